@@ -1,0 +1,1 @@
+"""Discord and storage. The game itself is in `rules`."""

@@ -1,0 +1,31 @@
+"""The one error that bad input raises, and the wording that goes with it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class RuleError(Exception):
+    """A refusal. Its plain-text message names the cause and the way out, and holds no secret."""
+
+
+def quoted(text: str, limit: int = 64) -> str:
+    """A user's words inside a message, cut so that the rest of the message stays in sight."""
+    return f"“{text if len(text) <= limit else text[: limit - 1] + '…'}”"
+
+
+def listed(words: Iterable[str], joiner: str = "or", limit: int = 12) -> str:
+    """`a, b or c`, ending in a count when there are too many to read."""
+    items = list(words)
+    if len(items) > limit:
+        items = [*items[:limit], f"{len(items) - limit} more"]
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def unknown(what: str, typed: str, known: Iterable[str], hint: str = "") -> RuleError:
+    """Refuse a name that is not among `known`, offering the nearest or else all of them."""
+    names = {name.casefold(): name for name in known}
+    if nearest := get_close_matches(typed[:100].casefold(), names, n=1):
+        way_out = f"Did you mean {quoted(names[nearest[0]])}?"
+    else:
+        way_out = f"Choose {listed(names.values())}." if names else ""
+    return RuleError(" ".join(filter(None, (f"There is no {what} {quoted(typed)}.", way_out, hint))))
