@@ -1,0 +1,61 @@
+"""Free dice, in the notation that users of Avrae and Dice Maiden type. See docs/dice.md."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+
+from rules.dice import Dice
+from rules.notation import render
+from rules.notation.evaluate import Evaluator
+from rules.notation.faults import NotationError
+from rules.notation.names import check_name
+from rules.notation.parser import parse
+from rules.notation.syntax import joined
+
+__all__ = ["NotationError", "Result", "Roll", "check", "check_name", "roll"]
+
+_NONE_SAVED: Mapping[str, str] = MappingProxyType({})
+
+
+@dataclass(frozen=True)
+class Result:
+    total: int
+    working: str
+    """The expression with its dice, such as `4d6kh3 (6, 5, 3; dropped 1) + 2`."""
+    comment: str
+    """The comment of this result's own roll, which tells apart rolls joined by semicolons."""
+
+
+@dataclass(frozen=True)
+class Roll:
+    """Every string is one line of plain text, and may hold the user's own words."""
+
+    comment: str
+    reading: str
+    """How the text was read, in canonical notation and with saved rolls written out."""
+    notes: tuple[str, ...]
+    """Sentences on whatever could have meant something else."""
+    results: tuple[Result, ...]
+    """One for each repeat."""
+
+
+def roll(text: str, dice: Dice, saved: Mapping[str, str] = _NONE_SAVED) -> Roll:
+    """Roll all of `text` or raise NotationError. `saved` maps names to the rolls they stand for."""
+    lines, notes = parse(text, saved)
+    evaluator = Evaluator(dice)
+    results = []
+    for line in lines:
+        for _ in range(line.repeats):
+            outcome = evaluator.evaluate(line.expression)
+            results.append(Result(int(outcome.value), render.working(outcome), line.comment))
+    if evaluator.met_fraction:
+        notes.append(
+            "Division kept its fraction until the end, as in Avrae. To round down at once, use //."
+        )
+    comment = joined((line.comment for line in lines), "; ")
+    return Roll(comment, render.reading(lines), tuple(dict.fromkeys(notes)), tuple(results))
+
+
+def check(text: str, saved: Mapping[str, str] = _NONE_SAVED) -> None:
+    """Raise NotationError for any fault in `text` that can be found without rolling it."""
+    parse(text, saved)

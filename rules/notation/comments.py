@@ -1,0 +1,81 @@
+"""Reads the words around a roll, and makes sure that no notation hides among them."""
+
+import re
+
+from rules.errors import quoted
+from rules.notation.modifiers import SPELLINGS
+from rules.notation.names import DICE_OR_SUM, EDGE_WORD, SavedRolls
+from rules.notation.scanner import DIE, Scanner
+
+_FLAG = r"(p|s|nr|ul) +"
+_SHORT_EDGE = r"(?<!\S)(adv|dis)(?!\S)"
+# A stray sign or a mistyped modifier. DC15 and AC15 are words.
+_STRAY = r"[-+*/%^<>=!,\[\]]|(?![ad]c)[a-z]{1,3}\d"
+_FOR_A_COMMENT = "For a comment, put # before it."
+
+
+def read_heading(scanner: Scanner, saved: SavedRolls, notes: list[str]) -> str:
+    """Dice Maiden's flags and `(label)` before a roll."""
+    _read_flags(scanner, saved, notes)
+    label = scanner.take(r"\[([^\]]*)\]") or scanner.take(
+        rf"\( *({saved.pattern}) *\)(?= *(?:\d|{DIE}))"
+        rf"|\((?! *(?:{DIE}|{saved.pattern}))( *[^\W\d][^()]*)\)(?= *(?:[\w(]|[-+]d))"
+    )
+    _read_flags(scanner, saved, notes)
+    return scanner.typed(*label.span(label.lastindex or 0)) if label else ""
+
+
+def _read_flags(scanner: Scanner, saved: SavedRolls, notes: list[str]) -> None:
+    while not scanner.peek(saved.pattern) and (flag := scanner.take(_FLAG)):
+        if flag[1] == "p":  # Rolling it in public would give away what was meant to be secret.
+            problem = "“p” does not hide a roll here. Leave it out and use the command's option."
+            raise scanner.fault(problem, flag.start())
+        notes.append(f"“{flag[1]}” changes nothing: dice and total are shown as they were rolled.")
+
+
+def read_comment(scanner: Scanner, saved: SavedRolls, notes: list[str]) -> tuple[str, set[int]]:
+    """The rest of a roll: its comment, and any `adv` (1) or `dis` (-1) among unmarked words."""
+    next_roll = rf"; *(?:$|(?:{_FLAG})*(?:[-+(\[\d]|{DIE}|{EDGE_WORD}|{saved.pattern}))"
+    if scanner.peek(";|$"):
+        return "", set()
+    spaced = bool(scanner.take(r"[,:] +(?=[^\W\d])")) or scanner.after_space
+    marked = scanner.take(r'#|!(?![!=])|(?="[^"]*" *(?:;|$))')
+    start = scanner.next
+    stop = re.compile(next_roll).search(scanner.text, start)
+    end = stop.start() if stop else len(scanner.text)
+    words = scanner.text[start:end].rstrip()
+    if not marked:
+        _refuse_notation(scanner, words, saved, spaced=spaced)
+    scanner.at = end
+
+    edges, pieces, cursor = set(), [], start
+    for match in [] if marked else re.finditer(_SHORT_EDGE, words):
+        edges.add(1 if match[1] == "adv" else -1)
+        pieces.append(scanner.typed(cursor, start + match.start()))
+        cursor = start + match.end()
+    comment = " ".join(filter(None, (*pieces, scanner.typed(cursor, end))))
+    if not edges and (edge := re.search(rf"\b{EDGE_WORD}", words)):
+        notes.append(f"{quoted(edge[0])} is in the comment. To use it, put it after the dice.")
+    if not marked and (name := re.search(rf"\b{saved.pattern}", words)):
+        notes.append(f"{quoted(name[0])} is in the comment. To roll it too, put + before it.")
+    return (comment[1:-1] if re.fullmatch(r'"[^"]*"', words) else comment), edges
+
+
+def _refuse_notation(scanner: Scanner, words: str, saved: SavedRolls, *, spaced: bool) -> None:
+    first = words.split()[0]
+    if first.startswith(")"):
+        raise scanner.fault("This bracket was never opened. Remove it or add a ( before.")
+    if spaced and re.match(rf"[\d.]|\( *\d|{DIE}", words):
+        raise scanner.fault(f"A sign such as + is missing before this. {_FOR_A_COMMENT}")
+    lone_modifier = first in {*SPELLINGS, "c", "x"} and (first != "i" or words == "i")
+    if not spaced or lone_modifier or re.match(_STRAY, first):
+        raise scanner.fault(
+            f"{quoted(first, 16)} is not understood here. Signs go between numbers, and "
+            f"modifiers such as kh3 right after dice. {_FOR_A_COMMENT}"
+        )
+    if hidden := re.search(rf"{DICE_OR_SUM}|[-+*/] *{saved.pattern}", words):
+        raise scanner.fault(
+            "This follows words, so it would not be rolled. Put a label in brackets, as in "
+            "1d6 [fire] + 2, or put # before a comment.",
+            scanner.next + hidden.start(),
+        )

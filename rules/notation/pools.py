@@ -1,0 +1,125 @@
+"""Rolls a pool of like dice and applies its modifiers."""
+
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from rules.notation.syntax import COUNTING, DISCARDING, RANKS, Action, Modifier, Pool, Selector
+
+COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
+    "=": operator.eq,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_SCORES = {Action.SUCCESS: 1, Action.DOUBLE: 1, Action.FAILURE: -1}
+
+
+@dataclass(eq=False)
+class Member:
+    """Something that a modifier can keep or drop: a die, or a part of a list."""
+
+    value: int | Fraction
+    kept: bool = True
+
+
+@dataclass(eq=False)
+class Die(Member):
+    earlier: list[tuple[int | Fraction, Action]] = field(default_factory=list)
+    """What it showed before, and what changed that."""
+    marks: set[Action] = field(default_factory=set)
+    """EXPLODE if it did, and the counts that it is in."""
+
+    def change(self, value: int, cause: Action) -> None:
+        self.earlier.append((self.value, cause))
+        self.value = value
+
+
+_M = TypeVar("_M", bound=Member)
+
+
+def discard(modifier: Modifier, members: Sequence[Member]) -> None:
+    picked = set(_pick(modifier, members))
+    for member in members:
+        member.kept &= (member in picked) == (modifier.action is Action.KEEP)
+
+
+def _pick(modifier: Modifier, members: Sequence[_M]) -> list[_M]:
+    kept = [member for member in members if member.kept]
+    picked = {member for selector in set(modifier.selectors) for member in _select(selector, kept)}
+    return [member for member in kept if member in picked]
+
+
+def _select(selector: Selector, members: list[_M]) -> list[_M]:
+    test, number = selector.test, selector.number
+    if test not in RANKS:
+        return [member for member in members if COMPARISONS[test](member.value, number)]
+    ranked = sorted(members, key=lambda member: member.value, reverse=test == "h")
+    start = max(0, len(ranked) - number) // 2 if test == "m" else 0
+    return ranked[start : start + number]
+
+
+class RolledPool:
+    """The dice of `pool`, each drawn from `draw`, after all of its modifiers."""
+
+    def __init__(self, pool: Pool, draw: Callable[[], int]) -> None:
+        self.pool = pool
+        self._draw = draw
+        self.dice = [Die(draw()) for _ in range(pool.count)]
+        self.imploded: list[int] = []
+        # Counts come last wherever they are typed, so that t8 ie10 counts the new dice.
+        for modifier in sorted(pool.modifiers, key=lambda each: each.action in COUNTING):
+            self._apply(modifier)
+
+    @property
+    def total(self) -> int | Fraction:
+        kept = [die for die in self.dice if die.kept]
+        if any(modifier.action in _SCORES for modifier in self.pool.modifiers):
+            return sum(_SCORES.get(mark, 0) for die in kept for mark in die.marks)
+        return sum(die.value for die in kept) - sum(self.imploded)
+
+    def _apply(self, modifier: Modifier) -> None:
+        action = modifier.action
+        if action in DISCARDING:
+            discard(modifier, self.dice)
+        elif action in (Action.REROLL, Action.REROLL_ONCE):
+            self._reroll(modifier)
+        elif action in (Action.EXPLODE, Action.EXPLODE_ONCE, Action.EXPLODE_FIRST):
+            self._explode(modifier)
+        elif action is Action.IMPLODE:
+            self.imploded += [self._draw() for _ in _pick(modifier, self.dice[: self.pool.count])]
+        elif action in COUNTING:
+            for die in _pick(modifier, self.dice):
+                die.marks.add(action)
+        else:
+            for die in _pick(modifier, self.dice):
+                die.change(modifier.selectors[0].number, action)
+
+    def _reroll(self, modifier: Modifier) -> None:
+        picked = _pick(modifier, self.dice)
+        while picked:
+            for die in picked:
+                die.change(self._draw(), Action.REROLL)
+            picked = _pick(modifier, picked) if modifier.action is Action.REROLL else []
+
+    def _explode(self, modifier: Modifier) -> None:
+        by_rank = any(selector.test in RANKS for selector in modifier.selectors)
+        picked = _pick(modifier, self.dice)
+        if modifier.action is Action.EXPLODE_FIRST:
+            picked = picked[:1]
+        spent: set[Die] = set()
+        while picked:
+            added = [Die(self._draw()) for _ in picked]
+            self.dice += added
+            spent.update(picked)
+            for die in picked:
+                die.marks.add(Action.EXPLODE)
+            if modifier.action is not Action.EXPLODE:
+                return
+            candidates = _pick(modifier, self.dice if by_rank else added)
+            picked = [die for die in candidates if die not in spent]

@@ -1,0 +1,141 @@
+"""What a roll means, with every spelling already settled."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from enum import StrEnum
+
+from rules.notation.faults import Place
+
+
+class Action(StrEnum):
+    """What a modifier does. The value is its canonical spelling."""
+
+    KEEP = "k"
+    DROP = "p"
+    TRIM = "d"  # Drops too, but two in a row act in turn where two of DROP act together.
+    REROLL = "rr"
+    REROLL_ONCE = "ro"
+    EXPLODE = "e"
+    EXPLODE_ONCE = "eo"
+    EXPLODE_FIRST = "ra"
+    IMPLODE = "i"
+    MINIMUM = "mi"
+    MAXIMUM = "ma"
+    SUCCESS = "t"
+    DOUBLE = "ds"
+    FAILURE = "f"
+    BOTCH = "b"
+
+
+DISCARDING = {Action.KEEP, Action.DROP, Action.TRIM}
+COUNTING = {Action.SUCCESS, Action.DOUBLE, Action.FAILURE, Action.BOTCH}
+RANKS = {"h", "l", "m"}
+
+
+@dataclass(frozen=True)
+class Selector:
+    """The `number` highest, lowest or middle dice (h, l, m), or those that compare so with it."""
+
+    test: str
+    number: int
+
+
+@dataclass(frozen=True)
+class Modifier:
+    """An action on the dice that any of the selectors picks."""
+
+    action: Action
+    selectors: tuple[Selector, ...]
+
+
+@dataclass(frozen=True)
+class Number:
+    value: Decimal
+
+
+@dataclass(frozen=True)
+class Pool:
+    place: Place
+    count: int
+    sides: int
+    fate: bool = False
+    modifiers: tuple[Modifier, ...] = ()
+    edge: int = 0
+    """Extra dice for advantage, or if negative for disadvantage."""
+
+    @property
+    def faces(self) -> range:
+        return range(-1, 2) if self.fate else range(1, self.sides + 1)
+
+    def spelled_out(self) -> "Pool":
+        """The same pool with its edge as more dice and a first modifier that discards them."""
+        if not self.edge:
+            return self
+        best, worst = "hl" if self.edge > 0 else "lh"
+        if self.count == 1 and all(each.action is not Action.KEEP for each in self.modifiers):
+            first = Modifier(Action.KEEP, (Selector(best, 1),))
+        else:
+            first = Modifier(Action.TRIM, (Selector(worst, abs(self.edge)),))
+        modifiers = (first, *self.modifiers)
+        return replace(self, count=self.count + abs(self.edge), modifiers=modifiers, edge=0)
+
+
+@dataclass(frozen=True)
+class Brackets:
+    parts: tuple["Node"]
+
+
+@dataclass(frozen=True)
+class Group:
+    """A list such as `(1d8, 1d6)kh1`: the sum of the parts that its modifiers leave."""
+
+    parts: tuple["Node", ...]
+    modifiers: tuple[Modifier, ...]
+
+
+@dataclass(frozen=True)
+class Negative:
+    parts: tuple["Node"]
+
+
+@dataclass(frozen=True)
+class Labeled:
+    parts: tuple["Node"]
+    label: str
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Parts joined by signs of one precedence. Flat, so that a long sum is not a deep tree."""
+
+    parts: tuple["Node", ...]
+    signs: tuple[tuple[str, Place], ...]
+
+
+Node = Number | Pool | Brackets | Group | Negative | Labeled | Chain
+
+
+@dataclass(frozen=True)
+class Line:
+    """One of the rolls that semicolons separate."""
+
+    expression: Node
+    repeats: int
+    comment: str
+
+
+def walk(node: Node) -> Iterator[Node]:
+    yield node
+    if not isinstance(node, Number | Pool):
+        for part in node.parts:
+            yield from walk(part)
+
+
+def pools(node: Node) -> list[Pool]:
+    return [each for each in walk(node) if isinstance(each, Pool) and each.count]
+
+
+def joined(comments: Iterable[str], separator: str = ", ") -> str:
+    """Comments or labels as one, without blanks or repeats."""
+    return separator.join(dict.fromkeys(filter(None, comments)))
