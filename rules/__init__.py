@@ -1,0 +1,34 @@
+"""The game, pure: no Discord, no database, no clock and no global random.
+
+The names exported here are the public ones. The modules behind them may change.
+"""
+
+from rules.actions import Act, Add, Begin
+from rules.dice import Dice, GivenDice, RandomDice
+from rules.engine import plan, step
+from rules.errors import RuleError
+from rules.events import Event, Strike
+from rules.state import Fight
+from rules.stats import parse_stats
+from rules.systems import get_system
+from rules.view import GM, PUBLIC, view_event
+
+__all__ = [
+    "GM",
+    "PUBLIC",
+    "Act",
+    "Add",
+    "Begin",
+    "Dice",
+    "Event",
+    "Fight",
+    "GivenDice",
+    "RandomDice",
+    "RuleError",
+    "Strike",
+    "get_system",
+    "parse_stats",
+    "plan",
+    "step",
+    "view_event",
+]

@@ -28,4 +28,6 @@ def unknown(what: str, typed: str, known: Iterable[str], hint: str = "") -> Rule
         way_out = f"Did you mean {quoted(names[nearest[0]])}?"
     else:
         way_out = f"Choose {listed(names.values())}." if names else ""
-    return RuleError(" ".join(filter(None, (f"There is no {what} {quoted(typed)}.", way_out, hint))))
+    return RuleError(
+        " ".join(filter(None, (f"There is no {what} {quoted(typed)}.", way_out, hint)))
+    )

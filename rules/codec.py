@@ -1,0 +1,105 @@
+"""Fights, actions and events as JSON values.
+
+A fight is stored as named parts, so that a log entry can keep just the parts that it changed.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, get_args
+
+from pydantic import TypeAdapter
+
+from rules.actions import Action
+from rules.events import Event
+from rules.state import Combatant, Fight
+from rules.system import System
+
+Parts = Mapping[str, Any]
+"""By name. In an image, None stands for a part that does not exist."""
+
+_TURN = ("turns", "round", "up", "begun", "done", "sides", "decided")
+_ACTIONS = {action.__name__.lower(): action for action in get_args(Action)}
+
+
+def dump_fight(fight: Fight) -> dict[str, Any]:
+    turn = {name: getattr(fight, name) for name in _TURN}
+    parts = {
+        "next_id": fight.next_id,
+        "options": fight.options.model_dump(mode="json"),
+        "board": fight.board.model_dump(mode="json"),
+        "turn": {name: list(v) if isinstance(v, tuple) else v for name, v in turn.items()},
+    }
+    for one in _combatants(fight.system).dump_python(list(fight.combatants.values()), mode="json"):
+        parts[f"sheet:{one['id']}"] = {"stats": one.pop("stats"), "sheet": one.pop("sheet")}
+        parts[f"orders:{one['id']}"] = one.pop("orders")
+        parts[f"combatant:{one['id']}"] = one
+    return parts
+
+
+def load_fight(system: System, parts: Parts) -> Fight:
+    ids = sorted(part["id"] for name, part in parts.items() if name.startswith("combatant:"))
+    combatants = _combatants(system).validate_python(
+        [
+            {**parts[f"combatant:{id_}"], **parts[f"sheet:{id_}"], "orders": parts[f"orders:{id_}"]}
+            for id_ in ids
+        ]
+    )
+    turn: dict[str, Any] = {
+        name: tuple(v) if isinstance(v, list) else v for name, v in parts["turn"].items()
+    }
+    return Fight(
+        system,
+        system.options_model.model_validate(parts["options"]),
+        system.board_model.model_validate(parts["board"]),
+        combatants={one.id: one for one in combatants},
+        next_id=parts["next_id"],
+        **turn,
+    )
+
+
+def images(before: Parts, after: Parts) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The parts that differ, as they were and as they are."""
+    names = [n for n in {**before, **after} if n != "next_id" and before.get(n) != after.get(n)]
+    return {name: before.get(name) for name in names}, {name: after.get(name) for name in names}
+
+
+def restore(parts: Parts, image: Parts) -> dict[str, Any]:
+    return {name: part for name, part in {**parts, **image}.items() if part is not None}
+
+
+def only_orders(image: Parts) -> bool:
+    """Whether an entry changed nothing but standing orders, which undo leaves be."""
+    return all(name.startswith("orders:") for name in image)
+
+
+def dump_event(event: Event) -> dict[str, Any]:
+    return {"kind": event.kind, **_adapter(type(event)).dump_python(event, mode="json")}
+
+
+def load_event(stored: Mapping[str, Any]) -> Event:
+    event: Event = _adapter(Event.kinds[stored["kind"]]).validate_python(stored)
+    return event
+
+
+def dump_action(action: Action) -> dict[str, Any]:
+    kind = type(action)
+    return {"kind": kind.__name__.lower(), **_adapter(kind).dump_python(action, mode="json")}
+
+
+def load_action(stored: Mapping[str, Any]) -> Action:
+    action: Action = _adapter(_ACTIONS[stored["kind"]]).validate_python(stored)
+    return action
+
+
+def _make_adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+_adapter: Any = cache(_make_adapter)
+
+
+@cache
+def _combatants(system: System) -> TypeAdapter[list[Combatant]]:
+    generic: Any = Combatant
+    one = generic[system.sheet_model, system.status_model, system.orders_model]
+    return TypeAdapter(list[one])  # type: ignore[valid-type]

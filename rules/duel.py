@@ -1,0 +1,46 @@
+"""A lone attack outside any fight, as the command line and the odds ask for it."""
+
+from random import Random
+
+from rules import roster
+from rules.actions import ATTACK, Act, Add
+from rules.dice import Dice, RandomDice
+from rules.engine import step
+from rules.errors import unknown
+from rules.events import Decided, Event
+from rules.scene import Scene
+from rules.state import ENEMIES, PLAYERS, Fight
+from rules.stats import WEAPON, Stats, parse_stats
+from rules.system import System
+
+ATTACKER, DEFENDER = 1, 2
+
+
+def read_stats(system: System, typed: str) -> dict[str, str]:
+    """Stats as typed, or those of the ready-made combatant with this name."""
+    return parse_stats(system.catalog.ready_made(typed) or typed)
+
+
+def stage(system: System, attacker: Stats, defender: Stats, given: Stats) -> tuple[Fight, Act]:
+    """Two open combatants and an attack between them.
+
+    `given` mixes options, circumstances, and `weapon` to choose among the attacker's.
+    """
+    options, circumstances = system.options_model.fields(), system.circumstances_model.fields()
+    for key in given:
+        if key not in options and key not in circumstances and key != WEAPON:
+            raise unknown("option or circumstance", key, [*options, *circumstances])
+    fight = system.new_fight({key: value for key, value in given.items() if key in options})
+    scene: Scene = Scene(fight, RandomDice(Random(0)))
+    roster.add(scene, Add("Attacker", attacker, side=PLAYERS))
+    roster.add(scene, Add("Defender", defender, side=ENEMIES))
+    fight.turns, fight.round = "open", 1
+    fight.up = fight.begun = (ATTACKER, DEFENDER)
+    extra = {key: value for key, value in given.items() if key in circumstances}
+    act = Act(ATTACKER, ATTACK, (DEFENDER,), given.get(WEAPON, ""), extra=extra)
+    return fight, system.stage(fight, act)
+
+
+def strike(fight: Fight, act: Act, dice: Dice) -> list[Event]:
+    """What a staged attack comes to."""
+    return [event for event in step(fight, act, dice)[1] if not isinstance(event, Decided)]

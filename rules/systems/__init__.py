@@ -1,0 +1,16 @@
+"""The registry of rule systems. The first is the default."""
+
+from rules.errors import unknown
+from rules.names import fold
+from rules.system import System
+from rules.systems.matched import Matched
+
+SYSTEMS: dict[str, System] = {system.id: system for system in (Matched(),)}
+DEFAULT_SYSTEM = next(iter(SYSTEMS))
+
+
+def get_system(typed: str) -> System:
+    """The system with this id, in any case."""
+    if fold(typed) not in SYSTEMS:
+        raise unknown("system", typed, SYSTEMS)
+    return SYSTEMS[fold(typed)]

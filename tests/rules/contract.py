@@ -1,0 +1,194 @@
+"""What every rule system must do. Subclass `Contract` and give it a `system` fixture."""
+
+import json
+from dataclasses import fields, replace
+from itertools import cycle
+from random import Random
+
+import pytest
+
+from rules import codec
+from rules.actions import PASS, Act, Add, Afflict, Begin, Change, Remove, SetHp, SetOrders, Skip
+from rules.dice import RandomDice
+from rules.engine import plan, step
+from rules.errors import RuleError
+from rules.events import SECRET_OF, RoundStarted, Who
+from rules.models import choices_of
+from rules.state import ENEMIES, PLAYERS
+from rules.stats import format_stats, parse_stats
+from rules.view import GM, PUBLIC, view_event, view_fight, view_sheet
+
+SEEDS = range(8)
+
+
+def skirmish(system, turns="initiative", size=3, first=0):
+    """Ready-made characters against hidden ready-made enemies, not yet begun."""
+    fight, dice = system.new_fight(turns=turns), RandomDice(Random(0))
+    for shelf, side in ((system.catalog.characters, PLAYERS), (system.catalog.enemies, ENEMIES)):
+        entries = cycle(shelf.items())
+        for name, stats in [next(entries) for _ in range(first + size)][first:]:
+            order = Add(name, parse_stats(stats), side=side, hidden=side == ENEMIES)
+            fight, _ = step(fight, order, dice)
+    return fight
+
+
+def meddle(fight, random):
+    """Something that a GM or a waiting player might do at any moment."""
+    system = fight.system
+    target = random.choice(list(fight.combatants.values()))
+    name, stats = random.choice(list(system.catalog.enemies.items()))
+    key, field = random.choice(list(system.orders_model.fields().items()))
+    order = random.choice(choices_of(field.annotation) or ("yes", "no"))
+    return random.choice(
+        [
+            Add(name, parse_stats(stats), side=random.choice([PLAYERS, ENEMIES]), hidden=True),
+            Remove(random.choice([*fight.up, target.id])),
+            SetHp(random.choice([*fight.up, target.id]), 0),
+            SetHp(target.id, target.sheet.max_hp),
+            Afflict(target.id, random.choice(system.effects)),
+            Change(target.id, initiative=random.randint(1, 20)),
+            Change(target.id, stats=parse_stats(stats)),
+            SetOrders(target.id, {key: str(order)}),
+            Skip(),
+        ]
+    )
+
+
+def random_play(system, seed, steps=80):
+    """Yield (before, action, after, events) for a seeded run of legal play and meddling."""
+    random = Random(seed)
+    dice = RandomDice(random)
+    fight = skirmish(system, system.turn_modes[seed % len(system.turn_modes)], first=seed)
+    action = Begin()
+    for _ in range(steps):
+        saved = codec.dump_fight(fight)
+        try:
+            after, events = step(fight, action, dice)
+        except RuleError:
+            assert not isinstance(action, Act | Begin), f"offered an illegal act: {action}"
+        else:
+            assert codec.dump_fight(fight) == saved, "step changed the fight it was given"
+            yield fight, action, after, events
+            fight = after
+        if not fight.combatants:
+            return
+        if fight.decided or random.random() < 0.25:
+            action = meddle(fight, random)
+        else:
+            assert fight.up, "nobody is up, and the fight is not decided"
+            actor = fight.combatants[random.choice(fight.up)]
+            acts = [choice.act for choice in system.choices(fight, actor)]
+            action = random.choice([*acts, plan(fight, actor.id), Act(actor.id, PASS)])
+
+
+def through_json(value):
+    return json.loads(json.dumps(value))
+
+
+class Contract:
+    @pytest.mark.parametrize("seed", SEEDS)
+    def test_everything_offered_is_legal_and_play_never_sticks(self, system, seed):
+        for _, _, fight, _ in random_play(system, seed, steps=50):
+            assert fight.up or fight.decided
+            for id_ in () if fight.decided else fight.up[:1]:
+                choices = system.choices(fight, fight.combatants[id_])
+                assert len({(c.button, c.label) for c in choices}) == len(choices)
+                for act in [*(choice.act for choice in choices), plan(fight, id_)]:
+                    assert step(fight, act, RandomDice(Random(seed)))[1]
+
+    @pytest.mark.parametrize("seed", SEEDS)
+    def test_the_plan_fights_to_a_finish(self, system, seed):
+        dice = RandomDice(Random(seed))
+        fight, _ = step(skirmish(system, first=seed), Begin(), dice)
+        while not fight.decided and fight.round < 300:
+            fight, _ = step(fight, plan(fight, fight.up[0]), dice)
+        assert fight.decided
+
+    @pytest.mark.parametrize("seed", SEEDS)
+    def test_all_survives_a_save_and_load(self, system, seed):
+        for _, action, fight, events in random_play(system, seed):
+            assert codec.load_fight(system, through_json(codec.dump_fight(fight))) == fight
+            assert codec.load_action(through_json(codec.dump_action(action))) == action
+            assert [codec.load_event(through_json(codec.dump_event(e))) for e in events] == events
+
+    @pytest.mark.parametrize("seed", SEEDS)
+    def test_undo_is_exact_all_the_way_back(self, system, seed):
+        history = list(random_play(system, seed))
+        parts = codec.dump_fight(history[-1][2])
+        for before, _, after, _ in reversed(history):
+            image, _ = codec.images(codec.dump_fight(before), codec.dump_fight(after))
+            parts = codec.restore(parts, through_json(image))
+            assert codec.load_fight(system, parts) == before
+
+    @pytest.mark.parametrize("seed", SEEDS)
+    def test_no_round_skips_or_repeats_anyone(self, system, seed):
+        for before, action, after, events in random_play(system, seed):
+            assert len(set(after.done)) == len(after.done)
+            assert not set(after.up) & set(after.done)
+            if isinstance(action, Act):
+                assert action.actor not in before.done
+            if not any(isinstance(event, RoundStarted) for event in events):
+                assert set(before.done) & set(after.combatants) <= set(after.done)
+                continue
+            # The round ended, so whoever it still owed a turn must have lost it in plain sight.
+            told = {event.target.id for event in events if getattr(event, "target", None)}
+            for one in before.combatants.values() if before.round else ():
+                owed = one.standing and one.master is None and one.id not in before.done
+                if owed and one.id not in before.up and one.id in after.combatants:
+                    assert one.id in told, f"{one.name} was skipped"
+
+    @pytest.mark.parametrize("seed", SEEDS)
+    def test_no_secret_reaches_a_player(self, system, seed):
+        for _, _, fight, events in random_play(system, seed):
+            for event in events:
+                public = view_event(event, PUBLIC)
+                assert "None" not in "".join(public.lines())
+                assert view_event(event, GM) == event
+                for field in fields(event):
+                    owners = [getattr(event, name) for name in field.metadata.get(SECRET_OF, ())]
+                    assert all(isinstance(owner, Who) for owner in owners)
+                    if any(owner.hidden for owner in owners):
+                        assert getattr(public, field.name) is None
+            seen = view_fight(fight, PUBLIC)
+            for one in fight.combatants.values():
+                if one.hidden and one.master is None:
+                    assert view_sheet(fight, one, PUBLIC) is None
+                    assert view_fight(_with_other_secrets(fight, one), PUBLIC) == seen
+
+    def test_ready_mades_can_be_typed_back_and_described(self, system):
+        assert system.catalog.characters
+        assert system.catalog.enemies
+        for text in {**system.catalog.characters, **system.catalog.enemies}.values():
+            stats = parse_stats(text)
+            assert parse_stats(format_stats(stats)) == stats
+            sheet = system.sheet_model.parse(stats)
+            assert str(sheet.max_hp) in " ".join(
+                system.describe_sheet(sheet, system.options_model())
+            )
+
+    def test_a_sheet_with_no_stats_is_playable(self, system):
+        dice, fight = RandomDice(Random(1)), system.new_fight()
+        for action in (Add("A", side=PLAYERS), Add("B", side=ENEMIES), Begin()):
+            fight, _ = step(fight, action, dice)
+        while not fight.decided and fight.round < 300:
+            fight, _ = step(fight, plan(fight, fight.up[0]), dice)
+        assert fight.decided
+
+    def test_every_key_has_help_and_unknown_keys_are_refused(self, system):
+        models = ("sheet", "orders", "options", "circumstances")
+        for model in (getattr(system, f"{name}_model") for name in models):
+            assert all(field.description for field in model.fields().values())
+            with pytest.raises(RuleError, match="nonsense"):
+                model.parse({"nonsense": "1"})
+        assert system.sheet_model.parse(parse_stats(system.typical)).max_hp > 0
+
+
+def _with_other_secrets(fight, one):
+    """The same fight to look at, but with every number on one hidden sheet raised."""
+    twin = fight.copy()
+    raised = {key: value + 3 for key, value in one.sheet if type(value) is int and key != "hp"}
+    sheet = one.sheet.model_copy(update=raised)
+    changed = replace(twin.combatants[one.id], sheet=sheet, stats={})
+    if fight.system.health(changed) == fight.system.health(one):
+        twin.combatants[one.id] = changed
+    return twin
