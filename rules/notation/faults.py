@@ -8,6 +8,7 @@ MAX_DICE = 1_000
 MAX_LENGTH = 1_000
 MAX_DEPTH = 20
 MAX_REPEATS = 100
+MAX_TERMS = 3_000
 MAX_MODIFIERS = 20
 MAX_DIGITS = 9
 MAX_TOTAL = 10**15  # JSON readers still hold such a number exactly.

@@ -43,7 +43,7 @@ SPELLINGS = {
     "!": Spelling(Action.EXPLODE, ">=", _TOP_FACE),
     "ie": Spelling(Action.EXPLODE, ">=", _TOP_FACE, early=True),
     "eo": Spelling(Action.EXPLODE_ONCE, ">=", _TOP_FACE),
-    "i": Spelling(Action.IMPLODE, "<=", 1, early=True),
+    "i": Spelling(Action.IMPLODE, "<=", 1),
     "mi": Spelling(Action.MINIMUM, "<"),
     "min": Spelling(Action.MINIMUM, "<"),
     "ma": Spelling(Action.MAXIMUM, ">"),
@@ -126,9 +126,9 @@ class ModifierReader:
         self._explain(match, selector)
         discards = [at for at, each in enumerate(modifiers) if each.action in DISCARDING]
         at = discards[0] if discards and spelling.early else len(modifiers)
-        if discards and match["word"] == "e":
+        if discards and match["word"] in ("e", "i"):
             self._notes.append(
-                "Modifiers acted from left to right, as in Avrae. Dice Maiden explodes first."
+                "Modifiers acted from left to right, as in Avrae. Dice Maiden keeps and drops last."
             )
         # As in Avrae, rr1rr2 is one modifier for either face and kh1kl1 keeps both ends.
         if at and modifiers[at - 1].action is action and action not in _ACT_ALONE:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from rules.notation.advantage import read_edges, with_edge
 from rules.notation.comments import read_comment, read_heading
 from rules.notation.expressions import Context, ExpressionReader
-from rules.notation.faults import MAX_DICE, MAX_REPEATS, TOO_MANY_DICE, NotationError
+from rules.notation.faults import MAX_DICE, MAX_REPEATS, MAX_TERMS, TOO_MANY_DICE, NotationError
 from rules.notation.names import SavedRolls
 from rules.notation.scanner import DIE, END_OF_WORD, Scanner
 from rules.notation.syntax import Line, Pool, joined, pools, walk
@@ -24,17 +24,20 @@ def parse(text: str, saved: Mapping[str, str]) -> tuple[list[Line], list[str]]:
 
 def _read_lines(scanner: Scanner, context: Context) -> list[Line]:
     lines: list[Line] = []
-    repeats = dice = 0
+    repeats = dice = terms = 0
     while not lines or (scanner.take(";") and not scanner.peek("$")):
         place = scanner.place()
         for line in _read_roll(scanner, context):
             lines.append(line)
             repeats += line.repeats
             dice += line.repeats * _fewest_dice(line)
+            terms += line.repeats * sum(1 for _ in walk(line.expression))
         if repeats > MAX_REPEATS:
             raise NotationError(place, f"Roll at most {MAX_REPEATS} times at once.")
         if dice > MAX_DICE:
             raise NotationError(place, TOO_MANY_DICE)
+        if terms > MAX_TERMS:
+            raise NotationError(place, f"Its repeats come to over {MAX_TERMS:,} terms. Use fewer.")
     return lines
 
 

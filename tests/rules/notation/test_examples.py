@@ -79,6 +79,7 @@ class Threes:
         ("2d20kh1 + 5", ["adv d20+5", "d20 ADV + 5", "d20+5 with advantage", "+d20+5"]),
         ("2d20kl1", ["-d20", "1d20dis", "1d20 hide dis", "1d20 dis dis"]),
         ("2d20kh1 − 2d20kl1", ["1d20 adv - 1d20 dis"]),
+        ("2d10kh1i≤1", ["d10 i1 adv", "2d10kh1i≤1"]),
         ("1d20", ["1d20 adv dis", "+d20 dis"]),
         ("6x 4d6kh3", ["6 4d6 k3", "6x4d6kh3", "6#4d6kh3", "dndstats"]),
         ("6 × 4d6", ["6 x 4d6", "6×4d6"]),

@@ -42,6 +42,7 @@ from rules.notation import NotationError, check, roll
         ("►101 1d6", "1 to 100"),
         ("►0 1d6", "1 to 100"),
         ("60 1d6; ►60 1d6", "at most 100"),
+        ("►100 1d6" + "+1" * 30, "3,000 terms"),
         ("1d►1234567890", "9 digits"),
         ("1d6" + "mi2" * 20 + "►mi2", "20 modifiers"),
         ("(" * 20 + "►(1", "20 deep"),
