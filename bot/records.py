@@ -1,0 +1,151 @@
+"""What people keep outside a fight: characters, NPCs, homebrew gear and encounters."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from random import Random
+from typing import Literal
+
+from rules.actions import Add, SetField
+from rules.dice import RandomDice
+from rules.engine import step
+from rules.errors import RuleError, quoted
+from rules.models import Frozen
+from rules.names import clean_name, fold
+from rules.roster import read_sheet
+from rules.state import ENEMIES, TurnMode
+from rules.stats import (
+    MAX_STATS_LENGTH,
+    WEAPON,
+    Stats,
+    canonical_key,
+    format_stats,
+    gather_stats,
+    parse_stats,
+)
+from rules.system import System
+from rules.systems import get_system
+
+ARMOR = "armor"
+
+Kind = Literal["character", "npc", "gear", "encounter"]
+
+
+class Member(Frozen):
+    """One line of an encounter: `count` combatants alike."""
+
+    name: str
+    stats: dict[str, str]
+    count: int = 1
+    side: str = ENEMIES
+    hidden: bool = True
+
+
+class Record(Frozen):
+    """Gear has one stat, `weapon` or `armor`. An encounter has no stats, but all that follows."""
+
+    kind: Kind
+    name: str
+    system: str
+    stats: dict[str, str] = {}
+    members: tuple[Member, ...] = ()
+    options: dict[str, str] = {}
+    field: dict[str, str] = {}
+    turns: TurnMode | None = None
+
+
+def with_gear(stats: Stats, gear: Iterable[Record]) -> dict[str, str]:
+    """The stats with homebrew gear written out, so that they no longer depend on it."""
+    shelf = {(slot, fold(piece.name)): piece for piece in gear for slot in piece.stats}
+    pairs = []
+    for key, value in stats.items():
+        slot = key.partition(".")[0]
+        for text in filter(str.strip, re.split("[,;]", value)) if key == WEAPON else [value]:
+            if piece := shelf.get((slot, fold(text))):
+                named = f"{WEAPON}.{piece.name}" if key == WEAPON else key
+                pairs.append((named, piece.stats[slot]))
+            else:
+                pairs.append((key, text))
+    return gather_stats(pairs)
+
+
+def checked(record: Record, gear: Iterable[Record] = ()) -> Record:
+    """The record in its clean and self-contained form, or a RuleError if it cannot be played."""
+    system = get_system(record.system)
+    record = record.model_copy(update={"name": clean_name(record.name), "system": system.id})
+    usable = [piece for piece in gear if piece.kind == "gear" and piece.system == system.id]
+    if record.kind == "encounter":
+        return _checked_encounter(record, system, usable)
+    if record.members or record.options or record.field or record.turns:
+        raise RuleError("Only an encounter has members, options, a field or turns. Leave them out.")
+    if record.kind == "gear":
+        return _checked_gear(record, system)
+    stats = record.stats or (_ready_made(system, record.name) if record.kind == "npc" else {})
+    stats = _resolved(stats, usable)
+    read_sheet(system.new_fight(), stats)
+    return record.model_copy(update={"stats": stats})
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Start any refusal with the place that caused it."""
+    try:
+        yield
+    except RuleError as error:
+        raise RuleError(f"{place}: {error}") from None
+
+
+def _checked_gear(record: Record, system: System) -> Record:
+    stats = _resolved(record.stats, ())
+    if set(stats) not in ({WEAPON}, {ARMOR}):
+        raise RuleError("Gear has exactly one stat. Give either weapon=… or armor=….")
+    if WEAPON in stats and re.search("[,;]", fold(record.name)):
+        raise RuleError("Commas and semicolons separate weapons. Leave them out of the name.")
+    # Options are not consulted: the fight that it is carried into decides those.
+    ((slot, notation),) = stats.items()
+    key = canonical_key(f"{WEAPON}.{record.name}") if slot == WEAPON else slot
+    system.sheet_model.parse({key: notation})
+    return record.model_copy(update={"stats": stats})
+
+
+def _checked_encounter(record: Record, system: System, gear: list[Record]) -> Record:
+    if record.stats:
+        raise RuleError("An encounter has no stats of its own. Give them to its members.")
+    if not record.members:
+        raise RuleError("An encounter needs at least one member. Add one.")
+    options, field = _resolved(record.options, ()), _resolved(record.field, ())
+    fight = system.new_fight(options, record.turns or system.turn_modes[0])
+    dice = RandomDice(Random(0))
+    members: dict[tuple[str, str], Member] = {}
+    for member in record.members:
+        name = clean_name(member.name)
+        with blaming(quoted(name)):
+            stats = _resolved(member.stats or _ready_made(system, name), gear)
+            fight, _ = step(fight, Add(name, stats, member.count, member.side), dice)
+            side = fight.combatants[max(fight.combatants)].side
+            if (fold(name), side) in members:
+                raise RuleError("That name is on its side twice. Rename one, or use a count.")
+        clean = {"name": name, "stats": stats, "side": side}
+        members[fold(name), side] = member.model_copy(update=clean)
+    if field:
+        step(fight, SetField(field), dice)
+    return record.model_copy(
+        update={"members": tuple(members.values()), "options": options, "field": field}
+    )
+
+
+def _ready_made(system: System, name: str) -> dict[str, str]:
+    return parse_stats(system.catalog.ready_made(name) or "")
+
+
+def _resolved(typed: Mapping[str, str], gear: Iterable[Record]) -> dict[str, str]:
+    _check_length(typed)
+    stats = with_gear(gather_stats(typed.items()), gear)
+    _check_length(stats)
+    return stats
+
+
+def _check_length(stats: Stats) -> None:
+    # Longer stats could be stored, but never typed back in to be edited.
+    if len(format_stats(stats)) > MAX_STATS_LENGTH:
+        raise RuleError(f"That is over {MAX_STATS_LENGTH:,} characters of stats. Shorten it.")
