@@ -3,9 +3,10 @@
 from rules.errors import unknown
 from rules.names import fold
 from rules.system import System
+from rules.systems.delta import Delta
 from rules.systems.matched import Matched
 
-SYSTEMS: dict[str, System] = {system.id: system for system in (Matched(),)}
+SYSTEMS: dict[str, System] = {system.id: system for system in (Delta(), Matched(),)}
 DEFAULT_SYSTEM = next(iter(SYSTEMS))
 
 

@@ -1,0 +1,144 @@
+"""D12 delta: an attack, rolled or as exact odds."""
+
+from collections import Counter
+from fractions import Fraction
+from typing import NamedTuple
+
+from rules.actions import Act
+from rules.effects import BURNING, STUNNED, effect_modifier
+from rules.errors import RuleError, listed
+from rules.events import who
+from rules.state import Effect
+from rules.system import Chances, pick_weapon
+from rules.systems.delta.cards import Attacked, Roll
+from rules.systems.delta.damage import Impact, differences, impact, rating_bonus
+from rules.systems.delta.gear import Range, Weapon
+from rules.systems.delta.sheet import Circumstances, DeltaFight, DeltaScene, Fighter
+
+IONIZED = Effect("ionized", turns=1)
+PRONE = Effect("prone", turns=1, attack=-2, defense=-2)
+KNOCKDOWN_DELTA = 3
+STUN_DELTA = 6
+
+_NO_CIRCUMSTANCES = Circumstances()
+
+
+class Aim(NamedTuple):
+    """What is settled about an attack before any die is rolled."""
+
+    weapon: Weapon
+    mod: int
+    range: Range | None
+
+
+def take_aim(fight: DeltaFight, attacker: Fighter, act: Act) -> Aim:
+    given = Circumstances.parse(act.extra) if act.extra else _NO_CIRCUMSTANCES
+    distance = given.range or fight.board.standing_range
+    weapons = attacker.sheet.weapons
+    if act.weapon or distance is None:
+        weapon = pick_weapon(attacker, weapons, act.weapon)
+    else:
+        weapon = next((one for one in weapons if one.reaches(distance)), weapons[0])
+    if not weapon.reaches(distance):
+        raise RuleError(
+            f"{weapon.name or 'That weapon'} works at {listed(weapon.ranges, 'and')} range, "
+            f"not at {distance}. Use another weapon, or give another range."
+        )
+    return Aim(weapon, given.mod, distance)
+
+
+def attack(scene: DeltaScene, attacker: Fighter, targets: list[Fighter], aim: Aim) -> None:
+    """One attack die, which each target evades on its own."""
+    attack_roll = scene.dice.roll(scene.fight.options.attack_die)
+    for target in targets:
+        _strike(scene, attacker, target, aim, attack_roll)
+
+
+def odds(fight: DeltaFight, attacker: Fighter, target: Fighter, aim: Aim) -> Chances:
+    options = fight.options
+    armor = target.sheet.armor.protection(options.armor_set)
+    difference = attacker.sheet.rating(aim.weapon) - target.sheet.evasion
+    edge = rating_bonus(difference, options.bonus_cap) + aim.mod + effect_modifier(attacker, target)
+    ways: Counter[tuple[bool, int]] = Counter()
+    for rolled, count in differences(options.attack_die, armor.die):
+        result = impact(aim.weapon, rolled + edge, armor.reduction, target.status.shield)
+        ways[result.hits > 0, result.damage] += count
+    return {key: Fraction(count, options.attack_die * armor.die) for key, count in ways.items()}
+
+
+def _strike(
+    scene: DeltaScene, attacker: Fighter, target: Fighter, aim: Aim, attack_roll: int
+) -> None:
+    options, weapon, shield = scene.fight.options, aim.weapon, target.status.shield
+    armor = target.sheet.armor.protection(options.armor_set)
+    rating, evasion = attacker.sheet.rating(weapon), target.sheet.evasion
+    effects = effect_modifier(attacker, target)
+    evasion_roll = scene.dice.roll(armor.die)
+
+    bonus = rating_bonus(rating - evasion, options.bonus_cap)
+    delta = attack_roll + bonus + aim.mod + effects - evasion_roll
+    result = impact(weapon, delta, armor.reduction, shield)
+
+    target.status.shield -= result.drained
+    bonus_on = _gm_roll(attacker, target)
+    scene.tell(
+        Attacked(
+            attacker=who(attacker),
+            target=who(target),
+            hit=result.hits > 0,
+            damage=result.damage,
+            weapon=weapon.name,
+            melee=weapon.skill == "melee",
+            range=aim.range,
+            attack_roll=attack_roll + (bonus if bonus_on == "attack" else 0),
+            evasion_roll=evasion_roll - (bonus if bonus_on == "evasion" else 0),
+            mod=aim.mod,
+            effects=effects,
+            delta=delta,
+            hits=result.hits,
+            per_hit=result.per_hit,
+            scaled=result.per_hit - weapon.damage,
+            damage_type=weapon.damage_type,
+            pierced="pierce" in weapon.traits,
+            bypassed="bypass" in weapon.traits,
+            armor=armor.reduction,
+            reduction=result.reduction,
+            absorbed=result.absorbed,
+            attack_die=options.attack_die,
+            bonus_on=bonus_on,
+            bonus=bonus,
+            ratings=(rating, evasion),
+            shots=weapon.shots,
+            evasion_die=armor.die,
+            shield=(shield, target.status.shield),
+        )
+    )
+    scene.hurt(target, result.damage)
+    if weapon.traits and target.standing:
+        for effect in inflicted(weapon, delta, result):
+            _prolong(scene, target, effect)
+
+
+def inflicted(weapon: Weapon, delta: int, result: Impact) -> list[Effect]:
+    """The effects that a weapon's traits leave on its target."""
+    earned = (
+        ("ion", IONIZED, result.hits > 0),
+        ("knockdown", PRONE, delta >= KNOCKDOWN_DELTA),
+        ("burn", BURNING, result.damage > 0),
+        ("stun", STUNNED, result.damage > 0 and delta >= STUN_DELTA),
+    )
+    return [effect for trait, effect, applies in earned if applies and trait in weapon.traits]
+
+
+def _prolong(scene: DeltaScene, target: Fighter, effect: Effect) -> None:
+    """Apply an effect, unless that would cut short a longer one that the GM gave."""
+    borne = next((other for other in target.effects if other.name == effect.name), None)
+    if borne is None or (borne.turns is not None and borne.turns <= (effect.turns or 0)):
+        scene.afflict(target, effect)
+
+
+def _gm_roll(attacker: Fighter, target: Fighter) -> Roll:
+    """The roll that carries the bonus: a hidden combatant's, or else one that the GM plays."""
+    if attacker.hidden != target.hidden:
+        return "evasion" if target.hidden else "attack"
+    return "evasion" if target.controller is None and attacker.controller is not None else "attack"

@@ -1,0 +1,161 @@
+"""D12 delta: its events, and how they read."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from rules.events import Event, Strike, Who, secret, signed
+from rules.systems.delta.damage import SCALING, past_shield
+from rules.systems.delta.gear import DamageType, Range
+
+Roll = Literal["attack", "evasion"]
+
+
+@dataclass(kw_only=True)
+class Attacked(Strike, kind="delta.attack"):
+    weapon: str
+    melee: bool
+    range: Range | None
+    attack_roll: int
+    """The attack die, with the bonus if it rides on this roll."""
+    evasion_roll: int
+    """The evasion die, less the bonus if it rides on this roll."""
+    mod: int
+    effects: int
+    delta: int
+    hits: int
+    per_hit: int
+    scaled: int
+    """The part of `per_hit` that a scaling weapon owes to the delta."""
+    damage_type: DamageType
+    pierced: bool
+    bypassed: bool
+    armor: int
+    reduction: int
+    absorbed: int
+    attack_die: int
+    bonus_on: Roll
+    bonus: int | None = secret("attacker", "target")
+    ratings: tuple[int, int] | None = secret("attacker", "target")
+    shots: int | None = secret("attacker")
+    evasion_die: int | None = secret("target")
+    shield: tuple[int, int] | None = secret("target")
+    """Before and after."""
+
+    def lines(self) -> list[str]:
+        headline = self.headline(self.weapon)
+        if self.hit and self.weapon and not self.melee:
+            result = f"{self.damage or 'no'} damage"
+            headline = f"{self.attacker} fires {self.weapon} at {self.target}: {result}"
+        return [
+            headline,
+            *([f"Range: {self.range}"] if self.range else []),
+            *self._rolls(),
+            *(self._weapon_rules() + self._damage() if self.hit else []),
+        ]
+
+    def _rolls(self) -> list[str]:
+        attack, attack_sum = self._roll(
+            "attack", self.attack_roll, self.attack_die, mod=self.mod, effects=self.effects
+        )
+        evasion, evasion_sum = self._roll("evasion", self.evasion_roll, self.evasion_die)
+        delta = f"Δ{_number(self.delta)}"
+        lines = [f"🎲 Attack {attack} vs evasion {evasion} → {delta}", *attack_sum, *evasion_sum]
+        if self.bonus and self.ratings:
+            rating, evasion_rating = map(_number, self.ratings)
+            bonus = signed(self.bonus).replace(" ", "")
+            lines.append(f"Rating {rating} vs {evasion_rating} gives bonus {bonus}")
+        return lines
+
+    def _roll(self, roll: Roll, value: int, die: int | None, **added: int) -> tuple[str, list[str]]:
+        """A side's total as the first line has it, and the sum behind it if there is one."""
+        if roll == self.bonus_on:
+            if self.bonus is None:
+                die = None  # The value is not a bare die, so it must not pass for one.
+            else:
+                added = {"bonus": self.bonus if roll == "attack" else -self.bonus, **added}
+                value -= added["bonus"]
+        rolled = f"{value} (d{die})" if die else _number(value)
+        terms = " ".join(f"{signed(term)} {name}" for name, term in added.items() if term)
+        if not terms:
+            return rolled, []
+        total = _number(value + sum(added.values()))
+        return total, [f"{roll.capitalize()} {rolled} {terms} = {total}"]
+
+    def _weapon_rules(self) -> list[str]:
+        """Where the weapon's type or traits changed a number."""
+        lines = []
+        if self.scaled:
+            base, steps = self.per_hit - self.scaled, self.scaled // SCALING
+            lines.append(f"Scaling: {base} + {SCALING} × Δ{steps} = {self.per_hit} damage")
+        if self.bypassed:
+            lines.append("Bypass: no shield applies")
+        if self.absorbed and self.damage_type != "neutral":
+            worth = "half" if self.damage_type == "energy" else "double"
+            lines.append(f"{self.damage_type.capitalize()}: the shield counts {worth}")
+        if self.reduction != self.armor and self.absorbed < self.hits * self.per_hit:
+            causes = [self.damage_type] * (self.damage_type != "neutral") + [
+                "pierce"
+            ] * self.pierced
+            cause = ", ".join(causes).capitalize()
+            lines.append(f"{cause}: {self.armor} armor counts as {self.reduction}")
+        return lines
+
+    def _damage(self) -> list[str]:
+        noun = "blow" if self.melee else "shot"
+        landed = f"{self.hits} of {_count(self.shots, noun)}" if self.shots else None
+        landed = f"{landed or _count(self.hits, noun)} hit"
+        if not self.absorbed:
+            return [self._product(landed, self.hits, 0)[0]]
+        points = f" ({self.shield[0]} → {self.shield[1]})" if self.shield else ""
+        products = [
+            self._product(_count(count, "hit"), count, stopped)
+            for count, stopped in past_shield(self.hits, self.per_hit, self.absorbed)
+        ]
+        lines = [
+            f"{landed}, {self.per_hit} damage each",
+            f"🛡️ Shield stops {self._stopped()}{points}",
+            *(line for line, _ in products),
+        ]
+        if len(parts := [str(dealt) for _, dealt in products if dealt]) > 1:
+            lines.append(f"{' + '.join(parts)} = {self.damage}")
+        return lines
+
+    def _stopped(self) -> str:
+        whole, part = divmod(self.absorbed, self.per_hit)
+        if not whole:
+            return f"{part} damage"
+        return _count(whole, "hit") + (f" + {part} damage" if part else "")
+
+    def _product(self, hits: str, count: int, stopped: int) -> tuple[str, int]:
+        """A line for some like hits, and what they deal."""
+        left = self.per_hit - stopped
+        if left < self.reduction:
+            return f"{hits}: {self.reduction} armor stops {left} damage", 0
+        each = f"{self.per_hit} − {stopped} shield" if stopped else f"{self.per_hit} damage"
+        if self.reduction:
+            each += f" − {self.reduction} armor"
+        if stopped or self.reduction:
+            each = f"({each})"
+        dealt = count * (left - self.reduction)
+        return f"{hits} × {each} = {dealt}", dealt
+
+
+@dataclass(kw_only=True)
+class Recharged(Event, kind="delta.recharge"):
+    target: Who
+    gained: int | None = secret("target")
+    shield: int | None = secret("target")
+    max_shield: int | None = secret("target")
+
+    def lines(self) -> list[str]:
+        if self.gained is None:
+            return [f"{self.target}'s shield recharges"]
+        return [f"{self.target}'s shield recharges {self.gained}: {self.shield}/{self.max_shield}"]
+
+
+def _number(value: int) -> str:
+    return str(value).replace("-", "−")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

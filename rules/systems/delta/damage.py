@@ -1,0 +1,83 @@
+"""D12 delta: the arithmetic that attacks, odds and plans share."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rules.systems.delta.gear import MAX_SHOTS, Weapon
+
+BONUS_STEPS = (1, 2, 4, 7, 11, 16, 22)
+"""The rating differences at which the bonus grows by one."""
+PIERCE = 2
+SCALING = 2
+
+
+class Impact(NamedTuple):
+    """What an attack does to one target."""
+
+    hits: int
+    per_hit: int
+    reduction: int
+    """What the armor takes off each hit of this weapon."""
+    absorbed: int
+    """The damage that the shield stops."""
+    drained: int
+    """The shield points that this costs."""
+    damage: int
+
+
+def rating_bonus(difference: int, cap: int) -> int:
+    bonus = min(bisect_right(BONUS_STEPS, abs(difference)), cap)
+    return bonus if difference >= 0 else -bonus
+
+
+def impact(weapon: Weapon, delta: int, armor: int, shield: int) -> Impact:
+    hits = min(max(delta, 0), weapon.shots)
+    per_hit = weapon.damage
+    if hits and "scaling" in weapon.traits:
+        per_hit += SCALING * min(delta, MAX_SHOTS)
+    reduction = _reduction(weapon, armor)
+    absorbed, drained = _absorb(weapon, hits * per_hit, shield)
+    damage = hits * max(0, per_hit - reduction)
+    if absorbed:
+        damage = sum(
+            count * max(0, per_hit - stopped - reduction)
+            for count, stopped in past_shield(hits, per_hit, absorbed)
+        )
+    return Impact(hits, per_hit, reduction, absorbed, drained, damage)
+
+
+def past_shield(hits: int, per_hit: int, absorbed: int) -> Iterator[tuple[int, int]]:
+    """The hits that reach the armor, as (how many, what the shield took off each)."""
+    stopped_whole, stopped_part = divmod(absorbed, per_hit)
+    if stopped_part:
+        yield 1, stopped_part
+    if untouched := hits - stopped_whole - bool(stopped_part):
+        yield untouched, 0
+
+
+def differences(attack_die: int, evasion_die: int) -> Iterator[tuple[int, int]]:
+    """Each value of one die less the other, with the number of ways to roll it."""
+    for difference in range(1 - evasion_die, attack_die):
+        yield difference, min(attack_die, evasion_die + difference) - max(0, difference)
+
+
+def _reduction(weapon: Weapon, armor: int) -> int:
+    if weapon.damage_type == "energy":
+        armor *= 2
+    elif weapon.damage_type == "kinetic":
+        armor //= 2
+    return max(0, armor - PIERCE) if "pierce" in weapon.traits else armor
+
+
+def _absorb(weapon: Weapon, incoming: int, shield: int) -> tuple[int, int]:
+    """The damage that a shield stops, and the points it loses. Halves round up."""
+    if not shield or "bypass" in weapon.traits:
+        return 0, 0
+    if weapon.damage_type == "energy":
+        drained = min(shield, incoming * 2)
+        return (drained + 1) // 2, drained
+    if weapon.damage_type == "kinetic":
+        absorbed = min(shield * 2, incoming)
+        return absorbed, (absorbed + 1) // 2
+    return min(shield, incoming), min(shield, incoming)

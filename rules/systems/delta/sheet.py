@@ -1,0 +1,72 @@
+"""D12 delta: sheets, options, circumstances and the field."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from rules import models, state
+from rules.models import Amount, HitPoints, Modifier, Orders
+from rules.scene import Scene
+from rules.systems.delta.gear import ARMOR_SETS, Armor, Range, Weapon
+
+
+class Sheet(models.Sheet):
+    hp: HitPoints = Field(30, description="hit points")
+    attack: Modifier = Field(0, description="attack rating, where no weapon skill applies")
+    evasion: Modifier = Field(0, description="defense rating")
+    pistol: Modifier | None = Field(None, description="replaces attack for pistols")
+    rifle: Modifier | None = Field(None, description="replaces attack for rifles")
+    shotgun: Modifier | None = Field(None, description="replaces attack for shotguns")
+    heavy: Modifier | None = Field(None, description="replaces attack for heavy weapons")
+    melee: Modifier | None = Field(None, description="replaces attack for melee weapons")
+    weapons: tuple[Weapon, ...] = Field(
+        (Weapon.model_validate("Assault Rifle"),),
+        description="a catalog name, or shots x damage and any traits, as in 5x7+ion+stun",
+    )
+    armor: Armor = Field(
+        Armor(), description="a category such as medium, a catalog name, or die/reduction: d8/2"
+    )
+    shield: Amount = Field(0, description="shield points, which hits drain first")
+    recharge: Amount = Field(0, description="shield points regained as each turn starts")
+    initiative: Modifier = Field(0, description="added to the d20 for turn order")
+
+    @property
+    def max_hp(self) -> int:
+        return self.hp
+
+    def rating(self, weapon: Weapon) -> int:
+        skill: int | None = getattr(self, weapon.skill) if weapon.skill else None
+        return self.attack if skill is None else skill
+
+
+@dataclass
+class Status(state.Status):
+    shield: int = 0
+
+
+class Options(models.Options):
+    armor_set: int = Field(
+        7, ge=1, le=len(ARMOR_SETS), description="which set, 1 to 8, gives armor its numbers"
+    )
+    bonus_cap: int = Field(7, ge=0, le=7, description="the largest bonus that ratings can give")
+    attack_die: Literal[12, 20] = Field(12, description="the attacker's die")
+
+
+class Circumstances(models.Circumstances):
+    range: Range | None = Field(None, description="how far the target is: close, medium or long")
+
+
+class Board(models.Board):
+    range: Literal[Range, "off"] = Field(
+        "off", description="the range of every attack that names none"
+    )
+
+    @property
+    def standing_range(self) -> Range | None:
+        return None if self.range == "off" else self.range
+
+
+Fighter = state.Combatant[Sheet, Status, Orders]
+DeltaFight = state.Fight[Sheet, Status, Orders, Options, Board]
+DeltaScene = Scene[Sheet, Status, Orders, Options, Board]
