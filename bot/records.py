@@ -1,10 +1,12 @@
 """What people keep outside a fight: characters, NPCs, homebrew gear and encounters."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from random import Random
 from typing import Literal
+
+from pydantic import Field
 
 from rules.actions import Add, SetField
 from rules.dice import RandomDice
@@ -15,7 +17,6 @@ from rules.names import clean_name, fold
 from rules.roster import read_sheet
 from rules.state import ENEMIES, TurnMode
 from rules.stats import (
-    MAX_STATS_LENGTH,
     WEAPON,
     Stats,
     canonical_key,
@@ -47,10 +48,10 @@ class Record(Frozen):
     kind: Kind
     name: str
     system: str
-    stats: dict[str, str] = {}
+    stats: dict[str, str] = Field(default_factory=dict)
     members: tuple[Member, ...] = ()
-    options: dict[str, str] = {}
-    field: dict[str, str] = {}
+    options: dict[str, str] = Field(default_factory=dict)
+    field: dict[str, str] = Field(default_factory=dict)
     turns: TurnMode | None = None
 
 
@@ -104,7 +105,7 @@ def _checked_gear(record: Record, system: System) -> Record:
     # Options are not consulted: the fight that it is carried into decides those.
     ((slot, notation),) = stats.items()
     key = canonical_key(f"{WEAPON}.{record.name}") if slot == WEAPON else slot
-    system.sheet_model.parse({key: notation})
+    system.sheet_model.parse(_resolved({key: notation}, ()))
     return record.model_copy(update={"stats": stats})
 
 
@@ -138,14 +139,9 @@ def _ready_made(system: System, name: str) -> dict[str, str]:
     return parse_stats(system.catalog.ready_made(name) or "")
 
 
-def _resolved(typed: Mapping[str, str], gear: Iterable[Record]) -> dict[str, str]:
-    _check_length(typed)
+def _resolved(typed: Stats, gear: Iterable[Record]) -> dict[str, str]:
     stats = with_gear(gather_stats(typed.items()), gear)
-    _check_length(stats)
+    # What is kept gets edited and exported as text, so it must survive being typed back in.
+    if parse_stats(format_stats(stats)) != stats:
+        raise RuleError("A name or value mixes quotes with = or :. Leave the quotes out.")
     return stats
-
-
-def _check_length(stats: Stats) -> None:
-    # Longer stats could be stored, but never typed back in to be edited.
-    if len(format_stats(stats)) > MAX_STATS_LENGTH:
-        raise RuleError(f"That is over {MAX_STATS_LENGTH:,} characters of stats. Shorten it.")

@@ -1,0 +1,89 @@
+"""What spreadsheets do to text, and how to undo it or keep them from it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from rules.errors import RuleError, quoted
+from rules.names import plain
+
+RETYPE = "Format the column as text, and type the value again."
+
+_MONTH = "(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}"
+_DATE = (
+    rf"\d\d?[ ./-]+{_MONTH}(?:[ ./-]+\d{{2,4}})?|{_MONTH}[ ./-]+\d{{1,4}}"
+    r"|(?:\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4})(?:[ t][\d:]+)?"
+)
+_ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?])|#{4,}|Err:\d{3}")
+_NUMBER = re.compile(r"([+-]?(?:\d{1,15}(?:[.,]\d{1,20})?|[.,]\d{1,20})(?:[eE][+-]\d\d?)?) ?(%?)")
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_FORMULA = r"'{0,64}\s{0,64}[=+@＝＋＠－-]"
+# What a spreadsheet would not leave as it is. Whole numbers are safe.
+_FRAGILE = re.compile(
+    rf"'{{0,64}}(?!-?[1-9]\d{{0,8}}$|0$)(?:{_FORMULA}|(?:[\d\s.,:/%()$e+-]+|true|false|{_DATE})$|#|err:)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Spoiled:
+    """A cell whose text is lost. It is refused only if its column is one that is read."""
+
+    cause: str
+
+
+Cell = str | Spoiled
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A sheet's rows that are not blank, by their numbers. A text file's has no title."""
+
+    title: str
+    rows: dict[int, list[Cell]]
+
+
+def guarded(text: str) -> str:
+    """The text with apostrophes that stop a spreadsheet from running or converting it."""
+    # Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
+    text = re.sub(f";(?={_FORMULA})", ";'", text)
+    return f"'{text}" if _FRAGILE.match(text) else text
+
+
+def cell_text(cell: Cell) -> str:
+    """What was typed into a cell. It undoes `guarded`."""
+    if isinstance(cell, Spoiled):
+        raise RuleError(cell.cause)
+    if _ERROR.fullmatch(cell):
+        raise RuleError(f"It holds the spreadsheet error {cell}. {RETYPE}")
+    if literal := re.fullmatch(r'="([^"]*)"', cell):
+        return literal[1]
+    text = cell[1:] if cell.startswith("'") and _FRAGILE.match(cell[1:]) else cell
+    return re.sub(f";'(?={_FORMULA})", ";", text)
+
+
+def restored(value: str, names: Iterable[str] = ()) -> str:
+    """A stat's value without a spreadsheet's number format: `30,0` is 30.
+
+    `names` are what the value may stand for, such as a gun called .22.
+    """
+    text = plain(value)
+    if re.fullmatch(_DATE, text, re.IGNORECASE) and value not in names:
+        raise RuleError(f"A spreadsheet has made it the date {quoted(value)}. {RETYPE}")
+    number = _number(text)
+    if number is None or not re.search("[.,eE]", text):
+        return value
+    if name := next((name for name in names if _number(name) == number), None):
+        return name
+    if _THOUSANDS.fullmatch(text):
+        raise RuleError(
+            f"{quoted(value)} could be thousands or a decimal. Write it without the separator."
+        )
+    amount, unit = number
+    return f"{'+' if text[0] == '+' else ''}{amount.normalize():f}{unit}"
+
+
+def _number(text: str) -> tuple[Decimal, str] | None:
+    match = _NUMBER.fullmatch(text)
+    return (Decimal(match[1].replace(",", ".")), match[2]) if match else None

@@ -1,0 +1,51 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+from bot.files.cells import Cell, Grid, guarded
+from bot.files.columns import header_score
+from bot.files.limits import MAX_COLUMNS, MAX_FILLED_ROWS, MAX_TITLE_ROWS, TOO_MANY_ROWS
+from rules.errors import RuleError
+
+
+def read(text: str) -> Grid:
+    reader = csv.reader(
+        io.StringIO(text), delimiter=_delimiter(text), skipinitialspace=True, strict=True
+    )
+    rows: dict[int, list[Cell]] = {}
+    number = 0
+    try:
+        for number, row in enumerate(reader, 1):
+            if "".join(row).strip():
+                rows[number] = [cell.strip() for cell in row]
+            if len(rows) > MAX_FILLED_ROWS:
+                raise RuleError(TOO_MANY_ROWS)
+    except csv.Error:
+        raise RuleError(
+            f"Row {number + 1}: A quotation mark is unmatched, or a cell is far too long. "
+            'Put quotes around the whole cell, and write any inside it as "".'
+        ) from None
+    return Grid("", rows)
+
+
+def write(rows: Iterable[list[str]], delimiter: str) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter).writerows(map(guarded, row) for row in rows)
+    # Without a byte-order mark, Excel reads UTF-8 as the local code page.
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _delimiter(text: str) -> str:
+    """The one that a `sep=` line declares, or else the one that reveals the best header."""
+    if declared := re.match(r'"?sep=([^\w"\n ])', text, re.IGNORECASE):
+        return declared[1]
+    lines = [line for line in text.split("\n") if line.strip(" ,;\t|")][: MAX_TITLE_ROWS + 1]
+
+    def score(delimiter: str) -> int:
+        rows = (line.replace('"', "").split(delimiter)[:MAX_COLUMNS] for line in lines)
+        return max(map(header_score, rows), default=0)
+
+    return max(",;\t|", key=score)

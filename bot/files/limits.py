@@ -1,0 +1,11 @@
+"""How much a file may hold."""
+
+MAX_BYTES = 2**20
+MAX_UNPACKED_BYTES = 8 * MAX_BYTES
+MAX_ROWS = 2000
+MAX_COLUMNS = 256
+MAX_TITLE_ROWS = 50
+MAX_FILLED_ROWS = MAX_ROWS + 4 * MAX_TITLE_ROWS
+"""Where reading stops, before titles, headers and notes have been told from data."""
+
+TOO_MANY_ROWS = f"That file has over {MAX_ROWS:,} rows. Split it into smaller files."

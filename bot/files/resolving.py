@@ -1,0 +1,138 @@
+"""From entries to checked records: defaults, references within the file, and the rules."""
+
+from collections.abc import Iterable
+
+from pydantic import Field
+
+from bot.files.columns import OF_ENCOUNTER, OF_MEMBER
+from bot.files.entries import DEFAULT, Entry
+from bot.records import Kind, Member, Record, blaming, checked
+from rules.errors import RuleError, quoted
+from rules.models import Typed
+from rules.names import clean_name, fold, plain
+from rules.state import ENEMIES, MAX_COMBATANTS, TurnMode
+from rules.stats import merge_stats, parse_stats
+from rules.systems import get_system
+
+_TOTALS = ("total", "totals", "sum", "grand total")
+
+
+class _Columns(Typed):
+    """The fixed columns that hold more than free text, read as stats are."""
+
+    noun = "column"
+
+    kind: Kind | None = None
+    turns: TurnMode | None = None
+    count: int = Field(1, ge=1, le=MAX_COMBATANTS)
+    hidden: bool = True
+
+    @classmethod
+    def of(cls, entry: Entry) -> "_Columns":
+        return cls.parse({k: plain(v) for k, v in entry.fixed.items() if k in cls.model_fields})
+
+
+def resolve(
+    entries: list[Entry], default_kind: Kind, default_system: str, gear: Iterable[Record]
+) -> list[Record]:
+    """The records in the file's order. A row may refer to one further down."""
+    drafts: dict[str, tuple[Entry, Record]] = {}
+    for entry in entries:
+        with blaming(entry.place):
+            draft = _draft(entry, default_kind, default_system)
+            if earlier := drafts.get(fold(draft.name)):
+                raise RuleError(f"{quoted(draft.name)} is taken ({earlier[0].place}). Rename one.")
+        drafts[fold(draft.name)] = entry, draft
+    npcs = {key: draft for key, (_, draft) in drafts.items() if draft.kind == "npc"}
+    shelf, records = list(gear), {}
+    for key, (entry, draft) in sorted(drafts.items(), key=lambda item: item[1][1].kind != "gear"):
+        if draft.kind == "encounter":
+            records[key] = _encounter(entry, draft, npcs, shelf)
+            continue
+        with blaming(entry.place):
+            records[key] = checked(draft, () if draft.kind == "gear" else shelf)
+        if draft.kind == "gear":
+            shelf.append(records[key])
+    return [records[key] for key in drafts]
+
+
+def _draft(entry: Entry, default_kind: Kind, default_system: str) -> Record:
+    columns = _Columns.of(entry)
+    kind = columns.kind or default_kind
+    if kind == "encounter" and not entry.members:
+        raise RuleError("An encounter needs members. Give each a row, with an encounter column.")
+    if kind != "encounter" and entry.members:
+        raise RuleError("Only an encounter has members. Change its kind, or leave them out.")
+    allowed = OF_ENCOUNTER if kind == "encounter" else ()
+    _refuse_others(entry, ("kind", "system", *allowed))
+    system = get_system(entry.fixed.get("system", default_system))
+    name = _name(entry)
+    # Headings, footers and totals stand in the name column too.
+    if set(entry.fixed) == {"name"} and not entry.complete:
+        if fold(name) in _TOTALS:
+            raise RuleError("This looks like a row of totals. Delete it, or give it a kind.")
+        if not entry.stats and not (kind == "npc" and system.catalog.ready_made(name)):
+            raise RuleError(
+                f"{quoted(name)} has no stats. Give it some, write {DEFAULT} in a stats column, "
+                "or delete the row."
+            )
+    return Record(
+        kind=kind,
+        name=name,
+        system=system.id,
+        stats=entry.stats,
+        options=parse_stats(entry.fixed.get("options", "")),
+        field=parse_stats(entry.fixed.get("field", "")),
+        turns=columns.turns,
+    )
+
+
+def _encounter(entry: Entry, draft: Record, npcs: dict[str, Record], gear: list[Record]) -> Record:
+    with blaming(entry.place):
+        get_system(draft.system).options_model.parse(draft.options)
+    members = []
+    for row in entry.members:
+        with blaming(row.place):
+            members.append(_member(row, draft.system, npcs))
+    try:
+        with blaming(entry.place):
+            return checked(draft.model_copy(update={"members": tuple(members)}), gear)
+    except RuleError:
+        # A member that fails alone has a row of its own to blame.
+        for row, member in zip(entry.members, members, strict=True):
+            alone: dict[str, object] = {"members": (member,), "field": {}, "turns": None}
+            with blaming(row.place):
+                checked(draft.model_copy(update=alone), gear)
+        raise
+
+
+def _member(entry: Entry, system: str, npcs: dict[str, Record]) -> Member:
+    _refuse_others(entry, OF_MEMBER)
+    name, stats, columns = _name(entry), entry.stats, _Columns.of(entry)
+    ready_made = parse_stats(get_system(system).catalog.ready_made(name) or "")
+    npc = None if entry.complete else npcs.get(fold(name))
+    if npc and npc.system != system:
+        raise RuleError(
+            f"{quoted(name)} is made for {npc.system}, but this encounter is for {system}. "
+            "Give both the same system."
+        )
+    if npc:
+        stats = merge_stats(npc.stats or ready_made, stats)
+    elif not (stats or ready_made or entry.complete):
+        raise RuleError(
+            f"{quoted(name)} has no stats, and is neither an NPC in this file nor a ready-made "
+            f"one. Check the name, give it stats, or write {DEFAULT} in a stats column."
+        )
+    side = entry.fixed.get("side", ENEMIES)
+    return Member(name=name, stats=stats, count=columns.count, side=side, hidden=columns.hidden)
+
+
+def _name(entry: Entry) -> str:
+    return clean_name(entry.fixed.get("name", ""))
+
+
+def _refuse_others(entry: Entry, allowed: tuple[str, ...]) -> None:
+    for key in entry.fixed:
+        if key != "name" and key not in allowed:
+            owner = "a member of an encounter" if key in OF_MEMBER else "an encounter"
+            raise RuleError(f"{quoted(key)} is for {owner}. Name the encounter, or leave it out.")
