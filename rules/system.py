@@ -167,8 +167,9 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
                 gear += [f"weapon: {weapon}" for weapon in value]
             elif isinstance(value, Gear):
                 gear.append(f"{name}: {value}")
-            elif value and name not in ("hp", "portrait"):
-                numbers.append(f"{field.alias or name} {'yes' if value is True else value}")
+            elif (value or value != field.default) and name not in ("hp", "portrait"):
+                shown = ("yes" if value else "no") if isinstance(value, bool) else value
+                numbers.append(f"{field.alias or name} {shown}")
         return [" · ".join(numbers), *gear]
 
     def describe_field(self, fight: Fight) -> str:
