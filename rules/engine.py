@@ -25,7 +25,7 @@ from rules.errors import RuleError, listed, unknown
 from rules.events import Changed, Event, who
 from rules.names import look_up
 from rules.scene import Scene
-from rules.state import Fight
+from rules.state import Combatant, Fight
 from rules.stats import format_stats
 from rules.system import Then
 
@@ -63,9 +63,7 @@ def _apply(scene: Scene, action: Action) -> None:  # noqa: C901 - one flat case 
             one.controller = controller
             scene.say(f"{one.name} passes to {'the GM' if controller is None else 'a new player'}")
         case SetHp(target, hp):
-            one = fight.get(target)
-            scene.tell(Changed(target=who(one), what="HP", change=f"it was {one.hp}"))
-            scene.set_hp(one, hp)
+            _set_hp(scene, fight.get(target), hp)
         case Afflict(target, effect):
             if not fight.get(target).standing:
                 raise RuleError(f"{fight.get(target).name} is down, and bears no effects.")
@@ -103,6 +101,14 @@ def _act(scene: Scene, act: Act) -> None:
         turns.put_off(scene.fight, actor)
     elif then is Then.END or (then is Then.MAY_HOLD and not act.hold):
         turns.end_turn(scene, actor)
+
+
+def _set_hp(scene: Scene, one: Combatant, hp: int) -> None:
+    was_acting = one.standing and one.id in scene.fight.up
+    scene.tell(Changed(target=who(one), what="HP", change=f"it was {one.hp}"))
+    scene.set_hp(one, hp)
+    if was_acting and not one.standing and scene.fight.system.simultaneous:
+        turns.end_turn(scene, one)  # Only a simultaneous blow leaves its victim a last action.
 
 
 def _skip(scene: Scene, ids: tuple[int, ...]) -> None:

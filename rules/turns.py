@@ -102,17 +102,12 @@ def move_on(scene: Scene) -> None:
 
 def _drop_the_fallen(scene: Scene) -> None:
     fight = scene.fight
-    together = fight.system.simultaneous and fight.turns == "initiative"
+    if fight.system.simultaneous and fight.turns == "initiative":
+        return  # One who is dropped by another of the same rank is still owed an action.
     for id_ in fight.up:
         one = fight.combatants[id_]
-        # A last action is owed only to one who was dropped by another of the same rank.
-        if not one.standing and not (together and _shares_rank(fight, one)):
+        if not one.standing:
             end_turn(scene, one)
-
-
-def _shares_rank(fight: Fight, one: Combatant) -> bool:
-    acted = (fight.combatants[id_] for id_ in fight.done if id_ in fight.begun)
-    return any(rank(fight, other) == rank(fight, one) for other in acted)
 
 
 def _decide(scene: Scene) -> bool:
