@@ -1,0 +1,120 @@
+"""Hack100: the record of an attack, and how it reads."""
+
+from dataclasses import dataclass
+
+from rules.events import Strike, secret, signed
+from rules.systems.hack100.rolls import SURE_FAILURE, SURE_SUCCESS, Tier, merit, tens_die
+from rules.systems.hack100.sheet import Defense
+
+
+@dataclass(frozen=True)
+class Task:
+    """The public part of a task roll."""
+
+    ability: str
+    roll: int
+    tier: Tier
+    mod: int
+    effects: int = 0
+
+    def lines(self, title: str, rating: int | None) -> list[str]:
+        lines = [f"{title} {self.roll} (d100): {self.tier}"]
+        terms = _added(("mod", self.mod), ("effects", self.effects))
+        if rating is not None:
+            chance = _number(rating + self.mod + self.effects)
+            working = f" = {rating} {self.ability}{terms}" if terms else f" ({self.ability})"
+            lines.append(f"Needs ≤ {chance}{working}")
+        elif terms:
+            lines.append(f"Needs ≤ {self.ability}{terms}")
+        if self.roll in SURE_SUCCESS:
+            lines.append("1–5 always succeeds")
+        elif self.roll in SURE_FAILURE:
+            lines.append("96–100 always fails")
+        return lines
+
+
+@dataclass(frozen=True)
+class Wound:
+    """What is added to the tens die."""
+
+    weapon: int
+    armor: int
+    critical_bonus: int = 0
+    ignores_armor: bool = False
+
+    def sum_for(self, roll: int) -> int:
+        return tens_die(roll) + self.weapon + self.critical_bonus - self.armor
+
+
+@dataclass(kw_only=True)
+class Attacked(Strike, kind="hack100.attack"):
+    weapon: str
+    attack: Task
+    attack_rating: int | None = secret("attacker")
+    defense: Task | None
+    """None against a missile."""
+    defense_rating: int | None = secret("target")
+    defense_asked: Defense | None
+    defense_mod: int
+    wound: Wound | None
+    """None for a miss."""
+
+    def lines(self) -> list[str]:
+        return [
+            self.headline(self.weapon),
+            *self.attack.lines("🎲 Attack", self.attack_rating),
+            *(self._contest(self.defense) if self.defense else self._unopposed()),
+            *self._doubles(),
+            *([self._damage(self.wound)] if self.wound else ()),
+        ]
+
+    def _unopposed(self) -> list[str]:
+        unused = [self.defense_asked, self.defense_mod and f"defense_mod {self.defense_mod:+}"]
+        return [f"No {given} against a missile" for given in unused if given]
+
+    def _contest(self, defense: Task) -> list[str]:
+        used = "parry" if defense.ability == "melee" else "dodge"
+        lines = defense.lines(f"🛡️ {used.capitalize()}", self.defense_rating)
+        if self.defense_asked not in (None, used):
+            lines.append("No weapon or shield to parry with")
+        return [*lines, self._verdict(defense)]
+
+    def _verdict(self, defense: Task) -> str:
+        winner, loser = (self.attack, defense) if self.hit else (defense, self.attack)
+        if merit(winner.roll, winner.tier) < merit(loser.roll, loser.tier):
+            return "House rule: a failed attack misses"
+        if winner.tier != loser.tier:
+            return f"{winner.tier.capitalize()} beats {loser.tier}"
+        if winner.roll == loser.roll:
+            return "An equal roll goes to the defender"
+        return f"Same tier: {winner.roll} beats {loser.roll}"
+
+    def _doubles(self) -> list[str]:
+        """Flag a critical that won, and any fumble."""
+        winner = self.attack if self.hit else self.defense
+        lines = []
+        if self.wound and self.wound.ignores_armor:
+            lines.append("💥 Critical: armor is ignored")
+        elif self.wound and self.wound.critical_bonus:
+            lines.append(f"💥 Critical: {self.wound.critical_bonus:+} damage")
+        elif winner and winner.tier == "critical":
+            lines.append("💥 Critical: the GM may add an effect")
+        if any(task and task.tier == "fumble" for task in (self.attack, self.defense)):
+            lines.append("⚠️ Fumble: the GM may add a mishap")
+        return lines
+
+    def _damage(self, wound: Wound) -> str:
+        terms = _added(
+            ("weapon", wound.weapon), ("critical", wound.critical_bonus), ("armor", -wound.armor)
+        )
+        total = wound.sum_for(self.attack.roll)
+        result = f" = {_number(total)}{' → 0' if total < 0 else ''}" if terms else " damage"
+        return f"{tens_die(self.attack.roll)} (tens die){terms}{result}"
+
+
+def _number(value: int) -> str:
+    return str(value).replace("-", "−")
+
+
+def _added(*terms: tuple[str, int]) -> str:
+    return "".join(f" {signed(value)} {name}" for name, value in terms if value)

@@ -1,0 +1,155 @@
+"""Hack100: gear, sheets, options, circumstances, orders, and the state of a turn."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from rules import models, state
+from rules.catalog import Catalog, find
+from rules.errors import unknown
+from rules.models import Amount, Gear, HitPoints, Modifier
+from rules.state import Combatant
+
+CATALOG = Catalog.beside(__package__)
+METRES = r"(?:m|metres?|meters?)"
+_NOTATION = re.compile(r"([+-]?) ?(\d{1,6})[ +]*(melee|missile|ranged|unarmed)?")
+
+Ability = Annotated[int, Field(ge=0, le=999)]
+Defense = Literal["parry", "dodge"]
+
+
+def bonus(ability: int) -> int:
+    return ability // 10
+
+
+class Weapon(Gear):
+    modifier: Modifier
+    kind: Literal["melee", "missile", "unarmed"] = "melee"
+
+    @property
+    def is_missile(self) -> bool:
+        return self.kind == "missile"
+
+    @property
+    def notation(self) -> str:
+        return f"{self.modifier:+}{'' if self.kind == 'melee' else f' {self.kind}'}"
+
+    @classmethod
+    def read(cls, text: str) -> dict[str, Any]:
+        name, notation = find(CATALOG.weapons, text) or ("", text)
+        match = _NOTATION.fullmatch(notation.casefold())
+        if not match:
+            hint = "A damage modifier such as +4 or +3 missile works too."
+            raise unknown("weapon", text, CATALOG.weapons, hint)
+        sign, number, kind = match.groups()
+        kind = "missile" if kind == "ranged" else kind or "melee"
+        return {"name": name, "modifier": sign + number, "kind": kind}
+
+
+class Armor(Gear):
+    reduction: Amount = 0
+
+    @property
+    def notation(self) -> str:
+        return str(self.reduction or "none")
+
+    @classmethod
+    def read(cls, text: str) -> dict[str, Any]:
+        if text.casefold() == "none":
+            return {}
+        stem = re.sub(r"(armou?r|mail)$", "", text.casefold())
+        name, number = find(CATALOG.armor, stem) or ("", text)
+        # As a damage modifier armor is negative, so -2 and 2 both take 2 off.
+        if not (match := re.fullmatch(r"[+-]?(\d{1,6})", number)):
+            raise unknown("armor", text, CATALOG.armor, "A number such as 2 works too.")
+        return {"name": name, "reduction": match[1]}
+
+
+class Sheet(models.Sheet):
+    melee: Ability = Field(30, description="Hand-to-Hand: the percentage to attack and to parry")
+    ranged: Ability = Field(30, description="the percentage to hit with a missile")
+    agility: Ability = Field(30, description="the percentage to dodge; its tens add to initiative")
+    strength: Ability = Field(30, description="its tens add to a melee critical, if critical=bonus")
+    toughness: Ability = Field(30, description="its tens count toward HP")
+    willpower: Ability = Field(30, description="its tens count toward HP")
+    hp: HitPoints | None = Field(
+        None, description="hit points, if not twice the tens of toughness and willpower"
+    )
+    movement: Ability = Field(12, description="metres a turn, doubled by giving up the action")
+    weapons: tuple[Weapon, ...] = Field(
+        (Weapon.model_validate("unarmed"),),
+        description="a catalog name, or a damage modifier such as +4 or +3 missile",
+    )
+    armor: Armor = Field(Armor(), description="a catalog name, or what it takes off damage")
+    shield: bool = Field(False, description="takes 1 more off damage, and allows a parry")
+
+    @field_validator(
+        "melee", "ranged", "agility", "strength", "toughness", "willpower", mode="before"
+    )
+    @classmethod
+    def _drop_percent_sign(cls, typed: Any) -> Any:
+        return typed.removesuffix("%") if isinstance(typed, str) else typed
+
+    @field_validator("movement", mode="before")
+    @classmethod
+    def _drop_unit(cls, typed: Any) -> Any:
+        return re.sub(rf"(?i)(?<=\d) ?{METRES}$", "", typed) if isinstance(typed, str) else typed
+
+    @field_validator("shield", mode="before")
+    @classmethod
+    def _read_none(cls, typed: Any) -> Any:
+        return False if str(typed).casefold() == "none" else typed
+
+    @property
+    def hardiness(self) -> int:
+        """Half the usual HP, and how far below 0 death lies."""
+        return bonus(self.toughness) + bonus(self.willpower)
+
+    @property
+    def max_hp(self) -> int:
+        return self.hp or max(1, 2 * self.hardiness)
+
+    @property
+    def can_parry(self) -> bool:
+        return self.shield or any(weapon.kind == "melee" for weapon in self.weapons)
+
+    def ability_with(self, weapon: Weapon) -> int:
+        return self.ranged if weapon.is_missile else self.melee
+
+
+class Options(models.Options):
+    failed_attacks: Literal["hit", "miss"] = Field(
+        "hit", description="whether a failed melee attack can still beat a failed defense"
+    )
+    critical: Literal["none", "bonus", "ignore_armor"] = Field(
+        "none", description="what a critical adds: nothing, an ability's tens, or no armor"
+    )
+    initiative: Literal["each_round", "once"] = Field(
+        "each_round", description="how often initiative is rolled"
+    )
+
+
+class Circumstances(models.Circumstances):
+    defense_mod: Modifier = Field(0, description="a bonus or penalty to the defender's ability")
+    defense: Defense | None = Field(None, description="how the target defends, this once")
+
+
+class Orders(models.Orders):
+    defense: Literal["best", Defense] = Field(
+        "best", description="how to meet melee attacks: parry, dodge, or whichever is higher"
+    )
+
+
+@dataclass
+class Status(state.Status):
+    moved: int = 0
+    """Metres, this turn."""
+    attacked: bool = False
+    delayed_to: tuple[int, ...] = ()
+    """The rank that replaces its initiative for the rest of this round."""
+
+
+Fighter = Combatant[Sheet, Status, Orders]
+Fight = state.Fight[Sheet, Status, Orders, Options]

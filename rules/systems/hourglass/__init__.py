@@ -1,0 +1,62 @@
+"""A d100 against a d80, where the margin scales the damage."""
+
+from rules.actions import ATTACK, Act
+from rules.scene import Scene
+from rules.stats import parse_stats
+from rules.system import Chances, System, Then, pick_target
+from rules.systems.hourglass.attack import attack, chances, engaged_with, prepare, scaled
+from rules.systems.hourglass.gear import CATALOG
+from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, Sheet, Status, in_hand
+
+_TYPICAL = "parry=20 dodge=20 weapon=longsword armor=leather armor"
+_TYPICAL_SHEET = Sheet.parse(parse_stats(_TYPICAL))
+_USUAL_HIT_FACTOR = 25
+"""Roughly that of a hit on the typical defender, before precision."""
+
+
+class Hourglass(System[Sheet, Status]):
+    id = "hourglass"
+    title = "Hourglass"
+    credit = "After Planewalker Games' account of attack resolution in The Broken Hourglass"
+    primer = (
+        "The attacker rolls d100 + precision + tactics. The defender rolls d80 + tactics + its "
+        "best of parry, dodge and deflect, which bulky weapons and several attackers wear down. "
+        "The attack's lead is the hit factor: the percentage of the weapon's damage that lands. "
+        "Armor and shield then take their resistance off, except against elemental spells."
+    )
+    catalog = CATALOG
+    typical = _TYPICAL
+    sheet_model = Sheet
+    status_model = Status
+    circumstances_model = Circumstances
+
+    def act(self, scene: Scene, actor: Fighter, act: Act) -> Then:
+        [target] = scene.targets(actor, act.targets)
+        attack(scene, actor, target, act)
+        return Then.END
+
+    def plan(self, fight: Fight, actor: Fighter) -> Act | None:
+        foe = pick_target(fight, actor, fight.foes_of(actor))
+        if not foe:
+            return None
+        own, theirs = actor.sheet, _TYPICAL_SHEET if foe.hidden else foe.sheet
+        weapon = max(
+            own.weapons,
+            key=lambda w: (
+                scaled(w, _USUAL_HIT_FACTOR + own.precision_with(w)) - theirs.resistance_to(w)
+            ),
+        )
+        return Act(actor.id, ATTACK, (foe.id,), weapon.label)
+
+    def odds(self, fight: Fight, act: Act) -> Chances:
+        return chances(prepare(fight, fight.get(act.actor), fight.get(act.targets[0]), act))
+
+    def badges(self, fight: Fight, one: Fighter, known: bool) -> list[str]:
+        if not one.standing:
+            return []
+        badges = []
+        if known and sum(not weapon.is_spell for weapon in one.sheet.weapons) > 1:
+            badges.append(f"holding {in_hand(one).label}")
+        if (threats := len(engaged_with(fight, one))) > 1:
+            badges.append(f"{threats} threats")
+        return badges

@@ -1,0 +1,151 @@
+"""Hourglass: an attack, rolled or reckoned."""
+
+from collections import Counter
+from dataclasses import dataclass
+from fractions import Fraction
+
+from rules.actions import Act
+from rules.effects import effect_modifier
+from rules.events import who
+from rules.scene import Scene
+from rules.system import Chances, pick_weapon
+from rules.systems.hourglass.card import ATTACK_DIE, DEFENSE_DIE, UNAWARE, Attacked, Terms
+from rules.systems.hourglass.gear import Weapon
+from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, in_hand
+
+UNAWARE_ROLL = -100
+DODGEABLE_BULK = 15
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """All of an attack that is settled before the dice."""
+
+    weapon: Weapon
+    attack_terms: Terms
+    modifiers: Terms
+    defense: str
+    defense_terms: Terms
+    threats: int | None
+    resistance: int
+
+
+def total(terms: Terms) -> int:
+    return sum(value for _, value in terms)
+
+
+def scaled(weapon: Weapon, hit_factor: int) -> int:
+    return weapon.damage * max(0, hit_factor) // 100
+
+
+def outcome(exchange: Exchange, hit_factor: int) -> tuple[bool, int]:
+    return hit_factor > 0, max(0, scaled(exchange.weapon, hit_factor) - exchange.resistance)
+
+
+def tactician(fight: Fight, one: Fighter) -> Fighter:
+    """Whose tactics its side uses. Among equals an open one, so that the card can show it."""
+    return max([one, *fight.allies_of(one)], key=lambda ally: (ally.sheet.tactics, not ally.hidden))
+
+
+def engaged_with(fight: Fight, target: Fighter) -> list[Fighter]:
+    return [foe for foe in fight.foes_of(target) if foe.status.engaging == target.id]
+
+
+def count_threats(fight: Fight, attacker: Fighter, target: Fighter, weapon: Weapon) -> int:
+    others = sum(foe.id != attacker.id for foe in engaged_with(fight, target))
+    return max(1, others + (weapon.is_melee and attacker.side != target.side))
+
+
+def best_defense(target: Fighter, weapon: Weapon, threats: int) -> tuple[str, Terms]:
+    sheet, held = target.sheet, in_hand(target)
+    bulk = weapon.bulk if weapon.is_melee else 0
+
+    def defense(name: str, skill: int, excess_bulk: int = 0) -> tuple[str, Terms]:
+        facing = max(0, skill * (threats - 1) // threats - sheet.facing)
+        return name, ((name, skill), ("facing", -facing), ("bulk", -max(0, excess_bulk)))
+
+    allowed = []
+    if held.is_melee:
+        allowed.append(defense("parry", sheet.parry, bulk - held.bulk))
+    if sheet.shield.worn:
+        allowed.append(defense("deflect", sheet.deflect))
+    allowed.append(defense("dodge", sheet.dodge, bulk - DODGEABLE_BULK))
+    return max(allowed, key=lambda candidate: total(candidate[1]))
+
+
+def prepare(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Exchange:
+    weapon = pick_weapon(attacker, attacker.sheet.weapons, act.weapon)
+    given = Circumstances.parse(act.extra)
+    threats = given.threats or count_threats(fight, attacker, target, weapon)
+    tactics: Terms = (("tactics", tactician(fight, target).sheet.tactics),)
+    if given.unaware:
+        defense, terms = UNAWARE, tactics
+    else:
+        defense, terms = best_defense(target, weapon, threats)
+        terms += (*tactics, ("encumbrance", -target.sheet.encumbrance))
+    return Exchange(
+        weapon=weapon,
+        attack_terms=(
+            ("precision", attacker.sheet.precision_with(weapon)),
+            ("tactics", tactician(fight, attacker).sheet.tactics),
+        ),
+        modifiers=(
+            ("mod", given.mod),
+            ("effects", effect_modifier(attacker, target)),
+            ("cover", -given.cover),
+        ),
+        defense=defense,
+        defense_terms=terms,
+        threats=threats if threats > 1 and not given.unaware else given.threats,
+        resistance=target.sheet.resistance_to(weapon),
+    )
+
+
+def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
+    exchange = prepare(scene.fight, attacker, target, act)
+    weapon = exchange.weapon
+    attack_die = scene.dice.roll(ATTACK_DIE)
+    defense_die = UNAWARE_ROLL if exchange.defense == UNAWARE else scene.dice.roll(DEFENSE_DIE)
+    attack_total = attack_die + total(exchange.attack_terms + exchange.modifiers)
+    defense_total = defense_die + total(exchange.defense_terms)
+    hit, damage = outcome(exchange, attack_total - defense_total)
+    scene.tell(
+        Attacked(
+            attacker=who(attacker),
+            target=who(target),
+            hit=hit,
+            damage=damage,
+            weapon=weapon.name,
+            attack_total=attack_total,
+            modifiers=exchange.modifiers,
+            attack_tactician=who(tactician(scene.fight, attacker)),
+            attack_die=attack_die,
+            attack_terms=exchange.attack_terms,
+            defense=exchange.defense,
+            defense_total=defense_total,
+            threats=exchange.threats,
+            defense_tactician=who(tactician(scene.fight, target)),
+            defense_die=defense_die,
+            defense_terms=exchange.defense_terms,
+            # A miss shows no damage sum, so it has no cause to disclose these.
+            weapon_damage=weapon.damage if hit else 0,
+            scaled_damage=scaled(weapon, attack_total - defense_total),
+            element=weapon.element if hit else None,
+            resistance=exchange.resistance if hit else 0,
+        )
+    )
+    attacker.status.engaging = target.id if weapon.is_melee else None
+    if not weapon.is_spell:
+        attacker.status.holding = weapon.label
+    scene.hurt(target, damage)
+
+
+def chances(exchange: Exchange) -> Chances:
+    lead = total(exchange.attack_terms + exchange.modifiers) - total(exchange.defense_terms)
+    low, high = (UNAWARE_ROLL, UNAWARE_ROLL) if exchange.defense == UNAWARE else (1, DEFENSE_DIE)
+    ways: Counter[tuple[bool, int]] = Counter()
+    for gap in range(1 - high, ATTACK_DIE - low + 1):
+        # One way for each defense die that leaves the attack die, `gap` above it, on a face.
+        ways[outcome(exchange, lead + gap)] += min(high, ATTACK_DIE - gap) - max(low, 1 - gap) + 1
+    rolls = ways.total()
+    return {result: Fraction(count, rolls) for result, count in ways.items()}
