@@ -3,13 +3,14 @@
 from rules.errors import unknown
 from rules.names import fold
 from rules.system import System
+from rules.systems.corleo import Corleo
 from rules.systems.delta import Delta
 from rules.systems.hack100 import Hack100
 from rules.systems.hourglass import Hourglass
 from rules.systems.matched import Matched
 
 SYSTEMS: dict[str, System] = {
-    system.id: system for system in (Delta(), Matched(), Hourglass(), Hack100())
+    system.id: system for system in (Delta(), Matched(), Hourglass(), Hack100(), Corleo())
 }
 DEFAULT_SYSTEM = next(iter(SYSTEMS))
 

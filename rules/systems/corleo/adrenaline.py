@@ -1,0 +1,63 @@
+"""Corleo: who may attack with Adrenaline, and how declaring it changes a round's order."""
+
+from rules import turns
+from rules.systems.corleo.cells import Cell, gap
+from rules.systems.corleo.moves import destinations, is_step
+from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
+
+MAX_HP = 9
+COMMITTED = (
+    "Going first was for an Adrenaline attack on a powerhouse or a speedster. "
+    "Make it, after a 1-cell move if need be, or pass."
+)
+
+
+def is_desperate(one: Fighter) -> bool:
+    return one.sheet.is_speedster and 0 < one.hp <= MAX_HP
+
+
+def is_exposed(target: Fighter) -> bool:
+    return target.sheet.class_ in ("powerhouse", "speedster")
+
+
+def launch_cells(fight: CorleoFight, one: Fighter) -> list[Cell]:
+    """The cells, its own or one step away, from which it could attack with Adrenaline now."""
+    if not is_desperate(one) or one.status.acted:
+        return []
+    here = one.status.cell
+    prey = [foe.status.cell for foe in fight.foes_of(one) if is_exposed(foe)]
+    cells = [here, *(cell for cell in destinations(fight, one) if is_step(here, cell))]
+    return [cell for cell in cells if any(gap(cell, there) == 0 for there in prey)]
+
+
+def committed_cells(fight: CorleoFight, one: Fighter) -> list[Cell]:
+    """Empty, unless it went first for an Adrenaline attack that it can still make."""
+    return launch_cells(fight, one) if one.status.rush_hp else []
+
+
+def priority(one: Fighter) -> int:
+    """Ahead of everyone else, and the less HP the sooner."""
+    return MAX_HP + 1 - one.status.rush_hp if one.status.rush_hp else 0
+
+
+def settle(scene: CorleoScene) -> None:
+    """Until the round's first action, let declarations decide who goes first."""
+    fight = scene.fight
+    if fight.turns != "initiative" or not fight.round or _round_is_under_way(fight):
+        return
+    changed = False
+    for one in fight.combatants.values():
+        declared = one.orders.adrenaline and one.id not in fight.done
+        rush_hp = one.hp if declared and launch_cells(fight, one) else 0
+        if rush_hp and not one.status.rush_hp:
+            scene.say(f"Adrenaline: {one.name} moves to the front of this round", one)
+        changed |= rush_hp != one.status.rush_hp
+        one.status.rush_hp = rush_hp
+    for id_ in fight.up if changed else ():
+        turns.put_off(fight, fight.get(id_))
+
+
+def _round_is_under_way(fight: CorleoFight) -> bool:
+    return any(id_ in fight.begun for id_ in fight.done) or any(
+        one.status.moved or one.status.acted for one in fight.combatants.values()
+    )

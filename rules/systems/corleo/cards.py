@@ -1,0 +1,199 @@
+"""Corleo: its events, and how they read."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from rules.events import Event, Strike, Who, secret, signed
+from rules.systems.corleo.formulas import Kind, Term, Terms
+
+_WITH = {
+    "melee": "a melee attack",
+    "adrenaline": "Adrenaline",
+    "psionic": "psionics",
+    "weak": "weak psionics",
+}
+
+
+@dataclass(kw_only=True)
+class Attacked(Strike, kind="corleo.attack"):
+    style: Kind
+    faces: tuple[int, ...]
+    sides: int
+    critical: bool
+    bonus: int
+    mod: int
+    effects: int
+    vertigo: int
+    """The d12 that Vertigo took off, or 0."""
+    dodge: int
+    """The d6 that a cormini took off, or 0."""
+    free: bool
+    thrall: Literal["corpse", "golem"] | None
+    """What the target is, if it counts hits instead of damage."""
+    terms: tuple[Term, ...] | None = secret("attacker")
+    terrain: tuple[Term, ...] | None = secret("attacker")
+    stm_left: int | None = secret("attacker")
+    """None too when the attack cost nothing."""
+
+    def lines(self) -> list[str]:
+        rolled, working = _sum(self.faces, self.sides, self.bonus, self.mod, self.effects)
+        return [
+            self._result(),
+            *self._critical(),
+            working,
+            *_explained(self.terms, self.terrain),
+            *self._reductions(rolled),
+            *(["Free shot: no STM spent"] if self.free else _cost(self.stm_left)),
+        ]
+
+    def _result(self) -> str:
+        if not (self.hit and self.thrall):
+            return self.headline(_WITH.get(self.style, ""))
+        if self.thrall == "corpse":
+            return f"{self.attacker} hits {self.target}: one hit of the two it can take"
+        outcome = "it shatters" if self.damage else "only a psionic critical harms it"
+        return f"{self.attacker} hits {self.target}: {outcome}"
+
+    def _critical(self) -> list[str]:
+        if not self.critical:
+            return []
+        if self.style == "psionic":
+            return ["Critical: the dice match"]
+        return [f"Critical bite: the dice make {sum(self.faces)}"]
+
+    def _reductions(self, rolled: int) -> list[str]:
+        taken = ((self.vertigo, "Vertigo (d12)"), (self.dodge, "cormini's dodge (d6)"))
+        lines = []
+        for die, cause in taken:
+            if die:
+                lines.append(f"{_number(rolled)} − {die} {cause} = {_number(rolled - die)}")
+                rolled -= die
+        return lines if self.hit else [*lines, "0 or less is a miss"]
+
+
+@dataclass(kw_only=True)
+class Healed(Event, kind="corleo.heal"):
+    healer: Who
+    target: Who
+    amount: int
+    second: Who | None
+    """The other patient of a split heal."""
+    second_amount: int
+    face: int
+    sides: int
+    bonus: int
+    mod: int
+    terms: tuple[Term, ...] | None = secret("healer")
+    terrain: tuple[Term, ...] | None = secret("healer")
+    stm_left: int | None = secret("healer")
+
+    def lines(self) -> list[str]:
+        total, working = _sum((self.face,), self.sides, self.bonus, self.mod, 0)
+        result = f"{self.healer} heals {self.target}: {self.amount} HP"
+        shares = []
+        if self.second:
+            result += f", and {self.second}: {self.second_amount} HP"
+            shares = [
+                f"{share} of {max(0, total)}, rounded up = {amount}"
+                for share, amount in (("2/3", self.amount), ("1/2", self.second_amount))
+            ]
+        explained = _explained(self.terms, self.terrain)
+        return [result, working, *explained, *shares, *_cost(self.stm_left)]
+
+
+@dataclass(kw_only=True)
+class VertigoCast(Event, kind="corleo.vertigo"):
+    caster: Who
+    target: Who
+    answer: bool
+    stm_left: int | None = secret("caster")
+
+    def lines(self) -> list[str]:
+        if self.answer:
+            told = [f"{self.caster} answers {self.target} with Vertigo"]
+        else:
+            told = [
+                f"{self.caster} casts Vertigo on {self.target}",
+                "An attack in this round loses a d12",
+            ]
+        return [*told, *_cost(self.stm_left)]
+
+
+@dataclass(kw_only=True)
+class Controlled(Event, kind="corleo.control"):
+    """A necromancer paid for a round of control."""
+
+    master: Who
+    stm_left: int | None = secret("master")
+
+    def lines(self) -> list[str]:
+        return [f"{self.master} spends 1 STM to control the dead", *_cost(self.stm_left)]
+
+
+@dataclass(kw_only=True)
+class Raised(Event, kind="corleo.raise"):
+    master: Who
+    thrall: Who
+    cell: str
+    levels: tuple[int, ...]
+    """Of the corpses that it is made of."""
+    rng: int
+    rows: tuple[str, ...]
+    level: int | None = secret("master")
+    master_level: int | None = secret("master")
+
+    def lines(self) -> list[str]:
+        if len(self.levels) == 1:
+            return [
+                f"{self.master} raises {self.thrall} at {self.cell}",
+                f"Level {self.levels[0]}, RNG {self.rng}",
+            ]
+        result = f"{self.master} builds {self.thrall} at {self.cell}"
+        if self.level is None:
+            return [result, f"{len(self.levels)} corpses, RNG {self.rng}"]
+        levels = " + ".join(map(str, self.levels))
+        rounded = ", rounded up" * (sum(self.levels) % 2)
+        return [
+            f"{result}: level {self.level}, RNG {self.rng}",
+            f"1.5 × ({levels}) + {self.master_level} own level = {self.level}{rounded}",
+        ]
+
+    def drawing(self) -> list[str]:
+        return list(self.rows)
+
+
+@dataclass(kw_only=True)
+class Drawn(Event, kind="corleo.field"):
+    """A change of the field, with the field as it then looked."""
+
+    text: str
+    rows: tuple[str, ...]
+
+    def lines(self) -> list[str]:
+        return [self.text]
+
+    def drawing(self) -> list[str]:
+        return list(self.rows)
+
+
+def _sum(faces: tuple[int, ...], sides: int, bonus: int, mod: int, effects: int) -> tuple[int, str]:
+    total = sum(faces) + bonus + mod + effects
+    dice = f"{' + '.join(map(str, faces))} ({len(faces) if len(faces) > 1 else ''}d{sides})"
+    named = (("bonus", bonus), ("mod", mod), ("effects", effects))
+    terms = "".join(f" {signed(value)} {name}" for name, value in named if value)
+    return total, f"🎲 {dice}{terms} = {_number(total)}"
+
+
+def _explained(terms: Terms | None, terrain: Terms | None) -> list[str]:
+    bonus = " ".join(f"{signed(value)} ({name})" for name, value in terms or () if value)
+    changes = ", ".join(f"{stat} {signed(change)}" for stat, change in terrain or ())
+    lines = (bonus and f"Bonus: {bonus.removeprefix('+ ')}", changes and f"Terrain: {changes}")
+    return [line for line in lines if line]
+
+
+def _cost(stm_left: int | None) -> list[str]:
+    return [] if stm_left is None else [f"STM left: {stm_left}"]
+
+
+def _number(value: int) -> str:
+    return str(value).replace("-", "−")

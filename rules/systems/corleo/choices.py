@@ -1,0 +1,99 @@
+"""Corleo: the legal acts of a turn, as buttons offer them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
+from typing import get_args
+
+from rules.actions import ATTACK, MOVE, Act, Choice
+from rules.systems.corleo import adrenaline, attack, necromancy, vertigo
+from rules.systems.corleo.cells import Cell, gap
+from rules.systems.corleo.formulas import gap_between, stm_left
+from rules.systems.corleo.healing import HEAL, wounded
+from rules.systems.corleo.moves import destinations, is_step
+from rules.systems.corleo.necromancy import COMMAND, GOLEM, RAISE, RELEASE
+from rules.systems.corleo.sheet import CorleoFight, Fighter, Style
+from rules.systems.corleo.thralls import is_golem, thralls_of
+
+_ATTACK, _POWER, _MOVE, _THEN_MOVE = "Attack", "Power", "Move", "Act, then move"
+
+
+def choices(fight: CorleoFight, actor: Fighter) -> list[Choice]:
+    here, cells = actor.status.cell, destinations(fight, actor)
+    may_hold = actor.sheet.is_speedster and any(is_step(here, cell) for cell in cells)
+    if committed := adrenaline.committed_cells(fight, actor):
+        actions = list(_attacks(fight, actor, ("adrenaline",)))
+        cells = [cell for cell in cells if cell in committed]
+    elif actor.status.acted:
+        actions = []
+    else:
+        actions = [*_attacks(fight, actor, get_args(Style)), *_powers(fight, actor)]
+    held = [Choice(_THEN_MOVE, c.label, replace(c.act, hold=True)) for c in actions if may_hold]
+    if thralls_of(fight, actor):
+        actions.append(Choice(_POWER, "Release the dead", Act(actor.id, RELEASE)))
+    moves = [Choice(_MOVE, _way(fight, actor, c), Act(actor.id, MOVE, to=str(c))) for c in cells]
+    return [*actions, *moves, *held]
+
+
+def _attacks(fight: CorleoFight, actor: Fighter, styles: tuple[Style, ...]) -> Iterator[Choice]:
+    free = attack.has_free_shot(fight, actor)
+    paid = "psionic, 1 STM" if stm_left(actor) else "weak psionic"
+    for foe in sorted(fight.foes_of(actor), key=lambda foe: gap_between(actor, foe)):
+        for style in styles:
+            if attack.objection(actor, foe, style):
+                continue
+            act = Act(actor.id, ATTACK, (foe.id,), style)
+            if style != "psionic":
+                yield Choice(_ATTACK, f"{foe.name} · {style}", act)
+                continue
+            yield Choice(_ATTACK, f"{foe.name} · {'psionic, free shot' if free else paid}", act)
+            if free and fight.round < attack.LAST_FREE_ROUND:
+                yield Choice(_ATTACK, f"{foe.name} · {paid}", replace(act, extra={"free": "no"}))
+
+
+def _powers(fight: CorleoFight, actor: Fighter) -> Iterator[Choice]:
+    patients = wounded(fight, actor)
+    for one in patients:
+        yield Choice(_POWER, f"Heal {one.name}", Act(actor.id, HEAL, (one.id,)))
+    for first, second in permutations(patients, 2):
+        if actor.id in (first.id, second.id) and not gap_between(first, second):
+            label = f"Split heal: {first.name} most, and {second.name}"
+            yield Choice(_POWER, label, Act(actor.id, HEAL, (first.id, second.id)))
+    if necromancy.can_control(actor):
+        yield from _commands(fight, actor)
+    for foe in fight.foes_of(actor):
+        if not vertigo.objection(fight, actor, foe):
+            yield Choice(
+                _POWER, f"Vertigo on {foe.name}", Act(actor.id, vertigo.VERTIGO, (foe.id,))
+            )
+
+
+def _commands(fight: CorleoFight, actor: Fighter) -> Iterator[Choice]:
+    orders: list[tuple[str, Act]] = []
+    if thralls_of(fight, actor):
+        orders.append(("Command the dead", Act(actor.id, COMMAND)))
+    for golem in necromancy.golems_to_build(fight, actor):
+        cells = " ".join(str(part.cell) for part in golem.parts)
+        label = f"Golem of {golem.parts[0].element}"
+        orders.append((label, Act(actor.id, GOLEM, extra={"corpses": cells})))
+    if count := len(necromancy.corpses_to_raise(fight, actor)):
+        orders.append((f"Raise {count} corpse{'s' * (count > 1)}", Act(actor.id, RAISE)))
+    for label, act in orders:
+        for foe in fight.foes_of(actor):
+            if not is_golem(foe):
+                yield Choice(
+                    _POWER, f"{label} · attack {foe.name}", replace(act, targets=(foe.id,))
+                )
+
+
+def _way(fight: CorleoFight, actor: Fighter, there: Cell) -> str:
+    """`→ 2 to a3 · gap 2`, with the gap to the nearest foe from there."""
+    here = actor.status.cell
+    columns = there.column - here.column
+    arrows = ("↖↑↗", "← →", "↙↓↘")[there.lane - here.lane + 1]
+    arrow = arrows[1 + (columns > 0) - (columns < 0)]
+    way = f"{arrow} {abs(columns) if there.lane == here.lane else 'hop'} to {there}"
+    gaps = [gap(there, foe.status.cell) for foe in fight.foes_of(actor)]
+    if not gaps:
+        return way
+    return f"{way} · {f'gap {min(gaps)}' if min(gaps) else 'close range'}"

@@ -1,0 +1,102 @@
+"""Corleo: who stands where, where newcomers go, and how the field is drawn."""
+
+from string import ascii_uppercase
+
+from rules.errors import RuleError
+from rules.state import ENEMIES, PLAYERS
+from rules.systems.corleo.cards import Drawn
+from rules.systems.corleo.cells import LANES, MAX_LENGTH, Cell, nearest
+from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
+
+COLUMNS_A_ROW = 9
+"""Longer lanes are drawn in several bands, which keeps a row within 30 characters."""
+_SIDE_LETTERS = {PLAYERS: "P", ENEMIES: "E"}
+
+
+def bodies(fight: CorleoFight) -> dict[Cell, Fighter]:
+    """Whoever blocks a cell. The defeated do not."""
+    return {one.status.cell: one for one in fight.combatants.values() if one.hp > 0}
+
+
+def free_cells(fight: CorleoFight) -> list[Cell]:
+    taken = bodies(fight)
+    return [cell for cell in fight.board.ground() if cell not in taken]
+
+
+def give_mark(fight: CorleoFight, one: Fighter, letter: str) -> None:
+    """P1 to P9, then PA to PZ, and past those any two characters that are free."""
+    taken = {other.status.mark for other in fight.combatants.values()}
+    marks = (a + b for a in f"{letter}QRS" for b in f"123456789{ascii_uppercase}")
+    one.status.mark = next(mark for mark in marks if mark not in taken)
+
+
+def admit(fight: CorleoFight, one: Fighter) -> None:
+    """Give a newcomer its mark, its side's end of the field, and a cell there."""
+    placed = [other for other in fight.combatants.values() if other.status.mark]
+    ends = {other.side: other.status.faces_left for other in placed if other.master is None}
+    emptier_is_right = sum(ends.values()) * 2 < len(ends)
+    usual = one.side == ENEMIES if one.side in _SIDE_LETTERS and not ends else emptier_is_right
+    one.status.faces_left = ends.get(one.side, usual)
+    give_mark(fight, one, _SIDE_LETTERS.get(one.side, "T"))
+    seat(fight, one)
+
+
+def seat(fight: CorleoFight, one: Fighter) -> None:
+    """Put a combatant as near its end as there is room, growing the field if that may be."""
+    board = fight.board
+    end = Cell(0, board.length - 1 if one.status.faces_left else 0)
+    cell = nearest(free_cells(fight), end)
+    if board.grow and board.lanes < len(LANES) and (cell is None or cell.column != end.column):
+        fight.board = board.model_copy(update={"lanes": board.lanes + 1})
+        cell = Cell(board.lanes, end.column)
+    elif board.grow and board.length < MAX_LENGTH and cell is None:
+        fight.board = board.model_copy(update={"length": board.length + 1})
+        cell = Cell(0, board.length)
+    one.status.cell = _required(cell, one)
+
+
+def step_aside(scene: CorleoScene, one: Fighter) -> None:
+    """Move one who shares a cell to the nearest free one."""
+    one.status.cell = _required(nearest(free_cells(scene.fight), one.status.cell), one)
+    scene.say(f"{one.name} gets up at {one.status.cell}", one)
+
+
+def show(scene: CorleoScene, text: str) -> None:
+    scene.tell(Drawn(text=text, rows=tuple(draw(scene.fight))))
+
+
+def draw(fight: CorleoFight) -> list[str]:
+    board = fight.board
+    marks = {one.status.cell: one.status.mark.lower() for one in fight.combatants.values()}
+    marks |= {corpse.cell: "+" for corpse in board.corpses}
+    marks |= dict.fromkeys(board.obstacles, "##")
+    marks |= {cell: one.status.mark for cell, one in bodies(fight).items()}
+    rows = []
+    for first in range(0, board.length, COLUMNS_A_ROW):
+        columns = range(first, min(first + COLUMNS_A_ROW, board.length))
+        rows.append(" " + "".join(f"{column + 1:>3}" for column in columns))
+        rows += [
+            letter + "".join(f"{marks.get(Cell(lane, column), '.'):>3}" for column in columns)
+            for lane, letter in enumerate(LANES[: board.lanes])
+        ]
+    return rows
+
+
+def describe(fight: CorleoFight) -> str:
+    board = fight.board
+    parts = (
+        f"{board.lanes} lane{'s' * (board.lanes > 1)} of {board.length}",
+        ", ".join(board.terrain),
+        board.obstacles and f"obstacles (##) at {', '.join(map(str, board.obstacles))}",
+        board.corpses and f"corpses (+) of level {', '.join(map(str, board.corpses))}",
+    )
+    return " · ".join(part for part in parts if part)
+
+
+def _required(cell: Cell | None, one: Fighter) -> Cell:
+    if cell is None:
+        raise RuleError(
+            f"The field has no free cell for {one.name}. "
+            "The GM can give it more lanes or length with /gm field."
+        )
+    return cell

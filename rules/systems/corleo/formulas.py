@@ -1,0 +1,115 @@
+"""Corleo: the dice and bonuses of every attack and heal."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from rules.systems.corleo.cells import cells_too_far, gap
+from rules.systems.corleo.sheet import CorleoFight, Fighter, Sheet
+from rules.systems.corleo.terrain import terrain_bonus
+
+Kind = Literal["melee", "adrenaline", "psionic", "weak", "thrall", "heal"]
+Term = tuple[str, int]
+"""A named part of a bonus."""
+Terms = tuple[Term, ...]
+
+BITE_SUMS = (4, 8)
+
+
+class Formula(NamedTuple):
+    kind: Kind
+    dice: int
+    sides: int
+    terms: Terms = ()
+    critical_terms: Terms = ()
+    """What replaces `terms` on a critical. Empty if there can be none."""
+
+    def is_critical(self, faces: Sequence[int]) -> bool:
+        if not self.critical_terms:
+            return False
+        return faces[0] == faces[1] if self.kind == "psionic" else sum(faces) in BITE_SUMS
+
+    def terms_for(self, faces: Sequence[int]) -> Terms:
+        return self.critical_terms if self.is_critical(faces) else self.terms
+
+
+class Powers(NamedTuple):
+    """A combatant's numbers on this terrain."""
+
+    level: int
+    pow: int
+    rng: int
+
+
+def powers(fight: CorleoFight, one: Fighter) -> Powers:
+    sheet, terrain = one.sheet, fight.board.terrain
+    return Powers(
+        sheet.level,
+        max(0, sheet.pow + terrain_bonus(terrain, sheet.element, "pow")),
+        max(0, sheet.rng + terrain_bonus(terrain, sheet.element, "rng")),
+    )
+
+
+def terrain_changes(fight: CorleoFight, one: Fighter) -> Terms:
+    stats = powers(fight, one)
+    changes = (("POW", stats.pow - one.sheet.pow), ("RNG", stats.rng - one.sheet.rng))
+    return tuple(change for change in changes if change[1])
+
+
+def stm_left(one: Fighter) -> int:
+    return max(0, one.sheet.stm - one.status.stm_spent)
+
+
+def gap_between(one: Fighter, other: Fighter) -> int:
+    return gap(one.status.cell, other.status.cell)
+
+
+def added(terms: Terms) -> int:
+    return sum(value for _, value in terms)
+
+
+def melee(sheet: Sheet) -> Formula:
+    level = sheet.level
+    match sheet.class_:
+        case "powerhouse" if level <= 6:
+            return Formula("melee", 2, 6, (("powerhouse", 10),))
+        case "powerhouse":
+            return Formula("melee", 1, 12, (("level", level), ("powerhouse", 6)))
+        case "balancer" if level <= 6:
+            return Formula("melee", 3, 4, (("balancer", 6),))
+        case "balancer":
+            return Formula("melee", 3, 4, (("level", level), ("balancer", 2)))
+        case "speedster":
+            return Formula("melee", 2, 8)
+        case "cormini":
+            bite = (("half its full HP", sheet.max_hp // 2),)
+            return Formula("melee", 2, 4 if level <= 5 else 6, critical_terms=bite)
+
+
+def adrenaline(sheet: Sheet) -> Formula:
+    return Formula("adrenaline", 2, 12 if sheet.level <= 7 else 20)
+
+
+def psionic(stats: Powers, distance: int, *, weak: bool) -> Formula:
+    penalty = _range_penalty(distance, stats.rng)
+    if weak:
+        return Formula("weak", 1, 8, (("POW", stats.pow), *penalty))
+    normal = (("2 × POW", 2 * stats.pow), *(penalty or (("half RNG", stats.rng // 2),)))
+    critical = (("3 × POW", 3 * stats.pow), ("level", stats.level), *penalty)
+    return Formula("psionic", 2, 8, normal, critical)
+
+
+def thrall_attack(stats: Powers, distance: int) -> Formula:
+    return Formula("thrall", 2, 4, (("level", stats.level), *_range_penalty(distance, stats.rng)))
+
+
+def healing(stats: Powers, distance: int, *, weak: bool) -> Formula:
+    penalty = _range_penalty(distance, stats.rng)
+    if weak:
+        return Formula("heal", 1, 6, (("POW", stats.pow), ("level", stats.level), *penalty))
+    terms = (("3 × POW", 3 * stats.pow), ("2 × level", 2 * stats.level), *penalty)
+    return Formula("heal", 1, 10, terms)
+
+
+def _range_penalty(distance: int, rng: int) -> Terms:
+    cells = cells_too_far(distance, rng)
+    return ((f"{cells} out of range", -2 * cells),) if cells else ()

@@ -1,0 +1,72 @@
+"""Corleo: a healer's heal, whole or split."""
+
+from math import ceil
+
+from rules.actions import Act
+from rules.errors import RuleError
+from rules.events import who
+from rules.systems.corleo import formulas
+from rules.systems.corleo.cards import Healed
+from rules.systems.corleo.formulas import added, gap_between, powers, stm_left
+from rules.systems.corleo.sheet import Circumstances, CorleoFight, CorleoScene, Fighter
+
+HEAL = "heal"
+
+
+def wounded(fight: CorleoFight, healer: Fighter) -> list[Fighter]:
+    """Those whom it could usefully heal, itself included."""
+    if healer.sheet.element != "sacred":
+        return []
+    allies = fight.allies_of(healer)
+    return [one for one in allies if one.master is None and one.hp < one.sheet.max_hp]
+
+
+def heal(scene: CorleoScene, healer: Fighter, act: Act) -> None:
+    fight = scene.fight
+    first, *others = _patients(fight, healer, act.targets or (healer.id,))
+    second = others[0] if others else None
+    mod, weak = Circumstances.parse(act.extra).mod, not stm_left(healer)
+    formula = formulas.healing(powers(fight, healer), gap_between(healer, first), weak=weak)
+
+    face = scene.dice.roll(formula.sides)
+    total = max(0, face + added(formula.terms) + mod)
+    amount, second_amount = (ceil(total * 2 / 3), ceil(total / 2)) if second else (total, 0)
+
+    healer.status.stm_spent += not weak
+    scene.tell(
+        Healed(
+            healer=who(healer),
+            target=who(first),
+            amount=amount,
+            second=who(second) if second else None,
+            second_amount=second_amount,
+            face=face,
+            sides=formula.sides,
+            bonus=added(formula.terms),
+            mod=mod,
+            terms=formula.terms,
+            terrain=formulas.terrain_changes(fight, healer),
+            stm_left=stm_left(healer),
+        )
+    )
+    scene.set_hp(first, first.hp + amount)
+    if second:
+        scene.set_hp(second, second.hp + second_amount)
+
+
+def _patients(fight: CorleoFight, healer: Fighter, ids: tuple[int, ...]) -> list[Fighter]:
+    if healer.sheet.element != "sacred":
+        raise RuleError("Only a healer, whose element is sacred, can heal.")
+    patients = [fight.get(id_) for id_ in dict.fromkeys(ids)]
+    for one in patients:
+        if one.side != healer.side or one.master is not None:
+            raise RuleError(f"A heal is for the healer or a living ally, which {one.name} is not.")
+        if not one.standing:
+            raise RuleError(f"{one.name} is out of the fight, and past a healer's help.")
+    together = healer.id in ids and not any(gap_between(healer, one) for one in patients)
+    if len(patients) > 2 or (len(patients) == 2 and not together):
+        raise RuleError(
+            "A heal is split only between the healer and one ally in close range. "
+            "Name those two, the one who gets more first."
+        )
+    return patients

@@ -1,0 +1,102 @@
+"""Corleo: a GM's changes to the field."""
+
+import re
+
+from rules.errors import RuleError, quoted
+from rules.names import MAX_NAME, fold
+from rules.stats import Stats
+from rules.systems.corleo import field
+from rules.systems.corleo.cells import CELL, NOWHERE, Cell, nearest, read_cell, walking_distances
+from rules.systems.corleo.corpses import MAX_LEVEL, Corpse, Wish, read_wishes
+from rules.systems.corleo.sheet import Board, CorleoFight, CorleoScene
+from rules.systems.corleo.terrain import ELEMENTS
+
+_PLACEMENT = re.compile(
+    rf"[\s,;]*+(.{{1,{MAX_NAME}}}?)(?: at| on| to)?[ @]++({CELL}) ?(?:[,;]|$)", re.IGNORECASE
+)
+
+
+def set_field(scene: CorleoScene, settings: Stats) -> None:
+    fight, old = scene.fight, scene.fight.board
+    shape = {key: value for key, value in settings.items() if key not in ("corpses", "place")}
+    if "lanes" in shape:
+        shape.setdefault("grow", "default" if shape["lanes"] == "default" else "no")
+    fight.board = old.changed(shape)
+    _check_ground(fight.board)
+    resized = (old.lanes, old.length) != (fight.board.lanes, fight.board.length)
+    _arrange(fight, _read_places(fight, settings.get("place", "")), resized and not fight.round)
+    if "corpses" in settings:
+        typed = settings["corpses"]
+        corpses = _lay_out(scene, [] if fold(typed) == "default" else read_wishes(typed))
+        fight.board = fight.board.model_copy(update={"corpses": corpses})
+    for corpse in fight.board.corpses:
+        _check_cell(fight.board, corpse.cell, "a corpse")
+    field.show(scene, f"The field is now: {field.describe(fight)}")
+
+
+def _check_ground(board: Board) -> None:
+    for cell in board.obstacles:
+        _check_on_field(board, cell, "an obstacle")
+    ground = board.ground()
+    if not ground or len(walking_distances(ground[:1], set(ground))) < len(ground):
+        raise RuleError(
+            "Those obstacles leave no way around them. Add a lane, or take an obstacle away."
+        )
+
+
+def _check_on_field(board: Board, cell: Cell, what: str) -> None:
+    if not board.holds(cell):
+        last = Cell(board.lanes - 1, board.length - 1)
+        raise RuleError(f"The field runs from a1 to {last}, so {what} cannot be at {cell}.")
+
+
+def _check_cell(board: Board, cell: Cell, what: str) -> None:
+    _check_on_field(board, cell, what)
+    if cell in board.obstacles:
+        raise RuleError(f"An obstacle is at {cell}, so {what} cannot be. Choose another cell.")
+
+
+def _read_places(fight: CorleoFight, typed: str) -> dict[int, Cell]:
+    places, start = {}, 0
+    while start < len(typed):
+        match = _PLACEMENT.match(typed, start)
+        if not match:
+            raise RuleError(f"{quoted(typed[start:].strip())} is not a name and a cell: Ash a2.")
+        places[fight.named(match[1]).id], start = read_cell(match[2]), match.end()
+    return places
+
+
+def _arrange(fight: CorleoFight, places: dict[int, Cell], afresh: bool) -> None:
+    """Place those named, and send whoever has lost their cell back to their side's end."""
+    ground = set(fight.board.ground())
+    for one in fight.combatants.values():
+        if afresh or one.id in places or one.status.cell not in ground:
+            one.status.cell = NOWHERE
+    for id_, cell in places.items():
+        one = fight.get(id_)
+        _check_cell(fight.board, cell, one.name)
+        if other := field.bodies(fight).get(cell):
+            raise RuleError(f"{other.name} is at {cell}. Place them too, or choose another cell.")
+        one.status.cell = cell
+    for one in fight.combatants.values():
+        if one.status.cell == NOWHERE:
+            field.seat(fight, one)
+
+
+def _lay_out(scene: CorleoScene, wishes: list[Wish]) -> tuple[Corpse, ...]:
+    """Roll what was not chosen: every element first, then every level."""
+    board = scene.fight.board
+    faces = [0 if wish.element else scene.dice.roll(4) for wish in wishes]
+    levels = [wish.level or scene.dice.roll(MAX_LEVEL) for wish in wishes]
+    middle = Cell(0, (board.length - 1) // 2)
+    spare = [cell for cell in board.ground() if all(cell != wish.cell for wish in wishes)]
+    corpses = []
+    for wish, face, level in zip(wishes, faces, levels, strict=True):
+        cell = wish.cell or nearest(spare, middle)
+        if cell is None:
+            raise RuleError("The field has too few cells for those corpses. Ask for fewer.")
+        spare = [other for other in spare if other != cell]
+        # The d4's last face stands for two elements, and an even level picks the second.
+        element = wish.element or ELEMENTS[face - 1 + (face == 4 and level % 2 == 0)]
+        corpses.append(Corpse(level, element, cell))
+    return tuple(corpses)

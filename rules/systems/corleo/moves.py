@@ -1,0 +1,130 @@
+"""Corleo: steps, strides and hops."""
+
+import re
+
+from rules.actions import Act
+from rules.errors import RuleError, quoted
+from rules.names import fold
+from rules.systems.corleo import field
+from rules.systems.corleo.cells import CELL, Cell, cells_too_far, gap, read_cell
+from rules.systems.corleo.formulas import powers
+from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
+from rules.systems.corleo.thralls import thralls_of
+
+_STEPS = ((0, -1), (0, 1), (-1, 0), (1, 0))
+_STRIDES = ((0, -2), (0, 2), (-1, -1), (1, -1), (-1, 1), (1, 1))
+_SAME_WORDS = {
+    "forwards": "forward",
+    "ahead": "forward",
+    "backward": "back",
+    "backwards": "back",
+    "diagonally": "diagonal",
+    "one": "1",
+    "two": "2",
+}
+_WAYS = "Give a cell such as b3, or forward, forward 2, back, up, down or forward up."
+
+
+def is_step(here: Cell, there: Cell) -> bool:
+    """Whether a move is of one cell, which a speedster can combine with an action."""
+    return (there.lane - here.lane, there.column - here.column) in _STEPS
+
+
+def destinations(fight: CorleoFight, actor: Fighter) -> list[Cell]:
+    """Where the actor can move now."""
+    if actor.status.moved:
+        return []
+    shifts = _STEPS if actor.status.acted else _STEPS + _STRIDES
+    cells = [actor.status.cell.shifted(*shift) for shift in shifts]
+    bodies, foes = field.bodies(fight), fight.foes_of(actor)
+    return [
+        cell
+        for cell in cells
+        if fight.board.holds(cell) and not _objection(fight, actor, cell, bodies, foes)
+    ]
+
+
+def move(scene: CorleoScene, actor: Fighter, act: Act) -> bool:
+    """Carry out a move, and say whether it was a single step."""
+    fight, here = scene.fight, actor.status.cell
+    if actor.status.moved:
+        raise RuleError(f"{actor.name} has already moved this turn. Act or pass.")
+    foes = scene.targets(actor, act.targets) if act.targets else fight.foes_of(actor)
+    there = _read_destination(fight, actor, act.to, foes)
+    if objection := _objection(fight, actor, there, field.bodies(fight), foes):
+        raise RuleError(objection)
+    actor.status.cell, actor.status.moved = there, True
+    verb = "moves" if there.lane == here.lane else "hops"
+    field.show(scene, f"{actor.name} {verb} from {here} to {there}")
+    return is_step(here, there)
+
+
+def _objection(
+    fight: CorleoFight,
+    actor: Fighter,
+    there: Cell,
+    bodies: dict[Cell, Fighter],
+    foes: list[Fighter],
+) -> str | None:
+    here = actor.status.cell
+    lanes, columns = there.lane - here.lane, there.column - here.column
+    if not fight.board.holds(there):
+        return f"That move would take {actor.name} off the field. Choose another."
+    if (lanes, columns) not in _STEPS + _STRIDES:
+        return (
+            f"{actor.name} is at {here}. A move is 1 or 2 cells forward, 1 back, "
+            "or a hop to the next lane."
+        )
+    if (lanes, columns) in _STRIDES:
+        if actor.status.acted:
+            return "A speedster who also acts moves only 1 cell, and a diagonal hop counts as 2."
+        if foes and all((foe.status.cell.column - here.column) * columns <= 0 for foe in foes):
+            return "Two cells or a diagonal hop go only forward, toward a foe. Move 1 cell."
+    for cell in (here.shifted(0, columns // 2), there) if abs(columns) == 2 else (there,):
+        if cell in bodies or cell in fight.board.obstacles:
+            blocker = bodies[cell].name if cell in bodies else "An obstacle"
+            return f"{blocker} blocks the way at {cell}. Nobody moves onto or through one."
+    for thrall in thralls_of(fight, actor):
+        if cells_too_far(gap(there, thrall.status.cell), powers(fight, actor).rng):
+            return f"{thrall.name} would be out of range. Stay near it, or use /act release."
+    return None
+
+
+def _read_destination(fight: CorleoFight, actor: Fighter, typed: str, foes: list[Fighter]) -> Cell:
+    if re.fullmatch(CELL, fold(typed)):
+        return read_cell(typed)
+    here = actor.status.cell
+    words = [_SAME_WORDS.get(word, word) for word in re.findall(r"-?\d+|[^\W\d]+", fold(typed))]
+    words = [word for word in words if word not in ("and", "cell", "cells", "xx", "lane")]
+    along = [word for word in words if word in ("forward", "back", "left", "right")]
+    across = [word for word in words if word in ("up", "down")]
+    counts = [int(word) for word in words if re.fullmatch(r"\d\d?", word)]
+    hops = [word for word in words if word in ("hop", "diagonal")]
+    sizes = len(along), len(across), len(counts)
+    if not words or max(sizes) > 1 or sum(sizes) + len(hops) < len(words):
+        raise RuleError(f"{quoted(typed)} is not a move. {_WAYS}" if typed else _WAYS)
+    if hops and not across:
+        across = [_only_other_lane(fight, here)]
+    if not along and ("diagonal" in hops or not across):
+        along = ["forward"]
+    count = counts[0] if counts else 1
+    lanes = (-1 if across == ["up"] else 1) if across else 0
+    if not along:
+        return here.shifted(lanes * count, 0)
+    return here.shifted(lanes, _heading(actor, along[0], foes) * count)
+
+
+def _only_other_lane(fight: CorleoFight, here: Cell) -> str:
+    if 0 < here.lane < fight.board.lanes - 1:
+        raise RuleError("There is a lane on either side. Say up or down.")
+    return "up" if here.lane else "down"
+
+
+def _heading(actor: Fighter, word: str, foes: list[Fighter]) -> int:
+    """1 for the right of the drawing, −1 for its left."""
+    if word in ("left", "right"):
+        return -1 if word == "left" else 1
+    offsets = (foe.status.cell.column - actor.status.cell.column for foe in foes)
+    offset = min(offsets, key=abs, default=0)
+    leftward = offset < 0 if offset else actor.status.faces_left
+    return -1 if leftward == (word == "forward") else 1

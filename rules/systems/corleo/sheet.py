@@ -1,0 +1,156 @@
+"""Corleo: sheets, statuses, orders, circumstances and the field's settings."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PlainSerializer
+
+from rules import models, state
+from rules.errors import RuleError, quoted
+from rules.models import HitPoints, Options
+from rules.names import fold
+from rules.scene import Scene
+from rules.stats import Stats
+from rules.systems.corleo.cells import LANES, MAX_LENGTH, NOWHERE, Cell, read_cells
+from rules.systems.corleo.corpses import MAX_LEVEL, Corpse, read_corpses
+from rules.systems.corleo.terrain import Element, read_terrain
+
+Class = Literal["powerhouse", "speedster", "balancer", "cormini"]
+Style = Literal["melee", "psionic", "adrenaline"]
+Stat = Annotated[int, Field(ge=0, le=99)]
+
+CALLINGS = {"sacred": "healer", "dark": "necromancer"}
+_FORUM_KEYS = {"mst": "stm", "shanak": "element"}
+
+
+def _reading(read: Callable[[str], Any]) -> BeforeValidator:
+    return BeforeValidator(lambda value: read(value) if isinstance(value, str) else value)
+
+
+def _joined(items: Iterable[object]) -> str:
+    return ", ".join(map(str, items))
+
+
+_AS_TYPED = PlainSerializer(_joined)
+Cells = Annotated[tuple[Cell, ...], _reading(read_cells), _AS_TYPED]
+Corpses = Annotated[tuple[Corpse, ...], _reading(read_corpses), _AS_TYPED]
+Terrain = Annotated[tuple[str, ...], _reading(read_terrain), _AS_TYPED]
+
+
+class Sheet(models.Sheet):
+    level: int = Field(2, ge=2, le=MAX_LEVEL, description="from 2 to 12")
+    class_: Class = Field(
+        "balancer", alias="class", description="powerhouse, speedster, balancer or cormini"
+    )
+    element: Element = Field(
+        "heat", description="heat, water, electro, sacred (a healer) or dark (a necromancer)"
+    )
+    pow: Stat = Field(0, description="the strength of its powers")
+    stm: Stat = Field(0, description="how many powers it can pay for in one fight")
+    rng: Stat = Field(0, description="how many cells its powers cross without loss")
+    hp: HitPoints | None = Field(None, description="hit points; 30 + 5 x level unless given")
+
+    @classmethod
+    def parse(cls, stats: Stats) -> Self:
+        """Also reads the forum's own words: MST, shanak, healer and necromancer."""
+        ours = {_FORUM_KEYS.get(key, key): value for key, value in stats.items()}
+        for theirs, key in _FORUM_KEYS.items():
+            if theirs in stats and key in stats:
+                raise RuleError(f"{quoted(theirs)} is another word for {key}. Keep one.")
+        for element, calling in CALLINGS.items():
+            if fold(ours.get("element", "")) == calling:
+                ours["element"] = element
+        return super().parse(ours)
+
+    @property
+    def max_hp(self) -> int:
+        return self.hp or 30 + 5 * self.level
+
+    @property
+    def is_psion(self) -> bool:
+        return self.element not in CALLINGS
+
+    @property
+    def is_speedster(self) -> bool:
+        return self.class_ == "speedster"
+
+
+@dataclass
+class Status(state.Status):
+    mark: str = ""
+    """What stands for it in the drawing."""
+    cell: Cell = NOWHERE
+    faces_left: bool = False
+    """Whether its side enters at the right end."""
+    stm_spent: int = 0
+    free_shot_used: bool = False
+    fate: Literal["defeated", "dead"] | None = None
+
+    moved: bool = False
+    acted: bool = False
+    """Its coming or current turn has no action left."""
+    paid: bool = False
+    """It has paid for its thralls this turn."""
+    dizzy: bool = False
+    """Vertigo will weaken its next attack of this round."""
+    rush_hp: int = 0
+    """Its HP when Adrenaline moved it to the front of this round; 0 if it did not."""
+
+    parts: tuple[Corpse, ...] = ()
+    """What a thrall is made of: one corpse, or several for a golem."""
+
+
+class Orders(models.Orders):
+    adrenaline: bool = Field(
+        False, description="go first with an Adrenaline attack in any round that allows one"
+    )
+    vertigo: Literal["no", "self", "allies"] = Field(
+        "no", description="answer attacks with Vertigo: on yourself, or on anyone of your side"
+    )
+    death: bool = Field(False, description="agree to die at 0 HP, instead of being defeated")
+
+
+class Circumstances(models.Circumstances):
+    mod: models.Modifier = Field(0, description="added to damage or healing before any reduction")
+    action: Style | None = Field(
+        None, description="melee, psionic or adrenaline; by default melee if close, else psionic"
+    )
+    free: bool | None = Field(None, description="no keeps the free psionic shot for round 2")
+    corpses: Cells = Field((), description="the cells of the corpses to raise or combine: a2 a3")
+    gap: int = Field(
+        0, ge=0, le=MAX_LENGTH - 2, description="outside a fight: the cells between the two"
+    )
+    weak: bool = Field(False, description="outside a fight: the attacker is out of STM")
+    terrain: Terrain = Field((), description="outside a fight: the ground and the weather")
+    dizzy: bool = Field(False, description="outside a fight: the attacker is under Vertigo")
+
+
+LONE_CIRCUMSTANCES = ("gap", "weak", "terrain", "dizzy")
+
+
+class Board(models.Board):
+    lanes: int = Field(1, ge=1, le=len(LANES), description="how many lanes, a to d")
+    length: int = Field(6, ge=2, le=MAX_LENGTH, description="how many cells a lane has")
+    grow: bool = Field(True, description="make room for newcomers; giving lanes turns it off")
+    obstacles: Cells = Field((), description="the cells that nobody can enter: a3 b5")
+    terrain: Terrain = Field(
+        (),
+        description="water, desert-day, desert-night, oasis, thunderstorm, rainstorm, "
+        "or your own, as in heat pow+1",
+    )
+    corpses: Corpses = Field((), description="how many to roll, or a list: 12 heat at a2, water")
+    place: str = Field("", exclude=True, description="put combatants on cells: Ash a2, Brook b1")
+
+    def holds(self, cell: Cell) -> bool:
+        return 0 <= cell.lane < self.lanes and 0 <= cell.column < self.length
+
+    def ground(self) -> list[Cell]:
+        """Every cell but the obstacles."""
+        cells = (Cell(lane, column) for lane in range(self.lanes) for column in range(self.length))
+        return [cell for cell in cells if cell not in self.obstacles]
+
+
+Fighter = state.Combatant[Sheet, Status, Orders]
+CorleoFight = state.Fight[Sheet, Status, Orders, Options, Board]
+CorleoScene = Scene[Sheet, Status, Orders, Options, Board]

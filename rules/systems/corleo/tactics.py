@@ -1,0 +1,101 @@
+"""Corleo: what a combatant does when nobody chooses for it.
+
+Only what costs STM is ever preferred to closing in and striking, so every fight ends.
+"""
+
+from rules.actions import ATTACK, MOVE, Act
+from rules.system import HEALTH_WORDS, health_level, pick_target
+from rules.systems.corleo import adrenaline, attack, field, necromancy, vertigo
+from rules.systems.corleo.cells import Cell, cells_too_far, gap, walking_distances
+from rules.systems.corleo.formulas import Formula, added, gap_between, powers, stm_left
+from rules.systems.corleo.healing import HEAL, wounded
+from rules.systems.corleo.moves import destinations, is_step
+from rules.systems.corleo.sheet import CorleoFight, Fighter, Style
+from rules.systems.corleo.thralls import golems_of, is_golem, thralls_of
+
+_WORTH_A_HEAL = HEALTH_WORDS.index("Bloodied")
+_WORTH_A_SHOT = 8
+"""The mean damage below which closing in is better than spending STM."""
+
+
+def plan(fight: CorleoFight, actor: Fighter) -> Act | None:
+    if actor.status.acted:
+        return None
+    if cells := adrenaline.committed_cells(fight, actor):
+        if actor.status.cell not in cells:
+            return Act(actor.id, MOVE, to=str(cells[0]))
+        return _best_attack(fight, actor, ("adrenaline",))[1]
+    if power := _use_power(fight, actor):
+        return power
+    damage, blow = _best_attack(fight, actor, ("melee", "adrenaline", "psionic"))
+    close = blow is not None and not gap_between(actor, fight.get(blow.targets[0]))
+    at_full_power = stm_left(actor) or attack.has_free_shot(fight, actor)
+    if close or (at_full_power and damage >= _WORTH_A_SHOT):
+        return blow
+    cell = _advance(fight, actor)
+    return Act(actor.id, MOVE, to=str(cell)) if cell else blow
+
+
+def _use_power(fight: CorleoFight, actor: Fighter) -> Act | None:
+    if actor.sheet.is_psion:
+        return None
+    for foe in fight.foes_of(actor):
+        if golems_of(fight, foe) and not vertigo.objection(fight, actor, foe):
+            return Act(actor.id, vertigo.VERTIGO, (foe.id,))
+    if necromancy.can_control(actor):
+        if necromancy.golems_to_build(fight, actor):
+            return Act(actor.id, necromancy.GOLEM)
+        if necromancy.corpses_to_raise(fight, actor):
+            return Act(actor.id, necromancy.RAISE)
+        return Act(actor.id, necromancy.COMMAND) if thralls_of(fight, actor) else None
+    rng = powers(fight, actor).rng
+    near = [one for one in wounded(fight, actor) if cells_too_far(gap_between(actor, one), rng) < 3]
+    patient = min(near, key=health_level, default=None)
+    if patient and stm_left(actor) and health_level(patient) <= _WORTH_A_HEAL:
+        return Act(actor.id, HEAL, (patient.id,))
+    return None
+
+
+def _best_attack(
+    fight: CorleoFight, actor: Fighter, styles: tuple[Style, ...]
+) -> tuple[float, Act | None]:
+    """The attack with the best mean, on whichever of its targets looks worst hurt."""
+    free = attack.has_free_shot(fight, actor)
+    options = [
+        (_mean(attack.formula_for(fight, actor, foe, style, free)), style, foe)
+        for foe in _prey(fight, actor)
+        for style in styles
+        if not attack.objection(actor, foe, style)
+    ]
+    if not options:
+        return 0, None
+    best, style, _ = max(options, key=lambda option: option[0])
+    foes = [foe for mean, other, foe in options if (mean, other) == (best, style)]
+    target = pick_target(fight, actor, [foe for foe in foes if foe.master is None]) or foes[0]
+    return best, Act(actor.id, ATTACK, (target.id,), style)
+
+
+def _mean(formula: Formula) -> float:
+    """Near enough to rank attacks: doubles come once in `sides`, and a bite once in four."""
+    chance = 1 / (formula.sides if formula.kind == "psionic" else 4) * bool(formula.critical_terms)
+    bonus = (1 - chance) * added(formula.terms) + chance * added(formula.critical_terms)
+    return formula.dice * (formula.sides + 1) / 2 + bonus
+
+
+def _prey(fight: CorleoFight, actor: Fighter) -> list[Fighter]:
+    return [foe for foe in fight.foes_of(actor) if not is_golem(foe)]
+
+
+def _advance(fight: CorleoFight, actor: Fighter) -> Cell | None:
+    """The move that most shortens the walk to close range, around bodies if there is a way."""
+    here, cells = actor.status.cell, destinations(fight, actor)
+    if not cells:
+        return None
+    prey = [foe.status.cell for foe in _prey(fight, actor)]
+    for ground in ([here, *field.free_cells(fight)], fight.board.ground()):
+        goals = [cell for cell in ground if any(gap(cell, there) == 0 for there in prey)]
+        walk = walking_distances(goals, set(ground))
+        if here in walk:
+            closer = [cell for cell in cells if walk.get(cell, walk[here]) < walk[here]]
+            return min(closer, key=lambda c: (walk[c], not is_step(here, c)), default=None)
+    return None

@@ -1,0 +1,88 @@
+"""Corleo: a turn is a move or an action, or for a speedster a step and an action."""
+
+from rules.actions import ATTACK, MOVE, Act
+from rules.errors import RuleError
+from rules.system import Then
+from rules.systems.corleo import adrenaline, attack, field, healing, moves, necromancy, vertigo
+from rules.systems.corleo.sheet import LONE_CIRCUMSTANCES, Circumstances, CorleoScene, Fighter
+from rules.systems.corleo.thralls import keep_up
+
+_ACTIONS = {
+    ATTACK: attack.attack,
+    healing.HEAL: healing.heal,
+    vertigo.VERTIGO: vertigo.cast,
+    necromancy.RAISE: necromancy.control,
+    necromancy.GOLEM: necromancy.control,
+    necromancy.COMMAND: necromancy.control,
+}
+_CIRCUMSTANCES = {
+    ATTACK: ("mod", "action", "free"),
+    healing.HEAL: ("mod",),
+    necromancy.RAISE: ("mod", "corpses"),
+    necromancy.GOLEM: ("mod", "corpses"),
+    necromancy.COMMAND: ("mod",),
+}
+
+
+def play(scene: CorleoScene, actor: Fighter, act: Act) -> Then:
+    _check_circumstances(act)
+    if act.verb == necromancy.RELEASE:
+        necromancy.release(scene, actor)
+        return Then.CONTINUE
+    committed = adrenaline.committed_cells(scene.fight, actor)
+    if act.verb == MOVE:
+        stepped = moves.move(scene, actor, act)
+        if committed and actor.status.cell not in committed:
+            raise RuleError(adrenaline.COMMITTED)
+        may_act = actor.sheet.is_speedster and stepped and not actor.status.acted
+        return Then.CONTINUE if may_act else Then.END
+    if actor.status.acted:
+        raise RuleError(f"{actor.name} has used this round's action. Move 1 cell, or pass.")
+    if committed and act.verb != ATTACK:
+        raise RuleError(adrenaline.COMMITTED)
+    _ACTIONS[act.verb](scene, actor, act)
+    actor.status.acted = True
+    return Then.MAY_HOLD if _may_still_move(scene, actor) else Then.END
+
+
+def start(scene: CorleoScene, one: Fighter) -> bool:
+    """False if an answer with Vertigo has left nothing of the turn."""
+    keep_up(scene, one)
+    if one.status.acted and not _may_still_move(scene, one):
+        scene.say(f"{one.name}'s turn was spent on Vertigo", one)
+        return False
+    return True
+
+
+def clear(one: Fighter) -> None:
+    one.status.moved = one.status.acted = one.status.paid = False
+
+
+def settle_fates(scene: CorleoScene) -> None:
+    """Consent counts as it stood at the fall. Whoever the GM brings back needs a free cell."""
+    everyone = scene.fight.combatants.values()
+    for one in everyone:
+        if one.standing and one.status.fate:
+            one.status.fate = None
+            if (
+                sum(other.standing and other.status.cell == one.status.cell for other in everyone)
+                > 1
+            ):
+                field.step_aside(scene, one)
+        elif not one.standing and not one.status.fate and one.master is None:
+            one.status.fate = "dead" if one.orders.death else "defeated"
+            if one.orders.death:
+                scene.say(f"{one.name} dies, as was agreed", one)
+
+
+def _may_still_move(scene: CorleoScene, one: Fighter) -> bool:
+    return one.sheet.is_speedster and bool(moves.destinations(scene.fight, one))
+
+
+def _check_circumstances(act: Act) -> None:
+    given = Circumstances.parse(act.extra).typed() if act.extra else {}
+    for key in act.extra:
+        if key in LONE_CIRCUMSTANCES:
+            raise RuleError(f"In a fight, {key} comes from the fight itself. Leave it out.")
+        if key in given and key not in _CIRCUMSTANCES.get(act.verb, ()):
+            raise RuleError(f"{key} does not apply to {act.verb}. Leave it out.")
