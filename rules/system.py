@@ -1,10 +1,10 @@
 """What a rule system is. The engine knows systems through this class alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from fractions import Fraction
-from typing import ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from rules.actions import ATTACK, Act, Choice
 from rules.catalog import Catalog, find
@@ -26,6 +26,9 @@ from rules.state import (
     TurnMode,
 )
 from rules.stats import Stats
+
+if TYPE_CHECKING:
+    from rules.tables import Table
 
 GearT = TypeVar("GearT", bound=Gear)
 
@@ -59,6 +62,8 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     catalog: ClassVar[Catalog]
     typical: ClassVar[str] = ""
     """The stats that stand in for a hidden defender in a player's odds."""
+    tables: ClassVar[Mapping[str, Callable[["System"], "Table"]]] = {}
+    """Its author's published tables by name, each worked out by these rules."""
 
     sheet_model: ClassVar[type[Sheet]]
     status_model: ClassVar[type[Status]] = Status
