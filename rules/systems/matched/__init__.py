@@ -1,11 +1,17 @@
 """Weapon dice and armor dice, paired from high to low."""
 
-from rules.actions import Act
+from rules.actions import ATTACK, Act
+from rules.effects import effect_modifier
 from rules.models import Circumstances
 from rules.scene import Scene
-from rules.system import System, Then, pick_weapon
+from rules.state import Fight
+from rules.system import Chances, System, Then, pick_target, pick_weapon
 from rules.systems.matched.attack import Fighter, attack
-from rules.systems.matched.sheet import CATALOG, Options, Sheet
+from rules.systems.matched.odds import damage_chances, mean_damage
+from rules.systems.matched.sheet import CATALOG, Armor, Options, Sheet
+from rules.systems.matched.tables import TABLES
+
+TYPICAL_ARMOR = Armor.model_validate("leather armor")
 
 
 class Matched(System[Sheet]):
@@ -18,7 +24,8 @@ class Matched(System[Sheet]):
         "value. A tie goes to the armor."
     )
     catalog = CATALOG
-    typical = "armor=leather armor"
+    tables = TABLES
+    typical = f"armor={TYPICAL_ARMOR.name}"
     sheet_model = Sheet
     options_model = Options
 
@@ -27,3 +34,22 @@ class Matched(System[Sheet]):
         weapon = pick_weapon(actor, actor.sheet.weapons, act.weapon)
         attack(scene, actor, target, weapon, Circumstances.parse(act.extra).mod)
         return Then.END
+
+    def plan(self, fight: Fight, actor: Fighter) -> Act | None:
+        foe = pick_target(fight, actor, fight.foes_of(actor))
+        if foe is None:
+            return None
+        weapons = actor.sheet.weapons
+        if len(weapons) == 1:
+            return Act(actor.id, ATTACK, (foe.id,))
+        armor = TYPICAL_ARMOR if foe.hidden else foe.sheet.armor
+        mod = effect_modifier(actor, foe)
+        best = max(weapons, key=lambda weapon: mean_damage(weapon, armor, mod, fight.options))
+        return Act(actor.id, ATTACK, (foe.id,), best.label)
+
+    def odds(self, fight: Fight, act: Act) -> Chances:
+        actor, target = fight.get(act.actor), fight.get(act.targets[0])
+        weapon = pick_weapon(actor, actor.sheet.weapons, act.weapon)
+        mod = Circumstances.parse(act.extra).mod + effect_modifier(actor, target)
+        chances = damage_chances(weapon, target.sheet.armor, mod, fight.options)
+        return {(damage > 0, damage): chance for damage, chance in chances.items()}

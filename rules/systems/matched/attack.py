@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from rules.effects import effect_modifier
-from rules.events import Strike, secret, who
+from rules.events import Strike, secret, signed, who
 from rules.models import Board, Orders
 from rules.scene import Scene
 from rules.state import Combatant, Status
@@ -21,15 +21,21 @@ class Pair:
 
     def __str__(self) -> str:
         if self.armor is None:
-            return f"{self.weapon} unopposed → {self.dealt}"
-        return f"{self.weapon} vs {self.armor} → {self.dealt or 'stopped'}"
+            return f"{self.weapon} is unopposed → {self.dealt}"
+        if not self.dealt:
+            verb = "ties" if self.weapon == self.armor else "loses to"
+            return f"{self.weapon} {verb} {self.armor} → stopped"
+        margin = "" if self.dealt == self.weapon else f" by {self.dealt}"
+        return f"{self.weapon} beats {self.armor}{margin} → {self.dealt}"
 
 
 @dataclass(kw_only=True)
 class Attacked(Strike, kind="matched.attack"):
     weapon: str
     mod: int
+    effects: int
     pairs: tuple[Pair, ...]
+    """One for each weapon die, highest first. Its value includes `mod` and `effects`."""
     armor_values: tuple[int, ...]
     weapon_dice: str | None = secret("attacker")
     armor_dice: str | None = secret("target")
@@ -37,11 +43,14 @@ class Attacked(Strike, kind="matched.attack"):
     def lines(self) -> list[str]:
         headline = self.headline(self.weapon)
         if not self.hit:
-            headline = f"{self.attacker} attacks {self.target}: nothing gets through"
-        mod = f", {self.mod:+} on each" if self.mod else ""
+            using = f" with {self.weapon}" if self.weapon else ""
+            headline = f"{self.attacker} attacks {self.target}{using}: nothing gets through"
+        added = {"mod": self.mod, "effects": self.effects}
+        terms = " ".join(f"{signed(term)} {name}" for name, term in added.items() if term)
         lines = [
             headline,
-            f"🎲 Weapon {_values(tuple(p.weapon for p in self.pairs), self.weapon_dice)}{mod}",
+            f"🎲 Weapon {_values(tuple(p.weapon for p in self.pairs), self.weapon_dice)}",
+            *([f"Each includes {terms}"] if terms else []),
             f"🛡️ Armor {_values(self.armor_values, self.armor_dice)}",
             *map(str, self.pairs),
         ]
@@ -70,8 +79,9 @@ def attack(
     mod: int,
 ) -> None:
     armor = target.sheet.armor
-    mod += effect_modifier(attacker, target)
-    weapon_values = [weapon.worth(face, mod) for face in scene.roll(weapon.count, weapon.sides)]
+    effects = effect_modifier(attacker, target)
+    weapon_faces = scene.roll(weapon.count, weapon.sides)
+    weapon_values = [weapon.worth(face, mod + effects) for face in weapon_faces]
     armor_values = [armor.worth(face) for face in scene.roll(armor.count, armor.sides)]
     weapon_values.sort(reverse=True)
     armor_values.sort(reverse=True)
@@ -88,6 +98,7 @@ def attack(
             damage=damage,
             weapon=weapon.name,
             mod=mod,
+            effects=effects,
             pairs=pairs,
             armor_values=tuple(armor_values),
             weapon_dice=weapon.notation,

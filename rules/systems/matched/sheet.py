@@ -1,6 +1,7 @@
 """Matched dice: gear, sheets and options."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -9,9 +10,25 @@ from rules import models
 from rules.catalog import Catalog, find
 from rules.errors import unknown
 from rules.models import Gear, HitPoints, Modifier
+from rules.names import fold
 
 CATALOG = Catalog.beside(__package__)
-_NOTATION = re.compile(r"(\d{0,6})d(\d{1,6})(?:[*x](\d{1,6}))?([+-]\d{1,6})?")
+_NOTATION = re.compile(r"(\d{0,6})d(\d{1,6})(?:[*x](\d{1,6}))?")
+_BONUS = re.compile(r"(.+?) ?([+-]) ?(\d{1,6})")
+_OTHER_NAMES = {
+    ".22": ".22 pistol",
+    "M16": ".223 M16 round",
+    ".50 cal": "50 cal",
+    "grenade": "hand grenade",
+    "leather": "leather armor",
+    "chain": "chain mail",
+    "plate": "plate mail",
+    "ballistic vest+ceramic": "ceramic vest",
+    "vest+ceramic": "ceramic vest",
+    "APC armor": "APC armor 50mm",
+    "tank armor": "tank armor 100mm",
+    "Chobham": "Chobham armor",
+}
 
 
 class Pool(Gear):
@@ -37,32 +54,39 @@ class Weapon(Pool):
 
     @classmethod
     def read(cls, text: str) -> dict[str, Any]:
-        return _read_pool(text, "weapon", dict(CATALOG.weapons))
+        return _read_pool(text, "weapon", CATALOG.weapons)
 
 
 class Armor(Pool):
     @classmethod
     def read(cls, text: str) -> dict[str, Any]:
-        if text.casefold() == "none":
+        if fold(text) in ("none", "no", "no armor", "no armour"):
             return {"count": 0, "sides": 2}
-        return _read_pool(text, "armor", dict(CATALOG.armor))
+        return _read_pool(text, "armor", CATALOG.armor)
 
 
-def _read_pool(text: str, what: str, shelf: dict[str, str]) -> dict[str, Any]:
-    # "leather" and "plate" are how people say "leather armor" and "plate mail".
-    entry = find(shelf, text) or find(shelf, f"{text} armor") or find(shelf, f"{text} mail")
-    name, notation = entry or ("", text)
-    match = _NOTATION.fullmatch(notation.casefold().replace(" ", ""))
+def _read_pool(text: str, what: str, shelf: Mapping[str, str]) -> dict[str, Any]:
+    """Dice or a catalog name, and then any bonus: `2d8+1` or `ballistic vest +1`."""
+    base, added = _split_bonus(fold(text))
+    other = find(_OTHER_NAMES, base)
+    name, notation = find(shelf, other[1] if other else base) or ("", base)
+    dice, built_in = _split_bonus(notation)
+    match = _NOTATION.fullmatch(dice.replace(" ", ""))
     if not match:
         raise unknown(what, text, shelf, "Dice such as 2d8 or 2d10*10+2 work too.")
-    count, sides, multiplier, bonus = match.groups()
+    count, sides, multiplier = match.groups()
     return {
-        "name": name,
+        "name": f"{name} {added:+}" if name and added else name,
         "count": count or 1,
         "sides": sides,
         "multiplier": multiplier or 1,
-        "bonus": bonus or 0,
+        "bonus": built_in + added,
     }
+
+
+def _split_bonus(text: str) -> tuple[str, int]:
+    match = _BONUS.fullmatch(text)
+    return (match[1], int(match[2] + match[3])) if match else (text, 0)
 
 
 class Sheet(models.Sheet):
