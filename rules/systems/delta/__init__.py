@@ -20,6 +20,7 @@ from rules.systems.delta.sheet import (
     Sheet,
     Status,
 )
+from rules.systems.delta.tables import TABLES
 
 
 class Delta(System[Sheet, Status, Orders, Options, Board]):
@@ -34,6 +35,7 @@ class Delta(System[Sheet, Status, Orders, Options, Board]):
         "(energy, kinetic) and traits: pierce, bypass, ion, stun, knockdown, burn, area, scaling."
     )
     catalog = CATALOG
+    tables = TABLES
     typical = format_stats(tactics.TYPICAL)
     sheet_model = Sheet
     status_model = Status

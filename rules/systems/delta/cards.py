@@ -86,17 +86,16 @@ class Attacked(Strike, kind="delta.attack"):
         lines = []
         if self.scaled:
             base, steps = self.per_hit - self.scaled, self.scaled // SCALING
-            lines.append(f"Scaling: {base} + {SCALING} × Δ{steps} = {self.per_hit} damage")
+            counted = f"Δ{steps}" if steps == self.delta else f"Δ{steps} (max)"
+            lines.append(f"Scaling: {base} + {SCALING} × {counted} = {self.per_hit} damage")
         if self.bypassed:
             lines.append("Bypass: no shield applies")
         if self.absorbed and self.damage_type != "neutral":
             worth = "half" if self.damage_type == "energy" else "double"
             lines.append(f"{self.damage_type.capitalize()}: the shield counts {worth}")
         if self.reduction != self.armor and self.absorbed < self.hits * self.per_hit:
-            causes = [self.damage_type] * (self.damage_type != "neutral") + [
-                "pierce"
-            ] * self.pierced
-            cause = ", ".join(causes).capitalize()
+            causes = {self.damage_type: self.damage_type != "neutral", "pierce": self.pierced}
+            cause = ", ".join(name for name, applies in causes.items() if applies).capitalize()
             lines.append(f"{cause}: {self.armor} armor counts as {self.reduction}")
         return lines
 

@@ -1,13 +1,15 @@
 """D12 delta: sheets, options, circumstances and the field."""
 
+import re
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
 from rules import models, state
 from rules.models import Amount, HitPoints, Modifier, Orders
 from rules.scene import Scene
+from rules.stats import Stats
 from rules.systems.delta.gear import ARMOR_SETS, Armor, Range, Weapon
 
 
@@ -51,6 +53,12 @@ class Options(models.Options):
     )
     bonus_cap: int = Field(7, ge=0, le=7, description="the largest bonus that ratings can give")
     attack_die: Literal[12, 20] = Field(12, description="the attacker's die")
+
+    @classmethod
+    def parse(cls, stats: Stats) -> Self:
+        if "attack_die" in stats:  # People write a die as d20.
+            stats = {**stats, "attack_die": re.sub("^1?[dD]", "", stats["attack_die"])}
+        return super().parse(stats)
 
 
 class Circumstances(models.Circumstances):

@@ -23,6 +23,8 @@ def choices(fight: DeltaFight, actor: Fighter) -> list[Choice]:
     for foe in foes:
         for weapon in weapons:
             caught = _caught(weapon, foe, foes)
+            if len(caught) == len(foes) and foe is not foes[0]:
+                continue  # An attack that catches everyone is offered once.
             label = listed((one.name for one in caught), "and")
             if len(actor.sheet.weapons) > 1:
                 label += f" · {weapon.label}"
