@@ -12,7 +12,7 @@ from rules.actions import Add, SetField
 from rules.dice import RandomDice
 from rules.engine import step
 from rules.errors import RuleError, quoted
-from rules.models import Frozen
+from rules.models import Frozen, Sheet
 from rules.names import clean_name, fold
 from rules.roster import read_sheet
 from rules.state import ENEMIES, TurnMode
@@ -75,6 +75,8 @@ def checked(record: Record, gear: Iterable[Record] = ()) -> Record:
     system = get_system(record.system)
     record = record.model_copy(update={"name": clean_name(record.name), "system": system.id})
     usable = [piece for piece in gear if piece.kind == "gear" and piece.system == system.id]
+    if "\ufffd" in repr(record):
+        raise RuleError("A letter was lost in saving, and shows as \ufffd. Type it again.")
     if record.kind == "encounter":
         return _checked_encounter(record, system, usable)
     if record.members or record.options or record.field or record.turns:
@@ -82,7 +84,7 @@ def checked(record: Record, gear: Iterable[Record] = ()) -> Record:
     if record.kind == "gear":
         return _checked_gear(record, system)
     stats = record.stats or (_ready_made(system, record.name) if record.kind == "npc" else {})
-    stats = _resolved(stats, usable)
+    stats = _in_sheet_order(_resolved(stats, usable), system)
     read_sheet(system.new_fight(), stats)
     return record.model_copy(update={"stats": stats})
 
@@ -106,7 +108,12 @@ def _checked_gear(record: Record, system: System) -> Record:
     ((slot, notation),) = stats.items()
     key = canonical_key(f"{WEAPON}.{record.name}") if slot == WEAPON else slot
     system.sheet_model.parse(_resolved({key: notation}, ()))
-    return record.model_copy(update={"stats": stats})
+    try:
+        system.sheet_model.parse(gather_stats([(slot, record.name)]))
+    except RuleError:
+        return record.model_copy(update={"stats": stats})
+    # Otherwise a sheet that means the system's own would change when exported and imported.
+    raise RuleError(f"{quoted(record.name)} is already a {system.id} {slot}. Rename yours.")
 
 
 def _checked_encounter(record: Record, system: System, gear: list[Record]) -> Record:
@@ -126,7 +133,7 @@ def _checked_encounter(record: Record, system: System, gear: list[Record]) -> Re
             side = fight.combatants[max(fight.combatants)].side
             if (fold(name), side) in members:
                 raise RuleError("That name is on its side twice. Rename one, or use a count.")
-        clean = {"name": name, "stats": stats, "side": side}
+        clean = {"name": name, "stats": _in_sheet_order(stats, system), "side": side}
         members[fold(name), side] = member.model_copy(update=clean)
     if field:
         step(fight, SetField(field), dice)
@@ -137,6 +144,13 @@ def _checked_encounter(record: Record, system: System, gear: list[Record]) -> Re
 
 def _ready_made(system: System, name: str) -> dict[str, str]:
     return parse_stats(system.catalog.ready_made(name) or "")
+
+
+def _in_sheet_order(stats: Stats, system: System) -> dict[str, str]:
+    """The same whatever the order typed, except among weapons: the first is the usual one."""
+    keys = sorted(system.sheet_model.fields(), key=lambda key: key in Sheet.model_fields)
+    places = {key: place for place, key in enumerate(keys)}
+    return dict(sorted(stats.items(), key=lambda stat: places.get(stat[0].partition(".")[0], 0)))
 
 
 def _resolved(typed: Stats, gear: Iterable[Record]) -> dict[str, str]:

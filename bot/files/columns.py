@@ -10,7 +10,7 @@ from rules.systems import SYSTEMS
 OF_MEMBER = ("count", "side", "hidden")
 OF_ENCOUNTER = ("options", "field", "turns")
 FIXED = ("name", "kind", "system", "encounter", *OF_MEMBER, *OF_ENCOUNTER, "stats")
-IGNORED = ("notes", "note", "comments", "comment")
+IGNORED = ("notes", "note", "comments", "comment", "remarks", "description")
 STATS = frozenset(key for system in SYSTEMS.values() for key in system.sheet_model.fields())
 
 

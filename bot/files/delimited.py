@@ -10,6 +10,8 @@ from bot.files.columns import header_score
 from bot.files.limits import MAX_COLUMNS, MAX_FILLED_ROWS, MAX_TITLE_ROWS, TOO_MANY_ROWS
 from rules.errors import RuleError
 
+_DELIMITERS = ",;\t|"
+
 
 def read(text: str) -> Grid:
     reader = csv.reader(
@@ -39,13 +41,14 @@ def write(rows: Iterable[list[str]], delimiter: str) -> bytes:
 
 
 def _delimiter(text: str) -> str:
-    """The one that a `sep=` line declares, or else the one that reveals the best header."""
+    """The one that a `sep=` line declares, or else the one that reveals the first header."""
     if declared := re.match(r'"?sep=([^\w"\n ])', text, re.IGNORECASE):
         return declared[1]
     lines = [line for line in text.split("\n") if line.strip(" ,;\t|")][: MAX_TITLE_ROWS + 1]
 
-    def score(delimiter: str) -> int:
-        rows = (line.replace('"', "").split(delimiter)[:MAX_COLUMNS] for line in lines)
-        return max(map(header_score, rows), default=0)
-
-    return max(",;\t|", key=score)
+    for line in lines:
+        cells = line.replace('"', "")
+        scores = {mark: header_score(cells.split(mark)[:MAX_COLUMNS]) for mark in _DELIMITERS}
+        if max(scores.values()) > 1:
+            return max(scores, key=scores.__getitem__)
+    return max(_DELIMITERS, key="".join(lines).count)

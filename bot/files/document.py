@@ -37,7 +37,13 @@ def write(records: Iterable[Record]) -> bytes:
 
 def _parsed(text: str) -> Any:
     try:
-        return json.loads(text, object_pairs_hook=_object, parse_int=_number, parse_float=_number)
+        return json.loads(
+            text,
+            object_pairs_hook=_object,
+            parse_int=_number,
+            parse_float=_number,
+            parse_constant=str,
+        )
     except json.JSONDecodeError as error:
         raise RuleError(
             f"Line {error.lineno}, column {error.colno}: This is not valid JSON ({error.msg}). "

@@ -2,6 +2,9 @@
 
 MAX_BYTES = 2**20
 MAX_UNPACKED_BYTES = 8 * MAX_BYTES
+MAX_ELEMENTS = 200_000
+"""In a workbook's XML. Each takes up to 600 bytes of memory to read, however short it is."""
+MAX_STYLE_ELEMENTS = 20_000
 MAX_ROWS = 2000
 MAX_COLUMNS = 256
 MAX_TITLE_ROWS = 50

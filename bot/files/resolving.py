@@ -4,14 +4,15 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from bot.files.columns import OF_ENCOUNTER, OF_MEMBER
+from bot.files.columns import FIXED, OF_ENCOUNTER, OF_MEMBER
 from bot.files.entries import DEFAULT, Entry
 from bot.records import Kind, Member, Record, blaming, checked
-from rules.errors import RuleError, quoted
+from rules.errors import RuleError, quoted, unknown
 from rules.models import Typed
 from rules.names import clean_name, fold, plain
 from rules.state import ENEMIES, MAX_COMBATANTS, TurnMode
 from rules.stats import merge_stats, parse_stats
+from rules.system import System
 from rules.systems import get_system
 
 _TOTALS = ("total", "totals", "sum", "grand total")
@@ -66,6 +67,7 @@ def _draft(entry: Entry, default_kind: Kind, default_system: str) -> Record:
     allowed = OF_ENCOUNTER if kind == "encounter" else ()
     _refuse_others(entry, ("kind", "system", *allowed))
     system = get_system(entry.fixed.get("system", default_system))
+    _refuse_unknown_stats(entry, system)
     name = _name(entry)
     # Headings, footers and totals stand in the name column too.
     if set(entry.fixed) == {"name"} and not entry.complete:
@@ -108,6 +110,7 @@ def _encounter(entry: Entry, draft: Record, npcs: dict[str, Record], gear: list[
 
 def _member(entry: Entry, system: str, npcs: dict[str, Record]) -> Member:
     _refuse_others(entry, OF_MEMBER)
+    _refuse_unknown_stats(entry, get_system(system))
     name, stats, columns = _name(entry), entry.stats, _Columns.of(entry)
     ready_made = parse_stats(get_system(system).catalog.ready_made(name) or "")
     npc = None if entry.complete else npcs.get(fold(name))
@@ -136,3 +139,12 @@ def _refuse_others(entry: Entry, allowed: tuple[str, ...]) -> None:
         if key != "name" and key not in allowed:
             owner = "a member of an encounter" if key in OF_MEMBER else "an encounter"
             raise RuleError(f"{quoted(key)} is for {owner}. Name the encounter, or leave it out.")
+
+
+def _refuse_unknown_stats(entry: Entry, system: System) -> None:
+    """A misspelled column must not be skipped, or its stat would quietly take the default."""
+    known = system.sheet_model.fields()
+    for key in entry.stats:
+        if key.partition(".")[0] not in known:
+            hint = "To have it skipped, call it notes."
+            raise unknown(f"{system.id} stat or column", key, [*known, *FIXED], hint)

@@ -3,21 +3,36 @@
 import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date, time, timedelta
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from bot.files.cells import RETYPE, Cell, Grid, Spoiled, guarded
-from bot.files.limits import MAX_BYTES, MAX_FILLED_ROWS, MAX_UNPACKED_BYTES, TOO_MANY_ROWS
+from bot.files.limits import (
+    MAX_BYTES,
+    MAX_ELEMENTS,
+    MAX_FILLED_ROWS,
+    MAX_ROWS,
+    MAX_STYLE_ELEMENTS,
+    MAX_UNPACKED_BYTES,
+    TOO_MANY_ROWS,
+)
 from rules.errors import RuleError
 
 SIGNATURE = b"PK\x03\x04"
 
 _MAX_CONTENT = 2 * MAX_BYTES
 """Cells and characters together. A tiny file can repeat a long text or skip to a far cell."""
-_TOO_LARGE = "That workbook is too large once unpacked. Copy the table into a new one."
+_LAST_ROW = 2**20
+_MAX_SHEETS = 20
+_SHEET = re.compile(rb"<(?:\w+:)?sheet\s")
+_TOO_LARGE = (
+    f"That workbook is too large once unpacked. Copy up to {MAX_ROWS:,} rows into a new one."
+)
 _UNREADABLE = "That file is damaged, or is not an xlsx workbook. Save it again as xlsx or CSV."
+_TEXT = "@"
+_ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
 
 
@@ -32,31 +47,37 @@ def read(data: bytes) -> list[Grid]:
         raise RuleError(_UNREADABLE) from error
 
 
-def write(rows: Iterable[list[str]]) -> bytes:
+def write(rows: list[list[str]]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
 
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.title, sheet.freeze_panes = "Fracas", "B2"
-    for number, row in enumerate(rows, 1):
-        for column, text in enumerate(row, 1):
-            # A text cell needs no guard, except against being read as a guard or an error.
-            cell = sheet.cell(number, column)
-            cell.value = guarded(text) if re.search("""^('|#|Err:|=")|;'""", text) else text
-            cell.data_type, cell.number_format = "s", "@"
-    for column_cells in sheet.columns:
-        column_cells[0].font = Font(bold=True)
-        width = min(50, 3 + max(len(str(cell.value)) for cell in column_cells))
-        sheet.column_dimensions[column_cells[0].coordinate.rstrip("1")].width = width
+    for column, texts in enumerate(zip(*rows, strict=True), 1):
+        whole = sheet.column_dimensions[get_column_letter(column)]
+        whole.width, whole.number_format = min(50, 3 + max(map(len, texts))), _TEXT
+        for number, text in enumerate(texts, 1):
+            if text:
+                cell = sheet.cell(number, column, _escaped(text))
+                cell.data_type, cell.number_format = "s", _TEXT
+        sheet.cell(1, column).font = Font(bold=True)
     file = io.BytesIO()
     book.save(file)
     return file.getvalue()
 
 
+def _escaped(text: str) -> str:
+    # A text cell needs no guard, except against being read as a guard or an error.
+    text = guarded(text) if re.search("""^('|#|Err:|=")|;'""", text) else text
+    # The format reads _x0041_ as A, and openpyxl drops any x005F_.
+    return re.sub("_(?=x[0-9A-Fa-f]{4})|(?<=x005F)_", "_x005f_", text)
+
+
 def _unpacked(data: bytes) -> io.BytesIO:
     """An uncompressed copy, so that no size that the archive claims has to be trusted."""
-    copy = io.BytesIO()
+    copy, room = io.BytesIO(), MAX_ELEMENTS
     with ZipFile(io.BytesIO(data)) as packed, ZipFile(copy, "w") as unpacked:
         if sum(part.file_size for part in packed.infolist()) > MAX_UNPACKED_BYTES:
             raise RuleError(_TOO_LARGE)
@@ -67,6 +88,12 @@ def _unpacked(data: bytes) -> io.BytesIO:
                 content = file.read(part.file_size)
             if b"<!ENTITY" in content.replace(b"\0", b""):
                 raise RuleError(_UNREADABLE)
+            elements = content.count(b"<") - content.count(b"</")
+            room -= elements
+            if room < 0 or ("styles" in part.filename and elements > MAX_STYLE_ELEMENTS):
+                raise RuleError(_TOO_LARGE)
+            if len(_SHEET.findall(content)) > _MAX_SHEETS:
+                raise RuleError(f"That workbook has over {_MAX_SHEETS} sheets. Delete some.")
             unpacked.writestr(part.filename, content)
     return copy
 
@@ -82,8 +109,8 @@ def _grids(file: io.BytesIO) -> list[Grid]:
     grids, content, filled = [], 0, 0
     for sheet, formula_sheet in zip(results, formulas, strict=True):
         grids.append(Grid(sheet.title, {}))
-        for number, row in enumerate(_rows(sheet, formula_sheet), 1):
-            content += 1 + len(row) + sum(len(cell) for cell in row if isinstance(cell, str))
+        for number, row in _rows(sheet, formula_sheet):
+            content += len(row) + sum(len(cell) for cell in row if isinstance(cell, str))
             if content > _MAX_CONTENT:
                 raise RuleError(_TOO_LARGE)
             if any(row):
@@ -94,14 +121,18 @@ def _grids(file: io.BytesIO) -> list[Grid]:
     return grids
 
 
-def _rows(sheet: Any, formula_sheet: Any) -> Iterator[list[Cell]]:
-    """Every row. A cell that is merged downwards counts for each row that it spans."""
+def _rows(sheet: Any, formula_sheet: Any) -> Iterator[tuple[int, list[Cell]]]:
+    """Rows and their numbers. A cell that is merged downwards counts for each row it spans."""
     merged = _merged(sheet)
     spanning: dict[int, tuple[Cell, int]] = {}
     # The size that a sheet declares is often wrong, and openpyxl would stop there.
     sheet.reset_dimensions()
     formula_sheet.reset_dimensions()
     for number, pair in enumerate(zip(sheet.rows, formula_sheet.rows, strict=True), 1):
+        if number > _LAST_ROW:
+            raise RuleError(_TOO_LARGE)
+        if not pair[0]:
+            continue
         row = [_cell(*cells) for cells in zip(*pair, strict=True)]
         spanning = {column: span for column, span in spanning.items() if span[1] >= number}
         if any(row):
@@ -110,7 +141,7 @@ def _rows(sheet: Any, formula_sheet: Any) -> Iterator[list[Cell]]:
                 row[column] = cell
         for column, last in merged.get(number, {}).items():
             spanning[column] = (row[column] if column < len(row) else "", last)
-        yield row
+        yield number, row
 
 
 def _merged(sheet: Any) -> dict[int, dict[int, int]]:
@@ -142,4 +173,4 @@ def _cell(cell: Any, formula: Any) -> Cell:
             return f"{cell.value * 100:.12g}%"
         case int() | float():
             return f"{cell.value:.15g}"
-    return str(cell.value).replace("_x000D_", "").strip()
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), str(cell.value)).strip()

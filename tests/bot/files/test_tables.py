@@ -1,0 +1,128 @@
+import pytest
+
+from bot.records import Record
+from tests.bot.files.saving import read, refusal
+
+CLEAN = 'name,hp,weapon,armor\nZoë,30,"Shotgun, 5x7",light\nSøren,24,Flamer,heavy\n'
+PARTY = [
+    Record(kind="character", name=name, system="delta", stats=stats)
+    for name, stats in {
+        "Zoë": {"hp": "30", "weapon": "Shotgun, 5x7", "armor": "light"},
+        "Søren": {"hp": "24", "weapon": "Flamer", "armor": "heavy"},
+    }.items()
+]
+SEMICOLONS = "name;hp;weapon;armor\nZoë;30;Shotgun, 5x7;light\nSøren;24;Flamer;heavy\n"
+SAVED = {
+    "clean": CLEAN,
+    "semicolons": SEMICOLONS,
+    "tabs": SEMICOLONS.replace(";", "\t"),
+    "sep line": f"sep=;\n{SEMICOLONS}",
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "header case": CLEAN.replace("name,hp,weapon,armor", " NAME , Hp,Weapons,Armour"),
+    "title rows": f"Our party, spring;;;\nName\n;;;\n{SEMICOLONS}",
+    "blank rows": CLEAN.replace("\n", "\n\n,,,\n"),
+    "spare columns": SEMICOLONS.replace("\n", ";;\n"),
+    "repeated header": CLEAN.replace("Søren", "name,hp,weapon,armor\nSøren"),
+    "decimal point": CLEAN.replace("30", "30.00"),
+    "decimal comma": SEMICOLONS.replace("30", "30,0"),
+    "exponent": CLEAN.replace("30", "3.00E+01"),
+    "text formula": SEMICOLONS.replace("30", '="30"'),
+    "code block": f"```csv\n{CLEAN}```\n",
+    "notes": SEMICOLONS.replace("armor", "armor;Remarks").replace("light", "light;#REF!"),
+    "stats cell": "name;stats\nZoë;hp=30 weapon=Shotgun, 5×7 armor=light\n"
+    "Søren;HP: 24, weapon: Flamer, armour: heavy",
+}
+
+
+@pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
+def test_a_table_reads_the_same_however_it_was_saved(text):
+    assert read(text) == PARTY
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_encodings(encoding):
+    assert read(CLEAN.encode(encoding)) == PARTY
+
+
+@pytest.mark.parametrize(
+    "name", ["Señor Müller", "João", "Þórr", "Åsa", "Hélène", "Cœur", "“Éowyn”", "Conceição"]
+)
+def test_one_western_name_is_not_taken_for_another_code_page(name):
+    assert read(f"name,hp\n{name},30".encode("cp1252"))[0].name == name
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Иван", "cp1251"),
+        ("Νίκος", "cp1253"),
+        ("Łukasz", "cp1250"),
+        ("山田太郎", "cp932"),
+        ("张伟", "gbk"),
+        ("Renée", "mac-roman"),
+    ],
+)
+def test_other_code_pages_are_refused_and_not_garbled(name, encoding):
+    message = refusal(f"name,hp\r\nVex,1\r\n{name},30".encode(encoding))
+    assert message.startswith("Line 3: Its letters are in an encoding")
+
+
+def test_the_order_of_columns_changes_nothing():
+    (record,) = read("armor,weapon.B,hp,weapon.A,name\nlight,5x7,30,4x8,Vex")
+    assert list(record.stats) == ["hp", "weapon.B", "weapon.A", "armor"]
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("Party\n\nname,hp\nVex,lots", "Row 4: hp must be a whole number, not “lots”"),
+        ("name,hp\nVex,3.5", "Row 2: hp must be a whole number"),
+        ("name,hp\nVex,1.000", "Row 2, column “hp”: “1.000” could be thousands"),
+        ("name,armor\nVex,02-Aug", "Row 2, column “armor”: A spreadsheet has made it the date"),
+        ("name,hp\n#NAME?,3", "Row 2, column “name”: It holds the spreadsheet error"),
+        ("name,weapon\nVex,Shotgun,Flamer", "Row 2, column 3: It has a value but no column"),
+        ("name;atack\nVex;3", "Row 2: There is no delta stat or column “atack”. Did you mean “at"),
+        ("name,hp,HP\nVex,3,4", "Row 2: “hp” is given twice"),
+        ("name,hp\nVex,3\nVEX,4", "Row 3: “VEX” is taken (Row 2)"),
+        ("name,hp\nVex,3\nTotal,3", "Row 3: This looks like a row of totals"),
+        ("name,hp\nVex,3\nThe villains,", "Row 3: “The villains” has no stats"),
+        ("name,hp\n,3", "Row 2: The name is empty"),
+        ("name,hp\nZo\ufffd,3", "Row 2: A letter was lost"),
+        ('name,hp\nVex,3\n"Mara,4\nJuno,5', "Row 3: A quotation mark is unmatched"),
+        ("Mara,4,1\nname,hp,attack\nVex,3,1", "Row 1: It stands above the column names"),
+        ("name,hp,count\nVex,3,2", "Row 2: “count” is for a member of an encounter"),
+        ("name,system\nVex,chess", "Row 2: There is no system “chess”"),
+        ("encounter,name,hp\nA,Thug,3\nA,Boss,x", "Row 3: “Boss”: hp must be"),
+        ("encounter,name\nA,Raidr", "Row 2: “Raidr” has no stats"),
+        ("encounter,name,turns\nA,Raider,open\nA,Enforcer,sides", "Row 3: An earlier row"),
+        ("who,hp\nVex,3", "No row of column names"),
+        ("name,hp\n", "That file holds nothing"),
+        (" \n", "That file is empty"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "That is an old or password-protected Office file"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff", "That file is damaged, or is not text"),
+    ],
+)
+def test_a_refusal_names_the_row_and_the_cause(text, start):
+    assert refusal(text).startswith(start)
+
+
+def test_rows_refer_to_npcs_and_gear_further_down():
+    encounter, npc, _ = read(
+        "kind,encounter,name,count,hp,weapon\n"
+        ",Alley,Thug,2,12,\nnpc,,Thug,,9,Pipe\ngear,,Pipe,,,2x4+melee"
+    )
+    assert npc.stats == {"hp": "9", "weapon.Pipe": "2x4+melee"}
+    assert [(one.count, one.stats) for one in encounter.members] == [(2, npc.stats | {"hp": "12"})]
+
+
+def test_gear_from_outside_the_file_is_written_out():
+    pipe = Record(kind="gear", name="Pipe", system="delta", stats={"weapon": "2x4"})
+    assert read("name,weapon\nVex,pipe", gear=[pipe])[0].stats == {"weapon.Pipe": "2x4"}
+
+
+def test_the_file_names_an_encounter_that_has_no_name():
+    (record,) = read("name,count\nRaider,3", kind="encounter", filename="Dock fight.csv")
+    assert (record.name, record.members[0].count) == ("Dock fight", 3)
