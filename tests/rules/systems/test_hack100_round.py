@@ -69,6 +69,11 @@ class TestTies:
         table.passes("Orc")
         assert rest_of_round(table) == [["Ann"], ["Bo"]]
 
+    def test_a_latecomer_who_ties_with_those_up_acts_just_after_them(self):
+        table = arena(Ann=5, Orc=1)
+        table.do(Add("Rat"), [5])
+        assert rest_of_round(table) == [["Ann"], ["Rat"], ["Orc"]]
+
     def test_they_can_drop_each_other(self):
         table = arena(Ann=5, Orc=5)
         assert "Tied initiative: Orc still acts" in told(table.attack("Ann", "Orc", faces=HIT))
