@@ -71,6 +71,7 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
         return tactics.plan(fight, actor)
 
     def odds(self, fight: CorleoFight, act: Act) -> Chances:
+        turn.check_circumstances(act)
         attacker, target = fight.get(act.actor), fight.get(act.targets[0])
         return attack.odds(fight, attacker, target, attack.take_aim(fight, attacker, target, act))
 
@@ -112,7 +113,7 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
         adrenaline.settle(scene)
 
     def equip(self, scene: CorleoScene, one: Fighter, old: Sheet | None) -> None:
-        if old is None:
+        if not one.status.mark:
             field.admit(scene.fight, one)
 
     def set_field(self, scene: CorleoScene, settings: Stats) -> None:

@@ -25,7 +25,7 @@ _CIRCUMSTANCES = {
 
 
 def play(scene: CorleoScene, actor: Fighter, act: Act) -> Then:
-    _check_circumstances(act)
+    check_circumstances(act)
     if act.verb == necromancy.RELEASE:
         necromancy.release(scene, actor)
         return Then.CONTINUE
@@ -49,7 +49,7 @@ def start(scene: CorleoScene, one: Fighter) -> bool:
     """False if an answer with Vertigo has left nothing of the turn."""
     keep_up(scene, one)
     if one.status.acted and not _may_still_move(scene, one):
-        scene.say(f"{one.name}'s turn was spent on Vertigo", one)
+        vertigo.tell_turn_spent(scene, one)
         return False
     return True
 
@@ -79,7 +79,7 @@ def _may_still_move(scene: CorleoScene, one: Fighter) -> bool:
     return one.sheet.is_speedster and bool(moves.destinations(scene.fight, one))
 
 
-def _check_circumstances(act: Act) -> None:
+def check_circumstances(act: Act) -> None:
     given = Circumstances.parse(act.extra).typed() if act.extra else {}
     for key in act.extra:
         if key in LONE_CIRCUMSTANCES:

@@ -59,8 +59,13 @@ def answer(scene: CorleoScene, attacker: Fighter, target: Fighter) -> None:
         caster.status.acted = True
         _afflict(scene, caster, attacker, answer=True)
         may_move = caster.sheet.is_speedster and not caster.status.moved
-        if caster.id in scene.fight.up and not may_move:
+        if caster.id in scene.fight.begun and not may_move:
+            tell_turn_spent(scene, caster)
             turns.end_turn(scene, caster)
+
+
+def tell_turn_spent(scene: CorleoScene, caster: Fighter) -> None:
+    scene.say(f"{caster.name}'s turn was spent on Vertigo", caster)
 
 
 def _has_action(fight: CorleoFight, one: Fighter) -> bool:
