@@ -68,7 +68,7 @@ def gear_table(
     if max(len(weapons), len(armors)) > MAX_LINES:
         raise RuleError(f"A table holds {MAX_LINES} weapons and {MAX_LINES} armors. Name fewer.")
     unarmed = {k: v for k, v in (attacker or {}).items() if k.partition(".")[0] != WEAPON}
-    defenders = [merge_stats(defender or {}, _wearing(system, armor)) for armor in armors]
+    defenders = [merge_stats(defender or {}, wearing(system, armor)) for armor in armors]
 
     def cell(weapon: str, target: Stats) -> Fraction:
         odds = staged_odds(system, {**unarmed, WEAPON: weapon}, target, given or {})
@@ -78,7 +78,7 @@ def gear_table(
     return Table(_TITLES[measure], WEAPON, armors, rows)
 
 
-def _wearing(system: System, armor: str) -> Stats:
+def wearing(system: System, armor: str) -> Stats:
     """The stat that puts this on. A shield, say, may have a key of its own."""
     for key, field in system.sheet_model.fields().items():
         if isinstance(field.default, Gear):
