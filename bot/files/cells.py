@@ -19,9 +19,10 @@ _ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?])|#{4,}|Err:\d{3}")
 _NUMBER = re.compile(r"([+-]?(?:\d{1,15}(?:[.,]\d{1,20})?|[.,]\d{1,20})(?:[eE][+-]\d\d?)?) ?(%?)")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _FORMULA = r"""['"\s]{0,128}[=+@＝＋＠－-]"""
+_NUMERIC = r"[\d\s.,:/%()$€£¥e+-]+(?:[ap]m)?"
 # What a spreadsheet would not leave as it is. Whole numbers are safe.
 _FRAGILE = re.compile(
-    rf"'{{0,64}}(?!-?[1-9]\d{{0,8}}$|0$)(?:{_FORMULA}|(?:[\d\s.,:/%()$e+-]+|true|false|{_DATE})$|#|err:)",
+    rf"'{{0,64}}(?!-?[1-9]\d{{0,8}}$|0$)(?:{_FORMULA}|(?:{_NUMERIC}|true|false|{_DATE})$|#|err:)",
     re.IGNORECASE,
 )
 

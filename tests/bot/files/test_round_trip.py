@@ -132,6 +132,12 @@ def test_no_cell_of_a_text_export_starts_a_formula(format_, opened_with):
     assert {cell for cell in cells if re.match('"*[=+@＝-]', cell)} <= {"-1"}
 
 
+@pytest.mark.parametrize("name", ["007", "1e5", "1/2", "3-Mar", "5 pm", "£5", "TRUE"])
+def test_a_name_that_a_spreadsheet_would_convert_is_guarded(name):
+    data = write_records([Record(kind="npc", name=name, system="delta")], "csv")
+    assert data.decode().splitlines()[1] == f"'{name},npc,delta"
+
+
 def test_every_cell_of_a_workbook_is_text():
     sheet = openpyxl.load_workbook(io.BytesIO(write_records(formula_bait(), "xlsx"))).active
     assert sheet["A2"].value == "=SUM(A1)"
