@@ -17,6 +17,9 @@ from rules.systems import get_system
 
 _TOTALS = ("total", "totals", "sum", "grand total")
 
+_Key = tuple[Kind, str, str]
+"""What tells records apart, here as in the store: kind, system and folded name."""
+
 
 class _Columns(Typed):
     """The fixed columns that hold more than free text, read as stats are."""
@@ -37,13 +40,14 @@ def resolve(
     entries: list[Entry], default_kind: Kind, default_system: str, gear: Iterable[Record]
 ) -> list[Record]:
     """The records in the file's order. A row may refer to one further down."""
-    drafts: dict[str, tuple[Entry, Record]] = {}
+    drafts: dict[_Key, tuple[Entry, Record]] = {}
     for entry in entries:
         with blaming(entry.place):
             draft = _draft(entry, default_kind, default_system)
-            if earlier := drafts.get(fold(draft.name)):
+            key = draft.kind, draft.system, fold(draft.name)
+            if earlier := drafts.get(key):
                 raise RuleError(f"{quoted(draft.name)} is taken ({earlier[0].place}). Rename one.")
-        drafts[fold(draft.name)] = entry, draft
+        drafts[key] = entry, draft
     npcs = {key: draft for key, (_, draft) in drafts.items() if draft.kind == "npc"}
     shelf, records = list(gear), {}
     for key, (entry, draft) in sorted(drafts.items(), key=lambda item: item[1][1].kind != "gear"):
@@ -89,7 +93,7 @@ def _draft(entry: Entry, default_kind: Kind, default_system: str) -> Record:
     )
 
 
-def _encounter(entry: Entry, draft: Record, npcs: dict[str, Record], gear: list[Record]) -> Record:
+def _encounter(entry: Entry, draft: Record, npcs: dict[_Key, Record], gear: list[Record]) -> Record:
     with blaming(entry.place):
         get_system(draft.system).options_model.parse(draft.options)
     members = []
@@ -108,22 +112,17 @@ def _encounter(entry: Entry, draft: Record, npcs: dict[str, Record], gear: list[
         raise
 
 
-def _member(entry: Entry, system: str, npcs: dict[str, Record]) -> Member:
+def _member(entry: Entry, system: str, npcs: dict[_Key, Record]) -> Member:
     _refuse_others(entry, OF_MEMBER)
     _refuse_unknown_stats(entry, get_system(system))
     name, stats, columns = _name(entry), entry.stats, _Columns.of(entry)
     ready_made = parse_stats(get_system(system).catalog.ready_made(name) or "")
-    npc = None if entry.complete else npcs.get(fold(name))
-    if npc and npc.system != system:
-        raise RuleError(
-            f"{quoted(name)} is made for {npc.system}, but this encounter is for {system}. "
-            "Give both the same system."
-        )
+    npc = None if entry.complete else npcs.get(("npc", system, fold(name)))
     if npc:
         stats = merge_stats(npc.stats or ready_made, stats)
     elif not (stats or ready_made or entry.complete):
         raise RuleError(
-            f"{quoted(name)} has no stats, and is neither an NPC in this file nor a ready-made "
+            f"{quoted(name)} has no stats, and is no {system} NPC in this file nor a ready-made "
             f"one. Check the name, give it stats, or write {DEFAULT} in a stats column."
         )
     side = entry.fixed.get("side", ENEMIES)

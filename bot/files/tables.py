@@ -11,7 +11,7 @@ from bot.records import ARMOR, blaming
 from rules.errors import RuleError, quoted
 from rules.names import fold
 from rules.stats import MAX_STATS_LENGTH, WEAPON, canonical_key
-from rules.systems import SYSTEMS
+from rules.systems import SYSTEMS, get_system
 
 _NO_HEADER = "No row of column names was found. Put one on top, with a column called name."
 _GEAR_NAMES = {
@@ -98,19 +98,30 @@ def _values(place: str, keys: list[str], row: list[Cell]) -> Iterator[tuple[str,
 def _grouped(rows: Iterable[Entry]) -> list[Entry]:
     """The entries with each encounter's rows gathered, where its first row stands."""
     entries: list[Entry] = []
-    encounters: dict[str, Entry] = {}
+    encounters: dict[str, list[Entry]] = {}
     for row in rows:
         name = row.fixed.pop("encounter", "")
         if not name:
             entries.append(row)
             continue
-        if fold(name) not in encounters:
-            place = f"{row.place}, encounter {quoted(name)}"
-            encounters[fold(name)] = Entry(place, {"name": name, "kind": "encounter"})
-            entries.append(encounters[fold(name)])
         with blaming(row.place):
-            _join(encounters[fold(name)], row)
+            if "system" in row.fixed:
+                row.fixed["system"] = get_system(row.fixed["system"]).id
+        namesakes = encounters.setdefault(fold(name), [])
+        encounter = next((one for one in reversed(namesakes) if _same_system(one, row)), None)
+        if encounter is None:
+            place = f"{row.place}, encounter {quoted(name)}"
+            encounter = Entry(place, {"name": name, "kind": "encounter"})
+            namesakes.append(encounter)
+            entries.append(encounter)
+        with blaming(row.place):
+            _join(encounter, row)
     return entries
+
+
+def _same_system(*entries: Entry) -> bool:
+    """An entry that names no system goes with any."""
+    return len({one.fixed["system"] for one in entries if "system" in one.fixed}) < 2
 
 
 def _join(encounter: Entry, row: Entry) -> None:

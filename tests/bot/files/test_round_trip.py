@@ -38,6 +38,10 @@ def ready_made(system):
     return {**system.catalog.characters, **system.catalog.enemies}
 
 
+def identity(record):
+    return record.kind, record.system, fold(record.name)
+
+
 def assert_round_trip(records, format_):
     # Defaults that fit nothing in the file show that an export relies on none.
     back = read(write_records(records, format_), kind="encounter", system="matched")
@@ -82,7 +86,7 @@ def records(draw):
 
 
 @settings(derandomize=True, max_examples=40, deadline=None, database=None)
-@given(st.lists(records(), min_size=1, max_size=4, unique_by=lambda record: fold(record.name)))
+@given(st.lists(records(), min_size=1, max_size=4, unique_by=identity))
 def test_any_export_imports_back_unchanged(library):
     for format_ in FORMATS:
         assert_round_trip(library, format_)
@@ -117,6 +121,40 @@ def test_a_member_keeps_its_own_stats_beside_an_npc_of_its_name(format_):
         field={"range": "close"},
     )
     assert_round_trip([checked(npc), checked(encounter)], format_)
+
+
+@pytest.mark.parametrize("format_", FORMATS)
+def test_records_of_another_kind_or_system_may_share_a_name(format_):
+    library = []
+    for hp, (system, weapon) in enumerate([("delta", "5x7"), ("matched", "2d6")], 5):
+        stats = {"hp": str(hp)}
+        library += [
+            Record(kind="character", name="Fang", system=system),
+            Record(kind="npc", name="Fang", system=system, stats=stats),
+            Record(kind="gear", name="Fang", system=system, stats={"weapon": weapon}),
+            Record(
+                kind="encounter",
+                name="Fang",
+                system=system,
+                members=[Member(name="Fang", stats=stats)],
+            ),
+        ]
+    assert_round_trip([checked(record) for record in library], format_)
+
+
+@pytest.mark.parametrize("format_", FORMATS)
+def test_a_field_of_several_settings_imports_back(format_):
+    field = {
+        "lanes": "2",
+        "obstacles": "a3 b4",
+        "terrain": "heat pow+1",
+        "corpses": "12 heat at a2, water",
+    }
+    members = [Member(name="Ridge Brute", stats={})]
+    encounter = Record(
+        kind="encounter", name="Dunes", system="corleo", members=members, field=field
+    )
+    assert_round_trip([checked(encounter)], format_)
 
 
 def formula_bait():

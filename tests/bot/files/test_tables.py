@@ -98,6 +98,7 @@ def test_the_order_of_columns_changes_nothing():
         ("encounter,name,hp\nA,Thug,3\nA,Boss,x", "Row 3: “Boss”: hp must be"),
         ("encounter,name\nA,Raidr", "Row 2: “Raidr” has no stats"),
         ("encounter,name,turns\nA,Raider,open\nA,Enforcer,sides", "Row 3: An earlier row"),
+        ("encounter,name,system\nA,Raider,\nA,Enforcer,chess", "Row 3: There is no system"),
         ("who,hp\nVex,3", "No row of column names"),
         ("name,hp\n", "That file holds nothing"),
         (" \n", "That file is empty"),

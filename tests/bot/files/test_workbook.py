@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+from rules.systems import get_system
 from tests.bot.files.saving import patched, read, refusal, xlsx
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -54,3 +55,9 @@ def test_a_spoiled_cell_is_refused_unless_it_is_a_note(value, cause):
 
 def test_a_damaged_workbook():
     assert refusal(xlsx(ROWS)[:-200]).startswith("That file is damaged")
+
+
+def test_a_bonus_whose_plus_sign_was_dropped_is_the_same_weapon():
+    sheet = get_system("hack100").sheet_model
+    (record,) = read(xlsx([["name", "weapon"], ["Orla", 2]]), system="hack100")
+    assert sheet.parse(record.stats) == sheet.parse({"weapon": "+2"})
