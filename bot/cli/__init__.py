@@ -1,0 +1,33 @@
+"""The `fracas` command. Each subcommand imports what it needs, so that the bot stays small."""
+
+import sys
+
+import typer
+
+from bot.cli.attack import attack
+from bot.cli.check import check
+from bot.cli.odds import odds
+from bot.cli.roll import roll
+from bot.cli.simulate import simulate
+from bot.cli.table import table
+from rules.errors import RuleError
+
+app = typer.Typer(
+    help="A Discord bot that referees tabletop combat for play-by-post groups.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(attack)
+app.command()(odds)
+app.command()(simulate)
+app.command()(table)
+app.command(context_settings={"ignore_unknown_options": True})(roll)
+app.command()(check)
+
+
+def main() -> None:
+    try:
+        app(prog_name="fracas")
+    except RuleError as error:
+        sys.exit(str(error))

@@ -1,0 +1,1 @@
+"""Tables and queries. Nothing here knows the rules or Discord."""

@@ -1,0 +1,109 @@
+"""Connections and transactions, alike on SQLite and PostgreSQL."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json, to_json
+from sqlalchemy import URL, BigInteger, cast, event, exc, func, make_url, select
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+from bot.store.errors import StorageError
+
+Connection = AsyncConnection
+
+BUSY_SECONDS = 5
+"""How long a write waits for another program to let go of a SQLite file."""
+_DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgres": "postgresql+asyncpg"}
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = parse_url(url)
+        self.file = (
+            Path(self.url.database or "") if self.url.get_backend_name() == "sqlite" else None
+        )
+        # One SQLite writer queues fairly; many would poll for the lock and starve each other.
+        self.writer = self._engine(connections=1 if self.file else 5)
+        self.readers = self._engine(connections=2, isolation_level="AUTOCOMMIT")
+        if self.file:
+            event.listen(self.writer.sync_engine, "begin", _begin_immediately)
+
+    @asynccontextmanager
+    async def write(self, guild_id: int = 0) -> AsyncIterator[Connection]:
+        """A transaction that no other on the same server overlaps. Never await Discord in it."""
+        try:
+            async with self.writer.begin() as connection:
+                if not self.file:
+                    lock = func.pg_advisory_xact_lock(cast(guild_id, BigInteger))
+                    await connection.execute(select(lock))
+                yield connection
+        except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
+            raise self.explain(error) from error
+
+    @asynccontextmanager
+    async def read(self) -> AsyncIterator[Connection]:
+        """A connection that waits for no writer. Each statement sees the latest commit."""
+        try:
+            async with self.readers.connect() as connection:
+                yield connection
+        except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
+            raise self.explain(error) from error
+
+    async def close(self) -> None:
+        await self.readers.dispose()
+        await self.writer.dispose()
+
+    def explain(self, error: Exception) -> StorageError:
+        place = self.file or self.url.render_as_string(hide_password=True)
+        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        return StorageError(f"The database {place} cannot be used: {cause}.")
+
+    def _engine(self, connections: int, **options: Any) -> AsyncEngine:
+        try:
+            engine = create_async_engine(
+                self.url,
+                pool_size=connections,
+                max_overflow=0,
+                pool_pre_ping=not self.file,
+                pool_reset_on_return=None,
+                hide_parameters=True,  # They hold fights' secrets, and errors are logged.
+                json_serializer=lambda value: to_json(value).decode(),
+                json_deserializer=from_json,
+                connect_args={"timeout": BUSY_SECONDS},
+                **options,
+            )
+        except ModuleNotFoundError as error:
+            raise StorageError("PostgreSQL needs an extra: install fracas[postgres].") from error
+        if self.file:
+            event.listen(engine.sync_engine, "connect", _configure_sqlite)
+        return engine
+
+
+def parse_url(typed: str) -> URL:
+    """A database's URL with its async driver. A bare path is a SQLite file."""
+    if "://" not in typed:
+        return URL.create(_DRIVERS["sqlite"], database=str(Path(typed).expanduser()))
+    try:
+        url = make_url(typed)
+    except (exc.ArgumentError, ValueError):
+        raise StorageError(
+            "DATABASE_URL is not a URL. Write it like sqlite:///fracas.db."
+        ) from None
+    driver = _DRIVERS.get(url.get_backend_name().removesuffix("ql"))
+    if not driver or url.database in (None, "", ":memory:"):
+        raise StorageError("DATABASE_URL must name a SQLite file or a PostgreSQL database.")
+    return url.set(drivername=driver)
+
+
+def _configure_sqlite(connection: Any, _record: Any) -> None:
+    connection.isolation_level = None  # The driver's own transactions lose updates.
+    cursor = connection.cursor()
+    for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        cursor.execute(f"PRAGMA {pragma}")
+    cursor.close()
+
+
+def _begin_immediately(connection: Any) -> None:
+    connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -1,0 +1,9 @@
+"""What can go wrong in storage. Each message is one plain line."""
+
+
+class StorageError(Exception):
+    """The database cannot be used. Whatever was being written has been rolled back."""
+
+
+class RepeatedCauseError(Exception):
+    """This interaction is in the log already, so Discord has delivered it twice."""

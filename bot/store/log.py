@@ -1,0 +1,113 @@
+"""A fight's numbered log. What happened is never rewritten; only notes about an entry change."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, bindparam, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from bot.store.database import Connection
+from bot.store.errors import RepeatedCauseError
+from bot.store.formats import FORMAT, upgraded
+from bot.store.schema import entries
+
+
+@dataclass(kw_only=True)
+class Entry:
+    fight_id: int
+    number: int
+    at: int
+    seat: int | None
+    """Who caused it. None is a timer."""
+    cause: str
+    action: dict[str, Any]
+    dice: list[tuple[int, int]]
+    events: list[dict[str, Any]]
+    undoable: bool
+    before: dict[str, Any] = field(default_factory=dict)
+    after: dict[str, Any] = field(default_factory=dict)
+    undone_by: int | None = None
+    narration: str = ""
+    narrator: int | None = None
+    card_id: int | None = None
+    prompt_id: int | None = None
+    """The message that called up the turns which began with this entry."""
+
+
+_IMAGES = ("before", "after")
+_IN_FIGHT = entries.c.fight_id == bindparam("fight")
+_WHOLE = select(entries).where(_IN_FIGHT)
+_TOLD = select(
+    *(entries.c[one.name] for one in fields(Entry) if one.name not in _IMAGES), entries.c.format
+).where(_IN_FIGHT)
+_NUMBERED = _TOLD.where(entries.c.number.in_(bindparam("numbers", expanding=True)))
+_LIVE = entries.c.undoable & entries.c.undone_by.is_(None)
+_APPEND = insert(entries)
+_ANNOTATE = update(entries).where(_IN_FIGHT, entries.c.number == bindparam("entry"))
+
+
+async def append(connection: Connection, new: Sequence[Entry]) -> None:
+    try:
+        await connection.execute(_APPEND, [{**vars(entry), "format": FORMAT} for entry in new])
+    except IntegrityError as error:
+        raise RepeatedCauseError from error
+
+
+async def annotate(connection: Connection, fight_id: int, number: int, **notes: Any) -> None:
+    """Set an entry's narration, or the id of a message that shows it."""
+    await connection.execute(_ANNOTATE, {"fight": fight_id, "entry": number, **notes})
+
+
+async def mark_undone(
+    connection: Connection, fight_id: int, numbers: Collection[int], by: int | None
+) -> None:
+    marks = [{"fight": fight_id, "entry": number, "undone_by": by} for number in numbers]
+    await connection.execute(_ANNOTATE, marks)
+
+
+async def numbered(
+    connection: Connection, fight_id: int, numbers: Collection[int]
+) -> dict[int, Entry]:
+    """These entries, without their images."""
+    if not numbers:
+        return {}
+    found = await _entries(connection, _NUMBERED, fight=fight_id, numbers=list(numbers))
+    return {entry.number: entry for entry in found}
+
+
+async def between(connection: Connection, fight_id: int, first: int, last: int) -> list[Entry]:
+    """A run of entries in order, without their images."""
+    query = _TOLD.where(entries.c.number.between(first, last)).order_by(entries.c.number)
+    return await _entries(connection, query, fight=fight_id)
+
+
+async def whole(connection: Connection, fight_id: int, number: int) -> Entry:
+    return (await _newest(connection, fight_id, entries.c.number == number, 1))[0]
+
+
+async def undoable(connection: Connection, fight_id: int, since: int, limit: int) -> list[Entry]:
+    """The entries from `since` on that undo can take back, newest first."""
+    return await _newest(connection, fight_id, _LIVE & (entries.c.number >= since), limit)
+
+
+async def dice(connection: Connection, fight_id: int) -> list[tuple[int, str, list[Any]]]:
+    """The number, cause and dice of every entry."""
+    columns = select(entries.c.number, entries.c.cause, entries.c.dice)
+    query = columns.where(_IN_FIGHT).order_by(entries.c.number)
+    return [
+        (row[0], row[1], row[2]) for row in await connection.execute(query, {"fight": fight_id})
+    ]
+
+
+async def _newest(
+    connection: Connection, fight_id: int, which: ColumnElement[bool], limit: int
+) -> list[Entry]:
+    query = _WHOLE.where(which).order_by(entries.c.number.desc()).limit(limit)
+    return await _entries(connection, query, fight=fight_id)
+
+
+async def _entries(
+    connection: Connection, query: Select[*tuple[Any, ...]], **values: Any
+) -> list[Entry]:
+    return [Entry(**upgraded(entries, row)) for row in await connection.execute(query, values)]

@@ -1,0 +1,80 @@
+"""Messages owed to Discord. They commit with the change they tell of, and go once delivered."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from sqlalchemy import bindparam, delete, func, insert, select, update
+
+from bot.store.database import Connection
+from bot.store.schema import outbox
+from bot.store.shards import Shards
+
+Lane = Literal["send", "edit"]
+"""Edits have a quota of their own, so they queue apart and never hold up a new message."""
+Kind = Literal[
+    "card", "prompt", "reminder", "late", "catch_up", "request", "decided", "stalled",
+    "tracker", "recard", "retract",
+]  # fmt: skip
+EDITS: tuple[Kind, ...] = ("tracker", "recard", "retract")
+
+
+@dataclass(kw_only=True)
+class Owed:
+    id: int = 0
+    fight_id: int
+    guild_id: int
+    lane: Lane
+    kind: Kind
+    entry: int
+    cause: str
+    """The interaction that may post it as its own reply."""
+    about: list[int] = field(default_factory=list)
+    """The combatants whose players it pings."""
+    due_at: int | None
+    """None while Discord forbids it: it then waits for a sign that something has changed."""
+    attempts: int = 0
+
+
+_ADD = insert(outbox)
+_OWED = (
+    select(outbox)
+    .where(outbox.c.fight_id == bindparam("fight"), outbox.c.lane == bindparam("lane"))
+    .order_by(outbox.c.id)
+)
+_THESE = outbox.c.id.in_(bindparam("ids", expanding=True))
+_REMOVE = delete(outbox).where(_THESE)
+
+
+async def add(connection: Connection, owed: Sequence[Owed]) -> None:
+    rows = [{name: value for name, value in vars(one).items() if name != "id"} for one in owed]
+    await connection.execute(_ADD, rows)
+
+
+async def owed(connection: Connection, fight_id: int, lane: Lane) -> list[Owed]:
+    rows = await connection.execute(_OWED, {"fight": fight_id, "lane": lane})
+    return [Owed(**row._asdict()) for row in rows]
+
+
+async def due(connection: Connection, now: int, shards: Shards) -> list[tuple[int, int, Lane]]:
+    """The (server, fight, lane) of each queue with something due, longest waiting first."""
+    queue = (outbox.c.guild_id, outbox.c.fight_id, outbox.c.lane)
+    query = select(*queue).where(outbox.c.due_at <= now, shards.owns(outbox.c.guild_id))
+    rows = await connection.execute(query.group_by(*queue).order_by(func.min(outbox.c.id)))
+    return [(guild_id, fight_id, lane) for guild_id, fight_id, lane in rows]
+
+
+async def forbidden(connection: Connection, guild_id: int) -> list[tuple[int, Lane]]:
+    """The (fight, lane) of each of a server's queues that Discord has forbidden."""
+    queues = select(outbox.c.fight_id, outbox.c.lane).distinct()
+    query = queues.where(outbox.c.guild_id == guild_id, outbox.c.due_at.is_(None))
+    return [(fight_id, lane) for fight_id, lane in await connection.execute(query)]
+
+
+async def remove(connection: Connection, ids: Collection[int]) -> None:
+    await connection.execute(_REMOVE, {"ids": list(ids)})
+
+
+async def put_off(connection: Connection, ids: Collection[int], until: int | None) -> None:
+    later = update(outbox).where(_THESE).values(due_at=until, attempts=outbox.c.attempts + 1)
+    await connection.execute(later, {"ids": list(ids)})

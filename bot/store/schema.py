@@ -1,0 +1,178 @@
+"""The tables. A change here needs a migration in `alembic/versions/`.
+
+Times are whole seconds since 1970, UTC. `format` is the version of a row's JSON.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+
+def _id() -> Column[int]:
+    # Tables with one also ask for AUTOINCREMENT, or an old button could reach a new row.
+    return Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+
+
+def _required(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+def _part_of(parent: str, name: str, *, key: bool = True) -> Column[int]:
+    link = ForeignKey(f"{parent}.id", ondelete="CASCADE")
+    return Column(name, BigInteger, link, primary_key=key, nullable=False)
+
+
+fights = Table(
+    "fights",
+    metadata,
+    _id(),
+    _required("guild_id", BigInteger),
+    _required("channel_id", BigInteger),
+    Column("parent_id", BigInteger),
+    _required("private", Boolean),
+    # The channel again until the fight ends: one open fight a channel, any number of ended ones.
+    Column("open_in", BigInteger, unique=True),
+    _required("name", Text),
+    _required("system", Text),
+    _required("secret", LargeBinary),
+    _required("started_at", BigInteger),
+    Column("ended_at", BigInteger),
+    Column("wake_at", BigInteger, index=True),
+    Column("tracker_id", BigInteger),
+    _required("last_entry", Integer),
+    _required("format", Integer),
+    _required("desk", JSON),
+    _required("state", JSON),
+    Index(None, "guild_id", "id"),
+    sqlite_autoincrement=True,
+)
+
+fight_members = Table(
+    "fight_members",
+    metadata,
+    _part_of("fights", "fight_id"),
+    Column("user_id", BigInteger, primary_key=True, index=True),
+)
+
+entries = Table(
+    "entries",
+    metadata,
+    _part_of("fights", "fight_id"),
+    Column("number", Integer, primary_key=True),
+    _required("at", BigInteger),
+    Column("seat", Integer),
+    _required("cause", Text),
+    _required("undoable", Boolean),
+    Column("undone_by", Integer),
+    Column("card_id", BigInteger),
+    Column("prompt_id", BigInteger),
+    Column("narrator", Integer),
+    _required("narration", Text),
+    _required("format", Integer),
+    _required("action", JSON),
+    _required("dice", JSON),
+    _required("events", JSON),
+    _required("before", JSON),
+    _required("after", JSON),
+    UniqueConstraint("fight_id", "cause"),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    _id(),
+    _part_of("fights", "fight_id", key=False),
+    _required("guild_id", BigInteger),
+    _required("lane", Text),
+    _required("kind", Text),
+    _required("entry", Integer),
+    _required("cause", Text),
+    _required("about", JSON),
+    Column("due_at", BigInteger),
+    _required("attempts", Integer),
+    Index(None, "fight_id"),
+    sqlite_autoincrement=True,
+)
+
+records = Table(
+    "records",
+    metadata,
+    _id(),
+    _required("guild_id", BigInteger),
+    _required("owner_id", BigInteger),
+    _required("kind", Text),
+    _required("system", Text),
+    _required("folded_name", Text),
+    _required("name", Text),
+    _required("format", Integer),
+    _required("body", JSON),
+    UniqueConstraint("guild_id", "owner_id", "kind", "system", "folded_name"),
+    sqlite_autoincrement=True,
+)
+
+shares = Table(
+    "shares",
+    metadata,
+    _part_of("records", "record_id"),
+    Column("user_id", BigInteger, primary_key=True, index=True),
+)
+
+drafts = Table(
+    "drafts",
+    metadata,
+    _id(),
+    _required("guild_id", BigInteger),
+    _required("owner_id", BigInteger),
+    _required("saved_at", BigInteger),
+    _required("format", Integer),
+    _required("body", JSON),
+    sqlite_autoincrement=True,
+)
+
+members = Table(
+    "members",
+    metadata,
+    Column("guild_id", BigInteger, primary_key=True),
+    Column("user_id", BigInteger, primary_key=True),
+    _required("format", Integer),
+    _required("body", JSON),
+)
+
+servers = Table(
+    "servers",
+    metadata,
+    Column("guild_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("removed_at", BigInteger),
+    _required("format", Integer),
+    _required("body", JSON),
+)
+
+notes = Table(
+    "notes",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _required("format", Integer),
+    _required("body", JSON),
+)

@@ -1,0 +1,82 @@
+"""What members keep on a server: sheets and library entries, and whom they are shared with."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import delete, insert, select, union_all, update
+
+from bot.records import Kind, Record
+from bot.store.database import Connection
+from bot.store.formats import FORMAT, upgraded
+from bot.store.schema import records, shares
+from rules.names import fold
+
+
+@dataclass(frozen=True)
+class Label:
+    """A record without its contents."""
+
+    id: int
+    owner_id: int
+    kind: Kind
+    system: str
+    name: str
+
+
+async def labels(
+    connection: Connection, guild_id: int, user_id: int, kinds: Collection[Kind]
+) -> list[Label]:
+    """All that this member may read: their own first, then what is shared with them."""
+    columns = (records.c[name] for name in ("id", "owner_id", "kind", "system", "name"))
+    shelf = select(*columns).where(records.c.guild_id == guild_id, records.c.kind.in_(kinds))
+    shared = select(shares.c.record_id).where(shares.c.user_id == user_id)
+    both = union_all(
+        shelf.where(records.c.owner_id == user_id), shelf.where(records.c.id.in_(shared))
+    )
+    found = [Label(*row) for row in await connection.execute(both)]
+    return sorted(found, key=lambda one: (one.owner_id != user_id, one.name.casefold(), one.id))
+
+
+async def read(connection: Connection, ids: Sequence[int]) -> list[Record]:
+    """The records that still exist, in the order asked for."""
+    if not ids:
+        return []
+    query = select(records.c.id, records.c.format, records.c.body).where(records.c.id.in_(ids))
+    bodies = {row.id: upgraded(records, row)["body"] for row in await connection.execute(query)}
+    return [Record.model_validate(bodies[id_]) for id_ in ids if id_ in bodies]
+
+
+async def add(connection: Connection, guild_id: int, owner_id: int, new: Sequence[Record]) -> None:
+    if rows := [{"guild_id": guild_id, "owner_id": owner_id, **_values(one)} for one in new]:
+        await connection.execute(insert(records), rows)
+
+
+async def replace(connection: Connection, record_id: int, record: Record) -> None:
+    await connection.execute(update(records).where(records.c.id == record_id), _values(record))
+
+
+async def remove(connection: Connection, record_id: int) -> None:
+    await connection.execute(delete(records).where(records.c.id == record_id))
+
+
+async def readers(connection: Connection, record_id: int) -> list[int]:
+    query = select(shares.c.user_id).where(shares.c.record_id == record_id)
+    return list(await connection.scalars(query))
+
+
+async def set_shared(connection: Connection, record_id: int, user_id: int, shared: bool) -> None:
+    await connection.execute(delete(shares).filter_by(record_id=record_id, user_id=user_id))
+    if shared:
+        await connection.execute(insert(shares).values(record_id=record_id, user_id=user_id))
+
+
+def _values(record: Record) -> dict[str, Any]:
+    return {
+        "kind": record.kind,
+        "system": record.system,
+        "folded_name": fold(record.name),
+        "name": record.name,
+        "format": FORMAT,
+        "body": record.model_dump(mode="json"),
+    }
