@@ -23,7 +23,7 @@ _SHEET = "other stats, or a ready-made combatant's name."
 def table(
     system: SystemArgument,
     published: Annotated[
-        str, typer.Argument(metavar="[NAME]", help="One of the author's tables, to regenerate.")
+        str, typer.Argument(metavar="NAME", help="One of the author's tables, to regenerate.")
     ] = "",
     show: Annotated[
         Measure | None, typer.Option(help="Mean damage (the default), or a chance.")
