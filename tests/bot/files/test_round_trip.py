@@ -145,7 +145,7 @@ def test_records_of_another_kind_or_system_may_share_a_name(format_):
 @pytest.mark.parametrize("format_", FORMATS)
 def test_a_field_of_several_settings_imports_back(format_):
     field = {
-        "lanes": "2",
+        "lanes": "3",
         "obstacles": "a3 b4",
         "terrain": "heat pow+1",
         "corpses": "12 heat at a2, water",
