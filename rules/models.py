@@ -61,10 +61,8 @@ class Typed(Frozen):
 
     def typed(self) -> dict[str, str]:
         """The plain values that differ from their defaults, as they would be typed."""
-        return {
-            key: ("yes" if value else "no") if isinstance(value, bool) else str(value)
-            for key, value in self.model_dump(exclude_defaults=True).items()
-        }
+        values = self.model_dump(exclude_defaults=True)
+        return {key: as_typed(value) for key, value in values.items()}
 
 
 class GearText(NamedTuple):
@@ -149,6 +147,8 @@ class Orders(Typed):
     """What a combatant does without being asked."""
 
     noun = "order"
+    personal: ClassVar[tuple[str, ...]] = ()
+    """The orders that a GM may not give for a player, such as consent to a character's death."""
 
     missed: Literal["attack", "pass"] = Field(
         "attack", description="what to do on a missed deadline or while away"
@@ -159,6 +159,10 @@ class Board(Typed):
     """The ground that a fight is fought on."""
 
     noun = "field setting"
+
+
+def as_typed(value: object) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
 def choices_of(annotation: Any) -> tuple[Any, ...]:

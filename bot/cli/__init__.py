@@ -8,8 +8,10 @@ from bot.cli.attack import attack
 from bot.cli.check import check
 from bot.cli.odds import odds
 from bot.cli.roll import roll
+from bot.cli.run import run
 from bot.cli.simulate import simulate
 from bot.cli.table import table
+from bot.errors import HostError
 from rules.errors import RuleError
 
 app = typer.Typer(
@@ -18,6 +20,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(run)
 app.command()(attack)
 app.command()(odds)
 app.command()(simulate)
@@ -29,5 +32,5 @@ app.command()(check)
 def main() -> None:
     try:
         app(prog_name="fracas")
-    except RuleError as error:
+    except (RuleError, HostError) as error:
         sys.exit(str(error))

@@ -1,7 +1,9 @@
 """What can go wrong in storage. Each message is one plain line."""
 
+from bot.errors import HostError
 
-class StorageError(Exception):
+
+class StorageError(HostError):
     """The database cannot be used. Whatever was being written has been rolled back."""
 
 

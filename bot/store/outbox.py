@@ -7,7 +7,7 @@ from typing import Literal
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from bot.store.database import Connection
-from bot.store.schema import outbox
+from bot.store.schema import fights, outbox
 from bot.store.shards import Shards
 
 Lane = Literal["send", "edit"]
@@ -64,10 +64,16 @@ async def due(connection: Connection, now: int, shards: Shards) -> list[tuple[in
     return [(guild_id, fight_id, lane) for guild_id, fight_id, lane in rows]
 
 
-async def forbidden(connection: Connection, guild_id: int) -> list[tuple[int, Lane]]:
-    """The (fight, lane) of each of a server's queues that Discord has forbidden."""
+async def forbidden(
+    connection: Connection, guild_id: int, within: int | None = None
+) -> list[tuple[int, Lane]]:
+    """The (fight, lane) of the queues that Discord has forbidden, in a server or a channel."""
     queues = select(outbox.c.fight_id, outbox.c.lane).distinct()
     query = queues.where(outbox.c.guild_id == guild_id, outbox.c.due_at.is_(None))
+    if within:
+        query = query.join(fights).where(
+            (fights.c.channel_id == within) | (fights.c.parent_id == within)
+        )
     return [(fight_id, lane) for fight_id, lane in await connection.execute(query)]
 
 

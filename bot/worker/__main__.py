@@ -6,8 +6,9 @@ import sys
 import time
 import traceback
 
-from bot.worker import charts
-from bot.worker.jobs import LENGTH, Charted, Failed, Job, OddsJob, Refused, frame
+from bot.files import read_records
+from bot.records import Record
+from bot.worker.jobs import LENGTH, Charted, Failed, FileJob, Job, OddsJob, Refused, frame
 from rules.errors import RuleError
 from rules.odds import Forecast, forecast
 from rules.simulation import Simulation, simulate
@@ -34,7 +35,13 @@ def _answer(job: Job) -> object:
         return Failed(traceback.format_exc())
 
 
-def _run(job: Job) -> Charted[Forecast] | Charted[Simulation]:
+def _run(job: Job) -> Charted[Forecast] | Charted[Simulation] | list[Record]:
+    if isinstance(job, FileJob):
+        return read_records(
+            job.data, job.filename, default_kind=job.kind, default_system=job.system, gear=job.gear
+        )
+    from bot.worker import charts  # A file has no use for matplotlib's 45 MiB.
+
     fight = job.fight.unpack()
     if isinstance(job, OddsJob):
         odds = forecast(fight, job.act, job.viewer, job.described)

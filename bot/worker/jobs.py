@@ -5,6 +5,7 @@ import struct
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
+from bot.records import Kind, Record
 from rules import codec
 from rules.actions import Act
 from rules.state import Fight
@@ -52,7 +53,16 @@ class SimulationJob:
     seconds: float
 
 
-Job = OddsJob | SimulationJob
+@dataclass(frozen=True)
+class FileJob:
+    data: bytes
+    filename: str
+    kind: Kind
+    system: str
+    gear: list[Record]
+
+
+Job = OddsJob | SimulationJob | FileJob
 
 
 @dataclass(frozen=True)

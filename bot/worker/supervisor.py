@@ -9,12 +9,14 @@ from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+from bot.records import Record
 from bot.worker.jobs import (
     LENGTH,
     Charted,
     Failed,
+    FileJob,
     Job,
     OddsJob,
     PackedFight,
@@ -70,12 +72,17 @@ class Worker:
         self, fight: Fight, act: Act, viewer: Viewer, described: Stats | None = None
     ) -> Charted[Forecast]:
         """`rules.odds.forecast`, with a chart."""
-        return await self._submit(OddsJob(PackedFight.of(fight), act, viewer, described))
+        job = OddsJob(PackedFight.of(fight), act, viewer, described)
+        return cast("Charted[Forecast]", await self._submit(job))
 
     async def simulate(self, fight: Fight, runs: int = RUNS, seed: int = 0) -> Charted[Simulation]:
         """`rules.simulation.simulate`, with a chart. It uses secrets, so it is for a GM."""
-        seconds = self._limits.simulation_seconds
-        return await self._submit(SimulationJob(PackedFight.of(fight), runs, seed, seconds))
+        job = SimulationJob(PackedFight.of(fight), runs, seed, self._limits.simulation_seconds)
+        return cast("Charted[Simulation]", await self._submit(job))
+
+    async def read_file(self, job: FileJob) -> list[Record]:
+        """`bot.files.read_records`. A workbook can take seconds, and more memory than the bot."""
+        return cast("list[Record]", await self._submit(job))
 
     async def close(self) -> None:
         """End the process now. Jobs that are running, waiting or yet to come are refused."""
@@ -86,9 +93,11 @@ class Worker:
         async with self._turn:
             await self._stop()
 
-    async def _submit(self, job: Job) -> Charted[Any]:
+    async def _submit(self, job: Job) -> object:
         if self._jobs >= self._limits.jobs:
-            raise RuleError("Too many odds and simulations are waiting. Try again in a minute.")
+            raise RuleError(
+                "Too many odds, simulations and files are waiting. Try again in a minute."
+            )
         self._jobs += 1
         try:
             async with self._turn:
@@ -101,13 +110,13 @@ class Worker:
             raise RuntimeError(f"A job failed in the worker process:\n{answer.traceback}")
         return answer
 
-    async def _supervise(self, job: Job) -> Charted[Any] | Refused | Failed:
+    async def _supervise(self, job: Job) -> object:
         if self._closed:
             raise RuleError(_CLOSED)
         if self._retirement:
             self._retirement.cancel()
         try:
-            answer: Charted[Any] | Refused | Failed = await self._ask(job)
+            answer = await self._ask(job)
         except BaseException as error:
             # Even after a mere cancellation it must go, or the next job would get this answer.
             await self._stop()

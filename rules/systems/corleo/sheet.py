@@ -102,6 +102,8 @@ class Status(state.Status):
 
 
 class Orders(models.Orders):
+    personal = ("death",)
+
     adrenaline: bool = Field(
         False, description="go first with an Adrenaline attack in any round that allows one"
     )

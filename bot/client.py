@@ -1,0 +1,137 @@
+"""The bot: Discord's client, wired to the commands, the courier and the timer."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+
+import discord
+from discord.ext import tasks
+
+from bot.commands.services import Services
+from bot.commands.throttle import Throttle
+from bot.commands.tree import Tree
+from bot.delivery.courier import Courier
+from bot.delivery.timekeeper import Timekeeper
+from bot.game import lifecycle
+from bot.game.call import Call
+from bot.settings import Settings
+from bot.store.database import Database
+from bot.store.documents import NOTES
+from bot.store.shards import Shards
+from bot.worker import Worker
+
+PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    embed_links=True,
+    attach_files=True,
+    read_message_history=True,
+    pin_messages=True,
+)
+FINISH_WITHIN = 15
+"""Seconds that a shutdown waits for the work in hand. What is left is owed, and not lost."""
+
+logger = logging.getLogger(__name__)
+
+
+def invite_link(application_id: int) -> str:
+    return discord.utils.oauth_url(application_id, permissions=PERMISSIONS)
+
+
+class Fracas(discord.AutoShardedClient):
+    """Needs a database that has been migrated, and leaves it open."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        database: Database,
+        clock: Callable[[], int] = lambda: int(time.time()),
+    ) -> None:
+        ids = tuple(sorted(set(settings.shard_ids or range(settings.shard_count))))
+        super().__init__(
+            intents=discord.Intents(guilds=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            max_ratelimit_timeout=30,
+            shard_count=settings.shard_count,
+            shard_ids=list(ids),
+        )
+        courier = Courier(self, database, clock)
+        throttle = Throttle(settings.commands_per_minute, clock)
+        self.services = Services(database, courier, Worker(), clock, throttle)
+        self.tree = Tree(self, self.services)
+        self.timekeeper = Timekeeper(database, courier, clock, Shards(settings.shard_count, ids))
+        self._disconnected: set[int] = set()
+
+    async def setup_hook(self) -> None:
+        await self._sync_commands()
+        self._keep_time.start()
+
+    async def finish(self) -> None:
+        """Take no more work, finish what is in hand, and disconnect."""
+        self.services.closing = True
+        self._keep_time.stop()
+        await self.services.worker.close()
+        if in_hand := self.services.in_hand | self.timekeeper.deliveries:
+            await asyncio.wait(in_hand, timeout=FINISH_WITHIN)
+        self._keep_time.cancel()
+        await self.close()
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        kinds = discord.InteractionType
+        if interaction.type in (kinds.component, kinds.modal_submit):
+            await self.tree.on_component(interaction)
+
+    async def on_shard_disconnect(self, shard_id: int) -> None:
+        self._disconnected.add(shard_id)
+        self.timekeeper.was_away = True
+
+    async def on_shard_connect(self, shard_id: int) -> None:
+        self._disconnected.discard(shard_id)
+
+    async def on_shard_resumed(self, shard_id: int) -> None:
+        self._disconnected.discard(shard_id)
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await lifecycle.abandon(self._call(channel.guild.id), channel.id)
+
+    async def on_raw_thread_delete(self, thread: discord.RawThreadDeleteEvent) -> None:
+        await lifecycle.abandon(self._call(thread.guild_id), thread.thread_id)
+
+    async def on_raw_thread_update(self, thread: discord.RawThreadUpdateEvent) -> None:
+        if not thread.data["thread_metadata"]["archived"]:
+            await self.services.courier.retry_forbidden(thread.guild_id, thread.thread_id)
+
+    async def on_guild_channel_update(
+        self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel
+    ) -> None:
+        if before.overwrites != after.overwrites:
+            await self.services.courier.retry_forbidden(after.guild.id, after.id)
+
+    async def on_guild_role_update(self, before: discord.Role, after: discord.Role) -> None:
+        if after.permissions.value & ~before.permissions.value and after in after.guild.me.roles:
+            await self.services.courier.retry_forbidden(after.guild.id)
+
+    @tasks.loop(seconds=1)
+    async def _keep_time(self) -> None:
+        if self.is_ready() and not self._disconnected:
+            try:
+                await self.timekeeper.tick()
+            except Exception:  # An error would end the loop, and every deadline with it.
+                logger.exception("A tick of the timer failed")
+
+    async def _sync_commands(self) -> None:
+        database, key = self.services.database, f"commands:{self.application_id}"
+        current = {"fingerprint": self.tree.fingerprint()}
+        async with database.read() as connection:
+            if await NOTES.get(connection, key=key) == current:
+                return
+        await self.tree.sync()
+        async with database.write() as connection:
+            await NOTES.put(connection, current, key=key)
+        logger.info("Told Discord of the commands")
+
+    def _call(self, guild_id: int) -> Call:
+        return Call(database=self.services.database, now=self.services.clock(), guild_id=guild_id)

@@ -1,0 +1,1 @@
+"""Slash commands, buttons and forms: each parses, calls one use case, and replies."""

@@ -1,0 +1,106 @@
+"""Dice outside a turn: free rolls, saved ones, and odds."""
+
+from typing import Literal
+
+from discord import Interaction, app_commands
+from discord.app_commands import Range, autocomplete, describe
+
+from bot.commands import suggest
+from bot.commands.components import handles
+from bot.commands.exchange import Exchange
+from bot.commands.options import Commands
+from bot.game import forecasts, rolls
+from bot.game.turns import Intent
+from bot.render import charts
+from bot.render import rolls as roll_cards
+from bot.render.post import notice
+from rules.actions import ATTACK
+
+group = app_commands.Group(name="rolls", description="Your saved rolls")
+
+
+@app_commands.command()
+@describe(dice="Such as 2d6+3, 4d6kh3, d20 adv, or a saved roll", to="Who sees the result")
+@autocomplete(dice=suggest.dice)
+async def roll(
+    interaction: Interaction, dice: str, to: Literal["everyone", "me", "gm"] = "everyone"
+) -> None:
+    """Roll any dice"""
+    exchange = Exchange.of(interaction)
+    if to == "gm":
+        table, rolled = await rolls.roll_for_gm(exchange.call, dice)
+        await exchange.announce(table, roll_cards.roll(rolled))
+        return
+    post = roll_cards.roll(await rolls.roll(exchange.call, dice))
+    await (exchange.tell(post) if to == "me" else exchange.show(post))
+
+
+@group.command()
+@describe(name="Such as fireball", dice="What it rolls")
+async def save(interaction: Interaction, name: str, dice: str) -> None:
+    """Give a roll a name, which then works wherever dice do"""
+    exchange = Exchange.of(interaction)
+    saved = await rolls.save(exchange.call, name, dice)
+    await exchange.tell(notice(f"Saved. Roll it with /roll {saved}"))
+
+
+@group.command(name="list")
+async def list_rolls(interaction: Interaction) -> None:
+    """List your saved rolls"""
+    await list_page(Exchange.of(interaction), 0)
+
+
+@handles("rolls")
+async def list_page(exchange: Exchange, page: int) -> None:
+    await exchange.tell(roll_cards.saved(await rolls.saved(exchange.call), page))
+
+
+@group.command()
+@describe(name="Which roll")
+@autocomplete(name=suggest.saved_rolls)
+async def forget(interaction: Interaction, name: str) -> None:
+    """Delete a saved roll"""
+    exchange = Exchange.of(interaction)
+    await exchange.tell(notice(f"Forgot {await rolls.forget(exchange.call, name)}."))
+
+
+@app_commands.command()
+@describe(
+    target="Someone in this fight",
+    weapon="The first weapon, unless you name another",
+    actor="Who in this fight attacks, if not you",
+    mod="A bonus or penalty",
+    extra="Circumstances, as key=value",
+    defender="Stats or a name: your guess at a hidden target, or anyone outside a fight",
+    attacker="Outside a fight: stats, one of your sheets, or a ready-made name",
+    system="Outside a fight: the rules",
+)
+@autocomplete(
+    target=suggest.targets,
+    weapon=suggest.weapons,
+    actor=suggest.combatants,
+    extra=suggest.circumstances,
+    defender=suggest.sheets_and_templates,
+    attacker=suggest.sheets_and_templates,
+    system=suggest.systems,
+)
+async def odds(
+    interaction: Interaction,
+    target: str = "",
+    weapon: str = "",
+    actor: str = "",
+    mod: Range[int, -999, 999] = 0,
+    extra: str = "",
+    defender: str = "",
+    attacker: str = "",
+    system: str = "",
+) -> None:
+    """See the exact chances of an attack, privately, with a chart"""
+    exchange = Exchange.of(interaction)
+    attack = Intent(verb=ATTACK, actor=actor, target=target, weapon=weapon, mod=mod, extra=extra)
+    question = forecasts.Question(attack, attacker, defender, system)
+    answer = await forecasts.odds(exchange.call, exchange.services.worker, question)
+    await exchange.tell(charts.charted(answer.figures.lines(), answer.png))
+
+
+COMMANDS: Commands = (roll, group, odds)

@@ -1,0 +1,143 @@
+"""/fight: starting a fight, and reading any."""
+
+import asyncio
+from typing import Literal
+
+from discord import Interaction, Message, app_commands
+from discord.app_commands import autocomplete, describe
+
+from bot.commands import suggest
+from bot.commands.components import handles
+from bot.commands.exchange import Exchange, missing_permissions
+from bot.commands.options import TURNS, Commands
+from bot.game import history, lifecycle, narration
+from bot.game.access import look
+from bot.game.table import Table
+from bot.render import menus, transcripts
+from bot.render.history import fight_list, log_page
+from bot.render.post import attachment, notice
+from rules.errors import RuleError
+from rules.state import TurnMode
+
+WHICH = "This channel's latest, unless you name another"
+
+group = app_commands.Group(name="fight", description="Start a fight, or read one")
+
+
+@group.command()
+@describe(
+    system="The rules. The server's default, unless you choose",
+    name="What to call it",
+    turns=TURNS,
+    options="House rules, as key=value",
+    encounter="A saved encounter from your library, to start with its NPCs",
+)
+@autocomplete(
+    system=suggest.systems, options=suggest.options, encounter=suggest.entries(("encounter",))
+)
+async def start(
+    interaction: Interaction,
+    system: str = "",
+    name: str = "",
+    turns: TurnMode | None = None,
+    options: str = "",
+    encounter: str = "",
+) -> None:
+    """Start a fight in this channel, thread or forum post, with you as its GM"""
+    if missing := missing_permissions(interaction):
+        raise RuleError(f"The bot lacks {missing} here. Ask a moderator to allow that.")
+    exchange = Exchange.of(interaction)
+    table = await lifecycle.start(exchange.call, system, name, turns, options, encounter)
+    # An encounter's name is its author's secret, and a public reply would show it.
+    await exchange.announce(table, notice("The fight is set up.") if encounter else None)
+    await exchange.services.courier.deliver(table.row.guild_id, table.row.id, "edit")
+
+
+@group.command(name="list")
+async def list_fights(interaction: Interaction) -> None:
+    """See which fights are waiting on you, and the others that you can see"""
+    await list_page(Exchange.of(interaction), 0)
+
+
+@handles("fights")
+async def list_page(exchange: Exchange, page: int) -> None:
+    call = exchange.call
+    await exchange.tell(fight_list(await history.overview(call), call.user_id, page))
+
+
+@group.command()
+@describe(fight=WHICH)
+@autocomplete(fight=suggest.fights)
+async def log(interaction: Interaction, fight: str = "") -> None:
+    """Page through what has happened"""
+    exchange = Exchange.of(interaction)
+    table = await history.pick(exchange.call, fight)
+    await _show_log(exchange, table, table.row.last_entry)
+
+
+@handles("log")
+async def log_button(exchange: Exchange, fight_id: int, last: int) -> None:
+    await _show_log(exchange, await look(exchange.call, fight_id), last)
+
+
+async def _show_log(exchange: Exchange, table: Table, last: int) -> None:
+    entries = await history.read(exchange.call, table, last - history.LOG_PAGE + 1, last)
+    await exchange.tell(log_page(table, entries, last))
+
+
+@group.command()
+@describe(
+    format="bbcode is for forums, and audit for fracas verify",
+    fight=WHICH,
+    secrets="Put in what only you may know. Leave it out for a copy to share",
+)
+@autocomplete(fight=suggest.fights)
+async def export(
+    interaction: Interaction,
+    format: Literal["markdown", "bbcode", "html", "json", "audit"] = "markdown",  # noqa: A002
+    fight: str = "",
+    secrets: bool = False,
+) -> None:
+    """Get the whole fight as a file, narration included"""
+    exchange = Exchange.of(interaction)
+    table = await history.pick(exchange.call, fight)
+    if format == "audit":
+        audit = await history.dice_audit(exchange.call, table)
+        ending, document = "audit.json", audit.model_dump_json(indent=1)
+    else:
+        ending, write = transcripts.FORMATS[format]
+        entries = await history.read(exchange.call, table, public=not secrets)
+        document = await asyncio.to_thread(write, table, entries)
+    name = f"fight-{table.row.id}.{ending}"
+    await exchange.tell(attachment(f"Here is {table.row.name}.", name, document.encode()))
+
+
+@group.command()
+@describe(fight=WHICH)
+@autocomplete(fight=suggest.fights)
+async def reveal(interaction: Interaction, fight: str = "") -> None:
+    """As the GM of an ended fight, publish its secret so that anyone can check the dice"""
+    exchange = Exchange.of(interaction)
+    await ask_reveal(exchange, (await history.pick(exchange.call, fight)).row.id)
+
+
+@handles("ask_reveal")
+async def ask_reveal(exchange: Exchange, fight_id: int) -> None:
+    table = await look(exchange.call, fight_id)
+    history.require_revealable(exchange.call, table)
+    await exchange.tell(menus.confirm_reveal(table))
+
+
+@handles("reveal")
+async def reveal_button(exchange: Exchange, fight_id: int) -> None:
+    await exchange.announce(await history.reveal(exchange.call, fight_id))
+
+
+@app_commands.context_menu(name="Add to fight log")
+async def add_to_log(interaction: Interaction, message: Message) -> None:
+    exchange, words = Exchange.of(interaction), message.clean_content
+    entry = await narration.add_story(exchange.call, message.id, message.author.id, words)
+    await exchange.tell(notice(f"Added to the log as entry #{entry.number}."))
+
+
+COMMANDS: Commands = (group, add_to_log)

@@ -1,0 +1,89 @@
+"""Commands that need no fight: help, absence, and a server's settings."""
+
+from discord import Interaction, Permissions, Role, app_commands
+from discord.app_commands import autocomplete, describe
+
+from bot.commands import suggest
+from bot.commands.components import handles
+from bot.commands.exchange import Exchange
+from bot.commands.options import PACE, Commands, pace_changes
+from bot.game import pace, preferences
+from bot.game.desk import OnMiss
+from bot.render import help as help_topics
+from bot.render import text
+from bot.render.post import Post, notice, panel
+from rules.names import look_up
+from rules.state import TurnMode
+
+server = app_commands.Group(
+    name="server",
+    description="Fracas on this server",
+    default_permissions=Permissions(manage_guild=True),
+)
+
+
+@app_commands.command(name="help")
+@describe(topic="A topic, or a rule system")
+@autocomplete(topic=suggest.topics)
+async def show_help(interaction: Interaction, topic: str = "start") -> None:
+    """How to play, how to run a fight, and each system's rules"""
+    await help_page(Exchange.of(interaction), topic, 0)
+
+
+@handles("help")
+async def help_page(exchange: Exchange, topic: str, page: int) -> None:
+    name = look_up(topic, {name: name for name in help_topics.topics()}, "topic")
+    await exchange.tell(help_topics.topic(name, page))
+
+
+@app_commands.command()
+@describe(until="Such as 3 days, friday or 5 Jan. Type off once you are back")
+async def away(interaction: Interaction, until: str) -> None:
+    """Let your standing orders play your turns for a while, in all your fights here"""
+    exchange = Exchange.of(interaction)
+    back_at, tables = await pace.set_away(exchange.call, until)
+    if back_at:
+        words = "Meanwhile your characters attack, or pass if you set /orders missed=pass."
+        await exchange.tell(Post(f"You are away until {text.timestamp(back_at, 'f')}. {words}"))
+    else:
+        await exchange.tell(notice("Welcome back. Your turns wait for you again."))
+    exchange.close()
+    for table in tables:
+        await exchange.services.courier.deliver(table.row.guild_id, table.row.id)
+
+
+@server.command()
+@describe(
+    gm_role="Only this role may start fights. Choose @everyone to let anyone",
+    system="The rules of a fight that names none",
+    **PACE,
+)
+@autocomplete(system=suggest.systems)
+async def settings(
+    interaction: Interaction,
+    gm_role: Role | None = None,
+    system: str | None = None,
+    turns: TurnMode | None = None,
+    deadline: str | None = None,
+    missed: OnMiss | None = None,
+    auto_npcs: bool | None = None,
+    carry_over: bool | None = None,
+) -> None:
+    """See or change who may start fights, and how new fights are set"""
+    exchange = Exchange.of(interaction)
+    chosen = await preferences.configure_server(
+        exchange.call,
+        pace_changes(deadline, missed, auto_npcs, carry_over),
+        gm_role=gm_role and (0 if gm_role.is_default() else gm_role.id),
+        system=system,
+        turns=turns,
+    )
+    lines = (
+        f"Who may start a fight: {f'<@&{chosen.gm_role}>' if chosen.gm_role else 'anyone'}",
+        f"New fights: {chosen.system} rules, {chosen.turns} turns",
+        *pace.describe_settings(chosen.settings),
+    )
+    await exchange.tell(Post(embeds=[panel("Server settings", "\n".join(lines))]))
+
+
+COMMANDS: Commands = (show_help, away, server)

@@ -1,0 +1,115 @@
+"""/library: a member's NPCs, homebrew gear and saved encounters."""
+
+from typing import Literal
+
+from discord import Attachment, Interaction, Member, app_commands
+from discord.app_commands import autocomplete, describe
+
+from bot.commands import shelf_replies, suggest
+from bot.commands.exchange import Exchange
+from bot.commands.options import human
+from bot.commands.shelf_replies import FILE, SYSTEM
+from bot.files import Format
+from bot.game import encounters, shelf
+from bot.game.shelf import LIBRARY
+from bot.render import shelves, text
+from bot.render.post import Post
+
+group = app_commands.Group(name="library", description="Your NPCs, gear and encounters")
+readable = suggest.entries(LIBRARY)
+
+
+@group.command()
+@describe(name="The NPC's name", stats="Such as hp=30. All have defaults", system=SYSTEM)
+@autocomplete(system=suggest.systems, stats=suggest.stats)
+async def npc(interaction: Interaction, name: str, stats: str = "", system: str = "") -> None:
+    """Save an NPC, for /gm add"""
+    exchange = Exchange.of(interaction)
+    label, record = await shelf.create(exchange.call, "npc", name, system, stats)
+    await exchange.tell(shelves.record(record, label=label, lead="Saved. Use it with /gm add."))
+
+
+@group.command()
+@describe(name="The gear's name", stats="One stat, such as weapon=5x7+ion or armor=d8/2", system=SYSTEM)
+@autocomplete(system=suggest.systems)
+async def gear(interaction: Interaction, name: str, stats: str, system: str = "") -> None:
+    """Save a homebrew weapon or armor, to use by name in any stats"""
+    exchange = Exchange.of(interaction)
+    label, record = await shelf.create(exchange.call, "gear", name, system, stats)
+    await exchange.tell(shelves.record(record, label=label, lead="Saved."))
+
+
+@group.command()
+@describe(name="What to call it. One of yours with this name is replaced")
+async def encounter(interaction: Interaction, name: str) -> None:
+    """Save the NPCs, rules and field of the fight that you run here"""
+    exchange = Exchange.of(interaction)
+    record = await encounters.save(exchange.call, name)
+    await exchange.tell(shelves.record(record, lead="Saved. Use it with /fight start."))
+
+
+@group.command(name="list")
+async def list_entries(interaction: Interaction) -> None:
+    """List your entries, and those shared with you"""
+    await shelf_replies.list_page(Exchange.of(interaction), "library", 0)
+
+
+@group.command()
+@describe(name="Which entry")
+@autocomplete(name=readable)
+async def show(interaction: Interaction, name: str) -> None:
+    """See an entry"""
+    await shelf_replies.show(Exchange.of(interaction), LIBRARY, name)
+
+
+@group.command()
+@describe(name="Which entry", stats="Stats to change. Leave it out for a form")
+@autocomplete(name=readable)
+async def edit(interaction: Interaction, name: str, stats: str = "") -> None:
+    """Change an NPC or a piece of gear"""
+    await shelf_replies.edit(Exchange.of(interaction), LIBRARY, name, stats)
+
+
+@group.command()
+@describe(name="Which entry")
+@autocomplete(name=readable)
+async def delete(interaction: Interaction, name: str) -> None:
+    """Delete an entry"""
+    exchange = Exchange.of(interaction)
+    await exchange.tell(shelves.deleted(await shelf.delete(exchange.call, LIBRARY, name)))
+
+
+@group.command()
+@describe(name="Which entry", member="Who may read and use it", stop="Stop sharing it instead")
+@autocomplete(name=readable)
+async def share(interaction: Interaction, name: str, member: Member, stop: bool = False) -> None:
+    """Let another member use an entry of yours"""
+    exchange = Exchange.of(interaction)
+    label = await shelf.share(exchange.call, name, human(member), shared=not stop)
+    can = "can no longer" if stop else "can now"
+    await exchange.tell(Post(f"{text.mention(member.id)} {can} use {text.bold(label.name)}."))
+
+
+@group.command(name="import")
+@describe(
+    file=FILE,
+    kind="What rows are if they do not say. With encounter, the file is one encounter",
+    system="The rules of rows that name none",
+)
+@autocomplete(system=suggest.systems)
+async def import_entries(
+    interaction: Interaction,
+    file: Attachment,
+    kind: Literal["npc", "gear", "encounter"] = "npc",
+    system: str = "",
+) -> None:
+    """Read entries from a file, with a preview first"""
+    await shelf_replies.upload(Exchange.of(interaction), file, kind, system)
+
+
+@group.command()
+@describe(name="One entry, or leave it out for all of yours", format="The kind of file")
+@autocomplete(name=readable)
+async def export(interaction: Interaction, name: str = "", format: Format = "csv") -> None:  # noqa: A002
+    """Get your entries as a file"""
+    await shelf_replies.export(Exchange.of(interaction), "library", name, format)

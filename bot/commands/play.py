@@ -1,0 +1,210 @@
+"""A player's commands in a fight."""
+
+from discord import Interaction, app_commands
+from discord.app_commands import Range, autocomplete, describe
+
+from bot.commands import suggest
+from bot.commands.components import handles
+from bot.commands.exchange import Exchange
+from bot.commands.options import Commands
+from bot.game import seating, turns
+from bot.game.access import look
+from bot.game.sitting import Sitting
+from bot.game.story import tell
+from bot.game.turns import Intent
+from bot.render import cards, menus, tracker
+from bot.render.post import button, notice
+from rules.actions import ATTACK, MOVE, PASS
+
+ON_A_TURN = {
+    "actor": "Who acts, if you play several",
+    "say": "Narration to put on the card",
+    "queue": "If it is not your turn yet, roll this when it comes",
+}
+WITH_TARGETS = ON_A_TURN | {
+    "extra": "Circumstances, as key=value",
+    "also": "Further targets, with commas between them",
+    "hold": "Keep the turn for a move, if the system allows one",
+}
+
+
+@app_commands.command()
+@describe(
+    target="Whom to attack",
+    weapon="Your first weapon, unless you name another",
+    mod="A bonus or penalty, shown on the card",
+    **WITH_TARGETS,
+)
+@autocomplete(
+    target=suggest.targets,
+    weapon=suggest.weapons,
+    actor=suggest.actors,
+    extra=suggest.circumstances,
+    also=suggest.further_targets,
+)
+async def attack(
+    interaction: Interaction,
+    target: str,
+    weapon: str = "",
+    actor: str = "",
+    mod: Range[int, -999, 999] = 0,
+    extra: str = "",
+    also: str = "",
+    say: str = "",
+    hold: bool = False,
+    queue: bool = False,
+) -> None:
+    """Attack: rolls both sides, applies the damage and ends your turn"""
+    intent = Intent(
+        verb=ATTACK, actor=actor, target=target, also=also, weapon=weapon,
+        mod=mod, extra=extra, say=say, hold=hold, queue=queue,
+    )  # fmt: skip
+    await _take_turn(Exchange.of(interaction), intent)
+
+
+@app_commands.command()
+@describe(action="What to do", target="Whom to do it to", **WITH_TARGETS)
+@autocomplete(
+    action=suggest.verbs,
+    target=suggest.targets,
+    actor=suggest.actors,
+    extra=suggest.circumstances,
+    also=suggest.further_targets,
+)
+async def act(
+    interaction: Interaction,
+    action: str,
+    target: str = "",
+    actor: str = "",
+    extra: str = "",
+    also: str = "",
+    say: str = "",
+    hold: bool = False,
+    queue: bool = False,
+) -> None:
+    """Do something else that the system allows, such as heal or delay"""
+    intent = Intent(
+        verb=action, actor=actor, target=target, also=also,
+        extra=extra, say=say, hold=hold, queue=queue,
+    )  # fmt: skip
+    await _take_turn(Exchange.of(interaction), intent)
+
+
+@app_commands.command()
+@describe(to="Where to, or how far", hold="Keep the turn, if the system allows more", **ON_A_TURN)
+@autocomplete(to=suggest.destinations, actor=suggest.actors)
+async def move(
+    interaction: Interaction,
+    to: str,
+    actor: str = "",
+    say: str = "",
+    hold: bool = False,
+    queue: bool = False,
+) -> None:
+    """Move, in a system that has movement"""
+    intent = Intent(verb=MOVE, to=to, actor=actor, say=say, hold=hold, queue=queue)
+    await _take_turn(Exchange.of(interaction), intent)
+
+
+@app_commands.command(name="pass")
+@describe(**ON_A_TURN)
+@autocomplete(actor=suggest.actors)
+async def pass_turn(
+    interaction: Interaction, actor: str = "", say: str = "", queue: bool = False
+) -> None:
+    """End your turn"""
+    await _take_turn(Exchange.of(interaction), Intent(verb=PASS, actor=actor, say=say, queue=queue))
+
+
+async def _take_turn(exchange: Exchange, intent: Intent) -> None:
+    table, actor = await turns.act(exchange.call, intent)
+    if not table.entries:
+        words = (
+            f"Queued. It is rolled when {actor.name}'s turn comes, or handed back if it cannot be."
+        )
+        await exchange.tell(notice(words, button("Cancel it", "unqueue", table.row.id, actor.id)))
+    elif actor.hidden:
+        told = tell(table, table.entries[0], exchange.call.user_id)
+        await exchange.announce(table, cards.details(table, told, 0))
+    else:
+        await exchange.announce(table)
+
+
+@handles("unqueue")
+async def unqueue(exchange: Exchange, fight_id: int, actor_id: int) -> None:
+    actor = await turns.unqueue(exchange.call, fight_id, actor_id)
+    await exchange.tell(notice(f"{actor.name} has nothing queued now."))
+
+
+@app_commands.command()
+@describe(set="Orders as key=value. Leave it out to see them", actor="Whose, if you play several")
+@autocomplete(set=suggest.orders, actor=suggest.actors)
+async def orders(interaction: Interaction, set: str = "", actor: str = "") -> None:  # noqa: A002
+    """See or set what your character does without being asked"""
+    exchange = Exchange.of(interaction)
+    table, one = await turns.give_orders(exchange.call, actor, set)
+    post = tracker.combatant(table, exchange.call.user_id, one)
+    await (exchange.announce(table, post) if isinstance(table, Sitting) else exchange.tell(post))
+
+
+@app_commands.command()
+@describe(
+    character="One of your sheets, or a ready-made one", side="Players, unless you name another"
+)
+@autocomplete(character=suggest.characters, side=suggest.sides)
+async def join(interaction: Interaction, character: str = "", side: str = "") -> None:
+    """Enter the fight here, or bring your character in it up to date with its sheet"""
+    exchange = Exchange.of(interaction)
+    if table := await seating.join(exchange.call, character, side):
+        await _joined(exchange, table)
+    else:
+        await exchange.tell(menus.characters(*await seating.candidates(exchange.call), 0))
+
+
+@handles("join")
+async def choose_character(exchange: Exchange, fight_id: int, page: int) -> None:
+    await exchange.tell(menus.characters(*await seating.candidates(exchange.call, fight_id), page))
+
+
+@handles("join_as")
+async def join_as(exchange: Exchange, fight_id: int, key: str) -> None:
+    await _joined(exchange, await seating.join_as(exchange.call, fight_id, key))
+
+
+async def _joined(exchange: Exchange, table: Sitting) -> None:
+    asked = table.row.last_entry in table.desk.requests
+    waiting = notice("The fight has begun, so the GM has been asked to allow that.")
+    await exchange.announce(table, waiting if asked else None)
+
+
+@app_commands.command()
+@describe(character="Which, if you play several")
+@autocomplete(character=suggest.actors)
+async def leave(interaction: Interaction, character: str = "") -> None:
+    """Take your character out of the fight"""
+    exchange = Exchange.of(interaction)
+    await exchange.announce(await seating.leave(exchange.call, character))
+
+
+@app_commands.command()
+@describe(name="One combatant, to see its sheet")
+@autocomplete(name=suggest.combatants)
+async def status(interaction: Interaction, name: str = "") -> None:
+    """See the fight, privately"""
+    exchange = Exchange.of(interaction)
+    call, table = exchange.call, await look(exchange.call)
+    if name.strip():
+        await exchange.tell(tracker.combatant(table, call.user_id, table.fight.named(name)))
+    else:
+        await exchange.tell(tracker.status(table, call.user_id, 0))
+    await exchange.services.courier.retry_forbidden(call.guild_id, call.channel_id)
+    await exchange.warn_of_permissions()
+
+
+@handles("status")
+async def status_page(exchange: Exchange, fight_id: int, page: int) -> None:
+    table = await look(exchange.call, fight_id)
+    await exchange.tell(tracker.status(table, exchange.call.user_id, page))
+
+
+COMMANDS: Commands = (attack, act, move, pass_turn, orders, join, leave, status)

@@ -1,0 +1,50 @@
+"""What commands need from the running bot."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import discord
+
+from bot.commands.throttle import Throttle
+from bot.delivery.courier import Courier
+from bot.game.call import Call
+from bot.store.database import Database
+from bot.worker import Worker
+
+
+@dataclass
+class Services:
+    database: Database
+    courier: Courier
+    worker: Worker
+    clock: Callable[[], int]
+    throttle: Throttle
+    in_hand: set[asyncio.Task[Any]] = field(default_factory=set)
+    """The interactions being answered, which a shutdown waits for."""
+    closing: bool = False
+
+    def call(self, interaction: discord.Interaction) -> Call:
+        member, guild, channel = interaction.user, interaction.guild, interaction.channel
+        assert isinstance(member, discord.Member)
+        assert guild
+        thread = channel if isinstance(channel, discord.Thread) else None
+
+        def sees(channel_id: int) -> bool | None:
+            other = guild.get_channel(channel_id)
+            return other.permissions_for(member).view_channel if other else None
+
+        return Call(
+            database=self.database,
+            now=self.clock(),
+            guild_id=guild.id,
+            cause=str(interaction.id),
+            user_id=member.id,
+            roles=frozenset(role.id for role in member.roles),
+            moderator=interaction.permissions.manage_guild,
+            channel_id=interaction.channel_id or 0,
+            parent_id=thread.parent_id if thread else None,
+            private=bool(thread and thread.is_private()),
+            sees=sees,
+        )

@@ -1,0 +1,73 @@
+"""/sheet: a member's characters."""
+
+from discord import Attachment, Interaction, app_commands
+from discord.app_commands import autocomplete, describe
+
+from bot.commands import shelf_replies, suggest
+from bot.commands.exchange import Exchange
+from bot.commands.shelf_replies import FILE, SYSTEM
+from bot.files import Format
+from bot.game import shelf
+from bot.game.shelf import SHEETS
+from bot.render import shelves
+
+group = app_commands.Group(name="sheet", description="Your characters on this server")
+own_sheets = suggest.entries(SHEETS)
+
+
+@group.command()
+@describe(name="The character's name", system=SYSTEM, stats="Such as hp=30. All have defaults")
+@autocomplete(system=suggest.systems, stats=suggest.stats)
+async def create(interaction: Interaction, name: str, system: str = "", stats: str = "") -> None:
+    """Make a character"""
+    exchange = Exchange.of(interaction)
+    label, record = await shelf.create(exchange.call, "character", name, system, stats)
+    lead = "Saved. Enter a fight with /join."
+    await exchange.tell(shelves.record(record, label=label, lead=lead))
+
+
+@group.command()
+@describe(name="Which sheet")
+@autocomplete(name=own_sheets)
+async def show(interaction: Interaction, name: str) -> None:
+    """See a character"""
+    await shelf_replies.show(Exchange.of(interaction), SHEETS, name)
+
+
+@group.command()
+@describe(name="Which sheet", stats="Stats to change. Leave it out for a form")
+@autocomplete(name=own_sheets)
+async def edit(interaction: Interaction, name: str, stats: str = "") -> None:
+    """Change a character"""
+    await shelf_replies.edit(Exchange.of(interaction), SHEETS, name, stats)
+
+
+@group.command(name="list")
+async def list_sheets(interaction: Interaction) -> None:
+    """List your characters"""
+    await shelf_replies.list_page(Exchange.of(interaction), "sheets", 0)
+
+
+@group.command()
+@describe(name="Which sheet")
+@autocomplete(name=own_sheets)
+async def delete(interaction: Interaction, name: str) -> None:
+    """Delete a character. Its copies in fights stay"""
+    exchange = Exchange.of(interaction)
+    await exchange.tell(shelves.deleted(await shelf.delete(exchange.call, SHEETS, name)))
+
+
+@group.command(name="import")
+@describe(file=FILE, system="The rules of rows that name none")
+@autocomplete(system=suggest.systems)
+async def import_sheets(interaction: Interaction, file: Attachment, system: str = "") -> None:
+    """Read characters from a file, with a preview first"""
+    await shelf_replies.upload(Exchange.of(interaction), file, "character", system)
+
+
+@group.command()
+@describe(name="One sheet, or leave it out for all", format="The kind of file")
+@autocomplete(name=own_sheets)
+async def export(interaction: Interaction, name: str = "", format: Format = "csv") -> None:  # noqa: A002
+    """Get your characters as a file"""
+    await shelf_replies.export(Exchange.of(interaction), "sheets", name, format)

@@ -1,0 +1,101 @@
+"""What /sheet and /library both do: show, edit, list, import and export."""
+
+import discord
+
+from bot.commands.components import answers, form, handles, text_box
+from bot.commands.exchange import Exchange
+from bot.files import MAX_BYTES, Format
+from bot.game import forms, shelf, transfer
+from bot.records import Kind, Record
+from bot.render import shelves
+from bot.render.post import attachment, button, notice
+from bot.store.shelves import Label
+from rules.errors import RuleError
+from rules.names import MAX_NAME
+from rules.stats import MAX_STATS_LENGTH, parse_stats
+
+FILE = "A CSV, TSV, xlsx or JSON file"
+SYSTEM = "The rules. Those of the fight here, unless you choose"
+_SHELVES = {"sheets": shelf.SHEETS, "library": shelf.LIBRARY}
+
+
+async def show(exchange: Exchange, on: shelf.Shelf, name: str) -> None:
+    label, record, readers = await shelf.show(exchange.call, on, name)
+    own = label if label.owner_id == exchange.call.user_id else None
+    await exchange.tell(shelves.record(record, label=own, readers=readers))
+
+
+async def edit(exchange: Exchange, on: shelf.Shelf, name: str, stats: str) -> None:
+    if stats.strip():
+        await _saved(exchange, *await shelf.edit(exchange.call, on, name, parse_stats(stats)))
+    else:
+        await _ask(exchange, await forms.open_form(exchange.call, on, name))
+
+
+@handles("edit")
+async def edit_button(exchange: Exchange, record_id: int, draft_id: int) -> None:
+    await _ask(exchange, await forms.open_form(exchange.call, shelf.BOTH, record_id, draft_id))
+
+
+@handles("edited")
+async def edited(exchange: Exchange, record_id: int) -> None:
+    try:
+        saved = await forms.submit(exchange.call, forms.Form(record_id, **answers(exchange)))
+    except forms.FormRefusedError as error:
+        again = button("Back to what I typed", "edit", record_id, error.draft_id)
+        await exchange.tell(notice(f"⚠️ {error}", again))
+    else:
+        await _saved(exchange, *saved)
+
+
+@handles("shelf")
+async def list_page(exchange: Exchange, which: str, page: int) -> None:
+    named = await shelf.browse(exchange.call, _SHELVES[which])
+    await exchange.tell(shelves.listing(named, exchange.call.user_id, which, page))
+
+
+async def upload(exchange: Exchange, file: discord.Attachment, kind: Kind, system: str) -> None:
+    if file.size > MAX_BYTES:
+        raise RuleError("That file is over 1 MiB. Split it, or save it without pictures.")
+    try:
+        data = await file.read()
+    except discord.HTTPException:
+        raise RuleError("Discord did not hand over that file. Upload it again.") from None
+    worker = exchange.services.worker
+    pending = await transfer.upload(exchange.call, worker, data, file.filename, kind, system)
+    await exchange.tell(shelves.preview(pending, 0))
+
+
+@handles("preview")
+async def preview_page(exchange: Exchange, draft_id: int, page: int) -> None:
+    await exchange.tell(shelves.preview(await transfer.preview(exchange.call, draft_id), page))
+
+
+@handles("import")
+async def import_button(exchange: Exchange, draft_id: int) -> None:
+    applied = await transfer.apply(exchange.call, draft_id)
+    await exchange.tell(notice(f"Imported {shelves.tally(applied)}."))
+
+
+async def export(exchange: Exchange, which: str, name: str, file_format: Format) -> None:
+    data = await transfer.export(exchange.call, _SHELVES[which], name, file_format)
+    await exchange.tell(attachment("It imports back as it is.", f"{which}.{file_format}", data))
+
+
+async def _ask(exchange: Exchange, filled: forms.Form) -> None:
+    hint = "One key=value a line. /help lists each system's."
+    await exchange.ask(
+        form(
+            "Edit",
+            "edited",
+            filled.record_id,
+            name=text_box("Name", filled.name, most=MAX_NAME),
+            stats=text_box("Stats", filled.stats, most=MAX_STATS_LENGTH, hint=hint),
+        )
+    )
+
+
+async def _saved(exchange: Exchange, label: Label, record: Record) -> None:
+    copies = " A fight keeps its own copy: /join again there to update it."
+    lead = "Saved." + copies * (record.kind == "character")
+    await exchange.tell(shelves.record(record, label=label, lead=lead))

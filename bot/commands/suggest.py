@@ -1,0 +1,220 @@
+"""Autocomplete. It offers only what the member may know, and commands check everything again."""
+
+import re
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from contextlib import suppress
+from typing import Any
+
+import discord
+from discord.app_commands import Choice, Namespace
+
+from bot.commands.services import Services
+from bot.game import history, rolls, seating, shelf
+from bot.game.access import look
+from bot.game.call import Call
+from bot.game.preferences import system_for
+from bot.records import ARMOR
+from bot.render import help as help_topics
+from bot.store.errors import StorageError
+from rules.actions import ATTACK, MOVE
+from rules.errors import RuleError
+from rules.models import Typed, choices_of
+from rules.names import fold
+from rules.stats import WEAPON, canonical_key
+from rules.system import System
+from rules.systems import SYSTEMS, get_system
+from rules.view import view_sheet
+
+MAX_CHOICES, MAX_LENGTH = 25, 100
+
+Source = Callable[[Call, Namespace, str], Awaitable[Iterable[str]]]
+Completer = Callable[[discord.Interaction, str], Coroutine[Any, Any, list[Choice[str]]]]
+
+
+def completer(source: Source, *, narrow: bool = True) -> Completer:
+    """Offers what `source` finds, narrowed to what holds the typed text."""
+
+    async def complete(interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
+        services: Services = interaction.extras["services"]
+        found: Iterable[str] = ()
+        if interaction.guild:
+            with suppress(RuleError, StorageError):
+                found = await source(services.call(interaction), interaction.namespace, typed)
+        matches = dict.fromkeys(_holding(typed, found) if narrow else found)
+        fitting = [text for text in matches if 0 < len(text.encode("utf-16-le")) <= 2 * MAX_LENGTH]
+        # Name and value are the same, as Discord may send back either.
+        return [Choice(name=text, value=text) for text in fitting[:MAX_CHOICES]]
+
+    return complete
+
+
+@completer
+async def combatants(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    table = await look(call)
+    return [one.name for one in (*table.up, *table.fight.combatants.values())]
+
+
+@completer
+async def targets(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    return await _targets(call, options)
+
+
+async def _further_targets(call: Call, options: Namespace, typed: str) -> Iterable[str]:
+    listed, comma, last = typed.rpartition(",")
+    names = _holding(last, await _targets(call, options))
+    return [f"{listed}{comma and ', '}{name}" for name in names if name != options.target]
+
+
+further_targets = completer(_further_targets, narrow=False)
+
+
+@completer
+async def actors(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    table = await look(call)
+    viewer = table.viewer(call.user_id)
+    ones = (*table.up, *table.fight.combatants.values())
+    return [one.name for one in ones if viewer.commands(one) and one.master is None]
+
+
+@completer
+async def weapons(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    table = await look(call)
+    actor = table.actor(call.user_id, options.actor or "")
+    sheet = view_sheet(table.fight, actor, table.viewer(call.user_id))
+    return sheet.weapons if sheet else []
+
+
+@completer
+async def verbs(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    known = (await look(call)).fight.system.verbs
+    return sorted(known, key=lambda verb: verb in (ATTACK, MOVE))
+
+
+@completer
+async def destinations(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    table = await look(call)
+    actor = table.actor(call.user_id, options.actor or "")
+    offered = table.fight.system.choices(table.fight, actor) if actor in table.up else []
+    return [choice.act.to for choice in offered if choice.act.verb == MOVE]
+
+
+@completer
+async def effects(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    fight = (await look(call)).fight
+    borne = fight.named(options.name).effects if options.name else ()
+    return [effect.name for effect in (*borne, *fight.system.effects)]
+
+
+@completer
+async def sides(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    return (*(await look(call)).fight.sides, "Players", "Enemies")
+
+
+@completer
+async def characters(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    return [one.name for one in (await seating.candidates(call))[1]]
+
+
+@completer
+async def templates(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    system = await _system(call, options)
+    own = (await shelf.browse(call, ("npc",), system.id)).values()
+    return [*(label.name for label in own), *system.catalog.enemies, *system.catalog.characters]
+
+
+@completer
+async def sheets_and_templates(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    system = await _system(call, options)
+    own = (await shelf.browse(call, ("character", "npc"), system.id)).values()
+    return [*(label.name for label in own), *system.catalog.characters, *system.catalog.enemies]
+
+
+@completer
+async def fights(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    return map(history.label, await history.visible(call))
+
+
+@completer
+async def systems(_call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    return SYSTEMS
+
+
+@completer
+async def topics(_call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    return help_topics.topics()
+
+
+@completer
+async def saved_rolls(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    return await rolls.saved(call)
+
+
+async def _dice(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
+    """What was typed comes first, so that sending it is never taken for choosing a suggestion."""
+    names = _holding(typed, await rolls.saved(call))
+    return [typed.strip(), *names] if names else []
+
+
+dice = completer(_dice, narrow=False)
+
+
+def entries(on: shelf.Shelf) -> Completer:
+    async def names(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+        return await shelf.browse(call, on)
+
+    return completer(names)
+
+
+def keys(model_of: Callable[[System], type[Typed]]) -> Completer:
+    """Completes the last key or value of some `key=value` text, gear included."""
+
+    async def continuations(call: Call, options: Namespace, typed: str) -> Iterable[str]:
+        system = await _system(call, options)
+        fields, found = model_of(system).fields(), []
+        if pair := re.fullmatch(r"(.*?([\w.]+) ?[=:] ?(?:[^=:]*, ?)?)([^=:,]*)", typed):
+            lead, key, partial = pair[1], canonical_key(pair[2]), pair[3]
+            values = (
+                await _values(call, system, key, fields[key].annotation) if key in fields else []
+            )
+            found += [lead + value for value in _holding(partial, values)]
+        lead, space, word = typed.rpartition(" ")
+        unused = (key for key in fields if f"{key}=" not in typed)
+        found += [f"{lead}{space}{key}=" for key in unused if key.startswith(word.lower())]
+        return [typed.strip(), *found]
+
+    return completer(continuations, narrow=False)
+
+
+stats = keys(lambda system: system.sheet_model)
+circumstances = keys(lambda system: system.circumstances_model)
+orders = keys(lambda system: system.orders_model)
+options = keys(lambda system: system.options_model)
+field = keys(lambda system: system.board_model)
+
+
+async def _values(call: Call, system: System, key: str, annotation: Any) -> list[str]:
+    if key not in (WEAPON, ARMOR):
+        return ["yes", "no"] if annotation is bool else [str(one) for one in choices_of(annotation)]
+    async with call.read() as connection:
+        homebrew = await shelf.gear_of(connection, call, system.id)
+    catalog = system.catalog.weapons if key == WEAPON else system.catalog.armor
+    return [*(piece.name for piece in homebrew if key in piece.stats), *catalog]
+
+
+async def _system(call: Call, options: Namespace) -> System:
+    async with call.read() as connection:
+        return get_system(await system_for(connection, call, options.system or ""))
+
+
+async def _targets(call: Call, options: Namespace) -> list[str]:
+    """Standing foes come first."""
+    table, side = await look(call), None
+    with suppress(RuleError):
+        side = table.actor(call.user_id, options.actor or "").side
+    ones = table.fight.combatants.values()
+    return [one.name for one in sorted(ones, key=lambda one: (not one.standing, one.side == side))]
+
+
+def _holding(typed: str, names: Iterable[str]) -> list[str]:
+    wanted = fold(typed)
+    return [name for name in names if wanted in fold(name)] if wanted else list(names)

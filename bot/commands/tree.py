@@ -1,0 +1,123 @@
+"""Where every interaction comes in, and where every error becomes a plain private message."""
+
+import asyncio
+import contextlib
+import hashlib
+import json
+import logging
+import secrets
+from collections import deque
+
+import discord
+from discord import app_commands
+
+from bot.commands import (
+    components,
+    dice,
+    fight,
+    general,
+    gm,
+    library,
+    play,
+    sheet,
+    turn_buttons,  # noqa: F401 - importing it registers its buttons
+)
+from bot.commands.exchange import Exchange
+from bot.commands.services import Services
+from bot.render.post import notice
+from bot.store.errors import RepeatedCauseError, StorageError
+from rules.errors import RuleError
+
+COMMANDS = (
+    *play.COMMANDS,
+    *general.COMMANDS,
+    *fight.COMMANDS,
+    *dice.COMMANDS,
+    sheet.group,
+    gm.group,
+    library.group,
+)
+
+logger = logging.getLogger(__name__)
+
+
+class Tree(app_commands.CommandTree[discord.Client]):
+    def __init__(self, client: discord.Client, services: Services) -> None:
+        super().__init__(
+            client,
+            allowed_contexts=app_commands.AppCommandContext(guild=True),
+            allowed_installs=app_commands.AppInstallationType(guild=True),
+        )
+        self.services = services
+        self._recent: deque[int] = deque(maxlen=500)
+        for command in COMMANDS:
+            self.add_command(command)
+
+    def fingerprint(self) -> str:
+        """Changes exactly when Discord needs to be told of the commands again."""
+        commands = [command.to_dict(self) for command in self.get_commands()]
+        return hashlib.sha256(json.dumps(commands, sort_keys=True).encode()).hexdigest()
+
+    async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
+        interaction.extras["services"] = self.services
+        if interaction.type is discord.InteractionType.autocomplete:
+            return True
+        if interaction.id in self._recent:
+            return False  # Delivered twice. The first is, or was, being answered.
+        self._recent.append(interaction.id)
+        if refusal := self._turn_away(interaction):
+            with contextlib.suppress(discord.HTTPException):
+                await interaction.response.send_message(f"⚠️ {refusal}", ephemeral=True)
+            return False
+        exchange = interaction.extras["exchange"] = Exchange(interaction, self.services)
+        task = asyncio.current_task()
+        assert task
+        self.services.in_hand.add(task)
+        task.add_done_callback(self.services.in_hand.discard)
+        task.add_done_callback(lambda _: exchange.close())
+        return True
+
+    async def on_component(self, interaction: discord.Interaction) -> None:
+        """A button was pressed, or a form sent."""
+        if await self.interaction_check(interaction):
+            try:
+                await components.dispatch(Exchange.of(interaction))
+            except Exception as error:  # noqa: BLE001 - `report` logs what it did not expect
+                await report(Exchange.of(interaction), error)
+
+    async def on_error(
+        self, interaction: discord.Interaction, error: app_commands.AppCommandError, /
+    ) -> None:
+        if "exchange" in interaction.extras:
+            await report(Exchange.of(interaction), getattr(error, "original", error))
+
+    def _turn_away(self, interaction: discord.Interaction) -> str:
+        if not (interaction.guild and isinstance(interaction.user, discord.Member)):
+            return "Fracas works in a server's channels, not in direct messages. Use it there."
+        if self.services.closing:
+            return "The bot is restarting, and nothing was changed. Try again in a minute."
+        if wait := self.services.throttle.wait_for(interaction.user.id):
+            return f"That is a lot of commands in one minute. Try again in {wait} seconds."
+        return ""
+
+
+async def report(exchange: Exchange, error: Exception) -> None:
+    match error:
+        case RuleError():
+            words = str(error)
+        case RepeatedCauseError():
+            words = "That was done already, and was not done again."
+        case app_commands.CommandNotFound() | app_commands.CommandSignatureMismatch():
+            words = "That command has changed. Restart your Discord app, then try again."
+        case app_commands.TransformerError():
+            words = "One of the options names someone or something that is not on this server."
+        case _:
+            reference = secrets.token_hex(4)
+            logger.error("Reference %s: %s", reference, error, exc_info=error)
+            fault = (
+                "The bot cannot use its database just now, so nothing was changed"
+                if isinstance(error, StorageError)
+                else "Something went wrong in the bot. /status shows how the fight stands"
+            )
+            words = f"{fault}. If it goes on, give the bot's host this reference: {reference}"
+    await exchange.tell(notice(f"⚠️ {words}"))

@@ -1,0 +1,59 @@
+"""The buttons of a turn and of its card, with which a whole fight can be played."""
+
+from bot.commands.components import answers, form, handles, text_box
+from bot.commands.exchange import Exchange
+from bot.game import history, narration, turns
+from bot.game.access import look
+from bot.game.story import tell
+from bot.render import cards, menus
+from rules.errors import RuleError
+
+
+@handles("menu")
+async def menu(
+    exchange: Exchange, fight_id: int, token: int, actor_id: int, group: str, page: int
+) -> None:
+    """Ask for whatever the button leaves open: who acts, then what they do, then how."""
+    call = exchange.call
+    table = await look(call, fight_id)
+    holders = turns.holders(table, call.user_id, token, actor_id)
+    actor = holders[0]
+    # A GM is always asked before a shared button plays someone else's character.
+    if len(holders) > 1 or not (actor_id or call.user_id in table.answering_for(actor)):
+        await exchange.tell(menus.actors(table, holders, token, group, page))
+        return
+    offered = [c for c in turns.choices(table, actor) if turns.fingerprint(c.button) == group]
+    if not offered:
+        await exchange.tell(menus.actions(table, actor))
+    elif len(offered) > 1:
+        await exchange.tell(menus.options(table, actor, offered, page))
+    else:
+        await do(exchange, fight_id, token, actor.id, turns.fingerprint(offered[0].act))
+
+
+@handles("do")
+async def do(exchange: Exchange, fight_id: int, token: int, actor_id: int, choice: str) -> None:
+    await exchange.announce(await turns.choose(exchange.call, fight_id, token, actor_id, choice))
+
+
+@handles("details")
+async def details(exchange: Exchange, fight_id: int, number: int, page: int) -> None:
+    table = await look(exchange.call, fight_id)
+    if not (found := await history.read(exchange.call, table, number, number)):
+        raise RuleError("That entry is not in the log. /fight log shows those that are.")
+    await exchange.tell(cards.details(table, found[0], page))
+
+
+@handles("narrate")
+async def narrate(exchange: Exchange, fight_id: int, number: int) -> None:
+    so_far = await narration.narration_so_far(exchange.call, fight_id, number)
+    hint = "It joins the card and the log. Italics and paragraphs are kept."
+    box = text_box("What happens?", so_far, most=narration.MAX_NARRATION, hint=hint)
+    await exchange.ask(form(f"Narrate #{number}", "narrated", fight_id, number, words=box))
+
+
+@handles("narrated")
+async def narrated(exchange: Exchange, fight_id: int, number: int) -> None:
+    words = answers(exchange)["words"]
+    table, entry = await narration.narrate(exchange.call, fight_id, number, words)
+    await exchange.update(cards.card(table, tell(table, entry)))

@@ -1,0 +1,1 @@
+"""What the bot does without being asked: delivering owed messages, and keeping time."""

@@ -1,0 +1,145 @@
+"""Delivers one owed message. It is made from the fight as it is now, or dropped if obsolete."""
+
+import contextlib
+import logging
+from dataclasses import dataclass, field
+
+import discord
+
+from bot.game.story import tell
+from bot.game.table import Table
+from bot.render import cards, prompts
+from bot.render.post import Post, notice
+from bot.render.tracker import tracker
+from bot.store.log import Entry
+from bot.store.outbox import Owed
+
+UNKNOWN_MESSAGE = 10008
+REJECTED = (50006, 50035, 200000)
+"""An empty message, one past a limit, and one that AutoMod blocks: none is worth repeating."""
+MAX_MEMBER_LOOKUPS = 10
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Letters:
+    client: discord.Client
+    table: Table
+    entries: dict[int, Entry] = field(default_factory=dict)
+
+    def entries_needed(self, queue: list[Owed]) -> set[int]:
+        numbers = {one.entry for one in queue if one.kind in ("card", "recard", "retract")}
+        if any(one.kind == "prompt" for one in queue):
+            touched = self.table.desk.touched
+            numbers.update(n for id_ in self.table.desk.turns for n in touched.get(id_, ()))
+        return numbers
+
+    async def deliver(self, owed: Owed) -> int | None:
+        """Returns the id of the message if one was posted."""
+        match owed.kind:
+            case "tracker":
+                return await self._refresh_tracker(owed)
+            case "recard":
+                entry = self.entries[owed.entry]
+                await self._edit(entry.card_id, cards.card(self.table, tell(self.table, entry)))
+            case "retract":
+                await self._delete(self.entries[owed.entry].prompt_id)
+            case _:
+                posts = await self._posts(owed)
+                sent = [await self._send(owed, part, post) for part, post in enumerate(posts)]
+                return sent[-1].id if sent else None
+        return None
+
+    @property
+    def _channel(self) -> discord.PartialMessageable:
+        # By id alone: an archived thread is not in the cache, and sending to it reopens it.
+        row = self.table.row
+        return self.client.get_partial_messageable(row.channel_id, guild_id=row.guild_id)
+
+    async def _posts(self, owed: Owed) -> list[Post]:
+        table = self.table
+        match owed.kind:
+            case "card":
+                return [cards.card(table, tell(table, self.entries[owed.entry]))]
+            case "prompt":
+                return prompts.prompt(table, owed, self.entries)
+            case "late":
+                return prompts.late(table, owed, await self._departed(owed))
+            case "request":
+                return prompts.request(table, owed)
+            case "decided":
+                return prompts.decided(table)
+            case "stalled":
+                return prompts.stalled(table)
+        return prompts.reminder(table, owed)
+
+    async def _send(self, owed: Owed, part: int, post: Post) -> discord.Message:
+        # Discord answers a quick repeat of a nonce with the message that it already has.
+        nonce = f"fracas-{owed.id}-{part}"
+        try:
+            return await self._channel.send(**post.arguments(), nonce=nonce)
+        except discord.HTTPException as error:
+            if error.code not in REJECTED:
+                raise
+            logger.warning(
+                "Discord rejected the %s of fight %s: %s", owed.kind, owed.fight_id, error
+            )
+        stand_in = notice(f"Discord would not show entry #{owed.entry}. /fight log has it.")
+        stand_in.content = " ".join((*(f"<@{user}>" for user in post.pings[:50]), stand_in.content))
+        stand_in.pings, stand_in.buttons = post.pings[:50], post.buttons[-1:]
+        return await self._channel.send(**stand_in.arguments(), nonce=nonce)
+
+    async def _edit(self, message_id: int | None, post: Post) -> bool:
+        """False if there is no such message."""
+        if not message_id:
+            return False
+        try:
+            await self._channel.get_partial_message(message_id).edit(**post.arguments())
+        except discord.HTTPException as error:
+            if error.code == UNKNOWN_MESSAGE:
+                return False
+            if error.code not in REJECTED:
+                raise
+            logger.warning("Discord rejected an edit in fight %s: %s", self.table.row.id, error)
+        return True
+
+    async def _delete(self, message_id: int | None) -> None:
+        if message_id:
+            with contextlib.suppress(discord.NotFound):
+                await self._channel.get_partial_message(message_id).delete()
+
+    async def _refresh_tracker(self, owed: Owed) -> int | None:
+        row, post = self.table.row, tracker(self.table)
+        if row.tracker_id and await self._edit(row.tracker_id, post):
+            if row.ended_at:
+                await self._pin(row.tracker_id, pinned=False)
+            return None
+        if row.ended_at:
+            return None
+        message = await self._send(owed, 0, post)
+        await self._pin(message.id, pinned=True)
+        return message.id
+
+    async def _pin(self, message_id: int, *, pinned: bool) -> None:
+        """Pinning is a courtesy. It is tried once, and only where it may be allowed."""
+        guild = self.client.get_guild(self.table.row.guild_id)
+        channel = guild and guild.get_channel(self.table.row.parent_id or self.table.row.channel_id)
+        if guild and guild.me and channel and not channel.permissions_for(guild.me).pin_messages:
+            return
+        message = self._channel.get_partial_message(message_id)
+        with contextlib.suppress(discord.HTTPException):
+            await (message.pin() if pinned else message.unpin())
+
+    async def _departed(self, owed: Owed) -> list[int]:
+        """Without the members intent, asking is the only way to learn that a player has left."""
+        guild = self.client.get_guild(owed.guild_id)
+        late = (self.table.player_of(one) for one in self.table.up if one.id in owed.about)
+        departed = []
+        for user_id in [*set(filter(None, late))][:MAX_MEMBER_LOOKUPS]:
+            try:
+                if guild:
+                    await guild.fetch_member(user_id)
+            except discord.NotFound:
+                departed.append(user_id)
+        return departed

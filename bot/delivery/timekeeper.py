@@ -1,0 +1,95 @@
+"""The one timer: each tick, it wakes the fights and delivers the messages that have come due."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+
+from bot.delivery.courier import Courier
+from bot.game import timers
+from bot.game.call import Call
+from bot.store import fights, outbox
+from bot.store.database import Database
+from bot.store.documents import NOTES
+from bot.store.errors import StorageError
+from bot.store.shards import Shards
+from rules.errors import RuleError
+
+HEARTBEAT = 60
+"""How often the bot notes that it is there. A longer gap after a disconnect is an outage."""
+OUTAGES_KEPT = 100
+PER_TICK = {"wake": 50, "send": 30, "edit": 10}
+"""Bounds on background work, which keep it under Discord's 50 requests a second."""
+
+logger = logging.getLogger(__name__)
+
+
+class Timekeeper:
+    def __init__(
+        self, database: Database, courier: Courier, clock: Callable[[], int], shards: Shards
+    ) -> None:
+        self._database = database
+        self._courier = courier
+        self._clock = clock
+        self._shards = shards
+        self.was_away = True
+        """Set whenever the bot has been out of players' reach."""
+        self.deliveries: set[asyncio.Task[None]] = set()
+        self._seen_at = 0
+        self._outages: list[timers.Outage] = []
+        self._broken: set[int] = set()
+
+    async def tick(self) -> None:
+        now = self._clock()
+        try:
+            if self.was_away or now - self._seen_at >= HEARTBEAT:
+                await self._note_presence(now)
+            async with self._database.read() as connection:
+                limit = PER_TICK["wake"] + len(self._broken)
+                waking = await fights.waking(connection, now, self._shards, limit)
+            for guild_id, fight_id in waking:
+                await self._wake(guild_id, fight_id, now)
+        except StorageError as error:
+            self.was_away = True  # Nobody can take a turn either, so this time is given back too.
+            logger.warning("Timers wait: %s", error)
+        try:
+            await self._dispatch(now)
+        except StorageError as error:
+            logger.warning("Messages wait: %s", error)
+
+    async def _note_presence(self, now: int) -> None:
+        key = f"presence:{self._shards}"
+        async with self._database.write() as connection:
+            known = await NOTES.get(connection, key=key)
+            outages = [(began, ended) for began, ended in known.get("outages", [])]
+            if self.was_away and now - known.get("seen_at", now) > 2 * HEARTBEAT:
+                outages = [*outages[1 - OUTAGES_KEPT :], (known["seen_at"], now)]
+            await NOTES.put(connection, {"seen_at": now, "outages": outages}, key=key)
+        self._seen_at, self._outages, self.was_away = now, outages, False
+
+    async def _wake(self, guild_id: int, fight_id: int, now: int) -> None:
+        if fight_id in self._broken:
+            return
+        try:
+            call = Call(database=self._database, now=now, guild_id=guild_id)
+            await timers.wake(call, fight_id, self._outages)
+        except RuleError:
+            return  # It has ended since it was found due.
+        except StorageError:
+            raise
+        except Exception:
+            self._broken.add(fight_id)
+            logger.exception("The timers of fight %s are off until the next start", fight_id)
+
+    async def _dispatch(self, now: int) -> None:
+        async with self._database.read() as connection:
+            queues = await outbox.due(connection, now, self._shards)
+        room = dict(PER_TICK)
+        # A new message reopens an archived thread, so it goes before any edit there.
+        sending = {fight_id for _, fight_id, lane in queues if lane == "send"}
+        for guild_id, fight_id, lane in queues:
+            waits = lane == "edit" and fight_id in sending
+            if room[lane] and not waits and not self._courier.busy(fight_id, lane):
+                room[lane] -= 1
+                task = asyncio.create_task(self._courier.deliver(guild_id, fight_id, lane))
+                self.deliveries.add(task)
+                task.add_done_callback(self.deliveries.discard)

@@ -1,0 +1,34 @@
+"""Who is asking for something, where and when."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+
+from bot.store.database import Connection, Database
+
+NOBODY = 0
+"""The user behind a timer or a gateway event."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Call:
+    database: Database
+    now: int
+    guild_id: int
+    cause: str = ""
+    """The interaction's id. A timer has none."""
+    user_id: int = NOBODY
+    roles: frozenset[int] = frozenset()
+    moderator: bool = False
+    channel_id: int = 0
+    parent_id: int | None = None
+    private: bool = False
+    """Whether the channel is a private thread."""
+    sees: Callable[[int], bool | None] = lambda _channel_id: False
+    """Whether the user can see a channel, or None if it no longer exists."""
+
+    def read(self) -> AbstractAsyncContextManager[Connection]:
+        return self.database.read()
+
+    def write(self) -> AbstractAsyncContextManager[Connection]:
+        return self.database.write(self.guild_id)

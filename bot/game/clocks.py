@@ -1,0 +1,44 @@
+"""Turn tokens and deadlines: issuing them, and knowing when a fight next needs attention."""
+
+from bot.game.desk import Turn
+from bot.game.sitting import Sitting
+from bot.game.table import Table
+from bot.game.times import HOUR
+
+
+def call_up(table: Sitting) -> None:
+    """Give each open turn a token, and owe its player a prompt."""
+    if table.desk.paused:
+        return
+    turns, token = table.desk.turns, table.row.last_entry
+    renewed = table.renewed & turns.keys()
+    for id_ in renewed:
+        turns[id_].token = token
+    fresh = [one for one in table.up if one.id not in turns]
+    for one in fresh:
+        turns[one.id] = Turn(token=token, round=table.fight.round, seat=one.controller, since=0)
+        start_clock(table, one.id)
+    if fresh or renewed:
+        table.owe("prompt", about=(one.id for one in fresh if not table.away_until(one)))
+
+
+def start_clock(table: Table, id_: int) -> None:
+    turn, allowed = table.desk.turns[id_], table.desk.settings.deadline
+    excused = table.away_until(table.fight.combatants[id_])
+    turn.since, turn.reminded, turn.late = table.now, False, False
+    turn.due = table.now + allowed if allowed and not excused else None
+
+
+def reminder_at(table: Table, due: int) -> int:
+    """With a quarter of the time left, but no more than 12 hours."""
+    return due - min(table.desk.settings.deadline // 4, 12 * HOUR)
+
+
+def next_wake(table: Table) -> int | None:
+    moments = []
+    for id_, turn in table.desk.turns.items():
+        if turn.due and not turn.late:
+            moments.append(turn.due if turn.reminded else reminder_at(table, turn.due))
+        if back := table.away_until(table.fight.combatants[id_]):
+            moments.append(back)
+    return min(moments, default=None)

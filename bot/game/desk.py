@@ -1,0 +1,80 @@
+"""All that the bot keeps about a fight besides the game itself. Undo never touches it."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from rules.actions import Act
+
+OnMiss = Literal["tell", "skip", "orders"]
+
+
+class Settings(BaseModel):
+    deadline: int = 0
+    """Seconds a turn, or 0 for no deadline."""
+    on_miss: OnMiss = "tell"
+    auto_npcs: bool = False
+    carry_over: bool = False
+
+    def changed(self, changes: dict[str, Any]) -> "Settings":
+        """A copy with the changes that are not None."""
+        return self.model_copy(update={k: v for k, v in changes.items() if v is not None})
+
+
+class Turn(BaseModel):
+    """An open turn that its player has been told of."""
+
+    token: int
+    """The entry that issued it. Buttons carry it, and anything that acts on the turn spends it."""
+    round: int
+    seat: int | None
+    since: int
+    """When its clock was last known to be right."""
+    due: int | None = None
+    reminded: bool = False
+    late: bool = False
+
+
+class Queued(BaseModel):
+    act: Act
+    seat: int
+    narration: str = ""
+
+
+class Request(BaseModel):
+    """A join, or a new sheet for `replaces`, that waits for the GM's consent."""
+
+    seat: int
+    name: str
+    stats: dict[str, str]
+    side: str
+    sheet_id: int | None
+    replaces: int | None = None
+
+
+class Desk(BaseModel):
+    seats: list[int | None]
+    """User ids. All else refers to a seat by its place here, so erasing one erases the member."""
+    gms: list[int]
+    settings: Settings = Field(default_factory=Settings)
+    paused: bool = False
+    revealed: bool = False
+    """Whether the fight's secret has been made public."""
+    missed: int = 0
+    """Deadlines acted on since a person last did anything."""
+    redo: list[int] = Field(default_factory=list)
+    """The undo entries that can still be reversed, latest last."""
+    away: dict[int, int] = Field(default_factory=dict)
+    """Until when, by seat."""
+    requests: dict[int, Request] = Field(default_factory=dict)
+    """By the entry that asked."""
+
+    # By combatant:
+    turns: dict[int, Turn] = Field(default_factory=dict)
+    queued: dict[int, Queued] = Field(default_factory=dict)
+    handed_back: dict[int, str] = Field(default_factory=dict)
+    """Why a queued action could not be played."""
+    touched: dict[int, list[int]] = Field(default_factory=dict)
+    """The latest entries that did something to it since its player last acted."""
+    sheets: dict[int, int] = Field(default_factory=dict)
+    """The sheet that it was copied from."""

@@ -1,0 +1,63 @@
+"""What a server and each of its members have chosen."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from bot.game.call import Call
+from bot.game.desk import Settings
+from bot.store import fights
+from bot.store.database import Connection
+from bot.store.documents import MEMBERS, SERVERS
+from rules.errors import RuleError
+from rules.state import TurnMode
+from rules.systems import DEFAULT_SYSTEM, get_system
+
+
+class Server(BaseModel):
+    gm_role: int = 0
+    """The role that may start fights, or 0 if anyone may."""
+    system: str = DEFAULT_SYSTEM
+    turns: TurnMode = "initiative"
+    settings: Settings = Field(default_factory=Settings)
+
+
+class Member(BaseModel):
+    away_until: int | None = None
+    rolls: dict[str, str] = Field(default_factory=dict)
+
+
+async def server_of(connection: Connection, guild_id: int) -> Server:
+    return Server.model_validate(await SERVERS.get(connection, guild_id=guild_id))
+
+
+async def member_of(connection: Connection, guild_id: int, user_id: int) -> Member:
+    return Member.model_validate(await MEMBERS.get(connection, guild_id=guild_id, user_id=user_id))
+
+
+async def save_member(connection: Connection, call: Call, member: Member) -> None:
+    body = member.model_dump(mode="json")
+    await MEMBERS.put(connection, body, guild_id=call.guild_id, user_id=call.user_id)
+
+
+async def system_for(connection: Connection, call: Call, typed: str) -> str:
+    """The system that was typed, or else that of the channel's fight, or the server's default."""
+    if not typed.strip() and (
+        fight := await fights.open_in(connection, call.guild_id, call.channel_id)
+    ):
+        return fight.system
+    return get_system(typed.strip() or (await server_of(connection, call.guild_id)).system).id
+
+
+async def configure_server(call: Call, settings: dict[str, Any], **changes: Any) -> Server:
+    """Apply the changes that are not None."""
+    if not call.moderator:
+        raise RuleError("That takes the Manage Server permission. Ask a moderator.")
+    given = {key: value for key, value in changes.items() if value is not None}
+    if "system" in given:
+        given["system"] = get_system(given["system"]).id
+    async with call.write() as connection:
+        server = await server_of(connection, call.guild_id)
+        server = server.model_copy(update=given | {"settings": server.settings.changed(settings)})
+        await SERVERS.put(connection, server.model_dump(mode="json"), guild_id=call.guild_id)
+    return server

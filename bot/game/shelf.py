@@ -1,0 +1,147 @@
+"""Sheets and library entries. An entry is its author's, and others read it only if it is shared."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bot.game.call import Call
+from bot.game.preferences import system_for
+from bot.records import Kind, Record, checked
+from bot.store import shelves
+from bot.store.database import Connection
+from bot.store.shelves import Label
+from rules.errors import RuleError, quoted
+from rules.names import fold, look_up
+from rules.stats import Stats, merge_stats, parse_stats
+
+Shelf = tuple[Kind, ...]
+
+SHEETS: Shelf = ("character",)
+LIBRARY: Shelf = ("npc", "gear", "encounter")
+BOTH = SHEETS + LIBRARY
+MAX_RECORDS = 2000
+"""For one member, on each of the two shelves of one server."""
+
+
+async def contents(
+    connection: Connection, call: Call, shelf: Shelf, system: str = ""
+) -> dict[str, Label]:
+    """What the caller may read, by name. Names that repeat are told apart by what follows them."""
+    labels = await shelves.labels(connection, call.guild_id, call.user_id, shelf)
+    labels = [label for label in labels if system in ("", label.system)]
+    counts = Counter(fold(label.name) for label in labels)
+    named = {}
+    for label in labels:
+        shared = "" if label.owner_id == call.user_id else f", shared {label.id}"
+        suffix = f" ({label.kind}, {label.system}{shared})" if counts[fold(label.name)] > 1 else ""
+        named[label.name + suffix] = label
+    return named
+
+
+async def browse(call: Call, shelf: Shelf, system: str = "") -> dict[str, Label]:
+    async with call.read() as connection:
+        return await contents(connection, call, shelf, system)
+
+
+async def fetch(
+    connection: Connection, call: Call, shelf: Shelf, which: str | int, *, own: bool = False
+) -> tuple[Label, Record]:
+    """One record, by its typed name or by its id."""
+    named = await contents(connection, call, shelf)
+    what, command = ("sheet", "/sheet list") if shelf == SHEETS else ("entry", "/library list")
+    if isinstance(which, str):
+        label = look_up(which, named, f"{what} of yours called", f"See {command}.")
+    elif not (label := next((one for one in named.values() if one.id == which), None)):  # type: ignore[assignment]
+        raise RuleError(f"That {what} is not yours, or has been deleted. See {command}.")
+    if own and label.owner_id != call.user_id:
+        raise RuleError(f"{quoted(label.name)} is only shared with you. Its author can do that.")
+    return label, (await shelves.read(connection, [label.id]))[0]
+
+
+async def gear_of(connection: Connection, call: Call, system: str = "") -> list[Record]:
+    """The homebrew gear that the caller may use. Their own comes last, so it wins a clash."""
+    labels = (await contents(connection, call, ("gear",), system)).values()
+    return await shelves.read(connection, [label.id for label in reversed(labels)])
+
+
+async def show(
+    call: Call, shelf: Shelf, which: str | int, *, own: bool = False
+) -> tuple[Label, Record, list[int]]:
+    """A record and, for its author, whom it is shared with."""
+    async with call.read() as connection:
+        label, record = await fetch(connection, call, shelf, which, own=own)
+        is_author = label.owner_id == call.user_id
+        return label, record, await shelves.readers(connection, label.id) if is_author else []
+
+
+async def create(
+    call: Call, kind: Kind, name: str, system: str, stats: str
+) -> tuple[Label, Record]:
+    async with call.write() as connection:
+        system = await system_for(connection, call, system)
+        record = Record(kind=kind, name=name, system=system, stats=parse_stats(stats))
+        return await add(connection, call, record)
+
+
+async def add(connection: Connection, call: Call, record: Record) -> tuple[Label, Record]:
+    record = checked(record, await gear_of(connection, call, record.system))
+    _require_free(await owned(connection, call, [record]), record)
+    await shelves.add(connection, call.guild_id, call.user_id, [record])
+    return (await owned(connection, call, [record]))[identity(record)], record
+
+
+async def edit(
+    call: Call, shelf: Shelf, which: str | int, changes: Stats, name: str = ""
+) -> tuple[Label, Record]:
+    async with call.write() as connection:
+        label, old = await fetch(connection, call, shelf, which, own=True)
+        update = {"name": name.strip() or old.name, "stats": merge_stats(old.stats, changes)}
+        record = checked(old.model_copy(update=update), await gear_of(connection, call, old.system))
+        if identity(record) != identity(old):
+            _require_free(await owned(connection, call), record)
+        await shelves.replace(connection, label.id, record)
+    return label, record
+
+
+async def delete(call: Call, shelf: Shelf, which: str) -> Record:
+    async with call.write() as connection:
+        label, record = await fetch(connection, call, shelf, which, own=True)
+        await shelves.remove(connection, label.id)
+    return record
+
+
+async def share(call: Call, which: str, user_id: int, *, shared: bool) -> Label:
+    if user_id == call.user_id:
+        raise RuleError("Your own entries are always open to you. Name another member.")
+    async with call.write() as connection:
+        label, _ = await fetch(connection, call, LIBRARY, which, own=True)
+        await shelves.set_shared(connection, label.id, user_id, shared)
+    return label
+
+
+def identity(one: Record | Label) -> tuple[str, str, str]:
+    """No member has two records that are alike in this."""
+    return one.kind, one.system, fold(one.name)
+
+
+async def owned(
+    connection: Connection, call: Call, adding: Sequence[Record] = ()
+) -> dict[tuple[str, str, str], Label]:
+    """The caller's own records. Refuses if there is no room for those being added."""
+    labels = await shelves.labels(connection, call.guild_id, call.user_id, BOTH)
+    own = {identity(label): label for label in labels if label.owner_id == call.user_id}
+    kinds = [kind for kind, _, _ in own.keys() | map(identity, adding)]
+    if any(sum(kind in shelf for kind in kinds) > MAX_RECORDS for shelf in (SHEETS, LIBRARY)):
+        raise RuleError(
+            f"A member keeps at most {MAX_RECORDS:,} sheets and {MAX_RECORDS:,} library entries "
+            "on a server. Delete some first."
+        )
+    return own
+
+
+def _require_free(own: dict[tuple[str, str, str], Label], record: Record) -> None:
+    if identity(record) in own:
+        command = "/sheet" if record.kind in SHEETS else "/library"
+        raise RuleError(
+            f"You already have {quoted(record.name)} in {record.system}. "
+            f"Choose another name, or use {command} edit or {command} delete."
+        )

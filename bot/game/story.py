@@ -1,0 +1,78 @@
+"""A log entry as one viewer may know it. Cards, the log and exports are all made from this."""
+
+from dataclasses import dataclass
+
+from bot.game.narration import actors_of
+from bot.game.table import Table
+from bot.store.log import Entry
+from rules.codec import load_event
+from rules.events import Event, Health, Who
+from rules.stats import format_stats
+from rules.view import PUBLIC, view_event
+
+PRIVATE_ROLL = "roll"
+
+
+@dataclass(frozen=True)
+class Told:
+    number: int
+    at: int
+    kind: str
+    why: str
+    """Why nobody typed it just then: npcs, away, late or queued."""
+    events: list[Event]
+    circumstances: str
+    narration: str
+    undone_by: int | None
+    actors: list[int]
+    portrait: str
+    member: int | None
+    """The user whom it is about, if it is about one."""
+
+    def lines(self) -> list[str]:
+        circumstances = [f"With {self.circumstances}"] if self.circumstances else []
+        return [line for event in self.events for line in event.lines()] + circumstances
+
+
+def tell(table: Table, entry: Entry, user_id: int | None = None) -> Told:
+    """Without a user, what everyone may know."""
+    viewer = table.viewer(user_id) if user_id else PUBLIC
+    kind, actors = entry.action["kind"], actors_of(entry)
+    own = user_id is not None and table.user_in(entry.seat) == user_id
+    withheld = kind == PRIVATE_ROLL and not (viewer.is_gm or own)
+    lone_actor = table.fight.combatants.get(actors[0]) if len(set(actors)) == 1 else None
+    return Told(
+        number=entry.number,
+        at=entry.at,
+        kind=kind,
+        why=entry.action.get("why", ""),
+        events=[view_event(load_event(event), viewer) for event in entry.events],
+        circumstances=format_stats(entry.action.get("extra", {})),
+        narration="" if withheld else entry.narration,
+        undone_by=entry.undone_by,
+        actors=actors,
+        portrait=lone_actor.sheet.portrait if lone_actor else "",
+        member=table.user_in(entry.action.get("member", entry.action.get("controller"))),
+    )
+
+
+def headline(table: Table, entry: Entry) -> str:
+    lines = tell(table, entry).lines()
+    return f"#{entry.number} {lines[0] if lines else 'Standing orders'}"
+
+
+def recap(table: Table, entries: dict[int, Entry], combatant_id: int) -> list[str]:
+    """What has happened to a combatant since its player last acted."""
+    numbers = table.desk.touched.get(combatant_id, [])
+    live = (entries[n] for n in numbers if n in entries and not entries[n].undone_by)
+    return [
+        f"{event.lines()[0]} (#{entry.number})"
+        for entry in live
+        for event in tell(table, entry).events
+        if _befell(event, combatant_id)
+    ]
+
+
+def _befell(event: Event, combatant_id: int) -> bool:
+    target = getattr(event, "target", None)
+    return isinstance(target, Who) and target.id == combatant_id and not isinstance(event, Health)

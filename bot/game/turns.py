@@ -1,0 +1,164 @@
+"""What a player does on a turn, by command or by button, and ahead of it."""
+
+import hashlib
+from dataclasses import dataclass
+
+from bot.game.access import look, sit
+from bot.game.call import Call
+from bot.game.desk import Queued
+from bot.game.narration import clean_narration
+from bot.game.sitting import Sitting
+from bot.game.table import Table
+from rules.actions import PASS, Act, Choice, SetOrders
+from rules.errors import RuleError, listed
+from rules.names import look_up
+from rules.state import Combatant
+from rules.stats import parse_stats
+from rules.system import pick_weapon
+
+PASS_BUTTON = "Pass"
+PAUSED = "The fight is paused. The GM goes on with /gm resume."
+STALE = "That button belongs to a turn that has moved on. /status has the buttons for this one."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Intent:
+    """An act, as it was typed."""
+
+    verb: str
+    actor: str = ""
+    target: str = ""
+    also: str = ""
+    weapon: str = ""
+    to: str = ""
+    mod: int = 0
+    extra: str = ""
+    say: str = ""
+    hold: bool = False
+    queue: bool = False
+
+    def circumstances(self) -> dict[str, str]:
+        extra = parse_stats(self.extra)
+        if self.mod and "mod" in extra:
+            raise RuleError("mod is given twice, as an option and in extra. Keep one.")
+        return {"mod": str(self.mod), **extra} if self.mod else extra
+
+
+async def act(call: Call, intent: Intent) -> tuple[Sitting, Combatant]:
+    """Play the act, or queue it if that is asked for and its turn has not come."""
+    async with sit(call) as table:
+        actor = table.actor(call.user_id, intent.actor)
+        resolved, narration = resolve(table, actor, intent), clean_narration(intent.say)
+        waiting = actor.id not in table.desk.turns
+        if intent.queue and waiting:
+            _queue(table, actor, resolved, narration)
+        elif waiting and table.up and table.fight.turns != "open" and actor not in table.up:
+            raise RuleError(
+                f"It is not {actor.name}'s turn. The fight is waiting on "
+                f"{listed((one.name for one in table.up), 'and')}. "
+                "Add queue:True to have this rolled when the turn comes."
+            )
+        else:
+            _play(table, resolved, narration)
+    return table, actor
+
+
+async def choose(call: Call, fight_id: int, token: int, actor_id: int, choice: str) -> Sitting:
+    """Play the choice that a button offered, if its turn token is still unspent."""
+    async with sit(call, fight_id) as table:
+        (actor,) = holders(table, call.user_id, token, actor_id)
+        offered = {fingerprint(one.act): one.act for one in choices(table, actor)}
+        if choice not in offered:
+            raise RuleError("That is no longer possible. /status has the buttons for what is.")
+        _play(table, offered[choice])
+    return table
+
+
+def holders(table: Table, user_id: int, token: int, actor_id: int) -> list[Combatant]:
+    """Whom a member may play with a turn button. 0 stands for any token, or for any actor."""
+    if table.desk.paused:
+        raise RuleError(PAUSED)
+    turns = table.desk.turns
+    live = [
+        one for one in table.up if token in (0, turns[one.id].token) and actor_id in (0, one.id)
+    ]
+    if not live:
+        raise RuleError(STALE)
+    if own := [one for one in live if user_id in table.answering_for(one)]:
+        return own
+    if user_id not in table.gms:
+        names = listed((one.name for one in live), "and")
+        raise RuleError(f"That button is for {names}, not for you. You are pinged on your turn.")
+    return live
+
+
+def choices(table: Table, actor: Combatant) -> list[Choice]:
+    passing = Choice(PASS_BUTTON, PASS_BUTTON, Act(actor.id, PASS))
+    return [*table.fight.system.choices(table.fight, actor), passing]
+
+
+def fingerprint(thing: Act | str) -> str:
+    """Names a choice within the 100 characters of a button's id."""
+    return hashlib.sha256(repr(thing).encode()).hexdigest()[:12]
+
+
+async def give_orders(call: Call, actor_name: str, typed: str) -> tuple[Table, Combatant]:
+    """Set standing orders. With none typed, only find whose they would be."""
+    if not typed.strip():
+        seen = await look(call)
+        return seen, seen.actor(call.user_id, actor_name)
+    async with sit(call) as table:
+        actor = table.actor(call.user_id, actor_name)
+        orders = parse_stats(typed)
+        personal = orders.keys() & actor.orders.personal
+        if personal and table.player_of(actor) not in (None, call.user_id):
+            raise RuleError(f"Only {actor.name}'s player can set {listed(personal)}. Ask them.")
+        if table.play(SetOrders(actor.id, orders), announce=False).events:
+            table.owe("card")
+    return table, table.fight.get(actor.id)
+
+
+async def unqueue(call: Call, fight_id: int, actor_id: int) -> Combatant:
+    async with sit(call, fight_id) as table:
+        actor = table.fight.get(actor_id)
+        table.require_control(call.user_id, actor)
+        if not table.desk.queued.pop(actor_id, None):
+            raise RuleError(f"{actor.name} has nothing queued. It may have been rolled already.")
+    return actor
+
+
+def resolve(table: Table, actor: Combatant, intent: Intent) -> Act:
+    fight, system = table.fight, table.fight.system
+    verbs = {verb: verb for verb in (*system.verbs, PASS)}
+    targets = [fight.named(intent.target)] if intent.target.strip() else []
+    return Act(
+        actor.id,
+        look_up(intent.verb, verbs, f"{system.title} action"),
+        tuple(one.id for one in targets + fight.all_named(intent.also)),
+        intent.weapon.strip(),
+        intent.to.strip(),
+        intent.circumstances(),
+        intent.hold,
+    )
+
+
+def _play(table: Sitting, act: Act, narration: str = "") -> None:
+    if table.desk.paused and table.call.user_id not in table.gms:
+        raise RuleError(PAUSED)
+    entry = table.play(act)
+    entry.narration, entry.narrator = narration, entry.seat
+    table.renewed.add(act.actor)
+    for pending in (table.desk.touched, table.desk.queued, table.desk.handed_back):
+        pending.pop(act.actor, None)
+
+
+def _queue(table: Sitting, actor: Combatant, act: Act, narration: str) -> None:
+    """Refuse now what no change in the fight could make legal."""
+    system = table.fight.system
+    if actor.master is not None:
+        raise RuleError(f"{actor.name} has no turn of its own. Queue its master's action instead.")
+    system.circumstances_model.parse(act.extra)
+    if act.weapon and (weapons := system.weapons(actor.sheet)):
+        pick_weapon(actor, weapons, act.weapon)
+    seat = table.seat(table.call.user_id)
+    table.desk.queued[actor.id] = Queued(act=act, seat=seat, narration=narration)

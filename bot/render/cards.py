@@ -1,0 +1,81 @@
+"""The card of a log entry."""
+
+import discord
+
+from bot.game.story import PRIVATE_ROLL, Told
+from bot.game.table import Table
+from bot.render import text
+from bot.render.post import ACCENT, Post, button, paged
+from rules.events import Decided, Event, Strike
+
+_WHY = {
+    "npcs": "NPCs' turns",
+    "away": "by standing orders: away",
+    "late": "the turn was missed",
+    "queued": "queued in advance",
+}
+
+
+def card(table: Table, told: Told) -> Post:
+    embeds = []
+    if told.narration and told.kind != PRIVATE_ROLL:
+        words = text.shorten(text.narration(told.narration), text.MAX_DESCRIPTION)
+        embeds.append(discord.Embed(description=words).set_author(name="Narration"))
+    # A long narration squeezes the arithmetic, which Details still has in full.
+    room = text.MAX_EMBEDS_TEXT - sum(text.size(one.description or "") for one in embeds) - 200
+    strikes = [event for event in told.events if isinstance(event, Strike)]
+    compact = told.kind == "automatic" and len(strikes) > 1
+    lines = blocks(told, compact=compact)
+    body = text.fit(lines, min(room, text.MAX_DESCRIPTION), "in Details")
+    result = discord.Embed(description=body, colour=_colour(told, strikes))
+    result.set_footer(text=footer(told)).set_thumbnail(url=told.portrait or None)
+
+    buttons = []
+    if told.actors and not told.undone_by:
+        buttons.append(button("Narrate", "narrate", table.row.id, told.number))
+    if told.actors or told.kind == PRIVATE_ROLL or body != "\n".join(lines):
+        buttons.append(button("Details", "details", table.row.id, told.number, 0))
+    if told.kind == "end":
+        buttons.append(button("Reveal the dice", "ask_reveal", table.row.id))
+    about = text.mention(told.member) if told.member else ""
+    return Post(about, [result, *embeds], buttons)
+
+
+def details(table: Table, told: Told, page: int) -> Post:
+    """All the working that the viewer may know."""
+    lines = blocks(told)
+    if told.kind == PRIVATE_ROLL:
+        result = told.narration or "Only the GM and the one who rolled can see the result."
+        lines += map(text.escape, result.splitlines())
+    return paged(f"Entry {footer(told)}", lines, page, "details", table.row.id, told.number)
+
+
+def blocks(told: Told, *, compact: bool = False) -> list[str]:
+    """An entry in markdown. Compact, it keeps each event's result and leaves out the arithmetic."""
+    lines = []
+    for place, event in enumerate(told.events):
+        result, *working = event.lines()
+        stressed = _leads(event) or (place == 0 and not compact)
+        lines.append(text.bold(result) if stressed else text.escape(result))
+        lines += [] if compact else map(text.escape, working)
+    if told.circumstances:
+        lines.append(text.escape(f"With {told.circumstances}"))
+    if told.undone_by:
+        return ["**Void**", *(f"~~{line}~~" for line in lines)]
+    last_drawing = next((rows for event in reversed(told.events) if (rows := event.drawing())), [])
+    return [*lines, text.drawing(last_drawing)] if last_drawing else lines
+
+
+def footer(told: Told) -> str:
+    undone = f"undone by #{told.undone_by}" if told.undone_by else ""
+    return " · ".join(filter(None, (f"#{told.number}", _WHY.get(told.why), undone)))
+
+
+def _leads(event: Event) -> bool:
+    return isinstance(event, Strike | Decided)
+
+
+def _colour(told: Told, strikes: list[Strike]) -> discord.Colour:
+    if told.undone_by or (strikes and not any(strike.damage for strike in strikes)):
+        return discord.Colour.light_grey()
+    return discord.Colour.brand_red() if strikes else ACCENT

@@ -1,0 +1,117 @@
+"""What /help says. A system's topic is made from the system itself."""
+
+from collections.abc import Iterable
+
+from bot.render import text
+from bot.render.post import Post, button, paged
+from rules.models import Typed, choices_of
+from rules.system import System
+from rules.systems import SYSTEMS
+
+_TOPICS = {
+    "start": (
+        "Fracas referees play-by-post combat",
+        """\
+**To play:** `/join` the fight in this channel, with your own sheet or a ready-made character. \
+You are pinged on your turn: press a button, or use `/attack`.
+
+**To run a fight:** `/fight start`, then `/gm add` some enemies, then `/gm begin`.
+
+`/status` shows where things stand, and `/fight list` which fights are waiting on you.""",
+    ),
+    "playing": (
+        "Playing",
+        """\
+`/sheet create` makes a character, and `/join` copies it into the fight.
+`/attack` rolls both sides and ends your turn. `say` adds your words, or press **Narrate** on \
+the card once you know the result.
+`/act`, `/move` and `/pass` are the other things that a turn can be.
+`queue:True` on any of them, before your turn, has it rolled when the turn comes.
+`/orders` sets what your character does without being asked.
+`/away until:friday` lets your orders play for you.
+`/odds` gives your exact chances. `/roll` rolls any dice.
+`/fight log` and `/fight export` tell the story so far.""",
+    ),
+    "gm": (
+        "Running a fight",
+        """\
+`/gm add` brings in NPCs: ready-made, from your `/library`, or by their stats. Players see no \
+hidden NPC's sheet or exact HP.
+`/gm simulate` shows whether the fight is fair. `/gm begin` rolls initiative.
+`/gm npcs` plays the NPCs who are up. You can also `/attack` as anyone.
+`/gm settings` sets deadlines, and can make NPCs play by themselves.
+`/gm hp`, `set`, `effect` and `field` change things by hand, and `/gm undo` takes anything back.
+`/gm pause`, `next` and `share` keep it going when people are gone.
+`/library encounter` saves a fight's NPCs, for `/fight start encounter:`.
+`/gm end` ends it, and `/fight reveal` then lets everyone check the dice.""",
+    ),
+    "stats": (
+        "Typing stats",
+        """\
+Stats, options and circumstances are all `key=value`:
+`hp=30 attack=6 weapon=5x7 armor=medium`
+Case, commas and `:` for `=` make no difference. Whatever is left out has a default, and \
+`key=default` goes back to it.
+Several weapons: `weapon=shotgun, vibroblade`
+One with its own name: `weapon.Old Betsy=5x7+ion`
+A picture for your cards: `portrait=` and a link.
+Each system's topic lists its stats and gear.""",
+    ),
+    "dice": (
+        "Free dice",
+        """\
+`/roll` takes what you would type for Avrae or Dice Maiden:
+`2d6+3` · `d%` · `4dF` · `d20 adv`
+`4d6kh3` keeps the highest three, `2d6ro1` rerolls a 1 once, and `3d6!` explodes.
+`6x 4d6kh3` repeats, and `d20+5 # stealth` adds a comment.
+The card says how your roll was read. `to` keeps it to yourself or the GM.
+`/rolls save` gives a roll a name, which then works wherever dice do.""",
+    ),
+}
+
+
+def topics() -> list[str]:
+    return [*_TOPICS, *SYSTEMS]
+
+
+def topic(name: str, page: int = 0) -> Post:
+    title, blocks = (
+        _system(SYSTEMS[name]) if name in SYSTEMS else (_TOPICS[name][0], [_TOPICS[name][1]])
+    )
+    post = paged(title, blocks, page, "help", name)
+    if name == "start":
+        post.buttons += [button(other, "help", other, 0) for other in topics()[1:24]]
+    else:
+        post.buttons.append(button("All topics", "help", "start", 0))
+    return post
+
+
+def _system(system: System) -> tuple[str, list[str]]:
+    catalog = system.catalog
+    sections = {
+        "Actions": [f"`{verb}` {text.escape(what)}" for verb, what in system.verbs.items()],
+        "Stats": _keys(system.sheet_model),
+        "Circumstances, for extra": _keys(system.circumstances_model),
+        "Standing orders": _keys(system.orders_model),
+        "Options, for the GM": _keys(system.options_model),
+        "The field, for the GM": _keys(system.board_model),
+        "Weapons": _names(catalog.weapons),
+        "Armor": _names(catalog.armor),
+        "Ready-made": _names({**catalog.characters, **catalog.enemies}),
+    }
+    blocks = ["\n".join((f"\n**{name}**", *lines)) for name, lines in sections.items() if lines]
+    return system.title, [text.escape(system.primer), text.escape(system.credit), *blocks]
+
+
+def _keys(model: type[Typed]) -> list[str]:
+    lines = []
+    for key, field in model.fields().items():
+        values = ", ".join(map(str, choices_of(field.annotation)))
+        lines.append(
+            f"`{key}` {text.escape(field.description or '')}{f' ({values})' * bool(values)}"
+        )
+    return lines
+
+
+def _names(names: Iterable[str]) -> list[str]:
+    return [text.escape(joined)] if (joined := ", ".join(names)) else []

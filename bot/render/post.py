@@ -1,0 +1,97 @@
+"""A message that is ready to send, and its buttons."""
+
+import io
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import discord
+from discord import ButtonStyle
+
+from bot.render.text import MAX_CONTENT, bold, escape, paginate, shorten
+
+ID_VERSION = "v1"
+"""Starts the id of every button and form. Posted ids must go on working in later releases."""
+ACCENT = discord.Colour.blurple()
+PAGE_SIZE = 3000
+MAX_FILE = 10 * 2**20
+
+
+def component_id(name: str, *arguments: int | str) -> str:
+    return ":".join(map(str, (ID_VERSION, name, *arguments)))
+
+
+def button(
+    label: str,
+    name: str,
+    *arguments: int | str,
+    style: ButtonStyle = ButtonStyle.secondary,
+) -> discord.ui.Button[Any]:
+    """A button that calls the handler registered under `name` with these arguments."""
+    custom_id = component_id(name, *arguments)
+    return discord.ui.Button(label=shorten(label, 80), custom_id=custom_id, style=style)
+
+
+@dataclass
+class Post:
+    content: str = ""
+    embeds: list[discord.Embed] = field(default_factory=list)
+    buttons: list[discord.ui.Button[Any]] = field(default_factory=list)
+    pings: Sequence[int] = ()
+    files: dict[str, bytes] = field(default_factory=dict)
+
+    def arguments(self, files_as: str = "files") -> dict[str, Any]:
+        """For any of discord.py's ways to send. Its ways to edit call files `attachments`."""
+        view = discord.ui.View(timeout=None)
+        for one in self.buttons:
+            view.add_item(one)
+        view.stop()  # Presses are routed by id, so discord.py need not remember the view.
+        users = [discord.Object(user_id) for user_id in self.pings]
+        arguments: dict[str, Any] = {
+            "content": self.content or None,
+            "embeds": self.embeds,
+            "view": view,
+            "allowed_mentions": discord.AllowedMentions(
+                everyone=False, roles=False, replied_user=False, users=users or False
+            ),
+        }
+        if self.files:
+            files = self.files.items()
+            arguments[files_as] = [discord.File(io.BytesIO(data), name) for name, data in files]
+        return arguments
+
+
+def notice(text: str, *buttons: discord.ui.Button[Any]) -> Post:
+    """A short message of plain text."""
+    return Post(shorten(escape(text), MAX_CONTENT), buttons=list(buttons))
+
+
+def attachment(words: str, name: str, data: bytes) -> Post:
+    """A file, zipped if Discord would not take it otherwise."""
+    if len(data) > MAX_FILE:
+        with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr(name, data)
+        name, data = f"{name}.zip", packed.getvalue()
+    if len(data) > MAX_FILE:
+        return notice("⚠️ That file is too large for Discord, even zipped. Try a plainer format.")
+    return Post(escape(words), files={name: data})
+
+
+def panel(title: str, markdown: str, footer: str = "") -> discord.Embed:
+    embed = discord.Embed(description=f"{bold(title)}\n{markdown}".strip(), colour=ACCENT)
+    return embed.set_footer(text=footer) if footer else embed
+
+
+def paged(title: str, blocks: Sequence[str], page: int, name: str, *arguments: int | str) -> Post:
+    """One page of a list. Its buttons call `name` with the arguments and then a page number."""
+    pages = paginate(blocks, PAGE_SIZE)
+    page = min(page, len(pages) - 1)
+    footer = f"Page {page + 1} of {len(pages)}" if len(pages) > 1 else ""
+    embed = panel(title, "\n".join(pages[page]), footer)
+    return Post(embeds=[embed], buttons=pager(page, len(pages), name, *arguments))
+
+
+def pager(page: int, count: int, name: str, *arguments: int | str) -> list[discord.ui.Button[Any]]:
+    turns = (("◀ Back", page - 1), ("More ▶", page + 1))
+    return [button(label, name, *arguments, to) for label, to in turns if 0 <= to < count]

@@ -1,0 +1,33 @@
+"""Free dice."""
+
+from collections.abc import Mapping
+
+from bot.render import text
+from bot.render.post import Post, paged, panel
+from rules.notation import Roll
+
+_ROOM = 3000
+
+
+def roll(rolled: Roll) -> Post:
+    """Every total always shows. Working that does not fit comes whole in a file."""
+    totals = ", ".join(str(result.total) for result in rolled.results)
+    several = len({result.comment for result in rolled.results}) > 1
+    working = [
+        f"{f'{result.comment}: ' if several and result.comment else ''}"
+        f"{result.working} = {result.total}"
+        for result in rolled.results
+    ]
+    lines = [*working, f"Read as {rolled.reading}", *rolled.notes]
+    comment = "" if several else text.shorten(rolled.comment, 100)
+    title = text.shorten(f"🎲 {comment}{': ' if comment else ''}{totals}", 800)
+    escaped = [text.escape(line) for line in lines]
+    post = Post(embeds=[panel(title, text.fit(escaped, _ROOM, "in the attached file"))])
+    if text.size("\n".join(escaped)) > _ROOM or title.endswith("…"):
+        post.files["roll.txt"] = "\n".join((totals, *lines)).encode()
+    return post
+
+
+def saved(rolls: Mapping[str, str], page: int) -> Post:
+    lines = [f"{text.bold(name)}: {text.escape(dice)}" for name, dice in sorted(rolls.items())]
+    return paged("Your saved rolls", lines or ["None yet. Use /rolls save."], page, "rolls")

@@ -1,0 +1,77 @@
+"""Discord's markdown: keeping text as text, and within Discord's limits."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from discord.utils import escape_mentions
+
+MAX_CONTENT = 2000
+MAX_DESCRIPTION = 4096
+MAX_EMBEDS_TEXT = 6000
+
+# discord.utils.escape_markdown leaves <mentions>, numbered lists and bare links as they are.
+_MARKUP = re.compile(r"[\\*_~|`\[\]<]|^[>#+-]|(?<=^\d)\.|(?<=^\d\d)\.|:(?=//)", re.MULTILINE)
+_BEYOND_EMPHASIS = re.compile(r"[\\`\[\]<]|(?<![^\n])(?P<indent> *)(?P<mark>[>#]|-(?=#))")
+
+
+def escape(text: str) -> str:
+    """Plain text that shows exactly as it is."""
+    return escape_mentions(_MARKUP.sub(r"\\\g<0>", text))
+
+
+def bold(text: str) -> str:
+    return f"**{escape(text)}**"
+
+
+def narration(text: str) -> str:
+    """A quotation that keeps its emphasis and paragraphs, and no other markup."""
+    tamed = _BEYOND_EMPHASIS.sub(lambda found: f"\\{found['mark'] or found[0]}", text)
+    return f">>> {escape_mentions(tamed)}"
+
+
+def drawing(rows: Sequence[str]) -> str:
+    return "```\n{}\n```".format("\n".join(rows)) if rows else ""
+
+
+def mention(user_id: int) -> str:
+    return f"<@{user_id}>"
+
+
+def timestamp(moment: int, style: str = "R") -> str:
+    """Shown in each reader's own time zone. `R` reads "in 3 hours", and `f` is a full date."""
+    return f"<t:{moment}:{style}>"
+
+
+def size(text: str) -> int:
+    """An emoji may count as two characters, so reckon that it does."""
+    return len(text.encode("utf-16-le")) // 2
+
+
+def shorten(text: str, limit: int) -> str:
+    if size(text) <= limit:
+        return text
+    cut = text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore")
+    return cut.rstrip("\\") + "…"
+
+
+def paginate(blocks: Iterable[str], limit: int) -> list[list[str]]:
+    """Blocks in groups that each fit the limit when joined by line breaks. Never no page."""
+    pages: list[list[str]] = [[]]
+    used = 0
+    for block in (shorten(block, limit) for block in blocks):
+        if pages[-1] and used + size(block) > limit:
+            pages.append([])
+            used = 0
+        pages[-1].append(block)
+        used += size(block) + 1
+    return pages
+
+
+def fit(blocks: Sequence[str], limit: int, where: str) -> str:
+    """As many blocks as fit, and then a line that says where the rest is."""
+    whole = "\n".join(blocks)
+    if size(whole) <= limit:
+        return whole
+    shown = paginate(blocks, limit - size(where) - 20)[0]
+    left = len(blocks) - len(shown)
+    return "\n".join([*shown, f"… {f'{left} more' if left else 'all of it'} {where}"])

@@ -1,0 +1,137 @@
+"""The fight at a glance: the pinned tracker, and what /status shows one member."""
+
+from discord import ButtonStyle
+
+from bot.game.pace import describe_settings
+from bot.game.table import Table
+from bot.render import text
+from bot.render.post import Post, button, paged, panel
+from rules.effects import describe_effect
+from rules.errors import listed
+from rules.models import as_typed
+from rules.state import Combatant
+from rules.stats import format_stats
+from rules.view import PUBLIC, CombatantView, FightView, view_combatant, view_fight, view_sheet
+
+_SIDE_MARKS = "🔷🔺🟢🟨⭐🟣"
+"""Of different shapes, so that sides can be told apart without color."""
+
+
+def tracker(table: Table) -> Post:
+    view, row = view_fight(table.fight, PUBLIC), table.row
+    body = text.fit(_lines(table, view), text.MAX_DESCRIPTION - 300, "in Status")
+    buttons = [button("Status", "status", row.id, 0)]
+    if not row.ended_at:
+        style = ButtonStyle.secondary if view.round else ButtonStyle.primary
+        buttons.insert(0, button("Join", "join", row.id, 0, style=style))
+    if not (row.ended_at or view.round):
+        buttons.append(button("Begin", "begin", row.id))
+    embed = panel(f"⚔️ {row.name}", body, f"{view.title} · as of #{row.last_entry}")
+    return Post(embeds=[embed], buttons=buttons)
+
+
+def status(table: Table, user_id: int, page: int) -> Post:
+    lines = _lines(table, view_fight(table.fight, table.viewer(user_id)))
+    post = paged(f"⚔️ {table.row.name}", lines, page, "status", table.row.id)
+    if table.waiting_on(user_id):
+        take_turn = button("Take my turn", "menu", table.row.id, 0, 0, "", 0)
+        take_turn.style = ButtonStyle.primary
+        post.buttons.insert(0, take_turn)
+    return post
+
+
+def combatant(table: Table, user_id: int, one: Combatant) -> Post:
+    """Its sheet if the viewer may know it, and its orders if they may give them."""
+    viewer = table.viewer(user_id)
+    view, sheet = view_combatant(table.fight, one, viewer), view_sheet(table.fight, one, viewer)
+    player = table.player_of(one)
+    lines = [
+        f"{text.escape(view.side)} · played by {text.mention(player) if player else 'the GM'}",
+        text.escape(" · ".join((health(view), *view.notes))),
+    ]
+    lines += map(text.escape, sheet.lines if sheet else ["Its sheet is hidden."])
+    buttons = []
+    if sheet and sheet.orders is not None:
+        lines += ["", "**Standing orders**", *_orders(one)]
+        if queued := table.desk.queued.get(one.id):
+            targets = (c.name for i in queued.act.targets if (c := table.fight.combatants.get(i)))
+            what = " ".join(filter(None, (queued.act.verb, listed(targets, "and"), queued.act.to)))
+            lines += ["", f"**Queued for its turn:** {text.escape(what)}"]
+            buttons.append(button("Cancel what is queued", "unqueue", table.row.id, one.id))
+    embed = panel(one.name, text.shorten("\n".join(lines), text.MAX_DESCRIPTION - 300))
+    return Post(embeds=[embed.set_thumbnail(url=view.portrait or None)], buttons=buttons)
+
+
+def settings(table: Table) -> Post:
+    fight = table.fight
+    lines = [
+        f"Turns: {fight.turns}",
+        f"House rules: {format_stats(fight.options.typed()) or 'none'}",
+        *describe_settings(table.desk.settings),
+    ]
+    effects = listed(map(describe_effect, fight.system.effects), "and")
+    return Post(embeds=[panel("Settings", text.escape("\n".join((*lines, f"Effects: {effects}"))))])
+
+
+def health(one: CombatantView) -> str:
+    if one.hp is None:
+        return one.health
+    return f"{one.hp}/{one.max_hp} HP" + ("" if one.standing else f", {one.health}")
+
+
+def _orders(one: Combatant) -> list[str]:
+    values = one.orders.model_dump()
+    return [
+        f"`{key}={as_typed(values[key])}` {text.escape(field.description or '')}"
+        for key, field in one.orders.fields().items()
+    ]
+
+
+def _lines(table: Table, view: FightView) -> list[str]:
+    sides = list(dict.fromkeys(one.side for one in table.fight.combatants.values()))
+    marks = dict(zip(sides, _SIDE_MARKS, strict=False))
+    lines = [*_standing(table, view), ""]
+    lines += [_line(table, one, marks.get(one.side)) for one in view.combatants]
+    lines += [text.drawing(view.drawing)] if view.drawing else []
+    legend = " · ".join(f"{mark} {text.escape(side)}" for side, mark in marks.items())
+    footnotes = (
+        legend,
+        view.field and f"Field: {text.escape(view.field)}",
+        view.options and f"House rules: {text.escape(format_stats(view.options))}",
+        table.desk.settings.deadline and describe_settings(table.desk.settings)[0],
+        f"GM: {listed(map(text.mention, table.gms), 'and') or 'none; a moderator can /gm share'}",
+    )
+    return [*lines, *([""] if view.combatants else []), *(str(note) for note in footnotes if note)]
+
+
+def _standing(table: Table, view: FightView) -> list[str]:
+    """Where the fight stands, and what it needs next."""
+    if table.row.ended_at:
+        return [f"Ended {text.timestamp(table.row.ended_at, 'f')}"]
+    if not view.round:
+        return ["Gathering. Players: press Join.", "GM: /gm add enemies, then press Begin."]
+    if view.decided:
+        outcome = f"{text.escape(view.winner)} won" if view.winner else "Nobody is standing"
+        return [f"Round {view.round} · {outcome}. The GM can /gm end."]
+    if table.desk.paused:
+        return [f"Round {view.round} · ⏸️ paused until /gm resume"]
+    waiting = listed((text.bold(one.name) for one in view.combatants if one.up), "and", 8)
+    dues = [turn.due for turn in table.desk.turns.values() if turn.due]
+    due = f" · due {text.timestamp(min(dues))}" if dues else ""
+    return [f"Round {view.round} · waiting on {waiting}{due}"]
+
+
+def _line(table: Table, one: CombatantView, mark: str | None) -> str:
+    up = one.up and not table.row.ended_at
+    name = text.bold(one.name) if up else text.escape(one.name)
+    away = table.away_until(table.fight.combatants[one.id])
+    ordered = table.fight.turns == "initiative" and one.initiative is not None
+    facts = (
+        f"{name if one.standing else f'~~{name}~~'} {text.escape(health(one))}",
+        not mark and text.escape(one.side),
+        ordered and f"init {one.initiative}",
+        *map(text.escape, one.notes),
+        one.hidden and one.hp is not None and "hidden",
+        away and f"away until {text.timestamp(away, 'd')}",
+    )
+    return f"{mark or '▫️'} {' · '.join(str(fact) for fact in facts if fact)}{' ◀' * up}"

@@ -1,0 +1,60 @@
+"""The host's settings, from the environment or a `.env` file."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from bot.errors import HostError
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        str_strip_whitespace=True,
+    )
+
+    discord_token: SecretStr = SecretStr("")
+    database_url: str = Field("sqlite:///fracas.db", repr=False)
+    log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "INFO"
+    commands_per_minute: int = Field(60, ge=1)
+    shard_count: int = Field(1, ge=1)
+    shard_ids: Annotated[tuple[int, ...], NoDecode] = ()
+    """The shards of this process. Empty for all."""
+
+    @classmethod
+    def load(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = str(next(iter(fault["loc"]), "shard_ids")).upper()
+            raise HostError(
+                f"{name} is wrong: {fault['msg'].removeprefix('Value error, ')}."
+            ) from None
+        except UnicodeDecodeError:
+            raise HostError("The file .env is not UTF-8 text. Save it again as UTF-8.") from None
+
+    @field_validator("discord_token", mode="before")
+    @classmethod
+    def _bare_token(cls, typed: Any) -> Any:
+        return typed.strip(" \t\r\n'\"").removeprefix("Bot ") if isinstance(typed, str) else typed
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _any_case(cls, typed: str) -> str:
+        return typed.strip().upper()
+
+    @field_validator("shard_ids", mode="before")
+    @classmethod
+    def _listed(cls, typed: Any) -> Any:
+        return typed.strip("[] ").replace(",", " ").split() if isinstance(typed, str) else typed
+
+    @model_validator(mode="after")
+    def _check_shards(self) -> Self:
+        if not all(0 <= id_ < self.shard_count for id_ in self.shard_ids):
+            raise ValueError("each shard's id is from 0 to SHARD_COUNT − 1")
+        return self

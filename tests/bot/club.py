@@ -1,0 +1,178 @@
+"""The one driver for end-to-end tests: the real bot, on real SQLite, in a simulated server."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+
+from bot.client import Fracas
+from bot.game.access import look
+from bot.game.call import Call
+from bot.settings import Settings
+from bot.store.database import Database
+from bot.store.schema import metadata
+
+START = 1_800_000_000
+
+
+def plain(markdown):
+    """What a reader sees, less emphasis."""
+    return re.sub(r"\\(.)|\*\*", lambda found: found[1] or "", markdown)
+
+
+@dataclass
+class Seen:
+    """A message as a member sees it."""
+
+    raw: object
+    private: bool = False
+    form: object = None
+
+    @property
+    def markdown(self):
+        embeds = [(embed.description, embed.footer.text) for embed in self.raw.embeds]
+        return "\n".join(filter(None, [self.raw.content, *(t for pair in embeds for t in pair)]))
+
+    @property
+    def text(self):
+        return plain(self.markdown)
+
+    @property
+    def buttons(self):
+        return {b.label: b.custom_id for row in self.raw.components for b in row.children}
+
+    @property
+    def refused(self):
+        return self.private and self.text.startswith("⚠️")
+
+    def __contains__(self, words):
+        return words in self.text
+
+    def __repr__(self):
+        return f"<{self.text} {list(self.buttons)}>" if self.raw else "<a form>"
+
+
+class Club:
+    """A server with a GM, two players and a bystander. The clock moves only when told to."""
+
+    def __init__(self, url):
+        self.url, self.now = url, START
+        self.bot = self._new_bot()
+
+    async def open(self, env):
+        self.env = env
+        self.guild = env.create_guild("Club")
+        self.channel = self.guild.create_text_channel("arena")
+        self.gm, self.ana, self.ben, self.bystander = map(self.member, ("gm", "ana", "ben", "eve"))
+        await env.settle()
+
+    async def close(self):
+        await self.bot.services.worker.close()
+        await self.bot.services.database.close()
+
+    def member(self, name, **options):
+        return self.guild.add_member(self.env.create_user(name), **options)
+
+    async def restart(self, down_for=0):
+        """As after a kill: the new bot has nothing but the database."""
+        await self.close()
+        self.now += down_for
+        self.bot = self._new_bot()
+        await self.env.restart_bot(self.bot)
+        await self.wait(0)
+
+    async def wait(self, seconds=3):
+        """Let time pass, and the timer do all that is then due."""
+        self.now += seconds
+        for _ in range(2):  # Edits follow a tick after new messages.
+            await self.bot.timekeeper.tick()
+            await asyncio.gather(*self.bot.timekeeper.deliveries)
+        await self.env.settle()
+
+    async def ask(self, member, command, /, channel=None, **options):
+        """The reply to a command, refusal or not."""
+        return self._reply(await member.slash(channel or self.channel, command, **options))
+
+    async def do(self, member, command, /, channel=None, **options):
+        reply = await self.ask(member, command, channel, **options)
+        assert reply.form or not reply.refused, reply
+        return reply
+
+    async def refusal(self, member, command, /, channel=None, **options):
+        """The text of a private refusal, which must have changed nothing."""
+        before = await self.dump()
+        reply = await self.ask(member, command, channel, **options)
+        assert reply.refused, reply
+        assert await self.dump() == before
+        return reply.text
+
+    async def press(self, member, seen, label):
+        return self._reply(await member.click(seen.raw, custom_id=seen.buttons[label]))
+
+    async def submit(self, member, shown, **boxes):
+        return self._reply(await member.submit_modal(shown.form, boxes))
+
+    async def suggest(self, member, command, option, typed="", /, **filled):
+        found = await member.autocomplete(self.channel, command, option, typed, **filled)
+        return [choice["value"] for choice in found]
+
+    async def download(self, seen):
+        return await seen.raw.attachments[0].read()
+
+    def posts(self, channel=None):
+        """Every public message, oldest first."""
+        messages = (channel or self.channel).history(viewer=self.gm)
+        return [Seen(message) for message in messages if not message.flags.ephemeral]
+
+    def last(self, holding="", channel=None):
+        """The latest public message with these words, or with a button of this label."""
+        posts = reversed(self.posts(channel))
+        return next(post for post in posts if holding in post or holding in post.buttons)
+
+    def pings(self, member):
+        """The text of every new message that notified a member."""
+        sent = (r.json for r in self.env.http_requests if r.method == "POST" and r.json)
+        return [
+            plain(body["content"])
+            for body in sent
+            if member.id in map(int, (body.get("allowed_mentions") or {}).get("users", []))
+        ]
+
+    async def tracker(self, channel=None):
+        await self.wait()
+        return self.last("as of #", channel)
+
+    async def table(self, channel=None):
+        call = Call(
+            database=self.bot.services.database,
+            now=self.now,
+            guild_id=self.guild.id,
+            channel_id=(channel or self.channel).id,
+        )
+        return await look(call)
+
+    async def up(self, channel=None):
+        return [one.name for one in (await self.table(channel)).up]
+
+    async def dump(self):
+        async with self.bot.services.database.read() as connection:
+            tables = metadata.sorted_tables
+            return {t.name: (await connection.execute(t.select())).all() for t in tables}
+
+    async def duel(self, channel=None, *, enemy="hp=200", **start):
+        """A begun fight that runs Vex (Ana's), Mara (Ben's), then the hidden Ogre."""
+        await self.do(self.gm, "fight start", channel, **start)
+        for member, name, bonus in ((self.ana, "Vex", 90), (self.ben, "Mara", 45)):
+            stats = f"hp=200 initiative={bonus}"
+            await self.do(self.gm, "gm add", channel, name=name, stats=stats, player=member)
+        await self.do(self.gm, "gm add", channel, name="Ogre", stats=enemy)
+        await self.do(self.gm, "gm begin", channel)
+
+    def _new_bot(self):
+        settings = Settings(_env_file=None, commands_per_minute=100_000)
+        return Fracas(settings, Database(self.url), lambda: self.now)
+
+    def _reply(self, result):
+        assert result.acknowledged
+        if result.modal:
+            return Seen(None, True, result)
+        return Seen(result.response.message, result.response.ephemeral)

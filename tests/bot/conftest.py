@@ -1,0 +1,50 @@
+import asyncio
+import logging
+import shutil
+from random import Random
+from types import SimpleNamespace
+
+import pytest
+import simcord
+
+from bot.game import lifecycle
+from bot.store.database import Database
+from bot.store.migrations import migrate
+from tests.bot.club import Club
+from tests.bot.discord_rules import check_request
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    async def create(path):
+        database = Database(str(path))
+        await migrate(database)
+        await database.close()
+        return path
+
+    return asyncio.run(create(tmp_path_factory.mktemp("template") / "fracas.db"))
+
+
+@pytest.fixture
+def database_file(empty_database, tmp_path):
+    return shutil.copy(empty_database, tmp_path / "fracas.db")
+
+
+@pytest.fixture
+async def club(database_file, monkeypatch, caplog):
+    """After the test, every request that the bot made is held to Discord's rules."""
+    monkeypatch.setattr(lifecycle, "secrets", SimpleNamespace(token_bytes=Random(0).randbytes))
+    club = Club(str(database_file))
+    env = simcord.Env(club.bot, settle_timeout=30)
+    await env.start()
+    try:
+        await club.open(env)
+        yield club
+    finally:
+        await club.close()
+        await env.shutdown()
+    env.raise_errors()
+    for request in env.http_requests:
+        check_request(request.method, request.path, request.json)
+    errors = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
+    assert not errors, errors[0].exc_text
