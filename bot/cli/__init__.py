@@ -9,8 +9,10 @@ from bot.cli.check import check
 from bot.cli.odds import odds
 from bot.cli.roll import roll
 from bot.cli.run import run
+from bot.cli.sandbox import sandbox
 from bot.cli.simulate import simulate
 from bot.cli.table import table
+from bot.cli.verify import verify
 from bot.errors import HostError
 from rules.errors import RuleError
 
@@ -21,12 +23,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(run)
+app.command()(sandbox)
 app.command()(attack)
 app.command()(odds)
 app.command()(simulate)
 app.command()(table)
 app.command(context_settings={"ignore_unknown_options": True})(roll)
 app.command()(check)
+app.command()(verify)
 
 
 def main() -> None:

@@ -30,7 +30,9 @@ async def npc(interaction: Interaction, name: str, stats: str = "", system: str 
 
 
 @group.command()
-@describe(name="The gear's name", stats="One stat, such as weapon=5x7+ion or armor=d8/2", system=SYSTEM)
+@describe(
+    name="The gear's name", stats="One stat, such as weapon=5x7+ion or armor=d8/2", system=SYSTEM
+)
 @autocomplete(system=suggest.systems)
 async def gear(interaction: Interaction, name: str, stats: str, system: str = "") -> None:
     """Save a homebrew weapon or armor, to use by name in any stats"""

@@ -56,6 +56,12 @@ class Timekeeper:
         except StorageError as error:
             logger.warning("Messages wait: %s", error)
 
+    async def catch_up(self) -> None:
+        """Do all that is due and wait for it, where no loop is ticking."""
+        for _ in ("new messages", "edits"):
+            await self.tick()
+            await asyncio.gather(*self.deliveries)
+
     async def _note_presence(self, now: int) -> None:
         key = f"presence:{self._shards}"
         async with self._database.write() as connection:

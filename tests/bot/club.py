@@ -1,6 +1,5 @@
 """The one driver for end-to-end tests: the real bot, on real SQLite, in a simulated server."""
 
-import asyncio
 import re
 from dataclasses import dataclass
 
@@ -83,9 +82,7 @@ class Club:
     async def wait(self, seconds=3):
         """Let time pass, and the timer do all that is then due."""
         self.now += seconds
-        for _ in range(2):  # Edits follow a tick after new messages.
-            await self.bot.timekeeper.tick()
-            await asyncio.gather(*self.bot.timekeeper.deliveries)
+        await self.bot.timekeeper.catch_up()
         await self.env.settle()
 
     async def ask(self, member, command, /, channel=None, **options):

@@ -10,6 +10,7 @@ import simcord
 from bot.game import lifecycle
 from bot.store.database import Database
 from bot.store.migrations import migrate
+from rules.errors import RuleError
 from tests.bot.club import Club
 from tests.bot.discord_rules import check_request
 
@@ -43,7 +44,8 @@ async def club(database_file, monkeypatch, caplog):
     finally:
         await club.close()
         await env.shutdown()
-    env.raise_errors()
+    # SimCord also collects what the bot has answered as a refusal.
+    assert not [e for e in env.errors if not isinstance(getattr(e, "original", e), RuleError)]
     for request in env.http_requests:
         check_request(request.method, request.path, request.json)
     errors = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
