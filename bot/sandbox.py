@@ -63,6 +63,7 @@ async def sandbox(system: System, port: int | None = None) -> AsyncIterator[Prev
 async def _set_scene(
     env: simcord.Env, system: System
 ) -> tuple[simcord.ChannelHandle, list[simcord.MemberActor]]:
+    env.backend.bot_user.name = "Fracas"
     guild = env.create_guild("Fracas sandbox")
     channel = guild.create_text_channel("arena")
     moderators = guild.create_role("Moderators", permissions=discord.Permissions(manage_guild=True))

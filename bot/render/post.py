@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import Any
 
 import discord
@@ -47,7 +48,8 @@ class Post:
         for one in self.buttons:
             view.add_item(one)
         view.stop()  # Presses are routed by id, so discord.py need not remember the view.
-        users = [discord.Object(user_id) for user_id in self.pings]
+        # discord.py would send each id as a number, where Discord's schema asks for a string.
+        users: list[Any] = [SimpleNamespace(id=str(user_id)) for user_id in self.pings]
         arguments: dict[str, Any] = {
             "content": self.content or None,
             "embeds": self.embeds,

@@ -27,12 +27,13 @@ def tracker(table: Table) -> Post:
     if not (row.ended_at or view.round):
         buttons.append(button("Begin", "begin", row.id))
     embed = panel(f"⚔️ {row.name}", body, f"{view.title} · as of #{row.last_entry}")
-    return Post(embeds=[embed], buttons=buttons)
+    return Post(_run_by(table), [embed], buttons)
 
 
 def status(table: Table, user_id: int, page: int) -> Post:
     lines = _lines(table, view_fight(table.fight, table.viewer(user_id)))
     post = paged(f"⚔️ {table.row.name}", lines, page, "status", table.row.id)
+    post.content = _run_by(table)
     if table.waiting_on(user_id):
         take_turn = button("Take my turn", "menu", table.row.id, 0, 0, "", 0)
         take_turn.style = ButtonStyle.primary
@@ -45,10 +46,7 @@ def combatant(table: Table, user_id: int, one: Combatant) -> Post:
     viewer = table.viewer(user_id)
     view, sheet = view_combatant(table.fight, one, viewer), view_sheet(table.fight, one, viewer)
     player = table.player_of(one)
-    lines = [
-        f"{text.escape(view.side)} · played by {text.mention(player) if player else 'the GM'}",
-        text.escape(" · ".join((health(view), *view.notes))),
-    ]
+    lines = [text.escape(" · ".join((view.side, health(view), *view.notes)))]
     lines += map(text.escape, sheet.lines if sheet else ["Its sheet is hidden."])
     buttons = []
     if sheet and sheet.orders is not None:
@@ -59,7 +57,8 @@ def combatant(table: Table, user_id: int, one: Combatant) -> Post:
             lines += ["", f"**Queued for its turn:** {text.escape(what)}"]
             buttons.append(button("Cancel what is queued", "unqueue", table.row.id, one.id))
     embed = panel(one.name, text.shorten("\n".join(lines), text.MAX_DESCRIPTION - 300))
-    return Post(embeds=[embed.set_thumbnail(url=view.portrait or None)], buttons=buttons)
+    played_by = f"Played by {text.mention(player)}" if player else ""
+    return Post(played_by, [embed.set_thumbnail(url=view.portrait or None)], buttons)
 
 
 def settings(table: Table) -> Post:
@@ -77,6 +76,11 @@ def health(one: CombatantView) -> str:
     if one.hp is None:
         return one.health
     return f"{one.hp}/{one.max_hp} HP" + ("" if one.standing else f", {one.health}")
+
+
+def _run_by(table: Table) -> str:
+    """For a message's own text: in an embed, a phone may show a mention as a number."""
+    return f"GM: {listed(map(text.mention, table.gms), 'and') or 'none; a moderator can /gm share'}"
 
 
 def _orders(one: Combatant) -> list[str]:
@@ -99,7 +103,6 @@ def _lines(table: Table, view: FightView) -> list[str]:
         view.field and f"Field: {text.escape(view.field)}",
         view.options and f"House rules: {text.escape(format_stats(view.options))}",
         table.desk.settings.deadline and describe_settings(table.desk.settings)[0],
-        f"GM: {listed(map(text.mention, table.gms), 'and') or 'none; a moderator can /gm share'}",
     )
     return [*lines, *([""] if view.combatants else []), *(str(note) for note in footnotes if note)]
 
@@ -127,7 +130,8 @@ def _line(table: Table, one: CombatantView, mark: str | None) -> str:
     away = table.away_until(table.fight.combatants[one.id])
     ordered = table.fight.turns == "initiative" and one.initiative is not None
     facts = (
-        f"{name if one.standing else f'~~{name}~~'} {text.escape(health(one))}",
+        name if one.standing else f"~~{name}~~",
+        text.escape(health(one)),
         not mark and text.escape(one.side),
         ordered and f"init {one.initiative}",
         *map(text.escape, one.notes),
