@@ -1,0 +1,19 @@
+import pytest
+
+from tests.bot.process.launcher import Launcher
+from tests.bot.process.loopback import Loopback
+
+
+@pytest.fixture
+async def discord():
+    async with Loopback() as loopback:
+        yield loopback
+
+
+@pytest.fixture
+async def launcher(discord, tmp_path):
+    """Its directory is empty. Ask for `database_file` too, and the first start is quicker."""
+    async with Launcher(discord, tmp_path) as launcher:
+        yield launcher
+    for process in launcher.processes:
+        print(process.output)

@@ -1,0 +1,139 @@
+"""A small Discord on 127.0.0.1, for the bot as a real process. `test_startup.py` shows its use."""
+
+import asyncio
+import itertools
+from dataclasses import dataclass, field
+from time import monotonic, perf_counter
+
+from aiohttp import web
+
+from tests.bot.process import payloads
+from tests.bot.process.gateway import Gateway
+from tests.bot.process.payloads import Channel, Member, Message
+from tests.bot.process.rest import PREFIX, THINKING, Fault, Rest
+
+TOKEN = "a-token-for-the-loopback-discord"
+PATIENCE = 60
+"""Seconds. Every wait is generous, so that a busy machine fails no test."""
+COMMAND, BUTTON, AUTOCOMPLETE = 2, 3, 4
+
+
+async def until(condition):
+    """Wait for a condition to hold, and return its value."""
+    give_up = monotonic() + PATIENCE
+    while not (value := condition()):
+        assert monotonic() < give_up, "It never came true"
+        await asyncio.sleep(0.02)
+    return value
+
+
+@dataclass(eq=False)
+class Interaction:
+    """Await it for the reply: the first response, or what took the place of a deferral."""
+
+    id: int
+    channel: Channel
+    payload: dict = field(repr=False)
+    pressed: Message | None = None
+    expired: bool = False
+    """Tokens expire only when a test says so."""
+    sent_at: float = field(default_factory=perf_counter)
+    callback: dict | None = None
+    waited: float | None = None
+    """Seconds until the first response."""
+    reply: Message | None = None
+    followups: list[Message] = field(default_factory=list)
+    answered: asyncio.Event = field(default_factory=asyncio.Event, repr=False)
+
+    @property
+    def deferred(self):
+        return bool(self.callback) and self.callback["type"] == THINKING
+
+    def __await__(self):
+        yield from asyncio.wait_for(self.answered.wait(), PATIENCE).__await__()
+        return self.reply
+
+
+class Loopback:
+    """Use it with `async with`. Leaving it fails if a request broke Discord's rules."""
+
+    def __init__(self, token=TOKEN):
+        self.token = token
+        self.guilds, self.channels, self.interactions = {}, {}, {}
+        self.gateway, self.rest = Gateway(token, self.guilds), Rest(self)
+        self._ids = itertools.count(10**18)
+
+    async def __aenter__(self):
+        app = web.Application(client_max_size=25 * 2**20)
+        app.router.add_get("/", self.gateway.serve)
+        app.router.add_route("*", PREFIX + "/{path:.*}", self.rest.serve)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        self.port = self._runner.addresses[0][1]
+        return self
+
+    async def __aexit__(self, *error):
+        await self._runner.cleanup()
+        assert not self.rest.violations, self.rest.violations[0]
+
+    def new_id(self):
+        return next(self._ids)
+
+    def member(self, name):
+        return Member(self.new_id(), name)
+
+    def guild(self, shard=0):
+        """The id of a new server, on this shard of up to six."""
+        id_ = (60 * (10**9 + len(self.guilds)) + shard) << 22
+        self.guilds[id_] = []
+        self.gateway.dispatch(id_, "GUILD_CREATE", payloads.guild(id_, []))
+        return id_
+
+    def channel(self, guild_id=None, *, parent=None):
+        """A new channel, on the first server unless one is named. With `parent`, a thread."""
+        guild_id = parent.guild_id if parent else guild_id or next(iter(self.guilds), None)
+        channel = Channel(self.new_id(), guild_id or self.guild(), parent and parent.id)
+        self.channels[channel.id] = channel
+        self.guilds[channel.guild_id].append(channel)
+        event = "THREAD_CREATE" if parent else "CHANNEL_CREATE"
+        self.gateway.dispatch(channel.guild_id, event, channel.json())
+        return channel
+
+    def update_thread(self, thread, *, archived, locked=False):
+        thread.archived, thread.locked = archived, locked
+        self.gateway.dispatch(thread.guild_id, "THREAD_UPDATE", thread.json())
+
+    def slash(self, member, channel, command, /, **options):
+        return self._interact(COMMAND, member, channel, payloads.command(command, options))
+
+    def suggest(self, member, channel, command, focused, /, **options):
+        """Autocomplete. Once it has been awaited, the choices are in its `callback`."""
+        data = payloads.command(command, {focused: "", **options}, focused)
+        return self._interact(AUTOCOMPLETE, member, channel, data)
+
+    def press(self, member, message, label):
+        data = {"component_type": 2, "custom_id": message.buttons[label]}
+        return self._interact(BUTTON, member, self.channels[message.channel_id], data, message)
+
+    def deliver(self, interaction):
+        """Calling this again replays the interaction."""
+        guild_id = interaction.channel.guild_id
+        self.gateway.dispatch(guild_id, "INTERACTION_CREATE", interaction.payload)
+
+    def fault(self, route, status=0, **details):
+        self.rest.faults.append(Fault(route, status, **details))
+        return self.rest.faults[-1]
+
+    def hold(self, route, status=0, **details):
+        """Keep requests waiting until the fault is lifted."""
+        return self.fault(route, status, gate=asyncio.Event(), **details)
+
+    def _interact(self, kind, member, channel, data, pressed=None):
+        id_ = self.new_id()
+        payload = payloads.interaction(id_, kind, member, channel, data)
+        if pressed:
+            payload["message"] = pressed.json()
+        self.interactions[id_] = Interaction(id_, channel, payload, pressed)
+        self.deliver(self.interactions[id_])
+        return self.interactions[id_]

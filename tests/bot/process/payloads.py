@@ -1,0 +1,159 @@
+"""The things on the loopback Discord, and the JSON in which Discord describes them."""
+
+from dataclasses import dataclass, field
+
+from discord import Permissions
+
+APPLICATION_ID = 900_000_000_000_000_001
+EPHEMERAL = 64
+THEN = "2026-01-01T00:00:00+00:00"
+EVERYTHING = str(Permissions.all().value)
+
+
+@dataclass(frozen=True)
+class Member:
+    id: int
+    name: str
+
+    def user(self):
+        user = {"id": str(self.id), "username": self.name, "discriminator": "0", "avatar": None}
+        return user | {"bot": self.id == APPLICATION_ID}
+
+    def json(self):
+        return {"user": self.user(), "roles": [], "joined_at": THEN, "flags": 0, "permissions": "0"}
+
+
+BOT = Member(APPLICATION_ID, "Fracas")
+APPLICATION = {
+    "id": str(APPLICATION_ID),
+    "name": BOT.name,
+    "description": "",
+    "icon": None,
+    "bot_public": True,
+    "bot_require_code_grant": False,
+    "owner": Member(1, "host").user(),
+    "verify_key": "",
+}
+
+
+@dataclass(eq=False)
+class Message:
+    id: int
+    channel_id: int
+    body: dict
+    """What the bot sent, with its edits. Uploads are under `files`, by name."""
+
+    @property
+    def private(self):
+        return bool((self.body.get("flags") or 0) & EPHEMERAL)
+
+    @property
+    def text(self):
+        parts = [self.body.get("content")]
+        for embed in self.body.get("embeds") or []:
+            parts += [embed.get("description"), embed.get("footer", {}).get("text")]
+        return "\n".join(filter(None, parts))
+
+    @property
+    def buttons(self):
+        rows = self.body.get("components") or []
+        return {one["label"]: one["custom_id"] for row in rows for one in row["components"]}
+
+    @property
+    def pings(self):
+        return [int(id_) for id_ in (self.body.get("allowed_mentions") or {}).get("users", [])]
+
+    def json(self):
+        return {
+            "id": str(self.id),
+            "channel_id": str(self.channel_id),
+            "type": 0,
+            "author": BOT.user(),
+            "content": self.body.get("content") or "",
+            "embeds": self.body.get("embeds") or [],
+            "components": self.body.get("components") or [],
+            "flags": self.body.get("flags") or 0,
+            "timestamp": THEN,
+        }
+
+
+@dataclass(eq=False)
+class Channel:
+    id: int
+    guild_id: int
+    parent_id: int | None = None
+    """Set for a thread."""
+    archived: bool = False
+    locked: bool = False
+    messages: dict[int, Message] = field(default_factory=dict, repr=False)
+    """The public ones, oldest first."""
+
+    def holding(self, words):
+        """The public messages with these words, or with a button of this label."""
+        return [one for one in self.messages.values() if words in one.text or words in one.buttons]
+
+    def json(self):
+        common = {"id": str(self.id), "guild_id": str(self.guild_id), "name": "arena"}
+        if not self.parent_id:
+            return common | {"type": 0, "position": 0}
+        state = {"archived": self.archived, "locked": self.locked, "archive_timestamp": THEN}
+        return common | {
+            "type": 11,
+            "parent_id": str(self.parent_id),
+            "owner_id": "1",
+            "message_count": 0,
+            "member_count": 0,
+            "thread_metadata": state | {"auto_archive_duration": 60},
+        }
+
+
+def guild(guild_id, channels):
+    everyone = {"id": str(guild_id), "name": "@everyone", "permissions": EVERYTHING}
+    return {
+        "id": str(guild_id),
+        "name": "Club",
+        "unavailable": False,
+        "roles": [everyone],
+        "members": [BOT.json()],
+        "channels": [one.json() for one in channels if not one.parent_id],
+        "threads": [one.json() for one in channels if one.parent_id and not one.archived],
+    }
+
+
+def interaction(id_, kind, member, channel, data):
+    return {
+        "id": str(id_),
+        "application_id": str(APPLICATION_ID),
+        "type": kind,
+        "token": f"interaction-token-{id_}",
+        "version": 1,
+        "guild_id": str(channel.guild_id),
+        "channel": channel.json(),
+        "member": member.json(),
+        "app_permissions": EVERYTHING,
+        "attachment_size_limit": 10 * 2**20,
+        "data": data,
+    }
+
+
+def command(name, values, focused=None):
+    """The data of a slash command. Each option's type is taken from its Python value."""
+    kinds = {str: 3, int: 4, bool: 5, Member: 6}
+    members = {str(value.id): value for value in values.values() if isinstance(value, Member)}
+    options = [
+        {
+            "name": key,
+            "type": kinds[type(value)],
+            "value": str(value.id) if isinstance(value, Member) else value,
+            "focused": key == focused,
+        }
+        for key, value in values.items()
+    ]
+    top, *below = name.split()
+    for depth, part in enumerate(reversed(below)):
+        options = [{"name": part, "type": 1 + depth, "options": options}]
+    resolved = {
+        "users": {id_: one.user() for id_, one in members.items()},
+        "members": {id_: one.json() for id_, one in members.items()},
+    }
+    return {"id": "1", "name": top, "type": 1, "options": options, "resolved": resolved}

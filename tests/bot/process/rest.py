@@ -1,0 +1,228 @@
+"""The loopback Discord's REST API, and the faults that a test can put in its way."""
+
+import asyncio
+import json
+import math
+import re
+from dataclasses import dataclass, field
+from time import perf_counter
+
+from aiohttp import web
+
+from tests.bot.discord_rules import check_request
+from tests.bot.process import payloads
+from tests.bot.process.payloads import Message
+
+PREFIX = "/api/v10"
+MESSAGE, THINKING, UPDATE = 4, 5, 7
+
+
+class RefusalError(Exception):
+    def __init__(self, status, code):
+        self.status, self.code = status, code
+
+
+@dataclass
+class Request:
+    method: str
+    path: str
+    body: object
+    status: int = 0
+    """0 until it has been answered."""
+
+
+@dataclass(eq=False)
+class Fault:
+    route: str
+    """A regular expression, searched for in the likes of `POST /channels/1/messages`."""
+    status: int = 0
+    """0 lets the request through."""
+    code: int = 0
+    times: float = math.inf
+    retry_after: float = 0
+    gate: asyncio.Event | None = None
+    """The request waits for it."""
+    takes_effect: bool = False
+    """The request is carried out first, so that it is the answer that is late or lost."""
+    hits: int = 0
+
+    def lift(self):
+        self.times = 0
+        if self.gate:
+            self.gate.set()
+
+
+@dataclass
+class Rest:
+    discord: object
+    requests: list[Request] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    violations: list[str] = field(default_factory=list)
+    """Requests that broke Discord's rules, or that are not served here."""
+    checking: bool = True
+    """Whether to check and record requests. Benchmarks do not."""
+    nonces: dict[str, Message] = field(default_factory=dict)
+    commands: list[dict] = field(default_factory=list)
+
+    def seen(self, route):
+        return [one for one in self.requests if re.search(route, f"{one.method} {one.path}")]
+
+    async def serve(self, request):
+        asked = Request(request.method, request.path.removeprefix(PREFIX), None)
+        try:
+            asked.body, files = await _read(request)
+        except ConnectionError:
+            return web.Response(status=400)
+        if self.checking:
+            self._check(asked)
+        body = {**asked.body, "files": files} if files else asked.body
+        response = await self._answer(asked, body, request.headers.get("Authorization"))
+        asked.status = response.status
+        return response
+
+    def _check(self, asked):
+        self.requests.append(asked)
+        try:
+            check_request(asked.method, asked.path, asked.body)
+        except Exception as error:  # noqa: BLE001 - closing the loopback raises it
+            self.violations.append(f"{asked}: {error!r}")
+
+    async def _answer(self, asked, body, authorization):
+        route = f"{asked.method} {asked.path}"
+        by_token = asked.path.startswith(("/interactions/", "/webhooks/"))
+        if not by_token and authorization != f"Bot {self.discord.token}":
+            return _json({"code": 0, "message": "401: Unauthorized"}, 401)
+        fault = next((f for f in self.faults if f.hits < f.times and re.search(f.route, route)), 0)
+        if not fault:
+            return self._carry_out(route, body)
+        fault.hits += 1
+        done = self._carry_out(route, body) if fault.takes_effect else None
+        if fault.gate:
+            await fault.gate.wait()
+        if fault.status:
+            error = {"code": fault.code, "message": "A fault", "retry_after": fault.retry_after}
+            return _json(error, fault.status)
+        return self._carry_out(route, body) if done is None else done
+
+    def _carry_out(self, route, body):
+        routes = {
+            r"POST /interactions/(\d+)/[^/]+/callback": self._callback,
+            r"POST /channels/(\d+)/messages": self._send,
+            r"PATCH /channels/(\d+)/messages/(\d+)": self._edit,
+            r"DELETE /channels/(\d+)/messages/(\d+)": self._delete,
+            r"(?:PUT|DELETE) /channels/\d+/(?:messages/)?pins/\d+": lambda _: None,
+            r"POST /webhooks/\d+/interaction-token-(\d+)": self._follow_up,
+            r"PATCH /webhooks/\d+/interaction-token-(\d+)/messages/@original": self._edit_reply,
+            r"GET /users/@me": lambda _: payloads.BOT.user(),
+            r"GET (?:/oauth2)?/applications/@me": lambda _: payloads.APPLICATION,
+            r"GET /guilds/\d+/members/(\d+)": lambda _, id_: payloads.Member(id_, "member").json(),
+            r"PUT /applications/\d+/commands": self._sync,
+        }
+        for pattern, handler in routes.items():
+            if found := re.fullmatch(pattern, route):
+                try:
+                    return _json(handler(body, *map(int, found.groups())))
+                except RefusalError as refusal:
+                    return _json({"code": refusal.code, "message": "Refused"}, refusal.status)
+        self.violations.append(f"{route} is not served")
+        return _json({"code": 0, "message": "404: Not Found"}, 404)
+
+    def _sync(self, body):
+        self.commands = body
+        known = {"id": "1", "application_id": str(payloads.APPLICATION_ID), "description": ""}
+        return [known | command for command in body]
+
+    def _callback(self, body, id_):
+        interaction, data = self.discord.interactions.get(id_), body.get("data") or {}
+        if not interaction or interaction.expired:
+            raise RefusalError(404, 10062)
+        if interaction.callback:
+            raise RefusalError(400, 40060)
+        interaction.callback, interaction.waited = body, perf_counter() - interaction.sent_at
+        receipt = {"id": str(id_), "type": interaction.payload["type"]}
+        if body["type"] in (MESSAGE, THINKING):
+            interaction.reply = self._post(interaction.channel, data)
+            receipt["response_message_id"] = str(interaction.reply.id)
+        elif body["type"] == UPDATE:
+            interaction.reply = interaction.pressed
+            interaction.reply.body |= data
+        if body["type"] != THINKING:
+            interaction.answered.set()
+        resource = {"type": body["type"]}
+        if interaction.reply:
+            resource["message"] = interaction.reply.json()
+        return {"interaction": receipt, "resource": resource}
+
+    def _follow_up(self, body, id_):
+        interaction = self._acknowledged(id_)
+        interaction.followups.append(self._post(interaction.channel, body))
+        return interaction.followups[-1].json()
+
+    def _edit_reply(self, body, id_):
+        interaction = self._acknowledged(id_)
+        interaction.reply.body |= body | {"flags": interaction.reply.body.get("flags")}
+        interaction.answered.set()
+        return interaction.reply.json()
+
+    def _acknowledged(self, id_):
+        interaction = self.discord.interactions.get(id_)
+        if not (interaction and interaction.callback):
+            raise RefusalError(404, 10015)
+        if interaction.expired:
+            raise RefusalError(401, 50027)
+        return interaction
+
+    def _send(self, body, channel_id):
+        channel = self._channel(channel_id)
+        if channel.locked:
+            raise RefusalError(403, 160005)
+        if channel.archived:
+            self.discord.update_thread(channel, archived=False)
+        if not (body.get("enforce_nonce") and body["nonce"] in self.nonces):
+            self.nonces[body.get("nonce")] = self._post(channel, body)
+        return self.nonces[body.get("nonce")].json()
+
+    def _edit(self, body, channel_id, message_id):
+        message = self._message(channel_id, message_id)
+        if self._channel(channel_id).archived:
+            raise RefusalError(400, 50083)
+        message.body |= body
+        return message.json()
+
+    def _delete(self, _, channel_id, message_id):
+        del self._channel(channel_id).messages[self._message(channel_id, message_id).id]
+
+    def _channel(self, id_):
+        if id_ not in self.discord.channels:
+            raise RefusalError(404, 10003)
+        return self.discord.channels[id_]
+
+    def _message(self, channel_id, id_):
+        if id_ not in self._channel(channel_id).messages:
+            raise RefusalError(404, 10008)
+        return self._channel(channel_id).messages[id_]
+
+    def _post(self, channel, body):
+        message = Message(self.discord.new_id(), channel.id, dict(body))
+        if not message.private:
+            channel.messages[message.id] = message
+        return message
+
+
+async def _read(request):
+    if request.content_type != "multipart/form-data":
+        return (await request.json() if request.can_read_body else None), {}
+    form = await request.post()
+    uploads = [one for one in form.values() if isinstance(one, web.FileField)]
+    return json.loads(form["payload_json"]), {one.filename: one.file.read() for one in uploads}
+
+
+def _json(value, status=200):
+    if value is None:
+        return web.Response(status=204)
+    # discord.py wants this exact content type, and takes a 429 without Via for a ban. With no
+    # word of a rate limit it would send one request at a time on each route.
+    headers = {"Content-Type": "application/json", "Via": "loopback"}
+    headers |= {"X-RateLimit-Limit": "1000", "X-RateLimit-Remaining": "999"}
+    headers |= {"X-RateLimit-Reset-After": "1"}
+    return web.Response(body=json.dumps(value).encode(), status=status, headers=headers)
