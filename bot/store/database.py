@@ -1,9 +1,11 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import URL, BigInteger, cast, event, exc, func, make_url, select
@@ -56,8 +58,8 @@ class Database:
         await self.writer.dispose()
 
     def explain(self, error: Exception) -> StorageError:
-        place = self.file or self.url.render_as_string(hide_password=True)
-        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        place = self.file or self.url.set(drivername="postgresql", query={})  # No password shows.
+        cause = str(getattr(error, "orig", error)).partition("\n")[0] or "it did not answer in time"
         return StorageError(f"The database {place} cannot be used: {cause}.")
 
     def _engine(self, connections: int, **options: Any) -> AsyncEngine:
@@ -83,10 +85,12 @@ class Database:
 
 def parse_url(typed: str) -> URL:
     """A database's URL with its async driver. A bare path is a SQLite file."""
-    if "://" not in typed:
+    typed = typed.strip(" \t\r\n'\"")
+    if not re.search(r"://|^(postgres(ql)?|sqlite):|\b(host|password) *=", typed, re.IGNORECASE):
         return URL.create(_DRIVERS["sqlite"], database=str(Path(typed).expanduser()))
     try:
-        url = make_url(typed)
+        # Of several @, all but the last are part of the password.
+        url = make_url(re.sub(r"@(?=[^?]*@)", "%40", typed) if "sqlite" not in typed[:6] else typed)
     except (exc.ArgumentError, ValueError):
         raise StorageError(
             "DATABASE_URL is not a URL. Write it like sqlite:///fracas.db."
@@ -94,6 +98,12 @@ def parse_url(typed: str) -> URL:
     driver = _DRIVERS.get(url.get_backend_name().removesuffix("ql"))
     if not driver or url.database in (None, "", ":memory:"):
         raise StorageError("DATABASE_URL must name a SQLite file or a PostgreSQL database.")
+    if (url.port or 0) not in range(2**16):
+        raise StorageError("The port in DATABASE_URL must be a number up to 65535.")
+    if url.query and driver == _DRIVERS["postgres"]:
+        # asyncpg knows sslmode and PostgreSQL's other options only as part of a URL.
+        options = {"sslmode" if key == "ssl" else key: value for key, value in url.query.items()}
+        url = url.set(query={"dsn": f"postgresql://?{urlencode(options, doseq=True)}"})
     return url.set(drivername=driver)
 
 
