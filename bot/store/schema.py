@@ -110,7 +110,7 @@ outbox = Table(
     _required("entry", Integer),
     _required("cause", Text),
     _required("about", JSON),
-    Column("due_at", BigInteger),
+    Column("due_at", BigInteger, index=True),
     _required("attempts", Integer),
     Index(None, "fight_id"),
     sqlite_autoincrement=True,
@@ -148,6 +148,7 @@ drafts = Table(
     _required("saved_at", BigInteger),
     _required("format", Integer),
     _required("body", JSON),
+    Index(None, "guild_id", "owner_id"),
     sqlite_autoincrement=True,
 )
 

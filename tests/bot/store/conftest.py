@@ -1,0 +1,59 @@
+"""Tests that ask for `url`, `database` or `hall` run on SQLite, and again on PostgreSQL."""
+
+import os
+import uuid
+
+import asyncpg
+import pytest
+from sqlalchemy import make_url
+
+from bot.store.database import Database
+from bot.store.migrations import migrate
+from tests.bot.store.hall import Hall
+
+
+@pytest.fixture
+async def postgres_url():
+    """A new database without tables, which is dropped afterwards."""
+    if not (server := os.environ.get("TEST_POSTGRES_URL")):
+        pytest.skip("needs TEST_POSTGRES_URL; `.ci/with-postgres ./run test` sets it")
+    name = f"fracas_test_{uuid.uuid4().hex}"
+    admin = await asyncpg.connect(server)
+    await admin.execute(f"CREATE DATABASE {name}")
+    yield make_url(server).set(database=name).render_as_string(hide_password=False)
+    await admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+    await admin.close()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def url(request, tmp_path):
+    """A new database without tables."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'store.db'}"
+    return request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
+async def connect():
+    """Opens databases, each with connections of its own, as another process would have."""
+    opened = []
+
+    def connect(url):
+        opened.append(Database(str(url)))
+        return opened[-1]
+
+    yield connect
+    for database in opened:
+        await database.close()
+
+
+@pytest.fixture
+async def database(url, connect):
+    database = connect(url)
+    await migrate(database)
+    return database
+
+
+@pytest.fixture
+def hall(database):
+    return Hall(database)
