@@ -12,6 +12,8 @@ from bot.commands.services import Services
 from bot.commands.throttle import Throttle
 from bot.commands.tree import Tree
 from bot.delivery.courier import Courier
+from bot.delivery.housekeeping import Housekeeper
+from bot.delivery.membership import Membership
 from bot.delivery.timekeeper import Timekeeper
 from bot.game import lifecycle
 from bot.game.call import Call
@@ -60,19 +62,24 @@ class Fracas(discord.AutoShardedClient):
         )
         courier = Courier(self, database, clock)
         throttle = Throttle(settings.commands_per_minute, clock)
-        self.services = Services(database, courier, Worker(), clock, throttle)
+        self.services = Services(database, courier, Worker(), clock, throttle, settings)
         self.tree = Tree(self, self.services)
-        self.timekeeper = Timekeeper(database, courier, clock, Shards(settings.shard_count, ids))
+        shards = Shards(settings.shard_count, ids)
+        self.timekeeper = Timekeeper(database, courier, clock, shards)
+        self.housekeeper = Housekeeper(settings, database, clock, shards, self._removed_from)
         self._disconnected: set[int] = set()
+        self._membership = Membership(self)
 
     async def setup_hook(self) -> None:
         await self._sync_commands()
         self._keep_time.start()
+        self._keep_house.start()
 
     async def finish(self) -> None:
         """Take no more work, finish what is in hand, and disconnect."""
         self.services.closing = True
         self._keep_time.stop()
+        self._keep_house.cancel()
         await self.services.worker.close()
         if in_hand := self.services.in_hand | self.timekeeper.deliveries:
             await asyncio.wait(in_hand, timeout=FINISH_WITHIN)
@@ -86,13 +93,22 @@ class Fracas(discord.AutoShardedClient):
 
     async def on_shard_disconnect(self, shard_id: int) -> None:
         self._disconnected.add(shard_id)
+        self._membership.note_disconnection(shard_id)
         self.timekeeper.was_away = True
 
     async def on_shard_connect(self, shard_id: int) -> None:
+        self._membership.note_new_session(shard_id)
         self._disconnected.discard(shard_id)
 
     async def on_shard_resumed(self, shard_id: int) -> None:
         self._disconnected.discard(shard_id)
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        await self.housekeeper.note_removal(guild.id)
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        await self.housekeeper.note_return(guild.id)
+        await self.services.courier.retry_forbidden(guild.id)
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
         await lifecycle.abandon(self._call(channel.guild.id), channel.id)
@@ -121,6 +137,15 @@ class Fracas(discord.AutoShardedClient):
                 await self.timekeeper.tick()
             except Exception:  # An error would end the loop, and every deadline with it.
                 logger.exception("A tick of the timer failed")
+
+    @tasks.loop(minutes=10)
+    async def _keep_house(self) -> None:
+        if self._keep_house.current_loop:  # Not at the start, when there is a backlog to send.
+            await self.housekeeper.do_rounds()
+
+    def _removed_from(self, guild_id: int) -> bool | None:
+        connected = self.is_ready() and not self._disconnected
+        return self._membership.lacks(guild_id) if connected else None
 
     async def _sync_commands(self) -> None:
         database, key = self.services.database, f"commands:{self.application_id}"

@@ -12,8 +12,7 @@ import discord
 from bot.client import Fracas, invite_link
 from bot.errors import HostError
 from bot.settings import Settings
-from bot.store.database import Database
-from bot.store.migrations import migrate
+from bot.store.opening import opened
 
 NO_TOKEN = (
     "There is no DISCORD_TOKEN in the environment or in .env. Copy it from the Bot page at "
@@ -32,13 +31,8 @@ async def serve(settings: Settings) -> None:
     if not token:
         raise HostError(NO_TOKEN)
     _start_logging(settings)
-    database = Database(settings.database_url)
-    try:
-        await migrate(database)
-        async with Fracas(settings, database) as bot:
-            await _stay_connected(bot, token)
-    finally:
-        await database.close()
+    async with opened(settings) as database, Fracas(settings, database) as bot:
+        await _stay_connected(bot, token)
 
 
 async def _stay_connected(bot: Fracas, token: str) -> None:

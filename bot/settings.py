@@ -1,8 +1,17 @@
 """The host's settings, from the environment or a `.env` file."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
+from pydantic import (
+    Field,
+    HttpUrl,
+    SecretStr,
+    UrlConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from bot.errors import HostError
@@ -24,6 +33,11 @@ class Settings(BaseSettings):
     shard_count: int = Field(1, ge=1)
     shard_ids: Annotated[tuple[int, ...], NoDecode] = ()
     """The shards of this process. Empty for all."""
+    backup_dir: Path | None = None
+    """None for a folder named backups, beside the database."""
+    backup_days: int = Field(7, ge=1, le=3650)
+    purge_after_days: int = Field(30, ge=1, le=3650)
+    privacy_policy_url: Annotated[HttpUrl, UrlConstraints(max_length=500)] | None = None
 
     @classmethod
     def load(cls) -> Self:

@@ -5,7 +5,9 @@ import sys
 import typer
 
 from bot.cli.attack import attack
+from bot.cli.backup import backup, restore
 from bot.cli.check import check
+from bot.cli.forget import forget
 from bot.cli.odds import odds
 from bot.cli.roll import roll
 from bot.cli.run import run
@@ -31,6 +33,9 @@ app.command()(table)
 app.command(context_settings={"ignore_unknown_options": True})(roll)
 app.command()(check)
 app.command()(verify)
+app.command()(backup)
+app.command()(restore)
+app.command()(forget)
 
 
 def main() -> None:

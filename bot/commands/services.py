@@ -10,6 +10,7 @@ import discord
 from bot.commands.throttle import Throttle
 from bot.delivery.courier import Courier
 from bot.game.call import Call
+from bot.settings import Settings
 from bot.store.database import Database
 from bot.worker import Worker
 
@@ -21,6 +22,7 @@ class Services:
     worker: Worker
     clock: Callable[[], int]
     throttle: Throttle
+    settings: Settings
     in_hand: set[asyncio.Task[Any]] = field(default_factory=set)
     """The interactions being answered, which a shutdown waits for."""
     closing: bool = False

@@ -19,6 +19,7 @@ from bot.commands import (
     gm,
     library,
     play,
+    privacy,
     sheet,
     turn_buttons,  # noqa: F401 - importing it registers its buttons
 )
@@ -36,6 +37,7 @@ COMMANDS = (
     sheet.group,
     gm.group,
     library.group,
+    privacy.group,
 )
 
 logger = logging.getLogger(__name__)

@@ -91,7 +91,8 @@ async def reveal(call: Call, fight_id: int) -> Sitting:
 
 
 def require_revealable(call: Call, table: Table) -> None:
-    table.require_gm(call.user_id)
+    if table.gms or not call.moderator:  # A moderator stands in for a GM who has been erased.
+        table.require_gm(call.user_id)
     if not table.row.ended_at:
         raise RuleError("The secret would give away rolls still to come. Use /gm end first.")
     if table.desk.revealed:

@@ -1,0 +1,63 @@
+"""/privacy: what is stored about a member, a copy of it, and its erasure."""
+
+import logging
+
+from discord import Interaction, app_commands
+from discord.app_commands import describe
+from pydantic_core import to_json
+
+from bot.commands.components import handles
+from bot.commands.exchange import Exchange
+from bot.game import erasure, privacy
+from bot.render import privacy as words
+from bot.render.post import attachment, notice
+from bot.store.errors import StorageError
+from rules.errors import RuleError
+
+EVERYWHERE = "On every server that this bot is or was in, and not only this one"
+
+logger = logging.getLogger(__name__)
+group = app_commands.Group(name="privacy", description="What Fracas stores about you")
+
+
+@group.command()
+async def about(interaction: Interaction) -> None:
+    """See what Fracas stores, for how long, and the host's privacy policy"""
+    exchange = Exchange.of(interaction)
+    services = exchange.services
+    await exchange.tell(words.about(services.settings, own_backups=bool(services.database.file)))
+
+
+@group.command()
+@describe(everywhere=EVERYWHERE)
+async def export(interaction: Interaction, everywhere: bool = False) -> None:
+    """Get a file of all that Fracas stores about you"""
+    exchange = Exchange.of(interaction)
+    document = await privacy.export(exchange.call, everywhere=everywhere)
+    lead = f"Here is your data {words.scope(everywhere=everywhere)}."
+    await exchange.tell(attachment(lead, "fracas-data.json", to_json(document, indent=1)))
+
+
+@group.command()
+@describe(everywhere=EVERYWHERE)
+async def delete(interaction: Interaction, everywhere: bool = False) -> None:
+    """Erase all that Fracas stores about you. It asks before it does"""
+    await Exchange.of(interaction).tell(words.confirm_erasure(everywhere=everywhere))
+
+
+@handles("erase")
+async def erase(exchange: Exchange, everywhere: int) -> None:
+    where = words.scope(everywhere=bool(everywhere))
+    try:
+        erased = await erasure.erase(exchange.call, everywhere=bool(everywhere))
+    except StorageError as error:  # The usual reply, that nothing was changed, might be untrue.
+        logger.warning("An erasure was cut short: %s", error)
+        raise RuleError(
+            "The bot cannot use its database just now, so some of your data may be left. "
+            "Use /privacy delete again in a while."
+        ) from None
+    await exchange.tell(
+        notice(
+            f"Your data {where} is deleted." if erased else "There was nothing of yours to delete."
+        )
+    )

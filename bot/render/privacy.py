@@ -1,0 +1,59 @@
+"""What /privacy says."""
+
+from discord import ButtonStyle
+
+from bot.render.post import Post, button, panel
+from bot.settings import Settings
+
+_STORED = """\
+**About you:** your Discord user id, your sheets and library entries, your saved rolls and away \
+date, the fights that you have a place in, what you did in them and when, and your narration.
+**About this server:** its id, its channels' ids, its settings and its fights.
+**Never:** your name or your ordinary posts, unless you or a GM add one to a fight's log.
+
+`/privacy export` gives you a copy, and `/privacy delete` erases it. Both act on this server \
+alone, or with `everywhere:True` on all that this bot is or was in.
+
+Fights are kept until the bot is removed from the server. All of a server's data is deleted \
+{purge} after that. {backups}
+
+{policy}"""
+
+_CONSEQUENCES = """\
+**Deleted:** your user id, sheets, library entries (also for those you share them with), saved \
+rolls, queued actions and narration.
+**Kept, with no link to you:** each fight's log and dice, and the names and stats of what you \
+put into it. Your characters pass to the GM. A fight that you alone run waits for a moderator to \
+name a GM, so use `/gm share` first if you can.
+**In Discord:** your narration is taken off the bot's cards. Old messages that mention you stay, \
+and a moderator can delete them.
+
+This cannot be undone. `/privacy export` gives you a copy first."""
+
+
+def about(settings: Settings, *, own_backups: bool) -> Post:
+    url = settings.privacy_policy_url
+    words = _STORED.format(
+        purge=_days(settings.purge_after_days),
+        backups=f"Backups expire after {_days(settings.backup_days)}." if own_backups else "",
+        policy=f"The host's privacy policy, and how to reach them: <{url}>"
+        if url
+        else "The host has not linked a privacy policy. A moderator can tell you who they are.",
+    )
+    return Post(embeds=[panel("What Fracas stores", words)])
+
+
+def confirm_erasure(*, everywhere: bool) -> Post:
+    label = "Delete my data"
+    return Post(
+        embeds=[panel(f"Delete your data {scope(everywhere=everywhere)}?", _CONSEQUENCES)],
+        buttons=[button(label, "erase", int(everywhere), style=ButtonStyle.danger)],
+    )
+
+
+def scope(*, everywhere: bool) -> str:
+    return "on every server" if everywhere else "on this server"
+
+
+def _days(count: int) -> str:
+    return f"{count} day{'s' * (count != 1)}"
