@@ -4,6 +4,7 @@ import sqlite3
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.store.database import Database
 from bot.store.errors import StorageError
@@ -36,11 +37,24 @@ async def migrate(database: Database) -> None:
     await _pragma(database, "foreign_keys=OFF")
     try:
         async with database.write() as connection:
-            await connection.run_sync(_upgrade)
-            if database.file and (await connection.execute(text("PRAGMA foreign_key_check"))).all():
-                raise StorageError("A migration would have broken the database, and was undone.")
+            await (_upgrade_sqlite if database.file else upgrade)(connection)
     finally:
         await _pragma(database, "foreign_keys=ON")
+
+
+async def upgrade(connection: AsyncConnection) -> None:
+    """Run the migrations that are due, as part of the caller's transaction."""
+    await connection.run_sync(_run_alembic)
+
+
+async def last_ids(connection: AsyncConnection) -> dict[str, int]:
+    """The highest id that each SQLite table has given out, even if its row is gone."""
+    if not await connection.scalar(
+        text("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
+    ):
+        return {}
+    rows = await connection.execute(text("SELECT name, seq FROM sqlite_sequence WHERE seq > 0"))
+    return {row.name: row.seq for row in rows}
 
 
 def scripts() -> Path:
@@ -51,7 +65,18 @@ def scripts() -> Path:
     )
 
 
-def _upgrade(connection: Connection) -> None:
+async def _upgrade_sqlite(connection: AsyncConnection) -> None:
+    given_out = await last_ids(connection)
+    await upgrade(connection)
+    if (await connection.execute(text("PRAGMA foreign_key_check"))).all():
+        raise StorageError("A migration would have broken the database, and was undone.")
+    # A rebuilt table counts on from its last row, and would reuse the ids of deleted ones.
+    restore = text("UPDATE sqlite_sequence SET seq = max(seq, :last) WHERE name = :name")
+    for name, last in given_out.items():
+        await connection.execute(restore, {"name": name, "last": last})
+
+
+def _run_alembic(connection: Connection) -> None:
     from alembic import command
     from alembic.config import Config
 

@@ -1,7 +1,7 @@
 """Plays fights through the use cases, with no Discord, so that many can act at once."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.game import gm, lifecycle, turns
 from bot.game.access import look
@@ -30,6 +30,9 @@ class Hall:
         place = {"guild_id": self.guild_id, "channel_id": self.channel_id}
         usual = {"database": self.database, "now": self.now, "cause": str(next(_causes))}
         return Call(**{**place, **usual, "user_id": user_id, **more})
+
+    def elsewhere(self):
+        return replace(self, channel_id=self.channel_id + 100)
 
     async def start(self, name="", turns="open"):
         return (await lifecycle.start(self.call(), "delta", name, turns, "", "")).row.id
