@@ -7,6 +7,7 @@ import typer
 from bot.cli.attack import attack
 from bot.cli.backup import backup, restore
 from bot.cli.check import check
+from bot.cli.copy import copy
 from bot.cli.forget import forget
 from bot.cli.odds import odds
 from bot.cli.roll import roll
@@ -33,6 +34,7 @@ app.command()(table)
 app.command(context_settings={"ignore_unknown_options": True})(roll)
 app.command()(check)
 app.command()(verify)
+app.command()(copy)
 app.command()(backup)
 app.command()(restore)
 app.command()(forget)
