@@ -15,7 +15,8 @@ from bot.settings import Settings
 from bot.store.opening import opened
 
 NO_TOKEN = (
-    "There is no DISCORD_TOKEN in the environment or in .env. Copy it from the Bot page at "
+    "There is no DISCORD_TOKEN in the environment or in .env (with the installer, in "
+    "/etc/fracas/fracas.env). Copy it from the Bot page at "
     "https://discord.com/developers/applications, or try `fracas sandbox`."
 )
 BAD_TOKEN = (

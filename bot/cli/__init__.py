@@ -8,6 +8,7 @@ from bot.cli.attack import attack
 from bot.cli.backup import backup, restore
 from bot.cli.check import check
 from bot.cli.copy import copy
+from bot.cli.doctor import doctor
 from bot.cli.forget import forget
 from bot.cli.odds import odds
 from bot.cli.roll import roll
@@ -35,6 +36,7 @@ app.command(context_settings={"ignore_unknown_options": True})(roll)
 app.command()(check)
 app.command()(verify)
 app.command()(copy)
+app.command()(doctor)
 app.command()(backup)
 app.command()(restore)
 app.command()(forget)

@@ -77,6 +77,14 @@ async def forbidden(
     return [(fight_id, lane) for fight_id, lane in await connection.execute(query)]
 
 
+async def forbidden_channels(connection: Connection) -> list[tuple[int, int]]:
+    """The (server, channel) of each open fight where Discord has forbidden a new message."""
+    held_up = select(outbox.c.fight_id).where(outbox.c.due_at.is_(None), outbox.c.lane == "send")
+    places = select(fights.c.guild_id, fights.c.channel_id).order_by(fights.c.id)
+    rows = await connection.execute(places.where(fights.c.id.in_(held_up), fights.c.open_in > 0))
+    return [(guild_id, channel_id) for guild_id, channel_id in rows]
+
+
 async def remove(connection: Connection, ids: Collection[int]) -> None:
     await connection.execute(_REMOVE, {"ids": list(ids)})
 

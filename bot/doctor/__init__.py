@@ -1,0 +1,1 @@
+"""The checks of `fracas doctor`. They change nothing, and may run beside the bot."""
