@@ -96,9 +96,9 @@ async def test_a_missing_directory_and_a_file_of_another_kind(connect, tmp_path)
 
 
 async def test_options_reach_the_server(connect, postgres_url):
-    url = make_url(postgres_url).update_query_string("sslmode=disable&application_name=a+b")
+    url = make_url(postgres_url).update_query_string("sslmode=disable&statement_timeout=30s")
     async with connect(url.render_as_string(hide_password=False)).read() as connection:
-        assert await connection.scalar(text("SHOW application_name")) == "a b"
+        assert await connection.scalar(text("SHOW statement_timeout")) == "30s"
 
 
 @pytest.mark.parametrize("option", ["sslmode", "ssl"])
