@@ -63,6 +63,8 @@ class Rest:
     """Whether to check and record requests. Benchmarks do not."""
     nonces: dict[str, Message] = field(default_factory=dict)
     commands: list[dict] = field(default_factory=list)
+    memberships: list[dict] = field(default_factory=list)
+    """What the bot is told when it asks for its servers."""
 
     def seen(self, route):
         return [one for one in self.requests if re.search(route, f"{one.method} {one.path}")]
@@ -114,6 +116,7 @@ class Rest:
             r"POST /webhooks/\d+/interaction-token-(\d+)": self._follow_up,
             r"PATCH /webhooks/\d+/interaction-token-(\d+)/messages/@original": self._edit_reply,
             r"GET /users/@me": lambda _: payloads.BOT.user(),
+            r"GET /users/@me/guilds": lambda _: self.memberships,
             r"GET (?:/oauth2)?/applications/@me": lambda _: payloads.APPLICATION,
             r"GET /guilds/\d+/members/(\d+)": lambda _, id_: payloads.Member(id_, "member").json(),
             r"PUT /applications/\d+/commands": self._sync,
