@@ -15,6 +15,7 @@ from bot.game.turns import Intent
 from bot.render import cards, menus, tracker
 from bot.render.post import button, notice
 from rules.actions import ATTACK, MOVE, PASS
+from rules.errors import RuleError
 
 ON_A_TURN = {
     "actor": "Who acts, if you play several",
@@ -117,7 +118,11 @@ async def pass_turn(
 
 
 async def _take_turn(exchange: Exchange, intent: Intent) -> None:
-    table, actor = await turns.act(exchange.call, intent)
+    try:
+        table, actor = await turns.act(exchange.call, intent)
+    except RuleError as error:
+        await exchange.tell(cards.refusal(str(error), intent.say))
+        return
     if not table.entries:
         words = (
             f"Queued. It is rolled when {actor.name}'s turn comes, or handed back if it cannot be."

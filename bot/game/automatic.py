@@ -24,7 +24,7 @@ def follow_up(table: Sitting) -> None:
         return
     for _ in range(MAX_FOLLOW_UPS):
         fresh = [one for one in table.up if one.id not in table.desk.turns]
-        if queued := [one for one in fresh if one.id in table.desk.queued]:
+        if queued := [one for one in fresh if _has_queued(table, one)]:
             _play_queued(table, queued[0])
             continue
         reasons = [why for one in fresh if (why := _why_automatic(table, one))]
@@ -56,6 +56,10 @@ def play_for(table: Sitting, why: Why, chosen: Callable[[Combatant], bool]) -> N
     table.record(action, events, fight, dice.rolled)
 
 
+def _has_queued(table: Sitting, one: Combatant) -> bool:
+    return one.id in table.desk.queued and not table.desk.queued[one.id].refusal
+
+
 def _play_queued(table: Sitting, one: Combatant) -> None:
     queued = table.desk.queued.pop(one.id)
     if queued.seat != one.controller and queued.seat not in table.desk.gms:
@@ -63,7 +67,7 @@ def _play_queued(table: Sitting, one: Combatant) -> None:
     try:
         entry = table.play(queued.act)
     except RuleError as error:
-        table.desk.handed_back[one.id] = str(error)
+        table.desk.queued[one.id] = queued.model_copy(update={"refusal": str(error)})
         return
     entry.action["why"] = "queued"
     entry.seat = entry.narrator = queued.seat
@@ -77,8 +81,11 @@ def _why_automatic(table: Sitting, one: Combatant) -> Why | None:
 
 
 def _matching(table: Sitting, why: Why) -> Callable[[Combatant], bool]:
-    spoken_for = table.desk.queued.keys() | table.desk.turns.keys()
-    return lambda one: _why_automatic(table, one) == why and one.id not in spoken_for
+    return lambda one: (
+        _why_automatic(table, one) == why
+        and one.id not in table.desk.turns
+        and not _has_queued(table, one)
+    )
 
 
 def _anyone_present(table: Sitting) -> bool:

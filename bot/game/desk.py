@@ -39,6 +39,8 @@ class Queued(BaseModel):
     act: Act
     seat: int
     narration: str = ""
+    refusal: str = ""
+    """Why it was handed back. It is kept for that turn, so that its narration is not lost."""
 
 
 class Request(BaseModel):
@@ -72,8 +74,6 @@ class Desk(BaseModel):
     # By combatant:
     turns: dict[int, Turn] = Field(default_factory=dict)
     queued: dict[int, Queued] = Field(default_factory=dict)
-    handed_back: dict[int, str] = Field(default_factory=dict)
-    """Why a queued action could not be played."""
     touched: dict[int, list[int]] = Field(default_factory=dict)
     """The latest entries that did something to it since its player last acted."""
     sheets: dict[int, int] = Field(default_factory=dict)

@@ -60,7 +60,7 @@ async def _leave(table: Sitting, user_id: int) -> None:
     desk.queued = {id_: one for id_, one in desk.queued.items() if one.seat != seat}
     desk.requests = {number: one for number, one in desk.requests.items() if one.seat != seat}
     for one in played:  # Without its turn token, one who is up is called up again, for the GM.
-        for by_combatant in (desk.turns, desk.sheets, desk.handed_back):
+        for by_combatant in (desk.turns, desk.sheets):
             by_combatant.pop(one.id, None)
 
     news = [f"The GM now plays {listed((one.name for one in played), 'and')}"] if played else []

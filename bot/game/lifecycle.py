@@ -8,7 +8,7 @@ from bot.game.call import Call
 from bot.game.desk import Desk
 from bot.game.preferences import server_of
 from bot.game.sitting import Sitting
-from bot.store import fights, log, shelves
+from bot.store import fights, log, outbox, shelves
 from bot.store.fights import FightRow
 from rules.codec import dump_fight
 from rules.errors import RuleError, listed, quoted
@@ -85,6 +85,7 @@ async def abandon(call: Call, channel_id: int) -> None:
                 table = Sitting(row, call, connection)
                 await _close(table, "Its channel was deleted")
                 table.owed.clear()
+                await outbox.forget(connection, row.id)
                 await rise(table)
 
 

@@ -125,6 +125,8 @@ class Sitting(Table):
             for id_, turn in self.desk.turns.items()
             if id_ in up and (turn.round, turn.seat) == (self.fight.round, up[id_])
         }
+        queued = self.desk.queued.items()
+        self.desk.queued = {id_: one for id_, one in queued if id_ in up or not one.refusal}
 
     def _remember_targets(self, events: Sequence[Event]) -> None:
         targets = (getattr(event, "target", None) for event in events)

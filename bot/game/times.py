@@ -32,7 +32,7 @@ def parse_return(typed: str, now: int) -> int | None:
     text = re.sub("^(for|until|till|in|on|next) ", "", fold(typed))
     if text in _NEVER:
         return None
-    length = DAY if text == "tomorrow" else _length(text)
+    length = {"tomorrow": DAY, "week": WEEK}.get(text) or _length(text)
     until = _date(text, now) if length is None else now + length
     if not now < until <= now + MAX_ABSENCE:
         raise RuleError(f"{quoted(typed)} is not within the coming year. Type a date that is.")
@@ -62,24 +62,27 @@ def _length(text: str) -> int | None:
 
 
 def _date(text: str, now: int) -> int:
-    """The next moment that fits. A bare day lasts to its end, in UTC."""
+    """The next moment that fits, in UTC."""
+    today = datetime.fromtimestamp(now, UTC).replace(hour=0, minute=0, second=0)
+    new_year = today.replace(year=today.year + 1, month=1, day=1)
+    for since in (today, today + timedelta(1), new_year):
+        readings = _readings(text, since)
+        if len(readings) != 1 or text.isdigit():
+            raise RuleError(f"{quoted(text)} is not a clear date. Type 3 days, friday or 5 Jan.")
+        if (moment := readings.pop()) > now:
+            break
+    return moment
+
+
+def _readings(text: str, since: datetime) -> set[int]:
+    """Two for a date like 5/1, which depends on the reader's country. A bare day means its end."""
     from dateutil.parser import parse
 
-    today = datetime.fromtimestamp(now, UTC).replace(hour=23, minute=59, second=0)
+    text = re.sub(r"^(\d\d?)[/.-](\d\d?)\.?$", rf"\1/\2/{since.year}", text)
+    orders = (False,) if re.match(r"\d{4}-", text) else (False, True)
     try:
-        readings = {parse(text, default=today, dayfirst=first) for first in (False, True)}
+        timed = parse(text, default=since) == parse(text, default=since.replace(hour=1))
+        default = since if timed else since.replace(hour=23, minute=59)
+        return {int(parse(text, default=default, dayfirst=order).timestamp()) for order in orders}
     except (ValueError, OverflowError):
-        readings = set()
-    if re.match(r"\d{4}-", text) and readings:
-        readings = {parse(text, default=today)}
-    if len(readings) != 1 or text.isdigit():
-        raise RuleError(f"{quoted(text)} is not a clear date. Type 3 days, friday, 5 Jan, or off.")
-    (moment,) = readings
-    if moment.timestamp() <= now and not re.search(r"\d{4}", text):
-        same_day = moment.date() == today.date()
-        moment = moment + timedelta(1) if same_day else parse(text, default=_next_year(today))
-    return int(moment.timestamp())
-
-
-def _next_year(day: datetime) -> datetime:
-    return day.replace(year=day.year + 1, month=1, day=1)
+        return set()

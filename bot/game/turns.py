@@ -148,8 +148,8 @@ def _play(table: Sitting, act: Act, narration: str = "") -> None:
     entry = table.play(act)
     entry.narration, entry.narrator = narration, entry.seat
     table.renewed.add(act.actor)
-    for pending in (table.desk.touched, table.desk.queued, table.desk.handed_back):
-        pending.pop(act.actor, None)
+    table.desk.touched.pop(act.actor, None)
+    table.desk.queued.pop(act.actor, None)
 
 
 def _queue(table: Sitting, actor: Combatant, act: Act, narration: str) -> None:

@@ -5,8 +5,9 @@ import discord
 from bot.game.story import PRIVATE_ROLL, Told
 from bot.game.table import Table
 from bot.render import text
-from bot.render.post import ACCENT, Post, button, paged
+from bot.render.post import ACCENT, Post, button, notice, paged
 from rules.events import Decided, Event, Strike
+from rules.names import visible
 
 _WHY = {
     "npcs": "NPCs' turns",
@@ -39,6 +40,15 @@ def card(table: Table, told: Told) -> Post:
         buttons.append(button("Reveal the dice", "ask_reveal", table.row.id))
     about = text.mention(told.member) if told.member else ""
     return Post(about, [result, *embeds], buttons)
+
+
+def refusal(reason: str, narration: str) -> Post:
+    """Discord has cleared what was typed, so the narration comes back to be copied."""
+    post = notice(f"⚠️ {reason}")
+    if visible(narration).strip():
+        words = text.shorten(text.escape(visible(narration)), text.MAX_DESCRIPTION)
+        post.embeds.append(discord.Embed(description=words).set_author(name="You wrote"))
+    return post
 
 
 def details(table: Table, told: Told, page: int) -> Post:

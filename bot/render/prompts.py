@@ -142,9 +142,10 @@ def _news(table: Table, one: Combatant, entries: dict[int, Entry]) -> list[str]:
         now = health(view_combatant(table.fight, one, PUBLIC))
         lines += [f"Since {text.escape(one.name)} last acted (now {text.escape(now)}):"]
         lines += [f"• {text.escape(line)}" for line in happened]
-    if reason := table.desk.handed_back.get(one.id):
-        why = "" if one.hidden else f" {text.escape(reason)}"
-        lines.append(f"↩️ What was queued can no longer be done.{why}")
+    if (queued := table.desk.queued.get(one.id)) and queued.refusal:
+        why = "" if one.hidden else f" {text.escape(queued.refusal)}"
+        kept = " /orders still has your narration." * bool(queued.narration)
+        lines.append(f"↩️ What was queued can no longer be done.{why}{kept}")
     return lines
 
 

@@ -10,8 +10,8 @@ MAX_DESCRIPTION = 4096
 MAX_EMBEDS_TEXT = 6000
 
 # discord.utils.escape_markdown leaves <mentions>, numbered lists and bare links as they are.
-_MARKUP = re.compile(r"[\\*_~|`\[\]<]|^[>#+-]|(?<=^\d)\.|(?<=^\d\d)\.|:(?=//)", re.MULTILINE)
-_BEYOND_EMPHASIS = re.compile(r"[\\`\[\]<]|(?<![^\n])(?P<indent> *)(?P<mark>[>#]|-(?=#))")
+_MARKUP = re.compile(r"[\\*_~|`\[\]<&]|^[>#+-]|(?<=^\d)\.|(?<=^\d\d)\.|:(?=//)", re.MULTILINE)
+_BEYOND_EMPHASIS = re.compile(r"[\\`\[\]<>#]")
 
 
 def escape(text: str) -> str:
@@ -24,9 +24,8 @@ def bold(text: str) -> str:
 
 
 def narration(text: str) -> str:
-    """A quotation that keeps its emphasis and paragraphs, and no other markup."""
-    tamed = _BEYOND_EMPHASIS.sub(lambda found: f"\\{found['mark'] or found[0]}", text)
-    return f">>> {escape_mentions(tamed)}"
+    """A quotation that keeps its emphasis, paragraphs and lists, and no other markup."""
+    return ">>> " + escape_mentions(_BEYOND_EMPHASIS.sub(r"\\\g<0>", text))
 
 
 def drawing(rows: Sequence[str]) -> str:

@@ -54,7 +54,11 @@ def combatant(table: Table, user_id: int, one: Combatant) -> Post:
         if queued := table.desk.queued.get(one.id):
             targets = (c.name for i in queued.act.targets if (c := table.fight.combatants.get(i)))
             what = " ".join(filter(None, (queued.act.verb, listed(targets, "and"), queued.act.to)))
-            lines += ["", f"**Queued for its turn:** {text.escape(what)}"]
+            lines += [
+                "",
+                f"**{'Handed back' if queued.refusal else 'Queued'}:** {text.escape(what)}",
+            ]
+            lines += [text.narration(queued.narration)] * bool(queued.narration)
             buttons.append(button("Cancel what is queued", "unqueue", table.row.id, one.id))
     embed = panel(one.name, text.shorten("\n".join(lines), text.MAX_DESCRIPTION - 300))
     played_by = f"Played by {text.mention(player)}" if player else ""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import bindparam, case, delete, func, insert, select, update
 
 from bot.store.database import Connection
 from bot.store.schema import fights, outbox
@@ -57,10 +57,20 @@ async def owed(connection: Connection, fight_id: int, lane: Lane) -> list[Owed]:
 
 
 async def due(connection: Connection, now: int, shards: Shards) -> list[tuple[int, int, Lane]]:
-    """The (server, fight, lane) of each queue with something due, longest waiting first."""
+    """The (server, fight, lane) of each queue with something due, longest waiting first.
+
+    A queue that has been put off waits its time out, whatever is added to it meanwhile.
+    """
     queue = (outbox.c.guild_id, outbox.c.fight_id, outbox.c.lane)
-    query = select(*queue).where(outbox.c.due_at <= now, shards.owns(outbox.c.guild_id))
-    rows = await connection.execute(query.group_by(*queue).order_by(func.min(outbox.c.id)))
+    put_off_until = func.max(case((outbox.c.attempts > 0, outbox.c.due_at)))
+    query = (
+        select(*queue)
+        .where(outbox.c.due_at.is_not(None), shards.owns(outbox.c.guild_id))
+        .group_by(*queue)
+        .having(func.coalesce(put_off_until, func.min(outbox.c.due_at)) <= now)
+        .order_by(func.min(outbox.c.id))
+    )
+    rows = await connection.execute(query)
     return [(guild_id, fight_id, lane) for guild_id, fight_id, lane in rows]
 
 
@@ -87,6 +97,10 @@ async def forbidden_channels(connection: Connection) -> list[tuple[int, int]]:
 
 async def remove(connection: Connection, ids: Collection[int]) -> None:
     await connection.execute(_REMOVE, {"ids": list(ids)})
+
+
+async def forget(connection: Connection, fight_id: int) -> None:
+    await connection.execute(delete(outbox).where(outbox.c.fight_id == fight_id))
 
 
 async def put_off(connection: Connection, ids: Collection[int], until: int | None) -> None:

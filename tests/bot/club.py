@@ -3,6 +3,10 @@
 import re
 from dataclasses import dataclass
 
+import discord
+import simcord
+from simcord.backend.models import Overwrite
+
 from bot.client import Fracas
 from bot.game.access import look
 from bot.game.call import Call
@@ -62,7 +66,7 @@ class Club:
         self.guild = env.create_guild("Club")
         self.channel = self.guild.create_text_channel("arena")
         self.gm, self.ana, self.ben, self.bystander = map(self.member, ("gm", "ana", "ben", "eve"))
-        await env.settle()
+        await self.wait(0)
 
     async def close(self):
         await self.bot.services.worker.close()
@@ -70,6 +74,17 @@ class Club:
 
     def member(self, name, **options):
         return self.guild.add_member(self.env.create_user(name), **options)
+
+    def thread(self, name="thread", parent=None, *, private=False):
+        parent, kind = parent or self.channel, 12 if private else 11
+        thread = self.env.backend.create_thread(parent.id, name, self.gm.id, type=kind)
+        return simcord.ChannelHandle(self.env, self.guild, thread)
+
+    async def deny(self, target_id, channel=None, **permissions):
+        """Take these permissions from a member or the bot in a channel, and give back the rest."""
+        overwrite = Overwrite(target_id, 1, deny=discord.Permissions(**permissions).value)
+        self.env.backend.set_overwrite((channel or self.channel).id, overwrite)
+        await self.env.settle()
 
     async def restart(self, down_for=0):
         """As after a kill: the new bot has nothing but the database."""
@@ -104,6 +119,16 @@ class Club:
 
     async def press(self, member, seen, label):
         return self._reply(await member.click(seen.raw, custom_id=seen.buttons[label]))
+
+    async def refused_press(self, member, seen, label):
+        before = await self.dump()
+        reply = await self.press(member, seen, label)
+        assert reply.refused, reply
+        assert await self.dump() == before
+        return reply.text
+
+    async def undo(self, **options):
+        await self.press(self.gm, await self.do(self.gm, "gm undo", **options), "Undo")
 
     async def submit(self, member, shown, **boxes):
         return self._reply(await member.submit_modal(shown.form, boxes))
@@ -159,7 +184,7 @@ class Club:
         """A begun fight that runs Vex (Ana's), Mara (Ben's), then the hidden Ogre."""
         await self.do(self.gm, "fight start", channel, **start)
         for member, name, bonus in ((self.ana, "Vex", 90), (self.ben, "Mara", 45)):
-            stats = f"hp=200 initiative={bonus}"
+            stats = f"hp=200 initiative={bonus} weapon=Blaster Rifle"
             await self.do(self.gm, "gm add", channel, name=name, stats=stats, player=member)
         await self.do(self.gm, "gm add", channel, name="Ogre", stats=enemy)
         await self.do(self.gm, "gm begin", channel)

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
 
 OPENAPI = os.environ.get("DISCORD_OPENAPI", "")
 NO_OPENAPI = "DISCORD_OPENAPI does not name a copy of Discord's openapi.json"
@@ -63,7 +64,19 @@ def check_command(command):
 
 def check_schema(method, path, body):
     template = next(known for pattern, known in _routes() if pattern.fullmatch(path))
-    _validator(method.lower(), template).validate(body)
+    errors = _validator(method.lower(), template).iter_errors(_with_file_ids_as_text(body))
+    if error := best_match(errors):
+        raise AssertionError(f"{method} {template} at {error.json_path}: {error.message[-300:]}")
+
+
+def _with_file_ids_as_text(body):
+    """Discord's guide to uploads numbers a request's files 0, 1…; the schema wants "0", "1"…."""
+    if not isinstance(body, dict):
+        return body
+    if "data" in body:
+        return {**body, "data": _with_file_ids_as_text(body["data"])}
+    files = [{**file, "id": str(file["id"])} for file in body.get("attachments") or []]
+    return {**body, "attachments": files} if files else body
 
 
 def _check_callback(body):

@@ -54,5 +54,5 @@ async def test_a_fight_from_start_to_end_with_a_restart(club):
 @pytest.mark.skipif(not discord_rules.OPENAPI, reason=discord_rules.NO_OPENAPI)
 def test_the_openapi_check_rejects_a_bad_request():
     discord_rules.check_schema("POST", "/channels/1/messages", {"content": "fine"})
-    with pytest.raises(Exception, match="is too long"):
+    with pytest.raises(AssertionError, match="is too long"):
         discord_rules.check_schema("POST", "/channels/1/messages", {"content": "x" * 5000})

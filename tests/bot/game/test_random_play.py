@@ -1,0 +1,79 @@
+"""Seeded runs of play, meddling, undo and redo, through the real use cases and SQLite."""
+
+from itertools import count
+from random import Random
+
+import pytest
+
+from bot.game import gm, lifecycle, pace, turns, undo
+from bot.game.access import look
+from bot.game.call import Call
+from bot.store.database import Database
+from rules.errors import RuleError
+from rules.systems import SYSTEMS
+
+GM = 1
+
+
+async def random_step(call, table, random):
+    fight = table.fight
+    name = random.choice([one.name for one in fight.combatants.values()] or ["nobody"])
+    if table.up and random.random() < 0.6:
+        actor = random.choice(table.up)
+        choice = turns.fingerprint(random.choice(turns.choices(table, actor)).act)
+        token = table.desk.turns[actor.id].token
+        return await turns.choose(call, table.row.id, token, actor.id, choice)
+    return await random.choice(
+        [
+            lambda: gm.add(call, "Extra", "", 1, "", random.choice([None, 2]), None),
+            lambda: gm.remove(call, name),
+            lambda: gm.set_hp(call, name, random.choice(["0", "max"])),
+            lambda: gm.affect(call, name, "stunned", None, "", lift=False),
+            lambda: gm.next_turn(call, "", by_orders=True),
+            lambda: gm.play_npcs(call),
+            lambda: pace.configure(call, {"auto_npcs": random.random() < 0.5}, "", None, ""),
+        ]
+    )()
+
+
+@pytest.mark.parametrize(("seed", "system"), list(enumerate([*SYSTEMS] * 2)))
+async def test_undo_and_redo_are_exact_and_every_open_turn_has_an_unspent_token(
+    database_file, seed, system
+):
+    database, random, causes = Database(str(database_file)), Random(seed), count()
+
+    def call():
+        cause = str(next(causes))
+        return Call(database=database, now=1, guild_id=1, channel_id=1, user_id=GM, cause=cause)
+
+    modes = SYSTEMS[system].turn_modes
+    await lifecycle.start(call(), system, "", modes[seed % len(modes)], "", "")
+    await gm.add(call(), "Hero", "", 2, "", 2, None)
+    await gm.add(call(), "Foe", "", 2, "", None, None)
+    await gm.begin(call())
+    table, history, spent, undone = await look(call()), [], set(), 0
+    for _ in range(50):
+        if history and random.random() < 0.2:
+            since, expected = history[cut := random.randrange(len(history))]
+            del history[cut:]
+            await undo.undo(call(), table.row.id, since, table.row.last_entry)
+            assert (await look(call())).fight == expected
+            await undo.redo(call())
+            assert (await look(call())).fight == table.fight
+            await undo.undo(call(), table.row.id, since, table.row.last_entry + 2)
+            undone += 1
+        else:
+            try:
+                await random_step(call(), table, random)
+            except RuleError:
+                continue
+            if (await look(call())).fight != table.fight:
+                history.append((table.row.last_entry + 1, table.fight))
+        held = {(id_, turn.token) for id_, turn in table.desk.turns.items()}
+        table = await look(call())
+        holding = {(id_, turn.token) for id_, turn in table.desk.turns.items()}
+        spent |= held - holding
+        assert table.desk.turns.keys() == {one.id for one in table.up}
+        assert not holding & spent
+    assert undone
+    await database.close()
