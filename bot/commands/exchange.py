@@ -16,6 +16,10 @@ from rules.errors import RuleError, listed
 
 DEFER_AFTER = 1.5
 """Discord allows 3 seconds for a first response, and the way there and back takes some."""
+HOLD_CARD = 5
+"""Seconds after which a reply that hangs no longer holds up its card, or the next turn's ping."""
+SLOW_UPLOAD = 256 * 2**10
+"""More bytes than can be relied on to arrive with a first response."""
 _UNREACHABLE = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 logger = logging.getLogger(__name__)
@@ -30,7 +34,9 @@ class Exchange:
         self.call = services.call(interaction)
         self._responding = asyncio.Lock()
         self._deferral: asyncio.Task[None] | None = None
-        self._watchdog = asyncio.get_running_loop().call_later(DEFER_AFTER, self.defer)
+        loop = asyncio.get_running_loop()
+        self._watchdog = loop.call_later(DEFER_AFTER, self.defer)
+        self._hold = loop.call_later(HOLD_CARD, self.close)
         self._replied = False
         services.courier.answering.add(self.call.cause)
 
@@ -41,6 +47,7 @@ class Exchange:
 
     def close(self) -> None:
         self._watchdog.cancel()
+        self._hold.cancel()
         self.services.courier.answering.discard(self.call.cause)
 
     def defer(self) -> None:
@@ -80,10 +87,11 @@ class Exchange:
             done = notice(f"Done: see entry #{entry.number}.")
             if self._from_menu:
                 await self.tell(done)
-            elif card_id := await self._reply(
-                cards.card(table, tell(table, entry)), public=True, otherwise=done
-            ):
-                courier.answered[self.call.cause] = card_id
+            else:
+                card = cards.card(table, tell(table, entry))
+                card_id = await self._reply(card, public=True, otherwise=done)
+                if card_id and self.call.cause in courier.answering:
+                    courier.answered[self.call.cause] = card_id
         self.close()
         await courier.deliver(table.row.guild_id, table.row.id)
         await self.warn_of_permissions()
@@ -116,6 +124,8 @@ class Exchange:
         interaction, sent = self.interaction, None
         response: discord.InteractionResponse[Any] = interaction.response
         self._watchdog.cancel()
+        if sum(map(len, post.files.values())) > SLOW_UPLOAD:
+            await self._defer()
         async with self._responding:
             try:
                 if self._replied:

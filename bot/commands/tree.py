@@ -113,13 +113,16 @@ async def report(exchange: Exchange, error: Exception) -> None:
             words = "That command has changed. Restart your Discord app, then try again."
         case app_commands.TransformerError():
             words = "One of the options names someone or something that is not on this server."
+        case StorageError():
+            words = "The bot cannot use its database just now, so nothing was changed. "
+            words += _logged(error, with_traceback=False)
         case _:
-            reference = secrets.token_hex(4)
-            logger.error("Reference %s: %s", reference, error, exc_info=error)
-            fault = (
-                "The bot cannot use its database just now, so nothing was changed"
-                if isinstance(error, StorageError)
-                else "Something went wrong in the bot. /status shows how the fight stands"
-            )
-            words = f"{fault}. If it goes on, give the bot's host this reference: {reference}"
+            words = "Something went wrong in the bot. /status shows how the fight stands. "
+            words += _logged(error, with_traceback=True)
     await exchange.tell(notice(f"⚠️ {words}"))
+
+
+def _logged(error: Exception, *, with_traceback: bool) -> str:
+    reference = secrets.token_hex(4)
+    logger.error("Reference %s: %s", reference, error, exc_info=error if with_traceback else None)
+    return f"If it goes on, give the bot's host this reference: {reference}"

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import aiohttp
 import discord
@@ -13,13 +14,26 @@ from bot.game.table import Table
 from bot.store import fights, log, outbox
 from bot.store.database import Database
 from bot.store.errors import StorageError
+from bot.store.fights import FightRow
 from bot.store.outbox import Lane, Owed
 
 UNKNOWN_CHANNEL = 10003
-ARCHIVED_THREAD = 50083
+CLOSED_THREAD = (50083, 160005)
+"""Archived, and locked."""
 FIRST_RETRY, LAST_RETRY = 5, 900
 
 logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Outcome:
+    """What became of one pass through a queue."""
+
+    row: FightRow
+    queue: list[Owed]
+    sent: dict[int, int | None] = field(default_factory=dict)
+    """For each one that is owed no more, the message that it was posted as, if any."""
+    failure: Exception | None = None
 
 
 class Courier:
@@ -33,8 +47,8 @@ class Courier:
         """Interactions that may yet post their card as their own reply. It waits for them."""
         self.answered: dict[str, int] = {}
         """The message with which each of those did."""
-        self._sent: dict[int, int | None] = {}
-        """What has gone out but is still on record as owed, so that a full disk repeats nothing."""
+        self._unsettled: dict[tuple[int, Lane], Outcome] = {}
+        """Not yet on record. Until it is, its queue rests, so that a full disk repeats nothing."""
         self._running: dict[tuple[int, Lane], bool] = {}
         """The queues being worked through, and whether more has come since each was read."""
 
@@ -47,13 +61,15 @@ class Courier:
         under_way, self._running[queue] = queue in self._running, True
         if under_way:
             return
+        warned = queue in self._unsettled
         try:
             while self._running[queue]:
                 self._running[queue] = False
                 if not await self._work_through(guild_id, fight_id, lane):
                     return
         except StorageError as error:
-            logger.warning("Messages of fight %s wait: %s", fight_id, error)
+            if not warned:
+                logger.warning("Messages of fight %s wait: %s", fight_id, error)
         finally:
             del self._running[queue]
 
@@ -66,71 +82,80 @@ class Courier:
 
     async def _work_through(self, guild_id: int, fight_id: int, lane: Lane) -> bool:
         """False if a message could not be delivered."""
-        async with self._database.read() as connection:
-            queue = await outbox.owed(connection, fight_id, lane)
-            if not queue or not (row := await fights.by_id(connection, guild_id, fight_id)):
-                return True
-            for owed in queue:
-                if owed.cause in self.answered:
-                    self._sent[owed.id] = self.answered.pop(owed.cause)
-            letters = Letters(self._client, Table(row, self._clock()))
-            unsent = [owed for owed in queue if owed.id not in self._sent]
-            letters.entries = await log.numbered(
-                connection, fight_id, letters.entries_needed(unsent)
-            )
-        failure = await self._send(letters, unsent)
-        await self._settle(queue, failure)
-        if isinstance(failure, discord.NotFound) and failure.code == UNKNOWN_CHANNEL:
-            call = Call(database=self._database, now=self._clock(), guild_id=guild_id)
-            await lifecycle.abandon(call, row.channel_id)
-        return failure is None
+        queue = fight_id, lane
+        if queue in self._unsettled:
+            self._running[queue] = True  # More may have come since.
+        else:
+            async with self._database.read() as connection:
+                owed = await outbox.owed(connection, fight_id, lane)
+                if not owed or not (row := await fights.by_id(connection, guild_id, fight_id)):
+                    return True
+                letters = Letters(self._client, Table(row, self._clock()))
+                unsent = [one for one in owed if one.cause not in self.answered]
+                needed = letters.entries_needed(unsent)
+                letters.entries = await log.numbered(connection, fight_id, needed)
+            self._unsettled[queue] = await self._send(letters, owed)
+        outcome = self._unsettled[queue]
+        await self._settle(outcome)
+        del self._unsettled[queue]
+        return outcome.failure is None
 
-    async def _send(self, letters: Letters, unsent: list[Owed]) -> Exception | None:
-        edited = set()
-        for owed in unsent:
-            if owed.cause in self.answering or owed.cause in self.answered:
-                break
+    async def _send(self, letters: Letters, queue: list[Owed]) -> Outcome:
+        outcome, edited = Outcome(letters.table.row, queue), set()
+        for owed in queue:
             same_edit = owed.kind, 0 if owed.kind == "tracker" else owed.entry
+            if owed.cause in self.answering:
+                break
+            if owed.cause in self.answered:
+                continue
             try:
                 repeat = owed.lane == "edit" and same_edit in edited
-                self._sent[owed.id] = None if repeat else await letters.deliver(owed)
+                outcome.sent[owed.id] = None if repeat else await letters.deliver(owed)
             except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
                 logger.warning("The %s of fight %s did not go: %s", owed.kind, owed.fight_id, error)
-                return error
+                outcome.failure = error
+                break
             except Exception:
                 logger.exception("Dropped the %s of fight %s", owed.kind, owed.fight_id)
-                self._sent[owed.id] = None
+                outcome.sent[owed.id] = None
             edited.add(same_edit)
-        return None
+        for owed in queue:
+            if owed.cause in self.answered:
+                outcome.sent[owed.id] = self.answered.pop(owed.cause)
+        return outcome
 
-    async def _settle(self, queue: list[Owed], failure: Exception | None) -> None:
-        gone = isinstance(failure, discord.NotFound) and failure.code == UNKNOWN_CHANNEL
-        done = [owed for owed in queue if gone or owed.id in self._sent]
-        left = [owed for owed in queue if owed not in done] if failure else []
-        if not (done or left):
+    async def _settle(self, outcome: Outcome) -> None:
+        row, failure = outcome.row, outcome.failure
+        if not (outcome.sent or failure):
             return
-        async with self._database.write(queue[0].guild_id) as connection:
-            for owed in done:
-                if not (message_id := self._sent.get(owed.id)):
+        left = [owed for owed in outcome.queue if owed.id not in outcome.sent]
+        gone = _code(failure) == UNKNOWN_CHANNEL
+        if gone:
+            call = Call(database=self._database, now=self._clock(), guild_id=row.guild_id)
+            await lifecycle.abandon(call, row.channel_id)
+        async with self._database.write(row.guild_id) as connection:
+            for owed in outcome.queue:
+                if not (message_id := outcome.sent.get(owed.id)):
                     continue
                 if owed.kind == "tracker":
-                    await fights.set_tracker(connection, owed.fight_id, message_id)
+                    await fights.set_tracker(connection, row.id, message_id)
                 elif owed.kind in ("card", "prompt"):
                     column = {f"{owed.kind}_id": message_id}
-                    await log.annotate(connection, owed.fight_id, owed.entry, **column)
-            if done:
-                await outbox.remove(connection, [owed.id for owed in done])
-            if left:
+                    await log.annotate(connection, row.id, owed.entry, **column)
+            if done := [owed.id for owed in outcome.queue if gone or owed.id in outcome.sent]:
+                await outbox.remove(connection, done)
+            if failure and not gone:
                 until = self._retry_at(left[0], failure)
                 await outbox.put_off(connection, [owed.id for owed in left], until)
-        for owed in done:
-            self._sent.pop(owed.id, None)
 
-    def _retry_at(self, owed: Owed, failure: Exception | None) -> int | None:
+    def _retry_at(self, owed: Owed, failure: Exception) -> int | None:
         """Never by the clock for a refusal: repeating those gets the host banned."""
-        archived = isinstance(failure, discord.HTTPException) and failure.code == ARCHIVED_THREAD
-        if archived or isinstance(failure, discord.Forbidden):
+        if isinstance(failure, discord.Forbidden) or _code(failure) in CLOSED_THREAD:
             return None
         wait = min(FIRST_RETRY * 2 ** min(owed.attempts, 10), LAST_RETRY)
         asked = round(failure.retry_after) + 1 if isinstance(failure, discord.RateLimited) else 0
         return self._clock() + max(wait, asked)
+
+
+def _code(failure: Exception | None) -> int | None:
+    return failure.code if isinstance(failure, discord.HTTPException) else None

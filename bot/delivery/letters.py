@@ -1,6 +1,7 @@
 """Delivers one owed message. It is made from the fight as it is now, or dropped if obsolete."""
 
 import contextlib
+import hashlib
 import logging
 from dataclasses import dataclass, field
 
@@ -75,8 +76,7 @@ class Letters:
         return prompts.reminder(table, owed)
 
     async def _send(self, owed: Owed, part: int, post: Post) -> discord.Message:
-        # Discord answers a quick repeat of a nonce with the message that it already has.
-        nonce = f"fracas-{owed.id}-{part}"
+        nonce = _nonce(owed, part, post)
         try:
             return await self._channel.send(**post.arguments(), nonce=nonce)
         except discord.HTTPException as error:
@@ -143,3 +143,13 @@ class Letters:
             except discord.NotFound:
                 departed.append(user_id)
         return departed
+
+
+def _nonce(owed: Owed, part: int, post: Post) -> str:
+    """Discord answers a quick repeat of a nonce with the message that it already has.
+
+    The words count too, as a restored backup uses ids again. A tracker is one whatever it says.
+    """
+    words = [post.content, *(embed.description for embed in post.embeds)]
+    identity = owed.guild_id, owed.fight_id, owed.id, part, owed.kind == "tracker" or words
+    return hashlib.sha256(repr(identity).encode()).hexdigest()[:25]

@@ -34,7 +34,7 @@ class Timekeeper:
         self.was_away = True
         """Set whenever the bot has been out of players' reach."""
         self.deliveries: set[asyncio.Task[None]] = set()
-        self._seen_at = 0
+        self._seen_at = self._warned_at = 0
         self._outages: list[timers.Outage] = []
         self._broken: set[int] = set()
 
@@ -50,17 +50,23 @@ class Timekeeper:
                 await self._wake(guild_id, fight_id, now)
         except StorageError as error:
             self.was_away = True  # Nobody can take a turn either, so this time is given back too.
-            logger.warning("Timers wait: %s", error)
+            self._warn(now, error)
         try:
             await self._dispatch(now)
         except StorageError as error:
-            logger.warning("Messages wait: %s", error)
+            self._warn(now, error)
 
     async def catch_up(self) -> None:
         """Do all that is due and wait for it, where no loop is ticking."""
         for _ in ("new messages", "edits"):
             await self.tick()
             await asyncio.gather(*self.deliveries)
+
+    def _warn(self, now: int, error: StorageError) -> None:
+        """Not on every tick: the log may be on the disk that is full."""
+        if now - self._warned_at >= HEARTBEAT:
+            self._warned_at = now
+            logger.warning("Timers wait: %s", error)
 
     async def _note_presence(self, now: int) -> None:
         key = f"presence:{self._shards}"

@@ -31,16 +31,21 @@ class Database:
         self.readers = self._engine(connections=2, isolation_level="AUTOCOMMIT")
         if self.file:
             event.listen(self.writer.sync_engine, "begin", _begin_immediately)
+        self._lockout: exc.OperationalError | None = None
+        """The latest failure to get SQLite's write lock."""
 
     @asynccontextmanager
     async def write(self, guild_id: int = 0) -> AsyncIterator[Connection]:
         """A transaction that no other on the same server overlaps. Never await Discord in it."""
+        earlier = self._lockout
         try:
-            async with self.writer.begin() as connection:
-                if not self.file:
-                    lock = func.pg_advisory_xact_lock(cast(guild_id, BigInteger))
-                    await connection.execute(select(lock))
+            async with self.writer.connect() as connection:
+                if self._lockout and self._lockout is not earlier:
+                    # It was queued behind that write, and need not wait as long again to hear it.
+                    raise self.explain(self._lockout)
+                await self._lock(connection, guild_id)
                 yield connection
+                await connection.commit()
         except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
             raise self.explain(error) from error
 
@@ -61,6 +66,16 @@ class Database:
         place = self.file or self.url.set(drivername="postgresql", query={})  # No password shows.
         cause = str(getattr(error, "orig", error)).partition("\n")[0] or "it did not answer in time"
         return StorageError(f"The database {place} cannot be used: {cause}.")
+
+    async def _lock(self, connection: Connection, guild_id: int) -> None:
+        if not self.file:
+            await connection.execute(select(func.pg_advisory_xact_lock(cast(guild_id, BigInteger))))
+            return
+        try:
+            await connection.begin()
+        except exc.OperationalError as error:
+            self._lockout = error
+            raise
 
     def _engine(self, connections: int, **options: Any) -> AsyncEngine:
         try:

@@ -7,7 +7,9 @@ from discord import Permissions
 APPLICATION_ID = 900_000_000_000_000_001
 EPHEMERAL = 64
 THEN = "2026-01-01T00:00:00+00:00"
-EVERYTHING = str(Permissions.all().value)
+BOT_PERMISSIONS = str(
+    Permissions.all().value & ~Permissions(administrator=True, manage_threads=True).value
+)
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class Channel:
 
 
 def guild(guild_id, channels):
-    everyone = {"id": str(guild_id), "name": "@everyone", "permissions": EVERYTHING}
+    everyone = {"id": str(guild_id), "name": "@everyone", "permissions": BOT_PERMISSIONS}
     return {
         "id": str(guild_id),
         "name": "Club",
@@ -130,7 +132,7 @@ def interaction(id_, kind, member, channel, data):
         "guild_id": str(channel.guild_id),
         "channel": channel.json(),
         "member": member.json(),
-        "app_permissions": EVERYTHING,
+        "app_permissions": BOT_PERMISSIONS,
         "attachment_size_limit": 10 * 2**20,
         "data": data,
     }

@@ -1,6 +1,11 @@
-"""Starting and stopping."""
+"""Starting, failing to start, and what the log may hold."""
+
+import pytest
 
 from tests.bot.process.loopback import until
+from tests.bot.process.scene import Scene, query
+
+SYNC = "PUT /applications/.*/commands"
 
 
 async def test_a_first_start_serves_a_fight_and_stops_cleanly(discord, launcher):
@@ -8,8 +13,56 @@ async def test_a_first_start_serves_a_fight_and_stops_cleanly(discord, launcher)
     bot = await launcher.start()
     card = await discord.slash(gm, channel, "fight start", name="Dock Nine")
     assert "Dock Nine" in card.text
-    await discord.slash(gm, channel, "gm add", name="Vex", player=discord.member("ana"))
-    await until(lambda: any("Vex" in tracker.text for tracker in channel.holding("as of #")))
+    await until(lambda: channel.holding("as of #"))
     assert await bot.stop() == 0
     assert "Invite the bot" in bot.output
     assert "Traceback" not in bot.output
+
+
+async def test_commands_are_synced_only_when_they_have_changed(discord, launcher):
+    for _ in range(2):
+        await (await launcher.start()).kill()
+    assert len(discord.rest.seen(SYNC)) == 1
+    assert "attack" in [command["name"] for command in discord.rest.commands]
+    older = '{"fingerprint": "of an older release"}'
+    query(launcher.database, "UPDATE notes SET body = ? WHERE key LIKE 'commands:%'", older)
+    await launcher.start()
+    assert len(discord.rest.seen(SYNC)) == 2
+
+
+@pytest.mark.parametrize(
+    ("setting", "words"),
+    [
+        ({"DISCORD_TOKEN": "not-the-right-one"}, "Discord refused DISCORD_TOKEN"),
+        ({"DATABASE_URL": "sqlite:///fracas.db/inside-a-file.db"}, "inside-a-file.db"),
+    ],
+)
+@pytest.mark.usefixtures("database_file")
+async def test_a_bad_setting_gets_one_clear_line(discord, launcher, setting, words):
+    bot = await launcher.fracas("run", **setting)
+    assert await bot.exited() != 0
+    (line,) = bot.output.splitlines()
+    assert words in line
+    assert "not-the-right-one" not in line
+    assert not discord.gateway.identifies
+
+
+async def test_the_fullest_log_holds_no_token_and_no_secret(discord, launcher):
+    bot = await launcher.start(LOG_LEVEL="DEBUG")
+    scene = await Scene.begin(discord)
+    ((secret,),) = query(launcher.database, "SELECT secret FROM fights")
+    discord.fault("/callback", 404, code=10062, times=1)
+    scene.attack()
+    await until(scene.cards)
+    # The one statement that carries a secret fails, and then a fight cannot be read.
+    jam = "CREATE TRIGGER jam BEFORE INSERT ON fights BEGIN SELECT RAISE(ABORT, 'jammed'); END"
+    query(launcher.database, jam)
+    jammed = await discord.slash(scene.gm, discord.channel(), "fight start")
+    query(launcher.database, "UPDATE fights SET state = '{}'")
+    broken = await scene.attack()
+    await bot.stop()
+
+    for refusal in (jammed, broken):
+        assert f"Reference {refusal.text.split()[-1]}" in bot.output
+    for hidden in (discord.token, "interaction-token", secret.hex(), repr(secret)[2:-1], "\\x"):
+        assert hidden not in bot.output

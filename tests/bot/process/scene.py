@@ -1,0 +1,97 @@
+"""A begun delta fight on the loopback Discord, and a way to check it against the database."""
+
+import re
+import sqlite3
+import time
+from collections import defaultdict
+from contextlib import closing
+from dataclasses import dataclass
+
+from bot.game.story import tell
+from bot.game.table import Table
+from bot.render.cards import card
+from bot.store import fights, log
+from bot.store.database import Database
+from tests.bot.process.loopback import Loopback
+from tests.bot.process.payloads import Channel, Member, Message
+
+HP = 9999
+STATS = f"hp={HP} attack=6 evasion=4 weapon=Assault Rifle armor=medium"
+
+
+def query(database, sql, *values):
+    with closing(sqlite3.connect(database, timeout=30)) as connection, connection:
+        return connection.execute(sql, values).fetchall()
+
+
+@dataclass
+class Scene:
+    """Each player has one character of the same name. They are up in order, and sides alternate."""
+
+    discord: Loopback
+    channel: Channel
+    gm: Member
+    players: list[Member]
+    turns: str
+    turn: int = 0
+
+    @classmethod
+    async def begin(cls, discord, channel=None, *, size=2, turns="initiative"):
+        players = [discord.member(f"Hero {place}") for place in range(size)]
+        scene = cls(discord, channel or discord.channel(), discord.member("gm"), players, turns)
+        await scene.as_gm("fight start", turns=turns)
+        for place, one in enumerate(players):
+            side, stats = ("Reds", "Blues")[place % 2], f"{STATS} initiative={-20 * place}"
+            await scene.as_gm("gm add", name=one.name, stats=stats, player=one, side=side)
+        await scene.as_gm("gm begin")
+        return scene
+
+    @property
+    def up(self):
+        return self.players[self.turn % len(self.players)]
+
+    async def as_gm(self, command, /, **options):
+        reply = await self.discord.slash(self.gm, self.channel, command, **options)
+        assert not reply.text.startswith("⚠️"), reply.text
+        return reply
+
+    def attack(self):
+        """The next player attacks the one after."""
+        attacker = self.up
+        self.turn += 1
+        return self.discord.slash(attacker, self.channel, "attack", target=self.up.name)
+
+    def cards(self):
+        """The attack cards in the channel, by entry."""
+        found = defaultdict(list)
+        for message in self.channel.holding("Narrate"):
+            found[int(re.search(r"#(\d+)$", message.text)[1])].append(message)
+        return found
+
+    def prompted(self):
+        """Whether the latest call to a turn is for the player who is up."""
+        return [m.pings for m in self.channel.holding("your turn")][-1:] == [[self.up.id]]
+
+    def tracker(self):
+        (message,) = self.channel.holding("as of #")
+        return message
+
+    async def audit(self, database_url):
+        """Check that the cards, the log and the HP all tell one story. Returns the attacks."""
+        database = Database(str(database_url))
+        async with database.read() as connection:
+            row = await fights.open_in(connection, self.channel.guild_id, self.channel.id)
+            entries = await log.between(connection, row.id, 1, 10**9)
+        await database.close()
+        table, cards = Table(row, int(time.time())), self.cards()
+        attacks = [entry for entry in entries if entry.action.get("verb") == "attack"]
+        assert [entry.number for entry in entries] == list(range(1, row.last_entry + 1))
+        assert len({entry.cause.partition("+")[0] for entry in attacks}) == len(attacks)
+        assert cards.keys() == {entry.number for entry in attacks}
+        for entry in attacks:
+            embeds = [embed.to_dict() for embed in card(table, tell(table, entry)).embeds]
+            stored = Message(0, 0, {"embeds": embeds}).text
+            assert {shown.text for shown in cards[entry.number]} == {stored}
+        dealt = sum(event.get("damage", 0) for entry in attacks for event in entry.events)
+        assert sum(HP - one.hp for one in table.fight.combatants.values()) == dealt
+        return attacks

@@ -1,0 +1,65 @@
+"""The process ends, by force or by request, and nothing is lost."""
+
+import asyncio
+import signal
+
+from tests.bot.process.kills import survive
+from tests.bot.process.loopback import until
+from tests.bot.process.scene import Scene, query
+
+
+async def test_kills_at_random_moments_lose_nothing(launcher):
+    counts = await survive(launcher, kills=4, seed=2)
+    assert counts["attacks committed"]
+
+
+async def test_a_roll_cut_off_before_its_reply_is_posted_and_not_repeated(discord, launcher):
+    bot = await launcher.start()
+    scene = await Scene.begin(discord, turns="open")
+    shown = scene.attack()
+    await shown
+    lost = discord.hold("/callback", 404, code=10062, times=1)
+    cut_off = scene.attack()
+    await until(lambda: lost.hits and len(query(launcher.database, "SELECT 1 FROM entries")) == 6)
+    await bot.kill()
+    lost.lift()
+
+    await launcher.start()
+    discord.deliver(shown)
+    discord.deliver(cut_off)
+    assert "done already" in (await cut_off).text
+    await until(lambda: len(scene.cards()) == 2)
+    assert len(await scene.audit(launcher.database)) == 2
+
+
+async def test_a_post_after_a_restore_is_not_taken_for_a_repeat(discord, launcher):
+    await launcher.start()
+    scene = await Scene.begin(discord, turns="open")
+    for _ in range(2):
+        # A restore winds back the ids of owed messages, and Discord still knows their nonces.
+        await until(lambda: not query(launcher.database, "SELECT 1 FROM outbox WHERE lane='send'"))
+        query(launcher.database, "DELETE FROM outbox")
+        query(launcher.database, "UPDATE sqlite_sequence SET seq = 100 WHERE name = 'outbox'")
+        scene.attack().expired = True
+        await until(lambda: len(scene.cards()) == scene.turn)
+
+
+async def test_sigterm_finishes_the_work_in_hand_and_takes_no_more(discord, launcher):
+    bot = await launcher.start()
+    scene = await Scene.begin(discord)
+    await until(scene.prompted)
+    slow = discord.hold(f"POST /channels/{scene.channel.id}/messages")
+    await scene.attack()
+    await until(lambda: slow.hits)
+    stopping = asyncio.create_task(bot.stop(signal.SIGTERM))
+    await until(lambda: "Finishing" in bot.output)
+
+    refusal = await discord.slash(scene.up, scene.channel, "pass")
+    assert refusal.private
+    assert "restarting, and nothing was changed" in refusal.text
+    slow.lift()
+    assert await stopping == 0
+    assert scene.prompted()
+    assert not query(launcher.database, "SELECT id FROM outbox WHERE lane = 'send'")
+    assert len(await scene.audit(launcher.database)) == 1
+    assert "Traceback" not in bot.output
