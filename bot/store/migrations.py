@@ -1,12 +1,14 @@
 """Brings a database's tables up to this release."""
 
+import asyncio
 import sqlite3
+import time
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.store.database import Database
+from bot.store.database import BUSY_SECONDS, Database
 from bot.store.errors import StorageError
 
 REVISIONS = ("0001",)
@@ -89,9 +91,14 @@ async def _pragma(database: Database, setting: str) -> None:
     """Set it on the writer, and outside any transaction, where SQLite would ignore it."""
     if not database.file:
         return
-    try:
-        async with database.writer.connect() as connection:
-            driver = (await connection.get_raw_connection()).driver_connection
-            await driver.execute_fetchall(f"PRAGMA {setting}")  # type: ignore[union-attr]
-    except sqlite3.Error as error:
-        raise database.explain(error) from error
+    give_up = time.monotonic() + BUSY_SECONDS
+    while True:
+        try:
+            async with database.writer.connect() as connection:
+                driver = (await connection.get_raw_connection()).driver_connection
+                await driver.execute_fetchall(f"PRAGMA {setting}")  # type: ignore[union-attr]
+                return
+        except sqlite3.Error as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
+                raise database.explain(error) from error
+        await asyncio.sleep(0.05)  # Changing the journal mode does not wait for a lock by itself.

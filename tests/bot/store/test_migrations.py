@@ -2,6 +2,7 @@
 
 import asyncio
 import shutil
+import sqlite3
 import sys
 import textwrap
 
@@ -101,6 +102,15 @@ async def test_processes_that_start_together_all_succeed(url, connect):
     await asyncio.gather(*(process.communicate(b"\n") for process in processes))
     assert [process.returncode for process in processes] == [0, 0]
     assert await revision(connect(url)) == REVISIONS[-1]
+
+
+async def test_a_new_sqlite_file_that_another_process_holds_is_waited_for(connect, tmp_path):
+    other = sqlite3.connect(tmp_path / "new.db")
+    other.execute("BEGIN IMMEDIATE")
+    asyncio.get_running_loop().call_later(0.2, other.close)
+    await migrate(database := connect(tmp_path / "new.db"))
+    async with database.read() as connection:
+        assert await connection.scalar(text("PRAGMA journal_mode")) == "wal"
 
 
 @pytest.mark.parametrize("kept", [0, 1])
