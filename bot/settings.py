@@ -51,11 +51,17 @@ class Settings(BaseSettings):
             ) from None
         except UnicodeDecodeError:
             raise HostError("The file .env is not UTF-8 text. Save it again as UTF-8.") from None
+        except OSError as error:
+            raise HostError(
+                f"The file .env cannot be read: {error.strerror}. Give it to this user."
+            ) from None
 
     @field_validator("discord_token", mode="before")
     @classmethod
     def _bare_token(cls, typed: Any) -> Any:
-        return typed.strip(" \t\r\n'\"").removeprefix("Bot ") if isinstance(typed, str) else typed
+        if not isinstance(typed, str):
+            return typed
+        return typed.strip(" \t\r\n\xa0\u200b'\"‘’“”<>").removeprefix("Bot ")
 
     @field_validator("log_level", mode="before")
     @classmethod

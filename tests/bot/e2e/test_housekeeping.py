@@ -27,7 +27,7 @@ async def test_all_of_a_servers_data_goes_thirty_days_after_removal(club, monkey
     await club.duel()
     await club.do(club.gm, "fight start", club.guild.create_text_channel("other"))
     await club.do(club.ana, "away", until="3 days")
-    await club.do(club.gm, "library create", kind="npc", name="Lurker")
+    await club.do(club.gm, "library npc", name="Lurker")
     await club.do(club.gm, "library share", name="Lurker", member=club.ana)
     other = club.env.create_guild("Stays")
     channel, member = other.create_text_channel("arena"), other.add_member(club.ana.user)
@@ -120,8 +120,3 @@ async def test_a_draft_lasts_a_week(club):
     assert "drafts" in await kept(club)
     await rounds(club, after_days=0.2)
     assert await kept(club) == {"records"}
-
-
-async def test_the_timer_does_the_rounds(club):
-    await club.env.advance_time(601)
-    assert len(list(Path(club.url).parent.glob("backups/*-daily.db"))) == 1

@@ -46,9 +46,9 @@ async def leave_traces(club):
     await club.do(ana, "rolls save", name=WORDS, dice="2d6")
     await club.do(ana, "sheet create", name="Spare", stats=f"weapon.{WORDS}=2x2")
     await club.do(ana, "join", character="Spare")
-    await club.do(gm, "library create", kind="npc", name="Lurker", stats="hp=6666")
+    await club.do(gm, "library npc", name="Lurker", stats="hp=6666")
     await club.do(gm, "library share", name="Lurker", member=ana)
-    await club.do(ana, "library create", kind="npc", name=f"{WORDS} king")
+    await club.do(ana, "library npc", name=f"{WORDS} king")
     await club.do(ana, "library share", name=f"{WORDS} king", member=ben)
     form = await club.do(ana, "sheet edit", name="Spare")
     assert (await club.submit(ana, form, name="Spare", stats=f"{WORDS}=1")).refused
@@ -93,6 +93,7 @@ async def test_erasure_leaves_no_trace_and_every_fight_whole(club):
     before, bens = await club.dump(), await export(club, ben)
     await club.do(ana, "privacy delete")
     assert await club.dump() == before
+    assert club.last("leaps")
 
     assert "on this server is deleted" in await erase(club, ana)
     after = await club.dump()
@@ -101,7 +102,7 @@ async def test_erasure_leaves_no_trace_and_every_fight_whole(club):
         assert trace not in repr(after)
     for trace in (WORDS.encode(), str(ana.id).encode(), ana.id.to_bytes(8)):
         assert trace not in stored_bytes(club)
-    assert not any(WORDS in post for post in club.posts())
+    assert not any("leaps" in post for post in club.posts())
     assert "Ben cheers @erased-" in repr(after["entries"])
     assert (await export(club, ben))["servers"][0]["fights"][1] == bens["servers"][0]["fights"][1]
     assert [record.name for record in after["records"]] == ["Lurker"]

@@ -8,7 +8,7 @@ import yarl
 from bot.client import Fracas
 from bot.settings import Settings
 from bot.store import retention
-from bot.store.backups import DAY
+from bot.store.backups import DAY, Backups
 from bot.store.documents import SERVERS
 from bot.store.opening import opened
 from bot.store.shards import Shards
@@ -44,5 +44,8 @@ async def test_a_new_session_tells_a_removed_server_from_an_unavailable_one(
             clock[0] += 30 * DAY
         async with database.read() as connection:
             assert await retention.known_servers(connection, Shards()) == {stays: None, down: None}
+        backups = Backups.configured(settings)
+        bot._keep_house.change_interval(seconds=0.05)  # The same rounds, now by the bot's timer.
+        await until(lambda: backups.kept()[-1].taken_at == clock[0])
         await bot.finish()
         await running
