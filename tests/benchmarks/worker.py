@@ -1,50 +1,38 @@
-"""What the worker costs its caller: `python -m tests.benchmarks.worker`.
+"""Other members' attacks while /gm simulate runs: `python -m tests.benchmarks.worker`.
 
-An attack here is its share of the event loop: load, step and dump, with no database or Discord.
-Its wall time is taken with the worker idle, and then simulating. Run it on a quiet machine.
+The bot and its worker share one core. Quiet spells and simulations take turns.
 """
 
 import asyncio
-from random import Random
-from statistics import median, quantiles
-from time import perf_counter
+import sys
+from itertools import cycle
+from statistics import median
 
 import psutil
 
-from bot.worker import Limits, Worker
-from rules import GM, Begin, RandomDice, codec, get_system, plan, step
-from rules.simulation import MAX_RUNS
-from tests.rules.contract import skirmish
+from tests.benchmarks.rig import running, spread, stock, timed, verdict
 
-PAUSE = 0.01
-
-
-async def latencies(fight, dice):
-    parts, times = codec.dump_fight(fight), []
-    for _ in range(300):
-        due = perf_counter() + PAUSE
-        await asyncio.sleep(PAUSE)
-        loaded = codec.load_fight(fight.system, parts)
-        codec.dump_fight(step(loaded, plan(loaded, loaded.up[0]), dice)[0])
-        times.append((perf_counter() - due) * 1000)
-    return f"median {median(times):.2f} ms, 95th percentile {quantiles(times, n=20)[-1]:.2f} ms"
+FIGHTS, SPELLS, QUIET_ATTACKS, MOST = 50, 3, 150, 2
 
 
 async def main():
-    dice, worker = RandomDice(Random(0)), Worker(Limits(simulation_seconds=5))
-    fight, _ = step(skirmish(get_system("delta"), size=4), Begin(), dice)
-    for state in ("cold", "warm"):
-        start = perf_counter()
-        await worker.odds(fight, plan(fight, fight.up[0]), GM)
-        print(f"Odds with a chart, {state}: {perf_counter() - start:.2f} s")
-    print("Attacks, worker idle:", await latencies(fight, dice))
-    busy = asyncio.create_task(worker.simulate(fight, MAX_RUNS))
-    print("Attacks, worker busy:", await latencies(fight, dice))
-    await busy
-    for name, pid in (("Caller", None), ("Worker", worker.pid)):
-        print(f"{name}: {psutil.Process(pid).memory_info().rss / 2**20:.0f} MiB")
-    await worker.close()
+    async with running() as bot:
+        simulated, *others = await stock(bot, FIGHTS)
+        scenes, quiet, busy = cycle(others), [], []
+        for _ in range(SPELLS):
+            quiet += [await timed(next(scenes).attack()) for _ in range(QUIET_ATTACKS)]
+            simulation = asyncio.create_task(simulated.as_gm("gm simulate", fights=10_000))
+            while not simulation.done():
+                busy.append(await timed(next(scenes).attack()))
+            assert simulation.result().body["files"]
+        (worker,) = psutil.Process(bot.processes[0].pid).children()
+        print(f"The worker holds {worker.memory_info().rss / 2**20:.0f} MiB until it is idle")
+        await bot.processes[0].stop()
+    print(f"Usually: {spread(quiet)}")
+    print(f"While simulating: {spread(busy)}")
+    ratio = median(busy) / median(quiet)
+    return verdict(f"{ratio:.2f}x the usual, at most {MOST}x", ratio <= MOST)
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    sys.exit(not asyncio.run(main()))
