@@ -6,7 +6,7 @@ from bot.game.story import PRIVATE_ROLL, Told
 from bot.game.table import Table
 from bot.render import text
 from bot.render.post import ACCENT, Post, button, notice, paged
-from rules.events import Decided, Event, Strike
+from rules.events import Decided, Event, RoundStarted, Strike
 from rules.names import visible
 
 _WHY = {
@@ -82,7 +82,7 @@ def footer(told: Told) -> str:
 
 
 def _leads(event: Event) -> bool:
-    return isinstance(event, Strike | Decided)
+    return isinstance(event, Strike | RoundStarted | Decided)
 
 
 def _colour(told: Told, strikes: list[Strike]) -> discord.Colour:

@@ -129,11 +129,11 @@ def _turn_buttons(table: Table, token: int, called: list[Combatant]) -> list[But
 
 def _call(table: Table, users: tuple[int, ...], played: list[Combatant], *, alone: bool) -> str:
     who = _mentions(users) or "GM"
-    if alone:
-        return (
-            f"{who}, your turn as {_names(played)} · round {table.fight.round}{_due(table, played)}"
-        )
-    return f"{who}: {_names(played)}{_due(table, played)}"
+    if not alone:
+        return f"{who}: {_names(played)}{_due(table, played)}"
+    notes = text.escape(" · ".join(view_combatant(table.fight, played[0], PUBLIC).notes))
+    when = f"Round {table.fight.round}{_due(table, played)}"
+    return f"{who}, your turn as {_names(played)}\n{when}\n{notes}".strip()
 
 
 def _news(table: Table, one: Combatant, entries: dict[int, Entry]) -> list[str]:

@@ -103,7 +103,7 @@ def _lines(table: Table, view: FightView) -> list[str]:
     lines += [text.drawing(view.drawing)] if view.drawing else []
     legend = " · ".join(f"{mark} {text.escape(side)}" for side, mark in marks.items())
     footnotes = (
-        legend,
+        legend and f"Sides: {legend}",
         view.field and f"Field: {text.escape(view.field)}",
         view.options and f"House rules: {text.escape(format_stats(view.options))}",
         table.desk.settings.deadline and describe_settings(table.desk.settings)[0],

@@ -22,7 +22,7 @@ async def test_a_fight_from_start_to_end_with_a_restart(club):
     await club.do(ben, "join", character="bo")
     begun = await club.do(gm, "gm begin")
     assert "Round 1 begins" in begun
-    assert club.pings(ana) == [f"<@{ana.id}>, your turn as Vex · round 1"]
+    assert club.pings(ana) == [f"<@{ana.id}>, your turn as Vex\nRound 1"]
 
     old_prompt = club.last("Attack")
     await club.restart()

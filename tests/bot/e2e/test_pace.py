@@ -73,7 +73,7 @@ async def test_a_pause_stops_turns_and_deadlines(club):
     assert "paused" in await club.refused_press(club.ana, prompt, "Pass")
     assert "paused" in await club.tracker()
     await club.do(club.gm, "gm resume")
-    assert f"as Vex · round 1 · due <t:{club.now + DAY}:R>" in club.pings(club.ana)[-1]
+    assert f"as Vex\nRound 1 · due <t:{club.now + DAY}:R>" in club.pings(club.ana)[-1]
 
 
 async def test_downtime_skips_nobody_and_ends_in_one_message(club):

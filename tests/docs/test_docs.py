@@ -1,0 +1,101 @@
+"""Every example in the manual runs, and every link and command that it names exists."""
+
+import doctest
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from discord import AppCommandOptionType
+
+from tests.docs.reference import PAGE, reference, slash_commands
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+COMMANDS = {command.qualified_name: command for command in slash_commands()}
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL
+    )
+
+
+def pages(language=None):
+    chosen = [page for page in PAGES if not language or blocks(page, language)]
+    return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
+
+
+def parse(typed):
+    """A slash command's name, and its options as text."""
+    name, *parts = re.split(r" (\w+):(?!//)", typed.removeprefix("/"))
+    return name, dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def test_the_command_reference_is_current():
+    assert PAGE.read_text("utf-8") == reference(), "run python -m tests.docs.reference"
+
+
+@pages("console")
+def test_shell_examples_print_what_they_show(page, tmp_path):
+    shutil.copytree(ROOT / "docs" / "examples", tmp_path, dirs_exist_ok=True)
+    for block in blocks(page, "console"):
+        for example in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
+            command, _, shown = example.partition("\n")
+            program, *arguments = shlex.split(command)
+            assert program == "fracas"
+            ran = subprocess.run(
+                [sys.executable, "-m", "bot", *arguments],
+                cwd=tmp_path,
+                capture_output=True,
+                text=True,
+                check=False,
+            )
+            printed = "\n".join(map(str.rstrip, (ran.stdout + ran.stderr).splitlines())).strip()
+            pattern = ".*".join(
+                map(re.escape, re.split(r"\n?^\.\.\.$\n?", shown.strip(), flags=re.MULTILINE))
+            )
+            assert re.fullmatch(pattern, printed, re.DOTALL), f"{command}\n{printed}"
+
+
+@pages("discord")
+async def test_discord_examples_are_accepted(page, club):
+    members = {"GM": club.gm, "Player": club.ana}
+    readers = {AppCommandOptionType.integer: int, AppCommandOptionType.boolean: "True".__eq__}
+    for line in "".join(blocks(page, "discord")).splitlines():
+        who, _, typed = line.partition(": ")
+        name, texts = parse(typed)
+        kinds = {option.display_name: option.type for option in COMMANDS[name].parameters}
+        options = {key: readers.get(kinds[key], str)(text) for key, text in texts.items()}
+        await club.do(members[who], name, **options)
+
+
+@pages("pycon")
+def test_python_examples_run(page):
+    example = doctest.DocTestParser().get_doctest("".join(blocks(page, "pycon")), {}, "", None, 0)
+    assert doctest.DocTestRunner().run(example).failed == 0
+
+
+@pages()
+def test_slash_commands_in_the_text_exist_with_those_options(page):
+    roots = {name.split()[0] for name in COMMANDS}
+    for typed in re.findall(r"`(/(?!var`)[a-z]+(?: [^`]*)?)`", page.read_text("utf-8")):
+        name, options = parse(typed)
+        if options:
+            assert options.keys() <= {one.display_name for one in COMMANDS[name].parameters}, typed
+        else:
+            assert name in COMMANDS or name in roots or name.split()[0] in COMMANDS, typed
+
+
+@pages()
+def test_links_lead_somewhere(page):
+    links = re.findall(r'(?:\]\(|src=")(?!https?:)([^)"#]*)(?:#([^)]*))?', page.read_text("utf-8"))
+    for path, anchor in links:
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]

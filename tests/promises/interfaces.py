@@ -1,0 +1,82 @@
+"""Everything that a release offers, one line for each thing that must go on working."""
+
+import inspect
+from pathlib import Path
+
+from discord.app_commands import ContextMenu
+
+import rules
+from bot.commands.components import HANDLERS
+from bot.commands.tree import COMMANDS
+from bot.render.post import ID_VERSION
+from bot.settings import Settings
+from rules.models import choices_of
+from rules.systems import SYSTEMS
+from tests.docs.reference import shell_commands, slash_commands
+
+PROMISED = Path(__file__).with_name("interfaces.txt")
+
+
+def offered():
+    """What is required is listed whole, so that requiring more counts as a change."""
+    return {*_discord(), *_shell(), *_python(), *_notation()}
+
+
+def _discord():
+    for command in slash_commands():
+        name = f"/{command.qualified_name}"
+        yield f"{name} requires {[one.display_name for one in command.parameters if one.required]}"
+        for option in command.parameters:
+            yield f"{name} {option.display_name}: {option.type.name}"
+            yield from (f"{name} {option.display_name}={one.value}" for one in option.choices)
+    yield from (f"menu {one.name}" for one in COMMANDS if isinstance(one, ContextMenu))
+    for name, handler in HANDLERS.items():
+        _, *parameters = inspect.signature(handler).parameters.values()
+        yield f"button {ID_VERSION}:{name} {[one.annotation.__name__ for one in parameters]}"
+
+
+def _shell():
+    for name, command in shell_commands().items():
+        yield f"fracas {name} requires {[one.name for one in command.params if one.required]}"
+        for parameter in command.params:
+            if parameter.param_type_name == "option":
+                yield from (
+                    f"fracas {name} {o}" for o in (*parameter.opts, *parameter.secondary_opts)
+                )
+    yield from (f"setting {name.upper()}" for name in Settings.model_fields)
+
+
+def _python():
+    for name in rules.__all__:
+        thing = getattr(rules, name)
+        yield f"rules.{name}"
+        if callable(thing) and thing not in (rules.Dice, rules.RuleError):
+            parameters = inspect.signature(thing).parameters.values()
+            yield f"rules.{name} requires {[p.name for p in parameters if p.default is p.empty]}"
+            for place, one in enumerate(parameters):
+                position = "" if one.kind is one.KEYWORD_ONLY else f"{place}: "
+                yield f"rules.{name}({position}{one.name})"
+        members = vars(thing) if inspect.isclass(thing) else {}
+        for member, value in members.items():
+            if not member.startswith("_") and (callable(value) or isinstance(value, property)):
+                yield f"rules.{name}.{member}"
+
+
+def _notation():
+    for id_, system in SYSTEMS.items():
+        yield from (f"{id_} action {verb}" for verb in system.verbs)
+        yield from (f"{id_} turns {mode}" for mode in system.turn_modes)
+        for shelf, names in vars(system.catalog).items():
+            yield from (f"{id_} {shelf} {name}" for name in names)
+        for kind in ("sheet", "options", "circumstances", "orders", "board"):
+            for key, field in getattr(system, f"{kind}_model").fields().items():
+                yield f"{id_} {kind} {key}"
+                yield from (f"{id_} {kind} {key}={v}" for v in choices_of(field.annotation))
+
+
+def promised():
+    return set(PROMISED.read_text("utf-8").splitlines()) if PROMISED.exists() else set()
+
+
+if __name__ == "__main__":
+    PROMISED.write_text("".join(f"{line}\n" for line in sorted(promised() | offered())), "utf-8")

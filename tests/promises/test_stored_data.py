@@ -1,0 +1,97 @@
+"""What each release stored or exported opens, whole, and can be played on."""
+
+import json
+import shutil
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from bot.files import read_records
+from bot.game import audit, gm, history, rolls, shelf, transfer, turns, undo
+from bot.game.access import look
+from bot.game.call import Call
+from bot.render.transcripts import FORMATS
+from bot.store.database import Database
+from bot.store.migrations import migrate
+from tests.promises.freeze import FILE_FORMATS, FOLDER
+
+RELEASES = sorted(Path(__file__).parent.glob("release-*"))
+FIGHTS = [
+    pytest.param(release, system, id=f"{release.name}-{system}")
+    for release in RELEASES
+    for system in json.loads((release / "facts.json").read_text())["fights"]
+]
+
+
+@pytest.fixture
+def facts(release):
+    return json.loads((release / "facts.json").read_text())
+
+
+@pytest.fixture
+async def call(release, facts, tmp_path):
+    """Makes a new call on a migrated copy of the release's database."""
+    database, causes = Database(str(shutil.copy(release / "fracas.sqlite", tmp_path))), count()
+    await migrate(database)
+    base = Call(database=database, now=facts["now"], guild_id=facts["guild"], sees=lambda _: True)
+    yield lambda user, channel=0: replace(
+        base, user_id=user, channel_id=channel, cause=f"later-{next(causes)}"
+    )
+    await database.close()
+
+
+def test_todays_format_is_frozen():
+    assert FOLDER in RELEASES, "run python -m tests.promises.freeze"
+
+
+@pytest.mark.parametrize(("release", "system"), FIGHTS)
+async def test_a_fight_in_mid_turn_is_read_played_on_and_undone(call, facts, system):
+    known = facts["fights"][system]
+
+    def as_gm():
+        return call(facts["gm"], known["channel"])
+
+    table = await look(as_gm())
+    assert {one.name: one.hp for one in table.fight.combatants.values()} == known["hp"]
+    assert (table.fight.round, table.desk.settings.deadline) == (known["round"], 2 * 86_400)
+    story = await history.read(as_gm(), table)
+    assert len(story) == known["entries"]
+    assert all("rings." in write(table, story) for _, write in FORMATS.values())
+
+    # The Pass button that the release posted still names this turn and this choice.
+    _, _, fight_id, token, actor_id, group, _ = known["buttons"]["Pass"].split(":")
+    (actor,) = turns.holders(table, known["player"], int(token), int(actor_id))
+    (choice,) = [c for c in turns.choices(table, actor) if turns.fingerprint(c.button) == group]
+    player, chosen = call(known["player"], known["channel"]), turns.fingerprint(choice.act)
+    await turns.choose(player, int(fight_id), int(token), actor.id, chosen)
+    played = await gm.next_turn(as_gm(), "", by_orders=True)
+    back = await undo.undo(as_gm(), table.row.id, known["entries"] + 1, played.row.last_entry)
+    assert back.fight == table.fight
+    emptied = await undo.undo(as_gm(), table.row.id, 1, back.row.last_entry)
+    assert emptied.fight.combatants == {}
+    assert (await undo.redo(as_gm())).fight == table.fight
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+async def test_exports_import_as_what_the_database_holds(release, call, facts):
+    def read(data):
+        return read_records(data, "export", default_kind="character", default_system="delta")
+
+    for name, on, owner in (("sheets", shelf.SHEETS, "ana"), ("library", shelf.LIBRARY, "gm")):
+        stored = read(await transfer.export(call(facts[owner]), on, "", "json"))
+        assert {record.kind for record in stored} == set(on)
+        for ending in FILE_FORMATS:
+            assert read((release / f"{name}.{ending}").read_bytes()) == stored
+    assert list(await shelf.browse(call(facts["ana"]), shelf.LIBRARY)) == ["Lich"]
+    assert await rolls.saved(call(facts["ana"])) == {"fireball": "8d6"}
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+async def test_an_audit_still_verifies(release, call, facts):
+    exported = audit.Audit.model_validate_json((release / "audit.json").read_bytes())
+    table = await history.pick(call(facts["ana"]), "Dock Nine")
+    again = await history.dice_audit(call(facts["ana"]), table)
+    assert audit.faults(exported) == audit.faults(again) == []
+    assert again.seal == exported.seal
