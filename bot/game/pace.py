@@ -91,7 +91,10 @@ async def set_away(call: Call, typed: str) -> tuple[int | None, list[Sitting]]:
 
 
 def mark_away(table: Sitting, seat: int, until: int | None) -> None:
-    was_away = table.desk.away.pop(seat, None) is not None
+    old = table.desk.away.pop(seat, 0)
+    # An absence that has run out matters only to a turn that opened, unannounced, during it.
+    unannounced = (turn.since < old for turn in table.desk.turns.values() if turn.seat == seat)
+    was_away = old > table.now or any(unannounced)
     if until:
         table.desk.away[seat] = until
     played = [one for one in table.fight.combatants.values() if one.controller == seat]

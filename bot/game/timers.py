@@ -20,7 +20,7 @@ async def wake(call: Call, fight_id: int, outages: Sequence[Outage]) -> None:
         slept_through = any(began < table.row.wake_at <= ended for began, ended in outages)
         _give_back_lost_time(table, outages)
         for seat, until in list(table.desk.away.items()):
-            if until <= call.now and any(turn.seat == seat for turn in table.desk.turns.values()):
+            if until <= call.now:
                 pace.mark_away(table, seat, None)
         running = {id_: t for id_, t in table.desk.turns.items() if t.due and not t.late}
         dues = {id_: turn.due for id_, turn in running.items() if turn.due}

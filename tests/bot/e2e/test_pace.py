@@ -119,6 +119,18 @@ async def test_an_absent_player_is_played_by_their_orders_in_every_fight(club):
     assert await club.up() == ["Vex"]
 
 
+async def test_an_absence_that_is_over_does_not_restart_a_later_turn(club):
+    await timed(club, missed="skip")
+    await club.do(club.ben, "away", until="1h")
+    await club.wait(2 * HOUR)
+    await club.do(club.ana, "pass")
+    await club.wait(18 * HOUR)
+    await club.do(club.ben, "away", until="off")
+    await club.wait(6 * HOUR)
+    assert [ping[0] for ping in club.pings(club.ben)] == ["<", "⏰"]
+    assert await club.up() == ["Ogre"]
+
+
 async def test_a_fight_waits_for_its_only_player_and_pings_them_on_their_return(club):
     await club.duel()
     await club.do(club.gm, "gm remove", name="Mara")
