@@ -1,6 +1,8 @@
 """`fracas backup` and `fracas restore`, for a SQLite database."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -10,11 +12,23 @@ import typer
 from bot.errors import HostError
 
 
+@contextmanager
+def _plain_file_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HostError(
+            f"{error.filename} cannot be used: {error.strerror}. Use a file that belongs to the "
+            "bot's user, in the database's folder."
+        ) from error
+
+
+@_plain_file_errors()
 def backup(
     file: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[FILE]",
+            metavar="FILE",
             help="A new file. Without it, one in the backups' folder that expires.",
         ),
     ] = None,
@@ -41,10 +55,13 @@ def backup(
     typer.echo(f"Backed up to {file.absolute()}, and checked it.")
 
 
+@_plain_file_errors()
 def restore(
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", help="A backup's name or path. Without it, list them."),
+        typer.Argument(
+            metavar="FILE", readable=False, help="A backup's name or path. Without it, list them."
+        ),
     ] = None,
 ) -> None:
     """Put a backup in the database's place, keeping what it replaces. Stop the bot first."""
@@ -53,14 +70,16 @@ def restore(
 
     backups = Backups.configured(Settings.load())
     if not file:
-        if not (names := [one.path.name for one in backups.kept() if one.kind != "damaged"]):
+        if not (kept := [one for one in backups.kept() if one.kind != "damaged"]):
             raise HostError(f"There are no backups in {backups.folder}. Name a file to restore.")
         typer.echo(f"Backups in {backups.folder}, with the time in UTC:")
-        typer.echo("\n".join(f"  {name}" for name in names))
-        typer.echo(f"To restore the newest: fracas restore {names[-1]}")
+        typer.echo("\n".join(f"  {one.path.name}" for one in kept))
+        newest = max(kept, key=lambda one: (one.kind != "replaced", one.taken_at))
+        typer.echo(f"To restore the newest backup: fracas restore {newest.path.name}")
         return
     if not (source := next((p for p in (file, backups.folder / file) if p.is_file()), None)):
         raise HostError(f"There is no file {file}. `fracas restore` lists the backups.")
+    source.open("rb").close()  # SQLite would not say why it cannot.
     replaced = backups.restore(source, int(time.time()))
     typer.echo(f"Checked {source.name}, and restored it to {backups.file}.")
     if replaced:

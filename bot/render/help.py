@@ -17,7 +17,8 @@ You are pinged on your turn: press a button, or use `/attack`.
 
 **To run a fight:** `/fight start`, then `/gm add` some enemies, then `/gm begin`.
 
-`/status` shows where things stand, and `/fight list` which fights are waiting on you.""",
+`/status` shows where things stand, and `/fight list` which fights are waiting on you. \
+`/privacy about` says what the bot stores.""",
     ),
     "playing": (
         "Playing",

@@ -25,8 +25,8 @@ rolls, queued actions and narration.
 **Kept, with no link to you:** each fight's log and dice, and the names and stats of what you \
 put into it. Your characters pass to the GM. A fight that you alone run waits for a moderator to \
 name a GM, so use `/gm share` first if you can.
-**In Discord:** your narration is taken off the bot's cards. Its other old messages stay, even those \
-that mention you, and a moderator can delete them.
+**In Discord:** your narration is taken off the bot's cards. Its other old messages stay, even \
+those that mention you, and a moderator can delete them.
 
 This cannot be undone. `/privacy export` gives you a copy first."""
 

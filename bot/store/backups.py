@@ -42,7 +42,7 @@ class Backups:
 
     @classmethod
     def of(cls, file: Path, settings: Settings) -> Self:
-        folder = (settings.backup_dir or file.parent / "backups").expanduser()
+        folder = (settings.backup_dir or file.parent / "backups").expanduser().absolute()
         return cls(file, folder, settings.backup_days)
 
     @classmethod

@@ -30,6 +30,7 @@ def fracas(*arguments, **environment):
         (["backup"], "There is no database at"),
         (["restore"], "There are no backups in"),
         (["restore", "lost.db"], "There is no file lost.db"),
+        (["restore", "x" * 300], "cannot be used: File name too long"),
         (["forget", "ana"], "not a user id"),
         (["forget", "9" * 19], "not a user id"),
         (["forget", f"<@{10**17}>"], "The database is not ready"),
@@ -54,7 +55,8 @@ def test_a_named_backup_overwrites_nothing_and_restores_on_a_new_machine(databas
     assert fracas("restore", "50% #1?.db") == "Checked 50% #1?.db, and restored it to fracas.db.\n"
     assert "checked it" in fracas("backup", BACKUP_DIR="kept/here")
     advice = fracas("restore", BACKUP_DIR="kept/here").split()[-2:]
-    assert "What it replaced is kept as kept" in fracas(*advice, BACKUP_DIR="kept/here")
+    assert "What it replaced is kept" in fracas(*advice, BACKUP_DIR="kept/here")
+    assert fracas("restore", BACKUP_DIR="kept/here").split()[-2:] == advice
 
 
 def test_doctor_without_a_token_still_checks_the_disk_and_the_database(database_file, monkeypatch):
