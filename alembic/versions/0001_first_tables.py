@@ -143,7 +143,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_outbox")),
         sqlite_autoincrement=True,
     )
-    op.create_index(op.f("ix_outbox_due_at"), "outbox", ["due_at"], unique=False)
+    op.create_index(op.f("ix_outbox_due_at_guild_id"), "outbox", ["due_at", "guild_id"])
     op.create_index(op.f("ix_outbox_fight_id"), "outbox", ["fight_id"], unique=False)
     op.create_table(
         "shares",

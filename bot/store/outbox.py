@@ -82,7 +82,8 @@ async def forbidden(
     query = queues.where(outbox.c.guild_id == guild_id, outbox.c.due_at.is_(None))
     if within:
         query = query.join(fights).where(
-            (fights.c.channel_id == within) | (fights.c.parent_id == within)
+            fights.c.guild_id == guild_id,
+            (fights.c.channel_id == within) | (fights.c.parent_id == within),
         )
     return [(fight_id, lane) for fight_id, lane in await connection.execute(query)]
 

@@ -110,9 +110,10 @@ outbox = Table(
     _required("entry", Integer),
     _required("cause", Text),
     _required("about", JSON),
-    Column("due_at", BigInteger, index=True),
+    Column("due_at", BigInteger),
     _required("attempts", Integer),
     Index(None, "fight_id"),
+    Index(None, "due_at", "guild_id"),
     sqlite_autoincrement=True,
 )
 

@@ -109,7 +109,7 @@ async def test_a_new_sqlite_file_that_another_process_holds_is_waited_for(connec
     other.execute("BEGIN IMMEDIATE")
     asyncio.get_running_loop().call_later(0.2, other.close)
     await migrate(database := connect(tmp_path / "new.db"))
-    async with database.read() as connection:
+    async with database.write() as connection:
         assert await connection.scalar(text("PRAGMA journal_mode")) == "wal"
 
 

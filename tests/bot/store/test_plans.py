@@ -18,7 +18,8 @@ WHOLE_TABLE = re.compile(r"^SCAN (?!CONSTANT)|Seq Scan")
 
 async def multiply(database):
     """Store every row 2,000 times over, as other members' on a hundred servers."""
-    shifts = dict.fromkeys(DISTINCT, "n * 100") | {"guild_id": "n / 20"}
+    # The messages that pile up are those that Discord forbids, which have no due time.
+    shifts = dict.fromkeys(DISTINCT, "n * 100") | {"guild_id": "n / 20", "due_at": "NULL"}
     async with database.write() as connection:
         for table in schema.metadata.sorted_tables:
             copy = (c + literal_column(shifts[c.name]) if c.name in shifts else c for c in table.c)
