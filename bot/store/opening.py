@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from bot.settings import Settings
 from bot.store import migrations, snapshots
+from bot.store.apart import migrate_apart
 from bot.store.backups import Backups
 from bot.store.database import Database
 from bot.store.lock import sole_use
@@ -23,7 +24,7 @@ async def opened(settings: Settings) -> AsyncIterator[Database]:
             stack.enter_context(sole_use(database.file))
             await asyncio.to_thread(_prepare, Backups.of(database.file, settings))
         stack.push_async_callback(database.close)
-        await migrations.migrate(database)
+        await migrate_apart(database)
         yield database
 
 

@@ -19,6 +19,14 @@ async def test_a_first_start_serves_a_fight_and_stops_cleanly(discord, launcher)
     assert "Traceback" not in bot.output
 
 
+async def test_a_first_start_does_not_load_the_migrations_into_the_bot(launcher):
+    bot = await launcher.start(PYTHONPROFILEIMPORTTIME=1)
+    await bot.stop()
+    assert "sqlalchemy" in bot.output
+    for heavy in ("alembic", "matplotlib", "openpyxl"):
+        assert heavy not in bot.output
+
+
 async def test_commands_are_synced_only_when_they_have_changed(discord, launcher):
     for _ in range(2):
         await (await launcher.start()).kill()
