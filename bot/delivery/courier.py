@@ -134,14 +134,16 @@ class Courier:
             call = Call(database=self._database, now=self._clock(), guild_id=row.guild_id)
             await lifecycle.abandon(call, row.channel_id)
         async with self._database.write(row.guild_id) as connection:
+            notes: dict[int, dict[str, int]] = {}
             for owed in outcome.queue:
                 if not (message_id := outcome.sent.get(owed.id)):
                     continue
                 if owed.kind == "tracker":
                     await fights.set_tracker(connection, row.id, message_id)
                 elif owed.kind in ("card", "prompt"):
-                    column = {f"{owed.kind}_id": message_id}
-                    await log.annotate(connection, row.id, owed.entry, **column)
+                    notes.setdefault(owed.entry, {})[f"{owed.kind}_id"] = message_id
+            for entry, columns in notes.items():
+                await log.annotate(connection, row.id, entry, **columns)
             if done := [owed.id for owed in outcome.queue if gone or owed.id in outcome.sent]:
                 await outbox.remove(connection, done)
             if failure and not gone:

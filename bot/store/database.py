@@ -28,7 +28,9 @@ class Database:
         )
         # One SQLite writer queues fairly; many would poll for the lock and starve each other.
         self.writer = self._engine(connections=1 if self.file else 5)
-        self.readers = self._engine(connections=2, isolation_level="AUTOCOMMIT")
+        self.readers = self._engine(
+            connections=2, isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True
+        )
         if self.file:
             event.listen(self.writer.sync_engine, "begin", _begin_immediately)
         self._lockout: exc.OperationalError | None = None

@@ -8,6 +8,7 @@ import psutil
 import pytest
 import pytest_asyncio
 
+from bot.commands.exchange import SLOW_UPLOAD
 from tests.bot.process.launcher import Launcher
 from tests.bot.process.loopback import Loopback, until
 from tests.bot.process.scene import Scene, query
@@ -227,6 +228,17 @@ async def test_a_backlog_defers_privately_and_then_posts_its_cards(discord, laun
     assert refused.reply.text.startswith("⚠️")
     await until(scene.prompted)
     assert len(await scene.audit(launcher.database)) == 1
+
+
+async def test_a_large_file_is_not_raced_against_the_first_response(discord):
+    scene = await Scene.begin(discord, size=4, turns="open")
+    for player in scene.players[::2] * 45:
+        await discord.slash(player, scene.channel, "attack", target="Hero 1", say="Bang! " * 500)
+    export = discord.slash(scene.gm, scene.channel, "fight export")
+    (file,) = (await export).body["files"].values()
+    assert len(file) > SLOW_UPLOAD
+    assert export.deferred
+    assert export.reply.private
 
 
 async def test_a_locked_database_is_owned_up_to_and_can_still_be_read(discord, launcher, scene):
