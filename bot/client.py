@@ -94,7 +94,6 @@ class Fracas(discord.AutoShardedClient):
     async def on_shard_disconnect(self, shard_id: int) -> None:
         self._disconnected.add(shard_id)
         self._membership.note_disconnection(shard_id)
-        self.timekeeper.was_away = True
 
     async def on_shard_connect(self, shard_id: int) -> None:
         self._membership.note_new_session(shard_id)

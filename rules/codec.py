@@ -5,10 +5,11 @@ A fight is stored as named parts, so that a log entry can keep just the parts th
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, get_args
+from typing import Any
 
 from pydantic import TypeAdapter
 
+from rules import actions
 from rules.actions import Action
 from rules.events import Event
 from rules.state import Combatant, Fight
@@ -18,7 +19,23 @@ Parts = Mapping[str, Any]
 """By name. In an image, None stands for a part that does not exist."""
 
 _TURN = ("turns", "round", "up", "begun", "done", "sides", "decided")
-_ACTIONS = {action.__name__.lower(): action for action in get_args(Action)}
+_KINDS = {
+    actions.Act: "act",
+    actions.Add: "add",
+    actions.Afflict: "afflict",
+    actions.Assign: "assign",
+    actions.Begin: "begin",
+    actions.Change: "change",
+    actions.Lift: "lift",
+    actions.Remove: "remove",
+    actions.SetField: "set_field",
+    actions.SetHp: "set_hp",
+    actions.SetOrders: "set_orders",
+    actions.SetRules: "set_rules",
+    actions.Skip: "skip",
+}
+"""The name under which each action is stored for good."""
+_ACTIONS = {kind: action for action, kind in _KINDS.items()}
 
 
 def dump_fight(fight: Fight) -> dict[str, Any]:
@@ -83,7 +100,7 @@ def load_event(stored: Mapping[str, Any]) -> Event:
 
 def dump_action(action: Action) -> dict[str, Any]:
     kind = type(action)
-    return {"kind": kind.__name__.lower(), **_adapter(kind).dump_python(action, mode="json")}
+    return {"kind": _KINDS[kind], **_adapter(kind).dump_python(action, mode="json")}
 
 
 def load_action(stored: Mapping[str, Any]) -> Action:

@@ -61,6 +61,7 @@ def _apply(scene: Scene, action: Action) -> None:  # noqa: C901 - one flat case 
         case Assign(target, controller):
             one = fight.get(target)
             one.controller = controller
+            one.orders = one.orders.changed(dict.fromkeys(one.orders.personal, "default"))
             scene.say(f"{one.name} passes to {'the GM' if controller is None else 'a new player'}")
         case SetHp(target, hp):
             _set_hp(scene, fight.get(target), hp)

@@ -38,7 +38,6 @@ class CombatantView:
     side: str
     controller: int | None
     hidden: bool
-    summoned: bool
     standing: bool
     up: bool
     done: bool
@@ -103,7 +102,6 @@ def view_combatant(fight: Fight, one: Combatant, viewer: Viewer) -> CombatantVie
         side=one.side,
         controller=one.controller,
         hidden=one.hidden,
-        summoned=one.master is not None,
         standing=one.standing,
         up=one.id in fight.up and not fight.decided,
         done=one.id in fight.done,

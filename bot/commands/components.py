@@ -19,6 +19,8 @@ def handles(name: str) -> Callable[[HandlerT], HandlerT]:
     """Register for ids of this name. After the exchange come the id's arguments, as annotated."""
 
     def register(handler: HandlerT) -> HandlerT:
+        _, *parameters = inspect.signature(handler).parameters.values()
+        assert all(one.annotation in (int, str) for one in parameters), "an id holds no other"
         HANDLERS[name] = handler
         return handler
 
@@ -57,7 +59,7 @@ def text_box(label: str, value: str, *, most: int, hint: str = "") -> discord.ui
     return discord.ui.Label(text=label, description=hint or None, component=box)
 
 
-def answers(exchange: Exchange) -> dict[str, str]:
-    data: Any = exchange.interaction.data
+def answers(interaction: discord.Interaction) -> dict[str, str]:
+    data: Any = interaction.data
     boxes = (row["component"] for row in data["components"])
     return {box["custom_id"]: box.get("value") or "" for box in boxes}

@@ -15,7 +15,7 @@ from bot.game.access import look
 from bot.game.table import Table
 from bot.render import menus, transcripts
 from bot.render.history import fight_list, log_page
-from bot.render.post import attachment, notice
+from bot.render.post import attachment, button, notice
 from rules.errors import RuleError
 from rules.state import TurnMode
 
@@ -137,7 +137,8 @@ async def reveal_button(exchange: Exchange, fight_id: int) -> None:
 async def add_to_log(interaction: Interaction, message: Message) -> None:
     exchange, words = Exchange.of(interaction), message.clean_content
     entry = await narration.add_story(exchange.call, message.id, message.author.id, words)
-    await exchange.tell(notice(f"Added to the log as entry #{entry.number}."))
+    remove = button("Take it out", "unnarrate", entry.fight_id, entry.number)
+    await exchange.tell(notice(f"It is in the log as entry #{entry.number}.", remove))
 
 
 COMMANDS: Commands = (group, add_to_log)

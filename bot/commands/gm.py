@@ -13,7 +13,7 @@ from bot.game import encounters, forecasts, gm, lifecycle, pace, seating, undo
 from bot.game.desk import OnMiss
 from bot.game.sitting import Sitting
 from bot.game.story import tell
-from bot.render import cards, charts, menus, tracker
+from bot.render import cards, charts, menus, prompts, tracker
 from rules.state import MAX_COMBATANTS, TurnMode
 
 group = app_commands.Group(name="gm", description="Run the fight in this channel")
@@ -96,6 +96,12 @@ async def npcs(interaction: Interaction) -> None:
 @handles("npcs")
 async def npcs_button(exchange: Exchange, fight_id: int, token: int) -> None:
     await exchange.announce(await gm.play_npcs(exchange.call, fight_id, token))
+
+
+@handles("request")
+async def request_button(exchange: Exchange, fight_id: int, number: int) -> None:
+    table = await seating.review(exchange.call, fight_id, number)
+    await exchange.tell(*prompts.request(table, number, for_gm=True))
 
 
 @handles("consent")

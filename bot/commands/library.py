@@ -31,7 +31,9 @@ async def npc(interaction: Interaction, name: str, stats: str = "", system: str 
 
 @group.command()
 @describe(
-    name="The gear's name", stats="One stat, such as weapon=5x7+ion or armor=d8/2", system=SYSTEM
+    name="The gear's name",
+    stats="Either weapon= or armor=, in the system's notation",
+    system=SYSTEM,
 )
 @autocomplete(system=suggest.systems)
 async def gear(interaction: Interaction, name: str, stats: str, system: str = "") -> None:
@@ -76,7 +78,7 @@ async def edit(interaction: Interaction, name: str, stats: str = "") -> None:
 @describe(name="Which entry")
 @autocomplete(name=readable)
 async def delete(interaction: Interaction, name: str) -> None:
-    """Delete an entry"""
+    """Delete an entry of yours, or drop one that was shared with you"""
     exchange = Exchange.of(interaction)
     await exchange.tell(shelves.deleted(await shelf.delete(exchange.call, LIBRARY, name)))
 

@@ -27,7 +27,7 @@ def pace_changes(
     seconds = None if deadline is None else parse_deadline(deadline)
     return {
         "deadline": seconds,
-        "on_miss": missed,
+        "missed": missed,
         "auto_npcs": auto_npcs,
         "carry_over": carry_over,
     }

@@ -15,7 +15,6 @@ from bot.game.turns import Intent
 from bot.render import cards, menus, tracker
 from bot.render.post import button, notice
 from rules.actions import ATTACK, MOVE, PASS
-from rules.errors import RuleError
 
 ON_A_TURN = {
     "actor": "Who acts, if you play several",
@@ -118,11 +117,7 @@ async def pass_turn(
 
 
 async def _take_turn(exchange: Exchange, intent: Intent) -> None:
-    try:
-        table, actor = await turns.act(exchange.call, intent)
-    except RuleError as error:
-        await exchange.tell(cards.refusal(str(error), intent.say))
-        return
+    table, actor = await turns.act(exchange.call, intent)
     if not table.entries:
         words = (
             f"Queued. It is rolled when {actor.name}'s turn comes, or handed back if it cannot be."

@@ -32,6 +32,7 @@ class Services:
         assert isinstance(member, discord.Member)
         assert guild
         thread = channel if isinstance(channel, discord.Thread) else None
+        may = interaction.permissions
 
         def sees(channel_id: int) -> bool | None:
             other = guild.get_channel(channel_id)
@@ -44,7 +45,8 @@ class Services:
             cause=str(interaction.id),
             user_id=member.id,
             roles=frozenset(role.id for role in member.roles),
-            moderator=interaction.permissions.manage_guild,
+            moderator=may.manage_guild,
+            muted=not (may.send_messages_in_threads if thread else may.send_messages),
             channel_id=interaction.channel_id or 0,
             parent_id=thread.parent_id if thread else None,
             private=bool(thread and thread.is_private()),

@@ -40,7 +40,9 @@ async def edit_button(exchange: Exchange, record_id: int, draft_id: int) -> None
 @handles("edited")
 async def edited(exchange: Exchange, record_id: int) -> None:
     try:
-        saved = await forms.submit(exchange.call, forms.Form(record_id, **answers(exchange)))
+        saved = await forms.submit(
+            exchange.call, forms.Form(record_id, **answers(exchange.interaction))
+        )
     except forms.FormRefusedError as error:
         again = button("Back to what I typed", "edit", record_id, error.draft_id)
         await exchange.tell(notice(f"⚠️ {error}", again))

@@ -118,15 +118,15 @@ async def characters(call: Call, _options: Namespace, _typed: str) -> Iterable[s
 @completer
 async def templates(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
     system = await _system(call, options)
-    own = (await shelf.browse(call, ("npc",), system.id)).values()
-    return [*(label.name for label in own), *system.catalog.enemies, *system.catalog.characters]
+    own = await shelf.browse(call, ("npc",), system.id)
+    return [*own, *system.catalog.enemies, *system.catalog.characters]
 
 
 @completer
 async def sheets_and_templates(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
     system = await _system(call, options)
-    own = (await shelf.browse(call, ("character", "npc"), system.id)).values()
-    return [*(label.name for label in own), *system.catalog.characters, *system.catalog.enemies]
+    own = await shelf.browse(call, ("character", "npc"), system.id)
+    return [*own, *system.catalog.characters, *system.catalog.enemies]
 
 
 @completer

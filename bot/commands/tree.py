@@ -25,7 +25,7 @@ from bot.commands import (
 )
 from bot.commands.exchange import Exchange
 from bot.commands.services import Services
-from bot.render.post import notice
+from bot.render import cards
 from bot.store.errors import RepeatedCauseError, StorageError
 from rules.errors import RuleError
 
@@ -69,7 +69,8 @@ class Tree(app_commands.CommandTree[discord.Client]):
         self._recent.append(interaction.id)
         if refusal := self._turn_away(interaction):
             with contextlib.suppress(discord.HTTPException):
-                await interaction.response.send_message(f"⚠️ {refusal}", ephemeral=True)
+                post = cards.refusal(refusal, _written(interaction))
+                await interaction.response.send_message(**post.arguments(), ephemeral=True)
             return False
         exchange = interaction.extras["exchange"] = Exchange(interaction, self.services)
         task = asyncio.current_task()
@@ -119,7 +120,14 @@ async def report(exchange: Exchange, error: Exception) -> None:
         case _:
             words = "Something went wrong in the bot. /status shows how the fight stands. "
             words += _logged(error, with_traceback=True)
-    await exchange.tell(notice(f"⚠️ {words}"))
+    await exchange.tell(cards.refusal(words, _written(exchange.interaction)))
+
+
+def _written(interaction: discord.Interaction) -> str:
+    """The long text that came with an interaction, if any."""
+    if interaction.type is discord.InteractionType.modal_submit:
+        return "\n".join(components.answers(interaction).values())
+    return str(interaction.namespace.say or "")
 
 
 def _logged(error: Exception, *, with_traceback: bool) -> str:

@@ -6,6 +6,7 @@ from bot.game import history, narration, turns
 from bot.game.access import look
 from bot.game.story import tell
 from bot.render import cards, menus
+from bot.render.post import button, notice
 from rules.errors import RuleError
 
 
@@ -46,7 +47,12 @@ async def details(exchange: Exchange, fight_id: int, number: int, page: int) -> 
 
 @handles("narrate")
 async def narrate(exchange: Exchange, fight_id: int, number: int) -> None:
-    so_far = await narration.narration_so_far(exchange.call, fight_id, number)
+    try:
+        so_far = await narration.narration_so_far(exchange.call, fight_id, number)
+    except narration.NarratedError as error:
+        remove = [button("Remove their words", "unnarrate", fight_id, number)] * error.removable
+        await exchange.tell(notice(f"⚠️ {error}", *remove))
+        return
     hint = "It joins the card and the log. Italics and paragraphs are kept."
     box = text_box("What happens?", so_far, most=narration.MAX_NARRATION, hint=hint)
     await exchange.ask(form(f"Narrate #{number}", "narrated", fight_id, number, words=box))
@@ -54,6 +60,12 @@ async def narrate(exchange: Exchange, fight_id: int, number: int) -> None:
 
 @handles("narrated")
 async def narrated(exchange: Exchange, fight_id: int, number: int) -> None:
-    words = answers(exchange)["words"]
+    words = answers(exchange.interaction)["words"]
     table, entry = await narration.narrate(exchange.call, fight_id, number, words)
     await exchange.update(cards.card(table, tell(table, entry)))
+
+
+@handles("unnarrate")
+async def unnarrate(exchange: Exchange, fight_id: int, number: int) -> None:
+    await narration.remove(exchange.call, fight_id, number)
+    await exchange.tell(notice(f"The words of entry #{number} are removed."))

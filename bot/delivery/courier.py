@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import aiohttp
 import discord
 
-from bot.delivery.letters import Letters
+from bot.delivery.letters import CLOSED_THREAD, Letters
 from bot.game import lifecycle
 from bot.game.call import Call
 from bot.game.table import Table
@@ -18,8 +18,6 @@ from bot.store.fights import FightRow
 from bot.store.outbox import Lane, Owed
 
 UNKNOWN_CHANNEL = 10003
-CLOSED_THREAD = (50083, 160005)
-"""Archived, and locked."""
 FIRST_RETRY, LAST_RETRY = 5, 900
 
 logger = logging.getLogger(__name__)

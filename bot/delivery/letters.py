@@ -4,7 +4,9 @@ import contextlib
 import hashlib
 import logging
 from dataclasses import dataclass, field
+from http import HTTPStatus
 
+import aiohttp
 import discord
 
 from bot.game.story import tell
@@ -16,8 +18,8 @@ from bot.store.log import Entry
 from bot.store.outbox import Owed
 
 UNKNOWN_MESSAGE = 10008
-REJECTED = (50006, 50035, 200000)
-"""An empty message, one past a limit, and one that AutoMod blocks: none is worth repeating."""
+CLOSED_THREAD = (50083, 160005)
+"""Archived, and locked."""
 MAX_MEMBER_LOOKUPS = 10
 
 logger = logging.getLogger(__name__)
@@ -68,7 +70,7 @@ class Letters:
             case "late":
                 return prompts.late(table, owed, await self._departed(owed))
             case "request":
-                return prompts.request(table, owed)
+                return prompts.request(table, owed.entry)
             case "decided":
                 return prompts.decided(table)
             case "stalled":
@@ -80,14 +82,14 @@ class Letters:
         try:
             return await self._channel.send(**post.arguments(), nonce=nonce)
         except discord.HTTPException as error:
-            if error.code not in REJECTED:
+            if not _rejected(error):
                 raise
             logger.warning(
                 "Discord rejected the %s of fight %s: %s", owed.kind, owed.fight_id, error
             )
         stand_in = notice(f"Discord would not show entry #{owed.entry}. /fight log has it.")
         stand_in.content = " ".join((*(f"<@{user}>" for user in post.pings[:50]), stand_in.content))
-        stand_in.pings, stand_in.buttons = post.pings[:50], post.buttons[-1:]
+        stand_in.pings, stand_in.buttons = post.pings[:50], post.buttons
         return await self._channel.send(**stand_in.arguments(), nonce=nonce)
 
     async def _edit(self, message_id: int | None, post: Post) -> bool:
@@ -99,7 +101,7 @@ class Letters:
         except discord.HTTPException as error:
             if error.code == UNKNOWN_MESSAGE:
                 return False
-            if error.code not in REJECTED:
+            if not _rejected(error):
                 raise
             logger.warning("Discord rejected an edit in fight %s: %s", self.table.row.id, error)
         return True
@@ -128,7 +130,7 @@ class Letters:
         if guild and guild.me and channel and not channel.permissions_for(guild.me).pin_messages:
             return
         message = self._channel.get_partial_message(message_id)
-        with contextlib.suppress(discord.HTTPException):
+        with contextlib.suppress(discord.DiscordException, aiohttp.ClientError, OSError):
             await (message.pin() if pinned else message.unpin())
 
     async def _departed(self, owed: Owed) -> list[int]:
@@ -143,6 +145,11 @@ class Letters:
             except discord.NotFound:
                 departed.append(user_id)
         return departed
+
+
+def _rejected(error: discord.HTTPException) -> bool:
+    """Whether it is this message that Discord will not have, as with AutoMod or a link filter."""
+    return error.status == HTTPStatus.BAD_REQUEST and error.code not in CLOSED_THREAD
 
 
 def _nonce(owed: Owed, part: int, post: Post) -> str:

@@ -15,7 +15,7 @@ from bot.store.shards import Shards
 from rules.errors import RuleError
 
 HEARTBEAT = 60
-"""How often the bot notes that it is there. A longer gap after a disconnect is an outage."""
+"""How often the bot notes that it is there. Twice as long without a note is an outage."""
 OUTAGES_KEPT = 100
 PER_TICK = {"wake": 50, "send": 30, "edit": 10}
 """Bounds on background work, which keep it under Discord's 50 requests a second."""
@@ -31,8 +31,6 @@ class Timekeeper:
         self._courier = courier
         self._clock = clock
         self._shards = shards
-        self.was_away = True
-        """Set whenever the bot has been out of players' reach."""
         self.deliveries: set[asyncio.Task[None]] = set()
         self._seen_at = self._warned_at = 0
         self._outages: list[timers.Outage] = []
@@ -41,7 +39,7 @@ class Timekeeper:
     async def tick(self) -> None:
         now = self._clock()
         try:
-            if self.was_away or now - self._seen_at >= HEARTBEAT:
+            if now - self._seen_at >= HEARTBEAT:
                 await self._note_presence(now)
             async with self._database.read() as connection:
                 limit = PER_TICK["wake"] + len(self._broken)
@@ -49,7 +47,6 @@ class Timekeeper:
             for guild_id, fight_id in waking:
                 await self._wake(guild_id, fight_id, now)
         except StorageError as error:
-            self.was_away = True  # Nobody can take a turn either, so this time is given back too.
             self._warn(now, error)
         try:
             await self._dispatch(now)
@@ -73,10 +70,10 @@ class Timekeeper:
         async with self._database.write() as connection:
             known = await NOTES.get(connection, key=key)
             outages = [(began, ended) for began, ended in known.get("outages", [])]
-            if self.was_away and now - known.get("seen_at", now) > 2 * HEARTBEAT:
+            if now - known.get("seen_at", now) > 2 * HEARTBEAT:
                 outages = [*outages[1 - OUTAGES_KEPT :], (known["seen_at"], now)]
             await NOTES.put(connection, {"seen_at": now, "outages": outages}, key=key)
-        self._seen_at, self._outages, self.was_away = now, outages, False
+        self._seen_at, self._outages = now, outages
 
     async def _wake(self, guild_id: int, fight_id: int, now: int) -> None:
         if fight_id in self._broken:

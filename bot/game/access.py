@@ -25,6 +25,7 @@ async def look(call: Call, fight_id: int | None = None) -> Table:
 @asynccontextmanager
 async def sit(call: Call, fight_id: int | None = None) -> AsyncIterator[Sitting]:
     """Open a fight that has not ended. Unless the block raises, all that it did is committed."""
+    call.require_voice()
     async with call.write() as connection:
         table = Sitting(await find(call, connection, fight_id), call, connection)
         if table.row.ended_at:
@@ -45,7 +46,7 @@ async def rise(table: Sitting) -> None:
     automatic.follow_up(table)
     clocks.call_up(table)
     if any(entry.undoable for entry in table.entries) and table.call.user_id != NOBODY:
-        table.desk.missed = 0
+        table.desk.active_round = table.fight.round
     if table.fight.decided and any(_decides(entry.before) for entry in table.entries):
         table.owe("decided")
     if table.owed:
@@ -60,7 +61,7 @@ async def find(call: Call, connection: Connection, fight_id: int | None) -> Figh
             return row
         raise RuleError(NO_FIGHT)
     row = await fights.by_id(connection, call.guild_id, fight_id)
-    if not row or not may_see(call, row, seated=call.user_id in row.desk["seats"]):
+    if not row or not may_see(call, row, seated=_takes_part(call, row)):
         raise RuleError(UNKNOWN_FIGHT)
     return row
 
@@ -71,6 +72,15 @@ def may_see(call: Call, fight: FightHeader, *, seated: bool) -> bool:
         return True
     sees = call.sees(fight.parent_id or fight.channel_id)
     return seated if sees is None else sees and (seated or not fight.private)
+
+
+def _takes_part(call: Call, row: FightRow) -> bool:
+    """In a private thread, having once had a seat is not enough: one may have been put out."""
+    seated = call.user_id in row.desk["seats"]
+    if not (seated and row.private):
+        return seated
+    viewer = Table(row, call.now).viewer(call.user_id)
+    return viewer.is_gm or bool(viewer.controls)
 
 
 def _decides(before: dict[str, dict[str, object]]) -> bool:

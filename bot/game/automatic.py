@@ -22,12 +22,13 @@ def follow_up(table: Sitting) -> None:
     """Play each turn that has just opened and needs nobody, until one needs somebody."""
     if table.hands_off or table.desk.paused:
         return
+    _release_held_turns(table)
     for _ in range(MAX_FOLLOW_UPS):
         fresh = [one for one in table.up if one.id not in table.desk.turns]
         if queued := [one for one in fresh if _has_queued(table, one)]:
             _play_queued(table, queued[0])
             continue
-        reasons = [why for one in fresh if (why := _why_automatic(table, one))]
+        reasons = [why for one in fresh if (why := why_automatic(table, one))]
         if not reasons or not _anyone_present(table):
             return
         play_for(table, reasons[0], _matching(table, reasons[0]))
@@ -56,6 +57,15 @@ def play_for(table: Sitting, why: Why, chosen: Callable[[Combatant], bool]) -> N
     table.record(action, events, fight, dice.rolled)
 
 
+def _release_held_turns(table: Sitting) -> None:
+    """Once somebody is there they open anew, to be played or, if their player is back, pinged."""
+    turns = table.desk.turns
+    held = [table.fight.combatants[id_] for id_, turn in turns.items() if turn.held]
+    for one in held if held and _anyone_present(table) else ():
+        if not (turns[one.id].late and why_automatic(table, one)):
+            del turns[one.id]
+
+
 def _has_queued(table: Sitting, one: Combatant) -> bool:
     return one.id in table.desk.queued and not table.desk.queued[one.id].refusal
 
@@ -74,7 +84,7 @@ def _play_queued(table: Sitting, one: Combatant) -> None:
     entry.narration = queued.narration
 
 
-def _why_automatic(table: Sitting, one: Combatant) -> Why | None:
+def why_automatic(table: Sitting, one: Combatant) -> Why | None:
     if table.player_of(one):
         return "away" if table.away_until(one) else None
     return "npcs" if table.desk.settings.auto_npcs else None
@@ -82,7 +92,7 @@ def _why_automatic(table: Sitting, one: Combatant) -> Why | None:
 
 def _matching(table: Sitting, why: Why) -> Callable[[Combatant], bool]:
     return lambda one: (
-        _why_automatic(table, one) == why
+        why_automatic(table, one) == why
         and one.id not in table.desk.turns
         and not _has_queued(table, one)
     )
@@ -91,4 +101,4 @@ def _matching(table: Sitting, why: Why) -> Callable[[Combatant], bool]:
 def _anyone_present(table: Sitting) -> bool:
     """A fight must not play itself out while nobody is there."""
     takers = (one for one in table.fight.combatants.values() if one.master is None)
-    return any(one.standing and not _why_automatic(table, one) for one in takers)
+    return any(one.standing and not why_automatic(table, one) for one in takers)

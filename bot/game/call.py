@@ -5,6 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
 from bot.store.database import Connection, Database
+from rules.errors import RuleError
 
 NOBODY = 0
 """The user behind a timer or a gateway event."""
@@ -20,12 +21,20 @@ class Call:
     user_id: int = NOBODY
     roles: frozenset[int] = frozenset()
     moderator: bool = False
+    muted: bool = False
+    """Whether the user may not post in the channel. Discord lets them press buttons even so."""
     channel_id: int = 0
     parent_id: int | None = None
     private: bool = False
     """Whether the channel is a private thread."""
     sees: Callable[[int], bool | None] = lambda _channel_id: False
     """Whether the user can see a channel, or None if it no longer exists."""
+
+    def require_voice(self) -> None:
+        if self.muted:
+            raise RuleError(
+                "You cannot post in this channel, so you can only watch. Ask a moderator."
+            )
 
     def read(self) -> AbstractAsyncContextManager[Connection]:
         return self.database.read()

@@ -1,5 +1,6 @@
 """Turn tokens and deadlines: issuing them, and knowing when a fight next needs attention."""
 
+from bot.game.automatic import why_automatic
 from bot.game.desk import Turn
 from bot.game.sitting import Sitting
 from bot.game.table import Table
@@ -15,11 +16,18 @@ def call_up(table: Sitting) -> None:
     for id_ in renewed:
         turns[id_].token = token
     fresh = [one for one in table.up if one.id not in turns]
+    away = [one.id for one in fresh if table.away_until(one)]
     for one in fresh:
-        turns[one.id] = Turn(token=token, round=table.fight.round, seat=one.controller, since=0)
+        turn = turns[one.id] = Turn(
+            token=token, opened=token, round=table.fight.round, seat=one.controller, since=0
+        )
         start_clock(table, one.id)
+        turn.held = one.id in away if table.hands_off else bool(why_automatic(table, one))
+        turn.late = table.hands_off and one.id in away
     if fresh or renewed:
-        table.owe("prompt", about=(one.id for one in fresh if not table.away_until(one)))
+        table.owe("prompt", about=(one.id for one in fresh if one.id not in away))
+    if away and table.hands_off:
+        table.owe("late", about=away)
 
 
 def start_clock(table: Table, id_: int) -> None:
@@ -35,10 +43,9 @@ def reminder_at(table: Table, due: int) -> int:
 
 
 def next_wake(table: Table) -> int | None:
-    moments = []
-    for id_, turn in table.desk.turns.items():
-        if turn.due and not turn.late:
-            moments.append(turn.due if turn.reminded else reminder_at(table, turn.due))
-        if back := table.away_until(table.fight.combatants[id_]):
-            moments.append(back)
+    turns = table.desk.turns.values()
+    running = ((turn.due, turn.reminded) for turn in turns if turn.due and not turn.late)
+    moments = [due if reminded else reminder_at(table, due) for due, reminded in running]
+    if any(turn.held for turn in turns):
+        moments += (until for until in table.desk.away.values() if until > table.now)
     return min(moments, default=None)

@@ -12,7 +12,7 @@ OnMiss = Literal["tell", "skip", "orders"]
 class Settings(BaseModel):
     deadline: int = 0
     """Seconds a turn, or 0 for no deadline."""
-    on_miss: OnMiss = "tell"
+    missed: OnMiss = "tell"
     auto_npcs: bool = False
     carry_over: bool = False
 
@@ -22,10 +22,12 @@ class Settings(BaseModel):
 
 
 class Turn(BaseModel):
-    """An open turn that its player has been told of."""
+    """A turn that waits for somebody."""
 
     token: int
     """The entry that issued it. Buttons carry it, and anything that acts on the turn spends it."""
+    opened: int
+    """Its first token."""
     round: int
     seat: int | None
     since: int
@@ -33,6 +35,9 @@ class Turn(BaseModel):
     due: int | None = None
     reminded: bool = False
     late: bool = False
+    """Whether the GM has been asked to deal with it."""
+    held: bool = False
+    """Whether it would have played itself, had anybody been there."""
 
 
 class Queued(BaseModel):
@@ -40,7 +45,7 @@ class Queued(BaseModel):
     seat: int
     narration: str = ""
     refusal: str = ""
-    """Why it was handed back. It is kept for that turn, so that its narration is not lost."""
+    """Why it was handed back. It is kept until its player acts, so its narration is not lost."""
 
 
 class Request(BaseModel):
@@ -62,8 +67,8 @@ class Desk(BaseModel):
     paused: bool = False
     revealed: bool = False
     """Whether the fight's secret has been made public."""
-    missed: int = 0
-    """Deadlines acted on since a person last did anything."""
+    active_round: int = 0
+    """The last round in which a person did anything."""
     redo: list[int] = Field(default_factory=list)
     """The undo entries that can still be reversed, latest last."""
     away: dict[int, int] = Field(default_factory=dict)

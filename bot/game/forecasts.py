@@ -68,8 +68,9 @@ async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Fore
 
 async def _described(connection: Connection, call: Call, system: str, typed: str) -> Stats:
     """Stats as typed, or those of the asker's sheet or NPC, or of a ready-made one, by name."""
-    for label in (await shelf.contents(connection, call, ("character", "npc"), system)).values():
-        if fold(label.name) == fold(typed):
+    named = await shelf.contents(connection, call, ("character", "npc"), system)
+    for shown, label in named.items():
+        if fold(typed) == fold(shown):
             return (await shelves.read(connection, [label.id]))[0].stats
     stats = duel.read_stats(get_system(system), typed)
     return with_gear(stats, await shelf.gear_of(connection, call, system))

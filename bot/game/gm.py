@@ -130,7 +130,7 @@ async def next_turn(call: Call, name: str, *, by_orders: bool) -> Sitting:
 async def settle_late(call: Call, fight_id: int, entry: int, *, by_orders: bool) -> Sitting:
     """End the turns that were reported late at this entry, if they are still open."""
     async with sit_as_gm(call, fight_id) as table:
-        late = [id_ for id_, turn in table.desk.turns.items() if turn.late and turn.token <= entry]
+        late = [id_ for id_, turn in table.desk.turns.items() if turn.late and turn.opened <= entry]
         if not late:
             raise RuleError(STALE)
         _move_past(table, [table.fight.get(id_) for id_ in late], by_orders=by_orders)
@@ -168,7 +168,7 @@ def _move_past(table: Sitting, chosen: list[Combatant], *, by_orders: bool) -> N
 async def _template(table: Sitting, typed: str) -> tuple[str, Stats]:
     npcs = await shelf.contents(table.connection, table.call, ("npc",), table.row.system)
     for shown, label in npcs.items():
-        if fold(typed) in (fold(shown), fold(label.name)):
+        if fold(typed) == fold(shown):
             return label.name, (await shelves.read(table.connection, [label.id]))[0].stats
     return typed, parse_stats(table.fight.system.catalog.ready_made(typed) or "")
 

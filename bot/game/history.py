@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from bot.game import audit
 from bot.game.access import NO_FIGHT, find, look, may_see
 from bot.game.call import Call
+from bot.game.narration import STORY
 from bot.game.sitting import Sitting
 from bot.game.story import Told, tell
 from bot.game.table import Table
 from bot.store import fights, log
 from bot.store.fights import FightHeader
+from bot.store.log import Entry
 from rules.errors import RuleError
-from rules.names import look_up
+from rules.names import fold, look_up
 
 LISTED = 200
 LOG_PAGE = 10
@@ -47,10 +49,14 @@ def label(fight: FightHeader) -> str:
 
 async def pick(call: Call, typed: str) -> Table:
     """A fight by its name or number. With neither, this channel's latest."""
-    if number := re.search(r"(?:^|#)(\d{1,9})$", typed.strip()):
-        return await look(call, int(number[1]))
     if typed.strip():
-        named = {label(fight): fight for fight in await visible(call)}
+        seen = await visible(call)
+        named = {label(fight): fight for fight in seen}
+        same = [fight for fight in seen if fold(fight.name) == fold(typed)]
+        if len(same) == 1:
+            return await look(call, same[0].id)
+        if number := re.search(r"(?:^|#)(\d{1,9})$", typed.strip()):
+            return await look(call, int(number[1]))
         return await look(call, look_up(typed, named, "fight called", "See /fight list.").id)
     async with call.read() as connection:
         here = await fights.latest(connection, call.guild_id, LISTED, within=call.channel_id)
@@ -71,7 +77,7 @@ async def read(
             entries = await log.between(
                 connection, table.row.id, start, min(start + BATCH - 1, last)
             )
-        told += (tell(table, entry, reader) for entry in entries if entry.events)
+        told += (tell(table, entry, reader) for entry in entries if _shows(entry))
     return told
 
 
@@ -125,3 +131,7 @@ async def dice_audit(call: Call, table: Table) -> audit.Audit:
             for entry in entries[: end.number - 1]
         ],
     )
+
+
+def _shows(entry: Entry) -> bool:
+    return bool(entry.narration if entry.action["kind"] == STORY else entry.events)

@@ -107,13 +107,17 @@ async def _close(table: Sitting, *remarks: str) -> None:
 
 
 async def _carry_wounds(table: Sitting) -> list[str]:
-    """Write each character's lost HP to the sheet that it came from. Returns who has any."""
+    """Write each character's lost HP to its sheet, if that is its player's. Returns who has any."""
     wounded = []
     for id_, sheet_id in table.desk.sheets.items():
-        if not (one := table.fight.combatants.get(id_)):
+        one = table.fight.combatants.get(id_)
+        if not one or not (player := table.player_of(one)):
             continue
-        for record in await shelves.read(table.connection, [sheet_id]):
-            lost = min(one.sheet.max_hp - one.hp, one.sheet.max_hp)
+        own = await shelves.labels(table.connection, table.row.guild_id, player, shelf.SHEETS)
+        ids = [label.id for label in own if label.id == sheet_id]
+        for record in await shelves.read(table.connection, ids):
+            most = table.fight.system.sheet_model.parse(record.stats).max_hp
+            lost = min(one.sheet.max_hp - one.hp, most)
             stats = merge_stats(record.stats, {"wounds": str(lost or "default")})
             await shelves.replace(
                 table.connection, sheet_id, record.model_copy(update={"stats": stats})

@@ -9,12 +9,19 @@ from bot.game.sitting import Sitting
 from bot.game.table import Table
 from bot.store import log
 from bot.store.database import Connection
-from bot.store.errors import RepeatedCauseError
 from bot.store.log import Entry
 from rules.errors import RuleError, listed
 from rules.names import visible
 
 MAX_NARRATION = 4000
+STORY = "story"
+_INSTEAD = "Post your own words, then choose Apps → Add to fight log."
+
+
+class NarratedError(RuleError):
+    def __init__(self, *, removable: bool) -> None:
+        super().__init__(f"Someone else has narrated this card. {_INSTEAD}")
+        self.removable = removable
 
 
 def clean_narration(typed: str) -> str:
@@ -41,39 +48,59 @@ async def narrate(call: Call, fight_id: int, number: int, typed: str) -> tuple[S
     async with call.write() as connection:
         table = Sitting(await find(call, connection, fight_id), call, connection)
         entry = await _narratable(call, connection, table, number)
-        entry.narration, entry.narrator = clean_narration(typed), table.seat(call.user_id)
-        notes = {"narration": entry.narration, "narrator": entry.narrator}
-        await log.annotate(connection, fight_id, number, **notes)
-        table.owe("recard", number)
-        await table.save()
+        await _rewrite(table, entry, clean_narration(typed), table.seat(call.user_id))
     return table, entry
 
 
+async def remove(call: Call, fight_id: int, number: int) -> None:
+    """Take words out of the log. Their author may, and so may the GM."""
+    async with call.write() as connection:
+        table = Sitting(await find(call, connection, fight_id), call, connection)
+        entry = await _entry(connection, table, number)
+        if table.user_in(entry.narrator) != call.user_id:
+            table.require_gm(call.user_id)
+        await _rewrite(table, entry, "", None)
+
+
 async def add_story(call: Call, message_id: int, author_id: int, text: str) -> Entry:
-    """Copy an ordinary post into the log. Its author may, if in the fight, and so may the GM."""
-    try:
-        async with sit(replace(call, cause=f"message-{message_id}")) as table:
-            if author_id != call.user_id or table.seat_of(author_id) is None:
-                table.require_gm(call.user_id)
-            if not (words := clean_narration(text)):
-                raise RuleError("That message has no text to add. Choose one that has.")
-            played = (c.name for c in table.own(author_id) if table.player_of(c))
-            teller = "The GM" if author_id in table.gms else listed(played, "and", 3) or "A guest"
-            entry = table.note("story", f"{teller} writes", announce=False)
-            entry.narration, entry.narrator = words, table.seat(author_id)
-    except RepeatedCauseError:
-        raise RuleError("That message is in the log already. /fight log shows it.") from None
+    """Copy an ordinary post into the log, or renew the copy. Its author may, and so may the GM."""
+    cause = f"message-{message_id}"
+    async with sit(replace(call, cause=cause)) as table:
+        if author_id != call.user_id or not table.own(author_id):
+            table.require_gm(call.user_id)
+        if not (words := clean_narration(text)):
+            raise RuleError("That message has no text to add. Choose one that has.")
+        seat = table.seat(author_id)
+        if entry := await log.caused_by(table.connection, table.row.id, cause):
+            notes = {"narration": words, "narrator": seat}
+            await log.annotate(table.connection, table.row.id, entry.number, **notes)
+            return entry
+        played = (one.name for one in table.own(author_id) if table.player_of(one))
+        teller = "The GM" if author_id in table.gms else listed(played, "and", 3) or "A guest"
+        entry = table.note(STORY, f"{teller} writes", announce=False)
+        entry.narration, entry.narrator = words, seat
+    return entry
+
+
+async def _rewrite(table: Sitting, entry: Entry, words: str, seat: int | None) -> None:
+    entry.narration, entry.narrator = words, seat
+    await log.annotate(table.connection, table.row.id, entry.number, narration=words, narrator=seat)
+    table.owe("recard", entry.number)
+    await table.save()
+
+
+async def _entry(connection: Connection, table: Table, number: int) -> Entry:
+    if not (entry := (await log.numbered(connection, table.row.id, [number])).get(number)):
+        raise RuleError("That entry is not in the log. /fight log shows those that are.")
     return entry
 
 
 async def _narratable(call: Call, connection: Connection, table: Table, number: int) -> Entry:
-    entry = (await log.numbered(connection, table.row.id, [number])).get(number)
-    if not entry or not actors_of(entry):
-        raise RuleError("That card has nothing to narrate.")
-    viewer = table.viewer(call.user_id)
-    if not (viewer.is_gm or viewer.controls.intersection(actors_of(entry))):
-        raise RuleError(
-            "Only the player who acted, or the GM, can narrate a card. "
-            "Post your own words, then choose Apps → Add to fight log."
-        )
+    """A card's words have one author, so that nobody's are overwritten or outlive their erasure."""
+    call.require_voice()
+    entry, viewer = await _entry(connection, table, number), table.viewer(call.user_id)
+    if not actors_of(entry) or not (viewer.is_gm or viewer.controls.intersection(actors_of(entry))):
+        raise RuleError(f"Only the player who acted, or the GM, can narrate a card. {_INSTEAD}")
+    if entry.narration and table.user_in(entry.narrator) != call.user_id:
+        raise NarratedError(removable=viewer.is_gm)
     return entry

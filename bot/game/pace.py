@@ -20,7 +20,7 @@ _ON_MISS = {"tell": "the GM is told", "skip": "it is skipped", "orders": "standi
 
 
 def describe_settings(settings: Settings) -> list[str]:
-    deadline = f"{spell(settings.deadline)} a turn, then {_ON_MISS[settings.on_miss]}"
+    deadline = f"{spell(settings.deadline)} a turn, then {_ON_MISS[settings.missed]}"
     return [
         f"Deadline: {deadline if settings.deadline else 'none'}",
         f"NPCs: {'play by themselves' if settings.auto_npcs else 'wait for the GM'}",
@@ -71,7 +71,7 @@ async def resume(call: Call) -> Sitting:
     async with sit_as_gm(call) as table:
         if not table.desk.paused:
             raise RuleError("The fight is not paused. /status shows whose turn it is.")
-        table.desk.paused, table.desk.missed = False, 0
+        table.desk.paused, table.desk.active_round = False, table.fight.round
         table.note("resume", "▶️ The fight goes on")
     return table
 
@@ -84,22 +84,20 @@ async def set_away(call: Call, typed: str) -> tuple[int | None, list[Sitting]]:
         await save_member(connection, call, member.model_copy(update={"away_until": until}))
         for row in await fights.of_member(connection, call.guild_id, call.user_id, only_open=True):
             table = Sitting(row, call, connection)
-            mark_away(table, table.seat(call.user_id), until)
+            _mark_away(table, table.seat(call.user_id), until)
             await rise(table)
             tables.append(table)
     return until, tables
 
 
-def mark_away(table: Sitting, seat: int, until: int | None) -> None:
-    old = table.desk.away.pop(seat, 0)
-    # An absence that has run out matters only to a turn that opened, unannounced, during it.
-    unannounced = (turn.since < old for turn in table.desk.turns.values() if turn.seat == seat)
-    was_away = old > table.now or any(unannounced)
+def _mark_away(table: Sitting, seat: int, until: int | None) -> None:
+    was_away = table.desk.away.pop(seat, 0) > table.now
+    played = [one for one in table.fight.combatants.values() if one.controller == seat]
     if until:
         table.desk.away[seat] = until
-    played = [one for one in table.fight.combatants.values() if one.controller == seat]
-    if played and (until or was_away):
-        lines = ["is away", "Standing orders play their turns"] if until else ["is back"]
-        table.note("away", f"{played[0].name}'s player {lines[0]}", *lines[1:])
+    if played and until:
+        table.note("away", f"{played[0].name}'s player is away", "Standing orders play their turns")
         for one in played:
             table.desk.turns.pop(one.id, None)
+    elif played and was_away:
+        table.note("away", f"{played[0].name}'s player is back")

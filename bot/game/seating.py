@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from bot.game import shelf
-from bot.game.access import find, sit, sit_as_gm
+from bot.game.access import find, look, sit, sit_as_gm
 from bot.game.call import Call
 from bot.game.desk import Request
 from bot.game.preferences import member_of
@@ -67,10 +67,17 @@ async def join_as(call: Call, fight_id: int, key: str) -> Sitting:
     return table
 
 
+async def review(call: Call, fight_id: int, number: int) -> Table:
+    table = await look(call, fight_id)
+    table.require_gm(call.user_id)
+    _pending(table, number)
+    return table
+
+
 async def consent(call: Call, fight_id: int, number: int, *, allowed: bool) -> Sitting:
     async with sit_as_gm(call, fight_id) as table:
-        if not (request := table.desk.requests.pop(number, None)):
-            raise RuleError("That request has been answered or replaced already.")
+        request = _pending(table, number)
+        del table.desk.requests[number]
         if allowed:
             _admit(table, request)
         else:
@@ -153,7 +160,9 @@ async def _apply_for(table: Sitting, chosen: Candidate, side: str) -> None:
         _admit(table, request)
         return
     if request in desk.requests.values():
-        raise RuleError(f"The GM has been asked about {request.name} already. Wait for the answer.")
+        raise RuleError(
+            f"The GM has been asked about {request.name} already. They see it in /status."
+        )
     desk.requests = {n: old for n, old in desk.requests.items() if old.seat != seat}
     if len(desk.requests) >= MAX_REQUESTS:
         raise RuleError("Many requests are waiting for the GM. Try again once they are answered.")
@@ -162,8 +171,16 @@ async def _apply_for(table: Sitting, chosen: Candidate, side: str) -> None:
     table.owe("request")
 
 
+def _pending(table: Table, number: int) -> Request:
+    if number not in table.desk.requests:
+        raise RuleError("That request has been answered or replaced already.")
+    return table.desk.requests[number]
+
+
 def _admit(table: Sitting, request: Request) -> None:
     if request.replaces:
+        if table.fight.get(request.replaces).controller != request.seat:
+            raise RuleError(f"{request.name} has changed hands since. Decline this request.")
         table.play(Change(request.replaces, request.stats))
         return
     if request.sheet_id:

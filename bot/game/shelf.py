@@ -25,15 +25,20 @@ MAX_RECORDS = 2000
 async def contents(
     connection: Connection, call: Call, shelf: Shelf, system: str = ""
 ) -> dict[str, Label]:
-    """What the caller may read, by name. Names that repeat are told apart by what follows them."""
+    """What the caller may read, by name.
+
+    What is shared says so, or sharing a “Raider” would swap the one that its recipient means.
+    """
     labels = await shelves.labels(connection, call.guild_id, call.user_id, shelf)
     labels = [label for label in labels if system in ("", label.system)]
-    counts = Counter(fold(label.name) for label in labels)
+    counts = Counter((fold(label.name), label.owner_id == call.user_id) for label in labels)
     named = {}
     for label in labels:
-        shared = "" if label.owner_id == call.user_id else f", shared {label.id}"
-        suffix = f" ({label.kind}, {label.system}{shared})" if counts[fold(label.name)] > 1 else ""
-        named[label.name + suffix] = label
+        own = label.owner_id == call.user_id
+        repeated = counts[fold(label.name), own] > 1
+        notes = [label.kind, label.system] * repeated
+        notes += [] if own else [f"shared {label.id}" if repeated else "shared"]
+        named[f"{label.name} ({', '.join(notes)})" if notes else label.name] = label
     return named
 
 
@@ -103,9 +108,13 @@ async def edit(
 
 
 async def delete(call: Call, shelf: Shelf, which: str) -> Record:
+    """Delete one's own record, or give up one that is shared."""
     async with call.write() as connection:
-        label, record = await fetch(connection, call, shelf, which, own=True)
-        await shelves.remove(connection, label.id)
+        label, record = await fetch(connection, call, shelf, which)
+        if label.owner_id == call.user_id:
+            await shelves.remove(connection, label.id)
+        else:
+            await shelves.set_shared(connection, label.id, call.user_id, shared=False)
     return record
 
 

@@ -11,7 +11,7 @@ from bot.store.fights import FightRow
 from bot.store.log import Entry
 from bot.store.outbox import EDITS, Kind, Owed
 from rules.actions import Action
-from rules.codec import dump_action, dump_event, dump_fight, images, only_orders
+from rules.codec import Parts, dump_action, dump_event, dump_fight, images, only_orders
 from rules.dice import DerivedDice
 from rules.engine import step
 from rules.events import Event, Said, Who
@@ -78,7 +78,7 @@ class Sitting(Table):
             events=[dump_event(event) for event in events],
             before=before_image,
             after=after_image,
-            undoable=action["kind"] not in ("undo", "redo") and not only_orders(after_image),
+            undoable=_is_undoable(action["kind"], after_image),
         )
         self.entries.append(entry)
         self.row.last_entry, self.row.state, self.fight = entry.number, state, after or self.fight
@@ -125,8 +125,6 @@ class Sitting(Table):
             for id_, turn in self.desk.turns.items()
             if id_ in up and (turn.round, turn.seat) == (self.fight.round, up[id_])
         }
-        queued = self.desk.queued.items()
-        self.desk.queued = {id_: one for id_, one in queued if id_ in up or not one.refusal}
 
     def _remember_targets(self, events: Sequence[Event]) -> None:
         targets = (getattr(event, "target", None) for event in events)
@@ -134,3 +132,8 @@ class Sitting(Table):
             if id_ in self.fight.combatants and self.fight.combatants[id_].controller is not None:
                 earlier = self.desk.touched.get(id_, [])[1 - RECAP_ENTRIES :]
                 self.desk.touched[id_] = [*earlier, self.row.last_entry]
+
+
+def _is_undoable(kind: str, image: Parts) -> bool:
+    """A miss is, though it may change nothing. Standing orders are not the GM's to undo."""
+    return kind == "act" or not (kind in ("undo", "redo") or only_orders(image))

@@ -19,9 +19,6 @@ async def wake(call: Call, fight_id: int, outages: Sequence[Outage]) -> None:
             return  # Someone has acted since this fight was found due.
         slept_through = any(began < table.row.wake_at <= ended for began, ended in outages)
         _give_back_lost_time(table, outages)
-        for seat, until in list(table.desk.away.items()):
-            if until <= call.now:
-                pace.mark_away(table, seat, None)
         running = {id_: t for id_, t in table.desk.turns.items() if t.due and not t.late}
         dues = {id_: turn.due for id_, turn in running.items() if turn.due}
         if slept_through and running:
@@ -41,7 +38,7 @@ async def wake(call: Call, fight_id: int, outages: Sequence[Outage]) -> None:
             table.owe("reminder", about=near)
         if late:
             await _enforce(table, late)
-        if not table.owed:
+        if running and not table.owed:
             table.owe("tracker")  # Only the deadline moved.
 
 
@@ -56,18 +53,18 @@ def _give_back_lost_time(table: Sitting, outages: Sequence[Outage]) -> None:
 
 async def _enforce(table: Sitting, late: list[int]) -> None:
     desk = table.desk
-    if desk.settings.on_miss == "tell":
+    if any(owed.attempts for owed in await outbox.owed(table.connection, table.row.id, "send")):
+        for id_ in late:  # The bot cannot post, so they may never have been told.
+            clocks.start_clock(table, id_)
+            desk.turns[id_].reminded = True
+    elif desk.settings.missed == "tell":
         for id_ in late:
             desk.turns[id_].late = True
         table.owe("late", about=late)
-    elif (table.row.id, "send") in await outbox.forbidden(table.connection, table.row.guild_id):
-        pace.halt(table, "The bot could not post here, so nobody is skipped")
-    elif desk.missed >= 2 * len(table.fight.combatants):
-        pace.halt(table, "Nobody has acted for two rounds")
+    elif table.fight.round > desk.active_round + 1:
+        pace.halt(table, "Nobody has acted for a whole round")
         table.owe("stalled")
+    elif desk.settings.missed == "skip":
+        table.play(Skip(tuple(late))).action["why"] = "late"
     else:
-        desk.missed += len(late)
-        if desk.settings.on_miss == "skip":
-            table.play(Skip(tuple(late))).action["why"] = "late"
-        else:
-            automatic.play_for(table, "late", lambda one: one.id in late)
+        automatic.play_for(table, "late", lambda one: one.id in late)

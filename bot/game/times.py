@@ -10,7 +10,13 @@ MINUTE, HOUR, DAY, WEEK = 60, 3600, 86_400, 604_800
 MAX_DEADLINE = 30 * DAY
 MAX_ABSENCE = 366 * DAY
 
-_UNITS = {"weeks|wks": WEEK, "days": DAY, "hours|hrs": HOUR, "minutes|mins": MINUTE}
+_UNITS = {
+    "weeks|wks": WEEK,
+    "days": DAY,
+    "hours|hrs": HOUR,
+    "minutes|mins": MINUTE,
+    "months": 30 * DAY,
+}
 _TERM = re.compile(r"(\d{1,6}(?:[.,]\d{1,3})?|an?\b|one\b) ?([a-z]+)\.?(?:,? and |, ?| |(?=\d)|$)")
 _NEVER = ("0", "no", "none", "off", "never", "back")
 

@@ -1,6 +1,7 @@
 """What a player does on a turn, by command or by button, and ahead of it."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 
 from bot.game.access import look, sit
@@ -99,7 +100,8 @@ def choices(table: Table, actor: Combatant) -> list[Choice]:
 
 def fingerprint(thing: Act | str) -> str:
     """Names a choice within the 100 characters of a button's id."""
-    return hashlib.sha256(repr(thing).encode()).hexdigest()[:12]
+    given = thing if isinstance(thing, str) else {k: v for k, v in vars(thing).items() if v}
+    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()[:12]
 
 
 async def give_orders(call: Call, actor_name: str, typed: str) -> tuple[Table, Combatant]:
@@ -113,7 +115,10 @@ async def give_orders(call: Call, actor_name: str, typed: str) -> tuple[Table, C
         personal = orders.keys() & actor.orders.personal
         if personal and table.player_of(actor) not in (None, call.user_id):
             raise RuleError(f"Only {actor.name}'s player can set {listed(personal)}. Ask them.")
-        if table.play(SetOrders(actor.id, orders), announce=False).events:
+        entry = table.play(SetOrders(actor.id, orders), announce=False)
+        # Or undoing a takeover would hand a character back with the GM's consent on it.
+        entry.undoable |= bool(personal) and call.user_id in table.gms
+        if entry.events:
             table.owe("card")
     return table, table.fight.get(actor.id)
 
@@ -149,7 +154,8 @@ def _play(table: Sitting, act: Act, narration: str = "") -> None:
     entry.narration, entry.narrator = narration, entry.seat
     table.renewed.add(act.actor)
     table.desk.touched.pop(act.actor, None)
-    table.desk.queued.pop(act.actor, None)
+    if act.actor in table.desk.queued and table.desk.queued[act.actor].refusal:
+        del table.desk.queued[act.actor]
 
 
 def _queue(table: Sitting, actor: Combatant, act: Act, narration: str) -> None:

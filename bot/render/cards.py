@@ -19,7 +19,7 @@ _WHY = {
 
 def card(table: Table, told: Told) -> Post:
     embeds = []
-    if told.narration and told.kind != PRIVATE_ROLL:
+    if told.narration:
         words = text.shorten(text.narration(told.narration), text.MAX_DESCRIPTION)
         embeds.append(discord.Embed(description=words).set_author(name="Narration"))
     # A long narration squeezes the arithmetic, which Details still has in full.

@@ -29,8 +29,8 @@ Block = tuple[str, list[int]]
 def prompt(table: Table, owed: Owed, entries: dict[int, Entry]) -> list[Post]:
     """Calls up the turns that still hold this token."""
     called = _open(table, [id_ for id_, t in table.desk.turns.items() if t.token == owed.entry])
-    if not called:
-        return []
+    if not called:  # Its buttons are out of date, but its ping is still owed.
+        return reminder(table, owed)
     blocks: list[Block] = []
     if len(called) > 1:
         blocks.append((f"**Round {table.fight.round}** · waiting on:", []))
@@ -59,7 +59,10 @@ def reminder(table: Table, owed: Owed) -> list[Post]:
 def late(table: Table, owed: Owed, departed: Collection[int]) -> list[Post]:
     if not (overdue := _still_open(table, owed)):
         return []
-    lines = [f"⌛ {_mentions(table.gms)}: the deadline has passed for {_names(overdue)}."]
+    why = f"the deadline has passed for {_names(overdue)}."
+    if all(map(table.away_until, overdue)):
+        why = f"it is the turn of {_names(overdue)}, whose player is away."
+    lines = [f"⌛ {_mentions(table.gms)}: {why}"]
     if gone := [one for one in overdue if table.player_of(one) in departed]:
         lines.append(f"The player of {_names(gone)} has left the server. /gm set can hand over.")
     buttons = [
@@ -69,22 +72,26 @@ def late(table: Table, owed: Owed, departed: Collection[int]) -> list[Post]:
     return _posts([("\n".join(lines), table.gms)], buttons)
 
 
-def request(table: Table, owed: Owed) -> list[Post]:
-    asked = table.desk.requests.get(owed.entry)
+def request(table: Table, number: int, *, for_gm: bool = False) -> list[Post]:
+    asked = table.desk.requests.get(number)
     if not asked or not (asker := table.user_in(asked.seat)):
         return []
-    fight = table.fight
-    wish = "to use this changed sheet" if asked.replaces else f"to join {text.escape(asked.side)}"
+    fight, place = table.fight, (table.row.id, number)
+    wish = "to use a changed sheet" if asked.replaces else f"to join {text.escape(asked.side)}"
+    post = Post(f"{_mentions(table.gms)}: {text.mention(asker)} asks {wish}.")
+    post.pings = [] if for_gm else table.gms[:100]
+    replaced = fight.combatants.get(asked.replaces or 0)
+    if replaced and not (for_gm or PUBLIC.knows(replaced)):
+        post.buttons = [button("See the sheet", "request", *place)]
+        return [post]
     sheet = fight.system.describe_sheet(fight.system.sheet_model.parse(asked.stats), fight.options)
-    post = Post(
-        f"{_mentions(table.gms)}: {text.mention(asker)} asks {wish}.",
-        [panel(asked.name, text.shorten(text.escape("\n".join(sheet)), 3500), f"#{owed.entry}")],
-        [
-            button("Allow", "consent", table.row.id, owed.entry, 1, style=ButtonStyle.success),
-            button("Decline", "consent", table.row.id, owed.entry, 0),
-        ],
-        table.gms[:100],
-    )
+    post.embeds = [
+        panel(asked.name, text.shorten(text.escape("\n".join(sheet)), 3500), f"#{number}")
+    ]
+    post.buttons = [
+        button("Allow", "consent", *place, 1, style=ButtonStyle.success),
+        button("Decline", "consent", *place, 0),
+    ]
     return [post]
 
 
@@ -145,7 +152,7 @@ def _news(table: Table, one: Combatant, entries: dict[int, Entry]) -> list[str]:
     if (queued := table.desk.queued.get(one.id)) and queued.refusal:
         why = "" if one.hidden else f" {text.escape(queued.refusal)}"
         kept = " /orders still has your narration." * bool(queued.narration)
-        lines.append(f"↩️ What was queued can no longer be done.{why}{kept}")
+        lines.append(f"↩️ What was queued is handed back.{why}{kept}")
     return lines
 
 
@@ -166,7 +173,7 @@ def _open(table: Table, ids: Collection[int]) -> list[Combatant]:
 
 def _still_open(table: Table, owed: Owed) -> list[Combatant]:
     turns = table.desk.turns
-    return _open(table, [i for i in owed.about if i in turns and turns[i].token <= owed.entry])
+    return _open(table, [i for i in owed.about if i in turns and turns[i].opened <= owed.entry])
 
 
 def _by_player(table: Table, ones: list[Combatant]) -> dict[tuple[int, ...], list[Combatant]]:

@@ -38,6 +38,9 @@ def status(table: Table, user_id: int, page: int) -> Post:
         take_turn = button("Take my turn", "menu", table.row.id, 0, 0, "", 0)
         take_turn.style = ButtonStyle.primary
         post.buttons.insert(0, take_turn)
+    if user_id in table.gms:
+        for number, asked in list(table.desk.requests.items())[:10]:
+            post.buttons.append(button(f"Request: {asked.name}", "request", table.row.id, number))
     return post
 
 

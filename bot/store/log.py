@@ -86,6 +86,10 @@ async def whole(connection: Connection, fight_id: int, number: int) -> Entry:
     return (await _newest(connection, fight_id, entries.c.number == number, 1))[0]
 
 
+async def caused_by(connection: Connection, fight_id: int, cause: str) -> Entry | None:
+    return next(iter(await _newest(connection, fight_id, entries.c.cause == cause, 1)), None)
+
+
 async def undoable(connection: Connection, fight_id: int, since: int, limit: int) -> list[Entry]:
     """The entries from `since` on that undo can take back, newest first."""
     return await _newest(connection, fight_id, _LIVE & (entries.c.number >= since), limit)

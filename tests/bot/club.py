@@ -12,6 +12,7 @@ from bot.game.access import look
 from bot.game.call import Call
 from bot.settings import Settings
 from bot.store.database import Database
+from bot.store.documents import NOTES
 from bot.store.schema import metadata
 
 START = 1_800_000_000
@@ -97,12 +98,16 @@ class Club:
     async def wait(self, seconds=3):
         """Let time pass, and the timer do all that is then due."""
         self.now += seconds
+        if seconds:  # The running timer would have noted all along that it was there.
+            async with self.bot.services.database.write() as connection:
+                known = await NOTES.get(connection, key="presence:0/1")
+                await NOTES.put(connection, known | {"seen_at": self.now}, key="presence:0/1")
         await self.bot.timekeeper.catch_up()
         await self.env.settle()
 
     async def ask(self, member, command, /, channel=None, **options):
         """The reply to a command, refusal or not."""
-        return self._reply(await member.slash(channel or self.channel, command, **options))
+        return self.reply(await member.slash(channel or self.channel, command, **options))
 
     async def do(self, member, command, /, channel=None, **options):
         reply = await self.ask(member, command, channel, **options)
@@ -118,7 +123,7 @@ class Club:
         return reply.text
 
     async def press(self, member, seen, label):
-        return self._reply(await member.click(seen.raw, custom_id=seen.buttons[label]))
+        return self.reply(await member.click(seen.raw, custom_id=seen.buttons[label]))
 
     async def refused_press(self, member, seen, label):
         before = await self.dump()
@@ -131,7 +136,7 @@ class Club:
         await self.press(self.gm, await self.do(self.gm, "gm undo", **options), "Undo")
 
     async def submit(self, member, shown, **boxes):
-        return self._reply(await member.submit_modal(shown.form, boxes))
+        return self.reply(await member.submit_modal(shown.form, boxes))
 
     async def suggest(self, member, command, option, typed="", /, **filled):
         found = await member.autocomplete(self.channel, command, option, typed, **filled)
@@ -193,7 +198,7 @@ class Club:
         settings = Settings(_env_file=None, commands_per_minute=100_000)
         return Fracas(settings, Database(self.url), lambda: self.now)
 
-    def _reply(self, result):
+    def reply(self, result):
         assert result.acknowledged
         if result.modal:
             return Seen(None, True, result)

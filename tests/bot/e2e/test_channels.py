@@ -1,5 +1,7 @@
 """Discord as it is: deleted messages and channels, missing permissions, members who leave."""
 
+import pytest
+
 DAY = 86_400
 
 
@@ -58,13 +60,18 @@ async def test_nobody_is_skipped_who_could_not_be_told(club):
     await club.deny(club.bot.user.id, send_messages=True)
     await club.do(club.ana, "pass")
     await club.wait(DAY)
+    await club.do(club.gm, "gm settings", deadline="2d")
+    await club.wait(2 * DAY)
     assert await club.up() == ["Mara"]
-    assert (await club.table()).desk.paused
+    refused = len(club.pings(club.ben))
+    await club.deny(club.bot.user.id)
+    assert "waiting on Mara" in club.pings(club.ben)[refused]
 
 
-async def test_a_message_that_automod_blocks_still_pings(club):
+@pytest.mark.parametrize("code", [200000, 240000], ids=["automod", "link filter"])
+async def test_a_message_that_discord_blocks_still_pings(club, code):
     await club.duel()
-    club.env.inject_error("POST", "/channels/*/messages", status=400, code=200000)
+    club.env.inject_error("POST", "/channels/*/messages", status=400, code=code)
     await club.do(club.ana, "pass")
     assert f"<@{club.ben.id}> Discord would not show" in club.posts()[-1]
 
@@ -111,3 +118,11 @@ async def test_a_fight_in_a_private_thread_is_for_its_members(club):
     assert "Whispers" not in await club.do(club.bystander, "fight list")
     assert await club.suggest(club.bystander, "fight log", "fight") == []
     assert "no such fight" in await club.refusal(club.bystander, "fight export", fight="1")
+    await club.do(club.gm, "gm remove", thread, name="Vex")
+    assert "no such fight" in await club.refusal(club.ana, "fight log", fight="Whispers")
+
+
+async def test_a_fights_name_wins_over_a_number_in_it(club):
+    await club.duel(name="Other")
+    await club.duel(club.thread(), name="Heist #1")
+    assert "Log of Heist #1" in await club.do(club.ana, "fight log", fight="heist #1")

@@ -17,12 +17,22 @@ async def test_an_entry_is_its_authors_until_it_is_shared(club):
         assert "no entry of yours" in await club.refusal(eve, command, name="Lich")
 
     await club.do(gm, "library share", name="Lich", member=eve)
-    assert "777/777" in await club.do(eve, "gm add", name="lich", stats="attack=9")
+    assert "777" not in await club.do(eve, "gm add", name="Lich")
+    assert await club.suggest(eve, "gm add", "name", "lich") == ["Lich (shared)"]
+    assert "Lich 3\nEnemies · 777/777" in await club.do(eve, "gm add", name="Lich (shared)")
     assert f"from <@{gm.id}>" in await club.do(eve, "library list")
-    assert "only shared with you" in await club.refusal(eve, "library delete", name="Lich")
+    assert "only shared with you" in await club.refusal(eve, "library edit", name="Lich")
     assert "only shared" in await club.refusal(eve, "library share", name="Lich", member=club.ana)
     await club.do(gm, "library share", name="Lich", member=eve, stop=True)
     assert "no entry of yours" in await club.refusal(eve, "library show", name="Lich")
+
+
+async def test_a_recipient_drops_a_share_and_its_author_keeps_the_entry(club):
+    await club.do(club.ana, "library npc", name="Raider")
+    await club.do(club.ana, "library share", name="Raider", member=club.gm)
+    await club.do(club.gm, "library delete", name="Raider")
+    assert "Empty so far" in await club.do(club.gm, "library list")
+    assert "Raider" in await club.do(club.ana, "library list")
 
 
 async def test_homebrew_gear_is_copied_into_whatever_uses_it(club):

@@ -57,11 +57,12 @@ async def test_acting_in_time_spends_the_deadline(club):
 
 
 async def test_an_abandoned_fight_pauses_instead_of_pinging_for_ever(club):
-    await timed(club, missed="skip")
+    await timed(club, missed="skip", auto_npcs=True)
+    await club.do(club.gm, "gm add", name="Rat", stats="weapon=1x1", count=11)
     for _ in range(12):
         await club.wait(DAY)
     assert "gone quiet" in club.pings(club.gm)[-1]
-    assert sum("Turn skipped" in post for post in club.posts()) == 6
+    assert sum("Turn skipped" in post for post in club.posts()) == 4
 
 
 async def test_a_pause_stops_turns_and_deadlines(club):
@@ -129,6 +130,35 @@ async def test_an_absence_that_is_over_does_not_restart_a_later_turn(club):
     await club.wait(6 * HOUR)
     assert [ping[0] for ping in club.pings(club.ben)] == ["<", "⏰"]
     assert await club.up() == ["Ogre"]
+
+
+async def test_a_fight_that_everyone_left_goes_on_when_anyone_is_back(club):
+    await timed(club, auto_npcs=True)
+    await club.do(club.ben, "away", until="2 days")
+    await club.do(club.ana, "away", until="1 month")
+    await club.wait(DAY)
+    assert await club.up() == ["Vex"]
+    await club.wait(DAY)
+    assert "your turn as Mara" in club.pings(club.ben)[0]
+
+
+async def test_the_gm_is_asked_about_an_absent_players_turn_that_was_undone(club):
+    await club.duel()
+    await club.do(club.ana, "away", until="2 days")
+    await club.undo()
+    await club.do(club.gm, "gm hp", name="Ogre", amount="-1")
+    assert "Vex, whose player is away" in club.pings(club.gm)[0]
+    assert (await club.up(), len(club.pings(club.ana))) == (["Vex"], 1)
+    await club.wait(2 * DAY)
+    assert len(club.pings(club.ana)) == 2
+
+
+async def test_a_host_that_was_suspended_skips_nobody(club):
+    await timed(club, missed="skip")
+    club.now += 3 * DAY
+    await club.wait(0)
+    assert await club.up() == ["Vex"]
+    assert "was offline" in club.posts()[-1]
 
 
 async def test_a_fight_waits_for_its_only_player_and_pings_them_on_their_return(club):

@@ -104,6 +104,8 @@ async def collect_buttons(club):
     by_name["edited"] = by_name["edit"].replace("edit", "edited").removesuffix(":0")
     by_name["narrate"] = club.last("Vex passes").buttons["Narrate"]
     by_name["narrated"] = by_name["narrate"].replace("narrate", "narrated")
+    by_name["unnarrate"] = by_name["narrate"].replace("narrate", "unnarrate")
+    by_name["request"] = by_name["consent"].replace("consent", "request").removesuffix(":0")
     by_name["menu"] = club.last("Attack").buttons["Pass"]
     return by_name | {name: f"v1:{name}:1" for name in ("begin", "end", "ask_reveal", "reveal")}
 

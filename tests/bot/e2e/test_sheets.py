@@ -123,3 +123,32 @@ async def test_damage_carries_over_if_the_gm_chooses(club, carry_over, hp):
         await club.do(club.gm, "gm hp", name="Kit", amount="12")
         await club.do(club.gm, "gm end", carry_over=carry_over)
     assert f"{hp}/30 HP" in entered
+
+
+async def test_a_request_keeps_a_hidden_sheet_secret_and_is_found_in_status(club):
+    await club.do(club.ana, "sheet create", name="Kit")
+    await club.duel()
+    await club.do(club.ana, "join")
+    await club.press(club.gm, club.last("Allow"), "Allow")
+    await club.do(club.gm, "gm set", name="Kit", hidden=True)
+    await club.do(club.ana, "sheet edit", name="Kit", stats="attack=88")
+    await club.do(club.ana, "join")
+    assert "attack 88" not in club.last("See the sheet")
+    review = await club.press(club.gm, await club.do(club.gm, "status"), "Request: Kit")
+    assert "attack 88" in review
+    await club.do(club.gm, "gm set", name="Kit", player=club.ben)
+    assert "changed hands" in await club.refused_press(club.gm, review, "Allow")
+
+
+@pytest.mark.parametrize(("taken_over", "hp"), [(False, 1), (True, 30)])
+async def test_damage_carries_over_only_within_its_players_own_sheet(club, taken_over, hp):
+    await club.do(club.ana, "sheet create", name="Kit", stats="hp=30")
+    await club.do(club.gm, "fight start")
+    await club.do(club.ana, "join")
+    await club.do(club.gm, "gm set", name="Kit", stats="hp=900", npc=taken_over)
+    await club.do(club.gm, "gm hp", name="Kit", amount="1")
+    await club.do(club.gm, "gm end", carry_over=True)
+    assert "wounds 899" not in await club.do(club.ana, "sheet show", name="Kit")
+    await club.do(club.gm, "fight start")
+    await club.do(club.ana, "join")
+    assert f"{hp}/30 HP" in await club.do(club.ana, "status", name="Kit")

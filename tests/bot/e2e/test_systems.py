@@ -104,3 +104,18 @@ async def test_a_hack100_move_is_split_around_the_action_with_one_ping(club):
     assert "moved on" in await club.refused_press(member, first_prompt, "Pass")
     assert len(club.pings(member)) == 1
     await club.do(member, "move", to="1")
+
+
+async def test_consent_to_death_is_never_inherited(club):
+    async def consents():
+        return (await club.table()).fight.named("Ash").orders.death
+
+    await gather(club, "corleo")
+    await club.do(club.ana, "orders", set="death=yes")
+    await club.do(club.gm, "gm set", name="Ash", player=club.bystander)
+    assert not await consents()
+    await club.do(club.gm, "gm set", name="Ash", npc=True)
+    takeover = (await club.table()).row.last_entry
+    await club.do(club.gm, "orders", actor="Ash", set="death=yes")
+    await club.undo(to=takeover)
+    assert not await consents()

@@ -104,7 +104,7 @@ async def test_a_queued_action_that_is_no_longer_legal_is_handed_back(club):
     assert await club.up() == ["Mara"]
     assert "Rat is already down" in club.pings(club.ben)[-1]
     assert "Squeak." in await club.do(club.ben, "orders")
-    await club.do(club.gm, "gm next")
+    await club.do(club.ben, "pass")
     await club.do(club.gm, "gm next")
     await club.do(club.ana, "pass")
     assert "Rat is already down" not in club.pings(club.ben)[-1]
@@ -176,21 +176,57 @@ async def test_narration_joins_the_card_and_the_log(club):
     assert "She *leans* out." in await club.do(club.ben, "fight log")
 
 
-async def test_a_post_is_added_to_the_log_once_by_its_author_or_the_gm(club):
+async def test_a_cards_words_have_one_author_and_a_refused_form_gives_them_back(club):
     await club.duel()
-    message = await club.ana.send(club.channel, "The crates *groan*.")
+    card = await club.do(club.ana, "pass")
+    forms = [await club.press(member, card, "Narrate") for member in (club.ana, club.gm)]
+    await club.submit(club.ana, forms[0], words="Mine.")
+    refusal = await club.submit(club.gm, forms[1], words="A long evening's work.")
+    assert "Someone else has narrated" in refusal
+    assert "A long evening's work." in refusal
+    await club.press(club.gm, await club.press(club.gm, card, "Narrate"), "Remove their words")
+    await club.wait()
+    assert "Mine." not in club.last("Vex passes")
+
+
+async def test_a_post_is_in_the_log_once_by_its_author_or_the_gm_and_can_be_taken_out(club):
+    await club.duel()
+    message = await club.ana.send(club.channel, "The crates groan.")
 
     async def add(member):
-        result = await member.context_menu(club.channel, "Add to fight log", message)
-        assert result.response.ephemeral
-        return result.response.content
+        return club.reply(await member.context_menu(club.channel, "Add to fight log", message))
+
+    async def export():
+        return (await club.download(await club.do(club.ben, "fight export"))).decode()
 
     assert "Only this fight's GM" in await add(club.ben)
-    assert "Added to the log" in await add(club.ana)
-    assert "in the log already" in await add(club.gm)
-    export = (await club.download(await club.do(club.ben, "fight export"))).decode()
-    assert "**Vex writes**" in export
-    assert "> The crates *groan*." in export
+    added = await add(club.ana)
+    await club.ana.edit(message, "The crates *creak*.")
+    assert (await add(club.gm)).text == added.text
+    assert (await export()).count("**Vex writes**") == 1
+    assert "> The crates *creak*." in await export()
+    await club.press(club.ana, added, "Take it out")
+    assert "writes" not in await export()
+
+
+async def test_a_queued_action_outlives_an_absence_and_an_undo(club):
+    await club.duel()
+    await club.do(club.ben, "attack", target="Ogre", say="Second.", queue=True)
+    await club.do(club.ana, "pass")
+    await club.do(club.ana, "attack", target="Ogre", say="Next round.", queue=True)
+    await club.undo(to=6)
+    await club.do(club.ben, "away", until="1h")
+    await club.do(club.ana, "pass")
+    await club.do(club.gm, "gm npcs")
+    assert "Next round." in club.last("queued in advance")
+    assert "Handed back: attack Ogre\n>>> Second." in await club.do(club.ben, "orders")
+
+
+async def test_one_who_may_not_post_can_only_watch(club):
+    await club.do(club.gm, "fight start")
+    await club.deny(club.bystander.id, send_messages=True)
+    menu = await club.press(club.bystander, club.last("Join"), "Join")
+    assert "can only watch" in await club.refused_press(club.bystander, menu, "Vex")
 
 
 async def test_effects_tick_and_end_by_themselves(club):

@@ -68,3 +68,22 @@ async def test_undoing_the_last_blow_disarms_the_end_button(club):
     await club.undo()
     assert "no longer decided" in await club.refused_press(club.gm, ending, "End the fight")
     assert await club.up() == ["Vex"]
+
+
+async def test_undo_keeps_the_ping_and_the_late_notice_of_a_turn_that_stays_open(club):
+    await club.duel()
+    ping = club.last("Pass")
+    await club.do(club.gm, "gm settings", deadline="1h")
+    await club.wait(3600)
+    await club.do(club.gm, "gm hp", name="Ogre", amount="-1")
+    await club.undo()
+    await club.wait()
+    assert ping.raw.id in [post.raw.id for post in club.posts()]
+    assert "skipped: Vex" in await club.press(club.gm, club.last("Skip the turn"), "Skip the turn")
+
+
+async def test_a_miss_that_changes_nothing_can_be_undone(club):
+    await club.duel(turns="open")
+    for _ in range(2):
+        await club.do(club.ana, "attack", target="Ogre", mod=-99)
+    assert "#7 Vex misses" in await club.do(club.gm, "gm undo")
