@@ -184,6 +184,15 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         """The field in rows for a fixed-width font, without any user's text."""
         return []
 
+    def mark(self, one: Combatant) -> str:
+        """What stands for it in the drawing, and may be typed in place of its name."""
+        return ""
+
+    def legend(self, fight: Fight) -> str:
+        """The key to the drawing, as plain text: `P1 Ash · E1 Ridge Brute`."""
+        marked = ((self.mark(one), one) for one in fight.combatants.values() if one.standing)
+        return " · ".join(f"{mark} {one.name}" for mark, one in marked if mark)
+
     def new_fight(self, options: Stats | None = None, turns: TurnMode = "initiative") -> Fight:
         self.check_turns(turns)
         system: System = self

@@ -65,6 +65,8 @@ class FightView:
     options: Stats
     field: str
     drawing: list[str]
+    legend: str
+    """Who each mark in the drawing is. It holds users' text."""
     combatants: list[CombatantView]
     decided: bool
     winner: str | None
@@ -88,6 +90,7 @@ def view_fight(fight: Fight, viewer: Viewer) -> FightView:
         options=fight.options.typed(),
         field=fight.system.describe_field(fight),
         drawing=fight.system.draw(fight),
+        legend=fight.system.legend(fight),
         combatants=[view_combatant(fight, one, viewer) for one in in_order(fight) + summoned],
         decided=fight.decided,
         winner=next(iter(fight.standing_sides()), None) if fight.decided else None,

@@ -138,3 +138,6 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
 
     def draw(self, fight: CorleoFight) -> list[str]:
         return field.draw(fight)
+
+    def mark(self, one: Fighter) -> str:
+        return one.status.mark
