@@ -13,9 +13,11 @@ from simcord.preview import Preview
 
 from bot.client import Fracas
 from bot.game.sitting import EDIT_DELAY
+from bot.game.times import DAY
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.migrations import migrate
+from bot.worker import Limits, Worker
 from rules.system import System
 
 TIMER_SECONDS = 15
@@ -29,6 +31,8 @@ class _SandboxBot(Fracas):
         super().__init__(
             Settings.model_construct(), database, lambda: int(time.time() + self.offset)
         )
+        # SimCord would hold up the next action until an idle worker's timer had run out.
+        self.services.worker = Worker(Limits(idle_seconds=365 * DAY))
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         await super().on_interaction(interaction)
@@ -52,6 +56,7 @@ async def sandbox(system: System, port: int | None = None) -> AsyncIterator[Prev
             simcord.run(bot, check_errors=False, settle_timeout=60)
         )
         stack.push_async_callback(bot.services.worker.close)
+        del bot.tree.on_error  # SimCord's wrapper would show every refusal as a crash.
         bot.offset = env.now().timestamp() - time.time()
         channel, viewers = await _set_scene(env, system)
         page = env.preview(channel, viewers=viewers, layout="channel", port=port)
@@ -75,10 +80,11 @@ async def _set_scene(
         await player.slash(channel, "join")
     for name in list(system.catalog.enemies)[:2]:
         await gm.slash(channel, "gm add", name=name)
-    await gm.slash(channel, "gm settings", auto_npcs=True)
     await gm.slash(channel, "gm begin")
-    prompts = [message.content for message in channel.history() if message.content]
-    players.sort(key=lambda player: player.mention not in prompts[-1])
+    while not any(player.mention in channel.history()[-1].content for player in players):
+        await gm.slash(channel, "gm next")  # Nobody should be down before their first turn.
+    await gm.slash(channel, "gm settings", auto_npcs=True, deadline="24h")
+    players.sort(key=lambda player: player.mention not in channel.history()[-1].content)
     return channel, [*players, gm]
 
 

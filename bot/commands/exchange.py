@@ -1,6 +1,7 @@
 """One interaction, from its arrival to its reply."""
 
 import asyncio
+import contextlib
 import logging
 from typing import Any
 
@@ -94,6 +95,9 @@ class Exchange:
                     courier.answered[self.call.cause] = card_id
         self.close()
         await courier.deliver(table.row.guild_id, table.row.id)
+        if self._from_menu and not privately:  # Its card is there now, so the menu can go.
+            with contextlib.suppress(*_UNREACHABLE):
+                await self.interaction.delete_original_response()
         await self.warn_of_permissions()
 
     async def warn_of_permissions(self) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Literal
 
-from discord import Interaction, Message, app_commands
+from discord import Interaction, Message, Thread, app_commands
 from discord.app_commands import autocomplete, describe
 
 from bot.commands import suggest
@@ -17,6 +17,7 @@ from bot.render import menus, transcripts
 from bot.render.history import fight_list, log_page
 from bot.render.post import attachment, button, notice
 from rules.errors import RuleError
+from rules.names import MAX_NAME
 from rules.state import TurnMode
 
 WHICH = "This channel's latest, unless you name another"
@@ -27,7 +28,7 @@ group = app_commands.Group(name="fight", description="Start a fight, or read one
 @group.command()
 @describe(
     system="The rules. The server's default, unless you choose",
-    name="What to call it",
+    name="What to call it. In a thread, the thread's name unless you choose",
     turns=TURNS,
     options="House rules, as key=value",
     encounter="A saved encounter from your library, to start with its NPCs",
@@ -47,6 +48,8 @@ async def start(
     if missing := missing_permissions(interaction):
         raise RuleError(f"The bot lacks {missing} here. Ask a moderator to allow that.")
     exchange = Exchange.of(interaction)
+    if isinstance(interaction.channel, Thread):
+        name = name or interaction.channel.name[:MAX_NAME]
     table = await lifecycle.start(exchange.call, system, name, turns, options, encounter)
     # An encounter's name is its author's secret, and a public reply would show it.
     await exchange.announce(table, notice("The fight is set up.") if encounter else None)
@@ -109,7 +112,7 @@ async def export(
         entries = await history.read(exchange.call, table, public=not secrets)
         document = await asyncio.to_thread(write, table, entries)
     name = f"fight-{table.row.id}.{ending}"
-    await exchange.tell(attachment(f"Here is {table.row.name}.", name, document.encode()))
+    await exchange.tell(attachment(f"The log of {table.row.name}", name, document.encode()))
 
 
 @group.command()

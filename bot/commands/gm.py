@@ -13,7 +13,7 @@ from bot.game import encounters, forecasts, gm, lifecycle, pace, seating, undo
 from bot.game.desk import OnMiss
 from bot.game.sitting import Sitting
 from bot.game.story import tell
-from bot.render import cards, charts, menus, prompts, tracker
+from bot.render import cards, charts, menus, prompts, text, tracker
 from rules.state import MAX_COMBATANTS, TurnMode
 
 group = app_commands.Group(name="gm", description="Run the fight in this channel")
@@ -46,8 +46,10 @@ async def add(
 ) -> None:
     """Add combatants"""
     exchange, player_id = Exchange.of(interaction), human(player) if player else None
-    table, added = await gm.add(exchange.call, name, stats, count, side, player_id, hidden)
-    await exchange.announce(table, tracker.combatant(table, exchange.call.user_id, added))
+    table, added, remark = await gm.add(exchange.call, name, stats, count, side, player_id, hidden)
+    sheet = tracker.combatant(table, exchange.call.user_id, added, with_orders=False)
+    sheet.content = text.escape(remark)
+    await exchange.announce(table, sheet)
 
 
 @group.command()

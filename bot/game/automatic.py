@@ -11,7 +11,7 @@ from rules.errors import RuleError
 from rules.events import Event
 from rules.state import Combatant
 
-Why = Literal["npcs", "away", "late"]
+Why = Literal["npcs", "away", "late", "orders"]
 
 MAX_FOLLOW_UPS = 120
 """More than a round of the largest fight. Past it, people are asked."""

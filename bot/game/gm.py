@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from bot.game import automatic, shelf
 from bot.game.access import sit_as_gm
@@ -40,10 +41,13 @@ async def add(
     side: str,
     player: int | None,
     hidden: bool | None,
-) -> tuple[Sitting, Combatant]:
-    """Typed stats go on top of those of a library NPC, or else a ready-made one, of that name."""
+) -> tuple[Sitting, Combatant, str]:
+    """Typed stats go on top of those of a library NPC, or else a ready-made one, of that name.
+
+    Also returns the first who was added, and a remark if the name may be a slip.
+    """
     async with sit_as_gm(call) as table:
-        name, base = await _template(table, name)
+        name, base, remark = await _template(table, name)
         first = table.fight.next_id
         table.play(
             Add(
@@ -55,7 +59,7 @@ async def add(
                 hidden=not player if hidden is None else hidden,
             )
         )
-    return table, table.fight.get(first)
+    return table, table.fight.get(first), remark
 
 
 async def alter(call: Call, name: str, changes: Alterations) -> Sitting:
@@ -160,17 +164,29 @@ async def play_npcs(call: Call, fight_id: int | None = None, token: int | None =
 def _move_past(table: Sitting, chosen: list[Combatant], *, by_orders: bool) -> None:
     ids = tuple(one.id for one in chosen)
     if by_orders and chosen and all(one in table.up for one in chosen):
-        automatic.play_for(table, "late", lambda one: one.id in ids)
+        automatic.play_for(table, "orders", lambda one: one.id in ids)
     else:
         table.play(Skip(ids))  # The rules say why, if it is not their turn.
 
 
-async def _template(table: Sitting, typed: str) -> tuple[str, Stats]:
+async def _template(table: Sitting, typed: str) -> tuple[str, Stats, str]:
     npcs = await shelf.contents(table.connection, table.call, ("npc",), table.row.system)
     for shown, label in npcs.items():
         if fold(typed) == fold(shown):
-            return label.name, (await shelves.read(table.connection, [label.id]))[0].stats
-    return typed, parse_stats(table.fight.system.catalog.ready_made(typed) or "")
+            return label.name, (await shelves.read(table.connection, [label.id]))[0].stats, ""
+    catalog = table.fight.system.catalog
+    if ready_made := catalog.ready_made(typed):
+        return typed, parse_stats(ready_made), ""
+    known = {fold(name): name for name in (*npcs, *catalog.enemies)}
+    near = [name for name in known if name.startswith(f"{fold(typed)} (")]
+    if near := near or get_close_matches(fold(typed[:100]), known, n=1, cutoff=0.75):
+        slip = f"If you meant {quoted(known[near[0]])}, use /gm undo and add that."
+        return (
+            typed,
+            {},
+            f"No NPC is called {quoted(typed)}, so it starts from the defaults. {slip}",
+        )
+    return typed, {}, ""
 
 
 async def _merged(table: Sitting, base: Stats, typed: str) -> Stats:

@@ -90,7 +90,7 @@ async def reveal(call: Call, fight_id: int) -> Sitting:
             "reveal",
             f"🔓 The dice of {table.row.name} can now be checked",
             f"Secret: {table.row.secret.hex()}",
-            "Anyone can use /fight export with the audit format, then run fracas verify on it",
+            "Anyone can use /fight export with the audit format, and check it with fracas verify",
         )
         await table.save()
     return table

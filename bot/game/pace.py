@@ -1,5 +1,6 @@
 """How fast a fight goes: its settings, pauses, and members who are away."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from bot.game import clocks
@@ -96,7 +97,10 @@ def _mark_away(table: Sitting, seat: int, until: int | None) -> None:
     if until:
         table.desk.away[seat] = until
     if played and until:
-        table.note("away", f"{played[0].name}'s player is away", "Standing orders play their turns")
+        back = f"{datetime.fromtimestamp(until, UTC):%d %b %Y, %H:%M} UTC"
+        table.note(
+            "away", f"{played[0].name}'s player is away", f"Standing orders play until {back}"
+        )
         for one in played:
             table.desk.turns.pop(one.id, None)
     elif played and was_away:

@@ -85,7 +85,8 @@ class Sitting(Table):
         if entry.undoable:
             self.desk.redo.clear()
         self._close_spent_turns()
-        self._remember_targets(events)
+        if self.fight.round:
+            self._remember_targets(events)
         if announce:
             self.owe("card")
         return entry

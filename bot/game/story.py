@@ -6,7 +6,7 @@ from bot.game.narration import actors_of
 from bot.game.table import Table
 from bot.store.log import Entry
 from rules.codec import load_event
-from rules.events import Event, Health, Who
+from rules.events import Decided, Event, Health, RoundStarted, Strike, Who
 from rules.stats import format_stats
 from rules.view import PUBLIC, view_event
 
@@ -19,7 +19,7 @@ class Told:
     at: int
     kind: str
     why: str
-    """Why nobody typed it just then: npcs, away, late or queued."""
+    """Why nobody typed it just then: npcs, away, late, orders or queued."""
     events: list[Event]
     circumstances: str
     narration: str
@@ -30,8 +30,16 @@ class Told:
     """The user whom it is about, if it is about one."""
 
     def lines(self) -> list[str]:
-        circumstances = [f"With {self.circumstances}"] if self.circumstances else []
-        return [line for event in self.events for line in event.lines()] + circumstances
+        return [line for line, _ in self.marked()]
+
+    def marked(self, working: int | None = None) -> list[tuple[str, bool]]:
+        """Each line, and whether it is a headline. `working` limits each event's arithmetic."""
+        lines = []
+        for place, event in enumerate(self.events):
+            result, *rest = event.lines()
+            lines.append((result, not place or isinstance(event, Strike | RoundStarted | Decided)))
+            lines += ((line, False) for line in rest[:working])
+        return lines + [(f"With {self.circumstances}", False)] * bool(self.circumstances)
 
 
 def tell(table: Table, entry: Entry, user_id: int | None = None) -> Told:

@@ -6,13 +6,14 @@ from bot.game.story import PRIVATE_ROLL, Told
 from bot.game.table import Table
 from bot.render import text
 from bot.render.post import ACCENT, Post, button, notice, paged
-from rules.events import Decided, Event, RoundStarted, Strike
+from rules.events import Strike
 from rules.names import visible
 
 _WHY = {
     "npcs": "NPCs' turns",
     "away": "by standing orders: away",
     "late": "the turn was missed",
+    "orders": "by standing orders",
     "queued": "queued in advance",
 }
 
@@ -25,11 +26,12 @@ def card(table: Table, told: Told) -> Post:
     # A long narration squeezes the arithmetic, which Details still has in full.
     room = text.MAX_EMBEDS_TEXT - sum(text.size(one.description or "") for one in embeds) - 200
     strikes = [event for event in told.events if isinstance(event, Strike)]
-    compact = told.kind == "automatic" and len(strikes) > 1
-    lines = blocks(told, compact=compact)
+    compact = told.kind == "automatic" and len(strikes) > 2
+    lines = blocks(told, 1 if compact else None)
     body = text.fit(lines, min(room, text.MAX_DESCRIPTION), "in Details")
     result = discord.Embed(description=body, colour=_colour(told, strikes))
-    result.set_footer(text=footer(told)).set_thumbnail(url=told.portrait or None)
+    result.set_footer(text=footer(told) + " · Details has the sums" * compact)
+    result.set_thumbnail(url=told.portrait or None)
 
     buttons = []
     if told.actors and not told.undone_by:
@@ -60,16 +62,13 @@ def details(table: Table, told: Told, page: int) -> Post:
     return paged(f"Entry {footer(told)}", lines, page, "details", table.row.id, told.number)
 
 
-def blocks(told: Told, *, compact: bool = False) -> list[str]:
-    """An entry in markdown. Compact, it keeps each event's result and leaves out the arithmetic."""
-    lines = []
-    for place, event in enumerate(told.events):
-        result, *working = event.lines()
-        stressed = _leads(event) or (place == 0 and not compact)
-        lines.append(text.bold(result) if stressed else text.escape(result))
-        lines += [] if compact else map(text.escape, working)
-    if told.circumstances:
-        lines.append(text.escape(f"With {told.circumstances}"))
+def blocks(told: Told, working: int | None = None) -> list[str]:
+    """An entry in markdown, with at most so many lines of each event's arithmetic."""
+    gap = "" if told.undone_by or working == 0 else "\n"
+    lines = [
+        f"{gap * bool(place)}{text.bold(line)}" if headline else text.escape(line)
+        for place, (line, headline) in enumerate(told.marked(working))
+    ]
     if told.undone_by:
         return ["**Void**", *(f"~~{line}~~" for line in lines)]
     last_drawing = next((rows for event in reversed(told.events) if (rows := event.drawing())), [])
@@ -79,10 +78,6 @@ def blocks(told: Told, *, compact: bool = False) -> list[str]:
 def footer(told: Told) -> str:
     undone = f"undone by #{told.undone_by}" if told.undone_by else ""
     return " · ".join(filter(None, (f"#{told.number}", _WHY.get(told.why), undone)))
-
-
-def _leads(event: Event) -> bool:
-    return isinstance(event, Strike | RoundStarted | Decided)
 
 
 def _colour(told: Told, strikes: list[Strike]) -> discord.Colour:

@@ -29,7 +29,7 @@ def log_page(table: Table, entries: Sequence[Told], last: int) -> Post:
     blocks = []
     for told in entries:
         lines = [f"`{cards.footer(told)}` {text.timestamp(told.at)}"]
-        lines += (line for line in cards.blocks(told, compact=True) if not line.startswith("```"))
+        lines += (line for line in cards.blocks(told, 0) if not line.startswith("```"))
         if told.narration:
             lines.insert(2, f"> {text.shorten(text.escape(' '.join(told.narration.split())), 120)}")
         blocks.append(text.fit(lines, share - 2, "in the export"))

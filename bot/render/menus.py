@@ -82,5 +82,6 @@ def _menu(
 
 
 def _over_field(table: Table, question: str) -> str:
-    field = text.drawing(view_fight(table.fight, PUBLIC).drawing)
+    view = view_fight(table.fight, PUBLIC)
+    field = text.drawing(view.drawing, view.legend)
     return f"{question}\n{field}" if 0 < text.size(field) < 1500 else question

@@ -40,8 +40,8 @@ def prompt(table: Table, owed: Owed, entries: dict[int, Entry]) -> list[Post]:
             lines += _news(table, one, entries)
         pinged = any(one.id in owed.about for one in played)
         blocks.append(("\n".join(lines), list(users) if pinged else []))
-    if rows := view_fight(table.fight, PUBLIC).drawing:
-        blocks.append((text.drawing(rows), []))
+    if (view := view_fight(table.fight, PUBLIC)).drawing:
+        blocks.append((text.drawing(view.drawing, view.legend), []))
     return _posts(blocks, _turn_buttons(table, owed.entry, called))
 
 
@@ -126,10 +126,13 @@ def _turn_buttons(table: Table, token: int, called: list[Combatant]) -> list[But
     # What a hidden NPC can do may give away its sheet.
     offered = [one for one in called if not one.hidden][:MAX_OFFERED]
     buttons = action_buttons(table, token, called[0].id if len(called) == 1 else 0, offered)
+    crowded = len(called) > 1 and len(buttons) > 2
+    if crowded:  # The usual two stay, and the rest are a tap away.
+        del buttons[1:-1]
     if not all(map(table.player_of, called)):
         label = "Play the NPCs"
         buttons.append(button(label, "npcs", table.row.id, token, style=ButtonStyle.primary))
-    if len(offered) < len(called):
+    if crowded or len(offered) < len(called):
         buttons.append(_take_turn(table, token))
     return [*buttons, _status(table)]
 
@@ -147,7 +150,7 @@ def _news(table: Table, one: Combatant, entries: dict[int, Entry]) -> list[str]:
     lines = []
     if happened := recap(table, entries, one.id)[-RECAP_LINES:]:
         now = health(view_combatant(table.fight, one, PUBLIC))
-        lines += [f"Since {text.escape(one.name)} last acted (now {text.escape(now)}):"]
+        lines += [f"What happened to {text.escape(one.name)} (now {text.escape(now)}):"]
         lines += [f"• {text.escape(line)}" for line in happened]
     if (queued := table.desk.queued.get(one.id)) and queued.refusal:
         why = "" if one.hidden else f" {text.escape(queued.refusal)}"

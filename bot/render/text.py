@@ -28,8 +28,9 @@ def narration(text: str) -> str:
     return ">>> " + escape_mentions(_BEYOND_EMPHASIS.sub(r"\\\g<0>", text))
 
 
-def drawing(rows: Sequence[str]) -> str:
-    return "```\n{}\n```".format("\n".join(rows)) if rows else ""
+def drawing(rows: Sequence[str], legend: str = "") -> str:
+    key = shorten(escape(legend), 400)
+    return "```\n{}\n```{}".format("\n".join(rows), key and f"\n{key}") if rows else ""
 
 
 def mention(user_id: int) -> str:

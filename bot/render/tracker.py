@@ -9,7 +9,7 @@ from bot.render.post import Post, button, paged, panel
 from rules.effects import describe_effect
 from rules.errors import listed
 from rules.models import as_typed
-from rules.state import Combatant
+from rules.state import ENEMIES, PLAYERS, Combatant
 from rules.stats import format_stats
 from rules.view import PUBLIC, CombatantView, FightView, view_combatant, view_fight, view_sheet
 
@@ -44,7 +44,7 @@ def status(table: Table, user_id: int, page: int) -> Post:
     return post
 
 
-def combatant(table: Table, user_id: int, one: Combatant) -> Post:
+def combatant(table: Table, user_id: int, one: Combatant, *, with_orders: bool = True) -> Post:
     """Its sheet if the viewer may know it, and its orders if they may give them."""
     viewer = table.viewer(user_id)
     view, sheet = view_combatant(table.fight, one, viewer), view_sheet(table.fight, one, viewer)
@@ -52,7 +52,7 @@ def combatant(table: Table, user_id: int, one: Combatant) -> Post:
     lines = [text.escape(" · ".join((view.side, health(view), *view.notes)))]
     lines += map(text.escape, sheet.lines if sheet else ["Its sheet is hidden."])
     buttons = []
-    if sheet and sheet.orders is not None:
+    if with_orders and sheet and sheet.orders is not None:
         lines += ["", "**Standing orders**", *_orders(one)]
         if queued := table.desk.queued.get(one.id):
             targets = (c.name for i in queued.act.targets if (c := table.fight.combatants.get(i)))
@@ -99,8 +99,9 @@ def _orders(one: Combatant) -> list[str]:
 
 
 def _lines(table: Table, view: FightView) -> list[str]:
-    sides = list(dict.fromkeys(one.side for one in table.fight.combatants.values()))
-    marks = dict(zip(sides, _SIDE_MARKS, strict=False))
+    present = [one.side for one in table.fight.combatants.values()]
+    sides = zip(dict.fromkeys((PLAYERS, ENEMIES, *present)), _SIDE_MARKS, strict=False)
+    marks = {side: mark for side, mark in sides if side in present}
     lines = [*_standing(table, view), ""]
     lines += [_line(table, one, marks.get(one.side)) for one in view.combatants]
     lines += [text.drawing(view.drawing)] if view.drawing else []
@@ -119,7 +120,9 @@ def _standing(table: Table, view: FightView) -> list[str]:
     if table.row.ended_at:
         return [f"Ended {text.timestamp(table.row.ended_at, 'f')}"]
     if not view.round:
-        return ["Gathering. Players: press Join.", "GM: /gm add enemies, then press Begin."]
+        ready = len({one.side for one in view.combatants} - {PLAYERS})
+        first = "" if ready else "/gm add enemies, then "
+        return ["Gathering. Players: press Join.", f"GM: {first}press Begin when all are in."]
     if view.decided:
         outcome = f"{text.escape(view.winner)} won" if view.winner else "Nobody is standing"
         return [f"Round {view.round} · {outcome}. The GM can /gm end."]

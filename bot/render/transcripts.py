@@ -26,8 +26,7 @@ def markdown(table: Table, entries: Sequence[Told]) -> str:
 
     blocks = [f"# {escape(table.row.name)}", escape(_byline(table))]
     for told in entries:
-        head, *rest = map(escape, told.lines())
-        lines = [f"**{head}**", *rest]
+        lines = _lines(told, escape, "**{}**")
         lines = [f"~~{line}~~" for line in lines] if told.undone_by else lines
         blocks.append("  \n".join([*lines, f"*{escape(_caption(told))}*"]))
         blocks += ("```\n{}\n```".format("\n".join(rows)) for rows in _drawings(told))
@@ -44,8 +43,7 @@ def bbcode(table: Table, entries: Sequence[Told]) -> str:
 
     blocks = [f"[b]{escape(table.row.name)}[/b]\n[i]{escape(_byline(table))}[/i]"]
     for told in entries:
-        head, *rest = map(escape, told.lines())
-        body = "\n".join([f"[b]{head}[/b]", *rest])
+        body = "\n".join(_lines(told, escape, "[b]{}[/b]"))
         lines = [f"[s]{body}[/s]" if told.undone_by else body, f"[i]{_caption(told)}[/i]"]
         lines += ("[code]{}[/code]".format("\n".join(rows)) for rows in _drawings(told))
         if told.narration:
@@ -58,8 +56,7 @@ def bbcode(table: Table, entries: Sequence[Told]) -> str:
 def html_page(table: Table, entries: Sequence[Told]) -> str:
     articles = []
     for told in entries:
-        head, *rest = map(html.escape, told.lines())
-        parts = [f"<h2>{head}</h2>", *(f"<p>{line}</p>" for line in rest)]
+        parts = _lines(told, html.escape, "<h2>{}</h2>", "<p>{}</p>")
         parts += (f"<pre>{html.escape(chr(10).join(rows))}</pre>" for rows in _drawings(told))
         if told.narration:
             tags = {"i": ("<em>", "</em>"), "b": ("<strong>", "</strong>")}
@@ -106,6 +103,10 @@ FORMATS: dict[str, tuple[str, Callable[[Table, Sequence[Told]], str]]] = {
     "json": ("json", json_document),
 }
 """Each with the ending of its file's name."""
+
+
+def _lines(told: Told, escape: Callable[[str], str], headline: str, plain: str = "{}") -> list[str]:
+    return [(headline if leads else plain).format(escape(line)) for line, leads in told.marked()]
 
 
 def _story(narration: str, escape: Callable[[str], str], tags: Tags) -> Iterator[str]:

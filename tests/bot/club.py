@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import discord
 import simcord
@@ -16,6 +17,7 @@ from bot.store.documents import NOTES
 from bot.store.schema import metadata
 
 START = 1_800_000_000
+NOTHING = SimpleNamespace(content="", embeds=[], components=[])
 
 
 def plain(markdown):
@@ -202,4 +204,6 @@ class Club:
         assert result.acknowledged
         if result.modal:
             return Seen(None, True, result)
+        if not result.response:  # A menu is deleted once it has done its job.
+            return Seen(NOTHING, True)
         return Seen(result.response.message, result.response.ephemeral)

@@ -17,7 +17,17 @@ from tests.bot.browser import chromium
 async def test_each_scene_opens_on_a_players_turn(system):
     async with sandbox(system) as preview:
         prompt = preview.channel.last_message
-        assert prompt.content.startswith(f"{preview.viewers[0].mention}, your turn")
+        assert preview.viewers[0].mention in prompt.content
+        assert "Pass" in [button.label for row in prompt.components for button in row.children]
+
+
+async def test_a_refusal_is_no_crash_and_odds_hold_up_nothing():
+    async with sandbox(SYSTEMS["delta"]) as preview:
+        player = preview.viewers[0]
+        assert "⚠️" in (await player.slash(preview.channel, "gm begin")).response.content
+        assert (await player.slash(preview.channel, "odds", target="Raider")).response.attachments
+        assert (await player.slash(preview.channel, "status")).response.embeds
+        assert preview.env.errors == []
 
 
 async def test_a_turn_is_played_in_the_browser():

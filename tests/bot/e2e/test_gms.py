@@ -54,3 +54,16 @@ async def test_a_gm_role_and_server_defaults(club):
     assert (await club.table()).row.system == "matched"
     assert "anyone" in await club.do(mod, "server settings", gm_role=club.guild.default_role)
     await club.do(club.gm, "fight start", club.thread(), system="corleo")
+
+
+async def test_a_slip_in_an_npcs_name_is_pointed_out(club):
+    await club.do(club.gm, "fight start")
+    assert "If you meant “Raider”" in await club.do(club.gm, "gm add", name="Raiders")
+    for name in ("raider", "Swamp Thing"):
+        assert "If you meant" not in await club.do(club.gm, "gm add", name=name)
+    await club.do(club.ana, "join", character="Vex")
+    assert "🔷 Players · 🔺 Enemies" in await club.tracker()
+
+
+async def test_a_fight_in_a_thread_is_named_after_it(club):
+    assert "⚔️ The siege" in await club.do(club.gm, "fight start", club.thread("The siege"))

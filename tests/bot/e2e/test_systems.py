@@ -75,6 +75,7 @@ async def test_a_corleo_team_battle_with_a_healer_and_a_golem(club):
             await club.do(gm, "gm next")
 
     await skip_to("Sorrel")
+    assert "E1 Ridge Brute" in club.last("Pass")
     assert await club.suggest(healer, "act", "action", "he") == ["heal"]
     healed = await club.do(healer, "act", action="heal", target="Sorrel", also="Morrow")
     assert "Sorrel heals Sorrel" in healed

@@ -35,6 +35,7 @@ async def test_status_has_the_buttons_of_the_turn(club):
     assert "Take my turn" not in (await club.do(club.ben, "status")).buttons
     menu = await club.press(club.ana, await club.do(club.ana, "status"), "Take my turn")
     await club.press(club.ana, menu, "Pass")
+    assert menu.raw.id not in [message.id for message in club.channel.history(viewer=club.ana)]
     assert await club.up() == ["Mara"]
 
 
@@ -47,9 +48,9 @@ async def test_the_card_shows_mod_and_extra_and_the_ping_recaps(club):
     assert "With mod=20 range=close" in card
     ping = club.pings(club.ana)[-1]
     assert card.text.splitlines()[0] in ping
-    assert "Since Vex last acted" in ping
+    assert "What happened to Vex" in ping
     await club.do(club.ana, "pass")
-    assert "Since" not in club.pings(club.ben)[-1]
+    assert "What happened" not in club.pings(club.ben)[-1]
 
 
 async def test_a_side_acts_in_any_order(club):
@@ -124,13 +125,15 @@ async def test_a_queued_action_is_checked_at_once_and_can_be_cancelled(club):
 async def test_npcs_play_as_one_post_that_one_undo_takes_back(club):
     await club.duel()
     await club.do(club.gm, "gm add", name="Rat", stats="initiative=-50", count=3)
+    await club.do(club.gm, "gm effect", name="Ogre", effect="lucky", rules="attack=50")
     await club.do(club.ana, "pass")
     await club.do(club.ben, "pass")
     before = (await club.table()).fight
     card = await club.do(club.gm, "gm npcs")
     assert all(name in card for name in ("Ogre", "Rat 1", "Rat 2", "Rat 3"))
-    assert "🎲" not in card
-    assert (await club.press(club.ana, card, "Details")).text.count("🎲") == 4
+    assert card.text.count("🎲") == 4
+    assert "hit ×" not in card
+    assert "hit ×" in await club.press(club.ana, card, "Details")
     assert await club.up() == ["Vex"]
     await club.undo()
     assert (await club.table()).fight == before
