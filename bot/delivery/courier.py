@@ -116,7 +116,8 @@ class Courier:
             except Exception:
                 logger.exception("Dropped the %s of fight %s", owed.kind, owed.fight_id)
                 outcome.sent[owed.id] = None
-            edited.add(same_edit)
+            if not outcome.sent[owed.id]:  # A repeated nonce can bring back an older tracker.
+                edited.add(same_edit)
         for owed in queue:
             if owed.cause in self.answered:
                 outcome.sent[owed.id] = self.answered.pop(owed.cause)

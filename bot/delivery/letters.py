@@ -119,9 +119,9 @@ class Letters:
             return None
         if row.ended_at:
             return None
-        message = await self._send(owed, 0, post)
-        await self._pin(message.id, pinned=True)
-        return message.id
+        row.tracker_id = (await self._send(owed, 0, post)).id
+        await self._pin(row.tracker_id, pinned=True)
+        return row.tracker_id
 
     async def _pin(self, message_id: int, *, pinned: bool) -> None:
         """Pinning is a courtesy. It is tried once, and only where it may be allowed."""

@@ -56,9 +56,9 @@ async def _audit(launcher, scenes):
         counts["attacks committed"] += len(attacks)
         counts["committed, but cut off before the reply"] += sum(not one for one in replies)
         counts["cards posted twice"] += sum(len(same) > 1 for same in scene.cards().values())
-        assert f"as of #{attacks[-1].number}" in scene.tracker().text
+        assert f"as of #{attacks[-1].number}" in scene.tracker().text, scene.tracker().text
         scene.turn = len(attacks)
-        assert scene.turns == "open" or scene.prompted()
+        assert scene.turns == "open" or scene.prompted(), scene.channel.holding("your turn")[-3:]
     return counts
 
 

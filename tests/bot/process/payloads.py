@@ -10,6 +10,9 @@ THEN = "2026-01-01T00:00:00+00:00"
 BOT_PERMISSIONS = str(
     Permissions.all().value & ~Permissions(administrator=True, manage_threads=True).value
 )
+MEMBER_PERMISSIONS = str(
+    Permissions(view_channel=True, send_messages=True, send_messages_in_threads=True).value
+)
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,8 @@ class Member:
         return user | {"bot": self.id == APPLICATION_ID}
 
     def json(self):
-        return {"user": self.user(), "roles": [], "joined_at": THEN, "flags": 0, "permissions": "0"}
+        member = {"user": self.user(), "roles": [], "joined_at": THEN, "flags": 0}
+        return member | {"permissions": MEMBER_PERMISSIONS}
 
 
 BOT = Member(APPLICATION_ID, "Fracas")

@@ -133,6 +133,7 @@ async def test_a_command_sent_while_the_gateway_is_down_arrives_by_resume(discor
 
 async def test_short_rate_limits_and_server_errors_repeat_no_message(discord, launcher, scene):
     discord.fault("/callback", 429, retry_after=0.1, times=1)
+    discord.fault("/callback", 500, times=1)
     discord.fault(sends(scene), 429, retry_after=0.1, times=1)
     failing = discord.fault(sends(scene), 502, times=1, takes_effect=True)
     await plays_on(scene)
@@ -143,7 +144,7 @@ async def test_short_rate_limits_and_server_errors_repeat_no_message(discord, la
 
 
 async def test_a_card_is_posted_whatever_becomes_of_its_reply(discord, launcher, scene):
-    """The token has expired; the reply hangs; Discord fails both the reply and the first post."""
+    """The token has expired; the reply hangs; the reply is refused and the first post fails."""
     hanging, failing = await asyncio.gather(ready(discord), ready(discord))
     scene.attack().expired = True
     discord.hold(f"/interactions/{hanging.attack().id}/")

@@ -3,9 +3,13 @@
 import asyncio
 import signal
 
+import pytest
+
 from tests.bot.process.kills import survive
 from tests.bot.process.loopback import until
 from tests.bot.process.scene import Scene, query
+
+pytestmark = pytest.mark.usefixtures("database_file")
 
 
 async def test_kills_at_random_moments_lose_nothing(launcher):
@@ -30,6 +34,18 @@ async def test_a_roll_cut_off_before_its_reply_is_posted_and_not_repeated(discor
     assert "done already" in (await cut_off).text
     await until(lambda: len(scene.cards()) == 2)
     assert len(await scene.audit(launcher.database)) == 2
+
+
+async def test_a_tracker_posted_just_before_a_kill_is_brought_up_to_date(discord, launcher):
+    bot = await launcher.start()
+    pinning = discord.hold("/pins/", times=1)
+    scene = await Scene.begin(discord)
+    await until(lambda: pinning.hits)
+    await scene.attack()
+    await bot.kill()
+    await launcher.start()
+    await until(lambda: not query(launcher.database, "SELECT id FROM outbox"))
+    assert f"as of #{max(scene.cards())}" in scene.tracker().text
 
 
 async def test_a_post_after_a_restore_is_not_taken_for_a_repeat(discord, launcher):

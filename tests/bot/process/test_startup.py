@@ -8,25 +8,20 @@ from tests.bot.process.scene import Scene, query
 SYNC = "PUT /applications/.*/commands"
 
 
-async def test_a_first_start_serves_a_fight_and_stops_cleanly(discord, launcher):
+async def test_a_first_start_serves_with_no_heavy_import_and_stops_cleanly(discord, launcher):
     gm, channel = discord.member("gm"), discord.channel()
-    bot = await launcher.start()
+    bot = await launcher.start(PYTHONPROFILEIMPORTTIME=1)
     card = await discord.slash(gm, channel, "fight start", name="Dock Nine")
     assert "Dock Nine" in card.text
     await until(lambda: channel.holding("as of #"))
     assert await bot.stop() == 0
     assert "Invite the bot" in bot.output
-    assert "Traceback" not in bot.output
-
-
-async def test_a_first_start_does_not_load_the_migrations_into_the_bot(launcher):
-    bot = await launcher.start(PYTHONPROFILEIMPORTTIME=1)
-    await bot.stop()
     assert "sqlalchemy" in bot.output
-    for heavy in ("alembic", "matplotlib", "openpyxl"):
-        assert heavy not in bot.output
+    for unwanted in ("Traceback", "alembic", "matplotlib", "openpyxl"):
+        assert unwanted not in bot.output
 
 
+@pytest.mark.usefixtures("database_file")
 async def test_commands_are_synced_only_when_they_have_changed(discord, launcher):
     for _ in range(2):
         await (await launcher.start()).kill()
@@ -55,6 +50,7 @@ async def test_a_bad_setting_gets_one_clear_line(discord, launcher, setting, wor
     assert not discord.gateway.identifies
 
 
+@pytest.mark.usefixtures("database_file")
 async def test_the_fullest_log_holds_no_token_and_no_secret(discord, launcher):
     bot = await launcher.start(LOG_LEVEL="DEBUG")
     scene = await Scene.begin(discord)
