@@ -10,7 +10,7 @@ from rules.notation.evaluate import Evaluator
 from rules.notation.faults import NotationError
 from rules.notation.names import check_name
 from rules.notation.parser import parse
-from rules.notation.syntax import joined
+from rules.notation.syntax import joined, pools
 
 __all__ = ["NotationError", "Result", "Roll", "check", "check_name", "roll"]
 
@@ -48,6 +48,9 @@ def roll(text: str, dice: Dice, saved: Mapping[str, str] = _NONE_SAVED) -> Roll:
         for _ in range(line.repeats):
             outcome = evaluator.evaluate(line.expression)
             results.append(Result(int(outcome.value), render.working(outcome), line.comment))
+    if not all(pools(line.expression) for line in lines):
+        some = "part of " * any(pools(line.expression) for line in lines)
+        notes.append(f"There is no die in {some}this. For one, type d20.")
     if evaluator.met_fraction:
         notes.append(
             "Division kept its fraction until the end, as in Avrae. To round down at once, use //."

@@ -6,6 +6,7 @@ from rules.errors import quoted
 from rules.notation.modifiers import SPELLINGS
 from rules.notation.names import DICE_OR_SUM, EDGE_WORD, SavedRolls
 from rules.notation.scanner import DIE, Scanner
+from rules.notation.wishes import find_wish
 
 _FLAG = r"(p|s|nr|ul) +"
 _SHORT_EDGE = r"(?<!\S)(adv|dis)(?!\S)"
@@ -67,6 +68,12 @@ def _refuse_notation(scanner: Scanner, words: str, saved: SavedRolls, *, spaced:
         raise scanner.fault("This bracket was never opened. Remove it or add a ( before.")
     if spaced and re.match(rf"[\d.]|\( *\d|{DIE}", words):
         raise scanner.fault(f"A sign such as + is missing before this. {_FOR_A_COMMENT}")
+    if spaced and (wish := find_wish(words)):
+        match, notation = wish
+        raise scanner.fault(
+            f"{quoted(match[0], 32)} would only be a comment. Write {notation}. {_FOR_A_COMMENT}",
+            scanner.next + match.start(),
+        )
     lone_modifier = first in {*SPELLINGS, "c", "x"} and (first != "i" or words == "i")
     if not spaced or lone_modifier or re.match(_STRAY, first):
         raise scanner.fault(
