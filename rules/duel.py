@@ -1,5 +1,6 @@
 """A lone attack outside any fight, as the command line and the odds ask for it."""
 
+import re
 from random import Random
 
 from rules import roster
@@ -8,6 +9,7 @@ from rules.dice import Dice, RandomDice
 from rules.engine import step
 from rules.errors import unknown
 from rules.events import Decided, Event
+from rules.names import plain
 from rules.scene import Scene
 from rules.state import ENEMIES, PLAYERS, Fight
 from rules.stats import WEAPON, Stats, parse_stats
@@ -18,7 +20,11 @@ ATTACKER, DEFENDER = 1, 2
 
 def read_stats(system: System, typed: str) -> dict[str, str]:
     """Stats as typed, or those of the ready-made combatant with this name."""
-    return parse_stats(system.catalog.ready_made(typed) or typed)
+    stats = system.catalog.ready_made(typed)
+    if stats is None and typed.strip() and not re.search(r"[=:\d]", plain(typed)):
+        names = [*system.catalog.characters, *system.catalog.enemies]
+        raise unknown("ready-made combatant", typed, names, "Stats work too: hp=20.")
+    return parse_stats(stats or typed)
 
 
 def stage(system: System, attacker: Stats, defender: Stats, given: Stats) -> tuple[Fight, Act]:

@@ -43,6 +43,12 @@ def effect_modifier(attacker: Combatant, target: Combatant) -> int:
     return sum(e.attack for e in attacker.effects) - sum(e.defense for e in target.effects)
 
 
+def effect_warning(attacker: Combatant, target: Combatant) -> str:
+    """The end of a button's label, if effects count against the attack."""
+    modifier = effect_modifier(attacker, target)
+    return f" · −{-modifier} effects" if modifier < 0 else ""
+
+
 def describe_effect(effect: Effect) -> str:
     """`burning (2 damage, 1 turn)`"""
     parts = (

@@ -22,7 +22,8 @@ from rules.actions import (
 )
 from rules.dice import Dice
 from rules.errors import RuleError, listed, unknown
-from rules.events import Changed, Event, who
+from rules.events import Event, HpSet, who
+from rules.models import MAX_HP
 from rules.names import look_up
 from rules.scene import Scene
 from rules.state import Combatant, Fight
@@ -105,11 +106,23 @@ def _act(scene: Scene, act: Act) -> None:
 
 
 def _set_hp(scene: Scene, one: Combatant, hp: int) -> None:
+    allowed = scene.allowed_hp(one, hp)
+    if allowed == one.hp:
+        raise RuleError(_why_hp_stays(one, hp))
     was_acting = one.standing and one.id in scene.fight.up
-    scene.tell(Changed(target=who(one), what="HP", change=f"it was {one.hp}"))
+    scene.tell(HpSet(target=who(one), before=one.hp, after=allowed))
     scene.set_hp(one, hp)
     if was_acting and not one.standing and scene.fight.system.simultaneous:
         turns.end_turn(scene, one)  # Only a simultaneous blow leaves its victim a last action.
+
+
+def _why_hp_stays(one: Combatant, asked: int) -> str:
+    if asked < one.hp:
+        return f"{one.name}'s HP cannot go any lower. To take them out, use /gm remove."
+    if one.hp < one.sheet.max_hp:
+        return f"{one.name} already has that much HP. Give another number."
+    higher = min(asked, MAX_HP) if asked > one.hp else "…"
+    return f"{one.name} is already at full HP. To raise the maximum, use /gm set stats:hp={higher}."
 
 
 def _skip(scene: Scene, ids: tuple[int, ...]) -> None:

@@ -22,10 +22,12 @@ def listed(words: Iterable[str], joiner: str = "or", limit: int = 12) -> str:
 
 
 def unknown(what: str, typed: str, known: Iterable[str], hint: str = "") -> RuleError:
-    """Refuse a name that is not among `known`, offering the nearest or else all of them."""
+    """Refuse a name that is not among `known`, offering the likeliest or else all of them."""
     names = {name.casefold(): name for name in known}
-    if nearest := get_close_matches(typed[:100].casefold(), names, n=1):
-        way_out = f"Did you mean {quoted(names[nearest[0]])}?"
+    wanted = typed[:100].casefold().strip()
+    holding = [name for name in names if wanted in name] if len(wanted) > 2 else []
+    if likely := sorted(holding, key=len) or get_close_matches(wanted, names, n=1):
+        way_out = f"Did you mean {listed((quoted(names[name]) for name in likely), limit=4)}?"
     else:
         way_out = f"Choose {listed(names.values())}." if names else ""
     return RuleError(

@@ -6,6 +6,10 @@ from typing import Any, ClassVar
 from rules.state import Combatant
 
 SECRET_OF = "secret_of"
+CARD_WIDTH = 40
+
+Term = tuple[str, int]
+"""A named part of a sum."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,30 @@ def secret(*owners: str) -> Any:
 def signed(number: int) -> str:
     """A term of a sum: `+ 2` or `− 2`."""
     return f"{'−' if number < 0 else '+'} {abs(number)}"
+
+
+def bonus_or_penalty(number: int) -> str:
+    return "penalty" if number < 0 else "bonus"
+
+
+def wrapped(first: str, *pieces: str) -> list[str]:
+    """Lines that fit a phone, never broken inside a piece."""
+    lines = [first]
+    for piece in pieces:
+        if len(lines[-1]) + len(piece) < CARD_WIDTH:
+            lines[-1] += f" {piece}"
+        else:
+            lines.append(piece)
+    return lines
+
+
+def made_up_of(title: str, parts: tuple[Term, ...] | None) -> list[str]:
+    """`Armor 3 = 2 chain + 1 shield`, or nothing if the parts are secret or there are none."""
+    if not parts:
+        return []
+    first, *rest = (f"{value} {name}" for name, value in parts)
+    total = sum(value for _, value in parts)
+    return wrapped(f"{title} {total} = {first}", *(f"+ {part}" for part in rest))
 
 
 @dataclass(kw_only=True)
@@ -101,14 +129,26 @@ class Health(Event, kind="health"):
 
 @dataclass(kw_only=True)
 class Changed(Event, kind="changed"):
-    """A combatant's sheet or HP was set by hand."""
+    """A combatant's sheet was changed by hand."""
 
     target: Who
-    what: str
     change: str | None = secret("target")
 
     def lines(self) -> list[str]:
-        return [f"{self.target}'s {self.what} changed{f': {self.change}' if self.change else ''}"]
+        return [f"{self.target}'s sheet changed{f': {self.change}' if self.change else ''}"]
+
+
+@dataclass(kw_only=True)
+class HpSet(Event, kind="hp_set"):
+    target: Who
+    before: int | None = secret("target")
+    after: int | None = secret("target")
+
+    def lines(self) -> list[str]:
+        if self.before is None:
+            return [f"{self.target}'s HP changed"]
+        change = f"{self.before} → {self.after}".replace("-", "−")
+        return [f"{self.target}'s HP: {change}"]
 
 
 @dataclass(kw_only=True)

@@ -1,6 +1,8 @@
 """The bases of a system's sheet, gear, options, circumstances, orders and field."""
 
 import re
+from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -12,8 +14,9 @@ from rules.names import fold
 from rules.stats import WEAPON, Stats, canonical_key
 
 MAX_WEAPONS = 10
+MAX_HP = 9999
 
-HitPoints = Annotated[int, Field(ge=1, le=9999)]
+HitPoints = Annotated[int, Field(ge=1, le=MAX_HP)]
 Amount = Annotated[int, Field(ge=0, le=9999)]
 Modifier = Annotated[int, Field(ge=-999, le=999)]
 
@@ -30,12 +33,18 @@ class Typed(Frozen):
     noun: ClassVar[str]
 
     @classmethod
+    @cache
+    def attributes(cls) -> Mapping[str, str]:
+        """Each field's name by the key that is typed for it. Those of every system come last."""
+        base: Any = next(base for base in cls.__mro__ if base.__module__ == __name__)
+        fields = sorted(cls.model_fields.items(), key=lambda item: item[0] in base.model_fields)
+        return {WEAPON if name == "weapons" else f.alias or name: name for name, f in fields}
+
+    @classmethod
     def fields(cls) -> dict[str, FieldInfo]:
         """The fields by the key that is typed for each."""
-        return {
-            WEAPON if name == "weapons" else field.alias or name: field
-            for name, field in cls.model_fields.items()
-        }
+        fields = cls.model_fields
+        return {key: fields[name] for key, name in cls.attributes().items()}
 
     @classmethod
     def parse(cls, stats: Stats) -> Self:
@@ -170,6 +179,12 @@ def choices_of(annotation: Any) -> tuple[Any, ...]:
     if get_origin(annotation) is Literal:
         return get_args(annotation)
     return tuple(choice for part in get_args(annotation) for choice in choices_of(part))
+
+
+def help_for(field: FieldInfo) -> str:
+    """A field's description, and then any values that it is limited to."""
+    values = ", ".join(map(str, choices_of(field.annotation)))
+    return f"{field.description} ({values})" if values else field.description or ""
 
 
 def _chosen(key: str, value: str, annotation: Any) -> Any:

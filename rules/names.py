@@ -59,12 +59,20 @@ def numbered(name: str, count: int, taken: Iterable[str]) -> list[str]:
     return names
 
 
-def look_up(typed: str, things: Mapping[str, T], what: str, hint: str = "") -> T:
-    """The thing with this name, or the only one whose name starts with these whole words."""
+def look_up(
+    typed: str,
+    things: Mapping[str, T],
+    what: str,
+    hint: str = "",
+    aliases: Mapping[str, T] | None = None,
+) -> T:
+    """The thing with this name or folded alias, or the only one whose name has these words."""
     wanted = fold(typed)
-    matches = [name for name in things if fold(name) == wanted] or [
-        name for name in things if fold(name).startswith(f"{wanted} ")
-    ]
+    matches = [name for name in things if fold(name) == wanted]
+    if not matches and aliases and wanted in aliases:
+        return aliases[wanted]
+    if not matches and (words := _words(typed)).strip():
+        matches = [name for name in things if words in _words(name)]
     if not matches:
         raise unknown(what, typed, things, hint)
     if len(matches) > 1:
@@ -72,7 +80,9 @@ def look_up(typed: str, things: Mapping[str, T], what: str, hint: str = "") -> T
     return things[matches[0]]
 
 
-def look_up_all(typed: str, things: Mapping[str, T], what: str) -> list[T]:
+def look_up_all(
+    typed: str, things: Mapping[str, T], what: str, aliases: Mapping[str, T] | None = None
+) -> list[T]:
     """The things in a list with commas, whose names may hold commas themselves."""
     known = {fold(name) for name in things}
     parts = typed.split(",")
@@ -82,5 +92,10 @@ def look_up_all(typed: str, things: Mapping[str, T], what: str) -> list[T]:
         span = next((n for n in spans if fold(",".join(parts[:n])) in known), 1)
         name, parts = ",".join(parts[:span]), parts[span:]
         if name.strip():
-            found.append(look_up(name.strip(), things, what))
+            found.append(look_up(name.strip(), things, what, aliases=aliases))
     return found
+
+
+def _words(name: str) -> str:
+    """Its words between single spaces, so that one such text is in another only by whole words."""
+    return " ".join(("", *re.findall(r'[^\s,()"]+', fold(name)), ""))

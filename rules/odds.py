@@ -8,6 +8,7 @@ from rules import turns
 from rules.actions import Act
 from rules.enumeration import enumerate_attack
 from rules.errors import RuleError, listed
+from rules.events import wrapped
 from rules.figures import fixed, percent
 from rules.standins import as_known
 from rules.state import Fight
@@ -39,6 +40,8 @@ class Forecast:
     hp: int
     assumed: Stats | None
     """The stats that stood in for the target's own, if any did."""
+    guessed: bool
+    """Whether the target's own sheet is hidden from the asker."""
     weapon: str
     """As it was asked for. Empty for the one that the attacker would use anyway."""
     extra: Stats
@@ -50,12 +53,12 @@ class Forecast:
         """Plain text, about 40 characters wide."""
         odds, given = self.odds, format_stats(self.extra)
         low, high = min(odds.damage), max(odds.damage)
-        lines = [f"{self.attacker} against {self.target} ({self.hp} HP)"]
+        known_hp = f" ({self.hp} HP)" if self.assumed is None else ""
+        lines = [f"{self.attacker} against {self.target}{known_hp}"]
         if self.weapon or given:
             lines.append(f"With {', '.join(filter(None, (self.weapon, given)))}")
-        if self.assumed is not None:
-            lines.append(f"Assuming {format_stats(self.assumed) or 'default stats'}")
         lines += [
+            *self._assumptions(),
             f"Chance to hit: {percent(odds.hit)}",
             f"Mean damage: {fixed(odds.mean)} ({f'{low} to {high}' if low < high else 'always'})",
             f"Chance to drop: {percent(odds.drop)}",
@@ -66,6 +69,19 @@ class Forecast:
             figures = one and f"{percent(one.hit)} · {fixed(one.mean)} · {percent(one.drop)}"
             lines.append(f"{label}: {figures or 'cannot be used here'}")
         return lines
+
+    def _assumptions(self) -> list[str]:
+        if self.assumed is None:
+            return []
+        stats = (format_stats({key: value}) for key, value in self.assumed.items())
+        figures = wrapped(f"{self.hp} HP left,", *stats if self.assumed else ["default stats"])
+        if not self.guessed:
+            return ["As described, not as on its sheet:", *figures]
+        return [
+            "Its sheet is hidden. These are guesses:",
+            *figures,
+            "Give better ones in the defender: option",
+        ]
 
 
 def attack_odds(fight: Fight, act: Act) -> Odds:
@@ -115,6 +131,7 @@ def forecast(
         target=target.name,
         hp=target.hp,
         assumed=None if target.sheet is fight.get(target_id).sheet else target.stats,
+        guessed=target.master is None and not viewer.knows(target),
         weapon=act.weapon,
         extra=act.extra,
         odds=attack_odds(known, act),

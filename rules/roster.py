@@ -109,7 +109,7 @@ def _replace_sheet(scene: Scene, one: Combatant, stats: Stats) -> None:
     if one.standing:  # The damage taken stays, but a new sheet drops nobody.
         gained = one.sheet.max_hp - old.max_hp + old.wounds - one.sheet.wounds
         one.hp = min(max(1, one.hp + gained), one.sheet.max_hp)
-    scene.tell(Changed(target=who(one), what="sheet", change=format_stats(differences)))
+    scene.tell(Changed(target=who(one), change=format_stats(differences)))
     scene.fight.system.equip(scene, one, old)
 
 

@@ -34,10 +34,13 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         self.tell(InitiativeRolled(roller=who(one), total=die + bonus, sides=sides, die=die))
         return die + bonus
 
+    def allowed_hp(self, one: Combatant, hp: int) -> int:
+        return min(max(hp, self.fight.system.lowest_hp(one)), one.sheet.max_hp)
+
     def set_hp(self, one: Combatant, hp: int) -> None:
         """Set HP within what the system allows, and say how the combatant is now."""
         system, max_hp = self.fight.system, one.sheet.max_hp
-        one.hp = min(max(hp, system.lowest_hp(one)), max_hp)
+        one.hp = self.allowed_hp(one, hp)
         if not one.standing:
             one.effects = ()
         self.tell(Health(target=who(one), word=system.health(one), hp=one.hp, max_hp=max_hp))
@@ -50,10 +53,10 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         """Apply an effect. It replaces one of the same name, so effects never stack."""
         others = [other for other in one.effects if fold(other.name) != fold(effect.name)]
         if len(others) >= MAX_EFFECTS:
-            self.say(f"{one.name} already bears {MAX_EFFECTS} effects, and is not {effect.name}")
+            self.say(f"{one.name} already bears {MAX_EFFECTS} effects, so not: {effect.name}")
             return
         one.effects = (*others, effect)
-        self.say(f"{one.name} is {effect.name}{duration(effect)}", one)
+        self.say(f"{one.name} gains an effect: {effect.name}{duration(effect)}", one)
 
     def tick_effects(self, one: Combatant) -> None:
         """Do what a combatant's effects do as its turn starts."""
@@ -65,8 +68,10 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
             if effect.damage and one.standing:
                 self.say(f"{one.name} takes {effect.damage} damage: {effect.name}", one)
                 self.hurt(one, effect.damage)
-            if effect.heal and one.standing:
-                self.say(f"{one.name} heals {effect.heal}: {effect.name}", one)
+            if effect.heal and one.standing and (missing := one.sheet.max_hp - one.hp):
+                # How much a hidden one was missing is a secret.
+                gain = f"up to {effect.heal}" if one.hidden else min(effect.heal, missing)
+                self.say(f"{one.name} regains {gain} HP: {effect.name}", one)
                 self.set_hp(one, one.hp + effect.heal)
 
     def expire_effects(self, one: Combatant) -> None:
@@ -76,7 +81,7 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
 
     def lift(self, one: Combatant, effect: Effect) -> None:
         one.effects = tuple(other for other in one.effects if other != effect)
-        self.say(f"{one.name} is no longer {effect.name}", one)
+        self.say(f"{one.name} loses an effect: {effect.name}", one)
 
     def targets(
         self, actor: Combatant, ids: tuple[int, ...], most: int = 1
@@ -101,4 +106,4 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
 def duration(effect: Effect) -> str:
     if not effect.turns:
         return ""
-    return f" for {effect.turns} turn{'s' if effect.turns > 1 else ''}"
+    return f", {effect.turns} turn{'s' if effect.turns > 1 else ''}"

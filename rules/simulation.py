@@ -14,7 +14,7 @@ from rules.dice import RandomDice
 from rules.engine import plan, step
 from rules.errors import RuleError
 from rules.figures import fixed, percent
-from rules.state import Fight
+from rules.state import PLAYERS, Fight
 
 RUNS = 1000
 MAX_RUNS = 100_000
@@ -140,8 +140,18 @@ def simulate(
 def _check(fight: Fight, runs: int) -> None:
     if not 1 <= runs <= MAX_RUNS:
         raise RuleError(f"A simulation plays from 1 to {MAX_RUNS:,} fights. Ask for that many.")
-    if len(fight.standing_sides()) < 2:
-        raise RuleError("A simulation needs two sides that are still standing. Add some foes.")
+    if len(fight.standing_sides()) > 1:
+        return
+    standing = (one for one in fight.combatants.values() if one.standing)
+    if any(one.side == PLAYERS or one.controller is not None for one in standing):
+        way_out = "Add some foes with /gm add."
+    else:
+        example = next(iter(fight.system.catalog.characters), "…")
+        way_out = (
+            "The party is missing: wait for players to join, or add stand-ins, "
+            f"as in /gm add name:{example} side:{PLAYERS}."
+        )
+    raise RuleError(f"A simulation needs two sides that are still standing. {way_out}")
 
 
 def _play(

@@ -9,7 +9,7 @@ from typing_extensions import TypeVar
 
 from rules.errors import RuleError
 from rules.models import Board, Options, Orders, Sheet
-from rules.names import look_up, look_up_all
+from rules.names import fold, look_up, look_up_all
 from rules.stats import Stats
 
 if TYPE_CHECKING:
@@ -117,10 +117,22 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         return self.combatants[id_]
 
     def named(self, typed: str) -> Combatant[SheetT, StatusT, OrdersT]:
-        return look_up(typed, {one.name: one for one in self.combatants.values()}, "combatant")
+        return look_up(typed, self._by_name(), "combatant", aliases=self._by_mark())
 
     def all_named(self, typed: str) -> list[Combatant[SheetT, StatusT, OrdersT]]:
-        return look_up_all(typed, {one.name: one for one in self.combatants.values()}, "combatant")
+        return look_up_all(typed, self._by_name(), "combatant", self._by_mark())
+
+    def _by_name(self) -> dict[str, Combatant[SheetT, StatusT, OrdersT]]:
+        return {one.name: one for one in self.combatants.values()}
+
+    def _by_mark(self) -> dict[str, Combatant[SheetT, StatusT, OrdersT]]:
+        """By the mark alone, and by mark and name as the legend has them."""
+        return {
+            fold(alias): one
+            for one in self.combatants.values()
+            if (mark := self.system.mark(one))
+            for alias in (mark, f"{mark} {one.name}")
+        }
 
     def foes_of(self, one: Combatant) -> list[Combatant[SheetT, StatusT, OrdersT]]:
         """Those on other sides who are still standing."""

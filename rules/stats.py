@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from rules.errors import RuleError, quoted
-from rules.names import clean_name, fold, plain
+from rules.names import MAX_NAME, clean_name, fold, plain
 
 Stats = Mapping[str, str]
 """Values as typed, by canonical key. A weapon with a name of its own is `weapon.Name`."""
@@ -31,7 +31,7 @@ def parse_stats(typed: str) -> dict[str, str]:
     masked = _QUOTED.sub(lambda match: "\0" * len(match[0]), text)
     keys = list(_KEY.finditer(masked))
     if stray := text[: keys[0].start() if keys else None].strip(_SEPARATORS):
-        raise RuleError(f"{quoted(stray)} is not key=value. Write it like hp=30 or armor_set=8.")
+        raise RuleError(f"{quoted(stray)} is not key=value. Write it like {_as_pairs(stray)}.")
     ends = [key.start() for key in keys[1:]] + [len(text)]
     return gather_stats(
         (text[key.start(1) : key.end(1)], text[key.end() : end])
@@ -77,6 +77,23 @@ def merge_stats(old: Stats, changes: Stats) -> dict[str, str]:
     changed = {fold(key) for key in changes}
     kept = {key: value for key, value in old.items() if fold(key) not in changed}
     return kept | {key: value for key, value in changes.items() if fold(value) != "default"}
+
+
+def _as_pairs(stray: str) -> str:
+    """What was probably meant by some words without `=`."""
+    text = re.sub(r"(?i)\b([a-z]{2,})([+-]?\d+)\b", r"\1 \2", stray)
+    words = re.findall(r"[^\s,;=:]+", text)
+    is_key = [bool(re.fullmatch(r"(?i)[a-z][a-z_-]*", word)) for word in words]
+    if len(stray) > MAX_NAME or not any(is_key):
+        return "key=value"
+    if len(words) % 2 == 0:
+        for keys, values in ((0, 1), (1, 0)):  # `hp 30`, or else `30 hp`.
+            if all(is_key[keys::2]):
+                pairs = zip(words[keys::2], words[values::2], strict=True)
+                return " ".join(f"{key}={value}" for key, value in pairs)
+    if all(is_key[:-1]) and words[-1].isdigit():
+        return f"{'_'.join(words[:-1])}={words[-1]}"
+    return f"{words[is_key.index(True)]}=…"
 
 
 def _quote(text: str) -> str:

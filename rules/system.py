@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from rules.actions import ATTACK, Act, Choice
 from rules.catalog import Catalog, find
-from rules.effects import BURNING, STUNNED
+from rules.effects import BURNING, STUNNED, effect_warning
 from rules.errors import RuleError
 from rules.models import Board, Circumstances, Gear, Options, Orders, Sheet
 from rules.names import look_up
@@ -88,15 +88,15 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     def choices(self, fight: Fight, actor: Combatant) -> list[Choice]:
         """What the buttons offer one who is up, passing aside. All of it must be legal."""
         weapons = self.weapons(actor.sheet)
-        if len(weapons) < 2:
-            return [
-                Choice("Attack", foe.name, Act(actor.id, ATTACK, (foe.id,)))
-                for foe in fight.foes_of(actor)
-            ]
+        labels = [weapon.label for weapon in weapons] if len(weapons) > 1 else [""]
         return [
-            Choice("Attack", f"{foe.name} · {w.label}", Act(actor.id, ATTACK, (foe.id,), w.label))
+            Choice(
+                "Attack",
+                " · ".join(filter(None, (foe.name, label))) + effect_warning(actor, foe),
+                Act(actor.id, ATTACK, (foe.id,), label),
+            )
             for foe in fight.foes_of(actor)
-            for w in weapons
+            for label in labels
         ]
 
     def plan(self, fight: Fight, actor: Combatant) -> Act | None:

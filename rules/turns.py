@@ -30,8 +30,14 @@ def begin(scene: Scene) -> None:
     if fight.round:
         raise RuleError("The fight has already begun. /status shows whose turn it is.")
     takers = [one for one in fight.combatants.values() if one.master is None]
-    if sum(one.standing for one in takers) < 2:
+    standing = [one for one in takers if one.standing]
+    if len(standing) < 2:
         raise RuleError("A fight needs two combatants. Players use /join, and the GM /gm add.")
+    if len(fight.standing_sides()) < 2 and all(one.controller is None for one in standing):
+        raise RuleError(
+            "Everyone here is on one side, and nobody is a player. Players press Join first, "
+            "or the GM adds another side with /gm add."
+        )
     scene.say("The fight begins")
     for one in takers:
         one.initiative = fight.system.roll_initiative(scene, one)

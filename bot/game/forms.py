@@ -62,7 +62,7 @@ def _filled_in(record: Record) -> dict[str, str]:
     model = get_system(record.system).sheet_model
     sheet, defaults = model.parse(record.stats), {}
     armed = any(key.partition(".")[0] == WEAPON for key in record.stats)
-    for key, name in zip(model.fields(), model.model_fields, strict=True):
+    for key, name in model.attributes().items():
         value = getattr(sheet, name)
         if key == WEAPON:
             value = "" if armed else ", ".join(weapon.label for weapon in value)

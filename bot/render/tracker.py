@@ -8,7 +8,7 @@ from bot.render import text
 from bot.render.post import Post, button, paged, panel
 from rules.effects import describe_effect
 from rules.errors import listed
-from rules.models import as_typed
+from rules.models import as_typed, help_for
 from rules.state import ENEMIES, PLAYERS, Combatant
 from rules.stats import format_stats
 from rules.view import PUBLIC, CombatantView, FightView, view_combatant, view_fight, view_sheet
@@ -93,7 +93,7 @@ def _run_by(table: Table) -> str:
 def _orders(one: Combatant) -> list[str]:
     values = one.orders.model_dump()
     return [
-        f"`{key}={as_typed(values[key])}` {text.escape(field.description or '')}"
+        f"`{key}={as_typed(values[key])}` {text.escape(help_for(field))}"
         for key, field in one.orders.fields().items()
     ]
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 from io import BytesIO
-from math import ceil
+from math import ceil, gcd
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, MultipleLocator
 
 from rules.figures import fixed, percent
 from rules.odds import Forecast
@@ -20,6 +20,7 @@ FONT = "DejaVu Sans"
 WIDTH_INCHES = 4.2
 ROW_INCHES = 0.28
 MOST_BARS = 30
+MOST_TICKS = 7
 MOST_ROWS = 12
 LABEL_LENGTH = 16
 LIGHT, DARK = "#9ecae1", "#08306b"
@@ -107,23 +108,26 @@ def _of(title: str, rows: int) -> str:
 
 def _draw_damage(axes: Axes, forecast: Forecast) -> None:
     odds = forecast.odds
-    span = ceil(max(odds.damage) / MOST_BARS) or 1
+    unit = gcd(*odds.damage) or 1
+    span = unit * (ceil(max(odds.damage) / unit / MOST_BARS) or 1)
     places = range(ceil(max(odds.damage) / span) + 1)
     spares, drops = [0.0] * len(places), [0.0] * len(places)
     for damage, chance in odds.damage.items():  # No damage at all keeps a bar to itself.
         (drops if damage >= forecast.hp else spares)[ceil(damage / span)] += float(chance)
-    middles = [place * span - (span - 1) / 2 for place in places]
+    middles = [place * span for place in places]
     axes.bar(middles, spares, 0.8 * span, color=LIGHT, edgecolor=DARK, linewidth=0.6)
     if odds.drop:
         label = f"drops the target: {percent(odds.drop)}"
         axes.bar(middles, drops, 0.8 * span, spares, color=DARK, label=label)
         axes.legend(loc="upper right", frameon=False, handlelength=1, borderaxespad=0)
     axes.set_ylim(0, 1.2 * max(map(sum, zip(spares, drops, strict=True))))
-    axes.set_xlabel("Damage" if span == 1 else f"Damage, in steps of {span}")
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    axes.set_xlabel("Damage" if span == unit else f"Damage, rounded up to a multiple of {span}")
+    axes.xaxis.set_major_locator(MultipleLocator(span * ceil(len(places) / MOST_TICKS)))
+    axes.set_xlim(-0.7 * span, middles[-1] + 0.7 * span)
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(lambda chance, _: f"{chance * 100:g}%")
-    _title(axes, f"Hit {percent(odds.hit)} · mean damage {fixed(odds.mean)}")
+    caveat = "\nagainst guessed HP and stats" * forecast.guessed
+    _title(axes, f"Hit {percent(odds.hit)} · mean damage {fixed(odds.mean)}{caveat}")
 
 
 def _draw_rates(axes: Axes, title: str, rates: Sequence[tuple[str, Rate]]) -> None:

@@ -1,6 +1,6 @@
 import pytest
 
-from rules.actions import Afflict, Lift, SetHp
+from rules.actions import Afflict, Change, Lift, SetHp
 from rules.effects import BURNING, STUNNED, describe_effect, make_effect
 from rules.errors import RuleError
 from rules.scene import MAX_EFFECTS
@@ -129,7 +129,7 @@ def test_an_effect_replaces_its_namesake_and_can_be_lifted():
     assert table["Raider"].effects == (Effect("marked", 2),)
     with pytest.raises(RuleError, match="Did you mean “marked”"):
         table.do(Lift(RAIDER, "market"))
-    assert told(table.do(Lift(RAIDER, "MARKED"))) == "Raider is no longer marked"
+    assert told(table.do(Lift(RAIDER, "MARKED"))) == "Raider loses an effect: marked"
     assert table["Raider"].effects == ()
 
 
@@ -137,3 +137,35 @@ def test_a_combatant_bears_only_so_many():
     table = bearing(*(Effect(f"curse {n}") for n in range(MAX_EFFECTS + 1)))
     assert len(table["Raider"].effects) == MAX_EFFECTS
     assert "already bears 10 effects" in told(table.events)
+
+
+def test_an_effect_reads_well_whatever_its_name():
+    table = bearing()
+    gained = table.do(Afflict(RAIDER, Effect("poison", turns=3)))
+    assert told(gained) == "Raider gains an effect: poison, 3 turns"
+
+
+@pytest.mark.parametrize(
+    ("stats", "hidden", "said"),
+    [
+        ("wounds=2", False, ["Raider regains 2 HP: regen"]),
+        ("wounds=2", True, ["Raider regains up to 5 HP: regen"]),
+        ("", False, []),
+    ],
+)
+def test_a_healing_effect_claims_no_more_than_it_restored(stats, hidden, said):
+    table = bearing(Effect("regen", heal=5), stats=stats)
+    if hidden:
+        table.do(Change(RAIDER, hidden=True))
+    table.passes("Vex")
+    assert told(table.events).splitlines()[1:2] == said
+
+
+@pytest.mark.parametrize("system", ["delta", "matched", "hourglass", "hack100"])
+def test_an_attack_button_warns_of_effects_against_it(system):
+    table = Table(system, turns="open")
+    table.player("Vex")
+    table.enemy("Raider")
+    table.begin()
+    table.do(Afflict(VEX, Effect("dazed", attack=-2)))
+    assert table.fight.system.choices(table.fight, table["Vex"])[0].label == "Raider · −2 effects"

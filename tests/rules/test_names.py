@@ -84,3 +84,21 @@ def test_a_list_may_hold_names_with_commas():
     assert look_up_all("vex, bo, the bold,old,", CAST, "foe") == ["Vex", "Bo, the Bold", "Old Tom"]
     with pytest.raises(RuleError, match="no foe “Nobody”"):
         look_up_all("Vex, Nobody", CAST, "foe")
+
+
+GANG = {name: name for name in ("Foreman Krell", "Radier", "Raiders 1", "Raiders 2", "Big Tom")}
+
+
+def test_whole_words_are_found_anywhere_in_a_name():
+    assert look_up("krell", GANG, "combatant") == "Foreman Krell"
+    assert look_up("the bold", CAST, "combatant") == "Bo, the Bold"
+    with pytest.raises(RuleError, match="could be Big Tom or Tom Thumb"):
+        look_up("tom", GANG | {"Tom Thumb": ""}, "combatant")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("raider", "“Raiders 1” or “Raiders 2”"), ("Krel", "“Foreman Krell”")]
+)
+def test_part_of_a_word_only_suggests_the_names_that_hold_it(typed, offered):
+    with pytest.raises(RuleError, match=rf"Did you mean {offered}\?"):
+        look_up(typed, GANG, "combatant")

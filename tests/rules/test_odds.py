@@ -110,7 +110,13 @@ def test_a_hidden_target_is_typical_but_to_those_who_know_it():
     table = facing("delta", "", "hp=99 evasion=20 armor=heavy shield=9", hidden=True)
     typical = SYSTEMS["delta"].typical
     assert ask(table).odds == attack_odds(*staged("delta", "", typical))
-    assert f"Assuming {typical}" in ask(table).lines()
+    assert ask(table).lines()[:4] == [
+        "Vex against Foe",
+        "Its sheet is hidden. These are guesses:",
+        f"30 HP left, {typical}",
+        "Give better ones in the defender: option",
+    ]
+    assert ask(table, GM, described="hp=9").lines()[1] == "As described, not as on its sheet:"
     for viewer in (GM, Viewer(controls=frozenset({table["Foe"].id}))):
         assert (ask(table, viewer).hp, ask(table, viewer).assumed) == (99, None)
 
@@ -127,8 +133,7 @@ def test_a_described_target_is_taken_at_the_askers_word(hidden):
 
 @pytest.mark.parametrize(("real", "assumed"), [(100, 30), (51, 29), (50, 15), (26, 15), (1, 7)])
 def test_a_stand_in_has_the_most_hp_that_its_looks_allow(real, assumed):
-    table = facing("delta", "", "hp=100", hidden=True)
-    table.do(SetHp(table["Foe"].id, real))
+    table = facing("delta", "", f"hp=100 wounds={100 - real}", hidden=True)
     assert ask(table).hp == assumed
 
 

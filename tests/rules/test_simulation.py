@@ -127,3 +127,13 @@ def test_it_takes_two_standing_sides():
     table.do(SetHp(table["Foe"].id, 0))
     with pytest.raises(RuleError, match="two sides"):
         simulate(table.fight)
+
+
+@pytest.mark.parametrize(
+    ("side", "way_out"), [(ENEMIES, "/gm add name:Vex side:Players"), (PLAYERS, "Add some foes")]
+)
+def test_a_lone_side_is_told_who_is_missing(side, way_out):
+    table = Table()
+    table.do(Add("Somebody", count=2, side=side))
+    with pytest.raises(RuleError, match=way_out):
+        simulate(table.fight)

@@ -2,8 +2,11 @@ from random import Random
 
 import pytest
 
+from rules.duel import read_stats
 from rules.errors import RuleError
+from rules.models import choices_of
 from rules.stats import MAX_STATS_LENGTH, format_stats, gather_stats, merge_stats, parse_stats
+from rules.systems import SYSTEMS
 
 CLEAN = {"hp": "30", "weapon": "5x7", "armor": "chain mail"}
 
@@ -106,3 +109,34 @@ def test_any_text_is_read_or_refused():
         assert "hp" in stats
         assert all(value and "\n" not in value for value in stats.values())
     assert read > 1000
+
+
+@pytest.mark.parametrize(
+    ("typed", "example"),
+    [
+        ("cover", "cover=…"),
+        ("hp 30 attack 5", "hp=30 attack=5"),
+        ("hp30, armor light", "hp=30 armor=light"),
+        ("30 hp", "hp=30"),
+        ("armor set 8", "armor_set=8"),
+        ("cancel mod=2", "cancel=…"),
+        ("5x7", "key=value"),
+    ],
+)
+def test_the_example_fits_what_was_typed(typed, example):
+    with pytest.raises(RuleError, match=f"Write it like {example}.$"):
+        parse_stats(typed)
+
+
+def test_a_mistyped_ready_made_name_is_not_taken_for_a_key():
+    with pytest.raises(RuleError, match="Did you mean “Enforcer”"):
+        read_stats(SYSTEMS["delta"], "Enforcr")
+
+
+@pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
+def test_help_leads_with_a_systems_own_keys_and_lists_no_choices_twice(system):
+    assert list(system.sheet_model.fields())[-2:] == ["wounds", "portrait"]
+    for name in ("sheet", "orders", "options", "circumstances", "board"):
+        for field in getattr(system, f"{name}_model").fields().values():
+            choices = choices_of(field.annotation)
+            assert not choices or not all(str(one) in field.description for one in choices)

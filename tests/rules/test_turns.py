@@ -6,6 +6,7 @@ from rules.actions import PASS, Act, Add, Change, Remove, SetHp, SetRules, Skip
 from rules.errors import RuleError
 from rules.state import ENEMIES, PLAYERS
 from rules.turns import in_order
+from rules.view import GM
 from tests.rules.play import Table, told
 
 A, B, C, D = 1, 2, 3, 4
@@ -42,10 +43,10 @@ def test_initiative_is_a_d20_plus_the_stat_rolled_once():
 def test_ties_go_to_the_higher_stat_then_a_second_roll_then_the_first_to_join():
     table = Table()
     for name, stats in zip("ABCD", ["", "", "", "initiative=2"], strict=True):
-        table.enemy(name, stats)
+        table.player(name, stats)
     table.begin([10, 5, 10, 9, 10, 5, 8, 1])
     assert next_turns(table, 8) == "DBAC|DBAC"
-    table.do(Add("E"), [10, 7])
+    table.do(Add("E", side=PLAYERS), [10, 7])
     assert next_turns(table, 10) == "DBEAC|DBEAC"
 
 
@@ -191,7 +192,8 @@ def test_under_any_meddling_the_turn_goes_to_the_next_one_standing(seed):
         actions.append(Add("X", side=random.choice([PLAYERS, ENEMIES])))
         if victim not in keep:
             actions += [SetHp(victim, 0), Remove(victim)]
-        action = random.choice(actions)
+        unchanged = SetHp(victim, table.fight.get(victim).hp)
+        action = random.choice([action for action in actions if action != unchanged])
         table.do(action, [random.randint(1, 3), random.randint(1, 2)])
 
         ring = sorted(place(one) for one in table.fight.combatants.values() if one.standing)
@@ -199,3 +201,33 @@ def test_under_any_meddling_the_turn_goes_to_the_next_one_standing(seed):
             later = [other for other in ring if other > token]
             token, number = (later[0], number) if later else (ring[0], number + 1)
         assert (table.fight.up, table.fight.round) == ((token[1],), number), action
+
+
+@pytest.mark.parametrize("newcomer", [Add("Kit", side=PLAYERS), Add("Kit", controller=1)])
+def test_npcs_on_one_side_wait_for_a_player_or_another_side(newcomer):
+    table = Table()
+    table.do(Add("Raider", count=2))
+    with pytest.raises(RuleError, match=r"on one side.* Players press Join first"):
+        table.begin()
+    table.do(newcomer)
+    table.begin()
+    assert table.fight.round == 1
+
+
+def test_setting_hp_shows_the_change_to_those_who_may_know_it():
+    table = Table()
+    table.enemy("Ogre", "hp=50 wounds=3", hidden=True)
+    events = table.do(SetHp(A, 90))[:1]
+    assert (told(events, GM), told(events)) == ("Ogre's HP: 47 → 50", "Ogre's HP changed")
+
+
+@pytest.mark.parametrize(
+    ("hp", "asked", "way_out"),
+    [(50, 90, "/gm set stats:hp=90"), (9, 9, "another number"), (0, -5, "any lower")],
+)
+def test_setting_hp_must_change_it(hp, asked, way_out):
+    table = Table()
+    table.enemy("Ogre", "hp=50 wounds=3")
+    table.do(SetHp(A, hp))
+    with pytest.raises(RuleError, match=way_out):
+        table.do(SetHp(A, asked))

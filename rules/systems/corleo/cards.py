@@ -1,10 +1,11 @@
 """Corleo: its events, and how they read."""
 
 from dataclasses import dataclass
+from math import ceil
 from typing import Literal
 
-from rules.events import Event, Strike, Who, secret, signed
-from rules.systems.corleo.formulas import Kind, Term, Terms
+from rules.events import Event, Strike, Term, Who, bonus_or_penalty, secret, signed, wrapped
+from rules.systems.corleo.formulas import Kind, Terms, added
 
 _WITH = {
     "melee": "a melee attack",
@@ -76,9 +77,12 @@ class Healed(Event, kind="corleo.heal"):
     healer: Who
     target: Who
     amount: int
-    second: Who | None
-    """The other patient of a split heal."""
+    restored: int | None = secret("target")
+    """The part of `amount` that the patient was missing."""
+    second: Who
+    """The other patient of a split heal, and else the same one."""
     second_amount: int
+    second_restored: int | None = secret("second")
     face: int
     sides: int
     bonus: int
@@ -89,16 +93,24 @@ class Healed(Event, kind="corleo.heal"):
 
     def lines(self) -> list[str]:
         total, working = _sum((self.face,), self.sides, self.bonus, self.mod, 0)
-        result = f"{self.healer} heals {self.target}: {self.amount} HP"
-        shares = []
-        if self.second:
-            result += f", and {self.second}: {self.second_amount} HP"
+        patients, shares = [(self.target, self.amount, self.restored)], []
+        if self.second != self.target:
+            patients.append((self.second, self.second_amount, self.second_restored))
             shares = [
                 f"{share} of {max(0, total)}, rounded up = {amount}"
                 for share, amount in (("2/3", self.amount), ("1/2", self.second_amount))
             ]
+        results = [
+            f"{self.healer} heals {one}: {f'up to {amount}' if restored is None else restored} HP"
+            for one, amount, restored in patients
+        ]
+        spare = [
+            f"{one} needed {f'only {restored}' if restored else 'none'} of the {amount}"
+            for one, amount, restored in patients
+            if restored not in (None, amount)
+        ]
         explained = _explained(self.terms, self.terrain)
-        return [result, working, *explained, *shares, *_cost(self.stm_left)]
+        return [*results, working, *explained, *shares, *spare, *_cost(self.stm_left)]
 
 
 @dataclass(kw_only=True)
@@ -134,6 +146,7 @@ class Controlled(Event, kind="corleo.control"):
 class Raised(Event, kind="corleo.raise"):
     master: Who
     thrall: Who
+    mark: str
     cell: str
     levels: tuple[int, ...]
     """Of the corpses that it is made of."""
@@ -145,17 +158,20 @@ class Raised(Event, kind="corleo.raise"):
     def lines(self) -> list[str]:
         if len(self.levels) == 1:
             return [
-                f"{self.master} raises {self.thrall} at {self.cell}",
+                f"{self.master} raises {self.thrall} ({self.mark}) at {self.cell}",
                 f"Level {self.levels[0]}, RNG {self.rng}",
             ]
-        result = f"{self.master} builds {self.thrall} at {self.cell}"
+        result = f"{self.master} builds {self.thrall} ({self.mark}) at {self.cell}"
         if self.level is None:
             return [result, f"{len(self.levels)} corpses, RNG {self.rng}"]
         levels = " + ".join(map(str, self.levels))
-        rounded = ", rounded up" * (sum(self.levels) % 2)
+        exact = 1.5 * sum(self.levels)
+        rounded = f" → {ceil(exact)}" if exact % 1 else ""
         return [
-            f"{result}: level {self.level}, RNG {self.rng}",
-            f"1.5 × ({levels}) + {self.master_level} own level = {self.level}{rounded}",
+            result,
+            f"Level {self.level}, RNG {self.rng}",
+            f"Corpses ({levels}) × 1.5 = {exact:g}{rounded}",
+            f"{ceil(exact)} + {self.master_level} (master's level) = {self.level}",
         ]
 
     def drawing(self) -> list[str]:
@@ -167,10 +183,12 @@ class Drawn(Event, kind="corleo.field"):
     """A change of the field, with the field as it then looked."""
 
     text: str
+    key: tuple[str, ...]
+    """Lines that say who the marks that matter are."""
     rows: tuple[str, ...]
 
     def lines(self) -> list[str]:
-        return [self.text]
+        return [self.text, *self.key]
 
     def drawing(self) -> list[str]:
         return list(self.rows)
@@ -179,16 +197,18 @@ class Drawn(Event, kind="corleo.field"):
 def _sum(faces: tuple[int, ...], sides: int, bonus: int, mod: int, effects: int) -> tuple[int, str]:
     total = sum(faces) + bonus + mod + effects
     dice = f"{' + '.join(map(str, faces))} ({len(faces) if len(faces) > 1 else ''}d{sides})"
-    named = (("bonus", bonus), ("mod", mod), ("effects", effects))
+    named = ((bonus_or_penalty(bonus), bonus), ("mod", mod), ("effects", effects))
     terms = "".join(f" {signed(value)} {name}" for name, value in named if value)
     return total, f"🎲 {dice}{terms} = {_number(total)}"
 
 
 def _explained(terms: Terms | None, terrain: Terms | None) -> list[str]:
-    bonus = " ".join(f"{signed(value)} ({name})" for name, value in terms or () if value)
+    lines = []
+    if parts := [f"{signed(value)} ({name})" for name, value in terms or () if value]:
+        title = bonus_or_penalty(added(terms or ())).capitalize()
+        lines = wrapped(f"{title}: {parts[0].removeprefix('+ ')}", *parts[1:])
     changes = ", ".join(f"{stat} {signed(change)}" for stat, change in terrain or ())
-    lines = (bonus and f"Bonus: {bonus.removeprefix('+ ')}", changes and f"Terrain: {changes}")
-    return [line for line in lines if line]
+    return [*lines, f"Terrain: {changes}"] if changes else lines
 
 
 def _cost(stm_left: int | None) -> list[str]:

@@ -6,12 +6,14 @@ from itertools import permutations
 from typing import get_args
 
 from rules.actions import ATTACK, MOVE, Act, Choice
+from rules.effects import effect_warning
 from rules.systems.corleo import adrenaline, attack, necromancy, vertigo
 from rules.systems.corleo.cells import Cell, gap
-from rules.systems.corleo.formulas import gap_between, stm_left
+from rules.systems.corleo.field import marked
+from rules.systems.corleo.formulas import added, gap_between, powers, range_penalty, stm_left
 from rules.systems.corleo.healing import HEAL, wounded
 from rules.systems.corleo.moves import destinations, is_step
-from rules.systems.corleo.necromancy import COMMAND, GOLEM, RAISE, RELEASE
+from rules.systems.corleo.necromancy import COMMAND, GOLEM, RAISE, RELEASE, Rising
 from rules.systems.corleo.sheet import CorleoFight, Fighter, Style
 from rules.systems.corleo.thralls import is_golem, thralls_of
 
@@ -43,18 +45,29 @@ def _attacks(fight: CorleoFight, actor: Fighter, styles: tuple[Style, ...]) -> I
             if attack.objection(actor, foe, style):
                 continue
             act = Act(actor.id, ATTACK, (foe.id,), style)
+            name = marked(foe)
+            hindrances = effect_warning(actor, foe) + " · −d12 Vertigo" * actor.status.dizzy
             if style != "psionic":
-                yield Choice(_ATTACK, f"{foe.name} · {style}", act)
+                yield Choice(_ATTACK, f"{name} · {style}{hindrances}", act)
                 continue
-            yield Choice(_ATTACK, f"{foe.name} · {'psionic, free shot' if free else paid}", act)
+            rest = _reach(fight, actor, foe) + hindrances
+            yield Choice(_ATTACK, f"{name} · {'psionic, free shot' if free else paid}{rest}", act)
             if free and fight.round < attack.LAST_FREE_ROUND:
-                yield Choice(_ATTACK, f"{foe.name} · {paid}", replace(act, extra={"free": "no"}))
+                yield Choice(_ATTACK, f"{name} · {paid}{rest}", replace(act, extra={"free": "no"}))
+
+
+def _reach(fight: CorleoFight, actor: Fighter, other: Fighter) -> str:
+    """` · gap 5 (−6)`, with what that distance costs the actor's powers."""
+    distance = gap_between(actor, other)
+    penalty = added(range_penalty(distance, powers(fight, actor).rng))
+    return f" · gap {distance}" + (f" (−{-penalty})" if penalty else "")
 
 
 def _powers(fight: CorleoFight, actor: Fighter) -> Iterator[Choice]:
-    patients = wounded(fight, actor)
+    patients, heal = wounded(fight, actor), "Heal" if stm_left(actor) else "Weakly heal"
     for one in patients:
-        yield Choice(_POWER, f"Heal {one.name}", Act(actor.id, HEAL, (one.id,)))
+        label = f"{heal} {marked(one)}{'' if one is actor else _reach(fight, actor, one)}"
+        yield Choice(_POWER, label, Act(actor.id, HEAL, (one.id,)))
     for first, second in permutations(patients, 2):
         if actor.id in (first.id, second.id) and not gap_between(first, second):
             label = f"Split heal: {first.name} most, and {second.name}"
@@ -64,26 +77,37 @@ def _powers(fight: CorleoFight, actor: Fighter) -> Iterator[Choice]:
     for foe in fight.foes_of(actor):
         if not vertigo.objection(fight, actor, foe):
             yield Choice(
-                _POWER, f"Vertigo on {foe.name}", Act(actor.id, vertigo.VERTIGO, (foe.id,))
+                _POWER, f"Vertigo on {marked(foe)}", Act(actor.id, vertigo.VERTIGO, (foe.id,))
             )
 
 
 def _commands(fight: CorleoFight, actor: Fighter) -> Iterator[Choice]:
-    orders: list[tuple[str, Act]] = []
+    orders: list[tuple[str, Act, list[Rising]]] = []
     if thralls_of(fight, actor):
-        orders.append(("Command the dead", Act(actor.id, COMMAND)))
+        orders.append(("Command the dead", Act(actor.id, COMMAND), []))
     for golem in necromancy.golems_to_build(fight, actor):
         cells = " ".join(str(part.cell) for part in golem.parts)
         label = f"Golem of {golem.parts[0].element}"
-        orders.append((label, Act(actor.id, GOLEM, extra={"corpses": cells})))
-    if count := len(necromancy.corpses_to_raise(fight, actor)):
-        orders.append((f"Raise {count} corpse{'s' * (count > 1)}", Act(actor.id, RAISE)))
-    for label, act in orders:
+        orders.append((label, Act(actor.id, GOLEM, extra={"corpses": cells}), [golem]))
+    if risings := necromancy.corpses_to_raise(fight, actor):
+        label = f"Raise {len(risings)} corpse{'s' * (len(risings) > 1)}"
+        orders.append((label, Act(actor.id, RAISE), risings))
+    for label, act, risings in orders:
         for foe in fight.foes_of(actor):
             if not is_golem(foe):
-                yield Choice(
-                    _POWER, f"{label} · attack {foe.name}", replace(act, targets=(foe.id,))
-                )
+                aim = f"attack {marked(foe)}{_thralls_reach(fight, actor, risings, foe)}"
+                yield Choice(_POWER, f"{label} · {aim}", replace(act, targets=(foe.id,)))
+
+
+def _thralls_reach(fight: CorleoFight, master: Fighter, risings: list[Rising], foe: Fighter) -> str:
+    """What distance costs the worst placed of the thralls that it would then have."""
+    used = {part for rising in risings for part in rising.parts}
+    held = [Rising(one.status.parts, one.status.cell) for one in thralls_of(fight, master)]
+    penalties = {
+        -added(range_penalty(gap(cell, foe.status.cell), sum(part.rng for part in parts)))
+        for parts, cell in risings + [one for one in held if used.isdisjoint(one.parts)]
+    }
+    return f" ({'up to ' * (len(penalties) > 1)}−{max(penalties)})" if any(penalties) else ""
 
 
 def _way(fight: CorleoFight, actor: Fighter, there: Cell) -> str:

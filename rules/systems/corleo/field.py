@@ -1,8 +1,10 @@
 """Corleo: who stands where, where newcomers go, and how the field is drawn."""
 
+from collections.abc import Sequence
 from string import ascii_uppercase
 
 from rules.errors import RuleError
+from rules.events import wrapped
 from rules.state import ENEMIES, PLAYERS
 from rules.systems.corleo.cards import Drawn
 from rules.systems.corleo.cells import LANES, MAX_LENGTH, Cell, nearest
@@ -10,6 +12,7 @@ from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
 
 COLUMNS_A_ROW = 9
 """Longer lanes are drawn in several bands, which keeps a row within 30 characters."""
+MOST_IN_KEY = 12
 _SIDE_LETTERS = {PLAYERS: "P", ENEMIES: "E"}
 
 
@@ -61,8 +64,20 @@ def step_aside(scene: CorleoScene, one: Fighter) -> None:
     scene.say(f"{one.name} gets up at {one.status.cell}", one)
 
 
-def show(scene: CorleoScene, text: str) -> None:
-    scene.tell(Drawn(text=text, rows=tuple(draw(scene.fight))))
+def marked(one: Fighter) -> str:
+    return f"{one.status.mark} {one.name}"
+
+
+def show(scene: CorleoScene, text: str, key: Sequence[str]) -> None:
+    scene.tell(Drawn(text=text, key=tuple(key), rows=tuple(draw(scene.fight))))
+
+
+def key_lines(fight: CorleoFight) -> list[str]:
+    """Who the marks are, as far as a card has room."""
+    names = [marked(one) for one in bodies(fight).values()]
+    if len(names) > MOST_IN_KEY:
+        names[MOST_IN_KEY:] = [f"{len(names) - MOST_IN_KEY} more"]
+    return wrapped(*(f"{name} ·" for name in names[:-1]), names[-1]) if names else []
 
 
 def draw(fight: CorleoFight) -> list[str]:

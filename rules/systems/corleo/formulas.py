@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from rules.events import Term
 from rules.systems.corleo.cells import cells_too_far, gap
 from rules.systems.corleo.sheet import CorleoFight, Fighter, Sheet
 from rules.systems.corleo.terrain import terrain_bonus
 
 Kind = Literal["melee", "adrenaline", "psionic", "weak", "thrall", "heal"]
-Term = tuple[str, int]
-"""A named part of a bonus."""
 Terms = tuple[Term, ...]
 
 BITE_SUMS = (4, 8)
@@ -90,7 +89,7 @@ def adrenaline(sheet: Sheet) -> Formula:
 
 
 def psionic(stats: Powers, distance: int, *, weak: bool) -> Formula:
-    penalty = _range_penalty(distance, stats.rng)
+    penalty = range_penalty(distance, stats.rng)
     if weak:
         return Formula("weak", 1, 8, (("POW", stats.pow), *penalty))
     normal = (("2 × POW", 2 * stats.pow), *(penalty or (("half RNG", stats.rng // 2),)))
@@ -99,17 +98,17 @@ def psionic(stats: Powers, distance: int, *, weak: bool) -> Formula:
 
 
 def thrall_attack(stats: Powers, distance: int) -> Formula:
-    return Formula("thrall", 2, 4, (("level", stats.level), *_range_penalty(distance, stats.rng)))
+    return Formula("thrall", 2, 4, (("level", stats.level), *range_penalty(distance, stats.rng)))
 
 
 def healing(stats: Powers, distance: int, *, weak: bool) -> Formula:
-    penalty = _range_penalty(distance, stats.rng)
+    penalty = range_penalty(distance, stats.rng)
     if weak:
         return Formula("heal", 1, 6, (("POW", stats.pow), ("level", stats.level), *penalty))
     terms = (("3 × POW", 3 * stats.pow), ("2 × level", 2 * stats.level), *penalty)
     return Formula("heal", 1, 10, terms)
 
 
-def _range_penalty(distance: int, rng: int) -> Terms:
+def range_penalty(distance: int, rng: int) -> Terms:
     cells = cells_too_far(distance, rng)
-    return ((f"{cells} out of range", -2 * cells),) if cells else ()
+    return ((f"2 × {cells} past RNG", -2 * cells),) if cells else ()

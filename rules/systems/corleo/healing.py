@@ -3,7 +3,7 @@
 from math import ceil
 
 from rules.actions import Act
-from rules.errors import RuleError
+from rules.errors import RuleError, listed
 from rules.events import who
 from rules.systems.corleo import formulas
 from rules.systems.corleo.cards import Healed
@@ -18,7 +18,7 @@ def wounded(fight: CorleoFight, healer: Fighter) -> list[Fighter]:
     if healer.sheet.element != "sacred":
         return []
     allies = fight.allies_of(healer)
-    return [one for one in allies if one.master is None and one.hp < one.sheet.max_hp]
+    return [one for one in allies if one.master is None and _missing(one)]
 
 
 def heal(scene: CorleoScene, healer: Fighter, act: Act) -> None:
@@ -38,8 +38,10 @@ def heal(scene: CorleoScene, healer: Fighter, act: Act) -> None:
             healer=who(healer),
             target=who(first),
             amount=amount,
-            second=who(second) if second else None,
+            restored=min(amount, _missing(first)),
+            second=who(second or first),
             second_amount=second_amount,
+            second_restored=min(second_amount, _missing(second or first)),
             face=face,
             sides=formula.sides,
             bonus=added(formula.terms),
@@ -69,4 +71,14 @@ def _patients(fight: CorleoFight, healer: Fighter, ids: tuple[int, ...]) -> list
             "A heal is split only between the healer and one ally in close range. "
             "Name those two, the one who gets more first."
         )
+    if not any(map(_missing, patients)):
+        names = listed((one.name for one in patients), "and")
+        raise RuleError(
+            f"{names} {'are' if len(patients) > 1 else 'is'} unhurt, so a heal would restore "
+            "nothing. Name someone who is hurt, or take another action."
+        )
     return patients
+
+
+def _missing(one: Fighter) -> int:
+    return one.sheet.max_hp - one.hp

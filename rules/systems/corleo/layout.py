@@ -31,7 +31,7 @@ def set_field(scene: CorleoScene, settings: Stats) -> None:
         fight.board = fight.board.model_copy(update={"corpses": corpses})
     for corpse in fight.board.corpses:
         _check_cell(fight.board, corpse.cell, "a corpse")
-    field.show(scene, f"The field is now: {field.describe(fight)}")
+    field.show(scene, f"The field is now: {field.describe(fight)}", field.key_lines(fight))
 
 
 def _check_ground(board: Board) -> None:

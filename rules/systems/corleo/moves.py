@@ -7,7 +7,7 @@ from rules.errors import RuleError, quoted
 from rules.names import fold
 from rules.systems.corleo import field
 from rules.systems.corleo.cells import CELL, Cell, cells_too_far, gap, read_cell
-from rules.systems.corleo.formulas import powers
+from rules.systems.corleo.formulas import gap_between, powers
 from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
 from rules.systems.corleo.thralls import thralls_of
 
@@ -55,8 +55,16 @@ def move(scene: CorleoScene, actor: Fighter, act: Act) -> bool:
         raise RuleError(objection)
     actor.status.cell, actor.status.moved = there, True
     verb = "moves" if there.lane == here.lane else "hops"
-    field.show(scene, f"{actor.name} {verb} from {here} to {there}")
+    text = f"{actor.name} ({actor.status.mark}) {verb} from {here} to {there}"
+    field.show(scene, text, _nearest_foe(fight, actor))
     return is_step(here, there)
+
+
+def _nearest_foe(fight: CorleoFight, actor: Fighter) -> list[str]:
+    foe = min(fight.foes_of(actor), key=lambda foe: gap_between(actor, foe), default=None)
+    if foe is None:
+        return []
+    return [f"Nearest foe: {foe.name} ({foe.status.mark}), gap {gap_between(actor, foe)}"]
 
 
 def _objection(

@@ -133,6 +133,7 @@ def _summon(scene: CorleoScene, master: Fighter, rising: Rising, *, drawn: bool)
         Raised(
             master=who(master),
             thrall=who(thrall),
+            mark=thrall.status.mark,
             cell=str(rising.cell),
             levels=tuple(part.level for part in rising.parts),
             rng=stats.rng,

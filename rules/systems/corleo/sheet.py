@@ -41,10 +41,10 @@ Terrain = Annotated[tuple[str, ...], _reading(read_terrain), _AS_TYPED]
 class Sheet(models.Sheet):
     level: int = Field(2, ge=2, le=MAX_LEVEL, description="from 2 to 12")
     class_: Class = Field(
-        "balancer", alias="class", description="powerhouse, speedster, balancer or cormini"
+        "balancer", alias="class", description="its way of fighting, which sets its melee dice"
     )
     element: Element = Field(
-        "heat", description="heat, water, electro, sacred (a healer) or dark (a necromancer)"
+        "heat", description="its power; sacred makes a healer, and dark a necromancer"
     )
     pow: Stat = Field(0, description="the strength of its powers")
     stm: Stat = Field(0, description="how many powers it can pay for in one fight")
@@ -108,7 +108,7 @@ class Orders(models.Orders):
         False, description="go first with an Adrenaline attack in any round that allows one"
     )
     vertigo: Literal["no", "self", "allies"] = Field(
-        "no", description="answer attacks with Vertigo: on yourself, or on anyone of your side"
+        "no", description="whom to guard by answering attacks with Vertigo"
     )
     death: bool = Field(False, description="agree to die at 0 HP, instead of being defeated")
 
@@ -116,7 +116,7 @@ class Orders(models.Orders):
 class Circumstances(models.Circumstances):
     mod: models.Modifier = Field(0, description="added to damage or healing before any reduction")
     action: Style | None = Field(
-        None, description="melee, psionic or adrenaline; by default melee if close, else psionic"
+        None, description="the kind of attack, if not the usual one for the gap"
     )
     free: bool | None = Field(None, description="no keeps the free psionic shot for round 2")
     corpses: Cells = Field((), description="the cells of the corpses to raise or combine: a2 a3")

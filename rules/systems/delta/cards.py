@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rules.events import Event, Strike, Who, secret, signed
+from rules.events import Event, Strike, Who, bonus_or_penalty, secret, signed
 from rules.systems.delta.damage import SCALING, past_shield
 from rules.systems.delta.gear import DamageType, Range
 
 Roll = Literal["attack", "evasion"]
+_LARGEST_USUAL_EVASION_DIE = 12
 
 
 @dataclass(kw_only=True)
@@ -50,6 +51,7 @@ class Attacked(Strike, kind="delta.attack"):
             headline,
             *([f"Range: {self.range}"] if self.range else []),
             *self._rolls(),
+            *self._notes(),
             *(self._weapon_rules() + self._damage() if self.hit else []),
         ]
 
@@ -62,9 +64,28 @@ class Attacked(Strike, kind="delta.attack"):
         lines = [f"🎲 Attack {attack} vs evasion {evasion} → {delta}", *attack_sum, *evasion_sum]
         if self.bonus and self.ratings:
             rating, evasion_rating = map(_number, self.ratings)
-            bonus = signed(self.bonus).replace(" ", "")
-            lines.append(f"Rating {rating} vs {evasion_rating} gives bonus {bonus}")
+            change = signed(self._on_roll(self.bonus)).replace(" ", "")
+            lines.append(f"Rating {rating} vs {evasion_rating} gives {self.bonus_on} {change}")
         return lines
+
+    def _on_roll(self, bonus: int) -> int:
+        """The attacker's bonus as a change to the roll that carries it."""
+        return bonus if self.bonus_on == "attack" else -bonus
+
+    def _notes(self) -> list[str]:
+        """Help with what would puzzle a reader. Only public numbers decide whether it shows."""
+        value, most = self.attack_roll, self.attack_die
+        if self.bonus_on == "evasion":
+            value, most = self.evasion_roll, _LARGEST_USUAL_EVASION_DIE
+        notes = []
+        if self.bonus is None and not 1 <= value <= most:
+            notes.append(f"{self.bonus_on.capitalize()} includes a secret modifier")
+        if not self.hit:
+            notes.append("Δ is the number of hits: Δ1 is needed")
+        elif self.delta > self.hits:
+            limit = "blows struck" if self.melee else "shots fired"
+            notes.append(f"Δ counts hits, up to the {limit}")
+        return notes
 
     def _roll(self, roll: Roll, value: int, die: int | None, **added: int) -> tuple[str, list[str]]:
         """A side's total as the first line has it, and the sum behind it if there is one."""
@@ -72,8 +93,9 @@ class Attacked(Strike, kind="delta.attack"):
             if self.bonus is None:
                 die = None  # The value is not a bare die, so it must not pass for one.
             else:
-                added = {"bonus": self.bonus if roll == "attack" else -self.bonus, **added}
-                value -= added["bonus"]
+                change = self._on_roll(self.bonus)
+                added = {bonus_or_penalty(change): change, **added}
+                value -= change
         rolled = f"{value} (d{die})" if die else _number(value)
         terms = " ".join(f"{signed(term)} {name}" for name, term in added.items() if term)
         if not terms:

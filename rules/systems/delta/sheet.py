@@ -62,7 +62,7 @@ class Options(models.Options):
 
 
 class Circumstances(models.Circumstances):
-    range: Range | None = Field(None, description="how far the target is: close, medium or long")
+    range: Range | None = Field(None, description="how far the target is")
 
 
 class Board(models.Board):

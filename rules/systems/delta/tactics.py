@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from rules.actions import ATTACK, Act, Choice
+from rules.effects import effect_warning
 from rules.errors import listed
 from rules.system import pick_target
 from rules.systems.delta.attack import inflicted
@@ -28,7 +29,9 @@ def choices(fight: DeltaFight, actor: Fighter) -> list[Choice]:
             label = listed((one.name for one in caught), "and")
             if len(actor.sheet.weapons) > 1:
                 label += f" · {weapon.label}"
-            offered.append(Choice("Attack", label, _attack(actor, weapon, caught)))
+            offered.append(
+                Choice("Attack", label + effect_warning(actor, foe), _attack(actor, weapon, caught))
+            )
     return offered
 
 

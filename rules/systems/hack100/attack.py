@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from rules.actions import Act
 from rules.effects import effect_modifier
-from rules.events import who
+from rules.events import Term, who
 from rules.scene import Scene
 from rules.system import Chances, pick_weapon
 from rules.systems.hack100.card import Attacked, Task, Wound
@@ -67,9 +67,15 @@ def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
             defense_asked=given.defense,
             defense_mod=given.defense_mod,
             wound=wound,
+            armor_parts=_armor_parts(target.sheet) if wound and wound.armor else (),
         )
     )
     scene.hurt(target, damage)
+
+
+def _armor_parts(sheet: Sheet) -> tuple[Term, ...]:
+    parts = ((sheet.armor.name or "worn", sheet.armor.reduction), ("shield", 1))
+    return tuple(part for part in parts if part[1]) if sheet.shield else ()
 
 
 def _roll_task(scene: Scene, ability: str, rating: int, mod: int, effects: int = 0) -> Task:

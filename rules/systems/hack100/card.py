@@ -2,9 +2,16 @@
 
 from dataclasses import dataclass
 
-from rules.events import Strike, secret, signed
-from rules.systems.hack100.rolls import SURE_FAILURE, SURE_SUCCESS, Tier, merit, tens_die
+from rules.events import Strike, Term, made_up_of, secret, signed
+from rules.systems.hack100.rolls import SURE_FAILURE, SURE_SUCCESS, Tier, merit, succeeded, tens_die
 from rules.systems.hack100.sheet import Defense
+
+_BOTH: dict[Tier, str] = {
+    "fumble": "Both fumble",
+    "failure": "Both fail",
+    "success": "Both succeed",
+    "critical": "Both critical",
+}
 
 
 @dataclass(frozen=True)
@@ -58,15 +65,25 @@ class Attacked(Strike, kind="hack100.attack"):
     defense_mod: int
     wound: Wound | None
     """None for a miss."""
+    armor_parts: tuple[Term, ...] | None = secret("target")
+    """Empty unless a shield is part of the wound's armor."""
 
     def lines(self) -> list[str]:
         return [
-            self.headline(self.weapon),
+            self._result(),
             *self.attack.lines("🎲 Attack", self.attack_rating),
             *(self._contest(self.defense) if self.defense else self._unopposed()),
             *self._doubles(),
+            *made_up_of("Armor", self.armor_parts),
             *([self._damage(self.wound)] if self.wound else ()),
         ]
+
+    def _result(self) -> str:
+        if self.hit or not (self.defense and succeeded(self.attack.tier)):
+            return self.headline(self.weapon)
+        using = f" with {self.weapon}" if self.weapon else ""
+        stopped = "parried" if self.defense.ability == "melee" else "dodged"
+        return f"{self.attacker} attacks {self.target}{using}: {stopped}"
 
     def _unopposed(self) -> list[str]:
         unused = [self.defense_asked, self.defense_mod and f"defense_mod {self.defense_mod:+}"]
@@ -87,7 +104,7 @@ class Attacked(Strike, kind="hack100.attack"):
             return f"{winner.tier.capitalize()} beats {loser.tier}"
         if winner.roll == loser.roll:
             return "An equal roll goes to the defender"
-        return f"Same tier: {winner.roll} beats {loser.roll}"
+        return f"{_BOTH[winner.tier]}: the higher roll wins"
 
     def _doubles(self) -> list[str]:
         """Flag a critical that won, and any fumble."""

@@ -124,7 +124,7 @@ class Options(models.Options):
         "hit", description="whether a failed melee attack can still beat a failed defense"
     )
     critical: Literal["none", "bonus", "ignore_armor"] = Field(
-        "none", description="what a critical adds: nothing, an ability's tens, or no armor"
+        "none", description="what a critical adds; bonus is an ability's tens"
     )
     initiative: Literal["each_round", "once"] = Field(
         "each_round", description="how often initiative is rolled"
@@ -138,7 +138,7 @@ class Circumstances(models.Circumstances):
 
 class Orders(models.Orders):
     defense: Literal["best", Defense] = Field(
-        "best", description="how to meet melee attacks: parry, dodge, or whichever is higher"
+        "best", description="how to meet melee attacks; best takes the higher ability"
     )
 
 

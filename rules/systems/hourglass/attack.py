@@ -104,6 +104,7 @@ def prepare(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Excha
 def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
     exchange = prepare(scene.fight, attacker, target, act)
     weapon = exchange.weapon
+    resistances = target.sheet.resistances_to(weapon)
     attack_die = scene.dice.roll(ATTACK_DIE)
     defense_die = UNAWARE_ROLL if exchange.defense == UNAWARE else scene.dice.roll(DEFENSE_DIE)
     attack_total = attack_die + total(exchange.attack_terms + exchange.modifiers)
@@ -132,6 +133,7 @@ def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
             scaled_damage=scaled(weapon, attack_total - defense_total),
             element=weapon.element if hit else None,
             resistance=exchange.resistance if hit else 0,
+            resistance_parts=resistances if hit and len(resistances) > 1 else (),
         )
     )
     attacker.status.engaging = target.id if weapon.is_melee else None

@@ -2,14 +2,11 @@
 
 from dataclasses import dataclass
 
-from rules.events import Strike, Who, secret, signed
+from rules.events import Strike, Term, Who, made_up_of, secret, signed, wrapped
 
 ATTACK_DIE, DEFENSE_DIE = 100, 80
 UNAWARE = "unaware"
-_WIDTH = 40
 
-Term = tuple[str, int]
-"""A named number that is added to a die."""
 Terms = tuple[Term, ...]
 
 
@@ -36,6 +33,8 @@ class Attacked(Strike, kind="hourglass.attack"):
     element: str | None
     """That of a spell which hit, and so went past armor and shield."""
     resistance: int
+    resistance_parts: tuple[Term, ...] | None = secret("target")
+    """Empty unless there are several."""
 
     def lines(self) -> list[str]:
         return [self.headline(self.weapon), *self._attack(), *self._defense(), *self._outcome()]
@@ -44,9 +43,9 @@ class Attacked(Strike, kind="hourglass.attack"):
         head = f"🎲 Attack {_number(self.attack_total)}"
         if self.attack_terms is None:
             shown = _added(self.modifiers)
-            return _wrapped(f"{head}, including", *shown) if shown else [head]
+            return wrapped(f"{head}, including", *shown) if shown else [head]
         die = f"= {self.attack_die} (d{ATTACK_DIE})"
-        return _wrapped(head, die, *_added(self.attack_terms + self.modifiers))
+        return wrapped(head, die, *_added(self.attack_terms + self.modifiers))
 
     def _defense(self) -> list[str]:
         pieces = [f"🛡️ {self.defense.capitalize()} {_number(self.defense_total)}"]
@@ -55,7 +54,7 @@ class Attacked(Strike, kind="hourglass.attack"):
             pieces += [f"= {_number(self.defense_die)} ({source})", *_added(self.defense_terms)]
         if self.threats:
             pieces.append(f"({self.threats} threat{'s' if self.threats > 1 else ''})")
-        return _wrapped(*pieces)
+        return wrapped(*pieces)
 
     def _outcome(self) -> list[str]:
         factor = self.attack_total - self.defense_total
@@ -69,6 +68,7 @@ class Attacked(Strike, kind="hourglass.attack"):
         if self.element:
             lines.append(f"{self.element.capitalize()} magic bypasses armor and shield")
         if self.resistance:
+            lines += made_up_of("Resistance", self.resistance_parts)
             left = self.scaled_damage - self.resistance
             floor = " → 0" if left < 0 else ""
             lines.append(
@@ -83,14 +83,3 @@ def _number(value: int) -> str:
 
 def _added(terms: Terms) -> list[str]:
     return [f"{signed(value)} {name}" for name, value in terms if value]
-
-
-def _wrapped(first: str, *pieces: str) -> list[str]:
-    """Lines that fit a phone, never broken inside a term."""
-    lines = [first]
-    for piece in pieces:
-        if len(lines[-1]) + len(piece) < _WIDTH:
-            lines[-1] += f" {piece}"
-        else:
-            lines.append(piece)
-    return lines

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from rules import models, state
+from rules.events import Term
 from rules.models import Amount, HitPoints, Modifier
 from rules.state import MAX_COMBATANTS, Combatant
 from rules.systems.hourglass.gear import FISTS, Armor, Shield, Weapon
@@ -54,10 +55,14 @@ class Sheet(models.Sheet):
         return self.precision if own is None else own
 
     def resistance_to(self, weapon: Weapon) -> int:
+        return sum(value for _, value in self.resistances_to(weapon))
+
+    def resistances_to(self, weapon: Weapon) -> tuple[Term, ...]:
+        parts = {"armor": self.armor.resistance, "shield": self.shield.resistance}
         if weapon.element:
-            elemental: int = getattr(self, f"protection_{weapon.element}")
-            return self.protection + elemental
-        return self.protection + self.armor.resistance + self.shield.resistance
+            parts = {f"against {weapon.element}": getattr(self, f"protection_{weapon.element}")}
+        parts["protection"] = self.protection
+        return tuple(part for part in parts.items() if part[1])
 
 
 class Circumstances(models.Circumstances):

@@ -104,5 +104,5 @@ class Sheet(models.Sheet):
 
 class Options(models.Options):
     damage: Literal["whole", "difference"] = Field(
-        "whole", description="what a winning die deals: its whole value, or only its margin"
+        "whole", description="how much of its value a winning die deals"
     )

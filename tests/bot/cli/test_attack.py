@@ -29,7 +29,7 @@ def test_it_prints_the_card_with_all_its_working():
         "Attacker hits Defender: 10 damage",
         "🎲 Attack 12 vs evasion 7 (d8) → Δ5",
         "Attack 10 (d12) + 2 bonus = 12",
-        "Rating 12 vs 9 gives bonus +2",
+        "Rating 12 vs 9 gives attack +2",
         "5 of 7 shots hit × (4 damage − 2 armor) = 10",
         "Defender is Hurt: 20/30 HP",
     ]

@@ -68,8 +68,8 @@ async def test_odds_in_every_system_and_in_a_fight(club):
     typical = await club.do(club.ana, "odds", target="Ogre")
     guessed = await club.do(club.ana, "odds", target="Ogre", defender="hp=1 evasion=-9")
     real = await club.do(club.gm, "odds", target="Ogre", actor="Vex")
-    assert "Assuming" in typical
-    assert "Assuming" not in real
+    assert "These are guesses" in typical
+    assert "These are guesses" not in real
     chances = [re.search(r"to hit: (\S+)", one.text)[1] for one in (typical, guessed, real)]
     assert chances[0] != chances[1] == chances[2]
 

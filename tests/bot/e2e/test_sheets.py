@@ -116,11 +116,11 @@ async def test_after_the_beginning_a_join_or_a_changed_sheet_needs_consent(club)
 @pytest.mark.parametrize(("carry_over", "hp"), [(True, 12), (False, 30)])
 async def test_damage_carries_over_if_the_gm_chooses(club, carry_over, hp):
     await club.do(club.ana, "sheet create", name="Kit", stats="hp=30")
-    for _ in ("hurt", "again"):
+    for left in ("12", "11"):
         await club.do(club.gm, "fight start")
         await club.do(club.ana, "join")
         entered = await club.do(club.ana, "status", name="Kit")
-        await club.do(club.gm, "gm hp", name="Kit", amount="12")
+        await club.do(club.gm, "gm hp", name="Kit", amount=left)
         await club.do(club.gm, "gm end", carry_over=carry_over)
     assert f"{hp}/30 HP" in entered
 

@@ -237,7 +237,7 @@ async def test_effects_tick_and_end_by_themselves(club):
     await club.do(club.gm, "gm effect", name="Mara", effect="Poisoned", turns=1, rules="damage=7")
     assert "Poisoned (7 damage, 1 turn)" in await club.tracker()
     assert "Mara takes 7 damage" in await club.do(club.ana, "pass")
-    assert "no longer Poisoned" in await club.do(club.ben, "pass")
+    assert "loses an effect: Poisoned" in await club.do(club.ben, "pass")
     await club.do(club.gm, "gm effect", name="Vex", effect="stunned")
     assert await club.suggest(club.gm, "gm effect", "effect", "st", name="Vex") == ["stunned"]
     assert "no longer stunned" in await club.do(
@@ -247,5 +247,5 @@ async def test_effects_tick_and_end_by_themselves(club):
 
 async def test_hp_is_set_healed_hurt_and_restored(club):
     await club.duel()
-    for typed, hp in (("50", 50), ("+ 5", 55), ("−10", 45), ("MAX", 200), ("+5", 200)):
+    for typed, hp in (("50", 50), ("+ 5", 55), ("−10", 45), ("MAX", 200), ("-1", 199), ("+5", 200)):
         assert f"{hp}/200 HP" in await club.do(club.gm, "gm hp", name="Vex", amount=typed)

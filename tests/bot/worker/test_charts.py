@@ -52,3 +52,17 @@ def test_the_bars_hold_every_chance_and_mark_those_that_drop(sheets):
     assert len(spared) <= charts.MOST_BARS + 1
     assert sum(spared) == pytest.approx(1 - result.odds.drop)
     assert sum(map(sum, dropped)) == pytest.approx(result.odds.drop)
+
+
+@pytest.mark.parametrize(
+    ("weapon", "label", "first_bars"),
+    [
+        ("9x4", "Damage", [0, 4, 8]),
+        ("1x15+scaling", "Damage, rounded up to a multiple of 2", [0, 2, 4]),
+    ],
+)
+def test_bars_stand_where_the_axis_says(weapon, label, first_bars):
+    axes = charts.odds_chart(forecast(*staged("delta", f"weapon={weapon}"))).axes[0]
+    middles = [bar.get_center()[0] for bar in axes.containers[0]]
+    assert (axes.get_xlabel(), middles[:3]) == (label, pytest.approx(first_bars))
+    assert all(tick % first_bars[1] == 0 for tick in axes.get_xticks())

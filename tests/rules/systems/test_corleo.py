@@ -147,7 +147,7 @@ def test_the_card_adds_up_and_shows_a_hidden_attackers_stats_as_one_bonus():
     assert told(events, GM).splitlines() == [
         "Rex hits Ash with psionics: 12 damage",
         "🎲 2 + 6 (2d8) + 4 bonus + 2 mod + 1 effects = 15",
-        "Bonus: 8 (2 × POW) − 4 (2 out of range)",
+        "Bonus: 8 (2 × POW) − 4 (2 × 2 past RNG)",
         "Terrain: POW + 2",
         "15 − 3 cormini's dodge (d6) = 12",
         "STM left: 1",

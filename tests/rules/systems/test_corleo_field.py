@@ -21,7 +21,7 @@ def test_the_drawing_shows_obstacles_corpses_and_the_defeated_after_a_move():
     arena = Arena("obstacles=b3 corpses=4 heat at a4", Ash="", Bo="", Rex="", Sal="")
     arena.set_hp("Sal", 0)
     (moved,) = arena.move("Ash", "forward 2")
-    assert moved.lines() == ["Ash moves from a1 to a3"]
+    assert moved.lines() == ["Ash (P1) moves from a1 to a3", "Nearest foe: Rex (E1), gap 2"]
     assert moved.drawing()[1:] == ["a  .  . P1  +  . E1", "b P2  . ##  .  . e2"]
 
 
@@ -195,7 +195,7 @@ def test_who_goes_first_for_adrenaline_must_use_it_and_may_step_in():
     with pytest.raises(RuleError, match="Going first"):
         arena.move("Ash", "back")
     arena.move("Ash", "forward")
-    assert list(arena.offered("Ash", "Attack")) == ["Rex · adrenaline"]
+    assert list(arena.offered("Ash", "Attack")) == ["E1 Rex · adrenaline"]
 
 
 def test_a_declaration_after_the_rounds_first_action_waits_for_the_next():

@@ -48,7 +48,8 @@ def test_healing(cell, healer, targets, gains):
 
 def test_a_split_heals_card():
     assert told(ward().act("Ash", "heal", "Ash", "Bo", faces=[5])[:1]).splitlines() == [
-        "Ash heals Ash: 13 HP, and Bo: 10 HP",
+        "Ash heals Ash: 13 HP",
+        "Ash heals Bo: 10 HP",
         "🎲 5 (d10) + 14 bonus = 19",
         "Bonus: 6 (3 × POW) + 8 (2 × level)",
         "2/3 of 19, rounded up = 13",
@@ -188,8 +189,10 @@ def test_the_sources_golem():
     arena = graveyard()
     events = arena.act("Ash", "golem", "Rex", faces=[2, 2])
     assert told(events[:1]).splitlines() == [
-        "Ash builds Golem at a3: level 27, RNG 5",
-        "1.5 × (12 + 2) + 6 own level = 27",
+        "Ash builds Golem (G1) at a3",
+        "Level 27, RNG 5",
+        "Corpses (12 + 2) × 1.5 = 21",
+        "21 + 6 (master's level) = 27",
     ]
     assert arena["Rex"].hp == 200 - 31
 
@@ -257,8 +260,8 @@ def test_a_hidden_masters_level_stays_out_of_its_golems_card_and_badges():
     arena = graveyard()
     arena.do(Change(arena["Ash"].id, hidden=True))
     events = arena.act("Ash", "golem")
-    assert "level 27" in told(events, GM)
-    assert "level" not in told(events) + str(arena.seen.combatants)
+    assert "Level 27" in told(events, GM)
+    assert "level" not in told(events).lower() + str(arena.seen.combatants)
 
 
 class TestTeamBattlesAmongCorpses(contract.Contract):

@@ -28,8 +28,8 @@ def test_against_a_hidden_npc_the_bonus_hides_in_its_evasion():
     ]
     assert told(events, GM).splitlines()[1:] == [
         "🎲 Attack 10 (d12) vs evasion 5 → Δ5",
-        "Evasion 7 (d8) − 2 bonus = 5",
-        "Rating 12 vs 9 gives bonus +2",
+        "Evasion 7 (d8) − 2 penalty = 5",
+        "Rating 12 vs 9 gives evasion −2",
         "5 of 7 shots hit × (4 damage − 2 armor) = 10",
         "Raider is Hurt: 20/30 HP",
     ]
@@ -57,6 +57,7 @@ def test_a_hidden_npcs_shield_shows_only_what_it_stopped():
     table = ambush("shield=20 recharge=3", "weapon=2x4")
     events = table.attack("Vex", "Raider", faces=[9, 1])
     assert told(events).splitlines()[2:] == [
+        "Δ counts hits, up to the shots fired",
         "2 of 2 shots hit, 4 damage each",
         "🛡️ Shield stops 2 hits",
         "Raider's shield recharges",
@@ -66,11 +67,24 @@ def test_a_hidden_npcs_shield_shows_only_what_it_stopped():
     assert view_combatant(table.fight, table["Raider"], GM).notes == ["shield 15/20"]
 
 
+def test_a_total_that_no_die_shows_is_explained_by_public_numbers_alone():
+    note = "Evasion includes a secret modifier"
+    events = ambush().attack("Vex", "Raider", faces=[3, 1])
+    assert told(events).splitlines()[1:3] == ["🎲 Attack 3 (d12) vs evasion −1 → Δ4", note]
+    assert note not in told(events, GM)
+    # 9 is past this one's d4, but saying so would give the die away.
+    assert note not in told(ambush("evasion=30 armor=d4/2").attack("Vex", "Raider", faces=[3, 3]))
+    table = ambush("attack=0", "evasion=1")
+    table.passes("Vex")
+    assert "Attack includes a secret" in told(table.attack("Raider", "Vex", faces=[1, 4]))
+
+
 def test_a_miss():
     assert strike("delta", "weapon=Shotgun", "", [2, 5], "range=close").lines() == [
         "Attacker misses Defender with Shotgun",
         "Range: close",
         "🎲 Attack 2 (d12) vs evasion 5 (d12) → Δ−3",
+        "Δ is the number of hits: Δ1 is needed",
     ]
 
 
@@ -83,6 +97,7 @@ def test_a_blow_that_the_armor_stops():
 def test_the_card_names_each_rule_that_changed_a_number():
     attack = strike("delta", "weapon=Railgun+energy+pierce", "armor=heavy shield=8", [12, 1])
     assert attack.lines()[2:] == [
+        "Δ counts hits, up to the shots fired",
         "Scaling: 11 + 2 × Δ9 (max) = 29 damage",
         "Energy: the shield counts half",
         "Energy, pierce: 3 armor counts as 4",

@@ -156,7 +156,9 @@ def test_burn_ticks_twice_past_shield_and_armor():
     ],
 )
 def test_when_a_trait_takes_hold(trait, defender, delta, effect, applies):
-    assert (f"Raider is {effect}" in told(shoot(duel(f"1x7+{trait}", defender), delta))) == applies
+    assert (
+        f"Raider gains an effect: {effect}" in told(shoot(duel(f"1x7+{trait}", defender), delta))
+    ) == applies
 
 
 def test_a_second_burn_starts_afresh_and_does_not_stack():

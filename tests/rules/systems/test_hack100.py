@@ -1,6 +1,7 @@
 """Hack100: one attack, from the sheet to the card and the odds."""
 
 from collections import Counter
+from dataclasses import replace
 from random import Random
 from statistics import mean
 
@@ -13,7 +14,7 @@ from rules.errors import RuleError
 from rules.state import ENEMIES, PLAYERS, Effect
 from rules.stats import parse_stats
 from rules.systems import get_system
-from rules.view import GM
+from rules.view import GM, PUBLIC, view_event
 from tests.rules.play import Table, staged, strike, told
 
 HACK100 = get_system("hack100")
@@ -101,10 +102,10 @@ def test_modifiers_move_the_target_number_of_their_own_side():
         ((90, 2), False, "Success beats failure"),
         ((51, 99), True, "Failure beats fumble"),
         ((99, 51), False, "Failure beats fumble"),
-        ((40, 39), True, "Same tier: 40 beats 39"),
-        ((22, 33), False, "Same tier: 33 beats 22"),
-        ((80, 70), True, "Same tier: 80 beats 70"),
-        ((100, 99), True, "Same tier: 100 beats 99"),
+        ((40, 39), True, "Both succeed: the higher roll wins"),
+        ((22, 33), False, "Both critical: the higher roll wins"),
+        ((80, 70), True, "Both fail: the higher roll wins"),
+        ((100, 99), True, "Both fumble: the higher roll wins"),
         ((40, 40), False, "An equal roll goes to the defender"),
     ],
 )
@@ -298,3 +299,22 @@ def test_odds_equal_brute_force(seed):
     defender = random.choice(list(HACK100.catalog.characters.values()))
     fight, act = staged(HACK100, f"{abilities} weapon={weapon}", defender, given)
     assert HACK100.odds(fight, act) == enumerate_attack(fight, act)
+
+
+@pytest.mark.parametrize(
+    ("defender", "faces", "headline"),
+    [
+        ("shield=yes", [16, 20], "Attacker attacks Defender: parried"),
+        ("", [16, 20], "Attacker attacks Defender: dodged"),
+        ("", [70, 20], "Attacker misses Defender"),
+    ],
+)
+def test_only_a_failed_attack_is_called_a_miss(defender, faces, headline):
+    assert strike("hack100", "", defender, faces).lines()[0] == headline
+
+
+def test_armor_and_shield_are_told_apart_unless_the_sheet_is_hidden():
+    attack = strike("hack100", "melee=80", "armor=chain shield=yes", [70, 90])
+    assert attack.lines()[-2:] == ["Armor 3 = 2 chain + 1 shield", "7 (tens die) − 3 armor = 4"]
+    hidden = replace(attack, target=replace(attack.target, hidden=True))
+    assert "shield" not in "".join(view_event(hidden, PUBLIC).lines())

@@ -1,5 +1,6 @@
 """Hourglass: one attack, from the sheet to the card and the odds."""
 
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 
@@ -9,7 +10,7 @@ from rules.enumeration import enumerate_attack
 from rules.errors import RuleError
 from rules.stats import parse_stats
 from rules.systems import get_system
-from tests.rules.play import staged, strike
+from tests.rules.play import staged, strike, told
 
 HOURGLASS = get_system("hourglass")
 
@@ -205,3 +206,9 @@ def test_odds_equal_brute_force(seed):
     given += f" threats={random.randint(1, 3)} unaware={unaware}"
     fight, act = staged(HOURGLASS, random.choice(ready), random.choice(ready), given)
     assert HOURGLASS.odds(fight, act) == enumerate_attack(fight, act)
+
+
+def test_the_parts_of_a_resistance_show_unless_the_sheet_is_hidden():
+    attack = strike("hourglass", "weapon=20/15", "armor=3 shield=2", [100, 1])
+    assert attack.lines()[-2] == "Resistance 5 = 3 armor + 2 shield"
+    assert "armor" not in told([replace(attack, target=replace(attack.target, hidden=True))])
