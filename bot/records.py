@@ -12,7 +12,7 @@ from rules.actions import Add, SetField
 from rules.dice import RandomDice
 from rules.engine import step
 from rules.errors import RuleError, quoted
-from rules.models import Frozen, Sheet
+from rules.models import Frozen
 from rules.names import clean_name, fold
 from rules.roster import read_sheet
 from rules.state import ENEMIES, TurnMode
@@ -22,6 +22,7 @@ from rules.stats import (
     canonical_key,
     format_stats,
     gather_stats,
+    merge_stats,
     parse_stats,
 )
 from rules.system import System
@@ -68,6 +69,12 @@ def with_gear(stats: Stats, gear: Iterable[Record]) -> dict[str, str]:
             else:
                 pairs.append((key, text))
     return gather_stats(pairs)
+
+
+def on_ready_made(record: Record) -> Record:
+    """A record as a person typed it: an NPC's stats go on top of a ready-made namesake's."""
+    base = _ready_made(get_system(record.system), record.name) if record.kind == "npc" else {}
+    return record.model_copy(update={"stats": merge_stats(base, record.stats)}) if base else record
 
 
 def checked(record: Record, gear: Iterable[Record] = ()) -> Record:
@@ -148,8 +155,7 @@ def _ready_made(system: System, name: str) -> dict[str, str]:
 
 def _in_sheet_order(stats: Stats, system: System) -> dict[str, str]:
     """The same whatever the order typed, except among weapons: the first is the usual one."""
-    keys = sorted(system.sheet_model.fields(), key=lambda key: key in Sheet.model_fields)
-    places = {key: place for place, key in enumerate(keys)}
+    places = {key: place for place, key in enumerate(system.sheet_model.attributes())}
     return dict(sorted(stats.items(), key=lambda stat: places.get(stat[0].partition(".")[0], 0)))
 
 

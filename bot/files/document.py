@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
 
-from bot.files.columns import IGNORED, OF_ENCOUNTER
+from bot.files.columns import IGNORED, OF_ENCOUNTER, column_key
 from bot.files.entries import Entry
 from bot.files.limits import MAX_COLUMNS, MAX_ROWS, TOO_MANY_ROWS
 from bot.records import Record, blaming
@@ -15,6 +15,8 @@ from rules.names import visible
 from rules.stats import canonical_key, format_stats, gather_stats
 
 VERSION = 1
+COMPLETE = "complete"
+"""True of stats that are the whole sheet, so that a namesake's are not put under them."""
 
 
 def looks_like_json(text: str) -> bool:
@@ -31,6 +33,9 @@ def read(text: str) -> list[Entry]:
 
 def write(records: Iterable[Record]) -> bytes:
     items = [record.model_dump(mode="json", exclude_defaults=True) for record in records]
+    for item in items:
+        for npc in [item] if item["kind"] == "npc" else item.get("members", []):
+            npc[COMPLETE] = True
     document = {"version": VERSION, "records": items}
     return f"{json.dumps(document, ensure_ascii=False, indent=2)}\n".encode()
 
@@ -107,9 +112,13 @@ def _entry(place: str, item: Any) -> Entry:
     with blaming(place):
         if not isinstance(item, dict):
             raise RuleError('It is not an object. Write it like {"name": "Vex", "hp": 30}.')
-        texts = {key: _text(key, value) for key, value in item.items() if key not in IGNORED}
-        entry = Entry.of(place, ((key, text) for key, text in texts.items() if text))
-    entry.complete = "stats" in item
+        complete = item.pop(COMPLETE, False)
+        if not isinstance(complete, bool):
+            raise RuleError(f"{quoted(COMPLETE)} must be true or false. Correct it.")
+        values = ((column_key(key), value) for key, value in item.items())
+        texts = [(key, _text(key, value)) for key, value in values if key not in IGNORED]
+        entry = Entry.of(place, ((key, text) for key, text in texts if text))
+    entry.complete |= complete or ("stats" in item and not entry.stats)
     return entry
 
 

@@ -12,6 +12,13 @@ DEFAULT = "default"
 """Opens a `stats` cell that starts from the system's defaults, not from an NPC of that name."""
 
 
+@dataclass(frozen=True)
+class Header:
+    place: str
+    headings: dict[str, str]
+    """As they were typed, by key."""
+
+
 @dataclass
 class Entry:
     place: str
@@ -22,6 +29,8 @@ class Entry:
     complete: bool = False
     """Whether `stats` are known to be the whole sheet, even if there are none."""
     members: list["Entry"] = field(default_factory=list)
+    header: Header | None = None
+    """The column names above it, if it is a table's row."""
 
     @classmethod
     def of(cls, place: str, values: Iterable[tuple[str, str]]) -> "Entry":

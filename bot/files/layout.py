@@ -9,6 +9,7 @@ from bot.records import Record
 from rules.errors import RuleError
 from rules.names import fold
 from rules.stats import WEAPON, Stats, format_stats
+from rules.systems import get_system
 
 
 def rows_of(records: list[Record]) -> list[list[str]]:
@@ -23,17 +24,17 @@ def rows_of(records: list[Record]) -> list[list[str]]:
 
 def _rows(record: Record, npcs: set[str]) -> Iterator[dict[str, str]]:
     common = {"kind": record.kind, "system": record.system}
+    ready_made = get_system(record.system).catalog.ready_made
     if record.kind != "encounter":
-        yield {"name": record.name, **common, **_stat_cells(record.stats)}
+        whole = record.kind == "npc" and bool(ready_made(record.name))
+        yield {"name": record.name, **common, **_stat_cells(record.stats, whole=whole)}
     settings = {
         "options": format_stats(record.options),
         "field": format_stats(record.field),
         "turns": record.turns or "",
     }
     for index, member in enumerate(record.members):
-        cells = _stat_cells(member.stats)
-        if not member.stats or fold(member.name) in npcs:
-            cells["stats"] = f"{DEFAULT} {cells['stats']}".strip()
+        whole = not member.stats or fold(member.name) in npcs or bool(ready_made(member.name))
         yield {
             "name": member.name,
             "encounter": record.name,
@@ -41,13 +42,16 @@ def _rows(record: Record, npcs: set[str]) -> Iterator[dict[str, str]]:
             "side": member.side,
             "hidden": "yes" if member.hidden else "no",
             **common,
-            **cells,
+            **_stat_cells(member.stats, whole=whole),
             **({} if index else settings),
         }
 
 
-def _stat_cells(stats: Stats) -> dict[str, str]:
-    """A column for each stat that reads back from one, and `stats` for the rest."""
+def _stat_cells(stats: Stats, *, whole: bool) -> dict[str, str]:
+    """A column for each stat that reads back from one, and `stats` for the rest.
+
+    `whole` marks them as the whole sheet, so that a namesake's are not put under them.
+    """
     # Columns are shared, so they cannot keep each row's order of weapons.
     named_weapons = any(key.startswith(f"{WEAPON}.") for key in stats)
     rest = {
@@ -55,7 +59,8 @@ def _stat_cells(stats: Stats) -> dict[str, str]:
         for key, value in stats.items()
         if (named_weapons and key.partition(".")[0] == WEAPON) or not _fits_column(key, value)
     }
-    return {key: stats[key] for key in stats if key not in rest} | {"stats": format_stats(rest)}
+    cell = f"{DEFAULT * whole} {format_stats(rest)}".strip()
+    return {key: stats[key] for key in stats if key not in rest} | {"stats": cell}
 
 
 def _fits_column(key: str, value: str) -> bool:

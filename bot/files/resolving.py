@@ -6,7 +6,8 @@ from pydantic import Field
 
 from bot.files.columns import FIXED, OF_ENCOUNTER, OF_MEMBER
 from bot.files.entries import DEFAULT, Entry
-from bot.records import Kind, Member, Record, blaming, checked
+from bot.files.headers import check_headers
+from bot.records import Kind, Member, Record, blaming, checked, on_ready_made
 from rules.errors import RuleError, quoted, unknown
 from rules.models import Typed
 from rules.names import clean_name, fold, plain
@@ -40,6 +41,7 @@ def resolve(
     entries: list[Entry], default_kind: Kind, default_system: str, gear: Iterable[Record]
 ) -> list[Record]:
     """The records in the file's order. A row may refer to one further down."""
+    check_headers(entries, default_system)
     drafts: dict[_Key, tuple[Entry, Record]] = {}
     for entry in entries:
         with blaming(entry.place):
@@ -82,7 +84,7 @@ def _draft(entry: Entry, default_kind: Kind, default_system: str) -> Record:
                 f"{quoted(name)} has no stats. Give it some, write {DEFAULT} in a stats column, "
                 "or delete the row."
             )
-    return Record(
+    record = Record(
         kind=kind,
         name=name,
         system=system.id,
@@ -91,6 +93,7 @@ def _draft(entry: Entry, default_kind: Kind, default_system: str) -> Record:
         field=parse_stats(entry.fixed.get("field", "")),
         turns=columns.turns,
     )
+    return record if entry.complete else on_ready_made(record)
 
 
 def _encounter(entry: Entry, draft: Record, npcs: dict[_Key, Record], gear: list[Record]) -> Record:
@@ -120,7 +123,9 @@ def _member(entry: Entry, system: str, npcs: dict[_Key, Record]) -> Member:
     npc = None if entry.complete else npcs.get(("npc", system, fold(name)))
     if npc:
         stats = merge_stats(npc.stats or ready_made, stats)
-    elif not (stats or ready_made or entry.complete):
+    elif ready_made and not entry.complete:
+        stats = merge_stats(ready_made, stats)
+    elif not (stats or entry.complete):
         raise RuleError(
             f"{quoted(name)} has no stats, and is no {system} NPC in this file nor a ready-made "
             f"one. Check the name, give it stats, or write {DEFAULT} in a stats column."
@@ -141,9 +146,11 @@ def _refuse_others(entry: Entry, allowed: tuple[str, ...]) -> None:
 
 
 def _refuse_unknown_stats(entry: Entry, system: System) -> None:
-    """A misspelled column must not be skipped, or its stat would quietly take the default."""
-    known = system.sheet_model.fields()
+    """Those of a `stats` cell or a JSON object. A table's columns are checked at its header."""
+    known = system.sheet_model.attributes()
     for key in entry.stats:
         if key.partition(".")[0] not in known:
-            hint = "To have it skipped, call it notes."
-            raise unknown(f"{system.id} stat or column", key, [*known, *FIXED], hint)
+            if entry.header:
+                raise unknown(f"{system.id} stat", key, known)
+            hint = "To have it skipped, add notes to its name."
+            raise unknown(f"{system.id} stat or column", key, [*known, *FIXED[:-1]], hint)

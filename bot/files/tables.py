@@ -1,11 +1,21 @@
 """From grids of cells to entries: finding headers, reading rows and grouping encounters."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice, zip_longest
 
 from bot.files.cells import Cell, Grid, cell_text, restored
-from bot.files.columns import FIXED, IGNORED, OF_ENCOUNTER, STATS, header_score, known_columns
-from bot.files.entries import Entry
+from bot.files.columns import (
+    FIXED,
+    IGNORED,
+    NUMBERING,
+    OF_ENCOUNTER,
+    STATS,
+    column_key,
+    header_score,
+    known_columns,
+)
+from bot.files.entries import Entry, Header
 from bot.files.limits import MAX_COLUMNS, MAX_TITLE_ROWS
 from bot.records import ARMOR, blaming
 from rules.errors import RuleError, quoted
@@ -52,6 +62,7 @@ def _is_tabular(row: list[Cell]) -> bool:
 
 def _read_grid(grid: Grid, header: int, encounter: str) -> Iterator[Entry]:
     keys: list[str] = []
+    above = None
     width = sum(map(bool, grid.rows[header]))
     for number, row in grid.rows.items():
         place = f"Sheet {quoted(grid.title)}, row {number}" if grid.title else f"Row {number}"
@@ -63,14 +74,34 @@ def _read_grid(grid: Grid, header: int, encounter: str) -> Iterator[Entry]:
             if number < header and len(filled) >= (2 if width <= 2 else 3):
                 raise RuleError("It stands above the column names. Move it below, or delete it.")
             if number == header or (number > header and _is_another_header(filled)):
-                keys = [canonical_key(cell_text(cell)) for cell in row[:MAX_COLUMNS]]
+                headings = [cell_text(cell) for cell in row[:MAX_COLUMNS]]
+                keys = [column_key(heading) for heading in headings]
+                above = Header(place, dict(zip(keys, headings, strict=True)))
+                _refuse_row_numbers(
+                    grid, number, headings[: keys.index("name")] if "name" in keys else []
+                )
                 continue
         if keys and (values := list(_values(place, keys, row[:MAX_COLUMNS]))):
             with blaming(place):
                 entry = Entry.of(place, values)
+            entry.header = above
             if encounter and "encounter" not in keys and "kind" not in entry.fixed:
                 entry.fixed["encounter"] = encounter
             yield entry
+
+
+def _refuse_row_numbers(grid: Grid, header: int, before_name: list[str]) -> None:
+    """A `#` that stands before the names and runs 1, 2… must not pass for a count."""
+    for index, heading in enumerate(before_name):
+        if canonical_key(heading).rstrip("_") not in NUMBERING:
+            continue
+        below = (row[index : index + 1] for number, row in grid.rows.items() if number > header)
+        cells = (cell for found in below for cell in found if cell and isinstance(cell, str))
+        if [re.sub(r"[.,]0*$", "", cell) for cell in islice(cells, 2)] == ["1", "2"]:
+            raise RuleError(
+                f"{quoted(heading)} could number the rows, or say how many there are of each. "
+                "Call it notes to have it skipped, or count."
+            )
 
 
 def _is_another_header(filled: list[Cell]) -> bool:

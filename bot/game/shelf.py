@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from bot.game.call import Call
 from bot.game.preferences import system_for
-from bot.records import Kind, Record, checked
+from bot.records import Kind, Record, checked, on_ready_made
 from bot.store import shelves
 from bot.store.database import Connection
 from bot.store.shelves import Label
@@ -84,7 +84,7 @@ async def create(
     async with call.write() as connection:
         system = await system_for(connection, call, system)
         record = Record(kind=kind, name=name, system=system, stats=parse_stats(stats))
-        return await add(connection, call, record)
+        return await add(connection, call, on_ready_made(record))
 
 
 async def add(connection: Connection, call: Call, record: Record) -> tuple[Label, Record]:

@@ -1,6 +1,7 @@
 import pytest
 
-from bot.records import Record
+from bot.files import write_records
+from bot.records import Record, checked
 from tests.bot.files.saving import read, refusal
 
 CLEAN = 'name,hp,weapon,armor\nZoë,30,"Shotgun, 5x7",light\nSøren,24,Flamer,heavy\n'
@@ -84,7 +85,7 @@ def test_the_order_of_columns_changes_nothing():
         ("name,armor\nVex,02-Aug", "Row 2, column “armor”: A spreadsheet has made it the date"),
         ("name,hp\n#NAME?,3", "Row 2, column “name”: It holds the spreadsheet error"),
         ("name,weapon\nVex,Shotgun,Flamer", "Row 2, column 3: It has a value but no column"),
-        ("name;atack\nVex;3", "Row 2: There is no delta stat or column “atack”. Did you mean “at"),
+        ("name;atack\nVex;3", "Row 1: There is no delta stat or column “atack”. Should “atack” be"),
         ("name,hp,HP\nVex,3,4", "Row 2: “hp” is given twice"),
         ("name,hp\nVex,3\nVEX,4", "Row 3: “VEX” is taken (Row 2)"),
         ("name,hp\nVex,3\nTotal,3", "Row 3: This looks like a row of totals"),
@@ -93,7 +94,10 @@ def test_the_order_of_columns_changes_nothing():
         ("name,hp\nZo\ufffd,3", "Row 2: A letter was lost"),
         ('name,hp\nVex,3\n"Mara,4\nJuno,5', "Row 3: A quotation mark is unmatched"),
         ("Mara,4,1\nname,hp,attack\nVex,3,1", "Row 1: It stands above the column names"),
-        ("name,hp,count\nVex,3,2", "Row 2: “count” is for a member of an encounter"),
+        ("name,hp,count\nVex,3,2", "Row 1: “count” is for a member of an encounter. Import again"),
+        ("name,kind,count\nVex,npc,2", "Row 2: “count” is for a member of an encounter. Name"),
+        ("#,name,hp\n1,Vex,3\n2,Mara,4", "Row 1: “#” could number the rows"),
+        ("name,stats\nVex,atack=3", "Row 2: There is no delta stat “atack”"),
         ("name,system\nVex,chess", "Row 2: There is no system “chess”"),
         ("encounter,name,hp\nA,Thug,3\nA,Boss,x", "Row 3: “Boss”: hp must be"),
         ("encounter,name\nA,Raidr", "Row 2: “Raidr” has no stats"),
@@ -127,3 +131,43 @@ def test_gear_from_outside_the_file_is_written_out():
 def test_the_file_names_an_encounter_that_has_no_name():
     (record,) = read("name,count\nRaider,3", kind="encounter", filename="Dock fight.csv")
     assert (record.name, record.members[0].count) == ("Dock fight", 3)
+
+
+GMS_SHEET = (
+    "Dock fight\nSession 4\nName,Qty,HP,Atk,Evasion,Weapons,Armour,Tactics,Notes\n"
+    "Thug,3,12,2,1,Shotgun,light,,loud\nBoss,1,40,6,3,Railgun,heavy,hangs back,\n"
+)
+
+
+def test_all_unusable_columns_are_refused_at_once_at_their_own_row():
+    assert refusal(GMS_SHEET.replace("Evasion", "Evsion")) == (
+        "Row 3: There is no delta stat or column “Evsion” or “Tactics”. Should “Evsion” be "
+        "“evasion”? To have a column skipped, add notes to its name, as in “Tactics notes”. "
+        "“Qty” is for a member of an encounter. Import again with kind:encounter, or add an "
+        "encounter column."
+    )
+
+
+@pytest.mark.parametrize("count", ["Qty", "Quantity", "Number", "No.", "#"])
+def test_common_headings_are_read_and_several_columns_skipped(count):
+    text = GMS_SHEET.replace("Tactics", "Tactics notes").replace("Qty", count)
+    thug, boss = read(text, kind="encounter")[0].members
+    assert (thug.count, thug.stats["attack"], boss.count) == (3, "2", 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,kind,hp\nEnforcer,npc,55",
+        "encounter,name,hp\nA,Enforcer,55",
+        '{"name": "Enforcer", "kind": "npc", "stats": {"hp": 55}}',
+        '{"name": "A", "members": [{"name": "Enforcer", "stats": {"hp": 55}}]}',
+    ],
+)
+def test_typed_stats_go_on_top_of_a_ready_made_npcs_but_an_export_is_whole(text):
+    (record,) = read(text)
+    stats = record.members[0].stats if record.members else record.stats
+    assert (stats["hp"], stats["attack"], stats["armor"]) == ("55", "6", "heavy")
+    del stats["armor"]
+    for format_ in ("csv", "json"):
+        assert read(write_records([checked(record)], format_)) == [record]
