@@ -119,6 +119,8 @@ def _member(entry: Entry, system: str, npcs: dict[_Key, Record]) -> Member:
     _refuse_others(entry, OF_MEMBER)
     _refuse_unknown_stats(entry, get_system(system))
     name, stats, columns = _name(entry), entry.stats, _Columns.of(entry)
+    if fold(name) in _TOTALS and "side" not in entry.fixed and not entry.complete:
+        raise RuleError("This looks like a row of totals. Delete it, or give it a side.")
     ready_made = parse_stats(get_system(system).catalog.ready_made(name) or "")
     npc = None if entry.complete else npcs.get(("npc", system, fold(name)))
     if npc:

@@ -100,6 +100,7 @@ def test_the_order_of_columns_changes_nothing():
         ("name,stats\nVex,atack=3", "Row 2: There is no delta stat “atack”"),
         ("name,system\nVex,chess", "Row 2: There is no system “chess”"),
         ("encounter,name,hp\nA,Thug,3\nA,Boss,x", "Row 3: “Boss”: hp must be"),
+        ("encounter,name,hp\nA,Thug,3\nA,Total,3", "Row 3: This looks like a row of totals"),
         ("encounter,name\nA,Raidr", "Row 2: “Raidr” has no stats"),
         ("encounter,name,turns\nA,Raider,open\nA,Enforcer,sides", "Row 3: An earlier row"),
         ("encounter,name,system\nA,Raider,\nA,Enforcer,chess", "Row 3: There is no system"),
