@@ -240,7 +240,7 @@ async def test_effects_tick_and_end_by_themselves(club):
     assert "loses an effect: Poisoned" in await club.do(club.ben, "pass")
     await club.do(club.gm, "gm effect", name="Vex", effect="stunned")
     assert await club.suggest(club.gm, "gm effect", "effect", "st", name="Vex") == ["stunned"]
-    assert "no longer stunned" in await club.do(
+    assert "loses an effect: stunned" in await club.do(
         club.gm, "gm effect", name="Vex", effect="stunned", lift=True
     )
 
