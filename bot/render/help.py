@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from bot.render import text
 from bot.render.post import Post, button, paged
-from rules.models import Typed, choices_of
+from rules.models import Typed, help_for
 from rules.system import System
 from rules.systems import SYSTEMS
 
@@ -105,13 +105,7 @@ def _system(system: System) -> tuple[str, list[str]]:
 
 
 def _keys(model: type[Typed]) -> list[str]:
-    lines = []
-    for key, field in model.fields().items():
-        values = ", ".join(map(str, choices_of(field.annotation)))
-        lines.append(
-            f"`{key}` {text.escape(field.description or '')}{f' ({values})' * bool(values)}"
-        )
-    return lines
+    return [f"`{key}` {text.escape(help_for(field))}" for key, field in model.fields().items()]
 
 
 def _names(names: Iterable[str]) -> list[str]:

@@ -63,8 +63,9 @@ def test_shell_examples_print_what_they_show(page, tmp_path):
 
 @pages("discord")
 async def test_discord_examples_are_accepted(page, club):
-    members = {"GM": club.gm, "Player": club.ana}
+    members = {"GM": club.gm, "You": club.gm, "Player": club.ana}
     readers = {AppCommandOptionType.integer: int, AppCommandOptionType.boolean: "True".__eq__}
+    readers[AppCommandOptionType.user] = {"@you": club.gm}.__getitem__
     for line in "".join(blocks(page, "discord")).splitlines():
         who, _, typed = line.partition(": ")
         name, texts = parse(typed)
@@ -82,7 +83,7 @@ def test_python_examples_run(page):
 @pages()
 def test_slash_commands_in_the_text_exist_with_those_options(page):
     roots = {name.split()[0] for name in COMMANDS}
-    for typed in re.findall(r"`(/(?!var`)[a-z]+(?: [^`]*)?)`", page.read_text("utf-8")):
+    for typed in re.findall(r"`(/(?!var`|home`)[a-z]+(?: [^`]*)?)`", page.read_text("utf-8")):
         name, options = parse(typed)
         if options:
             assert options.keys() <= {one.display_name for one in COMMANDS[name].parameters}, typed
