@@ -115,6 +115,7 @@ class Rest:
             r"(?:PUT|DELETE) /channels/\d+/(?:messages/)?pins/\d+": lambda _: None,
             r"POST /webhooks/\d+/interaction-token-(\d+)": self._follow_up,
             r"PATCH /webhooks/\d+/interaction-token-(\d+)/messages/@original": self._edit_reply,
+            r"DELETE /webhooks/\d+/interaction-token-(\d+)/messages/@original": self._dismiss,
             r"GET /users/@me": lambda _: payloads.BOT.user(),
             r"GET /users/@me/guilds": lambda _: self.memberships,
             r"GET (?:/oauth2)?/applications/@me": lambda _: payloads.APPLICATION,
@@ -166,6 +167,11 @@ class Rest:
         interaction.reply.body |= body | {"flags": interaction.reply.body.get("flags")}
         interaction.answered.set()
         return interaction.reply.json()
+
+    def _dismiss(self, _, id_):
+        interaction = self._acknowledged(id_)
+        if message := interaction.reply or interaction.pressed:
+            interaction.channel.messages.pop(message.id, None)
 
     def _acknowledged(self, id_):
         interaction = self.discord.interactions.get(id_)
