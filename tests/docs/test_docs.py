@@ -83,7 +83,9 @@ def test_python_examples_run(page):
 @pages()
 def test_slash_commands_in_the_text_exist_with_those_options(page):
     roots = {name.split()[0] for name in COMMANDS}
-    for typed in re.findall(r"`(/(?!var`|home`)[a-z]+(?: [^`]*)?)`", page.read_text("utf-8")):
+    for typed in re.findall(
+        r"`(/(?!(?:var|home|root)`)[a-z]+(?: [^`]*)?)`", page.read_text("utf-8")
+    ):
         name, options = parse(typed)
         if options:
             assert options.keys() <= {one.display_name for one in COMMANDS[name].parameters}, typed

@@ -84,7 +84,7 @@ async def test_exports_import_as_what_the_database_holds(release, call, facts):
         assert {record.kind for record in stored} == set(on)
         for ending in FILE_FORMATS:
             assert read((release / f"{name}.{ending}").read_bytes()) == stored
-    assert list(await shelf.browse(call(facts["ana"]), shelf.LIBRARY)) == ["Lich"]
+    assert list(await shelf.browse(call(facts["ana"]), shelf.LIBRARY)) == ["Lich (shared)"]
     assert await rolls.saved(call(facts["ana"])) == {"fireball": "8d6"}
 
 
