@@ -44,7 +44,7 @@ async def sit_as_gm(call: Call, fight_id: int | None = None) -> AsyncIterator[Si
 async def rise(table: Sitting) -> None:
     """Play what follows by itself, tell whoever is then up, and save."""
     automatic.follow_up(table)
-    clocks.call_up(table)
+    await clocks.call_up(table)
     if any(entry.undoable for entry in table.entries) and table.call.user_id != NOBODY:
         table.desk.active_round = table.fight.round
     if table.fight.decided and any(_decides(entry.before) for entry in table.entries):

@@ -5,9 +5,10 @@ from bot.game.desk import Turn
 from bot.game.sitting import Sitting
 from bot.game.table import Table
 from bot.game.times import HOUR
+from bot.store import outbox
 
 
-def call_up(table: Sitting) -> None:
+async def call_up(table: Sitting) -> None:
     """Give each open turn a token, and owe its player a prompt."""
     if table.desk.paused:
         return
@@ -25,9 +26,16 @@ def call_up(table: Sitting) -> None:
         turn.held = one.id in away if table.hands_off else bool(why_automatic(table, one))
         turn.late = table.hands_off and one.id in away
     if fresh or renewed:
-        table.owe("prompt", about=(one.id for one in fresh if one.id not in away))
+        unpinged = await _unpinged(table, renewed) if renewed else []
+        table.owe("prompt", about=[*(one.id for one in fresh if one.id not in away), *unpinged])
     if away and table.hands_off:
         table.owe("late", about=away)
+
+
+async def _unpinged(table: Sitting, renewed: set[int]) -> list[int]:
+    """A prompt with a spent token is never sent, so the one that replaces it takes on its pings."""
+    unsent = await outbox.owed(table.connection, table.row.id, "send")
+    return sorted(renewed & {id_ for one in unsent if one.kind == "prompt" for id_ in one.about})
 
 
 def start_clock(table: Table, id_: int) -> None:

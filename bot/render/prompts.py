@@ -29,8 +29,8 @@ Block = tuple[str, list[int]]
 def prompt(table: Table, owed: Owed, entries: dict[int, Entry]) -> list[Post]:
     """Calls up the turns that still hold this token."""
     called = _open(table, [id_ for id_, t in table.desk.turns.items() if t.token == owed.entry])
-    if not called:  # Its buttons are out of date, but its ping is still owed.
-        return reminder(table, owed)
+    if not called:
+        return []
     blocks: list[Block] = []
     if len(called) > 1:
         blocks.append((f"**Round {table.fight.round}** · waiting on:", []))

@@ -65,7 +65,7 @@ async def test_nobody_is_skipped_who_could_not_be_told(club):
     assert await club.up() == ["Mara"]
     refused = len(club.pings(club.ben))
     await club.deny(club.bot.user.id)
-    assert "waiting on Mara" in club.pings(club.ben)[refused]
+    assert "your turn as Mara" in club.pings(club.ben)[refused]
 
 
 @pytest.mark.parametrize("code", [200000, 240000], ids=["automod", "link filter"])

@@ -53,7 +53,7 @@ async def test_the_largest_snowflakes_and_times_after_2038_fit(hall):
     assert [*stored, first.card_id, first.prompt_id] == [LARGEST - n for n in range(6)]
     assert (first.at, row.wake_at) == (2**33, 2**33 + 2700)
     assert await rolls.saved(hall.call(hall.player)) == {"swing": "d6"}
-    assert list(await shelf.browse(hall.call(hall.player), shelf.LIBRARY)) == ["Imp"]
+    assert list(await shelf.browse(hall.call(hall.player), shelf.LIBRARY)) == ["Imp (shared)"]
 
 
 async def test_awkward_text_comes_back_as_typed_less_what_is_invisible(hall):

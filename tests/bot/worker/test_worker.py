@@ -132,6 +132,7 @@ async def main():
     await worker.close()
 asyncio.run(main())""")
     assert not caller & {"matplotlib", "numpy", "icepool"}
-    child = loaded_by("import bot.worker.__main__")
+    assert "matplotlib" not in loaded_by("import bot.worker.__main__")  # Until it draws a chart.
+    child = loaded_by("import bot.worker.__main__, bot.worker.charts")
     assert "matplotlib" in child
     assert not child & {"discord", "sqlalchemy"}
