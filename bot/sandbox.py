@@ -83,6 +83,9 @@ async def _set_scene(
     await gm.slash(channel, "gm begin")
     while not any(player.mention in channel.history()[-1].content for player in players):
         await gm.slash(channel, "gm next")  # Nobody should be down before their first turn.
+    for message in channel.history():
+        if message.components and not message.embeds:  # Prompts, which the next step outdates.
+            env.backend.delete_message(channel.id, message.id)
     await gm.slash(channel, "gm settings", auto_npcs=True, deadline="24h")
     players.sort(key=lambda player: player.mention not in channel.history()[-1].content)
     return channel, [*players, gm]

@@ -49,6 +49,10 @@ async def odds(call: Call, worker: Worker, asked: Question) -> Charted[Forecast]
 async def simulate(call: Call, worker: Worker, runs: int) -> Charted[Simulation]:
     table = await look(call)
     table.require_gm(call.user_id)
+    if table.fight.decided:
+        raise RuleError(
+            "The fight is decided, so there is nothing to simulate. Add more to it first."
+        )
     return await worker.simulate(table.fight, runs, secrets.randbits(32))
 
 

@@ -65,8 +65,9 @@ def tell(table: Table, entry: Entry, user_id: int | None = None) -> Told:
 
 
 def headline(table: Table, entry: Entry) -> str:
-    lines = tell(table, entry).lines()
-    return f"#{entry.number} {lines[0] if lines else 'Standing orders'}"
+    lines, others = tell(table, entry).lines(), len(set(actors_of(entry))) - 1
+    more = f", and {others} more turn{'s' * (others > 1)}" if others > 0 else ""
+    return f"#{entry.number} {lines[0] if lines else 'Standing orders'}{more}"
 
 
 def recap(table: Table, entries: dict[int, Entry], combatant_id: int) -> list[str]:

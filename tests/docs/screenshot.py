@@ -27,7 +27,7 @@ async def take():
             await page.wait_for_timeout(1500)
             top = await first.bounding_box()
             last = await page.locator("article.channel-message").last.bounding_box()
-            height = last["y"] + last["height"] - top["y"] + 24
+            height = last["y"] + last["height"] - top["y"] + 14
             clip = {"x": 0, "y": top["y"] - 12, "width": 440, "height": height}
             await page.screenshot(path=PICTURE, clip=clip)
         return True

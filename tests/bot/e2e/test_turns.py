@@ -135,6 +135,7 @@ async def test_npcs_play_as_one_post_that_one_undo_takes_back(club):
     assert "hit ×" not in card
     assert "hit ×" in await club.press(club.ana, card, "Details")
     assert await club.up() == ["Vex"]
+    assert ", and 3 more turns" in await club.do(club.gm, "gm undo")
     await club.undo()
     assert (await club.table()).fight == before
 

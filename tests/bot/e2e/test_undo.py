@@ -65,6 +65,7 @@ async def test_undoing_the_last_blow_disarms_the_end_button(club):
     await club.duel()
     await club.do(club.gm, "gm hp", name="Ogre", amount="0")
     ending = club.last("End the fight")
+    assert "nothing to simulate" in await club.refusal(club.gm, "gm simulate")
     await club.undo()
     assert "no longer decided" in await club.refused_press(club.gm, ending, "End the fight")
     assert await club.up() == ["Vex"]
