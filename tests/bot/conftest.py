@@ -32,9 +32,13 @@ def database_file(empty_database, tmp_path):
 
 
 @pytest.fixture
-async def club(database_file, monkeypatch, caplog):
-    """After the test, every request that the bot made is held to Discord's rules."""
+def seeded_dice(monkeypatch):
     monkeypatch.setattr(lifecycle, "secrets", SimpleNamespace(token_bytes=Random(0).randbytes))
+
+
+@pytest.fixture
+async def club(database_file, seeded_dice, caplog):
+    """After the test, every request that the bot made is held to Discord's rules."""
     club = Club(str(database_file))
     env = simcord.Env(club.bot, settle_timeout=30)
     await env.start()

@@ -1,3 +1,3 @@
-from tests.bot.conftest import club, database_file, empty_database
+from tests.bot.conftest import club, database_file, empty_database, seeded_dice
 
-__all__ = ["club", "database_file", "empty_database"]
+__all__ = ["club", "database_file", "empty_database", "seeded_dice"]

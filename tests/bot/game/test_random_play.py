@@ -38,7 +38,7 @@ async def random_step(call, table, random):
 
 @pytest.mark.parametrize(("seed", "system"), list(enumerate([*SYSTEMS] * 2)))
 async def test_undo_and_redo_are_exact_and_every_open_turn_has_an_unspent_token(
-    database_file, seed, system
+    database_file, seeded_dice, seed, system
 ):
     database, random, causes = Database(str(database_file)), Random(seed), count()
 
