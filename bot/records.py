@@ -42,6 +42,10 @@ class Member(Frozen):
     side: str = ENEMIES
     hidden: bool = True
 
+    def describe(self) -> str:
+        seen, stats = "hidden" if self.hidden else "open", format_stats(self.stats)
+        return f"{self.count} × {self.name} ({self.side}, {seen}): {stats or 'default stats'}"
+
 
 class Record(Frozen):
     """Gear has one stat, `weapon` or `armor`. An encounter has no stats, but all that follows."""

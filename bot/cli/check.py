@@ -58,8 +58,4 @@ def _describe(record: "Record") -> list[str]:
         "field": format_stats(record.field),
     }
     lines += [f"{key}: {text}" for key, text in settings.items() if text]
-    return lines + [
-        f"{one.count} × {one.name} ({one.side}, {'hidden' if one.hidden else 'open'}): "
-        f"{format_stats(one.stats) or 'default stats'}"
-        for one in record.members
-    ]
+    return lines + [member.describe() for member in record.members]

@@ -5,6 +5,7 @@ import discord
 from bot.commands.components import answers, form, handles, text_box
 from bot.commands.exchange import Exchange
 from bot.files import MAX_BYTES, Format
+from bot.files.limits import TOO_LARGE
 from bot.game import forms, shelf, transfer
 from bot.records import Kind, Record
 from bot.render import shelves
@@ -58,7 +59,7 @@ async def list_page(exchange: Exchange, which: str, page: int) -> None:
 
 async def upload(exchange: Exchange, file: discord.Attachment, kind: Kind, system: str) -> None:
     if file.size > MAX_BYTES:
-        raise RuleError("That file is over 1 MiB. Split it, or save it without pictures.")
+        raise RuleError(TOO_LARGE)
     try:
         data = await file.read()
     except discord.HTTPException:

@@ -41,7 +41,7 @@ async def do(exchange: Exchange, fight_id: int, token: int, actor_id: int, choic
 async def details(exchange: Exchange, fight_id: int, number: int, page: int) -> None:
     table = await look(exchange.call, fight_id)
     if not (found := await history.read(exchange.call, table, number, number)):
-        raise RuleError("That entry is not in the log. /fight log shows those that are.")
+        raise RuleError(narration.NO_ENTRY)
     await exchange.tell(cards.details(table, found[0], page))
 
 

@@ -10,7 +10,7 @@ from typing import Literal
 from bot.files import delimited, document, layout, tables, workbook
 from bot.files.decoding import decode
 from bot.files.entries import Entry
-from bot.files.limits import MAX_BYTES, MAX_ROWS, TOO_MANY_ROWS
+from bot.files.limits import MAX_BYTES, MAX_ROWS, TOO_LARGE, TOO_MANY_ROWS
 from bot.files.resolving import resolve
 from bot.records import Kind, Record
 from rules.errors import RuleError
@@ -33,7 +33,7 @@ def read_records(
     The content decides the format. `filename` only names an encounter that has no other name.
     """
     if len(data) > MAX_BYTES:
-        raise RuleError("That file is over 1 MiB. Split it, or save it without pictures.")
+        raise RuleError(TOO_LARGE)
     entries = _entries(data, PurePath(filename).stem if default_kind == "encounter" else "")
     if not entries:
         raise RuleError("That file holds nothing to import. Add a row under the column names.")

@@ -11,4 +11,5 @@ MAX_TITLE_ROWS = 50
 MAX_FILLED_ROWS = MAX_ROWS + 4 * MAX_TITLE_ROWS
 """Where reading stops, before titles, headers and notes have been told from data."""
 
+TOO_LARGE = "That file is over 1 MiB. Split it, or save it without pictures."
 TOO_MANY_ROWS = f"That file has over {MAX_ROWS:,} rows. Split it into smaller files."

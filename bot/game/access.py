@@ -1,4 +1,4 @@
-"""The two ways to a fight: `look` to read it, and `sit` to change it in one transaction."""
+"""The ways to a fight: `look` to read it, `sit` to play it, and `revisit` to annotate it."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -39,6 +39,15 @@ async def sit_as_gm(call: Call, fight_id: int | None = None) -> AsyncIterator[Si
     async with sit(call, fight_id) as table:
         table.require_gm(call.user_id)
         yield table
+
+
+@asynccontextmanager
+async def revisit(call: Call, fight_id: int) -> AsyncIterator[Sitting]:
+    """Open a fight, ended or not, for a change from which no turn follows."""
+    async with call.write() as connection:
+        table = Sitting(await find(call, connection, fight_id), call, connection)
+        yield table
+        await table.save()
 
 
 async def rise(table: Sitting) -> None:

@@ -61,7 +61,9 @@ def _release_held_turns(table: Sitting) -> None:
     """Once somebody is there they open anew, to be played or, if their player is back, pinged."""
     turns = table.desk.turns
     held = [table.fight.combatants[id_] for id_, turn in turns.items() if turn.held]
-    for one in held if held and _anyone_present(table) else ():
+    if not (held and _anyone_present(table)):
+        return
+    for one in held:
         if not (turns[one.id].late and why_automatic(table, one)):
             del turns[one.id]
 

@@ -14,7 +14,6 @@ from bot.store.database import Connection
 from bot.worker import Charted, Worker
 from rules import duel
 from rules.errors import RuleError
-from rules.names import fold
 from rules.odds import Forecast
 from rules.simulation import Simulation
 from rules.stats import WEAPON, Stats
@@ -73,8 +72,7 @@ async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Fore
 async def _described(connection: Connection, call: Call, system: str, typed: str) -> Stats:
     """Stats as typed, or those of the asker's sheet or NPC, or of a ready-made one, by name."""
     named = await shelf.contents(connection, call, ("character", "npc"), system)
-    for shown, label in named.items():
-        if fold(typed) == fold(shown):
-            return (await shelves.read(connection, [label.id]))[0].stats
+    if label := shelf.exactly(named, typed):
+        return (await shelves.read(connection, [label.id]))[0].stats
     stats = duel.read_stats(get_system(system), typed)
     return with_gear(stats, await shelf.gear_of(connection, call, system))

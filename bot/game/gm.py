@@ -171,9 +171,8 @@ def _move_past(table: Sitting, chosen: list[Combatant], *, by_orders: bool) -> N
 
 async def _template(table: Sitting, typed: str) -> tuple[str, Stats, str]:
     npcs = await shelf.contents(table.connection, table.call, ("npc",), table.row.system)
-    for shown, label in npcs.items():
-        if fold(typed) == fold(shown):
-            return label.name, (await shelves.read(table.connection, [label.id]))[0].stats, ""
+    if label := shelf.exactly(npcs, typed):
+        return label.name, (await shelves.read(table.connection, [label.id]))[0].stats, ""
     catalog = table.fight.system.catalog
     if ready_made := catalog.ready_made(typed):
         return typed, parse_stats(ready_made), ""

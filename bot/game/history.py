@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from bot.game import audit
-from bot.game.access import NO_FIGHT, find, look, may_see
+from bot.game.access import NO_FIGHT, look, may_see, revisit
 from bot.game.call import Call
 from bot.game.narration import STORY
 from bot.game.sitting import Sitting
@@ -82,8 +82,7 @@ async def read(
 
 
 async def reveal(call: Call, fight_id: int) -> Sitting:
-    async with call.write() as connection:
-        table = Sitting(await find(call, connection, fight_id), call, connection)
+    async with revisit(call, fight_id) as table:
         require_revealable(call, table)
         table.desk.revealed = True
         table.note(
@@ -92,7 +91,6 @@ async def reveal(call: Call, fight_id: int) -> Sitting:
             f"Secret: {table.row.secret.hex()}",
             "Anyone can use /fight export with the audit format, and check it with fracas verify",
         )
-        await table.save()
     return table
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from bot.game.access import find, sit
+from bot.game.access import find, revisit, sit
 from bot.game.call import Call
 from bot.game.sitting import Sitting
 from bot.game.table import Table
@@ -15,6 +15,7 @@ from rules.names import visible
 
 MAX_NARRATION = 4000
 STORY = "story"
+NO_ENTRY = "That entry is not in the log. /fight log shows those that are."
 _INSTEAD = "Post your own words, then choose Apps → Add to fight log."
 
 
@@ -45,18 +46,16 @@ async def narration_so_far(call: Call, fight_id: int, number: int) -> str:
 
 async def narrate(call: Call, fight_id: int, number: int, typed: str) -> tuple[Sitting, Entry]:
     """Set the words on a card, even after its fight has ended."""
-    async with call.write() as connection:
-        table = Sitting(await find(call, connection, fight_id), call, connection)
-        entry = await _narratable(call, connection, table, number)
+    async with revisit(call, fight_id) as table:
+        entry = await _narratable(call, table.connection, table, number)
         await _rewrite(table, entry, clean_narration(typed), table.seat(call.user_id))
     return table, entry
 
 
 async def remove(call: Call, fight_id: int, number: int) -> None:
     """Take words out of the log. Their author may, and so may the GM."""
-    async with call.write() as connection:
-        table = Sitting(await find(call, connection, fight_id), call, connection)
-        entry = await _entry(connection, table, number)
+    async with revisit(call, fight_id) as table:
+        entry = await _entry(table.connection, table, number)
         if table.user_in(entry.narrator) != call.user_id:
             table.require_gm(call.user_id)
         await _rewrite(table, entry, "", None)
@@ -86,12 +85,11 @@ async def _rewrite(table: Sitting, entry: Entry, words: str, seat: int | None) -
     entry.narration, entry.narrator = words, seat
     await log.annotate(table.connection, table.row.id, entry.number, narration=words, narrator=seat)
     table.owe("recard", entry.number)
-    await table.save()
 
 
 async def _entry(connection: Connection, table: Table, number: int) -> Entry:
     if not (entry := (await log.numbered(connection, table.row.id, [number])).get(number)):
-        raise RuleError("That entry is not in the log. /fight log shows those that are.")
+        raise RuleError(NO_ENTRY)
     return entry
 
 

@@ -42,6 +42,11 @@ async def contents(
     return named
 
 
+def exactly(named: dict[str, Label], typed: str) -> Label | None:
+    """For text that need not name a record at all, where a near match would be a wrong guess."""
+    return next((label for shown, label in named.items() if fold(shown) == fold(typed)), None)
+
+
 async def browse(call: Call, shelf: Shelf, system: str = "") -> dict[str, Label]:
     async with call.read() as connection:
         return await contents(connection, call, shelf, system)

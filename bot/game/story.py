@@ -32,6 +32,10 @@ class Told:
     def lines(self) -> list[str]:
         return [line for line, _ in self.marked()]
 
+    def drawing(self) -> list[str]:
+        """The field as the entry left it, if it drew one."""
+        return next((rows for event in reversed(self.events) if (rows := event.drawing())), [])
+
     def marked(self, working: int | None = None) -> list[tuple[str, bool]]:
         """Each line, and whether it is a headline. `working` limits each event's arithmetic."""
         lines = []

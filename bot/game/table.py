@@ -1,5 +1,6 @@
 """A stored fight, opened: the game, the desk, and who is who."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from bot.game.desk import Desk
@@ -51,6 +52,10 @@ class Table:
     def away_until(self, one: Combatant) -> int | None:
         until = 0 if one.controller is None else self.desk.away.get(one.controller, 0)
         return until if until > self.now else None
+
+    def due(self, ones: Iterable[Combatant]) -> int | None:
+        """The earliest deadline of these open turns."""
+        return min(filter(None, (self.desk.turns[one.id].due for one in ones)), default=None)
 
     def viewer(self, user_id: int) -> Viewer:
         controls = (

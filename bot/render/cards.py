@@ -71,8 +71,7 @@ def blocks(told: Told, working: int | None = None) -> list[str]:
     ]
     if told.undone_by:
         return ["**Void**", *(f"~~{line}~~" for line in lines)]
-    last_drawing = next((rows for event in reversed(told.events) if (rows := event.drawing())), [])
-    return [*lines, text.drawing(last_drawing)] if last_drawing else lines
+    return [*lines, text.drawing(rows)] if (rows := told.drawing()) else lines
 
 
 def footer(told: Told) -> str:

@@ -43,8 +43,7 @@ def log_page(table: Table, entries: Sequence[Told], last: int) -> Post:
 
 def _waiting(table: Table, user_id: int) -> str:
     ones = table.waiting_on(user_id)
-    dues = [at for one in ones if (at := table.desk.turns[one.id].due)]
-    due = f" · due {text.timestamp(min(dues))}" if dues else ""
+    due = text.due(table.due(ones))
     return f"{_link(table.row)}\n↳ {listed((text.escape(one.name) for one in ones), 'and', 3)}{due}"
 
 

@@ -47,10 +47,10 @@ def prompt(table: Table, owed: Owed, entries: dict[int, Entry]) -> list[Post]:
 
 def reminder(table: Table, owed: Owed) -> list[Post]:
     """For a reminder, and for the one catch-up message after the bot was away."""
-    blocks: list[Block] = [
-        (f"⏰ {_mentions(users)}: still waiting on {_names(played)}{_due(table, played)}", [*users])
-        for users, played in _by_player(table, _still_open(table, owed)).items()
-    ]
+    blocks: list[Block] = []
+    for users, played in _by_player(table, _still_open(table, owed)).items():
+        waiting = f"{_names(played)}{text.due(table.due(played))}"
+        blocks.append((f"⏰ {_mentions(users)}: still waiting on {waiting}", [*users]))
     if blocks and owed.kind == "catch_up":
         blocks.insert(0, ("Fracas was offline, and has given back the time that it took.", []))
     return _posts(blocks, [_take_turn(table, 0), _status(table)]) if blocks else []
@@ -138,11 +138,11 @@ def _turn_buttons(table: Table, token: int, called: list[Combatant]) -> list[But
 
 
 def _call(table: Table, users: tuple[int, ...], played: list[Combatant], *, alone: bool) -> str:
-    who = _mentions(users) or "GM"
+    who, due = _mentions(users) or "GM", text.due(table.due(played))
     if not alone:
-        return f"{who}: {_names(played)}{_due(table, played)}"
+        return f"{who}: {_names(played)}{due}"
     notes = text.escape(" · ".join(view_combatant(table.fight, played[0], PUBLIC).notes))
-    when = f"Round {table.fight.round}{_due(table, played)}"
+    when = f"Round {table.fight.round}{due}"
     return f"{who}, your turn as {_names(played)}\n{when}\n{notes}".strip()
 
 
@@ -192,11 +192,6 @@ def _mentions(users: Sequence[int]) -> str:
 
 def _names(ones: Sequence[Combatant]) -> str:
     return listed((text.bold(one.name) for one in ones), "and", 6)
-
-
-def _due(table: Table, ones: Sequence[Combatant]) -> str:
-    dues = [due for one in ones if (due := table.desk.turns[one.id].due)]
-    return f" · due {text.timestamp(min(dues))}" if dues else ""
 
 
 def _take_turn(table: Table, token: int) -> Button[Any]:

@@ -80,11 +80,8 @@ def _describe(one: Record) -> list[str]:
         "Options": format_stats(one.options),
         "Field": format_stats(one.field),
     }
-    return [f"{name}: {value}" for name, value in settings.items() if value] + [
-        f"{m.count} × {m.name} ({m.side}, {'hidden' if m.hidden else 'open'}): "
-        f"{format_stats(m.stats) or 'default stats'}"
-        for m in one.members
-    ]
+    lines = [f"{name}: {value}" for name, value in settings.items() if value]
+    return lines + [member.describe() for member in one.members]
 
 
 def _summary(one: Record) -> str:

@@ -42,6 +42,11 @@ def timestamp(moment: int, style: str = "R") -> str:
     return f"<t:{moment}:{style}>"
 
 
+def due(moment: int | None) -> str:
+    """To follow the names of those who are waited on."""
+    return f" · due {timestamp(moment)}" if moment else ""
+
+
 def size(text: str) -> int:
     """An emoji may count as two characters, so reckon that it does."""
     return len(text.encode("utf-16-le")) // 2

@@ -129,8 +129,7 @@ def _standing(table: Table, view: FightView) -> list[str]:
     if table.desk.paused:
         return [f"Round {view.round} · ⏸️ paused until /gm resume"]
     waiting = listed((text.bold(one.name) for one in view.combatants if one.up), "and", 8)
-    dues = [turn.due for turn in table.desk.turns.values() if turn.due]
-    due = f" · due {text.timestamp(min(dues))}" if dues else ""
+    due = text.due(table.due(table.up))
     return [f"Round {view.round} · waiting on {waiting}{due}"]
 
 

@@ -11,6 +11,7 @@ from string import Template
 from bot.game.story import Told
 from bot.game.table import Table
 from bot.render.cards import footer
+from bot.render.text import drawing
 from rules.codec import dump_event
 
 _EMPHASIS = re.compile(r"(?<![\w*])(\*\*\*|\*\*|\*|_)(?=[^\s*_])(.{1,500}?)(?<=[^\s*_])\1(?![\w*])")
@@ -29,7 +30,8 @@ def markdown(table: Table, entries: Sequence[Told]) -> str:
         lines = _lines(told, escape, "**{}**")
         lines = [f"~~{line}~~" for line in lines] if told.undone_by else lines
         blocks.append("  \n".join([*lines, f"*{escape(_caption(told))}*"]))
-        blocks += ("```\n{}\n```".format("\n".join(rows)) for rows in _drawings(told))
+        if rows := told.drawing():
+            blocks.append(drawing(rows))
         if told.narration:
             story = _story(told.narration, escape, {"i": ("*", "*"), "b": ("**", "**")})
             blocks.append("\n".join(f"> {line}  " if line else ">" for line in story))
@@ -45,7 +47,8 @@ def bbcode(table: Table, entries: Sequence[Told]) -> str:
     for told in entries:
         body = "\n".join(_lines(told, escape, "[b]{}[/b]"))
         lines = [f"[s]{body}[/s]" if told.undone_by else body, f"[i]{_caption(told)}[/i]"]
-        lines += ("[code]{}[/code]".format("\n".join(rows)) for rows in _drawings(told))
+        if rows := told.drawing():
+            lines.append("[code]{}[/code]".format("\n".join(rows)))
         if told.narration:
             story = _story(told.narration, escape, {"i": ("[i]", "[/i]"), "b": ("[b]", "[/b]")})
             lines.append("[quote]{}[/quote]".format("\n".join(story)))
@@ -57,7 +60,8 @@ def html_page(table: Table, entries: Sequence[Told]) -> str:
     articles = []
     for told in entries:
         parts = _lines(told, html.escape, "<h2>{}</h2>", "<p>{}</p>")
-        parts += (f"<pre>{html.escape(chr(10).join(rows))}</pre>" for rows in _drawings(told))
+        if rows := told.drawing():
+            parts.append("<pre>{}</pre>".format(html.escape("\n".join(rows))))
         if told.narration:
             tags = {"i": ("<em>", "</em>"), "b": ("<strong>", "</strong>")}
             story = "\n".join(_story(told.narration, html.escape, tags))
@@ -120,10 +124,6 @@ def _story(narration: str, escape: Callable[[str], str], tags: Tags) -> Iterator
             pieces += [escape(line[done : found.start()]), words]
             done = found.end()
         yield "".join([*pieces, escape(line[done:])])
-
-
-def _drawings(told: Told) -> list[list[str]]:
-    return [rows for event in told.events if (rows := event.drawing())][-1:]
 
 
 def _byline(table: Table) -> str:
