@@ -8,15 +8,17 @@ from typing import Literal
 
 from pydantic import Field
 
-from rules.actions import Add, SetField
-from rules.dice import RandomDice
-from rules.engine import step
-from rules.errors import RuleError, quoted
-from rules.models import Frozen
-from rules.names import clean_name, fold
-from rules.roster import read_sheet
-from rules.state import ENEMIES, TurnMode
-from rules.stats import (
+from rules.engine.dice import RandomDice
+from rules.engine.roster import read_sheet
+from rules.engine.step import step
+from rules.engine.system import System
+from rules.model.actions import Add, SetField
+from rules.model.sheets import Frozen
+from rules.model.state import ENEMIES, TurnMode
+from rules.systems import get_system
+from rules.text.errors import RuleError, quoted
+from rules.text.names import clean_name, fold
+from rules.text.stats import (
     WEAPON,
     Stats,
     canonical_key,
@@ -25,8 +27,6 @@ from rules.stats import (
     merge_stats,
     parse_stats,
 )
-from rules.system import System
-from rules.systems import get_system
 
 ARMOR = "armor"
 

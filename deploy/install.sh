@@ -54,7 +54,7 @@ build_release() {
   (cd "$source_dir" && "$release/bin/pip" install --quiet --no-cache-dir \
     --disable-pip-version-check --constraint constraints.txt '.[postgres]') ||
     fail "The installation failed, and pip says why above. The bot was left as it was."
-  (cd / && "$release/bin/python" -c 'import bot.service') ||
+  (cd / && "$release/bin/python" -c 'import bot.host.service') ||
     fail "This release does not load. The bot was left as it was."
 }
 

@@ -3,14 +3,14 @@
 The names exported here are the public ones. The modules behind them may change.
 """
 
-from rules.actions import Act, Add, Begin
-from rules.dice import Dice, GivenDice, RandomDice
-from rules.engine import plan, step
-from rules.errors import RuleError
-from rules.events import Event, Strike
-from rules.state import Fight
-from rules.stats import parse_stats
+from rules.engine.dice import Dice, GivenDice, RandomDice
+from rules.engine.step import plan, step
+from rules.model.actions import Act, Add, Begin
+from rules.model.events import Event, Strike
+from rules.model.state import Fight
 from rules.systems import get_system
+from rules.text.errors import RuleError
+from rules.text.stats import parse_stats
 from rules.view import GM, PUBLIC, view_event
 
 __all__ = [

@@ -9,11 +9,11 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from rules import actions
-from rules.actions import Action
-from rules.events import Event
-from rules.state import Combatant, Fight
-from rules.system import System
+from rules.engine.system import System
+from rules.model import actions
+from rules.model.actions import Action
+from rules.model.events import Event
+from rules.model.state import Combatant, Fight
 
 Parts = Mapping[str, Any]
 """By name. In an image, None stands for a part that does not exist."""

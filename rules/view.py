@@ -3,11 +3,11 @@
 from dataclasses import dataclass, fields, replace
 from typing import TypeVar
 
-from rules.effects import describe_effect
-from rules.events import SECRET_OF, Event, Who
-from rules.state import Combatant, Fight, TurnMode
-from rules.stats import Stats
-from rules.turns import in_order
+from rules.engine.effects import describe_effect
+from rules.engine.turns import in_order
+from rules.model.events import SECRET_OF, Event, Who
+from rules.model.state import Combatant, Fight, TurnMode
+from rules.text.stats import Stats
 
 EventT = TypeVar("EventT", bound=Event)
 

@@ -6,15 +6,15 @@ from discord import Interaction, app_commands
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
-from bot.commands.components import handles
-from bot.commands.exchange import Exchange
+from bot.commands.interactions.components import handles
+from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
-from bot.game import forecasts, rolls
-from bot.game.turns import Intent
+from bot.game.play import forecasts, rolls
+from bot.game.play.turns import Intent
 from bot.render import charts
 from bot.render import rolls as roll_cards
 from bot.render.post import notice
-from rules.actions import ATTACK
+from rules.model.actions import ATTACK
 
 group = app_commands.Group(name="rolls", description="Your saved rolls")
 
@@ -28,8 +28,8 @@ async def roll(
     """Roll any dice"""
     exchange = Exchange.of(interaction)
     if to == "gm":
-        table, rolled = await rolls.roll_for_gm(exchange.call, dice)
-        await exchange.announce(table, roll_cards.roll(rolled))
+        loaded, rolled = await rolls.roll_for_gm(exchange.call, dice)
+        await exchange.announce(loaded, roll_cards.roll(rolled))
         return
     post = roll_cards.roll(await rolls.roll(exchange.call, dice))
     await (exchange.tell(post) if to == "me" else exchange.show(post))

@@ -7,18 +7,19 @@ from discord import Interaction, Message, Thread, app_commands
 from discord.app_commands import autocomplete, describe
 
 from bot.commands import suggest
-from bot.commands.components import handles
-from bot.commands.exchange import Exchange, missing_permissions
+from bot.commands.interactions.components import handles
+from bot.commands.interactions.exchange import Exchange, missing_permissions
 from bot.commands.options import TURNS, Commands
-from bot.game import history, lifecycle, narration
-from bot.game.access import look
-from bot.game.table import Table
+from bot.game.fight.access import read_fight
+from bot.game.fight.loaded import LoadedFight
+from bot.game.log import history, narration
+from bot.game.setup import lifecycle
 from bot.render import menus, transcripts
 from bot.render.history import fight_list, log_page
 from bot.render.post import attachment, button, notice
-from rules.errors import RuleError
-from rules.names import MAX_NAME
-from rules.state import TurnMode
+from rules.model.state import TurnMode
+from rules.text.errors import RuleError
+from rules.text.names import MAX_NAME
 
 WHICH = "This channel's latest, unless you name another"
 
@@ -50,10 +51,10 @@ async def start(
     exchange = Exchange.of(interaction)
     if isinstance(interaction.channel, Thread):
         name = name or interaction.channel.name[:MAX_NAME]
-    table = await lifecycle.start(exchange.call, system, name, turns, options, encounter)
+    loaded = await lifecycle.start(exchange.call, system, name, turns, options, encounter)
     # An encounter's name is its author's secret, and a public reply would show it.
-    await exchange.announce(table, notice("The fight is set up.") if encounter else None)
-    await exchange.services.courier.deliver(table.row.guild_id, table.row.id, "edit")
+    await exchange.announce(loaded, notice("The fight is set up.") if encounter else None)
+    await exchange.services.dispatcher.deliver(loaded.row.guild_id, loaded.row.id, "edit")
 
 
 @group.command(name="list")
@@ -74,18 +75,18 @@ async def list_page(exchange: Exchange, page: int) -> None:
 async def log(interaction: Interaction, fight: str = "") -> None:
     """Page through what has happened"""
     exchange = Exchange.of(interaction)
-    table = await history.pick(exchange.call, fight)
-    await _show_log(exchange, table, table.row.last_entry)
+    loaded = await history.pick(exchange.call, fight)
+    await _show_log(exchange, loaded, loaded.row.last_entry)
 
 
 @handles("log")
 async def log_button(exchange: Exchange, fight_id: int, last: int) -> None:
-    await _show_log(exchange, await look(exchange.call, fight_id), last)
+    await _show_log(exchange, await read_fight(exchange.call, fight_id), last)
 
 
-async def _show_log(exchange: Exchange, table: Table, last: int) -> None:
-    entries = await history.read(exchange.call, table, last - history.LOG_PAGE + 1, last)
-    await exchange.tell(log_page(table, entries, last))
+async def _show_log(exchange: Exchange, loaded: LoadedFight, last: int) -> None:
+    entries = await history.read(exchange.call, loaded, last - history.LOG_PAGE + 1, last)
+    await exchange.tell(log_page(loaded, entries, last))
 
 
 @group.command()
@@ -103,16 +104,16 @@ async def export(
 ) -> None:
     """Get the whole fight as a file, narration included"""
     exchange = Exchange.of(interaction)
-    table = await history.pick(exchange.call, fight)
+    loaded = await history.pick(exchange.call, fight)
     if format == "audit":
-        audit = await history.dice_audit(exchange.call, table)
+        audit = await history.dice_audit(exchange.call, loaded)
         ending, document = "audit.json", audit.model_dump_json(indent=1)
     else:
         ending, write = transcripts.FORMATS[format]
-        entries = await history.read(exchange.call, table, public=not secrets)
-        document = await asyncio.to_thread(write, table, entries)
-    name = f"fight-{table.row.id}.{ending}"
-    await exchange.tell(attachment(f"The log of {table.row.name}", name, document.encode()))
+        entries = await history.read(exchange.call, loaded, public=not secrets)
+        document = await asyncio.to_thread(write, loaded, entries)
+    name = f"fight-{loaded.row.id}.{ending}"
+    await exchange.tell(attachment(f"The log of {loaded.row.name}", name, document.encode()))
 
 
 @group.command()
@@ -126,9 +127,9 @@ async def reveal(interaction: Interaction, fight: str = "") -> None:
 
 @handles("ask_reveal")
 async def ask_reveal(exchange: Exchange, fight_id: int) -> None:
-    table = await look(exchange.call, fight_id)
-    history.require_revealable(exchange.call, table)
-    await exchange.tell(menus.confirm_reveal(table))
+    loaded = await read_fight(exchange.call, fight_id)
+    history.require_revealable(exchange.call, loaded)
+    await exchange.tell(menus.confirm_reveal(loaded))
 
 
 @handles("reveal")

@@ -4,16 +4,17 @@ from discord import Interaction, Permissions, Role, app_commands
 from discord.app_commands import autocomplete, describe
 
 from bot.commands import suggest
-from bot.commands.components import handles
-from bot.commands.exchange import Exchange
+from bot.commands.interactions.components import handles
+from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import PACE, Commands, pace_changes
-from bot.game import pace, preferences
-from bot.game.desk import OnMiss
+from bot.game import preferences
+from bot.game.fight.meta import OnMiss
+from bot.game.pace import controls
 from bot.render import help as help_topics
 from bot.render import text
 from bot.render.post import Post, notice, panel
-from rules.names import look_up
-from rules.state import TurnMode
+from rules.model.state import TurnMode
+from rules.text.names import look_up
 
 server = app_commands.Group(
     name="server",
@@ -41,15 +42,15 @@ async def help_page(exchange: Exchange, topic: str, page: int) -> None:
 async def away(interaction: Interaction, until: str) -> None:
     """Let your standing orders play your turns for a while, in all your fights here"""
     exchange = Exchange.of(interaction)
-    back_at, tables = await pace.set_away(exchange.call, until)
+    back_at, edited = await controls.set_away(exchange.call, until)
     if back_at:
         words = "Meanwhile your characters attack, or pass if you set /orders missed=pass."
         await exchange.tell(Post(f"You are away until {text.timestamp(back_at, 'f')}. {words}"))
     else:
         await exchange.tell(notice("Welcome back. Your turns wait for you again."))
     exchange.close()
-    for table in tables:
-        await exchange.services.courier.deliver(table.row.guild_id, table.row.id)
+    for loaded in edited:
+        await exchange.services.dispatcher.deliver(loaded.row.guild_id, loaded.row.id)
 
 
 @server.command()
@@ -81,7 +82,7 @@ async def settings(
     lines = (
         f"Who may start a fight: {f'<@&{chosen.gm_role}>' if chosen.gm_role else 'anyone'}",
         f"New fights: {chosen.system} rules, {chosen.turns} turns",
-        *pace.describe_settings(chosen.settings),
+        *controls.describe_settings(chosen.settings),
     )
     await exchange.tell(Post(embeds=[panel("Server settings", "\n".join(lines))]))
 

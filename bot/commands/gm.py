@@ -6,23 +6,26 @@ from discord import Interaction, Member, app_commands
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
-from bot.commands.components import handles
-from bot.commands.exchange import Exchange
+from bot.commands.interactions.components import handles
+from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import PACE, human, pace_changes
-from bot.game import encounters, forecasts, gm, lifecycle, pace, seating, undo
-from bot.game.desk import OnMiss
-from bot.game.sitting import Sitting
-from bot.game.story import tell
+from bot.game.fight.meta import OnMiss
+from bot.game.fight.transaction import FightTransaction
+from bot.game.library import encounters
+from bot.game.log.story import tell
+from bot.game.pace import controls
+from bot.game.play import forecasts, gm, undo
+from bot.game.setup import lifecycle, seating
 from bot.render import cards, charts, menus, prompts, text, tracker
-from rules.state import MAX_COMBATANTS, TurnMode
+from rules.model.state import MAX_COMBATANTS, TurnMode
 
 group = app_commands.Group(name="gm", description="Run the fight in this channel")
 
 
-async def _announce_discreetly(exchange: Exchange, table: Sitting) -> None:
+async def _announce_privately(exchange: Exchange, tx: FightTransaction) -> None:
     """For commands whose options may be secret. The GM alone sees them, and the whole result."""
-    told = tell(table, table.entries[0], exchange.call.user_id)
-    await exchange.announce(table, cards.details(table, told, 0))
+    shown = tell(tx, tx.entries[0], exchange.call.user_id)
+    await exchange.announce(tx, cards.details(tx, shown, 0))
 
 
 @group.command()
@@ -46,10 +49,10 @@ async def add(
 ) -> None:
     """Add combatants"""
     exchange, player_id = Exchange.of(interaction), human(player) if player else None
-    table, added, remark = await gm.add(exchange.call, name, stats, count, side, player_id, hidden)
-    sheet = tracker.combatant(table, exchange.call.user_id, added, with_orders=False)
+    loaded, added, remark = await gm.add(exchange.call, name, stats, count, side, player_id, hidden)
+    sheet = tracker.combatant(loaded, exchange.call.user_id, added, with_orders=False)
     sheet.content = text.escape(remark)
-    await exchange.announce(table, sheet)
+    await exchange.announce(loaded, sheet)
 
 
 @group.command()
@@ -58,7 +61,7 @@ async def add(
 async def encounter(interaction: Interaction, name: str) -> None:
     """Add all the NPCs of a saved encounter"""
     exchange = Exchange.of(interaction)
-    await _announce_discreetly(exchange, await encounters.reinforce(exchange.call, name))
+    await _announce_privately(exchange, await encounters.reinforce(exchange.call, name))
 
 
 @group.command()
@@ -84,8 +87,8 @@ async def next_turn(interaction: Interaction, name: str = "", orders: bool = Fal
 
 @handles("late")
 async def late_button(exchange: Exchange, fight_id: int, entry: int, by_orders: int) -> None:
-    table = await gm.settle_late(exchange.call, fight_id, entry, by_orders=bool(by_orders))
-    await exchange.announce(table)
+    loaded = await gm.settle_late(exchange.call, fight_id, entry, by_orders=bool(by_orders))
+    await exchange.announce(loaded)
 
 
 @group.command()
@@ -102,14 +105,14 @@ async def npcs_button(exchange: Exchange, fight_id: int, token: int) -> None:
 
 @handles("request")
 async def request_button(exchange: Exchange, fight_id: int, number: int) -> None:
-    table = await seating.review(exchange.call, fight_id, number)
-    await exchange.tell(*prompts.request(table, number, for_gm=True))
+    loaded = await seating.review(exchange.call, fight_id, number)
+    await exchange.tell(*prompts.request(loaded, number, for_gm=True))
 
 
 @handles("consent")
 async def consent_button(exchange: Exchange, fight_id: int, number: int, allowed: int) -> None:
-    table = await seating.consent(exchange.call, fight_id, number, allowed=bool(allowed))
-    await exchange.announce(table)
+    loaded = await seating.consent(exchange.call, fight_id, number, allowed=bool(allowed))
+    await exchange.announce(loaded)
 
 
 @group.command()
@@ -150,7 +153,7 @@ async def alter(
         stats=stats, name=rename, side=side, hidden=hidden, initiative=initiative,
         player=human(player) if player else None, npc=npc,
     )  # fmt: skip
-    await _announce_discreetly(exchange, await gm.alter(exchange.call, name, changes))
+    await _announce_privately(exchange, await gm.alter(exchange.call, name, changes))
 
 
 @group.command()
@@ -159,7 +162,7 @@ async def alter(
 async def hp(interaction: Interaction, name: str, amount: str) -> None:
     """Set, heal or hurt a combatant's HP"""
     exchange = Exchange.of(interaction)
-    await _announce_discreetly(exchange, await gm.set_hp(exchange.call, name, amount))
+    await _announce_privately(exchange, await gm.set_hp(exchange.call, name, amount))
 
 
 @group.command()
@@ -217,14 +220,14 @@ async def redo(interaction: Interaction) -> None:
 async def pause(interaction: Interaction) -> None:
     """Stop turns and deadlines"""
     exchange = Exchange.of(interaction)
-    await exchange.announce(await pace.pause(exchange.call))
+    await exchange.announce(await controls.pause(exchange.call))
 
 
 @group.command()
 async def resume(interaction: Interaction) -> None:
     """Go on after a pause"""
     exchange = Exchange.of(interaction)
-    await exchange.announce(await pace.resume(exchange.call))
+    await exchange.announce(await controls.resume(exchange.call))
 
 
 @group.command()
@@ -245,8 +248,8 @@ async def settings(
         Exchange.of(interaction),
         pace_changes(deadline, missed, auto_npcs, carry_over),
     )
-    table = await pace.configure(exchange.call, changes, name, turns, options)
-    await exchange.announce(table, None if table.entries else tracker.settings(table))
+    loaded = await controls.configure(exchange.call, changes, name, turns, options)
+    await exchange.announce(loaded, None if loaded.entries else tracker.settings(loaded))
 
 
 @group.command()

@@ -5,14 +5,14 @@ from typing import Literal
 from discord import Attachment, Interaction, Member, app_commands
 from discord.app_commands import autocomplete, describe
 
-from bot.commands import shelf_replies, suggest
-from bot.commands.exchange import Exchange
+from bot.commands import record_replies, suggest
+from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import human
-from bot.commands.shelf_replies import FILE, SYSTEM
+from bot.commands.record_replies import FILE, SYSTEM
 from bot.files import Format
-from bot.game import encounters, shelf
-from bot.game.shelf import LIBRARY
-from bot.render import shelves, text
+from bot.game.library import collection, encounters
+from bot.game.library.collection import LIBRARY
+from bot.render import library, text
 from bot.render.post import Post
 
 group = app_commands.Group(name="library", description="Your NPCs, gear and encounters")
@@ -25,8 +25,8 @@ readable = suggest.entries(LIBRARY)
 async def npc(interaction: Interaction, name: str, stats: str = "", system: str = "") -> None:
     """Save an NPC, for /gm add"""
     exchange = Exchange.of(interaction)
-    label, record = await shelf.create(exchange.call, "npc", name, system, stats)
-    await exchange.tell(shelves.record(record, label=label, lead="Saved. Use it with /gm add."))
+    label, record = await collection.create(exchange.call, "npc", name, system, stats)
+    await exchange.tell(library.record(record, label=label, lead="Saved. Use it with /gm add."))
 
 
 @group.command()
@@ -39,8 +39,8 @@ async def npc(interaction: Interaction, name: str, stats: str = "", system: str 
 async def gear(interaction: Interaction, name: str, stats: str, system: str = "") -> None:
     """Save a homebrew weapon or armor, to use by name in any stats"""
     exchange = Exchange.of(interaction)
-    label, record = await shelf.create(exchange.call, "gear", name, system, stats)
-    await exchange.tell(shelves.record(record, label=label, lead="Saved."))
+    label, record = await collection.create(exchange.call, "gear", name, system, stats)
+    await exchange.tell(library.record(record, label=label, lead="Saved."))
 
 
 @group.command()
@@ -49,13 +49,13 @@ async def encounter(interaction: Interaction, name: str) -> None:
     """Save the NPCs, rules and field of the fight that you run here"""
     exchange = Exchange.of(interaction)
     record = await encounters.save(exchange.call, name)
-    await exchange.tell(shelves.record(record, lead="Saved. Use it with /fight start."))
+    await exchange.tell(library.record(record, lead="Saved. Use it with /fight start."))
 
 
 @group.command(name="list")
 async def list_entries(interaction: Interaction) -> None:
     """List your entries, and those shared with you"""
-    await shelf_replies.list_page(Exchange.of(interaction), "library", 0)
+    await record_replies.list_page(Exchange.of(interaction), "library", 0)
 
 
 @group.command()
@@ -63,7 +63,7 @@ async def list_entries(interaction: Interaction) -> None:
 @autocomplete(name=readable)
 async def show(interaction: Interaction, name: str) -> None:
     """See an entry"""
-    await shelf_replies.show(Exchange.of(interaction), LIBRARY, name)
+    await record_replies.show(Exchange.of(interaction), LIBRARY, name)
 
 
 @group.command()
@@ -71,7 +71,7 @@ async def show(interaction: Interaction, name: str) -> None:
 @autocomplete(name=readable)
 async def edit(interaction: Interaction, name: str, stats: str = "") -> None:
     """Change an NPC or a piece of gear"""
-    await shelf_replies.edit(Exchange.of(interaction), LIBRARY, name, stats)
+    await record_replies.edit(Exchange.of(interaction), LIBRARY, name, stats)
 
 
 @group.command()
@@ -80,7 +80,7 @@ async def edit(interaction: Interaction, name: str, stats: str = "") -> None:
 async def delete(interaction: Interaction, name: str) -> None:
     """Delete an entry of yours, or drop one that was shared with you"""
     exchange = Exchange.of(interaction)
-    await exchange.tell(shelves.deleted(await shelf.delete(exchange.call, LIBRARY, name)))
+    await exchange.tell(library.deleted(await collection.delete(exchange.call, LIBRARY, name)))
 
 
 @group.command()
@@ -89,7 +89,7 @@ async def delete(interaction: Interaction, name: str) -> None:
 async def share(interaction: Interaction, name: str, member: Member, stop: bool = False) -> None:
     """Let another member use an entry of yours"""
     exchange = Exchange.of(interaction)
-    label = await shelf.share(exchange.call, name, human(member), shared=not stop)
+    label = await collection.share(exchange.call, name, human(member), shared=not stop)
     can = "can no longer" if stop else "can now"
     await exchange.tell(Post(f"{text.mention(member.id)} {can} use {text.bold(label.name)}."))
 
@@ -108,7 +108,7 @@ async def import_entries(
     system: str = "",
 ) -> None:
     """Read entries from a file, with a preview first"""
-    await shelf_replies.upload(Exchange.of(interaction), file, kind, system)
+    await record_replies.upload(Exchange.of(interaction), file, kind, system)
 
 
 @group.command()
@@ -116,4 +116,4 @@ async def import_entries(
 @autocomplete(name=readable)
 async def export(interaction: Interaction, name: str = "", format: Format = "csv") -> None:  # noqa: A002
     """Get your entries as a file"""
-    await shelf_replies.export(Exchange.of(interaction), "library", name, format)
+    await record_replies.export(Exchange.of(interaction), "library", name, format)

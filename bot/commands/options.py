@@ -5,9 +5,9 @@ from typing import Any
 import discord
 from discord.app_commands import Command, ContextMenu, Group
 
-from bot.game.desk import OnMiss
+from bot.game.fight.meta import OnMiss
 from bot.game.times import parse_deadline
-from rules.errors import RuleError
+from rules.text.errors import RuleError
 
 Commands = tuple[Command[Any, ..., Any] | ContextMenu | Group, ...]
 

@@ -4,17 +4,18 @@ from discord import Interaction, app_commands
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
-from bot.commands.components import handles
-from bot.commands.exchange import Exchange
+from bot.commands.interactions.components import handles
+from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
-from bot.game import seating, turns
-from bot.game.access import look
-from bot.game.sitting import Sitting
-from bot.game.story import tell
-from bot.game.turns import Intent
+from bot.game.fight.access import read_fight
+from bot.game.fight.transaction import FightTransaction
+from bot.game.log.story import tell
+from bot.game.play import turns
+from bot.game.play.turns import Intent
+from bot.game.setup import seating
 from bot.render import cards, menus, tracker
 from bot.render.post import button, notice
-from rules.actions import ATTACK, MOVE, PASS
+from rules.model.actions import ATTACK, MOVE, PASS
 
 ON_A_TURN = {
     "actor": "Who acts, if you play several",
@@ -117,17 +118,17 @@ async def pass_turn(
 
 
 async def _take_turn(exchange: Exchange, intent: Intent) -> None:
-    table, actor = await turns.act(exchange.call, intent)
-    if not table.entries:
+    loaded, actor = await turns.act(exchange.call, intent)
+    if not loaded.entries:
         words = (
             f"Queued. It is rolled when {actor.name}'s turn comes, or handed back if it cannot be."
         )
-        await exchange.tell(notice(words, button("Cancel it", "unqueue", table.row.id, actor.id)))
+        await exchange.tell(notice(words, button("Cancel it", "unqueue", loaded.row.id, actor.id)))
     elif actor.hidden:
-        told = tell(table, table.entries[0], exchange.call.user_id)
-        await exchange.announce(table, cards.details(table, told, 0))
+        shown = tell(loaded, loaded.entries[0], exchange.call.user_id)
+        await exchange.announce(loaded, cards.details(loaded, shown, 0))
     else:
-        await exchange.announce(table)
+        await exchange.announce(loaded)
 
 
 @handles("unqueue")
@@ -142,9 +143,13 @@ async def unqueue(exchange: Exchange, fight_id: int, actor_id: int) -> None:
 async def orders(interaction: Interaction, set: str = "", actor: str = "") -> None:  # noqa: A002
     """See or set what your character does without being asked"""
     exchange = Exchange.of(interaction)
-    table, one = await turns.give_orders(exchange.call, actor, set)
-    post = tracker.combatant(table, exchange.call.user_id, one)
-    await (exchange.announce(table, post) if isinstance(table, Sitting) else exchange.tell(post))
+    loaded, one = await turns.give_orders(exchange.call, actor, set)
+    post = tracker.combatant(loaded, exchange.call.user_id, one)
+    await (
+        exchange.announce(loaded, post)
+        if isinstance(loaded, FightTransaction)
+        else exchange.tell(post)
+    )
 
 
 @app_commands.command()
@@ -155,8 +160,8 @@ async def orders(interaction: Interaction, set: str = "", actor: str = "") -> No
 async def join(interaction: Interaction, character: str = "", side: str = "") -> None:
     """Enter the fight here, or bring your character in it up to date with its sheet"""
     exchange = Exchange.of(interaction)
-    if table := await seating.join(exchange.call, character, side):
-        await _joined(exchange, table)
+    if loaded := await seating.join(exchange.call, character, side):
+        await _joined(exchange, loaded)
     else:
         await exchange.tell(menus.characters(*await seating.candidates(exchange.call), 0))
 
@@ -171,10 +176,10 @@ async def join_as(exchange: Exchange, fight_id: int, key: str) -> None:
     await _joined(exchange, await seating.join_as(exchange.call, fight_id, key))
 
 
-async def _joined(exchange: Exchange, table: Sitting) -> None:
-    asked = table.row.last_entry in table.desk.requests
+async def _joined(exchange: Exchange, tx: FightTransaction) -> None:
+    asked = tx.row.last_entry in tx.meta.requests
     waiting = notice("The fight has begun, so the GM has been asked to allow that.")
-    await exchange.announce(table, waiting if asked else None)
+    await exchange.announce(tx, waiting if asked else None)
 
 
 @app_commands.command()
@@ -192,19 +197,19 @@ async def leave(interaction: Interaction, character: str = "") -> None:
 async def status(interaction: Interaction, name: str = "") -> None:
     """See the fight, privately"""
     exchange = Exchange.of(interaction)
-    call, table = exchange.call, await look(exchange.call)
+    call, loaded = exchange.call, await read_fight(exchange.call)
     if name.strip():
-        await exchange.tell(tracker.combatant(table, call.user_id, table.fight.named(name)))
+        await exchange.tell(tracker.combatant(loaded, call.user_id, loaded.fight.named(name)))
     else:
-        await exchange.tell(tracker.status(table, call.user_id, 0))
-    await exchange.services.courier.retry_forbidden(call.guild_id, call.channel_id)
+        await exchange.tell(tracker.status(loaded, call.user_id, 0))
+    await exchange.services.dispatcher.retry_forbidden(call.guild_id, call.channel_id)
     await exchange.warn_of_permissions()
 
 
 @handles("status")
 async def status_page(exchange: Exchange, fight_id: int, page: int) -> None:
-    table = await look(exchange.call, fight_id)
-    await exchange.tell(tracker.status(table, exchange.call.user_id, page))
+    loaded = await read_fight(exchange.call, fight_id)
+    await exchange.tell(tracker.status(loaded, exchange.call.user_id, page))
 
 
 COMMANDS: Commands = (attack, act, move, pass_turn, orders, join, leave, status)

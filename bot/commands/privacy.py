@@ -6,13 +6,13 @@ from discord import Interaction, app_commands
 from discord.app_commands import describe
 from pydantic_core import to_json
 
-from bot.commands.components import handles
-from bot.commands.exchange import Exchange
-from bot.game import erasure, privacy
+from bot.commands.interactions.components import handles
+from bot.commands.interactions.exchange import Exchange
+from bot.game.members import erasure, privacy
 from bot.render import privacy as words
 from bot.render.post import attachment, notice
 from bot.store.errors import StorageError
-from rules.errors import RuleError
+from rules.text.errors import RuleError
 
 EVERYWHERE = "On every server that this bot is or was in, and not only this one"
 

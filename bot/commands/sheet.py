@@ -3,13 +3,13 @@
 from discord import Attachment, Interaction, app_commands
 from discord.app_commands import autocomplete, describe
 
-from bot.commands import shelf_replies, suggest
-from bot.commands.exchange import Exchange
-from bot.commands.shelf_replies import FILE, SYSTEM
+from bot.commands import record_replies, suggest
+from bot.commands.interactions.exchange import Exchange
+from bot.commands.record_replies import FILE, SYSTEM
 from bot.files import Format
-from bot.game import shelf
-from bot.game.shelf import SHEETS
-from bot.render import shelves
+from bot.game.library import collection
+from bot.game.library.collection import SHEETS
+from bot.render import library
 
 group = app_commands.Group(name="sheet", description="Your characters on this server")
 own_sheets = suggest.entries(SHEETS)
@@ -21,9 +21,9 @@ own_sheets = suggest.entries(SHEETS)
 async def create(interaction: Interaction, name: str, system: str = "", stats: str = "") -> None:
     """Make a character"""
     exchange = Exchange.of(interaction)
-    label, record = await shelf.create(exchange.call, "character", name, system, stats)
+    label, record = await collection.create(exchange.call, "character", name, system, stats)
     lead = "Saved. Enter a fight with /join."
-    await exchange.tell(shelves.record(record, label=label, lead=lead))
+    await exchange.tell(library.record(record, label=label, lead=lead))
 
 
 @group.command()
@@ -31,7 +31,7 @@ async def create(interaction: Interaction, name: str, system: str = "", stats: s
 @autocomplete(name=own_sheets)
 async def show(interaction: Interaction, name: str) -> None:
     """See a character"""
-    await shelf_replies.show(Exchange.of(interaction), SHEETS, name)
+    await record_replies.show(Exchange.of(interaction), SHEETS, name)
 
 
 @group.command()
@@ -39,13 +39,13 @@ async def show(interaction: Interaction, name: str) -> None:
 @autocomplete(name=own_sheets)
 async def edit(interaction: Interaction, name: str, stats: str = "") -> None:
     """Change a character"""
-    await shelf_replies.edit(Exchange.of(interaction), SHEETS, name, stats)
+    await record_replies.edit(Exchange.of(interaction), SHEETS, name, stats)
 
 
 @group.command(name="list")
 async def list_sheets(interaction: Interaction) -> None:
     """List your characters"""
-    await shelf_replies.list_page(Exchange.of(interaction), "sheets", 0)
+    await record_replies.list_page(Exchange.of(interaction), "sheets", 0)
 
 
 @group.command()
@@ -54,7 +54,7 @@ async def list_sheets(interaction: Interaction) -> None:
 async def delete(interaction: Interaction, name: str) -> None:
     """Delete a character. Its copies in fights stay"""
     exchange = Exchange.of(interaction)
-    await exchange.tell(shelves.deleted(await shelf.delete(exchange.call, SHEETS, name)))
+    await exchange.tell(library.deleted(await collection.delete(exchange.call, SHEETS, name)))
 
 
 @group.command(name="import")
@@ -62,7 +62,7 @@ async def delete(interaction: Interaction, name: str) -> None:
 @autocomplete(system=suggest.systems)
 async def import_sheets(interaction: Interaction, file: Attachment, system: str = "") -> None:
     """Read characters from a file, with a preview first"""
-    await shelf_replies.upload(Exchange.of(interaction), file, "character", system)
+    await record_replies.upload(Exchange.of(interaction), file, "character", system)
 
 
 @group.command()
@@ -70,4 +70,4 @@ async def import_sheets(interaction: Interaction, file: Attachment, system: str 
 @autocomplete(name=own_sheets)
 async def export(interaction: Interaction, name: str = "", format: Format = "csv") -> None:  # noqa: A002
     """Get your characters as a file"""
-    await shelf_replies.export(Exchange.of(interaction), "sheets", name, format)
+    await record_replies.export(Exchange.of(interaction), "sheets", name, format)

@@ -8,21 +8,24 @@ from typing import Any
 import discord
 from discord.app_commands import Choice, Namespace
 
-from bot.commands.services import Services
-from bot.game import history, rolls, seating, shelf
-from bot.game.access import look
+from bot.commands.interactions.services import Services
 from bot.game.call import Call
+from bot.game.fight.access import read_fight
+from bot.game.library import collection
+from bot.game.log import history
+from bot.game.play import rolls
 from bot.game.preferences import system_for
+from bot.game.setup import seating
 from bot.records import ARMOR
 from bot.render import help as help_topics
 from bot.store.errors import StorageError
-from rules.actions import ATTACK, MOVE
-from rules.errors import RuleError
-from rules.models import Typed, choices_of
-from rules.names import fold
-from rules.stats import WEAPON, canonical_key
-from rules.system import System
+from rules.engine.system import System
+from rules.model.actions import ATTACK, MOVE
+from rules.model.sheets import Typed, choices_of
 from rules.systems import SYSTEMS, get_system
+from rules.text.errors import RuleError
+from rules.text.names import fold
+from rules.text.stats import WEAPON, canonical_key
 from rules.view import view_sheet
 
 MAX_CHOICES, MAX_LENGTH = 25, 100
@@ -50,8 +53,8 @@ def completer(source: Source, *, narrow: bool = True) -> Completer:
 
 @completer
 async def combatants(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    table = await look(call)
-    return [one.name for one in (*table.up, *table.fight.combatants.values())]
+    loaded = await read_fight(call)
+    return [one.name for one in (*loaded.up, *loaded.fight.combatants.values())]
 
 
 @completer
@@ -70,44 +73,44 @@ further_targets = completer(_further_targets, narrow=False)
 
 @completer
 async def actors(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    table = await look(call)
-    viewer = table.viewer(call.user_id)
-    ones = (*table.up, *table.fight.combatants.values())
+    loaded = await read_fight(call)
+    viewer = loaded.viewer(call.user_id)
+    ones = (*loaded.up, *loaded.fight.combatants.values())
     return [one.name for one in ones if viewer.commands(one) and one.master is None]
 
 
 @completer
 async def weapons(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
-    table = await look(call)
-    actor = table.actor(call.user_id, options.actor or "")
-    sheet = view_sheet(table.fight, actor, table.viewer(call.user_id))
+    loaded = await read_fight(call)
+    actor = loaded.actor(call.user_id, options.actor or "")
+    sheet = view_sheet(loaded.fight, actor, loaded.viewer(call.user_id))
     return sheet.weapons if sheet else []
 
 
 @completer
 async def verbs(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    known = (await look(call)).fight.system.verbs
+    known = (await read_fight(call)).fight.system.verbs
     return sorted(known, key=lambda verb: verb in (ATTACK, MOVE))
 
 
 @completer
 async def destinations(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
-    table = await look(call)
-    actor = table.actor(call.user_id, options.actor or "")
-    offered = table.fight.system.choices(table.fight, actor) if actor in table.up else []
+    loaded = await read_fight(call)
+    actor = loaded.actor(call.user_id, options.actor or "")
+    offered = loaded.fight.system.choices(loaded.fight, actor) if actor in loaded.up else []
     return [choice.act.to for choice in offered if choice.act.verb == MOVE]
 
 
 @completer
 async def effects(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
-    fight = (await look(call)).fight
+    fight = (await read_fight(call)).fight
     borne = fight.named(options.name).effects if options.name else ()
     return [effect.name for effect in (*borne, *fight.system.effects)]
 
 
 @completer
 async def sides(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    return (*(await look(call)).fight.sides, "Players", "Enemies")
+    return (*(await read_fight(call)).fight.sides, "Players", "Enemies")
 
 
 @completer
@@ -118,14 +121,14 @@ async def characters(call: Call, _options: Namespace, _typed: str) -> Iterable[s
 @completer
 async def templates(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
     system = await _system(call, options)
-    own = await shelf.browse(call, ("npc",), system.id)
+    own = await collection.browse(call, ("npc",), system.id)
     return [*own, *system.catalog.enemies, *system.catalog.characters]
 
 
 @completer
 async def sheets_and_templates(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
     system = await _system(call, options)
-    own = await shelf.browse(call, ("character", "npc"), system.id)
+    own = await collection.browse(call, ("character", "npc"), system.id)
     return [*own, *system.catalog.characters, *system.catalog.enemies]
 
 
@@ -158,9 +161,9 @@ async def _dice(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
 dice = completer(_dice, narrow=False)
 
 
-def entries(on: shelf.Shelf) -> Completer:
+def entries(on: collection.Kinds) -> Completer:
     async def names(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-        return await shelf.browse(call, on)
+        return await collection.browse(call, on)
 
     return completer(names)
 
@@ -195,23 +198,23 @@ field = keys(lambda system: system.board_model)
 async def _values(call: Call, system: System, key: str, annotation: Any) -> list[str]:
     if key not in (WEAPON, ARMOR):
         return ["yes", "no"] if annotation is bool else [str(one) for one in choices_of(annotation)]
-    async with call.read() as connection:
-        homebrew = await shelf.gear_of(connection, call, system.id)
+    async with call.read() as store:
+        homebrew = await collection.gear_of(store, call, system.id)
     catalog = system.catalog.weapons if key == WEAPON else system.catalog.armor
     return [*(piece.name for piece in homebrew if key in piece.stats), *catalog]
 
 
 async def _system(call: Call, options: Namespace) -> System:
-    async with call.read() as connection:
-        return get_system(await system_for(connection, call, options.system or ""))
+    async with call.read() as store:
+        return get_system(await system_for(store, call, options.system or ""))
 
 
 async def _targets(call: Call, options: Namespace) -> list[str]:
     """Standing foes come first."""
-    table, side = await look(call), None
+    loaded, side = await read_fight(call), None
     with suppress(RuleError):
-        side = table.actor(call.user_id, options.actor or "").side
-    ones = table.fight.combatants.values()
+        side = loaded.actor(call.user_id, options.actor or "").side
+    ones = loaded.fight.combatants.values()
     return [one.name for one in sorted(ones, key=lambda one: (not one.standing, one.side == side))]
 
 

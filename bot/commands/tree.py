@@ -12,7 +12,6 @@ import discord
 from discord import app_commands
 
 from bot.commands import (
-    components,
     dice,
     fight,
     general,
@@ -23,11 +22,12 @@ from bot.commands import (
     sheet,
     turn_buttons,  # noqa: F401 - importing it registers its buttons
 )
-from bot.commands.exchange import Exchange
-from bot.commands.services import Services
+from bot.commands.interactions import components
+from bot.commands.interactions.exchange import Exchange
+from bot.commands.interactions.services import Services
 from bot.render import cards
 from bot.store.errors import RepeatedCauseError, StorageError
-from rules.errors import RuleError
+from rules.text.errors import RuleError
 
 COMMANDS = (
     *play.COMMANDS,
@@ -75,8 +75,8 @@ class Tree(app_commands.CommandTree[discord.Client]):
         exchange = interaction.extras["exchange"] = Exchange(interaction, self.services)
         task = asyncio.current_task()
         assert task
-        self.services.in_hand.add(task)
-        task.add_done_callback(self.services.in_hand.discard)
+        self.services.in_progress.add(task)
+        task.add_done_callback(self.services.in_progress.discard)
         task.add_done_callback(lambda _: exchange.close())
         return True
 

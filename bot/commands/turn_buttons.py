@@ -1,13 +1,14 @@
 """The buttons of a turn and of its card, with which a whole fight can be played."""
 
-from bot.commands.components import answers, form, handles, text_box
-from bot.commands.exchange import Exchange
-from bot.game import history, narration, turns
-from bot.game.access import look
-from bot.game.story import tell
+from bot.commands.interactions.components import answers, form, handles, text_box
+from bot.commands.interactions.exchange import Exchange
+from bot.game.fight.access import read_fight
+from bot.game.log import history, narration
+from bot.game.log.story import tell
+from bot.game.play import turns
 from bot.render import cards, menus
 from bot.render.post import button, notice
-from rules.errors import RuleError
+from rules.text.errors import RuleError
 
 
 @handles("menu")
@@ -16,18 +17,18 @@ async def menu(
 ) -> None:
     """Ask for whatever the button leaves open: who acts, then what they do, then how."""
     call = exchange.call
-    table = await look(call, fight_id)
-    holders = turns.holders(table, call.user_id, token, actor_id)
+    loaded = await read_fight(call, fight_id)
+    holders = turns.holders(loaded, call.user_id, token, actor_id)
     actor = holders[0]
     # A GM is always asked before a shared button plays someone else's character.
-    if len(holders) > 1 or not (actor_id or call.user_id in table.answering_for(actor)):
-        await exchange.tell(menus.actors(table, holders, token, group, page))
+    if len(holders) > 1 or not (actor_id or call.user_id in loaded.answering_for(actor)):
+        await exchange.tell(menus.actors(loaded, holders, token, group, page))
         return
-    offered = [c for c in turns.choices(table, actor) if turns.fingerprint(c.button) == group]
+    offered = [c for c in turns.choices(loaded, actor) if turns.fingerprint(c.button) == group]
     if not offered:
-        await exchange.tell(menus.actions(table, actor))
+        await exchange.tell(menus.actions(loaded, actor))
     elif len(offered) > 1:
-        await exchange.tell(menus.options(table, actor, offered, page))
+        await exchange.tell(menus.options(loaded, actor, offered, page))
     else:
         await do(exchange, fight_id, token, actor.id, turns.fingerprint(offered[0].act))
 
@@ -39,10 +40,10 @@ async def do(exchange: Exchange, fight_id: int, token: int, actor_id: int, choic
 
 @handles("details")
 async def details(exchange: Exchange, fight_id: int, number: int, page: int) -> None:
-    table = await look(exchange.call, fight_id)
-    if not (found := await history.read(exchange.call, table, number, number)):
+    loaded = await read_fight(exchange.call, fight_id)
+    if not (found := await history.read(exchange.call, loaded, number, number)):
         raise RuleError(narration.NO_ENTRY)
-    await exchange.tell(cards.details(table, found[0], page))
+    await exchange.tell(cards.details(loaded, found[0], page))
 
 
 @handles("narrate")
@@ -61,8 +62,8 @@ async def narrate(exchange: Exchange, fight_id: int, number: int) -> None:
 @handles("narrated")
 async def narrated(exchange: Exchange, fight_id: int, number: int) -> None:
     words = answers(exchange.interaction)["words"]
-    table, entry = await narration.narrate(exchange.call, fight_id, number, words)
-    await exchange.update(cards.card(table, tell(table, entry)))
+    loaded, entry = await narration.narrate(exchange.call, fight_id, number, words)
+    await exchange.update(cards.card(loaded, tell(loaded, entry)))
 
 
 @handles("unnarrate")

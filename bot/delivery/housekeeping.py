@@ -5,11 +5,13 @@ import logging
 from collections.abc import Callable
 
 from bot.settings import Settings
-from bot.store import retention, scrubbing
-from bot.store.backups import DAY, Backups
 from bot.store.database import Database
 from bot.store.errors import StorageError
+from bot.store.maintenance import scrubbing
+from bot.store.maintenance.backups import DAY, Backups
+from bot.store.maintenance.purging import purge_server
 from bot.store.shards import Shards
+from bot.store.unit import reading, writing
 
 DRAFT_DAYS = 7
 
@@ -34,9 +36,9 @@ class Housekeeper:
         self._backups = Backups.of(database.file, settings) if database.file else None
         self._scrubbed_at = 0
 
-    async def do_rounds(self) -> None:
+    async def run_chores(self) -> None:
         """Each chore does only what is due, and one that fails holds up no other."""
-        for chore in (self._call_the_roll, self._purge_drafts, self._scrub, self._back_up):
+        for chore in (self._check_servers, self._purge_drafts, self._scrub, self._back_up):
             try:
                 await chore()
             except StorageError as error:
@@ -45,24 +47,24 @@ class Housekeeper:
                 logger.exception("A housekeeping chore failed")
 
     async def note_removal(self, guild_id: int) -> None:
-        async with self._database.write(guild_id) as connection:
-            await retention.set_removed(connection, guild_id, self._clock())
+        async with writing(self._database, guild_id) as store:
+            await store.retention.set_removed(guild_id, self._clock())
         logger.info(
             "Removed from server %s, whose data goes in %s days", guild_id, self._grace // DAY
         )
 
     async def note_return(self, guild_id: int) -> None:
-        async with self._database.read() as connection:
-            if not await retention.removed_at(connection, guild_id):
+        async with reading(self._database) as store:
+            if not await store.retention.removed_at(guild_id):
                 return
-        async with self._database.write(guild_id) as connection:
-            await retention.set_removed(connection, guild_id, None)
+        async with writing(self._database, guild_id) as store:
+            await store.retention.set_removed(guild_id, None)
         logger.info("Back in server %s, whose data is kept", guild_id)
 
-    async def _call_the_roll(self) -> None:
+    async def _check_servers(self) -> None:
         """Catches up on what happened while the bot was off, and purges what is due."""
-        async with self._database.read() as connection:
-            known = await retention.known_servers(connection, self._shards)
+        async with reading(self._database) as store:
+            known = await store.retention.known_servers(self._shards)
         cutoff = self._clock() - self._grace
         for guild_id, removed_at in known.items():
             match self._removed_from(guild_id), removed_at:
@@ -71,12 +73,12 @@ class Housekeeper:
                 case True, None:
                     await self.note_removal(guild_id)
                 case True, int(since) if since <= cutoff:
-                    if await retention.purge_server(self._database, guild_id, cutoff):
+                    if await purge_server(self._database, guild_id, cutoff):
                         logger.info("Deleted the data of server %s", guild_id)
 
     async def _purge_drafts(self) -> None:
-        async with self._database.write() as connection:
-            await retention.purge_drafts(connection, self._clock() - DRAFT_DAYS * DAY, self._shards)
+        async with writing(self._database) as store:
+            await store.retention.purge_drafts(self._clock() - DRAFT_DAYS * DAY, self._shards)
 
     async def _scrub(self) -> None:
         if daily := self._clock() - self._scrubbed_at >= DAY:

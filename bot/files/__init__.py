@@ -13,7 +13,7 @@ from bot.files.entries import Entry
 from bot.files.limits import MAX_BYTES, MAX_ROWS, TOO_LARGE, TOO_MANY_ROWS
 from bot.files.resolving import resolve
 from bot.records import Kind, Record
-from rules.errors import RuleError
+from rules.text.errors import RuleError
 
 __all__ = ["MAX_BYTES", "MAX_ROWS", "Format", "read_records", "write_records"]
 

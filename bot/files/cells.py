@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from rules.errors import RuleError, quoted
-from rules.names import plain
+from rules.text.errors import RuleError, quoted
+from rules.text.names import plain
 
 RETYPE = "Format the column as text, and type the value again."
 

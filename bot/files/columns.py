@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from bot.files.cells import Cell
-from rules.names import MAX_NAME
-from rules.stats import canonical_key
 from rules.systems import SYSTEMS
+from rules.text.names import MAX_NAME
+from rules.text.stats import canonical_key
 
 OF_MEMBER = ("count", "side", "hidden")
 OF_ENCOUNTER = ("options", "field", "turns")

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from rules.errors import RuleError
+from rules.text.errors import RuleError
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from bot.files.cells import Cell, Grid, guarded
 from bot.files.columns import header_score
 from bot.files.limits import MAX_COLUMNS, MAX_FILLED_ROWS, MAX_TITLE_ROWS, TOO_MANY_ROWS
-from rules.errors import RuleError
+from rules.text.errors import RuleError
 
 _DELIMITERS = ",;\t|"
 

@@ -10,9 +10,9 @@ from bot.files.columns import IGNORED, OF_ENCOUNTER, column_key
 from bot.files.entries import Entry
 from bot.files.limits import MAX_COLUMNS, MAX_ROWS, TOO_MANY_ROWS
 from bot.records import Record, blaming
-from rules.errors import RuleError, quoted
-from rules.names import visible
-from rules.stats import canonical_key, format_stats, gather_stats
+from rules.text.errors import RuleError, quoted
+from rules.text.names import visible
+from rules.text.stats import canonical_key, format_stats, gather_stats
 
 VERSION = 1
 COMPLETE = "complete"

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from bot.files.columns import FIXED
-from rules.errors import RuleError, quoted
-from rules.stats import gather_stats, parse_stats
+from rules.text.errors import RuleError, quoted
+from rules.text.stats import gather_stats, parse_stats
 
 DEFAULT = "default"
 """Opens a `stats` cell that starts from the system's defaults, not from an NPC of that name."""

@@ -7,9 +7,9 @@ from itertools import groupby
 
 from bot.files.columns import FIXED, OF_MEMBER
 from bot.files.entries import Entry, Header
-from rules.errors import RuleError, listed, quoted
-from rules.system import System
+from rules.engine.system import System
 from rules.systems import get_system
+from rules.text.errors import RuleError, listed, quoted
 
 _Row = tuple[Entry, System, bool]
 """With its system, and whether it is in an encounter."""

@@ -6,10 +6,10 @@ from bot.files.columns import FIXED, IGNORED
 from bot.files.entries import DEFAULT
 from bot.files.tables import restored_stat
 from bot.records import Record
-from rules.errors import RuleError
-from rules.names import fold
-from rules.stats import WEAPON, Stats, format_stats
 from rules.systems import get_system
+from rules.text.errors import RuleError
+from rules.text.names import fold
+from rules.text.stats import WEAPON, Stats, format_stats
 
 
 def rows_of(records: list[Record]) -> list[list[str]]:

@@ -8,13 +8,13 @@ from bot.files.columns import FIXED, OF_ENCOUNTER, OF_MEMBER
 from bot.files.entries import DEFAULT, Entry
 from bot.files.headers import check_headers
 from bot.records import Kind, Member, Record, blaming, checked, on_ready_made
-from rules.errors import RuleError, quoted, unknown
-from rules.models import Typed
-from rules.names import clean_name, fold, plain
-from rules.state import ENEMIES, MAX_COMBATANTS, TurnMode
-from rules.stats import merge_stats, parse_stats
-from rules.system import System
+from rules.engine.system import System
+from rules.model.sheets import Typed
+from rules.model.state import ENEMIES, MAX_COMBATANTS, TurnMode
 from rules.systems import get_system
+from rules.text.errors import RuleError, quoted, unknown
+from rules.text.names import clean_name, fold, plain
+from rules.text.stats import merge_stats, parse_stats
 
 _TOTALS = ("total", "totals", "sum", "grand total")
 

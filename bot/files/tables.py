@@ -18,10 +18,10 @@ from bot.files.columns import (
 from bot.files.entries import Entry, Header
 from bot.files.limits import MAX_COLUMNS, MAX_TITLE_ROWS
 from bot.records import ARMOR, blaming
-from rules.errors import RuleError, quoted
-from rules.names import fold
-from rules.stats import MAX_STATS_LENGTH, WEAPON, canonical_key
 from rules.systems import SYSTEMS, get_system
+from rules.text.errors import RuleError, quoted
+from rules.text.names import fold
+from rules.text.stats import MAX_STATS_LENGTH, WEAPON, canonical_key
 
 _NO_HEADER = "No row of column names was found. Put one on top, with a column called name."
 _GEAR_NAMES = {

@@ -18,7 +18,7 @@ from bot.files.limits import (
     MAX_UNPACKED_BYTES,
     TOO_MANY_ROWS,
 )
-from rules.errors import RuleError
+from rules.text.errors import RuleError
 
 SIGNATURE = b"PK\x03\x04"
 

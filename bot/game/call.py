@@ -4,8 +4,9 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
 
-from bot.store.database import Connection, Database
-from rules.errors import RuleError
+from bot.store.database import Database
+from bot.store.unit import UnitOfWork, reading, writing
+from rules.text.errors import RuleError
 
 NOBODY = 0
 """The user behind a timer or a gateway event."""
@@ -30,14 +31,14 @@ class Call:
     sees: Callable[[int], bool | None] = lambda _channel_id: False
     """Whether the user can see a channel, or None if it no longer exists."""
 
-    def require_voice(self) -> None:
+    def require_can_post(self) -> None:
         if self.muted:
             raise RuleError(
                 "You cannot post in this channel, so you can only watch. Ask a moderator."
             )
 
-    def read(self) -> AbstractAsyncContextManager[Connection]:
-        return self.database.read()
+    def read(self) -> AbstractAsyncContextManager[UnitOfWork]:
+        return reading(self.database)
 
-    def write(self) -> AbstractAsyncContextManager[Connection]:
-        return self.database.write(self.guild_id)
+    def write(self) -> AbstractAsyncContextManager[UnitOfWork]:
+        return writing(self.database, self.guild_id)

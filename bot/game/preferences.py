@@ -5,13 +5,11 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from bot.game.call import Call
-from bot.game.desk import Settings
-from bot.store import fights
-from bot.store.database import Connection
-from bot.store.documents import MEMBERS, SERVERS
-from rules.errors import RuleError
-from rules.state import TurnMode
+from bot.game.fight.meta import Settings
+from bot.store.unit import UnitOfWork
+from rules.model.state import TurnMode
 from rules.systems import DEFAULT_SYSTEM, get_system
+from rules.text.errors import RuleError
 
 
 class Server(BaseModel):
@@ -27,26 +25,24 @@ class Member(BaseModel):
     rolls: dict[str, str] = Field(default_factory=dict)
 
 
-async def server_of(connection: Connection, guild_id: int) -> Server:
-    return Server.model_validate(await SERVERS.get(connection, guild_id=guild_id))
+async def server_of(store: UnitOfWork, guild_id: int) -> Server:
+    return Server.model_validate(await store.servers.get(guild_id=guild_id))
 
 
-async def member_of(connection: Connection, guild_id: int, user_id: int) -> Member:
-    return Member.model_validate(await MEMBERS.get(connection, guild_id=guild_id, user_id=user_id))
+async def member_of(store: UnitOfWork, guild_id: int, user_id: int) -> Member:
+    return Member.model_validate(await store.members.get(guild_id=guild_id, user_id=user_id))
 
 
-async def save_member(connection: Connection, call: Call, member: Member) -> None:
+async def save_member(store: UnitOfWork, call: Call, member: Member) -> None:
     body = member.model_dump(mode="json")
-    await MEMBERS.put(connection, body, guild_id=call.guild_id, user_id=call.user_id)
+    await store.members.put(body, guild_id=call.guild_id, user_id=call.user_id)
 
 
-async def system_for(connection: Connection, call: Call, typed: str) -> str:
+async def system_for(store: UnitOfWork, call: Call, typed: str) -> str:
     """The system that was typed, or else that of the channel's fight, or the server's default."""
-    if not typed.strip() and (
-        fight := await fights.open_in(connection, call.guild_id, call.channel_id)
-    ):
+    if not typed.strip() and (fight := await store.fights.open_in(call.guild_id, call.channel_id)):
         return fight.system
-    return get_system(typed.strip() or (await server_of(connection, call.guild_id)).system).id
+    return get_system(typed.strip() or (await server_of(store, call.guild_id)).system).id
 
 
 async def configure_server(call: Call, settings: dict[str, Any], **changes: Any) -> Server:
@@ -56,8 +52,8 @@ async def configure_server(call: Call, settings: dict[str, Any], **changes: Any)
     given = {key: value for key, value in changes.items() if value is not None}
     if "system" in given:
         given["system"] = get_system(given["system"]).id
-    async with call.write() as connection:
-        server = await server_of(connection, call.guild_id)
+    async with call.write() as store:
+        server = await server_of(store, call.guild_id)
         server = server.model_copy(update=given | {"settings": server.settings.changed(settings)})
-        await SERVERS.put(connection, server.model_dump(mode="json"), guild_id=call.guild_id)
+        await store.servers.put(server.model_dump(mode="json"), guild_id=call.guild_id)
     return server

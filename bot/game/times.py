@@ -3,8 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from rules.errors import RuleError, quoted
-from rules.names import fold
+from rules.text.errors import RuleError, quoted
+from rules.text.names import fold
 
 MINUTE, HOUR, DAY, WEEK = 60, 3600, 86_400, 604_800
 MAX_DEADLINE = 30 * DAY

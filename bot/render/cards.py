@@ -2,12 +2,12 @@
 
 import discord
 
-from bot.game.story import PRIVATE_ROLL, Told
-from bot.game.table import Table
+from bot.game.fight.loaded import LoadedFight
+from bot.game.log.story import PRIVATE_ROLL, EntryView
 from bot.render import text
 from bot.render.post import ACCENT, Post, button, notice, paged
-from rules.events import Strike
-from rules.names import visible
+from rules.model.events import Strike
+from rules.text.names import visible
 
 _WHY = {
     "npcs": "NPCs' turns",
@@ -18,29 +18,29 @@ _WHY = {
 }
 
 
-def card(table: Table, told: Told) -> Post:
+def card(loaded: LoadedFight, shown: EntryView) -> Post:
     embeds = []
-    if told.narration:
-        words = text.shorten(text.narration(told.narration), text.MAX_DESCRIPTION)
+    if shown.narration:
+        words = text.shorten(text.narration(shown.narration), text.MAX_DESCRIPTION)
         embeds.append(discord.Embed(description=words).set_author(name="Narration"))
     # A long narration squeezes the arithmetic, which Details still has in full.
     room = text.MAX_EMBEDS_TEXT - sum(text.size(one.description or "") for one in embeds) - 200
-    strikes = [event for event in told.events if isinstance(event, Strike)]
-    compact = told.kind == "automatic" and len(strikes) > 2
-    lines = blocks(told, 1 if compact else None)
+    strikes = [event for event in shown.events if isinstance(event, Strike)]
+    compact = shown.kind == "automatic" and len(strikes) > 2
+    lines = blocks(shown, 1 if compact else None)
     body = text.fit(lines, min(room, text.MAX_DESCRIPTION), "in Details")
-    result = discord.Embed(description=body, colour=_colour(told, strikes))
-    result.set_footer(text=footer(told) + " · Details has the sums" * compact)
-    result.set_thumbnail(url=told.portrait or None)
+    result = discord.Embed(description=body, colour=_colour(shown, strikes))
+    result.set_footer(text=footer(shown) + " · Details has the sums" * compact)
+    result.set_thumbnail(url=shown.portrait or None)
 
     buttons = []
-    if told.actors and not told.undone_by:
-        buttons.append(button("Narrate", "narrate", table.row.id, told.number))
-    if told.actors or told.kind == PRIVATE_ROLL or body != "\n".join(lines):
-        buttons.append(button("Details", "details", table.row.id, told.number, 0))
-    if told.kind == "end":
-        buttons.append(button("Reveal the dice", "ask_reveal", table.row.id))
-    about = text.mention(told.member) if told.member else ""
+    if shown.actors and not shown.undone_by:
+        buttons.append(button("Narrate", "narrate", loaded.row.id, shown.number))
+    if shown.actors or shown.kind == PRIVATE_ROLL or body != "\n".join(lines):
+        buttons.append(button("Details", "details", loaded.row.id, shown.number, 0))
+    if shown.kind == "end":
+        buttons.append(button("Reveal the dice", "ask_reveal", loaded.row.id))
+    about = text.mention(shown.member) if shown.member else ""
     return Post(about, [result, *embeds], buttons)
 
 
@@ -53,33 +53,33 @@ def refusal(reason: str, narration: str) -> Post:
     return post
 
 
-def details(table: Table, told: Told, page: int) -> Post:
+def details(loaded: LoadedFight, shown: EntryView, page: int) -> Post:
     """All the working that the viewer may know."""
-    lines = blocks(told)
-    if told.kind == PRIVATE_ROLL:
-        result = told.narration or "Only the GM and the one who rolled can see the result."
+    lines = blocks(shown)
+    if shown.kind == PRIVATE_ROLL:
+        result = shown.narration or "Only the GM and the one who rolled can see the result."
         lines += map(text.escape, result.splitlines())
-    return paged(f"Entry {footer(told)}", lines, page, "details", table.row.id, told.number)
+    return paged(f"Entry {footer(shown)}", lines, page, "details", loaded.row.id, shown.number)
 
 
-def blocks(told: Told, working: int | None = None) -> list[str]:
+def blocks(shown: EntryView, working: int | None = None) -> list[str]:
     """An entry in markdown, with at most so many lines of each event's arithmetic."""
-    gap = "" if told.undone_by or working == 0 else "\n"
+    gap = "" if shown.undone_by or working == 0 else "\n"
     lines = [
         f"{gap * bool(place)}{text.bold(line)}" if headline else text.escape(line)
-        for place, (line, headline) in enumerate(told.marked(working))
+        for place, (line, headline) in enumerate(shown.marked(working))
     ]
-    if told.undone_by:
+    if shown.undone_by:
         return ["**Void**", *(f"~~{line}~~" for line in lines)]
-    return [*lines, text.drawing(rows)] if (rows := told.drawing()) else lines
+    return [*lines, text.drawing(rows)] if (rows := shown.drawing()) else lines
 
 
-def footer(told: Told) -> str:
-    undone = f"undone by #{told.undone_by}" if told.undone_by else ""
-    return " · ".join(filter(None, (f"#{told.number}", _WHY.get(told.why), undone)))
+def footer(shown: EntryView) -> str:
+    undone = f"undone by #{shown.undone_by}" if shown.undone_by else ""
+    return " · ".join(filter(None, (f"#{shown.number}", _WHY.get(shown.why), undone)))
 
 
-def _colour(told: Told, strikes: list[Strike]) -> discord.Colour:
-    if told.undone_by or (strikes and not any(strike.damage for strike in strikes)):
+def _colour(shown: EntryView, strikes: list[Strike]) -> discord.Colour:
+    if shown.undone_by or (strikes and not any(strike.damage for strike in strikes)):
         return discord.Colour.light_grey()
     return discord.Colour.brand_red() if strikes else ACCENT

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from bot.render import text
 from bot.render.post import Post, button, paged
-from rules.models import Typed, help_for
-from rules.system import System
+from rules.engine.system import System
+from rules.model.sheets import Typed, help_for
 from rules.systems import SYSTEMS
 
 _TOPICS = {

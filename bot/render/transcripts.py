@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from importlib.resources import files
 from string import Template
 
-from bot.game.story import Told
-from bot.game.table import Table
+from bot.game.fight.loaded import LoadedFight
+from bot.game.log.story import EntryView
 from bot.render.cards import footer
 from bot.render.text import drawing
 from rules.codec import dump_event
@@ -21,86 +21,86 @@ Tags = dict[str, tuple[str, str]]
 """What opens and closes italics (`i`) and bold (`b`)."""
 
 
-def markdown(table: Table, entries: Sequence[Told]) -> str:
+def markdown(loaded: LoadedFight, entries: Sequence[EntryView]) -> str:
     def escape(text: str) -> str:
         return _MARKDOWN.sub(r"\\\g<0>", text.lstrip() if text.startswith("    ") else text)
 
-    blocks = [f"# {escape(table.row.name)}", escape(_byline(table))]
-    for told in entries:
-        lines = _lines(told, escape, "**{}**")
-        lines = [f"~~{line}~~" for line in lines] if told.undone_by else lines
-        blocks.append("  \n".join([*lines, f"*{escape(_caption(told))}*"]))
-        if rows := told.drawing():
+    blocks = [f"# {escape(loaded.row.name)}", escape(_byline(loaded))]
+    for shown in entries:
+        lines = _lines(shown, escape, "**{}**")
+        lines = [f"~~{line}~~" for line in lines] if shown.undone_by else lines
+        blocks.append("  \n".join([*lines, f"*{escape(_caption(shown))}*"]))
+        if rows := shown.drawing():
             blocks.append(drawing(rows))
-        if told.narration:
-            story = _story(told.narration, escape, {"i": ("*", "*"), "b": ("**", "**")})
+        if shown.narration:
+            story = _story(shown.narration, escape, {"i": ("*", "*"), "b": ("**", "**")})
             blocks.append("\n".join(f"> {line}  " if line else ">" for line in story))
     return "\n\n".join(blocks) + "\n"
 
 
-def bbcode(table: Table, entries: Sequence[Told]) -> str:
+def bbcode(loaded: LoadedFight, entries: Sequence[EntryView]) -> str:
     def escape(text: str) -> str:
         # Forums share no escape, so a user's brackets become their full-width twins.
         return text.translate(str.maketrans("[]<>", "［］＜＞"))
 
-    blocks = [f"[b]{escape(table.row.name)}[/b]\n[i]{escape(_byline(table))}[/i]"]
-    for told in entries:
-        body = "\n".join(_lines(told, escape, "[b]{}[/b]"))
-        lines = [f"[s]{body}[/s]" if told.undone_by else body, f"[i]{_caption(told)}[/i]"]
-        if rows := told.drawing():
+    blocks = [f"[b]{escape(loaded.row.name)}[/b]\n[i]{escape(_byline(loaded))}[/i]"]
+    for shown in entries:
+        body = "\n".join(_lines(shown, escape, "[b]{}[/b]"))
+        lines = [f"[s]{body}[/s]" if shown.undone_by else body, f"[i]{_caption(shown)}[/i]"]
+        if rows := shown.drawing():
             lines.append("[code]{}[/code]".format("\n".join(rows)))
-        if told.narration:
-            story = _story(told.narration, escape, {"i": ("[i]", "[/i]"), "b": ("[b]", "[/b]")})
+        if shown.narration:
+            story = _story(shown.narration, escape, {"i": ("[i]", "[/i]"), "b": ("[b]", "[/b]")})
             lines.append("[quote]{}[/quote]".format("\n".join(story)))
         blocks.append("\n".join(lines))
     return "\n\n".join(blocks) + "\n"
 
 
-def html_page(table: Table, entries: Sequence[Told]) -> str:
+def html_page(loaded: LoadedFight, entries: Sequence[EntryView]) -> str:
     articles = []
-    for told in entries:
-        parts = _lines(told, html.escape, "<h2>{}</h2>", "<p>{}</p>")
-        if rows := told.drawing():
+    for shown in entries:
+        parts = _lines(shown, html.escape, "<h2>{}</h2>", "<p>{}</p>")
+        if rows := shown.drawing():
             parts.append("<pre>{}</pre>".format(html.escape("\n".join(rows))))
-        if told.narration:
+        if shown.narration:
             tags = {"i": ("<em>", "</em>"), "b": ("<strong>", "</strong>")}
-            story = "\n".join(_story(told.narration, html.escape, tags))
+            story = "\n".join(_story(shown.narration, html.escape, tags))
             parts.append(f'<blockquote dir="auto">{story}</blockquote>')
-        parts.append(f"<footer>{_caption(told)}</footer>")
-        void = ' class="void"' if told.undone_by else ""
-        articles.append(f'<article id="{told.number}"{void}>{"".join(parts)}</article>')
+        parts.append(f"<footer>{_caption(shown)}</footer>")
+        void = ' class="void"' if shown.undone_by else ""
+        articles.append(f'<article id="{shown.number}"{void}>{"".join(parts)}</article>')
     page = Template((files("bot.render") / "transcript.html").read_text("utf-8"))
     return page.substitute(
-        title=html.escape(table.row.name),
-        byline=html.escape(_byline(table)),
+        title=html.escape(loaded.row.name),
+        byline=html.escape(_byline(loaded)),
         entries="\n".join(articles),
     )
 
 
-def json_document(table: Table, entries: Sequence[Told]) -> str:
+def json_document(loaded: LoadedFight, entries: Sequence[EntryView]) -> str:
     document = {
         "fracas_fight": 1,
-        "name": table.row.name,
-        "system": table.row.system,
-        "started_at": _moment(table.row.started_at).isoformat(),
-        "ended_at": table.row.ended_at and _moment(table.row.ended_at).isoformat(),
+        "name": loaded.row.name,
+        "system": loaded.row.system,
+        "started_at": _moment(loaded.row.started_at).isoformat(),
+        "ended_at": loaded.row.ended_at and _moment(loaded.row.ended_at).isoformat(),
         "entries": [
             {
-                "number": told.number,
-                "at": _moment(told.at).isoformat(),
-                "kind": told.kind,
-                "undone_by": told.undone_by,
-                "lines": told.lines(),
-                "narration": told.narration,
-                "events": [dump_event(event) for event in told.events],
+                "number": shown.number,
+                "at": _moment(shown.at).isoformat(),
+                "kind": shown.kind,
+                "undone_by": shown.undone_by,
+                "lines": shown.lines(),
+                "narration": shown.narration,
+                "events": [dump_event(event) for event in shown.events],
             }
-            for told in entries
+            for shown in entries
         ],
     }
     return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
 
 
-FORMATS: dict[str, tuple[str, Callable[[Table, Sequence[Told]], str]]] = {
+FORMATS: dict[str, tuple[str, Callable[[LoadedFight, Sequence[EntryView]], str]]] = {
     "markdown": ("md", markdown),
     "bbcode": ("txt", bbcode),
     "html": ("html", html_page),
@@ -109,8 +109,10 @@ FORMATS: dict[str, tuple[str, Callable[[Table, Sequence[Told]], str]]] = {
 """Each with the ending of its file's name."""
 
 
-def _lines(told: Told, escape: Callable[[str], str], headline: str, plain: str = "{}") -> list[str]:
-    return [(headline if leads else plain).format(escape(line)) for line, leads in told.marked()]
+def _lines(
+    shown: EntryView, escape: Callable[[str], str], headline: str, plain: str = "{}"
+) -> list[str]:
+    return [(headline if leads else plain).format(escape(line)) for line, leads in shown.marked()]
 
 
 def _story(narration: str, escape: Callable[[str], str], tags: Tags) -> Iterator[str]:
@@ -126,13 +128,13 @@ def _story(narration: str, escape: Callable[[str], str], tags: Tags) -> Iterator
         yield "".join([*pieces, escape(line[done:])])
 
 
-def _byline(table: Table) -> str:
-    system = table.fight.system
-    return f"{system.title}, from {_moment(table.row.started_at):%d %B %Y}. {system.credit}"
+def _byline(loaded: LoadedFight) -> str:
+    system = loaded.fight.system
+    return f"{system.title}, from {_moment(loaded.row.started_at):%d %B %Y}. {system.credit}"
 
 
-def _caption(told: Told) -> str:
-    return f"{footer(told)} · {_moment(told.at):%d %b %Y, %H:%M} UTC"
+def _caption(shown: EntryView) -> str:
+    return f"{footer(shown)} · {_moment(shown.at):%d %b %Y, %H:%M} UTC"
 
 
 def _moment(seconds: int) -> datetime:

@@ -20,6 +20,13 @@ BUSY_SECONDS = 5
 _DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgres": "postgresql+asyncpg"}
 
 
+class Queries:
+    """The base of a group of queries. They all run on the one connection that it is given."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+
 class Database:
     def __init__(self, url: str) -> None:
         self.url = parse_url(url)

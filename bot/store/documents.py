@@ -4,27 +4,24 @@ from typing import Any
 
 from sqlalchemy import Table, insert, select, update
 
-from bot.store.database import Connection
+from bot.store.database import Connection, Queries
 from bot.store.formats import FORMAT, upgraded
-from bot.store.schema import members, notes, servers
 
 
-class Documents:
-    def __init__(self, table: Table) -> None:
+class Documents(Queries):
+    def __init__(self, connection: Connection, table: Table) -> None:
+        super().__init__(connection)
         self._table = table
 
-    async def get(self, connection: Connection, **key: int | str) -> dict[str, Any]:
+    async def get(self, **key: int | str) -> dict[str, Any]:
         """The document, which is empty if none was ever put."""
         query = select(self._table.c.format, self._table.c.body).filter_by(**key)
-        row = (await connection.execute(query)).first()
+        row = (await self._connection.execute(query)).first()
         return upgraded(self._table, row)["body"] if row else {}
 
-    async def put(self, connection: Connection, body: dict[str, Any], **key: int | str) -> None:
+    async def put(self, body: dict[str, Any], **key: int | str) -> None:
         values = {"format": FORMAT, "body": body}
-        if not (await connection.execute(update(self._table).filter_by(**key), values)).rowcount:
-            await connection.execute(insert(self._table), values | key)
-
-
-SERVERS = Documents(servers)
-MEMBERS = Documents(members)
-NOTES = Documents(notes)
+        if not (
+            await self._connection.execute(update(self._table).filter_by(**key), values)
+        ).rowcount:
+            await self._connection.execute(insert(self._table), values | key)

@@ -4,29 +4,24 @@ from typing import Any
 
 from sqlalchemy import delete, insert, select
 
-from bot.store.database import Connection
+from bot.store.database import Queries
 from bot.store.formats import FORMAT, upgraded
 from bot.store.schema import drafts
 
 
-async def keep(
-    connection: Connection, guild_id: int, owner_id: int, now: int, body: dict[str, Any]
-) -> int:
-    """Keep a draft in place of the member's last one."""
-    owner = {"guild_id": guild_id, "owner_id": owner_id}
-    await connection.execute(delete(drafts).filter_by(**owner))
-    new = insert(drafts).values(**owner, saved_at=now, format=FORMAT, body=body)
-    draft_id: int = (await connection.execute(new.returning(drafts.c.id))).scalar_one()
-    return draft_id
+class Drafts(Queries):
+    async def keep(self, guild_id: int, owner_id: int, now: int, body: dict[str, Any]) -> int:
+        """Keep a draft in place of the member's last one."""
+        owner = {"guild_id": guild_id, "owner_id": owner_id}
+        await self._connection.execute(delete(drafts).filter_by(**owner))
+        new = insert(drafts).values(**owner, saved_at=now, format=FORMAT, body=body)
+        draft_id: int = (await self._connection.execute(new.returning(drafts.c.id))).scalar_one()
+        return draft_id
 
+    async def read(self, guild_id: int, owner_id: int, draft_id: int) -> dict[str, Any] | None:
+        query = select(drafts).filter_by(id=draft_id, guild_id=guild_id, owner_id=owner_id)
+        row = (await self._connection.execute(query)).first()
+        return upgraded(drafts, row)["body"] if row else None
 
-async def read(
-    connection: Connection, guild_id: int, owner_id: int, draft_id: int
-) -> dict[str, Any] | None:
-    query = select(drafts).filter_by(id=draft_id, guild_id=guild_id, owner_id=owner_id)
-    row = (await connection.execute(query)).first()
-    return upgraded(drafts, row)["body"] if row else None
-
-
-async def discard(connection: Connection, draft_id: int) -> None:
-    await connection.execute(delete(drafts).filter_by(id=draft_id))
+    async def discard(self, draft_id: int) -> None:
+        await self._connection.execute(delete(drafts).filter_by(id=draft_id))

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, bindparam, insert, select, update
 
-from bot.store.database import Connection
+from bot.store.database import Queries
 from bot.store.formats import FORMAT, upgraded
 from bot.store.schema import fight_members, fights
 from bot.store.shards import Shards
@@ -46,72 +46,68 @@ _OPEN_IN = _ROWS.where(fights.c.open_in == bindparam("id"), fights.c.guild_id ==
 _SAVE = update(fights).where(fights.c.id == bindparam("fight"))
 
 
-async def by_id(connection: Connection, guild_id: int, fight_id: int) -> FightRow | None:
-    return next(iter(await _rows(connection, _BY_ID, id=fight_id, guild=guild_id)), None)
+class Fights(Queries):
+    async def by_id(self, guild_id: int, fight_id: int) -> FightRow | None:
+        return next(iter(await self._rows(_BY_ID, id=fight_id, guild=guild_id)), None)
 
+    async def open_in(self, guild_id: int, channel_id: int) -> FightRow | None:
+        return next(iter(await self._rows(_OPEN_IN, id=channel_id, guild=guild_id)), None)
 
-async def open_in(connection: Connection, guild_id: int, channel_id: int) -> FightRow | None:
-    return next(iter(await _rows(connection, _OPEN_IN, id=channel_id, guild=guild_id)), None)
+    async def of_member(self, guild_id: int, user_id: int, *, only_open: bool) -> list[FightRow]:
+        query = _ROWS.where(_seats(user_id), fights.c.guild_id == guild_id).order_by(fights.c.id)
+        return await self._rows(query.where(fights.c.ended_at.is_(None)) if only_open else query)
 
+    async def ids_of_member(self, user_id: int) -> set[int]:
+        query = select(fight_members.c.fight_id).where(fight_members.c.user_id == user_id)
+        return set(await self._connection.scalars(query))
 
-async def of_member(
-    connection: Connection, guild_id: int, user_id: int, *, only_open: bool
-) -> list[FightRow]:
-    query = _ROWS.where(_seats(user_id), fights.c.guild_id == guild_id).order_by(fights.c.id)
-    return await _rows(connection, query.where(fights.c.ended_at.is_(None)) if only_open else query)
+    async def latest(
+        self, guild_id: int, limit: int, *, within: int | None = None
+    ) -> list[FightHeader]:
+        """A server's fights, newest first; with `within`, those of one channel and its threads."""
+        query = (
+            _HEADERS.where(fights.c.guild_id == guild_id).order_by(fights.c.id.desc()).limit(limit)
+        )
+        if within:
+            query = query.where((fights.c.channel_id == within) | (fights.c.parent_id == within))
+        return [FightHeader(**row._asdict()) for row in await self._connection.execute(query)]
 
+    async def waking(self, now: int, shards: Shards, limit: int) -> list[tuple[int, int]]:
+        """The (server, fight) of those whose timer has come, longest overdue first."""
+        query = select(fights.c.guild_id, fights.c.id).order_by(fights.c.wake_at).limit(limit)
+        due = query.where(fights.c.wake_at <= now, shards.owns(fights.c.guild_id))
+        return [(guild_id, id_) for guild_id, id_ in await self._connection.execute(due)]
 
-async def ids_of_member(connection: Connection, user_id: int) -> set[int]:
-    query = select(fight_members.c.fight_id).where(fight_members.c.user_id == user_id)
-    return set(await connection.scalars(query))
+    async def create(self, row: FightRow) -> int:
+        values = {name: value for name, value in vars(row).items() if name != "id"}
+        values |= {"open_in": row.channel_id, "format": FORMAT}
+        created = await self._connection.execute(insert(fights).returning(fights.c.id), values)
+        return int(created.scalar_one())
 
+    async def save(self, row: FightRow) -> None:
+        changing = ("name", "desk", "state", "last_entry", "wake_at", "ended_at")
+        values = {name: getattr(row, name) for name in changing} | {
+            "fight": row.id,
+            "format": FORMAT,
+        }
+        await self._connection.execute(
+            _SAVE, values | {"open_in": None} if row.ended_at else values
+        )
 
-async def latest(
-    connection: Connection, guild_id: int, limit: int, *, within: int | None = None
-) -> list[FightHeader]:
-    """A server's fights, newest first; with `within`, those of one channel and its threads."""
-    query = _HEADERS.where(fights.c.guild_id == guild_id).order_by(fights.c.id.desc()).limit(limit)
-    if within:
-        query = query.where((fights.c.channel_id == within) | (fights.c.parent_id == within))
-    return [FightHeader(**row._asdict()) for row in await connection.execute(query)]
+    async def set_tracker(self, fight_id: int, message_id: int) -> None:
+        await self._connection.execute(_SAVE, {"fight": fight_id, "tracker_id": message_id})
 
+    async def add_members(self, fight_id: int, user_ids: Iterable[int]) -> None:
+        if rows := [{"fight_id": fight_id, "user_id": user_id} for user_id in user_ids]:
+            await self._connection.execute(insert(fight_members), rows)
 
-async def waking(
-    connection: Connection, now: int, shards: Shards, limit: int
-) -> list[tuple[int, int]]:
-    """The (server, fight) of those whose timer has come, longest overdue first."""
-    query = select(fights.c.guild_id, fights.c.id).order_by(fights.c.wake_at).limit(limit)
-    due = query.where(fights.c.wake_at <= now, shards.owns(fights.c.guild_id))
-    return [(guild_id, id_) for guild_id, id_ in await connection.execute(due)]
-
-
-async def create(connection: Connection, row: FightRow) -> int:
-    values = {name: value for name, value in vars(row).items() if name != "id"}
-    values |= {"open_in": row.channel_id, "format": FORMAT}
-    return (await connection.execute(insert(fights).returning(fights.c.id), values)).scalar_one()  # type: ignore[no-any-return]
-
-
-async def save(connection: Connection, row: FightRow) -> None:
-    changing = ("name", "desk", "state", "last_entry", "wake_at", "ended_at")
-    values = {name: getattr(row, name) for name in changing} | {"fight": row.id, "format": FORMAT}
-    await connection.execute(_SAVE, values | {"open_in": None} if row.ended_at else values)
-
-
-async def set_tracker(connection: Connection, fight_id: int, message_id: int) -> None:
-    await connection.execute(_SAVE, {"fight": fight_id, "tracker_id": message_id})
-
-
-async def add_members(connection: Connection, fight_id: int, user_ids: Iterable[int]) -> None:
-    if rows := [{"fight_id": fight_id, "user_id": user_id} for user_id in user_ids]:
-        await connection.execute(insert(fight_members), rows)
+    async def _rows(self, query: Select[*tuple[Any, ...]], **values: int) -> list[FightRow]:
+        return [
+            FightRow(**upgraded(fights, row))
+            for row in await self._connection.execute(query, values)
+        ]
 
 
 def _seats(user_id: int) -> ColumnElement[bool]:
     seated = select(fight_members.c.fight_id).where(fight_members.c.user_id == user_id)
     return fights.c.id.in_(seated)
-
-
-async def _rows(
-    connection: Connection, query: Select[*tuple[Any, ...]], **values: int
-) -> list[FightRow]:
-    return [FightRow(**upgraded(fights, row)) for row in await connection.execute(query, values)]

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, bindparam, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from bot.store.database import Connection
+from bot.store.database import Queries
 from bot.store.errors import RepeatedCauseError
 from bot.store.formats import FORMAT, upgraded
 from bot.store.schema import entries
@@ -47,71 +47,59 @@ _APPEND = insert(entries)
 _ANNOTATE = update(entries).where(_IN_FIGHT, entries.c.number == bindparam("entry"))
 
 
-async def append(connection: Connection, new: Sequence[Entry]) -> None:
-    try:
-        await connection.execute(_APPEND, [{**vars(entry), "format": FORMAT} for entry in new])
-    except IntegrityError as error:
-        raise RepeatedCauseError from error
+class Log(Queries):
+    async def append(self, new: Sequence[Entry]) -> None:
+        try:
+            await self._connection.execute(
+                _APPEND, [{**vars(entry), "format": FORMAT} for entry in new]
+            )
+        except IntegrityError as error:
+            raise RepeatedCauseError from error
 
+    async def annotate(self, fight_id: int, number: int, **notes: Any) -> None:
+        """Set an entry's narration, or the id of a message that shows it."""
+        await self._connection.execute(_ANNOTATE, {"fight": fight_id, "entry": number, **notes})
 
-async def annotate(connection: Connection, fight_id: int, number: int, **notes: Any) -> None:
-    """Set an entry's narration, or the id of a message that shows it."""
-    await connection.execute(_ANNOTATE, {"fight": fight_id, "entry": number, **notes})
+    async def mark_undone(self, fight_id: int, numbers: Collection[int], by: int | None) -> None:
+        marks = [{"fight": fight_id, "entry": number, "undone_by": by} for number in numbers]
+        await self._connection.execute(_ANNOTATE, marks)
 
+    async def numbered(self, fight_id: int, numbers: Collection[int]) -> dict[int, Entry]:
+        """These entries, without their images."""
+        if not numbers:
+            return {}
+        found = await self._entries(_NUMBERED, fight=fight_id, numbers=list(numbers))
+        return {entry.number: entry for entry in found}
 
-async def mark_undone(
-    connection: Connection, fight_id: int, numbers: Collection[int], by: int | None
-) -> None:
-    marks = [{"fight": fight_id, "entry": number, "undone_by": by} for number in numbers]
-    await connection.execute(_ANNOTATE, marks)
+    async def between(self, fight_id: int, first: int, last: int) -> list[Entry]:
+        """A run of entries in order, without their images."""
+        query = _TOLD.where(entries.c.number.between(first, last)).order_by(entries.c.number)
+        return await self._entries(query, fight=fight_id)
 
+    async def whole(self, fight_id: int, number: int) -> Entry:
+        return (await self._newest(fight_id, entries.c.number == number, 1))[0]
 
-async def numbered(
-    connection: Connection, fight_id: int, numbers: Collection[int]
-) -> dict[int, Entry]:
-    """These entries, without their images."""
-    if not numbers:
-        return {}
-    found = await _entries(connection, _NUMBERED, fight=fight_id, numbers=list(numbers))
-    return {entry.number: entry for entry in found}
+    async def caused_by(self, fight_id: int, cause: str) -> Entry | None:
+        return next(iter(await self._newest(fight_id, entries.c.cause == cause, 1)), None)
 
+    async def undoable(self, fight_id: int, since: int, limit: int) -> list[Entry]:
+        """The entries from `since` on that undo can take back, newest first."""
+        return await self._newest(fight_id, _LIVE & (entries.c.number >= since), limit)
 
-async def between(connection: Connection, fight_id: int, first: int, last: int) -> list[Entry]:
-    """A run of entries in order, without their images."""
-    query = _TOLD.where(entries.c.number.between(first, last)).order_by(entries.c.number)
-    return await _entries(connection, query, fight=fight_id)
+    async def dice(self, fight_id: int) -> list[tuple[int, str, list[Any]]]:
+        """The number, cause and dice of every entry."""
+        columns = select(entries.c.number, entries.c.cause, entries.c.dice)
+        query = columns.where(_IN_FIGHT).order_by(entries.c.number)
+        return [
+            (row[0], row[1], row[2])
+            for row in await self._connection.execute(query, {"fight": fight_id})
+        ]
 
+    async def _newest(self, fight_id: int, which: ColumnElement[bool], limit: int) -> list[Entry]:
+        query = _WHOLE.where(which).order_by(entries.c.number.desc()).limit(limit)
+        return await self._entries(query, fight=fight_id)
 
-async def whole(connection: Connection, fight_id: int, number: int) -> Entry:
-    return (await _newest(connection, fight_id, entries.c.number == number, 1))[0]
-
-
-async def caused_by(connection: Connection, fight_id: int, cause: str) -> Entry | None:
-    return next(iter(await _newest(connection, fight_id, entries.c.cause == cause, 1)), None)
-
-
-async def undoable(connection: Connection, fight_id: int, since: int, limit: int) -> list[Entry]:
-    """The entries from `since` on that undo can take back, newest first."""
-    return await _newest(connection, fight_id, _LIVE & (entries.c.number >= since), limit)
-
-
-async def dice(connection: Connection, fight_id: int) -> list[tuple[int, str, list[Any]]]:
-    """The number, cause and dice of every entry."""
-    columns = select(entries.c.number, entries.c.cause, entries.c.dice)
-    query = columns.where(_IN_FIGHT).order_by(entries.c.number)
-    return [
-        (row[0], row[1], row[2]) for row in await connection.execute(query, {"fight": fight_id})
-    ]
-
-
-async def _newest(
-    connection: Connection, fight_id: int, which: ColumnElement[bool], limit: int
-) -> list[Entry]:
-    query = _WHOLE.where(which).order_by(entries.c.number.desc()).limit(limit)
-    return await _entries(connection, query, fight=fight_id)
-
-
-async def _entries(
-    connection: Connection, query: Select[*tuple[Any, ...]], **values: Any
-) -> list[Entry]:
-    return [Entry(**upgraded(entries, row)) for row in await connection.execute(query, values)]
+    async def _entries(self, query: Select[*tuple[Any, ...]], **values: Any) -> list[Entry]:
+        return [
+            Entry(**upgraded(entries, row)) for row in await self._connection.execute(query, values)
+        ]

@@ -9,9 +9,9 @@ import traceback
 from bot.files import read_records
 from bot.records import Record
 from bot.worker.jobs import LENGTH, Charted, Failed, FileJob, Job, OddsJob, Refused, frame
-from rules.errors import RuleError
-from rules.odds import Forecast, forecast
-from rules.simulation import Simulation, simulate
+from rules.analysis.odds import Forecast, forecast
+from rules.analysis.simulation import Simulation, simulate
+from rules.text.errors import RuleError
 
 
 def serve() -> None:

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 from matplotlib.ticker import MaxNLocator, MultipleLocator
 
-from rules.figures import fixed, percent
-from rules.odds import Forecast
-from rules.simulation import Rate, Simulation
-from rules.tables import Table
+from rules.analysis.odds import Forecast
+from rules.analysis.simulation import Rate, Simulation
+from rules.analysis.tables import Table
+from rules.text.figures import fixed, percent
 
 FONT = "DejaVu Sans"
 WIDTH_INCHES = 4.2

@@ -7,10 +7,10 @@ from typing import Generic, Self, TypeVar
 
 from bot.records import Kind, Record
 from rules import codec
-from rules.actions import Act
-from rules.state import Fight
-from rules.stats import Stats
+from rules.model.actions import Act
+from rules.model.state import Fight
 from rules.systems import get_system
+from rules.text.stats import Stats
 from rules.view import Viewer
 
 FiguresT = TypeVar("FiguresT")

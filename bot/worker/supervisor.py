@@ -24,12 +24,12 @@ from bot.worker.jobs import (
     SimulationJob,
     frame,
 )
-from rules.actions import Act
-from rules.errors import RuleError
-from rules.odds import Forecast
-from rules.simulation import RUNS, Simulation
-from rules.state import Fight
-from rules.stats import Stats
+from rules.analysis.odds import Forecast
+from rules.analysis.simulation import RUNS, Simulation
+from rules.model.actions import Act
+from rules.model.state import Fight
+from rules.text.errors import RuleError
+from rules.text.stats import Stats
 from rules.view import Viewer
 
 log = logging.getLogger(__name__)

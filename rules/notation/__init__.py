@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 
-from rules.dice import Dice
+from rules.engine.dice import Dice
 from rules.notation import render
 from rules.notation.evaluate import Evaluator
 from rules.notation.faults import NotationError

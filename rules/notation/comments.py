@@ -2,11 +2,11 @@
 
 import re
 
-from rules.errors import quoted
 from rules.notation.modifiers import SPELLINGS
 from rules.notation.names import DICE_OR_SUM, EDGE_WORD, SavedRolls
 from rules.notation.scanner import DIE, Scanner
 from rules.notation.wishes import find_wish
+from rules.text.errors import quoted
 
 _FLAG = r"(p|s|nr|ul) +"
 _SHORT_EDGE = r"(?<!\S)(adv|dis)(?!\S)"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
-from rules.dice import Dice
+from rules.engine.dice import Dice
 from rules.notation.faults import MAX_DICE, MAX_TOTAL, TOO_MANY_DICE, NotationError
 from rules.notation.pools import COMPARISONS, Member, RolledPool, discard
 from rules.notation.syntax import Chain, Group, Negative, Node, Number, Pool

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from rules.errors import quoted, unknown
 from rules.notation.advantage import first_d20, read_edges, with_edge
 from rules.notation.faults import MAX_DEPTH, MAX_LENGTH, NotationError, Place
 from rules.notation.modifiers import ModifierReader
@@ -23,6 +22,7 @@ from rules.notation.syntax import (
     Pool,
     joined,
 )
+from rules.text.errors import quoted, unknown
 
 # From the loosest binding to the tightest.
 _SIGNS = (r"[<>=!]=|[<>]", r"[-+]", rf"//|[*/%]|x(?= *[\d(]| +{DIE})")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rules.errors import RuleError, quoted
+from rules.text.errors import RuleError, quoted
 
 MAX_DICE = 1_000
 MAX_LENGTH = 1_000

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 
-from rules.errors import quoted
 from rules.notation.faults import MAX_MODIFIERS, NotationError
 from rules.notation.scanner import END_OF_WORD, Scanner
 from rules.notation.syntax import COUNTING, DISCARDING, RANKS, Action, Modifier, Pool, Selector
+from rules.text.errors import quoted
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from rules.errors import RuleError, quoted
 from rules.notation.faults import MAX_NAME
 from rules.notation.modifiers import LOOKS_LIKE_MODIFIER, SPELLINGS
 from rules.notation.scanner import DIE, Scanner, fold, one_line
+from rules.text.errors import RuleError, quoted
 
 BUILT_IN = {"dndstats": "6x 4d6kh3"}
 EDGE_WORD = r"(?:adv(?:antage)?|dis(?:adv(?:antage)?)?)\b"

@@ -7,7 +7,7 @@ answer is a die of damage, on which a miss is MISS.
 from icepool import Die, d
 from icepool import map as map_dice
 
-from rules.system import pick_weapon
+from rules.engine.system import pick_weapon
 from rules.systems.corleo.attack import take_aim
 from rules.systems.corleo.formulas import added
 from rules.systems.delta.damage import impact, rating_bonus

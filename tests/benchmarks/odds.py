@@ -15,11 +15,11 @@ from time import process_time
 from icepool.evaluator.multiset_evaluator_base import MultisetEvaluatorBase
 from icepool.math import comb_row_cache
 
-from rules import duel
-from rules.errors import RuleError
-from rules.odds import attack_odds
+from rules.analysis import staging
+from rules.analysis.odds import attack_odds
+from rules.analysis.tables import wearing
 from rules.systems import SYSTEMS
-from rules.tables import wearing
+from rules.text.errors import RuleError
 from tests.benchmarks.icepool_odds import MISS, QUESTIONS
 
 REPEATS = 5
@@ -32,7 +32,7 @@ def pairs(system):
     for weapon, armor in product(catalog.weapons, catalog.armor):
         yield f"{weapon} on {armor}", ({"weapon": weapon}, wearing(system, armor), {})
     for names in product([*catalog.characters, *catalog.enemies], repeat=2):
-        attacker, defender = (duel.read_stats(system, name) for name in names)
+        attacker, defender = (staging.read_stats(system, name) for name in names)
         for weapon in system.weapons(system.sheet_model.parse(attacker)):
             label = f"{names[0]}'s {weapon.label} on {names[1]}"
             yield label, (attacker, defender, {"weapon": weapon.label})
@@ -75,7 +75,7 @@ def measure(system, clearers):
     """(label, our time, icepool's) for each pair, and the refusals of those that are illegal."""
     rows, refused = [], Counter()
     for label, stats in pairs(system):
-        fight, act = duel.stage(system, *stats)
+        fight, act = staging.stage(system, *stats)
         attacker, target = fight.get(act.actor), fight.get(act.targets[0])
         try:
             answer = ours(fight, act)

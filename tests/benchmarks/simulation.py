@@ -10,7 +10,7 @@ from statistics import median
 from time import process_time
 
 from rules import Begin, RandomDice, plan, step
-from rules.simulation import STALEMATE_ROUNDS, simulate
+from rules.analysis.simulation import STALEMATE_ROUNDS, simulate
 from rules.systems import SYSTEMS
 from tests.rules.contract import skirmish
 

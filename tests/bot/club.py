@@ -8,13 +8,13 @@ import discord
 import simcord
 from simcord.backend.models import Overwrite
 
-from bot.client import Fracas
-from bot.game.access import look
 from bot.game.call import Call
+from bot.game.fight.access import read_fight
+from bot.host.client import Fracas
 from bot.settings import Settings
 from bot.store.database import Database
-from bot.store.documents import NOTES
 from bot.store.schema import metadata
+from bot.store.unit import writing
 
 START = 1_800_000_000
 NOTHING = SimpleNamespace(content="", embeds=[], components=[])
@@ -101,10 +101,10 @@ class Club:
         """Let time pass, and the timer do all that is then due."""
         self.now += seconds
         if seconds:  # The running timer would have noted all along that it was there.
-            async with self.bot.services.database.write() as connection:
-                known = await NOTES.get(connection, key="presence:0/1")
-                await NOTES.put(connection, known | {"seen_at": self.now}, key="presence:0/1")
-        await self.bot.timekeeper.catch_up()
+            async with writing(self.bot.services.database) as store:
+                known = await store.notes.get(key="presence:0/1")
+                await store.notes.put(known | {"seen_at": self.now}, key="presence:0/1")
+        await self.bot.timer.catch_up()
         await self.env.settle()
 
     async def ask(self, member, command, /, channel=None, **options):
@@ -170,17 +170,17 @@ class Club:
         await self.wait()
         return self.last("as of #", channel)
 
-    async def table(self, channel=None):
+    async def loaded(self, channel=None):
         call = Call(
             database=self.bot.services.database,
             now=self.now,
             guild_id=self.guild.id,
             channel_id=(channel or self.channel).id,
         )
-        return await look(call)
+        return await read_fight(call)
 
     async def up(self, channel=None):
-        return [one.name for one in (await self.table(channel)).up]
+        return [one.name for one in (await self.loaded(channel)).up]
 
     async def dump(self):
         async with self.bot.services.database.read() as connection:

@@ -7,10 +7,10 @@ from types import SimpleNamespace
 import pytest
 import simcord
 
-from bot.game import lifecycle
+from bot.game.setup import lifecycle
 from bot.store.database import Database
-from bot.store.migrations import migrate
-from rules.errors import RuleError
+from bot.store.maintenance.migrations import migrate
+from rules.text.errors import RuleError
 from tests.bot.club import Club
 from tests.bot.discord_rules import check_request
 

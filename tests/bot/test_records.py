@@ -1,7 +1,7 @@
 import pytest
 
 from bot.records import Member, Record, checked, with_gear
-from rules.errors import RuleError
+from rules.text.errors import RuleError
 
 
 def record(kind, name="Thing", system="delta", **parts):

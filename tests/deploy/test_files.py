@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.client import FINISH_WITHIN
+from bot.host.client import FINISH_WITHIN
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"

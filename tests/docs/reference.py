@@ -5,8 +5,8 @@ from pathlib import Path
 import typer
 from discord.app_commands import Command, ContextMenu, Group
 
-from bot.cli import app
 from bot.commands.tree import COMMANDS
+from bot.host.cli import app
 
 PAGE = Path(__file__).parents[2] / "docs" / "commands.md"
 HEAD = """\

@@ -3,7 +3,7 @@
 import asyncio
 from pathlib import Path
 
-from bot.sandbox import sandbox
+from bot.host.sandbox import sandbox
 from rules.systems import get_system
 from tests.bot.browser import chromium
 

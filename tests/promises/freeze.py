@@ -11,7 +11,7 @@ import simcord
 
 from bot.store.database import Database
 from bot.store.formats import FORMAT
-from bot.store.migrations import REVISIONS, migrate
+from bot.store.maintenance.migrations import REVISIONS, migrate
 from rules.systems import SYSTEMS
 from tests.bot.club import Club
 
@@ -40,14 +40,14 @@ async def mid_fight(club, system):
     await club.do(gm, "gm hp", channel, name=name, amount="1")
     await club.undo(channel=channel)
     await club.do(gm, "pass", channel, actor=name, queue=True)
-    prompt, table = club.last("Pass", channel), await club.table(channel)
+    prompt, loaded = club.last("Pass", channel), await club.loaded(channel)
     return {
         "channel": channel.id,
-        "player": table.player_of(table.up[0]),
+        "player": loaded.player_of(loaded.up[0]),
         "buttons": prompt.buttons,
-        "hp": {one.name: one.hp for one in table.fight.combatants.values()},
-        "round": table.fight.round,
-        "entries": table.row.last_entry,
+        "hp": {one.name: one.hp for one in loaded.fight.combatants.values()},
+        "round": loaded.fight.round,
+        "entries": loaded.row.last_entry,
     }
 
 

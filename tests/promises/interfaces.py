@@ -6,11 +6,11 @@ from pathlib import Path
 from discord.app_commands import ContextMenu
 
 import rules
-from bot.commands.components import HANDLERS
+from bot.commands.interactions.components import HANDLERS
 from bot.commands.tree import COMMANDS
 from bot.render.post import ID_VERSION
 from bot.settings import Settings
-from rules.models import choices_of
+from rules.model.sheets import choices_of
 from rules.systems import SYSTEMS
 from tests.docs.reference import shell_commands, slash_commands
 

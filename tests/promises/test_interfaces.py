@@ -1,6 +1,6 @@
 """Whatever a release offered goes on working. Additions are free."""
 
-from bot.commands.components import HANDLERS
+from bot.commands.interactions.components import HANDLERS
 from tests.promises.interfaces import offered, promised
 
 

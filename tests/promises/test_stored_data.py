@@ -9,12 +9,14 @@ from pathlib import Path
 import pytest
 
 from bot.files import read_records
-from bot.game import audit, gm, history, rolls, shelf, transfer, turns, undo
-from bot.game.access import look
 from bot.game.call import Call
+from bot.game.fight.access import read_fight
+from bot.game.library import collection, transfer
+from bot.game.log import audit, history
+from bot.game.play import gm, rolls, turns, undo
 from bot.render.transcripts import FORMATS
 from bot.store.database import Database
-from bot.store.migrations import migrate
+from bot.store.maintenance.migrations import migrate
 from tests.promises.freeze import FILE_FORMATS, FOLDER
 
 RELEASES = sorted(Path(__file__).parent.glob("release-*"))
@@ -53,25 +55,25 @@ async def test_a_fight_in_mid_turn_is_read_played_on_and_undone(call, facts, sys
     def as_gm():
         return call(facts["gm"], known["channel"])
 
-    table = await look(as_gm())
-    assert {one.name: one.hp for one in table.fight.combatants.values()} == known["hp"]
-    assert (table.fight.round, table.desk.settings.deadline) == (known["round"], 2 * 86_400)
-    story = await history.read(as_gm(), table)
+    loaded = await read_fight(as_gm())
+    assert {one.name: one.hp for one in loaded.fight.combatants.values()} == known["hp"]
+    assert (loaded.fight.round, loaded.meta.settings.deadline) == (known["round"], 2 * 86_400)
+    story = await history.read(as_gm(), loaded)
     assert len(story) == known["entries"]
-    assert all("rings." in write(table, story) for _, write in FORMATS.values())
+    assert all("rings." in write(loaded, story) for _, write in FORMATS.values())
 
     # The Pass button that the release posted still names this turn and this choice.
     _, _, fight_id, token, actor_id, group, _ = known["buttons"]["Pass"].split(":")
-    (actor,) = turns.holders(table, known["player"], int(token), int(actor_id))
-    (choice,) = [c for c in turns.choices(table, actor) if turns.fingerprint(c.button) == group]
+    (actor,) = turns.holders(loaded, known["player"], int(token), int(actor_id))
+    (choice,) = [c for c in turns.choices(loaded, actor) if turns.fingerprint(c.button) == group]
     player, chosen = call(known["player"], known["channel"]), turns.fingerprint(choice.act)
     await turns.choose(player, int(fight_id), int(token), actor.id, chosen)
     played = await gm.next_turn(as_gm(), "", by_orders=True)
-    back = await undo.undo(as_gm(), table.row.id, known["entries"] + 1, played.row.last_entry)
-    assert back.fight == table.fight
-    emptied = await undo.undo(as_gm(), table.row.id, 1, back.row.last_entry)
+    back = await undo.undo(as_gm(), loaded.row.id, known["entries"] + 1, played.row.last_entry)
+    assert back.fight == loaded.fight
+    emptied = await undo.undo(as_gm(), loaded.row.id, 1, back.row.last_entry)
     assert emptied.fight.combatants == {}
-    assert (await undo.redo(as_gm())).fight == table.fight
+    assert (await undo.redo(as_gm())).fight == loaded.fight
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
@@ -79,19 +81,24 @@ async def test_exports_import_as_what_the_database_holds(release, call, facts):
     def read(data):
         return read_records(data, "export", default_kind="character", default_system="delta")
 
-    for name, on, owner in (("sheets", shelf.SHEETS, "ana"), ("library", shelf.LIBRARY, "gm")):
+    for name, on, owner in (
+        ("sheets", collection.SHEETS, "ana"),
+        ("library", collection.LIBRARY, "gm"),
+    ):
         stored = read(await transfer.export(call(facts[owner]), on, "", "json"))
         assert {record.kind for record in stored} == set(on)
         for ending in FILE_FORMATS:
             assert read((release / f"{name}.{ending}").read_bytes()) == stored
-    assert list(await shelf.browse(call(facts["ana"]), shelf.LIBRARY)) == ["Lich (shared)"]
+    assert list(await collection.browse(call(facts["ana"]), collection.LIBRARY)) == [
+        "Lich (shared)"
+    ]
     assert await rolls.saved(call(facts["ana"])) == {"fireball": "8d6"}
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 async def test_an_audit_still_verifies(release, call, facts):
     exported = audit.Audit.model_validate_json((release / "audit.json").read_bytes())
-    table = await history.pick(call(facts["ana"]), "Dock Nine")
-    again = await history.dice_audit(call(facts["ana"]), table)
+    loaded = await history.pick(call(facts["ana"]), "Dock Nine")
+    again = await history.dice_audit(call(facts["ana"]), loaded)
     assert audit.faults(exported) == audit.faults(again) == []
     assert again.seal == exported.seal

@@ -8,14 +8,25 @@ from random import Random
 import pytest
 
 from rules import codec
-from rules.actions import PASS, Act, Add, Afflict, Begin, Change, Remove, SetHp, SetOrders, Skip
-from rules.dice import RandomDice
-from rules.engine import plan, step
-from rules.errors import RuleError
-from rules.events import SECRET_OF, RoundStarted, Who
-from rules.models import choices_of
-from rules.state import ENEMIES, PLAYERS
-from rules.stats import format_stats, parse_stats
+from rules.engine.dice import RandomDice
+from rules.engine.step import plan, step
+from rules.model.actions import (
+    PASS,
+    Act,
+    Add,
+    Afflict,
+    Begin,
+    Change,
+    Remove,
+    SetHp,
+    SetOrders,
+    Skip,
+)
+from rules.model.events import SECRET_OF, RoundStarted, Who
+from rules.model.sheets import choices_of
+from rules.model.state import ENEMIES, PLAYERS
+from rules.text.errors import RuleError
+from rules.text.stats import format_stats, parse_stats
 from rules.view import GM, PUBLIC, view_event, view_fight, view_sheet
 
 SEEDS = range(8)

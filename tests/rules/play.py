@@ -4,14 +4,14 @@ import csv
 from pathlib import Path
 from random import Random
 
-from rules import duel
-from rules.actions import PASS, Act, Add, Begin
-from rules.dice import GivenDice, RandomDice
-from rules.engine import step
-from rules.events import Strike
-from rules.state import ENEMIES, PLAYERS
-from rules.stats import parse_stats
+from rules.analysis import staging
+from rules.engine.dice import GivenDice, RandomDice
+from rules.engine.step import step
+from rules.model.actions import PASS, Act, Add, Begin
+from rules.model.events import Strike
+from rules.model.state import ENEMIES, PLAYERS
 from rules.systems import get_system
+from rules.text.stats import parse_stats
 from rules.view import PUBLIC, view_event
 
 PUBLISHED = Path(__file__).parent / "published"
@@ -27,13 +27,13 @@ def system_of(system):
 
 
 def staged(system, attacker="", defender="", given=""):
-    return duel.stage(system_of(system), *map(parse_stats, (attacker, defender, given)))
+    return staging.stage(system_of(system), *map(parse_stats, (attacker, defender, given)))
 
 
 def strike(system, attacker, defender, faces, given=""):
     """One attack with given dice, all of which it must use."""
     dice = GivenDice(faces)
-    events = duel.strike(*staged(system, attacker, defender, given), dice)
+    events = staging.strike(*staged(system, attacker, defender, given), dice)
     assert not dice.left
     return next(event for event in events if isinstance(event, Strike))
 
@@ -42,7 +42,7 @@ def told(events, viewer=PUBLIC):
     return "\n".join(line for event in events for line in view_event(event, viewer).lines())
 
 
-class Table:
+class ScriptedFight:
     """A fight that a test plays step by step, naming combatants by name."""
 
     def __init__(self, system="delta", options="", turns="initiative", seed=0):

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from rules import models
-from rules.catalog import Catalog
-from rules.effects import effect_modifier
-from rules.events import Strike, secret, who
-from rules.system import System, Then
+from rules.engine.effects import effect_modifier
+from rules.engine.system import System, Then
+from rules.model import sheets
+from rules.model.catalog import Catalog
+from rules.model.events import Strike, secret, who
 
 
-class Sheet(models.Sheet):
-    hp: models.HitPoints = Field(6, description="hit points")
-    aim: models.Modifier = Field(0, description="added to the die")
-    cover: models.Amount = Field(3, description="what a shot has to beat")
+class Sheet(sheets.Sheet):
+    hp: sheets.HitPoints = Field(6, description="hit points")
+    aim: sheets.Modifier = Field(0, description="added to the die")
+    cover: sheets.Amount = Field(3, description="what a shot has to beat")
 
     @property
     def max_hp(self):

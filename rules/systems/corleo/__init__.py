@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
-from rules.actions import ATTACK, MOVE, Act, Choice
-from rules.catalog import Catalog
-from rules.models import Gear, Options
-from rules.stats import Stats
-from rules.system import TIEBREAK_DIE, Chances, System, Then
+from rules.engine.system import TIEBREAK_DIE, Chances, System, Then
+from rules.model.actions import ATTACK, MOVE, Act, Choice
+from rules.model.catalog import Catalog
+from rules.model.sheets import Gear, Options
 from rules.systems.corleo import adrenaline, attack, field, labels, layout, tactics, thralls, turn
 from rules.systems.corleo.cells import Cell
 from rules.systems.corleo.choices import choices
@@ -26,6 +25,7 @@ from rules.systems.corleo.sheet import (
     Status,
 )
 from rules.systems.corleo.vertigo import VERTIGO
+from rules.text.stats import Stats
 
 SPEEDSTER_INITIATIVE = 5
 

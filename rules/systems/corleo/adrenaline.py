@@ -1,6 +1,6 @@
 """Corleo: who may attack with Adrenaline, and how declaring it changes a round's order."""
 
-from rules import turns
+from rules.engine import turns
 from rules.systems.corleo.cells import Cell, gap
 from rules.systems.corleo.moves import destinations, is_step
 from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter

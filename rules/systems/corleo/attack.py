@@ -5,17 +5,17 @@ from fractions import Fraction
 from itertools import product
 from typing import Literal, NamedTuple, get_args
 
-from rules.actions import Act
-from rules.effects import effect_modifier
-from rules.errors import RuleError
-from rules.events import who
-from rules.names import look_up
-from rules.system import Chances
+from rules.engine.effects import effect_modifier
+from rules.engine.system import Chances
+from rules.model.actions import Act
+from rules.model.events import who
 from rules.systems.corleo import adrenaline, formulas, vertigo
 from rules.systems.corleo.cards import Attacked
 from rules.systems.corleo.formulas import Formula, added, gap_between, powers, stm_left
 from rules.systems.corleo.sheet import Circumstances, CorleoFight, CorleoScene, Fighter, Style
 from rules.systems.corleo.thralls import is_golem
+from rules.text.errors import RuleError
+from rules.text.names import look_up
 
 DODGE_DIE = 6
 LAST_FREE_ROUND = 2

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Literal
 
-from rules.events import Event, Strike, Term, Who, bonus_or_penalty, secret, signed, wrapped
+from rules.model.events import Event, Strike, Term, Who, bonus_or_penalty, secret, signed, wrapped
 from rules.systems.corleo.formulas import Kind, Terms, added
 
 _WITH = {

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
-from rules.errors import RuleError, quoted
-from rules.names import fold
+from rules.text.errors import RuleError, quoted
+from rules.text.names import fold
 
 LANES = "abcd"
 MAX_LENGTH = 30

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import permutations
 from typing import get_args
 
-from rules.actions import ATTACK, MOVE, Act, Choice
-from rules.effects import effect_warning
+from rules.engine.effects import effect_warning
+from rules.model.actions import ATTACK, MOVE, Act, Choice
 from rules.systems.corleo import adrenaline, attack, necromancy, vertigo
 from rules.systems.corleo.cells import Cell, gap
 from rules.systems.corleo.field import marked

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
-from rules.errors import RuleError, quoted, unknown
-from rules.names import fold
 from rules.systems.corleo.cells import CELL, Cell, read_cell
 from rules.systems.corleo.terrain import ELEMENTS, Element
+from rules.text.errors import RuleError, quoted, unknown
+from rules.text.names import fold
 
 MAX_CORPSES = 12
 MAX_LEVEL = 12

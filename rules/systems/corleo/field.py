@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from rules.errors import RuleError
-from rules.events import wrapped
-from rules.state import ENEMIES, PLAYERS
+from rules.model.events import wrapped
+from rules.model.state import ENEMIES, PLAYERS
 from rules.systems.corleo.cards import Drawn
 from rules.systems.corleo.cells import LANES, MAX_LENGTH, Cell, nearest
 from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
+from rules.text.errors import RuleError
 
 COLUMNS_A_ROW = 9
 """Longer lanes are drawn in several bands, which keeps a row within 30 characters."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from rules.events import Term
+from rules.model.events import Term
 from rules.systems.corleo.cells import cells_too_far, gap
 from rules.systems.corleo.sheet import CorleoFight, Fighter, Sheet
 from rules.systems.corleo.terrain import terrain_bonus

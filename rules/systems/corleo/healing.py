@@ -2,13 +2,13 @@
 
 from math import ceil
 
-from rules.actions import Act
-from rules.errors import RuleError, listed
-from rules.events import who
+from rules.model.actions import Act
+from rules.model.events import who
 from rules.systems.corleo import formulas
 from rules.systems.corleo.cards import Healed
 from rules.systems.corleo.formulas import added, gap_between, powers, stm_left
 from rules.systems.corleo.sheet import Circumstances, CorleoFight, CorleoScene, Fighter
+from rules.text.errors import RuleError, listed
 
 HEAL = "heal"
 

@@ -1,6 +1,6 @@
 """Corleo: how a combatant reads on the tracker and on its sheet."""
 
-from rules.models import Gear
+from rules.model.sheets import Gear
 from rules.systems.corleo import adrenaline, formulas
 from rules.systems.corleo.attack import has_free_shot
 from rules.systems.corleo.sheet import CALLINGS, CorleoFight, Fighter, Sheet

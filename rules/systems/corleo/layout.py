@@ -2,14 +2,14 @@
 
 import re
 
-from rules.errors import RuleError, quoted
-from rules.names import MAX_NAME, fold
-from rules.stats import Stats
 from rules.systems.corleo import field
 from rules.systems.corleo.cells import CELL, NOWHERE, Cell, nearest, read_cell, walking_distances
 from rules.systems.corleo.corpses import MAX_LEVEL, Corpse, Wish, read_wishes
 from rules.systems.corleo.sheet import Board, CorleoFight, CorleoScene
 from rules.systems.corleo.terrain import ELEMENTS
+from rules.text.errors import RuleError, quoted
+from rules.text.names import MAX_NAME, fold
+from rules.text.stats import Stats
 
 _PLACEMENT = re.compile(
     rf"[\s,;]*+(.{{1,{MAX_NAME}}}?)(?: at| on| to)?[ @]++({CELL}) ?(?:[,;]|$)", re.IGNORECASE

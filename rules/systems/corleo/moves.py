@@ -2,14 +2,14 @@
 
 import re
 
-from rules.actions import Act
-from rules.errors import RuleError, quoted
-from rules.names import fold
+from rules.model.actions import Act
 from rules.systems.corleo import field
 from rules.systems.corleo.cells import CELL, Cell, cells_too_far, gap, read_cell
 from rules.systems.corleo.formulas import gap_between, powers
 from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
 from rules.systems.corleo.thralls import thralls_of
+from rules.text.errors import RuleError, quoted
+from rules.text.names import fold
 
 _STEPS = ((0, -1), (0, 1), (-1, 0), (1, 0))
 _STRIDES = ((0, -2), (0, 2), (-1, -1), (1, -1), (-1, 1), (1, 1))

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rules import roster
-from rules.actions import Act
-from rules.errors import RuleError
-from rules.events import who
-from rules.state import MAX_COMBATANTS
+from rules.engine import roster
+from rules.model.actions import Act
+from rules.model.events import who
+from rules.model.state import MAX_COMBATANTS
 from rules.systems.corleo import field, formulas, thralls, vertigo
 from rules.systems.corleo.attack import Aim, strike
 from rules.systems.corleo.cards import Raised
@@ -17,6 +16,7 @@ from rules.systems.corleo.formulas import gap_between, powers, stm_left
 from rules.systems.corleo.sheet import Circumstances, CorleoFight, CorleoScene, Fighter, Sheet
 from rules.systems.corleo.terrain import ELEMENTS
 from rules.systems.corleo.thralls import is_golem, thralls_of, within_reach
+from rules.text.errors import RuleError
 
 RAISE, GOLEM, COMMAND, RELEASE = "raise", "golem", "command", "release"
 _CORPSE_SHEET, _GOLEM_SHEET = Sheet.parse({"hp": "2"}), Sheet.parse({"hp": "1"})

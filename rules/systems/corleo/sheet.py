@@ -6,15 +6,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer
 
-from rules import models, state
-from rules.errors import RuleError, quoted
-from rules.models import HitPoints, Options
-from rules.names import fold
-from rules.scene import Scene
-from rules.stats import Stats
+from rules.engine.scene import Scene
+from rules.model import sheets, state
+from rules.model.sheets import HitPoints, Options
 from rules.systems.corleo.cells import LANES, MAX_LENGTH, NOWHERE, Cell, read_cells
 from rules.systems.corleo.corpses import MAX_LEVEL, Corpse, read_corpses
 from rules.systems.corleo.terrain import Element, read_terrain
+from rules.text.errors import RuleError, quoted
+from rules.text.names import fold
+from rules.text.stats import Stats
 
 Class = Literal["powerhouse", "speedster", "balancer", "cormini"]
 Style = Literal["melee", "psionic", "adrenaline"]
@@ -38,7 +38,7 @@ Corpses = Annotated[tuple[Corpse, ...], _reading(read_corpses), _AS_TYPED]
 Terrain = Annotated[tuple[str, ...], _reading(read_terrain), _AS_TYPED]
 
 
-class Sheet(models.Sheet):
+class Sheet(sheets.Sheet):
     level: int = Field(2, ge=2, le=MAX_LEVEL, description="from 2 to 12")
     class_: Class = Field(
         "balancer", alias="class", description="its way of fighting, which sets its melee dice"
@@ -101,7 +101,7 @@ class Status(state.Status):
     """What a thrall is made of: one corpse, or several for a golem."""
 
 
-class Orders(models.Orders):
+class Orders(sheets.Orders):
     personal = ("death",)
 
     adrenaline: bool = Field(
@@ -113,8 +113,8 @@ class Orders(models.Orders):
     death: bool = Field(False, description="agree to die at 0 HP, instead of being defeated")
 
 
-class Circumstances(models.Circumstances):
-    mod: models.Modifier = Field(0, description="added to damage or healing before any reduction")
+class Circumstances(sheets.Circumstances):
+    mod: sheets.Modifier = Field(0, description="added to damage or healing before any reduction")
     action: Style | None = Field(
         None, description="the kind of attack, if not the usual one for the gap"
     )
@@ -131,7 +131,7 @@ class Circumstances(models.Circumstances):
 LONE_CIRCUMSTANCES = ("gap", "weak", "terrain", "dizzy")
 
 
-class Board(models.Board):
+class Board(sheets.Board):
     lanes: int = Field(1, ge=1, le=len(LANES), description="how many lanes, a to d")
     length: int = Field(6, ge=2, le=MAX_LENGTH, description="how many cells a lane has")
     grow: bool = Field(True, description="make room for newcomers; giving lanes turns it off")

@@ -3,8 +3,8 @@
 Only what costs STM is ever preferred to closing in and striking, so every fight ends.
 """
 
-from rules.actions import ATTACK, MOVE, Act
-from rules.system import HEALTH_WORDS, health_level, pick_target
+from rules.engine.system import HEALTH_WORDS, health_level, pick_target
+from rules.model.actions import ATTACK, MOVE, Act
 from rules.systems.corleo import adrenaline, attack, field, necromancy, vertigo
 from rules.systems.corleo.cells import Cell, cells_too_far, gap, walking_distances
 from rules.systems.corleo.formulas import Formula, added, gap_between, powers, stm_left

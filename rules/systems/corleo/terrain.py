@@ -3,8 +3,8 @@
 import re
 from typing import Literal, get_args
 
-from rules.errors import RuleError, listed, unknown
-from rules.names import fold
+from rules.text.errors import RuleError, listed, unknown
+from rules.text.names import fold
 
 Element = Literal["heat", "water", "electro", "sacred", "dark"]
 ELEMENTS: tuple[Element, ...] = get_args(Element)

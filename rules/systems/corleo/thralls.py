@@ -1,7 +1,7 @@
 """Corleo: the corpses and golems under a necromancer's control, and what makes them fall."""
 
-from rules import roster
-from rules.events import who
+from rules.engine import roster
+from rules.model.events import who
 from rules.systems.corleo.cards import Controlled
 from rules.systems.corleo.cells import Cell, cells_too_far, gap, nearest
 from rules.systems.corleo.corpses import golem_level

@@ -1,11 +1,11 @@
 """Corleo: a turn is a move or an action, or for a speedster a step and an action."""
 
-from rules.actions import ATTACK, MOVE, Act
-from rules.errors import RuleError
-from rules.system import Then
+from rules.engine.system import Then
+from rules.model.actions import ATTACK, MOVE, Act
 from rules.systems.corleo import adrenaline, attack, field, healing, moves, necromancy, vertigo
 from rules.systems.corleo.sheet import LONE_CIRCUMSTANCES, Circumstances, CorleoScene, Fighter
 from rules.systems.corleo.thralls import keep_up
+from rules.text.errors import RuleError
 
 _ACTIONS = {
     ATTACK: attack.attack,

@@ -1,13 +1,13 @@
 """Corleo: Vertigo, cast ahead of an attack or in answer to one."""
 
-from rules import turns
-from rules.actions import Act
-from rules.errors import RuleError
-from rules.events import who
+from rules.engine import turns
+from rules.model.actions import Act
+from rules.model.events import who
 from rules.systems.corleo.cards import VertigoCast
 from rules.systems.corleo.formulas import stm_left
 from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
 from rules.systems.corleo.thralls import fall, golems_of, within_reach
+from rules.text.errors import RuleError
 
 VERTIGO = "vertigo"
 VERTIGO_DIE = 12

@@ -1,11 +1,10 @@
 """A d12 against an evasion die: the difference is the number of hits."""
 
-from rules.actions import Act, Choice
-from rules.effects import BURNING, STUNNED
-from rules.events import who
-from rules.models import Orders
-from rules.stats import format_stats
-from rules.system import Chances, System, Then
+from rules.engine.effects import BURNING, STUNNED
+from rules.engine.system import Chances, System, Then
+from rules.model.actions import Act, Choice
+from rules.model.events import who
+from rules.model.sheets import Orders
 from rules.systems.delta import tactics
 from rules.systems.delta.attack import IONIZED, PRONE, attack, odds, take_aim
 from rules.systems.delta.cards import Recharged
@@ -21,6 +20,7 @@ from rules.systems.delta.sheet import (
     Status,
 )
 from rules.systems.delta.tables import TABLES
+from rules.text.stats import format_stats
 
 
 class Delta(System[Sheet, Status, Orders, Options, Board]):

@@ -4,16 +4,16 @@ from collections import Counter
 from fractions import Fraction
 from typing import NamedTuple
 
-from rules.actions import Act
-from rules.effects import BURNING, STUNNED, effect_modifier
-from rules.errors import RuleError, listed
-from rules.events import who
-from rules.state import Effect
-from rules.system import Chances, pick_weapon
+from rules.engine.effects import BURNING, STUNNED, effect_modifier
+from rules.engine.system import Chances, pick_weapon
+from rules.model.actions import Act
+from rules.model.events import who
+from rules.model.state import Effect
 from rules.systems.delta.cards import Attacked, Roll
 from rules.systems.delta.damage import Impact, differences, impact, rating_bonus
 from rules.systems.delta.gear import Range, Weapon
 from rules.systems.delta.sheet import Circumstances, DeltaFight, DeltaScene, Fighter
+from rules.text.errors import RuleError, listed
 
 IONIZED = Effect("ionized", turns=1)
 PRONE = Effect("prone", turns=1, attack=-2, defense=-2)

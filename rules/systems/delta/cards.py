@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rules.events import Event, Strike, Who, bonus_or_penalty, secret, signed
+from rules.model.events import Event, Strike, Who, bonus_or_penalty, secret, signed
 from rules.systems.delta.damage import SCALING, past_shield
 from rules.systems.delta.gear import DamageType, Range
 

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import Field, model_validator
 
-from rules.catalog import Catalog, find
-from rules.errors import RuleError, listed, unknown
-from rules.models import Gear
-from rules.names import fold
+from rules.model.catalog import Catalog, find
+from rules.model.sheets import Gear
+from rules.text.errors import RuleError, listed, unknown
+from rules.text.names import fold
 
 CATALOG = Catalog.beside(__package__)
 MAX_SHOTS = 9

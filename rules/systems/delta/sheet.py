@@ -6,14 +6,14 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from rules import models, state
-from rules.models import Amount, HitPoints, Modifier, Orders
-from rules.scene import Scene
-from rules.stats import Stats
+from rules.engine.scene import Scene
+from rules.model import sheets, state
+from rules.model.sheets import Amount, HitPoints, Modifier, Orders
 from rules.systems.delta.gear import ARMOR_SETS, Armor, Range, Weapon
+from rules.text.stats import Stats
 
 
-class Sheet(models.Sheet):
+class Sheet(sheets.Sheet):
     hp: HitPoints = Field(30, description="hit points")
     attack: Modifier = Field(0, description="attack rating, where no weapon skill applies")
     evasion: Modifier = Field(0, description="defense rating")
@@ -47,7 +47,7 @@ class Status(state.Status):
     shield: int = 0
 
 
-class Options(models.Options):
+class Options(sheets.Options):
     armor_set: int = Field(
         7, ge=1, le=len(ARMOR_SETS), description="which set, 1 to 8, gives armor its numbers"
     )
@@ -61,11 +61,11 @@ class Options(models.Options):
         return super().parse(stats)
 
 
-class Circumstances(models.Circumstances):
+class Circumstances(sheets.Circumstances):
     range: Range | None = Field(None, description="how far the target is")
 
 
-class Board(models.Board):
+class Board(sheets.Board):
     range: Literal[Range, "off"] = Field(
         "off", description="the range of every attack that names none"
     )

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from rules.figures import fixed
-from rules.system import System
+from rules.analysis.tables import Table, staged_odds
+from rules.engine.system import System
 from rules.systems.delta.gear import MAX_SHOTS
-from rules.tables import Table, staged_odds
+from rules.text.figures import fixed
 
 _SHOTS = range(1, MAX_SHOTS + 1)
 

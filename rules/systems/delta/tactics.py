@@ -2,14 +2,14 @@
 
 from functools import lru_cache
 
-from rules.actions import ATTACK, Act, Choice
-from rules.effects import effect_warning
-from rules.errors import listed
-from rules.system import pick_target
+from rules.engine.effects import effect_warning
+from rules.engine.system import pick_target
+from rules.model.actions import ATTACK, Act, Choice
 from rules.systems.delta.attack import inflicted
 from rules.systems.delta.damage import differences, impact, rating_bonus
 from rules.systems.delta.gear import Protection, Weapon
 from rules.systems.delta.sheet import DeltaFight, Fighter, Sheet
+from rules.text.errors import listed
 
 TYPICAL = {"evasion": "4", "armor": "medium"}
 _TYPICAL_SHEET = Sheet.parse(TYPICAL)

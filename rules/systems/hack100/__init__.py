@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar
 
-from rules import turns
-from rules.actions import ATTACK, MOVE, Act, Choice
-from rules.errors import RuleError
-from rules.scene import Scene
-from rules.system import Chances, System, Then, pick_target
+from rules.engine import turns
+from rules.engine.scene import Scene
+from rules.engine.system import Chances, System, Then, pick_target
+from rules.model.actions import ATTACK, MOVE, Act, Choice
 from rules.systems.hack100.attack import attack, chances
 from rules.systems.hack100.movement import after_action, has_action, move, move_choices
 from rules.systems.hack100.order import DELAY, delay, delay_choices, place
@@ -24,6 +23,7 @@ from rules.systems.hack100.sheet import (
     Weapon,
     bonus,
 )
+from rules.text.errors import RuleError
 
 INITIATIVE_DIE = 10
 

@@ -4,11 +4,11 @@ from bisect import bisect_left
 from collections import Counter
 from fractions import Fraction
 
-from rules.actions import Act
-from rules.effects import effect_modifier
-from rules.events import Term, who
-from rules.scene import Scene
-from rules.system import Chances, pick_weapon
+from rules.engine.effects import effect_modifier
+from rules.engine.scene import Scene
+from rules.engine.system import Chances, pick_weapon
+from rules.model.actions import Act
+from rules.model.events import Term, who
 from rules.systems.hack100.card import Attacked, Task, Wound
 from rules.systems.hack100.rolls import DIE, Tier, merit, succeeded, tier_of
 from rules.systems.hack100.sheet import Circumstances, Fight, Fighter, Options, Sheet, Weapon, bonus

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rules.events import Strike, Term, made_up_of, secret, signed
+from rules.model.events import Strike, Term, made_up_of, secret, signed
 from rules.systems.hack100.rolls import SURE_FAILURE, SURE_SUCCESS, Tier, merit, succeeded, tens_die
 from rules.systems.hack100.sheet import Defense
 

@@ -2,12 +2,12 @@
 
 import re
 
-from rules.actions import MOVE, Act, Choice
-from rules.errors import RuleError
-from rules.names import clean_name
-from rules.scene import Scene
-from rules.system import Then
+from rules.engine.scene import Scene
+from rules.engine.system import Then
+from rules.model.actions import MOVE, Act, Choice
 from rules.systems.hack100.sheet import METRES, Fighter
+from rules.text.errors import RuleError
+from rules.text.names import clean_name
 
 _DISTANCE = re.compile(rf"(\d{{1,6}})(?: ?{METRES}(?:[ ,.]+(.*))?)?", re.IGNORECASE)
 

@@ -1,10 +1,10 @@
 """Hack100: places in the round, and delaying until a later one."""
 
-from rules.actions import Act, Choice
-from rules.errors import RuleError
-from rules.scene import Scene
-from rules.system import Then
+from rules.engine.scene import Scene
+from rules.engine.system import Then
+from rules.model.actions import Act, Choice
 from rules.systems.hack100.sheet import Fight, Fighter
+from rules.text.errors import RuleError
 
 DELAY = "delay"
 _ROUNDS_END = (-(10**9), 0)

@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from rules import models, state
-from rules.catalog import Catalog, find
-from rules.errors import unknown
-from rules.models import Amount, Gear, HitPoints, Modifier
-from rules.state import Combatant
+from rules.model import sheets, state
+from rules.model.catalog import Catalog, find
+from rules.model.sheets import Amount, Gear, HitPoints, Modifier
+from rules.model.state import Combatant
+from rules.text.errors import unknown
 
 CATALOG = Catalog.beside(__package__)
 METRES = r"(?:m|metres?|meters?)"
@@ -67,7 +67,7 @@ class Armor(Gear):
         return {"name": name, "reduction": match[1]}
 
 
-class Sheet(models.Sheet):
+class Sheet(sheets.Sheet):
     melee: Ability = Field(30, description="Hand-to-Hand: the percentage to attack and to parry")
     ranged: Ability = Field(30, description="the percentage to hit with a missile")
     agility: Ability = Field(30, description="the percentage to dodge; its tens add to initiative")
@@ -119,7 +119,7 @@ class Sheet(models.Sheet):
         return self.ranged if weapon.is_missile else self.melee
 
 
-class Options(models.Options):
+class Options(sheets.Options):
     failed_attacks: Literal["hit", "miss"] = Field(
         "hit", description="whether a failed melee attack can still beat a failed defense"
     )
@@ -131,12 +131,12 @@ class Options(models.Options):
     )
 
 
-class Circumstances(models.Circumstances):
+class Circumstances(sheets.Circumstances):
     defense_mod: Modifier = Field(0, description="a bonus or penalty to the defender's ability")
     defense: Defense | None = Field(None, description="how the target defends, this once")
 
 
-class Orders(models.Orders):
+class Orders(sheets.Orders):
     defense: Literal["best", Defense] = Field(
         "best", description="how to meet melee attacks; best takes the higher ability"
     )

@@ -1,12 +1,12 @@
 """A d100 against a d80, where the margin scales the damage."""
 
-from rules.actions import ATTACK, Act
-from rules.scene import Scene
-from rules.stats import parse_stats
-from rules.system import Chances, System, Then, pick_target
+from rules.engine.scene import Scene
+from rules.engine.system import Chances, System, Then, pick_target
+from rules.model.actions import ATTACK, Act
 from rules.systems.hourglass.attack import attack, chances, engaged_with, prepare, scaled
 from rules.systems.hourglass.gear import CATALOG
 from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, Sheet, Status, in_hand
+from rules.text.stats import parse_stats
 
 _TYPICAL = "parry=20 dodge=20 weapon=longsword armor=leather armor"
 _TYPICAL_SHEET = Sheet.parse(parse_stats(_TYPICAL))

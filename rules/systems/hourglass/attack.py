@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 
-from rules.actions import Act
-from rules.effects import effect_modifier
-from rules.events import who
-from rules.scene import Scene
-from rules.system import Chances, pick_weapon
+from rules.engine.effects import effect_modifier
+from rules.engine.scene import Scene
+from rules.engine.system import Chances, pick_weapon
+from rules.model.actions import Act
+from rules.model.events import who
 from rules.systems.hourglass.card import ATTACK_DIE, DEFENSE_DIE, UNAWARE, Attacked, Terms
 from rules.systems.hourglass.gear import Weapon
 from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, in_hand

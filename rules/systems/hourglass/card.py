@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rules.events import Strike, Term, Who, made_up_of, secret, signed, wrapped
+from rules.model.events import Strike, Term, Who, made_up_of, secret, signed, wrapped
 
 ATTACK_DIE, DEFENSE_DIE = 100, 80
 UNAWARE = "unaware"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
-from rules.catalog import Catalog, find
-from rules.errors import unknown
-from rules.models import Amount, Gear
+from rules.model.catalog import Catalog, find
+from rules.model.sheets import Amount, Gear
+from rules.text.errors import unknown
 
 CATALOG = Catalog.beside(__package__)
 

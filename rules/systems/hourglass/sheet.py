@@ -5,16 +5,16 @@ from typing import Annotated
 
 from pydantic import Field
 
-from rules import models, state
-from rules.events import Term
-from rules.models import Amount, HitPoints, Modifier
-from rules.state import MAX_COMBATANTS, Combatant
+from rules.model import sheets, state
+from rules.model.events import Term
+from rules.model.sheets import Amount, HitPoints, Modifier
+from rules.model.state import MAX_COMBATANTS, Combatant
 from rules.systems.hourglass.gear import FISTS, Armor, Shield, Weapon
 
 Skill = Annotated[int, Field(ge=0, le=999)]
 
 
-class Sheet(models.Sheet):
+class Sheet(sheets.Sheet):
     hp: HitPoints = Field(40, description="hit points")
     precision: Modifier = Field(0, description="added to attacks with no precision of their own")
     precision_blades: Modifier | None = Field(None, description="precision with blades")
@@ -65,7 +65,7 @@ class Sheet(models.Sheet):
         return tuple(part for part in parts.items() if part[1])
 
 
-class Circumstances(models.Circumstances):
+class Circumstances(sheets.Circumstances):
     cover: Skill = Field(0, description="taken off the attack, for what is in the way")
     unaware: bool = Field(False, description="the target is surprised or has dropped its guard")
     threats: Annotated[int, Field(ge=1, le=MAX_COMBATANTS)] | None = Field(
@@ -81,8 +81,8 @@ class Status(state.Status):
     """The target of its latest attack, if that was in melee."""
 
 
-Fighter = Combatant[Sheet, Status, models.Orders]
-Fight = state.Fight[Sheet, Status, models.Orders]
+Fighter = Combatant[Sheet, Status, sheets.Orders]
+Fight = state.Fight[Sheet, Status, sheets.Orders]
 
 
 def in_hand(one: Fighter) -> Weapon:

@@ -1,11 +1,11 @@
 """Weapon dice and armor dice, paired from high to low."""
 
-from rules.actions import ATTACK, Act
-from rules.effects import effect_modifier
-from rules.models import Circumstances
-from rules.scene import Scene
-from rules.state import Fight
-from rules.system import Chances, System, Then, pick_target, pick_weapon
+from rules.engine.effects import effect_modifier
+from rules.engine.scene import Scene
+from rules.engine.system import Chances, System, Then, pick_target, pick_weapon
+from rules.model.actions import ATTACK, Act
+from rules.model.sheets import Circumstances
+from rules.model.state import Fight
 from rules.systems.matched.attack import Fighter, attack
 from rules.systems.matched.odds import damage_chances, mean_damage
 from rules.systems.matched.sheet import CATALOG, Armor, Options, Sheet

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from rules.effects import effect_modifier
-from rules.events import Strike, secret, signed, who
-from rules.models import Board, Orders
-from rules.scene import Scene
-from rules.state import Combatant, Status
+from rules.engine.effects import effect_modifier
+from rules.engine.scene import Scene
+from rules.model.events import Strike, secret, signed, who
+from rules.model.sheets import Board, Orders
+from rules.model.state import Combatant, Status
 from rules.systems.matched.sheet import Options, Sheet, Weapon
 
 Fighter = Combatant[Sheet, Status, Orders]

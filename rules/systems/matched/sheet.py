@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from rules import models
-from rules.catalog import Catalog, find
-from rules.errors import unknown
-from rules.models import Gear, HitPoints, Modifier
-from rules.names import fold
+from rules.model import sheets
+from rules.model.catalog import Catalog, find
+from rules.model.sheets import Gear, HitPoints, Modifier
+from rules.text.errors import unknown
+from rules.text.names import fold
 
 CATALOG = Catalog.beside(__package__)
 _NOTATION = re.compile(r"(\d{0,6})d(\d{1,6})(?:[*x](\d{1,6}))?")
@@ -89,7 +89,7 @@ def _split_bonus(text: str) -> tuple[str, int]:
     return (match[1], int(match[2] + match[3])) if match else (text, 0)
 
 
-class Sheet(models.Sheet):
+class Sheet(sheets.Sheet):
     hp: HitPoints = Field(20, description="hit points")
     weapons: tuple[Weapon, ...] = Field(
         (Weapon.model_validate("sword"),), description="a catalog name, or dice such as 2d10*10+2"
@@ -102,7 +102,7 @@ class Sheet(models.Sheet):
         return self.hp
 
 
-class Options(models.Options):
+class Options(sheets.Options):
     damage: Literal["whole", "difference"] = Field(
         "whole", description="how much of its value a winning die deals"
     )

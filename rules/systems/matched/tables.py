@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from rules.system import System
-from rules.tables import Table, gear_table
+from rules.analysis.tables import Table, gear_table
+from rules.engine.system import System
 
 # The author's figures for arrows and small arms fit vests with 1 more on each die.
 _ARMORS = (

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from bot.files import read_records
-from rules.errors import RuleError
+from rules.text.errors import RuleError
 
 
 def read(data, kind="character", filename="file", system="delta", gear=()):

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from bot.files import Format, write_records
 from bot.records import Member, Record, checked
-from rules.errors import RuleError
-from rules.names import fold
-from rules.stats import parse_stats
 from rules.systems import SYSTEMS
+from rules.text.errors import RuleError
+from rules.text.names import fold
+from rules.text.stats import parse_stats
 from tests.bot.files.saving import read
 
 FORMATS = get_args(Format)

@@ -5,24 +5,26 @@ from random import Random
 
 import pytest
 
-from bot.game import gm, lifecycle, pace, turns, undo
-from bot.game.access import look
 from bot.game.call import Call
+from bot.game.fight.access import read_fight
+from bot.game.pace import controls
+from bot.game.play import gm, turns, undo
+from bot.game.setup import lifecycle
 from bot.store.database import Database
-from rules.errors import RuleError
 from rules.systems import SYSTEMS
+from rules.text.errors import RuleError
 
 GM = 1
 
 
-async def random_step(call, table, random):
-    fight = table.fight
+async def random_step(call, loaded, random):
+    fight = loaded.fight
     name = random.choice([one.name for one in fight.combatants.values()] or ["nobody"])
-    if table.up and random.random() < 0.6:
-        actor = random.choice(table.up)
-        choice = turns.fingerprint(random.choice(turns.choices(table, actor)).act)
-        token = table.desk.turns[actor.id].token
-        return await turns.choose(call, table.row.id, token, actor.id, choice)
+    if loaded.up and random.random() < 0.6:
+        actor = random.choice(loaded.up)
+        choice = turns.fingerprint(random.choice(turns.choices(loaded, actor)).act)
+        token = loaded.meta.turns[actor.id].token
+        return await turns.choose(call, loaded.row.id, token, actor.id, choice)
     return await random.choice(
         [
             lambda: gm.add(call, "Extra", "", 1, "", random.choice([None, 2]), None),
@@ -31,7 +33,7 @@ async def random_step(call, table, random):
             lambda: gm.affect(call, name, "stunned", None, "", lift=False),
             lambda: gm.next_turn(call, "", by_orders=True),
             lambda: gm.play_npcs(call),
-            lambda: pace.configure(call, {"auto_npcs": random.random() < 0.5}, "", None, ""),
+            lambda: controls.configure(call, {"auto_npcs": random.random() < 0.5}, "", None, ""),
         ]
     )()
 
@@ -51,29 +53,29 @@ async def test_undo_and_redo_are_exact_and_every_open_turn_has_an_unspent_token(
     await gm.add(call(), "Hero", "", 2, "", 2, None)
     await gm.add(call(), "Foe", "", 2, "", None, None)
     await gm.begin(call())
-    table, history, spent, undone = await look(call()), [], set(), 0
+    loaded, history, spent, undone = await read_fight(call()), [], set(), 0
     for _ in range(50):
         if history and random.random() < 0.2:
             since, expected = history[cut := random.randrange(len(history))]
             del history[cut:]
-            await undo.undo(call(), table.row.id, since, table.row.last_entry)
-            assert (await look(call())).fight == expected
+            await undo.undo(call(), loaded.row.id, since, loaded.row.last_entry)
+            assert (await read_fight(call())).fight == expected
             await undo.redo(call())
-            assert (await look(call())).fight == table.fight
-            await undo.undo(call(), table.row.id, since, table.row.last_entry + 2)
+            assert (await read_fight(call())).fight == loaded.fight
+            await undo.undo(call(), loaded.row.id, since, loaded.row.last_entry + 2)
             undone += 1
         else:
             try:
-                await random_step(call(), table, random)
+                await random_step(call(), loaded, random)
             except RuleError:
                 continue
-            if (await look(call())).fight != table.fight:
-                history.append((table.row.last_entry + 1, table.fight))
-        held = {(id_, turn.token) for id_, turn in table.desk.turns.items()}
-        table = await look(call())
-        holding = {(id_, turn.token) for id_, turn in table.desk.turns.items()}
+            if (await read_fight(call())).fight != loaded.fight:
+                history.append((loaded.row.last_entry + 1, loaded.fight))
+        held = {(id_, turn.token) for id_, turn in loaded.meta.turns.items()}
+        loaded = await read_fight(call())
+        holding = {(id_, turn.token) for id_, turn in loaded.meta.turns.items()}
         spent |= held - holding
-        assert table.desk.turns.keys() == {one.id for one in table.up}
+        assert loaded.meta.turns.keys() == {one.id for one in loaded.up}
         assert not holding & spent
     assert undone
     await database.close()

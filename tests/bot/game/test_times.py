@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.game.times import DAY, HOUR, parse_deadline, parse_return, spell
-from rules.errors import RuleError
+from rules.text.errors import RuleError
 
 NOW = int(datetime(2026, 12, 23, 12, tzinfo=UTC).timestamp())  # A Wednesday.
 

@@ -7,11 +7,11 @@ from collections import defaultdict
 from contextlib import closing
 from dataclasses import dataclass
 
-from bot.game.story import tell
-from bot.game.table import Table
+from bot.game.fight.loaded import LoadedFight
+from bot.game.log.story import tell
 from bot.render.cards import card
-from bot.store import fights, log
 from bot.store.database import Database
+from bot.store.unit import reading
 from tests.bot.process.loopback import Loopback
 from tests.bot.process.payloads import Channel, Member, Message
 
@@ -79,11 +79,11 @@ class Scene:
     async def audit(self, database_url):
         """Check that the cards, the log and the HP all tell one story. Returns the attacks."""
         database = Database(str(database_url))
-        async with database.read() as connection:
-            row = await fights.open_in(connection, self.channel.guild_id, self.channel.id)
-            entries = await log.between(connection, row.id, 1, 10**9)
+        async with reading(database) as store:
+            row = await store.fights.open_in(self.channel.guild_id, self.channel.id)
+            entries = await store.log.between(row.id, 1, 10**9)
         await database.close()
-        table, cards = Table(row, int(time.time())), self.cards()
+        table, cards = LoadedFight(row, int(time.time())), self.cards()
         attacks = [entry for entry in entries if entry.action.get("verb") == "attack"]
         assert [entry.number for entry in entries] == list(range(1, row.last_entry + 1))
         assert len({entry.cause.partition("+")[0] for entry in attacks}) == len(attacks)

@@ -8,7 +8,7 @@ import psutil
 import pytest
 import pytest_asyncio
 
-from bot.commands.exchange import SLOW_UPLOAD
+from bot.commands.interactions.exchange import SLOW_UPLOAD
 from tests.bot.process.launcher import Launcher
 from tests.bot.process.loopback import Loopback, until
 from tests.bot.process.scene import Scene, query
@@ -261,9 +261,9 @@ async def test_a_full_disk_is_owned_up_to_and_repeats_no_request(discord, launch
     with no_room(launcher):
         posting.gate.set()
         refusal.gate.set()
-        told = await discord.slash(scene.up, scene.channel, "pass")
-        assert told.private
-        assert "nothing was changed" in told.text
+        shown = await discord.slash(scene.up, scene.channel, "pass")
+        assert shown.private
+        assert "nothing was changed" in shown.text
         await tracked(clock)
         assert (posting.hits, refusal.hits) == (1, 1)
     await plays_on(scene)

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 from discord import Permissions
 
-from bot.client import PERMISSIONS
+from bot.host.client import PERMISSIONS
 from tests.bot.process import payloads
 from tests.bot.process.loopback import until
 from tests.bot.process.scene import Scene, query

@@ -5,13 +5,12 @@ import asyncio
 import discord as library
 import yarl
 
-from bot.client import Fracas
+from bot.host.client import Fracas
 from bot.settings import Settings
-from bot.store import retention
-from bot.store.backups import DAY, Backups
-from bot.store.documents import SERVERS
-from bot.store.opening import opened
+from bot.store.maintenance.backups import DAY, Backups
+from bot.store.maintenance.opening import opened
 from bot.store.shards import Shards
+from bot.store.unit import reading, writing
 from tests.bot.process.loopback import until
 
 
@@ -27,9 +26,9 @@ async def test_a_new_session_tells_a_removed_server_from_an_unavailable_one(
     settings, clock = Settings(_env_file=None, database_url=str(database_file)), [DAY]
 
     async with opened(settings) as database, Fracas(settings, database, lambda: clock[0]) as bot:
-        async with database.write() as connection:
+        async with writing(database) as store:
             for guild_id in discord.guilds:
-                await SERVERS.put(connection, {}, guild_id=guild_id)
+                await store.servers.put({}, guild_id=guild_id)
         bot._connection.guild_ready_timeout = 0.05
         running = asyncio.create_task(bot.start(discord.token))
         await until(bot.is_ready)
@@ -40,12 +39,14 @@ async def test_a_new_session_tells_a_removed_server_from_an_unavailable_one(
         discord.gateway.dispatch(down, "GUILD_DELETE", {"id": str(down), "unavailable": True})
         await until(lambda: bot.get_guild(down).unavailable)
         for _ in range(2):
-            await bot.housekeeper.do_rounds()
+            await bot.housekeeper.run_chores()
             clock[0] += 30 * DAY
-        async with database.read() as connection:
-            assert await retention.known_servers(connection, Shards()) == {stays: None, down: None}
+        async with reading(database) as store:
+            assert await store.retention.known_servers(Shards()) == {stays: None, down: None}
         backups = Backups.configured(settings)
-        bot._keep_house.change_interval(seconds=0.05)  # The same rounds, now by the bot's timer.
+        bot._housekeeping_loop.change_interval(
+            seconds=0.05
+        )  # The same rounds, now by the bot's timer.
         await until(lambda: backups.kept()[-1].taken_at == clock[0])
         await bot.finish()
         await running

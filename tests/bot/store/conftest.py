@@ -1,4 +1,4 @@
-"""Tests that ask for `url`, `database` or `hall` run on SQLite, and again on PostgreSQL."""
+"""Tests that ask for `url`, `database` or `driver` run on SQLite, and again on PostgreSQL."""
 
 import os
 import uuid
@@ -8,8 +8,8 @@ import pytest
 from sqlalchemy import make_url
 
 from bot.store.database import Database
-from bot.store.migrations import migrate
-from tests.bot.store.hall import Hall
+from bot.store.maintenance.migrations import migrate
+from tests.bot.store.driver import Driver
 
 
 @pytest.fixture
@@ -55,5 +55,5 @@ async def database(url, connect):
 
 
 @pytest.fixture
-def hall(database):
-    return Hall(database)
+def driver(database):
+    return Driver(database)

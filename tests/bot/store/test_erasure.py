@@ -4,11 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from bot.game import access, erasure, gm, lifecycle, privacy, rolls, shelf
 from bot.game.call import Call
-from bot.store import retention
+from bot.game.fight import access
+from bot.game.library import collection
+from bot.game.members import erasure, privacy
+from bot.game.play import gm, rolls
+from bot.game.setup import lifecycle
+from bot.store.maintenance.purging import purge_server
 from bot.store.shards import Shards
-from tests.bot.store.hall import dump
+from tests.bot.store.driver import dump
 
 GM, ANA = 10**17 + 1, 10**17 + 2
 
@@ -21,7 +25,7 @@ async def ana(database):
     await gm.add(replace(call, cause="2"), f"<@{ANA}>", portrait, 1, "", ANA, None)
     call = replace(call, user_id=ANA, cause="3")
     await rolls.roll_for_gm(call, "d6 # quokka")
-    await shelf.create(call, "character", "quokka", "delta", "")
+    await collection.create(call, "character", "quokka", "delta", "")
     return call
 
 
@@ -32,7 +36,7 @@ async def test_a_member_is_erased_even_from_what_others_typed(ana):
     left = repr(await dump(ana.database))
     assert str(ANA) not in left
     assert "quokka" not in left
-    (one,) = (await access.look(ana)).fight.combatants.values()
+    (one,) = (await access.read_fight(ana)).fight.combatants.values()
     assert one.name.startswith("@erased-")
     table = await gm.set_hp(replace(ana, user_id=GM, cause="4"), one.name, "3")
     assert [one.hp for one in table.fight.combatants.values()] == [3]
@@ -40,11 +44,11 @@ async def test_a_member_is_erased_even_from_what_others_typed(ana):
 
 async def test_a_server_is_purged_only_once_its_time_has_come(ana):
     database, guild_id = ana.database, ana.guild_id
-    assert not await retention.purge_server(database, guild_id, removed_by=5000)
-    async with ana.write() as connection:
-        await retention.set_removed(connection, guild_id, 2000)
-        assert await retention.known_servers(connection, Shards(2, (0,))) == {guild_id: 2000}
-        assert await retention.known_servers(connection, Shards(2, (1,))) == {}
-    assert not await retention.purge_server(database, guild_id, removed_by=1999)
-    assert await retention.purge_server(database, guild_id, removed_by=2000)
+    assert not await purge_server(database, guild_id, removed_by=5000)
+    async with ana.write() as store:
+        await store.retention.set_removed(guild_id, 2000)
+        assert await store.retention.known_servers(Shards(2, (0,))) == {guild_id: 2000}
+        assert await store.retention.known_servers(Shards(2, (1,))) == {}
+    assert not await purge_server(database, guild_id, removed_by=1999)
+    assert await purge_server(database, guild_id, removed_by=2000)
     assert {name for name, rows in (await dump(database)).items() if rows} <= {"notes"}

@@ -5,10 +5,14 @@ import re
 import pytest
 from sqlalchemy import event, insert, literal_column, select, text
 
-from bot.game import history, narration, pace, rolls, shelf, undo
-from bot.store import drafts, fights, outbox, schema
+from bot.game.library import collection
+from bot.game.log import history, narration
+from bot.game.pace import controls
+from bot.game.play import rolls, undo
+from bot.store import schema
 from bot.store.shards import Shards
-from tests.bot.store.hall import ANA, CHANNEL, GM, GUILD, NOW
+from bot.store.unit import writing
+from tests.bot.store.driver import ANA, CHANNEL, GM, GUILD, NOW
 
 COPIES = """(WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 2000)
 SELECT n FROM c) AS copies"""
@@ -29,36 +33,36 @@ async def multiply(database):
             await connection.execute(text("ANALYZE"))
 
 
-async def play(hall, fight_id):
-    last = (await hall.attack()).row.last_entry
-    await narration.narrate(hall.call(ANA), fight_id, last, "She fires.")
-    await undo.propose(hall.call(), None)
-    await undo.undo(hall.call(), fight_id, last, last)
-    await undo.redo(hall.call())
-    await history.read(hall.call(), await history.pick(hall.call(), ""), last)
-    await history.overview(hall.call(ANA))
-    await shelf.show(hall.call(), shelf.LIBRARY, "Imp")
-    await rolls.save(hall.call(), "stab", "d4")
-    async with hall.database.write() as connection:
-        await drafts.keep(connection, GUILD, GM, NOW, {})
-        await outbox.remove(connection, [(await outbox.owed(connection, fight_id, "send"))[0].id])
-        await outbox.forbidden(connection, GUILD, CHANNEL)
+async def play(driver, fight_id):
+    last = (await driver.attack()).row.last_entry
+    await narration.narrate(driver.call(ANA), fight_id, last, "She fires.")
+    await undo.propose(driver.call(), None)
+    await undo.undo(driver.call(), fight_id, last, last)
+    await undo.redo(driver.call())
+    await history.read(driver.call(), await history.pick(driver.call(), ""), last)
+    await history.overview(driver.call(ANA))
+    await collection.show(driver.call(), collection.LIBRARY, "Imp")
+    await rolls.save(driver.call(), "stab", "d4")
+    async with writing(driver.database) as store:
+        await store.drafts.keep(GUILD, GM, NOW, {})
+        await store.outbox.remove([(await store.outbox.owed(fight_id, "send"))[0].id])
+        await store.outbox.forbidden(GUILD, CHANNEL)
         for shards in (Shards(), Shards(2, (1,))):
-            await fights.waking(connection, NOW - 1, shards, 50)
-            await outbox.due(connection, NOW - 1, shards)
+            await store.fights.waking(NOW - 1, shards, 50)
+            await store.outbox.due(NOW - 1, shards)
 
 
 @pytest.fixture
-async def plans(hall):
+async def plans(driver):
     """The plan of each statement that playing runs."""
-    fight_id = await hall.duel()
-    await pace.configure(hall.call(), {"deadline": 3600}, "", None, "")
-    await shelf.create(hall.call(), "npc", "Imp", "delta", "")
-    await shelf.share(hall.call(), "Imp", ANA, shared=True)
-    await rolls.save(hall.call(), "swing", "d6")
-    async with hall.database.write() as connection:
-        await drafts.keep(connection, GUILD, GM, NOW, {})
-    await multiply(hall.database)
+    fight_id = await driver.duel()
+    await controls.configure(driver.call(), {"deadline": 3600}, "", None, "")
+    await collection.create(driver.call(), "npc", "Imp", "delta", "")
+    await collection.share(driver.call(), "Imp", ANA, shared=True)
+    await rolls.save(driver.call(), "swing", "d6")
+    async with writing(driver.database) as store:
+        await store.drafts.keep(GUILD, GM, NOW, {})
+    await multiply(driver.database)
 
     asked = {}
 
@@ -66,11 +70,11 @@ async def plans(hall):
         if statement.startswith(("SELECT", "UPDATE", "DELETE")):
             asked[statement] = values[0] if many else values
 
-    for engine in (hall.database.writer, hall.database.readers):
+    for engine in (driver.database.writer, driver.database.readers):
         event.listen(engine.sync_engine, "before_cursor_execute", note)
-    await play(hall, fight_id)
-    explain = "EXPLAIN QUERY PLAN" if hall.database.file else "EXPLAIN"
-    async with hall.database.read() as connection:
+    await play(driver, fight_id)
+    explain = "EXPLAIN QUERY PLAN" if driver.database.file else "EXPLAIN"
+    async with driver.database.read() as connection:
         return {
             statement: [
                 row[-1]

@@ -3,11 +3,11 @@
 import asyncio
 import time
 
-from bot.game import pace
-from bot.store.migrations import migrate
+from bot.game.pace import controls
+from bot.store.maintenance.migrations import migrate
 from tests.bot.process.launcher import Launcher
 from tests.bot.process.loopback import Loopback, until
-from tests.bot.store.hall import Hall, dump
+from tests.bot.store.driver import Driver, dump
 
 HOUR = 3600
 
@@ -23,9 +23,9 @@ async def test_each_sends_only_its_own_servers_messages_and_reminders(
         async def overdue(shard):
             """The channel of a new fight, which is owed its messages and is due a reminder."""
             channel, earlier = discord.channel(guilds[shard]), int(time.time() - 3.5 * HOUR)
-            hall = Hall(database, channel.guild_id, channel.id, ana.id, earlier)
-            await hall.duel(turns="initiative")
-            await pace.configure(hall.call(), {"deadline": 4 * HOUR}, "", None, "")
+            driver = Driver(database, channel.guild_id, channel.id, ana.id, earlier)
+            await driver.duel(turns="initiative")
+            await controls.configure(driver.call(), {"deadline": 4 * HOUR}, "", None, "")
             return channel
 
         async def stored(channel):

@@ -9,7 +9,7 @@ from sqlalchemy import make_url, text
 from bot.store import database as database_module
 from bot.store.database import parse_url
 from bot.store.errors import StorageError
-from bot.store.migrations import migrate
+from bot.store.maintenance.migrations import migrate
 
 
 @pytest.fixture

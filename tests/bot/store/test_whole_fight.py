@@ -19,20 +19,20 @@ async def test_a_fight_with_sheets_an_undo_a_deadline_and_a_restart(club):
     await club.do(gm, "gm add", name="Ogre", stats="hp=150")
     await club.do(gm, "gm settings", deadline="4h", missed="skip", auto_npcs=True)
     await club.do(gm, "gm begin")
-    begun = (await club.table()).row
+    begun = (await club.loaded()).row
 
     await club.do(ana, "attack", target="Ogre", say="She fires.")
     asked = await club.do(gm, "gm undo", to=begun.last_entry + 1)
     await club.press(gm, asked, "Undo")
-    assert (await club.table()).row.state == begun.state
+    assert (await club.loaded()).row.state == begun.state
 
     await club.restart()
     pinged = len(club.pings(ana))
     await club.wait(3 * HOUR + 60)
     assert len(club.pings(ana)) == pinged + 1
-    assert (await club.table()).fight.round == 1
+    assert (await club.loaded()).fight.round == 1
     await club.wait(HOUR)
-    assert (await club.table()).fight.round == 2
+    assert (await club.loaded()).fight.round == 2
 
     while await club.up():
         await club.do(ana, "attack", target="Ogre")

@@ -1,10 +1,10 @@
 import pytest
 
 from bot.worker import charts
-from rules.actions import Add
-from rules.odds import forecast
-from rules.simulation import simulate
-from tests.rules.play import Table, staged
+from rules.analysis.odds import forecast
+from rules.analysis.simulation import simulate
+from rules.model.actions import Add
+from tests.rules.play import LoadedFight, staged
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -28,7 +28,7 @@ def test_names_stay_text_whatever_the_font_has():
 
 
 def test_a_crowd_is_cut_to_those_most_at_risk():
-    table = Table()
+    table = LoadedFight()
     table.do(Add("$x^$ 竜", {"hp": "1"}, count=30, side="$_$"))
     table.enemy("Ogre", "hp=40")
     figure = charts.simulation_chart(simulate(table.fight, 2))

@@ -11,8 +11,8 @@ import pytest
 
 from bot.worker import Limits, Worker
 from rules import GM, PUBLIC, Act, RuleError, get_system
-from rules.odds import forecast
-from rules.simulation import MAX_RUNS, simulate
+from rules.analysis.odds import forecast
+from rules.analysis.simulation import MAX_RUNS, simulate
 from rules.systems import SYSTEMS
 from tests.rules.contract import skirmish
 

@@ -6,7 +6,7 @@ from random import Random
 import d20
 import pytest
 
-from rules.dice import RandomDice
+from rules.engine.dice import RandomDice
 from rules.notation import roll
 
 KEEPS = ["kh1", "kh3", "kl2", "k>2", "k<4", "ph1", "pl1", "p1", "p>4"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.dice import GivenDice
+from rules.engine.dice import GivenDice
 from rules.notation import roll
 
 

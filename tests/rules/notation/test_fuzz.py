@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from rules.dice import RandomDice
+from rules.engine.dice import RandomDice
 from rules.notation import NotationError, roll
 from rules.notation.modifiers import SPELLINGS
 

@@ -1,8 +1,8 @@
 import pytest
 
-from rules.dice import GivenDice
-from rules.errors import RuleError
+from rules.engine.dice import GivenDice
 from rules.notation import NotationError, check, roll
+from rules.text.errors import RuleError
 
 
 @pytest.mark.parametrize(

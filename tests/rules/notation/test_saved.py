@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
-from rules.dice import RandomDice
-from rules.errors import RuleError
+from rules.engine.dice import RandomDice
 from rules.notation import NotationError, check, check_name, roll
+from rules.text.errors import RuleError
 
 SAVED = {
     "fireball": "8d6 [fire]",

@@ -1,6 +1,6 @@
 import pytest
 
-from rules.dice import GivenDice
+from rules.engine.dice import GivenDice
 from rules.notation import NotationError, check, roll
 
 

@@ -1,0 +1,65 @@
+"""Routes buttons and forms by their ids, which hold all that they need and so outlive restarts."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+
+import discord
+
+from bot.commands.interactions.exchange import Exchange
+from bot.render.post import ID_VERSION, component_id
+from rules.text.errors import RuleError
+
+HandlerT = TypeVar("HandlerT", bound=Callable[..., Awaitable[None]])
+
+HANDLERS: dict[str, Callable[..., Awaitable[None]]] = {}
+
+
+def handles(name: str) -> Callable[[HandlerT], HandlerT]:
+    """Register for ids of this name. After the exchange come the id's arguments, as annotated."""
+
+    def register(handler: HandlerT) -> HandlerT:
+        _, *parameters = inspect.signature(handler).parameters.values()
+        assert all(one.annotation in (int, str) for one in parameters), "an id holds no other"
+        HANDLERS[name] = handler
+        return handler
+
+    return register
+
+
+async def dispatch(exchange: Exchange) -> None:
+    data: Any = exchange.interaction.data
+    try:
+        version, name, *texts = data["custom_id"].split(":")
+        handler = {ID_VERSION: HANDLERS}[version][name]
+        _, *parameters = inspect.signature(handler).parameters.values()
+        arguments = [one.annotation(text) for one, text in zip(parameters, texts, strict=True)]
+    except (KeyError, ValueError):
+        raise RuleError("This bot does not know that button. /status has current ones.") from None
+    await handler(exchange, *arguments)
+
+
+def form(
+    title: str, name: str, /, *arguments: int, **boxes: discord.ui.Label[Any]
+) -> discord.ui.Modal:
+    """A form whose answer goes to the handler of `name`. `answers` has each box by its keyword."""
+    modal = discord.ui.Modal(title=title, custom_id=component_id(name, *arguments))
+    for key, box in boxes.items():
+        assert isinstance(box.component, discord.ui.TextInput)
+        box.component.custom_id = key
+        modal.add_item(box)
+    return modal
+
+
+def text_box(label: str, value: str, *, most: int, hint: str = "") -> discord.ui.Label[Any]:
+    style = discord.TextStyle.paragraph if most > 100 else discord.TextStyle.short
+    box: discord.ui.TextInput[Any] = discord.ui.TextInput(
+        style=style, default=value[:most] or None, max_length=most, required=False
+    )
+    return discord.ui.Label(text=label, description=hint or None, component=box)
+
+
+def answers(interaction: discord.Interaction) -> dict[str, str]:
+    data: Any = interaction.data
+    boxes = (row["component"] for row in data["components"])
+    return {box["custom_id"]: box.get("value") or "" for box in boxes}

@@ -1,0 +1,104 @@
+"""What /sheet and /library both do: show, edit, list, import and export."""
+
+import discord
+
+from bot.commands.interactions.components import answers, form, handles, text_box
+from bot.commands.interactions.exchange import Exchange
+from bot.files import MAX_BYTES, Format
+from bot.files.limits import TOO_LARGE
+from bot.game.library import collection, forms, transfer
+from bot.records import Kind, Record
+from bot.render import library
+from bot.render.post import attachment, button, notice
+from bot.store.records import Label
+from rules.text.errors import RuleError
+from rules.text.names import MAX_NAME
+from rules.text.stats import MAX_STATS_LENGTH, parse_stats
+
+FILE = "A CSV, TSV, xlsx or JSON file"
+SYSTEM = "The rules. Those of the fight here, unless you choose"
+_COLLECTIONS = {"sheets": collection.SHEETS, "library": collection.LIBRARY}
+
+
+async def show(exchange: Exchange, on: collection.Kinds, name: str) -> None:
+    label, record, readers = await collection.show(exchange.call, on, name)
+    own = label if label.owner_id == exchange.call.user_id else None
+    await exchange.tell(library.record(record, label=own, readers=readers))
+
+
+async def edit(exchange: Exchange, on: collection.Kinds, name: str, stats: str) -> None:
+    if stats.strip():
+        await _saved(exchange, *await collection.edit(exchange.call, on, name, parse_stats(stats)))
+    else:
+        await _ask(exchange, await forms.open_form(exchange.call, on, name))
+
+
+@handles("edit")
+async def edit_button(exchange: Exchange, record_id: int, draft_id: int) -> None:
+    await _ask(exchange, await forms.open_form(exchange.call, collection.BOTH, record_id, draft_id))
+
+
+@handles("edited")
+async def edited(exchange: Exchange, record_id: int) -> None:
+    try:
+        saved = await forms.submit(
+            exchange.call, forms.Form(record_id, **answers(exchange.interaction))
+        )
+    except forms.FormRefusedError as error:
+        again = button("Back to what I typed", "edit", record_id, error.draft_id)
+        await exchange.tell(notice(f"⚠️ {error}", again))
+    else:
+        await _saved(exchange, *saved)
+
+
+@handles("shelf")
+async def list_page(exchange: Exchange, which: str, page: int) -> None:
+    named = await collection.browse(exchange.call, _COLLECTIONS[which])
+    await exchange.tell(library.listing(named, exchange.call.user_id, which, page))
+
+
+async def upload(exchange: Exchange, file: discord.Attachment, kind: Kind, system: str) -> None:
+    if file.size > MAX_BYTES:
+        raise RuleError(TOO_LARGE)
+    try:
+        data = await file.read()
+    except discord.HTTPException:
+        raise RuleError("Discord did not hand over that file. Upload it again.") from None
+    worker = exchange.services.worker
+    pending = await transfer.upload(exchange.call, worker, data, file.filename, kind, system)
+    await exchange.tell(library.preview(pending, 0))
+
+
+@handles("preview")
+async def preview_page(exchange: Exchange, draft_id: int, page: int) -> None:
+    await exchange.tell(library.preview(await transfer.preview(exchange.call, draft_id), page))
+
+
+@handles("import")
+async def import_button(exchange: Exchange, draft_id: int) -> None:
+    applied = await transfer.apply(exchange.call, draft_id)
+    await exchange.tell(notice(f"Imported {library.tally(applied)}."))
+
+
+async def export(exchange: Exchange, which: str, name: str, file_format: Format) -> None:
+    data = await transfer.export(exchange.call, _COLLECTIONS[which], name, file_format)
+    await exchange.tell(attachment("It imports back as it is.", f"{which}.{file_format}", data))
+
+
+async def _ask(exchange: Exchange, filled: forms.Form) -> None:
+    hint = "One key=value a line. /help lists each system's."
+    await exchange.ask(
+        form(
+            "Edit",
+            "edited",
+            filled.record_id,
+            name=text_box("Name", filled.name, most=MAX_NAME),
+            stats=text_box("Stats", filled.stats, most=MAX_STATS_LENGTH, hint=hint),
+        )
+    )
+
+
+async def _saved(exchange: Exchange, label: Label, record: Record) -> None:
+    copies = " A fight keeps its own copy: /join again there to update it."
+    lead = "Saved." + copies * (record.kind == "character")
+    await exchange.tell(library.record(record, label=label, lead=lead))

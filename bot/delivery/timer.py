@@ -1,0 +1,103 @@
+"""The one timer: each tick, it wakes the fights and delivers the messages that have come due."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+
+from bot.delivery.dispatcher import Dispatcher
+from bot.game.call import Call
+from bot.game.pace import deadlines
+from bot.store.database import Database
+from bot.store.errors import StorageError
+from bot.store.shards import Shards
+from bot.store.unit import reading, writing
+from rules.text.errors import RuleError
+
+HEARTBEAT = 60
+"""How often the bot notes that it is there. Twice as long without a note is an outage."""
+OUTAGES_KEPT = 100
+PER_TICK = {"wake": 50, "send": 30, "edit": 10}
+"""Bounds on background work, which keep it under Discord's 50 requests a second."""
+
+logger = logging.getLogger(__name__)
+
+
+class Timer:
+    def __init__(
+        self, database: Database, dispatcher: Dispatcher, clock: Callable[[], int], shards: Shards
+    ) -> None:
+        self._database = database
+        self._dispatcher = dispatcher
+        self._clock = clock
+        self._shards = shards
+        self.deliveries: set[asyncio.Task[None]] = set()
+        self._seen_at = self._warned_at = 0
+        self._outages: list[deadlines.Outage] = []
+        self._broken: set[int] = set()
+
+    async def tick(self) -> None:
+        now = self._clock()
+        try:
+            if now - self._seen_at >= HEARTBEAT:
+                await self._note_presence(now)
+            async with reading(self._database) as store:
+                limit = PER_TICK["wake"] + len(self._broken)
+                waking = await store.fights.waking(now, self._shards, limit)
+            for guild_id, fight_id in waking:
+                await self._wake(guild_id, fight_id, now)
+        except StorageError as error:
+            self._warn(now, error)
+        try:
+            await self._dispatch(now)
+        except StorageError as error:
+            self._warn(now, error)
+
+    async def catch_up(self) -> None:
+        """Do all that is due and wait for it, where no loop is ticking."""
+        for _ in ("new messages", "edits"):
+            await self.tick()
+            await asyncio.gather(*self.deliveries)
+
+    def _warn(self, now: int, error: StorageError) -> None:
+        """Not on every tick: the log may be on the disk that is full."""
+        if now - self._warned_at >= HEARTBEAT:
+            self._warned_at = now
+            logger.warning("Timers wait: %s", error)
+
+    async def _note_presence(self, now: int) -> None:
+        key = f"presence:{self._shards}"
+        async with writing(self._database) as store:
+            known = await store.notes.get(key=key)
+            outages = [(began, ended) for began, ended in known.get("outages", [])]
+            if now - known.get("seen_at", now) > 2 * HEARTBEAT:
+                outages = [*outages[1 - OUTAGES_KEPT :], (known["seen_at"], now)]
+            await store.notes.put({"seen_at": now, "outages": outages}, key=key)
+        self._seen_at, self._outages = now, outages
+
+    async def _wake(self, guild_id: int, fight_id: int, now: int) -> None:
+        if fight_id in self._broken:
+            return
+        try:
+            call = Call(database=self._database, now=now, guild_id=guild_id)
+            await deadlines.wake(call, fight_id, self._outages)
+        except RuleError:
+            return  # It has ended since it was found due.
+        except StorageError:
+            raise
+        except Exception:
+            self._broken.add(fight_id)
+            logger.exception("The timers of fight %s are off until the next start", fight_id)
+
+    async def _dispatch(self, now: int) -> None:
+        async with reading(self._database) as store:
+            queues = await store.outbox.due(now, self._shards)
+        room = dict(PER_TICK)
+        # A new message reopens an archived thread, so it goes before any edit there.
+        sending = {fight_id for _, fight_id, lane in queues if lane == "send"}
+        for guild_id, fight_id, lane in queues:
+            waits = lane == "edit" and fight_id in sending
+            if room[lane] and not waits and not self._dispatcher.busy(fight_id, lane):
+                room[lane] -= 1
+                task = asyncio.create_task(self._dispatcher.deliver(guild_id, fight_id, lane))
+                self.deliveries.add(task)
+                task.add_done_callback(self.deliveries.discard)

@@ -1,0 +1,58 @@
+"""Turn tokens and deadlines: issuing them, and knowing when a fight next needs attention."""
+
+from bot.game.fight.automatic import why_automatic
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.meta import Turn
+from bot.game.fight.transaction import FightTransaction
+from bot.game.times import HOUR
+
+
+async def call_up(tx: FightTransaction) -> None:
+    """Give each open turn a token, and owe its player a prompt."""
+    if tx.meta.paused:
+        return
+    turns, token = tx.meta.turns, tx.row.last_entry
+    renewed = tx.renewed & turns.keys()
+    for id_ in renewed:
+        turns[id_].token = token
+    fresh = [one for one in tx.up if one.id not in turns]
+    away = [one.id for one in fresh if tx.away_until(one)]
+    for one in fresh:
+        turn = turns[one.id] = Turn(
+            token=token, opened=token, round=tx.fight.round, seat=one.controller, since=0
+        )
+        start_clock(tx, one.id)
+        turn.held = one.id in away if tx.automatic_turns_off else bool(why_automatic(tx, one))
+        turn.late = tx.automatic_turns_off and one.id in away
+    if fresh or renewed:
+        unpinged = await _unpinged(tx, renewed) if renewed else []
+        tx.owe("prompt", about=[*(one.id for one in fresh if one.id not in away), *unpinged])
+    if away and tx.automatic_turns_off:
+        tx.owe("late", about=away)
+
+
+async def _unpinged(tx: FightTransaction, renewed: set[int]) -> list[int]:
+    """A prompt with a spent token is never sent, so the one that replaces it takes on its pings."""
+    unsent = await tx.store.outbox.owed(tx.row.id, "send")
+    return sorted(renewed & {id_ for one in unsent if one.kind == "prompt" for id_ in one.about})
+
+
+def start_clock(loaded: LoadedFight, id_: int) -> None:
+    turn, allowed = loaded.meta.turns[id_], loaded.meta.settings.deadline
+    excused = loaded.away_until(loaded.fight.combatants[id_])
+    turn.since, turn.reminded, turn.late = loaded.now, False, False
+    turn.due = loaded.now + allowed if allowed and not excused else None
+
+
+def reminder_at(loaded: LoadedFight, due: int) -> int:
+    """With a quarter of the time left, but no more than 12 hours."""
+    return due - min(loaded.meta.settings.deadline // 4, 12 * HOUR)
+
+
+def next_wake(loaded: LoadedFight) -> int | None:
+    turns = loaded.meta.turns.values()
+    running = ((turn.due, turn.reminded) for turn in turns if turn.due and not turn.late)
+    moments = [due if reminded else reminder_at(loaded, due) for due, reminded in running]
+    if any(turn.held for turn in turns):
+        moments += (until for until in loaded.meta.away.values() if until > loaded.now)
+    return min(moments, default=None)

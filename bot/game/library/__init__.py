@@ -1,0 +1,1 @@
+"""Sheets, NPCs, gear and encounters that members keep between fights."""

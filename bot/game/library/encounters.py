@@ -1,0 +1,79 @@
+"""Saved encounters: taking one from a fight, and putting one into a fight."""
+
+import re
+
+from bot.game.call import Call
+from bot.game.fight.access import edit_fight_as_gm
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.transaction import FightTransaction
+from bot.game.library import collection
+from bot.records import Member, Record, checked
+from rules.codec import dump_action
+from rules.engine.step import step
+from rules.model.actions import Action, Add, SetField
+from rules.model.events import Event
+from rules.text.errors import RuleError, quoted
+
+
+async def save(call: Call, name: str) -> Record:
+    """Keep the NPCs, rules and field of the GM's fight, in place of an encounter of that name."""
+    async with edit_fight_as_gm(call) as tx:
+        fight = tx.fight
+        record = checked(
+            Record(
+                kind="encounter",
+                name=name,
+                system=fight.system.id,
+                members=_members(tx),
+                options=fight.options.typed(),
+                field=fight.board.typed(),
+                turns=fight.turns,
+            )
+        )
+        own = await collection.owned(tx.store, call, [record])
+        if old := own.get(collection.identity(record)):
+            await tx.store.records.replace(old.id, record)
+        else:
+            await tx.store.records.add(call.guild_id, call.user_id, [record])
+    return record
+
+
+async def reinforce(call: Call, name: str) -> FightTransaction:
+    """Add an encounter's members to the fight that is here."""
+    async with edit_fight_as_gm(call) as tx:
+        _, record = await collection.fetch(tx.store, call, ("encounter",), name)
+        deploy(tx, record.model_copy(update={"field": {}}) if tx.fight.round else record)
+    return tx
+
+
+def deploy(tx: FightTransaction, record: Record) -> None:
+    """Log a whole encounter as one entry, so that it is one card and one undo."""
+    if record.system != tx.row.system:
+        raise RuleError(
+            f"{quoted(record.name)} is for {record.system}, and this fight is {tx.row.system}. "
+            "Choose another encounter."
+        )
+    actions: list[Action] = [SetField(record.field)] if record.field else []
+    actions += [Add(m.name, m.stats, m.count, m.side, hidden=m.hidden) for m in record.members]
+    fight, dice = tx.fight, tx.dice()
+    events: list[Event] = []
+    for action in actions:
+        fight, more = step(fight, action, dice)
+        events += more
+    steps = [dump_action(action) for action in actions]
+    tx.record({"kind": "encounter", "acts": steps}, events, fight, dice.rolled)
+
+
+def _members(loaded: LoadedFight) -> tuple[Member, ...]:
+    """Raider 1 and Raider 2 become two of Raider, if they are alike."""
+    groups: dict[tuple[str, str], list[Member]] = {}
+    for one in loaded.fight.combatants.values():
+        if one.master is None and not loaded.player_of(one):
+            member = Member(name=one.name, stats=dict(one.stats), side=one.side, hidden=one.hidden)
+            groups.setdefault((re.sub(r" \d+$", "", one.name), one.side), []).append(member)
+    members = []
+    for (name, _), group in groups.items():
+        alike = all((one.stats, one.hidden) == (group[0].stats, group[0].hidden) for one in group)
+        merged = group[0].model_copy(update={"name": name, "count": len(group)})
+        members += [merged] if alike and len(group) > 1 else group
+    return tuple(members)

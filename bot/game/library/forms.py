@@ -1,0 +1,72 @@
+"""Editing a record in a form that starts filled in, and keeps what was typed if it is refused."""
+
+from dataclasses import dataclass
+
+from bot.game.call import Call
+from bot.game.library import collection
+from bot.records import Record
+from bot.store.records import Label
+from rules.model.sheets import Gear, as_typed
+from rules.systems import get_system
+from rules.text.errors import RuleError
+from rules.text.stats import WEAPON, format_stats, parse_stats
+
+
+@dataclass(frozen=True)
+class Form:
+    record_id: int
+    name: str
+    stats: str
+
+
+class FormRefusedError(RuleError):
+    def __init__(self, cause: RuleError, draft_id: int) -> None:
+        super().__init__(str(cause))
+        self.draft_id = draft_id
+
+
+async def open_form(call: Call, on: collection.Kinds, which: str | int, draft_id: int = 0) -> Form:
+    label, record, _ = await collection.show(call, on, which, own=True)
+    if record.kind == "encounter":
+        raise RuleError(
+            "An encounter has no form. Export it, change the file and import it again, or save "
+            "a fight over it with /library encounter."
+        )
+    async with call.read() as store:
+        draft = await store.drafts.read(call.guild_id, call.user_id, draft_id)
+    if draft:
+        return Form(label.id, draft["name"], draft["stats"])
+    return Form(label.id, record.name, format_stats(_filled_in(record), "\n"))
+
+
+async def submit(call: Call, form: Form) -> tuple[Label, Record]:
+    _, record, _ = await collection.show(call, collection.BOTH, form.record_id, own=True)
+    try:
+        typed, shown = parse_stats(form.stats), _filled_in(record)
+        # A default that was left as shown stays a default, and goes on following other stats.
+        kept = {k: v for k, v in typed.items() if k in record.stats or v != shown.get(k)}
+        changes = dict.fromkeys(record.stats.keys() - kept.keys(), "default") | kept
+        return await collection.edit(call, collection.BOTH, form.record_id, changes, form.name)
+    except RuleError as error:
+        async with call.write() as store:
+            draft = {"name": form.name, "stats": form.stats}
+            draft_id = await store.drafts.keep(call.guild_id, call.user_id, call.now, draft)
+        raise FormRefusedError(error, draft_id) from None
+
+
+def _filled_in(record: Record) -> dict[str, str]:
+    """The record's stats, and the default of each that it leaves out."""
+    if record.kind == "gear":
+        return record.stats
+    model = get_system(record.system).sheet_model
+    sheet, defaults = model.parse(record.stats), {}
+    armed = any(key.partition(".")[0] == WEAPON for key in record.stats)
+    for key, name in model.attributes().items():
+        value = getattr(sheet, name)
+        if key == WEAPON:
+            value = "" if armed else ", ".join(weapon.label for weapon in value)
+        elif isinstance(value, Gear):
+            value = value.label
+        if key != "wounds" and isinstance(value, int | str) and value != "":
+            defaults[key] = as_typed(value)
+    return defaults | record.stats

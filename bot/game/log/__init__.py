@@ -1,0 +1,1 @@
+"""A fight's log: reading it, narrating it and checking its dice."""

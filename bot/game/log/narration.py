@@ -1,0 +1,105 @@
+"""The story that people tell around the dice."""
+
+import re
+from dataclasses import replace
+
+from bot.game.call import Call
+from bot.game.fight.access import annotate_fight, edit_fight, find
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.transaction import FightTransaction
+from bot.store.log import Entry
+from bot.store.unit import UnitOfWork
+from rules.text.errors import RuleError, listed
+from rules.text.names import visible
+
+MAX_NARRATION = 4000
+STORY = "story"
+NO_ENTRY = "That entry is not in the log. /fight log shows those that are."
+_INSTEAD = "Post your own words, then choose Apps → Add to fight log."
+
+
+class NarratedError(RuleError):
+    def __init__(self, *, removable: bool) -> None:
+        super().__init__(f"Someone else has narrated this card. {_INSTEAD}")
+        self.removable = removable
+
+
+def clean_narration(typed: str) -> str:
+    text = re.sub(r"\n{3,}", "\n\n", "\n".join(map(str.rstrip, visible(typed).splitlines())))
+    if len(text) > MAX_NARRATION:
+        raise RuleError(f"That is over {MAX_NARRATION:,} characters of narration. Shorten it.")
+    return text.strip()
+
+
+def actors_of(entry: Entry) -> list[int]:
+    """The combatants whose acts an entry holds. Only such an entry can be narrated."""
+    acts = entry.action.get("acts", [entry.action])
+    return [act["actor"] for act in acts if act["kind"] == "act"]
+
+
+async def narration_so_far(call: Call, fight_id: int, number: int) -> str:
+    async with call.read() as store:
+        loaded = LoadedFight(await find(call, store, fight_id), call.now)
+        return (await _narratable(call, store, loaded, number)).narration
+
+
+async def narrate(
+    call: Call, fight_id: int, number: int, typed: str
+) -> tuple[FightTransaction, Entry]:
+    """Set the words on a card, even after its fight has ended."""
+    async with annotate_fight(call, fight_id) as tx:
+        entry = await _narratable(call, tx.store, tx, number)
+        await _rewrite(tx, entry, clean_narration(typed), tx.seat(call.user_id))
+    return tx, entry
+
+
+async def remove(call: Call, fight_id: int, number: int) -> None:
+    """Take words out of the log. Their author may, and so may the GM."""
+    async with annotate_fight(call, fight_id) as tx:
+        entry = await _entry(tx.store, tx, number)
+        if tx.user_in(entry.narrator) != call.user_id:
+            tx.require_gm(call.user_id)
+        await _rewrite(tx, entry, "", None)
+
+
+async def add_story(call: Call, message_id: int, author_id: int, text: str) -> Entry:
+    """Copy an ordinary post into the log, or renew the copy. Its author may, and so may the GM."""
+    cause = f"message-{message_id}"
+    async with edit_fight(replace(call, cause=cause)) as tx:
+        if author_id != call.user_id or not tx.own(author_id):
+            tx.require_gm(call.user_id)
+        if not (words := clean_narration(text)):
+            raise RuleError("That message has no text to add. Choose one that has.")
+        seat = tx.seat(author_id)
+        if entry := await tx.store.log.caused_by(tx.row.id, cause):
+            notes = {"narration": words, "narrator": seat}
+            await tx.store.log.annotate(tx.row.id, entry.number, **notes)
+            return entry
+        played = (one.name for one in tx.own(author_id) if tx.player_of(one))
+        teller = "The GM" if author_id in tx.gms else listed(played, "and", 3) or "A guest"
+        entry = tx.note(STORY, f"{teller} writes", announce=False)
+        entry.narration, entry.narrator = words, seat
+    return entry
+
+
+async def _rewrite(tx: FightTransaction, entry: Entry, words: str, seat: int | None) -> None:
+    entry.narration, entry.narrator = words, seat
+    await tx.store.log.annotate(tx.row.id, entry.number, narration=words, narrator=seat)
+    tx.owe("recard", entry.number)
+
+
+async def _entry(store: UnitOfWork, loaded: LoadedFight, number: int) -> Entry:
+    if not (entry := (await store.log.numbered(loaded.row.id, [number])).get(number)):
+        raise RuleError(NO_ENTRY)
+    return entry
+
+
+async def _narratable(call: Call, store: UnitOfWork, loaded: LoadedFight, number: int) -> Entry:
+    """A card's words have one author, so that nobody's are overwritten or outlive their erasure."""
+    call.require_can_post()
+    entry, viewer = await _entry(store, loaded, number), loaded.viewer(call.user_id)
+    if not actors_of(entry) or not (viewer.is_gm or viewer.controls.intersection(actors_of(entry))):
+        raise RuleError(f"Only the player who acted, or the GM, can narrate a card. {_INSTEAD}")
+    if entry.narration and loaded.user_in(entry.narrator) != call.user_id:
+        raise NarratedError(removable=viewer.is_gm)
+    return entry

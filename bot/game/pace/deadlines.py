@@ -1,0 +1,70 @@
+"""What happens when a fight's clock comes due: a reminder, a missed deadline, a return."""
+
+from collections.abc import Sequence
+
+from bot.game.call import Call
+from bot.game.fight import automatic, clocks
+from bot.game.fight.access import edit_fight
+from bot.game.fight.transaction import FightTransaction
+from bot.game.pace import controls
+from rules.model.actions import Skip
+
+Outage = tuple[int, int]
+"""From when until when the bot could not be reached."""
+
+
+async def wake(call: Call, fight_id: int, outages: Sequence[Outage]) -> None:
+    async with edit_fight(call, fight_id) as tx:
+        if tx.row.wake_at is None or tx.row.wake_at > call.now:
+            return  # Someone has acted since this fight was found due.
+        slept_through = any(began < tx.row.wake_at <= ended for began, ended in outages)
+        _give_back_lost_time(tx, outages)
+        running = {id_: t for id_, t in tx.meta.turns.items() if t.due and not t.late}
+        dues = {id_: turn.due for id_, turn in running.items() if turn.due}
+        if slept_through and running:
+            for turn in running.values():
+                turn.reminded = True
+            tx.owe("catch_up", about=running)
+            return
+        late = [id_ for id_, due in dues.items() if due <= call.now]
+        near = [
+            id_
+            for id_, due in dues.items()
+            if clocks.reminder_at(tx, due) <= call.now < due and not running[id_].reminded
+        ]
+        for id_ in near:
+            running[id_].reminded = True
+        if near:
+            tx.owe("reminder", about=near)
+        if late:
+            await _enforce(tx, late)
+        if running and not tx.owed:
+            tx.owe("tracker")  # Only the deadline moved.
+
+
+def _give_back_lost_time(tx: FightTransaction, outages: Sequence[Outage]) -> None:
+    """Nobody's clock runs while the bot is away."""
+    for turn in tx.meta.turns.values():
+        for began, ended in outages:
+            if turn.due and not turn.late and began < turn.due and ended > turn.since:
+                turn.due += ended - max(began, turn.since)
+                turn.since = ended
+
+
+async def _enforce(tx: FightTransaction, late: list[int]) -> None:
+    meta = tx.meta
+    if any(owed.attempts for owed in await tx.store.outbox.owed(tx.row.id, "send")):
+        for id_ in late:  # The bot cannot post, so they may never have been told.
+            clocks.start_clock(tx, id_)
+            meta.turns[id_].reminded = True
+    elif meta.settings.missed == "tell":
+        for id_ in late:
+            meta.turns[id_].late = True
+        tx.owe("late", about=late)
+    elif tx.fight.round > meta.active_round + 1:
+        controls.halt(tx, "Nobody has acted for a whole round")
+        tx.owe("stalled")
+    elif meta.settings.missed == "skip":
+        tx.play(Skip(tuple(late))).action["why"] = "late"
+    else:
+        automatic.play_for(tx, "late", lambda one: one.id in late)

@@ -1,0 +1,206 @@
+"""What a GM does to the game by hand."""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from bot.game.call import Call
+from bot.game.fight import automatic
+from bot.game.fight.access import edit_fight_as_gm
+from bot.game.fight.transaction import FightTransaction
+from bot.game.library import collection
+from bot.game.play.turns import STALE
+from bot.game.setup.seating import seat_player
+from bot.records import with_gear
+from rules.engine.effects import make_effect
+from rules.model.actions import (
+    Add,
+    Afflict,
+    Assign,
+    Begin,
+    Change,
+    Lift,
+    Remove,
+    SetField,
+    SetHp,
+    Skip,
+)
+from rules.model.state import ENEMIES, PLAYERS, Combatant
+from rules.text.errors import RuleError, listed, quoted
+from rules.text.names import fold
+from rules.text.stats import Stats, merge_stats, parse_stats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Alterations:
+    """What is None or empty stays as it is."""
+
+    stats: str = ""
+    name: str | None = None
+    side: str | None = None
+    hidden: bool | None = None
+    initiative: int | None = None
+    player: int | None = None
+    npc: bool = False
+
+
+async def add(
+    call: Call,
+    name: str,
+    stats: str,
+    count: int,
+    side: str,
+    player: int | None,
+    hidden: bool | None,
+) -> tuple[FightTransaction, Combatant, str]:
+    """Typed stats go on top of those of a library NPC, or else a ready-made one, of that name.
+
+    Also returns the first who was added, and a remark if the name may be a slip.
+    """
+    async with edit_fight_as_gm(call) as tx:
+        name, base, remark = await _template(tx, name)
+        first = tx.fight.next_id
+        tx.play(
+            Add(
+                name,
+                await _merged(tx, base, stats),
+                count,
+                side.strip() or (PLAYERS if player else ENEMIES),
+                controller=await seat_player(tx, player) if player else None,
+                hidden=not player if hidden is None else hidden,
+            )
+        )
+    return tx, tx.fight.get(first), remark
+
+
+async def alter(call: Call, name: str, changes: Alterations) -> FightTransaction:
+    async with edit_fight_as_gm(call) as tx:
+        one = tx.fight.named(name)
+        if changes.player and changes.npc:
+            raise RuleError("Choose either a player or npc:True, not both.")
+        stats = await _merged(tx, one.stats, changes.stats) if changes.stats.strip() else None
+        change = Change(
+            one.id, stats, changes.name, changes.side, changes.hidden, changes.initiative
+        )
+        handing_over = changes.player or changes.npc
+        if change != Change(one.id) or not handing_over:
+            tx.play(change)
+        if handing_over:
+            seat = await seat_player(tx, changes.player) if changes.player else None
+            tx.play(Assign(one.id, seat))
+    return tx
+
+
+async def set_hp(call: Call, name: str, typed: str) -> FightTransaction:
+    """`12` sets it, `+5` and `-5` change it, and `max` restores it."""
+    async with edit_fight_as_gm(call) as tx:
+        one, text = tx.fight.named(name), fold(typed).replace(" ", "")
+        if text in ("max", "full"):
+            hp = one.sheet.max_hp
+        elif number := re.fullmatch(r"(=?)([+-]?)\d{1,6}", text):
+            hp = int(text.lstrip("=")) + (one.hp if number[2] and not number[1] else 0)
+        else:
+            raise RuleError(f"{quoted(typed)} is not HP. Type 12 to set it, +5, -5, or max.")
+        tx.play(SetHp(one.id, hp))
+    return tx
+
+
+async def affect(
+    call: Call, name: str, effect: str, turns: int | None, rules: str, *, lift: bool
+) -> FightTransaction:
+    async with edit_fight_as_gm(call) as tx:
+        one, known = tx.fight.named(name), tx.fight.system.effects
+        if lift:
+            tx.play(Lift(one.id, effect))
+        else:
+            tx.play(Afflict(one.id, make_effect(effect, turns, parse_stats(rules), known)))
+    return tx
+
+
+async def set_field(call: Call, settings: str) -> FightTransaction:
+    async with edit_fight_as_gm(call) as tx:
+        tx.play(SetField(parse_stats(settings)))
+    return tx
+
+
+async def remove(call: Call, name: str) -> FightTransaction:
+    async with edit_fight_as_gm(call) as tx:
+        tx.play(Remove(tx.fight.named(name).id))
+    return tx
+
+
+async def begin(call: Call, fight_id: int | None = None) -> FightTransaction:
+    async with edit_fight_as_gm(call, fight_id) as tx:
+        tx.play(Begin())
+    return tx
+
+
+async def next_turn(call: Call, name: str, *, by_orders: bool) -> FightTransaction:
+    """End the turn of one who is up, or of all who are."""
+    async with edit_fight_as_gm(call) as tx:
+        _move_past(tx, tx.fight.all_named(name) or tx.up, by_orders=by_orders)
+    return tx
+
+
+async def settle_late(
+    call: Call, fight_id: int, entry: int, *, by_orders: bool
+) -> FightTransaction:
+    """End the turns that were reported late at this entry, if they are still open."""
+    async with edit_fight_as_gm(call, fight_id) as tx:
+        late = [id_ for id_, turn in tx.meta.turns.items() if turn.late and turn.opened <= entry]
+        if not late:
+            raise RuleError(STALE)
+        _move_past(tx, [tx.fight.get(id_) for id_ in late], by_orders=by_orders)
+    return tx
+
+
+async def play_npcs(
+    call: Call, fight_id: int | None = None, token: int | None = None
+) -> FightTransaction:
+    async with edit_fight_as_gm(call, fight_id) as tx:
+        npcs = [one for one in tx.up if not tx.player_of(one)]
+        tokens = {tx.meta.turns[one.id].token for one in npcs if one.id in tx.meta.turns}
+        if token and token not in tokens:
+            raise RuleError(STALE)
+        if not npcs:
+            waiting = listed((one.name for one in tx.up), "and")
+            raise RuleError(
+                f"No NPC is up. The fight is waiting on {waiting}."
+                if waiting
+                else "Nobody is up. /status shows how the fight stands."
+            )
+        queued = tx.meta.queued.keys() - {one.id for one in npcs}
+        automatic.play_for(tx, "npcs", lambda one: not (tx.player_of(one) or one.id in queued))
+    return tx
+
+
+def _move_past(tx: FightTransaction, chosen: list[Combatant], *, by_orders: bool) -> None:
+    ids = tuple(one.id for one in chosen)
+    if by_orders and chosen and all(one in tx.up for one in chosen):
+        automatic.play_for(tx, "orders", lambda one: one.id in ids)
+    else:
+        tx.play(Skip(ids))  # The rules say why, if it is not their turn.
+
+
+async def _template(tx: FightTransaction, typed: str) -> tuple[str, Stats, str]:
+    npcs = await collection.contents(tx.store, tx.call, ("npc",), tx.row.system)
+    if label := collection.exactly(npcs, typed):
+        return label.name, (await tx.store.records.read([label.id]))[0].stats, ""
+    catalog = tx.fight.system.catalog
+    if ready_made := catalog.ready_made(typed):
+        return typed, parse_stats(ready_made), ""
+    known = {fold(name): name for name in (*npcs, *catalog.enemies)}
+    near = [name for name in known if name.startswith(f"{fold(typed)} (")]
+    if near := near or get_close_matches(fold(typed[:100]), known, n=1, cutoff=0.75):
+        slip = f"If you meant {quoted(known[near[0]])}, use /gm undo and add that."
+        return (
+            typed,
+            {},
+            f"No NPC is called {quoted(typed)}, so it starts from the defaults. {slip}",
+        )
+    return typed, {}, ""
+
+
+async def _merged(tx: FightTransaction, base: Stats, typed: str) -> Stats:
+    gear = await collection.gear_of(tx.store, tx.call, tx.row.system)
+    return merge_stats(base, with_gear(parse_stats(typed), gear))

@@ -1,0 +1,66 @@
+"""Free dice, and the rolls that a member has saved."""
+
+from random import SystemRandom
+
+from bot.game.call import Call
+from bot.game.fight.access import edit_fight
+from bot.game.fight.transaction import FightTransaction
+from bot.game.log.narration import MAX_NARRATION
+from bot.game.log.story import PRIVATE_ROLL
+from bot.game.preferences import member_of, save_member
+from rules import notation
+from rules.engine.dice import RandomDice
+from rules.model.events import Said
+from rules.text.errors import RuleError
+from rules.text.names import fold, look_up
+
+MAX_SAVED = 100
+
+
+async def saved(call: Call) -> dict[str, str]:
+    async with call.read() as store:
+        return (await member_of(store, call.guild_id, call.user_id)).rolls
+
+
+async def roll(call: Call, typed: str) -> notation.Roll:
+    return notation.roll(typed, RandomDice(SystemRandom()), await saved(call))
+
+
+async def roll_for_gm(call: Call, typed: str) -> tuple[FightTransaction, notation.Roll]:
+    """Logged in the channel's fight, where only its GMs and the roller can read the result."""
+    names = await saved(call)
+    async with edit_fight(call) as tx:
+        if tx.seat_of(call.user_id) is None:
+            raise RuleError("A roll for the GM takes a place in this fight. Enter it with /join.")
+        dice = tx.dice()
+        rolled = notation.roll(typed, dice, names)
+        events = [Said(text="🎲 A roll for the GM's eyes")]
+        action = {"kind": PRIVATE_ROLL, "member": tx.seat(call.user_id)}
+        entry = tx.record(action, events, dice=dice.rolled)
+        totals = ", ".join(str(result.total) for result in rolled.results)
+        working = (f"{result.total} ← {result.working}" for result in rolled.results)
+        text = "\n".join((f"{rolled.comment or 'Result'}: {totals}", *working))
+        entry.narration, entry.narrator = text[:MAX_NARRATION], entry.seat
+    return tx, rolled
+
+
+async def save(call: Call, typed_name: str, dice: str) -> str:
+    notation.check_name(typed_name)
+    name = fold(typed_name)
+    async with call.write() as store:
+        member = await member_of(store, call.guild_id, call.user_id)
+        member.rolls[name] = dice.strip()
+        if len(member.rolls) > MAX_SAVED:
+            raise RuleError(f"You can save {MAX_SAVED} rolls. Make room with /rolls forget.")
+        notation.check(name, member.rolls)
+        await save_member(store, call, member)
+    return name
+
+
+async def forget(call: Call, typed: str) -> str:
+    async with call.write() as store:
+        member = await member_of(store, call.guild_id, call.user_id)
+        name = look_up(typed, {name: name for name in member.rolls}, "saved roll called")
+        del member.rolls[name]
+        await save_member(store, call, member)
+    return name

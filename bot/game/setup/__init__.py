@@ -1,0 +1,1 @@
+"""Starting and ending a fight, and who takes part in it."""

@@ -1,0 +1,49 @@
+"""The `fracas` command. Each subcommand imports what it needs, so that the bot stays small."""
+
+import sys
+
+import typer
+
+from bot.errors import HostError
+from bot.host.cli.attack import attack
+from bot.host.cli.backup import backup, restore
+from bot.host.cli.check import check
+from bot.host.cli.copy import copy
+from bot.host.cli.doctor import doctor
+from bot.host.cli.forget import forget
+from bot.host.cli.odds import odds
+from bot.host.cli.roll import roll
+from bot.host.cli.run import run
+from bot.host.cli.sandbox import sandbox
+from bot.host.cli.simulate import simulate
+from bot.host.cli.table import table
+from bot.host.cli.verify import verify
+from rules.text.errors import RuleError
+
+app = typer.Typer(
+    help="A Discord bot that referees tabletop combat for play-by-post groups.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(run)
+app.command()(sandbox)
+app.command()(attack)
+app.command()(odds)
+app.command()(simulate)
+app.command()(table)
+app.command(context_settings={"ignore_unknown_options": True})(roll)
+app.command()(check)
+app.command()(verify)
+app.command()(copy)
+app.command()(doctor)
+app.command()(backup)
+app.command()(restore)
+app.command()(forget)
+
+
+def main() -> None:
+    try:
+        app(prog_name="fracas")
+    except (RuleError, HostError) as error:
+        sys.exit(str(error))

@@ -1,0 +1,86 @@
+"""`fracas backup` and `fracas restore`, for a SQLite database."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.errors import HostError
+
+
+@contextmanager
+def _plain_file_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise HostError(
+            f"{error.filename} cannot be used: {error.strerror}. Use a file that belongs to the "
+            "bot's user, in the database's folder."
+        ) from error
+
+
+@_plain_file_errors()
+def backup(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="FILE",
+            help="A new file. Without it, one in the backups' folder that expires.",
+        ),
+    ] = None,
+) -> None:
+    """Copy the database and check the copy. The bot may be running."""
+    from bot.settings import Settings
+    from bot.store.maintenance import snapshots
+    from bot.store.maintenance.backups import Backups
+
+    backups, now = Backups.configured(Settings.load()), int(time.time())
+    if not backups.file.is_file():
+        raise HostError(
+            f"There is no database at {backups.file.absolute()}. "
+            "Run this where the bot runs, or set DATABASE_URL."
+        )
+    if not file:
+        file = backups.take("manual", now)
+    elif file.is_dir():
+        file = replace(backups, folder=file).take("manual", now)
+    elif file.exists():
+        raise HostError(f"{file} exists already. Choose another name.")
+    else:
+        snapshots.copy(backups.file, file)
+    typer.echo(f"Backed up to {file.absolute()}, and checked it.")
+
+
+@_plain_file_errors()
+def restore(
+    file: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="FILE", readable=False, help="A backup's name or path. Without it, list them."
+        ),
+    ] = None,
+) -> None:
+    """Put a backup in the database's place, keeping what it replaces. Stop the bot first."""
+    from bot.settings import Settings
+    from bot.store.maintenance.backups import Backups
+
+    backups = Backups.configured(Settings.load())
+    if not file:
+        if not (kept := [one for one in backups.kept() if one.kind != "damaged"]):
+            raise HostError(f"There are no backups in {backups.folder}. Name a file to restore.")
+        typer.echo(f"Backups in {backups.folder}, with the time in UTC:")
+        typer.echo("\n".join(f"  {one.path.name}" for one in kept))
+        newest = max(kept, key=lambda one: (one.kind != "replaced", one.taken_at))
+        typer.echo(f"To restore the newest backup: fracas restore {newest.path.name}")
+        return
+    if not (source := next((p for p in (file, backups.folder / file) if p.is_file()), None)):
+        raise HostError(f"There is no file {file}. `fracas restore` lists the backups.")
+    source.open("rb").close()  # SQLite would not say why it cannot.
+    replaced = backups.restore(source, int(time.time()))
+    typer.echo(f"Checked {source.name}, and restored it to {backups.file}.")
+    if replaced:
+        typer.echo(f"What it replaced is kept as {replaced}.")

@@ -1,0 +1,61 @@
+"""`fracas check`: what an import would read from a file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from bot.records import Record
+
+
+def check(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE", exists=True, dir_okay=False, help="A CSV, TSV, xlsx or JSON file."
+        ),
+    ],
+    system: Annotated[str, typer.Option(help="The system of rows that name none.")] = "",
+    kind: Annotated[
+        str, typer.Option(help="For rows that name no kind: character, npc, gear or encounter.")
+    ] = "character",
+    as_json: Annotated[bool, typer.Option("--json", help="Print it as a JSON export.")] = False,
+) -> None:
+    """Read a file as an import would, and print what is in it."""
+    from typing import get_args
+
+    from bot.files import MAX_BYTES, read_records, write_records
+    from bot.records import Kind
+    from rules.systems import DEFAULT_SYSTEM, get_system
+    from rules.text.names import look_up
+
+    with file.open("rb") as opened:
+        data = opened.read(MAX_BYTES + 1)
+    records = read_records(
+        data,
+        file.name,
+        default_kind=look_up(kind, {known: known for known in get_args(Kind)}, "kind"),
+        default_system=get_system(system or DEFAULT_SYSTEM).id,
+    )
+    if as_json:
+        typer.echo(write_records(records, "json"), nl=False)
+        return
+    for record in records:
+        typer.echo("\n  ".join(_describe(record)))
+    typer.echo(f"Read {len(records):,} record{'s' * (len(records) != 1)}.")
+
+
+def _describe(record: "Record") -> list[str]:
+    from rules.text.stats import format_stats
+
+    lines = [f"{record.name} ({record.kind}, {record.system})"]
+    if record.kind != "encounter":
+        return [*lines, format_stats(record.stats) or "default stats"]
+    settings = {
+        "turns": record.turns,
+        "options": format_stats(record.options),
+        "field": format_stats(record.field),
+    }
+    lines += [f"{key}: {text}" for key, text in settings.items() if text]
+    return lines + [member.describe() for member in record.members]

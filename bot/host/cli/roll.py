@@ -1,0 +1,34 @@
+"""`fracas roll`: free dice from the shell."""
+
+from typing import Annotated
+
+import typer
+
+
+def roll(
+    dice: Annotated[
+        list[str], typer.Argument(metavar="DICE", help="What to roll, such as 4d6kh3 + 2.")
+    ],
+    seed: Annotated[int | None, typer.Option(help="Roll the same dice every time.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the roll as JSON.")] = False,
+) -> None:
+    """Roll dice, written as for Avrae or Dice Maiden."""
+    import json
+    from dataclasses import asdict
+    from random import Random
+
+    from rules import notation
+    from rules.engine.dice import RandomDice
+
+    rolled = notation.roll(" ".join(dice), RandomDice(Random(seed)))
+    if as_json:
+        typer.echo(json.dumps(asdict(rolled)))
+        return
+    heading = ""
+    for result in rolled.results:
+        if result.comment != heading:
+            heading = result.comment
+            typer.echo(heading)
+        typer.echo(f"{result.total} ← {result.working}")
+    for note in rolled.notes:
+        typer.echo(f"Note: {note}")

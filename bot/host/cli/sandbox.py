@@ -1,0 +1,48 @@
+"""`fracas sandbox`: the bot on a simulated Discord, in the browser."""
+
+import asyncio
+import contextlib
+import webbrowser
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from bot.errors import HostError
+from rules.engine.system import System
+from rules.systems import DEFAULT_SYSTEM, SYSTEMS, get_system
+
+HOW_TO_PLAY = """\
+Press the buttons, or type / for the commands. "Viewing as" switches between the two players
+and the GM. NPCs play by themselves here. Ctrl-C ends the sandbox, which keeps nothing."""
+
+
+def sandbox(
+    system: Annotated[str, typer.Option(help=", ".join(SYSTEMS))] = DEFAULT_SYSTEM,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="A free one if left out.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
+) -> None:
+    """Try the bot in a browser, with no token and no Discord."""
+    if not find_spec("simcord"):
+        raise HostError(
+            "The sandbox needs an extra: install fracas[sandbox], or use ./run sandbox."
+        )
+    with contextlib.suppress(KeyboardInterrupt):
+        asyncio.run(_serve(get_system(system), port, browser))
+
+
+async def _serve(system: System, port: int | None, browser: bool) -> None:
+    import simcord
+
+    from bot.host.sandbox import sandbox as open_sandbox
+
+    try:
+        async with open_sandbox(system, port) as preview:
+            typer.echo(f"The sandbox is at {preview.url}\n{HOW_TO_PLAY}")
+            if browser:
+                await asyncio.to_thread(webbrowser.open, preview.url)
+            await preview.wait_closed()
+    except (OSError, simcord.SetupError) as error:
+        raise HostError(f"The sandbox could not start: {error}") from None

@@ -1,0 +1,163 @@
+"""The bot: Discord's client, wired to the commands, the courier and the timer."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+
+import discord
+from discord.ext import tasks
+
+from bot.commands.interactions.services import Services
+from bot.commands.interactions.throttle import Throttle
+from bot.commands.tree import Tree
+from bot.delivery.dispatcher import Dispatcher
+from bot.delivery.housekeeping import Housekeeper
+from bot.delivery.membership import Membership
+from bot.delivery.timer import Timer
+from bot.game.call import Call
+from bot.game.setup import lifecycle
+from bot.settings import Settings
+from bot.store.database import Database
+from bot.store.shards import Shards
+from bot.store.unit import reading, writing
+from bot.worker import Worker
+
+PERMISSIONS = discord.Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    embed_links=True,
+    attach_files=True,
+    read_message_history=True,
+    pin_messages=True,
+)
+FINISH_WITHIN = 15
+"""Seconds that a shutdown waits for the work in hand. What is left is owed, and not lost."""
+
+logger = logging.getLogger(__name__)
+
+
+def invite_link(application_id: int) -> str:
+    return discord.utils.oauth_url(application_id, permissions=PERMISSIONS)
+
+
+class Fracas(discord.AutoShardedClient):
+    """Needs a database that has been migrated, and leaves it open."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        database: Database,
+        clock: Callable[[], int] = lambda: int(time.time()),
+    ) -> None:
+        ids = tuple(sorted(set(settings.shard_ids or range(settings.shard_count))))
+        super().__init__(
+            intents=discord.Intents(guilds=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            max_ratelimit_timeout=30,
+            shard_count=settings.shard_count,
+            shard_ids=list(ids),
+        )
+        dispatcher = Dispatcher(self, database, clock)
+        throttle = Throttle(settings.commands_per_minute, clock)
+        self.services = Services(database, dispatcher, Worker(), clock, throttle, settings)
+        self.tree = Tree(self, self.services)
+        shards = Shards(settings.shard_count, ids)
+        self.timer = Timer(database, dispatcher, clock, shards)
+        self.housekeeper = Housekeeper(settings, database, clock, shards, self._removed_from)
+        self._disconnected: set[int] = set()
+        self._membership = Membership(self)
+
+    async def setup_hook(self) -> None:
+        await self._sync_commands()
+        self._timer_loop.start()
+        self._housekeeping_loop.start()
+
+    async def finish(self) -> None:
+        """Take no more work, finish what is in hand, and disconnect."""
+        self.services.closing = True
+        self._timer_loop.stop()
+        self._housekeeping_loop.cancel()
+        await self.services.worker.close()
+        if in_progress := self.services.in_progress | self.timer.deliveries:
+            await asyncio.wait(in_progress, timeout=FINISH_WITHIN)
+        self._timer_loop.cancel()
+        await self.close()
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        kinds = discord.InteractionType
+        if interaction.type in (kinds.component, kinds.modal_submit):
+            await self.tree.on_component(interaction)
+
+    async def on_shard_disconnect(self, shard_id: int) -> None:
+        self._disconnected.add(shard_id)
+        self._membership.note_disconnection(shard_id)
+
+    async def on_shard_connect(self, shard_id: int) -> None:
+        self._membership.note_new_session(shard_id)
+        self._disconnected.discard(shard_id)
+
+    async def on_shard_resumed(self, shard_id: int) -> None:
+        self._disconnected.discard(shard_id)
+
+    async def on_guild_remove(self, guild: discord.Guild) -> None:
+        await self.housekeeper.note_removal(guild.id)
+
+    async def on_guild_join(self, guild: discord.Guild) -> None:
+        await self.housekeeper.note_return(guild.id)
+        await self.services.dispatcher.retry_forbidden(guild.id)
+
+    async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
+        await lifecycle.abandon(self._call(channel.guild.id), channel.id)
+
+    async def on_raw_thread_delete(self, thread: discord.RawThreadDeleteEvent) -> None:
+        await lifecycle.abandon(self._call(thread.guild_id), thread.thread_id)
+
+    async def on_raw_thread_update(self, thread: discord.RawThreadUpdateEvent) -> None:
+        if not thread.data["thread_metadata"]["archived"]:
+            await self.services.dispatcher.retry_forbidden(thread.guild_id, thread.thread_id)
+
+    async def on_guild_channel_update(
+        self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel
+    ) -> None:
+        if before.overwrites != after.overwrites:
+            await self.services.dispatcher.retry_forbidden(after.guild.id, after.id)
+
+    async def on_guild_role_update(self, before: discord.Role, after: discord.Role) -> None:
+        if after.permissions.value & ~before.permissions.value and after in after.guild.me.roles:
+            await self.services.dispatcher.retry_forbidden(after.guild.id)
+
+    @tasks.loop(seconds=1)
+    async def _timer_loop(self) -> None:
+        if self.is_ready() and not self._disconnected:
+            try:
+                await self.timer.tick()
+            except Exception:  # An error would end the loop, and every deadline with it.
+                logger.exception("A tick of the timer failed")
+
+    @tasks.loop(minutes=10)
+    async def _housekeeping_loop(self) -> None:
+        if (
+            self._housekeeping_loop.current_loop
+        ):  # Not at the start, when there is a backlog to send.
+            await self.housekeeper.run_chores()
+
+    def _removed_from(self, guild_id: int) -> bool | None:
+        connected = self.is_ready() and not self._disconnected
+        return self._membership.lacks(guild_id) if connected else None
+
+    async def _sync_commands(self) -> None:
+        database, key = self.services.database, f"commands:{self.application_id}"
+        current = {"fingerprint": self.tree.fingerprint()}
+        async with reading(database) as store:
+            if await store.notes.get(key=key) == current:
+                return
+        await self.tree.sync()
+        async with writing(database) as store:
+            await store.notes.put(current, key=key)
+        logger.info("Told Discord of the commands")
+
+    def _call(self, guild_id: int) -> Call:
+        return Call(database=self.services.database, now=self.services.clock(), guild_id=guild_id)

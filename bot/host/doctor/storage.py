@@ -1,0 +1,73 @@
+"""The database and its migrations."""
+
+import time
+from collections.abc import AsyncIterator, Iterator
+
+from bot.host.doctor.files import check_files, check_privacy
+from bot.host.doctor.finding import Finding
+from bot.settings import Settings
+from bot.store.database import Database
+from bot.store.errors import StorageError
+from bot.store.maintenance import lock, migrations, snapshots
+from bot.store.maintenance.backups import Backups
+from bot.store.unit import reading
+
+CHANNELS_NAMED = 10
+
+
+async def check_storage(settings: Settings) -> AsyncIterator[Finding]:
+    try:
+        database = Database(settings.database_url)
+    except StorageError as error:
+        yield Finding("FAIL", "Database", str(error))
+        return
+    try:
+        async for finding in _check(database, settings):
+            yield finding
+    except StorageError as error:
+        mend = "" if database.file else " Check DATABASE_URL, and that the server is running."
+        yield Finding("FAIL", "Database", f"{error}{mend}")
+    except OSError as error:
+        mend = "Give that folder to the bot's user, or correct DATABASE_URL or BACKUP_DIR."
+        yield Finding("FAIL", "Files", f"{error.filename}: {error.strerror}. {mend}")
+    finally:
+        await database.close()
+
+
+async def _check(database: Database, settings: Settings) -> AsyncIterator[Finding]:
+    if file := database.file:
+        for finding in check_files(Backups.of(file, settings), int(time.time())):
+            yield finding
+        if not file.exists():
+            yield Finding("note", "Database", f"The first start will create {file.absolute()}.")
+            return
+        revision = snapshots.revision(file)
+        snapshots.check_integrity(file)
+        running = "running" if lock.in_use(file) else "not running"
+        yield Finding("ok", "Database", f"{file.absolute()} is sound. The bot is {running}.")
+    else:
+        yield check_privacy([])
+        yield Finding("note", "Backups", "Fracas takes none of PostgreSQL. Schedule pg_dump.")
+        revision = await migrations.revision(database)
+        yield Finding("ok", "Database", "PostgreSQL answers.")
+    if revision != migrations.REVISIONS[-1]:
+        first = "It backs up first." if file else "Run pg_dump first."
+        yield Finding("note", "Migrations", f"The bot's next start runs those due. {first}")
+        return
+    yield Finding("ok", "Migrations", f"Up to date ({revision}).")
+    async with reading(database) as store:
+        held_up = await store.outbox.forbidden_channels()
+    for finding in _held_up(held_up):
+        yield finding
+
+
+def _held_up(channels: list[tuple[int, int]]) -> Iterator[Finding]:
+    for guild_id, channel_id in channels[:CHANNELS_NAMED]:
+        yield Finding(
+            "note",
+            "Channels",
+            f"Discord refuses the bot in https://discord.com/channels/{guild_id}/{channel_id}. "
+            "/status there says what it lacks.",
+        )
+    if more := len(channels[CHANNELS_NAMED:]):
+        yield Finding("note", "Channels", f"And in {more} more.")

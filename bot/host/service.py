@@ -1,0 +1,67 @@
+"""The bot as a process: from its settings to a clean exit."""
+
+import asyncio
+import contextlib
+import logging
+import signal
+import sys
+
+import aiohttp
+import discord
+
+from bot.errors import HostError
+from bot.host.client import Fracas, invite_link
+from bot.settings import Settings
+from bot.store.maintenance.opening import opened
+
+NO_TOKEN = (
+    "There is no DISCORD_TOKEN in the environment or in .env (with the installer, in "
+    "/etc/fracas/fracas.env). Copy it from the Bot page at "
+    "https://discord.com/developers/applications, or try `fracas sandbox`."
+)
+BAD_TOKEN = (
+    "Discord refused DISCORD_TOKEN. Choose Reset Token on the Bot page at "
+    "https://discord.com/developers/applications, and use the new one."
+)
+
+logger = logging.getLogger(__name__)
+
+
+async def serve(settings: Settings) -> None:
+    token = settings.discord_token.get_secret_value()
+    if not token:
+        raise HostError(NO_TOKEN)
+    _start_logging(settings)
+    async with opened(settings) as database, Fracas(settings, database) as bot:
+        await _stay_connected(bot, token)
+
+
+async def _stay_connected(bot: Fracas, token: str) -> None:
+    stop = asyncio.Event()
+    for signal_number in (signal.SIGTERM, signal.SIGINT):
+        with contextlib.suppress(NotImplementedError):  # Windows has no such handlers.
+            asyncio.get_running_loop().add_signal_handler(signal_number, stop.set)
+    try:
+        await bot.login(token)
+    except (discord.LoginFailure, ValueError):
+        raise HostError(BAD_TOKEN) from None
+    except (aiohttp.ClientError, discord.HTTPException, OSError) as error:
+        raise HostError(f"Discord could not be reached: {error}. Check the network.") from None
+    sys.stdout.write(f"Invite the bot to a server: {invite_link(bot.application_id or 0)}\n")
+    sys.stdout.flush()
+    connected, stopped = asyncio.create_task(bot.connect()), asyncio.create_task(stop.wait())
+    await asyncio.wait((connected, stopped), return_when=asyncio.FIRST_COMPLETED)
+    logger.info("Finishing the work in hand")
+    stopped.cancel()
+    await bot.finish()
+    if stop.is_set():
+        connected.cancel()
+    with contextlib.suppress(asyncio.CancelledError):
+        await connected
+
+
+def _start_logging(settings: Settings) -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level="WARNING")
+    # Libraries stay at WARNING: below it they log whole payloads and SQL, with tokens and secrets.
+    logging.getLogger("bot").setLevel(settings.log_level)
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False

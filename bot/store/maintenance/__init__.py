@@ -1,0 +1,1 @@
+"""Backups, migrations, copying and purging."""

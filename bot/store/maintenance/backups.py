@@ -1,0 +1,156 @@
+"""The folder of a SQLite database's backups: taking them, expiring them and restoring one."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, Self, get_args
+
+from bot.settings import Settings
+from bot.store.database import parse_url
+from bot.store.errors import StorageError
+from bot.store.maintenance import snapshots
+from bot.store.maintenance.lock import sole_use
+from bot.store.maintenance.snapshots import UNFINISHED, DamagedError
+
+Kind = Literal["daily", "manual", "upgrade", "replaced", "damaged"]
+
+HOUR = 3600
+DAY = 24 * HOUR
+USE_PG_DUMP = (
+    "Fracas backs up and restores only SQLite. For PostgreSQL, use pg_dump and pg_restore: "
+    "see docs/postgresql.md."
+)
+_STAMP = "%Y%m%d-%H%M%S"
+
+
+@dataclass(frozen=True, order=True)
+class Backup:
+    taken_at: int
+    kind: str
+    path: Path
+
+
+@dataclass(frozen=True)
+class Backups:
+    file: Path
+    folder: Path
+    days: int
+
+    @classmethod
+    def of(cls, file: Path, settings: Settings) -> Self:
+        folder = (settings.backup_dir or file.parent / "backups").expanduser().absolute()
+        return cls(file, folder, settings.backup_days)
+
+    @classmethod
+    def configured(cls, settings: Settings) -> Self:
+        url = parse_url(settings.database_url)
+        if url.get_backend_name() != "sqlite":
+            raise StorageError(USE_PG_DUMP)
+        return cls.of(Path(url.database or ""), settings)
+
+    def kept(self) -> list[Backup]:
+        """Oldest first."""
+        return [one for one in self._files() if one.path.suffix == ".db"]
+
+    def take(self, kind: Kind, now: int) -> Path:
+        target = self._new_path(kind, now)
+        snapshots.copy(self.file, target)
+        return target
+
+    def take_daily(self, now: int) -> Path | None:
+        """Take the day's backup if it is due. Old ones go only once a recent one exists."""
+        with self._in_folder():
+            for one in self._files():
+                if one.path.suffix == UNFINISHED and now - one.taken_at > HOUR:
+                    one.path.unlink()
+            recent = (one for one in self.kept() if 0 <= now - one.taken_at < DAY)
+            taken = None if any(one.kind == "daily" for one in recent) else self.take("daily", now)
+            for one in self._files():
+                if now - one.taken_at >= self.days * DAY:
+                    one.path.unlink()
+        return taken
+
+    def take_before_upgrade(self, now: int) -> Path:
+        """It replaces earlier tries at the same upgrade, or a crash loop would fill the disk."""
+        taken, revision = self.take("upgrade", now), snapshots.revision(self.file)
+        for one in self.kept():
+            if one.kind == "upgrade" and one.path != taken and _revision(one.path) == revision:
+                one.path.unlink()
+        return taken
+
+    def restore(self, source: Path, now: int) -> Path | None:
+        """Returns where the database that it replaced is kept, if there was one."""
+        file = self.file.resolve()
+        if source.resolve() == file:
+            raise StorageError(f"{source} is the database itself. Name one of its backups.")
+        with sole_use(file):
+            if not snapshots.revision(source):
+                raise StorageError(f"{source} is not a Fracas database. Name one of its backups.")
+            snapshots.check_integrity(source)
+            incoming = Path(f"{file}.restoring")
+            snapshots.copy(source, incoming)
+            try:
+                kept = self._set_aside(now) if file.exists() else None
+                for part in snapshots.parts(file):
+                    if part != file:  # SQLite would replay the old log over the new file.
+                        part.unlink()
+                incoming.replace(file)
+            finally:
+                incoming.unlink(missing_ok=True)
+        return kept
+
+    def _set_aside(self, now: int) -> Path:
+        try:
+            return self.take("replaced", now)
+        except DamagedError:  # Kept as it is, for whoever may try to recover it.
+            target, name = self._new_path("damaged", now), self.file.resolve().name
+        with self._in_folder():
+            for part in snapshots.parts(self.file):
+                kept = Path(f"{target}{part.name.removeprefix(name)}")
+                kept.touch(0o600)
+                shutil.copyfile(part, kept)
+        return target
+
+    def _new_path(self, kind: Kind, now: int) -> Path:
+        with self._in_folder():
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            stamp = datetime.fromtimestamp(now, UTC).strftime(_STAMP)
+            path = self.folder / f"{self.file.stem}-{stamp}-{kind}.db"
+            return self._new_path(kind, now + 1) if path.exists() else path
+
+    def _files(self) -> list[Backup]:
+        """Only what Fracas itself named, as the folder may hold other things."""
+        kinds = "|".join(get_args(Kind))
+        name = re.compile(
+            rf"{re.escape(self.file.stem)}-(\d{{8}}-\d{{6}})-({kinds})\.db(-\w+|\.partial)?"
+        )
+        with self._in_folder():
+            paths = list(self.folder.iterdir()) if self.folder.exists() else []
+        return sorted(
+            Backup(
+                int(datetime.strptime(f"{found[1]}Z", f"{_STAMP}%z").timestamp()), found[2], path
+            )
+            for path in paths
+            if (found := name.fullmatch(path.name))
+        )
+
+    @contextmanager
+    def _in_folder(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StorageError(
+                f"The backups' folder {self.folder} cannot be used: {error.strerror}. "
+                "Give it to the bot's user, or set BACKUP_DIR."
+            ) from error
+
+
+def _revision(backup: Path) -> str | None:
+    try:
+        return snapshots.revision(backup)
+    except StorageError:
+        return None

@@ -1,0 +1,43 @@
+"""The unit of work: all that a use case can ask of the database, on one connection."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from bot.store import schema
+from bot.store.database import Connection, Database
+from bot.store.documents import Documents
+from bot.store.drafts import Drafts
+from bot.store.fights import Fights
+from bot.store.log import Log
+from bot.store.outbox import Outbox
+from bot.store.personal import PersonalData
+from bot.store.records import Records
+from bot.store.retention import Retention
+
+
+class UnitOfWork:
+    def __init__(self, connection: Connection) -> None:
+        self.fights = Fights(connection)
+        self.log = Log(connection)
+        self.outbox = Outbox(connection)
+        self.records = Records(connection)
+        self.drafts = Drafts(connection)
+        self.servers = Documents(connection, schema.servers)
+        self.members = Documents(connection, schema.members)
+        self.notes = Documents(connection, schema.notes)
+        self.personal = PersonalData(connection)
+        self.retention = Retention(connection)
+
+
+@asynccontextmanager
+async def reading(database: Database) -> AsyncIterator[UnitOfWork]:
+    """Waits for no writer. Each query sees the latest commit."""
+    async with database.read() as connection:
+        yield UnitOfWork(connection)
+
+
+@asynccontextmanager
+async def writing(database: Database, guild_id: int = 0) -> AsyncIterator[UnitOfWork]:
+    """One transaction, committed unless the block raises. Never await Discord in it."""
+    async with database.write(guild_id) as connection:
+        yield UnitOfWork(connection)

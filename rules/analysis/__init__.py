@@ -1,0 +1,1 @@
+"""Questions about a fight that do not change it: odds, simulations and tables."""

@@ -1,0 +1,160 @@
+"""The exact odds of an attack, and how the attacker's weapons compare."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from rules.analysis.enumeration import enumerate_attack
+from rules.analysis.standins import as_known
+from rules.engine import turns
+from rules.model.actions import Act
+from rules.model.events import wrapped
+from rules.model.state import Fight
+from rules.text.errors import RuleError, listed
+from rules.text.figures import fixed, percent
+from rules.text.stats import Stats, format_stats
+from rules.view import GM, Viewer
+
+
+@dataclass(frozen=True)
+class Odds:
+    """What one attack does to its first target."""
+
+    hit: Fraction
+    drop: Fraction
+    """The chance that the damage takes all the HP that the target has left."""
+    damage: dict[int, Fraction]
+    """The chance of each amount, lowest first. A miss counts as 0."""
+
+    @property
+    def mean(self) -> Fraction:
+        return sum((damage * chance for damage, chance in self.damage.items()), Fraction())
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """An answer to "what are my chances?", holding nothing that its asker may not know."""
+
+    attacker: str
+    target: str
+    hp: int
+    assumed: Stats | None
+    """The stats that stood in for the target's own, if any did."""
+    guessed: bool
+    """Whether the target's own sheet is hidden from the asker."""
+    weapon: str
+    """As it was asked for. Empty for the one that the attacker would use anyway."""
+    extra: Stats
+    odds: Odds
+    weapons: dict[str, Odds | None]
+    """Empty unless there are two to compare. None for one that cannot make this attack."""
+
+    def lines(self) -> list[str]:
+        """Plain text, about 40 characters wide."""
+        odds, given = self.odds, format_stats(self.extra)
+        low, high = min(odds.damage), max(odds.damage)
+        known_hp = f" ({self.hp} HP)" if self.assumed is None else ""
+        lines = [f"{self.attacker} against {self.target}{known_hp}"]
+        if self.weapon or given:
+            lines.append(f"With {', '.join(filter(None, (self.weapon, given)))}")
+        lines += [
+            *self._assumptions(),
+            f"Chance to hit: {percent(odds.hit)}",
+            f"Mean damage: {fixed(odds.mean)} ({f'{low} to {high}' if low < high else 'always'})",
+            f"Chance to drop: {percent(odds.drop)}",
+        ]
+        if self.weapons:
+            lines.append("By weapon (hit · mean · drop):")
+        for label, one in self.weapons.items():
+            figures = one and f"{percent(one.hit)} · {fixed(one.mean)} · {percent(one.drop)}"
+            lines.append(f"{label}: {figures or 'cannot be used here'}")
+        return lines
+
+    def _assumptions(self) -> list[str]:
+        if self.assumed is None:
+            return []
+        stats = (format_stats({key: value}) for key, value in self.assumed.items())
+        figures = wrapped(f"{self.hp} HP left,", *stats if self.assumed else ["default stats"])
+        if not self.guessed:
+            return ["As described, not as on its sheet:", *figures]
+        return [
+            "Its sheet is hidden. These are guesses:",
+            *figures,
+            "Give better ones in the defender: option",
+        ]
+
+
+def attack_odds(fight: Fight, act: Act) -> Odds:
+    """The odds of an attack by one who is up, as `duel.stage` arranges it."""
+    chances = fight.system.odds(fight, act) or enumerate_attack(fight, act)
+    hp = fight.get(act.targets[0]).hp
+    hit = Fraction()
+    damage: defaultdict[int, Fraction] = defaultdict(Fraction)
+    for (hits, amount), chance in sorted(chances.items(), key=lambda item: item[0][1]):
+        if chance:
+            damage[amount] += chance
+            hit += chance if hits else 0
+    drop = sum((chance for amount, chance in damage.items() if amount >= hp), Fraction())
+    return Odds(hit, drop, dict(damage))
+
+
+def compare_weapons(fight: Fight, act: Act) -> dict[str, Odds | None]:
+    """The same attack with each of the attacker's weapons. None where the rules refuse it."""
+    compared: dict[str, Odds | None] = {}
+    for weapon in fight.system.weapons(fight.get(act.actor).sheet):
+        try:
+            compared[weapon.label] = attack_odds(fight, replace(act, weapon=weapon.label))
+        except RuleError:
+            compared[weapon.label] = None
+    return compared
+
+
+def forecast(
+    fight: Fight, act: Act, viewer: Viewer = GM, described: Stats | None = None
+) -> Forecast:
+    """The odds of an attack in a staged or live fight, whoever's turn it is.
+
+    The target has the `described` stats if there are any. Otherwise one that is hidden from
+    the viewer has the system's typical ones.
+    """
+    _check_pair(fight, act, viewer)
+    act = replace(act, targets=act.targets[:1])
+    target_id = act.targets[0]
+    known = as_known(fight, viewer, {target_id: described} if described else {})
+    _give_turn(known, act.actor)
+    if lone := act.extra.keys() - known.system.stage(known.copy(), act).extra.keys():
+        raise RuleError(f"The fight itself settles {listed(sorted(lone), 'and')}. Leave that out.")
+    attacker, target = known.get(act.actor), known.get(target_id)
+    several = len(known.system.weapons(attacker.sheet)) > 1
+    return Forecast(
+        attacker=attacker.name,
+        target=target.name,
+        hp=target.hp,
+        assumed=None if target.sheet is fight.get(target_id).sheet else target.stats,
+        guessed=target.master is None and not viewer.knows(target),
+        weapon=act.weapon,
+        extra=act.extra,
+        odds=attack_odds(known, act),
+        weapons=compare_weapons(known, act) if several else {},
+    )
+
+
+def _give_turn(fight: Fight, actor: int) -> None:
+    if not fight.round:
+        fight.turns, fight.round = "open", 1
+    turns.forget(fight, actor)
+    fight.up = (actor,)
+    fight.begun += (actor,)
+
+
+def _check_pair(fight: Fight, act: Act, viewer: Viewer) -> None:
+    attacker = fight.get(act.actor)
+    if not viewer.knows(attacker):
+        raise RuleError(f"{attacker.name} is hidden, and so are its odds. Choose another attacker.")
+    if not act.targets:
+        raise RuleError("Odds need a target. Name one.")
+    target = fight.get(act.targets[0])
+    if target is attacker:
+        raise RuleError(f"{attacker.name} cannot be their own target. Choose another.")
+    if not target.standing:
+        raise RuleError(f"{target.name} is already down. Choose another target.")

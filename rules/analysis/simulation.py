@@ -1,0 +1,174 @@
+"""How a fight tends to end, found by playing it many times through the real engine."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from math import sqrt
+from random import Random
+from statistics import NormalDist
+from typing import NamedTuple
+
+from rules.engine.dice import RandomDice
+from rules.engine.step import plan, step
+from rules.model.actions import Begin
+from rules.model.state import PLAYERS, Fight
+from rules.text.errors import RuleError
+from rules.text.figures import fixed, percent
+
+RUNS = 1000
+MAX_RUNS = 100_000
+STALEMATE_ROUNDS = 100
+_Z = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True)
+class Rate:
+    """How often something happened."""
+
+    count: int
+    runs: int
+
+    @property
+    def share(self) -> Fraction:
+        return Fraction(self.count, self.runs)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% score interval, which stays sound near 0% and 100%."""
+        middle = self.count + _Z**2 / 2
+        spread = _Z * sqrt(self.count * (self.runs - self.count) / self.runs + _Z**2 / 4)
+        low, high = ((middle + sign * spread) / (self.runs + _Z**2) for sign in (-1, 1))
+        return (low if self.count else 0.0), (high if self.count < self.runs else 1.0)
+
+    def __str__(self) -> str:
+        low, high = map(percent, self.interval)
+        return f"{percent(self.share)} ({low} to {high})"
+
+
+class Risk(NamedTuple):
+    name: str
+    side: str
+    down: Rate
+    """How often it went down at some point, even if it was then healed."""
+
+
+@dataclass(frozen=True)
+class Simulation:
+    asked: int
+    runs: int
+    wins: dict[str, Rate]
+    draws: Rate
+    """Fights that left nobody standing."""
+    stalemates: Rate
+    """Fights still undecided after STALEMATE_ROUNDS more rounds."""
+    rounds: dict[int, int]
+    """How many decided fights took each number of rounds, the present one included."""
+    risks: list[Risk]
+    """Of those who were standing at the start, the likeliest to go down first."""
+
+    @property
+    def partial(self) -> bool:
+        return self.runs < self.asked
+
+    @property
+    def mean_rounds(self) -> Fraction | None:
+        total = sum(rounds * count for rounds, count in self.rounds.items())
+        return Fraction(total, sum(self.rounds.values())) if self.rounds else None
+
+    @property
+    def heading(self) -> str:
+        if self.partial:
+            return f"Stopped early: {self.runs:,} of {self.asked:,} fights"
+        return f"{self.runs:,} simulated fight{'s' if self.runs > 1 else ''}"
+
+    def lines(self) -> list[str]:
+        """Plain text, about 40 characters wide."""
+        lines = [self.heading, "Wins (95% interval):"]
+        lines += [f"{side}: {rate}" for side, rate in self.wins.items()]
+        if self.draws.count:
+            lines.append(f"Nobody left standing: {percent(self.draws.share)}")
+        lines.append(f"Stalemates: {percent(self.stalemates.share)}")
+        if (mean := self.mean_rounds) is not None:
+            span = f"{min(self.rounds)} to {max(self.rounds)}" if len(self.rounds) > 1 else "always"
+            lines.append(f"Mean rounds: {fixed(mean)} ({span})")
+        lines.append("Risk of going down:")
+        lines += [f"{risk.name}: {percent(risk.down.share)}" for risk in self.risks]
+        return lines
+
+
+class _Ending(NamedTuple):
+    fight: Fight
+    fallen: set[int]
+
+
+def simulate(
+    fight: Fight, runs: int = RUNS, seed: int = 0, go_on: Callable[[int], bool] = lambda _: True
+) -> Simulation:
+    """Play the fight to its end `runs` times, with everyone following the system's plan.
+
+    Before each turn `go_on` is told how many fights are finished. If it answers False, the
+    result covers just those.
+    """
+    _check(fight, runs)
+    generator = Random(seed)
+    winners: Counter[str | None] = Counter()
+    rounds: Counter[int] = Counter()
+    falls: Counter[int] = Counter()
+    played = 0
+    while played < runs and (ending := _play(fight, generator, go_on, played)):
+        played += 1
+        falls.update(ending.fallen)
+        if ending.fight.decided:
+            winners[next(iter(ending.fight.standing_sides()), None)] += 1
+            rounds[ending.fight.round - max(fight.round, 1) + 1] += 1
+    if not played:
+        raise RuleError("Not one fight was finished in the time. Try it with fewer combatants.")
+    takers = [one for one in fight.combatants.values() if one.standing and one.master is None]
+    takers_by_risk = sorted(takers, key=lambda one: -falls[one.id])
+    return Simulation(
+        asked=runs,
+        runs=played,
+        wins={one.side: Rate(winners[one.side], played) for one in takers},
+        draws=Rate(winners[None], played),
+        stalemates=Rate(played - winners.total(), played),
+        rounds=dict(sorted(rounds.items())),
+        risks=[Risk(one.name, one.side, Rate(falls[one.id], played)) for one in takers_by_risk],
+    )
+
+
+def _check(fight: Fight, runs: int) -> None:
+    if not 1 <= runs <= MAX_RUNS:
+        raise RuleError(f"A simulation plays from 1 to {MAX_RUNS:,} fights. Ask for that many.")
+    if len(fight.standing_sides()) > 1:
+        return
+    standing = (one for one in fight.combatants.values() if one.standing)
+    if any(one.side == PLAYERS or one.controller is not None for one in standing):
+        way_out = "Add some foes with /gm add."
+    else:
+        example = next(iter(fight.system.catalog.characters), "…")
+        way_out = (
+            "The party is missing: wait for players to join, or add stand-ins, "
+            f"as in /gm add name:{example} side:{PLAYERS}."
+        )
+    raise RuleError(f"A simulation needs two sides that are still standing. {way_out}")
+
+
+def _play(
+    fight: Fight, generator: Random, go_on: Callable[[int], bool], played: int
+) -> _Ending | None:
+    """One fight to its end or to a stalemate. None if it was stopped first."""
+    dice = RandomDice(generator)
+    last_round = max(fight.round - 1, 0) + STALEMATE_ROUNDS
+    if not fight.round:
+        fight, _ = step(fight, Begin(), dice)
+    fallen: set[int] = set()
+    while True:
+        fallen.update([id_ for id_, one in fight.combatants.items() if one.hp <= 0])
+        if fight.decided or fight.round > last_round:
+            return _Ending(fight, fallen)
+        if not go_on(played):
+            return None
+        # Where several may act, taking the first would favor whoever joined first.
+        actor = generator.choice(fight.up) if len(fight.up) > 1 else fight.up[0]
+        fight, _ = step(fight, plan(fight, actor), dice)

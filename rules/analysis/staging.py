@@ -1,0 +1,52 @@
+"""A lone attack outside any fight, as the command line and the odds ask for it."""
+
+import re
+from random import Random
+
+from rules.engine import roster
+from rules.engine.dice import Dice, RandomDice
+from rules.engine.scene import Scene
+from rules.engine.step import step
+from rules.engine.system import System
+from rules.model.actions import ATTACK, Act, Add
+from rules.model.events import Decided, Event
+from rules.model.state import ENEMIES, PLAYERS, Fight
+from rules.text.errors import unknown
+from rules.text.names import plain
+from rules.text.stats import WEAPON, Stats, parse_stats
+
+ATTACKER, DEFENDER = 1, 2
+
+
+def read_stats(system: System, typed: str) -> dict[str, str]:
+    """Stats as typed, or those of the ready-made combatant with this name."""
+    stats = system.catalog.ready_made(typed)
+    if stats is None and typed.strip() and not re.search(r"[=:\d]", plain(typed)):
+        names = [*system.catalog.characters, *system.catalog.enemies]
+        raise unknown("ready-made combatant", typed, names, "Stats work too: hp=20.")
+    return parse_stats(stats or typed)
+
+
+def stage(system: System, attacker: Stats, defender: Stats, given: Stats) -> tuple[Fight, Act]:
+    """Two open combatants and an attack between them.
+
+    `given` mixes options, circumstances, and `weapon` to choose among the attacker's.
+    """
+    options, circumstances = system.options_model.fields(), system.circumstances_model.fields()
+    for key in given:
+        if key not in options and key not in circumstances and key != WEAPON:
+            raise unknown("option or circumstance", key, [*options, *circumstances])
+    fight = system.new_fight({key: value for key, value in given.items() if key in options})
+    scene: Scene = Scene(fight, RandomDice(Random(0)))
+    roster.add(scene, Add("Attacker", attacker, side=PLAYERS))
+    roster.add(scene, Add("Defender", defender, side=ENEMIES))
+    fight.turns, fight.round = "open", 1
+    fight.up = fight.begun = (ATTACKER, DEFENDER)
+    extra = {key: value for key, value in given.items() if key in circumstances}
+    act = Act(ATTACKER, ATTACK, (DEFENDER,), given.get(WEAPON, ""), extra=extra)
+    return fight, system.stage(fight, act)
+
+
+def strike(fight: Fight, act: Act, dice: Dice) -> list[Event]:
+    """What a staged attack comes to."""
+    return [event for event in step(fight, act, dice)[1] if not isinstance(event, Decided)]

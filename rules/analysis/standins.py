@@ -1,0 +1,66 @@
+"""A fight as one viewer can reckon with it: stand-ins take the place of all that is secret.
+
+What is public is learned from the projection, so that no system lists its secrets twice.
+"""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from random import Random
+
+from rules.engine.dice import RandomDice
+from rules.engine.step import step
+from rules.engine.system import health_level
+from rules.model.actions import Add
+from rules.model.state import Combatant, Fight
+from rules.text.names import fold
+from rules.text.stats import Stats, parse_stats
+from rules.view import PUBLIC, Viewer, view_combatant, view_fight
+
+
+def as_known(fight: Fight, viewer: Viewer, described: Mapping[int, Stats]) -> Fight:
+    """A copy in which those `described` have these stats, and the other hidden ones are typical.
+
+    Bystanders are replaced too, since a system may let one lend its skill to another. Summoned
+    things stay as they are: they have no sheet, only what the rules give them.
+    """
+    known = fight.copy()
+    for one in known.combatants.values():
+        if not viewer.commands(one):
+            one.orders = fight.system.orders_model()
+        if one.master is None and (one.id in described or not viewer.knows(one)):
+            _replace(fight, one, described.get(one.id, {}))
+    return known
+
+
+def _replace(fight: Fight, one: Combatant, described: Stats) -> None:
+    shown = fight.copy()
+    real = shown.get(one.id)
+    real.hidden = True
+    notes = {fold(note) for note in view_combatant(shown, real, PUBLIC).notes}
+    public = {key: value for key, value in real.stats.items() if fold(value) in notes}
+    stats = {**public, **described} if described else parse_stats(fight.system.typical) | public
+    fresh = _newcomer(fight, stats)
+
+    one.stats, one.sheet, one.initiative = stats, fresh.sheet, one.initiative[:1]
+    told_hp = real.standing and ("hp" in described or "wounds" in described)
+    one.hp = fresh.hp if told_hp else _most_hp(fresh.sheet.max_hp, health_level(real))
+
+    # A part of its status is kept only if the tracker would look different without it.
+    tracker = view_fight(shown, PUBLIC)
+    for name in (field.name for field in fields(real.status)):
+        actual, usual = getattr(real.status, name), getattr(fresh.status, name)
+        setattr(real.status, name, usual)
+        if actual != usual and view_fight(shown, PUBLIC) != tracker:
+            setattr(real.status, name, actual)
+    one.status = real.status
+
+
+def _newcomer(fight: Fight, stats: Stats) -> Combatant:
+    empty = fight.system.new_fight(fight.options.typed())
+    [one] = step(empty, Add("Stand-in", stats), RandomDice(Random(0)))[0].combatants.values()
+    return one
+
+
+def _most_hp(max_hp: int, level: int) -> int:
+    """The most HP that one could have while looking this hurt."""
+    return max(1, (max_hp // 4, max_hp // 2, max_hp - 1, max_hp)[level - 1]) if level else 0

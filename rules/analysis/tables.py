@@ -1,0 +1,90 @@
+"""Tables of exact odds: weapons against armor, or whatever a system's author tabulated."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import zip_longest
+from typing import Literal
+
+from rules.analysis import staging
+from rules.analysis.odds import Odds, attack_odds
+from rules.engine.system import System
+from rules.model.sheets import Gear
+from rules.text.errors import RuleError
+from rules.text.figures import fixed
+from rules.text.stats import WEAPON, Stats, merge_stats
+
+Measure = Literal["mean", "hit", "drop"]
+
+MAX_LINES = 30
+_TITLES = {"mean": "Mean damage", "hit": "Chance to hit, %", "drop": "Chance to drop, %"}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    corner: str
+    """What the rows are."""
+    columns: Sequence[str]
+    rows: Mapping[str, Sequence[Fraction]]
+    rounded: Callable[[Fraction], str] = fixed
+
+    def cells(self) -> list[list[str]]:
+        """The headings, then each row, as printed."""
+        body = ([label, *map(self.rounded, values)] for label, values in self.rows.items())
+        return [[self.corner, *self.columns], *body]
+
+    def lines(self) -> list[str]:
+        """For a fixed-width font. A heading's words are stacked, to keep its column narrow."""
+        headings, *body = self.cells()
+        words = (heading.replace("_", " ").split()[::-1] for heading in headings)
+        grid = [*reversed(list(zip_longest(*words, fillvalue=""))), *body]
+        first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
+        lines = ("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in grid)
+        return [self.title, *map(str.rstrip, lines)]
+
+
+def staged_odds(system: System, attacker: Stats, defender: Stats, given: Stats) -> Odds:
+    return attack_odds(*staging.stage(system, attacker, defender, given))
+
+
+def gear_table(
+    system: System,
+    measure: Measure = "mean",
+    *,
+    weapons: Sequence[str] = (),
+    armors: Sequence[str] = (),
+    attacker: Stats | None = None,
+    defender: Stats | None = None,
+    given: Stats | None = None,
+) -> Table:
+    """Each weapon against each armor, by default the catalog's, on otherwise fixed sheets."""
+    if not (system.catalog.weapons and system.catalog.armor):
+        raise RuleError(
+            f"{system.title} has no weapons and armor to set against each other. "
+            "Use fracas odds for any two combatants."
+        )
+    weapons, armors = weapons or list(system.catalog.weapons), armors or list(system.catalog.armor)
+    if max(len(weapons), len(armors)) > MAX_LINES:
+        raise RuleError(f"A table holds {MAX_LINES} weapons and {MAX_LINES} armors. Name fewer.")
+    unarmed = {k: v for k, v in (attacker or {}).items() if k.partition(".")[0] != WEAPON}
+    defenders = [merge_stats(defender or {}, wearing(system, armor)) for armor in armors]
+
+    def cell(weapon: str, target: Stats) -> Fraction:
+        odds = staged_odds(system, {**unarmed, WEAPON: weapon}, target, given or {})
+        return {"mean": odds.mean, "hit": odds.hit * 100, "drop": odds.drop * 100}[measure]
+
+    rows = {weapon: [cell(weapon, target) for target in defenders] for weapon in weapons}
+    return Table(_TITLES[measure], WEAPON, armors, rows)
+
+
+def wearing(system: System, armor: str) -> Stats:
+    """The stat that puts this on. A shield, say, may have a key of its own."""
+    for key, field in system.sheet_model.fields().items():
+        if isinstance(field.default, Gear):
+            try:
+                field.default.read(armor)
+            except RuleError:
+                continue
+            return {key: armor}
+    return {"armor": armor}  # The sheet will refuse it in its own words.

@@ -1,0 +1,1 @@
+"""What moves a fight on, and all that every system shares."""

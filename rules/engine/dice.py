@@ -1,0 +1,64 @@
+"""Sources of dice. The engine takes one as an argument and never rolls by itself."""
+
+import hashlib
+import hmac
+from collections.abc import Iterable
+from itertools import count
+from random import Random
+from typing import Protocol
+
+from rules.text.errors import RuleError
+
+
+class Dice(Protocol):
+    def roll(self, sides: int) -> int:
+        """One die, from 1 to `sides`."""
+
+
+class RandomDice:
+    """Dice from a generator of the caller's, for simulations and free rolls."""
+
+    def __init__(self, generator: Random) -> None:
+        self._generator = generator
+
+    def roll(self, sides: int) -> int:
+        return self._generator.randrange(sides) + 1
+
+
+class GivenDice:
+    """Replays dice that were rolled elsewhere, in order."""
+
+    def __init__(self, faces: Iterable[int]) -> None:
+        self.left = list(faces)
+        self._used = 0
+
+    def roll(self, sides: int) -> int:
+        self._used += 1
+        if not self.left:
+            raise RuleError(f"Too few dice were given: die {self._used}, a d{sides}, is missing.")
+        face = self.left.pop(0)
+        if not 1 <= face <= sides:
+            raise RuleError(f"Die {self._used} is a d{sides}, which cannot show {face}.")
+        return face
+
+
+class DerivedDice:
+    """The dice of one log entry. Whoever learns the fight's secret can recompute them."""
+
+    def __init__(self, secret: bytes, entry: int, cause: str) -> None:
+        self._secret = secret
+        self._prefix = f"{entry}:{cause}"
+        self.rolled: list[tuple[int, int]] = []
+        """Every die so far, as (sides, face)."""
+
+    def roll(self, sides: int) -> int:
+        # Draws from the last, partial run of `sides` values would favor low faces: skip them.
+        fair_below = 2**64 - 2**64 % sides
+        draws = (self._draw(len(self.rolled), attempt) for attempt in count())
+        face = next(draw for draw in draws if draw < fair_below) % sides + 1
+        self.rolled.append((sides, face))
+        return face
+
+    def _draw(self, index: int, attempt: int) -> int:
+        message = f"{self._prefix}:{index}:{attempt}".encode()
+        return int.from_bytes(hmac.digest(self._secret, message, hashlib.sha256)[:8], "big")

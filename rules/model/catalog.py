@@ -1,0 +1,39 @@
+"""A system's ready-made gear and combatants, kept as data beside its code."""
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.resources import files
+
+from rules.text.names import fold
+
+
+@dataclass(frozen=True)
+class Catalog:
+    """Each shelf maps a name to what would be typed for it: gear notation, or stats."""
+
+    weapons: Mapping[str, str] = field(default_factory=dict)
+    armor: Mapping[str, str] = field(default_factory=dict)
+    characters: Mapping[str, str] = field(default_factory=dict)
+    enemies: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def beside(cls, package: str | None) -> "Catalog":
+        """Read the `catalog.toml` of a package."""
+        return cls(**tomllib.loads((files(str(package)) / "catalog.toml").read_text("utf-8")))
+
+    def ready_made(self, name: str) -> str | None:
+        """The stats of the character or enemy with this name, if there is one."""
+        entry = find({**self.characters, **self.enemies}, name)
+        return entry[1] if entry else None
+
+
+def find(shelf: Mapping[str, str], typed: str) -> tuple[str, str] | None:
+    """The name and text of an entry, whatever the case, spacing or spelling of "armour"."""
+    wanted = _squeezed(typed)
+    return next((entry for entry in shelf.items() if _squeezed(entry[0]) == wanted), None)
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\s_-]", "", fold(name)).replace("armour", "armor")

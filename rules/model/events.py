@@ -1,0 +1,181 @@
+"""What happened in a fight. An event says which of its parts are secret, and tells itself."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from rules.model.state import Combatant
+
+SECRET_OF = "secret_of"
+CARD_WIDTH = 40
+
+Term = tuple[str, int]
+"""A named part of a sum."""
+
+
+@dataclass(frozen=True)
+class Who:
+    """A combatant as it was at the time, so that an event outlives renaming and removal."""
+
+    id: int
+    name: str
+    hidden: bool
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def who(one: Combatant) -> Who:
+    return Who(one.id, one.name, one.hidden)
+
+
+def secret(*owners: str) -> Any:
+    """Declare a field that is None for a viewer from whom any of these `Who` fields is hidden."""
+    return field(metadata={SECRET_OF: owners})
+
+
+def signed(number: int) -> str:
+    """A term of a sum: `+ 2` or `− 2`."""
+    return f"{'−' if number < 0 else '+'} {abs(number)}"
+
+
+def bonus_or_penalty(number: int) -> str:
+    return "penalty" if number < 0 else "bonus"
+
+
+def wrapped(first: str, *pieces: str) -> list[str]:
+    """Lines that fit a phone, never broken inside a piece."""
+    lines = [first]
+    for piece in pieces:
+        if len(lines[-1]) + len(piece) < CARD_WIDTH:
+            lines[-1] += f" {piece}"
+        else:
+            lines.append(piece)
+    return lines
+
+
+def made_up_of(title: str, parts: tuple[Term, ...] | None) -> list[str]:
+    """`Armor 3 = 2 chain + 1 shield`, or nothing if the parts are secret or there are none."""
+    if not parts:
+        return []
+    first, *rest = (f"{value} {name}" for name, value in parts)
+    total = sum(value for _, value in parts)
+    return wrapped(f"{title} {total} = {first}", *(f"+ {part}" for part in rest))
+
+
+@dataclass(kw_only=True)
+class Event:
+    """Subclass with a `kind`, the name under which the event is stored for good.
+
+    A field named `target` marks whom it happened to, which puts it in that player's recap.
+    """
+
+    kinds: ClassVar[dict[str, type["Event"]]] = {}
+    kind: ClassVar[str]
+
+    def __init_subclass__(cls, kind: str = "") -> None:
+        if kind:
+            cls.kind = kind
+            Event.kinds[kind] = cls
+
+    def lines(self) -> list[str]:
+        """Plain text: the result first, then any arithmetic. Secret fields may be None."""
+        raise NotImplementedError
+
+    def drawing(self) -> list[str]:
+        """Rows for a fixed-width font. They hold no user's text."""
+        return []
+
+
+@dataclass(kw_only=True)
+class Strike(Event):
+    """The base of every system's attack event, which is what odds and simulations count."""
+
+    attacker: Who
+    target: Who
+    hit: bool
+    damage: int
+    """What comes off the target's HP."""
+
+    def headline(self, weapon: str = "") -> str:
+        using = f" with {weapon}" if weapon else ""
+        if not self.hit:
+            return f"{self.attacker} misses {self.target}{using}"
+        return f"{self.attacker} hits {self.target}{using}: {self.damage or 'no'} damage"
+
+
+@dataclass(kw_only=True)
+class Said(Event, kind="said"):
+    """Something with no arithmetic and no secret in it."""
+
+    text: str
+    target: Who | None = None
+
+    def lines(self) -> list[str]:
+        return [self.text]
+
+
+@dataclass(kw_only=True)
+class Health(Event, kind="health"):
+    target: Who
+    word: str
+    hp: int | None = secret("target")
+    max_hp: int | None = secret("target")
+
+    def lines(self) -> list[str]:
+        if self.hp is None:
+            return [f"{self.target} is {self.word}"]
+        return [f"{self.target} is {self.word}: {self.hp}/{self.max_hp} HP"]
+
+
+@dataclass(kw_only=True)
+class Changed(Event, kind="changed"):
+    """A combatant's sheet was changed by hand."""
+
+    target: Who
+    change: str | None = secret("target")
+
+    def lines(self) -> list[str]:
+        return [f"{self.target}'s sheet changed{f': {self.change}' if self.change else ''}"]
+
+
+@dataclass(kw_only=True)
+class HpSet(Event, kind="hp_set"):
+    target: Who
+    before: int | None = secret("target")
+    after: int | None = secret("target")
+
+    def lines(self) -> list[str]:
+        if self.before is None:
+            return [f"{self.target}'s HP changed"]
+        change = f"{self.before} → {self.after}".replace("-", "−")
+        return [f"{self.target}'s HP: {change}"]
+
+
+@dataclass(kw_only=True)
+class InitiativeRolled(Event, kind="initiative"):
+    roller: Who
+    total: int
+    sides: int
+    die: int | None = secret("roller")
+
+    def lines(self) -> list[str]:
+        if self.die is None:
+            return [f"🎲 {self.roller}: initiative {self.total}"]
+        bonus = f" {signed(self.total - self.die)} = {self.total}" if self.total != self.die else ""
+        return [f"🎲 {self.roller}: initiative {self.die} (d{self.sides}){bonus}"]
+
+
+@dataclass(kw_only=True)
+class RoundStarted(Event, kind="round"):
+    number: int
+
+    def lines(self) -> list[str]:
+        return [f"Round {self.number} begins"]
+
+
+@dataclass(kw_only=True)
+class Decided(Event, kind="decided"):
+    winner: str | None
+
+    def lines(self) -> list[str]:
+        return [f"🏆 Last side standing: {self.winner}" if self.winner else "Nobody is standing"]

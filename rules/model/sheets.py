@@ -1,0 +1,212 @@
+"""The bases of a system's sheet, gear, options, circumstances, orders and field."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic.fields import FieldInfo
+from pydantic_core import ErrorDetails
+
+from rules.text.errors import RuleError, quoted, unknown
+from rules.text.names import fold
+from rules.text.stats import WEAPON, Stats, canonical_key
+
+MAX_WEAPONS = 10
+MAX_HP = 9999
+
+HitPoints = Annotated[int, Field(ge=1, le=MAX_HP)]
+Amount = Annotated[int, Field(ge=0, le=9999)]
+Modifier = Annotated[int, Field(ge=-999, le=999)]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True
+    )
+
+
+class Typed(Frozen):
+    """A model that people fill in as `key=value`. Each field's description is its help."""
+
+    noun: ClassVar[str]
+
+    @classmethod
+    @cache
+    def attributes(cls) -> Mapping[str, str]:
+        """Each field's name by the key that is typed for it. Those of every system come last."""
+        base: Any = next(base for base in cls.__mro__ if base.__module__ == __name__)
+        fields = sorted(cls.model_fields.items(), key=lambda item: item[0] in base.model_fields)
+        return {WEAPON if name == "weapons" else f.alias or name: name for name, f in fields}
+
+    @classmethod
+    def fields(cls) -> dict[str, FieldInfo]:
+        """The fields by the key that is typed for each."""
+        fields = cls.model_fields
+        return {key: fields[name] for key, name in cls.attributes().items()}
+
+    @classmethod
+    def parse(cls, stats: Stats) -> Self:
+        fields = cls.fields()
+        values: dict[str, Any] = {}
+        for key, value in stats.items():
+            head, _, name = key.partition(".")
+            if head not in fields:
+                raise unknown(cls.noun, key, fields, "" if fields else "This system has none.")
+            if head == WEAPON:
+                texts = [value] if name else filter(str.strip, re.split("[,;]", value))
+                values.setdefault("weapons", []).extend(GearText(name, text) for text in texts)
+            else:
+                values[key] = _chosen(key, value, fields[key].annotation)
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise RuleError(_explain(error.errors()[0])) from None
+
+    def changed(self, stats: Stats) -> Self:
+        """A copy with these keys set. The value `default` resets a key."""
+        return self.parse({k: v for k, v in {**self.typed(), **stats}.items() if v != "default"})
+
+    def typed(self) -> dict[str, str]:
+        """The plain values that differ from their defaults, as they would be typed."""
+        values = self.model_dump(exclude_defaults=True)
+        return {key: as_typed(value) for key, value in values.items()}
+
+
+class GearText(NamedTuple):
+    own_name: str
+    text: str
+
+
+class Gear(Frozen):
+    """A weapon or armor, typed as a catalog name or in its system's notation."""
+
+    name: str = ""
+    """Empty for bare notation. A name is public; notation is part of the sheet."""
+
+    @classmethod
+    def read(cls, text: str) -> dict[str, Any]:
+        """The fields that this text stands for, or a RuleError."""
+        raise NotImplementedError
+
+    @property
+    def notation(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def label(self) -> str:
+        return self.name or self.notation
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.notation})" if self.name else self.notation
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_text(cls, value: Any) -> Any:
+        if isinstance(value, GearText):
+            return cls.read(value.text.strip()) | ({"name": value.own_name} if value[0] else {})
+        return cls.read(value) if isinstance(value, str) else value
+
+
+class Sheet(Typed):
+    """A character. A field named `weapons` is typed as `weapon=` and `weapon.Name=`."""
+
+    noun = "stat"
+
+    wounds: Amount = Field(0, description="damage carried into a fight")
+    portrait: str = Field("", max_length=500, description="an https link to a picture")
+
+    @property
+    def max_hp(self) -> int:
+        raise NotImplementedError
+
+    @field_validator("portrait")
+    @classmethod
+    def _check_portrait(cls, link: str) -> str:
+        if link and not re.fullmatch(r"https://[a-zA-Z0-9-]+(\.[a-zA-Z0-9-]+)+/[!#-;=?-~]*", link):
+            raise RuleError("A portrait is a link to a picture, starting with https://.")
+        return link
+
+    @field_validator("weapons", check_fields=False)
+    @classmethod
+    def _check_weapons(cls, weapons: tuple[Gear, ...]) -> tuple[Gear, ...]:
+        if len(weapons) > MAX_WEAPONS:
+            raise RuleError(f"A sheet holds at most {MAX_WEAPONS} weapons. Leave some out.")
+        if len({fold(weapon.label) for weapon in weapons}) < len(weapons):
+            raise RuleError("Two weapons have the same name. Name one, as in weapon.Spare=…")
+        return weapons
+
+
+class Options(Typed):
+    """House rules that a GM sets for a fight."""
+
+    noun = "option"
+
+
+class Circumstances(Typed):
+    """What belongs to one action."""
+
+    noun = "circumstance"
+
+    mod: Modifier = Field(0, description="a bonus or penalty to this attack")
+
+
+class Orders(Typed):
+    """What a combatant does without being asked."""
+
+    noun = "order"
+    personal: ClassVar[tuple[str, ...]] = ()
+    """The orders that a GM may not give for a player, such as consent to a character's death."""
+
+    missed: Literal["attack", "pass"] = Field(
+        "attack", description="what to do on a missed deadline or while away"
+    )
+
+
+class Board(Typed):
+    """The ground that a fight is fought on."""
+
+    noun = "field setting"
+
+
+def as_typed(value: object) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
+def choices_of(annotation: Any) -> tuple[Any, ...]:
+    """The values that a Literal, or an optional one, allows."""
+    if get_origin(annotation) is Literal:
+        return get_args(annotation)
+    return tuple(choice for part in get_args(annotation) for choice in choices_of(part))
+
+
+def help_for(field: FieldInfo) -> str:
+    """A field's description, and then any values that it is limited to."""
+    values = ", ".join(map(str, choices_of(field.annotation)))
+    return f"{field.description} ({values})" if values else field.description or ""
+
+
+def _chosen(key: str, value: str, annotation: Any) -> Any:
+    choices = {canonical_key(str(choice)): choice for choice in choices_of(annotation)}
+    if not choices:
+        return value
+    if canonical_key(value) not in choices:
+        raise unknown(key, value, map(str, choices.values()))
+    return choices[canonical_key(value)]
+
+
+def _explain(error: ErrorDetails) -> str:
+    key = " ".join(WEAPON if p == "weapons" else p for p in error["loc"] if isinstance(p, str))
+    limits = error.get("ctx", {})
+    if "ge" in limits:
+        expected = f"at least {limits['ge']}"
+    elif "le" in limits:
+        expected = f"at most {limits['le']}"
+    elif error["type"].startswith("int_"):
+        expected = "a whole number"
+    elif error["type"].startswith("bool_"):
+        expected = "yes or no"
+    else:
+        return f"{key} cannot be {quoted(str(error['input']))}: {error['msg']}."
+    return f"{key} must be {expected}, not {quoted(str(error['input']))}."

@@ -1,0 +1,1 @@
+"""Names, stats, errors and numbers, as people type and read them."""

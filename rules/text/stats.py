@@ -1,0 +1,105 @@
+"""The `key=value` notation of stats, options, circumstances and orders."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from rules.text.errors import RuleError, quoted
+from rules.text.names import MAX_NAME, clean_name, fold, plain
+
+Stats = Mapping[str, str]
+"""Values as typed, by canonical key. A weapon with a name of its own is `weapon.Name`."""
+
+MAX_STATS_LENGTH = 4000
+WEAPON = "weapon"
+
+_SEPARATORS = " \t\r\n,;"
+_QUOTED = re.compile(r"""(?<=[=:.])[ \t]*("[^"\n]*"|'[^\n=]*?'(?=[\s,;=:]|$))""")
+_KEY = re.compile(
+    r"(?:^|(?<=[\s,;]))(weapons?\.[^=:\n]+?|[a-z][\w.-]*)[ \t]*(?:=|:(?!//))", re.IGNORECASE
+)
+_SPELLINGS = {"armour": "armor", "defence": "defense", "weapons": WEAPON}
+
+
+def parse_stats(typed: str) -> dict[str, str]:
+    """Read `hp=30, Armour: chain mail weapon.Old Betsy=5×7` and the like."""
+    if len(typed) > MAX_STATS_LENGTH:
+        raise RuleError(f"That is over {MAX_STATS_LENGTH:,} characters of stats. Shorten it.")
+    text = plain(typed).strip(_SEPARATORS + "`")
+    if re.fullmatch(r'"[^"]*"', text):
+        text = text[1:-1].strip()
+    # Keys are sought in a copy with quoted text blanked, so that a quoted `=` stays a value.
+    masked = _QUOTED.sub(lambda match: "\0" * len(match[0]), text)
+    keys = list(_KEY.finditer(masked))
+    if stray := text[: keys[0].start() if keys else None].strip(_SEPARATORS):
+        raise RuleError(f"{quoted(stray)} is not key=value. Write it like {_as_pairs(stray)}.")
+    ends = [key.start() for key in keys[1:]] + [len(text)]
+    return gather_stats(
+        (text[key.start(1) : key.end(1)], text[key.end() : end])
+        for key, end in zip(keys, ends, strict=False)
+    )
+
+
+def gather_stats(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Stats from keys and values that are already apart, as in a file's columns."""
+    stats: dict[str, str] = {}
+    for typed_key, typed_value in pairs:
+        key = canonical_key(typed_key)
+        lines = _unquote(plain(typed_value).strip(_SEPARATORS)).splitlines()
+        value = " ".join((", " if key == WEAPON else " ").join(lines).split())
+        if not value:
+            raise RuleError(f"{quoted(key)} has no value. Give it one, or leave it out.")
+        if key == WEAPON and key in stats:
+            value = f"{stats[key]}, {value}"
+        elif any(fold(key) == fold(other) for other in stats):
+            raise RuleError(f"{quoted(key)} is given twice. Keep one.")
+        stats[key] = value
+    return stats
+
+
+def canonical_key(typed: str) -> str:
+    head, dot, name = plain(typed).strip().partition(".")
+    if dot and fold(head) in (WEAPON, "weapons"):
+        return f"{WEAPON}.{clean_name(_unquote(name.strip()), 'weapon name')}"
+    return "_".join(_SPELLINGS.get(word, word) for word in re.split(r"[\s._-]+", fold(typed)))
+
+
+def format_stats(stats: Stats, separator: str = " ") -> str:
+    """Text that `parse_stats` reads back as the same stats."""
+    pairs = []
+    for key, value in stats.items():
+        head, dot, name = key.partition(".")
+        pairs.append(f"{head}{dot}{_quote(name)}={_quote(value)}")
+    return separator.join(pairs)
+
+
+def merge_stats(old: Stats, changes: Stats) -> dict[str, str]:
+    """The old stats with changes on top. The value `default` takes a key away."""
+    changed = {fold(key) for key in changes}
+    kept = {key: value for key, value in old.items() if fold(key) not in changed}
+    return kept | {key: value for key, value in changes.items() if fold(value) != "default"}
+
+
+def _as_pairs(stray: str) -> str:
+    """What was probably meant by some words without `=`."""
+    text = re.sub(r"(?i)\b([a-z]{2,})([+-]?\d+)\b", r"\1 \2", stray)
+    words = re.findall(r"[^\s,;=:]+", text)
+    is_key = [bool(re.fullmatch(r"(?i)[a-z][a-z_-]*", word)) for word in words]
+    if len(stray) > MAX_NAME or not any(is_key):
+        return "key=value"
+    if len(words) % 2 == 0:
+        for keys, values in ((0, 1), (1, 0)):  # `hp 30`, or else `30 hp`.
+            if all(is_key[keys::2]):
+                pairs = zip(words[keys::2], words[values::2], strict=True)
+                return " ".join(f"{key}={value}" for key, value in pairs)
+    if all(is_key[:-1]) and words[-1].isdigit():
+        return f"{'_'.join(words[:-1])}={words[-1]}"
+    return f"{words[is_key.index(True)]}=…"
+
+
+def _quote(text: str) -> str:
+    return f'"{text}"' if re.search("[=:]", text) and '"' not in text else text
+
+
+def _unquote(text: str) -> str:
+    quoted_whole = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
+    return text[1:-1] if quoted_whole else text

@@ -1,0 +1,154 @@
+"""Migrations give exactly the schema, run once however many ask, and keep what is stored."""
+
+import asyncio
+import shutil
+import sqlite3
+import sys
+import textwrap
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import delete, inspect, text
+
+from bot.store.errors import StorageError
+from bot.store.maintenance import migrations
+from bot.store.maintenance.migrations import REVISIONS, migrate, revision
+from bot.store.schema import fights, metadata
+from tests.bot.store.driver import dump
+
+REBUILD_FIGHTS = """
+how = "always" if op.get_bind().dialect.name == "sqlite" else "auto"
+with op.batch_alter_table("fights", recreate=how, table_kwargs={"sqlite_autoincrement": True}) as t:
+    t.add_column(sa.Column("motto", sa.Text))
+"""
+MIGRATE_ON_CUE = """
+import asyncio, sys, alembic.command
+from bot.store.database import Database
+from bot.store.migrations import migrate
+
+async def main(database):
+    print(flush=True)
+    input()
+    try:
+        await migrate(database)
+    finally:
+        await database.close()
+
+asyncio.run(main(Database(sys.argv[1])))
+"""
+
+
+def described(connection):
+    """All that the database can tell of its tables."""
+    tell = inspect(connection)
+    return {
+        name: (
+            {column["name"]: repr(column) for column in tell.get_columns(name)},
+            tell.get_pk_constraint(name),
+            tell.get_foreign_keys(name),
+            tell.get_unique_constraints(name),
+            tell.get_indexes(name),
+            connection.dialect.name == "sqlite"
+            and "AUTOINCREMENT"
+            in connection.scalar(text(f"SELECT sql FROM sqlite_master WHERE name = '{name}'")),
+        )
+        for name in tell.get_table_names()
+    }
+
+
+@pytest.fixture
+def next_release(tmp_path, monkeypatch):
+    """Adds a migration with this body."""
+
+    def release(body):
+        scripts = shutil.copytree(migrations.scripts(), tmp_path / "100% new")
+        (scripts / "versions" / "next.py").write_text(
+            "import sqlalchemy as sa\nfrom alembic import op\n"
+            f"revision, down_revision = 'next', '{REVISIONS[-1]}'\n"
+            f"def upgrade():\n{textwrap.indent(body, '    ')}"
+        )
+        monkeypatch.setattr(migrations, "scripts", lambda: scripts)
+        monkeypatch.setattr(migrations, "REVISIONS", (*REVISIONS, "next"))
+
+    return release
+
+
+def test_revisions_lists_every_script_in_order():
+    newest_first = ScriptDirectory(migrations.scripts()).walk_revisions()
+    assert tuple(script.revision for script in newest_first) == REVISIONS[::-1]
+
+
+async def test_migrating_yields_exactly_the_schema(database):
+    def compare(connection):
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        migrated = described(connection)
+        metadata.drop_all(connection)
+        metadata.create_all(connection)
+        assert migrated == described(connection)
+
+    assert await revision(database) == REVISIONS[-1]
+    async with database.write() as connection:
+        await connection.run_sync(compare)
+
+
+async def test_processes_that_start_together_all_succeed(url, connect):
+    pipes = {"stdin": asyncio.subprocess.PIPE, "stdout": asyncio.subprocess.PIPE}
+    command = sys.executable, "-c", MIGRATE_ON_CUE, url
+    processes = [await asyncio.create_subprocess_exec(*command, **pipes) for _ in range(2)]
+    for process in processes:
+        await process.stdout.readline()
+    await asyncio.gather(*(process.communicate(b"\n") for process in processes))
+    assert [process.returncode for process in processes] == [0, 0]
+    assert await revision(connect(url)) == REVISIONS[-1]
+
+
+async def test_a_new_sqlite_file_that_another_process_holds_is_waited_for(connect, tmp_path):
+    other = sqlite3.connect(tmp_path / "new.db")
+    other.execute("BEGIN IMMEDIATE")
+    asyncio.get_running_loop().call_later(0.2, other.close)
+    await migrate(database := connect(tmp_path / "new.db"))
+    async with database.write() as connection:
+        assert await connection.scalar(text("PRAGMA journal_mode")) == "wal"
+
+
+@pytest.mark.parametrize("kept", [0, 1])
+async def test_rebuilding_a_table_keeps_its_children_and_its_spent_ids(driver, next_release, kept):
+    await driver.duel()
+    deleted = await driver.elsewhere().duel()
+    async with driver.database.write() as connection:
+        await connection.execute(delete(fights).where(fights.c.id > kept))
+    before = await dump(driver.database)
+
+    next_release(REBUILD_FIGHTS)
+    await migrate(driver.database)
+    assert await revision(driver.database) == "next"
+    assert await dump(driver.database) == before
+    assert await driver.elsewhere().start() > deleted
+
+    async with driver.database.write() as connection:
+        await connection.execute(text("DELETE FROM fights WHERE motto IS NULL"))
+    assert not any((await dump(driver.database)).values())  # Foreign keys are on again.
+
+
+@pytest.mark.parametrize(
+    "mistake", ["SELECT * FROM missing", "UPDATE entries SET fight_id = fight_id + 1"]
+)
+async def test_a_migration_that_fails_or_orphans_rows_is_undone(driver, next_release, mistake):
+    await driver.duel()
+    before = await dump(driver.database)
+    next_release(f"{REBUILD_FIGHTS}op.execute('{mistake}')")
+    with pytest.raises(StorageError):
+        await migrate(driver.database)
+    assert await revision(driver.database) == REVISIONS[-1]
+    assert await dump(driver.database) == before
+    async with driver.database.read() as connection:
+        assert "motto" not in (await connection.run_sync(described))["fights"][0]
+
+
+async def test_a_database_from_a_newer_release_is_refused(database):
+    async with database.write() as connection:
+        await connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(StorageError, match=r"newer release of Fracas \(revision 9999\)"):
+        await migrate(database)

@@ -1,0 +1,104 @@
+import pytest
+
+from rules.text.errors import RuleError
+from rules.text.names import MAX_NAME, clean_name, fold, look_up, look_up_all, numbered
+
+CAST = {
+    name: name for name in ("Vex", "Vex Prime", "Raider 1", "Raider 10", "Old Tom", "Bo, the Bold")
+}
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Vex", " vEX "),
+        ("O'Hara", "O’Hara"),
+        ("Zoë", "Zoe\u0308"),
+        ("Straße", "STRASSE"),
+        ("Raider 2", "Ｒaider\u00a0 ２"),
+        ("Vex", "V\u200be\u200dx\u202e"),
+    ],
+)
+def test_names_that_look_alike_are_the_same(one, other):
+    assert fold(one) == fold(other)
+
+
+def test_a_name_keeps_its_spelling_but_not_its_tricks():
+    assert clean_name("  Zoë\n\u202eO’Hara\x00 ") == "Zoë O’Hara"
+    assert clean_name("👩\u200d🚀") == "👩\u200d🚀"
+    assert clean_name("x" * MAX_NAME) == "x" * MAX_NAME
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [("", "empty"), (" \u200b\u200d", "empty"), ("x" * 65, "65 characters. Shorten it to 64")],
+)
+def test_unusable_names_are_refused(typed, message):
+    with pytest.raises(RuleError, match=message):
+        clean_name(typed)
+
+
+@pytest.mark.parametrize(
+    ("count", "taken", "names"),
+    [
+        (1, [], ["Orc"]),
+        (2, [], ["Orc 1", "Orc 2"]),
+        (1, ["orc"], ["Orc 2"]),
+        (1, ["Orc 1", "Orc 2"], ["Orc 3"]),
+        (2, ["Orc", "ORC 3"], ["Orc 2", "Orc 4"]),
+    ],
+)
+def test_numbering(count, taken, names):
+    assert numbered("Orc", count, taken) == names
+
+
+def test_numbered_names_stay_distinct_and_within_the_limit():
+    names = numbered("x" * MAX_NAME, 100, [])
+    assert len(set(names)) == 100
+    assert {len(name) for name in names} == {MAX_NAME}
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"), [("vex", "Vex"), ("RAIDER  1", "Raider 1"), ("old", "Old Tom")]
+)
+def test_a_whole_name_wins_and_else_its_first_words(typed, found):
+    assert look_up(typed, CAST, "combatant") == found
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("raider", "could be Raider 1 or Raider 10"),
+        ("Old Tim", "no combatant “Old Tim”. Did you mean “Old Tom”"),
+        ("Ve", "Did you mean “Vex”"),
+        ("zzz", "Choose Vex, Vex Prime"),
+        ("", "no combatant"),
+    ],
+)
+def test_a_look_up_never_guesses(typed, message):
+    with pytest.raises(RuleError, match=message):
+        look_up(typed, CAST, "combatant")
+
+
+def test_a_list_may_hold_names_with_commas():
+    assert look_up_all("vex, bo, the bold,old,", CAST, "foe") == ["Vex", "Bo, the Bold", "Old Tom"]
+    with pytest.raises(RuleError, match="no foe “Nobody”"):
+        look_up_all("Vex, Nobody", CAST, "foe")
+
+
+GANG = {name: name for name in ("Foreman Krell", "Radier", "Raiders 1", "Raiders 2", "Big Tom")}
+
+
+def test_whole_words_are_found_anywhere_in_a_name():
+    assert look_up("krell", GANG, "combatant") == "Foreman Krell"
+    assert look_up("the bold", CAST, "combatant") == "Bo, the Bold"
+    with pytest.raises(RuleError, match="could be Big Tom or Tom Thumb"):
+        look_up("tom", GANG | {"Tom Thumb": ""}, "combatant")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("raider", "“Raiders 1” or “Raiders 2”"), ("Krel", "“Foreman Krell”")]
+)
+def test_part_of_a_word_only_suggests_the_names_that_hold_it(typed, offered):
+    with pytest.raises(RuleError, match=rf"Did you mean {offered}\?"):
+        look_up(typed, GANG, "combatant")
