@@ -16,13 +16,13 @@ from bot.game.log import history
 from bot.game.play import rolls
 from bot.game.preferences import system_for
 from bot.game.setup import seating
+from bot.game.systems import systems_of
 from bot.records import ARMOR
 from bot.render import help as help_topics
 from bot.store.errors import StorageError
 from rules.engine.system import System
 from rules.model.actions import ATTACK, MOVE
 from rules.model.sheets import Typed, choices_of
-from rules.systems import SYSTEMS, get_system
 from rules.text.errors import RuleError
 from rules.text.names import fold
 from rules.text.stats import WEAPON, canonical_key
@@ -138,8 +138,9 @@ async def fights(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
 
 
 @completer
-async def systems(_call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    return SYSTEMS
+async def systems(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    async with call.read() as store:
+        return await systems_of(store, call.guild_id)
 
 
 @completer
@@ -206,7 +207,7 @@ async def _values(call: Call, system: System, key: str, annotation: Any) -> list
 
 async def _system(call: Call, options: Namespace) -> System:
     async with call.read() as store:
-        return get_system(await system_for(store, call, options.system or ""))
+        return await system_for(store, call, options.system or "")
 
 
 async def _targets(call: Call, options: Namespace) -> list[str]:

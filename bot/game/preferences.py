@@ -6,9 +6,10 @@ from pydantic import BaseModel, Field
 
 from bot.game.call import Call
 from bot.game.fight.meta import Settings
+from bot.game.systems import DEFAULT_SYSTEM, system_of, systems_of
 from bot.store.unit import UnitOfWork
+from rules.engine.system import System
 from rules.model.state import TurnMode
-from rules.systems import DEFAULT_SYSTEM, get_system
 from rules.text.errors import RuleError
 
 
@@ -38,11 +39,12 @@ async def save_member(store: UnitOfWork, call: Call, member: Member) -> None:
     await store.members.put(body, guild_id=call.guild_id, user_id=call.user_id)
 
 
-async def system_for(store: UnitOfWork, call: Call, typed: str) -> str:
+async def system_for(store: UnitOfWork, call: Call, typed: str) -> System:
     """The system that was typed, or else that of the channel's fight, or the server's default."""
     if not typed.strip() and (fight := await store.fights.open_in(call.guild_id, call.channel_id)):
-        return fight.system
-    return get_system(typed.strip() or (await server_of(store, call.guild_id)).system).id
+        return system_of(fight)
+    systems = await systems_of(store, call.guild_id)
+    return systems.named(typed.strip() or (await server_of(store, call.guild_id)).system)
 
 
 async def configure_server(call: Call, settings: dict[str, Any], **changes: Any) -> Server:
@@ -50,9 +52,9 @@ async def configure_server(call: Call, settings: dict[str, Any], **changes: Any)
     if not call.moderator:
         raise RuleError("That takes the Manage Server permission. Ask a moderator.")
     given = {key: value for key, value in changes.items() if value is not None}
-    if "system" in given:
-        given["system"] = get_system(given["system"]).id
     async with call.write() as store:
+        if "system" in given:
+            given["system"] = (await systems_of(store, call.guild_id)).named(given["system"]).id
         server = await server_of(store, call.guild_id)
         server = server.model_copy(update=given | {"settings": server.settings.changed(settings)})
         await store.servers.put(server.model_dump(mode="json"), guild_id=call.guild_id)

@@ -1,4 +1,4 @@
-"""The registry of rule systems. The first is the default."""
+"""The built-in rule systems. The first is the default."""
 
 from rules.engine.system import System
 from rules.systems.corleo import Corleo
@@ -9,14 +9,23 @@ from rules.systems.matched import Matched
 from rules.text.errors import unknown
 from rules.text.names import fold
 
-SYSTEMS: dict[str, System] = {
-    system.id: system for system in (Delta(), Matched(), Hourglass(), Hack100(), Corleo())
-}
+
+class Systems(dict[str, System]):
+    """The systems that can be chosen somewhere, by id."""
+
+    def named(self, typed: str) -> System:
+        """The system with this id, in any case."""
+        if fold(typed) not in self:
+            raise unknown("system", typed, self)
+        return self[fold(typed)]
+
+
+SYSTEMS = Systems(
+    (system.id, system) for system in (Delta(), Matched(), Hourglass(), Hack100(), Corleo())
+)
 DEFAULT_SYSTEM = next(iter(SYSTEMS))
 
 
 def get_system(typed: str) -> System:
-    """The system with this id, in any case."""
-    if fold(typed) not in SYSTEMS:
-        raise unknown("system", typed, SYSTEMS)
-    return SYSTEMS[fold(typed)]
+    """The built-in system with this id, in any case."""
+    return SYSTEMS.named(typed)

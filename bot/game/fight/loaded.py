@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from bot.game.fight.meta import FightMeta
+from bot.game.systems import system_of
 from bot.store.fights import FightRow
 from rules.codec import load_fight
 from rules.engine.turns import in_order
 from rules.model.state import Combatant, Fight
-from rules.systems import get_system
 from rules.text.errors import RuleError, listed
 from rules.view import Viewer
 
@@ -21,7 +21,7 @@ class LoadedFight:
 
     @cached_property
     def fight(self) -> Fight:
-        return load_fight(get_system(self.row.system), self.row.state)
+        return load_fight(system_of(self.row), self.row.state)
 
     @property
     def up(self) -> list[Combatant]:

@@ -86,7 +86,7 @@ async def create(
     call: Call, kind: Kind, name: str, system: str, stats: str
 ) -> tuple[Label, Record]:
     async with call.write() as store:
-        system = await system_for(store, call, system)
+        system = (await system_for(store, call, system)).id
         record = Record(kind=kind, name=name, system=system, stats=parse_stats(stats))
         return await add(store, call, on_ready_made(record))
 

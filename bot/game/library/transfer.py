@@ -25,7 +25,7 @@ async def upload(
     call: Call, worker: Worker, data: bytes, filename: str, kind: Kind, system: str
 ) -> Preview:
     async with call.read() as store:
-        system = await system_for(store, call, system)
+        system = (await system_for(store, call, system)).id
         gear = await collection.gear_of(store, call)
     records = await worker.read_file(FileJob(data, filename, kind, system, gear))
     body = {"records": [record.model_dump(mode="json") for record in records]}

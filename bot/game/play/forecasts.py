@@ -14,7 +14,7 @@ from bot.worker import Charted, Worker
 from rules.analysis import staging
 from rules.analysis.odds import Forecast
 from rules.analysis.simulation import Simulation
-from rules.systems import get_system
+from rules.engine.system import System
 from rules.text.errors import RuleError
 from rules.text.stats import WEAPON, Stats
 from rules.view import GM
@@ -39,7 +39,7 @@ async def odds(call: Call, worker: Worker, asked: Question) -> Charted[Forecast]
     named = attack.actor.strip()
     actor = loaded.fight.named(named) if named else loaded.actor(call.user_id, "")
     async with call.read() as store:
-        described = await _described(store, call, loaded.row.system, asked.defender)
+        described = await _described(store, call, loaded.fight.system, asked.defender)
     act, viewer = resolve(loaded, actor, attack), loaded.viewer(call.user_id)
     return await worker.odds(loaded.fight, act, viewer, described or None)
 
@@ -58,9 +58,9 @@ async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Fore
     if not (asked.attacker.strip() or asked.defender.strip()):
         raise RuleError("Name a target in this fight, or describe an attacker and a defender.")
     async with call.read() as store:
-        system = get_system(await system_for(store, call, asked.system))
-        attacker = await _described(store, call, system.id, asked.attacker)
-        defender = await _described(store, call, system.id, asked.defender or system.typical)
+        system = await system_for(store, call, asked.system)
+        attacker = await _described(store, call, system, asked.attacker)
+        defender = await _described(store, call, system, asked.defender or system.typical)
     given = {
         **asked.attack.circumstances(),
         **({WEAPON: asked.attack.weapon} if asked.attack.weapon else {}),
@@ -68,10 +68,10 @@ async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Fore
     return await worker.odds(*staging.stage(system, attacker, defender, given), GM)
 
 
-async def _described(store: UnitOfWork, call: Call, system: str, typed: str) -> Stats:
+async def _described(store: UnitOfWork, call: Call, system: System, typed: str) -> Stats:
     """Stats as typed, or those of the asker's sheet or NPC, or of a ready-made one, by name."""
-    named = await collection.contents(store, call, ("character", "npc"), system)
+    named = await collection.contents(store, call, ("character", "npc"), system.id)
     if label := collection.exactly(named, typed):
         return (await store.records.read([label.id]))[0].stats
-    stats = staging.read_stats(get_system(system), typed)
-    return with_gear(stats, await collection.gear_of(store, call, system))
+    stats = staging.read_stats(system, typed)
+    return with_gear(stats, await collection.gear_of(store, call, system.id))

@@ -9,10 +9,10 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection, encounters
 from bot.game.log import audit
 from bot.game.preferences import server_of
+from bot.game.systems import systems_of
 from bot.store.fights import FightRow
 from rules.codec import dump_fight
 from rules.model.state import TurnMode
-from rules.systems import get_system
 from rules.text.errors import RuleError, listed, quoted
 from rules.text.names import clean_name
 from rules.text.stats import merge_stats, parse_stats
@@ -33,7 +33,8 @@ async def start(
         saved = None
         if encounter.strip():
             _, saved = await collection.fetch(store, call, ("encounter",), encounter)
-        system = get_system(system_id.strip() or (saved.system if saved else server.system))
+        systems = await systems_of(store, call.guild_id)
+        system = systems.named(system_id.strip() or (saved.system if saved else server.system))
         usual = server.turns if server.turns in system.turn_modes else system.turn_modes[0]
         fight = system.new_fight(
             merge_stats(saved.options if saved else {}, parse_stats(options)),
