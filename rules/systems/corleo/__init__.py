@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import ClassVar
 
 from rules.engine.system import TIEBREAK_DIE, Chances, System, Then
+from rules.grid.cells import Cell
 from rules.model.actions import ATTACK, MOVE, Act, Choice
 from rules.model.catalog import Catalog
 from rules.model.sheets import Gear, Options
-from rules.systems.corleo import adrenaline, attack, field, labels, layout, tactics, thralls, turn
-from rules.systems.corleo.cells import Cell
+from rules.systems.corleo import adrenaline, attack, labels, tactics, thralls, turn
 from rules.systems.corleo.choices import choices
+from rules.systems.corleo.field import layout, places
 from rules.systems.corleo.healing import HEAL
-from rules.systems.corleo.necromancy import COMMAND, GOLEM, RAISE, RELEASE
-from rules.systems.corleo.sheet import (
+from rules.systems.corleo.model.sheet import (
     LONE_CIRCUMSTANCES,
     Board,
     Circumstances,
@@ -24,6 +24,7 @@ from rules.systems.corleo.sheet import (
     Sheet,
     Status,
 )
+from rules.systems.corleo.necromancy import COMMAND, GOLEM, RAISE, RELEASE
 from rules.systems.corleo.vertigo import VERTIGO
 from rules.text.stats import Stats
 
@@ -114,7 +115,7 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
 
     def equip(self, scene: CorleoScene, one: Fighter, old: Sheet | None) -> None:
         if not one.status.mark:
-            field.admit(scene.fight, one)
+            places.admit(scene.fight, one)
 
     def set_field(self, scene: CorleoScene, settings: Stats) -> None:
         layout.set_field(scene, settings)
@@ -134,10 +135,10 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
         return labels.describe_sheet(sheet)
 
     def describe_field(self, fight: CorleoFight) -> str:
-        return field.describe(fight)
+        return places.describe(fight)
 
     def draw(self, fight: CorleoFight) -> list[str]:
-        return field.draw(fight)
+        return places.draw(fight)
 
     def mark(self, one: Fighter) -> str:
         return one.status.mark

@@ -1,9 +1,10 @@
 """Corleo: who may attack with Adrenaline, and how declaring it changes a round's order."""
 
 from rules.engine import turns
-from rules.systems.corleo.cells import Cell, gap
-from rules.systems.corleo.moves import destinations, is_step
-from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
+from rules.grid.cells import Cell
+from rules.systems.corleo.field.moves import destinations, is_step
+from rules.systems.corleo.model.ranges import gap
+from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, Fighter
 
 MAX_HP = 9
 COMMITTED = (

@@ -9,10 +9,11 @@ from rules.engine.effects import effect_modifier
 from rules.engine.system import Chances
 from rules.model.actions import Act
 from rules.model.events import who
-from rules.systems.corleo import adrenaline, formulas, vertigo
+from rules.systems.corleo import adrenaline, vertigo
 from rules.systems.corleo.cards import Attacked
-from rules.systems.corleo.formulas import Formula, added, gap_between, powers, stm_left
-from rules.systems.corleo.sheet import Circumstances, CorleoFight, CorleoScene, Fighter, Style
+from rules.systems.corleo.model import formulas
+from rules.systems.corleo.model.formulas import Formula, added, gap_between, powers, stm_left
+from rules.systems.corleo.model.sheet import Circumstances, CorleoFight, CorleoScene, Fighter, Style
 from rules.systems.corleo.thralls import is_golem
 from rules.text.errors import RuleError
 from rules.text.names import look_up

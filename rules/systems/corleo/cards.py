@@ -5,7 +5,7 @@ from math import ceil
 from typing import Literal
 
 from rules.model.events import Event, Strike, Term, Who, bonus_or_penalty, secret, signed, wrapped
-from rules.systems.corleo.formulas import Kind, Terms, added
+from rules.systems.corleo.model.formulas import Kind, Terms, added
 
 _WITH = {
     "melee": "a melee attack",

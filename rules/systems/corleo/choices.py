@@ -6,15 +6,16 @@ from itertools import permutations
 from typing import get_args
 
 from rules.engine.effects import effect_warning
+from rules.grid.cells import Cell
 from rules.model.actions import ATTACK, MOVE, Act, Choice
 from rules.systems.corleo import adrenaline, attack, necromancy, vertigo
-from rules.systems.corleo.cells import Cell, gap
-from rules.systems.corleo.field import marked
-from rules.systems.corleo.formulas import added, gap_between, powers, range_penalty, stm_left
+from rules.systems.corleo.field.moves import destinations, is_step
+from rules.systems.corleo.field.places import marked
 from rules.systems.corleo.healing import HEAL, wounded
-from rules.systems.corleo.moves import destinations, is_step
+from rules.systems.corleo.model.formulas import added, gap_between, powers, range_penalty, stm_left
+from rules.systems.corleo.model.ranges import gap
+from rules.systems.corleo.model.sheet import CorleoFight, Fighter, Style
 from rules.systems.corleo.necromancy import COMMAND, GOLEM, RAISE, RELEASE, Rising
-from rules.systems.corleo.sheet import CorleoFight, Fighter, Style
 from rules.systems.corleo.thralls import is_golem, thralls_of
 
 _ATTACK, _POWER, _MOVE, _THEN_MOVE = "Attack", "Power", "Move", "Act, then move"
@@ -114,9 +115,9 @@ def _way(fight: CorleoFight, actor: Fighter, there: Cell) -> str:
     """`→ 2 to a3 · gap 2`, with the gap to the nearest foe from there."""
     here = actor.status.cell
     columns = there.column - here.column
-    arrows = ("↖↑↗", "← →", "↙↓↘")[there.lane - here.lane + 1]
+    arrows = ("↖↑↗", "← →", "↙↓↘")[there.row - here.row + 1]
     arrow = arrows[1 + (columns > 0) - (columns < 0)]
-    way = f"{arrow} {abs(columns) if there.lane == here.lane else 'hop'} to {there}"
+    way = f"{arrow} {abs(columns) if there.row == here.row else 'hop'} to {there}"
     gaps = [gap(there, foe.status.cell) for foe in fight.foes_of(actor)]
     if not gaps:
         return way

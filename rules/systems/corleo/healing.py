@@ -4,10 +4,10 @@ from math import ceil
 
 from rules.model.actions import Act
 from rules.model.events import who
-from rules.systems.corleo import formulas
 from rules.systems.corleo.cards import Healed
-from rules.systems.corleo.formulas import added, gap_between, powers, stm_left
-from rules.systems.corleo.sheet import Circumstances, CorleoFight, CorleoScene, Fighter
+from rules.systems.corleo.model import formulas
+from rules.systems.corleo.model.formulas import added, gap_between, powers, stm_left
+from rules.systems.corleo.model.sheet import Circumstances, CorleoFight, CorleoScene, Fighter
 from rules.text.errors import RuleError, listed
 
 HEAL = "heal"

@@ -1,9 +1,10 @@
 """Corleo: how a combatant reads on the tracker and on its sheet."""
 
 from rules.model.sheets import Gear
-from rules.systems.corleo import adrenaline, formulas
+from rules.systems.corleo import adrenaline
 from rules.systems.corleo.attack import has_free_shot
-from rules.systems.corleo.sheet import CALLINGS, CorleoFight, Fighter, Sheet
+from rules.systems.corleo.model import formulas
+from rules.systems.corleo.model.sheet import CALLINGS, CorleoFight, Fighter, Sheet
 from rules.systems.corleo.thralls import thrall_powers
 
 

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rules.engine import roster
+from rules.grid.cells import Cell, nearest
 from rules.model.actions import Act
 from rules.model.events import who
 from rules.model.state import MAX_COMBATANTS
-from rules.systems.corleo import field, formulas, thralls, vertigo
+from rules.systems.corleo import thralls, vertigo
 from rules.systems.corleo.attack import Aim, strike
 from rules.systems.corleo.cards import Raised
-from rules.systems.corleo.cells import Cell, gap, nearest
-from rules.systems.corleo.corpses import Corpse
-from rules.systems.corleo.formulas import gap_between, powers, stm_left
-from rules.systems.corleo.sheet import Circumstances, CorleoFight, CorleoScene, Fighter, Sheet
-from rules.systems.corleo.terrain import ELEMENTS
+from rules.systems.corleo.field import places
+from rules.systems.corleo.model import formulas
+from rules.systems.corleo.model.corpses import Corpse
+from rules.systems.corleo.model.formulas import gap_between, powers, stm_left
+from rules.systems.corleo.model.ranges import gap
+from rules.systems.corleo.model.sheet import Circumstances, CorleoFight, CorleoScene, Fighter, Sheet
+from rules.systems.corleo.model.terrain import ELEMENTS
 from rules.systems.corleo.thralls import is_golem, thralls_of, within_reach
 from rules.text.errors import RuleError
 
@@ -127,7 +130,7 @@ def _summon(scene: CorleoScene, master: Fighter, rising: Rising, *, drawn: bool)
     )
     thrall.master, thrall.status.parts, thrall.status.cell = master.id, rising.parts, rising.cell
     thralls.follow(thrall, master)
-    field.give_mark(fight, thrall, letter)
+    places.give_mark(fight, thrall, letter)
     stats = thralls.thrall_powers(fight, thrall)
     scene.tell(
         Raised(
@@ -139,7 +142,7 @@ def _summon(scene: CorleoScene, master: Fighter, rising: Rising, *, drawn: bool)
             rng=stats.rng,
             level=stats.level,
             master_level=master.sheet.level,
-            rows=tuple(field.draw(fight)) if drawn else (),
+            rows=tuple(places.draw(fight)) if drawn else (),
         )
     )
 
@@ -175,7 +178,7 @@ def _lying_in_reach(fight: CorleoFight, master: Fighter) -> list[Corpse]:
 
 
 def _standing_room(fight: CorleoFight, master: Fighter) -> list[Cell]:
-    return [cell for cell in field.free_cells(fight) if within_reach(fight, master, cell)]
+    return [cell for cell in places.free_cells(fight) if within_reach(fight, master, cell)]
 
 
 def _strongest(corpses: list[Corpse], at: Sequence[Cell]) -> list[Corpse]:

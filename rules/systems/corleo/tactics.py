@@ -4,13 +4,16 @@ Only what costs STM is ever preferred to closing in and striking, so every fight
 """
 
 from rules.engine.system import HEALTH_WORDS, health_level, pick_target
+from rules.grid.cells import Cell
+from rules.grid.paths import walking_distances
 from rules.model.actions import ATTACK, MOVE, Act
-from rules.systems.corleo import adrenaline, attack, field, necromancy, vertigo
-from rules.systems.corleo.cells import Cell, cells_too_far, gap, walking_distances
-from rules.systems.corleo.formulas import Formula, added, gap_between, powers, stm_left
+from rules.systems.corleo import adrenaline, attack, necromancy, vertigo
+from rules.systems.corleo.field import places
+from rules.systems.corleo.field.moves import destinations, is_step
 from rules.systems.corleo.healing import HEAL, wounded
-from rules.systems.corleo.moves import destinations, is_step
-from rules.systems.corleo.sheet import CorleoFight, Fighter, Style
+from rules.systems.corleo.model.formulas import Formula, added, gap_between, powers, stm_left
+from rules.systems.corleo.model.ranges import cells_too_far
+from rules.systems.corleo.model.sheet import CorleoFight, Fighter, Style
 from rules.systems.corleo.thralls import golems_of, is_golem, thralls_of
 
 _WORTH_A_HEAL = HEALTH_WORDS.index("Bloodied")
@@ -91,10 +94,11 @@ def _advance(fight: CorleoFight, actor: Fighter) -> Cell | None:
     here, cells = actor.status.cell, destinations(fight, actor)
     if not cells:
         return None
-    prey = [foe.status.cell for foe in _prey(fight, actor)]
-    for ground in ([here, *field.free_cells(fight)], fight.board.ground()):
-        goals = [cell for cell in ground if any(gap(cell, there) == 0 for there in prey)]
-        walk = walking_distances(goals, set(ground))
+    ground = fight.board.ground()
+    close = {foe.status.cell.column + by for foe in _prey(fight, actor) for by in (-1, 0, 1)}
+    goals = [cell for cell in ground if cell.column in close]
+    for taken in (places.bodies(fight).keys() - {here}, ()):
+        walk = walking_distances(goals, ground, taken)
         if here in walk:
             closer = [cell for cell in cells if walk.get(cell, walk[here]) < walk[here]]
             return min(closer, key=lambda c: (walk[c], not is_step(here, c)), default=None)

@@ -1,12 +1,13 @@
 """Corleo: the corpses and golems under a necromancer's control, and what makes them fall."""
 
 from rules.engine import roster
+from rules.grid.cells import Cell, nearest
 from rules.model.events import who
 from rules.systems.corleo.cards import Controlled
-from rules.systems.corleo.cells import Cell, cells_too_far, gap, nearest
-from rules.systems.corleo.corpses import golem_level
-from rules.systems.corleo.formulas import Powers, powers, stm_left
-from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
+from rules.systems.corleo.model.corpses import golem_level
+from rules.systems.corleo.model.formulas import Powers, powers, stm_left
+from rules.systems.corleo.model.ranges import cells_too_far, gap
+from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, Fighter
 
 
 def thralls_of(fight: CorleoFight, master: Fighter) -> list[Fighter]:

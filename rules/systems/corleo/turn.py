@@ -2,8 +2,9 @@
 
 from rules.engine.system import Then
 from rules.model.actions import ATTACK, MOVE, Act
-from rules.systems.corleo import adrenaline, attack, field, healing, moves, necromancy, vertigo
-from rules.systems.corleo.sheet import LONE_CIRCUMSTANCES, Circumstances, CorleoScene, Fighter
+from rules.systems.corleo import adrenaline, attack, healing, necromancy, vertigo
+from rules.systems.corleo.field import moves, places
+from rules.systems.corleo.model.sheet import LONE_CIRCUMSTANCES, Circumstances, CorleoScene, Fighter
 from rules.systems.corleo.thralls import keep_up
 from rules.text.errors import RuleError
 
@@ -68,7 +69,7 @@ def settle_fates(scene: CorleoScene) -> None:
                 sum(other.standing and other.status.cell == one.status.cell for other in everyone)
                 > 1
             ):
-                field.step_aside(scene, one)
+                places.step_aside(scene, one)
         elif not one.standing and not one.status.fate and one.master is None:
             one.status.fate = "dead" if one.orders.death else "defeated"
             if one.orders.death:

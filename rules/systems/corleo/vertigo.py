@@ -4,8 +4,8 @@ from rules.engine import turns
 from rules.model.actions import Act
 from rules.model.events import who
 from rules.systems.corleo.cards import VertigoCast
-from rules.systems.corleo.formulas import stm_left
-from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
+from rules.systems.corleo.model.formulas import stm_left
+from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, Fighter
 from rules.systems.corleo.thralls import fall, golems_of, within_reach
 from rules.text.errors import RuleError
 

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from string import ascii_uppercase
 
+from rules.grid.cells import Cell, nearest
 from rules.model.events import wrapped
 from rules.model.state import ENEMIES, PLAYERS
 from rules.systems.corleo.cards import Drawn
-from rules.systems.corleo.cells import LANES, MAX_LENGTH, Cell, nearest
-from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
+from rules.systems.corleo.model.ranges import LANES, MAX_LENGTH
+from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, Fighter
 from rules.text.errors import RuleError
 
 COLUMNS_A_ROW = 9

@@ -7,11 +7,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PlainSerializer
 
 from rules.engine.scene import Scene
+from rules.grid.cells import NOWHERE, Cell, read_cells
+from rules.grid.paths import Ground, ground_of
 from rules.model import sheets, state
 from rules.model.sheets import HitPoints, Options
-from rules.systems.corleo.cells import LANES, MAX_LENGTH, NOWHERE, Cell, read_cells
-from rules.systems.corleo.corpses import MAX_LEVEL, Corpse, read_corpses
-from rules.systems.corleo.terrain import Element, read_terrain
+from rules.systems.corleo.model.corpses import MAX_LEVEL, Corpse, read_corpses
+from rules.systems.corleo.model.ranges import LANES, MAX_LENGTH
+from rules.systems.corleo.model.terrain import Element, read_terrain
 from rules.text.errors import RuleError, quoted
 from rules.text.names import fold
 from rules.text.stats import Stats
@@ -145,12 +147,11 @@ class Board(sheets.Board):
     place: str = Field("", exclude=True, description="put combatants on cells: Ash a2, Brook b1")
 
     def holds(self, cell: Cell) -> bool:
-        return 0 <= cell.lane < self.lanes and 0 <= cell.column < self.length
+        return 0 <= cell.row < self.lanes and 0 <= cell.column < self.length
 
-    def ground(self) -> list[Cell]:
+    def ground(self) -> Ground:
         """Every cell but the obstacles."""
-        cells = (Cell(lane, column) for lane in range(self.lanes) for column in range(self.length))
-        return [cell for cell in cells if cell not in self.obstacles]
+        return ground_of(self.lanes, self.length, self.obstacles)
 
 
 Fighter = state.Combatant[Sheet, Status, Orders]

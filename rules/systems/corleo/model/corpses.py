@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
-from rules.systems.corleo.cells import CELL, Cell, read_cell
-from rules.systems.corleo.terrain import ELEMENTS, Element
+from rules.grid.cells import CELL, Cell, read_cell
+from rules.systems.corleo.model.terrain import ELEMENTS, Element
 from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import fold
 

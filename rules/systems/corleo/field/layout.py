@@ -2,11 +2,12 @@
 
 import re
 
-from rules.systems.corleo import field
-from rules.systems.corleo.cells import CELL, NOWHERE, Cell, nearest, read_cell, walking_distances
-from rules.systems.corleo.corpses import MAX_LEVEL, Corpse, Wish, read_wishes
-from rules.systems.corleo.sheet import Board, CorleoFight, CorleoScene
-from rules.systems.corleo.terrain import ELEMENTS
+from rules.grid.cells import CELL, NOWHERE, Cell, nearest, read_cell
+from rules.grid.paths import walking_distances
+from rules.systems.corleo.field import places
+from rules.systems.corleo.model.corpses import MAX_LEVEL, Corpse, Wish, read_wishes
+from rules.systems.corleo.model.sheet import Board, CorleoFight, CorleoScene
+from rules.systems.corleo.model.terrain import ELEMENTS
 from rules.text.errors import RuleError, quoted
 from rules.text.names import MAX_NAME, fold
 from rules.text.stats import Stats
@@ -31,14 +32,14 @@ def set_field(scene: CorleoScene, settings: Stats) -> None:
         fight.board = fight.board.model_copy(update={"corpses": corpses})
     for corpse in fight.board.corpses:
         _check_cell(fight.board, corpse.cell, "a corpse")
-    field.show(scene, f"The field is now: {field.describe(fight)}", field.key_lines(fight))
+    places.show(scene, f"The field is now: {places.describe(fight)}", places.key_lines(fight))
 
 
 def _check_ground(board: Board) -> None:
     for cell in board.obstacles:
         _check_on_field(board, cell, "an obstacle")
     ground = board.ground()
-    if not ground or len(walking_distances(ground[:1], set(ground))) < len(ground):
+    if not ground or len(walking_distances([min(ground)], ground)) < len(ground):
         raise RuleError(
             "Those obstacles leave no way around them. Add a lane, or take an obstacle away."
         )
@@ -57,30 +58,30 @@ def _check_cell(board: Board, cell: Cell, what: str) -> None:
 
 
 def _read_places(fight: CorleoFight, typed: str) -> dict[int, Cell]:
-    places, start = {}, 0
+    wanted, start = {}, 0
     while start < len(typed):
         match = _PLACEMENT.match(typed, start)
         if not match:
             raise RuleError(f"{quoted(typed[start:].strip())} is not a name and a cell: Ash a2.")
-        places[fight.named(match[1]).id], start = read_cell(match[2]), match.end()
-    return places
+        wanted[fight.named(match[1]).id], start = read_cell(match[2]), match.end()
+    return wanted
 
 
-def _arrange(fight: CorleoFight, places: dict[int, Cell], afresh: bool) -> None:
+def _arrange(fight: CorleoFight, wanted: dict[int, Cell], afresh: bool) -> None:
     """Place those named, and send whoever has lost their cell back to their side's end."""
-    ground = set(fight.board.ground())
+    ground = fight.board.ground()
     for one in fight.combatants.values():
-        if afresh or one.id in places or one.status.cell not in ground:
+        if afresh or one.id in wanted or one.status.cell not in ground:
             one.status.cell = NOWHERE
-    for id_, cell in places.items():
+    for id_, cell in wanted.items():
         one = fight.get(id_)
         _check_cell(fight.board, cell, one.name)
-        if other := field.bodies(fight).get(cell):
+        if other := places.bodies(fight).get(cell):
             raise RuleError(f"{other.name} is at {cell}. Place them too, or choose another cell.")
         one.status.cell = cell
     for one in fight.combatants.values():
         if one.status.cell == NOWHERE:
-            field.seat(fight, one)
+            places.seat(fight, one)
 
 
 def _lay_out(scene: CorleoScene, wishes: list[Wish]) -> tuple[Corpse, ...]:

@@ -2,11 +2,12 @@
 
 import re
 
+from rules.grid.cells import CELL, Cell, read_cell
 from rules.model.actions import Act
-from rules.systems.corleo import field
-from rules.systems.corleo.cells import CELL, Cell, cells_too_far, gap, read_cell
-from rules.systems.corleo.formulas import gap_between, powers
-from rules.systems.corleo.sheet import CorleoFight, CorleoScene, Fighter
+from rules.systems.corleo.field import places
+from rules.systems.corleo.model.formulas import gap_between, powers
+from rules.systems.corleo.model.ranges import cells_too_far, gap
+from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, Fighter
 from rules.systems.corleo.thralls import thralls_of
 from rules.text.errors import RuleError, quoted
 from rules.text.names import fold
@@ -27,7 +28,7 @@ _WAYS = "Give a cell such as b3, or forward, forward 2, back, up, down or forwar
 
 def is_step(here: Cell, there: Cell) -> bool:
     """Whether a move is of one cell, which a speedster can combine with an action."""
-    return (there.lane - here.lane, there.column - here.column) in _STEPS
+    return (there.row - here.row, there.column - here.column) in _STEPS
 
 
 def destinations(fight: CorleoFight, actor: Fighter) -> list[Cell]:
@@ -36,7 +37,7 @@ def destinations(fight: CorleoFight, actor: Fighter) -> list[Cell]:
         return []
     shifts = _STEPS if actor.status.acted else _STEPS + _STRIDES
     cells = [actor.status.cell.shifted(*shift) for shift in shifts]
-    bodies, foes = field.bodies(fight), fight.foes_of(actor)
+    bodies, foes = places.bodies(fight), fight.foes_of(actor)
     return [
         cell
         for cell in cells
@@ -51,12 +52,12 @@ def move(scene: CorleoScene, actor: Fighter, act: Act) -> bool:
         raise RuleError(f"{actor.name} has already moved this turn. Act or pass.")
     foes = scene.targets(actor, act.targets) if act.targets else fight.foes_of(actor)
     there = _read_destination(fight, actor, act.to, foes)
-    if objection := _objection(fight, actor, there, field.bodies(fight), foes):
+    if objection := _objection(fight, actor, there, places.bodies(fight), foes):
         raise RuleError(objection)
     actor.status.cell, actor.status.moved = there, True
-    verb = "moves" if there.lane == here.lane else "hops"
+    verb = "moves" if there.row == here.row else "hops"
     text = f"{actor.name} ({actor.status.mark}) {verb} from {here} to {there}"
-    field.show(scene, text, _nearest_foe(fight, actor))
+    places.show(scene, text, _nearest_foe(fight, actor))
     return is_step(here, there)
 
 
@@ -75,7 +76,7 @@ def _objection(
     foes: list[Fighter],
 ) -> str | None:
     here = actor.status.cell
-    lanes, columns = there.lane - here.lane, there.column - here.column
+    lanes, columns = there.row - here.row, there.column - here.column
     if not fight.board.holds(there):
         return f"That move would take {actor.name} off the field. Choose another."
     if (lanes, columns) not in _STEPS + _STRIDES:
@@ -123,9 +124,9 @@ def _read_destination(fight: CorleoFight, actor: Fighter, typed: str, foes: list
 
 
 def _only_other_lane(fight: CorleoFight, here: Cell) -> str:
-    if 0 < here.lane < fight.board.lanes - 1:
+    if 0 < here.row < fight.board.lanes - 1:
         raise RuleError("There is a lane on either side. Say up or down.")
-    return "up" if here.lane else "down"
+    return "up" if here.row else "down"
 
 
 def _heading(actor: Fighter, word: str, foes: list[Fighter]) -> int:

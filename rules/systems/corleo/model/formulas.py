@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from rules.model.events import Term
-from rules.systems.corleo.cells import cells_too_far, gap
-from rules.systems.corleo.sheet import CorleoFight, Fighter, Sheet
-from rules.systems.corleo.terrain import terrain_bonus
+from rules.systems.corleo.model.ranges import cells_too_far, gap
+from rules.systems.corleo.model.sheet import CorleoFight, Fighter, Sheet
+from rules.systems.corleo.model.terrain import terrain_bonus
 
 Kind = Literal["melee", "adrenaline", "psionic", "weak", "thrall", "heal"]
 Terms = tuple[Term, ...]

@@ -1,0 +1,1 @@
+"""Cells, and the distances and paths between them, for every system."""

@@ -1,0 +1,1 @@
+"""Corleo: who stands where on the lanes, and how they move."""

@@ -1,0 +1,1 @@
+"""Corleo: its sheets, settings and formulas."""
