@@ -5,18 +5,18 @@ import sys
 import typer
 
 from bot.errors import HostError
-from bot.host.cli.attack import attack
-from bot.host.cli.backup import backup, restore
+from bot.host.cli.analysis.attack import attack
+from bot.host.cli.analysis.odds import odds
+from bot.host.cli.analysis.simulate import simulate
+from bot.host.cli.analysis.table import table
 from bot.host.cli.check import check
-from bot.host.cli.copy import copy
-from bot.host.cli.doctor import doctor
-from bot.host.cli.forget import forget
-from bot.host.cli.odds import odds
+from bot.host.cli.hosting.backup import backup, restore
+from bot.host.cli.hosting.copy import copy
+from bot.host.cli.hosting.doctor import doctor
+from bot.host.cli.hosting.forget import forget
+from bot.host.cli.hosting.run import run
 from bot.host.cli.roll import roll
-from bot.host.cli.run import run
 from bot.host.cli.sandbox import sandbox
-from bot.host.cli.simulate import simulate
-from bot.host.cli.table import table
 from bot.host.cli.verify import verify
 from rules.text.errors import RuleError
 

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from bot.host.cli.attack import JsonOption, SystemArgument
-from bot.host.cli.charting import ChartOption, check_chart, save_chart
-from bot.host.cli.lineup import read_side
+from bot.host.cli.analysis.arguments import JsonOption, SystemArgument
+from bot.host.cli.analysis.charting import ChartOption, check_chart, save_chart
+from bot.host.cli.analysis.lineup import read_side
 from rules.analysis import simulation
 from rules.analysis.simulation import RUNS, Rate, Simulation
 from rules.engine.dice import RandomDice

@@ -7,25 +7,20 @@ from typing import Annotated
 
 import typer
 
+from bot.host.cli.analysis.arguments import (
+    AttackerArgument,
+    DefenderArgument,
+    JsonOption,
+    SystemArgument,
+    WithOption,
+)
 from rules.analysis import staging
 from rules.codec import dump_event
 from rules.engine.dice import GivenDice, RandomDice
 from rules.model.events import Strike
-from rules.systems import SYSTEMS, get_system
+from rules.systems import get_system
 from rules.text.errors import RuleError, quoted
 from rules.text.stats import parse_stats
-
-SystemArgument = Annotated[str, typer.Argument(metavar="SYSTEM", help=", ".join(SYSTEMS))]
-AttackerArgument = Annotated[
-    str, typer.Argument(metavar="ATTACKER", help="Stats, or a ready-made combatant's name.")
-]
-DefenderArgument = Annotated[
-    str, typer.Argument(metavar="DEFENDER", help="Stats, or a ready-made combatant's name.")
-]
-WithOption = Annotated[
-    str, typer.Option("--with", help='Options and circumstances, as "key=value …".')
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def attack(

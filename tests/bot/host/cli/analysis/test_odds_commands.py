@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.host.cli import app
-from bot.host.cli.lineup import read_side
+from bot.host.cli.analysis.lineup import read_side
 from rules.analysis import simulation
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError

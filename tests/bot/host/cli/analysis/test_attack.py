@@ -7,7 +7,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from bot.host.cli.attack import attack
+from bot.host.cli.analysis.attack import attack
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
 

@@ -5,14 +5,14 @@ from typing import Any
 
 import typer
 
-from bot.host.cli.attack import (
+from bot.host.cli.analysis.arguments import (
     AttackerArgument,
     DefenderArgument,
     JsonOption,
     SystemArgument,
     WithOption,
 )
-from bot.host.cli.charting import ChartOption, check_chart, save_chart
+from bot.host.cli.analysis.charting import ChartOption, check_chart, save_chart
 from rules.analysis import staging
 from rules.analysis.odds import Odds, forecast
 from rules.systems import get_system

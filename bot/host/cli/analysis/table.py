@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from bot.host.cli.attack import SystemArgument, WithOption
-from bot.host.cli.charting import ChartOption, check_chart, save_chart
+from bot.host.cli.analysis.arguments import SystemArgument, WithOption
+from bot.host.cli.analysis.charting import ChartOption, check_chart, save_chart
 from rules.analysis import staging
 from rules.analysis.tables import Measure, Table, gear_table
 from rules.engine.system import System

@@ -1,0 +1,19 @@
+"""The arguments and options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from rules.systems import SYSTEMS
+
+SystemArgument = Annotated[str, typer.Argument(metavar="SYSTEM", help=", ".join(SYSTEMS))]
+AttackerArgument = Annotated[
+    str, typer.Argument(metavar="ATTACKER", help="Stats, or a ready-made combatant's name.")
+]
+DefenderArgument = Annotated[
+    str, typer.Argument(metavar="DEFENDER", help="Stats, or a ready-made combatant's name.")
+]
+WithOption = Annotated[
+    str, typer.Option("--with", help='Options and circumstances, as "key=value …".')
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
