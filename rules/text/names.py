@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TypeVar
 
 from rules.text.errors import RuleError, listed, quoted, unknown
@@ -17,6 +17,12 @@ _INVISIBLE = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     r"\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+# Accents, emoji selectors, and the optional vowels of Hebrew and Arabic. The marks of Indic scripts
+# and of kana stay, since they make another letter.
+_ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u065f\ufe00-\ufe0f]")
+_BASE_LETTERS = str.maketrans("øłđðħŧı", "olddhti", "'`.ʻʼʾʿ") | str.maketrans(
+    {"æ": "ae", "œ": "oe", "þ": "th"}
+)
 
 
 def visible(text: str) -> str:
@@ -30,8 +36,13 @@ def plain(text: str) -> str:
 
 
 def fold(name: str) -> str:
-    """The form in which two names count as the same."""
+    """The form in which two names count as the same. It is stored, so it must not change."""
     return " ".join(plain(name).casefold().replace("\u200c", "").replace("\u200d", "").split())
+
+
+def unmarked(name: str) -> str:
+    """The folded name without accents, apostrophes or dots: Zoë O’Hara is `zoe ohara`."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFD", fold(name))).translate(_BASE_LETTERS)
 
 
 def clean_name(typed: str, what: str = "name") -> str:
@@ -59,6 +70,23 @@ def numbered(name: str, count: int, taken: Iterable[str]) -> list[str]:
     return names
 
 
+def whole_name(typed: str, names: Iterable[str]) -> str | None:
+    """The one name that is `typed` in full, give or take its case, marks and spacing.
+
+    For text that need not be a name at all, where part of one would be a wrong guess.
+    """
+    matches = _whole_names(typed, list(names))
+    return matches[0] if len(matches) == 1 else None
+
+
+def narrow(typed: str, names: Iterable[str]) -> list[str]:
+    """For autocomplete: the names that hold `typed`, and first those that start with it."""
+    wanted = _squeezed(typed)
+    places = ((_squeezed(name).find(wanted), name) for name in names)
+    found = [(place > 0, name) for place, name in places if place >= 0]
+    return [name for _, name in sorted(found, key=lambda pair: pair[0])]
+
+
 def look_up(
     typed: str,
     things: Mapping[str, T],
@@ -66,13 +94,18 @@ def look_up(
     hint: str = "",
     aliases: Mapping[str, T] | None = None,
 ) -> T:
-    """The thing with this name or folded alias, or the only one whose name has these words."""
+    """The thing with this name or folded alias, or the only one whose name has these words.
+
+    Marks may be left out, unless they are all that tells two names apart.
+    """
     wanted = fold(typed)
-    matches = [name for name in things if fold(name) == wanted]
-    if not matches and aliases and wanted in aliases:
+    if aliases and wanted in aliases and wanted not in map(fold, things):
         return aliases[wanted]
-    if not matches and (words := _words(typed)).strip():
-        matches = [name for name in things if words in _words(name)]
+    matches = (
+        _whole_names(typed, things)
+        or _with_words(typed, things, fold)
+        or _with_words(typed, things, _unhyphenated)
+    )
     if not matches:
         raise unknown(what, typed, things, hint)
     if len(matches) > 1:
@@ -84,18 +117,39 @@ def look_up_all(
     typed: str, things: Mapping[str, T], what: str, aliases: Mapping[str, T] | None = None
 ) -> list[T]:
     """The things in a list with commas, whose names may hold commas themselves."""
-    known = {fold(name) for name in things}
+    known = {_squeezed(name) for name in things}
     parts = typed.split(",")
     found = []
     while parts:
         spans = range(min(len(parts), MAX_NAME), 1, -1)
-        span = next((n for n in spans if fold(",".join(parts[:n])) in known), 1)
+        span = next((n for n in spans if _squeezed(",".join(parts[:n])) in known), 1)
         name, parts = ",".join(parts[:span]), parts[span:]
         if name.strip():
             found.append(look_up(name.strip(), things, what, aliases=aliases))
     return found
 
 
-def _words(name: str) -> str:
+def _whole_names(typed: str, names: Collection[str]) -> list[str]:
+    """Those that match most closely."""
+    for form in (fold, unmarked, _squeezed):
+        if (wanted := form(typed)) and (matches := [n for n in names if form(n) == wanted]):
+            return matches
+    return []
+
+
+def _with_words(typed: str, names: Iterable[str], form: Callable[[str], str]) -> list[str]:
+    words = _words(form(typed))
+    return [name for name in names if words in _words(form(name))] if words.strip() else []
+
+
+def _unhyphenated(name: str) -> str:
+    return re.sub("[_-]", " ", unmarked(name))
+
+
+def _squeezed(name: str) -> str:
+    return _unhyphenated(name).replace(" ", "")
+
+
+def _words(text: str) -> str:
     """Its words between single spaces, so that one such text is in another only by whole words."""
-    return " ".join(("", *re.findall(r'[^\s,()"]+', fold(name)), ""))
+    return " ".join(("", *re.findall(r'[^\s,()"]+', text), ""))

@@ -1,7 +1,16 @@
 import pytest
 
 from rules.text.errors import RuleError
-from rules.text.names import MAX_NAME, clean_name, fold, look_up, look_up_all, numbered
+from rules.text.names import (
+    MAX_NAME,
+    clean_name,
+    fold,
+    look_up,
+    look_up_all,
+    narrow,
+    numbered,
+    whole_name,
+)
 
 CAST = {
     name: name for name in ("Vex", "Vex Prime", "Raider 1", "Raider 10", "Old Tom", "Bo, the Bold")
@@ -102,3 +111,44 @@ def test_whole_words_are_found_anywhere_in_a_name():
 def test_part_of_a_word_only_suggests_the_names_that_hold_it(typed, offered):
     with pytest.raises(RuleError, match=rf"Did you mean {offered}\?"):
         look_up(typed, GANG, "combatant")
+
+
+MARKED = {
+    name: name
+    for name in (
+        "Zoë", "Søren Þór", "Łukasz", "Nguyễn Đức", "Kha’zix", "Jean-Luc Ménard", "Dr. Æon", "İpek",
+        "Пётр", "Ἀθηνᾶ", "مُحَمَّد", "Renée", "Renee", "Léa", "Lèa", "Éa, the Old", "カイ", "राम",
+    )
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("Zoe", "Zoë"), ("ZOÉ", "Zoë"), ("soren thor", "Søren Þór"), ("lukasz", "Łukasz"),
+        ("duc", "Nguyễn Đức"), ("khazix", "Kha’zix"), ("kha zix", "Kha’zix"), ("ipek", "İpek"),
+        ("jean luc", "Jean-Luc Ménard"), ("dr aeon", "Dr. Æon"), ("петр", "Пётр"),
+        ("αθηνα", "Ἀθηνᾶ"), ("محمد", "مُحَمَّد"), ("renee", "Renee"), ("renée", "Renée"),
+    ],
+)  # fmt: skip
+def test_marks_may_be_left_out(typed, found):
+    assert look_up(typed, MARKED, "combatant") == found
+    assert found in narrow(typed, MARKED)
+
+
+def test_marks_count_where_they_tell_names_apart():
+    with pytest.raises(RuleError, match="could be Léa or Lèa"):
+        look_up("lea", MARKED, "combatant")
+    for typed in ("ガイ", "रोम", "'", "-"):
+        with pytest.raises(RuleError, match="no combatant"):
+            look_up(typed, MARKED, "combatant")
+    assert fold("Zoë") != fold("Zoe")
+    assert look_up_all("ea, the old, zoe", MARKED, "foe") == ["Éa, the Old", "Zoë"]
+    found = [whole_name(typed, MARKED) for typed in ("zoe", "lea", "soren", "")]
+    assert found == ["Zoë", None, None, None]
+
+
+def test_autocomplete_keeps_the_order_but_for_names_that_start_alike():
+    names = ["Old Zoë", "Vex", "Zoé 2", "Zoe 1"]
+    assert narrow("zoe", names) == ["Zoé 2", "Zoe 1", "Old Zoë"]
+    assert narrow(" ", names) == names
