@@ -1,4 +1,4 @@
-"""Heavy work, in a process of its own so that the bot stays quick and small."""
+"""Heavy work, in processes of its own so that the bot stays quick and small."""
 
 from bot.worker.jobs import Charted
 from bot.worker.supervisor import Limits, Worker

@@ -1,68 +1,17 @@
-"""What passes between the bot and its worker process, which are the only ends of the pipe."""
+"""Odds and simulations with their charts, as jobs for the worker."""
 
-import pickle
-import struct
+import time
 from dataclasses import dataclass
-from typing import Generic, Self, TypeVar
+from typing import Generic, TypeVar
 
-from bot.records import Kind, Record
-from rules import codec
+from rules.analysis.odds import Forecast, forecast
+from rules.analysis.simulation import Simulation, simulate
 from rules.model.actions import Act
 from rules.model.state import Fight
-from rules.systems import get_system
 from rules.text.stats import Stats
 from rules.view import Viewer
 
 FiguresT = TypeVar("FiguresT")
-
-LENGTH = struct.Struct("!I")
-"""Comes before each message."""
-
-
-def frame(message: object) -> bytes:
-    body = pickle.dumps(message)
-    return LENGTH.pack(len(body)) + body
-
-
-@dataclass(frozen=True)
-class PackedFight:
-    system: str
-    parts: codec.Parts
-
-    @classmethod
-    def of(cls, fight: Fight) -> Self:
-        return cls(fight.system.id, codec.dump_fight(fight))
-
-    def unpack(self) -> Fight:
-        return codec.load_fight(get_system(self.system), self.parts)
-
-
-@dataclass(frozen=True)
-class OddsJob:
-    fight: PackedFight
-    act: Act
-    viewer: Viewer
-    described: Stats | None
-
-
-@dataclass(frozen=True)
-class SimulationJob:
-    fight: PackedFight
-    runs: int
-    seed: int
-    seconds: float
-
-
-@dataclass(frozen=True)
-class FileJob:
-    data: bytes
-    filename: str
-    kind: Kind
-    system: str
-    gear: list[Record]
-
-
-Job = OddsJob | SimulationJob | FileJob
 
 
 @dataclass(frozen=True)
@@ -71,11 +20,19 @@ class Charted(Generic[FiguresT]):
     png: bytes
 
 
-@dataclass(frozen=True)
-class Refused:
-    message: str
+def odds(
+    fight: Fight, act: Act, viewer: Viewer, described: Stats | None = None
+) -> Charted[Forecast]:
+    from bot.worker import charts
+
+    figures = forecast(fight, act, viewer, described)
+    return Charted(figures, charts.png(charts.odds_chart(figures)))
 
 
-@dataclass(frozen=True)
-class Failed:
-    traceback: str
+def simulation(fight: Fight, runs: int, seed: int, seconds: float) -> Charted[Simulation]:
+    """It uses secrets, so it is for a GM. After `seconds` it stops with the fights that it has."""
+    from bot.worker import charts
+
+    deadline = time.monotonic() + seconds
+    figures = simulate(fight, runs, seed, lambda _: time.monotonic() < deadline)
+    return Charted(figures, charts.png(charts.simulation_chart(figures)))

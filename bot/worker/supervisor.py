@@ -1,31 +1,21 @@
-"""The bot's end of the worker process: starting it, queueing for it and stopping it."""
+"""Sharing the worker processes fairly: one is for short jobs, and one for long ones."""
 
 import asyncio
 import logging
-import os
-import pickle
-import sys
-from asyncio.subprocess import PIPE, Process
-from contextlib import suppress
+from collections import Counter
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, cast
+from functools import partial
+from typing import ParamSpec, TypeVar, cast
+from weakref import WeakValueDictionary
 
-from bot.records import Record
-from bot.worker.jobs import (
-    LENGTH,
-    Charted,
-    Failed,
-    FileJob,
-    Job,
-    OddsJob,
-    PackedFight,
-    Refused,
-    SimulationJob,
-    frame,
-)
+from bot.worker import jobs
+from bot.worker.jobs import Charted
+from bot.worker.messages import Failed, OutOfMemory, Refused, frame
+from bot.worker.process import WorkerProcess
 from rules.analysis.odds import Forecast
-from rules.analysis.simulation import RUNS, Simulation
+from rules.analysis.simulation import Simulation
 from rules.model.actions import Act
 from rules.model.state import Fight
 from rules.text.errors import RuleError
@@ -34,92 +24,157 @@ from rules.view import Viewer
 
 log = logging.getLogger(__name__)
 
-NICENESS = 10
+P = ParamSpec("P")
+T = TypeVar("T")
+
 _CLOSED = "The bot is shutting down. Try again in a minute."
 
 
 @dataclass(frozen=True)
 class Limits:
+    short_seconds: float = 2
+    """After this long, a job that others are waiting for starts again among the long ones."""
     simulation_seconds: float = 10
     """After this long, a simulation answers with the fights that it has finished."""
-    stuck_seconds: float = 30
-    """After this long over starting, or over one job, the process is killed."""
+    stuck_seconds: float = 90
+    """After this long over one job, the process is killed."""
     idle_seconds: float = 60
-    jobs: int = 4
-    """How many may be running or waiting before more are refused."""
+    """How long the process for short jobs outlasts the last. The other exits after each job."""
+    short_memory: int = 100
+    long_memory: int = 130
+    """In MiB, enforced on Linux. With the bot's 120 they make the 350 of the systemd unit."""
+    short_jobs: int = 32
+    long_jobs: int = 8
+    """How many may be running or waiting. One asker may have a quarter of them."""
 
 
 class Worker:
-    """Runs one job at a time in one process, which exists only while there is work.
+    """Runs jobs in other processes, which exist only while there is work.
 
-    Bad input, a full queue, a stuck job and a crash each raise RuleError.
+    A job is a module-level function, with arguments and a result that pickle, as fights and
+    systems do. It may be run twice. The process imports the job's module, so that should be a
+    light one, and a library that the bot has no use for is imported inside the function.
+
+    A job's own RuleError, a full queue, a stuck job and a crash each raise RuleError.
     """
 
     def __init__(self, limits: Limits | None = None) -> None:
-        self._limits = limits or Limits()
-        self._process: Process | None = None
-        self._turn = asyncio.Lock()
-        self._jobs = 0
-        self._retirement: asyncio.Task[None] | None = None
-        self._closed = False
+        self.limits = limits = limits or Limits()
+        self._short = _Queue(
+            WorkerProcess(10, limits.short_memory),
+            limits.short_jobs,
+            limits.stuck_seconds,
+            idle_seconds=limits.idle_seconds,
+            yield_seconds=limits.short_seconds,
+        )
+        self._long = _Queue(
+            WorkerProcess(15, limits.long_memory), limits.long_jobs, limits.stuck_seconds
+        )
 
     @property
-    def pid(self) -> int | None:
-        """The id of the process, while there is one."""
-        return self._process.pid if self._process and self._process.returncode is None else None
+    def pids(self) -> list[int]:
+        return [pid for queue in (self._short, self._long) if (pid := queue.process.pid)]
+
+    async def run(self, asker: int, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """A job that is usually short. `asker` is the member, or the fight, that it is for."""
+        with suppress(_OutgrownError):
+            return cast("T", await self._short.run(asker, partial(job, *args, **kwargs)))
+        return await self.run_long(asker, job, *args, **kwargs)
+
+    async def run_long(
+        self, asker: int, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """A job that is known to take seconds."""
+        try:
+            return cast("T", await self._long.run(asker, partial(job, *args, **kwargs)))
+        except _OutgrownError:
+            raise RuleError("That needs more memory than the bot has. Ask for less.") from None
 
     async def odds(
         self, fight: Fight, act: Act, viewer: Viewer, described: Stats | None = None
     ) -> Charted[Forecast]:
-        """`rules.odds.forecast`, with a chart."""
-        job = OddsJob(PackedFight.of(fight), act, viewer, described)
-        return cast("Charted[Forecast]", await self._submit(job))
+        return await self.run(0, jobs.odds, fight, act, viewer, described)
 
-    async def simulate(self, fight: Fight, runs: int = RUNS, seed: int = 0) -> Charted[Simulation]:
-        """`rules.simulation.simulate`, with a chart. It uses secrets, so it is for a GM."""
-        job = SimulationJob(PackedFight.of(fight), runs, seed, self._limits.simulation_seconds)
-        return cast("Charted[Simulation]", await self._submit(job))
-
-    async def read_file(self, job: FileJob) -> list[Record]:
-        """`bot.files.read_records`. A workbook can take seconds, and more memory than the bot."""
-        return cast("list[Record]", await self._submit(job))
+    async def simulate(self, fight: Fight, runs: int, seed: int) -> Charted[Simulation]:
+        seconds = self.limits.simulation_seconds
+        return await self.run_long(0, jobs.simulation, fight, runs, seed, seconds)
 
     async def close(self) -> None:
-        """End the process now. Jobs that are running, waiting or yet to come are refused."""
-        self._closed = True
-        if self._retirement:
-            self._retirement.cancel()
-        self._kill()
-        async with self._turn:
-            await self._stop()
+        """End the processes now. Jobs that are running, waiting or yet to come are refused."""
+        await asyncio.gather(self._short.close(), self._long.close())
 
-    async def _submit(self, job: Job) -> object:
-        if self._jobs >= self._limits.jobs:
-            raise RuleError(
-                "Too many odds, simulations and files are waiting. Try again in a minute."
-            )
-        self._jobs += 1
-        try:
-            async with self._turn:
-                answer = await self._supervise(job)
-        finally:
-            self._jobs -= 1
+
+class _OutgrownError(Exception):
+    """The job needs more time or memory than its queue gives."""
+
+
+class _Queue:
+    """One process, and the jobs that wait for it. Askers take turns, a job each."""
+
+    def __init__(
+        self,
+        process: WorkerProcess,
+        size: int,
+        stuck_seconds: float,
+        idle_seconds: float = 0,
+        yield_seconds: float | None = None,
+    ) -> None:
+        self.process = process
+        self._size = size
+        self._stuck_seconds = stuck_seconds
+        self._idle_seconds = idle_seconds
+        self._yield_seconds = yield_seconds
+        self._jobs: Counter[int] = Counter()
+        self._own_turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+        self._running = asyncio.Lock()
+        self._retirement: asyncio.Task[None] | None = None
+        self._closed = False
+
+    async def run(self, asker: int, job: Callable[[], object]) -> object:
+        async with self._turn(asker):
+            answer = await self._supervise(job)
         if isinstance(answer, Refused):
             raise RuleError(answer.message)
         if isinstance(answer, Failed):
             raise RuntimeError(f"A job failed in the worker process:\n{answer.traceback}")
         return answer
 
-    async def _supervise(self, job: Job) -> object:
+    async def close(self) -> None:
+        self._closed = True
+        if self._retirement:
+            self._retirement.cancel()
+        self.process.close()
+        async with self._running:
+            await self.process.stop()
+
+    @asynccontextmanager
+    async def _turn(self, asker: int) -> AsyncIterator[None]:
+        if (own := self._jobs[asker]) >= self._size / 4:
+            raise RuleError(
+                f"The bot is still working on {own} of your requests. Wait for its answers."
+            )
+        if self._jobs.total() >= self._size:
+            raise RuleError("Too many requests like this one are waiting. Try again in a minute.")
+        self._jobs[asker] += 1
+        try:
+            # Only an asker's first job is in line for the process, so nobody waits for a second.
+            async with self._own_turns.setdefault(asker, asyncio.Lock()), self._running:
+                yield
+        finally:
+            self._jobs -= Counter([asker])
+
+    async def _supervise(self, job: Callable[[], object]) -> object:
         if self._closed:
             raise RuleError(_CLOSED)
         if self._retirement:
             self._retirement.cancel()
         try:
-            answer = await self._ask(job)
+            async with asyncio.timeout(self._stuck_seconds):
+                await self.process.start()
+                answer = await self._ask(frame(job))
         except BaseException as error:
             # Even after a mere cancellation it must go, or the next job would get this answer.
-            await self._stop()
+            await self.process.stop()
             if not isinstance(error, TimeoutError | EOFError | ConnectionError):
                 raise
             if self._closed:
@@ -128,55 +183,26 @@ class Worker:
             if isinstance(error, TimeoutError):
                 raise RuleError("That took too long, and was stopped. Ask for less.") from None
             raise RuleError("That calculation broke off. Try it again.") from None
-        if not self._closed:
+        if self._idle_seconds and not self._closed:
             self._retirement = asyncio.create_task(self._retire())
+        else:
+            await self.process.stop()
         return answer
 
-    async def _ask(self, job: Job) -> Any:
-        if not (self._process and self.pid):
-            await self._stop()
-            self._process = await _spawn()
-            if self._closed:
-                self._kill()
-            await self._receive(self._process)
-        assert self._process.stdin
-        self._process.stdin.write(frame(job))
-        return await self._receive(self._process)
-
-    async def _receive(self, process: Process) -> Any:
-        assert process.stdout
-        async with asyncio.timeout(self._limits.stuck_seconds):
-            length = await process.stdout.readexactly(LENGTH.size)
-            return pickle.loads(await process.stdout.readexactly(*LENGTH.unpack(length)))
+    async def _ask(self, job: bytes) -> object:
+        asking = asyncio.create_task(self.process.ask(job))
+        try:
+            while not (await asyncio.wait([asking], timeout=self._yield_seconds))[0]:
+                if len(self._jobs) > 1:
+                    raise _OutgrownError
+        finally:
+            asking.cancel()
+            await asyncio.wait([asking])
+        if isinstance(answer := asking.result(), OutOfMemory):
+            raise _OutgrownError
+        return answer
 
     async def _retire(self) -> None:
-        await asyncio.sleep(self._limits.idle_seconds)
-        async with self._turn:
-            await self._stop()
-
-    def _kill(self) -> None:
-        if self._process:
-            with suppress(ProcessLookupError):
-                self._process.kill()
-
-    async def _stop(self) -> None:
-        self._kill()
-        process, self._process = self._process, None
-        if process:
-            await process.communicate()  # Unlike a bare wait, this cannot stall on a full pipe.
-
-
-async def _spawn() -> Process:
-    # A new interpreter, where multiprocessing would copy or re-import the whole bot.
-    process = await asyncio.create_subprocess_exec(
-        sys.executable,
-        *("-m", "bot.worker"),
-        stdin=PIPE,
-        stdout=PIPE,
-        cwd=Path(__file__).parents[2],
-        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
-    )
-    if sys.platform != "win32":
-        with suppress(OSError):  # It may have died, or the bot may run lower already.
-            os.setpriority(os.PRIO_PROCESS, process.pid, NICENESS)
-    return process
+        await asyncio.sleep(self._idle_seconds)
+        async with self._running:
+            await self.process.stop()

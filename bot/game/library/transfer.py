@@ -3,14 +3,13 @@
 import asyncio
 from dataclasses import dataclass
 
-from bot.files import Format, write_records
+from bot.files import Format, read_records, write_records
 from bot.game.call import Call
 from bot.game.library import collection
 from bot.game.preferences import system_for
 from bot.records import Kind, Record
 from bot.store.unit import UnitOfWork
 from bot.worker import Worker
-from bot.worker.jobs import FileJob
 from rules.text.errors import RuleError
 
 
@@ -27,7 +26,15 @@ async def upload(
     async with call.read() as store:
         system = (await system_for(store, call, system)).id
         gear = await collection.gear_of(store, call)
-    records = await worker.read_file(FileJob(data, filename, kind, system, gear))
+    records = await worker.run(
+        call.user_id,
+        read_records,
+        data,
+        filename,
+        default_kind=kind,
+        default_system=system,
+        gear=gear,
+    )
     body = {"records": [record.model_dump(mode="json") for record in records]}
     async with call.write() as store:
         draft_id = await store.drafts.keep(call.guild_id, call.user_id, call.now, body)

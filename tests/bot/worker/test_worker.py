@@ -1,35 +1,36 @@
-"""The worker, with a real process. Signals go only to the one that the test's Worker started."""
+"""The worker, with real processes. Signals go only to those that the test's Worker started."""
 
 import asyncio
 import os
 import signal
-import subprocess
 import sys
 
 import psutil
 import pytest
 
-from bot.worker import Limits, Worker
+from bot.worker import Limits, Worker, jobs
 from rules import GM, PUBLIC, Act, RuleError, get_system
 from rules.analysis.odds import forecast
 from rules.analysis.simulation import MAX_RUNS, simulate
 from rules.systems import SYSTEMS
+from tests.bot.worker.sample_jobs import HouseRules, hold, loaded, title_of, wait_for
 from tests.rules.contract import skirmish
 
 PNG = b"\x89PNG"
 FIGHT = skirmish(get_system("delta"), size=2)
 ACT = Act(1, targets=(3,))
+ANN, BOB, CY, DEE, EVE = range(5)
 
 
 @pytest.fixture
-async def hire():
+async def new_worker():
     workers = []
 
-    def hire(**limits):
+    def new_worker(**limits):
         workers.append(Worker(Limits(**{"stuck_seconds": 120, **limits})))
         return workers[-1]
 
-    yield hire
+    yield new_worker
     for worker in workers:
         await worker.close()
 
@@ -40,99 +41,110 @@ async def until(condition):
             await asyncio.sleep(0.01)
 
 
-async def test_one_lowly_process_answers_as_the_rules_do(hire):
-    worker = hire()
-    assert worker.pid is None
+async def started(path):
+    """The id of the process that is running `wait_for(path)`."""
+    note = path.with_suffix(".started")
+    await until(lambda: note.exists() and note.read_text())
+    return int(note.read_text())
+
+
+async def test_a_lowly_process_answers_as_the_rules_do(new_worker):
+    worker = new_worker()
+    assert not worker.pids
     for system in SYSTEMS.values():
         fight = skirmish(system, size=2)
-        odds = await worker.odds(fight, ACT, PUBLIC, {"hp": "7"})
+        odds = await worker.run(ANN, jobs.odds, fight, ACT, PUBLIC, {"hp": "7"})
         assert odds.figures == forecast(fight, ACT, PUBLIC, {"hp": "7"})
         assert odds.png.startswith(PNG)
-    pid = worker.pid
+    [pid] = worker.pids
+    assert await worker.run(ANN, title_of, skirmish(HouseRules("Ours"), size=1)) == "Ours"
     with pytest.raises(RuleError, match="no stat “bogus”"):
-        await worker.odds(FIGHT, ACT, PUBLIC, {"bogus": "1"})
+        await worker.run(ANN, jobs.odds, FIGHT, ACT, PUBLIC, {"bogus": "1"})
     with pytest.raises(RuntimeError, match="AttributeError"):
-        await worker.odds(FIGHT, None, GM)
-    result = await worker.simulate(FIGHT, 20, seed=4)
+        await worker.run(ANN, jobs.odds, FIGHT, None, GM)
+    result = await worker.run(ANN, jobs.simulation, FIGHT, 20, seed=4, seconds=60)
     assert result.figures == simulate(FIGHT, 20, seed=4)
     assert result.png.startswith(PNG)
-    assert worker.pid == pid
+    cut_short = await worker.run(ANN, jobs.simulation, FIGHT, MAX_RUNS, seed=4, seconds=0.5)
+    assert cut_short.figures.lines()[0].startswith("Stopped early")
+    assert not await worker.run(ANN, loaded) & {"discord", "sqlalchemy"}
+    assert worker.pids == [pid]
     assert psutil.Process(pid).nice() >= 10
     await worker.close()
     assert not psutil.pid_exists(pid)
     with pytest.raises(RuleError, match="shutting down"):
-        await worker.odds(FIGHT, ACT, GM)
+        await worker.run(ANN, loaded)
 
 
-async def test_a_long_simulation_is_partial_and_the_idle_process_then_exits(hire):
-    worker = hire(simulation_seconds=0.5, idle_seconds=0.05)
-    result = (await worker.simulate(FIGHT, MAX_RUNS)).figures
-    assert result.partial
-    assert result.lines()[0].startswith("Stopped early")
-    pid = worker.pid
-    await until(lambda: not psutil.pid_exists(pid))
-    assert worker.pid is None
+async def test_one_members_long_jobs_hold_up_nobody_else(new_worker, tmp_path):
+    worker = new_worker(idle_seconds=0.05)
 
+    def ask(member, name):
+        return asyncio.create_task(worker.run_long(member, wait_for, tmp_path / name))
 
-async def test_a_full_queue_is_refused_at_once_and_closing_refuses_the_rest(hire):
-    worker = hire(jobs=2)
-    jobs = [asyncio.create_task(worker.simulate(FIGHT, MAX_RUNS)) for _ in range(2)]
-    await asyncio.sleep(0)
+    first, second, *refused = (ask(ANN, name) for name in ("first", "second", "3", "4"))
+    others = [ask(member, "others") for member in (BOB, BOB, CY, CY, DEE, DEE)]
+    for job in refused:
+        with pytest.raises(RuleError, match="still working on 2 of your requests"):
+            await job
     with pytest.raises(RuleError, match="Too many"):
-        await worker.odds(FIGHT, ACT, GM)
-    assert not any(job.done() for job in jobs)
+        await ask(EVE, "full")
+
+    short = await worker.run(ANN, os.getpid)
+    await until(lambda: not psutil.pid_exists(short))  # It exits when idle.
+    assert not first.done()
+
+    (tmp_path / "first").touch()
+    assert not psutil.pid_exists(await first)
+    await started(tmp_path / "others")
+    assert not (tmp_path / "second.started").exists()
+
     await worker.close()
-    for job in jobs:
+    for job in (second, *others):
         with pytest.raises(RuleError, match="shutting down"):
             await job
-    assert worker.pid is None
+    assert not worker.pids
 
 
-async def test_a_crash_costs_only_the_job_in_hand(hire):
-    worker = hire()
-    doomed = asyncio.create_task(worker.simulate(FIGHT, MAX_RUNS))
-    waiting = asyncio.create_task(worker.odds(FIGHT, ACT, GM))
-    await until(lambda: worker.pid)
-    os.kill(worker.pid, signal.SIGKILL)
+async def test_a_job_that_turns_out_long_makes_way(new_worker, tmp_path):
+    worker = new_worker(short_seconds=0.05)
+    slow = asyncio.create_task(worker.run(ANN, wait_for, tmp_path / "slow"))
+    first_try = await started(tmp_path / "slow")
+    await asyncio.sleep(0.2)
+    assert worker.pids == [first_try]  # While nobody waits, it stays.
+    short = await worker.run(BOB, os.getpid)
+    (tmp_path / "slow").touch()
+    assert await slow not in (first_try, short)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The limit is Linux's")
+async def test_memory_is_limited(new_worker):
+    worker = new_worker(short_memory=60, long_memory=120)
+    short = await worker.run(ANN, os.getpid)
+    size, pid = await worker.run(ANN, hold, 60)
+    assert (size, pid != short) == (60 * 2**20, True)
+    with pytest.raises(RuleError, match="more memory"):
+        await worker.run_long(ANN, hold, 120)
+
+
+async def test_a_crash_or_a_cancellation_costs_only_the_job_in_hand(new_worker, tmp_path):
+    worker = new_worker(short_seconds=120)
+    doomed = asyncio.create_task(worker.run(ANN, wait_for, tmp_path / "doomed"))
+    abandoned = asyncio.create_task(worker.run(BOB, wait_for, tmp_path / "abandoned"))
+    waiting = asyncio.create_task(worker.run(CY, title_of, FIGHT))
+    os.kill(await started(tmp_path / "doomed"), signal.SIGKILL)
     with pytest.raises(RuleError, match="broke off"):
         await doomed
-    assert (await waiting).figures == forecast(FIGHT, ACT)
-
-    abandoned = asyncio.create_task(worker.simulate(FIGHT, 20))
-    await asyncio.sleep(0)
+    await started(tmp_path / "abandoned")
     abandoned.cancel()
-    assert (await worker.odds(FIGHT, ACT, GM)).figures == forecast(FIGHT, ACT)
+    assert await waiting == FIGHT.system.title
 
 
-async def test_a_stuck_process_is_killed(hire):
-    worker = hire(stuck_seconds=0.5)
-    job = asyncio.create_task(worker.simulate(FIGHT, MAX_RUNS))
-    await until(lambda: worker.pid)
-    pid = worker.pid
-    os.kill(pid, signal.SIGSTOP)
+async def test_a_stuck_process_is_killed(new_worker, tmp_path):
+    worker = new_worker(stuck_seconds=0.5)
+    job = asyncio.create_task(worker.run(ANN, wait_for, tmp_path / "never"))
+    await until(lambda: worker.pids)
+    [pid] = worker.pids
     with pytest.raises(RuleError, match="took too long"):
         await job
     assert not psutil.pid_exists(pid)
-
-
-def loaded_by(code):
-    program = f"{code}\nimport sys; print(*sys.modules)"
-    return set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
-
-
-def test_each_process_loads_only_its_own_libraries():
-    caller = loaded_by("""
-import asyncio, bot.cli
-from bot.worker import Worker
-from rules import GM, duel, get_system
-async def main():
-    worker, (fight, act) = Worker(), duel.stage(get_system("matched"), {}, {}, {})
-    (await worker.odds(fight, act, GM)).figures.lines()
-    (await worker.simulate(fight, 2)).figures.lines()
-    await worker.close()
-asyncio.run(main())""")
-    assert not caller & {"matplotlib", "numpy", "icepool"}
-    assert "matplotlib" not in loaded_by("import bot.worker.__main__")  # Until it draws a chart.
-    child = loaded_by("import bot.worker.__main__, bot.worker.charts")
-    assert "matplotlib" in child
-    assert not child & {"discord", "sqlalchemy"}

@@ -1,0 +1,73 @@
+"""The bot's end of one worker process: starting it, asking it and stopping it."""
+
+import asyncio
+import os
+import pickle
+import sys
+from asyncio.subprocess import PIPE, Process
+from contextlib import suppress
+from pathlib import Path
+
+from bot.worker.messages import LENGTH
+
+
+class WorkerProcess:
+    """For one caller at a time. A process that has died shows as EOFError or ConnectionError."""
+
+    def __init__(self, niceness: int, memory: int) -> None:
+        self._arguments = (str(niceness), str(memory))
+        self._process: Process | None = None
+        self._closed = False
+
+    @property
+    def pid(self) -> int | None:
+        """The id of the process, while there is one."""
+        return self._process.pid if self._process and self._process.returncode is None else None
+
+    async def start(self) -> None:
+        """Returns when it is ready for a job, which is at once if it is running."""
+        if self.pid:
+            return
+        await self.stop()
+        # A new interpreter. multiprocessing, and so Pebble, would import the bot's command line
+        # again (7 MiB more), and keep a 12 MiB tracker process after the last job.
+        self._process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-m", "bot.worker", *self._arguments),
+            stdin=PIPE,
+            stdout=PIPE,
+            cwd=Path(__file__).parents[2],
+            # Each further arena would count against the memory limit.
+            env={**os.environ, "MALLOC_ARENA_MAX": "1"},
+        )
+        if self._closed:
+            self._kill()
+        await self._receive()
+
+    async def ask(self, job: bytes) -> object:
+        assert self._process
+        assert self._process.stdin
+        self._process.stdin.write(job)
+        return await self._receive()
+
+    async def stop(self) -> None:
+        self._kill()
+        process, self._process = self._process, None
+        if process:
+            await process.communicate()  # Unlike a bare wait, this cannot stall on a full pipe.
+
+    def close(self) -> None:
+        """Kill it, also if it is only starting. Unlike the rest, this can be called at any time."""
+        self._closed = True
+        self._kill()
+
+    def _kill(self) -> None:
+        if self._process:
+            with suppress(ProcessLookupError):
+                self._process.kill()
+
+    async def _receive(self) -> object:
+        assert self._process
+        answers = self._process.stdout
+        assert answers
+        length = await answers.readexactly(LENGTH.size)
+        return pickle.loads(await answers.readexactly(*LENGTH.unpack(length)))

@@ -1,0 +1,37 @@
+"""Jobs for the worker's tests, in a module that is quick to import."""
+
+import os
+import sys
+import time
+
+from rules.systems.delta import Delta
+
+
+def wait_for(path):
+    """Says that it has started, and ends when the test lets it."""
+    path.with_suffix(".started").write_text(str(os.getpid()))
+    while not path.exists():
+        time.sleep(0.01)
+    return os.getpid()
+
+
+def hold(mebibytes):
+    return len(bytearray(mebibytes * 2**20)), os.getpid()
+
+
+def loaded():
+    return set(sys.modules)
+
+
+class HouseRules(Delta):
+    """Has a built-in system's id, but is another system."""
+
+    def __init__(self, title):
+        self.title = title
+
+    def __reduce__(self):
+        return HouseRules, (self.title,)
+
+
+def title_of(fight):
+    return fight.system.title
