@@ -13,7 +13,7 @@ RUN useradd --uid 10001 --user-group --home-dir /data --shell /usr/sbin/nologin 
     && install -d -o fracas -g fracas -m 700 /data
 COPY --from=build /opt/fracas /opt/fracas
 COPY deploy/entrypoint.sh /opt/fracas/entrypoint.sh
-ENV PATH=/opt/fracas/bin:$PATH MPLCONFIGDIR=/data/.matplotlib SQLITE_TMPDIR=/data
+ENV PATH=/opt/fracas/bin:$PATH SQLITE_TMPDIR=/data
 USER 10001:10001
 WORKDIR /data
 VOLUME /data

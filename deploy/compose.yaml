@@ -13,7 +13,7 @@ services:
     init: true
     # The bot takes up to 15 seconds over the work in hand.
     stop_grace_period: 30s
-    # The bot takes up to 100 MiB, and its worker up to 150.
+    # The bot takes up to 120 MiB, and its two workers up to 230.
     mem_limit: 350m
     pids_limit: 128
     read_only: true

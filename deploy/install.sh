@@ -61,7 +61,7 @@ build_release() {
 set_up_user_and_settings() {
   id fracas >/dev/null 2>&1 ||
     useradd --system --user-group --home-dir /var/lib/fracas --shell /usr/sbin/nologin fracas
-  install -d -o fracas -g fracas -m 700 /var/lib/fracas /var/cache/fracas
+  install -d -o fracas -g fracas -m 700 /var/lib/fracas
   install -d -m 700 /etc/fracas
   [ -f "$settings" ] || install -m 600 "$source_dir/deploy/fracas.env" "$settings"
   if [ -n "$token" ]; then

@@ -1,39 +1,57 @@
+from dataclasses import replace
+
 import pytest
+from PIL import Image, ImageColor, ImageDraw
 
 from bot.worker import charts
+from bot.worker.fonts import Font
+from rules import get_system
 from rules.analysis.odds import forecast
-from rules.analysis.simulation import simulate
-from rules.model.actions import Add
-from tests.rules.play import LoadedFight, staged
+from rules.analysis.simulation import Rate, Risk, simulate
+from tests.rules.contract import skirmish
+from tests.rules.play import staged
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def row_labels(figure):
-    charts.png(figure)
-    return [label.get_text() for label in figure.axes[-1].get_yticklabels()]
+def area(image, color):
+    counts = {rgb: count for count, rgb in image.getcolors(2**16)}
+    return counts.get(ImageColor.getrgb(color), 0)
 
 
-def test_names_stay_text_whatever_the_font_has():
+def test_names_stay_text_whatever_the_fonts_have():
     names = {
         r"$\frac{1$": r"$\frac{1$",
         "Влад 🐉": "Влад",
-        "竜王": "#3",
+        "राम": "#3",
         "🐉": "#4",
-        "W" * 62 + " 7": "WWWWWWWWWWW…WW 7",
+        "竜王 용사 ゆう": "竜王 용사 ゆう",
+        "Οδυσσεύς Łódź": "Οδυσσεύς Łódź",
+        "W" * 62 + " 7": "WWWWWW…WW 7",
     }
-    weapons = " ".join(f"weapon.{name}={n}x5" for n, name in enumerate(names, 1))
-    figure = charts.odds_chart(forecast(*staged("delta", weapons)))
-    assert row_labels(figure) == list(names.values())
+    assert charts.labels(list(names)) == list(names.values())
+
+
+@pytest.mark.parametrize("font", [Font(20), Font(20, bold=True)])
+def test_each_letter_has_its_own_glyph_and_an_unknown_one_leaves_no_box(font):
+    def drawn(text):
+        image = Image.new("L", (40, 40))
+        font.write(ImageDraw.Draw(image), (20, 20), text, "center", "white")
+        return image.tobytes()
+
+    letters = "ЖїΩάễ竜龙ゆカ용"
+    assert len({drawn(letter) for letter in letters} - {drawn("")}) == len(letters)
+    assert drawn("🐉") == drawn("र") == drawn("")
 
 
 def test_a_crowd_is_cut_to_those_most_at_risk():
-    table = LoadedFight()
-    table.do(Add("$x^$ 竜", {"hp": "1"}, count=30, side="$_$"))
-    table.enemy("Ogre", "hp=40")
-    figure = charts.simulation_chart(simulate(table.fight, 2))
-    assert len(row_labels(figure)) == charts.MOST_ROWS
-    assert figure.subfigs[-1].get_suptitle() == "Risk of going down: top 12 of 31"
+    result = simulate(skirmish(get_system("delta"), size=1), 2)
+
+    def height(count):
+        risks = [Risk(f"Rat {n}", "Rats", Rate(1, 2)) for n in range(count)]
+        return charts.simulation_chart(replace(result, risks=risks)).height
+
+    assert height(charts.MOST_ROWS - 1) < height(charts.MOST_ROWS) == height(100)
 
 
 @pytest.mark.parametrize(
@@ -46,23 +64,20 @@ def test_a_crowd_is_cut_to_those_most_at_risk():
 )
 def test_the_bars_hold_every_chance_and_mark_those_that_drop(sheets):
     result = forecast(*staged(*sheets))
-    figure = charts.odds_chart(result)
-    charts.png(figure)
-    spared, *dropped = (bars.datavalues for bars in figure.axes[0].containers)
-    assert len(spared) <= charts.MOST_BARS + 1
-    assert sum(spared) == pytest.approx(1 - result.odds.drop)
-    assert sum(map(sum, dropped)) == pytest.approx(result.odds.drop)
+    bars = charts.damage_bars(result)
+    assert len(bars.spares) <= charts.MOST_BARS + 1
+    assert sum(bars.spares) == pytest.approx(1 - result.odds.drop)
+    assert sum(bars.drops) == pytest.approx(result.odds.drop)
+    image = charts.odds_chart(result)
+    light, dark = area(image, charts.LIGHT), area(image, charts.DARK)
+    assert dark / (light + dark) == pytest.approx(result.odds.drop, abs=0.17)  # Outlines are dark.
+    assert image.width == charts.WIDTH
 
 
 @pytest.mark.parametrize(
-    ("weapon", "label", "first_bars"),
-    [
-        ("9x4", "Damage", [0, 4, 8]),
-        ("1x15+scaling", "Damage, rounded up to a multiple of 2", [0, 2, 4]),
-    ],
+    ("weapon", "caption", "span"),
+    [("9x4", "Damage", 4), ("1x15+scaling", "Damage, rounded up to a multiple of 2", 2)],
 )
-def test_bars_stand_where_the_axis_says(weapon, label, first_bars):
-    axes = charts.odds_chart(forecast(*staged("delta", f"weapon={weapon}"))).axes[0]
-    middles = [bar.get_center()[0] for bar in axes.containers[0]]
-    assert (axes.get_xlabel(), middles[:3]) == (label, pytest.approx(first_bars))
-    assert all(tick % first_bars[1] == 0 for tick in axes.get_xticks())
+def test_bars_stand_where_the_axis_says(weapon, caption, span):
+    bars = charts.damage_bars(forecast(*staged("delta", f"weapon={weapon}")))
+    assert (bars.caption, bars.span) == (caption, span)

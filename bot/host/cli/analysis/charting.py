@@ -8,7 +8,7 @@ import typer
 from rules.text.errors import RuleError, quoted
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from PIL.Image import Image
 
 ChartOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also draw the result, as a PNG file.")
@@ -21,10 +21,10 @@ def check_chart(path: Path | None) -> None:
         raise RuleError(f"A chart is a PNG file. End {quoted(path.name)} with .png.")
 
 
-def save_chart(figure: "Figure", path: Path) -> None:
+def save_chart(image: "Image", path: Path) -> None:
     from bot.worker.charts import png
 
     try:
-        path.write_bytes(png(figure))
+        path.write_bytes(png(image))
     except OSError as error:
         raise RuleError(f"Cannot write {path}: {error.strerror}. Choose another file.") from None
