@@ -44,10 +44,13 @@ def priority(one: Fighter) -> int:
 def settle(scene: CorleoScene) -> None:
     """Until the round's first action, let declarations decide who goes first."""
     fight = scene.fight
-    if fight.turns != "initiative" or not fight.round or _round_is_under_way(fight):
+    concerned = [c for c in fight.combatants.values() if c.orders.adrenaline or c.status.rush_hp]
+    if not concerned or fight.turns != "initiative" or not fight.round:
+        return
+    if _round_is_under_way(fight):
         return
     changed = False
-    for one in fight.combatants.values():
+    for one in concerned:
         declared = one.orders.adrenaline and one.id not in fight.done
         rush_hp = one.hp if declared and launch_cells(fight, one) else 0
         if rush_hp and not one.status.rush_hp:

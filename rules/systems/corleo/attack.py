@@ -21,6 +21,7 @@ from rules.text.names import look_up
 DODGE_DIE = 6
 LAST_FREE_ROUND = 2
 _STYLES: dict[str, Style] = {style: style for style in get_args(Style)} | {"psionics": "psionic"}
+_NO_CIRCUMSTANCES = Circumstances()
 
 
 class Aim(NamedTuple):
@@ -58,8 +59,10 @@ def objection(attacker: Fighter, target: Fighter, style: Style) -> str | None:
 
 
 def take_aim(fight: CorleoFight, attacker: Fighter, target: Fighter, act: Act) -> Aim:
-    given = Circumstances.parse(act.extra)
-    style = look_up(act.weapon, _STYLES, "attack called") if act.weapon else given.action
+    given = Circumstances.parse(act.extra) if act.extra else _NO_CIRCUMSTANCES
+    style = given.action
+    if act.weapon:
+        style = _STYLES.get(act.weapon) or look_up(act.weapon, _STYLES, "attack called")
     if style is None:
         style = "psionic" if gap_between(attacker, target) else "melee"
         style = "adrenaline" if adrenaline.committed_cells(fight, attacker) else style
@@ -102,9 +105,10 @@ def strike(scene: CorleoScene, attacker: Fighter, target: Fighter, aim: Aim, min
     dodge = scene.dice.roll(DODGE_DIE) if _dodges(target) else 0
     mind.status.dizzy = False
 
-    terms, effects = formula.terms_for(faces), effect_modifier(attacker, target)
-    result = sum(faces) + added(terms) + aim.mod + effects - dizziness - dodge
-    damage = _harm(target, result, formula.kind == "psionic" and formula.is_critical(faces))
+    critical, terms = formula.is_critical(faces), formula.terms_for(faces)
+    bonus, effects = added(terms), effect_modifier(attacker, target)
+    result = sum(faces) + bonus + aim.mod + effects - dizziness - dodge
+    damage = _harm(target, result, critical and formula.kind == "psionic")
 
     by_psionics = formula.kind in ("psionic", "weak")
     scene.tell(
@@ -116,8 +120,8 @@ def strike(scene: CorleoScene, attacker: Fighter, target: Fighter, aim: Aim, min
             style=formula.kind,
             faces=faces,
             sides=formula.sides,
-            critical=formula.is_critical(faces),
-            bonus=added(terms),
+            critical=critical,
+            bonus=bonus,
             mod=aim.mod,
             effects=effects,
             vertigo=dizziness,

@@ -11,10 +11,10 @@ from rules.systems.corleo import adrenaline, attack, necromancy, vertigo
 from rules.systems.corleo.field import places
 from rules.systems.corleo.field.moves import destinations, is_step
 from rules.systems.corleo.healing import HEAL, wounded
-from rules.systems.corleo.model.formulas import Formula, added, gap_between, powers, stm_left
-from rules.systems.corleo.model.ranges import cells_too_far
+from rules.systems.corleo.model.formulas import gap_between, mean, powers, stm_left
+from rules.systems.corleo.model.ranges import MID_RANGE, cells_too_far, gap
 from rules.systems.corleo.model.sheet import CorleoFight, Fighter, Style
-from rules.systems.corleo.thralls import golems_of, is_golem, thralls_of
+from rules.systems.corleo.thralls import is_golem, thralls_of
 
 _WORTH_A_HEAL = HEALTH_WORDS.index("Bloodied")
 _WORTH_A_SHOT = 8
@@ -27,10 +27,10 @@ def plan(fight: CorleoFight, actor: Fighter) -> Act | None:
     if cells := adrenaline.committed_cells(fight, actor):
         if actor.status.cell not in cells:
             return Act(actor.id, MOVE, to=str(cells[0]))
-        return _best_attack(fight, actor, ("adrenaline",))[1]
+        return _best_attack(fight, actor, rushing=True)[1]
     if power := _use_power(fight, actor):
         return power
-    damage, blow = _best_attack(fight, actor, ("melee", "adrenaline", "psionic"))
+    damage, blow = _best_attack(fight, actor)
     close = blow is not None and not gap_between(actor, fight.get(blow.targets[0]))
     at_full_power = stm_left(actor) or attack.has_free_shot(fight, actor)
     if close or (at_full_power and damage >= _WORTH_A_SHOT):
@@ -42,47 +42,60 @@ def plan(fight: CorleoFight, actor: Fighter) -> Act | None:
 def _use_power(fight: CorleoFight, actor: Fighter) -> Act | None:
     if actor.sheet.is_psion:
         return None
-    for foe in fight.foes_of(actor):
-        if golems_of(fight, foe) and not vertigo.objection(fight, actor, foe):
+    masters = {one.master for one in fight.combatants.values() if len(one.status.parts) > 1}
+    for foe in fight.foes_of(actor) if masters else ():
+        if foe.id in masters and not vertigo.objection(fight, actor, foe):
             return Act(actor.id, vertigo.VERTIGO, (foe.id,))
     if necromancy.can_control(actor):
-        if necromancy.golems_to_build(fight, actor):
-            return Act(actor.id, necromancy.GOLEM)
-        if necromancy.corpses_to_raise(fight, actor):
-            return Act(actor.id, necromancy.RAISE)
-        return Act(actor.id, necromancy.COMMAND) if thralls_of(fight, actor) else None
+        return _control_the_dead(fight, actor)
+    return _heal(fight, actor) if actor.sheet.element == "sacred" and stm_left(actor) else None
+
+
+def _control_the_dead(fight: CorleoFight, master: Fighter) -> Act | None:
+    held = thralls_of(fight, master)
+    if not (held or fight.board.corpses):
+        return None
+    if necromancy.golems_to_build(fight, master):
+        return Act(master.id, necromancy.GOLEM)
+    if necromancy.corpses_to_raise(fight, master):
+        return Act(master.id, necromancy.RAISE)
+    return Act(master.id, necromancy.COMMAND) if held else None
+
+
+def _heal(fight: CorleoFight, actor: Fighter) -> Act | None:
     rng = powers(fight, actor).rng
     near = [one for one in wounded(fight, actor) if cells_too_far(gap_between(actor, one), rng) < 3]
     patient = min(near, key=health_level, default=None)
-    if patient and stm_left(actor) and health_level(patient) <= _WORTH_A_HEAL:
+    if patient and health_level(patient) <= _WORTH_A_HEAL:
         return Act(actor.id, HEAL, (patient.id,))
     return None
 
 
 def _best_attack(
-    fight: CorleoFight, actor: Fighter, styles: tuple[Style, ...]
+    fight: CorleoFight, actor: Fighter, *, rushing: bool = False
 ) -> tuple[float, Act | None]:
     """The attack with the best mean, on whichever of its targets looks worst hurt."""
     free = attack.has_free_shot(fight, actor)
+    prey, here = _prey(fight, actor), actor.status.cell
+    gaps = [gap(here, foe.status.cell) for foe in prey]
+    close = [foe for foe, distance in zip(prey, gaps, strict=True) if not distance]
+    targets: dict[Style, list[Fighter]] = {} if rushing else {"melee": close}
+    if adrenaline.is_desperate(actor):
+        targets["adrenaline"] = list(filter(adrenaline.is_exposed, close))
+    if prey and actor.sheet.is_psion and not rushing:
+        # A shot is as good at any gap within its range, and past that at the nearest.
+        reach = max(MID_RANGE, powers(fight, actor).rng, min(gaps))
+        targets["psionic"] = [foe for foe, far in zip(prey, gaps, strict=True) if far <= reach]
     options = [
-        (_mean(attack.formula_for(fight, actor, foe, style, free)), style, foe)
-        for foe in _prey(fight, actor)
-        for style in styles
-        if not attack.objection(actor, foe, style)
+        (mean(attack.formula_for(fight, actor, foes[0], style, free)), style, foes)
+        for style, foes in targets.items()
+        if foes
     ]
     if not options:
         return 0, None
-    best, style, _ = max(options, key=lambda option: option[0])
-    foes = [foe for mean, other, foe in options if (mean, other) == (best, style)]
+    best, style, foes = max(options, key=lambda option: (option[0], -option[2][0].id))
     target = pick_target(fight, actor, [foe for foe in foes if foe.master is None]) or foes[0]
     return best, Act(actor.id, ATTACK, (target.id,), style)
-
-
-def _mean(formula: Formula) -> float:
-    """Near enough to rank attacks: doubles come once in `sides`, and a bite once in four."""
-    chance = 1 / (formula.sides if formula.kind == "psionic" else 4) * bool(formula.critical_terms)
-    bonus = (1 - chance) * added(formula.terms) + chance * added(formula.critical_terms)
-    return formula.dice * (formula.sides + 1) / 2 + bonus
 
 
 def _prey(fight: CorleoFight, actor: Fighter) -> list[Fighter]:

@@ -43,7 +43,7 @@ def play(scene: CorleoScene, actor: Fighter, act: Act) -> Then:
         raise RuleError(adrenaline.COMMITTED)
     _ACTIONS[act.verb](scene, actor, act)
     actor.status.acted = True
-    return Then.MAY_HOLD if _may_still_move(scene, actor) else Then.END
+    return Then.MAY_HOLD if act.hold and _may_still_move(scene, actor) else Then.END
 
 
 def start(scene: CorleoScene, one: Fighter) -> bool:
@@ -63,14 +63,13 @@ def settle_fates(scene: CorleoScene) -> None:
     """Consent counts as it stood at the fall. Whoever the GM brings back needs a free cell."""
     everyone = scene.fight.combatants.values()
     for one in everyone:
-        if one.standing and one.status.fate:
-            one.status.fate = None
-            if (
-                sum(other.standing and other.status.cell == one.status.cell for other in everyone)
-                > 1
-            ):
-                places.step_aside(scene, one)
-        elif not one.standing and not one.status.fate and one.master is None:
+        if one.hp > 0:
+            if one.status.fate:
+                one.status.fate = None
+                cells = [other.status.cell for other in everyone if other.standing]
+                if cells.count(one.status.cell) > 1:
+                    places.step_aside(scene, one)
+        elif not one.status.fate and one.master is None:
             one.status.fate = "dead" if one.orders.death else "defeated"
             if one.orders.death:
                 scene.say(f"{one.name} dies, as was agreed", one)

@@ -14,6 +14,7 @@ from rules.text.names import fold
 
 _STEPS = ((0, -1), (0, 1), (-1, 0), (1, 0))
 _STRIDES = ((0, -2), (0, 2), (-1, -1), (1, -1), (-1, 1), (1, 1))
+_MOVES = _STEPS + _STRIDES
 _SAME_WORDS = {
     "forwards": "forward",
     "ahead": "forward",
@@ -35,13 +36,17 @@ def destinations(fight: CorleoFight, actor: Fighter) -> list[Cell]:
     """Where the actor can move now."""
     if actor.status.moved:
         return []
-    shifts = _STEPS if actor.status.acted else _STEPS + _STRIDES
-    cells = [actor.status.cell.shifted(*shift) for shift in shifts]
-    bodies, foes = places.bodies(fight), fight.foes_of(actor)
+    row, column = actor.status.cell
+    shifts = _STEPS if actor.status.acted else _MOVES
+    cells = [Cell(row + lanes, column + columns) for lanes, columns in shifts]
+    ground, bodies = fight.board.ground(), places.bodies(fight)
+    foes, thralls = fight.foes_of(actor), thralls_of(fight, actor)
     return [
         cell
         for cell in cells
-        if fight.board.holds(cell) and not _objection(fight, actor, cell, bodies, foes)
+        if cell in ground
+        and cell not in bodies
+        and not _objection(fight, actor, cell, bodies, foes, thralls)
     ]
 
 
@@ -52,7 +57,8 @@ def move(scene: CorleoScene, actor: Fighter, act: Act) -> bool:
         raise RuleError(f"{actor.name} has already moved this turn. Act or pass.")
     foes = scene.targets(actor, act.targets) if act.targets else fight.foes_of(actor)
     there = _read_destination(fight, actor, act.to, foes)
-    if objection := _objection(fight, actor, there, places.bodies(fight), foes):
+    bodies, thralls = places.bodies(fight), thralls_of(fight, actor)
+    if objection := _objection(fight, actor, there, bodies, foes, thralls):
         raise RuleError(objection)
     actor.status.cell, actor.status.moved = there, True
     verb = "moves" if there.row == here.row else "hops"
@@ -74,12 +80,13 @@ def _objection(
     there: Cell,
     bodies: dict[Cell, Fighter],
     foes: list[Fighter],
+    thralls: list[Fighter],
 ) -> str | None:
     here = actor.status.cell
     lanes, columns = there.row - here.row, there.column - here.column
     if not fight.board.holds(there):
         return f"That move would take {actor.name} off the field. Choose another."
-    if (lanes, columns) not in _STEPS + _STRIDES:
+    if (lanes, columns) not in _MOVES:
         return (
             f"{actor.name} is at {here}. A move is 1 or 2 cells forward, 1 back, "
             "or a hop to the next lane."
@@ -93,7 +100,7 @@ def _objection(
         if cell in bodies or cell in fight.board.obstacles:
             blocker = bodies[cell].name if cell in bodies else "An obstacle"
             return f"{blocker} blocks the way at {cell}. Nobody moves onto or through one."
-    for thrall in thralls_of(fight, actor):
+    for thrall in thralls:
         if cells_too_far(gap(there, thrall.status.cell), powers(fight, actor).rng):
             return f"{thrall.name} would be out of range. Stay near it, or use /act release."
     return None

@@ -14,6 +14,7 @@ from rules.text.errors import RuleError
 COLUMNS_A_ROW = 9
 """Longer lanes are drawn in several bands, which keeps a row within 30 characters."""
 MOST_IN_KEY = 12
+_COLUMN_NUMBERS = [f"{column + 1:>3}" for column in range(MAX_LENGTH)]
 _SIDE_LETTERS = {PLAYERS: "P", ENEMIES: "E"}
 
 
@@ -87,14 +88,15 @@ def draw(fight: CorleoFight) -> list[str]:
     marks |= {corpse.cell: "+" for corpse in board.corpses}
     marks |= dict.fromkeys(board.obstacles, "##")
     marks |= {cell: one.status.mark for cell, one in bodies(fight).items()}
+    lanes = [["  ."] * board.length for _ in range(board.lanes)]
+    for cell, mark in marks.items():
+        if board.holds(cell):
+            lanes[cell.row][cell.column] = mark.rjust(3)
     rows = []
     for first in range(0, board.length, COLUMNS_A_ROW):
-        columns = range(first, min(first + COLUMNS_A_ROW, board.length))
-        rows.append(" " + "".join(f"{column + 1:>3}" for column in columns))
-        rows += [
-            letter + "".join(f"{marks.get(Cell(lane, column), '.'):>3}" for column in columns)
-            for lane, letter in enumerate(LANES[: board.lanes])
-        ]
+        band = slice(first, min(first + COLUMNS_A_ROW, board.length))
+        rows.append(" " + "".join(_COLUMN_NUMBERS[band]))
+        rows += [letter + "".join(lane[band]) for letter, lane in zip(LANES, lanes, strict=False)]
     return rows
 
 

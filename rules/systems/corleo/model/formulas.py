@@ -1,17 +1,19 @@
 """Corleo: the dice and bonuses of every attack and heal."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from rules.model.events import Term
 from rules.systems.corleo.model.ranges import cells_too_far, gap
-from rules.systems.corleo.model.sheet import CorleoFight, Fighter, Sheet
-from rules.systems.corleo.model.terrain import terrain_bonus
+from rules.systems.corleo.model.sheet import Class, CorleoFight, Fighter, Sheet
+from rules.systems.corleo.model.terrain import Element, terrain_bonus
 
 Kind = Literal["melee", "adrenaline", "psionic", "weak", "thrall", "heal"]
 Terms = tuple[Term, ...]
 
 BITE_SUMS = (4, 8)
+_remembered = lru_cache(maxsize=1024)  # Each automatic turn weighs the same few formulas.
 
 
 class Formula(NamedTuple):
@@ -40,15 +42,22 @@ class Powers(NamedTuple):
 
 
 def powers(fight: CorleoFight, one: Fighter) -> Powers:
-    sheet, terrain = one.sheet, fight.board.terrain
+    sheet = one.sheet
+    return _powers(sheet.level, sheet.pow, sheet.rng, sheet.element, fight.board.terrain)
+
+
+@_remembered
+def _powers(level: int, pow_: int, rng: int, element: Element, terrain: tuple[str, ...]) -> Powers:
     return Powers(
-        sheet.level,
-        max(0, sheet.pow + terrain_bonus(terrain, sheet.element, "pow")),
-        max(0, sheet.rng + terrain_bonus(terrain, sheet.element, "rng")),
+        level,
+        max(0, pow_ + terrain_bonus(terrain, element, "pow")),
+        max(0, rng + terrain_bonus(terrain, element, "rng")),
     )
 
 
 def terrain_changes(fight: CorleoFight, one: Fighter) -> Terms:
+    if not fight.board.terrain:
+        return ()
     stats = powers(fight, one)
     changes = (("POW", stats.pow - one.sheet.pow), ("RNG", stats.rng - one.sheet.rng))
     return tuple(change for change in changes if change[1])
@@ -62,13 +71,18 @@ def gap_between(one: Fighter, other: Fighter) -> int:
     return gap(one.status.cell, other.status.cell)
 
 
+@_remembered
 def added(terms: Terms) -> int:
     return sum(value for _, value in terms)
 
 
 def melee(sheet: Sheet) -> Formula:
-    level = sheet.level
-    match sheet.class_:
+    return _melee(sheet.class_, sheet.level, sheet.max_hp)
+
+
+@_remembered
+def _melee(class_: Class, level: int, max_hp: int) -> Formula:
+    match class_:
         case "powerhouse" if level <= 6:
             return Formula("melee", 2, 6, (("powerhouse", 10),))
         case "powerhouse":
@@ -80,7 +94,7 @@ def melee(sheet: Sheet) -> Formula:
         case "speedster":
             return Formula("melee", 2, 8)
         case "cormini":
-            bite = (("half its full HP", sheet.max_hp // 2),)
+            bite = (("half its full HP", max_hp // 2),)
             return Formula("melee", 2, 4 if level <= 5 else 6, critical_terms=bite)
 
 
@@ -88,6 +102,7 @@ def adrenaline(sheet: Sheet) -> Formula:
     return Formula("adrenaline", 2, 12 if sheet.level <= 7 else 20)
 
 
+@_remembered
 def psionic(stats: Powers, distance: int, *, weak: bool) -> Formula:
     penalty = range_penalty(distance, stats.rng)
     if weak:
@@ -107,6 +122,14 @@ def healing(stats: Powers, distance: int, *, weak: bool) -> Formula:
         return Formula("heal", 1, 6, (("POW", stats.pow), ("level", stats.level), *penalty))
     terms = (("3 × POW", 3 * stats.pow), ("2 × level", 2 * stats.level), *penalty)
     return Formula("heal", 1, 10, terms)
+
+
+@_remembered
+def mean(formula: Formula) -> float:
+    """Near enough to rank attacks: doubles come once in `sides`, and a bite once in four."""
+    chance = 1 / (formula.sides if formula.kind == "psionic" else 4) * bool(formula.critical_terms)
+    bonus = (1 - chance) * added(formula.terms) + chance * added(formula.critical_terms)
+    return formula.dice * (formula.sides + 1) / 2 + bonus
 
 
 def range_penalty(distance: int, rng: int) -> Terms:
