@@ -4,7 +4,7 @@ A fight is stored as named parts, so that a log entry can keep just the parts th
 """
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -115,7 +115,7 @@ def _make_adapter(kind: Any) -> TypeAdapter[Any]:
 _adapter: Any = cache(_make_adapter)
 
 
-@cache
+@lru_cache(maxsize=32)
 def _combatants(system: System) -> TypeAdapter[list[Combatant]]:
     generic: Any = Combatant
     one = generic[system.sheet_model, system.status_model, system.orders_model]

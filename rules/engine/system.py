@@ -4,7 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
 from fractions import Fraction
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from rules.engine.effects import BURNING, STUNNED, effect_warning
 from rules.engine.scene import Scene
@@ -52,32 +53,36 @@ class Then(Enum):
 
 
 class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
-    """A rule system: a description, a sheet and `act`. All the rest has a default."""
+    """A rule system: a description, a sheet and `act`. All the rest has a default.
 
-    id: ClassVar[str]
-    title: ClassVar[str]
-    credit: ClassVar[str]
-    primer: ClassVar[str]
+    A system is a value. Its attributes may be set on a subclass, or on an instance that is made
+    at run time, and do not change afterwards.
+    """
+
+    id: str
+    title: str
+    credit: str
+    primer: str
     """The rules in a few plain sentences, for /help."""
-    catalog: ClassVar[Catalog]
-    typical: ClassVar[str] = ""
+    catalog: Catalog
+    typical: str = ""
     """The stats that stand in for a hidden defender in a player's odds."""
-    tables: ClassVar[Mapping[str, Callable[["System"], "Table"]]] = {}
+    tables: Mapping[str, Callable[["System"], "Table"]] = MappingProxyType({})
     """Its author's published tables by name, each worked out by these rules."""
 
-    sheet_model: ClassVar[type[Sheet]]
-    status_model: ClassVar[type[Status]] = Status
-    orders_model: ClassVar[type[Orders]] = Orders
-    options_model: ClassVar[type[Options]] = Options
-    board_model: ClassVar[type[Board]] = Board
-    circumstances_model: ClassVar[type[Circumstances]] = Circumstances
+    sheet_model: type[Sheet]
+    status_model: type[Status] = Status
+    orders_model: type[Orders] = Orders
+    options_model: type[Options] = Options
+    board_model: type[Board] = Board
+    circumstances_model: type[Circumstances] = Circumstances
 
-    verbs: ClassVar[Mapping[str, str]] = {ATTACK: "attack with a weapon"}
+    verbs: Mapping[str, str] = MappingProxyType({ATTACK: "attack with a weapon"})
     """What `act` accepts, each with a few words of help. Passing is always allowed."""
-    turn_modes: ClassVar[tuple[TurnMode, ...]] = ("initiative", "sides", "open")
-    simultaneous: ClassVar[bool] = False
+    turn_modes: tuple[TurnMode, ...] = ("initiative", "sides", "open")
+    simultaneous: bool = False
     """Whether those of equal rank each get their action, even if dropped meanwhile."""
-    effects: ClassVar[tuple[Effect, ...]] = (STUNNED, BURNING)
+    effects: tuple[Effect, ...] = (STUNNED, BURNING)
 
     # Acting
 

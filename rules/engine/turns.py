@@ -5,6 +5,7 @@ rest is up next, so joining, falling, healing and leaving cannot make it skip or
 """
 
 from rules.engine.scene import Scene
+from rules.engine.system import System
 from rules.model.events import Decided, RoundStarted
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed
@@ -13,7 +14,8 @@ from rules.text.errors import RuleError, listed
 def rank(fight: Fight, one: Combatant) -> tuple[int, ...]:
     """Higher goes first; equals are up together."""
     if fight.turns == "initiative":
-        return fight.system.rank(fight, one)
+        system: System = fight.system
+        return system.rank(fight, one)
     return (-fight.sides.index(one.side),) if fight.turns == "sides" else ()
 
 

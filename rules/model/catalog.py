@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib.resources import files
 
-from rules.text.names import fold
+from rules.text.names import fold, whole_name
 
 
 @dataclass(frozen=True)
 class Catalog:
-    """Each shelf maps a name to what would be typed for it: gear notation, or stats."""
+    """Each part maps a name to what would be typed for it: gear notation, or stats."""
 
     weapons: Mapping[str, str] = field(default_factory=dict)
     armor: Mapping[str, str] = field(default_factory=dict)
@@ -29,10 +29,11 @@ class Catalog:
         return entry[1] if entry else None
 
 
-def find(shelf: Mapping[str, str], typed: str) -> tuple[str, str] | None:
-    """The name and text of an entry, whatever the case, spacing or spelling of "armour"."""
-    wanted = _squeezed(typed)
-    return next((entry for entry in shelf.items() if _squeezed(entry[0]) == wanted), None)
+def find(entries: Mapping[str, str], typed: str) -> tuple[str, str] | None:
+    """The name and text of an entry, whatever the case, marks, spacing or spelling of "armour"."""
+    names = {_squeezed(name): name for name in entries}
+    found = whole_name(_squeezed(typed), names)
+    return (names[found], entries[names[found]]) if found else None
 
 
 def _squeezed(name: str) -> str:

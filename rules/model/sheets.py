@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import fold
-from rules.text.stats import WEAPON, Stats, canonical_key
+from rules.text.stats import WEAPON, Stats, canonical_key, merge_stats
 
 MAX_WEAPONS = 10
 MAX_HP = 9999
@@ -33,7 +33,7 @@ class Typed(Frozen):
     noun: ClassVar[str]
 
     @classmethod
-    @cache
+    @lru_cache(maxsize=128)
     def attributes(cls) -> Mapping[str, str]:
         """Each field's name by the key that is typed for it. Those of every system come last."""
         base: Any = next(base for base in cls.__mro__ if base.__module__ == __name__)
@@ -66,7 +66,7 @@ class Typed(Frozen):
 
     def changed(self, stats: Stats) -> Self:
         """A copy with these keys set. The value `default` resets a key."""
-        return self.parse({k: v for k, v in {**self.typed(), **stats}.items() if v != "default"})
+        return self.parse(merge_stats(self.typed(), stats))
 
     def typed(self) -> dict[str, str]:
         """The plain values that differ from their defaults, as they would be typed."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Literal, Self
+from typing import Any, Generic, Literal, Self
 
 from typing_extensions import TypeVar
 
@@ -11,9 +11,6 @@ from rules.model.sheets import Board, Options, Orders, Sheet
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up, look_up_all
 from rules.text.stats import Stats
-
-if TYPE_CHECKING:
-    from rules.engine.system import System
 
 MAX_COMBATANTS = 100
 PLAYERS = "Players"
@@ -85,7 +82,8 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
 
 @dataclass
 class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
-    system: System[SheetT, StatusT, OrdersT, OptionsT, BoardT]
+    system: Any
+    """The `System` that plays it. That type depends on this one, so it is not named here."""
     options: OptionsT
     board: BoardT
     turns: TurnMode = "initiative"

@@ -1,8 +1,8 @@
 """Duels and team battles on lanes, with classes, psionics, healers and necromancers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar
+from types import MappingProxyType
 
 from rules.engine.system import TIEBREAK_DIE, Chances, System, Then
 from rules.grid.cells import Cell
@@ -51,16 +51,18 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
     orders_model = Orders
     board_model = Board
     circumstances_model = Circumstances
-    verbs: ClassVar[Mapping[str, str]] = {
-        ATTACK: "attack with melee, psionic or adrenaline as the weapon",
-        MOVE: "go to a cell such as b3, or forward, forward 2, back, up, down, forward up",
-        HEAL: "heal yourself or an ally; name both to split it (healers)",
-        VERTIGO: "take a d12 off a foe's attack this round, and fell their golem",
-        RAISE: "raise corpses in range, which then attack (necromancers)",
-        GOLEM: "combine corpses of one element into a golem, which then attacks",
-        COMMAND: "have each of your corpses and golems attack",
-        RELEASE: "let your corpses and golems fall, which takes no action",
-    }
+    verbs = MappingProxyType(
+        {
+            ATTACK: "attack with melee, psionic or adrenaline as the weapon",
+            MOVE: "go to a cell such as b3, or forward, forward 2, back, up, down, forward up",
+            HEAL: "heal yourself or an ally; name both to split it (healers)",
+            VERTIGO: "take a d12 off a foe's attack this round, and fell their golem",
+            RAISE: "raise corpses in range, which then attack (necromancers)",
+            GOLEM: "combine corpses of one element into a golem, which then attacks",
+            COMMAND: "have each of your corpses and golems attack",
+            RELEASE: "let your corpses and golems fall, which takes no action",
+        }
+    )
 
     def act(self, scene: CorleoScene, actor: Fighter, act: Act) -> Then:
         return turn.play(scene, actor, act)

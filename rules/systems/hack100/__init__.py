@@ -1,8 +1,7 @@
 """Opposed percentile rolls, where the tens die is the damage."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import ClassVar
+from types import MappingProxyType
 
 from rules.engine import turns
 from rules.engine.scene import Scene
@@ -46,11 +45,13 @@ class Hack100(System[Sheet, Status, Orders, Options]):
     orders_model = Orders
     options_model = Options
     circumstances_model = Circumstances
-    verbs: ClassVar[Mapping[str, str]] = {
-        ATTACK: "attack with a weapon; hold keeps the turn for the rest of your move",
-        MOVE: "move some metres; going past your movement gives up the action",
-        DELAY: "act later this round: after the target, or else at its end",
-    }
+    verbs = MappingProxyType(
+        {
+            ATTACK: "attack with a weapon; hold keeps the turn for the rest of your move",
+            MOVE: "move some metres; going past your movement gives up the action",
+            DELAY: "act later this round: after the target, or else at its end",
+        }
+    )
     simultaneous = True
 
     def act(self, scene: Scene, actor: Fighter, act: Act) -> Then:

@@ -1,0 +1,41 @@
+"""Refusals whose way out depends on where the fight is played, and on who referees it."""
+
+from enum import Enum
+
+from rules.text.errors import RuleError
+
+
+class WayOut(Enum):
+    """Each value is the wording for a program that has no commands of its own to name."""
+
+    BEGIN = "Begin it first."
+    SEE_TURN = "Play the turn that is up."
+    ADD_ANYONE = "Add some more."
+    ADD_SIDE = "Add another side."
+    ADD_FOES = "Add some foes."
+    ADD_PARTY = "The party is missing: add someone, such as {example}."
+    ADD_OR_END = "Add more foes, or end it."
+    MAKE_ROOM = "Remove some to make room."
+    REMOVE = "To take them out, remove them."
+    RAISE_MAXIMUM = "To raise the maximum, set hp={hp}."
+    WIDEN_FIELD = "Give it more lanes or length."
+    PLACE_CORPSES = "Corpses are placed by a field setting."
+    REVIVE = "To bring them back, set dead=default."
+
+
+class BlockedError(RuleError):
+    """A refusal whose way out its caller may put in other words, filled from `details`."""
+
+    def __init__(self, cause: str, way_out: WayOut, details: dict[str, str] | None = None) -> None:
+        super().__init__(cause, way_out, details)
+        self.cause, self.way_out, self.details = cause, way_out, details or {}
+
+    def worded(self, way_out: str) -> str:
+        return f"{self.cause} {way_out.format_map(self.details)}"
+
+    def __str__(self) -> str:
+        return self.worded(self.way_out.value)
+
+
+class NoChangeError(RuleError):
+    """What was asked for is so already."""
