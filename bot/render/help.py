@@ -1,12 +1,14 @@
 """What /help says. A system's topic is made from the system itself."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from bot.render import text
 from bot.render.post import Post, button, paged
+from rules.analysis.tables import wearing
 from rules.engine.system import System
 from rules.model.sheets import Typed, help_for
 from rules.systems import SYSTEMS
+from rules.text.stats import WEAPON, Stats
 
 _TOPICS = {
     "start": (
@@ -96,16 +98,29 @@ def _system(system: System) -> tuple[str, list[str]]:
         "Standing orders": _keys(system.orders_model),
         "Options, for the GM": _keys(system.options_model),
         "The field, for the GM": _keys(system.board_model),
-        "Weapons": _names(catalog.weapons),
-        "Armor": _names(catalog.armor),
+        "Weapons": _gear(system, {name: {WEAPON: name} for name in catalog.weapons}),
+        "Armor": _gear(system, {name: wearing(system, name) for name in catalog.armor}),
         "Ready-made": _names({**catalog.characters, **catalog.enemies}),
     }
-    blocks = ["\n".join((f"\n**{name}**", *lines)) for name, lines in sections.items() if lines]
+    blocks = []
+    for name, lines in sections.items():
+        if lines:  # A heading stays with its first line, wherever the page ends.
+            blocks += [f"\n**{name}**\n{lines[0]}", *lines[1:]]
     return system.title, [text.escape(system.primer), text.escape(system.credit), *blocks]
 
 
 def _keys(model: type[Typed]) -> list[str]:
     return [f"`{key}` {text.escape(help_for(field))}" for key, field in model.fields().items()]
+
+
+def _gear(system: System, carrying: Mapping[str, Stats]) -> list[str]:
+    """Each piece with its numbers, as a sheet that carries it shows them."""
+    lines = []
+    for name, stats in carrying.items():
+        shown = system.describe_sheet(system.sheet_model.parse(stats), system.options_model())
+        line = next(line for line in shown if f": {name}" in line)
+        lines.append(text.escape(line.partition(": ")[2]))
+    return lines
 
 
 def _names(names: Iterable[str]) -> list[str]:

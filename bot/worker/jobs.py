@@ -6,9 +6,9 @@ from typing import Generic, TypeVar
 
 from rules.analysis.odds import Forecast, forecast
 from rules.analysis.simulation import Simulation, simulate
+from rules.analysis.standins import Description
 from rules.model.actions import Act
 from rules.model.state import Fight
-from rules.text.stats import Stats
 from rules.view import Viewer
 
 FiguresT = TypeVar("FiguresT")
@@ -21,7 +21,7 @@ class Charted(Generic[FiguresT]):
 
 
 def odds(
-    fight: Fight, act: Act, viewer: Viewer, described: Stats | None = None
+    fight: Fight, act: Act, viewer: Viewer, described: Description | None = None
 ) -> Charted[Forecast]:
     from bot.worker import charts
 

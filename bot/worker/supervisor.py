@@ -16,6 +16,7 @@ from bot.worker.messages import Failed, OutOfMemory, Refused, frame
 from bot.worker.process import WorkerProcess
 from rules.analysis.odds import Forecast
 from rules.analysis.simulation import Simulation
+from rules.analysis.standins import Description
 from rules.model.actions import Act
 from rules.model.state import Fight
 from rules.text.errors import RuleError
@@ -93,7 +94,9 @@ class Worker:
     async def odds(
         self, fight: Fight, act: Act, viewer: Viewer, described: Stats | None = None
     ) -> Charted[Forecast]:
-        return await self.run(0, jobs.odds, fight, act, viewer, described)
+        return await self.run(
+            0, jobs.odds, fight, act, viewer, Description(described) if described else None
+        )
 
     async def simulate(self, fight: Fight, runs: int, seed: int) -> Charted[Simulation]:
         seconds = self.limits.simulation_seconds

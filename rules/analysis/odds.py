@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from rules.analysis.enumeration import enumerate_attack
-from rules.analysis.standins import as_known
+from rules.analysis.standins import Description, as_known
 from rules.engine import turns
 from rules.model.actions import Act
 from rules.model.events import wrapped
@@ -40,6 +40,8 @@ class Forecast:
     hp: int
     assumed: Stats | None
     """The stats that stood in for the target's own, if any did."""
+    like: str
+    """The name of the sheet that they come from, if any. It is shown in their place."""
     guessed: bool
     """Whether the target's own sheet is hidden from the asker."""
     weapon: str
@@ -73,6 +75,8 @@ class Forecast:
     def _assumptions(self) -> list[str]:
         if self.assumed is None:
             return []
+        if self.like:
+            return [f"Taken to be like {self.like}" + ", as a guess" * self.guessed]
         stats = (format_stats({key: value}) for key, value in self.assumed.items())
         figures = wrapped(f"{self.hp} HP left,", *stats if self.assumed else ["default stats"])
         if not self.guessed:
@@ -85,7 +89,7 @@ class Forecast:
 
 
 def attack_odds(fight: Fight, act: Act) -> Odds:
-    """The odds of an attack by one who is up, as `duel.stage` arranges it."""
+    """The odds of an attack by one who is up, as `staging.stage` arranges it."""
     chances = fight.system.odds(fight, act) or enumerate_attack(fight, act)
     hp = fight.get(act.targets[0]).hp
     hit = Fraction()
@@ -110,12 +114,11 @@ def compare_weapons(fight: Fight, act: Act) -> dict[str, Odds | None]:
 
 
 def forecast(
-    fight: Fight, act: Act, viewer: Viewer = GM, described: Stats | None = None
+    fight: Fight, act: Act, viewer: Viewer = GM, described: Description | None = None
 ) -> Forecast:
     """The odds of an attack in a staged or live fight, whoever's turn it is.
 
-    The target has the `described` stats if there are any. Otherwise one that is hidden from
-    the viewer has the system's typical ones.
+    A target that is hidden from the viewer has the system's typical stats, but as `described`.
     """
     _check_pair(fight, act, viewer)
     act = replace(act, targets=act.targets[:1])
@@ -131,6 +134,7 @@ def forecast(
         target=target.name,
         hp=target.hp,
         assumed=None if target.sheet is fight.get(target_id).sheet else target.stats,
+        like=described.like if described else "",
         guessed=target.master is None and not viewer.knows(target),
         weapon=act.weapon,
         extra=act.extra,

@@ -4,7 +4,7 @@ What is public is learned from the projection, so that no system lists its secre
 """
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from random import Random
 
 from rules.engine.dice import RandomDice
@@ -13,12 +13,22 @@ from rules.engine.system import health_level
 from rules.model.actions import Add
 from rules.model.state import Combatant, Fight
 from rules.text.names import fold
-from rules.text.stats import Stats, parse_stats
+from rules.text.stats import Stats, merge_stats, parse_stats
 from rules.view import PUBLIC, Viewer, view_combatant, view_fight
 
 
-def as_known(fight: Fight, viewer: Viewer, described: Mapping[int, Stats]) -> Fight:
-    """A copy in which those `described` have these stats, and the other hidden ones are typical.
+@dataclass(frozen=True)
+class Description:
+    """What an asker says of a combatant."""
+
+    stats: Stats
+    """They go on top of its sheet or, if that is hidden, of the system's typical one."""
+    like: str = ""
+    """The name of the sheet that the stats come from, if any. They are then the whole of it."""
+
+
+def as_known(fight: Fight, viewer: Viewer, described: Mapping[int, Description]) -> Fight:
+    """A copy in which some are as `described`, and the other hidden ones are typical.
 
     Bystanders are replaced too, since a system may let one lend its skill to another. Summoned
     things stay as they are: they have no sheet, only what the rules give them.
@@ -28,22 +38,32 @@ def as_known(fight: Fight, viewer: Viewer, described: Mapping[int, Stats]) -> Fi
         if not viewer.commands(one):
             one.orders = fight.system.orders_model()
         if one.master is None and (one.id in described or not viewer.knows(one)):
-            _replace(fight, one, described.get(one.id, {}))
+            _replace(fight, one, described.get(one.id, Description({})), known=viewer.knows(one))
     return known
 
 
-def _replace(fight: Fight, one: Combatant, described: Stats) -> None:
+def _replace(fight: Fight, one: Combatant, described: Description, *, known: bool) -> None:
     shown = fight.copy()
     real = shown.get(one.id)
     real.hidden = True
     notes = {fold(note) for note in view_combatant(shown, real, PUBLIC).notes}
     public = {key: value for key, value in real.stats.items() if fold(value) in notes}
-    stats = {**public, **described} if described else parse_stats(fight.system.typical) | public
+    if described.like:
+        base = public
+    elif known:
+        base = merge_stats(real.stats, {"wounds": "default"})
+    else:
+        base = parse_stats(fight.system.typical) | public
+    stats = merge_stats(base, described.stats)
     fresh = _newcomer(fight, stats)
 
     one.stats, one.sheet, one.initiative = stats, fresh.sheet, one.initiative[:1]
-    told_hp = real.standing and ("hp" in described or "wounds" in described)
-    one.hp = fresh.hp if told_hp else _most_hp(fresh.sheet.max_hp, health_level(real))
+    if real.standing and described.stats.keys() & {"hp", "wounds"}:
+        one.hp = fresh.hp
+    elif known and not described.like:
+        one.hp = min(real.hp, fresh.hp)
+    else:
+        one.hp = _most_hp(fresh.sheet.max_hp, health_level(real))
 
     # A part of its status is kept only if the tracker would look different without it.
     tracker = view_fight(shown, PUBLIC)

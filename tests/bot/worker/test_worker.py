@@ -12,6 +12,7 @@ from bot.worker import Limits, Worker, jobs
 from rules import GM, PUBLIC, Act, RuleError, get_system
 from rules.analysis.odds import forecast
 from rules.analysis.simulation import MAX_RUNS, simulate
+from rules.analysis.standins import Description
 from rules.systems import SYSTEMS
 from tests.bot.worker.sample_jobs import HouseRules, hold, loaded, title_of, wait_for
 from tests.rules.contract import skirmish
@@ -53,13 +54,13 @@ async def test_a_lowly_process_answers_as_the_rules_do(new_worker):
     assert not worker.pids
     for system in SYSTEMS.values():
         fight = skirmish(system, size=2)
-        odds = await worker.run(ANN, jobs.odds, fight, ACT, PUBLIC, {"hp": "7"})
-        assert odds.figures == forecast(fight, ACT, PUBLIC, {"hp": "7"})
+        odds = await worker.run(ANN, jobs.odds, fight, ACT, PUBLIC, Description({"hp": "7"}))
+        assert odds.figures == forecast(fight, ACT, PUBLIC, Description({"hp": "7"}))
         assert odds.png.startswith(PNG)
     [pid] = worker.pids
     assert await worker.run(ANN, title_of, skirmish(HouseRules("Ours"), size=1)) == "Ours"
     with pytest.raises(RuleError, match="no stat “bogus”"):
-        await worker.run(ANN, jobs.odds, FIGHT, ACT, PUBLIC, {"bogus": "1"})
+        await worker.run(ANN, jobs.odds, FIGHT, ACT, PUBLIC, Description({"bogus": "1"}))
     with pytest.raises(RuntimeError, match="AttributeError"):
         await worker.run(ANN, jobs.odds, FIGHT, None, GM)
     result = await worker.run(ANN, jobs.simulation, FIGHT, 20, seed=4, seconds=60)

@@ -7,6 +7,7 @@ import pytest
 from rules import codec
 from rules.analysis import staging
 from rules.analysis.odds import attack_odds, forecast
+from rules.analysis.standins import Description
 from rules.engine.dice import RandomDice
 from rules.engine.step import plan, step
 from rules.model.actions import Act, Afflict, Begin, Change, SetField, SetHp, SetOrders
@@ -31,7 +32,8 @@ def facing(system, mine, theirs, hidden=False, options=""):
 
 def ask(table, viewer=PUBLIC, described="", **more):
     act = Act(table["Vex"].id, targets=(table["Foe"].id,), **more)
-    return forecast(table.fight, act, viewer, parse_stats(described))
+    description = Description(parse_stats(described)) if described else None
+    return forecast(table.fight, act, viewer, description)
 
 
 def answer(fight, act, viewer):
@@ -127,9 +129,35 @@ def test_a_described_target_is_taken_at_the_askers_word(hidden):
     table = facing("delta", "", "hp=99 shield=50", hidden)
     table.do(SetHp(table["Foe"].id, 40))
     described = "hp=12 armor=heavy shield=3"
-    assert ask(table, described=described).odds == attack_odds(*staged("delta", "", described))
+    same = staged("delta", "", f"{described} evasion=4" if hidden else described)
+    assert ask(table, described=described).odds == attack_odds(*same)
     with pytest.raises(RuleError, match="no stat “evsion”"):
         ask(table, described="evsion=3")
+
+
+@each_system
+def test_one_guess_keeps_the_others_and_a_named_sheet_is_whole_and_not_printed(system):
+    fight = skirmish(system, size=1)
+    if system.id == "corleo":
+        fight = step(
+            fight, SetField({"place": f"{fight.get(1).name} a1, {fight.get(2).name} a2"}), None
+        )[0]
+    act, fight.get(2).hidden = Act(1, targets=(2,)), True
+    for viewer in (PUBLIC, GM):
+        usual = forecast(fight, act, viewer)
+        wounded = forecast(fight, act, viewer, Description({"wounds": "1"}))
+        assert wounded.assumed == {**(usual.assumed or fight.get(2).stats), "wounds": "1"}
+        assert (wounded.hp, wounded.odds.hit) == (usual.hp - 1, usual.odds.hit)
+    named = forecast(fight, act, PUBLIC, Description(fight.get(2).stats, like="Twin"))
+    assert named.odds == forecast(fight, act, GM).odds
+    assert named.lines()[1] == "Taken to be like Twin, as a guess"
+    assert not any("=" in line or "HP" in line for line in named.lines())
+
+
+def test_a_change_to_an_open_target_keeps_its_wounds():
+    table = facing("delta", "", "hp=99 wounds=9")
+    table.do(SetHp(table["Foe"].id, 40))
+    assert ask(table, described="armor=heavy").hp == 40
 
 
 @pytest.mark.parametrize(("real", "assumed"), [(100, 30), (51, 29), (50, 15), (26, 15), (1, 7)])
