@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import hashlib
-import json
 import logging
 import secrets
 from collections import deque
@@ -54,11 +52,6 @@ class Tree(app_commands.CommandTree[discord.Client]):
         self._recent: deque[int] = deque(maxlen=500)
         for command in COMMANDS:
             self.add_command(command)
-
-    def fingerprint(self) -> str:
-        """Changes exactly when Discord needs to be told of the commands again."""
-        commands = [command.to_dict(self) for command in self.get_commands()]
-        return hashlib.sha256(json.dumps(commands, sort_keys=True).encode()).hexdigest()
 
     async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
         interaction.extras["services"] = self.services

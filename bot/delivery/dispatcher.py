@@ -1,162 +1,233 @@
-"""Works through each fight's owed messages in order, so that one broken channel delays no other."""
+"""Works through each channel's owed messages in order, so that a broken one delays no other."""
 
+import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
-import aiohttp
 import discord
 
-from bot.delivery.sender import CLOSED_THREAD, Sender
+from bot.delivery import discord_errors
+from bot.delivery.composer import Composer
+from bot.delivery.discord_errors import FAILURES, UNKNOWN_CHANNEL
+from bot.delivery.outcome import Outcome
+from bot.delivery.rate_limit import GlobalLimit
+from bot.delivery.sender import Sender
 from bot.game.call import Call
-from bot.game.fight.loaded import LoadedFight
 from bot.game.setup import lifecycle
 from bot.store.database import Database
 from bot.store.errors import StorageError
-from bot.store.fights import FightRow
-from bot.store.outbox import Lane, Owed
+from bot.store.outbox import Lane, Owed, Queue
+from bot.store.shards import Shards
 from bot.store.unit import reading, writing
 
-UNKNOWN_CHANNEL = 10003
+SLICE = 10
+"""Messages delivered between two commits, and so the most that a kill can repeat in a channel."""
+READ_AT_ONCE = 100
+"""More than a slice, since edits of the same message are merged."""
+PER_TICK = {"send": 30, "edit": 10, "retry": 5}
+"""Queues begun a second. Discord allows 50 requests in that time, and about 16 refusals."""
 FIRST_RETRY, LAST_RETRY = 5, 900
+COOLDOWN = 30
+"""Seconds between the early tries that members' commands give a queue that has failed."""
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass
-class Outcome:
-    """What became of one pass through a queue."""
-
-    row: FightRow
-    queue: list[Owed]
-    sent: dict[int, int | None] = field(default_factory=dict)
-    """For each one that is owed no more, the message that it was posted as, if any."""
-    failure: Exception | None = None
-
-
 class Dispatcher:
     def __init__(
-        self, client: discord.Client, database: Database, clock: Callable[[], int]
+        self,
+        client: discord.Client,
+        database: Database,
+        clock: Callable[[], int],
+        limit: GlobalLimit,
     ) -> None:
         self._client = client
         self._database = database
         self._clock = clock
+        self._limit = limit
+        self.composer = Composer(database, clock)
         self.answering: set[str] = set()
         """Interactions that may yet post their card as their own reply. It waits for them."""
         self.answered: dict[str, int] = {}
         """The message with which each of those did."""
-        self._unsettled: dict[tuple[int, Lane], Outcome] = {}
-        """Not yet on record. Until it is, its queue rests, so that a full disk repeats nothing."""
-        self._running: dict[tuple[int, Lane], bool] = {}
+        self.failures: dict[Queue, int | None] = {}
+        """Discord's error code, for each queue whose latest try failed."""
+        self.deliveries: set[asyncio.Task[None]] = set()
+        """Those that `start_due` began."""
+        self._unrecorded: dict[Queue, Outcome] = {}
+        """Until one is on record its queue rests, so that a full disk repeats nothing."""
+        self._running: dict[Queue, bool] = {}
         """The queues being worked through, and whether more has come since each was read."""
-
-    def busy(self, fight_id: int, lane: Lane) -> bool:
-        return (fight_id, lane) in self._running
+        self._changed: set[Queue] = set()
+        """Those of them whose refusal would be out of date by the time it was recorded."""
+        self._tried_early: dict[Queue, int] = {}
 
     async def deliver(self, guild_id: int, fight_id: int, lane: Lane = "send") -> None:
+        async with reading(self._database) as store:
+            row = await store.fights.by_id(guild_id, fight_id)
+        if row:
+            await self.deliver_to(guild_id, row.channel_id, lane)
+
+    async def retry_forbidden(self, guild_id: int, channel_id: int) -> None:
+        await self.retry_early(guild_id, channel_id)
+
+    async def deliver_to(self, guild_id: int, channel_id: int, lane: Lane = "send") -> None:
         """Send all that can go now. If that is already under way, have it look once more."""
-        queue = fight_id, lane
+        queue = Queue(guild_id, channel_id, lane)
         under_way, self._running[queue] = queue in self._running, True
         if under_way:
             return
-        warned = queue in self._unsettled
+        warned = queue in self._unrecorded
         try:
             while self._running[queue]:
                 self._running[queue] = False
-                if not await self._work_through(guild_id, fight_id, lane):
+                if queue in self._unrecorded:
+                    self._running[queue] = True  # More may have come since.
+                else:
+                    await self._send_slice(queue)
+                if not await self._record(queue):
                     return
         except StorageError as error:
             if not warned:
-                logger.warning("Messages of fight %s wait: %s", fight_id, error)
+                logger.warning("Messages for %s wait: %s", channel_id, error)
         finally:
             del self._running[queue]
+            self._changed.discard(queue)
 
-    async def retry_forbidden(self, guild_id: int, channel_id: int | None = None) -> None:
-        """Something has changed there, so what Discord forbade gets one more try."""
+    async def start_due(self, now: int, shards: Shards) -> None:
+        """Begin on the queues whose time has come, as many as Discord's limits allow."""
         async with reading(self._database) as store:
-            queues = await store.outbox.forbidden(guild_id, channel_id)
-        for id_, lane in sorted(queues, reverse=True):  # Sending first reopens a thread for edits.
-            await self.deliver(guild_id, id_, lane)
+            due = await store.outbox.due(now, shards)
+        room = dict(PER_TICK)
+        for queue, failed_before in due.items():
+            share = "retry" if failed_before else queue.lane
+            # A new message reopens an archived thread, so it goes before any edit there.
+            waits = queue.lane == "edit" and queue._replace(lane="send") in due
+            guild = self._client.get_guild(queue.guild_id)
+            if waits or queue in self._running or (guild and guild.unavailable) or not room[share]:
+                continue
+            room[share] -= 1
+            task = asyncio.create_task(self.deliver_to(*queue))
+            self.deliveries.add(task)
+            task.add_done_callback(self.deliveries.discard)
 
-    async def _work_through(self, guild_id: int, fight_id: int, lane: Lane) -> bool:
-        """False if a message could not be delivered."""
-        queue = fight_id, lane
-        if queue in self._unsettled:
-            self._running[queue] = True  # More may have come since.
-        else:
-            async with reading(self._database) as store:
-                owed = await store.outbox.owed(fight_id, lane)
-                if not owed or not (row := await store.fights.by_id(guild_id, fight_id)):
-                    return True
-                sender = Sender(self._client, LoadedFight(row, self._clock()))
-                unsent = [one for one in owed if one.cause not in self.answered]
-                needed = sender.entries_needed(unsent)
-                sender.entries = await store.log.numbered(fight_id, needed)
-            self._unsettled[queue] = await self._send(sender, owed)
-        outcome = self._unsettled[queue]
-        await self._settle(outcome)
-        del self._unsettled[queue]
-        return outcome.failure is None
+    async def retry_early(self, guild_id: int, channel_id: int) -> None:
+        """A member asks for what was refused in one channel. The cooldown applies."""
+        async with reading(self._database) as store:
+            queues = await store.outbox.refused(guild_id, channel_id)
+        for queue in queues:
+            await self.deliver_to(*queue)
 
-    async def _send(self, sender: Sender, queue: list[Owed]) -> Outcome:
-        outcome, edited = Outcome(sender.loaded.row, queue), set()
-        for owed in queue:
-            same_edit = owed.kind, 0 if owed.kind == "tracker" else owed.entry
-            if owed.cause in self.answering:
-                break
+    async def release(
+        self, guild_id: int, channel_id: int | None = None, *, with_threads: bool = False
+    ) -> None:
+        """Discord tells of a change in a server or a channel, so what it refused is due again."""
+        self._changed.update(queue for queue in self._running if queue.guild_id == guild_id)
+        async with reading(self._database) as store:
+            queues = await store.outbox.refused(guild_id, channel_id, with_threads=with_threads)
+        if queues:
+            async with writing(self._database, guild_id) as store:
+                await store.outbox.release(queues, self._clock())
+        for queue in queues[: PER_TICK["retry"]]:  # The timer paces the rest.
+            await self.deliver_to(*queue)
+
+    async def release_all(self, shards: Shards) -> None:
+        """For a new session: nothing tells of what changed while there was none."""
+        async with writing(self._database) as store:
+            await store.outbox.release_all(shards, self._clock())
+
+    async def _send_slice(self, queue: Queue) -> None:
+        """Leaves its outcome to be recorded, even if the database fails on the way."""
+        outcome = self._unrecorded[queue] = Outcome(queue)
+        async with reading(self._database) as store:
+            front, damaged = await store.outbox.front(queue, READ_AT_ONCE)
+        if damaged:
+            async with writing(self._database, queue.guild_id) as store:
+                await store.outbox.set_aside(damaged)
+            logger.error("Owed messages %s are damaged, and were set aside", damaged)
+            self._running[queue] = True
+            return
+        try:
+            if not await self._cooling_down(queue, front):
+                await self._send(outcome, front)
+        finally:
+            for owed in front:
+                if owed.cause in self.answered:
+                    outcome.done.append((owed, [self.answered.pop(owed.cause)]))
+
+    async def _cooling_down(self, queue: Queue, front: list[Owed]) -> bool:
+        """Whether a queue that failed, and is not yet due, has had its early try for now."""
+        now, waits = self._clock(), [owed.due_at for owed in front if owed.attempts]
+        until = max(filter(None, waits), default=None)
+        if not waits or (until and until <= now):
+            return False
+        tried_at = self._tried_early.get(queue, 0)
+        if not tried_at <= now < tried_at + COOLDOWN:
+            self._tried_early[queue] = now
+            return False
+        if not until:  # The try is not lost: the timer makes it.
+            async with writing(self._database, queue.guild_id) as store:
+                await store.outbox.put_off(queue, tried_at + COOLDOWN)
+        return True
+
+    async def _send(self, outcome: Outcome, front: list[Owed]) -> None:
+        queue, room, edited = outcome.queue, SLICE, set()
+        sender = Sender(self._client, self._database, self.composer, queue)
+        for owed in front:
+            edit = owed.fight_id, owed.kind, 0 if owed.kind == "tracker" else owed.entry
+            if owed.cause in self.answering or self._limit.wait:
+                return
             if owed.cause in self.answered:
                 continue
+            if edit in edited:
+                outcome.done.append((owed, []))
+                continue
+            if not room:
+                self._running[queue] = True
+                return
+            room, posted = room - 1, []
             try:
-                repeat = owed.lane == "edit" and same_edit in edited
-                outcome.sent[owed.id] = None if repeat else await sender.deliver(owed)
-            except (discord.DiscordException, aiohttp.ClientError, OSError) as error:
-                logger.warning("The %s of fight %s did not go: %s", owed.kind, owed.fight_id, error)
-                outcome.failure = error
-                break
+                posted = await sender.deliver(owed)
+            except FAILURES as error:
+                logger.warning("The %s for %s did not go: %s", owed.kind, owed.channel_id, error)
+                self._fail(outcome, front, error)
+                return
+            except StorageError:
+                raise
             except Exception:
-                logger.exception("Dropped the %s of fight %s", owed.kind, owed.fight_id)
-                outcome.sent[owed.id] = None
-            if not outcome.sent[owed.id]:  # A repeated nonce can bring back an older tracker.
-                edited.add(same_edit)
-        for owed in queue:
-            if owed.cause in self.answered:
-                outcome.sent[owed.id] = self.answered.pop(owed.cause)
-        return outcome
+                logger.exception("Dropped the %s for %s", owed.kind, owed.channel_id)
+            outcome.done.append((owed, posted))
+            # A repeated nonce can bring back an older tracker, which then needs its edit.
+            if queue.lane == "edit" and not posted:
+                edited.add(edit)
+        self._running[queue] |= len(front) == READ_AT_ONCE
+        self.failures.pop(queue, None)
+        self._tried_early.pop(queue, None)
 
-    async def _settle(self, outcome: Outcome) -> None:
-        row, failure = outcome.row, outcome.failure
-        if not (outcome.sent or failure):
-            return
-        left = [owed for owed in outcome.queue if owed.id not in outcome.sent]
-        gone = _code(failure) == UNKNOWN_CHANNEL
+    def _fail(self, outcome: Outcome, front: list[Owed], error: Exception) -> None:
+        outcome.failure, self.failures[outcome.queue] = error, discord_errors.code(error)
+        if len(front) < READ_AT_ONCE:
+            outcome.through = max(owed.id for owed in front)
+        if discord_errors.is_refusal(error):
+            return  # Never by the clock: repeating refusals gets the host banned.
+        wait = min(FIRST_RETRY * 2 ** min(max(owed.attempts for owed in front), 10), LAST_RETRY)
+        asked = round(error.retry_after) + 1 if isinstance(error, discord.RateLimited) else 0
+        outcome.retry_at = self._clock() + (self._limit.wait or max(wait, asked))
+
+    async def _record(self, queue: Queue) -> bool:
+        """False if a message could not be delivered."""
+        outcome, now = self._unrecorded[queue], self._clock()
+        gone = discord_errors.code(outcome.failure) == UNKNOWN_CHANNEL
         if gone:
-            call = Call(database=self._database, now=self._clock(), guild_id=row.guild_id)
-            await lifecycle.abandon(call, row.channel_id)
-        async with writing(self._database, row.guild_id) as store:
-            notes: dict[int, dict[str, int]] = {}
-            for owed in outcome.queue:
-                if not (message_id := outcome.sent.get(owed.id)):
-                    continue
-                if owed.kind == "tracker":
-                    await store.fights.set_tracker(row.id, message_id)
-                elif owed.kind in ("card", "prompt"):
-                    notes.setdefault(owed.entry, {})[f"{owed.kind}_id"] = message_id
-            for entry, columns in notes.items():
-                await store.log.annotate(row.id, entry, **columns)
-            if done := [owed.id for owed in outcome.queue if gone or owed.id in outcome.sent]:
-                await store.outbox.remove(done)
-            if failure and not gone:
-                until = self._retry_at(left[0], failure)
-                await store.outbox.put_off([owed.id for owed in left], until)
-
-    def _retry_at(self, owed: Owed, failure: Exception) -> int | None:
-        """Never by the clock for a refusal: repeating those gets the host banned."""
-        if isinstance(failure, discord.Forbidden) or _code(failure) in CLOSED_THREAD:
-            return None
-        wait = min(FIRST_RETRY * 2 ** min(owed.attempts, 10), LAST_RETRY)
-        asked = round(failure.retry_after) + 1 if isinstance(failure, discord.RateLimited) else 0
-        return self._clock() + max(wait, asked)
-
-
-def _code(failure: Exception | None) -> int | None:
-    return failure.code if isinstance(failure, discord.HTTPException) else None
+            call = Call(database=self._database, now=now, guild_id=queue.guild_id)
+            await lifecycle.abandon(call, queue.channel_id)
+        if outcome.done or outcome.failure:
+            async with writing(self._database, queue.guild_id) as store:
+                await outcome.record(store)
+                if gone:
+                    await store.outbox.clear(queue)
+        if outcome.failure and not outcome.retry_at and queue in self._changed:
+            async with writing(self._database, queue.guild_id) as store:
+                await store.outbox.release([queue], now)
+        del self._unrecorded[queue]
+        return outcome.failure is None

@@ -1,157 +1,140 @@
-"""Delivers one owed message. It is made from the fight as it is now, or dropped if obsolete."""
+"""Sends, edits and deletes the messages that are owed to one channel."""
 
 import contextlib
 import hashlib
 import logging
-from dataclasses import dataclass, field
-from http import HTTPStatus
 
-import aiohttp
 import discord
 
+from bot.delivery import contents, discord_errors
+from bot.delivery.composer import Composer
+from bot.delivery.discord_errors import ARCHIVED_THREAD, FAILURES, UNKNOWN_MESSAGE
 from bot.game.fight.loaded import LoadedFight
-from bot.game.log.story import tell
-from bot.render import cards, prompts
-from bot.render.post import Post, notice
-from bot.render.tracker import tracker
-from bot.store.log import Entry
-from bot.store.outbox import Owed
+from bot.render.post import Post
+from bot.store.database import Database
+from bot.store.outbox import Owed, Queue
+from bot.store.unit import reading
 
-UNKNOWN_MESSAGE = 10008
-CLOSED_THREAD = (50083, 160005)
-"""Archived, and locked."""
 MAX_MEMBER_LOOKUPS = 10
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass
 class Sender:
-    client: discord.Client
-    loaded: LoadedFight
-    entries: dict[int, Entry] = field(default_factory=dict)
+    """Serves one slice of a queue, in which each fight is read once."""
 
-    def entries_needed(self, queue: list[Owed]) -> set[int]:
-        numbers = {one.entry for one in queue if one.kind in ("card", "recard", "retract")}
-        if any(one.kind == "prompt" for one in queue):
-            touched = self.loaded.meta.touched
-            numbers.update(n for id_ in self.loaded.meta.turns for n in touched.get(id_, ()))
-        return numbers
-
-    async def deliver(self, owed: Owed) -> int | None:
-        """Returns the id of the message if one was posted."""
-        match owed.kind:
-            case "tracker":
-                return await self._refresh_tracker(owed)
-            case "recard":
-                entry = self.entries[owed.entry]
-                await self._edit(entry.card_id, cards.card(self.loaded, tell(self.loaded, entry)))
-            case "retract":
-                await self._delete(self.entries[owed.entry].prompt_id)
-            case _:
-                posts = await self._posts(owed)
-                sent = [await self._send(owed, part, post) for part, post in enumerate(posts)]
-                return sent[-1].id if sent else None
-        return None
-
-    @property
-    def _channel(self) -> discord.PartialMessageable:
+    def __init__(
+        self, client: discord.Client, database: Database, composer: Composer, queue: Queue
+    ) -> None:
+        self._client = client
+        self._database = database
+        self._composer = composer
         # By id alone: an archived thread is not in the cache, and sending to it reopens it.
-        row = self.loaded.row
-        return self.client.get_partial_messageable(row.channel_id, guild_id=row.guild_id)
+        self._channel = client.get_partial_messageable(queue.channel_id, guild_id=queue.guild_id)
+        self._fights: dict[int | None, LoadedFight | None] = {}
 
-    async def _posts(self, owed: Owed) -> list[Post]:
-        loaded = self.loaded
+    async def deliver(self, owed: Owed) -> list[int]:
+        """Returns the ids of the messages that it posted."""
+        if owed.fight_id not in self._fights:
+            self._fights[owed.fight_id] = await self._composer.fight_of(owed)
+        loaded = self._fights[owed.fight_id]
+        if owed.lane == "send":
+            posts = await self._composer.compose(owed, loaded, await self._departed(owed, loaded))
+            return [await self._send(owed, part, post) for part, post in enumerate(posts)]
         match owed.kind:
-            case "card":
-                return [cards.card(loaded, tell(loaded, self.entries[owed.entry]))]
-            case "prompt":
-                return prompts.prompt(loaded, owed, self.entries)
-            case "late":
-                return prompts.late(loaded, owed, await self._departed(owed))
-            case "request":
-                return prompts.request(loaded, owed.entry)
-            case "decided":
-                return prompts.decided(loaded)
-            case "stalled":
-                return prompts.stalled(loaded)
-        return prompts.reminder(loaded, owed)
+            case "tracker" if loaded:
+                return await self._refresh_tracker(owed, loaded)
+            case "pin" if loaded:
+                await self._pin_tracker(loaded)
+            case "recard":
+                await self._refresh_card(owed, loaded)
+            case "retract":
+                await self._retract(owed)
+        return []
 
-    async def _send(self, owed: Owed, part: int, post: Post) -> discord.Message:
+    async def _send(self, owed: Owed, part: int, post: Post) -> int:
         nonce = _nonce(owed, part, post)
         try:
-            return await self._channel.send(**post.arguments(), nonce=nonce)
+            return (await self._channel.send(**post.arguments(), nonce=nonce)).id
         except discord.HTTPException as error:
-            if not _rejected(error):
+            if not discord_errors.is_rejection(error):
                 raise
-            logger.warning(
-                "Discord rejected the %s of fight %s: %s", owed.kind, owed.fight_id, error
-            )
-        stand_in = notice(f"Discord would not show entry #{owed.entry}. /fight log has it.")
-        stand_in.content = " ".join((*(f"<@{user}>" for user in post.pings[:50]), stand_in.content))
-        stand_in.pings, stand_in.buttons = post.pings[:50], post.buttons
-        return await self._channel.send(**stand_in.arguments(), nonce=nonce)
+            logger.warning("Discord rejected the %s for %s: %s", owed.kind, owed.channel_id, error)
+        stand_in = contents.stand_in(owed, post.pings, "Discord would not show")
+        stand_in.buttons = post.buttons
+        return (await self._channel.send(**stand_in.arguments(), nonce=nonce)).id
 
-    async def _edit(self, message_id: int | None, post: Post) -> bool:
+    async def _edit(self, message_id: int, post: Post) -> bool:
         """False if there is no such message."""
-        if not message_id:
-            return False
         try:
             await self._channel.get_partial_message(message_id).edit(**post.arguments())
         except discord.HTTPException as error:
             if error.code == UNKNOWN_MESSAGE:
                 return False
-            if not _rejected(error):
+            if not discord_errors.is_rejection(error):
                 raise
-            logger.warning("Discord rejected an edit in fight %s: %s", self.loaded.row.id, error)
+            logger.warning("Discord rejected an edit in %s: %s", self._channel.id, error)
         return True
 
-    async def _delete(self, message_id: int | None) -> None:
-        if message_id:
+    async def _refresh_card(self, owed: Owed, loaded: LoadedFight | None) -> None:
+        """An archived thread is reopened for it, as the card may hold words that were erased."""
+        assert owed.fight_id
+        async with reading(self._database) as store:
+            card_id = await store.posted.card_of(owed.fight_id, owed.entry)
+        if not card_id:
+            return
+        (post,) = await self._composer.compose(owed, loaded)
+        try:
+            await self._edit(card_id, post)
+        except discord.HTTPException as error:
+            if error.code != ARCHIVED_THREAD:
+                raise
+            await self._client.http.edit_channel(self._channel.id, archived=False)
+            await self._edit(card_id, post)
+
+    async def _retract(self, owed: Owed) -> None:
+        assert owed.fight_id
+        async with reading(self._database) as store:
+            message_ids = await store.posted.of_entry(owed.fight_id, owed.entry)
+        for message_id in message_ids:
             with contextlib.suppress(discord.NotFound):
                 await self._channel.get_partial_message(message_id).delete()
 
-    async def _refresh_tracker(self, owed: Owed) -> int | None:
-        row, post = self.loaded.row, tracker(self.loaded)
+    async def _refresh_tracker(self, owed: Owed, loaded: LoadedFight) -> list[int]:
+        row, (post,) = loaded.row, await self._composer.compose(owed, loaded)
         if row.tracker_id and await self._edit(row.tracker_id, post):
             if row.ended_at:
-                await self._pin(row.tracker_id, pinned=False)
-            return None
+                await self._pin_tracker(loaded)
+            return []
         if row.ended_at:
-            return None
-        row.tracker_id = (await self._send(owed, 0, post)).id
-        await self._pin(row.tracker_id, pinned=True)
-        return row.tracker_id
+            return []
+        row.tracker_id = await self._send(owed, 0, post)
+        await self._pin_tracker(loaded)
+        return [row.tracker_id]
 
-    async def _pin(self, message_id: int, *, pinned: bool) -> None:
-        """Pinning is a courtesy. It is tried once, and only where it may be allowed."""
-        guild = self.client.get_guild(self.loaded.row.guild_id)
-        channel = guild and guild.get_channel(
-            self.loaded.row.parent_id or self.loaded.row.channel_id
-        )
+    async def _pin_tracker(self, loaded: LoadedFight) -> None:
+        """Or unpin an ended fight's. It is tried once, and only where it may be allowed."""
+        row, guild = loaded.row, self._channel.guild
+        channel = guild and guild.get_channel(row.parent_id or row.channel_id)
         if guild and guild.me and channel and not channel.permissions_for(guild.me).pin_messages:
             return
-        message = self._channel.get_partial_message(message_id)
-        with contextlib.suppress(discord.DiscordException, aiohttp.ClientError, OSError):
-            await (message.pin() if pinned else message.unpin())
+        if row.tracker_id:
+            message = self._channel.get_partial_message(row.tracker_id)
+            with contextlib.suppress(*FAILURES):
+                await (message.unpin() if row.ended_at else message.pin())
 
-    async def _departed(self, owed: Owed) -> list[int]:
+    async def _departed(self, owed: Owed, loaded: LoadedFight | None) -> list[int]:
         """Without the members intent, asking is the only way to learn that a player has left."""
-        guild = self.client.get_guild(owed.guild_id)
-        late = (self.loaded.player_of(one) for one in self.loaded.up if one.id in owed.about)
+        guild = self._channel.guild
+        if not (guild and loaded):
+            return []
         departed = []
-        for user_id in [*set(filter(None, late))][:MAX_MEMBER_LOOKUPS]:
+        for user_id in sorted(contents.overdue_players(loaded, owed))[:MAX_MEMBER_LOOKUPS]:
             try:
-                if guild:
-                    await guild.fetch_member(user_id)
+                await guild.fetch_member(user_id)
             except discord.NotFound:
                 departed.append(user_id)
         return departed
-
-
-def _rejected(error: discord.HTTPException) -> bool:
-    """Whether it is this message that Discord will not have, as with AutoMod or a link filter."""
-    return error.status == HTTPStatus.BAD_REQUEST and error.code not in CLOSED_THREAD
 
 
 def _nonce(owed: Owed, part: int, post: Post) -> str:

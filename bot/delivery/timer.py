@@ -16,8 +16,7 @@ from rules.text.errors import RuleError
 HEARTBEAT = 60
 """How often the bot notes that it is there. Twice as long without a note is an outage."""
 OUTAGES_KEPT = 100
-PER_TICK = {"wake": 50, "send": 30, "edit": 10}
-"""Bounds on background work, which keep it under Discord's 50 requests a second."""
+WAKES_PER_TICK = 50
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +29,6 @@ class Timer:
         self._dispatcher = dispatcher
         self._clock = clock
         self._shards = shards
-        self.deliveries: set[asyncio.Task[None]] = set()
         self._seen_at = self._warned_at = 0
         self._outages: list[deadlines.Outage] = []
         self._broken: set[int] = set()
@@ -41,14 +39,14 @@ class Timer:
             if now - self._seen_at >= HEARTBEAT:
                 await self._note_presence(now)
             async with reading(self._database) as store:
-                limit = PER_TICK["wake"] + len(self._broken)
+                limit = WAKES_PER_TICK + len(self._broken)
                 waking = await store.fights.waking(now, self._shards, limit)
             for guild_id, fight_id in waking:
                 await self._wake(guild_id, fight_id, now)
         except StorageError as error:
             self._warn(now, error)
         try:
-            await self._dispatch(now)
+            await self._dispatcher.start_due(now, self._shards)
         except StorageError as error:
             self._warn(now, error)
 
@@ -56,7 +54,7 @@ class Timer:
         """Do all that is due and wait for it, where no loop is ticking."""
         for _ in ("new messages", "edits"):
             await self.tick()
-            await asyncio.gather(*self.deliveries)
+            await asyncio.gather(*self._dispatcher.deliveries)
 
     def _warn(self, now: int, error: StorageError) -> None:
         """Not on every tick: the log may be on the disk that is full."""
@@ -87,17 +85,3 @@ class Timer:
         except Exception:
             self._broken.add(fight_id)
             logger.exception("The timers of fight %s are off until the next start", fight_id)
-
-    async def _dispatch(self, now: int) -> None:
-        async with reading(self._database) as store:
-            queues = await store.outbox.due(now, self._shards)
-        room = dict(PER_TICK)
-        # A new message reopens an archived thread, so it goes before any edit there.
-        sending = {fight_id for _, fight_id, lane in queues if lane == "send"}
-        for guild_id, fight_id, lane in queues:
-            waits = lane == "edit" and fight_id in sending
-            if room[lane] and not waits and not self._dispatcher.busy(fight_id, lane):
-                room[lane] -= 1
-                task = asyncio.create_task(self._dispatcher.deliver(guild_id, fight_id, lane))
-                self.deliveries.add(task)
-                task.add_done_callback(self.deliveries.discard)

@@ -1,4 +1,4 @@
-"""The bot: Discord's client, wired to the commands, the courier and the timer."""
+"""The bot: Discord's client, wired to the commands, the dispatcher and the timer."""
 
 import asyncio
 import logging
@@ -14,13 +14,14 @@ from bot.commands.tree import Tree
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.housekeeping import Housekeeper
 from bot.delivery.membership import Membership
+from bot.delivery.rate_limit import GlobalLimit
 from bot.delivery.timer import Timer
 from bot.game.call import Call
 from bot.game.setup import lifecycle
+from bot.host.command_sync import sync_commands
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.shards import Shards
-from bot.store.unit import reading, writing
 from bot.worker import Worker
 
 PERMISSIONS = discord.Permissions(
@@ -32,6 +33,8 @@ PERMISSIONS = discord.Permissions(
     read_message_history=True,
     pin_messages=True,
 )
+SYNC_WITHIN = 3
+"""Seconds that a start waits for Discord to take the commands. After that it goes on beside."""
 FINISH_WITHIN = 15
 """Seconds that a shutdown waits for the work in hand. What is left is owed, and not lost."""
 
@@ -52,26 +55,31 @@ class Fracas(discord.AutoShardedClient):
         clock: Callable[[], int] = lambda: int(time.time()),
     ) -> None:
         ids = tuple(sorted(set(settings.shard_ids or range(settings.shard_count))))
+        self._limit = GlobalLimit(clock)
         super().__init__(
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
             max_messages=None,
             max_ratelimit_timeout=30,
+            http_trace=self._limit.trace,
             shard_count=settings.shard_count,
             shard_ids=list(ids),
         )
-        dispatcher = Dispatcher(self, database, clock)
+        dispatcher = Dispatcher(self, database, clock, self._limit)
         throttle = Throttle(settings.commands_per_minute, clock)
         self.services = Services(database, dispatcher, Worker(), clock, throttle, settings)
         self.tree = Tree(self, self.services)
-        shards = Shards(settings.shard_count, ids)
+        shards = self._shards = Shards(settings.shard_count, ids)
         self.timer = Timer(database, dispatcher, clock, shards)
         self.housekeeper = Housekeeper(settings, database, clock, shards, self._removed_from)
         self._disconnected: set[int] = set()
         self._membership = Membership(self)
+        self._syncing: asyncio.Task[None] | None = None
 
     async def setup_hook(self) -> None:
-        await self._sync_commands()
+        await self.services.dispatcher.composer.start()
+        self._syncing = asyncio.create_task(sync_commands(self.tree, self._limit))
+        await asyncio.wait([self._syncing], timeout=SYNC_WITHIN)
         self._timer_loop.start()
         self._housekeeping_loop.start()
 
@@ -80,8 +88,10 @@ class Fracas(discord.AutoShardedClient):
         self.services.closing = True
         self._timer_loop.stop()
         self._housekeeping_loop.cancel()
+        if self._syncing:
+            self._syncing.cancel()
         await self.services.worker.close()
-        if in_progress := self.services.in_progress | self.timer.deliveries:
+        if in_progress := self.services.in_progress | self.services.dispatcher.deliveries:
             await asyncio.wait(in_progress, timeout=FINISH_WITHIN)
         self._timer_loop.cancel()
         await self.close()
@@ -90,6 +100,9 @@ class Fracas(discord.AutoShardedClient):
         kinds = discord.InteractionType
         if interaction.type in (kinds.component, kinds.modal_submit):
             await self.tree.on_component(interaction)
+
+    async def on_ready(self) -> None:
+        await self.services.dispatcher.release_all(self._shards)
 
     async def on_shard_disconnect(self, shard_id: int) -> None:
         self._disconnected.add(shard_id)
@@ -107,7 +120,7 @@ class Fracas(discord.AutoShardedClient):
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         await self.housekeeper.note_return(guild.id)
-        await self.services.dispatcher.retry_forbidden(guild.id)
+        await self.services.dispatcher.release(guild.id)
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
         await lifecycle.abandon(self._call(channel.guild.id), channel.id)
@@ -117,21 +130,29 @@ class Fracas(discord.AutoShardedClient):
 
     async def on_raw_thread_update(self, thread: discord.RawThreadUpdateEvent) -> None:
         if not thread.data["thread_metadata"]["archived"]:
-            await self.services.dispatcher.retry_forbidden(thread.guild_id, thread.thread_id)
+            await self.services.dispatcher.release(thread.guild_id, thread.thread_id)
 
     async def on_guild_channel_update(
         self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel
     ) -> None:
         if before.overwrites != after.overwrites:
-            await self.services.dispatcher.retry_forbidden(after.guild.id, after.id)
+            await self.services.dispatcher.release(after.guild.id, after.id, with_threads=True)
 
     async def on_guild_role_update(self, before: discord.Role, after: discord.Role) -> None:
         if after.permissions.value & ~before.permissions.value and after in after.guild.me.roles:
-            await self.services.dispatcher.retry_forbidden(after.guild.id)
+            await self.services.dispatcher.release(after.guild.id)
+
+    async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
+        """Discord tells a bot of changes to itself, even without the members intent."""
+        if after == after.guild.me and (before.roles != after.roles or before.timed_out_until):
+            await self.services.dispatcher.release(after.guild.id)
+
+    async def on_thread_join(self, thread: discord.Thread) -> None:
+        await self.services.dispatcher.release(thread.guild.id, thread.id)
 
     @tasks.loop(seconds=1)
     async def _timer_loop(self) -> None:
-        if self.is_ready() and not self._disconnected:
+        if self.is_ready() and not self._disconnected and not self._limit.wait:
             try:
                 await self.timer.tick()
             except Exception:  # An error would end the loop, and every deadline with it.
@@ -147,17 +168,6 @@ class Fracas(discord.AutoShardedClient):
     def _removed_from(self, guild_id: int) -> bool | None:
         connected = self.is_ready() and not self._disconnected
         return self._membership.lacks(guild_id) if connected else None
-
-    async def _sync_commands(self) -> None:
-        database, key = self.services.database, f"commands:{self.application_id}"
-        current = {"fingerprint": self.tree.fingerprint()}
-        async with reading(database) as store:
-            if await store.notes.get(key=key) == current:
-                return
-        await self.tree.sync()
-        async with writing(database) as store:
-            await store.notes.put(current, key=key)
-        logger.info("Told Discord of the commands")
 
     def _call(self, guild_id: int) -> Call:
         return Call(database=self.services.database, now=self.services.clock(), guild_id=guild_id)

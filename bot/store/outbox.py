@@ -1,10 +1,13 @@
 """Messages owed to Discord. They commit with the change they tell of, and go once delivered."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple, get_args
 
-from sqlalchemy import bindparam, case, delete, func, insert, select, update
+from pydantic import TypeAdapter
+from pydantic_core import from_json
+from sqlalchemy import Row, Text, bindparam, case, cast, delete, func, insert, select, update
 
 from bot.store.database import Queries
 from bot.store.schema import fights, outbox
@@ -13,86 +16,141 @@ from bot.store.shards import Shards
 Lane = Literal["send", "edit"]
 """Edits have a quota of their own, so they queue apart and never hold up a new message."""
 Kind = Literal[
-    "card", "prompt", "reminder", "late", "catch_up", "request", "decided", "stalled",
-    "tracker", "recard", "retract",
+    "card", "prompt", "reminder", "late", "catch_up", "request", "decided", "stalled", "idle",
+    "notice", "tracker", "recard", "retract", "pin",
 ]  # fmt: skip
-EDITS: tuple[Kind, ...] = ("tracker", "recard", "retract")
+EDITS: tuple[Kind, ...] = ("tracker", "recard", "retract", "pin")
+SET_ASIDE = "aside"
+"""The lane of a damaged row, which is kept and never delivered."""
+
+
+class Queue(NamedTuple):
+    """What is owed to one destination in one lane. It is delivered in order."""
+
+    guild_id: int
+    channel_id: int
+    lane: Lane
 
 
 @dataclass(kw_only=True)
 class Owed:
     id: int = 0
-    fight_id: int
     guild_id: int
+    channel_id: int = 0
+    """Its destination."""
+    fight_id: int | None = None
     lane: Lane
     kind: Kind
-    entry: int
-    cause: str
+    entry: int = 0
+    cause: str = ""
     """The interaction that may post it as its own reply."""
     about: list[int] = field(default_factory=list)
     """The combatants whose players it pings."""
+    details: dict[str, Any] = field(default_factory=dict)
+    """What it is made from, if not from a fight."""
     due_at: int | None
-    """None while Discord forbids it: it then waits for a sign that something has changed."""
+    """None while Discord refuses it: it then waits for a sign that something has changed."""
     attempts: int = 0
+    """How often its queue has been put off."""
+    crashes: int = 0
+    """How often the bot is known to have stopped while rendering it."""
 
 
+_OWED = TypeAdapter(Owed)
+_JSON = ("about", "details")
 _ADD = insert(outbox)
-_OWED = (
-    select(outbox)
-    .where(outbox.c.fight_id == bindparam("fight"), outbox.c.lane == bindparam("lane"))
-    .order_by(outbox.c.id)
+# As text, so that a row that does not parse spoils no other.
+_ROWS = select(*(cast(c, Text).label(c.name) if c.name in _JSON else c for c in outbox.c))
+_OF_FIGHT = _ROWS.where(
+    outbox.c.fight_id == bindparam("fight"), outbox.c.lane == bindparam("in_lane")
+).order_by(outbox.c.id)
+_IN_QUEUE = (
+    (outbox.c.guild_id == bindparam("guild"))
+    & (outbox.c.channel_id == bindparam("channel"))
+    & (outbox.c.lane == bindparam("in_lane"))
 )
-_THESE = outbox.c.id.in_(bindparam("ids", expanding=True))
-_REMOVE = delete(outbox).where(_THESE)
+# Trackers go last: one waits while its thread is archived, and must hold up no other edit.
+_FRONT = _ROWS.where(_IN_QUEUE).order_by(outbox.c.kind == "tracker", outbox.c.id)
+_REMOVE = delete(outbox).where(outbox.c.id.in_(bindparam("ids", expanding=True)))
+_QUEUE = (outbox.c.guild_id, outbox.c.channel_id, outbox.c.lane)
+_IN_A_LANE = outbox.c.lane.in_(get_args(Lane))
+_REFUSED = outbox.c.due_at.is_(None) & _IN_A_LANE
 
 
 class Outbox(Queries):
     async def add(self, owed: Sequence[Owed]) -> None:
+        if not owed[0].channel_id:
+            place = select(fights.c.channel_id).filter_by(id=owed[0].fight_id)
+            channel_id = (await self._connection.execute(place)).scalar_one()
+            owed = [replace(one, channel_id=channel_id) for one in owed]
         rows = [{name: value for name, value in vars(one).items() if name != "id"} for one in owed]
         await self._connection.execute(_ADD, rows)
 
-    async def owed(self, fight_id: int, lane: Lane) -> list[Owed]:
-        rows = await self._connection.execute(_OWED, {"fight": fight_id, "lane": lane})
-        return [Owed(**row._asdict()) for row in rows]
+    async def add_notice(
+        self, guild_id: int, channel_id: int, text: str, pings: Iterable[int], now: int
+    ) -> None:
+        """Owe a channel some plain words that mention these members. No fight is read for it."""
+        # The ids are text, so that erasure finds them as it finds any other that was typed.
+        details = {"text": text, "pings": [str(user_id) for user_id in pings]}
+        notice = Owed(
+            guild_id=guild_id,
+            channel_id=channel_id,
+            lane="send",
+            kind="notice",
+            details=details,
+            due_at=now,
+        )
+        await self.add([notice])
 
-    async def due(self, now: int, shards: Shards) -> list[tuple[int, int, Lane]]:
-        """The (server, fight, lane) of each queue with something due, longest waiting first.
+    async def owed(self, fight_id: int, lane: Lane) -> list[Owed]:
+        """A fight's messages, less any that are damaged."""
+        rows = await self._connection.execute(_OF_FIGHT, {"fight": fight_id, "in_lane": lane})
+        return [owed for row in rows if (owed := _parsed(row))]
+
+    async def front(self, queue: Queue, limit: int) -> tuple[list[Owed], list[int]]:
+        """The first rows of a queue: those that are sound, and the ids of the damaged."""
+        rows = await self._connection.execute(_FRONT.limit(limit), _naming(queue))
+        parsed = {row.id: _parsed(row) for row in rows}
+        return [one for one in parsed.values() if one], [i for i in parsed if not parsed[i]]
+
+    async def due(self, now: int, shards: Shards) -> dict[Queue, bool]:
+        """The queues with something due, longest waiting first, and whether each has failed before.
 
         A queue that has been put off waits its time out, whatever is added to it meanwhile.
         """
-        queue = (outbox.c.guild_id, outbox.c.fight_id, outbox.c.lane)
         put_off_until = func.max(case((outbox.c.attempts > 0, outbox.c.due_at)))
         query = (
-            select(*queue)
-            .where(outbox.c.due_at.is_not(None), shards.owns(outbox.c.guild_id))
-            .group_by(*queue)
+            select(*_QUEUE, put_off_until)
+            .where(outbox.c.due_at.is_not(None), _IN_A_LANE, shards.owns(outbox.c.guild_id))
+            .group_by(*_QUEUE)
             .having(func.coalesce(put_off_until, func.min(outbox.c.due_at)) <= now)
             .order_by(func.min(outbox.c.id))
         )
-        rows = await self._connection.execute(query)
-        return [(guild_id, fight_id, lane) for guild_id, fight_id, lane in rows]
+        return {Queue(*row[:3]): bool(row[3]) for row in await self._connection.execute(query)}
 
-    async def forbidden(self, guild_id: int, within: int | None = None) -> list[tuple[int, Lane]]:
-        """The (fight, lane) of the queues that Discord has forbidden, in a server or a channel."""
-        queues = select(outbox.c.fight_id, outbox.c.lane).distinct()
-        query = queues.where(outbox.c.guild_id == guild_id, outbox.c.due_at.is_(None))
-        if within:
-            query = query.join(fights).where(
-                fights.c.guild_id == guild_id,
-                (fights.c.channel_id == within) | (fights.c.parent_id == within),
-            )
-        return [(fight_id, lane) for fight_id, lane in await self._connection.execute(query)]
+    async def refused(
+        self, guild_id: int, channel_id: int | None = None, *, with_threads: bool = False
+    ) -> list[Queue]:
+        """The queues that Discord has refused, in a server or a channel. New messages are first."""
+        query = select(*_QUEUE).distinct().where(outbox.c.guild_id == guild_id, _REFUSED)
+        here = outbox.c.channel_id == channel_id
+        if with_threads:  # Only a fight records which channel its thread is in.
+            below = select(fights.c.channel_id).filter_by(guild_id=guild_id, parent_id=channel_id)
+            query = query.where(here | outbox.c.channel_id.in_(below) | outbox.c.fight_id.is_(None))
+        elif channel_id:
+            query = query.where(here)
+        rows = await self._connection.execute(query.order_by(outbox.c.lane.desc()))
+        return [Queue(*row) for row in rows]
 
     async def forbidden_channels(self) -> list[tuple[int, int]]:
-        """The (server, channel) of each open fight where Discord has forbidden a new message."""
-        held_up = select(outbox.c.fight_id).where(
-            outbox.c.due_at.is_(None), outbox.c.lane == "send"
-        )
+        """The (server, channel) of each open fight where Discord has refused a new message."""
+        held_up = select(outbox.c.channel_id).where(_REFUSED, outbox.c.lane == "send")
         places = select(fights.c.guild_id, fights.c.channel_id).order_by(fights.c.id)
-        rows = await self._connection.execute(
-            places.where(fights.c.id.in_(held_up), fights.c.open_in > 0)
-        )
+        rows = await self._connection.execute(places.where(fights.c.open_in.in_(held_up)))
         return [(guild_id, channel_id) for guild_id, channel_id in rows]
+
+    async def last_id(self) -> int:
+        return await self._connection.scalar(select(func.max(outbox.c.id))) or 0
 
     async def remove(self, ids: Collection[int]) -> None:
         await self._connection.execute(_REMOVE, {"ids": list(ids)})
@@ -100,6 +158,59 @@ class Outbox(Queries):
     async def forget(self, fight_id: int) -> None:
         await self._connection.execute(delete(outbox).where(outbox.c.fight_id == fight_id))
 
-    async def put_off(self, ids: Collection[int], until: int | None) -> None:
-        later = update(outbox).where(_THESE).values(due_at=until, attempts=outbox.c.attempts + 1)
-        await self._connection.execute(later, {"ids": list(ids)})
+    async def clear(self, queue: Queue) -> None:
+        await self._connection.execute(delete(outbox).where(_IN_QUEUE), _naming(queue))
+
+    async def put_off(self, queue: Queue, until: int | None, through: int | None = None) -> None:
+        """Make a queue wait, or with `through` only its rows up to that id."""
+        later = update(outbox).where(_IN_QUEUE).values(due_at=until, attempts=outbox.c.attempts + 1)
+        if through:
+            later = later.where(outbox.c.id <= through)
+        await self._connection.execute(later, _naming(queue))
+
+    async def release(self, queues: Iterable[Queue], now: int) -> None:
+        """Make what was refused in these queues due again."""
+        due = update(outbox).where(_IN_QUEUE, _REFUSED).values(due_at=now)
+        for queue in queues:
+            await self._connection.execute(due, _naming(queue))
+
+    async def release_all(self, shards: Shards, now: int) -> None:
+        refused = update(outbox).where(_REFUSED, shards.owns(outbox.c.guild_id))
+        await self._connection.execute(refused.values(due_at=now))
+
+    async def set_aside(self, ids: Collection[int]) -> None:
+        """Keep damaged rows out of every queue. Their JSON is kept as text, so that they copy."""
+        for row in (await self._connection.execute(_ROWS.where(outbox.c.id.in_(ids)))).all():
+            found = {name: str(getattr(row, name)) for name in _JSON}
+            aside = update(outbox).values(lane=SET_ASIDE, due_at=None, about=[], details=found)
+            await self._connection.execute(aside.filter_by(id=row.id))
+
+    @asynccontextmanager
+    async def counting_a_crash(self, owed_id: int) -> AsyncIterator[None]:
+        """Commit a crash against a message, and take it back if the bot outlives the block.
+
+        Both commits are on the one connection, so that the count stands as briefly as it can.
+        """
+
+        async def count(change: int) -> None:
+            counted = update(outbox).values(crashes=outbox.c.crashes + change)
+            await self._connection.execute(counted.filter_by(id=owed_id))
+            await self._connection.commit()
+
+        await count(+1)
+        try:
+            yield
+        finally:
+            await count(-1)
+
+
+def _naming(queue: Queue) -> dict[str, Any]:
+    return {"guild": queue.guild_id, "channel": queue.channel_id, "in_lane": queue.lane}
+
+
+def _parsed(row: Row[*tuple[Any, ...]]) -> Owed | None:
+    values = row._asdict()
+    try:
+        return _OWED.validate_python(values | {name: from_json(values[name]) for name in _JSON})
+    except ValueError:
+        return None

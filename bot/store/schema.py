@@ -39,9 +39,9 @@ def _required(name: str, kind: Any) -> Column[Any]:
     return Column(name, kind, nullable=False)
 
 
-def _part_of(parent: str, name: str, *, key: bool = True) -> Column[int]:
+def _part_of(parent: str, name: str) -> Column[int]:
     link = ForeignKey(f"{parent}.id", ondelete="CASCADE")
-    return Column(name, BigInteger, link, primary_key=key, nullable=False)
+    return Column(name, BigInteger, link, primary_key=True, nullable=False)
 
 
 fights = Table(
@@ -103,7 +103,7 @@ outbox = Table(
     "outbox",
     metadata,
     _id(),
-    _part_of("fights", "fight_id", key=False),
+    Column("fight_id", BigInteger, ForeignKey("fights.id", ondelete="CASCADE")),
     _required("guild_id", BigInteger),
     _required("lane", Text),
     _required("kind", Text),
@@ -112,9 +112,22 @@ outbox = Table(
     _required("about", JSON),
     Column("due_at", BigInteger),
     _required("attempts", Integer),
+    _required("channel_id", BigInteger),
+    _required("details", JSON),
+    _required("crashes", Integer),
     Index(None, "fight_id"),
+    Index(None, "channel_id"),
     Index(None, "due_at", "guild_id"),
     sqlite_autoincrement=True,
+)
+
+posted = Table(
+    "posted",
+    metadata,
+    _part_of("fights", "fight_id"),
+    Column("entry", Integer, primary_key=True),
+    Column("message_id", BigInteger, primary_key=True),
+    _required("kind", Text),
 )
 
 records = Table(

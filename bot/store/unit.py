@@ -11,6 +11,7 @@ from bot.store.fights import Fights
 from bot.store.log import Log
 from bot.store.outbox import Outbox
 from bot.store.personal import PersonalData
+from bot.store.posted import Posted
 from bot.store.records import Records
 from bot.store.retention import Retention
 
@@ -20,6 +21,7 @@ class UnitOfWork:
         self.fights = Fights(connection)
         self.log = Log(connection)
         self.outbox = Outbox(connection)
+        self.posted = Posted(connection)
         self.records = Records(connection)
         self.drafts = Drafts(connection)
         self.servers = Documents(connection, schema.servers)

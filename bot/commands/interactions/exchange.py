@@ -94,10 +94,17 @@ class Exchange:
                 if card_id and self.call.cause in dispatcher.answering:
                     dispatcher.answered[self.call.cause] = card_id
         self.close()
-        await dispatcher.deliver(tx.row.guild_id, tx.row.id)
+        await dispatcher.deliver_to(tx.row.guild_id, tx.row.channel_id)
+        if not tx.row.tracker_id:  # Edits wait to be merged, but the first tracker need not.
+            await dispatcher.deliver_to(tx.row.guild_id, tx.row.channel_id, "edit")
         if self._from_menu and not privately:  # Its card is there now, so the menu can go.
             with contextlib.suppress(*_UNREACHABLE):
                 await self.interaction.delete_original_response()
+        await self.warn_of_permissions()
+
+    async def retry_refused(self) -> None:
+        """Try again what Discord refused in this channel, and say what still holds it up."""
+        await self.services.dispatcher.retry_early(self.call.guild_id, self.call.channel_id)
         await self.warn_of_permissions()
 
     async def warn_of_permissions(self) -> None:
@@ -143,7 +150,7 @@ class Exchange:
                 else:
                     sent = await response.send_message(**post.arguments(), ephemeral=not public)
             except _UNREACHABLE as error:
-                # A card is still owed, and the courier will post it.
+                # A card is still owed, and the dispatcher will post it.
                 logger.warning("The reply to interaction %s was lost: %s", self.call.cause, error)
                 return None
             self._replied = True

@@ -11,7 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from bot.store.database import BUSY_SECONDS, Database
 from bot.store.errors import StorageError
 
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 """Every migration, oldest first. Listed so that a usual start need not import Alembic (12 MiB)."""
 
 

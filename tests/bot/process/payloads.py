@@ -163,3 +163,16 @@ def command(name, values, focused=None):
         "members": {id_: one.json() for id_, one in members.items()},
     }
     return {"id": "1", "name": top, "type": 1, "options": options, "resolved": resolved}
+
+
+def registered(command):
+    """A command as Discord gives it back: with fields of its own, and without idle ones."""
+
+    def trimmed(option):
+        kept = {key: value for key, value in option.items() if value is not False and value != []}
+        return kept | ({"options": [*map(trimmed, kept["options"])]} if "options" in kept else {})
+
+    needed = command.get("default_member_permissions")
+    own = {"id": "1", "version": "1", "application_id": str(APPLICATION_ID), "nsfw": False}
+    permissions = {"default_member_permissions": None if needed is None else str(needed)}
+    return {"description": ""} | trimmed(command) | own | permissions

@@ -120,6 +120,7 @@ class Rest:
             r"GET /users/@me/guilds": lambda _: self.memberships,
             r"GET (?:/oauth2)?/applications/@me": lambda _: payloads.APPLICATION,
             r"GET /guilds/\d+/members/(\d+)": lambda _, id_: payloads.Member(id_, "member").json(),
+            r"GET /applications/\d+/commands": lambda _: self.commands,
             r"PUT /applications/\d+/commands": self._sync,
         }
         for pattern, handler in routes.items():
@@ -132,9 +133,8 @@ class Rest:
         return _json({"code": 0, "message": "404: Not Found"}, 404)
 
     def _sync(self, body):
-        self.commands = body
-        known = {"id": "1", "application_id": str(payloads.APPLICATION_ID), "description": ""}
-        return [known | command for command in body]
+        self.commands = [payloads.registered(command) for command in reversed(body)]
+        return self.commands
 
     def _callback(self, body, id_):
         interaction, data = self.discord.interactions.get(id_), body.get("data") or {}

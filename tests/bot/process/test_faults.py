@@ -69,9 +69,7 @@ def edits(scene):
 
 
 def owed(launcher, scene, which="TRUE"):
-    sql = (
-        f"SELECT kind FROM outbox JOIN fights f ON f.id = fight_id WHERE channel_id = ? AND {which}"
-    )
+    sql = f"SELECT kind FROM outbox WHERE channel_id = ? AND {which}"
     return query(launcher.database, sql, scene.channel.id)
 
 

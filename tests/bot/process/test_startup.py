@@ -27,8 +27,7 @@ async def test_commands_are_synced_only_when_they_have_changed(discord, launcher
         await (await launcher.start()).kill()
     assert len(discord.rest.seen(SYNC)) == 1
     assert "attack" in [command["name"] for command in discord.rest.commands]
-    older = '{"fingerprint": "of an older release"}'
-    query(launcher.database, "UPDATE notes SET body = ? WHERE key LIKE 'commands:%'", older)
+    discord.rest.commands.pop()
     await launcher.start()
     assert len(discord.rest.seen(SYNC)) == 2
 

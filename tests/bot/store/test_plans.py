@@ -10,6 +10,7 @@ from bot.game.log import history, narration
 from bot.game.pace import controls
 from bot.game.play import rolls, undo
 from bot.store import schema
+from bot.store.outbox import Queue
 from bot.store.shards import Shards
 from bot.store.unit import writing
 from tests.bot.store.driver import ANA, CHANNEL, GM, GUILD, NOW
@@ -46,7 +47,10 @@ async def play(driver, fight_id):
     async with writing(driver.database) as store:
         await store.drafts.keep(GUILD, GM, NOW, {})
         await store.outbox.remove([(await store.outbox.owed(fight_id, "send"))[0].id])
-        await store.outbox.forbidden(GUILD, CHANNEL)
+        await store.outbox.front(Queue(GUILD, CHANNEL, "send"), 100)
+        await store.outbox.refused(GUILD, CHANNEL)
+        await store.outbox.refused(GUILD, CHANNEL, with_threads=True)
+        await store.posted.of_entry(fight_id, last)
         for shards in (Shards(), Shards(2, (1,))):
             await store.fights.waking(NOW - 1, shards, 50)
             await store.outbox.due(NOW - 1, shards)
@@ -62,6 +66,7 @@ async def plans(driver):
     await rolls.save(driver.call(), "swing", "d6")
     async with writing(driver.database) as store:
         await store.drafts.keep(GUILD, GM, NOW, {})
+        await store.posted.add([(1, 1)])
     await multiply(driver.database)
 
     asked = {}

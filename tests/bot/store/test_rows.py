@@ -13,6 +13,7 @@ from bot.game.play import rolls, undo
 from bot.game.setup import lifecycle
 from bot.store import formats, schema
 from bot.store.errors import StorageError
+from bot.store.outbox import Queue
 from bot.store.shards import Shards
 from bot.store.unit import UnitOfWork, reading, writing
 from rules.text.errors import RuleError
@@ -101,12 +102,12 @@ async def test_another_server_reaches_nothing(driver):
     await preferences.configure_server(driver.call(moderator=True), {}, system="hack100")
     async with writing(driver.database) as store:
         draft_id = await store.drafts.keep(GUILD, GM, NOW, {"name": "Imp"})
-        await store.outbox.put_off([1], None)
+        await store.outbox.put_off(Queue(GUILD, CHANNEL, "send"), None)
     before = await dump(driver.database)
 
     other = replace(driver, guild_id=GUILD + 1)  # The same members, and even the same channel.
     for attempt in (
-        other.table,
+        other.loaded,
         other.attack,
         lambda: other.loaded(fight_id),
         lambda: undo.undo(other.call(), fight_id, 4, 4),
@@ -122,8 +123,8 @@ async def test_another_server_reaches_nothing(driver):
     async with reading(other.database) as store:
         assert (await preferences.server_of(store, other.guild_id)).system == "delta"
         assert await store.drafts.read(other.guild_id, GM, draft_id) is None
-        assert await store.outbox.forbidden(other.guild_id) == []
-        assert await store.outbox.forbidden(GUILD, CHANNEL) == [(fight_id, "send")]
+        assert await store.outbox.refused(other.guild_id) == []
+        assert await store.outbox.refused(GUILD, CHANNEL) == [Queue(GUILD, CHANNEL, "send")]
     assert await dump(driver.database) == before
 
 

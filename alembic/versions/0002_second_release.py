@@ -1,0 +1,45 @@
+"""Owed messages get a destination, and every prompt that was posted is remembered."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    _give_owed_messages_a_destination()
+    _remember_posted_messages()
+
+
+def _give_owed_messages_a_destination() -> None:
+    op.add_column("outbox", sa.Column("channel_id", sa.BigInteger()))
+    op.add_column("outbox", sa.Column("details", sa.JSON()))
+    op.add_column("outbox", sa.Column("crashes", sa.Integer()))
+    op.execute(
+        "UPDATE outbox SET details = '{}', crashes = 0, "
+        "channel_id = (SELECT channel_id FROM fights WHERE fights.id = outbox.fight_id)"
+    )
+    with op.batch_alter_table("outbox", table_kwargs={"sqlite_autoincrement": True}) as outbox:
+        outbox.alter_column("fight_id", nullable=True)
+        for name in ("channel_id", "details", "crashes"):
+            outbox.alter_column(name, nullable=False)
+    op.create_index(op.f("ix_outbox_channel_id"), "outbox", ["channel_id"])
+
+
+def _remember_posted_messages() -> None:
+    op.create_table(
+        "posted",
+        sa.Column("fight_id", sa.BigInteger(), nullable=False),
+        sa.Column("entry", sa.Integer(), nullable=False),
+        sa.Column("message_id", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["fight_id"], ["fights.id"], name=op.f("fk_posted_fight_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("fight_id", "entry", "message_id", name=op.f("pk_posted")),
+    )
+    op.execute(
+        "INSERT INTO posted (fight_id, entry, message_id, kind) "
+        "SELECT fight_id, number, prompt_id, 'prompt' FROM entries WHERE prompt_id IS NOT NULL"
+    )

@@ -1,0 +1,90 @@
+"""Reads what an owed message needs and renders it. One that cannot be rendered gets a stand-in."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager, suppress
+
+from bot.delivery import contents
+from bot.game.fight.loaded import LoadedFight
+from bot.render.post import Post
+from bot.store.database import Database
+from bot.store.errors import StorageError
+from bot.store.outbox import Owed
+from bot.store.unit import reading, writing
+
+MAX_CRASHES = 3
+"""Not fewer, since a kill for any other reason can fall while a message is being rendered."""
+
+logger = logging.getLogger(__name__)
+
+
+class Composer:
+    def __init__(self, database: Database, clock: Callable[[], int]) -> None:
+        self._database = database
+        self._clock = clock
+        self._last_inherited = 0
+        self._one_at_a_time = asyncio.Lock()
+
+    async def start(self) -> None:
+        """Note which messages an earlier run left. Any of them may be what ended it."""
+        async with reading(self._database) as store:
+            self._last_inherited = await store.outbox.last_id()
+
+    async def fight_of(self, owed: Owed) -> LoadedFight | None:
+        """None if the message has no fight, or one that cannot be read."""
+        if owed.fight_id is None:
+            return None
+        try:
+            async with reading(self._database) as store:
+                row = await store.fights.by_id(owed.guild_id, owed.fight_id)
+            loaded = row and LoadedFight(row, self._clock())
+            return loaded if loaded and loaded.fight else None
+        except StorageError:
+            raise
+        except Exception:
+            logger.exception("Fight %s cannot be read", owed.fight_id)
+            return None
+
+    async def compose(
+        self, owed: Owed, loaded: LoadedFight | None, departed: Collection[int] = ()
+    ) -> list[Post]:
+        """The parts of a message, or none if it is obsolete."""
+        if owed.crashes >= MAX_CRASHES:
+            logger.error("Rendering owed message %s has stopped the bot again and again", owed.id)
+        elif loaded or owed.fight_id is None:
+            try:
+                async with self._counted(owed):
+                    return await self._render(owed, loaded, departed)
+            except StorageError:
+                raise
+            except Exception:
+                logger.exception("The %s for %s cannot be rendered", owed.kind, owed.channel_id)
+        pings = []
+        with suppress(Exception):  # What broke the message may break this too.
+            pings = contents.concerned(loaded, owed) if loaded else []
+        return [contents.stand_in(owed, pings)]
+
+    async def _render(
+        self, owed: Owed, loaded: LoadedFight | None, departed: Collection[int]
+    ) -> list[Post]:
+        if not loaded:
+            return [contents.owed_notice(owed)]
+        entries = {}
+        if needed := contents.entries_needed(loaded, owed):
+            async with reading(self._database) as store:
+                entries = await store.log.numbered(loaded.row.id, needed)
+        return contents.posts(loaded, owed, entries, departed)
+
+    @asynccontextmanager
+    async def _counted(self, owed: Owed) -> AsyncIterator[None]:
+        """The run that owes a message renders it with no commit. Every later run counts first."""
+        if owed.id > self._last_inherited:
+            yield
+            return
+        async with (
+            self._one_at_a_time,  # Or a crash would count against its neighbors too.
+            writing(self._database, owed.guild_id) as store,
+            store.outbox.counting_a_crash(owed.id),
+        ):
+            yield
