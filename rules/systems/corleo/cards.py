@@ -28,7 +28,7 @@ class Attacked(Strike, kind="corleo.attack"):
     """The d12 that Vertigo took off, or 0."""
     dodge: int
     """The d6 that a cormini took off, or 0."""
-    free: bool
+    free: bool | None = secret("attacker")
     thrall: Literal["corpse", "golem"] | None
     """What the target is, if it counts hits instead of damage."""
     terms: tuple[Term, ...] | None = secret("attacker")

@@ -3,6 +3,8 @@
 Only what costs STM is ever preferred to closing in and striking, so every fight ends.
 """
 
+from dataclasses import replace
+
 from rules.engine.system import HEALTH_WORDS, health_level, pick_target
 from rules.grid.cells import Cell
 from rules.grid.paths import walking_distances
@@ -11,7 +13,7 @@ from rules.systems.corleo import adrenaline, attack, necromancy, vertigo
 from rules.systems.corleo.field import places
 from rules.systems.corleo.field.moves import destinations, is_step
 from rules.systems.corleo.healing import HEAL, wounded
-from rules.systems.corleo.model.formulas import gap_between, mean, powers, stm_left
+from rules.systems.corleo.model.formulas import gap_between, healing, mean, powers, stm_left
 from rules.systems.corleo.model.ranges import MID_RANGE, cells_too_far, gap
 from rules.systems.corleo.model.sheet import CorleoFight, Fighter, Style
 from rules.systems.corleo.thralls import is_golem, thralls_of
@@ -23,7 +25,15 @@ _WORTH_A_SHOT = 8
 
 def plan(fight: CorleoFight, actor: Fighter) -> Act | None:
     if actor.status.acted:
-        return None
+        cell = _step_after_acting(fight, actor)
+        return Act(actor.id, MOVE, to=str(cell)) if cell else None
+    act = _choose(fight, actor)
+    if act and act.verb != MOVE and _step_after_acting(fight, actor):
+        return replace(act, hold=True)
+    return act
+
+
+def _choose(fight: CorleoFight, actor: Fighter) -> Act | None:
     if cells := adrenaline.committed_cells(fight, actor):
         if actor.status.cell not in cells:
             return Act(actor.id, MOVE, to=str(cells[0]))
@@ -66,9 +76,25 @@ def _heal(fight: CorleoFight, actor: Fighter) -> Act | None:
     rng = powers(fight, actor).rng
     near = [one for one in wounded(fight, actor) if cells_too_far(gap_between(actor, one), rng) < 3]
     patient = min(near, key=health_level, default=None)
-    if patient and health_level(patient) <= _WORTH_A_HEAL:
-        return Act(actor.id, HEAL, (patient.id,))
-    return None
+    if patient is None or health_level(patient) > _WORTH_A_HEAL:
+        return None
+    # A split heal restores a sixth more in all, if both can use their shares.
+    share = mean(healing(powers(fight, actor), 0, weak=False)) / 2
+    partners = [
+        one
+        for one in (near if patient is actor else [actor])
+        if one is not patient and _surely_missing(one, actor) >= share
+        if not gap_between(one, patient)
+    ]
+    partner = min(partners, key=health_level, default=None)
+    return Act(actor.id, HEAL, (patient.id, partner.id) if partner else (patient.id,))
+
+
+def _surely_missing(one: Fighter, healer: Fighter) -> int:
+    """The HP that it has lost. One who is hidden and badly hurt is judged by the healer's size."""
+    if one is healer or not one.hidden:
+        return one.sheet.max_hp - one.hp
+    return healer.sheet.max_hp // 2 if health_level(one) <= _WORTH_A_HEAL else 0
 
 
 def _best_attack(
@@ -100,6 +126,27 @@ def _best_attack(
 
 def _prey(fight: CorleoFight, actor: Fighter) -> list[Fighter]:
     return [foe for foe in fight.foes_of(actor) if not is_golem(foe)]
+
+
+def _step_after_acting(fight: CorleoFight, actor: Fighter) -> Cell | None:
+    """A speedster's step out of a slower foe's reach, or toward one that it cannot shoot well."""
+    if not actor.sheet.is_speedster or actor.status.moved or not (prey := _prey(fight, actor)):
+        return None
+    here = actor.status.cell
+
+    def nearest(cell: Cell) -> int:
+        return min(gap(cell, foe.status.cell) for foe in prey)
+
+    now = nearest(here)
+    shoots = actor.sheet.is_psion and stm_left(actor)
+    if now > max(MID_RANGE, powers(fight, actor).rng if shoots else 0):
+        wanted = now - 1
+    elif any(not gap_between(actor, foe) and not foe.sheet.is_speedster for foe in prey):
+        wanted = MID_RANGE
+    else:
+        return None
+    steps = [cell for cell in (here.shifted(0, -1), here.shifted(0, 1)) if nearest(cell) == wanted]
+    return next((cell for cell in steps if cell in destinations(fight, actor)), None)
 
 
 def _advance(fight: CorleoFight, actor: Fighter) -> Cell | None:

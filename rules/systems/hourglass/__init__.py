@@ -3,7 +3,7 @@
 from rules.engine.scene import Scene
 from rules.engine.system import Chances, System, Then, pick_target
 from rules.model.actions import ATTACK, Act
-from rules.systems.hourglass.attack import attack, chances, engaged_with, prepare, scaled
+from rules.systems.hourglass.attack import attack, chances, prepare, scaled, threats_to
 from rules.systems.hourglass.gear import CATALOG
 from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, Sheet, Status, in_hand
 from rules.text.stats import parse_stats
@@ -57,6 +57,6 @@ class Hourglass(System[Sheet, Status]):
         badges = []
         if known and sum(not weapon.is_spell for weapon in one.sheet.weapons) > 1:
             badges.append(f"holding {in_hand(one).label}")
-        if (threats := len(engaged_with(fight, one))) > 1:
+        if (threats := len(threats_to(fight, one))) > 1:
             badges.append(f"{threats} threats")
         return badges

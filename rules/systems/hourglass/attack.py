@@ -42,18 +42,41 @@ def outcome(exchange: Exchange, hit_factor: int) -> tuple[bool, int]:
     return hit_factor > 0, max(0, scaled(exchange.weapon, hit_factor) - exchange.resistance)
 
 
+def tactics_of(fight: Fight, one: Fighter) -> int:
+    """The best on its side."""
+    return max(ally.sheet.tactics for ally in (one, *fight.allies_of(one)))
+
+
 def tactician(fight: Fight, one: Fighter) -> Fighter:
-    """Whose tactics its side uses. Among equals an open one, so that the card can show it."""
-    return max([one, *fight.allies_of(one)], key=lambda ally: (ally.sheet.tactics, not ally.hidden))
+    """Whom a viewer must know to see the working of a roll, which shows the side's tactics.
+
+    It is picked without regard to which of several hidden allies has them.
+    """
+    allies = [ally for ally in fight.allies_of(one) if ally is not one]
+    hidden = [ally for ally in allies if ally.hidden]
+    if not hidden:
+        return one
+    known = (ally.sheet.tactics for ally in (one, *allies) if not ally.hidden)
+    return hidden[0] if one.hidden or max(known) < tactics_of(fight, one) else one
 
 
-def engaged_with(fight: Fight, target: Fighter) -> list[Fighter]:
-    return [foe for foe in fight.foes_of(target) if foe.status.engaging == target.id]
+def threats_to(fight: Fight, target: Fighter) -> set[int]:
+    """The foes who are attacking it in melee, and the one that it last attacked in melee."""
+    foes = fight.foes_of(target)
+    return {foe.id for foe in foes if foe.status.engaging == target.id or foe.id == _struck(target)}
+
+
+def _struck(one: Fighter) -> int | None:
+    return one.status.struck or one.status.engaging  # Release 1.0 stored only the second.
 
 
 def count_threats(fight: Fight, attacker: Fighter, target: Fighter, weapon: Weapon) -> int:
-    others = sum(foe.id != attacker.id for foe in engaged_with(fight, target))
-    return max(1, others + (weapon.is_melee and attacker.side != target.side))
+    threats = threats_to(fight, target)
+    if weapon.is_melee and attacker.side != target.side:
+        threats.add(attacker.id)
+    elif attacker.id != _struck(target):
+        threats.discard(attacker.id)
+    return max(1, len(threats))
 
 
 def best_defense(target: Fighter, weapon: Weapon, threats: int) -> tuple[str, Terms]:
@@ -77,7 +100,7 @@ def prepare(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Excha
     weapon = pick_weapon(attacker, attacker.sheet.weapons, act.weapon)
     given = Circumstances.parse(act.extra)
     threats = given.threats or count_threats(fight, attacker, target, weapon)
-    tactics: Terms = (("tactics", tactician(fight, target).sheet.tactics),)
+    tactics: Terms = (("tactics", tactics_of(fight, target)),)
     if given.unaware:
         defense, terms = UNAWARE, tactics
     else:
@@ -87,7 +110,7 @@ def prepare(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Excha
         weapon=weapon,
         attack_terms=(
             ("precision", attacker.sheet.precision_with(weapon)),
-            ("tactics", tactician(fight, attacker).sheet.tactics),
+            ("tactics", tactics_of(fight, attacker)),
         ),
         modifiers=(
             ("mod", given.mod),
@@ -110,6 +133,9 @@ def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
     attack_total = attack_die + total(exchange.attack_terms + exchange.modifiers)
     defense_total = defense_die + total(exchange.defense_terms)
     hit, damage = outcome(exchange, attack_total - defense_total)
+    leader = tactician(scene.fight, target)
+    # With no die in it, an unaware defender's total is its side's tactics in plain sight.
+    total_is_secret = exchange.defense == UNAWARE and (target.hidden or leader.hidden)
     scene.tell(
         Attacked(
             attacker=who(attacker),
@@ -123,9 +149,9 @@ def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
             attack_die=attack_die,
             attack_terms=exchange.attack_terms,
             defense=exchange.defense,
-            defense_total=defense_total,
+            defense_total=None if total_is_secret else defense_total,
             threats=exchange.threats,
-            defense_tactician=who(tactician(scene.fight, target)),
+            defense_tactician=who(leader),
             defense_die=defense_die,
             defense_terms=exchange.defense_terms,
             # A miss shows no damage sum, so it has no cause to disclose these.
@@ -136,6 +162,7 @@ def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
             resistance_parts=resistances if hit and len(resistances) > 1 else (),
         )
     )
+    attacker.status.struck = target.id if weapon.is_melee else _struck(attacker)
     attacker.status.engaging = target.id if weapon.is_melee else None
     if not weapon.is_spell:
         attacker.status.holding = weapon.label

@@ -17,11 +17,12 @@ class Attacked(Strike, kind="hourglass.attack"):
     modifiers: Terms
     """The part of the attack that is never secret: mod, effects and cover."""
     attack_tactician: Who
-    """Who lent the attacker its tactics. The working would give a hidden one's away."""
+    """A hidden ally whose tactics the working might give away, or else the attacker."""
     attack_die: int | None = secret("attacker", "attack_tactician")
     attack_terms: tuple[Term, ...] | None = secret("attacker", "attack_tactician")
     defense: str
-    defense_total: int
+    defense_total: int | None
+    """None if it would give away hidden tactics. The working then has it."""
     threats: int | None
     """None for a lone threat that nobody stated."""
     defense_tactician: Who
@@ -47,8 +48,15 @@ class Attacked(Strike, kind="hourglass.attack"):
         die = f"= {self.attack_die} (d{ATTACK_DIE})"
         return wrapped(head, die, *_added(self.attack_terms + self.modifiers))
 
+    def _defense_total(self) -> int | None:
+        if self.defense_die is not None and self.defense_terms is not None:
+            return self.defense_die + sum(value for _, value in self.defense_terms)
+        return None if self.defense == UNAWARE else self.defense_total
+
     def _defense(self) -> list[str]:
-        pieces = [f"🛡️ {self.defense.capitalize()} {_number(self.defense_total)}"]
+        total = self._defense_total()
+        shown = ": no roll" if total is None else f" {_number(total)}"
+        pieces = [f"🛡️ {self.defense.capitalize()}{shown}"]
         if self.defense_die is not None and self.defense_terms is not None:
             source = "no roll" if self.defense == UNAWARE else f"d{DEFENSE_DIE}"
             pieces += [f"= {_number(self.defense_die)} ({source})", *_added(self.defense_terms)]
@@ -56,15 +64,16 @@ class Attacked(Strike, kind="hourglass.attack"):
             pieces.append(f"({self.threats} threat{'s' if self.threats > 1 else ''})")
         return wrapped(*pieces)
 
+    def _hit_factor(self) -> list[str]:
+        scaling = f"{self.weapon_damage} damage → {self.scaled_damage}"
+        if (total := self._defense_total()) is None:
+            return [f"The hit factor scales {scaling}" if self.hit else "Hit factor not above 0"]
+        factor = self.attack_total - total
+        margin = f"Hit factor {_number(self.attack_total)} {signed(-total)} = {_number(factor)}"
+        return [margin, f"{factor}% of {scaling}"] if self.hit else [f"{margin}: not above 0"]
+
     def _outcome(self) -> list[str]:
-        factor = self.attack_total - self.defense_total
-        margin = f"{_number(self.attack_total)} {signed(-self.defense_total)} = {_number(factor)}"
-        if not self.hit:
-            return [f"Hit factor {margin}: not above 0"]
-        lines = [
-            f"Hit factor {margin}",
-            f"{factor}% of {self.weapon_damage} damage → {self.scaled_damage}",
-        ]
+        lines = self._hit_factor()
         if self.element:
             lines.append(f"{self.element.capitalize()} magic bypasses armor and shield")
         if self.resistance:

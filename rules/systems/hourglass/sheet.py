@@ -79,6 +79,8 @@ class Status(state.Status):
     """The label of the last weapon it attacked with, spells aside."""
     engaging: int | None = None
     """The target of its latest attack, if that was in melee."""
+    struck: int | None = None
+    """The one that it last attacked in melee, whatever it has done since."""
 
 
 Fighter = Combatant[Sheet, Status, sheets.Orders]

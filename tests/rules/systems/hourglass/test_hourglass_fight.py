@@ -4,7 +4,7 @@ from rules.engine.step import plan
 from rules.model.actions import Afflict, Change, Remove, SetHp
 from rules.model.events import Strike
 from rules.model.state import Effect
-from rules.view import GM, PUBLIC, Viewer, view_combatant
+from rules.view import GM, PUBLIC, Viewer, view_combatant, view_event
 from tests.rules.play import ScriptedFight, told
 
 MISS = (1, 80)
@@ -156,3 +156,35 @@ def test_the_plan_casts_past_armor_but_only_if_it_can_see_it():
         table.enemy("Knight", "armor=12", hidden=hidden)
         table.begin_in_order()
         assert plan(table.fight, table["Mage"].id).weapon == weapon
+
+
+def test_the_foe_that_a_defender_last_attacked_in_melee_is_a_threat():
+    table = mugging()
+    swing(table, "Guard", "Ash")
+    assert deflection(table, "Ash", weapon="shortbow") == 60
+    assert deflection(table, "Birch") == 30
+    assert view_combatant(table.fight, table["Guard"], PUBLIC).notes == ["2 threats"]
+    assert deflection(table, "Ash", weapon="shortbow") == 30
+    assert deflection(table, "Ash") == 30
+    swing(table, "Guard", "Cob")
+    assert deflection(table, "Birch") == 20
+    table.do(SetHp(table["Cob"].id, 0))
+    assert deflection(table, "Birch") == 30
+
+
+def test_an_unaware_npc_does_not_give_away_its_tactics():
+    cards = []
+    for tactics in (37, 39):
+        table = ScriptedFight("hourglass", turns="open")
+        table.player("Hero", "weapon=20/15")
+        table.enemy("Thug", f"tactics={tactics} armor=2", hidden=True)
+        table.begin()
+        event = swing(table, "Hero", "Thug", faces=(40,), extra="unaware=yes")
+        cards.append(view_event(event, PUBLIC))
+        assert f"Unaware −{100 - tactics}" in told([event], GM)
+    assert cards[0] == cards[1]
+    assert cards[0].lines()[2:] == [
+        "🛡️ Unaware: no roll",
+        "The hit factor scales 20 damage → 20",
+        "20 − 2 resistance = 18",
+    ]
