@@ -9,7 +9,7 @@ from bot.store.database import Database
 from bot.store.errors import StorageError
 from bot.store.maintenance import scrubbing
 from bot.store.maintenance.backups import DAY, Backups
-from bot.store.maintenance.purging import purge_server
+from bot.store.maintenance.purging import purge_drafts, purge_server
 from bot.store.shards import Shards
 from bot.store.unit import reading, writing
 
@@ -34,7 +34,7 @@ class Housekeeper:
         self._removed_from = removed_from
         self._grace = settings.purge_after_days * DAY
         self._backups = Backups.of(database.file, settings) if database.file else None
-        self._scrubbed_at = 0
+        self._writes_seen = 0
 
     async def run_chores(self) -> None:
         """Each chore does only what is due, and one that fails holds up no other."""
@@ -77,13 +77,12 @@ class Housekeeper:
                         logger.info("Deleted the data of server %s", guild_id)
 
     async def _purge_drafts(self) -> None:
-        async with writing(self._database) as store:
-            await store.retention.purge_drafts(self._clock() - DRAFT_DAYS * DAY, self._shards)
+        await purge_drafts(self._database, self._clock() - DRAFT_DAYS * DAY, self._shards)
 
     async def _scrub(self) -> None:
-        if daily := self._clock() - self._scrubbed_at >= DAY:
-            self._scrubbed_at = self._clock()
-        await scrubbing.scrub(self._database, only_if_quick=not daily)
+        """A large file is rewritten only if nobody has played since the last round of chores."""
+        seen, self._writes_seen = self._writes_seen, self._database.server_writes
+        await scrubbing.scrub(self._database, only_if_quick=seen != self._writes_seen)
 
     async def _back_up(self) -> None:
         if self._backups and (

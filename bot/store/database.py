@@ -3,6 +3,7 @@
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -17,6 +18,8 @@ Connection = AsyncConnection
 
 BUSY_SECONDS = 5
 """How long a write waits for another program to let go of a SQLite file."""
+_decode = partial(str, encoding="utf-8", errors="replace")
+"""A value that was cut short may end in half a character."""
 _DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgres": "postgresql+asyncpg"}
 
 
@@ -29,6 +32,7 @@ class Queries:
 
 class Database:
     def __init__(self, url: str) -> None:
+        self._typed = url
         self.url = parse_url(url)
         self.file = (
             Path(self.url.database or "") if self.url.get_backend_name() == "sqlite" else None
@@ -42,11 +46,18 @@ class Database:
             event.listen(self.writer.sync_engine, "begin", _begin_immediately)
         self._lockout: exc.OperationalError | None = None
         """The latest failure to get SQLite's write lock."""
+        self.server_writes = 0
+        """How many transactions have been for a server, which tells whether anyone is playing."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens its own connections."""
+        return Database, (self._typed,)
 
     @asynccontextmanager
     async def write(self, guild_id: int = 0) -> AsyncIterator[Connection]:
         """A transaction that no other on the same server overlaps. Never await Discord in it."""
         earlier = self._lockout
+        self.server_writes += bool(guild_id)
         try:
             async with self.writer.connect() as connection:
                 if self._lockout and self._lockout is not earlier:
@@ -96,7 +107,7 @@ class Database:
                 pool_reset_on_return=None,
                 hide_parameters=True,  # They hold fights' secrets, and errors are logged.
                 json_serializer=lambda value: to_json(value).decode(),
-                json_deserializer=from_json,
+                json_deserializer=_parse_json,
                 connect_args={"timeout": BUSY_SECONDS},
                 **options,
             )
@@ -131,8 +142,17 @@ def parse_url(typed: str) -> URL:
     return url.set(drivername=driver)
 
 
+def _parse_json(text: str | bytes) -> Any:
+    """What does not parse stays text, so that its reader refuses that row, and no query fails."""
+    try:
+        return from_json(text)
+    except ValueError:
+        return text if isinstance(text, str) else _decode(text)
+
+
 def _configure_sqlite(connection: Any, _record: Any) -> None:
     connection.isolation_level = None  # The driver's own transactions lose updates.
+    connection.driver_connection.text_factory = _decode
     cursor = connection.cursor()
     # A 256 KiB cache for each connection, in place of 2 MiB: the system caches the file anyway.
     for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "cache_size=-256"):

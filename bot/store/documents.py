@@ -1,11 +1,27 @@
-"""Small JSON documents, each under a key: a server's settings, a member's, the bot's own notes."""
+"""Small JSON documents, each under a key: a server's settings, a member's, the bot's own notes.
 
-from typing import Any
+A damaged one reads as if it had never been written. The next write keeps its text inside the new
+document, where erasure and purging reach it.
+"""
 
-from sqlalchemy import Table, insert, select, update
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+from pydantic_core import to_json
+from sqlalchemy import Table, delete, insert, select, update
 
 from bot.store.database import Connection, Queries
-from bot.store.formats import FORMAT, upgraded
+from bot.store.errors import DamagedRowError
+from bot.store.formats import FORMAT, checking, upgraded
+
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+KEPT = "damaged"
+"""The key under which a document keeps the damaged one that it replaced."""
+
+
+class _Anything(BaseModel, extra="allow"):
+    pass
 
 
 class Documents(Queries):
@@ -13,15 +29,38 @@ class Documents(Queries):
         super().__init__(connection)
         self._table = table
 
+    async def load(self, model: type[ModelT], **key: int | str) -> ModelT:
+        """The document, or the model's defaults if there is none that fits the model."""
+        return (await self._read(model, key))[0]
+
+    async def save(self, document: BaseModel, **key: int | str) -> None:
+        _, kept = await self._read(type(document), key)
+        values = {"format": FORMAT, "body": document.model_dump(mode="json") | kept}
+        updated = await self._connection.execute(update(self._table).filter_by(**key), values)
+        if not updated.rowcount:
+            await self._connection.execute(insert(self._table), values | key)
+
     async def get(self, **key: int | str) -> dict[str, Any]:
-        """The document, which is empty if none was ever put."""
-        query = select(self._table.c.format, self._table.c.body).filter_by(**key)
-        row = (await self._connection.execute(query)).first()
-        return upgraded(self._table, row)["body"] if row else {}
+        """Like `load`, for a document that is only compared, and so needs no model."""
+        return (await self.load(_Anything, **key)).model_dump()
 
     async def put(self, body: dict[str, Any], **key: int | str) -> None:
-        values = {"format": FORMAT, "body": body}
-        if not (
-            await self._connection.execute(update(self._table).filter_by(**key), values)
-        ).rowcount:
-            await self._connection.execute(insert(self._table), values | key)
+        await self.save(_Anything(**body), **key)
+
+    async def remove(self, **key: int | str) -> None:
+        await self._connection.execute(delete(self._table).filter_by(**key))
+
+    async def _read(
+        self, model: type[ModelT], key: dict[str, int | str]
+    ) -> tuple[ModelT, dict[str, Any]]:
+        """The document, and what a write must carry along."""
+        query = select(self._table.c.format, self._table.c.body).filter_by(**key)
+        if not (row := (await self._connection.execute(query)).first()):
+            return model(), {}
+        try:
+            with checking("body"):
+                body = {**upgraded(self._table, row)["body"]}
+                kept = {KEPT: body.pop(KEPT)} if KEPT in body else {}
+                return model.model_validate(body), kept
+        except DamagedRowError:
+            return model(), {KEPT: to_json(row._asdict()).decode()}

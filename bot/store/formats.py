@@ -1,26 +1,54 @@
-"""Versions of stored JSON. Rows are upgraded as they are read, so the log is never rewritten."""
+"""Reading stored JSON: upgrading its format, and telling a damaged row from a sound one.
 
-from collections.abc import Callable
+Rows are upgraded as they are read, so the log is never rewritten. A damaged row is left as it is,
+so one that the host mends, or that a later release can read, is simply in use again.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Row, Table
+from sqlalchemy import JSON, Row, Table
 
-from bot.store.errors import StorageError
+from bot.store.errors import DamagedRowError
+from rules.text.errors import RuleError
 
 Values = dict[str, Any]
 
 FORMAT = 1
 UPGRADES: dict[tuple[str, int], Callable[[Values], Values]] = {}
 """By table and the format that it starts from. A table that did not change needs no step."""
+_WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuleError)
 
 
 def upgraded(table: Table, row: Row[*tuple[Any, ...]]) -> Values:
-    """A row's values in today's format, without the `format` column."""
+    """A row's values in today's format, without the `format` column. Raises DamagedRowError."""
     values = row._asdict()
-    stored = values.pop("format")
-    if stored > FORMAT:
-        raise StorageError("This data was written by a newer release of Fracas. Upgrade the bot.")
+    stored = values.pop("format", FORMAT)
+    if stored not in range(1, FORMAT + 1):
+        raise DamagedRowError(f"it is in format {stored}, which this release does not know")
+    for name in _json_columns(table):
+        if name in values and not isinstance(values[name], dict | list):
+            raise DamagedRowError(f"its {name} is not a whole JSON document")
     for version in range(stored, FORMAT):
         if step := UPGRADES.get((table.name, version)):
-            values = step(values)
+            with checking("old format"):
+                values = step(values)
     return values
+
+
+@contextmanager
+def checking(what: str) -> Iterator[None]:
+    """For code that only parses stored JSON: whatever it cannot parse is a DamagedRowError."""
+    try:
+        yield
+    except DamagedRowError:
+        raise
+    except _WRONG_SHAPE as error:
+        raise DamagedRowError(f"its {what} is of the wrong shape") from error
+
+
+@cache
+def _json_columns(table: Table) -> list[str]:
+    return [one.name for one in table.c if isinstance(one.type, JSON) and not one.nullable]

@@ -1,24 +1,21 @@
 """Data that has outlived its use: that of servers which removed the bot, and old drafts."""
 
-from sqlalchemy import delete, insert, select, union, update
+from sqlalchemy import Table, insert, select, union, update
 
 from bot.store.database import Queries
 from bot.store.documents import Documents
 from bot.store.formats import FORMAT
-from bot.store.schema import drafts, fights, members, notes, records, servers
+from bot.store.ownership import delete_some, on_server, parent_link
+from bot.store.schema import drafts, metadata, notes, outbox, servers
 from bot.store.shards import Shards
 
 SCRUB_NOTE = "scrub"
-FIGHTS_AT_ONCE = 10
-"""So that purging a large server holds up no other."""
-_OF_A_SERVER = (fights, records, drafts, members, servers)
-"""Every other table's rows go with one of these."""
 
 
 class Retention(Queries):
     async def known_servers(self, shards: Shards) -> dict[int, int | None]:
         """Each server with any data, and when the bot was found to be removed from it."""
-        ids = (select(t.c.guild_id).where(shards.owns(t.c.guild_id)) for t in _OF_A_SERVER)
+        ids = (select(t.c.guild_id).where(shards.owns(t.c.guild_id)) for t in _of_a_server())
         known = await self._connection.scalars(union(*ids))
         marked = select(servers.c.guild_id, servers.c.removed_at).where(servers.c.removed_at > 0)
         removed = {row.guild_id: row.removed_at for row in await self._connection.execute(marked)}
@@ -36,20 +33,34 @@ class Retention(Queries):
             await self._connection.execute(insert(servers), row)
 
     async def delete_some(self, guild_id: int) -> bool:
-        """Delete the next part of a server's data. True once nothing of it is left."""
-        await self.owe_scrub()
-        some = select(fights.c.id).filter_by(guild_id=guild_id).limit(FIGHTS_AT_ONCE)
-        if (await self._connection.execute(delete(fights).where(fights.c.id.in_(some)))).rowcount:
-            return False
-        for table in _OF_A_SERVER:
-            await self._connection.execute(delete(table).filter_by(guild_id=guild_id))
-        return True
+        """Delete the next few of a server's rows. False once none is left."""
+        for table in _of_a_server():
+            if await delete_some(self._connection, table, on_server(table, guild_id)):
+                return True
+        return False
 
     async def owe_scrub(self) -> None:
-        """Call it in the transaction that deletes, so that a crash cannot forget the scrub."""
+        """Call it before deleting, so that a crash cannot forget the scrub, and again after."""
         if self._connection.dialect.name == "sqlite":
             await Documents(self._connection, notes).put({"owed": True}, key=SCRUB_NOTE)
 
-    async def purge_drafts(self, saved_by: int, shards: Shards) -> None:
-        old = delete(drafts).where(drafts.c.saved_at <= saved_by, shards.owns(drafts.c.guild_id))
-        await self._connection.execute(old)
+    async def delete_old_drafts(self, saved_by: int, shards: Shards) -> bool:
+        """Delete a few. False once none is left."""
+        old = (drafts.c.saved_at <= saved_by) & shards.owns(drafts.c.guild_id)
+        return await delete_some(self._connection, drafts, old)
+
+    async def keep_ages(self, was: int, now: int, shards: Shards) -> None:
+        """The clock has gone from `was` to `now`, and nothing is to come due sooner or later."""
+        for column in (servers.c.removed_at, drafts.c.saved_at):
+            earlier = column <= max(was, now - 1), shards.owns(column.table.c.guild_id)
+            moved = update(column.table).where(*earlier).values({column: column + (now - was)})
+            await self._connection.execute(moved)
+        if now < was:
+            waiting = update(outbox).where(outbox.c.due_at > now, shards.owns(outbox.c.guild_id))
+            await self._connection.execute(waiting.values(due_at=now))
+
+
+def _of_a_server() -> list[Table]:
+    """Parts go with what they are part of. The server's own row is last: it says to go on."""
+    tables = (table for table in metadata.tables.values() if "guild_id" in table.c)
+    return sorted(tables, key=lambda table: (table is servers, bool(parent_link(table))))

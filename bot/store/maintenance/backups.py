@@ -62,17 +62,26 @@ class Backups:
         return target
 
     def take_daily(self, now: int) -> Path | None:
-        """Take the day's backup if it is due. Old ones go only once a recent one exists."""
+        """Take the day's backup if it is due, and delete those that have expired."""
         with self._in_folder():
             for one in self._files():
                 if one.path.suffix == UNFINISHED and now - one.taken_at > HOUR:
                     one.path.unlink()
             recent = (one for one in self.kept() if 0 <= now - one.taken_at < DAY)
             taken = None if any(one.kind == "daily" for one in recent) else self.take("daily", now)
-            for one in self._files():
-                if now - one.taken_at >= self.days * DAY:
-                    one.path.unlink()
+            for one in self._expired(now):
+                one.path.unlink()
         return taken
+
+    def _expired(self, now: int) -> list[Backup]:
+        """Age alone expires none, as the clock may be wrong: `days` daily ones must take over."""
+        dailies = [one for one in self.kept() if one.kind == "daily"]
+        misdated = [one for one in dailies if one.taken_at > now + DAY]
+        newest = [one for one in dailies if one not in misdated][-self.days :]
+        if len(newest) < self.days:
+            return []
+        before = min(newest[0].taken_at, now - self.days * DAY + 1)
+        return [one for one in self._files() if one.taken_at < before] + misdated
 
     def take_before_upgrade(self, now: int) -> Path:
         """It replaces earlier tries at the same upgrade, or a crash loop would fill the disk."""

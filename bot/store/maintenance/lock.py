@@ -2,8 +2,10 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+
+from filelock import ReadWriteLock, Timeout
 
 from bot.store.errors import StorageError
 
@@ -21,25 +23,21 @@ def lock_file(file: Path) -> Path:
 
 @contextmanager
 def sole_use(file: Path) -> Iterator[None]:
-    """The lock is SQLite's own, on an empty file: it is portable, and dies with its process."""
-    lock = lock_file(file)
-    try:
-        # Never opened if it exists, as closing any handle drops this process's locks on it.
-        if not lock.exists():
-            lock.touch(0o600)
-        holder = sqlite3.connect(lock, timeout=WAIT_SECONDS, isolation_level=None)
-    except (OSError, sqlite3.Error) as error:
-        raise StorageError(
-            f"The database {file} cannot be used: {getattr(error, 'strerror', error)}. "
-            f"The bot's user must be able to write in {lock.parent}."
-        ) from error
-    with closing(holder):
+    """Not a `FileLock`: this kind is SQLite's own lock, which release 1.0 takes and heeds."""
+    path = lock_file(file)
+    with ExitStack() as held:
         try:
-            holder.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise InUseError(f"Fracas is already running on {file}. Stop it first.") from None
-            raise StorageError(f"{lock} cannot be locked: {error}. Delete that file.") from error
+            lock = ReadWriteLock(path, WAIT_SECONDS, is_singleton=False)
+            held.enter_context(closing(lock)).acquire_write()
+        except Timeout:
+            raise InUseError(f"Fracas is already running on {file}. Stop it first.") from None
+        except OSError as error:
+            raise StorageError(
+                f"The database {file} cannot be used: {error.strerror}. "
+                f"The bot's user must be able to write in {path.parent}."
+            ) from error
+        except (sqlite3.Error, ValueError) as error:
+            raise StorageError(f"{path} cannot be locked: {error}. Delete that file.") from error
         yield
 
 

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from bot.settings import Settings
 from bot.store.database import Database
-from bot.store.maintenance import migrations, snapshots
+from bot.store.maintenance import migrations, scrubbing, snapshots
 from bot.store.maintenance.backups import Backups
 from bot.store.maintenance.lock import sole_use
 from bot.store.maintenance.migrate_process import migrate_in_subprocess
@@ -25,6 +25,7 @@ async def opened(settings: Settings) -> AsyncIterator[Database]:
             await asyncio.to_thread(_prepare, Backups.of(database.file, settings))
         stack.push_async_callback(database.close)
         await migrate_in_subprocess(database)
+        await scrubbing.scrub(database, only_if_quick=False)  # Nobody is waiting yet.
         yield database
 
 

@@ -1,15 +1,27 @@
-"""Deletes the data of a server that removed the bot."""
+"""Deletes the data of a server that removed the bot, and old drafts, a little at a time."""
 
 from bot.store.database import Database
+from bot.store.ownership import in_slices
+from bot.store.retention import Retention
+from bot.store.shards import Shards
 from bot.store.unit import writing
 
 
 async def purge_server(database: Database, guild_id: int, removed_by: int) -> bool:
-    """Delete all its data. Stops, and returns False, unless the bot has been gone since then."""
-    while True:
-        async with writing(database, guild_id) as store:
-            at = await store.retention.removed_at(guild_id)
-            if at is None or at > removed_by:
-                return False
-            if await store.retention.delete_some(guild_id):
-                return True
+    """Delete all its data, unless the bot has been there since then. Returns whether it did.
+
+    Once begun it goes on to the end, as stopping would leave fights with half a log.
+    """
+    async with writing(database, guild_id) as store:
+        at = await store.retention.removed_at(guild_id)
+        if at is None or at > removed_by:
+            return False
+        await store.retention.owe_scrub()
+    await in_slices(database, guild_id, lambda on: Retention(on).delete_some(guild_id))
+    async with writing(database, guild_id) as store:
+        await store.retention.owe_scrub()
+    return True
+
+
+async def purge_drafts(database: Database, saved_by: int, shards: Shards) -> None:
+    await in_slices(database, 0, lambda on: Retention(on).delete_old_drafts(saved_by, shards))

@@ -13,7 +13,7 @@ from bot.store.maintenance import snapshots
 from bot.store.retention import SCRUB_NOTE
 from bot.store.unit import reading
 
-QUICK = 16 * snapshots.MIB
+QUICK = 3 * snapshots.MIB
 """A file up to this size is rewritten too quickly for players to notice."""
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from simcord.backend import serializers
 
 from bot.delivery.housekeeping import Housekeeper
 from bot.settings import Settings
-from bot.store import retention
+from bot.store import ownership
 from bot.store.maintenance.backups import DAY
 from bot.store.shards import Shards
 
@@ -23,7 +23,7 @@ async def kept(club):
 
 
 async def test_all_of_a_servers_data_goes_thirty_days_after_removal(club, monkeypatch):
-    monkeypatch.setattr(retention, "FIGHTS_AT_ONCE", 1)
+    monkeypatch.setattr(ownership, "DELETED_AT_ONCE", 1)
     await club.duel()
     await club.do(club.gm, "fight start", club.guild.create_text_channel("other"))
     await club.do(club.ana, "away", until="3 days")

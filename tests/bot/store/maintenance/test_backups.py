@@ -4,6 +4,8 @@ import os
 import shutil
 import sqlite3
 import stat
+import subprocess
+import sys
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -11,7 +13,7 @@ import pytest
 
 from bot.settings import Settings
 from bot.store.errors import StorageError
-from bot.store.maintenance import migrations, snapshots
+from bot.store.maintenance import lock, migrations, snapshots
 from bot.store.maintenance.backups import DAY, Backups
 from bot.store.maintenance.opening import opened
 
@@ -73,6 +75,15 @@ def test_one_backup_a_day_is_kept_for_a_week_and_other_files_for_ever(backups):
     assert [bool(path) for path in taken] == [True, False] * 10
     assert set(backups.folder.iterdir()) == {*taken[6::2], *foreign}
     assert not manual.exists()
+
+
+@pytest.mark.parametrize("jump", [365 * DAY, -365 * DAY, -2 * DAY])
+def test_a_wrong_clock_costs_no_more_backups_than_a_new_day_does(backups, jump):
+    week = [backups.take_daily(NOW + day * DAY) for day in range(7)]
+    backups.take_daily(NOW + 6 * DAY + jump)
+    assert all(path.exists() for path in week[1:])
+    week = [backups.take_daily(NOW + day * DAY) for day in range(7, 14)]
+    assert [one.path for one in backups.kept()] == week
 
 
 @pytest.mark.parametrize("fault", ["damaged", "no room"])
@@ -170,6 +181,21 @@ async def test_no_file_is_open_to_other_users(database_file, name):
         files = [*snapshots.parts(backups.file), backups.take("daily", NOW)]
         assert [stat.S_IMODE(path.stat().st_mode) for path in files] == [0o600] * 4
     assert stat.S_IMODE(backups.folder.stat().st_mode) == 0o700
+
+
+def test_this_release_and_the_first_notice_each_other(database_file):
+    script = (  # How release 1.0 takes the lock.
+        "import sqlite3, sys; holder = sqlite3.connect(sys.argv[1], timeout=0);"
+        "holder.executescript('PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE'); print(); input()"
+    )
+    command = [sys.executable, "-u", "-c", script, lock.lock_file(database_file)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as first:
+        first.stdout.readline()
+        assert lock.in_use(database_file)
+        first.communicate(b"\n")
+    with lock.sole_use(database_file):
+        refused = subprocess.run(command, input=b"\n", capture_output=True, check=False)
+    assert b"database is locked" in refused.stderr
 
 
 async def test_a_link_to_a_database_in_use_is_refused_too(database_file):

@@ -1,0 +1,106 @@
+"""Whose each row is, as `schema.py` declares it, and ways through many rows in short steps.
+
+A table is a server's if it has a `guild_id` or is part of a table that is. Its rows are a member's
+if it has a `_member` column. Erasure, export and purging know no more of any table than that.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from typing import Any
+
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    ForeignKey,
+    Row,
+    Select,
+    Table,
+    bindparam,
+    delete,
+    false,
+    select,
+    tuple_,
+)
+
+from bot.store.database import Connection, Database
+from bot.store.schema import metadata
+
+Query = Select[*tuple[Any, ...]]
+Rows = Sequence[Row[*tuple[Any, ...]]]
+
+PAGE = 100
+"""Rows read at a time."""
+DELETED_AT_ONCE = 20
+SLICE_SECONDS = 0.02
+"""After this, a long job commits and lets others write."""
+
+
+def member_column(table: Table) -> Column[Any] | None:
+    return next((column for column in table.c if column.info.get("member")), None)
+
+
+def parent_link(table: Table) -> ForeignKey | None:
+    """The link to the row that each of this table's is part of."""
+    return next((link for link in table.foreign_keys if link.ondelete == "CASCADE"), None)
+
+
+def on_server(table: Table, guild_id: int) -> ColumnElement[bool]:
+    if "guild_id" in table.c:
+        return table.c.guild_id == guild_id
+    if link := parent_link(table):
+        return link.parent.in_(select(link.column).where(on_server(link.column.table, guild_id)))
+    return false()
+
+
+def servers_of(table: Table, where: ColumnElement[bool]) -> Query:
+    """The servers on which the table has such rows."""
+    if "guild_id" in table.c:
+        return select(table.c.guild_id).where(where)
+    link = parent_link(table)
+    assert link, f"{table.name} belongs to no server"
+    return servers_of(link.column.table, link.column.in_(select(link.parent).where(where)))
+
+
+async def pages(database: Database, table: Table, query: Query) -> AsyncIterator[Rows]:
+    """The rows of a query that selects the table's key, holding a connection only for a page."""
+    key = list(table.primary_key)
+    rest = query = query.order_by(*key).limit(PAGE)
+    while True:
+        async with database.read() as connection:
+            rows = (await connection.execute(rest)).all()
+        if rows:
+            yield rows
+        if len(rows) < PAGE:
+            return
+        last = [getattr(rows[-1], column.name) for column in key]
+        rest = query.where(tuple_(*key) > tuple_(*last, types=[column.type for column in key]))
+
+
+async def in_slices(
+    database: Database, guild_id: int, step: Callable[[Connection], Awaitable[bool]]
+) -> None:
+    """Repeat a step until it returns False, in as many short transactions as that takes."""
+    more = True
+    while more:
+        async with database.write(guild_id) as connection:
+            until = time.monotonic() + SLICE_SECONDS
+            while (more := await step(connection)) and time.monotonic() < until:
+                pass
+        await asyncio.sleep(0)  # Or this task could take the connection back ahead of the queue.
+
+
+async def delete_some(connection: Connection, table: Table, where: ColumnElement[bool]) -> bool:
+    """Delete a few such rows, or first a few of their parts. False if there were none left."""
+    key = list(table.primary_key)
+    some = select(*key).where(where).limit(DELETED_AT_ONCE)
+    if not (rows := (await connection.execute(some)).all()):
+        return False
+    for part in metadata.tables.values():
+        if (link := parent_link(part)) and link.column.table is table:
+            theirs = link.parent.in_([getattr(row, link.column.name) for row in rows])
+            if await delete_some(connection, part, theirs):
+                return True
+    by_key = delete(table).where(*(column == bindparam(column.name) for column in key))
+    await connection.execute(by_key, [row._asdict() for row in rows])
+    return True
