@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from discord.utils import escape_mentions
 
+from rules.text.links import LINK
+
 MAX_CONTENT = 2000
 MAX_DESCRIPTION = 4096
 MAX_EMBEDS_TEXT = 6000
@@ -15,8 +17,8 @@ _BEYOND_EMPHASIS = re.compile(r"[\\`\[\]<>#]")
 
 
 def escape(text: str) -> str:
-    """Plain text that shows exactly as it is."""
-    return escape_mentions(_MARKUP.sub(r"\\\g<0>", text))
+    """Plain text that shows as it is. Its server emoji, channel links and URLs still work."""
+    return _escape(text, _MARKUP)
 
 
 def bold(text: str) -> str:
@@ -24,8 +26,20 @@ def bold(text: str) -> str:
 
 
 def narration(text: str) -> str:
-    """A quotation that keeps its emphasis, paragraphs and lists, and no other markup."""
-    return ">>> " + escape_mentions(_BEYOND_EMPHASIS.sub(r"\\\g<0>", text))
+    """A quotation that keeps its emphasis, paragraphs, lists and links, and no other markup."""
+    return ">>> " + _escape(text, _BEYOND_EMPHASIS)
+
+
+def _escape(text: str, markup: re.Pattern[str]) -> str:
+    def between(start: int, end: int) -> str:
+        return escape_mentions(markup.sub(r"\\\g<0>", text[start:end]))
+
+    pieces, done = [], 0
+    for link in LINK.finditer(text):
+        # In <>, a URL gets no preview and cannot swallow the markup that follows it.
+        pieces += [between(done, link.start()), f"<{link['url']}>" if link["url"] else link[0]]
+        done = link.end()
+    return "".join([*pieces, between(done, len(text))])
 
 
 def drawing(rows: Sequence[str], legend: str = "") -> str:
@@ -53,9 +67,14 @@ def size(text: str) -> int:
 
 
 def shorten(text: str, limit: int) -> str:
+    """Cut to the limit, and never through a server emoji, a channel link or a URL."""
     if size(text) <= limit:
         return text
     cut = text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", "ignore")
+    for link in LINK.finditer(text):
+        if link.end() > len(cut):
+            cut = cut[: link.start()]
+            break
     return cut.rstrip("\\") + "…"
 
 

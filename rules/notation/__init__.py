@@ -1,12 +1,11 @@
-"""Free dice, in the notation that users of Avrae and Dice Maiden type. See docs/dice.md."""
+"""Free dice, in Avrae's notation and the core of Dice Maiden's. See docs/dice.md."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 
-from rules.engine.dice import Dice
 from rules.notation import render
-from rules.notation.evaluate import Evaluator
+from rules.notation.evaluate import Dice, Evaluator
 from rules.notation.faults import NotationError
 from rules.notation.names import check_name
 from rules.notation.parser import parse

@@ -2,14 +2,13 @@
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Protocol
 
-from rules.engine.dice import Dice
 from rules.notation.faults import MAX_DICE, MAX_TOTAL, TOO_MANY_DICE, NotationError
 from rules.notation.pools import COMPARISONS, Member, RolledPool, discard
-from rules.notation.syntax import Chain, Group, Negative, Node, Number, Pool
+from rules.notation.syntax import Chain, Group, Negative, Node, Number, Pool, Sized
 
 _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -20,6 +19,11 @@ _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
     "%": operator.mod,
     **COMPARISONS,
 }
+
+
+class Dice(Protocol):
+    def roll(self, sides: int) -> int:
+        """A face from 1 to `sides`."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -43,10 +47,12 @@ class Evaluator:
         if isinstance(node, Number):
             return Outcome(Fraction(node.value), node=node)
         if isinstance(node, Pool):
-            pool = node.spelled_out()
-            rolled = RolledPool(pool, lambda: self._draw(pool))
+            rolled = self._roll(node.spelled_out())
             return Outcome(rolled.total, node=node, rolled=rolled)
         parts = [self.evaluate(part) for part in node.parts]
+        if isinstance(node, Sized):
+            rolled = self._roll(replace(node.pool, count=max(0, int(parts[0].value))))
+            return Outcome(rolled.total, node=node, parts=parts, rolled=rolled)
         if isinstance(node, Chain):
             return Outcome(self._calculate(node, parts), node=node, parts=parts)
         if isinstance(node, Group):
@@ -54,6 +60,9 @@ class Evaluator:
                 discard(modifier, parts)
         total = sum(part.value for part in parts if part.kept)
         return Outcome(-total if isinstance(node, Negative) else total, node=node, parts=parts)
+
+    def _roll(self, pool: Pool) -> RolledPool:
+        return RolledPool(pool, lambda: self._draw(pool))
 
     def _draw(self, pool: Pool) -> int:
         if not self._dice_left:

@@ -1,5 +1,6 @@
 """Reads one expression, by recursive descent. Whatever is not understood is refused."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -9,7 +10,7 @@ from rules.notation.advantage import first_d20, read_edges, with_edge
 from rules.notation.faults import MAX_DEPTH, MAX_LENGTH, NotationError, Place
 from rules.notation.modifiers import ModifierReader
 from rules.notation.names import SavedRolls
-from rules.notation.scanner import DIE, END_OF_WORD, Scanner
+from rules.notation.scanner import DIE, END_OF_WORD, OTHER_DIE, Scanner
 from rules.notation.syntax import (
     Brackets,
     Chain,
@@ -20,7 +21,9 @@ from rules.notation.syntax import (
     Node,
     Number,
     Pool,
+    Sized,
     joined,
+    pools,
 )
 from rules.text.errors import quoted, unknown
 
@@ -88,12 +91,32 @@ class ExpressionReader:
         while match := self._scanner.take(_SIGNS[level]):
             signs.append((match[0].replace("x", "*"), self._scanner.place(match.start())))
             parts.append(self._chain(level + 1))
+            self._explain_sign(match, parts[-2])
         if level == 0 and signs and isinstance(parts[0], Pool) and parts[0].count > 1:
             self._notes.append(
                 "The total was compared, as in Avrae: 1 is yes and 0 is no. "
                 "To count the dice that succeed, write a target, as in 6d10t7."
             )
         return Chain(tuple(parts), tuple(signs)) if signs else parts[0]
+
+    def _explain_sign(self, sign: re.Match[str], before: Node) -> None:
+        scanner, doubled = self._scanner, sign[0] * 2
+        if doubled in ("++", "--") and scanner.text.startswith(doubled, sign.start()):
+            if pools(before):
+                self._notes.append(
+                    f"“{doubled}” added to the total, once. "
+                    f"Rollem {'adds it to' if sign[0] == '+' else 'takes it from'} each die."
+                )
+        elif (dash := scanner.typed(*sign.span())) in ("—", "–"):
+            if sum(pool.count for pool in pools(before)) > 1:
+                self._notes.append(
+                    f"“{dash}” subtracted from the total, once. "
+                    "If it was typed as --, Rollem takes it from each die."
+                )
+        elif sign[0] == "//" and scanner.peek(r"[^\W\d]"):
+            self._notes.append(
+                "“//” divided and rounded down, as in Avrae. For a comment, put # in its place."
+            )
 
     def _signed(self) -> Node:
         scanner = self._scanner
@@ -159,12 +182,13 @@ class ExpressionReader:
         self._comments.append(lines[0].comment)
         return Brackets((node,)) if isinstance(node, Chain) else node
 
-    def _pool(self) -> Pool | None:
+    def _pool(self, unwritten_count: int = 1) -> Pool | None:
         scanner = self._scanner
+        scanner.adopt_die_letter()
         if not (match := scanner.take(_POOL)):
             return None
-        count = scanner.integer(match, "count") if match["count"] else 1
-        sides = scanner.integer(match, "sides") if match["sides"] else 100
+        count = scanner.integer(match, "count") if match["count"] else unwritten_count
+        sides = 100 if match["sides"] in (None, "00") else scanner.integer(match, "sides")
         if not sides:
             raise scanner.fault("A die needs at least one side, as in d6.", match.start("sides"))
         if match["percent"]:
@@ -178,7 +202,7 @@ class ExpressionReader:
         return self._modified(Pool(scanner.place(match.start()), count, 3 if fate else sides, fate))
 
     def _modified(self, pool: Pool) -> Pool:
-        reader = ModifierReader(self._scanner, self._notes, pool)
+        reader = ModifierReader(self._scanner, self._context.saved.at, self._notes, pool)
         return replace(pool, modifiers=reader.read(), edge=pool.edge + reader.edge)
 
     def _number(self) -> Number | None:
@@ -202,10 +226,26 @@ class ExpressionReader:
         if not scanner.take(r"\)"):
             raise scanner.fault("A bracket is still open. Close it with ) or add a sign here.")
         if is_list:
-            return Group(tuple(parts), ModifierReader(scanner, self._notes).read())
-        if isinstance(parts[0], Pool) and not parts[0].modifiers:
-            return self._modified(parts[0])
-        return Brackets((parts[0],))
+            reader = ModifierReader(scanner, self._context.saved.at, self._notes)
+            return Group(tuple(parts), reader.read())
+        return self._after_brackets(parts[0])
+
+    def _after_brackets(self, inside: Node) -> Node:
+        """`(4d6)d1` drops a die, as `4d6d1` does. `(1d4)d6` cannot, so it counts dice."""
+        scanner = self._scanner
+        bare = inside if isinstance(inside, Pool) and not inside.modifiers else None
+        if not scanner.after_space and scanner.peek(f"{DIE}|{OTHER_DIE}"):
+            drop = scanner.peek(r"d *(\d+)")
+            if bare and drop and int(drop[1]) < bare.count:
+                self._notes.append(
+                    f"{quoted(drop[0])} dropped the lowest {drop[1]}. To roll as many dice as "
+                    "the brackets come to, put +0 inside them."
+                )
+            elif pool := self._pool(unwritten_count=0):
+                if pool.edge:
+                    raise NotationError(pool.place, "Extra dice need a fixed count. Use kh or kl.")
+                return Sized((inside,), pool)
+        return self._modified(bare) if bare else Brackets((inside,))
 
     def _no_term(self) -> NotationError:
         hint = "Write dice or a number here, as in 2d6 + 3."

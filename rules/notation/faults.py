@@ -10,6 +10,7 @@ MAX_DEPTH = 20
 MAX_REPEATS = 100
 MAX_TERMS = 3_000
 MAX_MODIFIERS = 20
+MAX_RANKED_EXPLOSIONS = 50  # Each one sorts the whole pool again.
 MAX_DIGITS = 9
 MAX_TOTAL = 10**15  # JSON readers still hold such a number exactly.
 MAX_NAME = 64

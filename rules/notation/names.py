@@ -1,12 +1,14 @@
 """A member's saved rolls, and which names can be told apart from dice."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 from rules.notation.faults import MAX_NAME
 from rules.notation.modifiers import LOOKS_LIKE_MODIFIER, SPELLINGS
-from rules.notation.scanner import DIE, Scanner, fold, one_line
+from rules.notation.scanner import DIE, OTHER_DIE, Scanner, fold, one_line
 from rules.text.errors import RuleError, quoted
+from rules.text.names import unmarked
 
 BUILT_IN = {"dndstats": "6x 4d6kh3"}
 EDGE_WORD = r"(?:adv(?:antage)?|dis(?:adv(?:antage)?)?)\b"
@@ -30,24 +32,48 @@ def check_name(name: str) -> None:
             f"{quoted(one_line(name))} cannot name a roll. Start with a letter, and leave out "
             "signs, brackets, commas and quotes."
         )
-    if key in _RESERVED or re.search(rf"{DICE_OR_SUM}|\b{EDGE_WORD}|^x *\d", key):
+    if _could_be_notation(key):
         raise RuleError(
             f"{quoted(one_line(name))} could be read as dice. Choose a name without dice, "
             "modifiers, adv or dis in it, such as “fireball”."
         )
 
 
+def _could_be_notation(key: str) -> bool:
+    notation = rf"{DICE_OR_SUM}|\b{EDGE_WORD}|^x *\d|^{OTHER_DIE}"
+    return key in _RESERVED or bool(re.search(notation, key))
+
+
 class SavedRolls:
     def __init__(self, saved: Mapping[str, str]) -> None:
         self.own = {key: text for name, text in saved.items() if (key := _key(name))}
-        self._texts = BUILT_IN | self.own
+        bare = {key: _key(unmarked(key)) for key in self.own}
+        counts = Counter(bare.values())
+        self._texts = {
+            alias: self.own[key]
+            for key, alias in bare.items()
+            if alias and counts[alias] == 1 and not _could_be_notation(alias)
+        }
+        self._texts |= BUILT_IN | self.own
         longest_first = sorted(self._texts, key=len, reverse=True)
         names = (" +".join(map(re.escape, name.split())) for name in longest_first)
-        self.pattern = rf"(?:{'|'.join(names)})(?![\w'])"
+        # Kept out of other patterns, since a hundred long names are slow to compile.
+        self._pattern = re.compile(rf" *({'|'.join(names)})(?![\w'])")
+
+    def at(self, text: str, position: int) -> str:
+        """The name that starts there, after any spaces, if one does."""
+        match = self._pattern.match(text, position)
+        return match[1] if match else ""
+
+    def after(self, pattern: str, text: str, position: int = 0) -> re.Match[str] | None:
+        """The first match of `pattern` that a name follows."""
+        matches = re.compile(pattern).finditer(text, position)
+        return next((match for match in matches if self.at(text, match.end())), None)
 
     def take(self, scanner: Scanner) -> tuple[str, str] | None:
         """The name and text of the saved roll that comes next, if one does."""
-        if match := scanner.take(self.pattern):
-            name = " ".join(match[0].split())
+        if name := self.at(scanner.text, scanner.at):
+            scanner.at = scanner.next + len(name)
+            name = " ".join(name.split())
             return name, self._texts[name]
         return None

@@ -1,9 +1,9 @@
-"""Text to syntax: the rolls between semicolons, each with its repeats, edge and comment."""
+"""Text to syntax: a series of rolls, each with its repeats, edge and comment."""
 
 from collections.abc import Mapping
 
 from rules.notation.advantage import read_edges, with_edge
-from rules.notation.comments import read_comment, read_heading
+from rules.notation.comments import COMMA_BEFORE_ROLL, read_comment, read_heading
 from rules.notation.expressions import Context, ExpressionReader
 from rules.notation.faults import MAX_DICE, MAX_REPEATS, MAX_TERMS, TOO_MANY_DICE, NotationError
 from rules.notation.names import SavedRolls
@@ -12,8 +12,10 @@ from rules.notation.syntax import Line, Pool, joined, pools, walk
 
 # 6x 4d6, 6#4d6 or 6 4d6, but neither 6 d6 nor 6 x 4d6.
 _REPEAT = (
-    rf"(\d+)(?:x(?![^\W\d]{{2}})| *#(?= *(?:[\d(]|{DIE}))| +(?=[\w(])(?!{DIE}|x{END_OF_WORD}))"
+    rf"(\d+)(?:x(?![^\W\d]{{2}})| *#(?= *(?:[\d(]|{DIE}))| +(?=[\w(])(?!{DIE}|x{END_OF_WORD})"
+    rf"| +(?=\[[^\]]*\] *(?:\d|{DIE})))"
 )
+_REPEAT_OF_NAME = r"(\d+)(?:x| *#) *"
 
 
 def parse(text: str, saved: Mapping[str, str]) -> tuple[list[Line], list[str]]:
@@ -25,7 +27,7 @@ def parse(text: str, saved: Mapping[str, str]) -> tuple[list[Line], list[str]]:
 def _read_lines(scanner: Scanner, context: Context) -> list[Line]:
     lines: list[Line] = []
     repeats = dice = terms = 0
-    while not lines or (scanner.take(";") and not scanner.peek("$")):
+    while not lines or _take_separator(scanner, lines[-1]):
         place = scanner.place()
         for line in _read_roll(scanner, context):
             lines.append(line)
@@ -41,12 +43,22 @@ def _read_lines(scanner: Scanner, context: Context) -> list[Line]:
     return lines
 
 
+def _take_separator(scanner: Scanner, last: Line) -> bool:
+    if comma := scanner.take(COMMA_BEFORE_ROLL):
+        if not pools(last.expression):
+            problem = "A comma goes between rolls. Write numbers without one, as in 1000 or 1.5."
+            raise scanner.fault(problem, comma.start())
+        return True
+    return bool(scanner.take(";")) and not scanner.peek("$")
+
+
 def _read_roll(scanner: Scanner, context: Context) -> list[Line]:
     """One roll as typed, which is several lines if it names a saved roll with semicolons."""
     heading = read_heading(scanner, context.saved, context.notes)
     place = scanner.place()
     edges = read_edges(scanner)
-    repeats = _read_repeats(scanner, context)
+    if repeats := _read_repeats(scanner, context):
+        heading = joined((heading, read_heading(scanner, context.saved, context.notes)))
     edges |= read_edges(scanner)
     reader = ExpressionReader(scanner, context)
     bare_lines = reader.read()
@@ -67,8 +79,16 @@ def _read_roll(scanner: Scanner, context: Context) -> list[Line]:
 
 
 def _read_repeats(scanner: Scanner, context: Context) -> int | None:
-    before_name = rf"(\d+)(?:x| *#) *(?={context.saved.pattern})"
-    if not (match := scanner.take(before_name) or scanner.take(_REPEAT)):
+    if edge := scanner.peek(r"([1-9]\d?) +([-+])(d(?:\d{1,9}|%))"):
+        number, sign, die = edge.groups()
+        context.notes.append(
+            f"“{number} {sign}{die}” was {number} {'plus' if sign == '+' else 'minus'} one {die}. "
+            f"For Dice Maiden's {number} rolls with {'' if sign == '+' else 'dis'}advantage, "
+            f"write {number}x {sign}{die}."
+        )
+    count = scanner.peek(_REPEAT_OF_NAME)
+    before_name = count and context.saved.at(scanner.text, count.end())
+    if not (match := scanner.take(_REPEAT_OF_NAME if before_name else _REPEAT)):
         return None
     repeats = scanner.integer(match, 1)
     if not 1 <= repeats <= MAX_REPEATS:

@@ -6,7 +6,17 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, TypeVar
 
-from rules.notation.syntax import COUNTING, DISCARDING, RANKS, Action, Modifier, Pool, Selector
+from rules.notation.faults import MAX_RANKED_EXPLOSIONS, NotationError
+from rules.notation.syntax import (
+    ADJUSTING,
+    COUNTING,
+    DISCARDING,
+    RANKS,
+    Action,
+    Modifier,
+    Pool,
+    Selector,
+)
 
 COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     "=": operator.eq,
@@ -35,7 +45,7 @@ class Die(Member):
     marks: set[Action] = field(default_factory=set)
     """EXPLODE if it did, and the counts that it is in."""
 
-    def change(self, value: int, cause: Action) -> None:
+    def change(self, value: int | Fraction, cause: Action) -> None:
         self.earlier.append((self.value, cause))
         self.value = value
 
@@ -73,7 +83,9 @@ class RolledPool:
         self.dice = [Die(draw()) for _ in range(pool.count)]
         self.imploded: list[int] = []
         # Counts come last wherever they are typed, so that t8 ie10 counts the new dice.
-        for modifier in sorted(pool.modifiers, key=lambda each: each.action in COUNTING):
+        for modifier in sorted(
+            pool.modifiers, key=lambda each: each.action in COUNTING | ADJUSTING
+        ):
             self._apply(modifier)
 
     @property
@@ -91,6 +103,10 @@ class RolledPool:
             self._reroll(modifier)
         elif action in (Action.EXPLODE, Action.EXPLODE_ONCE, Action.EXPLODE_FIRST):
             self._explode(modifier)
+        elif action is Action.COMPOUND:
+            self._compound(modifier)
+        elif action in ADJUSTING:
+            self._adjust(modifier)
         elif action is Action.IMPLODE:
             self.imploded += [self._draw() for _ in _pick(modifier, self.dice[: self.pool.count])]
         elif action in COUNTING:
@@ -107,13 +123,32 @@ class RolledPool:
                 die.change(self._draw(), Action.REROLL)
             picked = _pick(modifier, picked) if modifier.action is Action.REROLL else []
 
+    def _compound(self, modifier: Modifier) -> None:
+        for die in _pick(modifier, self.dice):
+            again = True
+            while again:
+                added = Die(self._draw())
+                die.change(die.value + added.value, Action.COMPOUND)
+                again = bool(_pick(modifier, [added]))
+
+    def _adjust(self, modifier: Modifier) -> None:
+        amount = modifier.selectors[0].number * (1 if modifier.action is Action.ADD else -1)
+        for die in self.dice:
+            if die.kept:
+                die.change(die.value + amount, modifier.action)
+
     def _explode(self, modifier: Modifier) -> None:
         by_rank = any(selector.test in RANKS for selector in modifier.selectors)
         picked = _pick(modifier, self.dice)
         if modifier.action is Action.EXPLODE_FIRST:
             picked = picked[:1]
         spent: set[Die] = set()
+        rounds = 0
         while picked:
+            rounds += 1
+            if by_rank and rounds > MAX_RANKED_EXPLOSIONS:
+                problem = f"This exploded over {MAX_RANKED_EXPLOSIONS} times. Pick fewer dice."
+                raise NotationError(self.pool.place, problem)
             added = [Die(self._draw()) for _ in picked]
             self.dice += added
             spent.update(picked)

@@ -18,10 +18,18 @@ from rules.notation.syntax import (
     Number,
     Pool,
     Selector,
+    Sized,
 )
 
 _SIGNS = {"-": "−", "*": "×", "/": "÷", ">=": "≥", "<=": "≤", "!=": "≠"}
-_CHANGES = {Action.REROLL: "→", Action.MINIMUM: "↑", Action.MAXIMUM: "↓"}
+_CHANGES = {
+    Action.REROLL: "→",
+    Action.MINIMUM: "↑",
+    Action.MAXIMUM: "↓",
+    Action.COMPOUND: "!→",
+    Action.ADD: "↗",
+    Action.SUBTRACT: "↘",
+}
 _MARKS = {Action.EXPLODE: "!", Action.SUCCESS: "✓", Action.DOUBLE: "✓", Action.FAILURE: "✗"}
 # The test that goes without saying, because a bare number has no other meaning in either bot.
 _IMPLIED = {
@@ -73,7 +81,9 @@ def _assembled(node: Node, parts: Sequence[str]) -> str:
             return f"{value:f}"
         case Pool():
             pool = node.spelled_out()
-            return f"{pool.count}d{'F' if pool.fate else pool.sides}{_modifiers(pool.modifiers)}"
+            return f"{pool.count}{_after_count(pool)}"
+        case Sized(_, pool):
+            return f"({parts[0]}){_after_count(pool)}"
         case Brackets():
             return f"({parts[0]})"
         case Group(_, modifiers):
@@ -87,13 +97,17 @@ def _assembled(node: Node, parts: Sequence[str]) -> str:
             return parts[0] + "".join(f" {_SIGNS.get(s, s)} {part}" for (s, _), part in rest)
 
 
+def _after_count(pool: Pool) -> str:
+    return f"d{'F' if pool.fate else pool.sides}{_modifiers(pool.modifiers)}"
+
+
 def _modifiers(modifiers: Iterable[Modifier]) -> str:
     return "".join(_modifier(each.action, one) for each in modifiers for one in each.selectors)
 
 
 def _modifier(action: Action, selector: Selector) -> str:
     test = "" if _IMPLIED.get(action) == selector.test else selector.test
-    return f"{action}{_SIGNS.get(test, test)}{selector.number}"
+    return f"{_SIGNS.get(action, action)}{_SIGNS.get(test, test)}{selector.number}"
 
 
 def _dice(rolled: RolledPool) -> str:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from rules.notation.faults import MAX_DIGITS, MAX_LENGTH, NotationError, Place
+from rules.text.links import LINK
 
 _LOOKALIKES = {
     "-": "−–—‐‑‒➖",
@@ -26,6 +27,10 @@ _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 END_OF_WORD = r"(?![^\W\d])"
 DIE = rf"d *(?:\d|%|f{END_OF_WORD})"
 """The start of `d6`, `d%` or `dF`."""
+OTHER_DIE = r"[wкд](?=[\d%])"
+"""The German and Russian letters for `d`. Unlike it, they are words when spaced."""
+
+_LINK_LETTER = "ʘ"  # Stands for a whole link, which then reads as a word and never as notation.
 
 
 def one_line(text: str) -> str:
@@ -45,6 +50,8 @@ class Scanner:
         self._typed = one_line(text)
         self._saved_as = saved_as
         folded = [fold(character) for character in self._typed]
+        for link in LINK.finditer(self._typed):
+            folded[link.start() : link.end()] = [_LINK_LETTER] + [""] * (len(link[0]) - 1)
         self._origins = [index for index, piece in enumerate(folded) for _ in piece]
         self._origins.append(len(self._typed))
         self.text = "".join(folded)
@@ -66,6 +73,12 @@ class Scanner:
         if match := self.peek(pattern):
             self.at = match.end()
         return match
+
+    def adopt_die_letter(self) -> None:
+        """If a die such as `3w20` is next, read its letter as `d` from here on."""
+        if match := self.peek(rf"\d*({OTHER_DIE})"):
+            die = rf"(?<![^\W\d]){match[1]}(?=[\d%])"
+            self.text = self.text[: self.at] + re.sub(die, "d", self.text[self.at :])
 
     def integer(self, match: re.Match[str], group: int | str) -> int:
         """The digits of a matched number, without its decimal point."""

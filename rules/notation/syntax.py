@@ -19,9 +19,12 @@ class Action(StrEnum):
     EXPLODE = "e"
     EXPLODE_ONCE = "eo"
     EXPLODE_FIRST = "ra"
+    COMPOUND = "!!"
     IMPLODE = "i"
     MINIMUM = "mi"
     MAXIMUM = "ma"
+    ADD = "+"
+    SUBTRACT = "-"
     SUCCESS = "t"
     DOUBLE = "ds"
     FAILURE = "f"
@@ -30,6 +33,8 @@ class Action(StrEnum):
 
 DISCARDING = {Action.KEEP, Action.DROP, Action.TRIM}
 COUNTING = {Action.SUCCESS, Action.DOUBLE, Action.FAILURE, Action.BOTCH}
+ADJUSTING = {Action.ADD, Action.SUBTRACT}
+"""These act on every die, just before a count."""
 RANKS = {"h", "l", "m"}
 
 
@@ -82,6 +87,14 @@ class Pool:
 
 
 @dataclass(frozen=True)
+class Sized:
+    """`(1d4)d6`: a pool whose count is what the part comes to."""
+
+    parts: tuple["Node"]
+    pool: Pool
+
+
+@dataclass(frozen=True)
 class Brackets:
     parts: tuple["Node"]
 
@@ -113,7 +126,7 @@ class Chain:
     signs: tuple[tuple[str, Place], ...]
 
 
-Node = Number | Pool | Brackets | Group | Negative | Labeled | Chain
+Node = Number | Pool | Sized | Brackets | Group | Negative | Labeled | Chain
 
 
 @dataclass(frozen=True)
@@ -133,7 +146,12 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def pools(node: Node) -> list[Pool]:
-    return [each for each in walk(node) if isinstance(each, Pool) and each.count]
+    """Those that roll dice. One whose count is yet to be rolled has a count of 0."""
+    return [
+        each.pool if isinstance(each, Sized) else each
+        for each in walk(node)
+        if isinstance(each, Sized) or (isinstance(each, Pool) and each.count)
+    ]
 
 
 def joined(comments: Iterable[str], separator: str = ", ") -> str:

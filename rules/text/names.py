@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TypeVar
 
 from rules.text.errors import RuleError, listed, quoted, unknown
+from rules.text.links import SERVER_EMOJI
 
 MAX_NAME = 64
 T = TypeVar("T")
@@ -23,6 +24,8 @@ _ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u0640\u064b-\u06
 _BASE_LETTERS = str.maketrans("øłđðħŧı", "olddhti", "'`.ʻʼʾʿ") | str.maketrans(
     {"æ": "ae", "œ": "oe", "þ": "th"}
 )
+_EMOJI = r"\u2600-\u27bf\U0001f000-\U0001faff"
+_WORD = re.compile(rf'{SERVER_EMOJI.pattern}|[{_EMOJI}]|[^\s,()"<{_EMOJI}]+')
 
 
 def visible(text: str) -> str:
@@ -152,4 +155,4 @@ def _squeezed(name: str) -> str:
 
 def _words(text: str) -> str:
     """Its words between single spaces, so that one such text is in another only by whole words."""
-    return " ".join(("", *re.findall(r'[^\s,()"]+', text), ""))
+    return " ".join(("", *_WORD.findall(text), ""))

@@ -29,7 +29,8 @@ def read(markdown):
     """The kinds of markup that a parser finds, and the text that it leaves."""
     blocks = PARSER.parse(markdown)
     tokens = [*blocks, *(child for block in blocks for child in block.children or ())]
-    kinds = {token.type.removesuffix("_open").removesuffix("_close") for token in tokens}
+    marked = [token for token in tokens if token.markup != "autolink"]  # It shows its address.
+    kinds = {token.type.removesuffix("_open").removesuffix("_close") for token in marked}
     words = (
         token.content if token.type == "text" else "\n" * ("break" in token.type)
         for token in tokens

@@ -58,6 +58,15 @@ def rolled(text, *faces):
         ("1d6//2*2", [5], 4, "1d6 (5) // 2 × 2"),
         ("0.29*100", [], 29, "0.29 × 100"),
         ("1d20+2>=15", [13], 1, "1d20 (13) + 2 ≥ 15"),
+        ("1d6!!", [6, 6, 2], 14, "1d6!!≥6 (6!→12!→14)"),
+        ("2d6!!kh1", [6, 5, 1], 7, "2d6!!≥6kh1 (6!→7; dropped 5)"),
+        ("(1d4)d6", [2, 5, 1], 6, "(1d4 (2))d6 (5, 1)"),
+        ("(1d4-2)d6kh1 + 1", [1], 1, "(1d4 (1) − 2)d6kh1 (no dice) + 1"),
+        ("(3d4)d1", [2, 4, 1], 6, "3d4dl1 (2, 4; dropped 1)"),
+        ("1d20+5 t6", [1], 1, "1d20+5t≥6 (1↗6✓)"),
+        ("3d6 - 1 t4 + 2", [4, 5, 6], 4, "3d6−1t≥4 (4↘3, 5↘4✓, 6↘5✓) + 2"),
+        ("2d6++2", [3, 4], 9, "2d6 (3, 4) + 2"),
+        ("2d6--2", [3, 4], 9, "2d6 (3, 4) − −2"),
         ("1d6[Fire]+2 [ice]", [3], 5, "1d6 (3) [Fire] + 2 [ice]"),
     ],
 )
@@ -82,6 +91,15 @@ class Threes:
         ("2d10kh1i≤1", ["d10 i1 adv", "2d10kh1i≤1"]),
         ("1d20", ["1d20 adv dis", "+d20 dis"]),
         ("6x 4d6kh3", ["6 4d6 k3", "6x4d6kh3", "6#4d6kh3", "dndstats"]),
+        ("3d20", ["3w20", "3W20", "3к20", "3Д20"]),
+        ("1d6 + 2d8kh1", ["к6+2к8kh1", "w6 + 2d8k1"]),
+        ("(1d4)d6", ["(d4)d6", "(w4)w6", "(1к4)к6"]),
+        ("1d100", ["d00", "1d00", "W%"]),
+        ("4d6dl1 + 2", ["4d6-L+2", "4d6 −l + 2", "4d6 - L + 2", "4d6-L1+2"]),
+        ("4d6dl1dh1", ["4d6-L-H"]),
+        ("1d20; 1d6", ["1d20, 1d6", "1d20,d6", "1d20 hit, 1d6 damage", "w20, w6", "w20 a; w6"]),
+        ("3x 4d6kh3", ["3 (Stat Roll) 4d6 k3", "3 [Stat] 4d6k3", "3x (1st try) 4d6kh3 ! mine"]),
+        ("3x 2d20kl1", ["3x -d20", "3 (Save) -d20"]),
         ("6 × 4d6", ["6 x 4d6", "6×4d6"]),
         ("3d6e≥6kh2", ["3d6!kh2", "3d6ekh2", "3d6 k2 ie"]),
     ],
@@ -103,6 +121,10 @@ def test_spellings_of_one_roll(reading, spellings):
         ("2d6 “Mara’s 1d4”", "Mara’s 1d4"),
         ("(Attack) 2d6 ! again", "Attack, again"),
         ("2d6 disarm", "disarm"),
+        ("2d6 # hit, 1d6", "hit, 1d6"),
+        ("2d6 w 2 hands", "w 2 hands"),
+        ("2d6 <a:d20:12345> in <#12345>", "<a:d20:12345> in <#12345>"),
+        ("2d6 https://example.com/Roll_1?d=1d6+2;3 ok", "https://example.com/Roll_1?d=1d6+2;3 ok"),
     ],
 )
 def test_comments_keep_their_words(text, comment):
@@ -131,6 +153,22 @@ def test_each_repeat_and_each_roll_has_a_result():
         ("1d8 adv", "no single d20"),
         ("1d20 ! adv", "is in the comment"),
         ("2d6! fire", "exploded"),
+        ("2d6++2", "Rollem adds it to each die"),
+        ("2d6--2", "Rollem takes it from each die"),
+        ("2d6—2", "Rollem takes it from each die"),
+        ("2d6–2", "Rollem takes it from each die"),
+        ("4d6kh3!", "explode and reroll first"),
+        ("4d6dl1!!", "explode and reroll first"),
+        ("4d6kh3ro1", "explode and reroll first"),
+        ("1d6r<=2", "rr<=2"),
+        ("4d6r1", "at most once"),
+        ("3 -d20", "3x -d20"),
+        ("3 +d20+5", "3x +d20"),
+        ("4d6kh3dl1", "already kept"),
+        ("1d20 // 2 hands", "divided"),
+        ("(4d4)d2", "dropped the lowest 2"),
+        ("3d6+1 t4", "each die"),
+        ("2d6 к6", "is in the comment"),
         ("s 2d6", "changes nothing"),
     ],
 )
@@ -139,6 +177,20 @@ def test_a_doubtful_reading_is_explained(text, words):
     assert words in note
 
 
-@pytest.mark.parametrize("text", ["2d6+3", "4d6kh3", "1d20 adv", "6 4d6 d1", "6d10 t7 ie10"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2d6+3",
+        "4d6kh3",
+        "1d20 adv",
+        "6 4d6 d1",
+        "6d10 t7 ie10",
+        "4d6!kh3",
+        "4d6 r2",
+        "3 - d20",
+        "1d20 // 2",
+        "2d6 − −2",
+    ],
+)
 def test_a_plain_roll_has_no_notes(text):
     assert roll(text, Threes()).notes == ()

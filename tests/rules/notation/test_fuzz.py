@@ -9,8 +9,25 @@ from rules.notation import NotationError, roll
 from rules.notation.modifiers import SPELLINGS
 
 SAVED = {"bow": "1d20+2 [x] # twang", "stats": "2 4d6k3; d4", "loop": "loop", "half": "1d6/2"}
-TERMS = ["1d20", "4d6", "d%", "3dF", "d1", "0d4", "400d2", "2", "0", "1.5", "999999999", *SAVED]
+TERMS = [
+    "1d20",
+    "4d6",
+    "d%",
+    "3dF",
+    "d1",
+    "0d4",
+    "400d2",
+    "2",
+    "0",
+    "1.5",
+    "999999999",
+    "w6",
+    "(d4)d6",
+    "d00",
+    *SAVED,
+]
 MODIFIERS = [word + end for word in SPELLINGS for end in ("", "1", "2", ">2", "h1")]
+MODIFIERS += ["!!", "!!2", "-L", "-h", "+1t3", "-2 tl1"] * 3
 SIGNS = ["+", "-", "*", "/", "//", "%", ">=", "==", "×", "−", ";", "x", ","]
 NOISE = [*'()[]#!"“’.:=<d ß²٣İ\n\0\u200b\u0301\ud800🎲', "adv", "dis", "adv2", "fire", "[a]", "3 "]
 

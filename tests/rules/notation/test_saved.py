@@ -45,6 +45,18 @@ def test_a_name_stands_for_its_roll(text, reading):
     assert rolled(text).reading == reading
 
 
+def test_a_name_needs_no_accents_unless_they_tell_it_apart():
+    saved = {"épée": "1d8", "léa": "1d4", "lèa": "1d6", "ród": "1d10", "rod": "1d12", "é": "1d2"}
+    assert rolled("Epee + léa + rod + ród", saved).reading == "1d8 + 1d4 + 1d12 + 1d10"
+    for text in ("lea", "e"):
+        with pytest.raises(NotationError, match="no saved roll"):
+            rolled(text, saved)
+
+
+def test_names_saved_before_they_were_notation_keep_their_meaning():
+    assert rolled("4d6-L + w20", {"l": "2", "w20": "1d4"}).reading == "4d6 − 2 + 1d4"
+
+
 def test_a_saved_comment_joins_the_typed_one():
     assert rolled("sneak attack at the ogre").comment == "from behind, at the ogre"
 
@@ -88,6 +100,7 @@ def test_an_accepted_name_can_be_rolled(name):
         "d20",
         "D 6",
         "dF",
+        "w20",
         "2d6",
         "7",
         "big d8",

@@ -148,6 +148,13 @@ def test_marks_count_where_they_tell_names_apart():
     assert found == ["Zoë", None, None, None]
 
 
+def test_an_emoji_is_a_word_of_its_own():
+    cast = {name: name for name in ("🔥Vex", "<:axe:12345>Mara", "🔵 Orc")}
+    assert look_up_all("vex, mara, orc", cast, "foe") == list(cast)
+    with pytest.raises(RuleError, match="no foe"):
+        look_up("🔴 Orc", cast, "foe")
+
+
 def test_autocomplete_keeps_the_order_but_for_names_that_start_alike():
     names = ["Old Zoë", "Vex", "Zoé 2", "Zoe 1"]
     assert narrow("zoe", names) == ["Zoé 2", "Zoe 1", "Old Zoë"]

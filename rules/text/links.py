@@ -1,0 +1,17 @@
+"""The parts of a user's text that only work whole: server emoji, channel links and URLs."""
+
+import re
+
+SERVER_EMOJI = re.compile(r"<a?:\w{1,32}:[0-9]{1,20}>")
+CHANNEL = re.compile(r"<#[0-9]{2,20}>")
+
+_URL_CHARACTER = r'(?:[^\s<>"`|\\*()\[\]“”«»…]|\*(?!\*))'
+# Brackets belong to a URL only in pairs, and the punctuation after it belongs to the sentence.
+_URL = (
+    rf"(?i:https?)://(?=\w)(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*\)|\[{_URL_CHARACTER}*\])+"
+    r"(?<![.,:;!?'’*~])"
+)
+LINK = re.compile(
+    rf"{SERVER_EMOJI.pattern}|{CHANNEL.pattern}|(?P<open><(?={_URL}>))?(?P<url>{_URL})(?(open)>)"
+)
+"""Any of the three. The group `url` is a URL without the `<` and `>` that may be around it."""
