@@ -5,17 +5,15 @@ import logging
 from collections.abc import Callable
 
 from bot.delivery.dispatcher import Dispatcher
+from bot.delivery.presence import HEARTBEAT, Presence
 from bot.game.call import Call
 from bot.game.pace import deadlines
 from bot.store.database import Database
 from bot.store.errors import StorageError
 from bot.store.shards import Shards
-from bot.store.unit import reading, writing
+from bot.store.unit import reading
 from rules.text.errors import RuleError
 
-HEARTBEAT = 60
-"""How often the bot notes that it is there. Twice as long without a note is an outage."""
-OUTAGES_KEPT = 100
 WAKES_PER_TICK = 50
 
 logger = logging.getLogger(__name__)
@@ -23,26 +21,31 @@ logger = logging.getLogger(__name__)
 
 class Timer:
     def __init__(
-        self, database: Database, dispatcher: Dispatcher, clock: Callable[[], int], shards: Shards
+        self,
+        database: Database,
+        dispatcher: Dispatcher,
+        clock: Callable[[], int],
+        shards: Shards,
+        presence: Presence,
     ) -> None:
         self._database = database
         self._dispatcher = dispatcher
         self._clock = clock
         self._shards = shards
-        self._seen_at = self._warned_at = 0
-        self._outages: list[deadlines.Outage] = []
+        self._presence = presence
+        self._warned_at = 0
         self._broken: set[int] = set()
 
     async def tick(self) -> None:
         now = self._clock()
         try:
-            if now - self._seen_at >= HEARTBEAT:
-                await self._note_presence(now)
+            now = await self._presence.update()
             async with reading(self._database) as store:
                 limit = WAKES_PER_TICK + len(self._broken)
                 waking = await store.fights.waking(now, self._shards, limit)
             for guild_id, fight_id in waking:
-                await self._wake(guild_id, fight_id, now)
+                if guild_id not in self._presence.held:
+                    await self._wake(guild_id, fight_id, now)
         except StorageError as error:
             self._warn(now, error)
         try:
@@ -58,26 +61,16 @@ class Timer:
 
     def _warn(self, now: int, error: StorageError) -> None:
         """Not on every tick: the log may be on the disk that is full."""
-        if now - self._warned_at >= HEARTBEAT:
+        if abs(now - self._warned_at) >= HEARTBEAT:
             self._warned_at = now
             logger.warning("Timers wait: %s", error)
-
-    async def _note_presence(self, now: int) -> None:
-        key = f"presence:{self._shards}"
-        async with writing(self._database) as store:
-            known = await store.notes.get(key=key)
-            outages = [(began, ended) for began, ended in known.get("outages", [])]
-            if now - known.get("seen_at", now) > 2 * HEARTBEAT:
-                outages = [*outages[1 - OUTAGES_KEPT :], (known["seen_at"], now)]
-            await store.notes.put({"seen_at": now, "outages": outages}, key=key)
-        self._seen_at, self._outages = now, outages
 
     async def _wake(self, guild_id: int, fight_id: int, now: int) -> None:
         if fight_id in self._broken:
             return
         try:
             call = Call(database=self._database, now=now, guild_id=guild_id)
-            await deadlines.wake(call, fight_id, self._outages)
+            await deadlines.wake(call, fight_id, self._presence.outages(guild_id))
         except RuleError:
             return  # It has ended since it was found due.
         except StorageError:

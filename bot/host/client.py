@@ -11,9 +11,11 @@ from discord.ext import tasks
 from bot.commands.interactions.services import Services
 from bot.commands.interactions.throttle import Throttle
 from bot.commands.tree import Tree
+from bot.delivery.clock import Clock
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.housekeeping import Housekeeper
 from bot.delivery.membership import Membership
+from bot.delivery.presence import Presence
 from bot.delivery.rate_limit import GlobalLimit
 from bot.delivery.timer import Timer
 from bot.game.call import Call
@@ -52,10 +54,13 @@ class Fracas(discord.AutoShardedClient):
         self,
         settings: Settings,
         database: Database,
-        clock: Callable[[], int] = lambda: int(time.time()),
+        wall: Callable[[], float] | None = None,
+        monotonic: Callable[[], float] | None = None,
     ) -> None:
+        """A `wall` clock that comes without a `monotonic` one is taken never to jump."""
+        clock = Clock(wall or time.time, monotonic or wall or time.monotonic)
         ids = tuple(sorted(set(settings.shard_ids or range(settings.shard_count))))
-        self._limit = GlobalLimit(clock)
+        self._limit = GlobalLimit(clock.elapsed)
         super().__init__(
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
@@ -66,17 +71,19 @@ class Fracas(discord.AutoShardedClient):
             shard_ids=list(ids),
         )
         dispatcher = Dispatcher(self, database, clock, self._limit)
-        throttle = Throttle(settings.commands_per_minute, clock)
+        throttle = Throttle(settings.commands_per_minute, clock.elapsed)
         self.services = Services(database, dispatcher, Worker(), clock, throttle, settings)
         self.tree = Tree(self, self.services)
         shards = self._shards = Shards(settings.shard_count, ids)
-        self.timer = Timer(database, dispatcher, clock, shards)
+        self._presence = Presence(database, clock, shards, self._unavailable)
+        self.timer = Timer(database, dispatcher, clock, shards, self._presence)
         self.housekeeper = Housekeeper(settings, database, clock, shards, self._removed_from)
         self._disconnected: set[int] = set()
         self._membership = Membership(self)
         self._syncing: asyncio.Task[None] | None = None
 
     async def setup_hook(self) -> None:
+        await self._presence.start()
         await self.services.dispatcher.composer.start()
         self._syncing = asyncio.create_task(sync_commands(self.tree, self._limit))
         await asyncio.wait([self._syncing], timeout=SYNC_WITHIN)
@@ -168,6 +175,9 @@ class Fracas(discord.AutoShardedClient):
     def _removed_from(self, guild_id: int) -> bool | None:
         connected = self.is_ready() and not self._disconnected
         return self._membership.lacks(guild_id) if connected else None
+
+    def _unavailable(self) -> set[int]:
+        return {guild.id for guild in self.guilds if guild.unavailable}
 
     def _call(self, guild_id: int) -> Call:
         return Call(database=self.services.database, now=self.services.clock(), guild_id=guild_id)

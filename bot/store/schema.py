@@ -1,6 +1,9 @@
 """The tables. A change here needs a migration in `alembic/versions/`.
 
 Times are whole seconds since 1970, UTC. `format` is the version of a row's JSON.
+
+Purging, erasure, a member's export and `fracas copy` cover a new table with no more code, as long
+as it has a `guild_id` or is `_part_of` a table that has, and a user's id in it is a `_member`.
 """
 
 from typing import Any
@@ -39,6 +42,11 @@ def _required(name: str, kind: Any) -> Column[Any]:
     return Column(name, kind, nullable=False)
 
 
+def _member(name: str, **options: Any) -> Column[int]:
+    """The user whose row this is. It is in their export, and erasing them deletes it."""
+    return Column(name, BigInteger, info={"member": True}, **options)
+
+
 def _part_of(parent: str, name: str) -> Column[int]:
     link = ForeignKey(f"{parent}.id", ondelete="CASCADE")
     return Column(name, BigInteger, link, primary_key=True, nullable=False)
@@ -73,7 +81,7 @@ fight_members = Table(
     "fight_members",
     metadata,
     _part_of("fights", "fight_id"),
-    Column("user_id", BigInteger, primary_key=True, index=True),
+    _member("user_id", primary_key=True, index=True),
 )
 
 entries = Table(
@@ -135,7 +143,7 @@ records = Table(
     metadata,
     _id(),
     _required("guild_id", BigInteger),
-    _required("owner_id", BigInteger),
+    _member("owner_id", nullable=False),
     _required("kind", Text),
     _required("system", Text),
     _required("folded_name", Text),
@@ -150,7 +158,7 @@ shares = Table(
     "shares",
     metadata,
     _part_of("records", "record_id"),
-    Column("user_id", BigInteger, primary_key=True, index=True),
+    _member("user_id", primary_key=True, index=True),
 )
 
 drafts = Table(
@@ -158,7 +166,7 @@ drafts = Table(
     metadata,
     _id(),
     _required("guild_id", BigInteger),
-    _required("owner_id", BigInteger),
+    _member("owner_id", nullable=False),
     _required("saved_at", BigInteger),
     _required("format", Integer),
     _required("body", JSON),
@@ -170,7 +178,7 @@ members = Table(
     "members",
     metadata,
     Column("guild_id", BigInteger, primary_key=True),
-    Column("user_id", BigInteger, primary_key=True),
+    _member("user_id", primary_key=True),
     _required("format", Integer),
     _required("body", JSON),
 )
