@@ -11,7 +11,6 @@ from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange, missing_permissions
 from bot.commands.options import TURNS, Commands
 from bot.game.fight.access import read_fight
-from bot.game.fight.loaded import LoadedFight
 from bot.game.log import history, narration
 from bot.game.setup import lifecycle
 from bot.render import menus, transcripts
@@ -54,7 +53,6 @@ async def start(
     loaded = await lifecycle.start(exchange.call, system, name, turns, options, encounter)
     # An encounter's name is its author's secret, and a public reply would show it.
     await exchange.announce(loaded, notice("The fight is set up.") if encounter else None)
-    await exchange.services.dispatcher.deliver(loaded.row.guild_id, loaded.row.id, "edit")
 
 
 @group.command(name="list")
@@ -65,8 +63,7 @@ async def list_fights(interaction: Interaction) -> None:
 
 @handles("fights")
 async def list_page(exchange: Exchange, page: int) -> None:
-    call = exchange.call
-    await exchange.tell(fight_list(await history.overview(call), call.user_id, page))
+    await exchange.tell(fight_list(await history.overview(exchange.call), page))
 
 
 @group.command()
@@ -76,17 +73,13 @@ async def log(interaction: Interaction, fight: str = "") -> None:
     """Page through what has happened"""
     exchange = Exchange.of(interaction)
     loaded = await history.pick(exchange.call, fight)
-    await _show_log(exchange, loaded, loaded.row.last_entry)
+    await exchange.tell(log_page(await history.page(exchange.call, loaded)))
 
 
 @handles("log")
 async def log_button(exchange: Exchange, fight_id: int, last: int) -> None:
-    await _show_log(exchange, await read_fight(exchange.call, fight_id), last)
-
-
-async def _show_log(exchange: Exchange, loaded: LoadedFight, last: int) -> None:
-    entries = await history.read(exchange.call, loaded, last - history.LOG_PAGE + 1, last)
-    await exchange.tell(log_page(loaded, entries, last))
+    loaded = await read_fight(exchange.call, fight_id)
+    await exchange.tell(log_page(await history.page(exchange.call, loaded, last)))
 
 
 @group.command()
@@ -129,7 +122,7 @@ async def reveal(interaction: Interaction, fight: str = "") -> None:
 async def ask_reveal(exchange: Exchange, fight_id: int) -> None:
     loaded = await read_fight(exchange.call, fight_id)
     history.require_revealable(exchange.call, loaded)
-    await exchange.tell(menus.confirm_reveal(loaded))
+    await exchange.tell(menus.confirm_reveal(fight_id))
 
 
 @handles("reveal")

@@ -1,14 +1,15 @@
 """Commands that need no fight: help, absence, and a server's settings."""
 
+from typing import Any
+
 from discord import Interaction, Permissions, Role, app_commands
 from discord.app_commands import autocomplete, describe
 
 from bot.commands import suggest
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
-from bot.commands.options import PACE, Commands, pace_changes
+from bot.commands.options import TURNS, Commands, with_settings
 from bot.game import preferences
-from bot.game.fight.meta import OnMiss
 from bot.game.pace import controls
 from bot.render import help as help_topics
 from bot.render import text
@@ -47,34 +48,32 @@ async def away(interaction: Interaction, until: str) -> None:
         words = "Meanwhile your characters attack, or pass if you set /orders missed=pass."
         await exchange.tell(Post(f"You are away until {text.timestamp(back_at, 'f')}. {words}"))
     else:
-        await exchange.tell(notice("Welcome back. Your turns wait for you again."))
+        await exchange.tell(notice("You are not away, and your turns wait for you."))
     exchange.close()
-    for loaded in edited:
-        await exchange.services.dispatcher.deliver(loaded.row.guild_id, loaded.row.id)
+    for channel_id in edited:
+        await exchange.services.dispatcher.deliver_to(exchange.call.guild_id, channel_id)
 
 
 @server.command()
 @describe(
     gm_role="Only this role may start fights. Choose @everyone to let anyone",
     system="The rules of a fight that names none",
-    **PACE,
+    turns=TURNS,
 )
 @autocomplete(system=suggest.systems)
+@with_settings
 async def settings(
     interaction: Interaction,
     gm_role: Role | None = None,
     system: str | None = None,
     turns: TurnMode | None = None,
-    deadline: str | None = None,
-    missed: OnMiss | None = None,
-    auto_npcs: bool | None = None,
-    carry_over: bool | None = None,
+    **changes: Any,
 ) -> None:
     """See or change who may start fights, and how new fights are set"""
     exchange = Exchange.of(interaction)
     chosen = await preferences.configure_server(
         exchange.call,
-        pace_changes(deadline, missed, auto_npcs, carry_over),
+        changes,
         gm_role=gm_role and (0 if gm_role.is_default() else gm_role.id),
         system=system,
         turns=turns,
@@ -82,7 +81,7 @@ async def settings(
     lines = (
         f"Who may start a fight: {f'<@&{chosen.gm_role}>' if chosen.gm_role else 'anyone'}",
         f"New fights: {chosen.system} rules, {chosen.turns} turns",
-        *controls.describe_settings(chosen.settings),
+        *chosen.settings.lines(),
     )
     await exchange.tell(Post(embeds=[panel("Server settings", "\n".join(lines))]))
 

@@ -1,6 +1,6 @@
 """/gm: running a fight."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from discord import Interaction, Member, app_commands
 from discord.app_commands import Range, autocomplete, describe
@@ -8,24 +8,25 @@ from discord.app_commands import Range, autocomplete, describe
 from bot.commands import suggest
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
-from bot.commands.options import PACE, human, pace_changes
-from bot.game.fight.meta import OnMiss
+from bot.commands.options import TURNS, human, with_settings
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import encounters
-from bot.game.log.story import tell
+from bot.game.log.story import view_entry
 from bot.game.pace import controls
-from bot.game.play import forecasts, gm, undo
+from bot.game.play import consent, forecasts, gm, undo
 from bot.game.setup import lifecycle, seating
+from bot.game.views import fights, owed
 from bot.render import cards, charts, menus, prompts, text, tracker
 from rules.model.state import MAX_COMBATANTS, TurnMode
+from rules.text.errors import RuleError
 
 group = app_commands.Group(name="gm", description="Run the fight in this channel")
 
 
 async def _announce_privately(exchange: Exchange, tx: FightTransaction) -> None:
     """For commands whose options may be secret. The GM alone sees them, and the whole result."""
-    shown = tell(tx, tx.entries[0], exchange.call.user_id)
-    await exchange.announce(tx, cards.details(tx, shown, 0))
+    shown = view_entry(tx, tx.entries[0], exchange.call.user_id)
+    await exchange.announce(tx, cards.details(shown, 0))
 
 
 @group.command()
@@ -50,7 +51,8 @@ async def add(
     """Add combatants"""
     exchange, player_id = Exchange.of(interaction), human(player) if player else None
     loaded, added, remark = await gm.add(exchange.call, name, stats, count, side, player_id, hidden)
-    sheet = tracker.combatant(loaded, exchange.call.user_id, added, with_orders=False)
+    page = fights.combatant_page(loaded, exchange.call.user_id, added, with_orders=False)
+    sheet = tracker.combatant(page)
     sheet.content = text.escape(remark)
     await exchange.announce(loaded, sheet)
 
@@ -103,15 +105,22 @@ async def npcs_button(exchange: Exchange, fight_id: int, token: int) -> None:
     await exchange.announce(await gm.play_npcs(exchange.call, fight_id, token))
 
 
+@handles("go_on")
+async def go_on_button(exchange: Exchange, fight_id: int) -> None:
+    await exchange.announce(await gm.go_on(exchange.call, fight_id))
+
+
 @handles("request")
 async def request_button(exchange: Exchange, fight_id: int, number: int) -> None:
-    loaded = await seating.review(exchange.call, fight_id, number)
-    await exchange.tell(*prompts.request(loaded, number, for_gm=True))
+    loaded = await consent.review(exchange.call, fight_id, number)
+    if not (request := owed.view_request(loaded, number, exchange.call.user_id)):
+        raise RuleError("That request has lapsed.")
+    await exchange.tell(prompts.request(request, ping=False))
 
 
 @handles("consent")
 async def consent_button(exchange: Exchange, fight_id: int, number: int, allowed: int) -> None:
-    loaded = await seating.consent(exchange.call, fight_id, number, allowed=bool(allowed))
+    loaded = await consent.answer(exchange.call, fight_id, number, allowed=bool(allowed))
     await exchange.announce(loaded)
 
 
@@ -201,7 +210,7 @@ async def field(interaction: Interaction, set: str) -> None:  # noqa: A002
 async def propose_undo(interaction: Interaction, to: Range[int, 1, 10**9] | None = None) -> None:
     """Take back the last thing that happened, after showing you what it is"""
     exchange = Exchange.of(interaction)
-    await exchange.tell(menus.confirm_undo(*await undo.propose(exchange.call, to)))
+    await exchange.tell(menus.confirm_undo(await undo.propose(exchange.call, to)))
 
 
 @handles("undo")
@@ -231,25 +240,21 @@ async def resume(interaction: Interaction) -> None:
 
 
 @group.command()
-@describe(options="House rules, as key=value", name="A new name for the fight", **PACE)
+@describe(options="House rules, as key=value", name="A new name for the fight", turns=TURNS)
 @autocomplete(options=suggest.options)
+@with_settings
 async def settings(
     interaction: Interaction,
-    deadline: str | None = None,
-    missed: OnMiss | None = None,
-    auto_npcs: bool | None = None,
-    carry_over: bool | None = None,
     turns: TurnMode | None = None,
     options: str = "",
     name: str = "",
+    **changes: Any,
 ) -> None:
     """See or change deadlines, automatic NPCs, turn order and house rules"""
-    exchange, changes = (
-        Exchange.of(interaction),
-        pace_changes(deadline, missed, auto_npcs, carry_over),
-    )
+    exchange = Exchange.of(interaction)
     loaded = await controls.configure(exchange.call, changes, name, turns, options)
-    await exchange.announce(loaded, None if loaded.entries else tracker.settings(loaded))
+    unchanged = None if loaded.entries else tracker.settings(fights.settings_lines(loaded))
+    await exchange.announce(loaded, unchanged)
 
 
 @group.command()
@@ -276,7 +281,7 @@ async def simulate(interaction: Interaction, fights: Range[int, 10, 10_000] = 10
 @group.command()
 @describe(carry_over="Keep each character's damage on its sheet")
 async def end(interaction: Interaction, carry_over: bool | None = None) -> None:
-    """End the fight for good. Its log stays"""
+    """End the fight. Its log stays"""
     exchange = Exchange.of(interaction)
     await exchange.announce(await lifecycle.end(exchange.call, carry_over))
 
@@ -284,3 +289,15 @@ async def end(interaction: Interaction, carry_over: bool | None = None) -> None:
 @handles("end")
 async def end_button(exchange: Exchange, fight_id: int) -> None:
     await exchange.announce(await lifecycle.end(exchange.call, fight_id=fight_id))
+
+
+@group.command()
+async def reopen(interaction: Interaction) -> None:
+    """Take back the end of this channel's last fight, and what it carried over"""
+    exchange = Exchange.of(interaction)
+    await exchange.announce(await lifecycle.reopen(exchange.call))
+
+
+@handles("reopen")
+async def reopen_button(exchange: Exchange, fight_id: int) -> None:
+    await exchange.announce(await lifecycle.reopen(exchange.call, fight_id))

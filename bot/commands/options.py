@@ -1,36 +1,35 @@
 """What several commands share."""
 
+import inspect
+from collections.abc import Callable
 from typing import Any
 
 import discord
-from discord.app_commands import Command, ContextMenu, Group
+from discord.app_commands import Command, ContextMenu, Group, describe
 
-from bot.game.fight.meta import OnMiss
-from bot.game.times import parse_deadline
+from bot.game.fight.settings import DECLARED, Settings
 from rules.text.errors import RuleError
 
 Commands = tuple[Command[Any, ..., Any] | ContextMenu | Group, ...]
 
 TURNS = "initiative: a strict order; sides: a whole side at a time; open: anyone, at any time"
-PACE = {
-    "deadline": "Time for a turn, such as 24h or 2 days, or off",
-    "missed": "At the deadline: tell the GM, skip the turn, or follow standing orders",
-    "auto_npcs": "NPCs play their turns by themselves",
-    "carry_over": "Damage stays on sheets when a fight ends",
-    "turns": TURNS,
-}
 
 
-def pace_changes(
-    deadline: str | None, missed: OnMiss | None, auto_npcs: bool | None, carry_over: bool | None
-) -> dict[str, Any]:
-    seconds = None if deadline is None else parse_deadline(deadline)
-    return {
-        "deadline": seconds,
-        "missed": missed,
-        "auto_npcs": auto_npcs,
-        "carry_over": carry_over,
-    }
+def with_settings(command: Callable[..., Any]) -> Any:
+    """Give a command an option for each setting of a fight. It gets them as `**changes`."""
+    signature = inspect.signature(command)
+    *own, _changes = signature.parameters.values()
+    added = (
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=str if setting.read else Settings.model_fields[name].annotation,
+        )
+        for name, setting in DECLARED.items()
+    )
+    command.__signature__ = signature.replace(parameters=[*own, *added])  # type: ignore[attr-defined]
+    return describe(**{name: setting.help for name, setting in DECLARED.items()})(command)
 
 
 def human(member: discord.Member) -> int:

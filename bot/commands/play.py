@@ -1,5 +1,7 @@
 """A player's commands in a fight."""
 
+from dataclasses import replace
+
 from discord import Interaction, app_commands
 from discord.app_commands import Range, autocomplete, describe
 
@@ -9,12 +11,13 @@ from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
 from bot.game.fight.access import read_fight
 from bot.game.fight.transaction import FightTransaction
-from bot.game.log.story import tell
+from bot.game.log.story import view_entry
 from bot.game.play import turns
 from bot.game.play.turns import Intent
 from bot.game.setup import seating
-from bot.render import cards, menus, tracker
-from bot.render.post import button, notice
+from bot.game.views import fights
+from bot.render import cards, menus, queue, tracker
+from bot.render.post import notice
 from rules.model.actions import ATTACK, MOVE, PASS
 
 ON_A_TURN = {
@@ -118,23 +121,42 @@ async def pass_turn(
 
 
 async def _take_turn(exchange: Exchange, intent: Intent) -> None:
-    loaded, actor = await turns.act(exchange.call, intent)
-    if not loaded.entries:
-        words = (
-            f"Queued. It is rolled when {actor.name}'s turn comes, or handed back if it cannot be."
+    tx, actor = await turns.act(exchange.call, intent)
+    await answer_turn(exchange, tx, actor.id, options_are_secret=actor.hidden)
+
+
+async def answer_turn(
+    exchange: Exchange, tx: FightTransaction, actor_id: int, *, options_are_secret: bool = False
+) -> None:
+    """Say what became of an act, and hand back the words of any that it replaced."""
+    waiting = tx.meta.queued.get(actor_id)
+    reply, waits = None, bool(waiting and waiting.key == exchange.call.cause)
+    if waiting and waits:
+        reply = queue.queued(fights.view_queued(tx, waiting), tx.fight.get(actor_id).name)
+    elif options_are_secret:
+        reply = cards.details(view_entry(tx, tx.entries[0], exchange.call.user_id), 0)
+    dropped = [fights.view_queued(tx, one) for one in tx.dropped]
+    if reply and waits and dropped:
+        replaced = queue.dropped(dropped.pop(), "It replaces")
+        reply = replace(
+            replaced, content=f"{reply.content}\n{replaced.content}", buttons=reply.buttons
         )
-        await exchange.tell(notice(words, button("Cancel it", "unqueue", loaded.row.id, actor.id)))
-    elif actor.hidden:
-        shown = tell(loaded, loaded.entries[0], exchange.call.user_id)
-        await exchange.announce(loaded, cards.details(loaded, shown, 0))
-    else:
-        await exchange.announce(loaded)
+    await exchange.announce(tx, reply)
+    for one in dropped:
+        if one.narration or one.state == "asked":
+            await exchange.tell(queue.dropped(one, "Given up"))
+
+
+@handles("cancel")
+async def cancel(exchange: Exchange, fight_id: int, actor_id: int, key: str) -> None:
+    tx = await turns.unqueue(exchange.call, fight_id, actor_id, key)
+    await exchange.announce(tx, queue.dropped(fights.view_queued(tx, tx.dropped[0]), "Cancelled"))
 
 
 @handles("unqueue")
 async def unqueue(exchange: Exchange, fight_id: int, actor_id: int) -> None:
-    actor = await turns.unqueue(exchange.call, fight_id, actor_id)
-    await exchange.tell(notice(f"{actor.name} has nothing queued now."))
+    """The button of an act that was queued before acts had keys."""
+    await cancel(exchange, fight_id, actor_id, "")
 
 
 @app_commands.command()
@@ -144,7 +166,7 @@ async def orders(interaction: Interaction, set: str = "", actor: str = "") -> No
     """See or set what your character does without being asked"""
     exchange = Exchange.of(interaction)
     loaded, one = await turns.give_orders(exchange.call, actor, set)
-    post = tracker.combatant(loaded, exchange.call.user_id, one)
+    post = tracker.combatant(fights.combatant_page(loaded, exchange.call.user_id, one))
     await (
         exchange.announce(loaded, post)
         if isinstance(loaded, FightTransaction)
@@ -158,17 +180,17 @@ async def orders(interaction: Interaction, set: str = "", actor: str = "") -> No
 )
 @autocomplete(character=suggest.characters, side=suggest.sides)
 async def join(interaction: Interaction, character: str = "", side: str = "") -> None:
-    """Enter the fight here, or bring your character in it up to date with its sheet"""
+    """Enter the fight here, change sides, or bring your character up to date with its sheet"""
     exchange = Exchange.of(interaction)
     if loaded := await seating.join(exchange.call, character, side):
         await _joined(exchange, loaded)
     else:
-        await exchange.tell(menus.characters(*await seating.candidates(exchange.call), 0))
+        await exchange.tell(menus.characters(await seating.join_menu(exchange.call)))
 
 
 @handles("join")
 async def choose_character(exchange: Exchange, fight_id: int, page: int) -> None:
-    await exchange.tell(menus.characters(*await seating.candidates(exchange.call, fight_id), page))
+    await exchange.tell(menus.characters(await seating.join_menu(exchange.call, fight_id, page)))
 
 
 @handles("join_as")
@@ -199,17 +221,17 @@ async def status(interaction: Interaction, name: str = "") -> None:
     exchange = Exchange.of(interaction)
     call, loaded = exchange.call, await read_fight(exchange.call)
     if name.strip():
-        await exchange.tell(tracker.combatant(loaded, call.user_id, loaded.fight.named(name)))
+        one = loaded.named(call.user_id, name)
+        await exchange.tell(tracker.combatant(fights.combatant_page(loaded, call.user_id, one)))
     else:
-        await exchange.tell(tracker.status(loaded, call.user_id, 0))
-    await exchange.services.dispatcher.retry_forbidden(call.guild_id, call.channel_id)
-    await exchange.warn_of_permissions()
+        await exchange.tell(tracker.status(fights.summary(loaded, call.user_id), 0))
+    await exchange.retry_refused()
 
 
 @handles("status")
 async def status_page(exchange: Exchange, fight_id: int, page: int) -> None:
     loaded = await read_fight(exchange.call, fight_id)
-    await exchange.tell(tracker.status(loaded, exchange.call.user_id, page))
+    await exchange.tell(tracker.status(fights.summary(loaded, exchange.call.user_id), page))
 
 
 COMMANDS: Commands = (attack, act, move, pass_turn, orders, join, leave, status)

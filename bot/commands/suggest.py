@@ -10,13 +10,14 @@ from discord.app_commands import Choice, Namespace
 
 from bot.commands.interactions.services import Services
 from bot.game.call import Call
-from bot.game.fight.access import read_fight
 from bot.game.library import collection
 from bot.game.log import history
 from bot.game.play import rolls
 from bot.game.preferences import system_for
 from bot.game.setup import seating
 from bot.game.systems import systems_of
+from bot.game.views import suggestions
+from bot.game.views.suggestions import surroundings
 from bot.records import ARMOR
 from bot.render import help as help_topics
 from bot.store.errors import StorageError
@@ -24,9 +25,8 @@ from rules.engine.system import System
 from rules.model.actions import ATTACK, MOVE
 from rules.model.sheets import Typed, choices_of
 from rules.text.errors import RuleError
-from rules.text.names import fold
+from rules.text.names import narrow
 from rules.text.stats import WEAPON, canonical_key
-from rules.view import view_sheet
 
 MAX_CHOICES, MAX_LENGTH = 25, 100
 
@@ -34,7 +34,7 @@ Source = Callable[[Call, Namespace, str], Awaitable[Iterable[str]]]
 Completer = Callable[[discord.Interaction, str], Coroutine[Any, Any, list[Choice[str]]]]
 
 
-def completer(source: Source, *, narrow: bool = True) -> Completer:
+def completer(source: Source, *, narrowed: bool = True) -> Completer:
     """Offers what `source` finds, narrowed to what holds the typed text."""
 
     async def complete(interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
@@ -43,7 +43,7 @@ def completer(source: Source, *, narrow: bool = True) -> Completer:
         if interaction.guild:
             with suppress(RuleError, StorageError):
                 found = await source(services.call(interaction), interaction.namespace, typed)
-        matches = dict.fromkeys(_holding(typed, found) if narrow else found)
+        matches = dict.fromkeys(narrow(typed, found) if narrowed else found)
         fitting = [text for text in matches if 0 < len(text.encode("utf-16-le")) <= 2 * MAX_LENGTH]
         # Name and value are the same, as Discord may send back either.
         return [Choice(name=text, value=text) for text in fitting[:MAX_CHOICES]]
@@ -53,8 +53,7 @@ def completer(source: Source, *, narrow: bool = True) -> Completer:
 
 @completer
 async def combatants(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    loaded = await read_fight(call)
-    return [one.name for one in (*loaded.up, *loaded.fight.combatants.values())]
+    return [one.name for one in (await surroundings(call)).combatants]
 
 
 @completer
@@ -64,58 +63,47 @@ async def targets(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
 
 async def _further_targets(call: Call, options: Namespace, typed: str) -> Iterable[str]:
     listed, comma, last = typed.rpartition(",")
-    names = _holding(last, await _targets(call, options))
+    names = narrow(last, await _targets(call, options))
     return [f"{listed}{comma and ', '}{name}" for name in names if name != options.target]
 
 
-further_targets = completer(_further_targets, narrow=False)
+further_targets = completer(_further_targets, narrowed=False)
 
 
 @completer
 async def actors(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    loaded = await read_fight(call)
-    viewer = loaded.viewer(call.user_id)
-    ones = (*loaded.up, *loaded.fight.combatants.values())
-    return [one.name for one in ones if viewer.commands(one) and one.master is None]
+    return (await surroundings(call)).playable
 
 
 @completer
 async def weapons(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
-    loaded = await read_fight(call)
-    actor = loaded.actor(call.user_id, options.actor or "")
-    sheet = view_sheet(loaded.fight, actor, loaded.viewer(call.user_id))
-    return sheet.weapons if sheet else []
+    return (await surroundings(call, options.actor or "")).weapons
 
 
 @completer
 async def verbs(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    known = (await read_fight(call)).fight.system.verbs
-    return sorted(known, key=lambda verb: verb in (ATTACK, MOVE))
+    return sorted((await surroundings(call)).verbs, key=lambda verb: verb in (ATTACK, MOVE))
 
 
 @completer
 async def destinations(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
-    loaded = await read_fight(call)
-    actor = loaded.actor(call.user_id, options.actor or "")
-    offered = loaded.fight.system.choices(loaded.fight, actor) if actor in loaded.up else []
-    return [choice.act.to for choice in offered if choice.act.verb == MOVE]
+    return await suggestions.destinations(call, options.actor or "")
 
 
 @completer
 async def effects(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
-    fight = (await read_fight(call)).fight
-    borne = fight.named(options.name).effects if options.name else ()
-    return [effect.name for effect in (*borne, *fight.system.effects)]
+    borne = await suggestions.effects_on(call, options.name or "")
+    return [*borne, *(await surroundings(call)).effects]
 
 
 @completer
 async def sides(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    return (*(await read_fight(call)).fight.sides, "Players", "Enemies")
+    return (*(await surroundings(call)).sides, "Players", "Enemies")
 
 
 @completer
 async def characters(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    return [one.name for one in (await seating.candidates(call))[1]]
+    return await seating.candidate_names(call)
 
 
 @completer
@@ -155,11 +143,11 @@ async def saved_rolls(call: Call, _options: Namespace, _typed: str) -> Iterable[
 
 async def _dice(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
     """What was typed comes first, so that sending it is never taken for choosing a suggestion."""
-    names = _holding(typed, await rolls.saved(call))
+    names = narrow(typed, await rolls.saved(call))
     return [typed.strip(), *names] if names else []
 
 
-dice = completer(_dice, narrow=False)
+dice = completer(_dice, narrowed=False)
 
 
 def entries(on: collection.Kinds) -> Completer:
@@ -180,13 +168,13 @@ def keys(model_of: Callable[[System], type[Typed]]) -> Completer:
             values = (
                 await _values(call, system, key, fields[key].annotation) if key in fields else []
             )
-            found += [lead + value for value in _holding(partial, values)]
+            found += [lead + value for value in narrow(partial, values)]
         lead, space, word = typed.rpartition(" ")
         unused = (key for key in fields if f"{key}=" not in typed)
         found += [f"{lead}{space}{key}=" for key in unused if key.startswith(word.lower())]
         return [typed.strip(), *found]
 
-    return completer(continuations, narrow=False)
+    return completer(continuations, narrowed=False)
 
 
 stats = keys(lambda system: system.sheet_model)
@@ -212,13 +200,7 @@ async def _system(call: Call, options: Namespace) -> System:
 
 async def _targets(call: Call, options: Namespace) -> list[str]:
     """Standing foes come first."""
-    loaded, side = await read_fight(call), None
-    with suppress(RuleError):
-        side = loaded.actor(call.user_id, options.actor or "").side
-    ones = loaded.fight.combatants.values()
-    return [one.name for one in sorted(ones, key=lambda one: (not one.standing, one.side == side))]
-
-
-def _holding(typed: str, names: Iterable[str]) -> list[str]:
-    wanted = fold(typed)
-    return [name for name in names if wanted in fold(name)] if wanted else list(names)
+    around = await surroundings(call, options.actor or "")
+    side = around.actor.side if around.actor else None
+    ones = sorted(around.combatants, key=lambda one: (not one.standing, one.side == side, one.id))
+    return [one.name for one in ones]

@@ -2,13 +2,15 @@
 
 from bot.commands.interactions.components import answers, form, handles, text_box
 from bot.commands.interactions.exchange import Exchange
+from bot.commands.play import answer_turn
 from bot.game.fight.access import read_fight
+from bot.game.fight.choices import fingerprint, goes_without_saying, holders
 from bot.game.log import history, narration
-from bot.game.log.story import tell
+from bot.game.log.story import view_entry
 from bot.game.play import turns
+from bot.game.views import menus as views
 from bot.render import cards, menus
 from bot.render.post import button, notice
-from rules.text.errors import RuleError
 
 
 @handles("menu")
@@ -18,32 +20,29 @@ async def menu(
     """Ask for whatever the button leaves open: who acts, then what they do, then how."""
     call = exchange.call
     loaded = await read_fight(call, fight_id)
-    holders = turns.holders(loaded, call.user_id, token, actor_id)
-    actor = holders[0]
+    ones = holders(loaded, call.user_id, token, actor_id)
+    actor = ones[0]
     # A GM is always asked before a shared button plays someone else's character.
-    if len(holders) > 1 or not (actor_id or call.user_id in loaded.answering_for(actor)):
-        await exchange.tell(menus.actors(loaded, holders, token, group, page))
-        return
-    offered = [c for c in turns.choices(loaded, actor) if turns.fingerprint(c.button) == group]
-    if not offered:
-        await exchange.tell(menus.actions(loaded, actor))
-    elif len(offered) > 1:
-        await exchange.tell(menus.options(loaded, actor, offered, page))
+    if len(ones) > 1 or not (actor_id or call.user_id in loaded.answering_for(actor)):
+        await exchange.tell(menus.actors(views.actors_menus(loaded, ones), token, group, page))
+    elif not (offered := views.groups_of(loaded, actor).get(group)):
+        await exchange.tell(menus.actions(views.actions_menu(loaded, actor), page))
+    elif goes_without_saying(loaded, offered):
+        await do(exchange, fight_id, token, actor.id, fingerprint(offered[0].act))
     else:
-        await do(exchange, fight_id, token, actor.id, turns.fingerprint(offered[0].act))
+        options = views.options_menu(loaded, actor, offered)
+        await exchange.tell(menus.options(options, offered[0].button, group, page))
 
 
 @handles("do")
 async def do(exchange: Exchange, fight_id: int, token: int, actor_id: int, choice: str) -> None:
-    await exchange.announce(await turns.choose(exchange.call, fight_id, token, actor_id, choice))
+    tx = await turns.choose(exchange.call, fight_id, token, actor_id, choice)
+    await answer_turn(exchange, tx, actor_id)
 
 
 @handles("details")
 async def details(exchange: Exchange, fight_id: int, number: int, page: int) -> None:
-    loaded = await read_fight(exchange.call, fight_id)
-    if not (found := await history.read(exchange.call, loaded, number, number)):
-        raise RuleError(narration.NO_ENTRY)
-    await exchange.tell(cards.details(loaded, found[0], page))
+    await exchange.tell(cards.details(await history.details(exchange.call, fight_id, number), page))
 
 
 @handles("narrate")
@@ -63,7 +62,7 @@ async def narrate(exchange: Exchange, fight_id: int, number: int) -> None:
 async def narrated(exchange: Exchange, fight_id: int, number: int) -> None:
     words = answers(exchange.interaction)["words"]
     loaded, entry = await narration.narrate(exchange.call, fight_id, number, words)
-    await exchange.update(cards.card(loaded, tell(loaded, entry)))
+    await exchange.update(cards.card(view_entry(loaded, entry)))
 
 
 @handles("unnarrate")

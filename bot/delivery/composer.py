@@ -5,8 +5,10 @@ import logging
 from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 
-from bot.delivery import contents
+from bot.delivery import stand_ins
 from bot.game.fight.loaded import LoadedFight
+from bot.game.views.owed import concerned, entries_needed, view_owed
+from bot.render.owed import posts
 from bot.render.post import Post
 from bot.store.database import Database
 from bot.store.errors import StorageError
@@ -62,19 +64,19 @@ class Composer:
                 logger.exception("The %s for %s cannot be rendered", owed.kind, owed.channel_id)
         pings = []
         with suppress(Exception):  # What broke the message may break this too.
-            pings = contents.concerned(loaded, owed) if loaded else []
-        return [contents.stand_in(owed, pings)]
+            pings = concerned(loaded, owed) if loaded else []
+        return [stand_ins.stand_in(owed, pings)]
 
     async def _render(
         self, owed: Owed, loaded: LoadedFight | None, departed: Collection[int]
     ) -> list[Post]:
         if not loaded:
-            return [contents.owed_notice(owed)]
+            return [stand_ins.owed_notice(owed)]
         entries = {}
-        if needed := contents.entries_needed(loaded, owed):
+        if needed := entries_needed(loaded, owed):
             async with reading(self._database) as store:
                 entries = await store.log.numbered(loaded.row.id, needed)
-        return contents.posts(loaded, owed, entries, departed)
+        return posts(view_owed(loaded, owed, entries, departed))
 
     @asynccontextmanager
     async def _counted(self, owed: Owed) -> AsyncIterator[None]:

@@ -6,10 +6,11 @@ import logging
 
 import discord
 
-from bot.delivery import contents, discord_errors
+from bot.delivery import discord_errors, stand_ins
 from bot.delivery.composer import Composer
 from bot.delivery.discord_errors import ARCHIVED_THREAD, FAILURES, UNKNOWN_MESSAGE
 from bot.game.fight.loaded import LoadedFight
+from bot.game.views.owed import overdue_players
 from bot.render.post import Post
 from bot.store.database import Database
 from bot.store.outbox import Owed, Queue
@@ -60,7 +61,7 @@ class Sender:
             if not discord_errors.is_rejection(error):
                 raise
             logger.warning("Discord rejected the %s for %s: %s", owed.kind, owed.channel_id, error)
-        stand_in = contents.stand_in(owed, post.pings, "Discord would not show")
+        stand_in = stand_ins.stand_in(owed, post.pings, "Discord would not show")
         stand_in.buttons = post.buttons
         return (await self._channel.send(**stand_in.arguments(), nonce=nonce)).id
 
@@ -129,7 +130,7 @@ class Sender:
         if not (guild and loaded):
             return []
         departed = []
-        for user_id in sorted(contents.overdue_players(loaded, owed))[:MAX_MEMBER_LOOKUPS]:
+        for user_id in sorted(overdue_players(loaded, owed))[:MAX_MEMBER_LOOKUPS]:
             try:
                 await guild.fetch_member(user_id)
             except discord.NotFound:

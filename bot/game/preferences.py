@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from bot.game.call import Call
-from bot.game.fight.meta import Settings
+from bot.game.fight.settings import Settings
 from bot.game.systems import DEFAULT_SYSTEM, system_of, systems_of
 from bot.store.unit import UnitOfWork
 from rules.engine.system import System

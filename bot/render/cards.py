@@ -2,23 +2,23 @@
 
 import discord
 
-from bot.game.fight.loaded import LoadedFight
-from bot.game.log.story import PRIVATE_ROLL, EntryView
 from bot.render import text
 from bot.render.post import ACCENT, Post, button, notice, paged
+from bot.views import EntryView
 from rules.model.events import Strike
-from rules.text.names import visible
 
+MAX_PINGS = 80
 _WHY = {
     "npcs": "NPCs' turns",
     "away": "by standing orders: away",
     "late": "the turn was missed",
     "orders": "by standing orders",
     "queued": "queued in advance",
+    "allowed": "allowed by the GM",
 }
 
 
-def card(loaded: LoadedFight, shown: EntryView) -> Post:
+def card(shown: EntryView) -> Post:
     embeds = []
     if shown.narration:
         words = text.shorten(text.narration(shown.narration), text.MAX_DESCRIPTION)
@@ -35,31 +35,28 @@ def card(loaded: LoadedFight, shown: EntryView) -> Post:
 
     buttons = []
     if shown.actors and not shown.undone_by:
-        buttons.append(button("Narrate", "narrate", loaded.row.id, shown.number))
-    if shown.actors or shown.kind == PRIVATE_ROLL or body != "\n".join(lines):
-        buttons.append(button("Details", "details", loaded.row.id, shown.number, 0))
-    if shown.kind == "end":
-        buttons.append(button("Reveal the dice", "ask_reveal", loaded.row.id))
-    about = text.mention(shown.member) if shown.member else ""
-    return Post(about, [result, *embeds], buttons)
+        buttons.append(button("Narrate", "narrate", shown.fight_id, shown.number))
+    if shown.actors or shown.kind == "roll" or body != "\n".join(lines):
+        buttons.append(button("Details", "details", shown.fight_id, shown.number, 0))
+    if shown.kind == "end" and not shown.undone_by:
+        buttons.append(button("Reveal the dice", "ask_reveal", shown.fight_id))
+        buttons.append(button("Reopen", "reopen", shown.fight_id))
+    content, pinged = _address(shown)
+    return Post(content, [result, *embeds], buttons, pinged)
 
 
 def refusal(reason: str, narration: str) -> Post:
     """Discord has cleared what was typed, so the narration comes back to be copied."""
-    post = notice(f"⚠️ {reason}")
-    if visible(narration).strip():
-        words = text.shorten(text.escape(visible(narration)), text.MAX_DESCRIPTION)
-        post.embeds.append(discord.Embed(description=words).set_author(name="You wrote"))
-    return post
+    return notice(f"⚠️ {reason}").with_words(narration)
 
 
-def details(loaded: LoadedFight, shown: EntryView, page: int) -> Post:
+def details(shown: EntryView, page: int) -> Post:
     """All the working that the viewer may know."""
     lines = blocks(shown)
-    if shown.kind == PRIVATE_ROLL:
+    if shown.kind == "roll":
         result = shown.narration or "Only the GM and the one who rolled can see the result."
         lines += map(text.escape, result.splitlines())
-    return paged(f"Entry {footer(shown)}", lines, page, "details", loaded.row.id, shown.number)
+    return paged(f"Entry {footer(shown)}", lines, page, "details", shown.fight_id, shown.number)
 
 
 def blocks(shown: EntryView, working: int | None = None) -> list[str]:
@@ -77,6 +74,20 @@ def blocks(shown: EntryView, working: int | None = None) -> list[str]:
 def footer(shown: EntryView) -> str:
     undone = f"undone by #{shown.undone_by}" if shown.undone_by else ""
     return " · ".join(filter(None, (f"#{shown.number}", _WHY.get(shown.why), undone)))
+
+
+def _address(shown: EntryView) -> tuple[str, list[int]]:
+    """Whom the card tells what, as far as a message has room, or else whom it is about."""
+    told: dict[str, list[str]] = {}
+    for user_id, words in shown.pings.items():
+        told.setdefault(words, []).append(text.mention(user_id))
+    lines = [
+        f"{' '.join(users[:MAX_PINGS])}: {text.escape(words)}" for words, users in told.items()
+    ]
+    if shown.member and shown.member not in shown.pings:
+        lines.append(text.mention(shown.member))
+    content = "\n".join(text.paginate(lines, text.MAX_CONTENT)[0])
+    return content, [user_id for user_id in shown.pings if text.mention(user_id) in content][:100]
 
 
 def _colour(shown: EntryView, strikes: list[Strike]) -> discord.Colour:

@@ -6,72 +6,90 @@ from typing import Any
 from discord import ButtonStyle
 from discord.ui import Button
 
-from bot.game.fight.loaded import LoadedFight
-from bot.game.log.story import headline
-from bot.game.play.turns import fingerprint
-from bot.game.setup.seating import Candidate
 from bot.render import text
 from bot.render.post import Post, button, notice, pager, panel
-from bot.render.prompts import action_buttons
-from bot.store.log import Entry
-from rules.model.actions import Choice
-from rules.model.state import Combatant
-from rules.view import PUBLIC, view_fight
+from bot.views import JoinMenu, TurnMenu, UndoProposal
 
 PER_PAGE = 20
 
 
-def actors(
-    loaded: LoadedFight, ones: Sequence[Combatant], token: int, group: str, page: int
-) -> Post:
-    fight_id = loaded.row.id
+def offer_buttons(menu: TurnMenu) -> list[Button[Any]]:
+    place = menu.fight_id, menu.token, menu.actor_id
     buttons = [
-        button(one.name, "menu", fight_id, loaded.meta.turns[one.id].token, one.id, group, 0)
-        for one in ones
+        button(offer.label, "do", *place, offer.key)
+        if offer.plays
+        else button(offer.label, "menu", *place, offer.key, 0)
+        for offer in menu.offers
     ]
-    return _menu("Who acts?", buttons, page, "menu", fight_id, token, 0, group)
+    if buttons:
+        buttons[0].style = ButtonStyle.primary
+    return buttons
 
 
-def actions(loaded: LoadedFight, one: Combatant) -> Post:
-    buttons = action_buttons(loaded, loaded.meta.turns[one.id].token, one.id, [one])
-    return Post(_over_field(loaded, f"What does {text.bold(one.name)} do?"), buttons=buttons)
+def actors(ones: Sequence[TurnMenu], token: int, group: str, page: int) -> Post:
+    buttons = [button(m.name, "menu", m.fight_id, m.token, m.actor_id, group, 0) for m in ones]
+    return _menu("Who acts?", buttons, page, "menu", ones[0].fight_id, token, 0, group)
 
 
-def options(loaded: LoadedFight, one: Combatant, offered: Sequence[Choice], page: int) -> Post:
-    place = loaded.row.id, loaded.meta.turns[one.id].token, one.id
-    buttons = [button(choice.label, "do", *place, fingerprint(choice.act)) for choice in offered]
-    question = _over_field(loaded, f"{text.bold(one.name)} · {text.escape(offered[0].button)}")
-    return _menu(question, buttons, page, "menu", *place, fingerprint(offered[0].button))
+def actions(menu: TurnMenu, page: int) -> Post:
+    buttons = [*offer_buttons(menu), button("Status", "status", menu.fight_id, 0)]
+    return _turn_menu(menu, f"What does {text.bold(menu.name)} do?", buttons, page, "")
 
 
-def characters(loaded: LoadedFight, offered: Sequence[Candidate], page: int) -> Post:
-    buttons = [button(one.name, "join_as", loaded.row.id, one.key) for one in offered]
-    for one, candidate in zip(buttons, offered, strict=True):
-        one.style = ButtonStyle.primary if candidate.sheet_id else ButtonStyle.secondary
-    own = [text.escape(one.name) for one in offered if one.sheet_id]
+def options(menu: TurnMenu, title: str, group: str, page: int) -> Post:
+    buttons = offer_buttons(menu)
+    buttons[0].style = ButtonStyle.secondary
+    return _turn_menu(menu, f"{text.bold(menu.name)} · {text.escape(title)}", buttons, page, group)
+
+
+def characters(menu: JoinMenu) -> Post:
+    buttons = [
+        button(
+            one.name,
+            "join_as",
+            menu.fight_id,
+            one.key,
+            style=ButtonStyle.primary if one.own else ButtonStyle.secondary,
+        )
+        for one in menu.characters
+    ]
+    own = any(one.own for one in menu.characters)
     question = (
         f"Join as whom? {'Your own sheets come first; the rest' if own else 'These'} are "
-        f"ready-made. To make one, use /sheet create with the {loaded.row.system} system."
+        f"ready-made. To make one, use /sheet create with the {menu.system_id} system."
     )
-    return _menu(question, buttons, page, "join", loaded.row.id)
+    lines = [
+        text.shorten(f"{text.bold(one.name)}: {text.escape(one.summary)}", 300)
+        for one in menu.characters
+    ]
+    buttons += pager(menu.page, menu.pages, "join", menu.fight_id)
+    return Post(question, [panel("Characters", "\n".join(lines))] if lines else [], buttons)
 
 
-def confirm_undo(loaded: LoadedFight, entries: Sequence[Entry]) -> Post:
-    lines = [text.escape(headline(loaded, entry)) for entry in entries]
-    place = loaded.row.id, entries[-1].number, loaded.row.last_entry
+def confirm_undo(proposal: UndoProposal) -> Post:
+    lines = [text.escape(line) for line in proposal.headlines]
+    place = proposal.fight_id, proposal.first, proposal.last_entry
     return Post(
         embeds=[panel("Undo this?", text.fit(lines, 3500, "before those"))],
         buttons=[button("Undo", "undo", *place, style=ButtonStyle.danger)],
     )
 
 
-def confirm_reveal(loaded: LoadedFight) -> Post:
+def confirm_reveal(fight_id: int) -> Post:
     return notice(
         "Revealing the secret lets anyone check every roll of this fight. It also exposes the "
         "dice of hidden NPCs and of rolls made for the GM, from which their stats can be worked "
-        "out. It cannot be taken back.",
-        button("Reveal the secret", "reveal", loaded.row.id, style=ButtonStyle.danger),
+        "out. It cannot be taken back, and the fight can then no longer be reopened.",
+        button("Reveal the secret", "reveal", fight_id, style=ButtonStyle.danger),
     )
+
+
+def _turn_menu(
+    menu: TurnMenu, question: str, buttons: list[Button[Any]], page: int, group: str
+) -> Post:
+    field = text.drawing(menu.drawing, menu.legend)
+    words = f"{question}\n{field}" if 0 < text.size(field) < 1500 else question
+    return _menu(words, buttons, page, "menu", menu.fight_id, menu.token, menu.actor_id, group)
 
 
 def _menu(
@@ -81,9 +99,3 @@ def _menu(
     page = max(0, min(page, count - 1))
     shown = buttons[page * PER_PAGE : (page + 1) * PER_PAGE]
     return Post(question, buttons=shown + pager(page, count, name, *arguments))
-
-
-def _over_field(loaded: LoadedFight, question: str) -> str:
-    view = view_fight(loaded.fight, PUBLIC)
-    field = text.drawing(view.drawing, view.legend)
-    return f"{question}\n{field}" if 0 < text.size(field) < 1500 else question

@@ -10,7 +10,17 @@ from typing import Any
 import discord
 from discord import ButtonStyle
 
-from bot.render.text import MAX_CONTENT, bold, escape, paginate, shorten
+from bot.render.text import (
+    MAX_CONTENT,
+    MAX_DESCRIPTION,
+    MAX_EMBEDS_TEXT,
+    bold,
+    escape,
+    paginate,
+    shorten,
+    size,
+)
+from rules.text.names import visible
 
 ID_VERSION = "v1"
 """Starts the id of every button and form. Posted ids must go on working in later releases."""
@@ -41,6 +51,17 @@ class Post:
     buttons: list[discord.ui.Button[Any]] = field(default_factory=list)
     pings: Sequence[int] = ()
     files: dict[str, bytes] = field(default_factory=dict)
+
+    def with_words(self, words: str) -> "Post":
+        """Add what a member wrote, whole and ready to be copied. What does not fit is a file."""
+        words = visible(words).strip()
+        used = sum(size(embed.description or "") for embed in self.embeds)
+        if size(escape(words)) > min(MAX_DESCRIPTION, MAX_EMBEDS_TEXT - used - 100):
+            self.files["your-words.txt"] = words.encode()
+        elif words:
+            embed = discord.Embed(description=escape(words))
+            self.embeds.append(embed.set_author(name="You wrote"))
+        return self
 
     def arguments(self, files_as: str = "files") -> dict[str, Any]:
         """For any of discord.py's ways to send. Its ways to edit call files `attachments`."""

@@ -9,9 +9,9 @@ from importlib.resources import files
 from string import Template
 
 from bot.game.fight.loaded import LoadedFight
-from bot.game.log.story import EntryView
 from bot.render.cards import footer
 from bot.render.text import drawing
+from bot.views import EntryView
 from rules.codec import dump_event
 
 _EMPHASIS = re.compile(r"(?<![\w*])(\*\*\*|\*\*|\*|_)(?=[^\s*_])(.{1,500}?)(?<=[^\s*_])\1(?![\w*])")

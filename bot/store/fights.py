@@ -53,9 +53,18 @@ class Fights(Queries):
     async def open_in(self, guild_id: int, channel_id: int) -> FightRow | None:
         return next(iter(await self._rows(_OPEN_IN, id=channel_id, guild=guild_id)), None)
 
-    async def of_member(self, guild_id: int, user_id: int, *, only_open: bool) -> list[FightRow]:
-        query = _ROWS.where(_seats(user_id), fights.c.guild_id == guild_id).order_by(fights.c.id)
-        return await self._rows(query.where(fights.c.ended_at.is_(None)) if only_open else query)
+    async def last_in(self, guild_id: int, channel_id: int) -> FightHeader | None:
+        """The fight that was started last in a channel, ended or not."""
+        here = _HEADERS.where(fights.c.guild_id == guild_id, fights.c.channel_id == channel_id)
+        row = (await self._connection.execute(here.order_by(fights.c.id.desc()).limit(1))).first()
+        return FightHeader(**row._asdict()) if row else None
+
+    async def open_ids_of(self, guild_id: int, user_id: int) -> list[int]:
+        """The fights going on in a server in which a member has a seat."""
+        query = select(fights.c.id).where(
+            _seats(user_id), fights.c.guild_id == guild_id, fights.c.ended_at.is_(None)
+        )
+        return list(await self._connection.scalars(query.order_by(fights.c.id)))
 
     async def ids_of_member(self, user_id: int) -> set[int]:
         query = select(fight_members.c.fight_id).where(fight_members.c.user_id == user_id)
@@ -93,6 +102,9 @@ class Fights(Queries):
         await self._connection.execute(
             _SAVE, values | {"open_in": None} if row.ended_at else values
         )
+
+    async def reopen(self, row: FightRow) -> None:
+        await self._connection.execute(_SAVE, {"fight": row.id, "open_in": row.channel_id})
 
     async def set_tracker(self, fight_id: int, message_id: int) -> None:
         await self._connection.execute(_SAVE, {"fight": fight_id, "tracker_id": message_id})

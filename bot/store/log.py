@@ -4,9 +4,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Row, Select, bindparam, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
+from bot.entries import Logged, load_logged
 from bot.store.database import Queries
 from bot.store.errors import RepeatedCauseError
 from bot.store.formats import FORMAT, upgraded
@@ -21,7 +22,7 @@ class Entry:
     seat: int | None
     """Who caused it. None is a timer."""
     cause: str
-    action: dict[str, Any]
+    action: Logged
     dice: list[tuple[int, int]]
     events: list[dict[str, Any]]
     undoable: bool
@@ -50,9 +51,7 @@ _ANNOTATE = update(entries).where(_IN_FIGHT, entries.c.number == bindparam("entr
 class Log(Queries):
     async def append(self, new: Sequence[Entry]) -> None:
         try:
-            await self._connection.execute(
-                _APPEND, [{**vars(entry), "format": FORMAT} for entry in new]
-            )
+            await self._connection.execute(_APPEND, [_values(entry) for entry in new])
         except IntegrityError as error:
             raise RepeatedCauseError from error
 
@@ -79,6 +78,9 @@ class Log(Queries):
     async def whole(self, fight_id: int, number: int) -> Entry:
         return (await self._newest(fight_id, entries.c.number == number, 1))[0]
 
+    async def last_of_kind(self, fight_id: int, kind: str) -> Entry:
+        return (await self._newest(fight_id, entries.c.action["kind"].as_string() == kind, 1))[0]
+
     async def caused_by(self, fight_id: int, cause: str) -> Entry | None:
         return next(iter(await self._newest(fight_id, entries.c.cause == cause, 1)), None)
 
@@ -100,6 +102,13 @@ class Log(Queries):
         return await self._entries(query, fight=fight_id)
 
     async def _entries(self, query: Select[*tuple[Any, ...]], **values: Any) -> list[Entry]:
-        return [
-            Entry(**upgraded(entries, row)) for row in await self._connection.execute(query, values)
-        ]
+        return [_entry(row) for row in await self._connection.execute(query, values)]
+
+
+def _entry(row: Row[*tuple[Any, ...]]) -> Entry:
+    values = upgraded(entries, row)
+    return Entry(action=load_logged(values.pop("action")), **values)
+
+
+def _values(entry: Entry) -> dict[str, Any]:
+    return vars(entry) | {"action": entry.action.model_dump(mode="json"), "format": FORMAT}

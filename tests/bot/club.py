@@ -159,7 +159,8 @@ class Club:
 
     def pings(self, member):
         """The text of every new message that notified a member."""
-        sent = (r.json for r in self.env.http_requests if r.method == "POST" and r.json)
+        bodies = (r.json for r in self.env.http_requests if r.method == "POST" and r.json)
+        sent = (body.get("data") or body for body in bodies if isinstance(body, dict))
         return [
             plain(body["content"])
             for body in sent

@@ -10,7 +10,7 @@ import discord
 
 from bot.commands.interactions.services import Services
 from bot.game.fight.transaction import FightTransaction
-from bot.game.log.story import tell
+from bot.game.log.story import view_entry
 from bot.render import cards
 from bot.render.post import Post, notice
 from rules.text.errors import RuleError, listed
@@ -89,7 +89,7 @@ class Exchange:
             if self._from_menu:
                 await self.tell(done)
             else:
-                card = cards.card(tx, tell(tx, entry))
+                card = cards.card(view_entry(tx, entry))
                 card_id = await self._reply(card, public=True, otherwise=done)
                 if card_id and self.call.cause in dispatcher.answering:
                     dispatcher.answered[self.call.cause] = card_id

@@ -6,40 +6,40 @@ from contextlib import asynccontextmanager
 from bot.game.call import NOBODY, Call
 from bot.game.fight import automatic, clocks
 from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.store.fights import FightHeader, FightRow
 from bot.store.unit import UnitOfWork
-from rules.text.errors import RuleError
+from rules.text.errors import RuleError, quoted
 
 NO_FIGHT = "There is no fight in this channel. Start one with /fight start."
 UNKNOWN_FIGHT = "There is no such fight that you can see. /fight list shows the ones that you can."
+_AFTER_THE_END = "/fight log and /fight export still show it, and its GM can /gm reopen it."
 
 
-async def read_fight(call: Call, fight_id: int | None = None) -> LoadedFight:
+async def read_fight(
+    call: Call, fight_id: int | None = None, *, needs: Right = Right.TAKE_PART
+) -> LoadedFight:
     """The fight with this id, ended or not, or else the one that is open in the channel."""
     async with call.read() as store:
-        return LoadedFight(await find(call, store, fight_id), call.now)
+        loaded = LoadedFight(await find(call, store, fight_id), call.now)
+    loaded.rights.require(call, needs)
+    return loaded
 
 
 @asynccontextmanager
-async def edit_fight(call: Call, fight_id: int | None = None) -> AsyncIterator[FightTransaction]:
+async def edit_fight(
+    call: Call, fight_id: int | None = None, *, needs: Right = Right.TAKE_PART
+) -> AsyncIterator[FightTransaction]:
     """Open a fight that has not ended. Unless the block raises, all that it did is committed."""
     call.require_can_post()
     async with call.write() as store:
         tx = FightTransaction(await find(call, store, fight_id), call, store)
         if tx.row.ended_at:
-            raise RuleError("That fight has ended. /fight log and /fight export still show it.")
+            raise RuleError(f"That fight has ended. {_AFTER_THE_END}")
+        tx.rights.require(call, needs)
         yield tx
         await finish_edit(tx)
-
-
-@asynccontextmanager
-async def edit_fight_as_gm(
-    call: Call, fight_id: int | None = None
-) -> AsyncIterator[FightTransaction]:
-    async with edit_fight(call, fight_id) as tx:
-        tx.require_gm(call.user_id)
-        yield tx
 
 
 @asynccontextmanager
@@ -52,16 +52,17 @@ async def annotate_fight(call: Call, fight_id: int) -> AsyncIterator[FightTransa
 
 
 async def finish_edit(tx: FightTransaction) -> None:
-    """Play what follows by itself, tell whoever is then up, and save."""
-    automatic.follow_up(tx)
-    await clocks.call_up(tx)
-    if any(entry.undoable for entry in tx.entries) and tx.call.user_id != NOBODY:
-        tx.meta.active_round = tx.fight.round
+    """Play a slice of what follows by itself, tell whoever is then up, and save."""
+    _note_activity(tx)
+    outcome = automatic.follow_up(tx)
+    if outcome is automatic.Outcome.DONE:
+        _note_activity(tx)
+    await clocks.call_up(tx, outcome)
     if tx.fight.decided and any(_decides(entry.before) for entry in tx.entries):
         tx.owe("decided")
     if tx.owed:
         tx.owe("tracker")
-    tx.row.wake_at = clocks.next_wake(tx)
+    tx.row.wake_at = tx.now if outcome is automatic.Outcome.UNFINISHED else clocks.next_wake(tx)
     await tx.save()
 
 
@@ -69,6 +70,11 @@ async def find(call: Call, store: UnitOfWork, fight_id: int | None) -> FightRow:
     if fight_id is None:
         if row := await store.fights.open_in(call.guild_id, call.channel_id):
             return row
+        if last := await store.fights.last_in(call.guild_id, call.channel_id):
+            raise RuleError(
+                f"The fight in this channel, {quoted(last.name)}, has ended. {_AFTER_THE_END} "
+                "/fight start starts another."
+            )
         raise RuleError(NO_FIGHT)
     row = await store.fights.by_id(call.guild_id, fight_id)
     if not row or not may_see(call, row, seated=_takes_part(call, row)):
@@ -89,8 +95,12 @@ def _takes_part(call: Call, row: FightRow) -> bool:
     seated = call.user_id in row.desk["seats"]
     if not (seated and row.private):
         return seated
-    viewer = LoadedFight(row, call.now).viewer(call.user_id)
-    return viewer.is_gm or bool(viewer.controls)
+    return call.user_id in LoadedFight(row, call.now).rights.users(Role.PLAYER | Role.GM)
+
+
+def _note_activity(tx: FightTransaction) -> None:
+    if tx.call.user_id != NOBODY and any(entry.undoable for entry in tx.entries):
+        tx.meta.active_round = tx.fight.round
 
 
 def _decides(before: dict[str, dict[str, object]]) -> bool:

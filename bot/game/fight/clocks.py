@@ -1,13 +1,13 @@
 """Turn tokens and deadlines: issuing them, and knowing when a fight next needs attention."""
 
-from bot.game.fight.automatic import why_automatic
+from bot.game.fight.automatic import Outcome, needs_nobody, why_automatic
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Turn
 from bot.game.fight.transaction import FightTransaction
 from bot.game.times import HOUR
 
 
-async def call_up(tx: FightTransaction) -> None:
+async def call_up(tx: FightTransaction, outcome: Outcome) -> None:
     """Give each open turn a token, and owe its player a prompt."""
     if tx.meta.paused:
         return
@@ -16,6 +16,8 @@ async def call_up(tx: FightTransaction) -> None:
     for id_ in renewed:
         turns[id_].token = token
     fresh = [one for one in tx.up if one.id not in turns]
+    if outcome is Outcome.UNFINISHED:
+        fresh = [one for one in fresh if not needs_nobody(tx, one)]
     away = [one.id for one in fresh if tx.away_until(one)]
     for one in fresh:
         turn = turns[one.id] = Turn(
@@ -26,7 +28,12 @@ async def call_up(tx: FightTransaction) -> None:
         turn.late = tx.automatic_turns_off and one.id in away
     if fresh or renewed:
         unpinged = await _unpinged(tx, renewed) if renewed else []
-        tx.owe("prompt", about=[*(one.id for one in fresh if one.id not in away), *unpinged])
+        # Of a held turn the GM hears from the message that follows.
+        asked = (one.id for one in fresh if not turns[one.id].held)
+        pinged = (id_ for id_ in asked if not _awaits_consent(tx, id_))
+        tx.owe("prompt", about=[*pinged, *unpinged])
+    if outcome is Outcome.UNATTENDED and (fresh or tx.entries):
+        tx.owe("idle")
     if away and tx.automatic_turns_off:
         tx.owe("late", about=away)
 
@@ -39,9 +46,13 @@ async def _unpinged(tx: FightTransaction, renewed: set[int]) -> list[int]:
 
 def start_clock(loaded: LoadedFight, id_: int) -> None:
     turn, allowed = loaded.meta.turns[id_], loaded.meta.settings.deadline
-    excused = loaded.away_until(loaded.fight.combatants[id_])
+    excused = loaded.away_until(loaded.fight.combatants[id_]) or _awaits_consent(loaded, id_)
     turn.since, turn.reminded, turn.late = loaded.now, False, False
     turn.due = loaded.now + allowed if allowed and not excused else None
+
+
+def _awaits_consent(loaded: LoadedFight, id_: int) -> bool:
+    return id_ in loaded.meta.queued and bool(loaded.meta.queued[id_].asked)
 
 
 def reminder_at(loaded: LoadedFight, due: int) -> int:

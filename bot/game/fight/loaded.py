@@ -1,9 +1,12 @@
-"""A stored fight, opened: the game, the desk, and who is who."""
+"""A stored fight, loaded: its game, what the bot keeps about it, and which member plays whom."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from bot.game.fight.meta import FightMeta
+from bot.game.call import Call
+from bot.game.fight.meta import Condition, FightMeta
+from bot.game.fight.rights import News, Right, Rights
 from bot.game.systems import system_of
 from bot.store.fights import FightRow
 from rules.codec import load_fight
@@ -11,6 +14,8 @@ from rules.engine.turns import in_order
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed
 from rules.view import Viewer
+
+_MENTION = re.compile(r"<@!?(\d+)>")
 
 
 class LoadedFight:
@@ -24,6 +29,10 @@ class LoadedFight:
         return load_fight(system_of(self.row), self.row.state)
 
     @property
+    def rights(self) -> Rights:
+        return Rights(self.meta, lambda: [c.controller for c in self.fight.combatants.values()])
+
+    @property
     def up(self) -> list[Combatant]:
         """Whom the fight is waiting on."""
         if self.fight.decided or self.row.ended_at:
@@ -31,8 +40,9 @@ class LoadedFight:
         return [one for one in in_order(self.fight) if one.id in self.fight.up]
 
     @property
-    def gms(self) -> list[int]:
-        return [user_id for seat in self.meta.gms if (user_id := self.meta.seats[seat])]
+    def called_up(self) -> list[Combatant]:
+        """Those who are up and have a turn token. The rest are about to be played automatically."""
+        return [one for one in self.up if one.id in self.meta.turns]
 
     def seat_of(self, user_id: int) -> int | None:
         return self.meta.seats.index(user_id) if user_id in self.meta.seats else None
@@ -44,57 +54,83 @@ class LoadedFight:
         """None for one that is the GM's to play."""
         return self.user_in(one.controller)
 
-    def answering_for(self, one: Combatant) -> list[int]:
-        """Whom to ping about a combatant."""
-        player = self.player_of(one)
-        return [player] if player else self.gms
+    def answering_for(self, one: Combatant) -> tuple[int, ...]:
+        """Whom to ping about a combatant's turn."""
+        return self.rights.told(News.TURN, one.controller)
 
     def away_until(self, one: Combatant) -> int | None:
         until = 0 if one.controller is None else self.meta.away.get(one.controller, 0)
         return until if until > self.now else None
 
     def due(self, ones: Iterable[Combatant]) -> int | None:
-        """The earliest deadline of these open turns."""
-        return min(filter(None, (self.meta.turns[one.id].due for one in ones)), default=None)
+        """The earliest deadline of their open turns."""
+        turns = (self.meta.turns.get(one.id) for one in ones)
+        return min((turn.due for turn in turns if turn and turn.due), default=None)
 
     def viewer(self, user_id: int) -> Viewer:
-        controls = (
-            one.id for one in self.fight.combatants.values() if self.player_of(one) == user_id
-        )
-        return Viewer(is_gm=user_id in self.gms, controls=frozenset(controls))
+        controls = frozenset(one.id for one in self.characters_of(user_id))
+        return Viewer(self.rights.allows(user_id, Right.SEE_SECRETS), controls)
+
+    def characters_of(self, user_id: int) -> list[Combatant]:
+        return [one for one in self.fight.combatants.values() if self.player_of(one) == user_id]
 
     def own(self, user_id: int) -> list[Combatant]:
         """Those whose turns this member is expected to take."""
         return [one for one in in_order(self.fight) if user_id in self.answering_for(one)]
 
     def waiting_on(self, user_id: int) -> list[Combatant]:
-        up = [] if self.meta.paused else self.up
-        return [one for one in up if user_id in self.answering_for(one)]
+        return [one for one in self.called_up if user_id in self.answering_for(one)]
 
-    def require_gm(self, user_id: int) -> None:
-        if user_id not in self.gms:
-            raise RuleError(
-                "Only this fight's GM can do that. Ask them, or have them add you with /gm share."
-            )
+    def condition(self, one: Combatant) -> Condition | None:
+        """None for one that is no player's character."""
+        if one.controller is None or one.master is not None:
+            return None
+        most = one.sheet.max_hp
+        entered_with = max(1, most - self.meta.brought.get(one.id, one.sheet.wounds))
+        return Condition(
+            name=one.name,
+            seat=one.controller,
+            side=one.side,
+            stats=dict(one.stats),
+            hidden=one.hidden,
+            wounds_taken=entered_with - max(0, one.hp),
+            dead=False,
+        )
 
-    def require_control(self, user_id: int, one: Combatant) -> None:
-        if user_id != self.player_of(one) and user_id not in self.gms:
-            raise RuleError(
-                f"{one.name} is not your character. Act as your own, or ask the GM to give it "
-                "to you with /gm set."
-            )
+    def named(self, user_id: int, typed: str) -> Combatant:
+        """The combatant that a member means by a name, or by a mention of its player."""
+        return self.fight.named(self.without_mentions(typed))
 
-    def actor(self, user_id: int, typed: str) -> Combatant:
+    def all_named(self, user_id: int, typed: str) -> list[Combatant]:
+        return self.fight.all_named(self.without_mentions(typed))
+
+    def without_mentions(self, typed: str) -> str:
+        """The text with each mention of a player replaced by their character's name."""
+
+        def character(mention: re.Match[str]) -> str:
+            if any(mention[0] in one.name for one in self.fight.combatants.values()):
+                return mention[0]  # It is part of a name.
+            played = [one.name for one in self.own(int(mention[1])) if self.player_of(one)]
+            if not played:
+                raise RuleError("That member plays nobody in this fight. Type a combatant's name.")
+            if len(played) > 1:
+                raise RuleError(f"That member plays {listed(played, 'and')}. Type one's name.")
+            return f"{played[0]},"
+
+        # Discord puts a space, and no comma, between mentions.
+        return _MENTION.sub(character, typed).rstrip(", ") if "<@" in typed else typed
+
+    def actor(self, call: Call, typed: str) -> Combatant:
         """The combatant that a member names, or else the only one that they can mean."""
         if typed.strip():
-            one = self.fight.named(typed)
-            self.require_control(user_id, one)
+            one = self.named(call.user_id, typed)
+            self.rights.require(call, Right.PLAY, one.controller, one.name)
             return one
-        own = self.own(user_id)
-        if not own and user_id not in self.gms:
+        own = self.own(call.user_id)
+        if not own and not self.rights.allows(call.user_id, Right.PLAY):
             raise RuleError("You have no character in this fight. Enter it with /join.")
         meant = [one for one in own if one.id in self.fight.up] or own
         if len(meant) != 1:
-            names = listed(one.name for one in meant or self.fight.combatants.values())
+            names = listed(one.name for one in meant or in_order(self.fight))
             raise RuleError(f"Say who acts with the actor option: {names or 'add someone first'}.")
         return meant[0]

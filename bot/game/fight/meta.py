@@ -1,24 +1,9 @@
 """All that the bot keeps about a fight besides the game itself. Undo never touches it."""
 
-from typing import Any, Literal
-
 from pydantic import BaseModel, Field
 
+from bot.game.fight.settings import Settings
 from rules.model.actions import Act
-
-OnMiss = Literal["tell", "skip", "orders"]
-
-
-class Settings(BaseModel):
-    deadline: int = 0
-    """Seconds a turn, or 0 for no deadline."""
-    missed: OnMiss = "tell"
-    auto_npcs: bool = False
-    carry_over: bool = False
-
-    def changed(self, changes: dict[str, Any]) -> "Settings":
-        """A copy with the changes that are not None."""
-        return self.model_copy(update={k: v for k, v in changes.items() if v is not None})
 
 
 class Turn(BaseModel):
@@ -41,11 +26,23 @@ class Turn(BaseModel):
 
 
 class Queued(BaseModel):
+    """An act that waits for its turn, or for consent."""
+
     act: Act
     seat: int
     narration: str = ""
+    key: str = ""
+    """What its Cancel button carries, so that the button cannot reach a later act."""
+    asked: int = 0
+    """The entry that asked for consent, until that is answered."""
     refusal: str = ""
     """Why it was handed back. It is kept until its player acts, so its narration is not lost."""
+    refused_at: int = 0
+    """If the rules refused it, the last entry at that time. Undoing that queues it again."""
+
+    @property
+    def ready(self) -> bool:
+        return not (self.asked or self.refusal)
 
 
 class Request(BaseModel):
@@ -55,8 +52,22 @@ class Request(BaseModel):
     name: str
     stats: dict[str, str]
     side: str
+    """Empty to stay on the side that it is on."""
     sheet_id: int | None
     replaces: int | None = None
+
+
+class Condition(BaseModel):
+    """How a player's character stood when it left the fight, or at the end."""
+
+    name: str
+    seat: int
+    side: str
+    stats: dict[str, str]
+    hidden: bool
+    wounds_taken: int
+    """Less what was healed, so that two fights at once add up."""
+    dead: bool
 
 
 class FightMeta(BaseModel):
@@ -83,3 +94,6 @@ class FightMeta(BaseModel):
     """The latest entries that did something to it since its player last acted."""
     sheets: dict[int, int] = Field(default_factory=dict)
     """The sheet that it was copied from."""
+    brought: dict[int, int] = Field(default_factory=dict)
+    """The wounds that it came with."""
+    departed: dict[int, Condition] = Field(default_factory=dict)

@@ -1,22 +1,26 @@
 """A fight inside a write transaction: what is done to it is logged, and its messages owed."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
+from bot.entries import Batch, Logged, Note, NoteKind, Played, Rewound, Why
 from bot.game.call import NOBODY, Call
 from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.meta import Queued
+from bot.game.fight.rights import News
 from bot.store.fights import FightRow
 from bot.store.log import Entry
 from bot.store.outbox import EDITS, Kind, Owed
 from bot.store.unit import UnitOfWork
-from rules.codec import Parts, dump_action, dump_event, dump_fight, images, only_orders
+from rules.codec import dump_event, dump_fight, images
 from rules.engine.dice import DerivedDice
 from rules.engine.step import step
 from rules.model.actions import Action
 from rules.model.events import Event, Said, Who
 from rules.model.state import Fight
 
-RECAP_ENTRIES = 6
+RECAP_LINES = 6
+TOUCHES_KEPT = 2 * RECAP_LINES
+"""Enough to see that a recap leaves something out, even after some were undone."""
 EDIT_DELAY = 2
 """Seconds that an edit waits, so that a burst of changes costs one."""
 
@@ -30,8 +34,10 @@ class FightTransaction(LoadedFight):
         self.owed: list[Owed] = []
         self.renewed: set[int] = set()
         """Combatants whose open turn needs a new token, as its choices may have changed."""
+        self.dropped: list[Queued] = []
+        """Queued acts that this replaced or cancelled. Their words go back to the caller."""
         self.automatic_turns_off = False
-        """Set so that the turns this sitting opens are not played automatically."""
+        """Set so that the turns which this opens are not played automatically."""
         self._cause = call.cause or f"timer-{row.last_entry}"
         self._seated = len(self.meta.seats) if row.last_entry else 0
 
@@ -41,54 +47,100 @@ class FightTransaction(LoadedFight):
             self.meta.seats.append(user_id)
         return self.meta.seats.index(user_id)
 
+    def pings(self, news: News, words: str, owner: int | None = None) -> dict[int, str]:
+        """For an entry's card. The caller needs no telling of what they have just done."""
+        told = self.rights.told(news, owner)
+        return {self.seat(user_id): words for user_id in told if user_id != self.call.user_id}
+
     def dice(self) -> DerivedDice:
         """The dice of the next entry."""
         return DerivedDice(self.row.secret, self.row.last_entry + 1, self._next_cause())
 
-    def play(self, action: Action, *, announce: bool = True) -> Entry:
+    def play(
+        self,
+        action: Action,
+        why: Why = "",
+        *,
+        narration: str = "",
+        seat: int | None = None,
+        pings: dict[int, str] | None = None,
+    ) -> Entry:
         dice = self.dice()
         after, events = step(self.fight, action, dice)
-        return self.record(dump_action(action), events, after, dice.rolled, announce=announce)
+        logged = Played(action=action, why=why, pings=pings or {})
+        return self.record(
+            logged,
+            events,
+            after,
+            dice.rolled,
+            narration=narration,
+            seat=seat,
+            announce=bool(events),
+        )
 
-    def note(self, kind: str, *lines: str, announce: bool = True, **details: Any) -> Entry:
+    def play_all(self, batch: Batch) -> Entry:
+        fight, dice = self.fight, self.dice()
+        events: list[Event] = []
+        for action in batch.acts:
+            fight, more = step(fight, action, dice)
+            events += more
+        return self.record(batch, events, fight, dice.rolled)
+
+    def note(self, what: NoteKind | Logged, *lines: str, announce: bool = True) -> Entry:
         """Log something that leaves the game as it is."""
-        events = [Said(text=line) for line in lines]
-        return self.record({"kind": kind, **details}, events, announce=announce)
+        logged = Note(kind=what) if isinstance(what, str) else what
+        return self.record(logged, [Said(text=line) for line in lines], announce=announce)
 
     def record(
         self,
-        action: dict[str, Any],
+        logged: Logged,
         events: Sequence[Event],
         after: Fight | None = None,
         dice: Iterable[tuple[int, int]] = (),
         *,
+        narration: str = "",
+        seat: int | None = None,
         announce: bool = True,
     ) -> Entry:
-        state = dump_fight(after) if after else self.row.state
+        """Log an entry as the caller's, or as that of `seat`. It is never changed afterwards."""
+        before, state = self.fight, dump_fight(after) if after else self.row.state
         before_image, after_image = images(self.row.state, state)
+        self.fight = after or before
+        if seat is None and self.call.user_id != NOBODY:
+            seat = self.seat(self.call.user_id)
+        if not isinstance(logged, Rewound) and (falls := self._tell_the_fallen(before)):
+            logged = logged.model_copy(update={"pings": logged.pings | falls})
         entry = Entry(
             fight_id=self.row.id,
             number=self.row.last_entry + 1,
             at=self.now,
-            seat=None if self.call.user_id == NOBODY else self.seat(self.call.user_id),
+            seat=seat,
             cause=self._next_cause(),
-            action=action,
+            action=logged,
             dice=list(dice),
             events=[dump_event(event) for event in events],
             before=before_image,
             after=after_image,
-            undoable=_is_undoable(action["kind"], after_image),
+            undoable=logged.undoable(after_image),
+            narration=narration,
+            narrator=seat if narration else None,
         )
         self.entries.append(entry)
-        self.row.last_entry, self.row.state, self.fight = entry.number, state, after or self.fight
+        self.row.last_entry, self.row.state = entry.number, state
         if entry.undoable:
             self.meta.redo.clear()
         self._close_spent_turns()
+        self._remember_departures(before, logged)
         if self.fight.round:
             self._remember_targets(events)
         if announce:
             self.owe("card")
         return entry
+
+    def hand_back(self, id_: int, refusal: str) -> None:
+        """Keep a queued act that the rules refuse from being played."""
+        queued = self.meta.queued[id_]
+        queued.refusal, queued.refused_at, queued.asked = refusal, self.row.last_entry, 0
 
     def owe(self, kind: Kind, entry: int | None = None, about: Iterable[int] = ()) -> None:
         edit = kind in EDITS
@@ -96,6 +148,7 @@ class FightTransaction(LoadedFight):
             Owed(
                 fight_id=self.row.id,
                 guild_id=self.row.guild_id,
+                channel_id=self.row.channel_id,
                 lane="edit" if edit else "send",
                 kind=kind,
                 entry=entry or self.row.last_entry,
@@ -118,6 +171,14 @@ class FightTransaction(LoadedFight):
     def _next_cause(self) -> str:
         return f"{self._cause}+{len(self.entries)}" if self.entries else self._cause
 
+    def _tell_the_fallen(self, before: Fight) -> dict[int, str]:
+        pings: dict[int, str] = {}
+        for one in self.fight.combatants.values():
+            was = before.combatants.get(one.id)
+            if was and was.standing and not one.standing and self.player_of(one):
+                pings |= self.pings(News.FALL, f"{one.name} is down", one.controller)
+        return pings
+
     def _close_spent_turns(self) -> None:
         up = {one.id: one.controller for one in self.up}
         self.meta.turns = {
@@ -125,15 +186,23 @@ class FightTransaction(LoadedFight):
             for id_, turn in self.meta.turns.items()
             if id_ in up and (turn.round, turn.seat) == (self.fight.round, up[id_])
         }
+        for id_, queued in self.meta.queued.items():
+            one = self.fight.combatants.get(id_)
+            if one and not (one.standing or id_ in up or queued.refusal):
+                self.hand_back(id_, f"{one.name} went down before it could happen.")
+
+    def _remember_departures(self, before: Fight, logged: Logged) -> None:
+        """One whose joining was undone never took part."""
+        for id_ in self.fight.combatants.keys() - before.combatants.keys():
+            self.meta.departed.pop(id_, None)
+        if not (isinstance(logged, Rewound) and logged.kind == "undo"):
+            for id_ in before.combatants.keys() - self.fight.combatants.keys():
+                if left := self.condition(before.combatants[id_]):
+                    self.meta.departed[id_] = left
 
     def _remember_targets(self, events: Sequence[Event]) -> None:
         targets = (getattr(event, "target", None) for event in events)
         for id_ in {target.id for target in targets if isinstance(target, Who)}:
             if id_ in self.fight.combatants and self.fight.combatants[id_].controller is not None:
-                earlier = self.meta.touched.get(id_, [])[1 - RECAP_ENTRIES :]
+                earlier = self.meta.touched.get(id_, [])[1 - TOUCHES_KEPT :]
                 self.meta.touched[id_] = [*earlier, self.row.last_entry]
-
-
-def _is_undoable(kind: str, image: Parts) -> bool:
-    """A miss is, though it may change nothing. Standing orders are not the GM's to undo."""
-    return kind == "act" or not (kind in ("undo", "redo") or only_orders(image))

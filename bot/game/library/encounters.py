@@ -2,22 +2,21 @@
 
 import re
 
+from bot.entries import Batch
 from bot.game.call import Call
-from bot.game.fight.access import edit_fight_as_gm
+from bot.game.fight.access import edit_fight
 from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
 from bot.records import Member, Record, checked
-from rules.codec import dump_action
-from rules.engine.step import step
 from rules.model.actions import Action, Add, SetField
-from rules.model.events import Event
 from rules.text.errors import RuleError, quoted
 
 
 async def save(call: Call, name: str) -> Record:
     """Keep the NPCs, rules and field of the GM's fight, in place of an encounter of that name."""
-    async with edit_fight_as_gm(call) as tx:
+    async with edit_fight(call, needs=Right.RUN) as tx:
         fight = tx.fight
         record = checked(
             Record(
@@ -40,7 +39,7 @@ async def save(call: Call, name: str) -> Record:
 
 async def reinforce(call: Call, name: str) -> FightTransaction:
     """Add an encounter's members to the fight that is here."""
-    async with edit_fight_as_gm(call) as tx:
+    async with edit_fight(call, needs=Right.RUN) as tx:
         _, record = await collection.fetch(tx.store, call, ("encounter",), name)
         deploy(tx, record.model_copy(update={"field": {}}) if tx.fight.round else record)
     return tx
@@ -55,13 +54,7 @@ def deploy(tx: FightTransaction, record: Record) -> None:
         )
     actions: list[Action] = [SetField(record.field)] if record.field else []
     actions += [Add(m.name, m.stats, m.count, m.side, hidden=m.hidden) for m in record.members]
-    fight, dice = tx.fight, tx.dice()
-    events: list[Event] = []
-    for action in actions:
-        fight, more = step(fight, action, dice)
-        events += more
-    steps = [dump_action(action) for action in actions]
-    tx.record({"kind": "encounter", "acts": steps}, events, fight, dice.rolled)
+    tx.play_all(Batch(kind="encounter", acts=tuple(actions)))
 
 
 def _members(loaded: LoadedFight) -> tuple[Member, ...]:

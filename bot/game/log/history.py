@@ -1,37 +1,41 @@
 """Reading fights: the list of them, their logs, their exports and their dice."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import replace
 
+from bot.entries import Ended, Story
 from bot.game.call import Call
 from bot.game.fight.access import NO_FIGHT, annotate_fight, may_see, read_fight
 from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log import audit
-from bot.game.log.narration import STORY
-from bot.game.log.story import EntryView, tell
+from bot.game.log.narration import NO_ENTRY
+from bot.game.log.story import MOST_SHOWN, view_entry
 from bot.store.fights import FightHeader
 from bot.store.log import Entry
+from bot.views import EntryView, FightLink, LogPage
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
 
 LISTED = 200
-LOG_PAGE = 10
 BATCH = 100
 
 
-@dataclass(frozen=True)
-class Overview:
-    own: list[LoadedFight]
-    """The member's open fights."""
-    others: list[FightHeader]
-
-
-async def overview(call: Call) -> Overview:
+async def overview(call: Call) -> list[FightLink]:
+    """The member's open fights, and then the others that they may see."""
     async with call.read() as store:
-        rows = await store.fights.of_member(call.guild_id, call.user_id, only_open=True)
-    own = {row.id: LoadedFight(row, call.now) for row in rows if may_see(call, row, seated=True)}
-    return Overview(list(own.values()), [one for one in await visible(call) if one.id not in own])
+        fight_ids = await store.fights.open_ids_of(call.guild_id, call.user_id)
+    own = {}
+    for fight_id in fight_ids:  # One at a time, so that many large fights hold up nobody.
+        async with call.read() as store:
+            row = await store.fights.by_id(call.guild_id, fight_id)
+        if row and may_see(call, row, seated=True):
+            loaded = LoadedFight(row, call.now)
+            waiting = loaded.waiting_on(call.user_id)
+            names, due = [one.name for one in waiting], loaded.due(waiting)
+            own[row.id] = replace(_link(row), yours=True, waiting_on=names, due=due)
+    return [*own.values(), *(_link(one) for one in await visible(call) if one.id not in own)]
 
 
 async def visible(call: Call) -> list[FightHeader]:
@@ -72,6 +76,7 @@ async def read(
     last: int | None = None,
     *,
     public: bool = False,
+    most: int | None = None,
 ) -> list[EntryView]:
     """A run of entries as the caller, or else everyone, may know them. Silent ones are left out."""
     shown: list[EntryView] = []
@@ -79,8 +84,27 @@ async def read(
     for start in range(first, last + 1, BATCH):  # In batches, so that a long log holds up nobody.
         async with call.read() as store:
             entries = await store.log.between(loaded.row.id, start, min(start + BATCH - 1, last))
-        shown += (tell(loaded, entry, reader) for entry in entries if _shows(entry))
+        shown += (view_entry(loaded, entry, reader, most) for entry in entries if _shows(entry))
     return shown
+
+
+async def page(call: Call, loaded: LoadedFight, last: int | None = None) -> LogPage:
+    """The entries up to number `last`, or else the latest."""
+    row = loaded.row
+    last = max(1, min(last or row.last_entry, row.last_entry))
+    first = max(1, last - LogPage.LENGTH + 1)
+    entries = await read(call, loaded, first, last, most=20)
+    return LogPage(
+        fight_id=row.id, name=row.name, first=first, last=last, last_entry=row.last_entry,
+        entries=entries,
+    )  # fmt: skip
+
+
+async def details(call: Call, fight_id: int, number: int) -> EntryView:
+    found = await read(call, await read_fight(call, fight_id), number, number, most=MOST_SHOWN)
+    if not found:
+        raise RuleError(NO_ENTRY)
+    return found[0]
 
 
 async def reveal(call: Call, fight_id: int) -> FightTransaction:
@@ -97,8 +121,7 @@ async def reveal(call: Call, fight_id: int) -> FightTransaction:
 
 
 def require_revealable(call: Call, loaded: LoadedFight) -> None:
-    if loaded.gms or not call.moderator:  # A moderator stands in for a GM who has been erased.
-        loaded.require_gm(call.user_id)
+    loaded.rights.require(call, Right.REVEAL_DICE)
     if not loaded.row.ended_at:
         raise RuleError("The secret would give away rolls still to come. Use /gm end first.")
     if loaded.meta.revealed:
@@ -112,26 +135,32 @@ async def dice_audit(call: Call, loaded: LoadedFight) -> audit.Audit:
         )
     async with call.read() as store:
         entries = await store.log.between(loaded.row.id, 1, loaded.row.last_entry)
-    end = next(entry for entry in reversed(entries) if entry.action["kind"] == "end")
+    end = next(entry for entry in reversed(entries) if isinstance(entry.action, Ended))
+    assert isinstance(end.action, Ended)
     return audit.Audit(
         fracas_audit=1,
         fight=loaded.row.name,
         secret=loaded.row.secret.hex(),
         fingerprint=audit.fingerprint(loaded.row.secret),
         count=end.number - 1,
-        seal=end.action["seal"],
+        seal=end.action.seal,
         entries=[
             audit.AuditEntry(
                 number=entry.number,
                 cause=entry.cause,
                 dice=entry.dice,
                 undone=bool(entry.undone_by),
-                lines=tell(loaded, entry).lines(),
+                lines=view_entry(loaded, entry, most=None).lines(),
             )
             for entry in entries[: end.number - 1]
         ],
     )
 
 
+def _link(fight: FightHeader) -> FightLink:
+    ended = bool(fight.ended_at)
+    return FightLink(id=fight.id, name=fight.name, channel_id=fight.channel_id, ended=ended)
+
+
 def _shows(entry: Entry) -> bool:
-    return bool(entry.narration if entry.action["kind"] == STORY else entry.events)
+    return bool(entry.narration if isinstance(entry.action, Story) else entry.events)

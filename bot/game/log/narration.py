@@ -3,17 +3,19 @@
 import re
 from dataclasses import replace
 
+from bot.entries import Story
 from bot.game.call import Call
 from bot.game.fight.access import annotate_fight, edit_fight, find
 from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.store.log import Entry
 from bot.store.unit import UnitOfWork
+from rules.model.events import Said
 from rules.text.errors import RuleError, listed
 from rules.text.names import visible
 
 MAX_NARRATION = 4000
-STORY = "story"
 NO_ENTRY = "That entry is not in the log. /fight log shows those that are."
 _INSTEAD = "Post your own words, then choose Apps → Add to fight log."
 
@@ -31,12 +33,6 @@ def clean_narration(typed: str) -> str:
     return text.strip()
 
 
-def actors_of(entry: Entry) -> list[int]:
-    """The combatants whose acts an entry holds. Only such an entry can be narrated."""
-    acts = entry.action.get("acts", [entry.action])
-    return [act["actor"] for act in acts if act["kind"] == "act"]
-
-
 async def narration_so_far(call: Call, fight_id: int, number: int) -> str:
     async with call.read() as store:
         loaded = LoadedFight(await find(call, store, fight_id), call.now)
@@ -49,25 +45,26 @@ async def narrate(
     """Set the words on a card, even after its fight has ended."""
     async with annotate_fight(call, fight_id) as tx:
         entry = await _narratable(call, tx.store, tx, number)
-        await _rewrite(tx, entry, clean_narration(typed), tx.seat(call.user_id))
-    return tx, entry
+        words, seat = clean_narration(typed), tx.seat(call.user_id)
+        await _rewrite(tx, entry, words, seat)
+    return tx, replace(entry, narration=words, narrator=seat)
 
 
 async def remove(call: Call, fight_id: int, number: int) -> None:
     """Take words out of the log. Their author may, and so may the GM."""
     async with annotate_fight(call, fight_id) as tx:
         entry = await _entry(tx.store, tx, number)
-        if tx.user_in(entry.narrator) != call.user_id:
-            tx.require_gm(call.user_id)
+        tx.rights.require(call, Right.EDIT_WORDS, entry.narrator)
+        if not entry.narration:
+            raise RuleError(f"Entry #{number} has no words to remove.")
         await _rewrite(tx, entry, "", None)
 
 
 async def add_story(call: Call, message_id: int, author_id: int, text: str) -> Entry:
     """Copy an ordinary post into the log, or renew the copy. Its author may, and so may the GM."""
     cause = f"message-{message_id}"
-    async with edit_fight(replace(call, cause=cause)) as tx:
-        if author_id != call.user_id or not tx.own(author_id):
-            tx.require_gm(call.user_id)
+    async with edit_fight(replace(call, cause=cause), needs=Right.ADD_OWN_POST) as tx:
+        tx.rights.require(call, Right.EDIT_WORDS, tx.seat_of(author_id))
         if not (words := clean_narration(text)):
             raise RuleError("That message has no text to add. Choose one that has.")
         seat = tx.seat(author_id)
@@ -76,14 +73,13 @@ async def add_story(call: Call, message_id: int, author_id: int, text: str) -> E
             await tx.store.log.annotate(tx.row.id, entry.number, **notes)
             return entry
         played = (one.name for one in tx.own(author_id) if tx.player_of(one))
-        teller = "The GM" if author_id in tx.gms else listed(played, "and", 3) or "A guest"
-        entry = tx.note(STORY, f"{teller} writes", announce=False)
-        entry.narration, entry.narrator = words, seat
-    return entry
+        by_gm = author_id in tx.rights.users(Role.GM)
+        teller = "The GM" if by_gm else listed(played, "and", 3) or "A guest"
+        events = [Said(text=f"{teller} writes")]
+        return tx.record(Story(), events, narration=words, seat=seat, announce=False)
 
 
 async def _rewrite(tx: FightTransaction, entry: Entry, words: str, seat: int | None) -> None:
-    entry.narration, entry.narrator = words, seat
     await tx.store.log.annotate(tx.row.id, entry.number, narration=words, narrator=seat)
     tx.owe("recard", entry.number)
 
@@ -97,9 +93,11 @@ async def _entry(store: UnitOfWork, loaded: LoadedFight, number: int) -> Entry:
 async def _narratable(call: Call, store: UnitOfWork, loaded: LoadedFight, number: int) -> Entry:
     """A card's words have one author, so that nobody's are overwritten or outlive their erasure."""
     call.require_can_post()
-    entry, viewer = await _entry(store, loaded, number), loaded.viewer(call.user_id)
-    if not actors_of(entry) or not (viewer.is_gm or viewer.controls.intersection(actors_of(entry))):
+    entry, rights = await _entry(store, loaded, number), loaded.rights
+    actors = (loaded.fight.combatants.get(id_) for id_ in entry.action.actors)
+    owners = (one.controller if one else None for one in actors)
+    if not any(rights.allows(call.user_id, Right.PLAY, owner) for owner in owners):
         raise RuleError(f"Only the player who acted, or the GM, can narrate a card. {_INSTEAD}")
     if entry.narration and loaded.user_in(entry.narrator) != call.user_id:
-        raise NarratedError(removable=viewer.is_gm)
+        raise NarratedError(removable=rights.allows(call.user_id, Right.EDIT_WORDS, entry.narrator))
     return entry

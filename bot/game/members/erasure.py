@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from bot.game.call import Call
 from bot.game.fight.access import find, finish_edit
+from bot.game.fight.rights import Role
 from bot.game.fight.transaction import FightTransaction
 from bot.store.maintenance import scrubbing
 from rules.text.errors import listed
@@ -52,20 +53,21 @@ async def _erase_on(call: Call, user_id: int) -> bool:
 async def _leave(tx: FightTransaction, user_id: int) -> None:
     if (seat := tx.seat_of(user_id)) is None:
         return  # A second press of the button got here first.
-    meta, was_gm = tx.meta, seat in tx.meta.gms
+    meta, was_gm = tx.meta, user_id in tx.rights.users(Role.GM)
     played = [one for one in tx.fight.combatants.values() if one.controller == seat]
     meta.seats[seat] = None
-    meta.gms = [other for other in meta.gms if other != seat]
+    tx.rights.dismiss(seat)
     meta.away.pop(seat, None)
     meta.queued = {id_: one for id_, one in meta.queued.items() if one.seat != seat}
     meta.requests = {number: one for number, one in meta.requests.items() if one.seat != seat}
+    meta.departed = {id_: one for id_, one in meta.departed.items() if one.seat != seat}
     for one in played:  # Without its turn token, one who is up is called up again, for the GM.
         for by_combatant in (meta.turns, meta.sheets):
             by_combatant.pop(one.id, None)
 
     news = [f"The GM now plays {listed((one.name for one in played), 'and')}"] if played else []
     if was_gm:
-        news.append("A co-GM steps down" if tx.gms else NO_GM)
+        news.append("A co-GM steps down" if tx.rights.users(Role.GM) else NO_GM)
     if news and not tx.row.ended_at:
         tx.note("erased", *news)
     for entry in await tx.store.personal.entries_of(tx.row.id, seat):

@@ -5,6 +5,7 @@ from typing import Any
 
 from bot.game.call import Call
 from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.rights import Role
 from bot.game.library import collection
 from bot.game.preferences import member_of
 from bot.store.unit import UnitOfWork
@@ -62,7 +63,7 @@ async def _fight(store: UnitOfWork, loaded: LoadedFight, seat: int) -> Document:
     return {
         "id": loaded.row.id,
         "name": loaded.row.name,
-        "gm": seat in meta.gms,
+        "gm": loaded.user_in(seat) in loaded.rights.users(Role.GM),
         "characters": [c.name for c in loaded.fight.combatants.values() if c.controller == seat],
         "acted_at": {entry.number: _moment(entry.at) for entry in entries if entry.seat == seat},
         "narration": {

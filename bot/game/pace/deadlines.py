@@ -65,6 +65,6 @@ async def _enforce(tx: FightTransaction, late: list[int]) -> None:
         controls.halt(tx, "Nobody has acted for a whole round")
         tx.owe("stalled")
     elif meta.settings.missed == "skip":
-        tx.play(Skip(tuple(late))).action["why"] = "late"
+        tx.play(Skip(tuple(late)), "late")
     else:
         automatic.play_for(tx, "late", lambda one: one.id in late)

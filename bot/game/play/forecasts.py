@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.game.call import Call
 from bot.game.fight.access import read_fight
+from bot.game.fight.rights import Right
 from bot.game.library import collection
 from bot.game.play.turns import Intent, resolve
 from bot.game.preferences import system_for
@@ -37,16 +38,15 @@ async def odds(call: Call, worker: Worker, asked: Question) -> Charted[Forecast]
         raise RuleError("Against a target in the fight, name who attacks with the actor option.")
     loaded = await read_fight(call)
     named = attack.actor.strip()
-    actor = loaded.fight.named(named) if named else loaded.actor(call.user_id, "")
+    actor = loaded.named(call.user_id, named) if named else loaded.actor(call, "")
     async with call.read() as store:
         described = await _described(store, call, loaded.fight.system, asked.defender)
-    act, viewer = resolve(loaded, actor, attack), loaded.viewer(call.user_id)
+    act, viewer = resolve(loaded, call.user_id, actor, attack), loaded.viewer(call.user_id)
     return await worker.odds(loaded.fight, act, viewer, described or None)
 
 
 async def simulate(call: Call, worker: Worker, runs: int) -> Charted[Simulation]:
-    loaded = await read_fight(call)
-    loaded.require_gm(call.user_id)
+    loaded = await read_fight(call, needs=Right.SEE_SECRETS)
     if loaded.fight.decided:
         raise RuleError(
             "The fight is decided, so there is nothing to simulate. Add more to it first."

@@ -6,10 +6,11 @@ from difflib import get_close_matches
 
 from bot.game.call import Call
 from bot.game.fight import automatic
-from bot.game.fight.access import edit_fight_as_gm
+from bot.game.fight.access import edit_fight
+from bot.game.fight.choices import STALE
+from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
-from bot.game.play.turns import STALE
 from bot.game.setup.seating import seat_player
 from bot.records import with_gear
 from rules.engine.effects import make_effect
@@ -57,7 +58,7 @@ async def add(
 
     Also returns the first who was added, and a remark if the name may be a slip.
     """
-    async with edit_fight_as_gm(call) as tx:
+    async with edit_fight(call, needs=Right.RUN) as tx:
         name, base, remark = await _template(tx, name)
         first = tx.fight.next_id
         tx.play(
@@ -74,8 +75,8 @@ async def add(
 
 
 async def alter(call: Call, name: str, changes: Alterations) -> FightTransaction:
-    async with edit_fight_as_gm(call) as tx:
-        one = tx.fight.named(name)
+    async with edit_fight(call, needs=Right.RUN) as tx:
+        one = tx.named(call.user_id, name)
         if changes.player and changes.npc:
             raise RuleError("Choose either a player or npc:True, not both.")
         stats = await _merged(tx, one.stats, changes.stats) if changes.stats.strip() else None
@@ -93,8 +94,8 @@ async def alter(call: Call, name: str, changes: Alterations) -> FightTransaction
 
 async def set_hp(call: Call, name: str, typed: str) -> FightTransaction:
     """`12` sets it, `+5` and `-5` change it, and `max` restores it."""
-    async with edit_fight_as_gm(call) as tx:
-        one, text = tx.fight.named(name), fold(typed).replace(" ", "")
+    async with edit_fight(call, needs=Right.RUN) as tx:
+        one, text = tx.named(call.user_id, name), fold(typed).replace(" ", "")
         if text in ("max", "full"):
             hp = one.sheet.max_hp
         elif number := re.fullmatch(r"(=?)([+-]?)\d{1,6}", text):
@@ -108,8 +109,8 @@ async def set_hp(call: Call, name: str, typed: str) -> FightTransaction:
 async def affect(
     call: Call, name: str, effect: str, turns: int | None, rules: str, *, lift: bool
 ) -> FightTransaction:
-    async with edit_fight_as_gm(call) as tx:
-        one, known = tx.fight.named(name), tx.fight.system.effects
+    async with edit_fight(call, needs=Right.RUN) as tx:
+        one, known = tx.named(call.user_id, name), tx.fight.system.effects
         if lift:
             tx.play(Lift(one.id, effect))
         else:
@@ -118,27 +119,27 @@ async def affect(
 
 
 async def set_field(call: Call, settings: str) -> FightTransaction:
-    async with edit_fight_as_gm(call) as tx:
+    async with edit_fight(call, needs=Right.RUN) as tx:
         tx.play(SetField(parse_stats(settings)))
     return tx
 
 
 async def remove(call: Call, name: str) -> FightTransaction:
-    async with edit_fight_as_gm(call) as tx:
-        tx.play(Remove(tx.fight.named(name).id))
+    async with edit_fight(call, needs=Right.RUN) as tx:
+        tx.play(Remove(tx.named(call.user_id, name).id))
     return tx
 
 
 async def begin(call: Call, fight_id: int | None = None) -> FightTransaction:
-    async with edit_fight_as_gm(call, fight_id) as tx:
+    async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
         tx.play(Begin())
     return tx
 
 
 async def next_turn(call: Call, name: str, *, by_orders: bool) -> FightTransaction:
     """End the turn of one who is up, or of all who are."""
-    async with edit_fight_as_gm(call) as tx:
-        _move_past(tx, tx.fight.all_named(name) or tx.up, by_orders=by_orders)
+    async with edit_fight(call, needs=Right.RUN) as tx:
+        _move_past(tx, tx.all_named(call.user_id, name) or tx.up, by_orders=by_orders)
     return tx
 
 
@@ -146,7 +147,7 @@ async def settle_late(
     call: Call, fight_id: int, entry: int, *, by_orders: bool
 ) -> FightTransaction:
     """End the turns that were reported late at this entry, if they are still open."""
-    async with edit_fight_as_gm(call, fight_id) as tx:
+    async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
         late = [id_ for id_, turn in tx.meta.turns.items() if turn.late and turn.opened <= entry]
         if not late:
             raise RuleError(STALE)
@@ -157,7 +158,7 @@ async def settle_late(
 async def play_npcs(
     call: Call, fight_id: int | None = None, token: int | None = None
 ) -> FightTransaction:
-    async with edit_fight_as_gm(call, fight_id) as tx:
+    async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
         npcs = [one for one in tx.up if not tx.player_of(one)]
         tokens = {tx.meta.turns[one.id].token for one in npcs if one.id in tx.meta.turns}
         if token and token not in tokens:
@@ -171,6 +172,15 @@ async def play_npcs(
             )
         queued = tx.meta.queued.keys() - {one.id for one in npcs}
         automatic.play_for(tx, "npcs", lambda one: not (tx.player_of(one) or one.id in queued))
+    return tx
+
+
+async def go_on(call: Call, fight_id: int) -> FightTransaction:
+    """Let a fight that stopped because no person had a turn play some more rounds by itself."""
+    async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
+        if not (automatic.is_idle(tx) and automatic.anyone_present(tx)):
+            raise RuleError("The fight is not waiting for that. /status shows how it stands.")
+        tx.meta.active_round = tx.fight.round
     return tx
 
 

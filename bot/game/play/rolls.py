@@ -2,11 +2,12 @@
 
 from random import SystemRandom
 
+from bot.entries import PrivateRoll
 from bot.game.call import Call
 from bot.game.fight.access import edit_fight
+from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import MAX_NARRATION
-from bot.game.log.story import PRIVATE_ROLL
 from bot.game.preferences import member_of, save_member
 from rules import notation
 from rules.engine.dice import RandomDice
@@ -29,18 +30,19 @@ async def roll(call: Call, typed: str) -> notation.Roll:
 async def roll_for_gm(call: Call, typed: str) -> tuple[FightTransaction, notation.Roll]:
     """Logged in the channel's fight, where only its GMs and the roller can read the result."""
     names = await saved(call)
-    async with edit_fight(call) as tx:
-        if tx.seat_of(call.user_id) is None:
-            raise RuleError("A roll for the GM takes a place in this fight. Enter it with /join.")
+    async with edit_fight(call, needs=Right.ROLL_FOR_GM) as tx:
         dice = tx.dice()
         rolled = notation.roll(typed, dice, names)
-        events = [Said(text="🎲 A roll for the GM's eyes")]
-        action = {"kind": PRIVATE_ROLL, "member": tx.seat(call.user_id)}
-        entry = tx.record(action, events, dice=dice.rolled)
         totals = ", ".join(str(result.total) for result in rolled.results)
         working = (f"{result.total} ← {result.working}" for result in rolled.results)
         text = "\n".join((f"{rolled.comment or 'Result'}: {totals}", *working))
-        entry.narration, entry.narrator = text[:MAX_NARRATION], entry.seat
+        pings = tx.pings(News.PRIVATE_ROLL, "there is a roll for you under Details")
+        tx.record(
+            PrivateRoll(member=tx.seat(call.user_id), pings=pings),
+            [Said(text="🎲 A roll for the GM's eyes")],
+            dice=dice.rolled,
+            narration=text[:MAX_NARRATION],
+        )
     return tx, rolled
 
 

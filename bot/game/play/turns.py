@@ -1,25 +1,26 @@
 """What a player does on a turn, by command or by button, and ahead of it."""
 
-import hashlib
-import json
 from dataclasses import dataclass
+from random import Random
 
 from bot.game.call import Call
+from bot.game.fight import clocks
 from bot.game.fight.access import edit_fight, read_fight
+from bot.game.fight.choices import choices, fingerprint, holders
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
+from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
+from bot.game.play import consent
+from rules.engine.dice import RandomDice
+from rules.engine.step import step
 from rules.engine.system import pick_weapon
-from rules.model.actions import PASS, Act, Choice, SetOrders
+from rules.model.actions import PASS, Act, SetOrders
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
 from rules.text.names import look_up
 from rules.text.stats import parse_stats
-
-PASS_BUTTON = "Pass"
-PAUSED = "The fight is paused. The GM goes on with /gm resume."
-STALE = "That button belongs to a turn that has moved on. /status has the buttons for this one."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,21 +47,11 @@ class Intent:
 
 
 async def act(call: Call, intent: Intent) -> tuple[FightTransaction, Combatant]:
-    """Play the act, or queue it if that is asked for and its turn has not come."""
+    """Play the act, or keep it if it waits for its turn or for consent."""
     async with edit_fight(call) as tx:
-        actor = tx.actor(call.user_id, intent.actor)
-        resolved, narration = resolve(tx, actor, intent), clean_narration(intent.say)
-        waiting = actor.id not in tx.meta.turns
-        if intent.queue and waiting:
-            _queue(tx, actor, resolved, narration)
-        elif waiting and tx.up and tx.fight.turns != "open" and actor not in tx.up:
-            raise RuleError(
-                f"It is not {actor.name}'s turn. The fight is waiting on "
-                f"{listed((one.name for one in tx.up), 'and')}. "
-                "Add queue:True to have this rolled when the turn comes."
-            )
-        else:
-            _play(tx, resolved, narration)
+        actor = tx.actor(call, intent.actor)
+        resolved = resolve(tx, call.user_id, actor, intent)
+        _take(tx, actor, resolved, clean_narration(intent.say), may_wait=intent.queue)
     return tx, actor
 
 
@@ -73,75 +64,47 @@ async def choose(
         offered = {fingerprint(one.act): one.act for one in choices(tx, actor)}
         if choice not in offered:
             raise RuleError("That is no longer possible. /status has the buttons for what is.")
-        _play(tx, offered[choice])
+        _take(tx, actor, offered[choice])
     return tx
-
-
-def holders(loaded: LoadedFight, user_id: int, token: int, actor_id: int) -> list[Combatant]:
-    """Whom a member may play with a turn button. 0 stands for any token, or for any actor."""
-    if loaded.meta.paused:
-        raise RuleError(PAUSED)
-    turns = loaded.meta.turns
-    live = [
-        one for one in loaded.up if token in (0, turns[one.id].token) and actor_id in (0, one.id)
-    ]
-    if not live:
-        raise RuleError(STALE)
-    if own := [one for one in live if user_id in loaded.answering_for(one)]:
-        return own
-    if user_id not in loaded.gms:
-        names = listed((one.name for one in live), "and")
-        raise RuleError(f"That button is for {names}, not for you. You are pinged on your turn.")
-    return live
-
-
-def choices(loaded: LoadedFight, actor: Combatant) -> list[Choice]:
-    passing = Choice(PASS_BUTTON, PASS_BUTTON, Act(actor.id, PASS))
-    return [*loaded.fight.system.choices(loaded.fight, actor), passing]
-
-
-def fingerprint(thing: Act | str) -> str:
-    """Names a choice within the 100 characters of a button's id."""
-    given = thing if isinstance(thing, str) else {k: v for k, v in vars(thing).items() if v}
-    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()[:12]
 
 
 async def give_orders(call: Call, actor_name: str, typed: str) -> tuple[LoadedFight, Combatant]:
     """Set standing orders. With none typed, only find whose they would be."""
     if not typed.strip():
         seen = await read_fight(call)
-        return seen, seen.actor(call.user_id, actor_name)
+        return seen, seen.actor(call, actor_name)
     async with edit_fight(call) as tx:
-        actor = tx.actor(call.user_id, actor_name)
+        actor = tx.actor(call, actor_name)
         orders = parse_stats(typed)
-        personal = orders.keys() & actor.orders.personal
-        if personal and tx.player_of(actor) not in (None, call.user_id):
-            raise RuleError(f"Only {actor.name}'s player can set {listed(personal)}. Ask them.")
-        entry = tx.play(SetOrders(actor.id, orders), announce=False)
-        # Or undoing a takeover would hand a character back with the GM's consent on it.
-        entry.undoable |= bool(personal) and call.user_id in tx.gms
-        if entry.events:
-            tx.owe("card")
+        if orders.keys() & actor.orders.personal:
+            tx.rights.require(call, Right.GIVE_PERSONAL_ORDERS, actor.controller, actor.name)
+        tx.play(SetOrders(actor.id, orders))
     return tx, tx.fight.get(actor.id)
 
 
-async def unqueue(call: Call, fight_id: int, actor_id: int) -> Combatant:
+async def unqueue(call: Call, fight_id: int, actor_id: int, key: str) -> FightTransaction:
     async with edit_fight(call, fight_id) as tx:
         actor = tx.fight.get(actor_id)
-        tx.require_control(call.user_id, actor)
-        if not tx.meta.queued.pop(actor_id, None):
+        tx.rights.require(call, Right.PLAY, actor.controller, actor.name)
+        if not (queued := tx.meta.queued.get(actor_id)):
             raise RuleError(f"{actor.name} has nothing queued. It may have been rolled already.")
-    return actor
+        if queued.key != key:
+            raise RuleError(
+                f"That action is gone already, and {actor.name} has another queued since. "
+                "/orders shows it, and can cancel it."
+            )
+        _drop_queued(tx, actor)
+    return tx
 
 
-def resolve(loaded: LoadedFight, actor: Combatant, intent: Intent) -> Act:
-    fight, system = loaded.fight, loaded.fight.system
+def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent) -> Act:
+    system = loaded.fight.system
     verbs = {verb: verb for verb in (*system.verbs, PASS)}
-    targets = [fight.named(intent.target)] if intent.target.strip() else []
+    targets = [loaded.named(user_id, intent.target)] if intent.target.strip() else []
     return Act(
         actor.id,
         look_up(intent.verb, verbs, f"{system.title} action"),
-        tuple(one.id for one in targets + fight.all_named(intent.also)),
+        tuple(one.id for one in targets + loaded.all_named(user_id, intent.also)),
         intent.weapon.strip(),
         intent.to.strip(),
         intent.circumstances(),
@@ -149,24 +112,61 @@ def resolve(loaded: LoadedFight, actor: Combatant, intent: Intent) -> Act:
     )
 
 
-def _play(tx: FightTransaction, act: Act, narration: str = "") -> None:
-    if tx.meta.paused and tx.call.user_id not in tx.gms:
-        raise RuleError(PAUSED)
-    entry = tx.play(act)
-    entry.narration, entry.narrator = narration, entry.seat
-    tx.renewed.add(act.actor)
-    tx.meta.touched.pop(act.actor, None)
-    if act.actor in tx.meta.queued and tx.meta.queued[act.actor].refusal:
-        del tx.meta.queued[act.actor]
+def _take(
+    tx: FightTransaction, actor: Combatant, act: Act, narration: str = "", *, may_wait: bool = False
+) -> None:
+    later = may_wait and actor.id not in tx.meta.turns
+    if later:
+        _check_ahead(tx, actor, act)
+    else:
+        _check_turn(tx, actor)
+    asking = not tx.rights.allows(tx.call.user_id, Right.DECIDE) and consent.needed(tx, act)
+    if not (later or asking):
+        _play(tx, actor, act, narration)
+        return
+    if not later:
+        step(tx.fight, act, RandomDice(Random(0)))  # Nobody is asked to allow what is illegal.
+    _drop_queued(tx, actor)
+    seat = tx.seat(tx.call.user_id)
+    tx.meta.queued[actor.id] = Queued(act=act, seat=seat, narration=narration, key=tx.call.cause)
+    if asking:
+        consent.ask(tx, actor)
 
 
-def _queue(tx: FightTransaction, actor: Combatant, act: Act, narration: str) -> None:
+def _check_turn(tx: FightTransaction, actor: Combatant) -> None:
+    if tx.meta.paused:
+        tx.rights.require(tx.call, Right.PLAY_WHILE_PAUSED)
+    could_queue = actor.standing and actor.master is None and tx.fight.turns != "open"
+    if could_queue and tx.up and actor.id not in tx.fight.up:
+        raise RuleError(
+            f"It is not {actor.name}'s turn. The fight is waiting on "
+            f"{listed((one.name for one in tx.up), 'and')}. "
+            "Add queue:True to have this rolled when the turn comes."
+        )
+
+
+def _check_ahead(tx: FightTransaction, actor: Combatant, act: Act) -> None:
     """Refuse now what no change in the fight could make legal."""
     system = tx.fight.system
     if actor.master is not None:
         raise RuleError(f"{actor.name} has no turn of its own. Queue its master's action instead.")
+    if not actor.standing:
+        raise RuleError(f"{actor.name} is down, and cannot act until healed.")
     system.circumstances_model.parse(act.extra)
     if act.weapon and (weapons := system.weapons(actor.sheet)):
         pick_weapon(actor, weapons, act.weapon)
-    seat = tx.seat(tx.call.user_id)
-    tx.meta.queued[actor.id] = Queued(act=act, seat=seat, narration=narration)
+
+
+def _play(tx: FightTransaction, actor: Combatant, act: Act, narration: str) -> None:
+    if actor.id in tx.meta.queued and not tx.meta.queued[actor.id].ready:
+        _drop_queued(tx, actor)
+    tx.play(act, narration=narration)
+    tx.renewed.add(actor.id)
+    tx.meta.touched.pop(actor.id, None)
+
+
+def _drop_queued(tx: FightTransaction, actor: Combatant) -> None:
+    if queued := tx.meta.queued.pop(actor.id, None):
+        tx.dropped.append(queued)
+        if queued.asked and actor.id in tx.meta.turns:
+            clocks.start_clock(tx, actor.id)

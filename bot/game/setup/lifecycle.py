@@ -1,19 +1,23 @@
-"""Starting and ending a fight."""
+"""Starting a fight, ending it, and taking an end back."""
 
 import secrets
+from collections.abc import Sequence
 
+from bot.entries import Ended, Kept
 from bot.game.call import Call
-from bot.game.fight.access import edit_fight_as_gm, finish_edit
+from bot.game.fight.access import edit_fight, find, finish_edit
 from bot.game.fight.meta import FightMeta
+from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection, encounters
 from bot.game.log import audit
 from bot.game.preferences import server_of
+from bot.game.setup import results
 from bot.game.systems import systems_of
 from bot.store.fights import FightRow
 from rules.codec import dump_fight
 from rules.model.state import TurnMode
-from rules.text.errors import RuleError, listed, quoted
+from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name
 from rules.text.stats import merge_stats, parse_stats
 
@@ -69,57 +73,69 @@ async def start(
 async def end(
     call: Call, carry_over: bool | None = None, fight_id: int | None = None
 ) -> FightTransaction:
-    async with edit_fight_as_gm(call, fight_id) as tx:
+    async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
         if fight_id and not tx.fight.decided:
             raise RuleError("The fight is no longer decided. To end it anyway, use /gm end.")
+        result = results.result_of(tx)
         carrying = tx.meta.settings.carry_over if carry_over is None else carry_over
-        wounded = await _carry_wounds(tx) if carrying else []
-        await _close(tx, *([f"Damage stays on: {listed(wounded, 'and')}"] if wounded else []))
+        kept, lines = await results.carry_over(tx, result) if carrying else ([], [])
+        await _close(tx, result, lines, kept)
+    return tx
+
+
+async def reopen(call: Call, fight_id: int | None = None) -> FightTransaction:
+    """Take back the end of a fight, or of the channel's latest, with what that carried over."""
+    call.require_can_post()
+    async with call.write() as store:
+        latest = await store.fights.last_in(call.guild_id, call.channel_id)
+        row = await find(call, store, fight_id or (latest.id if latest else None))
+        tx = FightTransaction(row, call, store)
+        tx.rights.require(call, Right.RUN)
+        if not row.ended_at:
+            raise RuleError("This fight has not ended. /status shows how it stands.")
+        if tx.meta.revealed:
+            raise RuleError("Its dice have been revealed, so it stays ended. Use /fight start.")
+        if not latest or latest.id != row.id:
+            raise RuleError("Another fight has started here since, so that one stays ended.")
+        ending = await store.log.last_of_kind(row.id, "end")
+        assert isinstance(ending.action, Ended)
+        await results.take_back(tx, ending.action.kept)
+        row.ended_at, tx.automatic_turns_off = None, True
+        taken_back = ["What it carried over to sheets is taken back"] * bool(ending.action.kept)
+        tx.note("reopen", f"⚔️ {row.name} is open again", *taken_back)
+        await store.fights.reopen(row)
+        await store.log.mark_undone(row.id, [ending.number], row.last_entry)
+        tx.owe("recard", ending.number)
+        tx.owe("pin")
+        await finish_edit(tx)
     return tx
 
 
 async def abandon(call: Call, channel_id: int) -> None:
     """End the fights of a channel that was deleted. Their members can still export them."""
-    async with call.write() as store:
-        for header in await store.fights.latest(call.guild_id, 10_000, within=channel_id):
-            if not header.ended_at and (row := await store.fights.by_id(call.guild_id, header.id)):
+    async with call.read() as store:
+        headers = await store.fights.latest(call.guild_id, 10_000, within=channel_id)
+    for header in (one for one in headers if not one.ended_at):
+        async with call.write() as store:
+            row = await store.fights.by_id(call.guild_id, header.id)
+            if row and not row.ended_at:
                 tx = FightTransaction(row, call, store)
-                await _close(tx, "Its channel was deleted")
+                await _close(tx, results.result_of(tx), ["Its channel was deleted"])
                 tx.owed.clear()
                 await store.outbox.forget(row.id)
                 await finish_edit(tx)
 
 
-async def _close(tx: FightTransaction, *remarks: str) -> None:
-    fight, count = tx.fight, tx.row.last_entry
-    winner = next(iter(fight.standing_sides()), None) if fight.decided else None
-    seal = audit.seal(await tx.store.log.dice(tx.row.id))
+async def _close(
+    tx: FightTransaction, result: results.FightResult, remarks: list[str], kept: Sequence[Kept] = ()
+) -> None:
+    """What is queued or asked for stays, in case the fight is reopened."""
+    count, seal = tx.row.last_entry, audit.seal(await tx.store.log.dice(tx.row.id))
     tx.row.ended_at = tx.now
-    tx.meta.requests.clear()
-    tx.meta.queued.clear()
     tx.note(
-        "end",
+        Ended(seal=seal, kept=tuple(kept), pings=tx.pings(News.END, "the fight is over")),
         f"🏁 {tx.row.name} is over",
-        *([f"{winner} won in round {fight.round}"] if winner else []),
+        *([f"{result.winner} won in round {result.rounds}"] if result.winner else []),
         *remarks,
         f"Dice seal of {count} entries: {seal}",
-        seal=seal,
     )
-
-
-async def _carry_wounds(tx: FightTransaction) -> list[str]:
-    """Write each character's lost HP to its sheet, if that is its player's. Returns who has any."""
-    wounded = []
-    for id_, sheet_id in tx.meta.sheets.items():
-        one = tx.fight.combatants.get(id_)
-        if not one or not (player := tx.player_of(one)):
-            continue
-        own = await tx.store.records.labels(tx.row.guild_id, player, collection.SHEETS)
-        ids = [label.id for label in own if label.id == sheet_id]
-        for record in await tx.store.records.read(ids):
-            most = tx.fight.system.sheet_model.parse(record.stats).max_hp
-            lost = min(one.sheet.max_hp - one.hp, most)
-            stats = merge_stats(record.stats, {"wounds": str(lost or "default")})
-            await tx.store.records.replace(sheet_id, record.model_copy(update={"stats": stats}))
-            wounded += [one.name] * bool(lost)
-    return wounded

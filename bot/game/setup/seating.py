@@ -1,24 +1,28 @@
-"""Who plays in a fight and who runs it: joining, leaving, consent and co-GMs."""
+"""Who plays in a fight and who runs it: joining, leaving and co-GMs."""
 
 from dataclasses import dataclass
 
+from bot.entries import Shared
 from bot.game.call import Call
-from bot.game.fight.access import edit_fight, edit_fight_as_gm, find, read_fight
+from bot.game.fight.access import edit_fight, find
+from bot.game.fight.choices import fingerprint
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Request
+from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
-from bot.game.play.turns import fingerprint
 from bot.game.preferences import member_of
 from bot.store.unit import UnitOfWork
+from bot.views import CharacterOffer, JoinMenu
 from rules.engine.roster import read_sheet
 from rules.model.actions import Add, Change, Remove
-from rules.model.state import PLAYERS
+from rules.model.state import PLAYERS, Combatant
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
-from rules.text.stats import parse_stats
+from rules.text.stats import Stats, parse_stats
 
 MAX_REQUESTS = 25
+CHARACTERS_A_PAGE = 10
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,34 @@ class Candidate:
         return fingerprint(f"{self.sheet_id} {self.name}")
 
 
-async def candidates(
-    call: Call, fight_id: int | None = None
-) -> tuple[LoadedFight, list[Candidate]]:
+async def candidate_names(call: Call) -> list[str]:
+    async with call.read() as store:
+        loaded = LoadedFight(await find(call, store, None), call.now)
+        return [one.name for one in await _candidates(store, call, loaded)]
+
+
+async def join_menu(call: Call, fight_id: int | None = None, page: int = 0) -> JoinMenu:
     async with call.read() as store:
         loaded = LoadedFight(await find(call, store, fight_id), call.now)
-        return loaded, await _candidates(store, call, loaded)
+        offered = await _candidates(store, call, loaded)
+        pages = max(1, -(-len(offered) // CHARACTERS_A_PAGE))
+        page = max(0, min(page, pages - 1))
+        characters = [
+            CharacterOffer(
+                name=one.name,
+                key=one.key,
+                own=bool(one.sheet_id),
+                summary=_summary(loaded, await _stats(store, loaded, one)),
+            )
+            for one in offered[page * CHARACTERS_A_PAGE :][:CHARACTERS_A_PAGE]
+        ]
+    return JoinMenu(
+        fight_id=loaded.row.id,
+        system_id=loaded.row.system,
+        page=page,
+        pages=pages,
+        characters=characters,
+    )
 
 
 async def join(call: Call, typed: str, side: str) -> FightTransaction | None:
@@ -46,9 +72,19 @@ async def join(call: Call, typed: str, side: str) -> FightTransaction | None:
     async with edit_fight(call) as tx:
         offered = await _candidates(tx.store, call, tx)
         own = [one for one in offered if one.sheet_id]
+        played = [one for one in tx.own(call.user_id) if tx.player_of(one)]
         if typed.strip():
             hint = f"Make one with /sheet create, in the {tx.row.system} system."
             chosen = look_up(typed, {one.name: one for one in offered}, "character called", hint)
+        elif side.strip() and len(played) == 1:
+            (one,) = played
+            seat, stats = tx.seat(call.user_id), dict(one.stats)
+            request = Request(
+                seat=seat, name=one.name, stats=stats, side=side.strip(), sheet_id=None,
+                replaces=one.id,
+            )  # fmt: skip
+            _submit(tx, request)
+            return tx
         elif len(own) == 1:
             chosen = own[0]
         else:
@@ -68,24 +104,6 @@ async def join_as(call: Call, fight_id: int, key: str) -> FightTransaction:
     return tx
 
 
-async def review(call: Call, fight_id: int, number: int) -> LoadedFight:
-    loaded = await read_fight(call, fight_id)
-    loaded.require_gm(call.user_id)
-    _pending(loaded, number)
-    return loaded
-
-
-async def consent(call: Call, fight_id: int, number: int, *, allowed: bool) -> FightTransaction:
-    async with edit_fight_as_gm(call, fight_id) as tx:
-        request = _pending(tx, number)
-        del tx.meta.requests[number]
-        if allowed:
-            _admit(tx, request)
-        else:
-            tx.note("declined", f"The GM declines the request for {request.name}")
-    return tx
-
-
 async def leave(call: Call, typed: str) -> FightTransaction:
     async with edit_fight(call) as tx:
         played = [one for one in tx.own(call.user_id) if tx.player_of(one)]
@@ -100,25 +118,27 @@ async def leave(call: Call, typed: str) -> FightTransaction:
 
 
 async def share(call: Call, user_id: int, role: str) -> FightTransaction:
-    """Make a member a co-GM, the only GM, or no GM. A moderator may too, to rescue a fight."""
-    async with edit_fight(call) as tx:
-        if not call.moderator:
-            tx.require_gm(call.user_id)
-        seat, meta = tx.seat(user_id), tx.meta
-        others = [other for other in meta.gms if other != seat and meta.seats[other]]
-        if role == "remove" and not others:
-            raise RuleError("A fight needs a GM. Hand it over to someone first.")
-        meta.gms, news = {
-            "co-gm": ([*others, seat], "The fight has a new co-GM"),
-            "hand-over": ([seat], "The fight has a new GM"),
-            "remove": (others, "A co-GM steps down"),
-        }[role]
-        tx.note("share", news, member=seat)
-        if role == "hand-over":  # The new GM has not been told of the NPCs who are up.
+    """Make a member a co-GM, the only GM, or no GM."""
+    async with edit_fight(call, needs=Right.APPOINT) as tx:
+        gms, seat = tx.rights.users(Role.GM), tx.seat(user_id)
+        if role == "remove":
+            if user_id not in gms:
+                raise RuleError("That member is not a GM of this fight. /status shows who is.")
+            if len(gms) == 1:
+                raise RuleError("A fight needs a GM. Hand it over to someone first.")
+            tx.rights.dismiss(seat)
+            news = "A co-GM steps down" if user_id == call.user_id else "A co-GM is removed"
+        elif gms == (user_id,) or (role == "co-gm" and user_id in gms):
+            raise RuleError("That member is a GM of this fight already.")
+        else:
+            tx.rights.appoint(seat, alone=role == "hand-over")
+            news = f"The fight has a new {'co-GM' if gms and role == 'co-gm' else 'GM'}"
+        tx.note(Shared(member=seat), news)
+        if role == "hand-over" or not gms:  # The new GM has not been told of the NPCs who are up.
             tx.automatic_turns_off = True
             for one in tx.up:
                 if not tx.player_of(one):
-                    meta.turns.pop(one.id, None)
+                    tx.meta.turns.pop(one.id, None)
     return tx
 
 
@@ -129,6 +149,21 @@ async def seat_player(tx: FightTransaction, user_id: int) -> int:
     if member.away_until and member.away_until > tx.now:
         tx.meta.away[seat] = member.away_until
     return seat
+
+
+def admit(tx: FightTransaction, request: Request, pings: dict[int, str] | None = None) -> None:
+    id_ = request.replaces or tx.fight.next_id
+    if request.replaces:
+        old = tx.fight.get(id_)
+        if old.controller != request.seat:
+            raise RuleError(f"{request.name} has changed hands since. Decline this request.")
+        tx.play(_change(tx, old, request), pings=pings)
+    else:
+        side = request.side or PLAYERS
+        tx.play(Add(request.name, request.stats, side=side, controller=request.seat), pings=pings)
+    tx.meta.brought[id_] = tx.fight.get(id_).sheet.wounds
+    if request.sheet_id:
+        tx.meta.sheets[id_] = request.sheet_id
 
 
 async def _candidates(store: UnitOfWork, call: Call, loaded: LoadedFight) -> list[Candidate]:
@@ -143,49 +178,69 @@ async def _candidates(store: UnitOfWork, call: Call, loaded: LoadedFight) -> lis
     return [Candidate(one.name, one.id) for one in sheets] + [Candidate(n) for n in ready_made]
 
 
+async def _stats(store: UnitOfWork, loaded: LoadedFight, candidate: Candidate) -> dict[str, str]:
+    if candidate.sheet_id:
+        return (await store.records.read([candidate.sheet_id]))[0].stats
+    return parse_stats(loaded.fight.system.catalog.characters[candidate.name])
+
+
+def _summary(loaded: LoadedFight, stats: Stats) -> str:
+    try:
+        sheet = read_sheet(loaded.fight, stats)
+    except RuleError as error:
+        return f"cannot join as it stands. {error}"
+    return " · ".join(loaded.fight.system.describe_sheet(sheet, loaded.fight.options))
+
+
 async def _apply_for(tx: FightTransaction, chosen: Candidate, side: str) -> None:
-    if chosen.sheet_id:
-        stats = (await tx.store.records.read([chosen.sheet_id]))[0].stats
-    else:
-        stats = parse_stats(tx.fight.system.catalog.characters[chosen.name])
+    stats = await _stats(tx.store, tx, chosen)
     read_sheet(tx.fight, stats)
-    seat, meta = await seat_player(tx, tx.call.user_id), tx.meta
+    seat = await seat_player(tx, tx.call.user_id)
+    played, sheets = tx.own(tx.call.user_id), tx.meta.sheets
+    played = [one for one in played if one.controller == seat]
+    # A sheet may have been renamed since, or deleted and made again under the same name.
+    same = [one for one in played if chosen.sheet_id and sheets.get(one.id) == chosen.sheet_id]
+    same += (one for one in played if fold(one.name) == fold(chosen.name))
     request = Request(
-        seat=seat, name=chosen.name, stats=stats, side=side or PLAYERS, sheet_id=chosen.sheet_id
+        seat=seat,
+        name=chosen.name,
+        stats=stats,
+        side=side or ("" if same else PLAYERS),
+        sheet_id=chosen.sheet_id,
+        replaces=same[0].id if same else None,
     )
-    for one in tx.fight.combatants.values():
-        same = meta.sheets.get(one.id, one.name) == (chosen.sheet_id or chosen.name)
-        if same and one.controller == seat:
-            if one.stats == stats:
-                raise RuleError(f"{one.name} is in the fight already, as the sheet now stands.")
-            request.replaces = one.id
-    if not tx.fight.round or seat in meta.gms:
-        _admit(tx, request)
+    _submit(tx, request)
+
+
+def _submit(tx: FightTransaction, request: Request) -> None:
+    """Admit it at once, or once the fight has begun, ask the GM."""
+    meta = tx.meta
+    if request.replaces:
+        one = tx.fight.get(request.replaces)
+        if _change(tx, one, request) == Change(one.id):
+            raise RuleError(f"{one.name} is in the fight already, as the sheet now stands.")
+    if not tx.fight.round or tx.rights.allows(tx.call.user_id, Right.DECIDE):
+        admit(tx, request)
         return
     if request in meta.requests.values():
         raise RuleError(
             f"The GM has been asked about {request.name} already. They see it in /status."
         )
-    meta.requests = {n: old for n, old in meta.requests.items() if old.seat != seat}
+    meta.requests = {n: old for n, old in meta.requests.items() if old.seat != request.seat}
     if len(meta.requests) >= MAX_REQUESTS:
         raise RuleError("Many requests are waiting for the GM. Try again once they are answered.")
-    asks = "asks to use a changed sheet" if request.replaces else "asks to join"
+    asks = "asks for a change" if request.replaces else "asks to join"
     meta.requests[tx.note("request", f"{request.name} {asks}", announce=False).number] = request
     tx.owe("request")
 
 
-def _pending(loaded: LoadedFight, number: int) -> Request:
-    if number not in loaded.meta.requests:
-        raise RuleError("That request has been answered or replaced already.")
-    return loaded.meta.requests[number]
-
-
-def _admit(tx: FightTransaction, request: Request) -> None:
-    if request.replaces:
-        if tx.fight.get(request.replaces).controller != request.seat:
-            raise RuleError(f"{request.name} has changed hands since. Decline this request.")
-        tx.play(Change(request.replaces, request.stats))
-        return
-    if request.sheet_id:
-        tx.meta.sheets[tx.fight.next_id] = request.sheet_id
-    tx.play(Add(request.name, request.stats, side=request.side, controller=request.seat))
+def _change(tx: FightTransaction, one: Combatant, request: Request) -> Change:
+    """What differs. A name that someone else has stays as it was numbered."""
+    taken = {fold(other.name) for other in tx.fight.combatants.values() if other is not one}
+    renamed = request.name != one.name and fold(request.name) not in taken
+    return Change(
+        one.id,
+        stats=request.stats if request.stats != one.stats else None,
+        name=request.name if renamed else None,
+        side=request.side if request.side and fold(request.side) != fold(one.side) else None,
+    )

@@ -107,7 +107,9 @@ async def collect_buttons(club):
     by_name["unnarrate"] = by_name["narrate"].replace("narrate", "unnarrate")
     by_name["request"] = by_name["consent"].replace("consent", "request").removesuffix(":0")
     by_name["menu"] = club.last("Attack").buttons["Pass"]
-    return by_name | {name: f"v1:{name}:1" for name in ("begin", "end", "ask_reveal", "reveal")}
+    by_name["unqueue"] = by_name["cancel"].replace("cancel", "unqueue").rpartition(":")[0]
+    plain = ("begin", "end", "reopen", "go_on", "ask_reveal", "reveal")
+    return by_name | {name: f"v1:{name}:1" for name in plain}
 
 
 async def forge(club, member, channel, custom_id):

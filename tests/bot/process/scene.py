@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from bot.game.fight.loaded import LoadedFight
-from bot.game.log.story import tell
+from bot.game.log.story import view_entry
 from bot.render.cards import card
 from bot.store.database import Database
 from bot.store.unit import reading
@@ -84,12 +84,16 @@ class Scene:
             entries = await store.log.between(row.id, 1, 10**9)
         await database.close()
         table, cards = LoadedFight(row, int(time.time())), self.cards()
-        attacks = [entry for entry in entries if entry.action.get("verb") == "attack"]
+        attacks = [
+            entry
+            for entry in entries
+            if entry.action.kind == "act" and entry.action.action.verb == "attack"
+        ]
         assert [entry.number for entry in entries] == list(range(1, row.last_entry + 1))
         assert len({entry.cause.partition("+")[0] for entry in attacks}) == len(attacks)
         assert cards.keys() == {entry.number for entry in attacks}
         for entry in attacks:
-            embeds = [embed.to_dict() for embed in card(table, tell(table, entry)).embeds]
+            embeds = [embed.to_dict() for embed in card(table, view_entry(table, entry)).embeds]
             stored = Message(0, 0, {"embeds": embeds}).text
             assert {shown.text for shown in cards[entry.number]} == {stored}
         dealt = sum(event.get("damage", 0) for entry in attacks for event in entry.events)

@@ -64,7 +64,7 @@ async def test_an_interaction_delivered_many_times_at_once_acts_once(driver, dri
     fight_id = await driver.duel()
     await one_wins((one.attack(cause="77") for one in drivers * 4), RepeatedCauseError)
     *_, begun, attack = await driver.entries(fight_id)
-    assert (begun.action["kind"], attack.cause) == ("begin", "77")
+    assert (begun.action.kind, attack.cause) == ("begin", "77")
     assert await driver.ogre_hp() == HP - attack.events[0]["damage"]
 
 

@@ -61,7 +61,7 @@ async def test_an_abandoned_fight_pauses_instead_of_pinging_for_ever(club):
     await club.do(club.gm, "gm add", name="Rat", stats="weapon=1x1", count=11)
     for _ in range(12):
         await club.wait(DAY)
-    assert "gone quiet" in club.pings(club.gm)[-1]
+    assert "nobody has acted" in club.pings(club.gm)[-1]
     assert sum("Turn skipped" in post for post in club.posts()) == 4
 
 

@@ -48,7 +48,7 @@ async def test_a_fight_from_start_to_end_with_a_restart(club):
     assert "Players won" in ended
     assert "Ended" in await club.tracker()
     assert club.channel.pinned_messages() == []
-    assert "no fight in this channel" in await club.refusal(ana, "attack", target="Raider 1")
+    assert "has ended. /fight log" in await club.refusal(ana, "attack", target="Raider 1")
 
 
 @pytest.mark.skipif(not discord_rules.OPENAPI, reason=discord_rules.NO_OPENAPI)

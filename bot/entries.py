@@ -1,0 +1,160 @@
+"""The kinds of log entry. Whether one can be undone or narrated follows from its type."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, get_args
+
+from pydantic import BaseModel, ConfigDict, GetPydanticSchema, model_serializer, model_validator
+from pydantic_core import core_schema
+
+from rules.codec import Parts, dump_action, load_action, only_orders
+from rules.model.actions import Act, Action, SetOrders
+
+Why = Literal["", "npcs", "away", "late", "orders", "queued", "allowed"]
+"""Why nobody typed it just then."""
+
+_ACTION = core_schema.no_info_plain_validator_function(
+    lambda value: load_action(value) if isinstance(value, Mapping) else value,
+    serialization=core_schema.plain_serializer_function_ser_schema(dump_action),
+)
+StoredAction = Annotated[Action, GetPydanticSchema(lambda _type, _handler: _ACTION)]
+
+
+class _Kind(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+    changes_the_game: ClassVar[bool] = False
+
+    pings: dict[int, str] = {}
+    """What its card tells whom, by seat."""
+
+    def undoable(self, changed: Parts) -> bool:
+        return self.changes_the_game
+
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        """What it asked of the rules."""
+        return ()
+
+    @property
+    def actors(self) -> list[int]:
+        """The combatants whose acts it holds. Only an entry with some can be narrated."""
+        return [action.actor for action in self.actions if isinstance(action, Act)]
+
+
+class Played(_Kind):
+    """One action of the rules. It is stored as that action, under the action's own kind."""
+
+    action: StoredAction
+    why: Why = ""
+
+    def undoable(self, changed: Parts) -> bool:
+        """Standing orders are not the GM's to undo, unless they set something off."""
+        return not (isinstance(self.action, SetOrders) and only_orders(changed))
+
+    @property
+    def kind(self) -> str:
+        return str(dump_action(self.action)["kind"])
+
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        return (self.action,)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _nest(cls, stored: Any) -> Any:
+        return {**stored, "action": stored} if "kind" in stored else stored
+
+    @model_serializer
+    def _flatten(self) -> dict[str, Any]:
+        return {**dump_action(self.action), "why": self.why, "pings": self.pings}
+
+
+class _Several(_Kind):
+    changes_the_game = True
+
+    acts: tuple[StoredAction, ...]
+
+    @property
+    def actions(self) -> tuple[Action, ...]:
+        return self.acts
+
+
+class Automatic(_Several):
+    """Turns that were played for someone."""
+
+    kind: Literal["automatic"] = "automatic"
+    why: Why
+
+
+class Batch(_Several):
+    """Actions that are one card and one undo, such as all of a saved encounter."""
+
+    kind: Literal["encounter", "batch"]
+
+
+class Rewound(_Kind):
+    kind: Literal["undo", "redo"]
+    entries: tuple[int, ...]
+
+
+class Kept(BaseModel):
+    """What the end of a fight wrote to a sheet, so that reopening it can take that back."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    sheet_id: int
+    wounds: int
+    """How many were added. Healing makes it negative."""
+    died: bool = False
+
+
+class Ended(_Kind):
+    kind: Literal["end"] = "end"
+    seal: str
+    kept: tuple[Kept, ...] = ()
+
+
+class Shared(_Kind):
+    """Someone became a GM, or stopped being one."""
+
+    kind: Literal["share"] = "share"
+    member: int
+
+
+class PrivateRoll(_Kind):
+    """Its narration is the result, which only the roller and the GM may read."""
+
+    kind: Literal["roll"] = "roll"
+    member: int
+
+
+class Story(_Kind):
+    """An ordinary post, which is its narration."""
+
+    kind: Literal["story"] = "story"
+
+
+NoteKind = Literal[
+    "start", "reopen", "reveal", "request", "allowed", "declined", "settings", "pause", "resume",
+    "away", "erased",
+]  # fmt: skip
+
+
+class Note(_Kind):
+    """Its lines are all that there is to it."""
+
+    kind: NoteKind
+
+
+Logged = Played | Automatic | Batch | Rewound | Ended | Shared | PrivateRoll | Story | Note
+
+TYPES: dict[str, type[Logged]] = {
+    kind: type_
+    for type_ in get_args(Logged)
+    if type_ is not Played
+    for kind in get_args(type_.__annotations__["kind"])
+}
+"""By the `kind` that each is stored under. Any other kind is an action of the rules."""
+
+
+def load_logged(stored: Mapping[str, Any]) -> Logged:
+    return TYPES.get(stored["kind"], Played).model_validate(stored)

@@ -1,0 +1,51 @@
+"""What the buttons of a turn offer, and to whom."""
+
+import hashlib
+import json
+
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.rights import PAUSED, Right
+from rules.model.actions import ATTACK, PASS, Act, Choice
+from rules.model.state import Combatant
+from rules.text.errors import RuleError, listed
+
+PASS_BUTTON = "Pass"
+STALE = "That button belongs to a turn that has moved on. /status has the buttons for this one."
+
+
+def choices(loaded: LoadedFight, actor: Combatant) -> list[Choice]:
+    passing = Choice(PASS_BUTTON, PASS_BUTTON, Act(actor.id, PASS))
+    return [*loaded.fight.system.choices(loaded.fight, actor), passing]
+
+
+def goes_without_saying(loaded: LoadedFight, group: list[Choice]) -> bool:
+    """Whether the name of a group is enough to know what its button would do."""
+    first, actor = group[0], loaded.fight.get(group[0].act.actor)
+    only_foe = first.act.verb == ATTACK and len(loaded.fight.foes_of(actor)) == 1
+    return len(group) == 1 and (first.label == first.button or only_foe)
+
+
+def fingerprint(thing: Act | str) -> str:
+    """Names a choice within the 100 characters of a button's id."""
+    given = thing if isinstance(thing, str) else {k: v for k, v in vars(thing).items() if v}
+    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def holders(loaded: LoadedFight, user_id: int, token: int, actor_id: int) -> list[Combatant]:
+    """Whom a member may play with a turn button. 0 stands for any token, or for any actor."""
+    if loaded.meta.paused:
+        raise RuleError(PAUSED)
+    turns = loaded.meta.turns
+    live = [
+        one
+        for one in loaded.called_up
+        if token in (0, turns[one.id].token) and actor_id in (0, one.id)
+    ]
+    if not live:
+        raise RuleError(STALE)
+    own = [one for one in live if user_id in loaded.answering_for(one)]
+    allowed = own or [c for c in live if loaded.rights.allows(user_id, Right.PLAY, c.controller)]
+    if not allowed:
+        names = listed((one.name for one in live), "and")
+        raise RuleError(f"That button is for {names}, not for you. You are pinged on your turn.")
+    return allowed

@@ -1,0 +1,95 @@
+"""A fight at a glance, and one of its combatants."""
+
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.meta import Queued
+from bot.game.fight.rights import Right, Role
+from bot.game.fight.settings import describe_deadline
+from bot.views import CombatantPage, FightSummary, QueuedView
+from rules.engine.effects import describe_effect
+from rules.model.actions import Act
+from rules.model.sheets import as_typed, help_for
+from rules.model.state import ENEMIES, PLAYERS, Combatant
+from rules.text.errors import listed
+from rules.text.stats import format_stats
+from rules.view import PUBLIC, view_combatant, view_fight, view_sheet
+
+
+def summary(loaded: LoadedFight, user_id: int | None = None) -> FightSummary:
+    """Without a user, what everyone may know."""
+    row, meta = loaded.row, loaded.meta
+    game = view_fight(loaded.fight, loaded.viewer(user_id) if user_id else PUBLIC)
+    seen = [loaded.fight.combatants[one.id] for one in game.combatants]
+    requests = {number: asked.name for number, asked in meta.requests.items()} | {
+        queued.asked: one.name
+        for one in seen
+        if (queued := meta.queued.get(one.id)) and queued.asked
+    }
+    deciding = not row.ended_at and loaded.rights.allows(user_id, Right.DECIDE)
+    return FightSummary(
+        id=row.id,
+        name=row.name,
+        last_entry=row.last_entry,
+        ended_at=row.ended_at,
+        paused=meta.paused,
+        run_by=loaded.rights.users(Role.GM),
+        game=game,
+        usual_sides=(PLAYERS, ENEMIES),
+        away={one.id: until for one in seen if (until := loaded.away_until(one))},
+        due=loaded.due(loaded.up),
+        deadline=describe_deadline(meta.settings) if meta.settings.deadline else "",
+        your_turn=bool(user_id and loaded.waiting_on(user_id)),
+        requests=requests if deciding else {},
+    )
+
+
+def settings_lines(loaded: LoadedFight) -> list[str]:
+    fight = loaded.fight
+    return [
+        f"Turns: {fight.turns}",
+        f"House rules: {format_stats(fight.options.typed()) or 'none'}",
+        *loaded.meta.settings.lines(),
+        f"Effects: {listed(map(describe_effect, fight.system.effects), 'and')}",
+    ]
+
+
+def combatant_page(
+    loaded: LoadedFight, user_id: int, one: Combatant, *, with_orders: bool = True
+) -> CombatantPage:
+    """Its sheet if the viewer may know it, and its orders if they may give them."""
+    viewer = loaded.viewer(user_id)
+    commanded = with_orders and loaded.rights.allows(user_id, Right.PLAY, one.controller)
+    values, queued = one.orders.model_dump(), loaded.meta.queued.get(one.id)
+    orders = [(f"{k}={as_typed(values[k])}", help_for(f)) for k, f in one.orders.fields().items()]
+    return CombatantPage(
+        combatant=view_combatant(loaded.fight, one, viewer),
+        player=loaded.player_of(one),
+        sheet=view_sheet(loaded.fight, one, viewer),
+        orders=orders if commanded else [],
+        queued=view_queued(loaded, queued) if commanded and queued else None,
+    )
+
+
+def view_queued(loaded: LoadedFight, queued: Queued) -> QueuedView:
+    """Only for those who may play its actor."""
+    return QueuedView(
+        fight_id=loaded.row.id,
+        actor_id=queued.act.actor,
+        key=queued.key,
+        what=describe_act(loaded, queued.act),
+        narration=queued.narration,
+        state="handed back" if queued.refusal else "asked" if queued.asked else "queued",
+        refusal=queued.refusal,
+    )
+
+
+def describe_act(loaded: LoadedFight, act: Act) -> str:
+    """`attack Ogre with Axe (mod=2)`"""
+    targets = (one.name for id_ in act.targets if (one := loaded.fight.combatants.get(id_)))
+    parts = (
+        act.verb,
+        listed(targets, "and"),
+        act.weapon and f"with {act.weapon}",
+        act.to and f"to {act.to}",
+        act.extra and f"({format_stats(act.extra)})",
+    )
+    return " ".join(str(part) for part in parts if part)

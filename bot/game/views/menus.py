@@ -1,0 +1,81 @@
+"""The buttons of a turn."""
+
+from collections.abc import Sequence
+
+from bot.game.fight.choices import PASS_BUTTON, choices, fingerprint, goes_without_saying
+from bot.game.fight.loaded import LoadedFight
+from bot.views import Offer, TurnMenu
+from rules.model.actions import Choice
+from rules.model.state import Combatant
+from rules.view import PUBLIC, view_fight
+
+
+def groups_of(loaded: LoadedFight, one: Combatant) -> dict[str, list[Choice]]:
+    """Its choices, by the key of the button that each is under."""
+    groups: dict[str, list[Choice]] = {}
+    for choice in choices(loaded, one):
+        groups.setdefault(choice.button, []).append(choice)
+    return {fingerprint(label): group for label, group in groups.items()}
+
+
+def actions_menu(loaded: LoadedFight, one: Combatant) -> TurnMenu:
+    """A button for each kind of thing that it can do. One that would act at once says how."""
+    offers = []
+    for key, group in groups_of(loaded, one).items():
+        first = group[0]
+        if len(group) > 1 or goes_without_saying(loaded, group):
+            offers.append(Offer(first.button, key, plays=False))
+        else:
+            named = first.label.casefold().startswith(first.button.casefold())
+            label = first.label if named else f"{first.button}: {first.label}"
+            offers.append(Offer(label, fingerprint(first.act), plays=True))
+    return _menu(loaded, one, offers)
+
+
+def options_menu(loaded: LoadedFight, one: Combatant, group: Sequence[Choice]) -> TurnMenu:
+    return _menu(loaded, one, [Offer(c.label, fingerprint(c.act), plays=True) for c in group])
+
+
+def shared_menu(loaded: LoadedFight, token: int, ones: Sequence[Combatant]) -> TurnMenu:
+    """Buttons for several who are up together: the usual two."""
+    labels = dict.fromkeys(choice.button for one in ones for choice in choices(loaded, one)[:1])
+    usual = dict.fromkeys(
+        [*sorted(labels, key=PASS_BUTTON.__eq__)[:1], PASS_BUTTON] if ones else []
+    )
+    game = view_fight(loaded.fight, PUBLIC)
+    return TurnMenu(
+        fight_id=loaded.row.id,
+        token=token,
+        actor_id=0,
+        offers=[Offer(label, fingerprint(label), plays=False) for label in usual],
+        drawing=game.drawing,
+        legend=game.legend,
+    )
+
+
+def actors_menus(loaded: LoadedFight, ones: Sequence[Combatant]) -> list[TurnMenu]:
+    """Only who each is, for a menu that asks who acts."""
+    turns = loaded.meta.turns
+    return [
+        TurnMenu(
+            fight_id=loaded.row.id,
+            token=turns[one.id].token,
+            actor_id=one.id,
+            name=one.name,
+            offers=[],
+        )
+        for one in ones
+    ]
+
+
+def _menu(loaded: LoadedFight, one: Combatant, offers: list[Offer]) -> TurnMenu:
+    game = view_fight(loaded.fight, PUBLIC)
+    return TurnMenu(
+        fight_id=loaded.row.id,
+        token=loaded.meta.turns[one.id].token,
+        actor_id=one.id,
+        name=one.name,
+        offers=offers,
+        drawing=game.drawing,
+        legend=game.legend,
+    )

@@ -1,0 +1,199 @@
+"""What an owed message says. It is made from the fight as it is when sent, or else dropped."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from bot.game.fight.automatic import anyone_present, is_idle
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.rights import News, Right
+from bot.game.fight.transaction import RECAP_LINES, TOUCHES_KEPT
+from bot.game.log.story import happened_to, view_entry
+from bot.game.play import consent
+from bot.game.views import menus
+from bot.game.views.fights import describe_act, summary
+from bot.store.log import Entry
+from bot.store.outbox import Owed
+from bot.views import (
+    Called,
+    Late,
+    OwedView,
+    Prompt,
+    Recap,
+    Reminder,
+    RequestView,
+    Standstill,
+    StandstillCause,
+    Users,
+    Waiting,
+)
+from rules.model.state import Combatant
+from rules.view import PUBLIC, view_combatant
+
+MAX_OFFERED = 8
+"""How many of those who are up together a prompt works out buttons and recaps for."""
+_NEWS = {"late": News.LATE, "request": News.REQUEST} | dict.fromkeys(
+    ("decided", "stalled", "idle"), News.STANDSTILL
+)
+
+
+def entries_needed(loaded: LoadedFight, owed: Owed) -> set[int]:
+    if owed.kind == "prompt":
+        return {n for id_ in loaded.meta.turns for n in loaded.meta.touched.get(id_, ())}
+    return {owed.entry} if owed.kind in ("card", "recard") else set()
+
+
+def view_owed(
+    loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry], departed: Collection[int] = ()
+) -> OwedView | None:
+    """None if it is obsolete. `departed` are players who are known to have left the server."""
+    match owed.kind:
+        case "card" | "recard":
+            return view_entry(loaded, entries[owed.entry])
+        case "tracker":
+            return summary(loaded)
+        case "prompt":
+            return _prompt(loaded, owed, entries)
+        case "late":
+            return _late(loaded, owed, departed)
+        case "request":
+            return view_request(loaded, owed.entry)
+        case "reminder" | "catch_up":
+            return _reminder(loaded, owed)
+        case "decided" if loaded.fight.decided:
+            return _standstill(loaded, "decided")
+        case "stalled" if loaded.meta.paused:
+            return _standstill(loaded, "stalled")
+        case "idle" if is_idle(loaded):
+            return _standstill(loaded, "unattended" if anyone_present(loaded) else "deserted")
+    return None
+
+
+def overdue_players(loaded: LoadedFight, owed: Owed) -> set[int]:
+    """Those of whom the message would say that they have left the server, if they have."""
+    late = _still_open(loaded, owed) if owed.kind == "late" else []
+    return set(filter(None, map(loaded.player_of, late)))
+
+
+def concerned(loaded: LoadedFight, owed: Owed) -> list[int]:
+    """Whom a message is meant to ping, found without making it."""
+    if owed.kind in _NEWS:
+        return list(loaded.rights.told(_NEWS[owed.kind]))
+    return list(
+        dict.fromkeys(u for c in _still_open(loaded, owed) for u in loaded.answering_for(c))
+    )
+
+
+def view_request(
+    loaded: LoadedFight, number: int, user_id: int | None = None
+) -> RequestView | None:
+    fight, meta = loaded.fight, loaded.meta
+    if subject := consent.asked_at(loaded, number):
+        act, seat = meta.queued[subject.id].act, meta.queued[subject.id].seat
+        wish, title = f"to allow {subject.name}'s action", subject.name
+        details = [describe_act(loaded, act), *consent.needed(loaded, act)]
+    elif asked := meta.requests.get(number):
+        subject, seat, title = fight.combatants.get(asked.replaces or 0), asked.seat, asked.name
+        wish = f"to join {asked.side}"
+        if subject:
+            moves = asked.side not in ("", subject.side)
+            wish = "to use a changed sheet" + f" and fight for {asked.side}" * moves
+            if moves and asked.stats == subject.stats:
+                wish = f"to fight for {asked.side}"
+        details = fight.system.describe_sheet(
+            fight.system.sheet_model.parse(asked.stats), fight.options
+        )
+    else:
+        return None
+    if loaded.row.ended_at or not (asker := loaded.user_in(seat)):
+        return None
+    secret = subject and not PUBLIC.knows(subject)
+    return RequestView(
+        fight_id=loaded.row.id,
+        number=number,
+        users=loaded.rights.told(News.REQUEST),
+        asker=asker,
+        wish=wish,
+        title=title,
+        details=None if secret and not loaded.rights.allows(user_id, Right.DECIDE) else details,
+    )
+
+
+def _prompt(loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry]) -> Prompt | None:
+    """Calls up the turns that still hold this token."""
+    called = [one for one in loaded.called_up if loaded.meta.turns[one.id].token == owed.entry]
+    if not called:
+        return None
+    # What a hidden NPC can do may give away its sheet.
+    offered = [one for one in called if not one.hidden][:MAX_OFFERED]
+    alone = len(called) == 1 and bool(offered)
+    return Prompt(
+        round=loaded.fight.round,
+        called=[
+            Called(
+                **vars(_waiting(loaded, users, played)),
+                pinged=any(one.id in owed.about for one in played),
+                recaps=[_recap(loaded, one, entries) for one in played[:MAX_OFFERED]],
+            )
+            for users, played in _by_player(loaded, called).items()
+        ],
+        menu=(
+            menus.actions_menu(loaded, called[0])
+            if alone
+            else menus.shared_menu(loaded, owed.entry, offered)
+        ),
+        more=not alone,
+        npcs=not all(map(loaded.player_of, called)),
+    )
+
+
+def _recap(loaded: LoadedFight, one: Combatant, entries: Mapping[int, Entry]) -> Recap:
+    lines, queued = happened_to(loaded, entries, one.id), loaded.meta.queued.get(one.id)
+    refused = queued if queued and queued.refusal else None
+    return Recap(
+        combatant=view_combatant(loaded.fight, one, PUBLIC),
+        lines=lines[-RECAP_LINES:],
+        more=len(lines) > RECAP_LINES or len(loaded.meta.touched.get(one.id, ())) == TOUCHES_KEPT,
+        handed_back=("" if one.hidden else refused.refusal) if refused else None,
+        words_kept=bool(refused and refused.narration),
+    )
+
+
+def _reminder(loaded: LoadedFight, owed: Owed) -> Reminder | None:
+    groups = _by_player(loaded, _still_open(loaded, owed))
+    waiting = [_waiting(loaded, users, played) for users, played in groups.items()]
+    after_outage = owed.kind == "catch_up"
+    reminder = Reminder(fight_id=loaded.row.id, waiting=waiting, after_outage=after_outage)
+    return reminder if waiting else None
+
+
+def _late(loaded: LoadedFight, owed: Owed, departed: Collection[int]) -> Late | None:
+    if not (overdue := _still_open(loaded, owed)):
+        return None
+    return Late(
+        fight_id=loaded.row.id,
+        entry=owed.entry,
+        users=loaded.rights.told(News.LATE),
+        names=[one.name for one in overdue],
+        away=all(map(loaded.away_until, overdue)),
+        departed=[one.name for one in overdue if loaded.player_of(one) in departed],
+    )
+
+
+def _standstill(loaded: LoadedFight, why: StandstillCause) -> Standstill | None:
+    users = loaded.rights.told(News.STANDSTILL)
+    return None if loaded.row.ended_at else Standstill(fight_id=loaded.row.id, users=users, why=why)
+
+
+def _still_open(loaded: LoadedFight, owed: Owed) -> list[Combatant]:
+    turns = loaded.meta.turns
+    return [c for c in loaded.called_up if c.id in owed.about and turns[c.id].opened <= owed.entry]
+
+
+def _by_player(loaded: LoadedFight, ones: Iterable[Combatant]) -> dict[Users, list[Combatant]]:
+    groups: dict[Users, list[Combatant]] = {}
+    for one in ones:
+        groups.setdefault(loaded.answering_for(one), []).append(one)
+    return groups
+
+
+def _waiting(loaded: LoadedFight, users: Users, played: list[Combatant]) -> Waiting:
+    return Waiting(users=users, names=[one.name for one in played], due=loaded.due(played))

@@ -1,0 +1,48 @@
+"""What autocomplete may offer in a fight's channel."""
+
+from contextlib import suppress
+
+from bot.game.call import Call
+from bot.game.fight.access import read_fight
+from bot.game.fight.choices import choices
+from bot.game.fight.rights import Right
+from bot.views import Surroundings
+from rules.model.actions import MOVE
+from rules.text.errors import RuleError
+from rules.view import view_combatant, view_fight, view_sheet
+
+
+async def surroundings(call: Call, typed_actor: str = "") -> Surroundings:
+    loaded, actor = await read_fight(call), None
+    fight, viewer = loaded.fight, loaded.viewer(call.user_id)
+    with suppress(RuleError):
+        actor = loaded.actor(call, typed_actor)
+    seen = sorted(view_fight(fight, viewer).combatants, key=lambda one: (not one.up, one.id))
+    sheet = view_sheet(fight, actor, viewer) if actor else None
+    return Surroundings(
+        combatants=seen,
+        playable=[
+            one.name
+            for one in seen
+            if fight.combatants[one.id].master is None
+            and loaded.rights.allows(call.user_id, Right.PLAY, one.controller)
+        ],
+        actor=view_combatant(fight, actor, viewer) if actor else None,
+        weapons=sheet.weapons if sheet else [],
+        verbs=list(fight.system.verbs),
+        effects=[effect.name for effect in fight.system.effects],
+        sides=[one.side for one in seen],
+    )
+
+
+async def destinations(call: Call, typed_actor: str) -> list[str]:
+    loaded = await read_fight(call)
+    actor = loaded.actor(call, typed_actor)
+    offered = choices(loaded, actor) if actor in loaded.up else []
+    return [choice.act.to for choice in offered if choice.act.verb == MOVE]
+
+
+async def effects_on(call: Call, typed: str) -> list[str]:
+    """Effects are public."""
+    loaded = await read_fight(call)
+    return [effect.name for one in loaded.all_named(call.user_id, typed) for effect in one.effects]

@@ -1,0 +1,39 @@
+"""An owed message, whatever its kind."""
+
+from typing import assert_never
+
+from bot.render import cards, prompts
+from bot.render.post import Post
+from bot.render.tracker import tracker
+from bot.views import (
+    EntryView,
+    FightSummary,
+    Late,
+    OwedView,
+    Prompt,
+    Reminder,
+    RequestView,
+    Standstill,
+)
+
+
+def posts(view: OwedView | None) -> list[Post]:
+    match view:
+        case None:
+            return []
+        case EntryView():
+            return [cards.card(view)]
+        case FightSummary():
+            return [tracker(view)]
+        case Prompt():
+            return prompts.prompt(view)
+        case Reminder():
+            return prompts.reminder(view)
+        case Late():
+            return prompts.late(view)
+        case RequestView():
+            return [prompts.request(view)]
+        case Standstill():
+            return prompts.standstill(view)
+        case _:
+            assert_never(view)

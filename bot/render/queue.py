@@ -1,0 +1,34 @@
+"""An action that waits for its turn or for consent, and its words when it is given up."""
+
+from typing import Any
+
+from discord.ui import Button
+
+from bot.render import text
+from bot.render.post import Post, button, notice
+from bot.views import QueuedView
+
+
+def queued(view: QueuedView, actor: str) -> Post:
+    words = (
+        f"Asked: {view.what}. Part of that is the GM's to decide, so it is rolled once they "
+        "allow it. Your deadline waits meanwhile."
+        if view.state == "asked"
+        else f"Queued: {view.what}. It is rolled when {actor}'s turn comes, or handed back if it "
+        "cannot be."
+    )
+    return notice(words, cancel_button("Cancel it", view))
+
+
+def dropped(view: QueuedView, how: str) -> Post:
+    return notice(f"{how}: {view.what}.").with_words(view.narration)
+
+
+def state_line(view: QueuedView) -> str:
+    state = {"asked": "Waiting for the GM"}.get(view.state, view.state.capitalize())
+    why = view.refusal and f". {view.refusal}"
+    return f"**{state}:** {text.escape(view.what + why)}"
+
+
+def cancel_button(label: str, view: QueuedView) -> Button[Any]:
+    return button(label, "cancel", view.fight_id, view.actor_id, view.key)

@@ -1,0 +1,253 @@
+"""What one viewer may know of a stored fight. Renderers and autocomplete get nothing else."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from rules.model.events import Decided, Event, RoundStarted, Strike
+from rules.view import CombatantView, FightView, SheetView
+
+Users = tuple[int, ...]
+StandstillCause = Literal["decided", "stalled", "deserted", "unattended"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class EntryView:
+    fight_id: int
+    number: int
+    at: int
+    kind: str
+    why: str
+    events: list[Event]
+    left_out: int
+    """How many more events there are, which only an export has room for."""
+    circumstances: str
+    narration: str
+    undone_by: int | None
+    actors: list[int]
+    portrait: str
+    member: int | None
+    """The user whom it is about, if it is about one."""
+    pings: dict[int, str]
+    """What it tells whom, by user."""
+
+    def lines(self) -> list[str]:
+        return [line for line, _ in self.marked()]
+
+    def drawing(self) -> list[str]:
+        """The field as the entry left it, if it drew one."""
+        return next((rows for event in reversed(self.events) if (rows := event.drawing())), [])
+
+    def marked(self, working: int | None = None) -> list[tuple[str, bool]]:
+        """Each line, and whether it is a headline. `working` limits each event's arithmetic."""
+        lines = []
+        for place, event in enumerate(self.events):
+            result, *rest = event.lines()
+            lines.append((result, not place or isinstance(event, Strike | RoundStarted | Decided)))
+            lines += ((line, False) for line in rest[:working])
+        if self.left_out:
+            lines.append((f"… and {self.left_out:,} more events, which /fight export has", False))
+        return lines + [(f"With {self.circumstances}", False)] * bool(self.circumstances)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FightLink:
+    id: int
+    name: str
+    channel_id: int
+    ended: bool
+    yours: bool = False
+    waiting_on: list[str] = field(default_factory=list)
+    """The viewer's own who are up."""
+    due: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FightSummary:
+    id: int
+    name: str
+    last_entry: int
+    ended_at: int | None
+    paused: bool
+    run_by: Users
+    game: FightView
+    usual_sides: tuple[str, str]
+    """The players' and the enemies'."""
+    away: dict[int, int]
+    """Until when, by combatant."""
+    due: int | None
+    deadline: str
+    your_turn: bool
+    requests: dict[int, str]
+    """Whom each one that the viewer can answer is about, by its entry."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class QueuedView:
+    fight_id: int
+    actor_id: int
+    key: str
+    what: str
+    narration: str
+    state: Literal["queued", "asked", "handed back"]
+    refusal: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CombatantPage:
+    combatant: CombatantView
+    player: int | None
+    sheet: SheetView | None
+    orders: list[tuple[str, str]]
+    """Each as `key=value`, with its help. Empty unless the viewer may give them."""
+    queued: QueuedView | None
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A button of a turn. It plays one act, or else opens the menu of a group of them."""
+
+    label: str
+    key: str
+    plays: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnMenu:
+    fight_id: int
+    token: int
+    actor_id: int
+    """0 if the buttons are for several."""
+    offers: list[Offer]
+    name: str = ""
+    drawing: list[str] = field(default_factory=list)
+    legend: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Waiting:
+    """The open turns that the same members answer for."""
+
+    users: Users
+    names: list[str]
+    due: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recap:
+    """What has happened to a combatant since its player last acted."""
+
+    combatant: CombatantView
+    lines: list[str]
+    more: bool
+    handed_back: str | None
+    """Why what was queued did not happen. Empty if that is a secret."""
+    words_kept: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Called(Waiting):
+    pinged: bool
+    recaps: list[Recap]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prompt:
+    round: int
+    called: list[Called]
+    menu: TurnMenu
+    more: bool
+    """Whether the menu leaves something to a private one."""
+    npcs: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reminder:
+    fight_id: int
+    waiting: list[Waiting]
+    after_outage: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Late:
+    fight_id: int
+    entry: int
+    users: Users
+    names: list[str]
+    away: bool
+    departed: list[str]
+    """Those whose player has left the server."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RequestView:
+    fight_id: int
+    number: int
+    users: Users
+    asker: int
+    wish: str
+    title: str
+    details: list[str] | None
+    """None if the viewer may not know them."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standstill:
+    """The fight has stopped, and someone has to decide how it goes on."""
+
+    fight_id: int
+    users: Users
+    why: StandstillCause
+
+
+OwedView = EntryView | FightSummary | Prompt | Reminder | Late | RequestView | Standstill
+
+
+@dataclass(frozen=True, kw_only=True)
+class CharacterOffer:
+    name: str
+    key: str
+    own: bool
+    summary: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class JoinMenu:
+    fight_id: int
+    system_id: str
+    page: int
+    pages: int
+    characters: list[CharacterOffer]
+
+
+@dataclass(frozen=True, kw_only=True)
+class UndoProposal:
+    fight_id: int
+    first: int
+    last_entry: int
+    headlines: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LogPage:
+    LENGTH: ClassVar[int] = 10
+
+    fight_id: int
+    name: str
+    first: int
+    last: int
+    last_entry: int
+    entries: list[EntryView]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Surroundings:
+    """What autocomplete may offer a member who is typing in a fight's channel."""
+
+    combatants: list[CombatantView]
+    """Those who are up come first."""
+    playable: list[str]
+    actor: CombatantView | None
+    weapons: list[str]
+    verbs: list[str]
+    effects: list[str]
+    sides: list[str]

@@ -1,0 +1,55 @@
+"""Automatic turns go on in slices, and stop when no person can act."""
+
+from bot.game.fight.automatic import UNATTENDED_ROUNDS, Slice
+
+
+async def crowd(club, foes):
+    await club.do(club.gm, "fight start")
+    await club.do(club.gm, "gm settings", auto_npcs=True)
+    await club.do(club.gm, "gm add", name="Vex", stats="hp=9999 initiative=-90", player=club.ana)
+    await club.do(club.gm, "gm add", name="Rat", stats="hp=9999", count=foes)
+
+
+async def test_the_timer_plays_what_one_transaction_had_no_room_for(club, monkeypatch):
+    monkeypatch.setattr(Slice, "MOST_EVENTS", 8)
+    await crowd(club, 20)
+    await club.do(club.gm, "gm begin")
+    assert (await club.up())[0].startswith("Rat")
+    assert "waiting on Rat" in await club.do(club.ana, "status")
+    await club.restart()
+    for _ in range(10):
+        await club.wait(1)
+    assert await club.up() == ["Vex"]
+    assert len((await club.loaded()).fight.done) == 20
+    assert (len(club.pings(club.ana)), club.pings(club.gm)) == (1, [])
+
+
+async def test_a_long_stun_stops_automatic_play_with_a_notice(club):
+    await crowd(club, 2)
+    await club.do(club.gm, "gm effect", name="Vex", effect="stunned", turns=99)
+    await club.do(club.gm, "gm begin")
+    for stops in (1, 2):
+        await club.wait()
+        assert (await club.loaded()).fight.round == 1 + stops * (UNATTENDED_ROUNDS + 1)
+        notice = club.last("no player has been able to act")
+        assert sum("no player has been able" in ping for ping in club.pings(club.gm)) == stops
+        await club.do(club.ana, "orders", set=f"missed={('pass', 'attack')[stops - 1]}")
+        await club.refused_press(club.ana, notice, "Go on")
+        await club.press(club.gm, notice, "Go on")
+
+
+async def test_the_gm_is_told_when_everyone_left_is_away(club):
+    await crowd(club, 1)
+    await club.do(club.gm, "gm begin")
+    await club.do(club.ana, "away", until="3 days")
+    assert "everyone who is left is down or away" in club.pings(club.gm)[-1]
+
+
+async def test_a_turn_that_is_late_already_follows_a_new_setting(club):
+    await club.duel()
+    await club.do(club.gm, "gm settings", deadline="1h")
+    await club.wait(3601)
+    assert "the deadline has passed" in club.pings(club.gm)[-1]
+    await club.do(club.gm, "gm settings", missed="skip")
+    await club.wait(1)
+    assert await club.up() == ["Mara"]
