@@ -27,7 +27,7 @@ COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_SCORES = {Action.SUCCESS: 1, Action.DOUBLE: 1, Action.FAILURE: -1}
+SCORES = {Action.SUCCESS: 1, Action.DOUBLE: 1, Action.FAILURE: -1}
 
 
 @dataclass(eq=False)
@@ -54,12 +54,12 @@ _M = TypeVar("_M", bound=Member)
 
 
 def discard(modifier: Modifier, members: Sequence[Member]) -> None:
-    picked = set(_pick(modifier, members))
+    picked = set(pick(modifier, members))
     for member in members:
         member.kept &= (member in picked) == (modifier.action is Action.KEEP)
 
 
-def _pick(modifier: Modifier, members: Sequence[_M]) -> list[_M]:
+def pick(modifier: Modifier, members: Sequence[_M]) -> list[_M]:
     kept = [member for member in members if member.kept]
     picked = {member for selector in set(modifier.selectors) for member in _select(selector, kept)}
     return [member for member in kept if member in picked]
@@ -91,8 +91,8 @@ class RolledPool:
     @property
     def total(self) -> int | Fraction:
         kept = [die for die in self.dice if die.kept]
-        if any(modifier.action in _SCORES for modifier in self.pool.modifiers):
-            return sum(_SCORES.get(mark, 0) for die in kept for mark in die.marks)
+        if any(modifier.action in SCORES for modifier in self.pool.modifiers):
+            return sum(SCORES.get(mark, 0) for die in kept for mark in die.marks)
         return sum(die.value for die in kept) - sum(self.imploded)
 
     def _apply(self, modifier: Modifier) -> None:
@@ -108,28 +108,28 @@ class RolledPool:
         elif action in ADJUSTING:
             self._adjust(modifier)
         elif action is Action.IMPLODE:
-            self.imploded += [self._draw() for _ in _pick(modifier, self.dice[: self.pool.count])]
+            self.imploded += [self._draw() for _ in pick(modifier, self.dice[: self.pool.count])]
         elif action in COUNTING:
-            for die in _pick(modifier, self.dice):
+            for die in pick(modifier, self.dice):
                 die.marks.add(action)
         else:
-            for die in _pick(modifier, self.dice):
+            for die in pick(modifier, self.dice):
                 die.change(modifier.selectors[0].number, action)
 
     def _reroll(self, modifier: Modifier) -> None:
-        picked = _pick(modifier, self.dice)
+        picked = pick(modifier, self.dice)
         while picked:
             for die in picked:
                 die.change(self._draw(), Action.REROLL)
-            picked = _pick(modifier, picked) if modifier.action is Action.REROLL else []
+            picked = pick(modifier, picked) if modifier.action is Action.REROLL else []
 
     def _compound(self, modifier: Modifier) -> None:
-        for die in _pick(modifier, self.dice):
+        for die in pick(modifier, self.dice):
             again = True
             while again:
                 added = Die(self._draw())
                 die.change(die.value + added.value, Action.COMPOUND)
-                again = bool(_pick(modifier, [added]))
+                again = bool(pick(modifier, [added]))
 
     def _adjust(self, modifier: Modifier) -> None:
         amount = modifier.selectors[0].number * (1 if modifier.action is Action.ADD else -1)
@@ -139,7 +139,7 @@ class RolledPool:
 
     def _explode(self, modifier: Modifier) -> None:
         by_rank = any(selector.test in RANKS for selector in modifier.selectors)
-        picked = _pick(modifier, self.dice)
+        picked = pick(modifier, self.dice)
         if modifier.action is Action.EXPLODE_FIRST:
             picked = picked[:1]
         spent: set[Die] = set()
@@ -156,5 +156,5 @@ class RolledPool:
                 die.marks.add(Action.EXPLODE)
             if modifier.action is not Action.EXPLODE:
                 return
-            candidates = _pick(modifier, self.dice if by_rank else added)
+            candidates = pick(modifier, self.dice if by_rank else added)
             picked = [die for die in candidates if die not in spent]

@@ -64,6 +64,11 @@ def working(outcome: Outcome) -> str:
     return f"{text} = {whole}.{decimals}, rounded down"
 
 
+def rolled_pool(rolled: RolledPool) -> str:
+    """`2d20kh1 (19; dropped 5)`"""
+    return f"{_written(rolled.pool)} ({_dice(rolled)})"
+
+
 def _written(node: Node) -> str:
     parts = () if isinstance(node, Number | Pool) else node.parts
     return _assembled(node, [_written(part) for part in parts])

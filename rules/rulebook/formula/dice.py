@@ -1,0 +1,44 @@
+"""A formula's dice as a pool of the free dice's notation, so that both mean the same."""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+
+from rules.notation.faults import NotationError, Place
+from rules.notation.modifiers import ModifierReader
+from rules.notation.scanner import Scanner
+from rules.notation.syntax import Pool
+from rules.rulebook.formula.syntax import Dice, FormulaError, Number
+from rules.rulebook.limits import MAX_DICE
+
+TOO_MANY_DICE = f"An action rolls at most {MAX_DICE:,} dice, rerolls and explosions included."
+_NOWHERE = Place("", 0)
+
+
+@lru_cache(maxsize=512)
+def read_modifiers(text: str, count: int, sides: int, fate: bool) -> tuple[Pool, int]:
+    """The pool with the modifiers that `text` starts with, and how many characters they are."""
+    pool, scanner = Pool(_NOWHERE, count, sides, fate), Scanner(text)
+    reader = ModifierReader(scanner, lambda *_: "", [], pool)
+    try:
+        return replace(pool, modifiers=reader.read(), edge=reader.edge), scanner.at
+    except NotationError as error:
+        raise FormulaError(error.problem) from None
+
+
+def pool_of(dice: Dice, count: Number, sides: Number) -> Pool | None:
+    """The pool for this count and size, each rounded down. None if that is no dice."""
+    count, sides = math.floor(count), math.floor(sides)
+    if sides < 0:
+        raise FormulaError("A die cannot have fewer than no sides.")
+    if count <= 0 or not sides:
+        return None
+    if not dice.modifiers:
+        pool = Pool(_NOWHERE, count, sides, dice.fate)
+    else:
+        # A count that is worked out may be too low for a drop, which then leaves no dice.
+        modified, _ = read_modifiers(dice.modifiers, MAX_DICE, sides, dice.fate)
+        pool = replace(modified, count=count).spelled_out()
+    if pool.count > MAX_DICE:
+        raise FormulaError(TOO_MANY_DICE)
+    return pool

@@ -1,0 +1,84 @@
+"""What the signs, functions and tables of a formula do. Rolling and odds both use these."""
+
+import math
+import operator
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from rules.rulebook.formula.syntax import FormulaError, Number, Value
+from rules.rulebook.limits import MAX_DENOMINATOR, MAX_NUMBER
+
+TOO_LARGE = f"A number is past the limit of {MAX_NUMBER:,}."
+
+_ARITHMETIC: dict[str, Callable[[Any, Any], Number]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": Fraction,
+    "//": operator.floordiv,
+    "%": operator.mod,
+}
+UNARY: dict[str, Callable[[Any], Number]] = {
+    "+": operator.pos,
+    "-": operator.neg,
+    "not": operator.not_,
+}
+
+
+class Function(NamedTuple):
+    apply: Callable[..., Number]
+    arguments: int | None
+    """None for any number of them."""
+    example: str
+
+
+FUNCTIONS = {
+    "min": Function(lambda *values: min(values), None, "min(a, b)"),
+    "max": Function(lambda *values: max(values), None, "max(a, b)"),
+    "abs": Function(abs, 1, "abs(x)"),
+    "floor": Function(math.floor, 1, "floor(x)"),
+    "ceil": Function(math.ceil, 1, "ceil(x)"),
+    "clamp": Function(lambda x, low, high: max(low, min(x, high)), 3, "clamp(x, low, high)"),
+}
+
+
+def calculate(sign: str, left: Any, right: Any) -> Number:
+    try:
+        return within_limits(_ARITHMETIC[sign](left, right))
+    except ZeroDivisionError:
+        raise FormulaError("It divides by zero.") from None
+
+
+def within_limits(number: Number) -> Number:
+    """The number, as an int if it is whole."""
+    if type(number) is Fraction:
+        if number.denominator == 1:
+            number = number.numerator
+        elif number.denominator > MAX_DENOMINATOR:
+            raise FormulaError("A fraction is too fine to keep exact. Round it with floor().")
+    if not -MAX_NUMBER <= number <= MAX_NUMBER:
+        raise FormulaError(TOO_LARGE)
+    return number
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    entries: Mapping[Value, Value]
+    thresholds: Sequence[Number]
+    """Its keys in rising order, or none if they are words."""
+
+    def __call__(self, key: Value) -> Value:
+        if not isinstance(key, str):
+            key = self.thresholds[max(0, bisect_right(self.thresholds, key) - 1)]
+        elif key not in self.entries:
+            # The word may be from a hidden sheet, so it is not repeated.
+            raise FormulaError(f"The table {self.name} has no entry for the word it was given.")
+        return self.entries[key]
+
+
+def function(name: str, tables: Mapping[str, Table]) -> Callable[..., Value]:
+    return tables[name] if name in tables else FUNCTIONS[name].apply

@@ -1,0 +1,120 @@
+"""What a formula means. Nodes are compared by identity."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from rules.text.errors import RuleError
+
+Number = int | Fraction
+"""True and False are numbers too."""
+Value = Number | str
+"""A string is a word, or the text of some dice."""
+
+
+class FormulaError(RuleError):
+    """What is wrong with a formula. Whoever catches it knows where the formula stands."""
+
+
+@dataclass(eq=False, slots=True)
+class Constant:
+    value: Value
+
+
+@dataclass(eq=False, slots=True)
+class Name:
+    """A step or an input, by its whole name: `total`, `target.armor.die`."""
+
+    name: str
+
+
+@dataclass(eq=False, slots=True)
+class Has:
+    who: str
+    effect: str
+
+    @property
+    def name(self) -> str:
+        """The input that answers it."""
+        return f"{self.who} has {self.effect}"
+
+
+@dataclass(eq=False, slots=True)
+class Dice:
+    count: "Node"
+    sides: "Node"
+    modifiers: str = ""
+    fate: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Roll:
+    """`roll(weapon.dice)`"""
+
+    source: "Node"
+
+
+@dataclass(eq=False, slots=True)
+class Call:
+    """A function or a table."""
+
+    name: str
+    arguments: tuple["Node", ...]
+
+
+@dataclass(eq=False, slots=True)
+class Unary:
+    sign: str
+    operand: "Node"
+
+
+@dataclass(eq=False, slots=True)
+class Arithmetic:
+    """Parts joined by signs of one precedence. Flat, so that a long sum is not a deep tree."""
+
+    parts: tuple["Node", ...]
+    signs: tuple[str, ...]
+
+
+@dataclass(eq=False, slots=True)
+class Comparison:
+    """As in Python, `a < b < c` is `a < b and b < c`, with `b` rolled once."""
+
+    parts: tuple["Node", ...]
+    signs: tuple[str, ...]
+
+
+@dataclass(eq=False, slots=True)
+class Logic:
+    """As in Python, it is the first part that settles it, or else the last."""
+
+    word: str
+    parts: tuple["Node", ...]
+
+
+@dataclass(eq=False, slots=True)
+class Conditional:
+    condition: "Node"
+    then: "Node"
+    otherwise: "Node"
+
+
+Node = (
+    Constant | Name | Has | Dice | Roll | Call | Unary | Arithmetic | Comparison | Logic
+    | Conditional
+)  # fmt: skip
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Arithmetic() | Comparison() | Logic():
+            return node.parts
+        case Dice(count, sides):
+            return count, sides
+        case Roll(only) | Unary(_, only):
+            return (only,)
+        case Call(_, arguments):
+            return arguments
+        case Conditional(condition, then, otherwise):
+            return condition, then, otherwise
+        case _:
+            return ()

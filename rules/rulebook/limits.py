@@ -1,0 +1,20 @@
+"""How much a rulebook may hold, and how much it may do."""
+
+MAX_BYTES = 64 * 1024
+MAX_FIELDS = 100
+"""Of each table of fields: stats, options, a weapon's, and so on."""
+MAX_CHOICES = 100
+MAX_ACTIONS = 50
+MAX_STEPS = 100
+MAX_FORMULA = 500
+MAX_DEPTH = 20
+MAX_DICE = 1_000
+MAX_NUMBER = 10**9
+MAX_DENOMINATOR = 10**18
+MAX_DICE_TEXT = 60
+"""The characters of a field that holds dice."""
+MAX_TARGETS = 10
+MAX_TERMS = 60_000
+"""The numbers, names and operations that one act works out, over all of its targets."""
+MAX_FAULTS = 100
+MAX_ID = 32

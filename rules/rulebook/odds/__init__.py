@@ -1,0 +1,1 @@
+"""An action's odds, worked out on distributions."""

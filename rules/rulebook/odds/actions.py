@@ -1,0 +1,141 @@
+"""The odds of an action on one target: exact within a budget, and sampled past it."""
+
+import operator
+from collections import Counter
+from collections.abc import Mapping
+from fractions import Fraction
+from random import Random
+from typing import Any, NamedTuple
+
+from rules.engine.dice import GivenDice, RandomDice
+from rules.rulebook.book import RESULTS, Action, Step
+from rules.rulebook.formula.evaluate import Evaluator
+from rules.rulebook.formula.operations import Table
+from rules.rulebook.odds.formulas import FormulaOdds
+from rules.rulebook.odds.spreads import Budget, OverBudgetError, Spread
+from rules.rulebook.steps import Result, Values, blaming, result_of, run_steps, work_out
+
+BUDGET = 2_000_000
+"""The combinations of outcomes that exact odds may take."""
+SAMPLES = 20_000
+
+
+class ActionOdds(NamedTuple):
+    weights: Mapping[Result, int]
+    samples: int
+    """0 if they were worked out."""
+    cut_off: bool
+    work: int
+
+    @property
+    def chances(self) -> dict[Result, Fraction]:
+        total = sum(self.weights.values())
+        return {result: Fraction(weight, total) for result, weight in self.weights.items()}
+
+    @property
+    def note(self) -> str:
+        """How they fall short of exact, if they do."""
+        if self.samples:
+            return f"Estimated from {self.samples:,} rolls: too many outcomes to count exactly."
+        return "Exploding dice are cut off after a run rarer than 1 in a billion." * self.cut_off
+
+
+def action_odds(
+    action: Action, inputs: Values, tables: Mapping[str, Table], allowance: int = BUDGET
+) -> ActionOdds:
+    """The same inputs always give the same odds. Raises StepError if a roll can lead to one."""
+    budget = Budget(allowance)
+    exact = _Exact(action, inputs, tables, budget)
+    try:
+        weights = exact.results()
+    except OverBudgetError:
+        return _sampled(action, inputs, tables, allowance)
+    return ActionOdds(weights, 0, exact.odds.cut_off, budget.spent)
+
+
+class _Group(NamedTuple):
+    """Steps that depend on each other, and their joint distribution."""
+
+    names: tuple[str, ...]
+    states: Spread
+
+
+class _Exact:
+    """Keeps only the steps that a later one still reads, and keeps apart those that can be."""
+
+    def __init__(
+        self, action: Action, inputs: Values, tables: Mapping[str, Table], budget: Budget
+    ) -> None:
+        self._action = action
+        self._budget = budget
+        self._values: dict[str, Any] = dict(inputs)
+        self._evaluator = Evaluator(tables, GivenDice(()))
+        self.odds = FormulaOdds(tables, budget)
+        self.odds.values = self._values
+
+    def results(self) -> Spread:
+        steps, order = self._action.steps, self._action.sources(RESULTS)
+        uses = sum((Counter(steps[name].formula.reads) for name in order), Counter(RESULTS))
+        groups: list[_Group] = []
+        for name in order:
+            reads = steps[name].formula.reads
+            needed = [group for group in groups if reads.keys() & group.names]
+            groups = [group for group in groups if not reads.keys() & group.names]
+            lone = [g for g in needed if len(g.names) == 1 and uses[g.names[0]] == 1]
+            self.odds.independent = {
+                group.names[0]: {state[0]: weight for state, weight in group.states.items()}
+                for group in lone
+            }
+            uses.subtract(reads)
+            joint = self._joined([group for group in needed if group not in lone])
+            groups.append(self._after(joint, name, uses))
+        names, states = self._joined(groups)
+        return self._budget.mapped(states, lambda s: result_of(dict(zip(names, s, strict=True))))
+
+    def _joined(self, groups: list[_Group]) -> _Group:
+        names, states = groups[0] if groups else ((), {(): 1})
+        for group in groups[1:]:
+            names += group.names
+            self._budget.spend(len(states) * len(group.states) * (len(names) // 8))
+            states = self._budget.combined(states, group.states, operator.add)
+        return _Group(names, states)
+
+    def _after(self, group: _Group, name: str, uses: Counter[str]) -> _Group:
+        step, budget = self._action.steps[name], self._budget
+        read = [at for at, other in enumerate(group.names) if other in step.formula.reads]
+        stay = [at for at, other in enumerate(group.names) if uses[other]]
+        budget.spend(len(group.states) * (1 + len(group.names) // 4))
+        # States that agree on what the step reads share its outcomes.
+        split = budget.mapped(group.states, lambda state: (_at(state, read), _at(state, stay)))
+        known = {}
+        for values in {values: None for values, _ in split}:
+            self._values.update(zip(_at(group.names, read), values, strict=True))
+            known[values] = self._outcomes(step)
+        states = budget.followed(split, lambda s: known[s[0]], lambda s, new: (*s[1], new))
+        return _Group((*_at(group.names, stay), name), states)
+
+    def _outcomes(self, step: Step) -> Spread:
+        self._budget.spend(step.formula.size)
+        if not (step.formula.rolls or self.odds.independent):
+            return {work_out(step, self._values, self._evaluator): 1}
+        self._budget.spend(2 * step.formula.size)
+        with blaming(step):
+            return self.odds.spread(step.formula.tree)
+
+
+def _at(state: tuple[Any, ...], places: list[int]) -> tuple[Any, ...]:
+    return tuple([state[place] for place in places])
+
+
+def _sampled(
+    action: Action, inputs: Values, tables: Mapping[str, Table], allowance: int
+) -> ActionOdds:
+    dice, work = RandomDice(Random(0)), 0
+    counts: Counter[Result] = Counter()
+    for _ in range(SAMPLES):
+        evaluator = Evaluator(tables, dice)
+        counts[result_of(run_steps(action, inputs, evaluator).values)] += 1
+        work += action.size + evaluator.terms + 2 * evaluator.dice_rolled
+        if work > allowance:
+            break
+    return ActionOdds(counts, counts.total(), False, allowance + work)

@@ -1,0 +1,80 @@
+"""Reads a rulebook's ready-made gear and combatants, and tries each as a member would type it."""
+
+import re
+
+from rules.model.sheets import Sheet, as_typed
+from rules.rulebook.book import Fields
+from rules.rulebook.models import Gear, gear_model
+from rules.rulebook.reading.entries import Entry
+from rules.rulebook.reading.fields import Declared
+from rules.text.errors import RuleError, quoted, unknown
+from rules.text.names import clean_name
+from rules.text.stats import canonical_key, parse_stats
+
+
+def sound(declared: Declared) -> Fields:
+    return {name: field for name, field in declared.items() if field}
+
+
+def read_gear(section: Entry, noun: str, declared: Declared) -> type[Gear] | None:
+    """The model of this kind of gear, with its catalog. None if the game has none, or a fault."""
+    if section.given and not declared:
+        section.fault(f"[{section.key}] needs a [{noun}] that says which fields each one has.")
+    if not (declared and all(declared.values())):
+        return None
+    model, catalog = gear_model(noun, sound(declared)), {}
+    for name, entry in _named(section):
+        if re.search("[,;=:]", name):
+            entry.fault(f"{quoted(name)} could not be typed on a sheet. Leave out , ; = and :.")
+        catalog[name] = ""
+        with entry.refusals():
+            text = _notation(entry, declared)
+            model.read_parts(text)
+            catalog[name] = text
+    model.catalog = catalog
+    return model
+
+
+def _notation(entry: Entry, declared: Declared) -> str:
+    if not isinstance(entry.value, dict):
+        return _typed(entry)
+    given = entry.named()
+    if strays := [name for name in given if name not in declared]:
+        raise unknown("field", strays[0], declared)
+    return "/".join(_typed(given[name]) if name in given else "" for name in declared).rstrip("/")
+
+
+def _typed(entry: Entry) -> str:
+    if isinstance(entry.value, int):
+        return as_typed(entry.value if isinstance(entry.value, bool) else entry.whole(0))
+    return entry.one_line()
+
+
+def read_combatants(section: Entry, model: type[Sheet], faulty: set[str]) -> dict[str, str]:
+    return {name: read_stats(entry, model, faulty) for name, entry in _named(section)}
+
+
+def read_stats(entry: Entry, model: type[Sheet], faulty: set[str]) -> str:
+    """Stats as they would be typed. Those whose own declaration is `faulty` are not tried."""
+    text = entry.text().strip()
+    with entry.refusals():
+        stats = {k: v for k, v in parse_stats(text).items() if k.partition(".")[0] not in faulty}
+        try:
+            model.parse(stats)
+        except RuleError:
+            for key, value in stats.items():
+                with entry.refusals():
+                    model.parse({key: value})
+            raise
+    return text
+
+
+def _named(section: Entry) -> list[tuple[str, Entry]]:
+    named: dict[str, tuple[str, Entry]] = {}
+    for entry in section.entries():
+        with entry.refusals():
+            name = clean_name(entry.key)
+            if (same := canonical_key(name).replace("_", "")) in named:
+                raise RuleError("This name is given twice. Keep one.")
+            named[same] = name, entry
+    return list(named.values())

@@ -1,0 +1,163 @@
+"""A value in a rulebook's file that knows its line, so that reading can go on past a fault."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from rules.rulebook.formula.parser import KEYWORDS
+from rules.rulebook.limits import MAX_FAULTS, MAX_NUMBER
+from rules.rulebook.reading.document import Document, Fault, Path
+from rules.text.errors import RuleError, quoted, unknown
+from rules.text.names import MAX_NAME, visible
+from rules.text.stats import canonical_key
+
+
+class RulebookError(RuleError):
+    """All the faults in a file, in the order of their lines."""
+
+    def __init__(self, faults: Collection[Fault]) -> None:
+        super().__init__(faults)
+        self.faults = sorted(faults, key=lambda fault: fault.line)
+
+    def __str__(self) -> str:
+        count = len(self.faults)
+        amount = f"{count} fault{'s' * (count > 1)}{' or more' * (count >= MAX_FAULTS)}"
+        return "\n".join((f"The rulebook has {amount}.", *map(str, self.faults)))
+
+
+class Faults:
+    def __init__(self, document: Document) -> None:
+        self.lines = document.lines
+        self.found = dict.fromkeys(document.faults)
+        self._set_aside = {fault.line for fault in document.faults}
+        self._reports = 0
+
+    def add(self, line: int, cause: str) -> None:
+        if line not in self._set_aside:
+            self.found[Fault(line, visible(cause))] = None
+        self._reports += 1
+        if len(self.found) >= MAX_FAULTS or self._reports >= 3 * MAX_FAULTS:
+            raise RulebookError(self.found)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Each way of reading it reports a wrong value, and then gives one to go on with."""
+
+    value: Any
+    """None if the file leaves it out."""
+    path: Path
+    faults: Faults
+
+    @property
+    def given(self) -> bool:
+        return self.value is not None
+
+    @property
+    def key(self) -> str:
+        return next(part for part in reversed(self.path) if isinstance(part, str))
+
+    @property
+    def line(self) -> int:
+        """Its own line, or that of the nearest thing around it."""
+        around = (self.path[:end] for end in range(len(self.path), 0, -1))
+        return next((self.faults.lines[p][0] for p in around if p in self.faults.lines), 1)
+
+    def fault(self, cause: str) -> None:
+        self.faults.add(self.line, cause)
+
+    def wrong(self, expected: str) -> None:
+        self.fault(f"{quoted(self.key)} must be {expected}.")
+
+    @contextmanager
+    def refusals(self) -> Iterator[None]:
+        """Make a fault on this line of any refusal in the block."""
+        try:
+            yield
+        except RulebookError:
+            raise
+        except RuleError as error:
+            self.fault(f"In {quoted(self.key)}: {error}")
+
+    def __getitem__(self, key: str) -> "Entry":
+        value = self.value.get(key) if isinstance(self.value, dict) else None
+        return Entry(value, (*self.path, key), self.faults)
+
+    def entries(self, most: int | None = None) -> list["Entry"]:
+        if not isinstance(self.value, dict):
+            if self.given:
+                self.wrong("a table: a [heading] with lines under it, or { name = value }")
+            return []
+        entries = [self[key] for key in self.value]
+        if most and len(entries) > most:
+            entries[most].fault(f"[{self.key}] holds at most {most}, and this is one more.")
+        return entries[: most and 2 * most]
+
+    def allow(self, keys: Collection[str], hint: str = "") -> None:
+        for entry in self.entries():
+            if entry.key not in keys:
+                where = f"in {self.key} called" if self.path else "called"
+                entry.fault(str(unknown(f"field {where}", entry.key, keys, hint)))
+
+    def named(self, most: int | None = None) -> dict[str, "Entry"]:
+        """Its entries by the names that formulas and sheets know them by."""
+        named: dict[str, Entry] = {}
+        for entry in self.entries(most):
+            name = canonical_key(entry.key)
+            if problem := name_problem(name):
+                entry.fault(problem)
+            elif name in named:
+                entry.fault(f"{quoted(entry.key)} is the same name as {quoted(named[name].key)}.")
+            else:
+                named[name] = entry
+        return named
+
+    def items(self) -> list["Entry"]:
+        """The items of a list. A lone value is a list of one."""
+        if not isinstance(self.value, list):
+            return [self] if self.given else []
+        return [Entry(item, (*self.path, n), self.faults) for n, item in enumerate(self.value)]
+
+    def text(self, default: str = "") -> str:
+        if isinstance(self.value, str):
+            return visible(self.value)
+        if self.given:
+            self.wrong('text in "quotes"')
+        return default
+
+    def one_line(self) -> str:
+        return " ".join(self.text().split())
+
+    def text_lines(self) -> Iterator[tuple[int, str]]:
+        """Each line of a text, with its number in the file."""
+        numbers = self.faults.lines.get(self.path, [])[1:] or [self.line]
+        for index, line in enumerate(self.text().split("\n")):
+            yield numbers[min(index, len(numbers) - 1)], line
+
+    def whole(self, default: int, low: int = -MAX_NUMBER, high: int = MAX_NUMBER) -> int:
+        if type(self.value) is int and low <= self.value <= high:
+            return self.value
+        if self.given:
+            self.wrong(f"a whole number from {low:,} to {high:,}")
+        return default
+
+    def choice(self, choices: tuple[Any, ...]) -> Any:
+        """One of some words. The first is the default."""
+        word = self.text(choices[0])
+        if word.casefold() in choices:
+            return word.casefold()
+        self.fault(str(unknown(self.key, word, choices)))
+        return choices[0]
+
+
+def name_problem(name: str) -> str:
+    if name in KEYWORDS:
+        return f"{quoted(name)} is a word that formulas use. Choose another name."
+    if len(name) > MAX_NAME or not re.fullmatch(r"[^\W\d_]\w*", name):
+        return (
+            f"{quoted(name)} cannot be a name. Start with a letter, and use at most {MAX_NAME} "
+            "letters, digits and _."
+        )
+    return ""

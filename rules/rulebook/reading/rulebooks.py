@@ -1,0 +1,176 @@
+"""Reads a whole rulebook."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from rules.engine.system import System
+from rules.model.catalog import Catalog
+from rules.model.sheets import MAX_HP, Sheet
+from rules.rulebook.book import Action, Field, Rulebook, Step
+from rules.rulebook.formula.checking import NUMBER, Kind
+from rules.rulebook.limits import MAX_ACTIONS, MAX_BYTES, MAX_FIELDS, MAX_ID
+from rules.rulebook.models import sheet_model
+from rules.rulebook.reading.catalogs import read_combatants, read_gear, read_stats, sound
+from rules.rulebook.reading.document import Fault, read_document
+from rules.rulebook.reading.entries import Entry, Faults, RulebookError
+from rules.rulebook.reading.fields import Declared, kind_of, read_effects, read_fields, read_tables
+from rules.rulebook.reading.procedures import Context, read_action, read_check, read_formula
+from rules.text.errors import quoted
+from rules.text.names import clean_name
+from rules.text.stats import WEAPON
+
+FORMAT = 1
+_KEYS = (
+    *("format", "id", "title", "credit", "primer", "typical", "stats", "weapon", "weapons"),
+    *("armor", "armors", "options", "circumstances", "counters", "effects", "tables", "turns"),
+    *("actions", "check", "characters", "enemies"),
+)
+_GEAR_KEYS = {WEAPON: "the word for a weapon, whose fields go under [weapon]"}
+_COMMON_VERBS = ("pass", "move", "do", "use", "check", "flee", "yield")
+
+
+def read_rulebook(text: str, taken: Collection[str] = ()) -> Rulebook:
+    """The rulebook in this text, whose id is not among the `taken`. Raises RulebookError."""
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+    if len(text.encode(errors="replace")) > MAX_BYTES:
+        line = text.encode(errors="replace")[:MAX_BYTES].count(b"\n") + 1
+        cause = f"A rulebook is at most {MAX_BYTES // 1024} KiB, and this one passes that here."
+        raise RulebookError([Fault(line, cause)])
+    document = read_document(text)
+    if document.values is None:
+        raise RulebookError(document.faults)
+    faults = Faults(document)
+    book = _read(Entry(document.values, (), faults), text, taken)
+    if faults.found:
+        raise RulebookError(faults.found)
+    return book
+
+
+def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
+    _check_format(file["format"])
+    file.allow(_KEYS)
+    weapon, armor = (read_fields(file[noun], _GEAR_KEYS) for noun in (WEAPON, "armor"))
+    stats = _stats(file["stats"], armored=bool(armor))
+    settled = _GEAR_KEYS | dict.fromkeys(("mod", "round", "action"), "a name that Fracas uses")
+    options = read_fields(file["options"], settled)
+    circumstances = read_fields(
+        file["circumstances"], settled | dict.fromkeys(options, "an option")
+    )
+    tables, table_kinds = read_tables(file["tables"])
+    effects = read_effects(file["effects"], System.effects)
+    counters = file["counters"].named(MAX_FIELDS)
+
+    sheet = {name: kind_of(field) for name, field in stats.items()}
+    sheet |= dict.fromkeys(("hp", "max_hp", *counters), NUMBER) | _kinds(armor, "armor.")
+    names = {f"{who}.{name}": kind for who in ("me", "target") for name, kind in sheet.items()}
+    names |= _kinds(weapon, "weapon.") | _kinds(options | circumstances)
+    names |= {"mod": NUMBER, "round": NUMBER}
+    context = Context(names, table_kinds, effects, tuple(counters))
+
+    weapon_model = read_gear(file["weapons"], WEAPON, weapon)
+    armor_model = read_gear(file["armors"], "armor", armor)
+    model = sheet_model({"hp": Field("number", 1), **sound(stats)}, weapon_model, armor_model)
+    faulty = {name for name, field in stats.items() if not field}
+    faulty |= {noun for noun, gear in ((WEAPON, weapon), ("armor", armor)) if None in gear.values()}
+    return Rulebook(
+        text=text,
+        id=_id(file["id"], taken),
+        title=_title(file["title"]),
+        credit=file["credit"].one_line(),
+        primer=file["primer"].text().strip(),
+        typical=read_stats(file["typical"], model, faulty),
+        stats=sound(stats),
+        weapon=sound(weapon),
+        armor=sound(armor),
+        options=sound(options),
+        circumstances=sound(circumstances),
+        counters=_counters(counters, context, stats, (*options, *circumstances)),
+        effects=tuple(effects.values()),
+        tables=tables,
+        initiative=_initiative(file["turns"], context, circumstances),
+        actions=_actions(file["actions"], context),
+        check=read_check(file["check"], context),
+        sheet_model=model,
+        catalog=Catalog(
+            weapons=weapon_model.catalog if weapon_model else {},
+            armor=armor_model.catalog if armor_model else {},
+            characters=read_combatants(file["characters"], model, faulty),
+            enemies=read_combatants(file["enemies"], model, faulty),
+        ),
+    )
+
+
+def _kinds(fields: Declared, prefix: str = "") -> dict[str, Kind]:
+    return {prefix + name: kind_of(field) for name, field in fields.items()}
+
+
+def _check_format(entry: Entry) -> None:
+    if not entry.given:
+        entry.fault(f"The format is missing. Start the file with the line: format = {FORMAT}")
+    elif type(entry.value) is not int or entry.value != FORMAT:
+        entry.fault(f"This version of Fracas reads only format = {FORMAT}.")
+
+
+def _id(entry: Entry, taken: Collection[str]) -> str:
+    id_ = entry.text("-").strip().lower()
+    if not entry.given:
+        entry.fault('The id is missing. Above the first [heading], add one such as id = "mygame".')
+    elif id_ in taken:
+        entry.fault(f"The id {quoted(id_)} belongs to a system that Fracas ships. Choose another.")
+    elif isinstance(entry.value, str) and not re.fullmatch(
+        rf"[a-z0-9][a-z0-9_-]{{,{MAX_ID - 1}}}", id_
+    ):
+        entry.wrong(f"one word of at most {MAX_ID} plain letters, digits, - and _")
+    return id_
+
+
+def _title(entry: Entry) -> str:
+    if not entry.given:
+        entry.fault('The title is missing. Above the first [heading], add title = "My game".')
+    with entry.refusals():
+        return clean_name(entry.text("Untitled"), "title")
+    return ""
+
+
+def _stats(section: Entry, *, armored: bool) -> Declared:
+    taken = dict.fromkeys((*Sheet.fields(), "max_hp"), "a stat of every sheet") | _GEAR_KEYS
+    stats = read_fields(section, taken | ({"armor": "the gear in [armor]"} if armored else {}))
+    if "hp" not in stats:
+        section.fault("Every game needs hit points. Under [stats], add a line such as hp = 10.")
+    elif hp := stats["hp"]:
+        if hp.kind == "number" and 1 <= int(hp.default) <= MAX_HP:
+            limited = replace(hp, low=max(1, hp.low), high=min(MAX_HP, hp.high))
+            return {"hp": None} | stats | {"hp": replace(limited, help=hp.help or "hit points")}
+        section["hp"].wrong(f"a whole number from 1 to {MAX_HP:,}")
+    return stats | {"hp": None}
+
+
+def _counters(
+    entries: Mapping[str, Entry], context: Context, stats: Declared, settings: Collection[str]
+) -> dict[str, Step]:
+    changing = ("target", "weapon", "me has", "mod", "round", *settings)
+    changing += tuple(f"me.{name}" for name in entries if name not in stats)
+    scope = context.scope(changing, "A counter's size comes from the sheet's stats alone.")
+    for name, entry in entries.items():
+        if name in (*stats, "max_hp", "armor", *_GEAR_KEYS, *Sheet.fields()):
+            entry.fault(f"{quoted(name)} is already a stat. Choose another name.")
+    return {name: read_formula(one, scope, f"the counter {name}") for name, one in entries.items()}
+
+
+def _initiative(section: Entry, context: Context, circumstances: Declared) -> Step:
+    section.allow(("initiative",))
+    entry = section["initiative"]
+    scope = context.scope(("target", "mod", *circumstances), "Initiative belongs to no action.")
+    entry = entry if entry.given else replace(entry, value="1d20")
+    return read_formula(entry, scope, "the initiative", dice=True)
+
+
+def _actions(section: Entry, context: Context) -> dict[str, Action]:
+    entries = section.named(MAX_ACTIONS)
+    if not section.value:
+        section.fault('A game needs an action. Add [actions.attack], then steps = "damage = 1d6".')
+    for name, entry in entries.items():
+        if name in _COMMON_VERBS:
+            entry.fault(f"{quoted(name)} is already an action in every game. Choose another name.")
+    return {name: read_action(name, entry, context) for name, entry in entries.items()}

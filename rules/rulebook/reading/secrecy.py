@@ -1,0 +1,82 @@
+"""Which steps a card may show to someone who does not know one combatant, or both.
+
+It depends on the formulas alone, so that what a card leaves out gives nothing away either.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from rules.rulebook.book import DAMAGE, HEALING, RESULTS, SUCCESS, Concealed, Role, Step
+from rules.rulebook.formula.syntax import Comparison, Conditional, Name, Node, Unary, children
+
+_UNKNOWNS: tuple[tuple[Role, ...], ...] = ((), ("me",), ("target",), ("me", "target"))
+
+
+def secrets_of(
+    steps: Mapping[str, Step], listed: frozenset[str], explained: frozenset[str]
+) -> tuple[dict[frozenset[Role], Concealed], frozenset[str]]:
+    """What is kept from each kind of viewer, and the `listed` steps that give a sheet away.
+
+    The working of an `explained` step is kept only from those who may not know a part of it.
+    """
+    public = listed | {*RESULTS, SUCCESS}
+    terms = {name: steps.keys() & _terms(step.formula.tree) for name, step in steps.items()}
+    random = _following(steps, {name for name, step in steps.items() if step.formula.rolls})
+    concealed, telling = {}, set()
+    for unknown in _UNKNOWNS:
+        direct = {
+            name
+            for name, step in steps.items()
+            if any(_owner(read) in unknown for read in step.formula.reads)
+        }
+        from_sheet = _following(steps, direct)
+
+        # A roll that is added into a public figure from the sheet could be taken off it again.
+        feeding = from_sheet & public
+        for name in reversed(list(steps)):
+            if name in feeding and (name in from_sheet or name not in public):
+                feeding |= terms[name]
+        rolls = (feeding - from_sheet) & random
+        telling |= (rolls & listed) - explained
+
+        values = (from_sheet | rolls) - public
+        # Before it is rounded and held at 0, an amount says more than the result does.
+        unrounded = from_sheet & {DAMAGE, HEALING}
+        workings = (from_sheet - explained) | direct | unrounded
+        for name, step in steps.items():
+            if name in values or (values | unrounded).intersection(step.formula.reads):
+                workings.add(name)
+                values |= {name} - public
+        concealed[frozenset(unknown)] = Concealed(frozenset(values), frozenset(workings))
+    return concealed, frozenset(telling)
+
+
+def _owner(name: str) -> Role | None:
+    """Whose sheet an input is read from."""
+    head, dot, _ = name.partition(".")
+    if not dot or " has " in name:
+        return None
+    return "target" if head == "target" else "me"
+
+
+def _following(steps: Mapping[str, Step], first: set[str]) -> set[str]:
+    """These steps, and all that read them, however indirectly."""
+    found = set(first)
+    for name, step in steps.items():
+        if found.intersection(step.formula.reads):
+            found.add(name)
+    return found
+
+
+def _terms(node: Node) -> Iterator[str]:
+    """The names whose amounts go into a value. One that is only tested does not."""
+    match node:
+        case Name(name):
+            yield name
+        case Comparison() | Unary("not"):
+            return
+        case Conditional(_, then, otherwise):
+            yield from _terms(then)
+            yield from _terms(otherwise)
+        case _:
+            for child in children(node):
+                yield from _terms(child)
