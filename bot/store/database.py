@@ -12,7 +12,7 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import URL, BigInteger, cast, event, exc, func, make_url, select
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
-from bot.store.errors import StorageError
+from bot.store.errors import StorageError, UncertainCommitError
 
 Connection = AsyncConnection
 
@@ -58,6 +58,7 @@ class Database:
         """A transaction that no other on the same server overlaps. Never await Discord in it."""
         earlier = self._lockout
         self.server_writes += bool(guild_id)
+        committing = False
         try:
             async with self.writer.connect() as connection:
                 if self._lockout and self._lockout is not earlier:
@@ -65,8 +66,11 @@ class Database:
                     raise self.explain(self._lockout)
                 await self._lock(connection, guild_id)
                 yield connection
+                committing = True
                 await connection.commit()
         except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
+            if committing and not self.file:
+                raise UncertainCommitError(str(self.explain(error))) from error
             raise self.explain(error) from error
 
     @asynccontextmanager

@@ -8,6 +8,10 @@ class StorageError(HostError):
     """The database cannot be used. Whatever was being written has been rolled back."""
 
 
+class UncertainCommitError(StorageError):
+    """The exception to that: the answer to a commit was lost, so it may have been carried out."""
+
+
 class DamagedRowError(RuleError):
     """One row cannot be read. It is left as it is, and nothing else is affected."""
 

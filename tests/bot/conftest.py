@@ -13,6 +13,8 @@ from bot.store.maintenance.migrations import migrate
 from rules.text.errors import RuleError
 from tests.bot.club import Club
 from tests.bot.discord_rules import check_request
+from tests.bot.process.in_process import InProcess
+from tests.bot.process.loopback import Loopback
 
 
 @pytest.fixture(scope="session")
@@ -54,3 +56,20 @@ async def club(database_file, seeded_dice, caplog):
         check_request(request.method, request.path, request.json)
     errors = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
     assert not errors, errors[0].exc_text
+
+
+@pytest.fixture
+async def discord():
+    async with Loopback() as loopback:
+        yield loopback
+
+
+@pytest.fixture
+async def live(discord, database_file, seeded_dice, monkeypatch):
+    """The bot on the loopback Discord, for what SimCord does not model."""
+    live = InProcess(discord, database_file, monkeypatch)
+    await live.start()
+    yield live
+    for fault in discord.rest.faults:
+        fault.lift()
+    await live.stop()

@@ -1,13 +1,6 @@
 import pytest
 
 from tests.bot.process.launcher import Launcher
-from tests.bot.process.loopback import Loopback
-
-
-@pytest.fixture
-async def discord():
-    async with Loopback() as loopback:
-        yield loopback
 
 
 @pytest.fixture

@@ -2,10 +2,12 @@
 
 import asyncio
 import itertools
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from time import monotonic, perf_counter
+from time import monotonic, perf_counter, time
 
 from aiohttp import web
+from discord.utils import DISCORD_EPOCH
 
 from tests.bot.process import payloads
 from tests.bot.process.gateway import Gateway
@@ -61,7 +63,9 @@ class Loopback:
         self.token = token
         self.guilds, self.channels, self.interactions = {}, {}, {}
         self.gateway, self.rest = Gateway(token, self.guilds), Rest(self)
-        self._ids = itertools.count(10**18)
+        self.behind = 0
+        """Seconds by which Discord's clock is behind this machine's."""
+        self._ids = itertools.count()
 
     async def __aenter__(self):
         app = web.Application(client_max_size=25 * 2**20)
@@ -78,7 +82,16 @@ class Loopback:
         assert not self.rest.violations, self.rest.violations[0]
 
     def new_id(self):
-        return next(self._ids)
+        """A snowflake, which tells when it was made."""
+        made_at = int((time() - self.behind) * 1000) - DISCORD_EPOCH
+        return made_at << 22 | next(self._ids) % 2**22
+
+    @contextmanager
+    def delayed(self, seconds):
+        """An interaction made in this block arrives so late, as one replayed by RESUME does."""
+        self.behind += seconds
+        yield
+        self.behind -= seconds
 
     def member(self, name):
         return Member(self.new_id(), name)
@@ -90,15 +103,43 @@ class Loopback:
         self.gateway.dispatch(id_, "GUILD_CREATE", payloads.guild(id_, []))
         return id_
 
-    def channel(self, guild_id=None, *, parent=None):
+    def channel(self, guild_id=None, *, parent=None, private=False):
         """A new channel, on the first server unless one is named. With `parent`, a thread."""
         guild_id = parent.guild_id if parent else guild_id or next(iter(self.guilds), None)
         channel = Channel(self.new_id(), guild_id or self.guild(), parent and parent.id)
+        channel.private, channel.has_bot = private, not private
         self.channels[channel.id] = channel
         self.guilds[channel.guild_id].append(channel)
         event = "THREAD_CREATE" if parent else "CHANNEL_CREATE"
-        self.gateway.dispatch(channel.guild_id, event, channel.json())
+        if channel.has_bot:
+            self.gateway.dispatch(channel.guild_id, event, channel.json())
         return channel
+
+    def add_bot_to(self, thread):
+        thread.has_bot = True
+        place = {"id": str(thread.id), "guild_id": str(thread.guild_id)}
+        bot = {"user_id": str(payloads.BOT.id), "join_timestamp": payloads.THEN, "flags": 0}
+        added = place | {"member_count": 2, "added_members": [place | bot]}
+        self.gateway.dispatch(thread.guild_id, "THREAD_CREATE", thread.json())
+        self.gateway.dispatch(thread.guild_id, "THREAD_MEMBERS_UPDATE", added)
+
+    def give_bot_a_role(self, guild_id):
+        role = {"id": str(self.new_id()), "name": "Referee", "permissions": "0"}
+        where, member = {"guild_id": str(guild_id)}, payloads.BOT.json() | {"roles": [role["id"]]}
+        self.gateway.dispatch(guild_id, "GUILD_ROLE_CREATE", where | {"role": role})
+        self.gateway.dispatch(guild_id, "GUILD_MEMBER_UPDATE", where | member)
+
+    def change_overwrites(self, channel):
+        allowed = {"type": 1, "allow": payloads.MEMBER_PERMISSIONS, "deny": "0"}
+        channel.overwrites = [{"id": str(payloads.BOT.id)} | allowed]
+        self.gateway.dispatch(channel.guild_id, "CHANNEL_UPDATE", channel.json())
+
+    def set_available(self, guild_id, available):
+        """Begin or end a server's outage."""
+        event = "GUILD_DELETE", {"id": str(guild_id), "unavailable": True}
+        if available:
+            event = "GUILD_CREATE", payloads.guild(guild_id, self.guilds[guild_id])
+        self.gateway.dispatch(guild_id, *event)
 
     def update_thread(self, thread, *, archived, locked=False):
         thread.archived, thread.locked = archived, locked

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from discord import Permissions
 
 APPLICATION_ID = 900_000_000_000_000_001
-EPHEMERAL = 64
+EPHEMERAL, LOADING = 64, 128
 THEN = "2026-01-01T00:00:00+00:00"
 BOT_PERMISSIONS = str(
     Permissions.all().value & ~Permissions(administrator=True, manage_threads=True).value
@@ -91,6 +91,10 @@ class Channel:
     """Set for a thread."""
     archived: bool = False
     locked: bool = False
+    private: bool = False
+    has_bot: bool = True
+    """False for a private thread to which nobody has added it."""
+    overwrites: list[dict] = field(default_factory=list)
     messages: dict[int, Message] = field(default_factory=dict, repr=False)
     """The public ones, oldest first."""
 
@@ -101,10 +105,10 @@ class Channel:
     def json(self):
         common = {"id": str(self.id), "guild_id": str(self.guild_id), "name": "arena"}
         if not self.parent_id:
-            return common | {"type": 0, "position": 0}
+            return common | {"type": 0, "position": 0, "permission_overwrites": self.overwrites}
         state = {"archived": self.archived, "locked": self.locked, "archive_timestamp": THEN}
         return common | {
-            "type": 11,
+            "type": 12 if self.private else 11,
             "parent_id": str(self.parent_id),
             "owner_id": "1",
             "message_count": 0,
@@ -119,10 +123,13 @@ def guild(guild_id, channels):
         "id": str(guild_id),
         "name": "Club",
         "unavailable": False,
+        "member_count": 1,
         "roles": [everyone],
         "members": [BOT.json()],
         "channels": [one.json() for one in channels if not one.parent_id],
-        "threads": [one.json() for one in channels if one.parent_id and not one.archived],
+        "threads": [
+            one.json() for one in channels if one.parent_id and one.has_bot and not one.archived
+        ],
     }
 
 

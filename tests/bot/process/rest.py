@@ -11,7 +11,7 @@ from aiohttp import web
 
 from tests.bot.discord_rules import check_request
 from tests.bot.process import payloads
-from tests.bot.process.payloads import Message
+from tests.bot.process.payloads import LOADING, Message
 
 PREFIX = "/api/v10"
 MESSAGE, THINKING, UPDATE = 4, 5, 7
@@ -40,11 +40,25 @@ class Fault:
     code: int = 0
     times: float = math.inf
     retry_after: float = 0
+    scope: str = "user"
+    """Of a 429: also `global`, or `cloudflare` for a ban."""
     gate: asyncio.Event | None = None
     """The request waits for it."""
     takes_effect: bool = False
     """The request is carried out first, so that it is the answer that is late or lost."""
     hits: int = 0
+
+    def answer(self):
+        wait = {"Retry-After": str(math.ceil(self.retry_after))}
+        if self.scope == "cloudflare":
+            return web.Response(text="error code: 1015", status=self.status, headers=wait)
+        error = {"code": self.code, "message": "A fault", "retry_after": self.retry_after}
+        response = _json(error | {"global": self.scope == "global"}, self.status)
+        if self.status == 429:
+            response.headers.update(wait | {"X-RateLimit-Scope": self.scope})
+        if self.scope == "global":
+            response.headers["X-RateLimit-Global"] = "true"
+        return response
 
     def lift(self):
         self.times = 0
@@ -63,6 +77,8 @@ class Rest:
     """Whether to check and record requests. Benchmarks do not."""
     nonces: dict[str, Message] = field(default_factory=dict)
     commands: list[dict] = field(default_factory=list)
+    blocked: dict[str, int] = field(default_factory=dict)
+    """Words that no message may hold, with the error code of the filter that blocks each."""
     memberships: list[dict] = field(default_factory=list)
     """What the bot is told when it asks for its servers."""
 
@@ -102,18 +118,19 @@ class Rest:
         if fault.gate:
             await fault.gate.wait()
         if fault.status:
-            error = {"code": fault.code, "message": "A fault", "retry_after": fault.retry_after}
-            return _json(error, fault.status)
+            return fault.answer()
         return self._carry_out(route, body) if done is None else done
 
     def _carry_out(self, route, body):
         routes = {
             r"POST /interactions/(\d+)/[^/]+/callback": self._callback,
             r"POST /channels/(\d+)/messages": self._send,
+            r"PATCH /channels/(\d+)": self._reopen,
             r"PATCH /channels/(\d+)/messages/(\d+)": self._edit,
             r"DELETE /channels/(\d+)/messages/(\d+)": self._delete,
             r"(?:PUT|DELETE) /channels/\d+/(?:messages/)?pins/\d+": lambda _: None,
             r"POST /webhooks/\d+/interaction-token-(\d+)": self._follow_up,
+            r"GET /webhooks/\d+/interaction-token-(\d+)/messages/@original": self._get_reply,
             r"PATCH /webhooks/\d+/interaction-token-(\d+)/messages/@original": self._edit_reply,
             r"DELETE /webhooks/\d+/interaction-token-(\d+)/messages/@original": self._dismiss,
             r"GET /users/@me": lambda _: payloads.BOT.user(),
@@ -123,6 +140,9 @@ class Rest:
             r"GET /applications/\d+/commands": lambda _: self.commands,
             r"PUT /applications/\d+/commands": self._sync,
         }
+        for words, code in self.blocked.items():
+            if words in str(body):
+                return _json({"code": code, "message": "Blocked"}, 400)
         for pattern, handler in routes.items():
             if found := re.fullmatch(pattern, route):
                 try:
@@ -144,6 +164,8 @@ class Rest:
             raise RefusalError(400, 40060)
         interaction.callback, interaction.waited = body, perf_counter() - interaction.sent_at
         receipt = {"id": str(id_), "type": interaction.payload["type"]}
+        if body["type"] == THINKING:
+            data = {"flags": data.get("flags", 0) | LOADING}
         if body["type"] in (MESSAGE, THINKING):
             interaction.reply = self._post(interaction.channel, data)
             receipt["response_message_id"] = str(interaction.reply.id)
@@ -162,9 +184,15 @@ class Rest:
         interaction.followups.append(self._post(interaction.channel, body))
         return interaction.followups[-1].json()
 
+    def _get_reply(self, _, id_):
+        if not (reply := self._acknowledged(id_).reply):
+            raise RefusalError(404, 10008)
+        return reply.json()
+
     def _edit_reply(self, body, id_):
         interaction = self._acknowledged(id_)
-        interaction.reply.body |= body | {"flags": interaction.reply.body.get("flags")}
+        flags = (interaction.reply.body.get("flags") or 0) & ~LOADING
+        interaction.reply.body |= body | {"flags": flags}
         interaction.answered.set()
         return interaction.reply.json()
 
@@ -191,6 +219,13 @@ class Rest:
             self.nonces[body.get("nonce")] = self._post(channel, body)
         return self.nonces[body.get("nonce")].json()
 
+    def _reopen(self, body, channel_id):
+        thread = self._channel(channel_id)
+        if thread.locked or body != {"archived": False}:
+            raise RefusalError(403, 160005 if thread.locked else 50013)
+        self.discord.update_thread(thread, archived=False)
+        return thread.json()
+
     def _edit(self, body, channel_id, message_id):
         message = self._message(channel_id, message_id)
         if self._channel(channel_id).archived:
@@ -204,6 +239,8 @@ class Rest:
     def _channel(self, id_):
         if id_ not in self.discord.channels:
             raise RefusalError(404, 10003)
+        if not self.discord.channels[id_].has_bot:
+            raise RefusalError(403, 50001)
         return self.discord.channels[id_]
 
     def _message(self, channel_id, id_):

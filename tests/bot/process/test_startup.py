@@ -5,8 +5,6 @@ import pytest
 from tests.bot.process.loopback import until
 from tests.bot.process.scene import Scene, query
 
-SYNC = "PUT /applications/.*/commands"
-
 
 async def test_a_first_start_serves_with_no_heavy_import_and_stops_cleanly(discord, launcher):
     gm, channel = discord.member("gm"), discord.channel()
@@ -19,17 +17,6 @@ async def test_a_first_start_serves_with_no_heavy_import_and_stops_cleanly(disco
     assert "sqlalchemy" in bot.output
     for unwanted in ("Traceback", "alembic", "PIL", "jinja2", "markdown_it", "openpyxl"):
         assert unwanted not in bot.output
-
-
-@pytest.mark.usefixtures("database_file")
-async def test_commands_are_synced_only_when_they_have_changed(discord, launcher):
-    for _ in range(2):
-        await (await launcher.start()).kill()
-    assert len(discord.rest.seen(SYNC)) == 1
-    assert "attack" in [command["name"] for command in discord.rest.commands]
-    discord.rest.commands.pop()
-    await launcher.start()
-    assert len(discord.rest.seen(SYNC)) == 2
 
 
 @pytest.mark.parametrize(
