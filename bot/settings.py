@@ -38,6 +38,8 @@ class Settings(BaseSettings):
     backup_days: int = Field(7, ge=1, le=3650)
     purge_after_days: int = Field(30, ge=1, le=3650)
     privacy_policy_url: Annotated[HttpUrl, UrlConstraints(max_length=500)] | None = None
+    fights_per_server: int = Field(10_000, ge=1)
+    open_fights_per_member: int = Field(200, ge=1)
 
     @classmethod
     def load(cls) -> Self:

@@ -10,6 +10,7 @@ down_revision = "0001"
 def upgrade() -> None:
     _give_owed_messages_a_destination()
     _remember_posted_messages()
+    op.add_column("fights", sa.Column("set_aside_at", sa.BigInteger()))
 
 
 def _give_owed_messages_a_destination() -> None:

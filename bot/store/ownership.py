@@ -6,7 +6,7 @@ if it has a `_member` column. Erasure, export and purging know no more of any ta
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import (
@@ -28,6 +28,7 @@ from bot.store.schema import metadata
 
 Query = Select[*tuple[Any, ...]]
 Rows = Sequence[Row[*tuple[Any, ...]]]
+Step = Callable[[Connection], Awaitable[bool]]
 
 PAGE = 100
 """Rows read at a time."""
@@ -62,9 +63,11 @@ def servers_of(table: Table, where: ColumnElement[bool]) -> Query:
     return servers_of(link.column.table, link.column.in_(select(link.parent).where(where)))
 
 
-async def pages(database: Database, table: Table, query: Query) -> AsyncIterator[Rows]:
-    """The rows of a query that selects the table's key, holding a connection only for a page."""
-    key = list(table.primary_key)
+async def pages(
+    database: Database, key: Iterable[Column[Any]], query: Query
+) -> AsyncIterator[Rows]:
+    """A query's rows in the order of a key that it selects, with a connection held for a page."""
+    key = list(key)
     rest = query = query.order_by(*key).limit(PAGE)
     while True:
         async with database.read() as connection:
@@ -77,9 +80,26 @@ async def pages(database: Database, table: Table, query: Query) -> AsyncIterator
         rest = query.where(tuple_(*key) > tuple_(*last, types=[column.type for column in key]))
 
 
-async def in_slices(
-    database: Database, guild_id: int, step: Callable[[Connection], Awaitable[bool]]
-) -> None:
+async def pages_on_server(
+    database: Database, table: Table, guild_id: int, query: Query
+) -> AsyncIterator[Rows]:
+    """Of a query that selects the table's key. Parts come by parent, which their index leads to."""
+    link = parent_link(table)
+    if "guild_id" in table.c or not link:
+        async for page in pages(
+            database, table.primary_key, query.where(on_server(table, guild_id))
+        ):
+            yield page
+        return
+    parent = link.column.table
+    key = [column for column in table.primary_key if column is not link.parent] or [link.parent]
+    async for parents in pages_on_server(database, parent, guild_id, select(link.column)):
+        for (id_,) in parents:
+            async for page in pages(database, key, query.where(link.parent == id_)):
+                yield page
+
+
+async def in_slices(database: Database, guild_id: int, step: Step) -> None:
     """Repeat a step until it returns False, in as many short transactions as that takes."""
     more = True
     while more:

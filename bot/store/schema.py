@@ -73,6 +73,8 @@ fights = Table(
     _required("format", Integer),
     _required("desk", JSON),
     _required("state", JSON),
+    # When it was found to be damaged. Its next save clears that.
+    Column("set_aside_at", BigInteger),
     Index(None, "guild_id", "id"),
     sqlite_autoincrement=True,
 )

@@ -12,7 +12,7 @@ from typing import Literal, Self, get_args
 from bot.settings import Settings
 from bot.store.database import parse_url
 from bot.store.errors import StorageError
-from bot.store.maintenance import snapshots
+from bot.store.maintenance import marks, snapshots
 from bot.store.maintenance.lock import sole_use
 from bot.store.maintenance.snapshots import UNFINISHED, DamagedError
 
@@ -92,7 +92,10 @@ class Backups:
         return taken
 
     def restore(self, source: Path, now: int) -> Path | None:
-        """Returns where the database that it replaced is kept, if there was one."""
+        """Returns where the database that it replaced is kept, if there was one.
+
+        What takes the rules is left as a note in the database, for `finish_restore`.
+        """
         file = self.file.resolve()
         if source.resolve() == file:
             raise StorageError(f"{source} is the database itself. Name one of its backups.")
@@ -103,6 +106,7 @@ class Backups:
             incoming = Path(f"{file}.restoring")
             snapshots.copy(source, incoming)
             try:
+                marks.carry_forward(incoming, file, [one.path for one in self.kept()], now)
                 kept = self._set_aside(now) if file.exists() else None
                 for part in snapshots.parts(file):
                     if part != file:  # SQLite would replay the old log over the new file.

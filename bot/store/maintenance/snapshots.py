@@ -38,7 +38,7 @@ def size(file: Path) -> int:
 
 def revision(file: Path) -> str | None:
     """The last migration that it had, if any. One from a newer release is refused."""
-    with _reading(file) as source:
+    with reading(file) as source:
         if not source.execute("PRAGMA table_info(alembic_version)").fetchall():
             return None
         found: str | None = source.execute(
@@ -53,7 +53,7 @@ def revision(file: Path) -> str | None:
 
 
 def check_integrity(file: Path) -> None:
-    with _reading(file) as source:
+    with reading(file) as source:
         (verdict,) = source.execute("PRAGMA integrity_check(1)").fetchone()
         if verdict != "ok":
             raise DamagedError(file, verdict.splitlines()[-1])
@@ -70,7 +70,7 @@ def copy(file: Path, target: Path) -> None:
         partial.unlink(missing_ok=True)
         partial.touch(0o600)
         try:
-            with _reading(file) as source:
+            with reading(file) as source:
                 # Unlike a copy page by page, this leaves out every scrap of deleted data.
                 source.execute("VACUUM INTO ?", (str(partial.absolute()),))
             try:
@@ -88,7 +88,7 @@ def copy(file: Path, target: Path) -> None:
 
 
 @contextmanager
-def _reading(file: Path) -> Iterator[sqlite3.Connection]:
+def reading(file: Path) -> Iterator[sqlite3.Connection]:
     # Read-only, or closing it would fold a write-ahead log that a crash left into the file.
     uri = f"{file.absolute().as_uri()}?mode=ro"
     try:

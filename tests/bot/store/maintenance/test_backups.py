@@ -39,7 +39,7 @@ def adding(key):
 
 
 def notes(file):
-    return {key for (key,) in run(file, "SELECT key FROM notes")}
+    return {key for (key,) in run(file, "SELECT key FROM notes WHERE key != 'restore'")}
 
 
 def crash_after(file, sql):
