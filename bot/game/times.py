@@ -1,8 +1,8 @@
-"""Lengths of time and dates, as people type them."""
+"""Deadlines and absences, as people type them."""
 
 import re
-from datetime import UTC, datetime, timedelta
 
+from bot.game.dates import next_moment
 from rules.text.errors import RuleError, quoted
 from rules.text.names import fold
 
@@ -17,7 +17,12 @@ _UNITS = {
     "minutes|mins": MINUTE,
     "months": 30 * DAY,
 }
-_TERM = re.compile(r"(\d{1,6}(?:[.,]\d{1,3})?|an?\b|one\b) ?([a-z]+)\.?(?:,? and |, ?| |(?=\d)|$)")
+_COUNTING = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBERS = {"a couple of": 2, "a": 1, "an": 1} | {word: n for n, word in enumerate(_COUNTING, 1)}
+_NUMBER_WORD = re.compile(rf"\b({'|'.join(_NUMBERS)})(?= )")
+_TERM = re.compile(r"(\d{1,6}(?:[.,]\d{1,3})?) ?([a-z]+)\.?(?:,? and |, ?| |(?=\d)|$)")
+_LEAD = re.compile("^(?:(?:back|for|until|till?|in|on|by|this) )+")
+_TIMESTAMP = re.compile(r"<t:(\d{1,12})(?::[a-z])?>")
 _NEVER = ("0", "no", "none", "off", "never", "back")
 
 
@@ -25,7 +30,7 @@ def parse_deadline(typed: str) -> int:
     """Seconds, from `24h`, `2 days` or `1d 12h`. `off` is 0."""
     if fold(typed) in _NEVER:
         return 0
-    seconds = _length(fold(typed))
+    seconds = _length(fold(typed).removeprefix("in "))
     if seconds is None:
         raise RuleError(f"{quoted(typed)} is not a length of time. Type 24h, 2 days, or off.")
     if not MINUTE <= seconds <= MAX_DEADLINE:
@@ -33,16 +38,29 @@ def parse_deadline(typed: str) -> int:
     return seconds
 
 
-def parse_return(typed: str, now: int) -> int | None:
-    """When an absence ends, from `3 days`, `friday` or `5 Jan`. `off` is None."""
-    text = re.sub("^(for|until|till|in|on|next) ", "", fold(typed))
+def parse_return(typed: str, now: int, zone: str = "UTC") -> int | None:
+    """When an absence ends, from `3 days`, `friday 9pm` or `5 Jan`. `off` is None.
+
+    Run it in the worker if `is_date(typed)`.
+    """
+    text = _without_lead(typed)
     if text in _NEVER:
         return None
-    length = {"tomorrow": DAY, "week": WEEK}.get(text) or _length(text)
-    until = _date(text, now) if length is None else now + length
+    if stamp := _TIMESTAMP.fullmatch(text):
+        until = int(stamp[1])
+    elif (length := _time_ahead(text)) is not None:
+        until = now + length
+    else:
+        until = next_moment(text, now, zone)
     if not now < until <= now + MAX_ABSENCE:
         raise RuleError(f"{quoted(typed)} is not within the coming year. Type a date that is.")
     return until
+
+
+def is_date(typed: str) -> bool:
+    """Whether `parse_return` needs the calendar for this, which is slow to load and large."""
+    text = _without_lead(typed)
+    return not (text in _NEVER or _TIMESTAMP.fullmatch(text) or _time_ahead(text) is not None)
 
 
 def spell(seconds: int) -> str:
@@ -55,7 +73,21 @@ def spell(seconds: int) -> str:
     return " ".join(terms) or "under a minute"
 
 
+def _without_lead(typed: str) -> str:
+    return _LEAD.sub("", fold(typed).strip("`"))
+
+
+def _time_ahead(text: str) -> int | None:
+    return {"tomorrow": DAY, "next week": WEEK}.get(text) or _length(text.removesuffix(" from now"))
+
+
 def _length(text: str) -> int | None:
+    text = re.sub(r"\bhalf an? ", "0.5 ", text)
+    text = re.sub(r"\b(?:an?|one) (\w+) and a half", r"1.5 \1", text)
+    text = _NUMBER_WORD.sub(lambda word: str(_NUMBERS[word[1]]), text)
+    # The last number of 1h30 or 1d12 is in the next unit down.
+    text = re.sub(r"(\d ?h[a-z]* ?[0-5]?\d)$", r"\1m", text)
+    text = re.sub(r"(\d ?d(?:ays?)? ?[0-2]?\d)$", r"\1h", text)
     if not text or _TERM.sub("", text):
         return None
     total = 0.0
@@ -63,32 +95,5 @@ def _length(text: str) -> int | None:
         sizes = [s for words, s in _UNITS.items() if re.search(rf"(^|\|){unit}", words)]
         if not sizes:
             return None
-        total += sizes[0] * (float(count.replace(",", ".")) if count[0].isdigit() else 1)
+        total += sizes[0] * float(count.replace(",", "."))
     return round(total)
-
-
-def _date(text: str, now: int) -> int:
-    """The next moment that fits, in UTC."""
-    today = datetime.fromtimestamp(now, UTC).replace(hour=0, minute=0, second=0)
-    new_year = today.replace(year=today.year + 1, month=1, day=1)
-    for since in (today, today + timedelta(1), new_year):
-        readings = _readings(text, since)
-        if len(readings) != 1 or text.isdigit():
-            raise RuleError(f"{quoted(text)} is not a clear date. Type 3 days, friday or 5 Jan.")
-        if (moment := readings.pop()) > now:
-            break
-    return moment
-
-
-def _readings(text: str, since: datetime) -> set[int]:
-    """Two for a date like 5/1, which depends on the reader's country. A bare day means its end."""
-    from dateutil.parser import parse
-
-    text = re.sub(r"^(\d\d?)[/.-](\d\d?)\.?$", rf"\1/\2/{since.year}", text)
-    orders = (False,) if re.match(r"\d{4}-", text) else (False, True)
-    try:
-        timed = parse(text, default=since) == parse(text, default=since.replace(hour=1))
-        default = since if timed else since.replace(hour=23, minute=59)
-        return {int(parse(text, default=default, dayfirst=order).timestamp()) for order in orders}
-    except (ValueError, OverflowError):
-        return set()

@@ -1,0 +1,96 @@
+"""Dates and times of day, as people type them. dateparser is large, so this runs in the worker."""
+
+import re
+from datetime import datetime, timedelta, tzinfo
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from rules.text.errors import RuleError, quoted
+
+MAX_LENGTH = 100
+
+# dateparser gives these their winter offset all year.
+_REGIONS = {
+    "et": "America/New_York",
+    "eastern": "America/New_York",
+    "ct": "America/Chicago",
+    "central": "America/Chicago",
+    "mt": "America/Denver",
+    "mountain": "America/Denver",
+    "pt": "America/Los_Angeles",
+    "pacific": "America/Los_Angeles",
+    "uk": "Europe/London",
+}
+
+
+def next_moment(text: str, now: int, zone: str) -> int:
+    """The next moment that folded `text` names. A day with no time means its end.
+
+    `zone` is an IANA name, for text that names no zone of its own.
+    """
+    if len(text) <= MAX_LENGTH and not text.isdigit():
+        words, named = _split_zone(re.sub(r"(\d ?[ap]m)(?=[a-z])", r"\1 ", text))
+        if moment := _read(words, datetime.fromtimestamp(now, named or ZoneInfo(zone))):
+            return int(moment.timestamp())
+    raise RuleError(f"{quoted(text)} is not a clear date. Type 3 days, friday 9pm or 5 Jan.")
+
+
+def _split_zone(text: str) -> tuple[str, tzinfo | None]:
+    from dateparser.timezone_parser import pop_tz_offset_from_string
+
+    words, _, last = text.removesuffix(" time").rpartition(" ")
+    last = last.strip("()")
+    if last == "ist":
+        raise RuleError("IST is Indian, Irish and Israeli time. Type an offset, such as UTC+5:30.")
+    regions = {name.casefold(): name for name in available_timezones() if "/" in name} | _REGIONS
+    if last in regions:
+        return words, ZoneInfo(regions[last])
+    words, offset = pop_tz_offset_from_string(text)
+    return words.strip(), offset
+
+
+def _read(words: str, now: datetime) -> datetime | None:
+    words = re.sub(r"(\bat |day )(\d\d?)$", r"\1\2:00", words)
+    if not (order := _date_order(words)):
+        return None
+    if words.startswith("next "):
+        return _parse(words, now, order) or _parse(words.removeprefix("next "), now, order)
+    # dateparser looks only past the day that it starts from, and today's Friday counts.
+    eve = now.replace(hour=0, minute=0, second=0) - timedelta(seconds=1)
+    next_month = (now.replace(day=28) + timedelta(days=4)).replace(day=1)  # For "the 5th".
+    for since in (eve, now, next_month):
+        moment = _parse(words, since, order, PARSERS=["absolute-time"], PREFER_DAY_OF_MONTH="first")
+        if moment and moment > now:
+            return moment
+    return _parse(words, now, order)
+
+
+def _date_order(words: str) -> str | None:
+    """None for a date like 5/1, which depends on the reader's country."""
+    if re.search(r"\d{4}[/.-]\d", words):
+        return "YMD"
+    pair = re.search(r"\b(\d\d?)[/.-](\d\d?)\b(?! ?[ap]\.?m\b)", words)
+    if not pair or int(pair[1]) > 12 or int(pair[1]) == int(pair[2]):
+        return "DMY"
+    return "MDY" if int(pair[2]) > 12 else None
+
+
+def _parse(words: str, since: datetime, order: str, **more: Any) -> datetime | None:
+    from dateparser.date import DateDataParser
+
+    settings: Any = {
+        # The microsecond marks a time of day that was not typed, as in "next month".
+        "RELATIVE_BASE": since.replace(tzinfo=None, microsecond=1),
+        "TIMEZONE": "UTC",
+        "PREFER_DATES_FROM": "future",
+        "DATE_ORDER": order,
+        "RETURN_TIME_AS_PERIOD": True,
+        **more,
+    }
+    found = DateDataParser(languages=["en"], settings=settings).get_date_data(words)
+    if not found.date_obj:
+        return None
+    moment = found.date_obj.replace(tzinfo=since.tzinfo)
+    if words in ("today", "tonight") or (found.period == "day" and not moment.microsecond):
+        return moment.replace(hour=23, minute=59, second=0, microsecond=0)
+    return moment
