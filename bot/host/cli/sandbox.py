@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import signal
 import webbrowser
 from importlib.util import find_spec
 from typing import Annotated
@@ -14,7 +15,8 @@ from rules.systems import DEFAULT_SYSTEM, SYSTEMS, get_system
 
 HOW_TO_PLAY = """\
 Press the buttons, or type / for the commands. "Viewing as" switches between the two players
-and the GM. NPCs play by themselves here. Ctrl-C ends the sandbox, which keeps nothing."""
+and the GM. NPCs play by themselves here, and a portrait shows as a silhouette.
+Ctrl-C ends the sandbox, which keeps nothing."""
 
 
 def sandbox(
@@ -29,6 +31,9 @@ def sandbox(
         raise HostError(
             "The sandbox needs an extra: install fracas[sandbox], or use ./run sandbox."
         )
+    # A shell starts a background job with SIGINT ignored. Either signal ends it tidily.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(_serve(get_system(system), port, browser))
 

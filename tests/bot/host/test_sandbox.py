@@ -30,11 +30,57 @@ async def test_a_refusal_is_no_crash_and_odds_hold_up_nothing():
         assert preview.env.errors == []
 
 
+async def test_the_corleo_scene_has_a_healer():
+    async with sandbox(SYSTEMS["corleo"]) as preview:
+        status = await preview.viewers[-1].slash(preview.channel, "status", name="Sorrel")
+        assert "sacred" in status.response.embeds[0].description
+
+
+async def test_the_page_keeps_the_time_and_the_newest_message_and_shows_portraits(tmp_path):
+    async with sandbox(SYSTEMS["delta"]) as preview, chromium() as page:
+        channel, gm = preview.channel, preview.viewers[-1]
+        for name in ("Vex", "Mara"):
+            await gm.slash(channel, "gm set", name=name, stats="portrait=https://example.com/a.png")
+        for _ in range(10):
+            await gm.slash(channel, "roll", dice="1d6")
+        await gm.slash(channel, "gm settings", deadline="1m")
+        await gm.slash(channel, "gm pause")
+        await gm.slash(channel, "gm resume")
+        expect.set_options(timeout=20_000)
+        await page.goto(preview.url)
+        newest = page.locator("article.channel-message").last
+        await expect(newest).to_contain_text(re.compile(r"due in (\d\d? seconds|1 minute)"))
+        await expect(newest).to_be_in_viewport(ratio=0.9)
+        await page.screenshot(path=tmp_path / "opened.png")
+
+        await page.locator("#channel-composer-input").fill("/status")
+        await page.get_by_role("option", name=re.compile("status")).first.click()
+        await page.locator("#send-message").click()
+        await expect(newest).to_contain_text("Only you can see this")
+        await expect(newest).to_be_in_viewport(ratio=0.5)
+        await page.screenshot(path=tmp_path / "status.png")
+
+        player = preview.viewers[0]
+        card = (await player.slash(channel, "attack", target="Raider")).response
+        await page.reload()
+        await expect(newest).to_have_attribute("data-message-id", str(channel.last_message.id))
+        await expect(newest).to_be_in_viewport(ratio=0.5)
+        portrait = page.locator(f'article[data-message-id="{card.id}"] .embed-thumbnail img')
+        await portrait.scroll_into_view_if_needed()
+        await expect(portrait).to_have_js_property("naturalWidth", 240)
+        await page.screenshot(path=tmp_path / "portrait.png")
+
+
 async def test_a_turn_is_played_in_the_browser():
     command = (sys.executable, "-m", "bot", "sandbox", "--no-browser")
-    process = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
+    process = await asyncio.create_subprocess_exec(
+        *command,
+        stdout=asyncio.subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN),  # As a background job.
+    )
     try:
-        url = re.search(r"http://\S+", (await process.stdout.readline()).decode())[0]
+        greeting = await asyncio.wait_for(process.stdout.readline(), 120)
+        url = re.search(r"http://\S+", greeting.decode())[0]
         async with chromium() as page:
             expect.set_options(timeout=60_000)
             await page.goto(url)
@@ -42,7 +88,10 @@ async def test_a_turn_is_played_in_the_browser():
             await page.get_by_role("button", name=re.compile("^Raider")).first.click()
             card = page.locator("article", has_text=re.compile(r"(Vex|Mara) (fires|misses|hits)"))
             await expect(card.first).to_contain_text("vs evasion")
-    finally:
         process.send_signal(signal.SIGINT)
-        await process.communicate()
+        await asyncio.wait_for(process.communicate(), 30)
+    finally:
+        if process.returncode is None:
+            process.kill()
+            await process.wait()
     assert process.returncode == 0

@@ -5,6 +5,7 @@ import contextlib
 import tempfile
 import time
 from collections.abc import AsyncIterator
+from datetime import UTC, datetime
 from pathlib import Path
 
 import discord
@@ -14,13 +15,15 @@ from simcord.preview import Preview
 from bot.game.fight.transaction import EDIT_DELAY
 from bot.game.times import DAY
 from bot.host.client import Fracas
+from bot.host.sandbox.page import open_page
+from bot.host.sandbox.scene import set_scene
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.maintenance.migrations import migrate
 from bot.worker import Limits, Worker
 from rules.engine.system import System
 
-TIMER_SECONDS = 15
+TIMER_SECONDS = 5
 
 
 class _SandboxBot(Fracas):
@@ -28,11 +31,12 @@ class _SandboxBot(Fracas):
 
     def __init__(self, database: Database) -> None:
         self.offset = 0.0
-        super().__init__(
-            Settings.model_construct(), database, lambda: int(time.time() + self.offset)
-        )
+        super().__init__(Settings.model_construct(), database, lambda: self.now().timestamp())
         # SimCord would hold up the next action until an idle worker's timer had run out.
         self.services.worker = Worker(Limits(idle_seconds=365 * DAY))
+
+    def now(self) -> datetime:
+        return datetime.fromtimestamp(time.time() + self.offset, UTC)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         await super().on_interaction(interaction)
@@ -57,38 +61,12 @@ async def sandbox(system: System, port: int | None = None) -> AsyncIterator[Prev
         )
         stack.push_async_callback(bot.services.worker.close)
         del bot.tree.on_error  # SimCord's wrapper would show every refusal as a crash.
-        bot.offset = env.now().timestamp() - time.time()
-        channel, viewers = await _set_scene(env, system)
-        page = env.preview(channel, viewers=viewers, layout="channel", port=port)
-        preview = await stack.enter_async_context(page)
+        # SimCord's own clock stands still, and the page counts down to a deadline from it.
+        env.backend.clock.now = bot.now  # type: ignore[method-assign]
+        channel, viewers = await set_scene(env, system)
+        preview = await stack.enter_async_context(open_page(env, channel, viewers, port))
         stack.callback(asyncio.create_task(_keep_deadlines(env, bot, preview)).cancel)
         yield preview
-
-
-async def _set_scene(
-    env: simcord.Env, system: System
-) -> tuple[simcord.ChannelHandle, list[simcord.MemberActor]]:
-    env.backend.bot_user.name = "Fracas"
-    guild = env.create_guild("Fracas sandbox")
-    channel = guild.create_text_channel("arena")
-    moderators = guild.create_role("Moderators", permissions=discord.Permissions(manage_guild=True))
-    gm = guild.add_member(env.create_user("GM"), roles=[moderators])
-    players = [guild.add_member(env.create_user(f"Player {number}")) for number in (1, 2)]
-    await gm.slash(channel, "fight start", system=system.id, name="The ambush")
-    for player, (name, stats) in zip(players, system.catalog.characters.items(), strict=False):
-        await player.slash(channel, "sheet create", name=name, stats=stats)
-        await player.slash(channel, "join")
-    for name in list(system.catalog.enemies)[:2]:
-        await gm.slash(channel, "gm add", name=name)
-    await gm.slash(channel, "gm begin")
-    while not any(player.mention in channel.history()[-1].content for player in players):
-        await gm.slash(channel, "gm next")  # Nobody should be down before their first turn.
-    for message in channel.history():
-        if message.components and not message.embeds:  # Prompts, which the next step outdates.
-            env.backend.delete_message(channel.id, message.id)
-    await gm.slash(channel, "gm settings", auto_npcs=True, deadline="24h")
-    players.sort(key=lambda player: player.mention not in channel.history()[-1].content)
-    return channel, [*players, gm]
 
 
 async def _keep_deadlines(env: simcord.Env, bot: Fracas, preview: Preview) -> None:

@@ -1,0 +1,54 @@
+"""SimCord's page, made to behave as a Discord client would.
+
+It has no public settings for this, which is why its version is pinned.
+"""
+
+import io
+import zlib
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import simcord
+from PIL import Image, ImageDraw
+from simcord.backend.cdn import CDN_BASE
+from simcord.preview import Preview
+
+
+def open_page(
+    env: simcord.Env,
+    channel: simcord.ChannelHandle,
+    viewers: Sequence[simcord.MemberActor],
+    port: int | None,
+) -> Preview:
+    """It follows the newest message, keeps the time, and has a stand-in for every portrait."""
+    preview = env.preview(channel, viewers=viewers, layout="channel", port=port)
+    publish = preview._publish
+
+    def publish_newest(page: Any, *, reason: Any = "action") -> None:
+        preview._advance_presentation_time()
+        if reason in ("initial", "action", "refresh"):
+            page.target_id = page.window_end_id = preview._initial_target(page.viewer, channel.id)
+        publish(page, reason=reason)
+
+    preview._publish = publish_newest  # type: ignore[method-assign]
+    preview._explicit_assets = _StandIns()
+    return preview
+
+
+class _StandIns(dict[str, tuple[str, bytes]]):
+    """Pictures by their link. Fracas fetches no address that a user typed."""
+
+    def get(self, url: str, default: Any = None) -> Any:
+        return default if url.startswith(CDN_BASE) else ("portrait.png", _silhouette(url))
+
+
+@lru_cache(maxsize=100)
+def _silhouette(url: str) -> bytes:
+    """A head and shoulders, in a color of the link's own."""
+    picture = Image.new("RGB", (240, 240), f"hsl({zlib.crc32(url.encode()) % 360}, 45%, 45%)")
+    pen = ImageDraw.Draw(picture)
+    pen.ellipse((75, 40, 165, 130), fill="white")
+    pen.ellipse((35, 145, 205, 315), fill="white")
+    picture.save(data := io.BytesIO(), "PNG")
+    return data.getvalue()

@@ -1,0 +1,33 @@
+"""The fight that the sandbox opens on, set up with the commands that people would use."""
+
+import discord
+import simcord
+
+from rules.engine.system import System
+
+
+async def set_scene(
+    env: simcord.Env, system: System
+) -> tuple[simcord.ChannelHandle, list[simcord.MemberActor]]:
+    """The channel and its members: whoever is up, the other player, and the GM."""
+    env.backend.bot_user.name = "Fracas"
+    guild = env.create_guild("Fracas sandbox")
+    channel = guild.create_text_channel("arena")
+    moderators = guild.create_role("Moderators", permissions=discord.Permissions(manage_guild=True))
+    gm = guild.add_member(env.create_user("GM"), roles=[moderators])
+    players = [guild.add_member(env.create_user(f"Player {number}")) for number in (1, 2)]
+    await gm.slash(channel, "fight start", system=system.id, name="The ambush")
+    for player, (name, stats) in zip(players, system.catalog.characters.items(), strict=False):
+        await player.slash(channel, "sheet create", name=name, stats=stats)
+        await player.slash(channel, "join")
+    for name in list(system.catalog.enemies)[:2]:
+        await gm.slash(channel, "gm add", name=name)
+    await gm.slash(channel, "gm begin")
+    while not any(player.mention in channel.history()[-1].content for player in players):
+        await gm.slash(channel, "gm next")  # Nobody should be down before their first turn.
+    for message in channel.history():
+        if message.components and not message.embeds:  # Prompts, which the next step outdates.
+            env.backend.delete_message(channel.id, message.id)
+    await gm.slash(channel, "gm settings", auto_npcs=True, deadline="24h")
+    players.sort(key=lambda player: player.mention not in channel.history()[-1].content)
+    return channel, [*players, gm]
