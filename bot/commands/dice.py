@@ -40,8 +40,9 @@ async def roll(
 async def save(interaction: Interaction, name: str, dice: str) -> None:
     """Give a roll a name, which then works wherever dice do"""
     exchange = Exchange.of(interaction)
-    saved = await rolls.save(exchange.call, name, dice)
-    await exchange.tell(notice(f"Saved. Roll it with /roll {saved}"))
+    saved, replaced = await rolls.save(exchange.call, name, dice)
+    before = f"\nIt replaced what {saved} was before: {replaced}" if replaced else ""
+    await exchange.tell(notice(f"Saved. Roll it with /roll {saved}{before}"))
 
 
 @group.command(name="list")

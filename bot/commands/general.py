@@ -39,11 +39,11 @@ async def help_page(exchange: Exchange, topic: str, page: int) -> None:
 
 
 @app_commands.command()
-@describe(until="Such as 3 days, friday or 5 Jan. Type off once you are back")
+@describe(until="Such as 3 days, friday 9pm EST or 5 Jan. Type off once you are back")
 async def away(interaction: Interaction, until: str) -> None:
     """Let your standing orders play your turns for a while, in all your fights here"""
     exchange = Exchange.of(interaction)
-    back_at, edited = await controls.set_away(exchange.call, until)
+    back_at, edited = await controls.set_away(exchange.call, exchange.services.worker, until)
     if back_at:
         words = "Meanwhile your characters attack, or pass if you set /orders missed=pass."
         await exchange.tell(Post(f"You are away until {text.timestamp(back_at, 'f')}. {words}"))

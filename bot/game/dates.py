@@ -46,7 +46,7 @@ def _split_zone(text: str) -> tuple[str, tzinfo | None]:
     if last in regions:
         return words, ZoneInfo(regions[last])
     words, offset = pop_tz_offset_from_string(text)
-    return words.strip(), offset
+    return words.strip(), offset if isinstance(offset, tzinfo) else None
 
 
 def _read(words: str, now: datetime) -> datetime | None:

@@ -19,6 +19,7 @@ from bot.render.text import (
     paginate,
     shorten,
     size,
+    unformatted,
 )
 from rules.text.names import visible
 
@@ -41,7 +42,9 @@ def button(
 ) -> discord.ui.Button[Any]:
     """A button that calls the handler registered under `name` with these arguments."""
     custom_id = component_id(name, *arguments)
-    return discord.ui.Button(label=shorten(label, 80), custom_id=custom_id, style=style)
+    return discord.ui.Button(
+        label=shorten(unformatted(label), 80), custom_id=custom_id, style=style
+    )
 
 
 @dataclass

@@ -7,6 +7,7 @@ from bot.render.post import Post, paged, panel
 from rules.notation import Roll
 
 _ROOM = 3000
+_COMMENT_IN_TITLE = 100
 
 
 def roll(rolled: Roll) -> Post:
@@ -19,7 +20,9 @@ def roll(rolled: Roll) -> Post:
         for result in rolled.results
     ]
     lines = [*working, f"Read as {rolled.reading}", *rolled.notes]
-    comment = "" if several else text.shorten(rolled.comment, 100)
+    comment = "" if several else rolled.comment
+    if len(comment) > _COMMENT_IN_TITLE:
+        lines, comment = [comment, *lines], ""
     title = text.shorten(f"🎲 {comment}{': ' if comment else ''}{totals}", 800)
     escaped = [text.escape(line) for line in lines]
     post = Post(embeds=[panel(title, text.fit(escaped, _ROOM, "in the attached file"))])

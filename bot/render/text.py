@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from discord.utils import escape_mentions
 
-from rules.text.links import LINK
+from rules.text.links import LINK, SERVER_EMOJI
 
 MAX_CONTENT = 2000
 MAX_DESCRIPTION = 4096
@@ -40,6 +40,11 @@ def _escape(text: str, markup: re.Pattern[str]) -> str:
         pieces += [between(done, link.start()), f"<{link['url']}>" if link["url"] else link[0]]
         done = link.end()
     return "".join([*pieces, between(done, len(text))])
+
+
+def unformatted(text: str) -> str:
+    """For a button, which would show a server emoji as its code."""
+    return SERVER_EMOJI.sub(lambda emoji: f":{emoji[0].split(':')[1]}:", text)
 
 
 def drawing(rows: Sequence[str], legend: str = "") -> str:

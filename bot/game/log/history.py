@@ -16,7 +16,7 @@ from bot.store.fights import FightHeader
 from bot.store.log import Entry
 from bot.views import EntryView, FightLink, LogPage
 from rules.text.errors import RuleError
-from rules.text.names import fold, look_up
+from rules.text.names import look_up, whole_name
 
 LISTED = 200
 BATCH = 100
@@ -55,7 +55,8 @@ async def pick(call: Call, typed: str) -> LoadedFight:
     if typed.strip():
         seen = await visible(call)
         named = {label(fight): fight for fight in seen}
-        same = [fight for fight in seen if fold(fight.name) == fold(typed)]
+        name = whole_name(typed, {fight.name for fight in seen})
+        same = [fight for fight in seen if fight.name == name]
         if len(same) == 1:
             return await read_fight(call, same[0].id)
         if number := re.search(r"(?:^|#)(\d{1,9})$", typed.strip()):

@@ -9,7 +9,8 @@ from bot.game.fight.access import edit_fight, finish_edit
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of, save_member
-from bot.game.times import parse_return
+from bot.game.times import is_date, parse_return
+from bot.worker import Worker
 from rules.model.actions import SetRules
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError
@@ -68,12 +69,16 @@ async def resume(call: Call) -> FightTransaction:
     return tx
 
 
-async def set_away(call: Call, typed: str) -> tuple[int | None, list[int]]:
+async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, list[int]]:
     """Until then, standing orders play the member's turns in each of the server's fights.
 
     Returns until when, and the channels of those fights.
     """
-    until, edited = parse_return(typed, call.now), []
+    if is_date(typed):
+        until = await worker.run(call.user_id, parse_return, typed, call.now)
+    else:
+        until = parse_return(typed, call.now)
+    edited = []
     async with call.write() as store:
         member = await member_of(store, call.guild_id, call.user_id)
         await save_member(store, call, member.model_copy(update={"away_until": until}))

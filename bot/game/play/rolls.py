@@ -46,17 +46,19 @@ async def roll_for_gm(call: Call, typed: str) -> tuple[FightTransaction, notatio
     return tx, rolled
 
 
-async def save(call: Call, typed_name: str, dice: str) -> str:
+async def save(call: Call, typed_name: str, dice: str) -> tuple[str, str]:
+    """Returns the name, and any other dice that it stood for until now."""
     notation.check_name(typed_name)
     name = fold(typed_name)
     async with call.write() as store:
         member = await member_of(store, call.guild_id, call.user_id)
+        replaced = member.rolls.get(name, "")
         member.rolls[name] = dice.strip()
         if len(member.rolls) > MAX_SAVED:
             raise RuleError(f"You can save {MAX_SAVED} rolls. Make room with /rolls forget.")
         notation.check(name, member.rolls)
         await save_member(store, call, member)
-    return name
+    return name, "" if replaced == dice.strip() else replaced
 
 
 async def forget(call: Call, typed: str) -> str:

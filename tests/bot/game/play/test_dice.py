@@ -34,6 +34,9 @@ async def test_a_saved_roll_is_its_members_own(club):
     assert "🎲 10" in await club.do(club.ana, "roll", dice="fireball + 2")
     assert await club.suggest(club.ana, "roll", "dice", "fi") == ["fi", "fireball"]
     assert "fireball: 8d1" in await club.do(club.ana, "rolls list")
+    replacing = await club.do(club.ana, "rolls save", name="FIREBALL", dice="9d1")
+    assert "replaced what fireball was before: 8d1" in replacing
+    assert "replaced" not in await club.do(club.ana, "rolls save", name="fireball", dice="9d1")
     await club.refusal(club.ben, "roll", dice="fireball")
     await club.refusal(club.ana, "rolls save", name="loop", dice="loop + 1")
     await club.do(club.ana, "rolls forget", name="FIREBALL")
