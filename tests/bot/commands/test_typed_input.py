@@ -9,12 +9,13 @@ URL = "https://example.com/wiki/Big_axe_(tool)?a=1&b=2#top"
 async def test_links_reach_the_card_whole(club):
     words = f"{EMOJI} see {URL}, in {CHANNEL}"
     whole = f"{EMOJI} see <{URL}>, in {CHANNEL}"
-    await club.do(club.gm, "fight start", turns="open")
+    await club.do(club.gm, "fight start")
     await club.do(club.gm, "gm add", name=f"{EMOJI}Vex", player=club.ana)
     await club.do(club.gm, "gm add", name=f"{EMOJI} Orc", count=2, stats="hp=999")
     await club.do(club.gm, "gm begin")
-    menu = await club.press(club.ana, await club.tracker(), "Take my turn")
-    targets = await club.press(club.ana, menu, "Attack")
+    while club.ana.mention not in club.last("Attack").markdown:
+        await club.do(club.gm, "gm next")
+    targets = await club.press(club.ana, club.last("Attack"), "Attack")
     assert any(label.startswith(":big_axe: Orc 1") for label in targets.buttons)
     card = await club.do(club.ana, "attack", actor="vex", target="orc 1", say=words)
     assert whole in card.markdown
