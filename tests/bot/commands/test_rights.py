@@ -1,0 +1,286 @@
+"""Every command and button against every role. A new one fails here until it has a row."""
+
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import discord
+import pytest
+from discord.app_commands import Command
+
+import bot
+from bot.commands.interactions.components import HANDLERS
+from bot.commands.tree import COMMANDS as TREE
+
+GM = {"gm", "co-gm"}
+OWNER = {"owner"}
+"""Ana, whose character is up, and whose sheets, library entries and rolls those below are."""
+PLAYERS = OWNER | {"player"}
+MODERATOR = {"moderator"}
+ONLOOKERS = GM | PLAYERS | MODERATOR | {"bystander"}
+STRANGER = {"stranger"}
+"""The same person as the GM, on another server."""
+ANYONE = ONLOOKERS | STRANGER
+CSV = ("a.csv", b"name,hp\nKit,3\n")
+
+# Each row has who may, the options, and then the steps that make it legal, as `who: command`.
+UNBEGUN = ("gm: gm end", "gm: fight start", "gm: gm add name=Ogre", "owner: join character=Juno")
+NPC_UP = ("owner: pass", "player: pass")
+DECIDED = ("gm: gm hp name=Ogre amount=0",)
+ENDED = ("gm: gm end",)
+LATE_JOIN = ("bystander: join character=Juno",)
+COMMANDS = {
+    "act": (GM | OWNER, "action=attack target=Ogre actor=Vex"),
+    "attack": (GM | OWNER, "target=Ogre actor=Vex"),
+    "away": (ANYONE, "until=off"),
+    "fight export": (ONLOOKERS, "fight=#1"),
+    "fight list": (ANYONE, ""),
+    "fight log": (ONLOOKERS, "fight=#1"),
+    "fight reveal": (GM, "", *ENDED),
+    "fight start": (ANYONE, "", *ENDED),
+    "gm add": (GM, "name=Rat"),
+    "gm begin": (GM, "", *UNBEGUN, "gm: gm share member=co-gm"),
+    "gm effect": (GM, "name=Ogre effect=stunned"),
+    "gm encounter": (
+        GM, "name=E", "gm: library encounter name=E", "co-gm: library encounter name=E",
+    ),
+    "gm end": (GM, ""),
+    "gm field": (GM, "set=range=close"),
+    "gm hp": (GM, "name=Ogre amount=1"),
+    "gm next": (GM, ""),
+    "gm npcs": (GM, "", *NPC_UP),
+    "gm pause": (GM, ""),
+    "gm redo": (GM, "", "gm: gm undo", "gm: Undo"),
+    "gm remove": (GM, "name=Ogre"),
+    "gm reopen": (GM, "", *ENDED),
+    "gm resume": (GM, "", "gm: gm pause"),
+    "gm set": (GM, "name=Ogre rename=Troll"),
+    "gm settings": (GM, "deadline=2h"),
+    "gm share": (GM | MODERATOR, "member=bystander"),
+    "gm simulate": (GM, "fights=10", "gm: gm hp name=Ogre amount=1"),
+    "gm undo": (GM, ""),
+    "help": (ANYONE, ""),
+    "join": (ONLOOKERS, "character=Juno"),
+    "leave": (PLAYERS, ""),
+    "library delete": (OWNER, "name=Imp"),
+    "library edit": (OWNER, "name=Imp"),
+    "library encounter": (GM, "name=E"),
+    "library export": (OWNER, ""),
+    "library gear": (ANYONE, "name=New stats=weapon=1x1"),
+    "library import": (ANYONE, "file=csv"),
+    "library list": (ANYONE, ""),
+    "library npc": (ANYONE, "name=New"),
+    "library share": (OWNER, "name=Imp member=bystander"),
+    "library show": (OWNER, "name=Imp"),
+    "move": (
+        GM | OWNER, "to=1 actor=Vex", *ENDED, "gm: fight start system=hack100 turns=open",
+        "gm: gm share member=co-gm", "gm: gm add name=Vex player=owner", "gm: gm add name=Ogre",
+        "gm: gm begin",
+    ),
+    "odds": (ONLOOKERS, "target=Ogre actor=Vex"),
+    "orders": (GM | OWNER, "set=missed=pass actor=Vex"),
+    "pass": (GM | OWNER, "actor=Vex"),
+    "privacy about": (ANYONE, ""),
+    "privacy delete": (ANYONE, ""),
+    "privacy export": (ANYONE, ""),
+    "roll": (GM | PLAYERS, "dice=d6 to=gm"),
+    "rolls forget": (OWNER, "name=mine"),
+    "rolls list": (ANYONE, ""),
+    "rolls save": (ANYONE, "name=new dice=d6"),
+    "server settings": (MODERATOR, "deadline=2h"),
+    "sheet create": (ANYONE, "name=New"),
+    "sheet delete": (OWNER, "name=Kit"),
+    "sheet edit": (OWNER, "name=Kit"),
+    "sheet export": (OWNER, ""),
+    "sheet import": (ANYONE, "file=csv"),
+    "sheet list": (ANYONE, ""),
+    "sheet show": (OWNER, "name=Kit"),
+    "status": (ONLOOKERS, ""),
+}  # fmt: skip
+# A button is the newest that was shown with that handler, unless its id is given.
+BUTTONS = {
+    "ask_reveal": (GM, "", *ENDED),
+    "begin": (GM, "", *UNBEGUN, "gm: gm share member=co-gm"),
+    "cancel": (GM | {"player"}, "", "player: pass queue=True"),
+    "consent": (GM, "", *LATE_JOIN),
+    "details": (ONLOOKERS, "", "owner: pass"),
+    "do": (
+        GM | OWNER, "", "gm: gm add name=Rat", "owner: status", "owner: Take my turn",
+        "owner: Attack",
+    ),
+    "edit": (OWNER, "", "owner: sheet show name=Kit"),
+    "edited": (OWNER, "edited:1"),
+    "end": (GM, "", *DECIDED),
+    "erase": (ANYONE, "erase:0"),
+    "fights": (ANYONE, "fights:0"),
+    "go_on": (
+        GM, "", "gm: gm settings auto_npcs=True", "gm: gm effect name=Vex effect=stunned turns=9",
+        "gm: gm effect name=Mara effect=stunned turns=9", "gm: gm next",
+    ),
+    "help": (ANYONE, "help:start:0"),
+    "import": (OWNER, "", "owner: sheet import file=csv"),
+    "join": (ONLOOKERS, "join:1:0"),
+    "join_as": (OWNER, "", "owner: sheet create name=Kat", "owner: join"),
+    "late": (GM, "", "gm: gm settings deadline=1h", "wait"),
+    "log": (ONLOOKERS, "log:1:3"),
+    "menu": (GM | OWNER, "menu:1:0:0::0"),
+    "narrate": (GM | OWNER, "", "owner: pass"),
+    "narrated": (GM | OWNER, "narrated:1:7", "owner: pass"),
+    "npcs": (GM, "", *NPC_UP),
+    "preview": (OWNER, "preview:1:0", "owner: sheet import file=csv"),
+    "reopen": (GM, "", *ENDED),
+    "request": (GM, "request:1:7", *LATE_JOIN),
+    "reveal": (GM, "reveal:1", *ENDED),
+    "rolls": (ANYONE, "rolls:0"),
+    "shelf": (ANYONE, "shelf:sheets:0"),
+    "status": (ONLOOKERS, "status:1:0"),
+    "undo": (GM, "", "gm: gm undo"),
+    "unnarrate": (GM | OWNER, "unnarrate:1:7", "owner: pass say=Hm."),
+    # Its act has a key, so it is refused to all, but only those who may cancel are told why.
+    "unqueue": (set(), "unqueue:1:2", "player: pass queue=True"),
+}  # fmt: skip
+FORMS = {"edited": {"name": "Kit", "stats": "hp=1"}, "narrated": {"words": "Hm."}}
+
+
+class Matrix:
+    """A begun fight with a member in each role, which can be put back as it was."""
+
+    def __init__(self, club):
+        self.club, self.shown = club, []
+
+    async def open(self):
+        club = self.club
+        managers = club.guild.create_role(
+            "mods", permissions=discord.Permissions(manage_guild=True)
+        )
+        elsewhere = club.env.create_guild("Elsewhere")
+        self.far_channel = elsewhere.create_text_channel("general")
+        self.members = {
+            "gm": club.gm,
+            "co-gm": club.member("co"),
+            "owner": club.ana,
+            "player": club.ben,
+            "bystander": club.bystander,
+            "moderator": club.member("mod", roles=[managers]),
+            "stranger": elsewhere.add_member(club.gm.user),
+        }
+        await club.env.settle()
+        for stored in club.env.backend.commands[None].values():
+            stored["default_member_permissions"] = None  # A server can override these.
+        await club.duel()
+        await self.play(
+            "gm: gm share member=co-gm",
+            "owner: sheet create name=Kit",
+            "owner: library npc name=Imp",
+            "owner: rolls save name=mine dice=d4",
+        )
+        await club.wait()
+
+    def options(self, typed, role):
+        pairs = dict(pair.split("=", 1) for pair in typed.split())
+        words = {"True": True, "csv": CSV}
+        for key, value in pairs.items():
+            if key in ("member", "player"):
+                pairs[key] = self.members["stranger" if role == "stranger" else value]
+            else:
+                pairs[key] = int(value) if key in ("turns", "fights") and value.isdigit() else value
+                pairs[key] = words.get(value, pairs[key])
+        return pairs
+
+    async def play(self, *steps):
+        for step in steps:
+            if step == "wait":
+                await self.club.wait(3601)
+                continue
+            role, command, typed = re.fullmatch(r"(\S+): ([^=]+?)((?: \w+=.*)?)", step).groups()
+            member = self.members[role]
+            if command[0].isupper():
+                self.shown.append(await self.club.press(member, self.shown[-1], command))
+            else:
+                self.shown.append(await self.club.do(member, command, **self.options(typed, role)))
+
+    def newest_button(self, handler):
+        messages = [*self.shown[-1:], *reversed(self.club.posts())]
+        ids = (id_ for seen in messages if seen.raw for id_ in seen.buttons.values())
+        return next(id_ for id_ in ids if id_.split(":")[1] == handler)
+
+    async def command(self, role, name, typed):
+        channel = self.far_channel if role == "stranger" else self.club.channel
+        reply = await self.club.ask(self.members[role], name, channel, **self.options(typed, role))
+        return "" if reply.form or not reply.refused else reply.text
+
+    async def button(self, role, name, custom_id):
+        """Send any id, as if its button or form had been shown to this member."""
+        boxes = [
+            {"component": {"type": 4, "custom_id": key, "value": value}, "type": 18}
+            for key, value in FORMS.get(name, {}).items()
+        ]
+        data = {"custom_id": custom_id} | (
+            {"components": boxes} if boxes else {"component_type": 2}
+        )
+        kind = discord.InteractionType.modal_submit if boxes else discord.InteractionType.component
+        channel = self.far_channel if role == "stranger" else self.club.channel
+        result = await self.members[role]._dispatch_interaction(kind.value, channel, data)
+        words = (result.response and result.response.content) or ""
+        assert "does not know" not in words
+        return words if words.startswith("⚠️") and result.response.ephemeral else ""
+
+    def save(self):
+        copy = sqlite3.connect(":memory:")
+        with closing(sqlite3.connect(self.club.url)) as live:
+            live.backup(copy)
+        return copy
+
+    def restore(self, copy):
+        with closing(sqlite3.connect(self.club.url)) as live:
+            copy.backup(live)
+
+    async def allowed(self, attempt, *arguments):
+        """The roles for which it works. Each refusal must leave everything as it was."""
+        allowed, refusals = set(), {}
+        with closing(self.save()) as ready:
+            before = list(ready.iterdump())
+            for role in self.members:
+                if refusal := await attempt(role, *arguments):
+                    refusals[role] = refusal
+                    with closing(self.save()) as after:
+                        assert list(after.iterdump()) == before, (role, arguments)
+                else:
+                    allowed.add(role)
+                    self.restore(ready)
+        return allowed, refusals
+
+
+@pytest.mark.parametrize("rows", [COMMANDS, BUTTONS], ids=["commands", "buttons"])
+async def test_who_may(club, rows):
+    matrix, wrong = Matrix(club), {}
+    await matrix.open()
+    with closing(matrix.save()) as begun:
+        for name, (expected, typed, *steps) in rows.items():
+            matrix.shown.clear()
+            await matrix.play(*steps)
+            if rows is COMMANDS:
+                allowed, refusals = await matrix.allowed(matrix.command, name, typed)
+            else:
+                custom_id = f"v1:{typed}" if typed else matrix.newest_button(name)
+                allowed, refusals = await matrix.allowed(matrix.button, name, custom_id)
+            if allowed != expected:
+                wrong[name] = {role: refusals.get(role, "allowed") for role in allowed ^ expected}
+            matrix.restore(begun)
+    assert not wrong, wrong
+
+
+def test_every_command_and_button_has_a_row():
+    groups = [one.walk_commands() if hasattr(one, "walk_commands") else [one] for one in TREE]
+    commands = (one for group in groups for one in group if isinstance(one, Command))
+    assert {one.qualified_name for one in commands} == COMMANDS.keys()
+    assert HANDLERS.keys() == BUTTONS.keys()
+
+
+def test_only_the_policy_reads_the_list_of_gms():
+    files = Path(bot.__file__).parent.rglob("*.py")
+    readers = [
+        file.name for file in files if re.search(r"\.gms\b|\"gms\"", file.read_text("utf-8"))
+    ]
+    assert readers == ["rights.py"]
