@@ -5,7 +5,7 @@ The names exported here are the public ones. The modules behind them may change.
 
 from rules.engine.dice import Dice, GivenDice, RandomDice
 from rules.engine.step import plan, step
-from rules.model.actions import Act, Add, Begin
+from rules.model.actions import Act, Add, Begin, Continue
 from rules.model.events import Event, Strike
 from rules.model.state import Fight
 from rules.systems import get_system
@@ -19,6 +19,7 @@ __all__ = [
     "Act",
     "Add",
     "Begin",
+    "Continue",
     "Dice",
     "Event",
     "Fight",

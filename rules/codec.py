@@ -4,6 +4,7 @@ A fight is stored as named parts, so that a log entry can keep just the parts th
 """
 
 from collections.abc import Mapping
+from dataclasses import fields
 from functools import cache, lru_cache
 from typing import Any
 
@@ -12,26 +13,36 @@ from pydantic import TypeAdapter
 from rules.engine.system import System
 from rules.model import actions
 from rules.model.actions import Action
+from rules.model.cues import Cue
 from rules.model.events import Event
 from rules.model.state import Combatant, Fight
 
 Parts = Mapping[str, Any]
 """By name. In an image, None stands for a part that does not exist."""
 
-_TURN = ("turns", "round", "up", "begun", "done", "sides", "decided")
+_OWN_PARTS = {"system", "options", "board", "combatants", "reserves", "cues", "next_id"}
+_TURN = tuple(field.name for field in fields(Fight) if field.name not in _OWN_PARTS)
+"""Every other field of a fight, so that a new one is stored without being listed."""
 _KINDS = {
     actions.Act: "act",
     actions.Add: "add",
+    actions.AddCue: "add_cue",
+    actions.AdjustHp: "adjust_hp",
     actions.Afflict: "afflict",
     actions.Assign: "assign",
     actions.Begin: "begin",
     actions.Change: "change",
+    actions.Check: "check",
+    actions.Continue: "continue",
+    actions.DeleteCue: "delete_cue",
     actions.Lift: "lift",
     actions.Remove: "remove",
     actions.SetField: "set_field",
     actions.SetHp: "set_hp",
     actions.SetOrders: "set_orders",
+    actions.SetOut: "set_out",
     actions.SetRules: "set_rules",
+    actions.Several: "several",
     actions.Skip: "skip",
 }
 """The name under which each action is stored for good."""
@@ -46,7 +57,10 @@ def dump_fight(fight: Fight) -> dict[str, Any]:
         "board": fight.board.model_dump(mode="json"),
         "turn": {name: list(v) if isinstance(v, tuple) else v for name, v in turn.items()},
     }
-    for one in _combatants(fight.system).dump_python(list(fight.combatants.values()), mode="json"):
+    if fight.cues:
+        parts["cues"] = _adapter(tuple[Cue, ...]).dump_python(fight.cues, mode="json")
+    everyone = [*fight.combatants.values(), *fight.reserves.values()]
+    for one in _combatants(fight.system).dump_python(everyone, mode="json"):
         parts[f"sheet:{one['id']}"] = {"stats": one.pop("stats"), "sheet": one.pop("sheet")}
         parts[f"orders:{one['id']}"] = one.pop("orders")
         parts[f"combatant:{one['id']}"] = one
@@ -54,11 +68,12 @@ def dump_fight(fight: Fight) -> dict[str, Any]:
 
 
 def load_fight(system: System, parts: Parts) -> Fight:
-    ids = sorted(part["id"] for name, part in parts.items() if name.startswith("combatant:"))
-    combatants = _combatants(system).validate_python(
+    """What an earlier release did not store gets its default."""
+    ids = [part["id"] for name, part in parts.items() if name.startswith("combatant:")]
+    everyone = _combatants(system).validate_python(
         [
             {**parts[f"combatant:{id_}"], **parts[f"sheet:{id_}"], "orders": parts[f"orders:{id_}"]}
-            for id_ in ids
+            for id_ in sorted(ids, key=abs)
         ]
     )
     turn: dict[str, Any] = {
@@ -68,7 +83,9 @@ def load_fight(system: System, parts: Parts) -> Fight:
         system,
         system.options_model.model_validate(parts["options"]),
         system.board_model.model_validate(parts["board"]),
-        combatants={one.id: one for one in combatants},
+        combatants={one.id: one for one in everyone if not one.in_reserve},
+        reserves={one.id: one for one in everyone if one.in_reserve},
+        cues=_adapter(tuple[Cue, ...]).validate_python(parts["cues"]) if "cues" in parts else (),
         next_id=parts["next_id"],
         **turn,
     )
@@ -100,10 +117,15 @@ def load_event(stored: Mapping[str, Any]) -> Event:
 
 def dump_action(action: Action) -> dict[str, Any]:
     kind = type(action)
+    if isinstance(action, actions.Several):
+        return {"kind": _KINDS[kind], "actions": [dump_action(one) for one in action.actions]}
     return {"kind": _KINDS[kind], **_adapter(kind).dump_python(action, mode="json")}
 
 
 def load_action(stored: Mapping[str, Any]) -> Action:
+    if _ACTIONS[stored["kind"]] is actions.Several:
+        parts: Any = map(load_action, stored["actions"])
+        return actions.Several(tuple(parts))
     action: Action = _adapter(_ACTIONS[stored["kind"]]).validate_python(stored)
     return action
 

@@ -1,13 +1,21 @@
 """The one projection: state and events, less what a given viewer may not know."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from typing import TypeVar
 
+from rules.engine import supplies
+from rules.engine.cues.text import describe_cue
 from rules.engine.effects import describe_effect
+from rules.engine.lookup import several
+from rules.engine.system import System
 from rules.engine.turns import in_order
-from rules.model.events import SECRET_OF, Event, Who
-from rules.model.state import Combatant, Fight, TurnMode
-from rules.text.stats import Stats
+from rules.model.catalog import find
+from rules.model.events import GM_ONLY, SECRET_OF, Event, Who
+from rules.model.sheets import Options, Sheet
+from rules.model.state import Combatant, Fight, Out, TurnMode
+from rules.text.names import look_up
+from rules.text.stats import AMMO, COUNTER, ITEM, NOTE, Stats
 
 EventT = TypeVar("EventT", bound=Event)
 
@@ -47,6 +55,11 @@ class CombatantView:
     portrait: str
     hp: int | None
     max_hp: int | None
+    takes_turns: bool
+    turns_taken: int
+    out: Out | None
+    supplies: list[str]
+    """What is left of each, such as `Medkit 2`. Empty if that is secret."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +83,10 @@ class FightView:
     combatants: list[CombatantView]
     decided: bool
     winner: str | None
+    pending: bool
+    reserves: list[CombatantView]
+    """Empty for all but the GM, as `cues` is."""
+    cues: dict[int, str]
 
 
 def view_event(event: EventT, viewer: Viewer) -> EventT:
@@ -77,12 +94,36 @@ def view_event(event: EventT, viewer: Viewer) -> EventT:
         field.name: None
         for field in fields(event)
         if not all(viewer.knows(getattr(event, by)) for by in field.metadata.get(SECRET_OF, ()))
+        or (GM_ONLY in field.metadata and not viewer.is_gm)
     }
     return replace(event, **withheld) if withheld else event
 
 
+def view_events(events: Iterable[Event], viewer: Viewer) -> list[Event]:
+    """Without those that are wholly secret."""
+    seen = (view_event(event, viewer) for event in events)
+    return [event for event in seen if event.lines() or event.drawing()]
+
+
+def known_to(fight: Fight, viewer: Viewer) -> list[Combatant]:
+    """Those whom the viewer knows to exist."""
+    return [*fight.combatants.values(), *(fight.reserves.values() if viewer.is_gm else ())]
+
+
+def named(fight: Fight, typed: str, viewer: Viewer) -> Combatant:
+    """Neither the answer nor a refusal tells of anyone whom the viewer does not know."""
+    names = {one.name: one for one in known_to(fight, viewer)}
+    return look_up(typed, names, "combatant", aliases=fight.by_mark())
+
+
+def several_named(fight: Fight, typed: str, viewer: Viewer) -> list[Combatant]:
+    """From names with commas between them, or a side. At least one."""
+    return several(fight, typed, known_to(fight, viewer))
+
+
 def view_fight(fight: Fight, viewer: Viewer) -> FightView:
-    summoned = [one for one in fight.combatants.values() if one.master is not None]
+    summoned = [one for one in fight.combatants.values() if not one.takes_turns]
+    reserves, cues = (fight.reserves, fight.cues) if viewer.is_gm else ({}, ())
     return FightView(
         title=fight.system.title,
         turns=fight.turns,
@@ -94,6 +135,9 @@ def view_fight(fight: Fight, viewer: Viewer) -> FightView:
         combatants=[view_combatant(fight, one, viewer) for one in in_order(fight) + summoned],
         decided=fight.decided,
         winner=next(iter(fight.standing_sides()), None) if fight.decided else None,
+        pending=fight.pending,
+        reserves=[view_combatant(fight, one, viewer) for one in reserves.values()],
+        cues={cue.number: describe_cue(fight, cue) for cue in cues},
     )
 
 
@@ -109,20 +153,62 @@ def view_combatant(fight: Fight, one: Combatant, viewer: Viewer) -> CombatantVie
         up=one.id in fight.up and not fight.decided,
         done=one.id in fight.done,
         initiative=one.initiative[0] if one.initiative else None,
-        health=fight.system.health(one),
-        notes=fight.system.badges(fight, one, known) + [describe_effect(e) for e in one.effects],
+        health=fight.system.condition(one),
+        notes=_notes(fight, one, known),
         portrait=one.sheet.portrait,
         hp=one.hp if known else None,
         max_hp=one.sheet.max_hp if known else None,
+        takes_turns=one.takes_turns,
+        turns_taken=one.turns_taken,
+        out=one.out,
+        supplies=supplies.describe(one) if known else [],
     )
 
 
 def view_sheet(fight: Fight, one: Combatant, viewer: Viewer) -> SheetView | None:
     if not viewer.knows(one):
         return None
+    sheet, stats = one.sheet, one.stats
+    if one.controller is None and not viewer.is_gm:
+        sheet = sheet.model_copy(update={NOTE: ""})
+        stats = {key: value for key, value in stats.items() if key != NOTE}
     return SheetView(
-        lines=[] if one.master else fight.system.describe_sheet(one.sheet, fight.options),
-        weapons=[weapon.label for weapon in fight.system.weapons(one.sheet)],
-        stats=one.stats,
+        lines=sheet_lines(fight.system, sheet, fight.options, one) if one.takes_turns else [],
+        weapons=[weapon.label for weapon in fight.system.weapons(sheet)],
+        stats=stats,
         orders=one.orders.typed() if viewer.commands(one) else None,
     )
+
+
+def sheet_lines(
+    system: System, sheet: Sheet, options: Options, one: Combatant | None = None
+) -> list[str]:
+    """A sheet in full. Given whose it is in a fight, the counts are what is left."""
+    weapons = {weapon.label: "" for weapon in system.weapons(sheet)}
+    groups: dict[str, list[str]] = {ITEM: [], AMMO: [], COUNTER: []}
+    for supply in supplies.remaining(one) if one else sheet.all_supplies():
+        idle = supply.kind == AMMO and not find(weapons, supply.name)
+        remark = "no such weapon" if idle else supply.use
+        groups[supply.kind].append(f"{supply.name} {supply.count}" + f" ({remark})" * bool(remark))
+    rest = {
+        "skills": " · ".join(f"{name} {rating}" for name, rating in sheet.skills),
+        "items": " · ".join(groups[ITEM]),
+        "ammo": " · ".join(groups[AMMO]),
+        "counters": " · ".join(groups[COUNTER]),
+        "turns a round": sheet.turns_a_round > 1 and sheet.turns_a_round,
+        "dead": sheet.dead and "yes",
+        "note": sheet.note,
+    }
+    own = system.describe_sheet(sheet, options)
+    return [*own, *(f"{title}: {text}" for title, text in rest.items() if text)]
+
+
+def _notes(fight: Fight, one: Combatant, known: bool) -> list[str]:
+    if one.out:
+        return []
+    notes = [] if one.in_reserve else list(fight.system.badges(fight, one, known))
+    if one.id in fight.surprised:
+        notes.append("surprised")
+    if known and one.standing and one.sheet.turns_a_round > 1:
+        notes.append(f"{one.sheet.turns_a_round} turns a round")
+    return notes + [describe_effect(effect) for effect in one.effects]

@@ -7,6 +7,7 @@ from fractions import Fraction
 from rules.analysis.enumeration import enumerate_attack
 from rules.analysis.standins import Description, as_known
 from rules.engine import turns
+from rules.engine.scene import require_standing
 from rules.model.actions import Act
 from rules.model.events import wrapped
 from rules.model.state import Fight
@@ -135,7 +136,7 @@ def forecast(
         hp=target.hp,
         assumed=None if target.sheet is fight.get(target_id).sheet else target.stats,
         like=described.like if described else "",
-        guessed=target.master is None and not viewer.knows(target),
+        guessed=target.takes_turns and not viewer.knows(target),
         weapon=act.weapon,
         extra=act.extra,
         odds=attack_odds(known, act),
@@ -160,5 +161,4 @@ def _check_pair(fight: Fight, act: Act, viewer: Viewer) -> None:
     target = fight.get(act.targets[0])
     if target is attacker:
         raise RuleError(f"{attacker.name} cannot be their own target. Choose another.")
-    if not target.standing:
-        raise RuleError(f"{target.name} is already down. Choose another target.")
+    require_standing(target)

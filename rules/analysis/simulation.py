@@ -10,11 +10,12 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from rules.engine.dice import RandomDice
-from rules.engine.step import plan, step
-from rules.model.actions import Begin
+from rules.engine.step import play_automatic, step
+from rules.model.actions import Begin, Continue
 from rules.model.state import PLAYERS, Fight
 from rules.text.errors import RuleError
 from rules.text.figures import fixed, percent
+from rules.text.ways_out import BlockedError, WayOut
 
 RUNS = 1000
 MAX_RUNS = 100_000
@@ -124,12 +125,12 @@ def simulate(
             rounds[ending.fight.round - max(fight.round, 1) + 1] += 1
     if not played:
         raise RuleError("Not one fight was finished in the time. Try it with fewer combatants.")
-    takers = [one for one in fight.combatants.values() if one.standing and one.master is None]
+    takers = [one for one in fight.combatants.values() if one.standing and one.takes_turns]
     takers_by_risk = sorted(takers, key=lambda one: -falls[one.id])
     return Simulation(
         asked=runs,
         runs=played,
-        wins={one.side: Rate(winners[one.side], played) for one in takers},
+        wins={side: Rate(winners[side], played) for side in _sides(fight)},
         draws=Rate(winners[None], played),
         stalemates=Rate(played - winners.total(), played),
         rounds=dict(sorted(rounds.items())),
@@ -137,21 +138,23 @@ def simulate(
     )
 
 
+def _sides(fight: Fight) -> list[str]:
+    """Of those who are standing, and those whom a cue may bring in."""
+    coming = (fight.reserves[id_] for cue in fight.cues for id_ in cue.bring)
+    return list(dict.fromkeys(one.side for one in (*fight.turn_takers(), *coming) if one.standing))
+
+
 def _check(fight: Fight, runs: int) -> None:
     if not 1 <= runs <= MAX_RUNS:
         raise RuleError(f"A simulation plays from 1 to {MAX_RUNS:,} fights. Ask for that many.")
-    if len(fight.standing_sides()) > 1:
+    if len(_sides(fight)) > 1:
         return
     standing = (one for one in fight.combatants.values() if one.standing)
+    cause = "A simulation needs two sides that are still standing."
     if any(one.side == PLAYERS or one.controller is not None for one in standing):
-        way_out = "Add some foes with /gm add."
-    else:
-        example = next(iter(fight.system.catalog.characters), "…")
-        way_out = (
-            "The party is missing: wait for players to join, or add stand-ins, "
-            f"as in /gm add name:{example} side:{PLAYERS}."
-        )
-    raise RuleError(f"A simulation needs two sides that are still standing. {way_out}")
+        raise BlockedError(cause, WayOut.ADD_FOES)
+    example = next(iter(fight.system.catalog.characters), "…")
+    raise BlockedError(cause, WayOut.ADD_PARTY, {"example": example})
 
 
 def _play(
@@ -169,6 +172,9 @@ def _play(
             return _Ending(fight, fallen)
         if not go_on(played):
             return None
+        if fight.pending:
+            fight, _ = step(fight, Continue(), dice)
+            continue
         # Where several may act, taking the first would favor whoever joined first.
         actor = generator.choice(fight.up) if len(fight.up) > 1 else fight.up[0]
-        fight, _ = step(fight, plan(fight, actor), dice)
+        _, fight, _ = play_automatic(fight, actor, dice)

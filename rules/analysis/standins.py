@@ -37,7 +37,7 @@ def as_known(fight: Fight, viewer: Viewer, described: Mapping[int, Description])
     for one in known.combatants.values():
         if not viewer.commands(one):
             one.orders = fight.system.orders_model()
-        if one.master is None and (one.id in described or not viewer.knows(one)):
+        if one.takes_turns and (one.id in described or not viewer.knows(one)):
             _replace(fight, one, described.get(one.id, Description({})), known=viewer.knows(one))
     return known
 

@@ -1,122 +1,207 @@
-"""Who is in a fight: adding, changing and removing combatants."""
+"""Who is in a fight or waits to enter it: adding, changing and removing combatants."""
 
+from collections.abc import Mapping
 from typing import Any
 
-from rules.engine import turns
+from rules.engine import supplies, turns
+from rules.engine.amounts import check_amount
+from rules.engine.effects import read_effect
 from rules.engine.scene import Scene
 from rules.model.actions import Add, Change
 from rules.model.events import Changed, who
-from rules.model.state import ENEMIES, MAX_COMBATANTS, PLAYERS, Combatant, Fight
+from rules.model.state import ENEMIES, MAX_COMBATANTS, PLAYERS, Combatant, Fight, Out
 from rules.text.errors import RuleError, listed, quoted
-from rules.text.names import clean_name, fold, numbered
-from rules.text.stats import Stats, format_stats
+from rules.text.names import clean_name, fold, numbered, whole_name
+from rules.text.stats import NOTE, Stats, format_stats
+from rules.text.ways_out import BlockedError, NoChangeError, WayOut
 
 _USUAL_SIDES = {"player": PLAYERS, "players": PLAYERS, "enemy": ENEMIES, "enemies": ENEMIES}
 
 
 def add(scene: Scene, order: Add) -> None:
-    fight = scene.fight
+    fight, name = scene.fight, clean_name(order.name)
     sheet = read_sheet(fight, order.stats)
-    side = _side(fight, order.side)
+    if sheet.dead:
+        raise BlockedError(f"{name} is dead.", WayOut.REVIVE)
+    if order.reserve and order.controller is not None:
+        raise RuleError("Only an NPC can be a reserve. Add a player's character when it arrives.")
+    side = side_named(fight, order.side)
     newcomers = []
-    for name in free_names(fight, clean_name(order.name), order.count):
-        one = enlist(fight, name, side, order.stats, sheet)
+    for free in free_names(fight, name, order.count, reserve=order.reserve):
+        one = enlist(fight, free, side, order.stats, sheet, reserve=order.reserve)
         one.controller, one.hidden = order.controller, order.hidden
         newcomers.append(one)
-    verb = "joins" if order.count == 1 else "join"
-    scene.say(f"{listed((one.name for one in newcomers), 'and')} {verb} the fight ({side})")
-    for one in newcomers:
-        fight.system.equip(scene, one, None)
-        if fight.round:
-            turns.enter(scene, one)
+    if order.reserve:
+        scene.tell_gm(f"In reserve ({side}): {listed((one.name for one in newcomers), 'and')}")
+    else:
+        _admit(scene, newcomers, acts_this_round=False)
 
 
-def free_names(fight: Fight, name: str, count: int = 1) -> list[str]:
-    room = MAX_COMBATANTS - len(fight.combatants)
+def bring_in(scene: Scene, ids: tuple[int, ...]) -> dict[int, int]:
+    """Reserves enter the fight, and act in this round. Returns each one's new id by its old."""
+    fight = scene.fight
+    _require_room(len(fight.combatants), len(ids))
+    arrivals = {id_: fight.reserves.pop(id_) for id_ in ids}
+    for one in arrivals.values():
+        one.id, fight.next_id = fight.next_id, fight.next_id + 1
+        fight.combatants[one.id] = one
+    for side in dict.fromkeys(one.side for one in arrivals.values()):
+        _admit(scene, [one for one in arrivals.values() if one.side == side], acts_this_round=True)
+    return {old: one.id for old, one in arrivals.items()}
+
+
+def free_names(fight: Fight, name: str, count: int = 1, *, reserve: bool = False) -> list[str]:
+    """Reserves count only against other reserves, or a name or a refusal would give them away."""
     if count < 1:
         raise RuleError("Add at least one.")
-    if count > room:
-        raise RuleError(
-            f"A fight holds {MAX_COMBATANTS} combatants, and this one has room for {room} more. "
-            "The GM can make room with /gm remove."
-        )
-    return numbered(name, count, (one.name for one in fight.combatants.values()))
+    present = [*fight.combatants.values(), *(fight.reserves.values() if reserve else ())]
+    _require_room(len(present), count)
+    return numbered(name, count, (one.name for one in present))
 
 
-def enlist(fight: Fight, name: str, side: str, stats: Stats, sheet: Any) -> Combatant:
+def enlist(
+    fight: Fight, name: str, side: str, stats: Stats, sheet: Any, *, reserve: bool = False
+) -> Combatant:
     """Put a combatant into the fight, unannounced. Systems use it for what they summon."""
     system = fight.system
+    id_ = min(fight.reserves, default=0) - 1 if reserve else fight.next_id
     hp = max(1, sheet.max_hp - sheet.wounds)
     one: Combatant = Combatant(
-        fight.next_id, name, side, stats, sheet, system.status_model(), system.orders_model(), hp
+        id_, name, side, stats, sheet, system.status_model(), system.orders_model(), hp
     )
-    fight.combatants[one.id] = one
-    fight.next_id += 1
+    if reserve:
+        fight.reserves[id_] = one
+    else:
+        fight.combatants[id_] = one
+        fight.next_id += 1
+        _rename_namesake_in_reserve(fight, name)
     return one
 
 
 def dismiss(fight: Fight, one: Combatant) -> None:
-    """Take a combatant out of the fight, unannounced."""
-    del fight.combatants[one.id]
+    """Take a combatant or a reserve away, unannounced."""
+    del (fight.reserves if one.in_reserve else fight.combatants)[one.id]
     turns.forget(fight, one.id)
 
 
-def change(scene: Scene, order: Change) -> None:
-    fight = scene.fight
-    one = fight.get(order.target)
+def set_out(scene: Scene, one: Combatant, out: Out | None) -> None:
+    """It flees or yields, or with None is back in the fight."""
+    if out is None and not one.out:
+        raise NoChangeError(f"{one.name} has neither fled nor yielded.")
+    if out and not (one.standing and one.takes_turns):
+        raise NoChangeError(f"{one.name} is not fighting, and so cannot give up.")
+    one.out = out
+    words = {"fled": "flees the fight", "yielded": "yields", None: "is back in the fight"}
+    scene.say(f"{one.name} {words[out]}", one)
+    if one.id in scene.fight.up:
+        turns.end_turn(scene, one)
+
+
+def change(scene: Scene, one: Combatant, order: Change) -> None:
+    fight, before = scene.fight, len(scene.events)
     # Hiding comes first, so that what changes with it is already secret.
     if order.hidden is not None and order.hidden != one.hidden:
         one.hidden = order.hidden
         scene.say(f"{one.name} is {'hidden' if one.hidden else 'revealed'}")
-    if order.name is not None:
+    if order.name is not None and clean_name(order.name) != one.name:
         _rename(scene, one, clean_name(order.name))
-    if order.side is not None:
-        one.side = _side(fight, order.side)
+    if order.side is not None and side_named(fight, order.side) != one.side:
+        one.side = side_named(fight, order.side)
+        _note_side(fight, one)
         scene.say(f"{one.name} now fights for {one.side}", one)
     if order.stats is not None:
-        _replace_sheet(scene, one, order.stats)
-    if order.initiative is not None:
+        _replace_sheet(scene, one, order.stats, one.spent)
+    if order.edits:
+        _replace_sheet(scene, one, *supplies.edited(one, order.edits, keep_full=bool(fight.round)))
+    if order.initiative is not None and (order.initiative,) != one.initiative[:1]:
         if not one.initiative:
-            raise RuleError(f"{one.name} has no place in the order yet. Use /gm begin first.")
+            raise BlockedError(
+                f"{one.name} has no place in the order until their fight begins.", WayOut.BEGIN
+            )
         one.initiative = (order.initiative, *one.initiative[1:])
         scene.say(f"{one.name}'s initiative is now {order.initiative}", one)
-    if not scene.events:
-        raise RuleError(f"That would change nothing about {one.name}. Give a new value.")
+    if len(scene.events) == before:
+        raise NoChangeError(f"That would change nothing about {one.name}. Give a new value.")
 
 
 def read_sheet(fight: Fight, stats: Stats) -> Any:
     sheet = fight.system.sheet_model.parse(stats)
     fight.system.check_sheet(sheet, fight.options)
+    for item in sheet.supplies:
+        for word, typed in (("heal", item.heal), ("damage", item.damage)):
+            if typed:
+                check_amount(f"{item.name}'s {word}", typed, sheet.numbers())
+        if item.effect:
+            read_effect(item.effect, None, fight.system.effects)
     return sheet
 
 
+def side_named(fight: Fight, typed: str) -> str:
+    """The side that is meant, which may be a new one."""
+    name = clean_name(typed, "side")
+    name = _USUAL_SIDES.get(fold(name), name)
+    known = dict.fromkeys((*fight.sides, *(one.side for one in fight.reserves.values())))
+    return whole_name(name, known) or name
+
+
+def _admit(scene: Scene, newcomers: list[Combatant], *, acts_this_round: bool) -> None:
+    fight, verb = scene.fight, "joins" if len(newcomers) == 1 else "join"
+    names = listed((one.name for one in newcomers), "and")
+    scene.say(f"{names} {verb} the fight ({newcomers[0].side})")
+    for one in newcomers:
+        _note_side(fight, one)
+        fight.system.equip(scene, one, None)
+        if fight.round:
+            turns.enter(scene, one, acts_this_round=acts_this_round)
+
+
+def _require_room(present: int, count: int) -> None:
+    if count > (room := max(0, MAX_COMBATANTS - present)):
+        raise BlockedError(
+            f"A fight holds {MAX_COMBATANTS} combatants, and this one has room for {room} more.",
+            WayOut.MAKE_ROOM,
+        )
+
+
+def _note_side(fight: Fight, one: Combatant) -> None:
+    if not one.in_reserve and one.side not in fight.sides:
+        fight.sides += (one.side,)
+
+
 def _rename(scene: Scene, one: Combatant, name: str) -> None:
-    if any(fold(c.name) == fold(name) for c in scene.fight.combatants.values() if c is not one):
+    fight = scene.fight
+    rivals = [*fight.combatants.values(), *(fight.reserves.values() if one.in_reserve else ())]
+    if any(fold(other.name) == fold(name) for other in rivals if other is not one):
         raise RuleError(f"Someone in this fight is already called {quoted(name)}. Choose another.")
     scene.say(f"{one.name} is now called {name}")
     one.name = name
+    if not one.in_reserve:
+        _rename_namesake_in_reserve(fight, name)
 
 
-def _replace_sheet(scene: Scene, one: Combatant, stats: Stats) -> None:
-    if one.master is not None:
+def _rename_namesake_in_reserve(fight: Fight, name: str) -> None:
+    for one in fight.reserves.values():
+        if fold(one.name) == fold(name):
+            taken = (other.name for other in (fight.combatants | fight.reserves).values())
+            [one.name] = numbered(name.rstrip("0123456789 ") or name, 1, taken)
+
+
+def _replace_sheet(scene: Scene, one: Combatant, stats: Stats, spent: Mapping[str, int]) -> None:
+    if not one.takes_turns:
         raise RuleError(f"{one.name} was summoned, and has no sheet to change.")
-    differences = {key: "default" for key in one.stats if key not in stats} | {
-        key: value for key, value in stats.items() if one.stats.get(key) != value
+    old, before = one.sheet, supplies.current_stats(one)
+    one.sheet, one.stats, one.spent = read_sheet(scene.fight, stats), stats, spent
+    after = supplies.current_stats(one)
+    differences = {key: "default" for key in before if key not in after} | {
+        key: value for key, value in after.items() if before.get(key) != value
     }
-    if not differences:
-        return
-    old, one.sheet, one.stats = one.sheet, read_sheet(scene.fight, stats), stats
-    if one.standing:  # The damage taken stays, but a new sheet drops nobody.
-        gained = one.sheet.max_hp - old.max_hp + old.wounds - one.sheet.wounds
+    if not one.down:  # A higher maximum keeps the damage taken, and a lower one only caps.
+        gained = max(0, one.sheet.max_hp - old.max_hp) + old.wounds - one.sheet.wounds
         one.hp = min(max(1, one.hp + gained), one.sheet.max_hp)
-    scene.tell(Changed(target=who(one), change=format_stats(differences)))
-    scene.fight.system.equip(scene, one, old)
-
-
-def _side(fight: Fight, typed: str) -> str:
-    name = clean_name(typed, "side")
-    name = _USUAL_SIDES.get(fold(name), name)
-    side = next((side for side in fight.sides if fold(side) == fold(name)), name)
-    if side not in fight.sides:
-        fight.sides += (side,)
-    return side
+    if one.controller is None and NOTE in differences:
+        del differences[NOTE]
+        scene.tell_gm(f"{one.name}'s note is now: {one.sheet.note or 'empty'}")
+    if differences:
+        scene.tell(Changed(target=who(one), change=format_stats(differences)))
+        if not one.in_reserve:
+            scene.fight.system.equip(scene, one, old)

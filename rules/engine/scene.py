@@ -1,10 +1,15 @@
 """One action in progress: the fight being changed, its dice, and what has happened so far."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Generic
 
+from rules.engine.amounts import roll_amount
 from rules.engine.dice import Dice
-from rules.model.events import Event, Health, InitiativeRolled, Said, who
+from rules.engine.effects import introduce_effect
+from rules.model.events import Aside, Event, Health, InitiativeRolled, Said, who
+from rules.model.sheets import MAX_HP
 from rules.model.state import BoardT, Combatant, Effect, Fight, OptionsT, OrdersT, SheetT, StatusT
 from rules.text.errors import RuleError
 from rules.text.names import fold
@@ -19,6 +24,12 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     fight: Fight[SheetT, StatusT, OrdersT, OptionsT, BoardT]
     dice: Dice
     events: list[Event] = field(default_factory=list)
+    effort: int = 0
+    """Work that left no event, as a number of events."""
+
+    @property
+    def work(self) -> int:
+        return len(self.events) + self.effort
 
     def roll(self, count: int, sides: int) -> tuple[int, ...]:
         return tuple(self.dice.roll(sides) for _ in range(count))
@@ -28,6 +39,20 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
 
     def say(self, text: str, target: Combatant | None = None) -> None:
         self.events.append(Said(text=text, target=who(target) if target else None))
+
+    def tell_gm(self, text: str) -> None:
+        self.events.append(Aside(text=text))
+
+    @contextmanager
+    def about(self, *ids: int) -> Iterator[list[Combatant[SheetT, StatusT, OrdersT]]]:
+        """Combatants or reserves to change. What is told of reserves goes to the GM alone."""
+        ones, start = [self.fight.anyone(id_) for id_ in ids], len(self.events)
+        if len({one.in_reserve for one in ones}) != 1:
+            raise RuleError("Name either reserves or those in the fight, and at least one.")
+        yield ones
+        if ones[0].in_reserve:
+            told = self.events[start:]
+            self.events[start:] = [Aside(text=line) for event in told for line in event.lines()]
 
     def roll_initiative(self, one: Combatant, sides: int, bonus: int) -> int:
         die = self.dice.roll(sides)
@@ -41,43 +66,49 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         """Set HP within what the system allows, and say how the combatant is now."""
         system, max_hp = self.fight.system, one.sheet.max_hp
         one.hp = self.allowed_hp(one, hp)
-        if not one.standing:
+        if one.down:
             one.effects = ()
-        self.tell(Health(target=who(one), word=system.health(one), hp=one.hp, max_hp=max_hp))
+        self.tell(Health(target=who(one), word=system.condition(one), hp=one.hp, max_hp=max_hp))
 
     def hurt(self, one: Combatant, damage: int) -> None:
-        if damage > 0:
+        if damage > 0 and (damage := self.absorb(one, damage)):
             self.set_hp(one, one.hp - damage)
 
-    def afflict(self, one: Combatant, effect: Effect) -> None:
+    def absorb(self, one: Combatant, damage: int) -> int:
+        """Take damage off temporary HP, and return the rest."""
+        for effect in one.effects:
+            if taken := min(damage, int(effect.temp_hp)):
+                damage -= taken
+                worn = replace(effect, temp_hp=int(effect.temp_hp) - taken)
+                one.effects = tuple(worn if other is effect else other for other in one.effects)
+                rest = f"{worn.temp_hp} left"
+                self.say(f"{one.name}'s temporary HP take {taken}: {effect.name}, {rest}", one)
+                if not worn.has_rules:
+                    self.lift(one, worn)
+        return damage
+
+    def heal(self, one: Combatant, amount: int, cause: str = "") -> None:
+        """It can bring round one who is down."""
+        # How much a hidden one was missing is a secret.
+        gain = f"up to {amount}" if one.hidden else min(amount, one.sheet.max_hp - one.hp)
+        self.say(f"{one.name} regains {gain} HP{f': {cause}' if cause else ''}", one)
+        self.set_hp(one, one.hp + amount)
+
+    def afflict(self, one: Combatant, effect: Effect, by: Combatant | None = None) -> None:
         """Apply an effect. It replaces one of the same name, so effects never stack."""
         others = [other for other in one.effects if fold(other.name) != fold(effect.name)]
         if len(others) >= MAX_EFFECTS:
             self.say(f"{one.name} already bears {MAX_EFFECTS} effects, so not: {effect.name}")
             return
+        if by:
+            effect = replace(effect, caster=by.id if effect.ends.startswith("caster") else None)
+        if isinstance(effect.temp_hp, str):
+            total = roll_amount(self.dice, effect.temp_hp)
+            self.say(f"🎲 Temporary HP: {total.working} = {total.value}")
+            effect = replace(effect, temp_hp=min(max(0, total.value), MAX_HP))
         one.effects = (*others, effect)
-        self.say(f"{one.name} gains an effect: {effect.name}{duration(effect)}", one)
-
-    def tick_effects(self, one: Combatant) -> None:
-        """Do what a combatant's effects do as its turn starts."""
-        one.effects = tuple(
-            replace(effect, turns=effect.turns - 1) if effect.turns else effect
-            for effect in one.effects
-        )
-        for effect in one.effects:
-            if effect.damage and one.standing:
-                self.say(f"{one.name} takes {effect.damage} damage: {effect.name}", one)
-                self.hurt(one, effect.damage)
-            if effect.heal and one.standing and (missing := one.sheet.max_hp - one.hp):
-                # How much a hidden one was missing is a secret.
-                gain = f"up to {effect.heal}" if one.hidden else min(effect.heal, missing)
-                self.say(f"{one.name} regains {gain} HP: {effect.name}", one)
-                self.set_hp(one, one.hp + effect.heal)
-
-    def expire_effects(self, one: Combatant) -> None:
-        for effect in one.effects:
-            if effect.turns == 0:
-                self.lift(one, effect)
+        described = introduce_effect(effect, self.fight.system.effects)
+        self.say(f"{one.name} gains an effect: {described}", one)
 
     def lift(self, one: Combatant, effect: Effect) -> None:
         one.effects = tuple(other for other in one.effects if other != effect)
@@ -86,24 +117,34 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     def targets(
         self, actor: Combatant, ids: tuple[int, ...], most: int = 1
     ) -> list[Combatant[SheetT, StatusT, OrdersT]]:
-        """The targets of an attack: standing, each named once, and not the attacker."""
-        if not ids:
-            raise RuleError("That needs a target. Name one.")
-        if len(ids) > most:
-            allowed = "one target" if most == 1 else f"at most {most} targets"
-            raise RuleError(f"That takes {allowed}. Name fewer.")
-        if len(set(ids)) < len(ids):
-            raise RuleError("A target is named twice. Name each once.")
-        targets = [self.fight.get(id_) for id_ in ids]
-        for target in targets:
-            if target is actor:
-                raise RuleError(f"{actor.name} cannot be their own target. Choose another.")
-            if not target.standing:
-                raise RuleError(f"{target.name} is already down. Choose another target.")
-        return targets
+        return attack_targets(self.fight, actor, ids, most)
 
 
-def duration(effect: Effect) -> str:
-    if not effect.turns:
-        return ""
-    return f", {effect.turns} turn{'s' if effect.turns > 1 else ''}"
+def attack_targets(
+    fight: Fight, actor: Combatant, ids: tuple[int, ...], most: int = 1
+) -> list[Combatant]:
+    """The targets of an attack: standing, each named once, and not the attacker."""
+    if not ids:
+        raise RuleError("That needs a target. Name one.")
+    if len(ids) > most:
+        allowed = "one target" if most == 1 else f"at most {most} targets"
+        raise RuleError(f"That takes {allowed}. Name fewer.")
+    if len(set(ids)) < len(ids):
+        raise RuleError("A target is named twice. Name each once.")
+    targets = [fight.get(id_) for id_ in ids]
+    for target in targets:
+        if target is actor:
+            raise RuleError(f"{actor.name} cannot be their own target. Choose another.")
+        require_standing(target)
+    return targets
+
+
+def require_present(target: Combatant) -> None:
+    if target.out:
+        raise RuleError(f"{target.name} has {target.out}. Choose another target.")
+
+
+def require_standing(target: Combatant) -> None:
+    require_present(target)
+    if target.down:
+        raise RuleError(f"{target.name} is already down. Choose another target.")

@@ -1,155 +1,240 @@
 """The one function that moves a fight on."""
 
+from dataclasses import replace
 from typing import assert_never
 
-from rules.engine import roster, turns
+from rules.engine import hp, roster, turns, upkeep
+from rules.engine.acts import checks
+from rules.engine.acts.automatic import plan
+from rules.engine.acts.play import play
+from rules.engine.cues import firing as cues
 from rules.engine.dice import Dice
 from rules.engine.scene import Scene
-from rules.engine.system import Then
 from rules.model.actions import (
     PASS,
     Act,
     Action,
     Add,
+    AddCue,
+    AdjustHp,
     Afflict,
     Assign,
     Begin,
     Change,
+    Check,
+    Continue,
+    DeleteCue,
     Lift,
     Remove,
     SetField,
     SetHp,
     SetOrders,
+    SetOut,
     SetRules,
+    Several,
     Skip,
+    Targeted,
 )
-from rules.model.events import Event, HpSet, who
-from rules.model.sheets import MAX_HP
-from rules.model.state import Combatant, Fight
-from rules.text.errors import RuleError, listed, unknown
+from rules.model.events import Event, Said
+from rules.model.state import Combatant, Effect, Fight
+from rules.text.errors import RuleError, listed
 from rules.text.names import look_up
-from rules.text.stats import format_stats
+from rules.text.stats import Stats, format_stats
+from rules.text.ways_out import BlockedError, NoChangeError, WayOut
+
+__all__ = ["plan", "play_automatic", "step"]
+
+SLICE = 200
+"""The work, counted in events, after which a step starts no further turn."""
 
 
 def step(fight: Fight, action: Action, dice: Dice) -> tuple[Fight, list[Event]]:
     """The fight after an action, and what happened. `fight` itself is never changed.
 
+    A step's work is bounded. If a long run of lost turns follows the action, the fight comes
+    back `pending`, perhaps with nobody up, and `Continue()` takes it further.
+
     Raises RuleError if the rules forbid the action.
     """
     scene: Scene = Scene(fight.copy(), dice)
     _apply(scene, action)
-    turns.move_on(scene)
+    _move_on(scene)
     return scene.fight, scene.events
 
 
-def plan(fight: Fight, actor: int) -> Act:
-    """What a combatant who is up does when nobody chooses for it."""
-    return fight.system.plan(fight, fight.combatants[actor]) or Act(actor, PASS)
+def play_automatic(fight: Fight, actor: int, dice: Dice) -> tuple[Act, Fight, list[Event]]:
+    """Play what is planned for one who is up. If the rules refuse it, they pass instead."""
+    try:
+        act = plan(fight, actor)
+        return act, *step(fight, act, dice)
+    except RuleError as error:
+        act = Act(actor, PASS)
+        after, events = step(fight, act, dice)
+        return act, after, [Said(text=f"{fight.get(actor).name} could not act. {error}"), *events]
+
+
+def _move_on(scene: Scene) -> None:
+    """After any action: fire cues, see if the fight is decided, and else that someone is up."""
+    fight, limit = scene.fight, scene.work + SLICE
+    resuming, fight.pending = fight.pending, False
+    while True:
+        if fight.cues and fight.round:
+            cues.fire_due(scene)
+        fight.system.settle(scene)
+        if not fight.round:
+            return
+        turns.drop_the_fallen(scene)
+        upkeep.end_without_casters(scene)
+        if turns.decide(scene):
+            fight.pending = False
+            return
+        if fight.pending or (fight.up and fight.turns == "initiative" and not resuming):
+            return
+        resuming = False
+        scene.effort += 1 + len(fight.combatants) // 25
+        if not turns.call_up(scene, limit):
+            if fight.up:
+                return
+            turns.start_round(scene)
 
 
 def _apply(scene: Scene, action: Action) -> None:  # noqa: C901 - one flat case an action
     fight = scene.fight
     match action:
         case Act():
-            _act(scene, action)
+            play(scene, action)
+        case Check():
+            checks.roll(scene, action)
         case Add():
             roster.add(scene, action)
-        case Change():
-            roster.change(scene, action)
-        case Remove(target):
-            scene.say(f"{fight.get(target).name} leaves the fight")
-            roster.dismiss(fight, fight.get(target))
-        case Assign(target, controller):
-            one = fight.get(target)
-            one.controller = controller
-            one.orders = one.orders.changed(dict.fromkeys(one.orders.personal, "default"))
-            scene.say(f"{one.name} passes to {'the GM' if controller is None else 'a new player'}")
-        case SetHp(target, hp):
-            _set_hp(scene, fight.get(target), hp)
-        case Afflict(target, effect):
-            if not fight.get(target).standing:
-                raise RuleError(f"{fight.get(target).name} is down, and bears no effects.")
-            scene.afflict(fight.get(target), effect)
-        case Lift(target, name):
-            one = fight.get(target)
-            effects = {effect.name: effect for effect in one.effects}
-            scene.lift(one, look_up(name, effects, f"effect on {one.name} called"))
-        case SetOrders(target, orders):
-            fight.get(target).orders = fight.get(target).orders.changed(orders)
+        case Afflict() | Assign() | Change() | Lift() | Remove() | SetHp() | SetOrders() | SetOut():
+            _apply_to_one(scene, action)
+        case Several(actions):
+            _apply_to_several(scene, actions)
+        case AdjustHp(targets, typed):
+            with scene.about(*targets) as ones:
+                hp.adjust(scene, ones, typed)
+        case AddCue(typed_cue):
+            cues.add(scene, typed_cue)
+        case DeleteCue(number):
+            cues.delete(scene, number)
         case SetField(settings):
-            fight.system.set_field(scene, settings)
+            _set_field(scene, settings)
         case SetRules():
             _set_rules(scene, action)
-        case Begin():
-            turns.begin(scene)
+        case Begin(surprised):
+            turns.begin(scene, surprised)
         case Skip(targets):
             _skip(scene, targets or fight.up)
+        case Continue():
+            if not fight.pending:
+                raise NoChangeError("No lost turns are left to play out.")
         case _:
             assert_never(action)
 
 
-def _act(scene: Scene, act: Act) -> None:
-    system, actor = scene.fight.system, scene.fight.get(act.actor)
-    if act.verb != PASS and act.verb not in system.verbs:
-        raise unknown(f"{system.title} action", act.verb, system.verbs)
-    if not turns.claim_turn(scene, actor):
-        return
-    if act.verb == PASS:
-        scene.say(f"{actor.name} passes")
-        then = Then.END
-    else:
-        then = system.act(scene, actor, act)
-    if then is Then.LATER:
-        turns.put_off(scene.fight, actor)
-    elif then is Then.END or (then is Then.MAY_HOLD and not act.hold):
-        turns.end_turn(scene, actor)
+def _apply_to_one(scene: Scene, action: Targeted) -> None:
+    with scene.about(action.target) as [one]:
+        match action:
+            case Change():
+                roster.change(scene, one, action)
+            case Remove(by_gm=by_gm):
+                scene.say(f"{one.name} {'is removed from' if by_gm else 'leaves'} the fight")
+                cues.forget(scene, one.id)
+                roster.dismiss(scene.fight, one)
+            case Assign(controller=controller):
+                _assign(scene, one, controller)
+            case SetHp(hp=wanted):
+                hp.set_by_hand(scene, one, wanted)
+            case SetOut(out=out):
+                roster.set_out(scene, scene.fight.get(one.id), out)
+            case Afflict(effect=effect):
+                _afflict(scene, one, effect)
+            case Lift(effect=name):
+                _lift(scene, one, name)
+            case SetOrders(orders=orders):
+                one.orders = one.orders.changed(orders)
 
 
-def _set_hp(scene: Scene, one: Combatant, hp: int) -> None:
-    allowed = scene.allowed_hp(one, hp)
-    if allowed == one.hp:
-        raise RuleError(_why_hp_stays(one, hp))
-    was_acting = one.standing and one.id in scene.fight.up
-    scene.tell(HpSet(target=who(one), before=one.hp, after=allowed))
-    scene.set_hp(one, hp)
-    if was_acting and not one.standing and scene.fight.system.simultaneous:
-        turns.end_turn(scene, one)  # Only a simultaneous blow leaves its victim a last action.
+def _apply_to_several(scene: Scene, actions: tuple[Targeted, ...]) -> None:
+    """Those whom it would not change are left out, unless that is all of them."""
+    unchanged = []
+    for action in actions:
+        try:
+            _apply_to_one(scene, action)
+        except NoChangeError as error:
+            unchanged.append(error)
+    if unchanged and len(unchanged) == len(actions):
+        raise unchanged[0]
 
 
-def _why_hp_stays(one: Combatant, asked: int) -> str:
-    if asked < one.hp:
-        return f"{one.name}'s HP cannot go any lower. To take them out, use /gm remove."
-    if one.hp < one.sheet.max_hp:
-        return f"{one.name} already has that much HP. Give another number."
-    higher = min(asked, MAX_HP) if asked > one.hp else "…"
-    return f"{one.name} is already at full HP. To raise the maximum, use /gm set stats:hp={higher}."
+def _assign(scene: Scene, one: Combatant, controller: int | None) -> None:
+    if one.in_reserve:
+        raise RuleError(f"{one.name} is in reserve. Bring them in before handing them over.")
+    if controller == one.controller:
+        whose = "an NPC" if controller is None else "that player's"
+        raise NoChangeError(f"{one.name} is {whose} already.")
+    one.controller = controller
+    one.orders = one.orders.changed(dict.fromkeys(one.orders.personal, "default"))
+    scene.say(f"{one.name} passes to {'the GM' if controller is None else 'a new player'}")
+
+
+def _afflict(scene: Scene, one: Combatant, effect: Effect) -> None:
+    if not one.standing:
+        state = f"has {one.out}" if one.out else "is down"
+        raise NoChangeError(f"{one.name} {state}, and takes no effects.")
+    if effect.ends.startswith("caster"):
+        if not effect.caster:
+            raise RuleError("That effect ends by its caster's turn. Name the caster.")
+        turns.require_able(scene.fight.get(effect.caster))
+    elif effect.caster:
+        effect = replace(effect, caster=None)
+    scene.afflict(one, effect)
+
+
+def _lift(scene: Scene, one: Combatant, name: str) -> None:
+    effects = {effect.name: effect for effect in one.effects}
+    try:
+        effect = look_up(name, effects, f"effect on {one.name} called")
+    except RuleError as error:
+        raise NoChangeError(str(error)) from None
+    scene.lift(one, effect)
 
 
 def _skip(scene: Scene, ids: tuple[int, ...]) -> None:
     fight = scene.fight
-    if not fight.round:
-        raise RuleError("The fight has not begun. Start it with /gm begin.")
+    turns.require_begun(fight)
     if fight.decided:
-        raise RuleError("The fight is decided. Add more foes, or use /gm end.")
+        raise BlockedError("The fight is decided.", WayOut.ADD_OR_END)
     skipped = [fight.get(id_) for id_ in ids]
     if idle := [one.name for one in skipped if one.id not in fight.up]:
         raise RuleError(f"It is not {idle[0]}'s turn, so there is nothing to skip.")
-    scene.say(f"Turn skipped: {listed((one.name for one in skipped), 'and')}")
+    if skipped:
+        scene.say(f"Turn skipped: {listed((one.name for one in skipped), 'and')}")
     for one in skipped:
         turns.end_turn(scene, one)
 
 
+def _set_field(scene: Scene, settings: Stats) -> None:
+    before = scene.fight.copy()
+    scene.fight.system.set_field(scene, settings)
+    if scene.fight == before:
+        raise NoChangeError("The field is like that already. Give a new setting.")
+
+
 def _set_rules(scene: Scene, change: SetRules) -> None:
     fight = scene.fight
-    if change.options:
-        fight.options = fight.options.changed(change.options)
-        for one in fight.combatants.values():
+    if (options := fight.options.changed(change.options)) != fight.options:
+        fight.options = options
+        for one in (fight.combatants | fight.reserves).values():
             try:
-                fight.system.check_sheet(one.sheet, fight.options)
+                fight.system.check_sheet(one.sheet, options)
             except RuleError as error:
                 raise RuleError(f"{one.name}'s sheet does not fit: {error}") from None
-        scene.say(f"House rules: {format_stats(fight.options.typed()) or 'none'}")
-    if change.turns:
+        scene.say(f"House rules: {format_stats(options.typed()) or 'none'}")
+    if change.turns and change.turns != fight.turns:
         fight.system.check_turns(change.turns)
         fight.turns, fight.up = change.turns, ()
         scene.say(f"Turns are now: {change.turns}")
+    if not scene.events:
+        raise NoChangeError("The rules are like that already. Give a new value.")

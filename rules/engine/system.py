@@ -2,16 +2,26 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from rules.engine.effects import BURNING, STUNNED, effect_warning
-from rules.engine.scene import Scene
-from rules.model.actions import ATTACK, Act, Choice
+from rules.engine.scene import Scene, attack_targets, require_present
+from rules.model.actions import ATTACK, DEFEND, FLEE, YIELD, Act, Choice
 from rules.model.catalog import Catalog, find
-from rules.model.sheets import Board, Circumstances, Gear, Options, Orders, Sheet
+from rules.model.events import Rolled, signed, who
+from rules.model.sheets import (
+    Board,
+    Circumstances,
+    Gear,
+    Options,
+    Orders,
+    Sheet,
+    as_typed,
+)
 from rules.model.state import (
     BoardT,
     Combatant,
@@ -26,7 +36,7 @@ from rules.model.state import (
 )
 from rules.text.errors import RuleError
 from rules.text.names import look_up
-from rules.text.stats import Stats
+from rules.text.stats import WEAPON, Stats
 
 if TYPE_CHECKING:
     from rules.analysis.tables import Table
@@ -39,6 +49,7 @@ Chances = Mapping[tuple[bool, int], Fraction]
 TIEBREAK_DIE = 10_000
 """Rolled with initiative, so that ties are settled once and a newcomer reorders nobody."""
 HEALTH_WORDS = ("Down", "Critical", "Bloodied", "Hurt", "Unhurt")
+_DESCRIBED_ELSEWHERE = {"hp", "portrait", "actions", "note", "dead"}
 
 
 class Then(Enum):
@@ -50,6 +61,18 @@ class Then(Enum):
     CONTINUE = auto()
     LATER = auto()
     """It resumes when the actor's rank next comes up in this round."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What a check is made with, and against."""
+
+    skill: str
+    rating: int | None
+    """None if the sheet has no such skill or stat."""
+    vs: int | None = None
+    mod: int = 0
+    against: Combatant | None = None
 
 
 class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
@@ -69,6 +92,8 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     """The stats that stand in for a hidden defender in a player's odds."""
     tables: Mapping[str, Callable[["System"], "Table"]] = MappingProxyType({})
     """Its author's published tables by name, each worked out by these rules."""
+    aliases: Mapping[str, str] = MappingProxyType({})
+    """Other words for its stats, as they head the columns of a file: `atk` for `attack`."""
 
     sheet_model: type[Sheet]
     status_model: type[Status] = Status
@@ -79,6 +104,10 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
 
     verbs: Mapping[str, str] = MappingProxyType({ATTACK: "attack with a weapon"})
     """What `act` accepts, each with a few words of help. Passing is always allowed."""
+    attack_verb: str = ATTACK
+    """The one of `verbs` that is a plain attack."""
+    defense_bonus: int = 2
+    """What defending takes off the `mod` of attacks. With 0 there is no common `defend`."""
     turn_modes: tuple[TurnMode, ...] = ("initiative", "sides", "open")
     simultaneous: bool = False
     """Whether those of equal rank each get their action, even if dropped meanwhile."""
@@ -86,19 +115,64 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
 
     # Acting
 
+    @property
+    def actions(self) -> dict[str, str]:
+        """Its `verbs`, and then those of every system that are chosen by name."""
+        common = {
+            DEFEND: f"attacks on you or an ally take −{self.defense_bonus} until your next turn",
+            FLEE: "leave the fight, with your wounds",
+            YIELD: "give up, which needs no turn",
+        }
+        if DEFEND in self.verbs or not self.defense_bonus:
+            del common[DEFEND]
+        return {**self.verbs, **common}
+
     @abstractmethod
     def act(self, scene: Scene, actor: Combatant, act: Act) -> Then:
         """Carry out one of `verbs`, or raise a RuleError that names the rule against it."""
 
+    def check_ahead(self, fight: Fight, actor: Combatant, act: Act) -> None:
+        """Refuse one of `verbs` that is known to be illegal before its turn has come."""
+        self.circumstances_model.parse(act.extra)
+        if act.weapon and (weapons := self.weapons(actor.sheet)):
+            pick_weapon(actor, weapons, act.weapon)
+        if act.verb == self.attack_verb:
+            attack_targets(fight, actor, act.targets, len(act.targets))
+        for id_ in act.targets:
+            require_present(fight.get(id_))
+
+    def weapon_of(self, fight: Fight, actor: Combatant, act: Act) -> Gear | None:
+        """The weapon whose ammunition one of `verbs` would spend."""
+        weapons = self.weapons(actor.sheet) if act.verb == self.attack_verb else ()
+        return pick_weapon(actor, weapons, act.weapon) if weapons else None
+
+    def has_action(self, fight: Fight, actor: Combatant) -> bool:
+        """Whether the rest of its turn allows an item, an improvised act, defending or flight."""
+        return True
+
+    def flee(self, scene: Scene, actor: Combatant) -> None:
+        """Called as it turns to run. It gets away if it is still standing afterwards."""
+
+    def check(self, scene: Scene, one: Combatant, trial: Trial) -> bool | None:
+        """Make the task roll and tell it. None if there was nothing to succeed against."""
+        vs = trial.vs
+        if other := trial.against:
+            theirs = other.sheet.numbers().get(trial.skill)
+            vs = _roll_d20(scene, other, Trial(trial.skill, theirs))
+        total = _roll_d20(scene, one, Trial(trial.skill, trial.rating, vs, trial.mod))
+        return None if vs is None else total >= vs
+
     def choices(self, fight: Fight, actor: Combatant) -> list[Choice]:
-        """What the buttons offer one who is up, passing aside. All of it must be legal."""
+        """What the buttons offer one who is up, of `verbs`. All of it must be legal."""
+        if self.attack_verb not in self.verbs:
+            return []
         weapons = self.weapons(actor.sheet)
         labels = [weapon.label for weapon in weapons] if len(weapons) > 1 else [""]
         return [
             Choice(
                 "Attack",
                 " · ".join(filter(None, (foe.name, label))) + effect_warning(actor, foe),
-                Act(actor.id, ATTACK, (foe.id,), label),
+                Act(actor.id, self.attack_verb, (foe.id,), label),
             )
             for foe in fight.foes_of(actor)
             for label in labels
@@ -107,7 +181,8 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     def plan(self, fight: Fight, actor: Combatant) -> Act | None:
         """A sensible legal act, or None to pass. Of its foes it may use only what is public."""
         foe = pick_target(fight, actor, fight.foes_of(actor))
-        return Act(actor.id, ATTACK, (foe.id,)) if foe else None
+        attacks = self.attack_verb in self.verbs
+        return Act(actor.id, self.attack_verb, (foe.id,)) if foe and attacks else None
 
     def odds(self, fight: Fight, act: Act) -> Chances | None:
         """An attack's exact chances on its first target. None has them found by enumeration."""
@@ -120,7 +195,7 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     # Turn order
 
     def roll_initiative(self, scene: Scene, one: Combatant) -> tuple[int, ...]:
-        bonus = getattr(one.sheet, "initiative", 0)
+        bonus = one.sheet.numbers().get("initiative", 0)
         return scene.roll_initiative(one, 20, bonus), bonus, scene.dice.roll(TIEBREAK_DIE)
 
     def rank(self, fight: Fight, one: Combatant) -> tuple[int, ...]:
@@ -131,7 +206,10 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         """Called before the first turn of each round."""
 
     def start_turn(self, scene: Scene, one: Combatant) -> bool:
-        """Called once a turn, stunned or not. False forfeits the turn."""
+        """Called once a turn, stunned or not. False forfeits the turn.
+
+        What happens once a round belongs to the turn in which `turns_taken` is 0.
+        """
         return True
 
     def end_turn(self, scene: Scene, one: Combatant) -> None:
@@ -155,6 +233,10 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     def lowest_hp(self, one: Combatant) -> int:
         return 0
 
+    def is_dead(self, one: Combatant) -> bool:
+        """Whether it is past healing, and not only down."""
+        return False
+
     def weapons(self, sheet: SheetT) -> Sequence[Gear]:
         weapons: Sequence[Gear] = getattr(sheet, "weapons", ())
         return weapons
@@ -164,22 +246,25 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     def health(self, one: Combatant) -> str:
         return HEALTH_WORDS[health_level(one)]
 
+    def condition(self, one: Combatant) -> str:
+        """Its health, or how it left the fight."""
+        return one.out.capitalize() if one.out else self.health(one)
+
     def badges(self, fight: Fight, one: Combatant, known: bool) -> list[str]:
         """A few words for its line of the tracker. Secrets only if `known`."""
         return []
 
     def describe_sheet(self, sheet: SheetT, options: OptionsT) -> list[str]:
-        """A sheet in full, defaults included."""
+        """The system's own part of a sheet, defaults included."""
         numbers, gear = [f"hp {sheet.max_hp}"], []
-        for name, field in type(sheet).model_fields.items():
-            value = getattr(sheet, name)
-            if name == "weapons":
+        for key, field in sheet.fields().items():
+            value = getattr(sheet, sheet.attributes()[key])
+            if key == WEAPON:
                 gear += [f"weapon: {weapon}" for weapon in value]
             elif isinstance(value, Gear):
-                gear.append(f"{name}: {value}")
-            elif (value or value != field.default) and name not in ("hp", "portrait"):
-                shown = ("yes" if value else "no") if isinstance(value, bool) else value
-                numbers.append(f"{field.alias or name} {shown}")
+                gear.append(f"{key}: {value}")
+            elif (value or value != field.default) and key not in _DESCRIBED_ELSEWHERE:
+                numbers.append(f"{key} {as_typed(value)}")
         return [" · ".join(numbers), *gear]
 
     def describe_field(self, fight: Fight) -> str:
@@ -209,6 +294,16 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
                 f"{self.title} has its own order of turns, which rules out {turns} turns. "
                 f"Choose {' or '.join(self.turn_modes)}."
             )
+
+
+def _roll_d20(scene: Scene, one: Combatant, trial: Trial) -> int:
+    die = scene.dice.roll(20)
+    terms = {trial.skill: trial.rating or 0, "mod": trial.mod}
+    first = f"{die} (d20{', untrained' * (trial.rating is None)})"
+    working = " ".join([first, *(f"{signed(n)} {k}" for k, n in terms.items() if n)])
+    label, total = f"{one.name} checks {trial.skill}", die + sum(terms.values())
+    scene.tell(Rolled(roller=who(one), label=label, total=total, vs=trial.vs, working=working))
+    return total
 
 
 def health_level(one: Combatant) -> int:

@@ -4,14 +4,22 @@ No position in a list is kept. Each round records who is done, and the best rank
 rest is up next, so joining, falling, healing and leaving cannot make it skip or repeat anyone.
 """
 
+from math import ceil
+
+from rules.engine import upkeep
 from rules.engine.scene import Scene
 from rules.engine.system import System
 from rules.model.events import Decided, RoundStarted
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed
+from rules.text.ways_out import BlockedError, WayOut
+
+Rank = tuple[int, ...]
+Place = tuple[Rank, int]
+"""A rank, and below 0 for a further turn that comes just after that rank."""
 
 
-def rank(fight: Fight, one: Combatant) -> tuple[int, ...]:
+def rank(fight: Fight, one: Combatant) -> Rank:
     """Higher goes first; equals are up together."""
     if fight.turns == "initiative":
         system: System = fight.system
@@ -21,40 +29,62 @@ def rank(fight: Fight, one: Combatant) -> tuple[int, ...]:
 
 def in_order(fight: Fight) -> list[Combatant]:
     """Everyone who takes turns, as this round runs."""
-    takers = [one for one in fight.combatants.values() if one.master is None]
     if not fight.round:
-        return takers
-    return sorted(takers, key=lambda one: (rank(fight, one), one.initiative), reverse=True)
+        return fight.turn_takers()
+    return sorted(
+        fight.turn_takers(), key=lambda one: (rank(fight, one), one.initiative), reverse=True
+    )
 
 
-def begin(scene: Scene) -> None:
+def begin(scene: Scene, surprised: tuple[int, ...] = ()) -> None:
     fight = scene.fight
     if fight.round:
-        raise RuleError("The fight has already begun. /status shows whose turn it is.")
-    takers = [one for one in fight.combatants.values() if one.master is None]
+        raise BlockedError("The fight has already begun.", WayOut.SEE_TURN)
+    takers = fight.turn_takers()
     standing = [one for one in takers if one.standing]
-    if len(standing) < 2:
-        raise RuleError("A fight needs two combatants. Players use /join, and the GM /gm add.")
-    if len(fight.standing_sides()) < 2 and all(one.controller is None for one in standing):
-        raise RuleError(
-            "Everyone here is on one side, and nobody is a player. Players press Join first, "
-            "or the GM adds another side with /gm add."
-        )
+    if not standing or len(standing) + len(fight.reserves) < 2:
+        raise BlockedError("A fight needs two combatants.", WayOut.ADD_ANYONE)
+    one_side = len(fight.standing_sides()) < 2
+    if one_side and all(one.controller is None for one in standing):
+        raise BlockedError("Everyone here is on one side, and nobody is a player.", WayOut.ADD_SIDE)
+    if all(one.id in surprised for one in standing):
+        raise RuleError("Not everyone can be surprised. Leave someone out.")
     scene.say("The fight begins")
+    if one_side:
+        scene.say(f"⚠️ Everyone here is on one side ({standing[0].side}), so there is no foe yet")
     for one in takers:
         one.initiative = fight.system.roll_initiative(scene, one)
     takers.sort(key=lambda one: one.initiative, reverse=True)
     fight.sides = tuple(dict.fromkeys(one.side for one in takers))
-    _start_round(scene)
+    start_round(scene)
+    if surprised := tuple(dict.fromkeys(surprised)):
+        fight.done = fight.surprised = surprised
+        names = listed((fight.get(id_).name for id_ in surprised), "and")
+        scene.say(f"Surprised, with no turn in this round: {names}")
 
 
-def enter(scene: Scene, one: Combatant) -> None:
-    """Give a latecomer its place. If that has gone by, it waits for the next round."""
+def enter(scene: Scene, one: Combatant, *, acts_this_round: bool = False) -> None:
+    """Give a latecomer its place. If that has gone by, it usually waits for the next round."""
     fight = scene.fight
     one.initiative = fight.system.roll_initiative(scene, one)
     current = [rank(fight, fight.combatants[id_]) for id_ in fight.up]
-    if current and rank(fight, one) > max(current):
+    if current and not acts_this_round and rank(fight, one) > max(current):
         fight.done += (one.id,)
+
+
+def require_begun(fight: Fight) -> None:
+    if not fight.round:
+        raise BlockedError("The fight has not begun.", WayOut.BEGIN)
+
+
+def require_able(actor: Combatant) -> None:
+    """Refuse for one who could not act even if it were their turn."""
+    if not actor.takes_turns:
+        raise RuleError(f"{actor.name} has no turn of its own. It acts when its master does.")
+    if actor.out:
+        raise RuleError(f"{actor.name} has {actor.out}, and is out of the fight.")
+    if actor.down:
+        raise RuleError(f"{actor.name} is down, and cannot act until healed.")
 
 
 def claim_turn(scene: Scene, actor: Combatant) -> bool:
@@ -62,29 +92,36 @@ def claim_turn(scene: Scene, actor: Combatant) -> bool:
     fight = scene.fight
     if actor.id in fight.up:
         return True
-    if not fight.round:
-        raise RuleError("The fight has not begun. The GM starts it with /gm begin.")
-    if actor.master is not None:
-        raise RuleError(f"{actor.name} has no turn of its own. It acts when its master does.")
-    if not actor.standing:
-        raise RuleError(f"{actor.name} is down, and cannot act until healed.")
+    require_begun(fight)
+    require_able(actor)
+    if actor.id in fight.surprised:
+        raise RuleError(f"{actor.name} is surprised, and has no turn until round 2.")
     if fight.turns == "open":
-        fight.begun = _without(fight.begun, actor.id)
-        fight.done = _without(fight.done, actor.id)
+        if actor.id in fight.done:
+            actor.turns_taken = 0
+        forget(fight, actor.id)
         _start_turn(scene, actor)
         return actor.id in fight.up
     if fight.decided:
-        raise RuleError("The fight is decided. The GM can add more foes, or use /gm end.")
+        raise BlockedError("The fight is decided.", WayOut.ADD_OR_END)
+    if not fight.up:
+        raise RuleError("Lost turns are still being played out. Wait for the next open one.")
     waiting = listed((fight.combatants[id_].name for id_ in fight.up), "and")
     raise RuleError(f"It is not {actor.name}'s turn. The fight is waiting on {waiting}.")
 
 
-def end_turn(scene: Scene, one: Combatant) -> None:
+def end_turn(scene: Scene, one: Combatant, *, for_the_round: bool = False) -> None:
     fight = scene.fight
     fight.up = _without(fight.up, one.id)
-    fight.done += (one.id,)
+    more = one.standing and not for_the_round and one.turns_taken + 1 < one.sheet.turns_a_round
+    if more:
+        one.turns_taken += 1
+        fight.begun = _without(fight.begun, one.id)
+    else:
+        fight.done += (one.id,)
     fight.system.end_turn(scene, one)
-    scene.expire_effects(one)
+    if not more:
+        upkeep.end_of_turn(scene, one)
 
 
 def put_off(fight: Fight, one: Combatant) -> None:
@@ -92,23 +129,7 @@ def put_off(fight: Fight, one: Combatant) -> None:
     fight.up = _without(fight.up, one.id)
 
 
-def move_on(scene: Scene) -> None:
-    """After any action: see whether the fight is decided, and else that someone is up."""
-    fight = scene.fight
-    while True:
-        fight.system.settle(scene)
-        if not fight.round:
-            return
-        _drop_the_fallen(scene)
-        if _decide(scene) or (fight.up and fight.turns == "initiative"):
-            return
-        if not _call_up(scene):
-            if fight.up:
-                return
-            _start_round(scene)
-
-
-def _drop_the_fallen(scene: Scene) -> None:
+def drop_the_fallen(scene: Scene) -> None:
     fight = scene.fight
     if fight.system.simultaneous and fight.turns == "initiative":
         return  # One who is dropped by another of the same rank is still owed an action.
@@ -118,36 +139,91 @@ def _drop_the_fallen(scene: Scene) -> None:
             end_turn(scene, one)
 
 
-def _decide(scene: Scene) -> bool:
+def decide(scene: Scene) -> bool:
     fight = scene.fight
     standing = fight.standing_sides()
     contested = len(fight.sides) > 1
     decided = len(standing) <= contested and all(fight.combatants[i].standing for i in fight.up)
     if decided and not fight.decided:
-        scene.tell(Decided(winner=next(iter(standing), None)))
+        everyone = fight.combatants.values()
+        scene.tell(
+            Decided(
+                winner=next(iter(standing), None),
+                fled=tuple(one.name for one in everyone if one.out == "fled"),
+                yielded=tuple(one.name for one in everyone if one.out == "yielded"),
+            )
+        )
+        if fight.reserves:
+            names = listed((one.name for one in fight.reserves.values()), "and")
+            scene.tell_gm(f"Still in reserve: {names}. A cue for “now” would bring them in.")
     fight.decided = decided
     return decided
 
 
-def _call_up(scene: Scene) -> bool:
-    """Start the turns of the next rank, or of newcomers to the rank that is up."""
+def call_up(scene: Scene, work_limit: int) -> bool:
+    """Start the turns of the next rank, or of newcomers to the rank that is up.
+
+    If the scene's work reaches the limit first, the fight is left `pending`.
+    """
     fight = scene.fight
-    waiting = [
-        (rank(fight, one), one)
-        for one in fight.combatants.values()
-        if one.master is None and one.id not in fight.done and one.id not in fight.up
-    ]
-    ranks = [rank(fight, fight.combatants[id_]) for id_ in fight.up] or [
-        place for place, one in waiting if one.hp > 0
-    ]
-    if not ranks:
+    places, everyone = _places(fight), fight.combatants
+    up = [places.pop(id_) for id_ in fight.up]
+    waiting = [(place, everyone[id_]) for id_, place in places.items()]
+    candidates = up or [place for place, one in waiting if one.standing]
+    if not candidates:
         return False
-    best = max(ranks)
-    fight.done += tuple(one.id for place, one in waiting if place > best and one.hp <= 0)
-    called = [one for place, one in waiting if place == best and one.hp > 0]
+    best = max(candidates)
+    fight.done += tuple(one.id for place, one in waiting if place > best and not one.standing)
+    called = [one for place, one in waiting if place == best and one.standing]
     for one in called:
+        if scene.work >= work_limit:
+            fight.pending = True
+            break
         _start_turn(scene, one)
     return bool(called)
+
+
+def start_round(scene: Scene) -> None:
+    fight = scene.fight
+    fight.round += 1
+    fight.begun = fight.done = fight.surprised = ()
+    for one in fight.combatants.values():
+        one.turns_taken = 0
+    scene.tell(RoundStarted(number=fight.round))
+    fight.system.start_round(scene)
+
+
+def forget(fight: Fight, id_: int) -> None:
+    fight.up, fight.begun, fight.done, fight.surprised = (
+        _without(ids, id_) for ids in (fight.up, fight.begun, fight.done, fight.surprised)
+    )
+
+
+def _places(fight: Fight) -> dict[int, Place]:
+    """Where the next turn comes, for each who is not done with this round."""
+    done, takers = set(fight.done), fight.turn_takers()
+    places: dict[int, Place] = {}
+    order: list[Rank] = []
+    for one in takers:
+        if one.id in done:
+            continue
+        own = rank(fight, one)
+        places[one.id] = own, 0
+        # A turn that was put off resumes at the rank that it was put off to.
+        resumes = one.id in fight.begun and one.id not in fight.up
+        if one.sheet.turns_a_round > 1 and one.standing and not resumes:
+            order = order or sorted((rank(fight, c) for c in takers if c.standing), reverse=True)
+            spread = _spread(one, own, order)
+            places[one.id] = spread[min(one.turns_taken, len(spread) - 1)]
+    return places
+
+
+def _spread(one: Combatant, own: Rank, order: list[Rank]) -> list[Place]:
+    """A place for each of its turns: its own, and the rest at even steps round the others."""
+    count, ahead = one.sheet.turns_a_round, order.index(own)
+    others = order[:ahead] + order[ahead + 1 :] or [own]
+    after = (ahead + ceil(turn * len(others) / count) - 1 for turn in range(1, count))
+    return sorted([(own, 0), *((others[at % len(others)], -one.id) for at in after)], reverse=True)
 
 
 def _start_turn(scene: Scene, one: Combatant) -> None:
@@ -156,27 +232,14 @@ def _start_turn(scene: Scene, one: Combatant) -> None:
     if one.id in fight.begun:
         return
     fight.begun += (one.id,)
-    scene.tick_effects(one)
+    upkeep.start_of_turn(scene, one)
     if not (one.standing and fight.system.start_turn(scene, one)):
         end_turn(scene, one)
-    elif stun := next((effect for effect in one.effects if effect.stun), None):
-        scene.say(f"{one.name} loses a turn: {stun.name}", one)
-        end_turn(scene, one)
-
-
-def _start_round(scene: Scene) -> None:
-    fight = scene.fight
-    fight.round += 1
-    fight.begun = fight.done = ()
-    scene.tell(RoundStarted(number=fight.round))
-    fight.system.start_round(scene)
-
-
-def forget(fight: Fight, id_: int) -> None:
-    fight.up, fight.begun, fight.done = (
-        _without(ids, id_) for ids in (fight.up, fight.begun, fight.done)
-    )
+    elif not one.turns_taken and (stun := next((e for e in one.effects if e.stun), None)):
+        lost = "this round's turns" if one.sheet.turns_a_round > 1 else "a turn"
+        scene.say(f"{one.name} loses {lost}: {stun.name}", one)
+        end_turn(scene, one, for_the_round=True)
 
 
 def _without(ids: tuple[int, ...], id_: int) -> tuple[int, ...]:
-    return tuple(other for other in ids if other != id_)
+    return tuple([other for other in ids if other != id_])

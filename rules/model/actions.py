@@ -2,12 +2,37 @@
 
 from dataclasses import dataclass, field
 
-from rules.model.state import ENEMIES, Effect, TurnMode
+from rules.model.cues import CueText
+from rules.model.state import ENEMIES, Effect, Out, TurnMode
 from rules.text.stats import Stats
 
 ATTACK = "attack"
 MOVE = "move"
-PASS = "pass"
+PASS, DO, USE, DEFEND, FLEE, YIELD = "pass", "do", "use", "defend", "flee", "yield"
+COMMON_VERBS = (PASS, DO, USE, DEFEND, FLEE, YIELD)
+"""What the engine plays for every system. Only `defend` may be a system's own instead."""
+
+
+@dataclass(frozen=True)
+class Deed:
+    """An improvised act, as typed. With `roll` and `vs`, the rest needs a success."""
+
+    what: str
+    roll: str = ""
+    """Dice, with `{stat}` for the sheet's numbers, or a skill's name for the system's check."""
+    vs: int | None = None
+    damage: str = ""
+    heal: str = ""
+    effect: str = ""
+    """A name, and then any rules."""
+    turns: int | None = None
+    free: bool = False
+    """It keeps the turn."""
+
+    def stakes(self) -> str:
+        """What it would change, in words. Empty if nothing."""
+        parts = {"damage": self.damage, "heal": self.heal, "effect": self.effect}
+        return ", ".join(f"{k} {v}" for k, v in (parts | {"turns": self.turns}).items() if v)
 
 
 @dataclass(frozen=True)
@@ -25,6 +50,24 @@ class Act:
     """Circumstances, `mod` among them."""
     hold: bool = False
     """Keep the turn afterwards, if the system still allows a move."""
+    item: str = ""
+    """What `use` spends, as typed."""
+    count: int = 0
+    """How many it spends, if not one. Posted buttons need every later default to be empty."""
+    deed: Deed | None = None
+    """What `do` does."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """The system's task roll. It needs no turn."""
+
+    actor: int
+    skill: str
+    vs: int | None = None
+    mod: int = 0
+    against: int | None = None
+    """Who opposes it."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +77,8 @@ class Choice:
     button: str
     label: str
     act: Act
+    more: bool = False
+    """It is not an everyday choice, and belongs under More."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +89,13 @@ class Add:
     side: str = ENEMIES
     controller: int | None = None
     hidden: bool = False
+    reserve: bool = False
 
 
 @dataclass(frozen=True)
 class Remove:
     target: int
+    by_gm: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +108,8 @@ class Change:
     side: str | None = None
     hidden: bool | None = None
     initiative: int | None = None
+    edits: Stats = field(default_factory=dict)
+    """Stats to go on top of the sheet, as `edit_stats` reads them. A count is what is left."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +124,21 @@ class Assign:
 class SetHp:
     target: int
     hp: int
+
+
+@dataclass(frozen=True)
+class AdjustHp:
+    targets: tuple[int, ...]
+    typed: str
+    """Such as `12`, `+5`, `-2d6` or `max`."""
+
+
+@dataclass(frozen=True)
+class SetOut:
+    """Have it flee or yield, or with None bring it back."""
+
+    target: int
+    out: Out | None
 
 
 @dataclass(frozen=True)
@@ -107,8 +171,23 @@ class SetRules:
 
 
 @dataclass(frozen=True)
+class AddCue:
+    cue: CueText
+
+
+@dataclass(frozen=True)
+class DeleteCue:
+    number: int
+
+
+@dataclass(frozen=True)
 class Begin:
-    pass
+    surprised: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Continue:
+    """Go on with a fight that is `pending`."""
 
 
 @dataclass(frozen=True)
@@ -118,18 +197,29 @@ class Skip:
     targets: tuple[int, ...] = ()
 
 
+Targeted = Afflict | Assign | Change | Lift | Remove | SetHp | SetOrders | SetOut
+"""An action on one combatant, who may be a reserve."""
+
+
+@dataclass(frozen=True)
+class Several:
+    """Actions that happen together, before the fight moves on."""
+
+    actions: tuple[Targeted, ...]
+
+
 Action = (
     Act
+    | Check
     | Add
-    | Remove
-    | Change
-    | Assign
-    | SetHp
-    | Afflict
-    | Lift
-    | SetOrders
+    | Targeted
+    | Several
+    | AdjustHp
+    | AddCue
+    | DeleteCue
     | SetField
     | SetRules
     | Begin
     | Skip
+    | Continue
 )

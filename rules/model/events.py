@@ -4,8 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from rules.model.state import Combatant
+from rules.text.errors import listed
+from rules.text.stats import AMMO, COUNTER
 
 SECRET_OF = "secret_of"
+GM_ONLY = "gm_only"
 CARD_WIDTH = 40
 
 Term = tuple[str, int]
@@ -115,6 +118,76 @@ class Said(Event, kind="said"):
 
 
 @dataclass(kw_only=True)
+class Aside(Event, kind="aside"):
+    """For the GM alone. Nobody else may know even that it was there."""
+
+    text: str | None = field(metadata={GM_ONLY: True})
+
+    def lines(self) -> list[str]:
+        return [self.text] if self.text else []
+
+
+@dataclass(kw_only=True)
+class Announced(Event, kind="announced"):
+    """The GM's own words, from a cue."""
+
+    text: str
+
+    def lines(self) -> list[str]:
+        return [f"📜 {self.text}"]
+
+
+@dataclass(kw_only=True)
+class Improvised(Event, kind="improvised"):
+    actor: Who
+    what: str
+    targets: tuple[str, ...]
+    free: bool
+
+    def lines(self) -> list[str]:
+        return [
+            f"{self.actor}: {self.what}",
+            *([f"Aimed at {listed(self.targets, 'and')}"] if self.targets else []),
+            *(["A free act: the turn goes on"] if self.free else []),
+        ]
+
+
+@dataclass(kw_only=True)
+class Rolled(Event, kind="rolled"):
+    """A total, from dice that were typed or from a check."""
+
+    roller: Who
+    label: str
+    total: int
+    vs: int | None = None
+    working: str | None = secret("roller")
+
+    def lines(self) -> list[str]:
+        line = f"{self.label}: {self.total}".replace(": -", ": −")
+        if self.vs is not None:
+            line += f" against {self.vs}, {'success' if self.total >= self.vs else 'failure'}"
+        return [line, *([f"🎲 {self.working} = {self.total}"] if self.working else [])]
+
+
+@dataclass(kw_only=True)
+class Spent(Event, kind="spent"):
+    owner: Who
+    what: str
+    """An item, ammo or a counter."""
+    name: str
+    count: int
+    left: int | None = secret("owner")
+
+    def lines(self) -> list[str]:
+        if self.what == AMMO:
+            return [] if self.left is None else [f"{self.name}: {self.left} ammo left"]
+        does = "spends" if self.what == COUNTER else "uses"
+        count = f"{self.count} " * (self.count > 1 or self.what == COUNTER)
+        rest = "" if self.left is None else f" ({self.left} left)"
+        return [f"{self.owner} {does} {count}{self.name}{rest}"]
+
+
+@dataclass(kw_only=True)
 class Health(Event, kind="health"):
     target: Who
     word: str
@@ -176,6 +249,12 @@ class RoundStarted(Event, kind="round"):
 @dataclass(kw_only=True)
 class Decided(Event, kind="decided"):
     winner: str | None
+    fled: tuple[str, ...] = ()
+    yielded: tuple[str, ...] = ()
 
     def lines(self) -> list[str]:
-        return [f"🏆 Last side standing: {self.winner}" if self.winner else "Nobody is standing"]
+        gone = {"Fled": self.fled, "Yielded": self.yielded}
+        return [
+            f"🏆 Last side standing: {self.winner}" if self.winner else "Nobody is standing",
+            *(f"{how}: {listed(names, 'and')}" for how, names in gone.items() if names),
+        ]

@@ -3,18 +3,42 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
+from rules.model.supplies import Supply, read_supply
 from rules.text.errors import RuleError, quoted, unknown
-from rules.text.names import fold
-from rules.text.stats import WEAPON, Stats, canonical_key, merge_stats
+from rules.text.names import MAX_NAME, fold
+from rules.text.stats import (
+    AMMO,
+    COUNTER,
+    ITEM,
+    NAMED,
+    SKILL,
+    WEAPON,
+    Stats,
+    canonical_key,
+    merge_stats,
+    parse_stats,
+)
 
 MAX_WEAPONS = 10
 MAX_HP = 9999
+MAX_SKILLS = 50
+MAX_SUPPLIES = 30
+MAX_ACTIONS = 5
 
 HitPoints = Annotated[int, Field(ge=1, le=MAX_HP)]
 Amount = Annotated[int, Field(ge=0, le=9999)]
@@ -31,14 +55,32 @@ class Typed(Frozen):
     """A model that people fill in as `key=value`. Each field's description is its help."""
 
     noun: ClassVar[str]
+    dotted: ClassVar[Mapping[str, str]] = MappingProxyType({})
+    """The help for each key that takes a dot and a name, and is not among `fields`."""
 
     @classmethod
     @lru_cache(maxsize=128)
     def attributes(cls) -> Mapping[str, str]:
         """Each field's name by the key that is typed for it. Those of every system come last."""
-        base: Any = next(base for base in cls.__mro__ if base.__module__ == __name__)
+        base: Any = next(base for base in cls.__mro__ if Typed in base.__bases__)
         fields = sorted(cls.model_fields.items(), key=lambda item: item[0] in base.model_fields)
-        return {WEAPON if name == "weapons" else f.alias or name: name for name, f in fields}
+        typed = ((name, field) for name, field in fields if name not in ("skills", "supplies"))
+        return {WEAPON if name == "weapons" else f.alias or name: name for name, f in typed}
+
+    @classmethod
+    def takes(cls, key: str) -> bool:
+        head, dot, _ = key.partition(".")
+        return head in cls.dotted if dot and head != WEAPON else head in cls.attributes()
+
+    @classmethod
+    def read(cls, typed: str) -> dict[str, str]:
+        """Keys and values from text. A value typed alone is refused with the key that it needs."""
+        for key, field in cls.fields().items():
+            if fold(typed) in choices_of(field.annotation):
+                raise RuleError(
+                    f"{quoted(typed)} needs its key. Write it like {key}={fold(typed)}."
+                )
+        return parse_stats(typed)
 
     @classmethod
     def fields(cls) -> dict[str, FieldInfo]:
@@ -52,9 +94,14 @@ class Typed(Frozen):
         values: dict[str, Any] = {}
         for key, value in stats.items():
             head, _, name = key.partition(".")
-            if head not in fields:
-                raise unknown(cls.noun, key, fields, "" if fields else "This system has none.")
-            if head == WEAPON:
+            if not cls.takes(key):
+                known = [*fields, *(f"{kind}.Name" for kind in cls.dotted)]
+                raise unknown(cls.noun, key, known, "" if fields else "This system has none.")
+            if name and head == SKILL:
+                values.setdefault("skills", []).append((name, _rating(key, value)))
+            elif name and head != WEAPON:
+                values.setdefault("supplies", []).append(read_supply(key, value))
+            elif head == WEAPON:
                 texts = [value] if name else filter(str.strip, re.split("[,;]", value))
                 values.setdefault("weapons", []).extend(GearText(name, text) for text in texts)
             else:
@@ -105,7 +152,14 @@ class Gear(Frozen):
     @classmethod
     def _read_text(cls, value: Any) -> Any:
         if isinstance(value, GearText):
-            return cls.read(value.text.strip()) | ({"name": value.own_name} if value[0] else {})
+            text = value.text.strip()
+            try:
+                return cls.read(text) | ({"name": value.own_name} if value.own_name else {})
+            except RuleError as error:
+                if value.own_name or re.search(r"\d", text) or len(text) > MAX_NAME:
+                    raise
+                way_out = f"For a name of your own, type weapon.{text}= and then what it is."
+                raise RuleError(f"{error} {way_out}") from None
         return cls.read(value) if isinstance(value, str) else value
 
 
@@ -113,13 +167,54 @@ class Sheet(Typed):
     """A character. A field named `weapons` is typed as `weapon=` and `weapon.Name=`."""
 
     noun = "stat"
+    dotted = MappingProxyType(
+        {
+            SKILL: "a rating for checks, and for {name} in a roll: skill.Stealth=4",
+            ITEM: "a count, then any heal, damage or effect: item.Medkit=2 heal 2d6+2",
+            AMMO: "shots left for a weapon: ammo.Grenade Launcher=3",
+            COUNTER: "anything else that runs down: counter.Luck=3",
+        }
+    )
 
     wounds: Amount = Field(0, description="damage carried into a fight")
     portrait: str = Field("", max_length=500, description="an https link to a picture")
+    actions: int | None = Field(None, ge=1, le=MAX_ACTIONS, description="turns in each round")
+    note: str = Field("", max_length=500, description="free text; an NPC's is the GM's alone")
+    dead: bool | None = Field(None, description="yes keeps it out of fights")
+    skills: tuple[tuple[str, int], ...] = ()
+    supplies: tuple[Supply, ...] = ()
 
     @property
     def max_hp(self) -> int:
         raise NotImplementedError
+
+    @property
+    def turns_a_round(self) -> int:
+        return self.actions or 1
+
+    def full_counters(self) -> Mapping[str, int]:
+        """The counters that its system gives it unless it has its own, each when full."""
+        return {}
+
+    def all_supplies(self) -> list[Supply]:
+        given = [Supply(COUNTER, name, full) for name, full in self.full_counters().items()]
+        own = {supply.key for supply in self.supplies}
+        return [*(supply for supply in given if supply.key not in own), *self.supplies]
+
+    def numbers(self) -> dict[str, int]:
+        """Its whole-number stats by their keys, and its skills by their names."""
+        values = {key: getattr(self, name) for key, name in self.attributes().items()}
+        stats = {key: value for key, value in values.items() if type(value) is int}
+        return stats | {"hp": self.max_hp, "max_hp": self.max_hp} | dict(self.skills)
+
+    @model_validator(mode="after")
+    def _check_lengths(self) -> Self:
+        if len(self.skills) > MAX_SKILLS or len(self.supplies) > MAX_SUPPLIES:
+            raise RuleError(
+                f"A sheet holds at most {MAX_SKILLS} skills, and {MAX_SUPPLIES} items, kinds of "
+                "ammo and counters. Leave some out."
+            )
+        return self
 
     @field_validator("portrait")
     @classmethod
@@ -136,6 +231,10 @@ class Sheet(Typed):
         if len({fold(weapon.label) for weapon in weapons}) < len(weapons):
             raise RuleError("Two weapons have the same name. Name one, as in weapon.Spare=…")
         return weapons
+
+
+COMMON_STATS = frozenset((*Sheet.attributes(), *NAMED))
+"""The keys that mean the same in every system."""
 
 
 class Options(Typed):
@@ -162,6 +261,27 @@ class Orders(Typed):
     missed: Literal["attack", "pass"] = Field(
         "attack", description="what to do on a missed deadline or while away"
     )
+    defend: str = Field("never", description="defend when below this share of HP, such as 25%")
+    heal: str = Field("auto", description="use a healing item on anyone on its side below this")
+    flee: str = Field("never", description="flee when below this share of HP")
+    spend: Literal["auto", "yes", "no"] = Field(
+        "auto", description="whether automatic turns use items and ammo; auto is NPCs only"
+    )
+
+    @field_validator("defend", "heal", "flee")
+    @classmethod
+    def _read_share(cls, typed: str, info: ValidationInfo) -> str:
+        text = fold(typed)
+        words = {"no": "never", "yes": "always" if info.field_name == "defend" else "50%"}
+        text = words.get(text, text).replace("half", "50")
+        if text in ("never", "always") or (text, info.field_name) == ("auto", "heal"):
+            return text
+        if share := re.fullmatch(r"(?:below|under|at|<)? ?([1-9][0-9]?|100) ?%?", text):
+            return f"{share[1]}%"
+        raise RuleError(
+            f"{info.field_name} takes a share of HP such as 25%, always or never, "
+            f"not {quoted(typed)}."
+        )
 
 
 class Board(Typed):
@@ -185,6 +305,12 @@ def help_for(field: FieldInfo) -> str:
     """A field's description, and then any values that it is limited to."""
     values = ", ".join(map(str, choices_of(field.annotation)))
     return f"{field.description} ({values})" if values else field.description or ""
+
+
+def _rating(key: str, typed: str) -> int:
+    if not (match := re.fullmatch(r"([+-]?[0-9]{1,3})%?", typed)):
+        raise RuleError(f"{key} must be a whole number from -999 to 999, not {quoted(typed)}.")
+    return int(match[1])
 
 
 def _chosen(key: str, value: str, annotation: Any) -> Any:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, Self
 
 from typing_extensions import TypeVar
 
+from rules.model.cues import Cue
 from rules.model.sheets import Board, Options, Orders, Sheet
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up, look_up_all
@@ -17,6 +19,8 @@ PLAYERS = "Players"
 ENEMIES = "Enemies"
 
 TurnMode = Literal["initiative", "sides", "open"]
+Out = Literal["fled", "yielded"]
+Ending = Literal["end", "start", "caster_end", "caster_start"]
 
 
 class _Copyable:
@@ -41,18 +45,29 @@ OrdersT = TypeVar("OrdersT", bound=Orders, default=Any)
 
 @dataclass(frozen=True)
 class Effect:
-    """A condition that lasts for some of its bearer's turns, or until it is lifted."""
+    """A condition that lasts for some turns, or until it is lifted."""
 
     name: str
     turns: int | None = None
-    """How many more of the bearer's turns it starts in. It ends with the last of them."""
-    damage: int = 0
-    heal: int = 0
+    """How many more turns of its bearer, or of its caster, start before it ends."""
+    damage: int | str = 0
+    """A number or dice, as `heal` is."""
+    heal: int | str = 0
     stun: bool = False
     attack: int = 0
     """Added to the `mod` of the bearer's attacks."""
     defense: int = 0
     """Taken off the `mod` of attacks on the bearer."""
+    temp_hp: int | str = 0
+    """What is left of them. Dice are rolled when it is applied."""
+    ends: Ending = "end"
+    """At which point of the last of those turns."""
+    caster: int | None = None
+    """Set only if it counts this combatant's turns."""
+
+    @property
+    def has_rules(self) -> bool:
+        return any((self.damage, self.heal, self.stun, self.attack, self.defense, self.temp_hp))
 
 
 @dataclass
@@ -74,10 +89,33 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
     initiative: tuple[int, ...] = ()
     """The total and then its tie-breakers, higher first. Empty until it is rolled."""
     effects: tuple[Effect, ...] = ()
+    out: Out | None = None
+    spent: Mapping[str, int] = field(default_factory=dict)
+    """Of each supply, by its key. It is replaced, never changed."""
+    turns_taken: int = 0
+    """For one with several turns a round: how many came before its present or next one."""
 
     @property
     def standing(self) -> bool:
-        return self.hp > 0
+        """Whether it is still fighting: it is not down, and has neither fled nor yielded."""
+        return self.hp > 0 and not self.out
+
+    @property
+    def down(self) -> bool:
+        return self.hp <= 0
+
+    @property
+    def takes_turns(self) -> bool:
+        """False for a summoned thing, which has no sheet of its own either."""
+        return self.master is None
+
+    @property
+    def in_reserve(self) -> bool:
+        return self.id < 0
+
+    @property
+    def temp_hp(self) -> int:
+        return sum(int(effect.temp_hp) for effect in self.effects)
 
 
 @dataclass
@@ -101,13 +139,26 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     decided: bool = False
     next_id: int = field(default=1, compare=False)
     """Undo leaves this alone, so that an id never means two combatants."""
+    reserves: dict[int, Combatant[SheetT, StatusT, OrdersT]] = field(default_factory=dict)
+    """Not in the fight yet. Their ids are negative until they enter, so that no gap counts them."""
+    cues: tuple[Cue, ...] = ()
+    """Those that have yet to fire."""
+    surprised: tuple[int, ...] = ()
+    """Who has no turn in the first round, while it lasts."""
+    pending: bool = False
+    """The last step stopped short of the next open turn. `Continue` goes on from there."""
 
     def copy(self) -> Self:
         twin = super().copy()
-        twin.combatants = {id_: one.copy() for id_, one in self.combatants.items()}
-        for one in twin.combatants.values():
-            one.status = one.status.copy()
+        twin.combatants, twin.reserves = _copies(self.combatants), _copies(self.reserves)
         return twin
+
+    def anyone(self, id_: int) -> Combatant[SheetT, StatusT, OrdersT]:
+        """A combatant or a reserve."""
+        return self.reserves.get(id_) or self.get(id_)
+
+    def turn_takers(self) -> list[Combatant[SheetT, StatusT, OrdersT]]:
+        return [one for one in self.combatants.values() if one.takes_turns]
 
     def get(self, id_: int) -> Combatant[SheetT, StatusT, OrdersT]:
         if id_ not in self.combatants:
@@ -115,15 +166,15 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         return self.combatants[id_]
 
     def named(self, typed: str) -> Combatant[SheetT, StatusT, OrdersT]:
-        return look_up(typed, self._by_name(), "combatant", aliases=self._by_mark())
+        return look_up(typed, self._by_name(), "combatant", aliases=self.by_mark())
 
     def all_named(self, typed: str) -> list[Combatant[SheetT, StatusT, OrdersT]]:
-        return look_up_all(typed, self._by_name(), "combatant", self._by_mark())
+        return look_up_all(typed, self._by_name(), "combatant", self.by_mark())
 
     def _by_name(self) -> dict[str, Combatant[SheetT, StatusT, OrdersT]]:
         return {one.name: one for one in self.combatants.values()}
 
-    def _by_mark(self) -> dict[str, Combatant[SheetT, StatusT, OrdersT]]:
+    def by_mark(self) -> dict[str, Combatant[SheetT, StatusT, OrdersT]]:
         """By the mark alone, and by mark and name as the legend has them."""
         return {
             fold(alias): one
@@ -134,11 +185,19 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
 
     def foes_of(self, one: Combatant) -> list[Combatant[SheetT, StatusT, OrdersT]]:
         """Those on other sides who are still standing."""
-        return [c for c in self.combatants.values() if c.side != one.side and c.hp > 0]
+        return [c for c in self.combatants.values() if c.side != one.side and c.standing]
 
     def allies_of(self, one: Combatant) -> list[Combatant[SheetT, StatusT, OrdersT]]:
         """Those on its side who are still standing, itself included."""
-        return [c for c in self.combatants.values() if c.side == one.side and c.hp > 0]
+        return [c for c in self.combatants.values() if c.side == one.side and c.standing]
 
     def standing_sides(self) -> set[str]:
-        return {c.side for c in self.combatants.values() if c.hp > 0 and c.master is None}
+        return {c.side for c in self.combatants.values() if c.standing and c.takes_turns}
+
+
+def _copies(ones: dict[int, Combatant]) -> dict[int, Combatant]:
+    copies = {}
+    for id_, one in ones.items():
+        copies[id_] = twin = one.copy()
+        twin.status = one.status.copy()
+    return copies

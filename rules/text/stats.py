@@ -7,15 +7,19 @@ from rules.text.errors import RuleError, quoted
 from rules.text.names import MAX_NAME, clean_name, fold, plain
 
 Stats = Mapping[str, str]
-"""Values as typed, by canonical key. A weapon with a name of its own is `weapon.Name`."""
+"""Values as typed, by canonical key. What has a name of its own is `weapon.Name` and so on."""
 
 MAX_STATS_LENGTH = 4000
-WEAPON = "weapon"
+WEAPON, SKILL, ITEM, AMMO, COUNTER = "weapon", "skill", "item", "ammo", "counter"
+NAMED = (WEAPON, SKILL, ITEM, AMMO, COUNTER)
+"""The keys that are followed by a dot and any name."""
+NOTE = "note"
 
 _SEPARATORS = " \t\r\n,;"
-_QUOTED = re.compile(r"""(?<=[=:.])[ \t]*("[^"\n]*"|'[^\n=]*?'(?=[\s,;=:]|$))""")
+_QUOTED = re.compile(r"""(?<=[=:.])[ \t]*("(?:[^"\n]|"")*"|'[^\n=]*?'(?=[\s,;=:]|$))""")
 _KEY = re.compile(
-    r"(?:^|(?<=[\s,;]))(weapons?\.[^=:\n]+?|[a-z][\w.-]*)[ \t]*(?:=|:(?!//))", re.IGNORECASE
+    rf"(?:^|(?<=[\s,;]))((?:{'|'.join(NAMED)})s?\.[^=:\n]+?|[a-z][\w.-]*)[ \t]*(?:=|:(?!//))",
+    re.IGNORECASE,
 )
 _SPELLINGS = {"armour": "armor", "defence": "defense", "weapons": WEAPON}
 
@@ -29,7 +33,7 @@ def parse_stats(typed: str) -> dict[str, str]:
         text = text[1:-1].strip()
     # Keys are sought in a copy with quoted text blanked, so that a quoted `=` stays a value.
     masked = _QUOTED.sub(lambda match: "\0" * len(match[0]), text)
-    keys = list(_KEY.finditer(masked))
+    keys = _keys(masked)
     if stray := text[: keys[0].start() if keys else None].strip(_SEPARATORS):
         raise RuleError(f"{quoted(stray)} is not key=value. Write it like {_as_pairs(stray)}.")
     ends = [key.start() for key in keys[1:]] + [len(text)]
@@ -58,8 +62,8 @@ def gather_stats(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 def canonical_key(typed: str) -> str:
     head, dot, name = plain(typed).strip().partition(".")
-    if dot and fold(head) in (WEAPON, "weapons"):
-        return f"{WEAPON}.{clean_name(_unquote(name.strip()), 'weapon name')}"
+    if dot and (kind := fold(head).removesuffix("s")) in NAMED:
+        return f"{kind}.{clean_name(_unquote(name.strip()), f'{kind} name')}"
     return "_".join(_SPELLINGS.get(word, word) for word in re.split(r"[\s._-]+", fold(typed)))
 
 
@@ -77,6 +81,20 @@ def merge_stats(old: Stats, changes: Stats) -> dict[str, str]:
     changed = {fold(key) for key in changes}
     kept = {key: value for key, value in old.items() if fold(key) not in changed}
     return kept | {key: value for key, value in changes.items() if fold(value) != "default"}
+
+
+def _keys(text: str) -> list[re.Match[str]]:
+    """A note is prose: after `note=`, a colon or a word such as `item.` starts no new key."""
+    keys: list[re.Match[str]] = []
+    at = 0
+    while key := _KEY.search(text, at):
+        in_note = keys and fold(keys[-1][1]) == NOTE and keys[-1][0].endswith("=")
+        if in_note and (key[0].endswith(":") or re.match(r"\w+\. ", key[1])):
+            at = key.start() + 1
+        else:
+            keys.append(key)
+            at = key.end()
+    return keys
 
 
 def _as_pairs(stray: str) -> str:
@@ -97,9 +115,10 @@ def _as_pairs(stray: str) -> str:
 
 
 def _quote(text: str) -> str:
-    return f'"{text}"' if re.search("[=:]", text) and '"' not in text else text
+    """Inside quotes, a quote is doubled."""
+    return '"{}"'.format(text.replace('"', '""')) if re.search("[=:]", text) else text
 
 
 def _unquote(text: str) -> str:
     quoted_whole = len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"
-    return text[1:-1] if quoted_whole else text
+    return text[1:-1].replace('""', '"') if quoted_whole else text

@@ -127,7 +127,7 @@ def why_automatic(loaded: LoadedFight, one: Combatant) -> Why:
 
 
 def anyone_present(loaded: LoadedFight) -> bool:
-    takers = (one for one in loaded.fight.combatants.values() if one.master is None)
+    takers = (one for one in loaded.fight.combatants.values() if one.takes_turns)
     return any(one.standing and not why_automatic(loaded, one) for one in takers)
 
 

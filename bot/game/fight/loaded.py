@@ -83,7 +83,7 @@ class LoadedFight:
 
     def condition(self, one: Combatant) -> Condition | None:
         """None for one that is no player's character."""
-        if one.controller is None or one.master is not None:
+        if one.controller is None or not one.takes_turns:
             return None
         most = one.sheet.max_hp
         entered_with = max(1, most - self.meta.brought.get(one.id, one.sheet.wounds))

@@ -61,7 +61,7 @@ def _members(loaded: LoadedFight) -> tuple[Member, ...]:
     """Raider 1 and Raider 2 become two of Raider, if they are alike."""
     groups: dict[tuple[str, str], list[Member]] = {}
     for one in loaded.fight.combatants.values():
-        if one.master is None and not loaded.player_of(one):
+        if one.takes_turns and not loaded.player_of(one):
             member = Member(name=one.name, stats=dict(one.stats), side=one.side, hidden=one.hidden)
             groups.setdefault((re.sub(r" \d+$", "", one.name), one.side), []).append(member)
     members = []

@@ -136,7 +136,7 @@ def _take(
 def _check_turn(tx: FightTransaction, actor: Combatant) -> None:
     if tx.meta.paused:
         tx.rights.require(tx.call, Right.PLAY_WHILE_PAUSED)
-    could_queue = actor.standing and actor.master is None and tx.fight.turns != "open"
+    could_queue = actor.standing and actor.takes_turns and tx.fight.turns != "open"
     if could_queue and tx.up and actor.id not in tx.fight.up:
         raise RuleError(
             f"It is not {actor.name}'s turn. The fight is waiting on "
@@ -148,7 +148,7 @@ def _check_turn(tx: FightTransaction, actor: Combatant) -> None:
 def _check_ahead(tx: FightTransaction, actor: Combatant, act: Act) -> None:
     """Refuse now what no change in the fight could make legal."""
     system = tx.fight.system
-    if actor.master is not None:
+    if not actor.takes_turns:
         raise RuleError(f"{actor.name} has no turn of its own. Queue its master's action instead.")
     if not actor.standing:
         raise RuleError(f"{actor.name} is down, and cannot act until healed.")

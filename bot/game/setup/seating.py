@@ -20,6 +20,7 @@ from rules.model.state import PLAYERS, Combatant
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
 from rules.text.stats import Stats, parse_stats
+from rules.view import sheet_lines
 
 MAX_REQUESTS = 25
 CHARACTERS_A_PAGE = 10
@@ -189,7 +190,7 @@ def _summary(loaded: LoadedFight, stats: Stats) -> str:
         sheet = read_sheet(loaded.fight, stats)
     except RuleError as error:
         return f"cannot join as it stands. {error}"
-    return " · ".join(loaded.fight.system.describe_sheet(sheet, loaded.fight.options))
+    return " · ".join(sheet_lines(loaded.fight.system, sheet, loaded.fight.options))
 
 
 async def _apply_for(tx: FightTransaction, chosen: Candidate, side: str) -> None:

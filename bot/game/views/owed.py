@@ -26,7 +26,7 @@ from bot.views import (
     Waiting,
 )
 from rules.model.state import Combatant
-from rules.view import PUBLIC, view_combatant
+from rules.view import PUBLIC, sheet_lines, view_combatant
 
 MAX_OFFERED = 8
 """How many of those who are up together a prompt works out buttons and recaps for."""
@@ -98,8 +98,8 @@ def view_request(
             wish = "to use a changed sheet" + f" and fight for {asked.side}" * moves
             if moves and asked.stats == subject.stats:
                 wish = f"to fight for {asked.side}"
-        details = fight.system.describe_sheet(
-            fight.system.sheet_model.parse(asked.stats), fight.options
+        details = sheet_lines(
+            fight.system, fight.system.sheet_model.parse(asked.stats), fight.options
         )
     else:
         return None

@@ -24,8 +24,7 @@ async def surroundings(call: Call, typed_actor: str = "") -> Surroundings:
         playable=[
             one.name
             for one in seen
-            if fight.combatants[one.id].master is None
-            and loaded.rights.allows(call.user_id, Right.PLAY, one.controller)
+            if one.takes_turns and loaded.rights.allows(call.user_id, Right.PLAY, one.controller)
         ],
         actor=view_combatant(fight, actor, viewer) if actor else None,
         weapons=sheet.weapons if sheet else [],

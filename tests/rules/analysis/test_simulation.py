@@ -130,7 +130,7 @@ def test_it_takes_two_standing_sides():
 
 
 @pytest.mark.parametrize(
-    ("side", "way_out"), [(ENEMIES, "/gm add name:Vex side:Players"), (PLAYERS, "Add some foes")]
+    ("side", "way_out"), [(ENEMIES, "add someone, such as Vex"), (PLAYERS, "Add some foes")]
 )
 def test_a_lone_side_is_told_who_is_missing(side, way_out):
     table = ScriptedFight()

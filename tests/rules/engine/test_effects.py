@@ -142,7 +142,7 @@ def test_a_combatant_bears_only_so_many():
 def test_an_effect_reads_well_whatever_its_name():
     table = bearing()
     gained = table.do(Afflict(RAIDER, Effect("poison", turns=3)))
-    assert told(gained) == "Raider gains an effect: poison, 3 turns"
+    assert told(gained) == "Raider gains an effect: poison, 3 turns (only a reminder)"
 
 
 @pytest.mark.parametrize(

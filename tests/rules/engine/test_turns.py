@@ -207,7 +207,7 @@ def test_under_any_meddling_the_turn_goes_to_the_next_one_standing(seed):
 def test_npcs_on_one_side_wait_for_a_player_or_another_side(newcomer):
     table = ScriptedFight()
     table.do(Add("Raider", count=2))
-    with pytest.raises(RuleError, match=r"on one side.* Players press Join first"):
+    with pytest.raises(RuleError, match=r"on one side.* Add another side"):
         table.begin()
     table.do(newcomer)
     table.begin()
@@ -223,7 +223,7 @@ def test_setting_hp_shows_the_change_to_those_who_may_know_it():
 
 @pytest.mark.parametrize(
     ("hp", "asked", "way_out"),
-    [(50, 90, "/gm set stats:hp=90"), (9, 9, "another number"), (0, -5, "any lower")],
+    [(50, 90, "set hp=90"), (9, 9, "another number"), (0, -5, "any lower")],
 )
 def test_setting_hp_must_change_it(hp, asked, way_out):
     table = ScriptedFight()

@@ -135,7 +135,13 @@ def test_a_mistyped_ready_made_name_is_not_taken_for_a_key():
 
 @pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
 def test_help_leads_with_a_systems_own_keys_and_lists_no_choices_twice(system):
-    assert list(system.sheet_model.fields())[-2:] == ["wounds", "portrait"]
+    assert list(system.sheet_model.fields())[-5:] == [
+        "wounds",
+        "portrait",
+        "actions",
+        "note",
+        "dead",
+    ]
     for name in ("sheet", "orders", "options", "circumstances", "board"):
         for field in getattr(system, f"{name}_model").fields().values():
             choices = choices_of(field.annotation)

@@ -1,0 +1,48 @@
+"""A system's task roll, which spends no turn."""
+
+from difflib import get_close_matches
+
+from rules.engine import roster
+from rules.engine.dice import Dice
+from rules.engine.scene import Scene
+from rules.engine.system import System, Trial
+from rules.model.actions import Check
+from rules.model.events import Event
+from rules.model.state import PLAYERS, Combatant
+from rules.text.errors import RuleError, unknown
+from rules.text.names import clean_name, fold, whole_name
+from rules.text.stats import Stats
+
+MAX_NUMBER = 9999
+
+
+def known_skill(one: Combatant, typed: str) -> str | None:
+    """The skill, or else the plain stat, that has this name on its sheet."""
+    return whole_name(typed, dict(one.sheet.skills)) or whole_name(typed, one.sheet.numbers())
+
+
+def roll(scene: Scene, check: Check) -> bool | None:
+    """Whether it succeeded, or None if there was nothing to reach.
+
+    A skill that is not on the sheet is rolled untrained, unless it looks like a slip for one.
+    """
+    fight, typed = scene.fight, clean_name(check.skill, "skill")
+    system: System = fight.system
+    one, skill = fight.get(check.actor), known_skill(fight.get(check.actor), typed)
+    skills = [name for name, _ in one.sheet.skills]
+    if not skill and get_close_matches(fold(typed), map(fold, skills), n=1, cutoff=0.8):
+        raise unknown("skill", typed, skills)
+    if max(abs(check.mod), abs(check.vs or 0)) > MAX_NUMBER:
+        raise RuleError(f"vs and mod are from −{MAX_NUMBER} to {MAX_NUMBER}. Give a smaller one.")
+    rating = one.sheet.numbers()[skill] if skill else None
+    against = fight.get(check.against) if check.against else None
+    return system.check(scene, one, Trial(skill or typed, rating, check.vs, check.mod, against))
+
+
+def roll_alone(
+    system: System, name: str, stats: Stats, check: Check, dice: Dice
+) -> tuple[bool | None, list[Event]]:
+    """A check by a sheet that is in no fight. The check's `actor` is 1."""
+    scene: Scene = Scene(system.new_fight(), dice)
+    roster.enlist(scene.fight, name, PLAYERS, stats, system.sheet_model.parse(stats))
+    return roll(scene, check), scene.events

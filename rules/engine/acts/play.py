@@ -1,0 +1,117 @@
+"""Checking an act, and carrying it out."""
+
+from rules.engine import roster, supplies, turns
+from rules.engine.acts import defending, improvising, items
+from rules.engine.scene import Scene
+from rules.engine.system import System, Then
+from rules.model.actions import DEFEND, DO, FLEE, PASS, USE, YIELD, Act
+from rules.model.state import Combatant, Fight
+from rules.text.errors import RuleError, unknown
+from rules.text.stats import AMMO
+
+
+def play(scene: Scene, act: Act) -> None:
+    fight, actor = scene.fight, scene.fight.get(act.actor)
+    own = act.verb in fight.system.verbs
+    if not own:
+        _check_verb(fight.system, act)
+        if not needs_turn(fight, act):
+            _check_common(fight, actor, act)
+            _play_common(scene, actor, act)
+            return
+    if not turns.claim_turn(scene, actor):
+        return
+    then = _play_own(scene, actor, act) if own else _take_turn(scene, actor, act)
+    if actor.id not in fight.up:
+        return
+    if then is Then.LATER:
+        turns.put_off(fight, actor)
+    elif then is Then.END or (then is Then.MAY_HOLD and not act.hold):
+        turns.end_turn(scene, actor)
+
+
+def needs_turn(fight: Fight, act: Act) -> bool:
+    """Yielding and spending a counter can be done at any time."""
+    if act.verb == USE:
+        return not items.is_counter(fight.get(act.actor), act)
+    return act.verb != YIELD
+
+
+def check_ahead(fight: Fight, act: Act) -> None:
+    """Refuse, before its turn and without dice, an act that is already known to be illegal."""
+    system: System = fight.system
+    actor = fight.get(act.actor)
+    if actor.id not in fight.up:
+        turns.require_able(actor)
+    if act.verb in system.verbs:
+        system.check_ahead(fight, actor, act)
+        if ammo := ammo_of(fight, actor, act):
+            supplies.require(actor, AMMO, ammo)
+    else:
+        _check_verb(system, act)
+        _check_common(fight, actor, act)
+
+
+def ammo_of(fight: Fight, actor: Combatant, act: Act) -> str | None:
+    """The ammunition that one of the system's own acts spends."""
+    if not any(supply.kind == AMMO for supply in actor.sheet.supplies):
+        return None
+    return supplies.ammo_for(actor, fight.system.weapon_of(fight, actor, act))
+
+
+def _play_own(scene: Scene, actor: Combatant, act: Act) -> Then:
+    system: System = scene.fight.system
+    if ammo := ammo_of(scene.fight, actor, act):
+        supplies.require(actor, AMMO, ammo)
+    then = system.act(scene, actor, act)
+    if ammo:
+        supplies.spend(scene, actor, AMMO, ammo)
+    return then
+
+
+def _take_turn(scene: Scene, actor: Combatant, act: Act) -> Then:
+    if act.verb == PASS:
+        scene.say(f"{actor.name} passes")
+        return Then.END
+    free = bool(act.deed and act.deed.free)
+    _check_common(scene.fight, actor, act)
+    if not (free or scene.fight.system.has_action(scene.fight, actor)):
+        raise RuleError(f"{actor.name} has no action left for that this turn. Move or pass.")
+    _play_common(scene, actor, act)
+    return Then.CONTINUE if free else Then.END
+
+
+def _check_verb(system: System, act: Act) -> None:
+    if act.verb not in (PASS, DO, USE, *system.actions):
+        raise unknown(f"{system.title} action", act.verb, system.actions)
+
+
+def _check_common(fight: Fight, actor: Combatant, act: Act) -> None:
+    if act.verb == PASS:
+        return
+    turns.require_able(actor)
+    if act.extra or act.weapon or act.to or (act.targets and act.verb in (FLEE, YIELD)):
+        given = "target" if act.targets and act.verb in (FLEE, YIELD) else "weapon, place or mod"
+        raise RuleError(f"To {act.verb} takes no {given}. Leave that out.")
+    if act.verb == DO:
+        improvising.check(fight, actor, act)
+    elif act.verb == USE:
+        items.check(fight, actor, act)
+    elif act.verb == DEFEND:
+        defending.protected(fight, actor, act)
+
+
+def _play_common(scene: Scene, actor: Combatant, act: Act) -> None:
+    if act.verb == DO:
+        improvising.play(scene, actor, act)
+    elif act.verb == USE:
+        items.play(scene, actor, act)
+    elif act.verb == DEFEND:
+        defending.play(scene, actor, act)
+    elif act.verb == YIELD:
+        turns.require_begun(scene.fight)
+        roster.set_out(scene, actor, "yielded")
+    else:
+        scene.fight.system.flee(scene, actor)
+        if actor.standing:
+            roster.set_out(scene, actor, "fled")

@@ -1,0 +1,70 @@
+"""A number or dice that someone typed, with `{stat}` for a sheet's numbers."""
+
+import re
+from collections.abc import Mapping
+from random import Random
+from types import MappingProxyType
+from typing import NamedTuple
+
+from rules import notation
+from rules.engine.dice import Dice, RandomDice
+from rules.text.errors import RuleError, quoted, unknown
+from rules.text.names import plain, whole_name
+
+MAX_DICE = 100
+MAX_LENGTH = 100
+_NO_NUMBERS: Mapping[str, int] = MappingProxyType({})
+
+
+class Total(NamedTuple):
+    value: int
+    working: str = ""
+    """Empty for a plain number."""
+    dice: int = 0
+    """How many were rolled."""
+
+
+def roll_amount(dice: Dice, typed: str, numbers: Mapping[str, int] = _NO_NUMBERS) -> Total:
+    text = plain(typed).strip()
+    if len(text) > MAX_LENGTH:
+        raise RuleError(f"That is over {MAX_LENGTH} characters of dice. Shorten it.")
+    if re.fullmatch(r"[+-]?[0-9]{1,9}", text):
+        return Total(int(text))
+    limited = _LimitedDice(dice)
+    result, *more = notation.roll(_filled_in(text, numbers), limited).results
+    if more:
+        raise RuleError(f"{quoted(text)} is several rolls. Give one.")
+    return Total(result.total, f"{text} → " * ("{" in text) + result.working, limited.count)
+
+
+def check_amount(what: str, typed: str, numbers: Mapping[str, int] = _NO_NUMBERS) -> None:
+    """Refuse, without using anyone's dice, what could not be rolled."""
+    try:
+        total = roll_amount(RandomDice(Random(0)), typed, numbers)
+    except RuleError as error:
+        raise RuleError(f"{what} cannot be {quoted(typed)}: {error}") from None
+    if total.value < 0 and not total.working:
+        raise RuleError(f"{what} must be at least 0, not {quoted(typed)}.")
+
+
+def _filled_in(text: str, numbers: Mapping[str, int]) -> str:
+    def number(match: re.Match[str]) -> str:
+        if not numbers:
+            raise RuleError("There is no sheet here to take a stat from. Type the number.")
+        if (name := whole_name(match[1], numbers)) is None:
+            raise unknown("stat or skill", match[1], numbers)
+        return f"({numbers[name]})" if numbers[name] < 0 else str(numbers[name])
+
+    return re.sub(r"\{([^{}]*)\}", number, text)
+
+
+class _LimitedDice:
+    def __init__(self, dice: Dice) -> None:
+        self._dice = dice
+        self.count = 0
+
+    def roll(self, sides: int) -> int:
+        self.count += 1
+        if self.count > MAX_DICE:
+            raise RuleError(f"A roll in a fight has at most {MAX_DICE} dice. Use fewer.")
+        return self._dice.roll(sides)

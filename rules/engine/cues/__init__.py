@@ -1,0 +1,1 @@
+"""Cues: what a GM has prepared to happen by itself."""

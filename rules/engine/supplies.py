@@ -1,0 +1,101 @@
+"""What a combatant has left of its items, ammunition and counters, and spending them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from rules.engine.scene import Scene
+from rules.model.catalog import find
+from rules.model.edits import edit_stats
+from rules.model.events import Spent, who
+from rules.model.sheets import Gear
+from rules.model.state import Combatant
+from rules.model.supplies import Supply, supply_key
+from rules.text.errors import RuleError
+from rules.text.names import fold
+from rules.text.stats import AMMO, COUNTER, ITEM, Stats, merge_stats
+
+__all__ = ["AMMO", "COUNTER", "ITEM"]
+
+
+def remaining(one: Combatant) -> list[Supply]:
+    """Its supplies, each with the count that is left."""
+    return [
+        replace(supply, count=max(0, supply.count - one.spent.get(supply.key, 0)))
+        for supply in one.sheet.all_supplies()
+    ]
+
+
+def left(one: Combatant, kind: str, name: str) -> int:
+    key = supply_key(kind, name)
+    return next((supply.count for supply in remaining(one) if supply.key == key), 0)
+
+
+def require(one: Combatant, kind: str, name: str, count: int = 1) -> None:
+    if (have := left(one, kind, name)) >= count:
+        return
+    if kind == AMMO:
+        raise RuleError(f"{one.name}'s {name} is empty. Use another weapon, or do something else.")
+    amount = f"only {have}" if have else "no"
+    raise RuleError(f"{one.name} has {amount} {name} left. Do something else.")
+
+
+def spend(scene: Scene, one: Combatant, kind: str, name: str, count: int = 1) -> None:
+    """Spend and say so, or refuse if there are too few."""
+    require(one, kind, name, count)
+    key = supply_key(kind, name)
+    one.spent = {**one.spent, key: one.spent.get(key, 0) + count}
+    scene.tell(Spent(owner=who(one), what=kind, name=name, count=count, left=left(one, kind, name)))
+
+
+def may_spend(one: Combatant) -> bool:
+    """Whether its automatic turns may use what runs down."""
+    return one.controller is None if one.orders.spend == "auto" else bool(one.orders.spend == "yes")
+
+
+def ammo_for(one: Combatant, weapon: Gear | None) -> str | None:
+    """The name of the ammunition that a weapon uses, if the sheet counts any."""
+    names = {supply.name: "" for supply in one.sheet.supplies if supply.kind == AMMO}
+    found = find(names, weapon.label) if weapon and names else None
+    return found[0] if found else None
+
+
+def numbers_of(one: Combatant) -> dict[str, int]:
+    """What `{stat}` can name: the sheet's numbers, with HP and counters as they are now."""
+    counters = {supply.name: supply.count for supply in remaining(one) if supply.kind == COUNTER}
+    return {**counters, **one.sheet.numbers(), "hp": one.hp}
+
+
+def describe(one: Combatant) -> list[str]:
+    """`Medkit 2`, `Rifle ammo 3`, `Luck 1/3`"""
+    return [
+        f"{now.name}{' ammo' * (now.kind == AMMO)} {now.count}"
+        + f"/{full.count}" * (now.kind == COUNTER)
+        for now, full in zip(remaining(one), one.sheet.all_supplies(), strict=True)
+    ]
+
+
+def current_stats(one: Combatant) -> dict[str, str]:
+    """Its stats with each count as it is now, for a sheet that outlasts the fight."""
+    return merge_stats(one.stats, _as_stats([s for s in remaining(one) if s.key in one.spent]))
+
+
+def edited(one: Combatant, edits: Stats, *, keep_full: bool) -> tuple[Stats, Mapping[str, int]]:
+    """Its stats, and what it has spent, after edits in which a count means what is left.
+
+    With `keep_full`, a counter that is set lower still has the same maximum.
+    """
+    model, touched = type(one.sheet), {fold(key) for key in edits}
+    now = _as_stats([supply for supply in remaining(one) if supply.key in touched])
+    stats = edit_stats(model, merge_stats(one.stats, now), edits)
+    spent = {key: count for key, count in one.spent.items() if key not in touched}
+    full = {s.key: s.count for s in one.sheet.all_supplies() if s.kind == COUNTER and keep_full}
+    for new in model.parse(stats).supplies:
+        if new.key in touched and new.count <= full.get(new.key, -1):
+            as_before = {key: value for key, value in one.stats.items() if fold(key) == new.key}
+            stats = merge_stats(stats, as_before or {new.key: "default"})
+            spent[new.key] = full[new.key] - new.count
+    return stats, {key: count for key, count in spent.items() if count}
+
+
+def _as_stats(supplies: list[Supply]) -> dict[str, str]:
+    return {f"{one.kind}.{one.name}": f"{one.count} {one.use}".strip() for one in supplies}

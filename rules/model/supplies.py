@@ -1,0 +1,50 @@
+"""What a sheet holds that runs down: items, ammunition and counters."""
+
+import re
+from dataclasses import dataclass
+
+from rules.text.errors import RuleError, quoted
+from rules.text.names import fold
+from rules.text.stats import AMMO, COUNTER, ITEM
+
+KINDS = (ITEM, AMMO, COUNTER)
+MAX_COUNT = 9999
+
+_USE = re.compile(r"(?:^|[\s,;]+)(?:and )?(heal|damage|effect)s?(?![\w=:])\s*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Supply:
+    kind: str
+    name: str
+    count: int
+    """How many the sheet starts with."""
+    heal: str = ""
+    damage: str = ""
+    effect: str = ""
+
+    @property
+    def key(self) -> str:
+        return supply_key(self.kind, self.name)
+
+    @property
+    def use(self) -> str:
+        """What using one does, as it is typed: `heal 2d6+2`."""
+        parts = {"heal": self.heal, "damage": self.damage, "effect": self.effect}
+        return " ".join(f"{word} {text}" for word, text in parts.items() if text)
+
+
+def supply_key(kind: str, name: str) -> str:
+    return f"{kind}.{fold(name)}"
+
+
+def read_supply(key: str, typed: str) -> Supply:
+    """Read `item.Medkit` and `2 heal 2d6+2`. An item's count may be left out, for one."""
+    kind, _, name = key.partition(".")
+    count, *rest = _USE.split(typed) if kind == ITEM else [typed]
+    uses = {word.casefold(): text for word, text in zip(rest[::2], rest[1::2], strict=True)}
+    number = re.fullmatch(r"\+?(\d{1,4})x?", count.strip() or "1")
+    if not (number and all(uses.values()) and 2 * len(uses) == len(rest)):
+        more = ", and then any of heal DICE, damage DICE and effect NAME" if kind == ITEM else ""
+        raise RuleError(f"{key} takes a count from 0 to {MAX_COUNT}{more}, not {quoted(typed)}.")
+    return Supply(kind, name, int(number[1]), **uses)
