@@ -8,28 +8,43 @@ from random import Random
 import pytest
 
 from rules import codec
+from rules.engine import supplies
+from rules.engine.acts.choices import choices
+from rules.engine.acts.play import check_ahead
 from rules.engine.dice import RandomDice
+from rules.engine.effects import effect_modifier
 from rules.engine.step import plan, step
 from rules.model.actions import (
     PASS,
     Act,
     Add,
+    AddCue,
+    AdjustHp,
     Afflict,
     Begin,
     Change,
+    Check,
+    Deed,
     Remove,
     SetHp,
     SetOrders,
+    SetOut,
+    Several,
     Skip,
 )
+from rules.model.cues import CueText
 from rules.model.events import SECRET_OF, RoundStarted, Who
 from rules.model.sheets import choices_of
 from rules.model.state import ENEMIES, PLAYERS
 from rules.text.errors import RuleError
 from rules.text.stats import format_stats, parse_stats
-from rules.view import GM, PUBLIC, view_event, view_fight, view_sheet
+from rules.view import GM, PUBLIC, view_event, view_events, view_fight, view_sheet
+from tests.rules.play import ScriptedFight, told
 
 SEEDS = range(8)
+KIT = parse_stats(
+    "skill.Stealth=4 item.Medkit=1 heal 1d6+1 item.Bomb=1 damage 1d4 effect stunned counter.Grit=2"
+)
 
 
 def skirmish(system, turns="initiative", size=3, first=0):
@@ -61,6 +76,12 @@ def meddle(fight, random):
             Change(target.id, stats=parse_stats(stats)),
             SetOrders(target.id, {key: str(order)}),
             Skip(),
+            Change(target.id, edits={**KIT, "actions": "2"}),
+            Check(target.id, "Stealth", vs=10),
+            AdjustHp(tuple(fight.combatants), random.choice(["-1d4", "+1d4"])),
+            Several((SetOut(target.id, None if target.out else "yielded"),)),
+            Add(name, parse_stats(stats), hidden=True, reserve=True),
+            AddCue(CueText(f"{target.name} below 90%", "all" * bool(fight.reserves), hp="+1")),
         ]
     )
 
@@ -70,7 +91,9 @@ def random_play(system, seed, steps=80):
     random = Random(seed)
     dice = RandomDice(random)
     fight = skirmish(system, system.turn_modes[seed % len(system.turn_modes)], first=seed)
-    action = Begin()
+    if seed % 2:
+        fight, _ = step(fight, Several(tuple(Change(i, edits=KIT) for i in fight.combatants)), dice)
+    action = Begin((1,) * (seed % 2))
     for _ in range(steps):
         saved = codec.dump_fight(fight)
         try:
@@ -88,7 +111,11 @@ def random_play(system, seed, steps=80):
         else:
             assert fight.up, "nobody is up, and the fight is not decided"
             actor = fight.combatants[random.choice(fight.up)]
-            acts = [choice.act for choice in system.choices(fight, actor)]
+            offered = choices(fight, actor)
+            acts = [choice.act for choice in offered if choice.more == (random.random() < 0.3)]
+            if actor.standing:
+                deed = Deed("tries", "1d20", 8, "1d4", effect="shaken ends=caster_end", free=True)
+                acts.append(Act(actor.id, "do", (actor.id,), deed=deed))
             action = random.choice([*acts, plan(fight, actor.id), Act(actor.id, PASS)])
 
 
@@ -102,9 +129,10 @@ class Contract:
         for _, _, fight, _ in random_play(system, seed, steps=50):
             assert fight.up or fight.decided
             for id_ in () if fight.decided else fight.up[:1]:
-                choices = system.choices(fight, fight.combatants[id_])
-                assert len({(c.button, c.label) for c in choices}) == len(choices)
-                for act in [*(choice.act for choice in choices), plan(fight, id_)]:
+                offered = choices(fight, fight.combatants[id_])
+                assert len({(c.button, c.label) for c in offered}) == len(offered)
+                for act in [*(choice.act for choice in offered), plan(fight, id_)]:
+                    check_ahead(fight, act)
                     assert step(fight, act, RandomDice(Random(seed)))[1]
 
     @pytest.mark.parametrize("seed", SEEDS)
@@ -144,7 +172,7 @@ class Contract:
             # The round ended, so whoever it still owed a turn must have lost it in plain sight.
             told = {event.target.id for event in events if getattr(event, "target", None)}
             for one in before.combatants.values() if before.round else ():
-                owed = one.standing and one.master is None and one.id not in before.done
+                owed = one.standing and one.takes_turns and one.id not in before.done
                 if owed and one.id not in before.up and one.id in after.combatants:
                     assert one.id in told, f"{one.name} was skipped"
 
@@ -162,9 +190,61 @@ class Contract:
                         assert getattr(public, field.name) is None
             seen = view_fight(fight, PUBLIC)
             for one in fight.combatants.values():
-                if one.hidden and one.master is None:
+                if one.hidden and one.takes_turns:
                     assert view_sheet(fight, one, PUBLIC) is None
                     assert view_fight(_with_other_secrets(fight, one), PUBLIC) == seen
+
+    def test_the_acts_of_every_system(self, system):
+        game = ScriptedFight(system, turns=system.turn_modes[0])
+        for name in ("Vex", "Mara"):
+            game.player(name, f"{format_stats(KIT)} hp=50")
+        game.enemy("Ogre", f"{format_stats(KIT)} hp=50 note=Lies", hidden=True)
+        game.begin()
+
+        def turn_of(name):
+            while name not in game.up:
+                game.passes(game.up[0])
+            return name
+
+        def stunt(*faces):
+            deed = Deed("leaps", "1d20+{stealth}", vs=15, damage="2d6")
+            game.act(turn_of("Vex"), "do", "Ogre", deed=deed, faces=faces)
+            return game["Ogre"].hp
+
+        assert (stunt(10), stunt(11, 3, 4)) == (50, 43)
+        card = told(game.act(turn_of("Ogre"), "use", item="Medkit", faces=[2]))
+        assert game["Ogre"].hp == 46
+        assert "left" not in card
+        assert "1d6" not in card
+        assert supplies.left(game["Ogre"], supplies.ITEM, "Medkit") == 0
+        up = game.up
+        assert view_events(game.do(Check(game["Mara"].id, "stealth", vs=10)), PUBLIC)
+        game.act("Mara", "use", item="Grit")
+        assert game.up == up
+        if "defend" in system.actions.keys() - system.verbs:
+            assert str(system.defense_bonus) in told(game.act(turn_of("Vex"), "defend", "Mara"))
+            if "Vex" not in game.up:
+                assert effect_modifier(game["Ogre"], game["Mara"]) == -system.defense_bonus
+        game.act(turn_of("Mara"), "flee")
+        assert told(game.act("Vex", "yield")).endswith("Enemies\nFled: Mara\nYielded: Vex")
+        assert not any(map(system.is_dead, game.fight.combatants.values()))
+
+    def test_an_attack_spends_ammo_and_is_refused_without(self, system):
+        dice = RandomDice(Random(0))
+        fight, _ = step(skirmish(system), Begin(), dice)
+        while (action := plan(fight, fight.up[0])).verb != system.attack_verb and fight.round < 9:
+            fight, _ = step(fight, action, dice)
+        actor = fight.get(action.actor)
+        if not (weapon := system.weapon_of(fight, actor, action)):
+            pytest.skip("it has no weapons")
+        key = f"ammo.{weapon.label}"
+        loaded, _ = step(fight, Change(actor.id, edits={key: "1"}), dice)
+        fired, _ = step(loaded, action, dice)
+        assert supplies.left(fired.get(actor.id), supplies.AMMO, weapon.label) == 0
+        empty, _ = step(loaded, Change(actor.id, edits={key: "-1"}), dice)
+        with pytest.raises(RuleError, match="is empty"):
+            step(empty, action, dice)
+        assert plan(empty, actor.id) != action
 
     def test_ready_mades_can_be_typed_back_and_described(self, system):
         assert system.catalog.characters

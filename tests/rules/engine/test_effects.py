@@ -2,7 +2,7 @@ import pytest
 
 from rules.engine.effects import BURNING, STUNNED, describe_effect, make_effect
 from rules.engine.scene import MAX_EFFECTS
-from rules.model.actions import Afflict, Change, Lift, SetHp
+from rules.model.actions import AdjustHp, Afflict, Change, Deed, Lift, SetHp
 from rules.model.state import Effect
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
@@ -169,3 +169,33 @@ def test_an_attack_button_warns_of_effects_against_it(system):
     table.begin()
     table.do(Afflict(VEX, Effect("dazed", attack=-2)))
     assert table.fight.system.choices(table.fight, table["Vex"])[0].label == "Raider · −2 effects"
+
+
+def test_an_effects_card_gives_its_rules_and_new_turns_keep_them():
+    game = bearing(typed("Poison", 3, "damage=1d6 attack=-1"))
+    assert told(game.events).endswith("Poison, 3 turns (1d6 damage a turn, attack -1)")
+    longer = make_effect("poison", 5, {}, (), game["Raider"].effects)
+    assert longer == Effect("Poison", 5, damage="1d6", attack=-1)
+    assert "Raider takes 4 damage: Poison, 🎲 1d6" in told(game.act("Vex", "pass", faces=[4]))
+
+
+def test_temporary_hp_go_first_and_end_their_effect():
+    game = bearing()
+    game.do(Afflict(RAIDER, typed("aid", rules="temp_hp=1d8+2")), [4])
+    game.do(AdjustHp((RAIDER,), "-4"))
+    assert (game["Raider"].hp, game["Raider"].temp_hp) == (30, 2)
+    game.act("Vex", "do", "Raider", deed=Deed("kicks", damage="5"))
+    assert (game["Raider"].hp, game["Raider"].effects) == (27, ())
+
+
+@pytest.mark.parametrize(
+    ("ends", "passes"), [("start", 1), ("end", 2), ("caster start", 2), ("caster end", 3)]
+)
+def test_the_four_endings(ends, passes):
+    game = bearing()
+    deed = Deed("taunts", effect=f"marked ends={ends}", turns=1, free=True)
+    game.act("Vex", "do", "Raider", deed=deed)
+    for _ in range(passes):
+        assert game["Raider"].effects
+        game.passes(game.up[0])
+    assert not game["Raider"].effects

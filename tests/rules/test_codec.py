@@ -1,0 +1,29 @@
+from dataclasses import fields
+from typing import get_args
+
+from rules import codec
+from rules.model.actions import Act, Action, Add, AddCue
+from rules.model.cues import CueText
+from rules.model.state import Combatant, Fight
+from tests.rules.play import ScriptedFight
+
+
+def test_every_field_of_the_state_is_stored_and_every_action_has_a_kind():
+    game = ScriptedFight()
+    game.player("Vex")
+    game.do(Add("Rat", reserve=True))
+    game.do(AddCue(CueText("round 2", bring="Rat")))
+    parts = codec.dump_fight(game.fight)
+    assert {field.name for field in fields(Fight)} - {*parts, *parts["turn"]} == {
+        "system", "combatants", "reserves",
+    }  # fmt: skip
+    for id_ in (1, -1):
+        stored = {*parts[f"combatant:{id_}"], *parts[f"sheet:{id_}"], "orders"}
+        assert stored == {field.name for field in fields(Combatant)}
+    assert codec.load_fight(game.fight.system, parts) == game.fight
+    assert set(codec._KINDS) == set(get_args(Action))
+
+
+def test_a_later_field_of_an_act_is_empty_by_default():
+    """A posted button names its act by the fields that are not."""
+    assert [name for name, value in vars(Act(1)).items() if value] == ["actor", "verb"]
