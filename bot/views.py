@@ -1,5 +1,6 @@
 """What one viewer may know of a stored fight. Renderers and autocomplete get nothing else."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
@@ -17,9 +18,10 @@ class EntryView:
     at: int
     kind: str
     why: str
-    events: list[Event]
-    left_out: int
-    """How many more events there are, which only an export has room for."""
+    events: Iterable[Event]
+    """They can be gone through again. Those of a huge entry are decoded each time."""
+    cut_short: bool
+    """Whether there are more events, which only an export has room for."""
     circumstances: str
     narration: str
     undone_by: int | None
@@ -35,18 +37,29 @@ class EntryView:
 
     def drawing(self) -> list[str]:
         """The field as the entry left it, if it drew one."""
-        return next((rows for event in reversed(self.events) if (rows := event.drawing())), [])
+        drawings = [rows for event in self.events if (rows := event.drawing())]
+        return drawings[-1] if drawings else []
 
-    def marked(self, working: int | None = None) -> list[tuple[str, bool]]:
+    def marked(self, working: int | None = None) -> Iterator[tuple[str, bool]]:
         """Each line, and whether it is a headline. `working` limits each event's arithmetic."""
-        lines = []
         for place, event in enumerate(self.events):
             result, *rest = event.lines()
-            lines.append((result, not place or isinstance(event, Strike | RoundStarted | Decided)))
-            lines += ((line, False) for line in rest[:working])
-        if self.left_out:
-            lines.append((f"… and {self.left_out:,} more events, which /fight export has", False))
-        return lines + [(f"With {self.circumstances}", False)] * bool(self.circumstances)
+            yield result, not place or isinstance(event, Strike | RoundStarted | Decided)
+            yield from ((line, False) for line in rest[:working])
+        if self.cut_short:
+            yield "… and more events, which /fight export has", False
+        if self.circumstances:
+            yield f"With {self.circumstances}", False
+
+
+@dataclass(frozen=True, kw_only=True)
+class FightHeading:
+    name: str
+    system_id: str
+    system_title: str
+    credit: str
+    started_at: int
+    ended_at: int | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,8 @@
 """/fight: starting a fight, and reading any."""
 
-import asyncio
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from discord import Interaction, Message, Thread, app_commands
@@ -11,11 +13,12 @@ from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange, missing_permissions
 from bot.commands.options import TURNS, Commands
 from bot.game.fight.access import read_fight
-from bot.game.log import history, narration
+from bot.game.log import exports, history, narration
 from bot.game.setup import lifecycle
 from bot.render import menus, transcripts
 from bot.render.history import fight_list, log_page
-from bot.render.post import attachment, button, notice
+from bot.render.post import Post, button, notice
+from bot.render.text import escape
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError
 from rules.text.names import MAX_NAME
@@ -98,15 +101,18 @@ async def export(
     """Get the whole fight as a file, narration included"""
     exchange = Exchange.of(interaction)
     loaded = await history.pick(exchange.call, fight)
-    if format == "audit":
-        audit = await history.dice_audit(exchange.call, loaded)
-        ending, document = "audit.json", audit.model_dump_json(indent=1)
-    else:
-        ending, write = transcripts.FORMATS[format]
-        entries = await history.read(exchange.call, loaded, public=not secrets)
-        document = await asyncio.to_thread(write, loaded, entries)
-    name = f"fight-{loaded.row.id}.{ending}"
-    await exchange.tell(attachment(f"The log of {loaded.row.name}", name, document.encode()))
+    call, worker = exchange.call, exchange.services.worker
+    with TemporaryDirectory(prefix="fracas-") as folder:
+        stem = f"fight-{loaded.row.id}"
+        if format == "audit":
+            file = await exports.audit(call, worker, loaded, Path(folder, f"{stem}.audit.json"))
+        else:
+            path = Path(folder, f"{stem}{'-secrets' * secrets}.{transcripts.ENDINGS[format]}")
+            write = partial(transcripts.write, format)
+            file = await exports.transcript(call, worker, loaded, write, path, public=not secrets)
+        warning = ", with what only you may know. Do not post it" * (secrets and format != "audit")
+        words = escape(f"The log of {loaded.row.name}{warning}")
+        await exchange.tell(Post(words, files={file.name: file}))
 
 
 @group.command()

@@ -3,19 +3,12 @@
 import discord
 
 from bot.render import text
+from bot.render.footers import footer
 from bot.render.post import ACCENT, Post, button, notice, paged
 from bot.views import EntryView
 from rules.model.events import Strike
 
 MAX_PINGS = 80
-_WHY = {
-    "npcs": "NPCs' turns",
-    "away": "by standing orders: away",
-    "late": "the turn was missed",
-    "orders": "by standing orders",
-    "queued": "queued in advance",
-    "allowed": "allowed by the GM",
-}
 
 
 def card(shown: EntryView) -> Post:
@@ -69,11 +62,6 @@ def blocks(shown: EntryView, working: int | None = None) -> list[str]:
     if shown.undone_by:
         return ["**Void**", *(f"~~{line}~~" for line in lines)]
     return [*lines, text.drawing(rows)] if (rows := shown.drawing()) else lines
-
-
-def footer(shown: EntryView) -> str:
-    undone = f"undone by #{shown.undone_by}" if shown.undone_by else ""
-    return " · ".join(filter(None, (f"#{shown.number}", _WHY.get(shown.why), undone)))
 
 
 def _address(shown: EntryView) -> tuple[str, list[int]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.render import cards, text
+from bot.render import cards, footers, text
 from bot.render.post import Post, button, paged, panel
 from bot.views import FightLink, LogPage
 from rules.text.errors import listed
@@ -24,7 +24,7 @@ def log_page(page: LogPage) -> Post:
     share = (text.MAX_DESCRIPTION - 300) // LogPage.LENGTH
     blocks = []
     for shown in page.entries:
-        lines = [f"`{cards.footer(shown)}` {text.timestamp(shown.at)}"]
+        lines = [f"`{footers.footer(shown)}` {text.timestamp(shown.at)}"]
         lines += (line for line in cards.blocks(shown, 0) if not line.startswith("```"))
         if shown.narration:
             lines.insert(

@@ -4,6 +4,7 @@ import io
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -21,13 +22,13 @@ from bot.render.text import (
     size,
     unformatted,
 )
+from bot.worker.output import MAX_FILE
 from rules.text.names import visible
 
 ID_VERSION = "v1"
 """Starts the id of every button and form. Posted ids must go on working in later releases."""
 ACCENT = discord.Colour.blurple()
 PAGE_SIZE = 3000
-MAX_FILE = 10 * 2**20
 
 
 def component_id(name: str, *arguments: int | str) -> str:
@@ -53,7 +54,13 @@ class Post:
     embeds: list[discord.Embed] = field(default_factory=list)
     buttons: list[discord.ui.Button[Any]] = field(default_factory=list)
     pings: Sequence[int] = ()
-    files: dict[str, bytes] = field(default_factory=dict)
+    files: dict[str, bytes | Path] = field(default_factory=dict)
+    """A large one stays on disk, and is read as it is sent."""
+
+    @property
+    def upload_size(self) -> int:
+        files = self.files.values()
+        return sum(file.stat().st_size if isinstance(file, Path) else len(file) for file in files)
 
     def with_words(self, words: str) -> "Post":
         """Add what a member wrote, whole and ready to be copied. What does not fit is a file."""
@@ -83,8 +90,10 @@ class Post:
             ),
         }
         if self.files:
-            files = self.files.items()
-            arguments[files_as] = [discord.File(io.BytesIO(data), name) for name, data in files]
+            arguments[files_as] = [
+                discord.File(file if isinstance(file, Path) else io.BytesIO(file), name)
+                for name, file in self.files.items()
+            ]
         return arguments
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields
+from itertools import count
 from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Select, bindparam, insert, select, update
@@ -10,6 +11,7 @@ from sqlalchemy.exc import IntegrityError
 from bot.entries import Logged, load_logged
 from bot.store.database import Queries
 from bot.store.errors import RepeatedCauseError
+from bot.store.events import PIECE, AllEvents, events_text, first_events
 from bot.store.formats import FORMAT, upgraded
 from bot.store.schema import entries
 
@@ -25,6 +27,7 @@ class Entry:
     action: Logged
     dice: list[tuple[int, int]]
     events: list[dict[str, Any]]
+    """A `FirstEvents`, if it was read from an entry with too many."""
     undoable: bool
     before: dict[str, Any] = field(default_factory=dict)
     after: dict[str, Any] = field(default_factory=dict)
@@ -38,10 +41,13 @@ class Entry:
 
 _IMAGES = ("before", "after")
 _IN_FIGHT = entries.c.fight_id == bindparam("fight")
-_WHOLE = select(entries).where(_IN_FIGHT)
-_TOLD = select(
-    *(entries.c[one.name] for one in fields(Entry) if one.name not in _IMAGES), entries.c.format
-).where(_IN_FIGHT)
+_NOTES = [entries.c[one.name] for one in fields(Entry) if one.name not in (*_IMAGES, "events")]
+_TOLD = select(*_NOTES, entries.c.format, first_events(150_000)).where(_IN_FIGHT)
+_WITH_IMAGES = select(*_NOTES, entries.c.format, *(entries.c[name] for name in _IMAGES)).where(
+    _IN_FIGHT
+)
+_WHOLE = _WITH_IMAGES.add_columns(first_events(150_000))
+_HEADED = _WITH_IMAGES.add_columns(first_events(15_000))
 _NUMBERED = _TOLD.where(entries.c.number.in_(bindparam("numbers", expanding=True)))
 _LIVE = entries.c.undoable & entries.c.undone_by.is_(None)
 _APPEND = insert(entries)
@@ -85,8 +91,19 @@ class Log(Queries):
         return next(iter(await self._newest(fight_id, entries.c.cause == cause, 1)), None)
 
     async def undoable(self, fight_id: int, since: int, limit: int) -> list[Entry]:
-        """The entries from `since` on that undo can take back, newest first."""
-        return await self._newest(fight_id, _LIVE & (entries.c.number >= since), limit)
+        """The entries from `since` on that undo can take back, newest first, with a few events."""
+        return await self._newest(fight_id, _LIVE & (entries.c.number >= since), limit, _HEADED)
+
+    async def all_events(self, entry: Entry) -> AllEvents:
+        events, place = AllEvents(), {"fight": entry.fight_id}
+        for start in count(1, PIECE):
+            query = select(events_text(start, PIECE)).where(
+                _IN_FIGHT, entries.c.number == entry.number
+            )
+            if not (piece := await self._connection.scalar(query, place)):
+                break
+            events.add(piece)
+        return events
 
     async def dice(self, fight_id: int) -> list[tuple[int, str, list[Any]]]:
         """The number, cause and dice of every entry."""
@@ -97,8 +114,14 @@ class Log(Queries):
             for row in await self._connection.execute(query, {"fight": fight_id})
         ]
 
-    async def _newest(self, fight_id: int, which: ColumnElement[bool], limit: int) -> list[Entry]:
-        query = _WHOLE.where(which).order_by(entries.c.number.desc()).limit(limit)
+    async def _newest(
+        self,
+        fight_id: int,
+        which: ColumnElement[bool],
+        limit: int,
+        columns: Select[*tuple[Any, ...]] = _WHOLE,
+    ) -> list[Entry]:
+        query = columns.where(which).order_by(entries.c.number.desc()).limit(limit)
         return await self._entries(query, fight=fight_id)
 
     async def _entries(self, query: Select[*tuple[Any, ...]], **values: Any) -> list[Entry]:

@@ -9,7 +9,7 @@ import signal
 import sys
 import traceback
 
-from bot.worker.messages import LENGTH, Failed, OutOfMemory, Refused, frame
+from bot.worker.messages import LENGTH, Failed, OutOfMemory, frame
 from rules.text.errors import RuleError
 
 
@@ -34,7 +34,7 @@ def _answer(job: bytes) -> bytes:
     try:
         return frame(pickle.loads(job)())
     except RuleError as error:
-        return frame(Refused(str(error)))
+        return frame(error)
     except MemoryError:
         pass  # Until this block is left, the traceback holds on to the memory.
     except Exception:  # noqa: BLE001 - the bot raises it again

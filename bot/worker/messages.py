@@ -16,11 +16,6 @@ LENGTH = struct.Struct("!I")
 
 
 @dataclass(frozen=True)
-class Refused:
-    message: str
-
-
-@dataclass(frozen=True)
 class Failed:
     traceback: str
 

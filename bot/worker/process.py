@@ -32,12 +32,14 @@ class WorkerProcess:
         # A new interpreter. multiprocessing, and so Pebble, would import the bot's command line
         # again (7 MiB more), and keep a 12 MiB tracker process after the last job.
         self._process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "bot.worker", *self._arguments),
+            *(sys.executable, "-P", "-m", "bot.worker", *self._arguments),
             stdin=PIPE,
             stdout=PIPE,
-            cwd=Path(__file__).parents[2],
-            # Each further arena would count against the memory limit.
-            env={**os.environ, "MALLOC_ARENA_MAX": "1"},
+            env={
+                **os.environ,
+                "PYTHONPATH": str(Path(__file__).parents[2]),  # It must run this copy of the code.
+                "MALLOC_ARENA_MAX": "1",  # Each further arena would count against the limit.
+            },
         )
         if self._closed:
             self._kill()

@@ -10,18 +10,9 @@ from functools import partial
 from typing import ParamSpec, TypeVar, cast
 from weakref import WeakValueDictionary
 
-from bot.worker import jobs
-from bot.worker.jobs import Charted
-from bot.worker.messages import Failed, OutOfMemory, Refused, frame
+from bot.worker.messages import Failed, OutOfMemory, frame
 from bot.worker.process import WorkerProcess
-from rules.analysis.odds import Forecast
-from rules.analysis.simulation import Simulation
-from rules.analysis.standins import Description
-from rules.model.actions import Act
-from rules.model.state import Fight
 from rules.text.errors import RuleError
-from rules.text.stats import Stats
-from rules.view import Viewer
 
 log = logging.getLogger(__name__)
 
@@ -91,17 +82,6 @@ class Worker:
         except _OutgrownError:
             raise RuleError("That needs more memory than the bot has. Ask for less.") from None
 
-    async def odds(
-        self, fight: Fight, act: Act, viewer: Viewer, described: Stats | None = None
-    ) -> Charted[Forecast]:
-        return await self.run(
-            0, jobs.odds, fight, act, viewer, Description(described) if described else None
-        )
-
-    async def simulate(self, fight: Fight, runs: int, seed: int) -> Charted[Simulation]:
-        seconds = self.limits.simulation_seconds
-        return await self.run_long(0, jobs.simulation, fight, runs, seed, seconds)
-
     async def close(self) -> None:
         """End the processes now. Jobs that are running, waiting or yet to come are refused."""
         await asyncio.gather(self._short.close(), self._long.close())
@@ -136,8 +116,8 @@ class _Queue:
     async def run(self, asker: int, job: Callable[[], object]) -> object:
         async with self._turn(asker):
             answer = await self._supervise(job)
-        if isinstance(answer, Refused):
-            raise RuleError(answer.message)
+        if isinstance(answer, RuleError):
+            raise answer
         if isinstance(answer, Failed):
             raise RuntimeError(f"A job failed in the worker process:\n{answer.traceback}")
         return answer

@@ -10,7 +10,7 @@ from rules.engine import turns
 from rules.engine.scene import require_standing
 from rules.model.actions import Act
 from rules.model.events import wrapped
-from rules.model.state import Fight
+from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed
 from rules.text.figures import fixed, percent
 from rules.text.stats import Stats, format_stats
@@ -152,10 +152,14 @@ def _give_turn(fight: Fight, actor: int) -> None:
     fight.begun += (actor,)
 
 
-def _check_pair(fight: Fight, act: Act, viewer: Viewer) -> None:
-    attacker = fight.get(act.actor)
+def require_open(attacker: Combatant, viewer: Viewer) -> None:
     if not viewer.knows(attacker):
         raise RuleError(f"{attacker.name} is hidden, and so are its odds. Choose another attacker.")
+
+
+def _check_pair(fight: Fight, act: Act, viewer: Viewer) -> None:
+    attacker = fight.get(act.actor)
+    require_open(attacker, viewer)
     if not act.targets:
         raise RuleError("Odds need a target. Name one.")
     target = fight.get(act.targets[0])

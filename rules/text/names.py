@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache, wraps
 from typing import TypeVar
 
 from rules.text.errors import RuleError, listed, quoted, unknown
@@ -38,11 +39,19 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFKC", visible(text)).translate(_PHONE_PUNCTUATION)
 
 
+def _remembered(form: Callable[[str], str]) -> Callable[[str], str]:
+    """Every look-up goes through the same few names. Longer text would only fill the cache."""
+    cached = lru_cache(512)(form)
+    return wraps(form)(lambda text: cached(text) if len(text) <= 2 * MAX_NAME else form(text))
+
+
+@_remembered
 def fold(name: str) -> str:
     """The form in which two names count as the same. It is stored, so it must not change."""
     return " ".join(plain(name).casefold().replace("\u200c", "").replace("\u200d", "").split())
 
 
+@_remembered
 def unmarked(name: str) -> str:
     """The folded name without accents, apostrophes or dots: Zoë O’Hara is `zoe ohara`."""
     return _ACCENTS.sub("", unicodedata.normalize("NFD", fold(name))).translate(_BASE_LETTERS)
@@ -149,6 +158,7 @@ def _unhyphenated(name: str) -> str:
     return re.sub("[_-]", " ", unmarked(name))
 
 
+@_remembered
 def _squeezed(name: str) -> str:
     return _unhyphenated(name).replace(" ", "")
 

@@ -14,7 +14,7 @@ from bot.game.fight.access import read_fight
 from bot.game.library import collection, transfer
 from bot.game.log import audit, history
 from bot.game.play import gm, rolls, turns, undo
-from bot.render.transcripts import FORMATS
+from bot.render.transcripts import ENDINGS, write
 from bot.store.database import Database
 from bot.store.maintenance.migrations import migrate
 from tests.promises.freeze import FILE_FORMATS, FOLDER
@@ -60,7 +60,8 @@ async def test_a_fight_in_mid_turn_is_read_played_on_and_undone(call, facts, sys
     assert (loaded.fight.round, loaded.meta.settings.deadline) == (known["round"], 2 * 86_400)
     story = await history.read(as_gm(), loaded)
     assert len(story) == known["entries"]
-    assert all("rings." in write(loaded, story) for _, write in FORMATS.values())
+    heading = history.heading(loaded)
+    assert all("rings." in "".join(write(name, heading, story)) for name in ENDINGS)
 
     # The Pass button that the release posted still names this turn and this choice.
     _, _, fight_id, token, actor_id, group, _ = known["buttons"]["Pass"].split(":")

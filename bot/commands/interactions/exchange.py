@@ -135,7 +135,7 @@ class Exchange:
         interaction, sent = self.interaction, None
         response: discord.InteractionResponse[Any] = interaction.response
         self._watchdog.cancel()
-        if sum(map(len, post.files.values())) > SLOW_UPLOAD:
+        if post.upload_size > SLOW_UPLOAD:
             await self._defer()
         async with self._responding:
             try:

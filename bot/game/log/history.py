@@ -1,4 +1,4 @@
-"""Reading fights: the list of them, their logs, their exports and their dice."""
+"""Reading fights: the list of them, their logs and their dice."""
 
 import re
 from dataclasses import replace
@@ -11,10 +11,10 @@ from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log import audit
 from bot.game.log.narration import NO_ENTRY
-from bot.game.log.story import MOST_SHOWN, view_entry
+from bot.game.log.story import MOST_SHOWN, view_entry, view_whole_entry
 from bot.store.fights import FightHeader
 from bot.store.log import Entry
-from bot.views import EntryView, FightLink, LogPage
+from bot.views import EntryView, FightHeading, FightLink, LogPage
 from rules.text.errors import RuleError
 from rules.text.names import look_up, whole_name
 
@@ -85,7 +85,12 @@ async def read(
     for start in range(first, last + 1, BATCH):  # In batches, so that a long log holds up nobody.
         async with call.read() as store:
             entries = await store.log.between(loaded.row.id, start, min(start + BATCH - 1, last))
-        shown += (view_entry(loaded, entry, reader, most) for entry in entries if _shows(entry))
+            shown += [
+                view_entry(loaded, entry, reader, most)
+                if most
+                else await view_whole_entry(store, loaded, entry, reader)
+                for entry in filter(_shows, entries)
+            ]
     return shown
 
 
@@ -129,14 +134,31 @@ def require_revealable(call: Call, loaded: LoadedFight) -> None:
         raise RuleError("The secret is public already. /fight export has the audit format.")
 
 
-async def dice_audit(call: Call, loaded: LoadedFight) -> audit.Audit:
+def require_revealed(loaded: LoadedFight) -> None:
     if not loaded.meta.revealed:
         raise RuleError(
             "An audit needs the fight's secret. After the end, its GM can /fight reveal."
         )
+
+
+async def dice_audit(
+    call: Call, loaded: LoadedFight, first: int = 1, last: int | None = None
+) -> audit.Audit:
+    """With all the sealed entries, or with those from number `first` to `last`."""
+    require_revealed(loaded)
     async with call.read() as store:
-        entries = await store.log.between(loaded.row.id, 1, loaded.row.last_entry)
-    end = next(entry for entry in reversed(entries) if isinstance(entry.action, Ended))
+        end = await store.log.last_of_kind(loaded.row.id, "end")
+        last = end.number - 1 if last is None else min(last, end.number - 1)
+        entries = [
+            audit.AuditEntry(
+                number=entry.number,
+                cause=entry.cause,
+                dice=entry.dice,
+                undone=bool(entry.undone_by),
+                lines=(await view_whole_entry(store, loaded, entry)).lines(),
+            )
+            for entry in await store.log.between(loaded.row.id, first, last)
+        ]
     assert isinstance(end.action, Ended)
     return audit.Audit(
         fracas_audit=1,
@@ -145,16 +167,19 @@ async def dice_audit(call: Call, loaded: LoadedFight) -> audit.Audit:
         fingerprint=audit.fingerprint(loaded.row.secret),
         count=end.number - 1,
         seal=end.action.seal,
-        entries=[
-            audit.AuditEntry(
-                number=entry.number,
-                cause=entry.cause,
-                dice=entry.dice,
-                undone=bool(entry.undone_by),
-                lines=view_entry(loaded, entry, most=None).lines(),
-            )
-            for entry in entries[: end.number - 1]
-        ],
+        entries=entries,
+    )
+
+
+def heading(loaded: LoadedFight) -> FightHeading:
+    row, system = loaded.row, loaded.fight.system
+    return FightHeading(
+        name=row.name,
+        system_id=row.system,
+        system_title=system.title,
+        credit=system.credit,
+        started_at=row.started_at,
+        ended_at=row.ended_at,
     )
 
 

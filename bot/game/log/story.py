@@ -1,16 +1,19 @@
 """A log entry as one viewer may know it. Cards, the log and exports are all made from this."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 from bot.entries import Automatic, Played, PrivateRoll, Shared
 from bot.game.fight.loaded import LoadedFight
+from bot.store.events import AllEvents, FirstEvents
 from bot.store.log import Entry
+from bot.store.unit import UnitOfWork
 from bot.views import EntryView
 from rules.codec import load_event
 from rules.model.actions import Act, Add, Assign
-from rules.model.events import Health
+from rules.model.events import Event, Health
 from rules.text.stats import format_stats
-from rules.view import PUBLIC, view_event
+from rules.view import PUBLIC, Viewer, view_event
 
 MOST_SHOWN = 1000
 """The events of one entry that Discord's messages are made from."""
@@ -41,7 +44,7 @@ def view_entry(
         kind=logged.kind,
         why=logged.why if isinstance(logged, Played | Automatic) else "",
         events=[view_event(load_event(event), viewer) for event in events],
-        left_out=len(entry.events) - len(events),
+        cut_short=len(events) < len(entry.events) or isinstance(entry.events, FirstEvents),
         circumstances=circumstances,
         narration="" if withheld else entry.narration,
         undone_by=entry.undone_by,
@@ -50,6 +53,26 @@ def view_entry(
         member=loaded.user_in(about),
         pings={user: words for seat, words in pings.items() if (user := loaded.user_in(seat))},
     )
+
+
+async def view_whole_entry(
+    store: UnitOfWork, loaded: LoadedFight, entry: Entry, user_id: int | None = None
+) -> EntryView:
+    """With every event, however many there are. That can take seconds, so it is for the worker."""
+    if not isinstance(entry.events, FirstEvents):
+        return view_entry(loaded, entry, user_id, most=None)
+    viewer = loaded.viewer(user_id) if user_id else PUBLIC
+    events = _ViewedEvents(await store.log.all_events(entry), viewer)
+    return replace(view_entry(loaded, entry, user_id, most=0), events=events, cut_short=False)
+
+
+@dataclass(frozen=True)
+class _ViewedEvents:
+    stored: AllEvents
+    viewer: Viewer
+
+    def __iter__(self) -> Iterator[Event]:
+        return (view_event(load_event(event), self.viewer) for event in self.stored)
 
 
 def headline(loaded: LoadedFight, entry: Entry) -> str:

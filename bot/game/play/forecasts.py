@@ -5,20 +5,24 @@ from dataclasses import dataclass
 
 from bot.game.call import Call
 from bot.game.fight.access import read_fight
+from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.library import collection
 from bot.game.play.turns import Intent, resolve
 from bot.game.preferences import system_for
 from bot.records import with_gear
 from bot.store.unit import UnitOfWork
-from bot.worker import Charted, Worker
+from bot.worker import Charted, Worker, jobs
 from rules.analysis import staging
-from rules.analysis.odds import Forecast
+from rules.analysis.odds import Forecast, require_open
 from rules.analysis.simulation import Simulation
+from rules.analysis.standins import Description
 from rules.engine.system import System
-from rules.text.errors import RuleError
-from rules.text.stats import WEAPON, Stats
-from rules.view import GM
+from rules.model.catalog import find
+from rules.model.state import Combatant
+from rules.text.errors import RuleError, quoted
+from rules.text.stats import WEAPON
+from rules.view import GM, view_fight
 
 
 @dataclass(frozen=True)
@@ -30,19 +34,21 @@ class Question:
 
 
 async def odds(call: Call, worker: Worker, asked: Question) -> Charted[Forecast]:
-    """About a target in the channel's fight, or else about two who are only described."""
+    """About a target in the channel's fight, or else about a defender who is only described."""
     attack = asked.attack
+    if not (attack.target.strip() or asked.attacker.strip() or asked.defender.strip()):
+        raise RuleError("Name a target in this fight, or describe an attacker and a defender.")
     if not attack.target.strip():
         return await _imagined(call, worker, asked)
     if asked.attacker.strip():
         raise RuleError("Against a target in the fight, name who attacks with the actor option.")
     loaded = await read_fight(call)
-    named = attack.actor.strip()
-    actor = loaded.named(call.user_id, named) if named else loaded.actor(call, "")
+    actor = _attacker_in(loaded, call, attack.actor)
+    guess = "" if _is_hidden(loaded, call, asked.defender) else asked.defender.strip()
     async with call.read() as store:
-        described = await _described(store, call, loaded.fight.system, asked.defender)
+        described = await _described(store, call, loaded.fight.system, guess) if guess else None
     act, viewer = resolve(loaded, call.user_id, actor, attack), loaded.viewer(call.user_id)
-    return await worker.odds(loaded.fight, act, viewer, described or None)
+    return await worker.run(call.user_id, jobs.odds, loaded.fight, act, viewer, described)
 
 
 async def simulate(call: Call, worker: Worker, runs: int) -> Charted[Simulation]:
@@ -51,27 +57,73 @@ async def simulate(call: Call, worker: Worker, runs: int) -> Charted[Simulation]
         raise RuleError(
             "The fight is decided, so there is nothing to simulate. Add more to it first."
         )
-    return await worker.simulate(loaded.fight, runs, secrets.randbits(32))
+    seed, seconds = secrets.randbits(32), worker.limits.simulation_seconds
+    return await worker.run_long(call.user_id, jobs.simulation, loaded.fight, runs, seed, seconds)
 
 
 async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Forecast]:
-    if not (asked.attacker.strip() or asked.defender.strip()):
-        raise RuleError("Name a target in this fight, or describe an attacker and a defender.")
+    """With no attacker described, it is the asker's own: in the fight, or else their one sheet."""
+    attack, given, actor = asked.attack, asked.attack.circumstances(), None
     async with call.read() as store:
         system = await system_for(store, call, asked.system)
-        attacker = await _described(store, call, system, asked.attacker)
-        defender = await _described(store, call, system, asked.defender or system.typical)
-    given = {
-        **asked.attack.circumstances(),
-        **({WEAPON: asked.attack.weapon} if asked.attack.weapon else {}),
-    }
-    return await worker.odds(*staging.stage(system, attacker, defender, given), GM)
+        row = await store.fights.open_in(call.guild_id, call.channel_id)
+        here = LoadedFight(row, call.now) if row and row.system == system.id else None
+        for typed in (asked.attacker, asked.defender):
+            if here and _is_hidden(here, call, typed):
+                raise RuleError(
+                    f"{quoted(typed)} is hidden in this fight, and so is its sheet. "
+                    "For your chances against it, name it as the target."
+                )
+        if asked.attacker.strip():
+            attacker = await _described(store, call, system, asked.attacker)
+        elif here and (attack.actor.strip() or here.own(call.user_id)):
+            actor = _attacker_in(here, call, attack.actor)
+            attacker = Description(actor.stats, actor.name)
+            given = {**here.fight.options.typed(), **given}
+        else:
+            attacker = await _only_sheet(store, call, system)
+        defender = await _described(store, call, system, asked.defender.strip() or system.typical)
+    given = {**given, WEAPON: attack.weapon} if attack.weapon else given
+    fight, act = staging.stage(system, attacker.stats, defender.stats, given)
+    for id_, described in ((staging.ATTACKER, attacker), (staging.DEFENDER, defender)):
+        fight.get(id_).name = described.like or fight.get(id_).name
+    if actor:
+        fight.get(staging.ATTACKER).effects = actor.effects
+    return await worker.run(call.user_id, jobs.odds, fight, act, GM)
 
 
-async def _described(store: UnitOfWork, call: Call, system: System, typed: str) -> Stats:
+def _attacker_in(loaded: LoadedFight, call: Call, typed: str) -> Combatant:
+    """Anyone whose sheet is open to the asker will do."""
+    one = loaded.named(call.user_id, typed) if typed.strip() else loaded.actor(call, "")
+    require_open(one, loaded.viewer(call.user_id))
+    return one
+
+
+def _is_hidden(loaded: LoadedFight, call: Call, typed: str) -> bool:
+    """Whether this names a ready-made combatant that is in the fight, hidden from the asker."""
+    ready_made = loaded.fight.system.catalog.ready_made
+    seen = view_fight(loaded.fight, loaded.viewer(call.user_id)).combatants
+    names = {one.name.rstrip(" 0123456789") for one in seen if one.hp is None}
+    return bool(stats := ready_made(typed)) and stats in map(ready_made, names)
+
+
+async def _only_sheet(store: UnitOfWork, call: Call, system: System) -> Description:
+    sheets = await collection.contents(store, call, collection.SHEETS, system.id)
+    if len(sheets) != 1:
+        raise RuleError(
+            "Say who attacks with the attacker option: stats, one of your sheets, "
+            "or a ready-made name."
+        )
+    return await _described(store, call, system, next(iter(sheets)))
+
+
+async def _described(store: UnitOfWork, call: Call, system: System, typed: str) -> Description:
     """Stats as typed, or those of the asker's sheet or NPC, or of a ready-made one, by name."""
     named = await collection.contents(store, call, ("character", "npc"), system.id)
     if label := collection.exactly(named, typed):
-        return (await store.records.read([label.id]))[0].stats
-    stats = staging.read_stats(system, typed)
-    return with_gear(stats, await collection.gear_of(store, call, system.id))
+        return Description((await store.records.read([label.id]))[0].stats, label.name)
+    ready_made = find({**system.catalog.characters, **system.catalog.enemies}, typed)
+    stats = with_gear(
+        staging.read_stats(system, typed), await collection.gear_of(store, call, system.id)
+    )
+    return Description(stats, ready_made[0] if ready_made else "")

@@ -1,0 +1,17 @@
+"""The line under an entry, on its card and in transcripts."""
+
+from bot.views import EntryView
+
+_WHY = {
+    "npcs": "NPCs' turns",
+    "away": "by standing orders: away",
+    "late": "the turn was missed",
+    "orders": "by standing orders",
+    "queued": "queued in advance",
+    "allowed": "allowed by the GM",
+}
+
+
+def footer(shown: EntryView) -> str:
+    undone = f"undone by #{shown.undone_by}" if shown.undone_by else ""
+    return " · ".join(filter(None, (f"#{shown.number}", _WHY.get(shown.why), undone)))

@@ -1,0 +1,51 @@
+"""A fight's log as a file, written in the worker. In each format, what users wrote stays text."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Literal
+
+from bot.views import EntryView, FightHeading
+from bot.worker.output import json_pieces
+from rules.codec import dump_event
+
+Format = Literal["markdown", "bbcode", "html", "json"]
+
+ENDINGS: dict[Format, str] = {"markdown": "md", "bbcode": "txt", "html": "html", "json": "json"}
+
+
+def write(file_format: Format, fight: FightHeading, entries: Iterable[EntryView]) -> Iterator[str]:
+    """The file's text, in pieces. Each entry is read only when its turn comes."""
+    if file_format == "json":
+        return _json(fight, entries)
+    from bot.render.transcripts.markup import render  # Its libraries stay out of the bot.
+
+    return render(file_format, fight, entries)
+
+
+def _json(fight: FightHeading, entries: Iterable[EntryView]) -> Iterator[str]:
+    yield from json_pieces(
+        {
+            "fracas_fight": 1,
+            "name": fight.name,
+            "system": fight.system_id,
+            "started_at": _iso(fight.started_at),
+            "ended_at": fight.ended_at and _iso(fight.ended_at),
+            "entries": (
+                {
+                    "number": entry.number,
+                    "at": _iso(entry.at),
+                    "kind": entry.kind,
+                    "undone_by": entry.undone_by,
+                    "lines": (line for line, _ in entry.marked()),
+                    "narration": entry.narration,
+                    "events": map(dump_event, entry.events),
+                }
+                for entry in entries
+            ),
+        }
+    )
+    yield "\n"
+
+
+def _iso(seconds: int) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat()
