@@ -1,0 +1,122 @@
+"""Every command at its largest legal size: `python -m tests.benchmarks.largest [SCENARIO…]`.
+
+While each step is played, a fight on another server takes turns without a break. `--cpu` judges
+its waits by the processor time that the bot used meanwhile, for a machine that has other work.
+"""
+
+import asyncio
+import re
+import sys
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+
+import psutil
+
+from tests.benchmarks.largest.scenarios import SCENARIOS, uncovered
+from tests.benchmarks.largest.steps import Stage, Step
+from tests.benchmarks.rig import PAUSE, running, verdict
+from tests.bot.process.loopback import PATIENCE
+from tests.bot.process.scene import Scene, query
+
+MOST_MS, MOST_MIB, MOST_TOGETHER_MIB = 250, 120, 350
+STILL = 0.15
+"""Seconds without a new entry or an owed message, after which a step is over."""
+
+
+class Watch:
+    """Another fight's waits, and the memory of the bot and its workers. Linux only."""
+
+    def __init__(self, scene, pid):
+        self._scene, self._bot = scene, psutil.Process(pid)
+        self._proc = Path("/proc", str(pid))
+
+    async def during(self, work):
+        """The longest wait in ms, by the clock and by CPU time, and the two peaks in MiB."""
+        (self._proc / "clear_refs").write_text("5")  # The kernel's peak starts again from here.
+        task, wait, cpu, workers = asyncio.create_task(work), 0, 0, 0
+        while not task.done():
+            before, scene = self._cpu(), self._scene
+            await (turn := scene.discord.slash(scene.up, scene.channel, "pass"))
+            assert not turn.reply.text.startswith("⚠️"), turn.reply.text
+            scene.turn += 1
+            wait, cpu = max(wait, turn.waited), max(cpu, self._cpu() - before)
+            workers = max(workers, self._workers_mib())
+            await asyncio.sleep(PAUSE)
+        task.result()
+        peak = int(re.search(r"VmHWM:\s*(\d+)", (self._proc / "status").read_text())[1]) / 2**10
+        return wait * 1000, cpu * 1000, peak, peak + workers
+
+    def _cpu(self):
+        return sum(self._bot.cpu_times()[:2])
+
+    def _workers_mib(self):
+        total = 0
+        for listing in self._proc.glob("task/*/children"):
+            with suppress(OSError, psutil.Error):  # It has just exited.
+                for pid in listing.read_text().split():
+                    total += psutil.Process(int(pid)).memory_info().rss / 2**20
+        return total
+
+
+async def settle(stage, *, edits=False):
+    """Wait for what a step set off: automatic turns, and messages. Tracker edits come later."""
+    entries = "SELECT sum(last_entry) FROM fights WHERE guild_id = ?"
+    owed = "SELECT 1 FROM outbox WHERE guild_id = ?" + ("" if edits else " AND kind != 'edit'")
+    last, give_up = None, monotonic() + 5 * PATIENCE
+    while (now := query(stage.database, entries, stage.guild_id)) != last or query(
+        stage.database, owed, stage.guild_id
+    ):
+        assert monotonic() < give_up, "It never came to rest"
+        last = now
+        await asyncio.sleep(STILL)
+
+
+async def play(name, steps):
+    """The figures of each step, on a bot of the scenario's own."""
+    results = []
+
+    async def measure(label, work):
+        results.append(figures := await watch.during(work))
+        wait, cpu, peak, together = figures
+        marks = " SLOW" * (figures["--cpu" in sys.argv] > MOST_MS) + " LARGE" * (peak > MOST_MIB)
+        print(f"  {label:44.44}{wait:7.0f}{cpu:7.0f}{peak:7.0f}{together:7.0f}{marks}", flush=True)
+
+    async def whole(step):
+        await step.play(stage)
+        await settle(stage)
+
+    print(f"{name:46}   wait    cpu    bot    all")
+    async with running() as bot, Stage(bot) as stage:
+        watch = Watch(await Scene.begin(bot.discord), bot.processes[0].pid)
+        try:
+            await measure("(nothing: the baseline)", asyncio.sleep(0.5))
+            for step in steps:
+                await (measure(str(step), whole(step)) if isinstance(step, Step) else step(stage))
+            await measure("(the last edits)", settle(stage, edits=True))
+        finally:
+            await bot.processes[0].stop()
+            assert "Traceback" not in bot.processes[0].output, bot.processes[0].output
+    return results
+
+
+async def main():
+    assert not uncovered(), f"No scenario has {sorted(uncovered())}"
+    names = [name for name in sys.argv[1:] if name != "--cpu"] or SCENARIOS
+    results = [figures for name in names for figures in await play(name, SCENARIOS[name])]
+    wait, cpu, peak, together = map(max, zip(*results, strict=True))
+    wait = cpu if "--cpu" in sys.argv else wait
+    return all(
+        [
+            verdict(f"Longest wait {wait:.0f} ms, at most {MOST_MS}", wait <= MOST_MS),
+            verdict(f"The bot {peak:.0f} MiB, at most {MOST_MIB}", peak <= MOST_MIB),
+            verdict(
+                f"With its workers {together:.0f} MiB, at most {MOST_TOGETHER_MIB}",
+                together <= MOST_TOGETHER_MIB,
+            ),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(not asyncio.run(main()))

@@ -1,0 +1,318 @@
+"""The scenarios. A new command or button needs a step in one of them, at its largest size."""
+
+import csv
+import io
+from random import Random
+
+from bot.commands.interactions.components import HANDLERS
+from bot.files import MAX_ROWS
+from bot.game.play.rolls import MAX_SAVED
+from rules.model.sheets import MAX_WEAPONS
+from rules.model.state import Effect
+from rules.systems import SYSTEMS
+from tests.benchmarks.largest.setups import (
+    afflict,
+    next_channel,
+    prose,
+    repeat_last_entry,
+    swell_last_entry,
+    unmeasured,
+)
+from tests.benchmarks.largest.steps import (
+    TREE,
+    AtOnce,
+    File,
+    Named,
+    OnMessage,
+    Press,
+    Step,
+    Submit,
+    slash,
+)
+
+HERO, FOE, ALLY = (name.ljust(60, "x") for name in ("Hero", "Foe", "Ally"))
+STORY = prose(Random(0))
+WEAPONS = {f"weapon.{f'Gun {n}':x<60}": "9x6+area" for n in range(MAX_WEAPONS)}
+STATS = "hp=9999 " + " ".join(f"{key}={value}" for key, value in WEAPONS.items())
+STUNNED = Effect("stunned", 99, stun=True)
+TICKING = [Effect(f"{n}".ljust(60, "e"), 99, damage=1, heal=1) for n in range(9)]
+DICE = "100x 10d1000"
+FORMATS = ("markdown", "bbcode", "html", "json")
+
+
+def spreadsheet(rows=MAX_ROWS):
+    """Sheets with long names and ten weapons each."""
+
+    def make():
+        writer = csv.writer(text := io.StringIO())
+        writer.writerow(["name", "hp", *WEAPONS])
+        writer.writerows([f"{HERO[:-2]} {n}", 9999, *WEAPONS.values()] for n in range(rows))
+        return text.getvalue().encode()
+
+    return File("sheets.csv", make)
+
+
+def crowd(system, stats="", allies=49, foes=50, **start):
+    """Ana's hero, and NPCs up to the limit of 100."""
+    return [
+        slash("fight start", system=system, name=HERO, **start),
+        slash("gm add", name=HERO, stats=stats, player=Named("ana")),
+        slash("gm add", name=ALLY, stats=stats, count=allies, side="Players"),
+        slash("gm add", name=FOE, stats=stats, count=foes),
+    ]
+
+
+def fight_id(stage):
+    return (stage.fight("id"),)
+
+
+def every_fight_command():
+    """A hundred with long names, ten weapons and ten effects each, all up at once."""
+    players = [Named(f"player {n}") for n in range(40)]
+    foe = f"{FOE} 50"
+    return [
+        *crowd("delta", STATS, allies=6, turns="open"),
+        unmeasured(*(slash("gm add", name=p.name, stats=STATS, player=p) for p in players)),
+        slash("library encounter", name=FOE),
+        Press("join", by="ben"),
+        Press("join_as", by="ben"),
+        afflict(TICKING),
+        Press("begin"),
+        slash("sheet create", by="cy", name="Late", stats=STATS),
+        slash("join", by="cy", character="Late"),
+        Press("request", lambda stage: (*fight_id(stage), stage.fight("last_entry"))),
+        Press("consent"),
+        slash("status", by="ana"),
+        slash("status", name=foe),
+        Press("status"),
+        Press("menu"),
+        Press("menu", by="ana", arguments=lambda stage: (*fight_id(stage), 0, 0, "", 0)),
+        slash("odds", by="ana", target=foe),
+        slash("attack", by="ana", target=foe, also=f"{FOE} 1, {FOE} 2, {FOE} 3", say=STORY),
+        Press("details", lambda stage: (*fight_id(stage), stage.fight("last_entry"), 0)),
+        Press("narrate", by="ana"),
+        Submit("narrated", {"words": STORY[::-1]}, by="ana"),
+        OnMessage("Add to fight log", STORY, by="ana"),
+        Press("unnarrate", by="ana"),
+        slash("attack", by="ana", target=foe, say=STORY, queue=True),
+        Press("cancel", by="ana"),
+        Press("unqueue", lambda stage: (*fight_id(stage), 1), by="ana", may_refuse=True),
+        slash("act", by="player 0", action="attack", target=foe, say=STORY),
+        slash("pass", by="player 1", say=STORY),
+        slash("orders", by="player 1", set="missed=pass"),
+        slash("roll", by="ana", dice=DICE, to="gm"),
+        slash("leave", by="player 2"),
+        slash("gm effect", name=foe, effect=HERO, turns=99, rules="damage=1"),
+        slash("gm hp", name=foe, amount="-5"),
+        slash("gm set", name=foe, stats="attack=9"),
+        slash("gm remove", name=f"{FOE} 49"),
+        slash("gm share", member=Named("co-gm")),
+        slash("gm pause"),
+        slash("gm resume"),
+        Press("npcs"),
+        slash("gm next", name="player 3", orders=True),
+        Press(
+            "late", lambda stage: (*fight_id(stage), stage.fight("last_entry"), 1), may_refuse=True
+        ),
+        slash("gm settings", deadline="1h", turns="sides"),
+        slash("fight log"),
+        Press("log"),
+        slash("gm undo", to=3),
+        Press("undo"),
+        slash("gm redo"),
+        slash("gm end", carry_over=True),
+        Press("reopen"),
+        Press("end", fight_id),
+        slash("gm reopen"),
+        unmeasured(slash("gm end")),
+        slash("fight reveal"),
+        Press("ask_reveal"),
+        Press("reveal"),
+        next_channel,
+        slash("fight start", encounter=FOE),
+        next_channel,
+        slash("fight start"),
+        slash("gm encounter", name=FOE),
+    ]
+
+
+def a_crowd_in(system):
+    """The commands whose cost is the system's own."""
+    steps = crowd(system.id, next(iter(system.catalog.characters.values())))
+    if system.id == "corleo":
+        steps.insert(1, slash("gm field", set="rows=4 columns=30"))
+    return [
+        *steps,
+        slash("gm begin"),
+        slash("status"),
+        slash("gm npcs", may_refuse=True),
+        Press("menu", lambda stage: (*fight_id(stage), 0, 0, "", 0), may_refuse=True),
+        Press("do", may_refuse=True),
+        slash("move", by="ana", to="a1", may_refuse=True),
+        slash("odds", by="ana", target=f"{FOE} 1", may_refuse=True),
+        slash("help", topic=system.id),
+    ]
+
+
+def everyone_stunned():
+    """Nobody can act, and effects tick on: this took release 1.0 past its memory for good."""
+    return [
+        *crowd("delta", "hp=9999"),
+        afflict([STUNNED, *TICKING[:6]]),
+        slash("gm begin"),
+        slash("status"),
+        Press("go_on", fight_id, may_refuse=True),
+    ]
+
+
+def automatic_turns(system, stats, *field):
+    """The only player is stunned, and 99 NPCs play by themselves."""
+    start, *adding = crowd(system, stats)
+    return [
+        start,
+        *field,
+        *adding,
+        slash("gm settings", auto_npcs=True),
+        afflict([STUNNED], only=HERO),
+        slash("gm begin"),
+    ]
+
+
+def away_in_three():
+    def waiting_on_ana(stats="hp=9999 agility=30"):
+        return unmeasured(
+            *crowd("hack100", stats), slash("gm settings", auto_npcs=True), slash("gm begin")
+        )
+
+    return [
+        *[waiting_on_ana(), next_channel] * 3,
+        slash("away", by="ana", until="3 days"),
+        slash("away", by="ana", until="off"),
+        slash("fight list", by="ana"),
+        Press("fights", lambda _: (0,), by="ana"),
+    ]
+
+
+def exports():
+    members = ("ana", "ben", "gm")
+    return [
+        *(slash("fight export", format=name, secrets=True) for name in FORMATS),
+        AtOnce([slash("fight export", by=member, format="json") for member in members]),
+        slash("fight log"),
+        slash("gm undo"),
+        slash("gm end"),
+        unmeasured(slash("fight reveal"), Press("reveal")),
+        slash("fight export", format="audit"),
+    ]
+
+
+def a_long_log():
+    """10,000 attacks, each with the longest narration."""
+    return [
+        unmeasured(*crowd("delta", "hp=9999", allies=1, foes=2, turns="open"), slash("gm begin")),
+        slash("attack", by="ana", target=f"{FOE} 1", say=STORY),
+        repeat_last_entry(10_000),
+        *exports(),
+        slash("privacy about", by="ana"),
+        slash("privacy export", by="ana", everywhere=True),
+        slash("privacy delete", by="ana", everywhere=True),
+        Press("erase", by="ana"),
+    ]
+
+
+def an_entry_of_release_1():
+    """The 130,000 events that `everyone_stunned` used to put into one entry."""
+    return [
+        unmeasured(*crowd("delta", "hp=9999", turns="open")),
+        afflict(TICKING[:6]),
+        unmeasured(slash("gm begin")),
+        swell_last_entry(130_000),
+        Press("details", lambda stage: (*fight_id(stage), stage.fight("last_entry"), 0)),
+        *exports(),
+    ]
+
+
+def a_full_collection(group):
+    """One short of the limit, so that there is room to make one more."""
+    file, name = spreadsheet(MAX_ROWS - 1), f"{HERO[:-2]} 7"
+    return [
+        *[slash(f"{group} import", file=file), Press("preview"), Press("import")] * 2,
+        slash("sheet create" if group == "sheet" else "library npc", name=FOE, stats=STATS),
+        slash(f"{group} list"),
+        Press("shelf"),
+        slash(f"{group} show", name=name),
+        Press("edit"),
+        Submit("edited", {"name": name, "stats": STATS}),
+        slash(f"{group} edit", name=name, stats="hp=1"),
+        *(slash(f"{group} export", format=ending) for ending in ("csv", "xlsx", "json")),
+        slash(f"{group} delete", name=FOE),
+    ]
+
+
+def collections():
+    return [
+        *a_full_collection("sheet"),
+        *a_full_collection("library"),
+        slash("library gear", name=FOE, stats="weapon=9x6"),
+        slash("library share", name=FOE, member=Named("ana")),
+        slash("fight start"),
+        Press("join"),
+        AtOnce([slash("sheet show", name=f"{HERO[:-2]} {n}") for n in range(5)]),
+        slash("privacy export"),
+        slash("privacy delete"),
+        Press("erase"),
+    ]
+
+
+def simulations():
+    return [
+        unmeasured(*crowd("delta", allies=4, foes=5)),
+        AtOnce(
+            [
+                *[slash("gm simulate", fights=10_000, may_refuse=True)] * 4,
+                slash("odds", by="ana", target=f"{FOE} 1"),
+            ]
+        ),
+    ]
+
+
+def no_fight():
+    saved = [
+        slash("rolls save", name=f"spell_{n}_".ljust(30, "y"), dice="1d6" + "+1" * 400)
+        for n in range(MAX_SAVED)
+    ]
+    return [
+        slash("roll", dice=DICE),
+        unmeasured(*saved[1:]),
+        saved[0],
+        slash("rolls list"),
+        Press("rolls"),
+        slash("rolls forget", name=saved[0].options["name"]),
+        slash("odds", system="matched", attacker="weapon=4d20*100", defender="hp=9999 armor=4d20"),
+        slash("help"),
+        Press("help"),
+        slash("server settings", deadline="2 days", may_refuse=True),
+    ]
+
+
+SCENARIOS = {
+    "crowd": every_fight_command(),
+    **{system.id: a_crowd_in(system) for system in SYSTEMS.values()},
+    "stunned": everyone_stunned(),
+    "automatic": automatic_turns("hack100", "hp=9999"),
+    "automatic-corleo": automatic_turns(
+        "corleo", "level=12", slash("gm field", set="rows=4 columns=30")
+    ),
+    "away": away_in_three(),
+    "long-log": a_long_log(),
+    "old-entry": an_entry_of_release_1(),
+    "collections": collections(),
+    "simulations": simulations(),
+    "no-fight": no_fight(),
+}
+
+
+def uncovered(scenarios=SCENARIOS):
+    """The commands, and the handlers of buttons and forms, that no measured step uses."""
+    steps = (step for steps in scenarios.values() for step in steps if isinstance(step, Step))
+    return {*(f"/{name}" for name in TREE), *HANDLERS}.difference(*(one.covers for one in steps))

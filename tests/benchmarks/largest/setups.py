@@ -1,0 +1,84 @@
+"""Stored data that would take too long to make by commands. Each returns a part of a scenario."""
+
+import asyncio
+import json
+import sqlite3
+from contextlib import closing
+from random import Random
+
+from bot.game.log.narration import MAX_NARRATION
+from bot.store import schema
+from rules import RandomDice, codec, get_system, step
+from rules.model.actions import Afflict
+from tests.bot.process.scene import query
+
+
+def unmeasured(*steps):
+    return lambda stage: stage.play(*steps)
+
+
+async def next_channel(stage):
+    stage.channel = stage.discord.channel(stage.guild_id)
+
+
+def afflict(effects, only=None):
+    """Give these effects to everyone, or to the one combatant of this name."""
+
+    def change(stage):
+        fight = codec.load_fight(
+            get_system(stage.fight("system")), json.loads(stage.fight("state"))
+        )
+        for one in [fight.named(only)] if only else list(fight.combatants.values()):
+            for effect in effects:
+                fight, _ = step(fight, Afflict(one.id, effect), RandomDice(Random(0)))
+        state = json.dumps(codec.dump_fight(fight))
+        query(stage.database, "UPDATE fights SET state = ? WHERE id = ?", state, stage.fight("id"))
+
+    return lambda stage: asyncio.to_thread(change, stage)
+
+
+def repeat_last_entry(times):
+    """Lengthen the log with copies of its last entry, each with a narration of the full length."""
+
+    def change(stage):
+        fight_id, last, generator = stage.fight("id"), stage.fight("last_entry"), Random(0)
+        names = [f'"{name}"' for name in schema.entries.c.keys()]  # noqa: SIM118
+        new = {'"number"': ":number", '"cause"': ":number", '"narration"': ":narration"}
+        copy = (
+            f"INSERT INTO entries ({', '.join(names)}) "
+            f"SELECT {', '.join(new.get(name, name) for name in names)} FROM entries "
+            f"WHERE fight_id = {fight_id} AND number = {last}"
+        )
+        numbers = range(last + 1, last + 1 + times)
+        with closing(sqlite3.connect(stage.database, timeout=30)) as connection:
+            connection.executemany(
+                copy, ({"number": n, "narration": prose(generator)} for n in numbers)
+            )
+            connection.execute(
+                "UPDATE fights SET last_entry = ? WHERE id = ?", (numbers[-1], fight_id)
+            )
+            connection.commit()
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    return lambda stage: asyncio.to_thread(change, stage)
+
+
+def swell_last_entry(events):
+    """Repeat its events up to this many. Release 1.0 put no bound on an entry."""
+
+    def change(stage):
+        where = f"WHERE fight_id = {stage.fight('id')} AND number = {stage.fight('last_entry')}"
+        stored = json.loads(query(stage.database, f"SELECT events FROM entries {where}")[0][0])
+        swollen = json.dumps((stored * (events // len(stored) + 1))[:events], ensure_ascii=False)
+        query(stage.database, f"UPDATE entries SET events = ? {where}", swollen)
+        query(stage.database, "PRAGMA wal_checkpoint(TRUNCATE)")
+
+    return lambda stage: asyncio.to_thread(change, stage)
+
+
+def prose(generator):
+    sentences = (
+        f"On the count of {generator.randrange(20)} she ducks — *just* in time — and fires again. "
+        for _ in range(MAX_NARRATION // 60)
+    )
+    return "".join(sentences)[:MAX_NARRATION]

@@ -1,0 +1,228 @@
+"""What a scenario is made of: commands and buttons, and the server that they are played on."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+from bot.commands.tree import COMMANDS
+from tests.bot.process import payloads
+from tests.bot.process.loopback import BUTTON, COMMAND
+from tests.bot.process.scene import query
+
+MESSAGE_COMMAND, FORM, ATTACHMENT = 3, 5, 11
+TREE = {
+    command.qualified_name: command
+    for top in COMMANDS
+    for command in getattr(top, "walk_commands", lambda top=top: [top])()
+    if not hasattr(command, "walk_commands")
+}
+
+
+class Stage:
+    """A scenario's server. Its members come to be when they are first named."""
+
+    def __init__(self, launcher):
+        self.discord, self.database = launcher.discord, launcher.database
+        self.guild_id = self.discord.guild()
+        self.channel = self.discord.channel(self.guild_id)
+        self.sent = []
+        self._members, self._files = {}, {}
+
+    async def __aenter__(self):
+        async def download(request):
+            return web.Response(body=self._files[request.match_info["name"]])
+
+        app = web.Application()
+        app.router.add_get("/{name}", download)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        return self
+
+    async def __aexit__(self, *error):
+        await self._runner.cleanup()
+
+    def member(self, name):
+        return self._members.setdefault(name, self.discord.member(name))
+
+    def attachment(self, file):
+        self._files[file.name] = data = file.make()
+        url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/{file.name}"
+        return {"id": "1", "filename": file.name, "size": len(data), "url": url, "proxy_url": url}
+
+    def send(self, kind, by, data, message=None):
+        self.sent.append(self.discord._interact(kind, self.member(by), self.channel, data, message))
+        return self.sent[-1]
+
+    def fight(self, column):
+        """A column of the row of the channel's latest fight."""
+        sql = f"SELECT {column} FROM fights WHERE channel_id = ? ORDER BY id DESC"
+        return query(self.database, sql, self.channel.id)[0][0]
+
+    async def play(self, *steps):
+        for step in steps:
+            await step.play(self)
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    make: Callable[[], bytes]
+
+
+@dataclass(frozen=True)
+class Named:
+    """A member, as the value of an option."""
+
+    name: str
+
+
+@dataclass(kw_only=True)
+class Step:
+    by: str = "gm"
+    may_refuse: bool = False
+
+    @property
+    def covers(self):
+        """The commands, as `/name`, and the handlers of buttons and forms that it uses."""
+        return set()
+
+    async def play(self, stage):
+        reply = await self.start(stage)
+        refused = reply and reply.text.startswith("⚠️")
+        assert self.may_refuse or not refused, reply.text
+        assert not (refused and "Something went wrong" in reply.text), reply.text
+
+
+@dataclass
+class Slash(Step):
+    """An option's value may be a function of the stage. Each autocomplete is asked first."""
+
+    command: str
+    options: dict
+
+    def __str__(self):
+        return f"/{self.command} {self.options.get('format', '')}".strip()
+
+    @property
+    def covers(self):
+        return {f"/{self.command}"}
+
+    async def start(self, stage):
+        values, files = {}, {}
+        for key, given in self.options.items():
+            value = given(stage) if callable(given) else given
+            if isinstance(value, File):
+                files[key] = stage.attachment(value)
+            else:
+                values[key] = stage.member(value.name) if isinstance(value, Named) else value
+        for one in TREE[self.command].parameters:
+            if one.autocomplete:
+                asker = stage.member(self.by)
+                await stage.discord.suggest(asker, stage.channel, self.command, one.name, **values)
+        data = level = payloads.command(self.command, values)
+        for _ in self.command.split()[1:]:
+            level = level["options"][0]
+        for key, file in files.items():
+            level["options"].append({"name": key, "type": ATTACHMENT, "value": file["id"]})
+            data["resolved"]["attachments"] = {file["id"]: file}
+        return await stage.send(COMMAND, self.by, data)
+
+
+@dataclass
+class OnMessage(Step):
+    """A message command, used on the member's own post."""
+
+    command: str
+    words: str
+
+    def __str__(self):
+        return self.command
+
+    @property
+    def covers(self):
+        return {f"/{self.command}"}
+
+    def start(self, stage):
+        post = payloads.Message(stage.discord.new_id(), stage.channel.id, {"content": self.words})
+        message = post.json() | {"author": stage.member(self.by).user()}
+        data = {
+            "id": "1",
+            "name": self.command,
+            "type": MESSAGE_COMMAND,
+            "target_id": message["id"],
+        }
+        return stage.send(
+            COMMAND, self.by, data | {"resolved": {"messages": {message["id"]: message}}}
+        )
+
+
+@dataclass
+class Press(Step):
+    """The latest button that this handler serves. With `arguments`, one that is not posted."""
+
+    handler: str
+    arguments: Callable[[Stage], tuple] | None = field(default=None)
+
+    def __str__(self):
+        return f"[{self.handler}]"
+
+    @property
+    def covers(self):
+        return {self.handler}
+
+    def start(self, stage):
+        replies = (one for sent in stage.sent for one in (sent.reply, *sent.followups) if one)
+        messages = sorted({*replies, *stage.channel.messages.values()}, key=lambda one: -one.id)
+        if self.arguments:
+            found = messages[0], ":".join(map(str, ("v1", self.handler, *self.arguments(stage))))
+        else:
+            buttons = ((one, id_) for one in messages for id_ in one.buttons.values())
+            found = next((pair for pair in buttons if pair[1].split(":")[1] == self.handler), None)
+            assert found, "No message has such a button"
+        return stage.send(BUTTON, self.by, {"component_type": 2, "custom_id": found[1]}, found[0])
+
+
+@dataclass
+class Submit(Step):
+    """The form that the last step opened."""
+
+    handler: str
+    boxes: dict
+
+    def __str__(self):
+        return f"[{self.handler}]"
+
+    @property
+    def covers(self):
+        return {self.handler}
+
+    def start(self, stage):
+        form = stage.sent[-1].callback["data"]["custom_id"]
+        assert form.split(":")[1] == self.handler, form
+        rows = [
+            {"type": 18, "component": {"type": 4, "custom_id": key, "value": value}}
+            for key, value in self.boxes.items()
+        ]
+        return stage.send(FORM, self.by, {"custom_id": form, "components": rows})
+
+
+@dataclass
+class AtOnce(Step):
+    steps: list[Step]
+
+    def __str__(self):
+        return f"{len(self.steps)} at once: {', '.join(dict.fromkeys(map(str, self.steps)))}"
+
+    @property
+    def covers(self):
+        return set().union(*(step.covers for step in self.steps))
+
+    async def play(self, stage):
+        await asyncio.gather(*(step.play(stage) for step in self.steps))
+
+
+def slash(command, /, *, by="gm", may_refuse=False, **options):
+    return Slash(command, options, by=by, may_refuse=may_refuse)
