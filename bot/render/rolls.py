@@ -24,11 +24,12 @@ def roll(rolled: Roll) -> Post:
     if len(comment) > _COMMENT_IN_TITLE:
         lines, comment = [comment, *lines], ""
     title = text.shorten(f"🎲 {comment}{': ' if comment else ''}{totals}", 800)
-    escaped = [text.escape(line) for line in lines]
-    post = Post(embeds=[panel(title, text.fit(escaped, _ROOM, "in the attached file"))])
-    if text.size("\n".join(escaped)) > _ROOM or title.endswith("…"):
-        post.files["roll.txt"] = "\n".join((totals, *lines)).encode()
-    return post
+    whole = "\n".join(lines)
+    body = text.escape(text.shorten(whole, _ROOM))  # Escaping all of a large roll is slow.
+    if max(text.size(whole), text.size(body)) <= _ROOM and not title.endswith("…"):
+        return Post(embeds=[panel(title, body)])
+    body = f"{text.shorten(body, _ROOM)}\nAll of it is in the attached file."
+    return Post(embeds=[panel(title, body)], files={"roll.txt": f"{totals}\n{whole}".encode()})
 
 
 def saved(rolls: Mapping[str, str], page: int) -> Post:

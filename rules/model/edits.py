@@ -6,7 +6,7 @@ from typing import Annotated, Any, get_args, get_origin
 from rules.model.sheets import Sheet
 from rules.model.supplies import KINDS, read_supply
 from rules.text.names import fold
-from rules.text.stats import Stats, merge_stats
+from rules.text.stats import Stats, merge_stats, respelled
 
 _CHANGE = re.compile(r"[+-] ?\d{1,6}")
 _COUNT = re.compile(r"([+-]?) ?(\d{1,6})(?!\S)(.*)")
@@ -22,7 +22,7 @@ def edit_stats(model: type[Sheet], stats: Stats, edits: Stats) -> dict[str, str]
     before = {fold(key): value for key, value in stats.items()}
     spelled = {fold(key): key for key in stats}
     fields, changes = model.fields(), {}
-    for key, value in edits.items():
+    for key, value in respelled(edits, stats).items():
         kind, dot, _ = key.partition(".")
         if dot and kind in KINDS:
             changes[spelled.get(fold(key), key)] = _recounted(key, before.get(fold(key)), value)

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import lru_cache, wraps
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, lru_cache
+from operator import attrgetter
 from typing import TypeVar
 
 from rules.text.errors import RuleError, listed, quoted, unknown
 from rules.text.links import SERVER_EMOJI
 
 MAX_NAME = 64
+MAX_LISTED = 200
 T = TypeVar("T")
 
 _PHONE_PUNCTUATION = str.maketrans("‘’‚“”„−–—×", "'''\"\"\"---x")
@@ -39,22 +41,16 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFKC", visible(text)).translate(_PHONE_PUNCTUATION)
 
 
-def _remembered(form: Callable[[str], str]) -> Callable[[str], str]:
+def _remembered(form: Callable[[str], T]) -> Callable[[str], T]:
     """Every look-up goes through the same few names. Longer text would only fill the cache."""
     cached = lru_cache(512)(form)
-    return wraps(form)(lambda text: cached(text) if len(text) <= 2 * MAX_NAME else form(text))
+    return lambda text: cached(text) if len(text) <= 2 * MAX_NAME else form(text)
 
 
 @_remembered
 def fold(name: str) -> str:
     """The form in which two names count as the same. It is stored, so it must not change."""
     return " ".join(plain(name).casefold().replace("\u200c", "").replace("\u200d", "").split())
-
-
-@_remembered
-def unmarked(name: str) -> str:
-    """The folded name without accents, apostrophes or dots: Zoë O’Hara is `zoe ohara`."""
-    return _ACCENTS.sub("", unicodedata.normalize("NFD", fold(name))).translate(_BASE_LETTERS)
 
 
 def clean_name(typed: str, what: str = "name") -> str:
@@ -82,21 +78,55 @@ def numbered(name: str, count: int, taken: Iterable[str]) -> list[str]:
     return names
 
 
+class _Name:
+    """A name in ever looser forms, each worked out when it is first compared."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.folded = fold(text)
+
+    @cached_property
+    def unmarked(self) -> str:
+        bare = _ACCENTS.sub("", unicodedata.normalize("NFD", self.folded))
+        return bare.translate(_BASE_LETTERS)
+
+    @cached_property
+    def squeezed(self) -> str:
+        return re.sub("[ _-]", "", self.unmarked)
+
+    @cached_property
+    def words(self) -> str:
+        return _words(self.folded)
+
+    @cached_property
+    def unmarked_words(self) -> str:
+        return _words(re.sub("[_-]", " ", self.unmarked))
+
+
+_forms = _remembered(_Name)
+
+
+def unmarked(name: str) -> str:
+    """The folded name without accents, apostrophes or dots: Zoë O’Hara is `zoe ohara`."""
+    return _forms(name).unmarked
+
+
 def whole_name(typed: str, names: Iterable[str]) -> str | None:
     """The one name that is `typed` in full, give or take its case, marks and spacing.
 
     For text that need not be a name at all, where part of one would be a wrong guess.
     """
-    matches = _whole_names(typed, list(names))
+    matches = _whole_names(_forms(typed), list(map(_forms, names)))
     return matches[0] if len(matches) == 1 else None
 
 
 def narrow(typed: str, names: Iterable[str]) -> list[str]:
     """For autocomplete: the names that hold `typed`, and first those that start with it."""
-    wanted = _squeezed(typed)
-    places = ((_squeezed(name).find(wanted), name) for name in names)
-    found = [(place > 0, name) for place, name in places if place >= 0]
-    return [name for _, name in sorted(found, key=lambda pair: pair[0])]
+    if not (wanted := _forms(typed).squeezed):
+        return list(names)
+    found = [name for name in map(_forms, names) if wanted in name.squeezed]
+    found.sort(key=lambda name: not name.squeezed.startswith(wanted))
+    return [name.text for name in found]
 
 
 def look_up(
@@ -110,14 +140,10 @@ def look_up(
 
     Marks may be left out, unless they are all that tells two names apart.
     """
-    wanted = fold(typed)
-    if aliases and wanted in aliases and wanted not in map(fold, things):
-        return aliases[wanted]
-    matches = (
-        _whole_names(typed, things)
-        or _with_words(typed, things, fold)
-        or _with_words(typed, things, _unhyphenated)
-    )
+    wanted, names = _forms(typed), list(map(_forms, things))
+    if aliases and wanted.folded in aliases and all(n.folded != wanted.folded for n in names):
+        return aliases[wanted.folded]
+    matches = _whole_names(wanted, names) or _with_words(wanted, names)
     if not matches:
         raise unknown(what, typed, things, hint)
     if len(matches) > 1:
@@ -129,38 +155,35 @@ def look_up_all(
     typed: str, things: Mapping[str, T], what: str, aliases: Mapping[str, T] | None = None
 ) -> list[T]:
     """The things in a list with commas, whose names may hold commas themselves."""
-    known = {_squeezed(name) for name in things}
+    known = {_forms(name).squeezed for name in things}
+    spans = sorted({name.count(",") + 1 for name in known}, reverse=True)
     parts = typed.split(",")
-    found = []
-    while parts:
-        spans = range(min(len(parts), MAX_NAME), 1, -1)
-        span = next((n for n in spans if _squeezed(",".join(parts[:n])) in known), 1)
-        name, parts = ",".join(parts[:span]), parts[span:]
-        if name.strip():
-            found.append(look_up(name.strip(), things, what, aliases=aliases))
+    squeezed = [_forms(part).squeezed for part in parts]
+    found: list[T] = []
+    at = 0
+    while at < len(parts):
+        span = next((n for n in spans if ",".join(squeezed[at : at + n]) in known), 1)
+        if name := ",".join(parts[at : at + span]).strip():
+            found.append(look_up(name, things, what, aliases=aliases))
+        if len(found) > MAX_LISTED:
+            raise RuleError(f"That list has over {MAX_LISTED} names. Give each one once.")
+        at += span
     return found
 
 
-def _whole_names(typed: str, names: Collection[str]) -> list[str]:
+def _whole_names(wanted: _Name, names: list[_Name]) -> list[str]:
     """Those that match most closely."""
-    for form in (fold, unmarked, _squeezed):
-        if (wanted := form(typed)) and (matches := [n for n in names if form(n) == wanted]):
+    for form in map(attrgetter, ("folded", "unmarked", "squeezed")):
+        if (key := form(wanted)) and (matches := [n.text for n in names if form(n) == key]):
             return matches
     return []
 
 
-def _with_words(typed: str, names: Iterable[str], form: Callable[[str], str]) -> list[str]:
-    words = _words(form(typed))
-    return [name for name in names if words in _words(form(name))] if words.strip() else []
-
-
-def _unhyphenated(name: str) -> str:
-    return re.sub("[_-]", " ", unmarked(name))
-
-
-@_remembered
-def _squeezed(name: str) -> str:
-    return _unhyphenated(name).replace(" ", "")
+def _with_words(wanted: _Name, names: list[_Name]) -> list[str]:
+    for form in map(attrgetter, ("words", "unmarked_words")):
+        if (key := form(wanted)).strip() and (matches := [n.text for n in names if key in form(n)]):
+            return matches
+    return []
 
 
 def _words(text: str) -> str:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 
 from rules.text.errors import RuleError, quoted
-from rules.text.names import MAX_NAME, clean_name, fold, plain
+from rules.text.links import SERVER_EMOJI
+from rules.text.names import MAX_NAME, clean_name, fold, plain, whole_name
 
 Stats = Mapping[str, str]
 """Values as typed, by canonical key. What has a name of its own is `weapon.Name` and so on."""
@@ -31,8 +32,10 @@ def parse_stats(typed: str) -> dict[str, str]:
     text = plain(typed).strip(_SEPARATORS + "`")
     if re.fullmatch(r'"[^"]*"', text):
         text = text[1:-1].strip()
-    # Keys are sought in a copy with quoted text blanked, so that a quoted `=` stays a value.
-    masked = _QUOTED.sub(lambda match: "\0" * len(match[0]), text)
+    # Keys are sought in a copy with quoted text and emoji blanked, whose = and : part nothing.
+    masked = text
+    for whole in (_QUOTED, SERVER_EMOJI):
+        masked = whole.sub(lambda match: "\0" * len(match[0]), masked)
     keys = _keys(masked)
     if stray := text[: keys[0].start() if keys else None].strip(_SEPARATORS):
         raise RuleError(f"{quoted(stray)} is not key=value. Write it like {_as_pairs(stray)}.")
@@ -78,9 +81,20 @@ def format_stats(stats: Stats, separator: str = " ") -> str:
 
 def merge_stats(old: Stats, changes: Stats) -> dict[str, str]:
     """The old stats with changes on top. The value `default` takes a key away."""
+    changes = respelled(changes, old)
     changed = {fold(key) for key in changes}
     kept = {key: value for key, value in old.items() if fold(key) not in changed}
     return kept | {key: value for key, value in changes.items() if fold(value) != "default"}
+
+
+def respelled(changes: Stats, old: Stats) -> dict[str, str]:
+    """The changes, with a key such as `weapon.Epee` spelled as the old stats' `weapon.Épée`."""
+    given = {fold(key) for key in changes}
+    spelled = {}
+    for key, value in changes.items():
+        meant = whole_name(key, (other for other in old if "." in other)) if "." in key else None
+        spelled[meant if meant and fold(meant) not in given else key] = value
+    return spelled
 
 
 def _keys(text: str) -> list[re.Match[str]]:

@@ -93,6 +93,8 @@ def test_a_list_may_hold_names_with_commas():
     assert look_up_all("vex, bo, the bold,old,", CAST, "foe") == ["Vex", "Bo, the Bold", "Old Tom"]
     with pytest.raises(RuleError, match="no foe “Nobody”"):
         look_up_all("Vex, Nobody", CAST, "foe")
+    with pytest.raises(RuleError, match="over 200 names"):
+        look_up_all("Vex," * 201, CAST, "foe")
 
 
 GANG = {name: name for name in ("Foreman Krell", "Radier", "Raiders 1", "Raiders 2", "Big Tom")}

@@ -146,3 +146,17 @@ def test_help_leads_with_a_systems_own_keys_and_lists_no_choices_twice(system):
         for field in getattr(system, f"{name}_model").fields().values():
             choices = choices_of(field.annotation)
             assert not choices or not all(str(one) in field.description for one in choices)
+
+
+def test_a_named_key_is_changed_without_its_accents():
+    old = {"weapon.Épée": "5x7", "item.Thé": "1"}
+    changes = parse_stats("weapon.epee=1x9 item.the=DEFAULT item.Epee=2")
+    assert merge_stats(old, changes) == {"weapon.Épée": "1x9", "item.Epee": "2"}
+    renaming = {"weapon.Épée": "default", "weapon.Epee": "5x7"}
+    assert merge_stats(old, renaming) == {"item.Thé": "1", "weapon.Epee": "5x7"}
+
+
+def test_a_server_emoji_can_be_part_of_a_name():
+    stats = parse_stats("weapon.<:axe:12345> Axe=5x7 hp=3")
+    assert stats == {"weapon.<:axe:12345> Axe": "5x7", "hp": "3"}
+    assert parse_stats(format_stats(stats)) == stats

@@ -21,7 +21,7 @@ def set_field(scene: CorleoScene, settings: Stats) -> None:
     fight, old = scene.fight, scene.fight.board
     shape = {key: value for key, value in settings.items() if key not in ("corpses", "place")}
     if "lanes" in shape:
-        shape.setdefault("grow", "default" if shape["lanes"] == "default" else "no")
+        shape.setdefault("grow", "default" if fold(shape["lanes"]) == "default" else "no")
     fight.board = old.changed(shape)
     _check_ground(fight.board)
     resized = (old.lanes, old.length) != (fight.board.lanes, fight.board.length)
