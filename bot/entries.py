@@ -7,9 +7,9 @@ from pydantic import BaseModel, ConfigDict, GetPydanticSchema, model_serializer,
 from pydantic_core import core_schema
 
 from rules.codec import Parts, dump_action, load_action, only_orders
-from rules.model.actions import Act, Action, SetOrders
+from rules.model.actions import Act, Action, Check, SetOrders
 
-Why = Literal["", "npcs", "away", "late", "orders", "queued", "allowed"]
+Why = Literal["", "npcs", "away", "late", "orders", "queued", "allowed", "amended", "lost"]
 """Why nobody typed it just then."""
 
 _ACTION = core_schema.no_info_plain_validator_function(
@@ -37,7 +37,7 @@ class _Kind(BaseModel):
     @property
     def actors(self) -> list[int]:
         """The combatants whose acts it holds. Only an entry with some can be narrated."""
-        return [action.actor for action in self.actions if isinstance(action, Act)]
+        return [action.actor for action in self.actions if isinstance(action, Act | Check)]
 
 
 class Played(_Kind):

@@ -201,6 +201,7 @@ class RequestView:
     title: str
     details: list[str] | None
     """None if the viewer may not know them."""
+    amendable: bool
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -81,6 +81,16 @@ async def weapons(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
 
 
 @completer
+async def items(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    return await suggestions.items(call, options.actor or "")
+
+
+@completer
+async def skills(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    return await suggestions.skills(call, options.actor or "")
+
+
+@completer
 async def verbs(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
     return sorted((await surroundings(call)).verbs, key=lambda verb: verb in (ATTACK, MOVE))
 
@@ -172,6 +182,8 @@ def keys(model_of: Callable[[System], type[Typed]]) -> Completer:
         lead, space, word = typed.rpartition(" ")
         unused = (key for key in fields if f"{key}=" not in typed)
         found += [f"{lead}{space}{key}=" for key in unused if key.startswith(word.lower())]
+        dotted = model_of(system).dotted
+        found += [f"{lead}{space}{key}." for key in dotted if key.startswith(word.lower())]
         return [typed.strip(), *found]
 
     return completer(continuations, narrowed=False)

@@ -2,7 +2,7 @@
 
 from bot.commands.interactions.components import answers, form, handles, text_box
 from bot.commands.interactions.exchange import Exchange
-from bot.commands.play import answer_turn
+from bot.commands.play.turns import answer_turn
 from bot.game.fight.access import read_fight
 from bot.game.fight.choices import fingerprint, goes_without_saying, holders
 from bot.game.log import history, narration

@@ -1,21 +1,20 @@
 """The card of a log entry."""
 
+from collections.abc import Sequence
+
 import discord
 
 from bot.render import text
 from bot.render.footers import footer
-from bot.render.post import ACCENT, Post, button, notice, paged
+from bot.render.post import ACCENT, Post, button, notice, paged, panel
 from bot.views import EntryView
-from rules.model.events import Strike
+from rules.model.events import Event, Improvised, Strike
 
 MAX_PINGS = 80
 
 
 def card(shown: EntryView) -> Post:
-    embeds = []
-    if shown.narration:
-        words = text.shorten(text.narration(shown.narration), text.MAX_DESCRIPTION)
-        embeds.append(discord.Embed(description=words).set_author(name="Narration"))
+    embeds = _narration(shown.narration)
     # A long narration squeezes the arithmetic, which Details still has in full.
     room = text.MAX_EMBEDS_TEXT - sum(text.size(one.description or "") for one in embeds) - 200
     strikes = [event for event in shown.events if isinstance(event, Strike)]
@@ -31,11 +30,22 @@ def card(shown: EntryView) -> Post:
         buttons.append(button("Narrate", "narrate", shown.fight_id, shown.number))
     if shown.actors or shown.kind == "roll" or body != "\n".join(lines):
         buttons.append(button("Details", "details", shown.fight_id, shown.number, 0))
+    if not (shown.undone_by or shown.why in ("allowed", "amended")) and any(
+        isinstance(event, Improvised) for event in shown.events
+    ):
+        buttons.append(button("Undo", "take_back", shown.fight_id, shown.number))
     if shown.kind == "end" and not shown.undone_by:
         buttons.append(button("Reveal the dice", "ask_reveal", shown.fight_id))
         buttons.append(button("Reopen", "reopen", shown.fight_id))
     content, pinged = _address(shown)
     return Post(content, [result, *embeds], buttons, pinged)
+
+
+def unlogged(events: Sequence[Event], narration: str) -> Post:
+    """What happened outside any fight."""
+    headline, *working = (line for event in events for line in event.lines())
+    result = panel(headline, text.fit([text.escape(line) for line in working], 1000, "left out"))
+    return Post(embeds=[result, *_narration(narration)])
 
 
 def refusal(reason: str, narration: str) -> Post:
@@ -62,6 +72,11 @@ def blocks(shown: EntryView, working: int | None = None) -> list[str]:
     if shown.undone_by:
         return ["**Void**", *(f"~~{line}~~" for line in lines)]
     return [*lines, text.drawing(rows)] if (rows := shown.drawing()) else lines
+
+
+def _narration(narration: str) -> list[discord.Embed]:
+    words = text.shorten(text.narration(narration), text.MAX_DESCRIPTION)
+    return [discord.Embed(description=words).set_author(name="Narration")] if narration else []
 
 
 def _address(shown: EntryView) -> tuple[str, list[int]]:

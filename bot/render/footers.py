@@ -9,6 +9,8 @@ _WHY = {
     "orders": "by standing orders",
     "queued": "queued in advance",
     "allowed": "allowed by the GM",
+    "amended": "amended by the GM",
+    "lost": "nobody could act",
 }
 
 

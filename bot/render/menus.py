@@ -33,7 +33,8 @@ def actors(ones: Sequence[TurnMenu], token: int, group: str, page: int) -> Post:
 
 def actions(menu: TurnMenu, page: int) -> Post:
     buttons = [*offer_buttons(menu), button("Status", "status", menu.fight_id, 0)]
-    return _turn_menu(menu, f"What does {text.bold(menu.name)} do?", buttons, page, "")
+    question = f"What does {text.bold(menu.name)} do? For anything else, use /do or /check."
+    return _turn_menu(menu, question, buttons, page, "")
 
 
 def options(menu: TurnMenu, title: str, group: str, page: int) -> Post:

@@ -77,6 +77,7 @@ def request(view: RequestView, *, ping: bool = True) -> Post:
     post.embeds = [panel(view.title, details, f"#{view.number}")]
     post.buttons = [
         button("Allow", "consent", *place, 1, style=ButtonStyle.success),
+        *[button("Amend", "amend", *place)] * view.amendable,
         button("Decline", "consent", *place, 0),
     ]
     return post
@@ -94,20 +95,21 @@ def _turn_buttons(view: Prompt) -> list[Button[Any]]:
     menu = view.menu
     buttons = offer_buttons(menu)
     npcs = button("Play the NPCs", "npcs", menu.fight_id, menu.token, style=ButtonStyle.primary)
-    room = MAX_BUTTONS - view.npcs
-    rest = []
-    if view.more or len(buttons) > room:
-        label = "More" if menu.actor_id else "Take the turn"
-        rest = [button(label, "menu", menu.fight_id, menu.token, menu.actor_id, "", 0)]
-        del buttons[room - 2 : -1]
-    return [*buttons, *[npcs] * view.npcs, *rest, _status(menu.fight_id)][:MAX_BUTTONS]
+    label = "More" if menu.actor_id else "Take the turn"
+    rest = [
+        *[npcs] * view.npcs,
+        button(label, "menu", menu.fight_id, menu.token, menu.actor_id, "", 0),
+    ]
+    del buttons[MAX_BUTTONS - len(rest) - 1 : -1]
+    return [*buttons, *rest, _status(menu.fight_id)][:MAX_BUTTONS]
 
 
 def _call(view: Prompt, called: Called, *, alone: bool) -> str:
     who, due = _mentions(called.users) or "GM", text.due(called.due)
     if not alone:
         return f"{who}: {_names(called.names)}{due}"
-    notes = text.escape(" · ".join(called.recaps[0].combatant.notes))
+    one = called.recaps[0].combatant
+    notes = text.escape(" · ".join((*one.notes, *one.supplies)))
     return f"{who}, your turn as {_names(called.names)}\nRound {view.round}{due}\n{notes}".strip()
 
 

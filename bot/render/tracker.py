@@ -29,7 +29,7 @@ def tracker(fight: FightSummary) -> Post:
 
 
 def status(fight: FightSummary, page: int) -> Post:
-    post = paged(f"⚔️ {fight.name}", _lines(fight), page, "status", fight.id)
+    post = paged(f"⚔️ {fight.name}", _lines(fight, with_counts=True), page, "status", fight.id)
     post.content = _run_by(fight)
     if fight.your_turn:
         take_turn = button("Take my turn", "menu", fight.id, 0, 0, "", 0, style=ButtonStyle.primary)
@@ -73,13 +73,15 @@ def _run_by(fight: FightSummary) -> str:
     return f"GM: {gms or 'none; a moderator can /gm share'}"
 
 
-def _lines(fight: FightSummary) -> list[str]:
+def _lines(fight: FightSummary, *, with_counts: bool = False) -> list[str]:
     game = fight.game
     present = [one.side for one in sorted(game.combatants, key=lambda one: one.id)]
     sides = zip(dict.fromkeys((*fight.usual_sides, *present)), _SIDE_MARKS, strict=False)
     marks = {side: mark for side, mark in sides if side in present}
     lines = [*_standing(fight), ""]
-    lines += [_line(fight, one, marks.get(one.side)) for one in game.combatants]
+    for one in game.combatants:
+        counts = text.escape(" · ".join(one.supplies)) * with_counts
+        lines.append(_line(fight, one, marks.get(one.side)) + (counts and f"\n↳ {counts}"))
     lines += [text.drawing(game.drawing)] if game.drawing else []
     legend = " · ".join(f"{mark} {text.escape(side)}" for side, mark in marks.items())
     footnotes = (

@@ -5,17 +5,17 @@ They are played in slices, one a transaction, so that a large fight holds up no 
 
 from collections.abc import Callable
 from enum import Enum, auto
-from time import thread_time
 
 from bot.entries import Automatic, Why
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
+from bot.game.fight.slices import Slice
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.ways_out import refusal_text
-from rules.engine.step import plan, step
-from rules.model.actions import PASS, Act, Action
+from rules.engine.step import play_automatic, step
+from rules.model.actions import PASS, Act, Action, Continue
 from rules.model.events import Event
-from rules.model.state import Combatant
+from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError
 
 UNATTENDED_ROUNDS = 3
@@ -32,70 +32,72 @@ class Outcome(Enum):
     """Nobody is there to play for."""
 
 
-class Slice:
-    """The work that one transaction may do. What a turn costs varies, so it is timed as well."""
-
-    MOST_EVENTS = 500
-    SECONDS = 0.06
-    LEAST_TURNS = 6
-
-    def __init__(self) -> None:
-        self._until = thread_time() + self.SECONDS
-        self._turns = self._events = 0
-
-    def count(self, events: int) -> None:
-        self._turns += 1
-        self._events += events
-
-    @property
-    def spent(self) -> bool:
-        overtime = self._turns >= self.LEAST_TURNS and thread_time() > self._until
-        return overtime or self._events >= self.MOST_EVENTS
-
-
 def follow_up(tx: FightTransaction) -> Outcome:
     """Play each turn that has just opened and needs nobody, until one needs somebody."""
-    if tx.automatic_turns_off or tx.meta.paused:
-        return Outcome.DONE
-    _release_held_turns(tx)
-    budget = Slice()
-    while waiting := [one for one in tx.up if needs_nobody(tx, one)]:
+    if tx.meta.paused or tx.row.ended_at:
+        outcome = Outcome.DONE
+    elif tx.automatic_turns_off:
+        outcome = Outcome.UNATTENDED if tx.fight.pending else Outcome.DONE
+    else:
+        _release_held_turns(tx)
+        outcome = _play_slice(tx)
+    tx.meta.finishing_npcs &= outcome is Outcome.UNFINISHED
+    return outcome
+
+
+def _play_slice(tx: FightTransaction) -> Outcome:
+    while (waiting := [one for one in tx.up if needs_nobody(tx, one)]) or tx.fight.pending:
         queued = [one for one in waiting if _has_queued(tx, one)]
         if not (queued or _attended(tx)):
             return Outcome.UNATTENDED
-        if budget.spent:
+        if tx.slice.spent:
             return Outcome.UNFINISHED
         if queued:
-            budget.count(play_queued(tx, queued[0], "queued"))
-        else:
+            tx.slice.count(play_queued(tx, queued[0], "queued"))
+        elif waiting:
             why = why_automatic(tx, waiting[0])
-            play_for(tx, why, _matching(tx, why), budget)
+            play_for(tx, why, _matching(tx, why))
+        else:
+            tx.slice.count(len(tx.play(Continue(), "lost").events), turns=Slice.LEAST_TURNS)
     return Outcome.DONE
 
 
-def play_for(
-    tx: FightTransaction, why: Why, chosen: Callable[[Combatant], bool], budget: Slice | None = None
-) -> None:
-    """Play, as one entry, one turn each of the chosen who are up or who come up meanwhile."""
-    fight, dice, budget = tx.fight, tx.dice(), budget or Slice()
+def play_for(tx: FightTransaction, why: Why, chosen: Callable[[Combatant], bool]) -> None:
+    """Play, as one entry, a round's turns of the chosen who are up or who come up meanwhile."""
+    fight, dice = tx.fight, tx.dice()
     acts: list[Action] = []
     events: list[Event] = []
-    played: set[int] = set()
-    while not (fight.decided or (played and budget.spent)):
-        waiting = (fight.combatants[id_] for id_ in fight.up if id_ not in played)
+    played: set[tuple[int, int]] = set()
+    while not (fight.decided or (played and tx.slice.spent)):
+        up = (fight.combatants[id_] for id_ in fight.up)
+        waiting = (one for one in up if (one.id, one.turns_taken) not in played)
         if not (one := next(filter(chosen, waiting), None)):
             break
-        played.add(one.id)
+        played.add((one.id, one.turns_taken))
         passing = why != "npcs" and one.orders.missed == "pass"
-        turn_of, events_before = fight.round, len(events)
+        turn, events_before = _open_turn(fight, one.id), len(events)
         for steps_left in reversed(range(MAX_STEPS_A_TURN)):
-            acts.append(Act(one.id, PASS) if passing or not steps_left else plan(fight, one.id))
-            fight, more = step(fight, acts[-1], dice)
+            if passing or not steps_left:
+                act = Act(one.id, PASS)
+                fight, more = step(fight, act, dice)
+            else:
+                act, fight, more = play_automatic(fight, one.id, dice)
+            acts.append(act)
             events += more
-            if one.id not in fight.up or fight.round != turn_of or fight.decided:
+            if _open_turn(fight, one.id) != turn:
                 break
-        budget.count(len(events) - events_before)
+        tx.slice.count(len(events) - events_before)
     tx.record(Automatic(why=why, acts=tuple(acts)), events, fight, dice.rolled)
+    if why == "npcs" and not tx.meta.settings.auto_npcs and tx.slice.spent:
+        left = [one for one in tx.up if chosen(one) and (one.id, one.turns_taken) not in played]
+        tx.meta.finishing_npcs |= bool(left)
+        for one in left:
+            tx.meta.turns.pop(one.id, None)
+
+
+def _open_turn(fight: Fight, id_: int) -> tuple[int, int] | None:
+    is_up = id_ in fight.up and not fight.decided
+    return (fight.round, fight.combatants[id_].turns_taken) if is_up else None
 
 
 def play_queued(
@@ -123,7 +125,7 @@ def why_automatic(loaded: LoadedFight, one: Combatant) -> Why:
     """Empty for one that a person plays."""
     if loaded.player_of(one):
         return "away" if loaded.away_until(one) else ""
-    return "npcs" if loaded.meta.settings.auto_npcs else ""
+    return "npcs" if loaded.meta.settings.auto_npcs or loaded.meta.finishing_npcs else ""
 
 
 def anyone_present(loaded: LoadedFight) -> bool:
@@ -134,13 +136,13 @@ def anyone_present(loaded: LoadedFight) -> bool:
 def is_idle(loaded: LoadedFight) -> bool:
     """Whether it has stopped playing by itself, for want of anyone to play for."""
     held = any(turn.held for turn in loaded.meta.turns.values())
-    return held and not _attended(loaded)
+    return (held and not _attended(loaded)) or (loaded.fight.pending and not loaded.meta.paused)
 
 
 def _attended(loaded: LoadedFight) -> bool:
     """A fight must not play itself out while nobody is there, or while nobody gets a turn."""
     recent = loaded.fight.round <= loaded.meta.active_round + UNATTENDED_ROUNDS
-    return recent and anyone_present(loaded)
+    return loaded.meta.finishing_npcs or (recent and anyone_present(loaded))
 
 
 def _release_held_turns(tx: FightTransaction) -> None:

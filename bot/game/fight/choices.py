@@ -5,6 +5,7 @@ import json
 
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import PAUSED, Right
+from rules.engine.acts.choices import choices as legal_acts
 from rules.model.actions import ATTACK, PASS, Act, Choice
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
@@ -14,8 +15,9 @@ STALE = "That button belongs to a turn that has moved on. /status has the button
 
 
 def choices(loaded: LoadedFight, actor: Combatant) -> list[Choice]:
+    """The everyday ones first, which end with passing."""
     passing = Choice(PASS_BUTTON, PASS_BUTTON, Act(actor.id, PASS))
-    return [*loaded.fight.system.choices(loaded.fight, actor), passing]
+    return sorted([*legal_acts(loaded.fight, actor), passing], key=lambda choice: choice.more)
 
 
 def goes_without_saying(loaded: LoadedFight, group: list[Choice]) -> bool:

@@ -21,7 +21,12 @@ async def call_up(tx: FightTransaction, outcome: Outcome) -> None:
     away = [one.id for one in fresh if tx.away_until(one)]
     for one in fresh:
         turn = turns[one.id] = Turn(
-            token=token, opened=token, round=tx.fight.round, seat=one.controller, since=0
+            token=token,
+            opened=token,
+            round=tx.fight.round,
+            nth=one.turns_taken,
+            seat=one.controller,
+            since=0,
         )
         start_clock(tx, one.id)
         turn.held = one.id in away if tx.automatic_turns_off else bool(why_automatic(tx, one))
@@ -32,7 +37,8 @@ async def call_up(tx: FightTransaction, outcome: Outcome) -> None:
         asked = (one.id for one in fresh if not turns[one.id].held)
         pinged = (id_ for id_ in asked if not _awaits_consent(tx, id_))
         tx.owe("prompt", about=[*pinged, *unpinged])
-    if outcome is Outcome.UNATTENDED and (fresh or tx.entries):
+    stuck = tx.fight.pending and any(entry.undoable for entry in tx.entries)
+    if outcome is Outcome.UNATTENDED and (fresh or stuck):
         tx.owe("idle")
     if away and tx.automatic_turns_off:
         tx.owe("late", about=away)

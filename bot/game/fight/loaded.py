@@ -78,6 +78,10 @@ class LoadedFight:
         """Those whose turns this member is expected to take."""
         return [one for one in in_order(self.fight) if user_id in self.answering_for(one)]
 
+    def may_play(self, user_id: int) -> bool:
+        """Whether a member could act for anyone here."""
+        return bool(self.own(user_id)) or self.rights.allows(user_id, Right.PLAY)
+
     def waiting_on(self, user_id: int) -> list[Combatant]:
         return [one for one in self.called_up if user_id in self.answering_for(one)]
 
@@ -94,7 +98,7 @@ class LoadedFight:
             stats=dict(one.stats),
             hidden=one.hidden,
             wounds_taken=entered_with - max(0, one.hp),
-            dead=False,
+            dead=self.fight.system.is_dead(one),
         )
 
     def named(self, user_id: int, typed: str) -> Combatant:
@@ -127,7 +131,7 @@ class LoadedFight:
             self.rights.require(call, Right.PLAY, one.controller, one.name)
             return one
         own = self.own(call.user_id)
-        if not own and not self.rights.allows(call.user_id, Right.PLAY):
+        if not self.may_play(call.user_id):
             raise RuleError("You have no character in this fight. Enter it with /join.")
         meant = [one for one in own if one.id in self.fight.up] or own
         if len(meant) != 1:

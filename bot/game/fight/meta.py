@@ -14,6 +14,8 @@ class Turn(BaseModel):
     opened: int
     """Its first token."""
     round: int
+    nth: int = 0
+    """How many turns its combatant has had in this round before it."""
     seat: int | None
     since: int
     """When its clock was last known to be right."""
@@ -80,6 +82,8 @@ class FightMeta(BaseModel):
     """Whether the fight's secret has been made public."""
     active_round: int = 0
     """The last round in which a person did anything."""
+    finishing_npcs: bool = False
+    """The GM asked for the NPCs' turns, and one slice had no room for them all."""
     redo: list[int] = Field(default_factory=list)
     """The undo entries that can still be reversed, latest last."""
     away: dict[int, int] = Field(default_factory=dict)

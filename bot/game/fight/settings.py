@@ -52,6 +52,13 @@ class Settings(BaseModel):
             ),
         ),
     ] = False
+    improvise: Annotated[
+        Literal["trust", "ask"],
+        Setting(
+            "Players' /do happens at once, and the GM can undo it, or it waits for the GM",
+            lambda s: "Improvising: waits for the GM" if s.improvise == "ask" else "",
+        ),
+    ] = "trust"
 
     def changed(self, typed: Mapping[str, Any]) -> "Settings":
         """A copy with the changes that are not None."""
@@ -63,7 +70,8 @@ class Settings(BaseModel):
         return self.model_copy(update=changes)
 
     def lines(self) -> list[str]:
-        return [setting.line(self) for setting in DECLARED.values() if setting.line]
+        lines = (setting.line(self) for setting in DECLARED.values() if setting.line)
+        return [line for line in lines if line]
 
 
 DECLARED: dict[str, Setting] = {

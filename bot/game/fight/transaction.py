@@ -7,6 +7,7 @@ from bot.game.call import NOBODY, Call
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.rights import News
+from bot.game.fight.slices import Slice
 from bot.store.fights import FightRow
 from bot.store.log import Entry
 from bot.store.outbox import EDITS, Kind, Owed
@@ -38,6 +39,7 @@ class FightTransaction(LoadedFight):
         """Queued acts that this replaced or cancelled. Their words go back to the caller."""
         self.automatic_turns_off = False
         """Set so that the turns which this opens are not played automatically."""
+        self.slice = Slice()
         self._cause = call.cause or f"timer-{row.last_entry}"
         self._seated = len(self.meta.seats) if row.last_entry else 0
 
@@ -175,21 +177,21 @@ class FightTransaction(LoadedFight):
         pings: dict[int, str] = {}
         for one in self.fight.combatants.values():
             was = before.combatants.get(one.id)
-            if was and was.standing and not one.standing and self.player_of(one):
+            if was and not was.down and one.down and self.player_of(one):
                 pings |= self.pings(News.FALL, f"{one.name} is down", one.controller)
         return pings
 
     def _close_spent_turns(self) -> None:
-        up = {one.id: one.controller for one in self.up}
+        up = {one.id: (self.fight.round, one.turns_taken, one.controller) for one in self.up}
         self.meta.turns = {
             id_: turn
             for id_, turn in self.meta.turns.items()
-            if id_ in up and (turn.round, turn.seat) == (self.fight.round, up[id_])
+            if up.get(id_) == (turn.round, turn.nth, turn.seat)
         }
         for id_, queued in self.meta.queued.items():
             one = self.fight.combatants.get(id_)
             if one and not (one.standing or id_ in up or queued.refusal):
-                self.hand_back(id_, f"{one.name} went down before it could happen.")
+                self.hand_back(id_, f"{one.name} {one.out or 'went down'} before it could happen.")
 
     def _remember_departures(self, before: Fight, logged: Logged) -> None:
         """One whose joining was undone never took part."""

@@ -1,5 +1,6 @@
 """How fast a fight goes: its settings, pauses, and members who are away."""
 
+from contextlib import nullcontext, suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -16,6 +17,7 @@ from rules.model.state import TurnMode
 from rules.text.errors import RuleError
 from rules.text.names import clean_name
 from rules.text.stats import parse_stats
+from rules.text.ways_out import NoChangeError
 
 
 async def configure(
@@ -33,7 +35,8 @@ async def configure(
         if news:
             tx.note("settings", *news)
         if turns or options.strip():
-            tx.play(SetRules(parse_stats(options), turns))
+            with suppress(NoChangeError) if news else nullcontext():
+                tx.play(SetRules(parse_stats(options), turns))
         for turn in tx.meta.turns.values():
             if new.missed != old.missed and turn.due:
                 turn.late = False  # So that the timer deals with it in the new way.

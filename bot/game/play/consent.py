@@ -1,6 +1,9 @@
 """Requests that wait for the GM: an act that is not its player's alone to decide, or a join."""
 
-from bot.entries import Note
+import re
+from dataclasses import replace
+
+from bot.entries import Note, Why
 from bot.game.call import Call
 from bot.game.fight import automatic, clocks
 from bot.game.fight.access import edit_fight, read_fight
@@ -8,16 +11,27 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.setup import seating
-from rules.model.actions import Act
+from rules.engine.acts.play import check_ahead
+from rules.model.actions import Act, Deed
 from rules.model.state import Combatant
 from rules.text.errors import RuleError
+from rules.text.names import fold, plain
 
 DECLINED = "The GM did not allow it."
+AMENDABLE = {
+    "roll": ("Roll", "Dice or a skill, and what it has to reach: 1d20+2 vs 12"),
+    "damage": ("Damage", "A number or dice"),
+    "heal": ("Healing", "A number or dice"),
+    "effect": ("Effect", "A name and any rules: shaken attack=-2 turns=2"),
+    "cost": ("Costs the turn", "yes or no"),
+}
+"""What the GM can change about an improvised act, each with its label and its hint."""
 
 
 def needed(loaded: LoadedFight, act: Act) -> list[str]:
     """The parts of an act that are someone else's to decide."""
-    return []
+    asking = act.deed and loaded.meta.settings.improvise == "ask"
+    return ["It is improvised, and nothing is rolled until you answer."] if asking else []
 
 
 def ask(tx: FightTransaction, actor: Combatant) -> None:
@@ -58,14 +72,52 @@ async def answer(call: Call, fight_id: int, number: int, *, allowed: bool) -> Fi
     return tx
 
 
-def _allow(tx: FightTransaction, actor: Combatant) -> None:
+async def amendable(call: Call, fight_id: int, number: int) -> dict[str, str]:
+    """An improvised act that waits, as it would be typed in the form that amends it."""
+    _, deed = _asked_deed(await review(call, fight_id, number), number)
+    return {
+        "roll": deed.roll + f" vs {deed.vs}" * (deed.vs is not None),
+        "damage": deed.damage,
+        "heal": deed.heal,
+        "effect": deed.effect + f" turns={deed.turns}" * (deed.turns is not None),
+        "cost": "no" if deed.free else "yes",
+    }
+
+
+async def amend(call: Call, fight_id: int, number: int, typed: dict[str, str]) -> FightTransaction:
+    """Allow an improvised act on the GM's terms."""
+    async with edit_fight(call, fight_id, needs=Right.DECIDE) as tx:
+        actor, old = _asked_deed(tx, number)
+        queued, texts = tx.meta.queued[actor.id], {k: plain(typed[k]).strip() for k in AMENDABLE}
+        roll, *vs = re.split(r"(?i)\s*\b(?:vs\.?|dc)\s*(?=-?\d{1,4}$)", texts["roll"])
+        if fold(texts["cost"]) not in ("yes", "no", ""):
+            raise RuleError("Whether it costs the turn is yes or no.")
+        deed = Deed(
+            old.what, roll, int(vs[0]) if vs else None, texts["damage"], texts["heal"],
+            texts["effect"], free=fold(texts["cost"]) == "no",
+        )  # fmt: skip
+        queued.act = replace(queued.act, deed=deed)
+        check_ahead(tx.fight, queued.act)
+        _allow(tx, actor, "amended")
+    return tx
+
+
+def _asked_deed(loaded: LoadedFight, number: int) -> tuple[Combatant, Deed]:
+    _require_pending(loaded, number)
+    actor = asked_at(loaded, number)
+    if not (actor and (deed := loaded.meta.queued[actor.id].act.deed)):
+        raise RuleError("Only an improvised act can be amended. Allow it or decline it.")
+    return actor, deed
+
+
+def _allow(tx: FightTransaction, actor: Combatant, how: Why = "allowed") -> None:
     queued = tx.meta.queued[actor.id]
     queued.asked = 0
-    pings = tx.pings(News.ANSWER, "the GM has allowed your action", queued.seat)
+    pings = tx.pings(News.ANSWER, f"the GM has {how} your action", queued.seat)
     if not (actor.id in tx.meta.turns or (tx.up and tx.fight.turns == "open")):
-        tx.note(Note(kind="allowed", pings=pings), f"The GM allows {actor.name}'s queued action")
+        tx.note(Note(kind="allowed", pings=pings), f"The GM has {how} {actor.name}'s queued action")
         return
-    automatic.play_queued(tx, actor, "allowed", pings)
+    automatic.play_queued(tx, actor, how, pings)
     if actor.id in tx.meta.queued:  # The fight has changed since it was asked.
         tx.note("allowed", f"The GM allows {actor.name}'s action, but it is no longer possible")
     tx.meta.turns.pop(actor.id, None)  # Whatever is left of the turn opens anew, with its clock.

@@ -13,10 +13,10 @@ from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
 from bot.game.play import consent
+from rules.engine.acts.play import check_ahead, needs_turn
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
-from rules.engine.system import pick_weapon
-from rules.model.actions import PASS, Act, SetOrders
+from rules.model.actions import DO, PASS, USE, Act, Deed, SetOrders
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
 from rules.text.names import look_up
@@ -38,6 +38,9 @@ class Intent:
     say: str = ""
     hold: bool = False
     queue: bool = False
+    item: str = ""
+    count: int = 1
+    deed: Deed | None = None
 
     def circumstances(self) -> dict[str, str]:
         extra = parse_stats(self.extra)
@@ -75,7 +78,7 @@ async def give_orders(call: Call, actor_name: str, typed: str) -> tuple[LoadedFi
         return seen, seen.actor(call, actor_name)
     async with edit_fight(call) as tx:
         actor = tx.actor(call, actor_name)
-        orders = parse_stats(typed)
+        orders = actor.orders.read(typed)
         if orders.keys() & actor.orders.personal:
             tx.rights.require(call, Right.GIVE_PERSONAL_ORDERS, actor.controller, actor.name)
         tx.play(SetOrders(actor.id, orders))
@@ -99,16 +102,24 @@ async def unqueue(call: Call, fight_id: int, actor_id: int, key: str) -> FightTr
 
 def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent) -> Act:
     system = loaded.fight.system
-    verbs = {verb: verb for verb in (*system.verbs, PASS)}
+    verbs = {verb: verb for verb in (*system.actions, PASS)}
     targets = [loaded.named(user_id, intent.target)] if intent.target.strip() else []
+    targets += loaded.all_named(user_id, intent.also)
+    verb = DO if intent.deed else USE if intent.item else ""
+    verb = verb or look_up(intent.verb, verbs, f"{system.title} action")
+    if unseen := next((one for one in targets if one.in_reserve), None):
+        raise RuleError(f"{unseen.name} is in reserve, and not in the fight yet.")
     return Act(
         actor.id,
-        look_up(intent.verb, verbs, f"{system.title} action"),
-        tuple(one.id for one in targets + loaded.all_named(user_id, intent.also)),
+        verb,
+        tuple(one.id for one in targets),
         intent.weapon.strip(),
         intent.to.strip(),
         intent.circumstances(),
         intent.hold,
+        intent.item.strip(),
+        intent.count if intent.count > 1 else 0,
+        intent.deed,
     )
 
 
@@ -117,9 +128,9 @@ def _take(
 ) -> None:
     later = may_wait and actor.id not in tx.meta.turns
     if later:
-        _check_ahead(tx, actor, act)
+        check_ahead(tx.fight, act)
     else:
-        _check_turn(tx, actor)
+        _check_turn(tx, actor, act)
     asking = not tx.rights.allows(tx.call.user_id, Right.DECIDE) and consent.needed(tx, act)
     if not (later or asking):
         _play(tx, actor, act, narration)
@@ -133,11 +144,11 @@ def _take(
         consent.ask(tx, actor)
 
 
-def _check_turn(tx: FightTransaction, actor: Combatant) -> None:
+def _check_turn(tx: FightTransaction, actor: Combatant, act: Act) -> None:
     if tx.meta.paused:
         tx.rights.require(tx.call, Right.PLAY_WHILE_PAUSED)
     could_queue = actor.standing and actor.takes_turns and tx.fight.turns != "open"
-    if could_queue and tx.up and actor.id not in tx.fight.up:
+    if could_queue and tx.up and actor.id not in tx.fight.up and needs_turn(tx.fight, act):
         raise RuleError(
             f"It is not {actor.name}'s turn. The fight is waiting on "
             f"{listed((one.name for one in tx.up), 'and')}. "
@@ -145,24 +156,13 @@ def _check_turn(tx: FightTransaction, actor: Combatant) -> None:
         )
 
 
-def _check_ahead(tx: FightTransaction, actor: Combatant, act: Act) -> None:
-    """Refuse now what no change in the fight could make legal."""
-    system = tx.fight.system
-    if not actor.takes_turns:
-        raise RuleError(f"{actor.name} has no turn of its own. Queue its master's action instead.")
-    if not actor.standing:
-        raise RuleError(f"{actor.name} is down, and cannot act until healed.")
-    system.circumstances_model.parse(act.extra)
-    if act.weapon and (weapons := system.weapons(actor.sheet)):
-        pick_weapon(actor, weapons, act.weapon)
-
-
 def _play(tx: FightTransaction, actor: Combatant, act: Act, narration: str) -> None:
-    if actor.id in tx.meta.queued and not tx.meta.queued[actor.id].ready:
-        _drop_queued(tx, actor)
+    if needs_turn(tx.fight, act):
+        tx.meta.touched.pop(actor.id, None)
+        if actor.id in tx.meta.queued and not tx.meta.queued[actor.id].ready:
+            _drop_queued(tx, actor)
     tx.play(act, narration=narration)
     tx.renewed.add(actor.id)
-    tx.meta.touched.pop(actor.id, None)
 
 
 def _drop_queued(tx: FightTransaction, actor: Combatant) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from bot.entries import Played, Rewound
+from bot.entries import Automatic, Played, Rewound
 from bot.game.call import Call
 from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import LoadedFight
@@ -23,12 +23,13 @@ from rules.model.events import Said
 from rules.text.errors import RuleError
 
 MAX_UNDO = 100
+_BY_ITSELF = ("npcs", "away", "lost")
 UNDONE = "The GM undid it."
 
 
-async def propose(call: Call, to: int | None) -> UndoProposal:
+async def propose(call: Call, to: int | None, fight_id: int | None = None) -> UndoProposal:
     """What an undo would take back, newest first: the last entry, or all from number `to` on."""
-    loaded = await read_fight(call, needs=Right.RUN)
+    loaded = await read_fight(call, fight_id, needs=Right.RUN)
     async with call.read() as store:
         entries = await _undoable(store, loaded, to)
     return UndoProposal(
@@ -37,6 +38,14 @@ async def propose(call: Call, to: int | None) -> UndoProposal:
         last_entry=loaded.row.last_entry,
         headlines=[headline(loaded, entry) for entry in entries],
     )
+
+
+async def others_acted(call: Call, proposal: UndoProposal) -> bool:
+    """Whether an undo would take back more than its first entry and what followed by itself."""
+    async with call.read() as store:
+        later = await store.log.undoable(proposal.fight_id, proposal.first + 1, MAX_UNDO)
+    whys = (e.action.why if isinstance(e.action, Automatic | Played) else "" for e in later)
+    return any(why not in _BY_ITSELF for why in whys)
 
 
 async def undo(call: Call, fight_id: int, to: int, last_entry: int) -> FightTransaction:
@@ -87,7 +96,7 @@ async def _undoable(store: UnitOfWork, loaded: LoadedFight, to: int | None) -> l
 def _hand_back(tx: FightTransaction, entry: Entry) -> None:
     """A player who queued an action was not there to see it undone."""
     match entry.action, entry.seat:
-        case Played(action=Act() as act, why="queued" | "allowed"), int(seat):
+        case Played(action=Act() as act, why="queued" | "allowed" | "amended"), int(seat):
             queued = Queued(
                 act=act, seat=seat, narration=entry.narration, key=entry.cause, refusal=UNDONE
             )

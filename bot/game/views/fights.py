@@ -6,10 +6,10 @@ from bot.game.fight.rights import Right, Role
 from bot.game.fight.settings import describe_deadline
 from bot.views import CombatantPage, FightSummary, QueuedView
 from rules.engine.effects import describe_effect
-from rules.model.actions import Act
+from rules.model.actions import Act, Deed
 from rules.model.sheets import as_typed, help_for
 from rules.model.state import ENEMIES, PLAYERS, Combatant
-from rules.text.errors import listed
+from rules.text.errors import listed, quoted
 from rules.text.stats import format_stats
 from rules.view import PUBLIC, view_combatant, view_fight, view_sheet
 
@@ -85,11 +85,20 @@ def view_queued(loaded: LoadedFight, queued: Queued) -> QueuedView:
 def describe_act(loaded: LoadedFight, act: Act) -> str:
     """`attack Ogre with Axe (mod=2)`"""
     targets = (one.name for id_ in act.targets if (one := loaded.fight.combatants.get(id_)))
+    names, deed = listed(targets, "and"), act.deed
     parts = (
-        act.verb,
-        listed(targets, "and"),
+        quoted(deed.what, 300) if deed else act.verb,
+        act.count > 1 and act.count,
+        act.item,
+        names and (f"on {names}" if deed or act.item else names),
         act.weapon and f"with {act.weapon}",
         act.to and f"to {act.to}",
         act.extra and f"({format_stats(act.extra)})",
+        deed and (terms := _terms(deed)) and f"({terms})",
     )
     return " ".join(str(part) for part in parts if part)
+
+
+def _terms(deed: Deed) -> str:
+    roll = deed.roll and f"roll {deed.roll}" + f" vs {deed.vs}" * (deed.vs is not None)
+    return ", ".join(filter(None, (roll, deed.stakes(), "keeps the turn" * deed.free)))

@@ -18,11 +18,13 @@ def groups_of(loaded: LoadedFight, one: Combatant) -> dict[str, list[Choice]]:
     return {fingerprint(label): group for label, group in groups.items()}
 
 
-def actions_menu(loaded: LoadedFight, one: Combatant) -> TurnMenu:
+def actions_menu(loaded: LoadedFight, one: Combatant, *, everyday: bool = False) -> TurnMenu:
     """A button for each kind of thing that it can do. One that would act at once says how."""
     offers = []
     for key, group in groups_of(loaded, one).items():
         first = group[0]
+        if everyday and first.more:
+            continue
         if len(group) > 1 or goes_without_saying(loaded, group):
             offers.append(Offer(first.button, key, plays=False))
         else:

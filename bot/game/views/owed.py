@@ -86,8 +86,10 @@ def view_request(
     loaded: LoadedFight, number: int, user_id: int | None = None
 ) -> RequestView | None:
     fight, meta = loaded.fight, loaded.meta
+    amendable = False
     if subject := consent.asked_at(loaded, number):
         act, seat = meta.queued[subject.id].act, meta.queued[subject.id].seat
+        amendable = bool(act.deed)
         wish, title = f"to allow {subject.name}'s action", subject.name
         details = [describe_act(loaded, act), *consent.needed(loaded, act)]
     elif asked := meta.requests.get(number):
@@ -112,6 +114,7 @@ def view_request(
         users=loaded.rights.told(News.REQUEST),
         asker=asker,
         wish=wish,
+        amendable=amendable,
         title=title,
         details=None if secret and not loaded.rights.allows(user_id, Right.DECIDE) else details,
     )
@@ -136,11 +139,11 @@ def _prompt(loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry]) -> Pr
             for users, played in _by_player(loaded, called).items()
         ],
         menu=(
-            menus.actions_menu(loaded, called[0])
+            menus.actions_menu(loaded, called[0], everyday=True)
             if alone
             else menus.shared_menu(loaded, owed.entry, offered)
         ),
-        more=not alone,
+        more=True,
         npcs=not all(map(loaded.player_of, called)),
     )
 

@@ -7,6 +7,7 @@ from bot.game.fight.access import read_fight
 from bot.game.fight.choices import choices
 from bot.game.fight.rights import Right
 from bot.views import Surroundings
+from rules.engine.acts.items import usable
 from rules.model.actions import MOVE
 from rules.text.errors import RuleError
 from rules.view import view_combatant, view_fight, view_sheet
@@ -28,7 +29,7 @@ async def surroundings(call: Call, typed_actor: str = "") -> Surroundings:
         ],
         actor=view_combatant(fight, actor, viewer) if actor else None,
         weapons=sheet.weapons if sheet else [],
-        verbs=list(fight.system.verbs),
+        verbs=list(fight.system.actions),
         effects=[effect.name for effect in fight.system.effects],
         sides=[one.side for one in seen],
     )
@@ -39,6 +40,16 @@ async def destinations(call: Call, typed_actor: str) -> list[str]:
     actor = loaded.actor(call, typed_actor)
     offered = choices(loaded, actor) if actor in loaded.up else []
     return [choice.act.to for choice in offered if choice.act.verb == MOVE]
+
+
+async def items(call: Call, typed_actor: str) -> list[str]:
+    actor = (await read_fight(call)).actor(call, typed_actor)
+    return [item.name for item in usable(actor) if item.count]
+
+
+async def skills(call: Call, typed_actor: str) -> list[str]:
+    sheet = (await read_fight(call)).actor(call, typed_actor).sheet
+    return [*dict(sheet.skills), *sheet.numbers()]
 
 
 async def effects_on(call: Call, typed: str) -> list[str]:

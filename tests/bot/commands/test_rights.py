@@ -29,11 +29,14 @@ UNBEGUN = ("gm: gm end", "gm: fight start", "gm: gm add name=Ogre", "owner: join
 NPC_UP = ("owner: pass", "player: pass")
 DECIDED = ("gm: gm hp name=Ogre amount=0",)
 ENDED = ("gm: gm end",)
+ASKED = ("gm: gm settings improvise=ask", "owner: do what=Hides")
 LATE_JOIN = ("bystander: join character=Juno",)
 COMMANDS = {
     "act": (GM | OWNER, "action=attack target=Ogre actor=Vex"),
     "attack": (GM | OWNER, "target=Ogre actor=Vex"),
     "away": (ANYONE, "until=off"),
+    "check": (GM | OWNER, "skill=attack actor=Vex"),
+    "do": (GM | OWNER, "what=Hides actor=Vex"),
     "fight export": (ONLOOKERS, "fight=#1"),
     "fight list": (ANYONE, ""),
     "fight log": (ONLOOKERS, "fight=#1"),
@@ -97,9 +100,12 @@ COMMANDS = {
     "sheet list": (ANYONE, ""),
     "sheet show": (OWNER, "name=Kit"),
     "status": (ONLOOKERS, ""),
+    "use": (GM | OWNER, "item=Luck actor=Vex", "gm: gm set name=Vex stats=counter.Luck=1"),
 }  # fmt: skip
 # A button is the newest that was shown with that handler, unless its id is given.
 BUTTONS = {
+    "amend": (GM, "", *ASKED),
+    "amended": (GM, "amended:1:8", *ASKED),
     "ask_reveal": (GM, "", *ENDED),
     "begin": (GM, "", *UNBEGUN, "gm: gm share member=co-gm"),
     "cancel": (GM | {"player"}, "", "player: pass queue=True"),
@@ -135,12 +141,17 @@ BUTTONS = {
     "rolls": (ANYONE, "rolls:0"),
     "shelf": (ANYONE, "shelf:sheets:0"),
     "status": (ONLOOKERS, "status:1:0"),
+    "take_back": (GM, "", "owner: do what=Hides"),
     "undo": (GM, "", "gm: gm undo"),
     "unnarrate": (GM | OWNER, "unnarrate:1:7", "owner: pass say=Hm."),
     # Its act has a key, so it is refused to all, but only those who may cancel are told why.
     "unqueue": (set(), "unqueue:1:2", "player: pass queue=True"),
 }  # fmt: skip
-FORMS = {"edited": {"name": "Kit", "stats": "hp=1"}, "narrated": {"words": "Hm."}}
+FORMS = {
+    "amended": dict.fromkeys(("roll", "damage", "heal", "effect", "cost"), ""),
+    "edited": {"name": "Kit", "stats": "hp=1"},
+    "narrated": {"words": "Hm."},
+}
 
 
 class Matrix:

@@ -1,6 +1,7 @@
 """Automatic turns go on in slices, and stop when no person can act."""
 
-from bot.game.fight.automatic import UNATTENDED_ROUNDS, Slice
+from bot.game.fight.automatic import UNATTENDED_ROUNDS
+from bot.game.fight.slices import Slice
 
 
 async def crowd(club, foes):
@@ -53,3 +54,31 @@ async def test_a_turn_that_is_late_already_follows_a_new_setting(club):
     await club.do(club.gm, "gm settings", missed="skip")
     await club.wait(1)
     assert await club.up() == ["Mara"]
+
+
+async def test_when_everyone_is_stunned_lost_turns_stop_after_a_few_rounds(club):
+    await club.do(club.gm, "fight start")
+    for side in ("Players", "Enemies"):
+        await club.do(club.gm, "gm add", name=side[:3], stats="hp=9999", count=50, side=side)
+    await club.do(club.gm, "gm effect", name="Players, Enemies", effect="stunned", turns=99)
+    await club.do(club.gm, "gm begin")
+    for _ in range(6):
+        await club.wait(1)
+    loaded = await club.loaded()
+    assert loaded.fight.round == 2 + UNATTENDED_ROUNDS
+    assert (loaded.fight.pending, loaded.row.wake_at) == (True, None)
+    await club.press(club.gm, club.last("no player has been able to act"), "Go on")
+    assert (await club.loaded()).row.last_entry > loaded.row.last_entry
+
+
+async def test_play_the_npcs_finishes_what_one_slice_had_no_room_for(club, monkeypatch):
+    monkeypatch.setattr(Slice, "MOST_EVENTS", 8)
+    await crowd(club, 12)
+    await club.do(club.gm, "gm settings", auto_npcs=False, turns="sides")
+    await club.do(club.gm, "gm begin")
+    await club.do(club.gm, "gm npcs")
+    for _ in range(6):
+        await club.wait(1)
+    assert await club.up() == ["Vex"]
+    await club.do(club.ana, "pass")
+    assert len(await club.up()) == 12

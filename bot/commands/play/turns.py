@@ -1,4 +1,4 @@
-"""A player's commands in a fight."""
+"""Taking a turn, now or ahead of it, and standing orders."""
 
 from dataclasses import replace
 
@@ -9,15 +9,12 @@ from bot.commands import suggest
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
-from bot.game.fight.access import read_fight
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import view_entry
 from bot.game.play import turns
 from bot.game.play.turns import Intent
-from bot.game.setup import seating
 from bot.game.views import fights
-from bot.render import cards, menus, queue, tracker
-from bot.render.post import notice
+from bot.render import cards, queue, tracker
 from rules.model.actions import ATTACK, MOVE, PASS
 
 ON_A_TURN = {
@@ -63,7 +60,7 @@ async def attack(
         verb=ATTACK, actor=actor, target=target, also=also, weapon=weapon,
         mod=mod, extra=extra, say=say, hold=hold, queue=queue,
     )  # fmt: skip
-    await _take_turn(Exchange.of(interaction), intent)
+    await take_turn(Exchange.of(interaction), intent)
 
 
 @app_commands.command()
@@ -86,12 +83,12 @@ async def act(
     hold: bool = False,
     queue: bool = False,
 ) -> None:
-    """Do something else that the system allows, such as heal or delay"""
+    """Defend, flee, yield, or do something else that the system allows"""
     intent = Intent(
         verb=action, actor=actor, target=target, also=also,
         extra=extra, say=say, hold=hold, queue=queue,
     )  # fmt: skip
-    await _take_turn(Exchange.of(interaction), intent)
+    await take_turn(Exchange.of(interaction), intent)
 
 
 @app_commands.command()
@@ -107,7 +104,7 @@ async def move(
 ) -> None:
     """Move, in a system that has movement"""
     intent = Intent(verb=MOVE, to=to, actor=actor, say=say, hold=hold, queue=queue)
-    await _take_turn(Exchange.of(interaction), intent)
+    await take_turn(Exchange.of(interaction), intent)
 
 
 @app_commands.command(name="pass")
@@ -117,10 +114,10 @@ async def pass_turn(
     interaction: Interaction, actor: str = "", say: str = "", queue: bool = False
 ) -> None:
     """End your turn"""
-    await _take_turn(Exchange.of(interaction), Intent(verb=PASS, actor=actor, say=say, queue=queue))
+    await take_turn(Exchange.of(interaction), Intent(verb=PASS, actor=actor, say=say, queue=queue))
 
 
-async def _take_turn(exchange: Exchange, intent: Intent) -> None:
+async def take_turn(exchange: Exchange, intent: Intent) -> None:
     tx, actor = await turns.act(exchange.call, intent)
     await answer_turn(exchange, tx, actor.id, options_are_secret=actor.hidden)
 
@@ -174,64 +171,4 @@ async def orders(interaction: Interaction, set: str = "", actor: str = "") -> No
     )
 
 
-@app_commands.command()
-@describe(
-    character="One of your sheets, or a ready-made one", side="Players, unless you name another"
-)
-@autocomplete(character=suggest.characters, side=suggest.sides)
-async def join(interaction: Interaction, character: str = "", side: str = "") -> None:
-    """Enter the fight here, change sides, or bring your character up to date with its sheet"""
-    exchange = Exchange.of(interaction)
-    if loaded := await seating.join(exchange.call, character, side):
-        await _joined(exchange, loaded)
-    else:
-        await exchange.tell(menus.characters(await seating.join_menu(exchange.call)))
-
-
-@handles("join")
-async def choose_character(exchange: Exchange, fight_id: int, page: int) -> None:
-    await exchange.tell(menus.characters(await seating.join_menu(exchange.call, fight_id, page)))
-
-
-@handles("join_as")
-async def join_as(exchange: Exchange, fight_id: int, key: str) -> None:
-    await _joined(exchange, await seating.join_as(exchange.call, fight_id, key))
-
-
-async def _joined(exchange: Exchange, tx: FightTransaction) -> None:
-    asked = tx.row.last_entry in tx.meta.requests
-    waiting = notice("The fight has begun, so the GM has been asked to allow that.")
-    await exchange.announce(tx, waiting if asked else None)
-
-
-@app_commands.command()
-@describe(character="Which, if you play several")
-@autocomplete(character=suggest.actors)
-async def leave(interaction: Interaction, character: str = "") -> None:
-    """Take your character out of the fight"""
-    exchange = Exchange.of(interaction)
-    await exchange.announce(await seating.leave(exchange.call, character))
-
-
-@app_commands.command()
-@describe(name="One combatant, to see its sheet")
-@autocomplete(name=suggest.combatants)
-async def status(interaction: Interaction, name: str = "") -> None:
-    """See the fight, privately"""
-    exchange = Exchange.of(interaction)
-    call, loaded = exchange.call, await read_fight(exchange.call)
-    if name.strip():
-        one = loaded.named(call.user_id, name)
-        await exchange.tell(tracker.combatant(fights.combatant_page(loaded, call.user_id, one)))
-    else:
-        await exchange.tell(tracker.status(fights.summary(loaded, call.user_id), 0))
-    await exchange.retry_refused()
-
-
-@handles("status")
-async def status_page(exchange: Exchange, fight_id: int, page: int) -> None:
-    loaded = await read_fight(exchange.call, fight_id)
-    await exchange.tell(tracker.status(fights.summary(loaded, exchange.call.user_id), page))
-
-
-COMMANDS: Commands = (attack, act, move, pass_turn, orders, join, leave, status)
+COMMANDS: Commands = (attack, act, move, pass_turn, orders)

@@ -1,0 +1,142 @@
+"""Improvising, items and checks, and the GM's answers to an improvised act."""
+
+from discord import Interaction, app_commands
+from discord.app_commands import Range, autocomplete, describe
+
+from bot.commands import suggest
+from bot.commands.interactions.components import answers, form, handles, text_box
+from bot.commands.interactions.exchange import Exchange
+from bot.commands.options import Commands
+from bot.commands.play.turns import ON_A_TURN, take_turn
+from bot.game.log.narration import clean_narration
+from bot.game.log.story import view_entry
+from bot.game.play import checks, consent, undo
+from bot.game.play.turns import Intent
+from bot.render import cards, menus
+from rules.model.actions import DO, USE, Deed
+
+
+@app_commands.command()
+@describe(
+    what="What you do, in a few words",
+    target="Whom it affects, with commas between several. Yourself, if you leave it out",
+    roll="Dice, with {stat} for your sheet's numbers, or a skill's name",
+    vs="What the roll has to reach for the rest to happen",
+    damage="A number or dice, which no armor reduces",
+    heal="A number or dice",
+    effect="A name and any rules, such as: shaken attack=-2",
+    turns="How long the effect lasts",
+    free="Keep your turn",
+    **ON_A_TURN,
+)
+@autocomplete(
+    target=suggest.further_targets,
+    actor=suggest.actors,
+    roll=suggest.skills,
+    effect=suggest.effects,
+)
+async def do(
+    interaction: Interaction,
+    what: str,
+    target: str = "",
+    actor: str = "",
+    roll: str = "",
+    vs: Range[int, -9999, 9999] | None = None,
+    damage: str = "",
+    heal: str = "",
+    effect: str = "",
+    turns: int | None = None,
+    free: bool = False,
+    say: str = "",
+    queue: bool = False,
+) -> None:
+    """Do anything that the rules do not list"""
+    deed = Deed(what, roll.strip(), vs, damage.strip(), heal.strip(), effect.strip(), turns, free)
+    intent = Intent(verb=DO, actor=actor, also=target, deed=deed, say=say, queue=queue)
+    await take_turn(Exchange.of(interaction), intent)
+
+
+@app_commands.command()
+@describe(
+    item="An item or a counter on your sheet",
+    target="Whom to use it on, with commas between several. Yourself, if you leave it out",
+    count="How many to spend",
+    **ON_A_TURN,
+)
+@autocomplete(item=suggest.items, target=suggest.further_targets, actor=suggest.actors)
+async def use(
+    interaction: Interaction,
+    item: str,
+    target: str = "",
+    actor: str = "",
+    count: Range[int, 1, 9999] = 1,
+    say: str = "",
+    queue: bool = False,
+) -> None:
+    """Use an item, or spend a counter, which costs no turn"""
+    intent = Intent(
+        verb=USE, actor=actor, also=target, item=item, count=count, say=say, queue=queue
+    )
+    await take_turn(Exchange.of(interaction), intent)
+
+
+@app_commands.command()
+@describe(
+    skill="A skill or a stat on your sheet",
+    vs="The number to reach, or the difficulty",
+    mod="A bonus or penalty",
+    actor="Who rolls, if you play several. Outside a fight, one of your sheets",
+    against="Who in the fight opposes it",
+    say=ON_A_TURN["say"],
+)
+@autocomplete(skill=suggest.skills, actor=suggest.actors, against=suggest.targets)
+async def check(
+    interaction: Interaction,
+    skill: str,
+    vs: Range[int, -9999, 9999] | None = None,
+    mod: Range[int, -999, 999] = 0,
+    actor: str = "",
+    against: str = "",
+    say: str = "",
+) -> None:
+    """Make the system's task roll. It spends no turn"""
+    exchange = Exchange.of(interaction)
+    call = exchange.call
+    task = checks.Task(skill=skill, vs=vs, mod=mod, actor=actor, against=against, say=say)
+    if await checks.is_in_fight(call):
+        tx, hidden = await checks.in_fight(call, task)
+        private = cards.details(view_entry(tx, tx.entries[0], call.user_id), 0) if hidden else None
+        await exchange.announce(tx, private)
+    else:
+        await exchange.show(cards.unlogged(await checks.alone(call, task), clean_narration(say)))
+
+
+@handles("take_back")
+async def take_back(exchange: Exchange, fight_id: int, number: int) -> None:
+    """One tap, unless that would undo what a person has done since."""
+    proposal = await undo.propose(exchange.call, number, fight_id)
+    if proposal.first == number and not await undo.others_acted(exchange.call, proposal):
+        await exchange.announce(
+            await undo.undo(exchange.call, fight_id, number, proposal.last_entry)
+        )
+    else:
+        await exchange.tell(menus.confirm_undo(proposal))
+
+
+@handles("amend")
+async def amend(exchange: Exchange, fight_id: int, number: int) -> None:
+    typed = await consent.amendable(exchange.call, fight_id, number)
+    boxes = {
+        key: text_box(label, typed[key], most=100, hint=hint)
+        for key, (label, hint) in consent.AMENDABLE.items()
+    }
+    await exchange.ask(form("Amend and allow", "amended", fight_id, number, **boxes))
+
+
+@handles("amended")
+async def amended(exchange: Exchange, fight_id: int, number: int) -> None:
+    typed = answers(exchange.interaction)
+    await exchange.announce(await consent.amend(exchange.call, fight_id, number, typed))
+
+
+COMMANDS: Commands = (do, use, check)

@@ -1,0 +1,24 @@
+"""A bound on what one transaction plays, so that a large fight holds up no other."""
+
+from time import thread_time
+
+
+class Slice:
+    """What a turn costs varies, so it is timed as well as counted."""
+
+    MOST_EVENTS = 500
+    SECONDS = 0.06
+    LEAST_TURNS = 6
+
+    def __init__(self) -> None:
+        self._until = thread_time() + self.SECONDS
+        self._turns = self._events = 0
+
+    def count(self, events: int, turns: int = 1) -> None:
+        self._turns += turns
+        self._events += events
+
+    @property
+    def spent(self) -> bool:
+        overtime = self._turns >= self.LEAST_TURNS and thread_time() > self._until
+        return overtime or self._events >= self.MOST_EVENTS

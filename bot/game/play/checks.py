@@ -1,0 +1,67 @@
+"""A system's task roll, in a fight or between fights."""
+
+from dataclasses import dataclass
+from random import SystemRandom
+
+from bot.game.call import Call
+from bot.game.fight.access import edit_fight
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.transaction import FightTransaction
+from bot.game.library import collection
+from bot.game.log.narration import clean_narration
+from bot.game.preferences import system_for
+from bot.game.systems import systems_of
+from rules.engine.acts.checks import roll_alone
+from rules.engine.dice import RandomDice
+from rules.model.actions import Check
+from rules.model.events import Event
+from rules.text.errors import RuleError, listed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Task:
+    """A check, as it was typed."""
+
+    skill: str
+    vs: int | None = None
+    mod: int = 0
+    actor: str = ""
+    against: str = ""
+    say: str = ""
+
+
+async def is_in_fight(call: Call) -> bool:
+    """Whether the caller plays anyone in a fight that is going on in this channel."""
+    async with call.read() as store:
+        row = await store.fights.open_in(call.guild_id, call.channel_id)
+    return bool(row and LoadedFight(row, call.now).may_play(call.user_id))
+
+
+async def in_fight(call: Call, task: Task) -> tuple[FightTransaction, bool]:
+    """Logged, with the fight's dice. Also says whether its maker's sheet is a secret."""
+    async with edit_fight(call) as tx:
+        actor = tx.actor(call, task.actor)
+        against = tx.named(call.user_id, task.against).id if task.against.strip() else None
+        check = Check(actor.id, task.skill, task.vs, task.mod, against)
+        tx.play(check, narration=clean_narration(task.say))
+    return tx, actor.hidden
+
+
+async def alone(call: Call, task: Task) -> list[Event]:
+    """By the sheet that is named, or the caller's only one. With no sheet it is untrained."""
+    if task.against.strip():
+        raise RuleError("An opposed check needs both in a fight. Give vs instead, or /join.")
+    async with call.read() as store:
+        system = await system_for(store, call, "")
+        sheets = await collection.contents(store, call, collection.SHEETS)
+        fitting = [one for one in sheets.values() if one.system == system.id] or [*sheets.values()]
+        if len(fitting) > 1 and not task.actor.strip():
+            names = listed(one.name for one in fitting)
+            raise RuleError(f"Say which of your sheets rolls, with the actor option: {names}.")
+        name, stats = "Someone", dict[str, str]()
+        if which := task.actor.strip() or (fitting[0].id if fitting else ""):
+            _, record = await collection.fetch(store, call, collection.SHEETS, which)
+            name, stats = record.name, record.stats
+            system = (await systems_of(store, call.guild_id)).named(record.system)
+    check = Check(1, task.skill, task.vs, task.mod)
+    return roll_alone(system, name, stats, check, RandomDice(SystemRandom()))[1]
