@@ -112,7 +112,7 @@ def change(scene: Scene, one: Combatant, order: Change) -> None:
     if order.stats is not None:
         _replace_sheet(scene, one, order.stats, one.spent)
     if order.edits:
-        _replace_sheet(scene, one, *supplies.edited(one, order.edits, keep_full=bool(fight.round)))
+        _edit(scene, one, order.edits)
     if order.initiative is not None and (order.initiative,) != one.initiative[:1]:
         if not one.initiative:
             raise BlockedError(
@@ -186,6 +186,15 @@ def _rename_namesake_in_reserve(fight: Fight, name: str) -> None:
             [one.name] = numbered(name.rstrip("0123456789 ") or name, 1, taken)
 
 
+def _edit(scene: Scene, one: Combatant, edits: Stats) -> None:
+    system = scene.fight.system
+    if stats := {key: value for key, value in edits.items() if key not in system.live_stats}:
+        _replace_sheet(scene, one, *supplies.edited(one, stats, keep_full=bool(scene.fight.round)))
+    for key in system.live_stats:
+        if key in edits:
+            system.set_live(scene, one, key, edits[key])
+
+
 def _replace_sheet(scene: Scene, one: Combatant, stats: Stats, spent: Mapping[str, int]) -> None:
     if not one.takes_turns:
         raise RuleError(f"{one.name} was summoned, and has no sheet to change.")
@@ -202,6 +211,7 @@ def _replace_sheet(scene: Scene, one: Combatant, stats: Stats, spent: Mapping[st
         del differences[NOTE]
         scene.tell_gm(f"{one.name}'s note is now: {one.sheet.note or 'empty'}")
     if differences:
+        one.shown = {}
         scene.tell(Changed(target=who(one), change=format_stats(differences)))
         if not one.in_reserve:
             scene.fight.system.equip(scene, one, old)

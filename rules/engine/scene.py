@@ -8,13 +8,14 @@ from typing import Generic
 from rules.engine.amounts import roll_amount
 from rules.engine.dice import Dice
 from rules.engine.effects import introduce_effect
-from rules.model.events import Aside, Event, Health, InitiativeRolled, Said, who
+from rules.model.events import Aside, Event, Health, InitiativeRolled, Said, Strike, who
 from rules.model.sheets import MAX_HP
 from rules.model.state import BoardT, Combatant, Effect, Fight, OptionsT, OrdersT, SheetT, StatusT
 from rules.text.errors import RuleError
 from rules.text.names import fold
 
 MAX_EFFECTS = 10
+UNHARMED = "unharmed"
 
 
 @dataclass
@@ -36,6 +37,8 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
 
     def tell(self, event: Event) -> None:
         self.events.append(event)
+        if isinstance(event, Strike):
+            _remember(self.fight.combatants[event.target.id], event)
 
     def say(self, text: str, target: Combatant | None = None) -> None:
         self.events.append(Said(text=text, target=who(target) if target else None))
@@ -118,6 +121,14 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         self, actor: Combatant, ids: tuple[int, ...], most: int = 1
     ) -> list[Combatant[SheetT, StatusT, OrdersT]]:
         return attack_targets(self.fight, actor, ids, most)
+
+
+def _remember(target: Combatant, strike: Strike) -> None:
+    """Keep what a card shows: in every system, how many attacks in a row have done nothing."""
+    known = target.shown
+    shown = {**known, **strike.shows(known)} if target.hidden else dict(known)
+    shown[UNHARMED] = 0 if strike.damage else known.get(UNHARMED, 0) + 1
+    target.shown = shown
 
 
 def attack_targets(

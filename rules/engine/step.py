@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import assert_never
 
-from rules.engine import hp, roster, turns, upkeep
+from rules.engine import consent, hp, roster, turns, upkeep
 from rules.engine.acts import checks
 from rules.engine.acts.automatic import plan
 from rules.engine.acts.play import play
@@ -153,7 +153,7 @@ def _apply_to_one(scene: Scene, action: Targeted) -> None:
             case Lift(effect=name):
                 _lift(scene, one, name)
             case SetOrders(orders=orders):
-                one.orders = one.orders.changed(orders)
+                consent.give_orders(one, orders)
 
 
 def _apply_to_several(scene: Scene, actions: tuple[Targeted, ...]) -> None:
@@ -174,8 +174,7 @@ def _assign(scene: Scene, one: Combatant, controller: int | None) -> None:
     if controller == one.controller:
         whose = "an NPC" if controller is None else "that player's"
         raise NoChangeError(f"{one.name} is {whose} already.")
-    one.controller = controller
-    one.orders = one.orders.changed(dict.fromkeys(one.orders.personal, "default"))
+    consent.hand_over(one, controller)
     scene.say(f"{one.name} passes to {'the GM' if controller is None else 'a new player'}")
 
 

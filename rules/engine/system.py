@@ -9,7 +9,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from rules.engine.effects import BURNING, STUNNED, effect_warning
-from rules.engine.scene import Scene, attack_targets, require_present
+from rules.engine.scene import UNHARMED, Scene, attack_targets, require_present
 from rules.model.actions import ATTACK, DEFEND, FLEE, YIELD, Act, Choice
 from rules.model.catalog import Catalog, find
 from rules.model.events import Rolled, signed, who
@@ -48,6 +48,8 @@ Chances = Mapping[tuple[bool, int], Fraction]
 
 TIEBREAK_DIE = 10_000
 """Rolled with initiative, so that ties are settled once and a newcomer reorders nobody."""
+GIVE_UP_AFTER = 6
+"""How many attacks in a row may do nothing before automatic turns try another foe."""
 HEALTH_WORDS = ("Down", "Critical", "Bloodied", "Hurt", "Unhurt")
 _DESCRIBED_ELSEWHERE = {"hp", "portrait", "actions", "note", "dead"}
 
@@ -95,6 +97,9 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     aliases: Mapping[str, str] = MappingProxyType({})
     """Other words for its stats, as they head the columns of a file: `atk` for `attack`."""
 
+    live_stats: Mapping[str, str] = MappingProxyType({})
+    """What `set_live` accepts: keys that are edited like stats but are on no sheet, with help."""
+
     sheet_model: type[Sheet]
     status_model: type[Status] = Status
     orders_model: type[Orders] = Orders
@@ -108,6 +113,8 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     """The one of `verbs` that is a plain attack."""
     defense_bonus: int = 2
     """What defending takes off the `mod` of attacks. With 0 there is no common `defend`."""
+    check_die: int = 20
+    """What the usual `check` rolls, before it adds the rating."""
     turn_modes: tuple[TurnMode, ...] = ("initiative", "sides", "open")
     simultaneous: bool = False
     """Whether those of equal rank each get their action, even if dropped meanwhile."""
@@ -158,9 +165,22 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         vs = trial.vs
         if other := trial.against:
             theirs = other.sheet.numbers().get(trial.skill)
-            vs = _roll_d20(scene, other, Trial(trial.skill, theirs))
-        total = _roll_d20(scene, one, Trial(trial.skill, trial.rating, vs, trial.mod))
+            vs = _roll_check(scene, other, Trial(trial.skill, theirs))
+        total = _roll_check(scene, one, Trial(trial.skill, trial.rating, vs, trial.mod))
         return None if vs is None else total >= vs
+
+    def needs_consent(self, fight: Fight, act: Act, *, strict: bool = False) -> Stats:
+        """The circumstances of an act that are not its actor's to decide. It reads no secret.
+
+        With `strict`, so is anything else that could be in the actor's favor.
+        """
+        given = self.circumstances_model.parse(act.extra)
+        harmless = (*given.harmless, *(["mod"] if given.mod < 0 else []))
+        return {
+            key: value
+            for key, value in given.typed().items()
+            if key in given.reserved or (strict and key not in harmless)
+        }
 
     def choices(self, fight: Fight, actor: Combatant) -> list[Choice]:
         """What the buttons offer one who is up, of `verbs`. All of it must be legal."""
@@ -225,6 +245,9 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
 
     def equip(self, scene: Scene, one: Combatant, old: SheetT | None) -> None:
         """Set up the status of one who enters, or whose sheet was `old` until now."""
+
+    def set_live(self, scene: Scene, one: Combatant, key: str, typed: str) -> None:
+        """Set one of `live_stats`, and tell it if that is a change."""
 
     def set_field(self, scene: Scene, settings: Stats) -> None:
         scene.fight.board = scene.fight.board.changed(settings)
@@ -296,10 +319,11 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
             )
 
 
-def _roll_d20(scene: Scene, one: Combatant, trial: Trial) -> int:
-    die = scene.dice.roll(20)
+def _roll_check(scene: Scene, one: Combatant, trial: Trial) -> int:
+    sides = scene.fight.system.check_die
+    die = scene.dice.roll(sides)
     terms = {trial.skill: trial.rating or 0, "mod": trial.mod}
-    first = f"{die} (d20{', untrained' * (trial.rating is None)})"
+    first = f"{die} (d{sides}{', untrained' * (trial.rating is None)})"
     working = " ".join([first, *(f"{signed(n)} {k}" for k, n in terms.items() if n)])
     label, total = f"{one.name} checks {trial.skill}", die + sum(terms.values())
     scene.tell(Rolled(roller=who(one), label=label, total=total, vs=trial.vs, working=working))
@@ -313,10 +337,10 @@ def health_level(one: Combatant) -> int:
 
 
 def pick_target(fight: Fight, actor: Combatant, foes: Sequence[Combatant]) -> Combatant | None:
-    """The foe who looks worst hurt. Among equals, attackers spread out."""
+    """The foe who looks worst hurt, of those whom attacks have harmed. Among equals, spread out."""
     if not foes:
         return None
-    levels = [health_level(foe) for foe in foes]
+    levels = [(foe.shown.get(UNHARMED, 0) // GIVE_UP_AFTER, health_level(foe)) for foe in foes]
     lowest = min(levels)
     worst = [foe for foe, level in zip(foes, levels, strict=True) if level == lowest]
     return worst[(actor.id + fight.round) % len(worst)]

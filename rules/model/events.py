@@ -1,9 +1,9 @@
 """What happened in a fight. An event says which of its parts are secret, and tells itself."""
 
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field
 from typing import Any, ClassVar
 
-from rules.model.state import Combatant
+from rules.model.state import Combatant, Shown
 from rules.text.errors import listed
 from rules.text.stats import AMMO, COUNTER
 
@@ -31,9 +31,9 @@ def who(one: Combatant) -> Who:
     return Who(one.id, one.name, one.hidden)
 
 
-def secret(*owners: str) -> Any:
+def secret(*owners: str, default: Any = MISSING) -> Any:
     """Declare a field that is None for a viewer from whom any of these `Who` fields is hidden."""
-    return field(metadata={SECRET_OF: owners})
+    return field(default=default, metadata={SECRET_OF: owners})
 
 
 def signed(number: int) -> str:
@@ -98,6 +98,10 @@ class Strike(Event):
     hit: bool
     damage: int
     """What comes off the target's HP."""
+
+    def shows(self, known: Shown) -> Shown:
+        """What its public fields add to, or correct in, the `known` figures of its target."""
+        return {}
 
     def headline(self, weapon: str = "") -> str:
         using = f" with {weapon}" if weapon else ""

@@ -247,6 +247,10 @@ class Circumstances(Typed):
     """What belongs to one action."""
 
     noun = "circumstance"
+    reserved: ClassVar[tuple[str, ...]] = ()
+    """Those that are the defender's or the GM's to decide."""
+    harmless: ClassVar[tuple[str, ...]] = ()
+    """Those that claim no advantage: the actor's own choices, and handicaps."""
 
     mod: Modifier = Field(0, description="a bonus or penalty to this attack")
 

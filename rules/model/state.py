@@ -18,6 +18,8 @@ MAX_COMBATANTS = 100
 PLAYERS = "Players"
 ENEMIES = "Enemies"
 
+Shown = Mapping[str, int]
+"""Figures about a combatant that public cards have given, under names of its system's choosing."""
 TurnMode = Literal["initiative", "sides", "open"]
 Out = Literal["fled", "yielded"]
 Ending = Literal["end", "start", "caster_end", "caster_start"]
@@ -94,6 +96,10 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
     """Of each supply, by its key. It is replaced, never changed."""
     turns_taken: int = 0
     """For one with several turns a round: how many came before its present or next one."""
+    shown: Shown = field(default_factory=dict)
+    """What attacks on it have shown since its sheet last changed. Automatic turns go by it."""
+    away_from: int | None = None
+    """The seat of its own player, while the GM or another player has it."""
 
     @property
     def standing(self) -> bool:

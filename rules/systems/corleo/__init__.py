@@ -51,6 +51,7 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
     orders_model = Orders
     board_model = Board
     circumstances_model = Circumstances
+    defense_bonus = 6
     verbs = MappingProxyType(
         {
             ATTACK: "attack with melee, psionic or adrenaline as the weapon",
@@ -66,6 +67,18 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
 
     def act(self, scene: CorleoScene, actor: Fighter, act: Act) -> Then:
         return turn.play(scene, actor, act)
+
+    def check_ahead(self, fight: CorleoFight, actor: Fighter, act: Act) -> None:
+        turn.check_ahead(fight, actor, act)
+
+    def weapon_of(self, fight: CorleoFight, actor: Fighter, act: Act) -> Gear | None:
+        if act.verb != ATTACK or not act.targets:
+            return None
+        style = attack.style_of(fight, actor, fight.get(act.targets[0]), act)
+        return labels.NaturalWeapon(name=style)
+
+    def has_action(self, fight: CorleoFight, actor: Fighter) -> bool:
+        return not (actor.status.acted or adrenaline.committed_cells(fight, actor))
 
     def choices(self, fight: CorleoFight, actor: Fighter) -> list[Choice]:
         return choices(fight, actor)
@@ -97,7 +110,7 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
         return scene.roll_initiative(one, 100, bonus), scene.dice.roll(TIEBREAK_DIE)
 
     def rank(self, fight: CorleoFight, one: Fighter) -> tuple[int, ...]:
-        return adrenaline.priority(one), *super().rank(fight, one)
+        return adrenaline.priority(one), *one.initiative, -one.id
 
     def start_round(self, scene: CorleoScene) -> None:
         for one in scene.fight.combatants.values():
@@ -125,8 +138,11 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
     def weapons(self, sheet: Sheet) -> Sequence[Gear]:
         return labels.attacks_of(sheet)
 
+    def is_dead(self, one: Fighter) -> bool:
+        return one.status.fate == "dead"
+
     def health(self, one: Fighter) -> str:
-        if one.standing:
+        if not one.down:
             return super().health(one)
         return "Dead" if one.status.fate == "dead" else "Defeated"
 

@@ -20,6 +20,7 @@ from rules.text.names import look_up
 
 DODGE_DIE = 6
 LAST_FREE_ROUND = 2
+NO_PSIONICS = "Healers and necromancers have no psionic attack. Close in for melee, or use /act."
 _STYLES: dict[str, Style] = {style: style for style in get_args(Style)} | {"psionics": "psionic"}
 _NO_CIRCUMSTANCES = Circumstances()
 
@@ -43,9 +44,7 @@ def has_free_shot(fight: CorleoFight, one: Fighter) -> bool:
 def objection(attacker: Fighter, target: Fighter, style: Style) -> str | None:
     """Why this kind of attack cannot be made, if it cannot."""
     if style == "psionic":
-        if attacker.sheet.is_psion:
-            return None
-        return "Healers and necromancers have no psionic attack. Close in for melee, or use /act."
+        return None if attacker.sheet.is_psion else NO_PSIONICS
     if style == "adrenaline" and not adrenaline.is_desperate(attacker):
         return f"Adrenaline is for a speedster at {adrenaline.MAX_HP} HP or less."
     if style == "adrenaline" and not adrenaline.is_exposed(target):
@@ -58,14 +57,23 @@ def objection(attacker: Fighter, target: Fighter, style: Style) -> str | None:
     return None
 
 
+def style_asked(act: Act) -> Style | None:
+    if act.weapon:
+        return _STYLES.get(act.weapon) or look_up(act.weapon, _STYLES, "attack called")
+    return Circumstances.parse(act.extra).action if act.extra else None
+
+
+def style_of(fight: CorleoFight, attacker: Fighter, target: Fighter, act: Act) -> Style:
+    if style := style_asked(act):
+        return style
+    if adrenaline.committed_cells(fight, attacker):
+        return "adrenaline"
+    return "psionic" if gap_between(attacker, target) else "melee"
+
+
 def take_aim(fight: CorleoFight, attacker: Fighter, target: Fighter, act: Act) -> Aim:
     given = Circumstances.parse(act.extra) if act.extra else _NO_CIRCUMSTANCES
-    style = given.action
-    if act.weapon:
-        style = _STYLES.get(act.weapon) or look_up(act.weapon, _STYLES, "attack called")
-    if style is None:
-        style = "psionic" if gap_between(attacker, target) else "melee"
-        style = "adrenaline" if adrenaline.committed_cells(fight, attacker) else style
+    style = style_of(fight, attacker, target, act)
     if reason := objection(attacker, target, style):
         raise RuleError(reason)
     available = style == "psionic" and has_free_shot(fight, attacker)

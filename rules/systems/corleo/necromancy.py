@@ -20,8 +20,9 @@ from rules.systems.corleo.model.sheet import Circumstances, CorleoFight, CorleoS
 from rules.systems.corleo.model.terrain import ELEMENTS
 from rules.systems.corleo.thralls import is_golem, thralls_of, within_reach
 from rules.text.errors import RuleError
+from rules.text.ways_out import BlockedError, WayOut
 
-RAISE, GOLEM, COMMAND, RELEASE = "raise", "golem", "command", "release"
+VERBS = RAISE, GOLEM, COMMAND, RELEASE = "raise", "golem", "command", "release"
 _CORPSE_SHEET, _GOLEM_SHEET = Sheet.parse({"hp": "2"}), Sheet.parse({"hp": "1"})
 
 
@@ -106,9 +107,10 @@ def _risings(fight: CorleoFight, master: Fighter, verb: str, at: Sequence[Cell])
         risings = golems_to_build(fight, master, at)[:1]
         needs = "A golem takes two or more corpses of one element"
     if not risings or set(at) - {part.cell for rising in risings for part in rising.parts}:
-        raise RuleError(
+        raise BlockedError(
             f"{needs} within the necromancer's RNG, 1 POW for each corpse under control, and a "
-            "free cell in range. The GM places corpses with /gm field."
+            "free cell in range.",
+            WayOut.PLACE_CORPSES,
         )
     return risings
 

@@ -5,7 +5,9 @@ Only what costs STM is ever preferred to closing in and striking, so every fight
 
 from dataclasses import replace
 
+from rules.engine.effects import effect_modifier
 from rules.engine.system import HEALTH_WORDS, health_level, pick_target
+from rules.engine.tactics import FUTILE
 from rules.grid.cells import Cell
 from rules.grid.paths import walking_distances
 from rules.model.actions import ATTACK, MOVE, Act
@@ -13,7 +15,7 @@ from rules.systems.corleo import adrenaline, attack, necromancy, vertigo
 from rules.systems.corleo.field import places
 from rules.systems.corleo.field.moves import destinations, is_step
 from rules.systems.corleo.healing import HEAL, wounded
-from rules.systems.corleo.model.formulas import gap_between, healing, mean, powers, stm_left
+from rules.systems.corleo.model.formulas import gap_between, healing, mean, melee, powers, stm_left
 from rules.systems.corleo.model.ranges import MID_RANGE, cells_too_far, gap
 from rules.systems.corleo.model.sheet import CorleoFight, Fighter, Style
 from rules.systems.corleo.thralls import is_golem, thralls_of
@@ -125,7 +127,14 @@ def _best_attack(
 
 
 def _prey(fight: CorleoFight, actor: Fighter) -> list[Fighter]:
-    return [foe for foe in fight.foes_of(actor) if not is_golem(foe)]
+    """Its foes but golems, and if it can, but those whose effects would stop an average blow."""
+    prey = [foe for foe in fight.foes_of(actor) if not is_golem(foe)]
+    harmed = [
+        foe
+        for foe in prey
+        if not foe.effects or mean(melee(actor.sheet)) + effect_modifier(actor, foe) >= FUTILE
+    ]
+    return harmed or prey
 
 
 def _step_after_acting(fight: CorleoFight, actor: Fighter) -> Cell | None:

@@ -1,12 +1,20 @@
 """Corleo: a turn is a move or an action, or for a speedster a step and an action."""
 
+from rules.engine.scene import attack_targets
 from rules.engine.system import Then
 from rules.model.actions import ATTACK, MOVE, Act
 from rules.systems.corleo import adrenaline, attack, healing, necromancy, vertigo
 from rules.systems.corleo.field import moves, places
-from rules.systems.corleo.model.sheet import LONE_CIRCUMSTANCES, Circumstances, CorleoScene, Fighter
+from rules.systems.corleo.model.sheet import (
+    CALLINGS,
+    LONE_CIRCUMSTANCES,
+    Circumstances,
+    CorleoFight,
+    CorleoScene,
+    Fighter,
+)
 from rules.systems.corleo.thralls import keep_up
-from rules.text.errors import RuleError
+from rules.text.errors import RuleError, listed
 
 _ACTIONS = {
     ATTACK: attack.attack,
@@ -22,6 +30,11 @@ _CIRCUMSTANCES = {
     necromancy.RAISE: ("mod", "corpses"),
     necromancy.GOLEM: ("mod", "corpses"),
     necromancy.COMMAND: ("mod",),
+}
+_CALLINGS = {
+    healing.HEAL: ("sacred",),
+    vertigo.VERTIGO: ("sacred", "dark"),
+    **dict.fromkeys(necromancy.VERBS, ("dark",)),
 }
 
 
@@ -46,9 +59,25 @@ def play(scene: CorleoScene, actor: Fighter, act: Act) -> Then:
     return Then.MAY_HOLD if act.hold and _may_still_move(scene, actor) else Then.END
 
 
+def check_ahead(fight: CorleoFight, actor: Fighter, act: Act) -> None:
+    """Refuse what neither its place nor its STM could make legal by its turn."""
+    check_circumstances(act)
+    if act.verb == MOVE:
+        moves.check_ahead(fight, actor, act.to)
+    elif act.verb == ATTACK:
+        attack_targets(fight, actor, act.targets)
+        if attack.style_asked(act) == "psionic" and not actor.sheet.is_psion:
+            raise RuleError(attack.NO_PSIONICS)
+    elif actor.sheet.element not in (callings := _CALLINGS[act.verb]):
+        able = listed(f"a {CALLINGS[element]} ({element})" for element in callings)
+        raise RuleError(f"Only {able} can use {act.verb}. Choose another action.")
+
+
 def start(scene: CorleoScene, one: Fighter) -> bool:
     """False if an answer with Vertigo has left nothing of the turn."""
-    keep_up(scene, one)
+    if not one.turns_taken:
+        one.status.paid = False
+        keep_up(scene, one)
     if one.status.acted and not _may_still_move(scene, one):
         vertigo.tell_turn_spent(scene, one)
         return False
@@ -56,20 +85,22 @@ def start(scene: CorleoScene, one: Fighter) -> bool:
 
 
 def clear(one: Fighter) -> None:
-    one.status.moved = one.status.acted = one.status.paid = False
+    one.status.moved = one.status.acted = False
 
 
 def settle_fates(scene: CorleoScene) -> None:
     """Consent counts as it stood at the fall. Whoever the GM brings back needs a free cell."""
     everyone = scene.fight.combatants.values()
     for one in everyone:
-        if one.hp > 0:
+        if one.standing:
             if one.status.fate:
                 one.status.fate = None
                 cells = [other.status.cell for other in everyone if other.standing]
                 if cells.count(one.status.cell) > 1:
                     places.step_aside(scene, one)
-        elif not one.status.fate and one.master is None:
+        elif not one.down:
+            one.status.fate = "left"
+        elif one.status.fate in (None, "left") and one.takes_turns:
             one.status.fate = "dead" if one.orders.death else "defeated"
             if one.orders.death:
                 scene.say(f"{one.name} dies, as was agreed", one)

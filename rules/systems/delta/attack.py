@@ -9,6 +9,7 @@ from rules.engine.system import Chances, pick_weapon
 from rules.model.actions import Act
 from rules.model.events import who
 from rules.model.state import Effect
+from rules.systems.delta import ranges
 from rules.systems.delta.cards import Attacked, Roll
 from rules.systems.delta.damage import Impact, differences, impact, rating_bonus
 from rules.systems.delta.gear import Range, Weapon
@@ -28,23 +29,42 @@ class Aim(NamedTuple):
 
     weapon: Weapon
     mod: int
+    moving: int
     range: Range | None
+    """One that was given for this attack, in place of each pair's own."""
+
+
+def weapon_for(fight: DeltaFight, attacker: Fighter, act: Act) -> Weapon:
+    """The weapon that an act names, or else the first that reaches all of its targets."""
+    weapons = attacker.sheet.weapons
+    if act.weapon:
+        return pick_weapon(attacker, weapons, act.weapon)
+    distances = _distances(fight, attacker, act).values()
+    return next((one for one in weapons if all(map(one.reaches, distances))), weapons[0])
 
 
 def take_aim(fight: DeltaFight, attacker: Fighter, act: Act) -> Aim:
-    given = Circumstances.parse(act.extra) if act.extra else _NO_CIRCUMSTANCES
-    distance = given.range or fight.board.standing_range
-    weapons = attacker.sheet.weapons
-    if act.weapon or distance is None:
-        weapon = pick_weapon(attacker, weapons, act.weapon)
-    else:
-        weapon = next((one for one in weapons if one.reaches(distance)), weapons[0])
-    if not weapon.reaches(distance):
-        raise RuleError(
-            f"{weapon.name or 'That weapon'} works at {listed(weapon.ranges, 'and')} range, "
-            f"not at {distance}. Use another weapon, or give another range."
-        )
-    return Aim(weapon, given.mod, distance)
+    given, weapon = _given(act), weapon_for(fight, attacker, act)
+    for id_, distance in _distances(fight, attacker, act).items():
+        if not weapon.reaches(distance):
+            move = f"/act {ranges.move_into_reach(weapon, distance)} with {fight.get(id_).name}"
+            way_out = "give another range" if given.range else f"{move} as target"
+            raise RuleError(
+                f"{weapon.name or 'That weapon'} works at {listed(weapon.ranges, 'and')} range, "
+                f"not at {distance}. Use another weapon, or {way_out}."
+            )
+    return Aim(weapon, given.mod, ranges.MOVING_PENALTY * attacker.status.moves, given.range)
+
+
+def _given(act: Act) -> Circumstances:
+    return Circumstances.parse(act.extra) if act.extra else _NO_CIRCUMSTANCES
+
+
+def _distances(fight: DeltaFight, attacker: Fighter, act: Act) -> dict[int, Range]:
+    """By target, for those that have one."""
+    stated = _given(act).range
+    found = {id_: stated or ranges.between(fight, attacker, fight.get(id_)) for id_ in act.targets}
+    return {id_: distance for id_, distance in found.items() if distance}
 
 
 def attack(scene: DeltaScene, attacker: Fighter, targets: list[Fighter], aim: Aim) -> None:
@@ -58,7 +78,8 @@ def odds(fight: DeltaFight, attacker: Fighter, target: Fighter, aim: Aim) -> Cha
     options = fight.options
     armor = target.sheet.armor.protection(options.armor_set)
     difference = attacker.sheet.rating(aim.weapon) - target.sheet.evasion
-    edge = rating_bonus(difference, options.bonus_cap) + aim.mod + effect_modifier(attacker, target)
+    bonus = rating_bonus(difference, options.bonus_cap)
+    edge = bonus + aim.mod + aim.moving + effect_modifier(attacker, target)
     ways: Counter[tuple[bool, int]] = Counter()
     for rolled, count in differences(options.attack_die, armor.die):
         result = impact(aim.weapon, rolled + edge, armor.reduction, target.status.shield)
@@ -76,7 +97,7 @@ def _strike(
     evasion_roll = scene.dice.roll(armor.die)
 
     bonus = rating_bonus(rating - evasion, options.bonus_cap)
-    delta = attack_roll + bonus + aim.mod + effects - evasion_roll
+    delta = attack_roll + bonus + aim.mod + aim.moving + effects - evasion_roll
     result = impact(weapon, delta, armor.reduction, shield)
 
     target.status.shield -= result.drained
@@ -89,10 +110,11 @@ def _strike(
             damage=result.damage,
             weapon=weapon.name,
             melee=weapon.skill == "melee",
-            range=aim.range,
+            range=aim.range or ranges.between(scene.fight, attacker, target),
             attack_roll=attack_roll + (bonus if bonus_on == "attack" else 0),
             evasion_roll=evasion_roll - (bonus if bonus_on == "evasion" else 0),
             mod=aim.mod,
+            moving=aim.moving,
             effects=effects,
             delta=delta,
             hits=result.hits,

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rules.model.events import Event, Strike, Who, bonus_or_penalty, secret, signed
+from rules.model.state import Shown
 from rules.systems.delta.damage import SCALING, past_shield
 from rules.systems.delta.gear import DamageType, Range
 
 Roll = Literal["attack", "evasion"]
+ARMOR_SHOWN, SHIELD_SHOWN = "armor", "shield"
 _LARGEST_USUAL_EVASION_DIE = 12
 
 
@@ -21,6 +23,7 @@ class Attacked(Strike, kind="delta.attack"):
     evasion_roll: int
     """The evasion die, less the bonus if it rides on this roll."""
     mod: int
+    moving: int = 0
     effects: int
     delta: int
     hits: int
@@ -55,10 +58,17 @@ class Attacked(Strike, kind="delta.attack"):
             *(self._weapon_rules() + self._damage() if self.hit else []),
         ]
 
+    def shows(self, known: Shown) -> Shown:
+        if not self.hit:
+            return {}
+        held = self.absorbed == self.hits * self.per_hit
+        figures = {} if held else {ARMOR_SHOWN: self.armor}
+        # A shield that stopped it all is taken to be good for as much again.
+        return figures if self.bypassed else {**figures, SHIELD_SHOWN: self.absorbed * held}
+
     def _rolls(self) -> list[str]:
-        attack, attack_sum = self._roll(
-            "attack", self.attack_roll, self.attack_die, mod=self.mod, effects=self.effects
-        )
+        added = {"mod": self.mod, "moving": self.moving, "effects": self.effects}
+        attack, attack_sum = self._roll("attack", self.attack_roll, self.attack_die, **added)
         evasion, evasion_sum = self._roll("evasion", self.evasion_roll, self.evasion_die)
         delta = f"Δ{_number(self.delta)}"
         lines = [f"🎲 Attack {attack} vs evasion {evasion} → {delta}", *attack_sum, *evasion_sum]
@@ -170,7 +180,7 @@ class Recharged(Event, kind="delta.recharge"):
 
     def lines(self) -> list[str]:
         if self.gained is None:
-            return [f"{self.target}'s shield recharges"]
+            return []
         return [f"{self.target}'s shield recharges {self.gained}: {self.shield}/{self.max_shield}"]
 
 

@@ -45,6 +45,10 @@ class Sheet(sheets.Sheet):
 @dataclass
 class Status(state.Status):
     shield: int = 0
+    ranges: tuple[tuple[int, Range], ...] = ()
+    """By the other's id, where its range to another is not the field's."""
+    moves: int = 0
+    """How many bands it has moved this turn."""
 
 
 class Options(sheets.Options):
@@ -62,12 +66,17 @@ class Options(sheets.Options):
 
 
 class Circumstances(sheets.Circumstances):
+    harmless = ("range",)  # Unless it goes against the fight's own: see `Delta.needs_consent`.
+
     range: Range | None = Field(None, description="how far the target is")
 
 
 class Board(sheets.Board):
     range: Literal[Range, "off"] = Field(
-        "off", description="the range of every attack that names none"
+        "off", description="the range between everyone, until they move"
+    )
+    between: str = Field(
+        "", exclude=True, description="the range of two names or sides: Vex and Raider close"
     )
 
     @property

@@ -1,13 +1,15 @@
 """D12 delta: the attacks that are open to a combatant, and which one it picks by itself."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from rules.engine.effects import effect_warning
-from rules.engine.system import pick_target
+from rules.engine.effects import effect_modifier, effect_warning
+from rules.engine.tactics import FUTILE, pick_attack
 from rules.model.actions import ATTACK, Act, Choice
+from rules.systems.delta import ranges
 from rules.systems.delta.attack import inflicted
+from rules.systems.delta.cards import ARMOR_SHOWN, SHIELD_SHOWN
 from rules.systems.delta.damage import differences, impact, rating_bonus
-from rules.systems.delta.gear import Protection, Weapon
+from rules.systems.delta.gear import ARMOR_SETS, Protection, Weapon
 from rules.systems.delta.sheet import DeltaFight, Fighter, Sheet
 from rules.text.errors import listed
 
@@ -19,46 +21,55 @@ _EFFECT_WORTH = {"stunned": 10, "burning": 4, "prone": 3, "ionized": 1}
 
 
 def choices(fight: DeltaFight, actor: Fighter) -> list[Choice]:
-    foes, weapons = fight.foes_of(actor), _in_reach(fight, actor)
+    foes = fight.foes_of(actor)
+    reached = [(weapon, _in_reach(fight, actor, weapon, foes)) for weapon in actor.sheet.weapons]
+    moving = f" · −{-ranges.MOVING_PENALTY} moving" if actor.status.moves else ""
     offered = []
     for foe in foes:
-        for weapon in weapons:
-            caught = _caught(weapon, foe, foes)
-            if len(caught) == len(foes) and foe is not foes[0]:
+        for weapon, near in reached:
+            caught = _caught(weapon, foe, near)
+            if not caught or (len(caught) == len(near) and foe is not near[0]):
                 continue  # An attack that catches everyone is offered once.
             label = listed((one.name for one in caught), "and")
             if len(actor.sheet.weapons) > 1:
                 label += f" · {weapon.label}"
-            offered.append(
-                Choice("Attack", label + effect_warning(actor, foe), _attack(actor, weapon, caught))
-            )
-    return offered
+            label += moving + effect_warning(actor, foe)
+            offered.append(Choice("Attack", label, _attack(actor, weapon, caught)))
+    return [*offered, *ranges.move_choices(fight, actor)]
 
 
 def plan(fight: DeltaFight, actor: Fighter) -> Act | None:
-    foes, weapons = fight.foes_of(actor), _in_reach(fight, actor)
-    foe = pick_target(fight, actor, foes)
-    if foe is None or not weapons:
+    """The best attack that is in reach. If none is worth making, a move toward one that is."""
+    foes, weapons = fight.foes_of(actor), actor.sheet.weapons
+    near = {id(weapon): _in_reach(fight, actor, weapon, foes) for weapon in weapons}
+
+    def worth(foe: Fighter, weapon: Weapon) -> float:
+        caught = _caught(weapon, foe, near[id(weapon)])
+        return sum(_worth(fight, actor, one, weapon) for one in caught) if caught else -1
+
+    reached = {foe.id for group in near.values() for foe in group}
+    pick = pick_attack(fight, actor, [foe for foe in foes if foe.id in reached], weapons, worth)
+    if pick is None or pick.worth < FUTILE:
+        wish = pick_attack(fight, actor, foes, weapons, partial(_worth, fight, actor))
+        distance = wish and ranges.between(fight, actor, wish.foe)
+        better = wish and (pick is None or wish.worth > pick.worth)
+        if wish and better and distance and not wish.weapon.reaches(distance):
+            return Act(actor.id, ranges.move_into_reach(wish.weapon, distance), (wish.foe.id,))
+    if pick is None:
         return None
-
-    def worth(weapon: Weapon) -> float:
-        return sum(_worth(fight, actor, weapon, one) for one in _caught(weapon, foe, foes))
-
-    best = max(weapons, key=worth) if len(weapons) > 1 else weapons[0]
-    return _attack(actor, best, _caught(best, foe, foes))
+    return _attack(actor, pick.weapon, _caught(pick.weapon, pick.foe, near[id(pick.weapon)]))
 
 
-def _in_reach(fight: DeltaFight, actor: Fighter) -> list[Weapon]:
-    distance = fight.board.standing_range
-    return [weapon for weapon in actor.sheet.weapons if weapon.reaches(distance)]
+def _in_reach(
+    fight: DeltaFight, actor: Fighter, weapon: Weapon, foes: list[Fighter]
+) -> list[Fighter]:
+    return [foe for foe in foes if weapon.reaches(ranges.between(fight, actor, foe))]
 
 
 def _caught(weapon: Weapon, foe: Fighter, foes: list[Fighter]) -> list[Fighter]:
-    """A foe, and for an area weapon those who are listed after it."""
-    if weapon.most_targets == 1:
-        return [foe]
-    start = [one.id for one in foes].index(foe.id)
-    return (foes[start:] + foes[:start])[: weapon.most_targets]
+    """A foe, and for an area weapon those listed after it. Nobody, if it is not among `foes`."""
+    start = next((index for index, one in enumerate(foes) if one is foe), None)
+    return [] if start is None else (foes[start:] + foes[:start])[: weapon.most_targets]
 
 
 def _attack(actor: Fighter, weapon: Weapon, targets: list[Fighter]) -> Act:
@@ -66,12 +77,25 @@ def _attack(actor: Fighter, weapon: Weapon, targets: list[Fighter]) -> Act:
     return Act(actor.id, ATTACK, tuple([one.id for one in targets]), named)
 
 
-def _worth(fight: DeltaFight, actor: Fighter, weapon: Weapon, foe: Fighter) -> float:
+def _worth(fight: DeltaFight, actor: Fighter, foe: Fighter, weapon: Weapon) -> float:
     options = fight.options
-    sheet, shield = (_TYPICAL_SHEET, 0) if foe.hidden else (foe.sheet, foe.status.shield)
-    bonus = rating_bonus(actor.sheet.rating(weapon) - sheet.evasion, options.bonus_cap)
-    armor = sheet.armor.protection(options.armor_set)
-    return _mean_worth(weapon, bonus, options.attack_die, armor, shield)
+    if foe.hidden:
+        sheet, shield = _TYPICAL_SHEET, foe.shown.get(SHIELD_SHOWN, 0)
+        armor = _guess_armor(options.armor_set, foe.shown.get(ARMOR_SHOWN))
+    else:
+        sheet, shield = foe.sheet, foe.status.shield
+        armor = sheet.armor.protection(options.armor_set)
+    edge = rating_bonus(actor.sheet.rating(weapon) - sheet.evasion, options.bonus_cap)
+    edge += effect_modifier(actor, foe)
+    return _mean_worth(weapon, edge, options.attack_die, armor, shield)
+
+
+def _guess_armor(armor_set: int, reduction: int | None) -> Protection:
+    """The typical armor, or the evasion die that usually goes with a reduction that was shown."""
+    if reduction is None:
+        return _TYPICAL_SHEET.armor.protection(armor_set)
+    like = min(ARMOR_SETS[armor_set].values(), key=lambda armor: abs(armor.reduction - reduction))
+    return Protection(like.die, reduction)
 
 
 @lru_cache(maxsize=4096)  # A simulation meets the same few pairings thousands of times.

@@ -5,10 +5,11 @@ from types import MappingProxyType
 
 from rules.engine import turns
 from rules.engine.scene import Scene
-from rules.engine.system import Chances, System, Then, pick_target
+from rules.engine.system import Chances, System, Then, Trial
 from rules.model.actions import ATTACK, MOVE, Act, Choice
-from rules.systems.hack100.attack import attack, chances
-from rules.systems.hack100.movement import after_action, has_action, move, move_choices
+from rules.systems.hack100 import movement, powers, tactics, tasks
+from rules.systems.hack100.attack import attack, odds
+from rules.systems.hack100.engagement import engaged_with, release_the_fallen
 from rules.systems.hack100.order import DELAY, delay, delay_choices, place
 from rules.systems.hack100.sheet import (
     CATALOG,
@@ -19,12 +20,18 @@ from rules.systems.hack100.sheet import (
     Orders,
     Sheet,
     Status,
-    Weapon,
     bonus,
+    is_dead,
 )
 from rules.text.errors import RuleError
 
 INITIATIVE_DIE = 10
+_CIRCUMSTANCES = {
+    ATTACK: ("mod", "defense", "defense_mod"),
+    tasks.FIRST_AID: ("mod",),
+    **dict.fromkeys(powers.SPELLS, ("mod", "health")),
+    powers.INFLUENCE: ("mod", "health", "defense_mod"),
+}
 
 
 class Hack100(System[Sheet, Status, Orders, Options]):
@@ -39,7 +46,7 @@ class Hack100(System[Sheet, Status, Orders, Options]):
         "Initiative is rolled each round, ties act simultaneously, and you may delay."
     )
     catalog = CATALOG
-    typical = "melee=40 agility=40 toughness=40 weapon=one-handed armor=leather"
+    typical = tactics.TYPICAL
     sheet_model = Sheet
     status_model = Status
     orders_model = Orders
@@ -50,44 +57,83 @@ class Hack100(System[Sheet, Status, Orders, Options]):
             ATTACK: "attack with a weapon; hold keeps the turn for the rest of your move",
             MOVE: "move some metres; going past your movement gives up the action",
             DELAY: "act later this round: after the target, or else at its end",
+            movement.WITHDRAW: "leave melee safely, which takes the whole turn",
+            movement.RUN: "go up to twice your movement; each engaged foe gets a free attack",
+            tasks.FIRST_AID: "give first aid, to yourself or the target",
+            powers.BLAST: "Power: 1 damage past armor for each health= paid",
+            powers.HEAL: "Power: restore 2 HP to another for each health= paid",
+            powers.EMPOWER: "Power: +1 weapon damage this fight for each 2 health= paid",
+            powers.WARD: "Power: +1 armor this fight for each 2 health= paid",
+            powers.INFLUENCE: "Power: sway the target, against its willpower",
+            powers.CAST: "Power: anything lesser, such as a light, at +20",
         }
     )
     simultaneous = True
+    defense_bonus = 20
 
     def act(self, scene: Scene, actor: Fighter, act: Act) -> Then:
-        if act.verb != ATTACK and act.extra:
-            raise RuleError(f"Circumstances belong to an attack. Leave them out to {act.verb}.")
-        if act.verb == MOVE:
-            return move(scene, actor, act.to)
+        _check_circumstances(act)
         if act.verb == DELAY:
             return delay(scene, actor, act.targets)
-        if not has_action(actor):
+        if not actor.standing and act.verb != ATTACK:
+            raise RuleError(f"{actor.name} is falling, and has only a last attack. Attack or pass.")
+        if act.verb == MOVE:
+            return movement.move(scene, actor, act.to)
+        if not self.has_action(scene.fight, actor):
             raise RuleError(f"{actor.name} has no action left this turn. Move or pass.")
-        [target] = scene.targets(actor, act.targets)
-        attack(scene, actor, target, act)
         actor.status.attacked = True
-        if _has_last_action(scene.fight, target):
-            scene.say(f"Tied initiative: {target.name} still acts", target)
-        return after_action(actor)
+        if act.verb in (movement.WITHDRAW, movement.RUN):
+            (movement.run if act.verb == movement.RUN else movement.withdraw)(scene, actor)
+            return Then.END
+        if act.verb == ATTACK:
+            [target] = scene.targets(actor, act.targets)
+            attack(scene, actor, target, act)
+        elif act.verb == tasks.FIRST_AID:
+            tasks.first_aid(scene, actor, act.targets, Circumstances.parse(act.extra).mod)
+        else:
+            powers.use_power(scene, actor, act)
+        for target in map(scene.fight.get, act.targets):
+            if act.verb in (ATTACK, powers.BLAST) and _has_last_action(scene.fight, target):
+                scene.say(f"Tied initiative: {target.name} still acts", target)
+        return movement.after_action(scene.fight, actor)
+
+    def check_ahead(self, fight: Fight, actor: Fighter, act: Act) -> None:
+        super().check_ahead(fight, actor, act)
+        _check_circumstances(act)
+        if act.verb in powers.SPELLS:
+            powers.require_power(actor)
+        most = 2 * actor.sheet.metres(fight.options)
+        if act.verb == MOVE and movement.read_move(act.to)[0] > most:
+            raise RuleError(f"{actor.name} moves at most {most} m in a turn. Give fewer.")
+
+    def check(self, scene: Scene, one: Fighter, trial: Trial) -> bool:
+        return tasks.check(scene, one, trial)
+
+    def has_action(self, fight: Fight, one: Fighter) -> bool:
+        return movement.has_action(fight, one)
+
+    def flee(self, scene: Scene, one: Fighter) -> None:
+        one.status.attacked = True
+        movement.break_away(scene, one)
 
     def choices(self, fight: Fight, actor: Fighter) -> list[Choice]:
-        attacks = super().choices(fight, actor) if has_action(actor) else []
-        if actor.standing and actor.status.moved < actor.sheet.movement:
+        may_act = self.has_action(fight, actor)
+        attacks = super().choices(fight, actor) if may_act else []
+        if actor.standing and actor.status.moved < actor.sheet.metres(fight.options):
             attacks += [
                 Choice("Attack, then move", choice.label, replace(choice.act, hold=True))
                 for choice in attacks
             ]
-        return [*attacks, *move_choices(actor), *delay_choices(fight, actor)]
+        offered = [*attacks, *movement.move_choices(fight, actor), *delay_choices(fight, actor)]
+        if may_act and actor.standing:
+            offered += [*powers.power_choices(fight, actor), *tasks.aid_choices(fight, actor)]
+        return offered
 
     def plan(self, fight: Fight, actor: Fighter) -> Act | None:
-        foe = pick_target(fight, actor, fight.foes_of(actor))
-        if not (foe and has_action(actor)):
-            return None
-        weapon = max(actor.sheet.weapons, key=lambda weapon: _promise(actor.sheet, weapon))
-        return Act(actor.id, ATTACK, (foe.id,), weapon.label)
+        return tactics.plan(fight, actor) if self.has_action(fight, actor) else None
 
     def odds(self, fight: Fight, act: Act) -> Chances:
-        return chances(fight, fight.get(act.actor), fight.get(act.targets[0]), act)
+        return odds(fight, fight.get(act.actor), fight.get(act.targets[0]), act)
 
     def roll_initiative(self, scene: Scene, one: Fighter) -> tuple[int, ...]:
         return (scene.roll_initiative(one, INITIATIVE_DIE, bonus(one.sheet.agility)),)
@@ -110,6 +156,7 @@ class Hack100(System[Sheet, Status, Orders, Options]):
 
     def settle(self, scene: Scene) -> None:
         fight = scene.fight
+        release_the_fallen(fight)
         for one in map(fight.get, fight.up):
             if not (one.standing or _has_last_action(fight, one)):
                 turns.end_turn(scene, one)
@@ -117,31 +164,41 @@ class Hack100(System[Sheet, Status, Orders, Options]):
     def lowest_hp(self, one: Fighter) -> int:
         return -one.sheet.hardiness
 
+    def is_dead(self, one: Fighter) -> bool:
+        return is_dead(one)
+
     def health(self, one: Fighter) -> str:
-        if one.standing:
+        if not one.down:
             return super().health(one)
-        return "Dead" if one.hp <= self.lowest_hp(one) else "Unconscious"
+        return "Dead" if is_dead(one) else "Unconscious"
 
     def badges(self, fight: Fight, one: Fighter, known: bool) -> list[str]:
         status = one.status
-        if one.id not in fight.up:
-            waiting = status.delayed_to and one.standing and one.id not in fight.done
-            return ["delaying"] if waiting else []
         if not one.standing:
-            return ["last action"]
-        badges = ["has attacked"] if status.attacked else []
-        if status.moved:
-            badges.append(f"moved {status.moved}{f'/{one.sheet.movement}' if known else ''} m")
-        return badges
+            return ["last action"] if one.id in fight.up else []
+        foes, is_up = engaged_with(fight, one), one.id in fight.up
+        allowance = f"/{one.sheet.metres(fight.options)}" if known else ""
+        notes = {
+            "delaying": status.delayed_to and not is_up and one.id not in fight.done,
+            "has attacked": is_up and status.attacked,
+            f"moved {status.moved}{allowance} m": is_up and status.moved,
+            f"engaged with {movement.names(foes)}": foes,
+            f"+{status.empowered} damage": status.empowered,
+            f"+{status.warded} armor": status.warded,
+        }
+        return [note for note, applies in notes.items() if applies]
+
+
+def _check_circumstances(act: Act) -> None:
+    allowed = _CIRCUMSTANCES.get(act.verb, ())
+    if act.extra and not allowed:
+        raise RuleError(f"Circumstances belong to an attack. Leave them out to {act.verb}.")
+    for key in Circumstances.parse(act.extra).typed() if act.extra else ():
+        if key not in allowed:
+            raise RuleError(f"{key} does not apply to {act.verb}. Leave it out.")
 
 
 def _has_last_action(fight: Fight, one: Fighter) -> bool:
     """Whether it fell in its own simultaneous step, with an attack to make and a foe to strike."""
-    fell_in_step = not one.standing and one.id in fight.up and fight.turns == "initiative"
-    return fell_in_step and has_action(one) and bool(fight.foes_of(one))
-
-
-def _promise(sheet: Sheet, weapon: Weapon) -> int:
-    """A measure of mean damage: the chance to succeed, by the tens die of a middling success."""
-    ability = sheet.ability_with(weapon)
-    return ability * (ability + 20 * weapon.modifier)
+    fell_in_step = one.down and one.id in fight.up and fight.turns == "initiative"
+    return fell_in_step and movement.has_action(fight, one) and bool(fight.foes_of(one))

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from rules.model.events import Strike, Term, made_up_of, secret, signed
+from rules.model.events import Event, Strike, Term, Who, made_up_of, secret, signed
+from rules.model.state import Shown
 from rules.systems.hack100.rolls import SURE_FAILURE, SURE_SUCCESS, Tier, merit, succeeded, tens_die
 from rules.systems.hack100.sheet import Defense
 
+ARMOR_SHOWN = "armor"
 _BOTH: dict[Tier, str] = {
     "fumble": "Both fumble",
     "failure": "Both fail",
@@ -23,12 +25,20 @@ class Task:
     tier: Tier
     mod: int
     effects: int = 0
+    more: tuple[Term, ...] = ()
+    """What the rules add to this kind of roll."""
 
-    def lines(self, title: str, rating: int | None) -> list[str]:
+    def lines(self, title: str, rating: int | None, hindrance: int | None = 0) -> list[str]:
         lines = [f"{title} {self.roll} (d100): {self.tier}"]
-        terms = _added(("mod", self.mod), ("effects", self.effects))
+        parts = (
+            ("armor", -(hindrance or 0)),
+            ("mod", self.mod),
+            ("effects", self.effects),
+            *self.more,
+        )
+        terms = _added(*parts)
         if rating is not None:
-            chance = _number(rating + self.mod + self.effects)
+            chance = _number(rating + sum(value for _, value in parts))
             working = f" = {rating} {self.ability}{terms}" if terms else f" ({self.ability})"
             lines.append(f"Needs ≤ {chance}{working}")
         elif terms:
@@ -48,9 +58,10 @@ class Wound:
     armor: int
     critical_bonus: int = 0
     ignores_armor: bool = False
+    power: int = 0
 
     def sum_for(self, roll: int) -> int:
-        return tens_die(roll) + self.weapon + self.critical_bonus - self.armor
+        return tens_die(roll) + self.weapon + self.power + self.critical_bonus - self.armor
 
 
 @dataclass(kw_only=True)
@@ -59,14 +70,16 @@ class Attacked(Strike, kind="hack100.attack"):
     attack: Task
     attack_rating: int | None = secret("attacker")
     defense: Task | None
-    """None against a missile."""
+    """None against a missile or a free attack."""
     defense_rating: int | None = secret("target")
+    hindrance: int | None = secret("target", default=0)
+    """What armor took off a dodge."""
     defense_asked: Defense | None
     defense_mod: int
     wound: Wound | None
     """None for a miss."""
     armor_parts: tuple[Term, ...] | None = secret("target")
-    """Empty unless a shield is part of the wound's armor."""
+    """Empty unless a shield or a Power is part of the wound's armor."""
 
     def lines(self) -> list[str]:
         return [
@@ -77,6 +90,10 @@ class Attacked(Strike, kind="hack100.attack"):
             *made_up_of("Armor", self.armor_parts),
             *([self._damage(self.wound)] if self.wound else ()),
         ]
+
+    def shows(self, known: Shown) -> Shown:
+        wound = self.wound
+        return {ARMOR_SHOWN: wound.armor} if wound and not wound.ignores_armor else {}
 
     def _result(self) -> str:
         if self.hit or not (self.defense and succeeded(self.attack.tier)):
@@ -91,7 +108,7 @@ class Attacked(Strike, kind="hack100.attack"):
 
     def _contest(self, defense: Task) -> list[str]:
         used = "parry" if defense.ability == "melee" else "dodge"
-        lines = defense.lines(f"🛡️ {used.capitalize()}", self.defense_rating)
+        lines = defense.lines(f"🛡️ {used.capitalize()}", self.defense_rating, self.hindrance)
         if self.defense_asked not in (None, used):
             lines.append("No weapon or shield to parry with")
         return [*lines, self._verdict(defense)]
@@ -100,11 +117,7 @@ class Attacked(Strike, kind="hack100.attack"):
         winner, loser = (self.attack, defense) if self.hit else (defense, self.attack)
         if merit(winner.roll, winner.tier) < merit(loser.roll, loser.tier):
             return "House rule: a failed attack misses"
-        if winner.tier != loser.tier:
-            return f"{winner.tier.capitalize()} beats {loser.tier}"
-        if winner.roll == loser.roll:
-            return "An equal roll goes to the defender"
-        return f"{_BOTH[winner.tier]}: the higher roll wins"
+        return verdict(self.attack, defense)
 
     def _doubles(self) -> list[str]:
         """Flag a critical that won, and any fumble."""
@@ -122,11 +135,43 @@ class Attacked(Strike, kind="hack100.attack"):
 
     def _damage(self, wound: Wound) -> str:
         terms = _added(
-            ("weapon", wound.weapon), ("critical", wound.critical_bonus), ("armor", -wound.armor)
+            ("weapon", wound.weapon),
+            ("Power", wound.power),
+            ("critical", wound.critical_bonus),
+            ("armor", -wound.armor),
         )
         total = wound.sum_for(self.attack.roll)
         result = f" = {_number(total)}{' → 0' if total < 0 else ''}" if terms else " damage"
         return f"{tens_die(self.attack.roll)} (tens die){terms}{result}"
+
+
+@dataclass(kw_only=True)
+class TaskRolled(Event, kind="hack100.task"):
+    """The working of a task roll, which follows the line that gives its result."""
+
+    roller: Who
+    task: Task
+    rating: int | None = secret("roller")
+    hindrance: int | None = secret("roller")
+
+    def lines(self) -> list[str]:
+        return self.task.lines(f"🎲 {self.roller} rolls", self.rating, self.hindrance)
+
+
+@dataclass(kw_only=True)
+class Blasted(Strike, kind="hack100.blast"):
+    def lines(self) -> list[str]:
+        return [self.headline("a Power"), *(["A Power ignores armor"] if self.hit else [])]
+
+
+def verdict(task: Task, defense: Task) -> str:
+    """Why one of two opposed rolls won."""
+    loser, winner = sorted((task, defense), key=lambda one: merit(one.roll, one.tier))
+    if winner.tier != loser.tier:
+        return f"{winner.tier.capitalize()} beats {loser.tier}"
+    if winner.roll == loser.roll:
+        return "An equal roll goes to the defender"
+    return f"{_BOTH[winner.tier]}: the higher roll wins"
 
 
 def _number(value: int) -> str:

@@ -1,66 +1,103 @@
-"""Hack100: a turn's metres. Where they take a combatant is for the GM to judge."""
+"""Hack100: a turn's metres, and the ways out of melee. Position is for the GM to judge."""
 
 import re
 
 from rules.engine.scene import Scene
 from rules.engine.system import Then
 from rules.model.actions import MOVE, Act, Choice
-from rules.systems.hack100.sheet import METRES, Fighter
-from rules.text.errors import RuleError
+from rules.systems.hack100.attack import free_attack
+from rules.systems.hack100.engagement import disengage, engaged_with
+from rules.systems.hack100.sheet import METRES, Fight, Fighter
+from rules.text.errors import RuleError, listed
 from rules.text.names import clean_name
 
+WITHDRAW, RUN = "withdraw", "run"
 _DISTANCE = re.compile(rf"(\d{{1,6}})(?: ?{METRES}(?:[ ,.]+(.*))?)?", re.IGNORECASE)
 
 
-def metres_left(one: Fighter) -> int:
+def metres_left(fight: Fight, one: Fighter) -> int:
     """How far it can still go, giving up its action if it has not used it."""
-    allowance = one.sheet.movement * (1 if one.status.attacked else 2)
+    allowance = one.sheet.metres(fight.options) * (1 if one.status.attacked else 2)
     return max(0, allowance - one.status.moved) if one.standing else 0
 
 
-def is_running(one: Fighter) -> bool:
-    """Whether it has gone so far that its action is given up."""
-    return one.status.moved > one.sheet.movement
-
-
-def has_action(one: Fighter) -> bool:
-    return not (one.status.attacked or is_running(one))
+def has_action(fight: Fight, one: Fighter) -> bool:
+    """False once it is used, or given up by going too far."""
+    return not (one.status.attacked or one.status.moved > one.sheet.metres(fight.options))
 
 
 def move(scene: Scene, actor: Fighter, to: str) -> Then:
-    if not actor.standing:
-        raise RuleError(f"{actor.name} is falling, and has only a last attack. Attack or pass.")
-    match = _DISTANCE.fullmatch(" ".join(to.split()))
-    if not match or not (metres := int(match[1])):
-        raise RuleError("A move is a whole number of metres, as in 5 or 5 m to the door.")
-    if metres > (left := metres_left(actor)):
+    fight = scene.fight
+    metres, where = read_move(to)
+    if metres > (left := metres_left(fight, actor)):
         raise RuleError(f"{actor.name} has {left} m left this turn. Move no further, or pass.")
-    where = f" {clean_name(match[2], 'destination')}" if match[2] else ""
-    had_action, earlier = has_action(actor), actor.status.moved
+    had_action, earlier = has_action(fight, actor), actor.status.moved
     actor.status.moved += metres
     so_far = f" ({actor.status.moved} m this turn)" if earlier else ""
     scene.say(f"{actor.name} moves {metres} m{where}{so_far}")
-    if has_action(actor):
-        return Then.CONTINUE
-    if had_action:
+    if had_action and not has_action(fight, actor):
         scene.say("That gives up the action")
-    return after_action(actor)
+        break_away(scene, actor)
+    elif foes := engaged_with(fight, actor):
+        scene.say(f"Still engaged with {names(foes)}")
+    return Then.CONTINUE if has_action(fight, actor) else after_action(fight, actor)
 
 
-def after_action(one: Fighter) -> Then:
-    return Then.MAY_HOLD if metres_left(one) else Then.END
+def read_move(to: str) -> tuple[int, str]:
+    """The metres, and any words on where they lead."""
+    match = _DISTANCE.fullmatch(" ".join(to.split()))
+    if not match or not (metres := int(match[1])):
+        raise RuleError("A move is a whole number of metres, as in 5 or 5 m to the door.")
+    return metres, f" {clean_name(match[2], 'destination')}" if match[2] else ""
 
 
-def move_choices(actor: Fighter) -> list[Choice]:
-    """Each quarter of the movement, up to all that is left."""
-    left, free = metres_left(actor), actor.sheet.movement - actor.status.moved
-    steps = {free, left, *(actor.sheet.movement * quarters // 4 for quarters in range(1, 8))}
-    return [
+def withdraw(scene: Scene, actor: Fighter) -> None:
+    foes = engaged_with(scene.fight, actor)
+    if not foes:
+        raise RuleError(f"{actor.name} is engaged with nobody, and can simply move.")
+    if actor.status.moved:
+        raise RuleError("Withdrawing takes the whole turn, and this one has begun. Run, or stay.")
+    disengage(scene.fight, actor)
+    scene.say(f"{actor.name} withdraws from {names(foes)}, by up to half their movement")
+
+
+def run(scene: Scene, actor: Fighter) -> None:
+    scene.say(f"{actor.name} runs, by up to twice their movement")
+    break_away(scene, actor)
+
+
+def break_away(scene: Scene, runner: Fighter) -> None:
+    """Each engaged foe who is not stunned gets a free attack, until the runner falls."""
+    for foe in engaged_with(scene.fight, runner):
+        if runner.standing and not any(effect.stun for effect in foe.effects):
+            free_attack(scene, foe, runner)
+    disengage(scene.fight, runner)
+
+
+def after_action(fight: Fight, one: Fighter) -> Then:
+    return Then.MAY_HOLD if metres_left(fight, one) else Then.END
+
+
+def move_choices(fight: Fight, actor: Fighter) -> list[Choice]:
+    """Withdrawing, and each quarter of the movement up to all that is left."""
+    movement, foes = actor.sheet.metres(fight.options), engaged_with(fight, actor)
+    left, free = metres_left(fight, actor), movement - actor.status.moved
+    steps = {free, left, *(movement * quarters // 4 for quarters in range(1, 8))}
+    running = " (run: foes strike free)" if foes else " (no attack)"
+    choices = [
         Choice(
             "Move",
-            f"{metres} m{' (no attack)' if metres > free else ''}",
+            f"{metres} m{running if metres > free else ''}",
             Act(actor.id, MOVE, to=f"{metres} m"),
         )
         for metres in sorted(steps)
         if 0 < metres <= left
     ]
+    if foes and actor.standing and not (actor.status.moved or actor.status.attacked):
+        label = f"Withdraw from {names(foes)} (no attack)"
+        choices.insert(0, Choice("Move", label, Act(actor.id, WITHDRAW)))
+    return choices
+
+
+def names(foes: list[Fighter]) -> str:
+    return listed((foe.name for foe in foes), "and", 3)

@@ -3,6 +3,7 @@
 from typing import Literal, get_args
 
 DIE = 100
+EASY = 20
 SURE_SUCCESS, SURE_FAILURE = range(1, 6), range(96, 101)
 
 Tier = Literal["fumble", "failure", "success", "critical"]

@@ -1,23 +1,32 @@
 """Hack100: gear, sheets, options, circumstances, orders, and the state of a turn."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
 
 from rules.model import sheets, state
 from rules.model.catalog import Catalog, find
 from rules.model.sheets import Amount, Gear, HitPoints, Modifier
 from rules.model.state import Combatant
-from rules.text.errors import unknown
+from rules.text.errors import RuleError, quoted, unknown
+from rules.text.stats import canonical_key
 
 CATALOG = Catalog.beside(__package__)
 METRES = r"(?:m|metres?|meters?)"
 _NOTATION = re.compile(r"([+-]?) ?(\d{1,6})[ +]*(melee|missile|ranged|unarmed)?")
 
 Ability = Annotated[int, Field(ge=0, le=999)]
+ABILITIES = ("melee", "ranged", "agility", "strength", "toughness", "willpower")
+USUAL_ABILITY = 30
+ARMOR_HINDRANCE, ARMOR_SLOWING = 10, 2
+"""What each point of armor past the first takes off Agility rolls, and off Movement."""
 Defense = Literal["parry", "dodge"]
+
+_ABILITY = TypeAdapter(Ability)
+_ABILITY_NAMES = {"hand_to_hand": "melee", "will_power": "willpower"}
 
 
 def bonus(ability: int) -> int:
@@ -85,9 +94,33 @@ class Sheet(sheets.Sheet):
     armor: Armor = Field(Armor(), description="a catalog name, or what it takes off damage")
     shield: bool = Field(False, description="takes 1 more off damage, and allows a parry")
 
-    @field_validator(
-        "melee", "ranged", "agility", "strength", "toughness", "willpower", mode="before"
+    base: Ability | None = Field(
+        None, description="Base Ability: the percentage for everything that is not given"
     )
+    power: str = Field(
+        "", description="the percentage of its Power, or the name of the skill that is one"
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_base(cls, values: Any) -> Any:
+        if not isinstance(values, dict) or values.get("base") is None:
+            return values
+        with suppress(ValidationError):  # The field itself then says what is wrong with it.
+            base = _ABILITY.validate_python(cls._drop_percent_sign(values["base"]))
+            return dict.fromkeys(ABILITIES, base) | values
+        return values
+
+    @model_validator(mode="after")
+    def _check_power(self) -> Self:
+        if self.power and self._power_rating() is None:
+            raise RuleError(
+                f"power is a percentage, or the name of a skill, and {quoted(self.power)} is "
+                "neither. Write power=50, or skill.Pyromancy=50 power=Pyromancy."
+            )
+        return self
+
+    @field_validator(*ABILITIES, "base", "power", mode="before")
     @classmethod
     def _drop_percent_sign(cls, typed: Any) -> Any:
         return typed.removesuffix("%") if isinstance(typed, str) else typed
@@ -118,6 +151,39 @@ class Sheet(sheets.Sheet):
     def ability_with(self, weapon: Weapon) -> int:
         return self.ranged if weapon.is_missile else self.melee
 
+    def rating(self, name: str) -> int:
+        """An Ability, a Specialism or the Power by name. Any other is at the Base Ability."""
+        key = canonical_key(name)
+        key = _ABILITY_NAMES.get(key, key)
+        own = self._specialism(name)
+        if own is None and key in ABILITIES:
+            own = getattr(self, key)
+        if own is None and key == "power":
+            own = self._power_rating()
+        return next(rating for rating in (own, self.base, USUAL_ABILITY) if rating is not None)
+
+    def hindrance(self, name: str, options: "Options") -> int:
+        """What its armor takes off a roll on this Ability."""
+        return ARMOR_HINDRANCE * self._bulk(options) if canonical_key(name) == "agility" else 0
+
+    def metres(self, options: "Options") -> int:
+        """Its Movement, in its armor."""
+        return max(0, self.movement - ARMOR_SLOWING * self._bulk(options))
+
+    def _bulk(self, options: "Options") -> int:
+        return min(max(0, self.armor.reduction - 1), 2) if options.armor_hinders else 0
+
+    def _specialism(self, name: str) -> int | None:
+        wanted = canonical_key(name)
+        return next((n for skill, n in self.skills if canonical_key(skill) == wanted), None)
+
+    def _power_rating(self) -> int | None:
+        return (
+            int(self.power)
+            if re.fullmatch(r"[0-9]{1,3}", self.power)
+            else self._specialism(self.power)
+        )
+
 
 class Options(sheets.Options):
     failed_attacks: Literal["hit", "miss"] = Field(
@@ -129,11 +195,18 @@ class Options(sheets.Options):
     initiative: Literal["each_round", "once"] = Field(
         "each_round", description="how often initiative is rolled"
     )
+    armor_hinders: bool = Field(
+        False, description="whether chain and plate lower movement and agility rolls"
+    )
 
 
 class Circumstances(sheets.Circumstances):
+    reserved = ("defense", "defense_mod")
+    harmless = ("health",)
+
     defense_mod: Modifier = Field(0, description="a bonus or penalty to the defender's ability")
     defense: Defense | None = Field(None, description="how the target defends, this once")
+    health: HitPoints = Field(2, description="the Health to pay for a Power")
 
 
 class Orders(sheets.Orders):
@@ -147,9 +220,21 @@ class Status(state.Status):
     moved: int = 0
     """Metres, this turn."""
     attacked: bool = False
+    """Whether it has used this turn's action."""
     delayed_to: tuple[int, ...] = ()
     """The rank that replaces its initiative for the rest of this round."""
+    engaged: tuple[int, ...] = ()
+    """Those that it has attacked in melee, until one of the two gets away or falls."""
+    aided: bool = False
+    empowered: int = 0
+    """The weapon damage that a Power has added."""
+    warded: int = 0
+    """The armor that a Power has added."""
 
 
 Fighter = Combatant[Sheet, Status, Orders]
 Fight = state.Fight[Sheet, Status, Orders, Options]
+
+
+def is_dead(one: Fighter) -> bool:
+    return one.down and one.hp <= -one.sheet.hardiness

@@ -1,17 +1,12 @@
 """A d100 against a d80, where the margin scales the damage."""
 
 from rules.engine.scene import Scene
-from rules.engine.system import Chances, System, Then, pick_target
-from rules.model.actions import ATTACK, Act
-from rules.systems.hourglass.attack import attack, chances, prepare, scaled, threats_to
+from rules.engine.system import Chances, System, Then
+from rules.model.actions import Act
+from rules.systems.hourglass import tactics
+from rules.systems.hourglass.attack import attack, chances, prepare, threats_to
 from rules.systems.hourglass.gear import CATALOG
 from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, Sheet, Status, in_hand
-from rules.text.stats import parse_stats
-
-_TYPICAL = "parry=20 dodge=20 weapon=longsword armor=leather armor"
-_TYPICAL_SHEET = Sheet.parse(parse_stats(_TYPICAL))
-_USUAL_HIT_FACTOR = 25
-"""Roughly that of a hit on the typical defender, before precision."""
 
 
 class Hourglass(System[Sheet, Status]):
@@ -25,10 +20,12 @@ class Hourglass(System[Sheet, Status]):
         "Armor and shield then take their resistance off, except against elemental spells."
     )
     catalog = CATALOG
-    typical = _TYPICAL
+    typical = tactics.TYPICAL
     sheet_model = Sheet
     status_model = Status
     circumstances_model = Circumstances
+    defense_bonus = 30
+    check_die = 100
 
     def act(self, scene: Scene, actor: Fighter, act: Act) -> Then:
         [target] = scene.targets(actor, act.targets)
@@ -36,17 +33,7 @@ class Hourglass(System[Sheet, Status]):
         return Then.END
 
     def plan(self, fight: Fight, actor: Fighter) -> Act | None:
-        foe = pick_target(fight, actor, fight.foes_of(actor))
-        if not foe:
-            return None
-        own, theirs = actor.sheet, _TYPICAL_SHEET if foe.hidden else foe.sheet
-        weapon = max(
-            own.weapons,
-            key=lambda w: (
-                scaled(w, _USUAL_HIT_FACTOR + own.precision_with(w)) - theirs.resistance_to(w)
-            ),
-        )
-        return Act(actor.id, ATTACK, (foe.id,), weapon.label)
+        return tactics.plan(fight, actor)
 
     def odds(self, fight: Fight, act: Act) -> Chances:
         return chances(prepare(fight, fight.get(act.actor), fight.get(act.targets[0]), act))

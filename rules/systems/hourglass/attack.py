@@ -11,7 +11,7 @@ from rules.model.actions import Act
 from rules.model.events import who
 from rules.systems.hourglass.card import ATTACK_DIE, DEFENSE_DIE, UNAWARE, Attacked, Terms
 from rules.systems.hourglass.gear import Weapon
-from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, in_hand
+from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, Sheet, in_hand
 
 UNAWARE_ROLL = -100
 DODGEABLE_BULK = 15
@@ -79,8 +79,7 @@ def count_threats(fight: Fight, attacker: Fighter, target: Fighter, weapon: Weap
     return max(1, len(threats))
 
 
-def best_defense(target: Fighter, weapon: Weapon, threats: int) -> tuple[str, Terms]:
-    sheet, held = target.sheet, in_hand(target)
+def best_defense(sheet: Sheet, held: Weapon, weapon: Weapon, threats: int) -> tuple[str, Terms]:
     bulk = weapon.bulk if weapon.is_melee else 0
 
     def defense(name: str, skill: int, excess_bulk: int = 0) -> tuple[str, Terms]:
@@ -104,7 +103,7 @@ def prepare(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Excha
     if given.unaware:
         defense, terms = UNAWARE, tactics
     else:
-        defense, terms = best_defense(target, weapon, threats)
+        defense, terms = best_defense(target.sheet, in_hand(target), weapon, threats)
         terms += (*tactics, ("encumbrance", -target.sheet.encumbrance))
     return Exchange(
         weapon=weapon,
@@ -173,8 +172,14 @@ def chances(exchange: Exchange) -> Chances:
     lead = total(exchange.attack_terms + exchange.modifiers) - total(exchange.defense_terms)
     low, high = (UNAWARE_ROLL, UNAWARE_ROLL) if exchange.defense == UNAWARE else (1, DEFENSE_DIE)
     ways: Counter[tuple[bool, int]] = Counter()
-    for gap in range(1 - high, ATTACK_DIE - low + 1):
-        # One way for each defense die that leaves the attack die, `gap` above it, on a face.
-        ways[outcome(exchange, lead + gap)] += min(high, ATTACK_DIE - gap) - max(low, 1 - gap) + 1
+    for gap, count in leads(low, high).items():
+        ways[outcome(exchange, lead + gap)] += count
     rolls = ways.total()
     return {result: Fraction(count, rolls) for result, count in ways.items()}
+
+
+def leads(low: int, high: int) -> dict[int, int]:
+    """Each lead of the attack die over a defense die from `low` to `high`, with its ways."""
+    # One way for each defense die that leaves the attack die, `gap` above it, on a face.
+    gaps = range(1 - high, ATTACK_DIE - low + 1)
+    return {gap: min(high, ATTACK_DIE - gap) - max(low, 1 - gap) + 1 for gap in gaps}

@@ -3,11 +3,17 @@
 from dataclasses import dataclass
 
 from rules.model.events import Strike, Term, Who, made_up_of, secret, signed, wrapped
+from rules.model.state import Shown
 
 ATTACK_DIE, DEFENSE_DIE = 100, 80
 UNAWARE = "unaware"
+DEFENSE_SHOWN = "defense"
 
 Terms = tuple[Term, ...]
+
+
+def resistance_shown(element: str | None) -> str:
+    return f"resists {element or 'blows'}"
 
 
 @dataclass(kw_only=True)
@@ -39,6 +45,12 @@ class Attacked(Strike, kind="hourglass.attack"):
 
     def lines(self) -> list[str]:
         return [self.headline(self.weapon), *self._attack(), *self._defense(), *self._outcome()]
+
+    def shows(self, known: Shown) -> Shown:
+        figures = {resistance_shown(self.element): self.resistance} if self.hit else {}
+        if self.defense != UNAWARE and self.defense_total is not None:
+            figures[DEFENSE_SHOWN] = self.defense_total
+        return figures
 
     def _attack(self) -> list[str]:
         head = f"🎲 Attack {_number(self.attack_total)}"

@@ -66,6 +66,9 @@ class Sheet(sheets.Sheet):
 
 
 class Circumstances(sheets.Circumstances):
+    reserved = ("unaware", "threats")
+    harmless = ("cover",)
+
     cover: Skill = Field(0, description="taken off the attack, for what is in the way")
     unaware: bool = Field(False, description="the target is surprised or has dropped its guard")
     threats: Annotated[int, Field(ge=1, le=MAX_COMBATANTS)] | None = Field(

@@ -2,16 +2,15 @@
 
 from rules.engine.effects import effect_modifier
 from rules.engine.scene import Scene
-from rules.engine.system import Chances, System, Then, pick_target, pick_weapon
-from rules.model.actions import ATTACK, Act
+from rules.engine.system import Chances, System, Then, pick_weapon
+from rules.model.actions import Act
 from rules.model.sheets import Circumstances
 from rules.model.state import Fight
+from rules.systems.matched import tactics
 from rules.systems.matched.attack import Fighter, attack
-from rules.systems.matched.odds import damage_chances, mean_damage
-from rules.systems.matched.sheet import CATALOG, Armor, Options, Sheet
+from rules.systems.matched.odds import damage_chances
+from rules.systems.matched.sheet import CATALOG, Options, Sheet
 from rules.systems.matched.tables import TABLES
-
-TYPICAL_ARMOR = Armor.model_validate("leather armor")
 
 
 class Matched(System[Sheet]):
@@ -25,7 +24,7 @@ class Matched(System[Sheet]):
     )
     catalog = CATALOG
     tables = TABLES
-    typical = f"armor={TYPICAL_ARMOR.name}"
+    typical = f"armor={tactics.TYPICAL_ARMOR.name}"
     sheet_model = Sheet
     options_model = Options
 
@@ -36,16 +35,7 @@ class Matched(System[Sheet]):
         return Then.END
 
     def plan(self, fight: Fight, actor: Fighter) -> Act | None:
-        foe = pick_target(fight, actor, fight.foes_of(actor))
-        if foe is None:
-            return None
-        weapons = actor.sheet.weapons
-        if len(weapons) == 1:
-            return Act(actor.id, ATTACK, (foe.id,))
-        armor = TYPICAL_ARMOR if foe.hidden else foe.sheet.armor
-        mod = effect_modifier(actor, foe)
-        best = max(weapons, key=lambda weapon: mean_damage(weapon, armor, mod, fight.options))
-        return Act(actor.id, ATTACK, (foe.id,), best.label)
+        return tactics.plan(fight, actor)
 
     def odds(self, fight: Fight, act: Act) -> Chances:
         actor, target = fight.get(act.actor), fight.get(act.targets[0])

@@ -7,10 +7,11 @@ from rules.engine.effects import effect_modifier
 from rules.engine.scene import Scene
 from rules.model.events import Strike, secret, signed, who
 from rules.model.sheets import Board, Orders
-from rules.model.state import Combatant, Status
+from rules.model.state import Combatant, Shown, Status
 from rules.systems.matched.sheet import Options, Sheet, Weapon
 
 Fighter = Combatant[Sheet, Status, Orders]
+ARMOR_SHOWN = ("armor dice", "lowest armor die", "highest armor die")
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,11 @@ class Attacked(Strike, kind="matched.attack"):
         if len(through := [str(pair.dealt) for pair in self.pairs if pair.dealt]) > 1:
             lines.append(f"{' + '.join(through)} = {self.damage}")
         return lines
+
+    def shows(self, known: Shown) -> Shown:
+        seen = [*self.armor_values, *(known[name] for name in ARMOR_SHOWN[1:] if name in known)]
+        figures = len(self.armor_values), min(seen, default=0), max(seen, default=0)
+        return dict(zip(ARMOR_SHOWN, figures, strict=True))
 
 
 def _values(values: tuple[int, ...], dice: str | None) -> str:

@@ -13,6 +13,7 @@ from rules.text.errors import unknown
 from rules.text.names import fold
 
 CATALOG = Catalog.beside(__package__)
+MAX_SIDES = 20
 _NOTATION = re.compile(r"(\d{0,6})d(\d{1,6})(?:[*x](\d{1,6}))?")
 _BONUS = re.compile(r"(.+?) ?([+-]) ?(\d{1,6})")
 _OTHER_NAMES = {
@@ -35,7 +36,7 @@ class Pool(Gear):
     """NdM*P+Q: N dice, each worth face × P + Q on its own."""
 
     count: Annotated[int, Field(ge=0, le=10)]
-    sides: Annotated[int, Field(ge=2, le=20)]
+    sides: Annotated[int, Field(ge=2, le=MAX_SIDES)]
     multiplier: Annotated[int, Field(ge=1, le=100)] = 1
     bonus: Modifier = 0
 

@@ -67,6 +67,13 @@ def move(scene: CorleoScene, actor: Fighter, act: Act) -> bool:
     return is_step(here, there)
 
 
+def check_ahead(fight: CorleoFight, actor: Fighter, typed: str) -> None:
+    """Refuse words that are no move, and a cell that is off the field."""
+    there = _read_destination(fight, actor, typed, fight.foes_of(actor))
+    if re.fullmatch(CELL, fold(typed)) and not fight.board.holds(there):
+        raise RuleError(f"{there} is off the field. Choose another cell.")
+
+
 def _nearest_foe(fight: CorleoFight, actor: Fighter) -> list[str]:
     foe = min(fight.foes_of(actor), key=lambda foe: gap_between(actor, foe), default=None)
     if foe is None:

@@ -9,7 +9,7 @@ from rules.model.state import ENEMIES, PLAYERS
 from rules.systems.corleo.cards import Drawn
 from rules.systems.corleo.model.ranges import LANES, MAX_LENGTH
 from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, Fighter
-from rules.text.errors import RuleError
+from rules.text.ways_out import BlockedError, WayOut
 
 COLUMNS_A_ROW = 9
 """Longer lanes are drawn in several bands, which keeps a row within 30 characters."""
@@ -19,8 +19,8 @@ _SIDE_LETTERS = {PLAYERS: "P", ENEMIES: "E"}
 
 
 def bodies(fight: CorleoFight) -> dict[Cell, Fighter]:
-    """Whoever blocks a cell. The defeated do not."""
-    return {one.status.cell: one for one in fight.combatants.values() if one.hp > 0}
+    """Whoever blocks a cell. The defeated and those who left do not."""
+    return {one.status.cell: one for one in fight.combatants.values() if one.standing}
 
 
 def free_cells(fight: CorleoFight) -> list[Cell]:
@@ -113,8 +113,5 @@ def describe(fight: CorleoFight) -> str:
 
 def _required(cell: Cell | None, one: Fighter) -> Cell:
     if cell is None:
-        raise RuleError(
-            f"The field has no free cell for {one.name}. "
-            "The GM can give it more lanes or length with /gm field."
-        )
+        raise BlockedError(f"The field has no free cell for {one.name}.", WayOut.WIDEN_FIELD)
     return cell

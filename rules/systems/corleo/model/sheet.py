@@ -87,13 +87,13 @@ class Status(state.Status):
     """Whether its side enters at the right end."""
     stm_spent: int = 0
     free_shot_used: bool = False
-    fate: Literal["defeated", "dead"] | None = None
+    fate: Literal["defeated", "dead", "left"] | None = None
 
     moved: bool = False
     acted: bool = False
     """Its coming or current turn has no action left."""
     paid: bool = False
-    """It has paid for its thralls this turn."""
+    """It has paid for its thralls this round."""
     dizzy: bool = False
     """Vertigo will weaken its next attack of this round."""
     rush_hp: int = 0
@@ -116,6 +116,8 @@ class Orders(sheets.Orders):
 
 
 class Circumstances(sheets.Circumstances):
+    harmless = ("action", "free", "corpses")
+
     mod: sheets.Modifier = Field(0, description="added to damage or healing before any reduction")
     action: Style | None = Field(
         None, description="the kind of attack, if not the usual one for the gap"

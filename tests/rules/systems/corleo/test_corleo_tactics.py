@@ -1,7 +1,11 @@
-"""Corleo: automatic turns."""
+"""Corleo: automatic turns, queued acts and flight."""
 
+import pytest
+
+from rules.engine.acts.play import check_ahead
 from rules.engine.step import plan
-from rules.model.actions import ATTACK, MOVE
+from rules.model.actions import ATTACK, MOVE, Act, SetOut
+from rules.text.errors import RuleError
 from tests.rules.play import told
 from tests.rules.systems.corleo.arena import Arena
 
@@ -44,3 +48,26 @@ def test_a_healer_splits_a_heal_only_when_both_need_it_and_stand_together():
         play_turn(arena, "Ann")
         assert "Ann heals Bo" in told(arena.events)
         assert ("Ann heals Ann" in told(arena.events)) == split
+
+
+def test_one_who_flees_frees_its_cell_and_does_not_die():
+    arena = Arena("place=Ann a3, Bo a2", Ann="", Bo="", Ned="")
+    arena.orders("Ann", "death=yes")
+    assert "dies" not in told(arena.act("Ann", "flee"))
+    arena.move("Bo", "a3")
+    arena.do(SetOut(arena["Ann"].id, None))
+    assert arena.cell("Ann") != arena.cell("Bo")
+
+
+def test_what_can_never_be_played_is_refused_ahead():
+    fight = Arena(Ann="element=sacred", Ned="").fight
+    for act in (Act(2, MOVE, to="a1"), Act(2, ATTACK, (1,), "melee"), Act(1, "heal")):
+        check_ahead(fight, act)
+    for act in (
+        Act(2, MOVE, to="banana"),
+        Act(2, MOVE, to="d9"),
+        Act(2, "heal"),
+        Act(1, ATTACK, (2,), "psionic"),
+    ):
+        with pytest.raises(RuleError):
+            check_ahead(fight, act)
