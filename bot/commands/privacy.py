@@ -47,9 +47,11 @@ async def delete(interaction: Interaction, everywhere: bool = False) -> None:
 
 @handles("erase")
 async def erase(exchange: Exchange, everywhere: int) -> None:
-    where = words.scope(everywhere=bool(everywhere))
+    call, where = exchange.call, words.scope(everywhere=bool(everywhere))
+    async with call.read() as store:
+        fight_ids = await store.fights.ids_of_member(call.user_id)
     try:
-        erased = await erasure.erase(exchange.call, everywhere=bool(everywhere))
+        erased = await erasure.erase(call, everywhere=bool(everywhere))
     except StorageError as error:  # The usual reply, that nothing was changed, might be untrue.
         logger.warning("An erasure was cut short: %s", error)
         raise RuleError(
@@ -61,3 +63,8 @@ async def erase(exchange: Exchange, everywhere: int) -> None:
             f"Your data {where} is deleted." if erased else "There was nothing of yours to delete."
         )
     )
+    refused = await exchange.services.dispatcher.edit_cards_now(fight_ids)
+    if places := [
+        (q.guild_id, q.channel_id) for q in refused if everywhere or q.guild_id == call.guild_id
+    ]:
+        await exchange.tell(words.still_shown(places))

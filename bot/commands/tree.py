@@ -22,9 +22,13 @@ from bot.commands import (
 )
 from bot.commands.interactions import components
 from bot.commands.interactions.exchange import Exchange
+from bot.commands.interactions.responder import Responder
 from bot.commands.interactions.services import Services
+from bot.delivery.discord_errors import FAILURES
+from bot.game.fight.ways_out import refusal_text
 from bot.render import cards
-from bot.store.errors import RepeatedCauseError, StorageError
+from bot.render.post import Post
+from bot.store.errors import RepeatedCauseError, StorageError, UncertainCommitError
 from rules.text.errors import RuleError
 
 COMMANDS = (
@@ -56,22 +60,23 @@ class Tree(app_commands.CommandTree[discord.Client]):
     async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
         interaction.extras["services"] = self.services
         if interaction.type is discord.InteractionType.autocomplete:
-            return True
+            return await self._may_suggest(interaction)
         if interaction.id in self._recent:
             return False  # Delivered twice. The first is, or was, being answered.
         self._recent.append(interaction.id)
         if refusal := self._turn_away(interaction):
-            with contextlib.suppress(discord.HTTPException):
-                post = cards.refusal(refusal, _written(interaction))
-                await interaction.response.send_message(**post.arguments(), ephemeral=True)
+            post, *plainer = _refusals(refusal, interaction)
+            responder = Responder(interaction, self.services.discord_clock)
+            await responder.reply(post, if_rejected=plainer)
             return False
+        self.services.names.learn(interaction)
         exchange = interaction.extras["exchange"] = Exchange(interaction, self.services)
         task = asyncio.current_task()
         assert task
         self.services.in_progress.add(task)
         task.add_done_callback(self.services.in_progress.discard)
         task.add_done_callback(lambda _: exchange.close())
-        return True
+        return await exchange.is_live()
 
     async def on_component(self, interaction: discord.Interaction) -> None:
         """A button was pressed, or a form sent."""
@@ -87,12 +92,19 @@ class Tree(app_commands.CommandTree[discord.Client]):
         if "exchange" in interaction.extras:
             await report(Exchange.of(interaction), getattr(error, "original", error))
 
+    async def _may_suggest(self, interaction: discord.Interaction) -> bool:
+        if not self.services.throttles.suggestions.wait_for(interaction.user.id):
+            return True
+        with contextlib.suppress(*FAILURES):  # No answer at all would show as an error.
+            await interaction.response.autocomplete([])
+        return False
+
     def _turn_away(self, interaction: discord.Interaction) -> str:
         if not (interaction.guild and isinstance(interaction.user, discord.Member)):
             return "Fracas works in a server's channels, not in direct messages. Use it there."
         if self.services.closing:
             return "The bot is restarting, and nothing was changed. Try again in a minute."
-        if wait := self.services.throttle.wait_for(interaction.user.id):
+        if wait := self.services.throttles.commands.wait_for(interaction.user.id):
             return f"That is a lot of commands in one minute. Try again in {wait} seconds."
         return ""
 
@@ -100,20 +112,32 @@ class Tree(app_commands.CommandTree[discord.Client]):
 async def report(exchange: Exchange, error: Exception) -> None:
     match error:
         case RuleError():
-            words = str(error)
+            words = refusal_text(error)
         case RepeatedCauseError():
             words = "That was done already, and was not done again."
         case app_commands.CommandNotFound() | app_commands.CommandSignatureMismatch():
             words = "That command has changed. Restart your Discord app, then try again."
         case app_commands.TransformerError():
             words = "One of the options names someone or something that is not on this server."
+        case UncertainCommitError():
+            words = (
+                "The bot lost its database while saving, so this may or may not have taken effect. "
+                "Check before you repeat it: /status and /fight log show a fight. "
+            )
+            words += _logged(error, with_traceback=False)
         case StorageError():
             words = "The bot cannot use its database just now, so nothing was changed. "
             words += _logged(error, with_traceback=False)
         case _:
             words = "Something went wrong in the bot. /status shows how the fight stands. "
             words += _logged(error, with_traceback=True)
-    await exchange.tell(cards.refusal(words, _written(exchange.interaction)))
+    await exchange.tell(*_refusals(words, exchange.interaction))
+
+
+def _refusals(reason: str, interaction: discord.Interaction) -> list[Post]:
+    """With the member's own words handed back, and then without, as Discord may reject them."""
+    written = _written(interaction)
+    return [cards.refusal(reason, words) for words in dict.fromkeys((written, ""))]
 
 
 def _written(interaction: discord.Interaction) -> str:

@@ -2,13 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import discord
 
 from bot.delivery import discord_errors
 from bot.delivery.composer import Composer
 from bot.delivery.discord_errors import FAILURES, UNKNOWN_CHANNEL
+from bot.delivery.names import Names
 from bot.delivery.outcome import Outcome
 from bot.delivery.rate_limit import GlobalLimit
 from bot.delivery.sender import Sender
@@ -29,6 +30,8 @@ PER_TICK = {"send": 30, "edit": 10, "retry": 5}
 FIRST_RETRY, LAST_RETRY = 5, 900
 COOLDOWN = 30
 """Seconds between the early tries that members' commands give a queue that has failed."""
+REFUSED_WITHIN = 10
+"""Seconds after which a queue that is still going is taken not to have been refused."""
 
 logger = logging.getLogger(__name__)
 
@@ -40,11 +43,13 @@ class Dispatcher:
         database: Database,
         clock: Callable[[], int],
         limit: GlobalLimit,
+        names: Names,
     ) -> None:
         self._client = client
         self._database = database
         self._clock = clock
         self._limit = limit
+        self._names = names
         self.composer = Composer(database, clock)
         self.answering: set[str] = set()
         """Interactions that may yet post their card as their own reply. It waits for them."""
@@ -53,7 +58,7 @@ class Dispatcher:
         self.failures: dict[Queue, int | None] = {}
         """Discord's error code, for each queue whose latest try failed."""
         self.deliveries: set[asyncio.Task[None]] = set()
-        """Those that `start_due` began."""
+        """Those that run in the background."""
         self._unrecorded: dict[Queue, Outcome] = {}
         """Until one is on record its queue rests, so that a full disk repeats nothing."""
         self._running: dict[Queue, bool] = {}
@@ -61,15 +66,6 @@ class Dispatcher:
         self._changed: set[Queue] = set()
         """Those of them whose refusal would be out of date by the time it was recorded."""
         self._tried_early: dict[Queue, int] = {}
-
-    async def deliver(self, guild_id: int, fight_id: int, lane: Lane = "send") -> None:
-        async with reading(self._database) as store:
-            row = await store.fights.by_id(guild_id, fight_id)
-        if row:
-            await self.deliver_to(guild_id, row.channel_id, lane)
-
-    async def retry_forbidden(self, guild_id: int, channel_id: int) -> None:
-        await self.retry_early(guild_id, channel_id)
 
     async def deliver_to(self, guild_id: int, channel_id: int, lane: Lane = "send") -> None:
         """Send all that can go now. If that is already under way, have it look once more."""
@@ -107,9 +103,20 @@ class Dispatcher:
             if waits or queue in self._running or (guild and guild.unavailable) or not room[share]:
                 continue
             room[share] -= 1
-            task = asyncio.create_task(self.deliver_to(*queue))
-            self.deliveries.add(task)
-            task.add_done_callback(self.deliveries.discard)
+            self._start(queue)
+
+    async def edit_cards_now(self, fight_ids: Collection[int]) -> list[Queue]:
+        """Begin on the edits owed to these fights' cards. Returns where Discord refuses them."""
+        async with reading(self._database) as store:
+            queues = list(await store.outbox.card_edits(fight_ids))
+        for first in range(0, len(queues), PER_TICK["edit"]):
+            for queue in queues[first : first + PER_TICK["edit"]]:
+                self._tried_early.pop(queue, None)
+                self._start(queue)
+            await asyncio.wait(self.deliveries, timeout=REFUSED_WITHIN)
+        async with reading(self._database) as store:
+            left = await store.outbox.card_edits(fight_ids)
+        return [queue for queue, refused in left.items() if refused]
 
     async def retry_early(self, guild_id: int, channel_id: int) -> None:
         """A member asks for what was refused in one channel. The cooldown applies."""
@@ -122,7 +129,11 @@ class Dispatcher:
         self, guild_id: int, channel_id: int | None = None, *, with_threads: bool = False
     ) -> None:
         """Discord tells of a change in a server or a channel, so what it refused is due again."""
-        self._changed.update(queue for queue in self._running if queue.guild_id == guild_id)
+        for queue in self._running:
+            if queue.guild_id == guild_id and (
+                with_threads or channel_id in (None, queue.channel_id)
+            ):
+                self._changed.add(queue)
         async with reading(self._database) as store:
             queues = await store.outbox.refused(guild_id, channel_id, with_threads=with_threads)
         if queues:
@@ -135,6 +146,11 @@ class Dispatcher:
         """For a new session: nothing tells of what changed while there was none."""
         async with writing(self._database) as store:
             await store.outbox.release_all(shards, self._clock())
+
+    def _start(self, queue: Queue) -> None:
+        task = asyncio.create_task(self.deliver_to(*queue))
+        self.deliveries.add(task)
+        task.add_done_callback(self.deliveries.discard)
 
     async def _send_slice(self, queue: Queue) -> None:
         """Leaves its outcome to be recorded, even if the database fails on the way."""
@@ -172,7 +188,7 @@ class Dispatcher:
 
     async def _send(self, outcome: Outcome, front: list[Owed]) -> None:
         queue, room, edited = outcome.queue, SLICE, set()
-        sender = Sender(self._client, self._database, self.composer, queue)
+        sender = Sender(self._client, self._database, self.composer, self._names, queue)
         for owed in front:
             edit = owed.fight_id, owed.kind, 0 if owed.kind == "tracker" else owed.entry
             if owed.cause in self.answering or self._limit.wait:

@@ -9,14 +9,13 @@ import discord
 from bot.delivery import discord_errors, stand_ins
 from bot.delivery.composer import Composer
 from bot.delivery.discord_errors import ARCHIVED_THREAD, FAILURES, UNKNOWN_MESSAGE
+from bot.delivery.names import MAX_LOOKUPS, Names
 from bot.game.fight.loaded import LoadedFight
 from bot.game.views.owed import overdue_players
 from bot.render.post import Post
 from bot.store.database import Database
 from bot.store.outbox import Owed, Queue
 from bot.store.unit import reading
-
-MAX_MEMBER_LOOKUPS = 10
 
 logger = logging.getLogger(__name__)
 
@@ -25,11 +24,18 @@ class Sender:
     """Serves one slice of a queue, in which each fight is read once."""
 
     def __init__(
-        self, client: discord.Client, database: Database, composer: Composer, queue: Queue
+        self,
+        client: discord.Client,
+        database: Database,
+        composer: Composer,
+        names: Names,
+        queue: Queue,
     ) -> None:
         self._client = client
         self._database = database
         self._composer = composer
+        self._names = names
+        self._guild_id = queue.guild_id
         # By id alone: an archived thread is not in the cache, and sending to it reopens it.
         self._channel = client.get_partial_messageable(queue.channel_id, guild_id=queue.guild_id)
         self._fights: dict[int | None, LoadedFight | None] = {}
@@ -55,6 +61,7 @@ class Sender:
 
     async def _send(self, owed: Owed, part: int, post: Post) -> int:
         nonce = _nonce(owed, part, post)
+        post = await self._names.spell_out(self._guild_id, post)
         try:
             return (await self._channel.send(**post.arguments(), nonce=nonce)).id
         except discord.HTTPException as error:
@@ -67,6 +74,7 @@ class Sender:
 
     async def _edit(self, message_id: int, post: Post) -> bool:
         """False if there is no such message."""
+        post = await self._names.spell_out(self._guild_id, post)
         try:
             await self._channel.get_partial_message(message_id).edit(**post.arguments())
         except discord.HTTPException as error:
@@ -125,17 +133,8 @@ class Sender:
                 await (message.unpin() if row.ended_at else message.pin())
 
     async def _departed(self, owed: Owed, loaded: LoadedFight | None) -> list[int]:
-        """Without the members intent, asking is the only way to learn that a player has left."""
-        guild = self._channel.guild
-        if not (guild and loaded):
-            return []
-        departed = []
-        for user_id in sorted(overdue_players(loaded, owed))[:MAX_MEMBER_LOOKUPS]:
-            try:
-                await guild.fetch_member(user_id)
-            except discord.NotFound:
-                departed.append(user_id)
-        return departed
+        overdue = sorted(overdue_players(loaded, owed))[:MAX_LOOKUPS] if loaded else []
+        return [id_ for id_ in overdue if not await self._names.look_up(owed.guild_id, id_)]
 
 
 def _nonce(owed: Owed, part: int, post: Post) -> str:

@@ -9,12 +9,13 @@ import discord
 from discord.ext import tasks
 
 from bot.commands.interactions.services import Services
-from bot.commands.interactions.throttle import Throttle
+from bot.commands.interactions.throttle import Throttles
 from bot.commands.tree import Tree
 from bot.delivery.clock import Clock
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.housekeeping import Housekeeper
 from bot.delivery.membership import Membership
+from bot.delivery.names import Names
 from bot.delivery.presence import Presence
 from bot.delivery.rate_limit import GlobalLimit
 from bot.delivery.timer import Timer
@@ -70,9 +71,10 @@ class Fracas(discord.AutoShardedClient):
             shard_count=settings.shard_count,
             shard_ids=list(ids),
         )
-        dispatcher = Dispatcher(self, database, clock, self._limit)
-        throttle = Throttle(settings.commands_per_minute, clock.elapsed)
-        self.services = Services(database, dispatcher, Worker(), clock, throttle, settings)
+        names = Names(self, self._limit)
+        dispatcher = Dispatcher(self, database, clock, self._limit, names)
+        throttles = Throttles(settings.commands_per_minute, clock.elapsed)
+        self.services = Services(database, dispatcher, names, Worker(), clock, throttles, settings)
         self.tree = Tree(self, self.services)
         shards = self._shards = Shards(settings.shard_count, ids)
         self._presence = Presence(database, clock, shards, self._unavailable)

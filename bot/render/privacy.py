@@ -1,5 +1,7 @@
 """What /privacy says."""
 
+from collections.abc import Sequence
+
 from discord import ButtonStyle
 
 from bot.render.post import Post, button, panel
@@ -26,9 +28,15 @@ rolls, queued actions and narration.
 put into it. Your characters pass to the GM. A fight that you alone run waits for a moderator to \
 name a GM, so use `/gm share` first if you can.
 **In Discord:** your narration is taken off the bot's cards. Its other old messages stay, even \
-those that mention you, and a moderator can delete them.
+those that name you, and a moderator can delete them.
 
 This cannot be undone. `/privacy export` gives you a copy first."""
+
+_STILL_SHOWN = """\
+⚠️ Your narration may still show on cards in these places, as the thread is locked or the bot has \
+no access. Ask a moderator to unlock it or let the bot in, and the bot then takes your words off. \
+They can also delete the cards."""
+PLACES_NAMED = 20
 
 
 def about(settings: Settings, *, own_backups: bool) -> Post:
@@ -49,6 +57,15 @@ def confirm_erasure(*, everywhere: bool) -> Post:
         embeds=[panel(f"Delete your data {scope(everywhere=everywhere)}?", _CONSEQUENCES)],
         buttons=[button(label, "erase", int(everywhere), style=ButtonStyle.danger)],
     )
+
+
+def still_shown(places: Sequence[tuple[int, int]]) -> Post:
+    """Names each (server, channel) in which erased words could not be taken off the cards."""
+    links = [f"https://discord.com/channels/{guild}/{channel}" for guild, channel in places]
+    lines = [_STILL_SHOWN, *links[:PLACES_NAMED]]
+    if more := len(links[PLACES_NAMED:]):
+        lines.append(f"And in {more} more.")
+    return Post("\n".join(lines))
 
 
 def scope(*, everywhere: bool) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import TypeAdapter
@@ -36,7 +36,7 @@ class Queue(NamedTuple):
 class Owed:
     id: int = 0
     guild_id: int
-    channel_id: int = 0
+    channel_id: int
     """Its destination."""
     fight_id: int | None = None
     lane: Lane
@@ -79,10 +79,6 @@ _REFUSED = outbox.c.due_at.is_(None) & _IN_A_LANE
 
 class Outbox(Queries):
     async def add(self, owed: Sequence[Owed]) -> None:
-        if not owed[0].channel_id:
-            place = select(fights.c.channel_id).filter_by(id=owed[0].fight_id)
-            channel_id = (await self._connection.execute(place)).scalar_one()
-            owed = [replace(one, channel_id=channel_id) for one in owed]
         rows = [{name: value for name, value in vars(one).items() if name != "id"} for one in owed]
         await self._connection.execute(_ADD, rows)
 
@@ -148,6 +144,15 @@ class Outbox(Queries):
         places = select(fights.c.guild_id, fights.c.channel_id).order_by(fights.c.id)
         rows = await self._connection.execute(places.where(fights.c.open_in.in_(held_up)))
         return [(guild_id, channel_id) for guild_id, channel_id in rows]
+
+    async def card_edits(self, fight_ids: Collection[int]) -> dict[Queue, bool]:
+        """The queues that hold edits to these fights' cards, and whether each is refused."""
+        query = (
+            select(*_QUEUE, func.count(outbox.c.due_at) < func.count())
+            .where(outbox.c.fight_id.in_(fight_ids), outbox.c.kind == "recard", _IN_A_LANE)
+            .group_by(*_QUEUE)
+        )
+        return {Queue(*row[:3]): bool(row[3]) for row in await self._connection.execute(query)}
 
     async def last_id(self) -> int:
         return await self._connection.scalar(select(func.max(outbox.c.id))) or 0

@@ -2,28 +2,25 @@
 
 import asyncio
 import contextlib
-import logging
 from typing import Any
 
-import aiohttp
 import discord
 
+from bot.commands.interactions.responder import WOULD_NOT_SHOW, Reply, Responder
 from bot.commands.interactions.services import Services
+from bot.delivery.discord_errors import FAILURES, MISSING_ACCESS
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import view_entry
 from bot.render import cards
 from bot.render.post import Post, notice
+from bot.store.log import Entry
+from bot.store.outbox import Queue
 from rules.text.errors import RuleError, listed
 
 DEFER_AFTER = 1.5
 """Discord allows 3 seconds for a first response, and the way there and back takes some."""
 HOLD_CARD = 5
 """Seconds after which a reply that hangs no longer holds up its card, or the next turn's ping."""
-SLOW_UPLOAD = 256 * 2**10
-"""More bytes than can be relied on to arrive with a first response."""
-_UNREACHABLE = (discord.HTTPException, aiohttp.ClientError, OSError)
-
-logger = logging.getLogger(__name__)
 
 
 class Exchange:
@@ -33,12 +30,12 @@ class Exchange:
         self.interaction = interaction
         self.services = services
         self.call = services.call(interaction)
-        self._responding = asyncio.Lock()
-        self._deferral: asyncio.Task[None] | None = None
+        self._responder = Responder(interaction, services.discord_clock)
+        self._deferral: asyncio.Task[bool] | None = None
+        self._defer_in = DEFER_AFTER - max(services.discord_clock.age(interaction.id), 0)
         loop = asyncio.get_running_loop()
-        self._watchdog = loop.call_later(DEFER_AFTER, self.defer)
+        self._watchdog = loop.call_later(self._defer_in, self.defer)
         self._hold = loop.call_later(HOLD_CARD, self.close)
-        self._replied = False
         services.dispatcher.answering.add(self.call.cause)
 
     @staticmethod
@@ -51,28 +48,31 @@ class Exchange:
         self._hold.cancel()
         self.services.dispatcher.answering.discard(self.call.cause)
 
-    def defer(self) -> None:
-        self._deferral = self._deferral or asyncio.create_task(self._defer())
+    def defer(self) -> asyncio.Task[bool]:
+        self._deferral = self._deferral or asyncio.create_task(self._responder.defer())
+        return self._deferral
 
-    async def tell(self, post: Post) -> None:
+    async def is_live(self) -> bool:
+        """False if it came so late that Discord has shown it as failed, and it may be retyped."""
+        return self._defer_in > 0 or await self.defer()
+
+    async def tell(self, post: Post, *if_rejected: Post) -> None:
         """Reply privately. A private menu is replaced, so that menus do not pile up."""
-        await self._reply(post, in_place=self._from_menu, public=False)
+        await self._reply(post, in_place=self._from_menu, if_rejected=if_rejected)
 
     async def show(self, post: Post) -> None:
         """Reply for all to see."""
-        if not await self._reply(post, public=True, otherwise=notice("Done.")) and self._replied:
-            await self.interaction.followup.send(**post.arguments())
+        if (await self._reply(post, public=True, if_late=notice("Done."))).late:
+            await self._reply(post, public=True)
 
     async def update(self, post: Post) -> None:
         """Change the message whose button was pressed."""
-        await self._reply(post, in_place=True, public=True, otherwise=notice("Done."))
+        await self._reply(post, in_place=True, public=True, if_late=notice("Done."))
 
     async def ask(self, form: discord.ui.Modal) -> None:
         form.stop()  # Its answer is routed by id, so discord.py need not remember it.
-        async with self._responding:
-            if self.interaction.response.is_done():
-                raise RuleError("The bot was too busy to open the form in time. Try again.")
-            await self.interaction.response.send_modal(form)
+        if not await self._responder.open_form(form):
+            raise RuleError("The bot was too busy to open the form in time. Try again.")
 
     async def announce(self, tx: FightTransaction, privately: Post | None = None) -> None:
         """Reply with what was done, and then deliver whatever else it made the bot owe.
@@ -84,21 +84,16 @@ class Exchange:
         entry = next((e for e in tx.entries if first and e.number == first.entry), None)
         if privately or not entry or not first or first.kind != "card":
             await self.tell(privately or notice("Done."))
+        elif self._from_menu or not (card := _card(tx, entry)):
+            await self.tell(notice(f"Done: see entry #{entry.number}."))
         else:
-            done = notice(f"Done: see entry #{entry.number}.")
-            if self._from_menu:
-                await self.tell(done)
-            else:
-                card = cards.card(view_entry(tx, entry))
-                card_id = await self._reply(card, public=True, otherwise=done)
-                if card_id and self.call.cause in dispatcher.answering:
-                    dispatcher.answered[self.call.cause] = card_id
+            await self._reply_with_card(card, entry.number)
         self.close()
         await dispatcher.deliver_to(tx.row.guild_id, tx.row.channel_id)
         if not tx.row.tracker_id:  # Edits wait to be merged, but the first tracker need not.
             await dispatcher.deliver_to(tx.row.guild_id, tx.row.channel_id, "edit")
         if self._from_menu and not privately:  # Its card is there now, so the menu can go.
-            with contextlib.suppress(*_UNREACHABLE):
+            with contextlib.suppress(*FAILURES):
                 await self.interaction.delete_original_response()
         await self.warn_of_permissions()
 
@@ -109,52 +104,44 @@ class Exchange:
 
     async def warn_of_permissions(self) -> None:
         if missing := missing_permissions(self.interaction):
-            await self.tell(
-                notice(
-                    f"⚠️ Turn pings and the tracker are held up: the bot lacks {missing} here. "
-                    "Once a moderator has allowed that, /status sends them."
-                )
-            )
+            why = f"lacks {missing} here. Once a moderator has allowed that, /status sends them."
+        elif self._is_shut_out and (guild := self.interaction.guild):
+            why = f"is not in this private thread. Mention @{guild.me.display_name} here to add it."
+        else:
+            return
+        await self.tell(notice(f"⚠️ Turn pings and the tracker are held up: the bot {why}"))
+
+    @property
+    def _is_shut_out(self) -> bool:
+        """Going by Discord's refusals, as no permission says who is in a thread."""
+        call, failures = self.call, self.services.dispatcher.failures
+        queues = (Queue(call.guild_id, call.channel_id, lane) for lane in ("send", "edit"))
+        return call.private and MISSING_ACCESS in map(failures.get, queues)
 
     @property
     def _from_menu(self) -> bool:
         return bool(self.interaction.message and self.interaction.message.flags.ephemeral)
 
-    async def _defer(self) -> None:
-        async with self._responding:
-            try:
-                if not self.interaction.response.is_done():
-                    await self.interaction.response.defer(ephemeral=True, thinking=True)
-            except _UNREACHABLE as error:
-                logger.warning("Interaction %s could not be deferred: %s", self.call.cause, error)
+    async def _reply_with_card(self, card: Post, number: int) -> None:
+        """Unless it goes as the reply, the card is still owed, and the dispatcher posts it."""
+        done = f"Done: see entry #{number}."
+        rejected = notice(f"{done} {WOULD_NOT_SHOW.format('its card')}")
+        reply = await self._reply(card, public=True, if_late=notice(done), if_rejected=[rejected])
+        dispatcher = self.services.dispatcher
+        if reply.message_id and self.call.cause in dispatcher.answering:
+            dispatcher.answered[self.call.cause] = reply.message_id
 
-    async def _reply(
-        self, post: Post, *, public: bool, in_place: bool = False, otherwise: Post | None = None
-    ) -> int | None:
-        """Returns the message's id if it went as asked. Too late for that, `otherwise` goes."""
-        interaction, sent = self.interaction, None
-        response: discord.InteractionResponse[Any] = interaction.response
+    async def _reply(self, post: Post, **how: Any) -> Reply:
+        post = await self.services.names.spell_out(self.call.guild_id, post)
         self._watchdog.cancel()
-        if post.upload_size > SLOW_UPLOAD:
-            await self._defer()
-        async with self._responding:
-            try:
-                if self._replied:
-                    await interaction.followup.send(**post.arguments(), ephemeral=True)
-                elif response.is_done():
-                    await interaction.edit_original_response(
-                        **(otherwise or post).arguments("attachments")
-                    )
-                elif in_place:
-                    await response.edit_message(**post.arguments("attachments"))
-                else:
-                    sent = await response.send_message(**post.arguments(), ephemeral=not public)
-            except _UNREACHABLE as error:
-                # A card is still owed, and the dispatcher will post it.
-                logger.warning("The reply to interaction %s was lost: %s", self.call.cause, error)
-                return None
-            self._replied = True
-        return sent.message_id if sent else None
+        return await self._responder.reply(post, **how)
+
+
+def _card(tx: FightTransaction, entry: Entry) -> Post | None:
+    try:
+        return cards.card(view_entry(tx, entry))
+    except Exception:  # noqa: BLE001 - the dispatcher meets it too, logs it and posts a stand-in
+        return None
 
 
 def missing_permissions(interaction: discord.Interaction) -> str:

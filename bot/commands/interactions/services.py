@@ -7,8 +7,10 @@ from typing import Any
 
 import discord
 
-from bot.commands.interactions.throttle import Throttle
+from bot.commands.interactions.responder import DiscordClock
+from bot.commands.interactions.throttle import Throttles
 from bot.delivery.dispatcher import Dispatcher
+from bot.delivery.names import Names
 from bot.game.call import Call
 from bot.settings import Settings
 from bot.store.database import Database
@@ -19,10 +21,12 @@ from bot.worker import Worker
 class Services:
     database: Database
     dispatcher: Dispatcher
+    names: Names
     worker: Worker
     clock: Callable[[], int]
-    throttle: Throttle
+    throttles: Throttles
     settings: Settings
+    discord_clock: DiscordClock = field(default_factory=DiscordClock)
     in_progress: set[asyncio.Task[Any]] = field(default_factory=set)
     """The interactions being answered, which a shutdown waits for."""
     closing: bool = False

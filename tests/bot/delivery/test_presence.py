@@ -82,11 +82,11 @@ async def test_a_jump_that_lasts_is_followed_and_so_is_its_correction(club, erro
 
     await club.do(club.gm, "gm settings", deadline="2d")
     for _ in range(38):
-        club.bot.services.throttle.wait_for(club.ana.id)
+        club.bot.services.throttles.commands.wait_for(club.ana.id)
     club.error = 0
     await play_on(club, 61)
     assert club.bot.services.clock() == club.now
-    assert not any(club.bot.services.throttle.wait_for(club.ana.id) for _ in range(40))
+    assert not any(club.bot.services.throttles.commands.wait_for(club.ana.id) for _ in range(40))
     assert (await hours(club))[1:] == [7, 7]
     await play_on(club, 2 * DAY - 600)
     assert await club.up() == ["Vex"]

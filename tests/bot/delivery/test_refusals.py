@@ -4,6 +4,7 @@ import pytest
 
 from bot.delivery.dispatcher import COOLDOWN, PER_TICK
 from tests.bot.process.loopback import until
+from tests.bot.process.scene import Scene
 
 SENDS = r"POST /channels/\d+/messages"
 
@@ -137,3 +138,53 @@ async def test_a_servers_outage_holds_its_deadlines_and_no_others(discord, live)
     assert not skipped(down)
     await live.wait(20)
     assert skipped(down)
+
+
+async def test_a_private_thread_says_how_to_add_the_bot_and_is_served_when_it_joins(discord, live):
+    thread = discord.channel(parent=discord.channel(), private=True)
+    scene = await Scene.begin(discord, thread)
+    await scene.as_gm("gm settings", deadline="5m", missed="skip")
+    await live.wait(900)
+    for interaction in discord.interactions.values():
+        (warning,) = interaction.followups
+        assert warning.private
+        assert "not in this private thread. Mention @Fracas" in warning.text.replace("\u200b", "")
+    assert not thread.holding("your turn")
+
+    discord.add_bot_to(thread)
+    await live.idle()
+    assert scene.prompted()
+    assert scene.tracker()
+    attack = scene.attack()
+    assert "Narrate" in (await live.done(attack)).buttons
+    assert not attack.followups
+
+
+async def test_erased_words_leave_an_archived_thread_or_the_member_is_told(discord, live):
+    parent, writer = discord.channel(), discord.member("writer")
+    scenes = [await live.fight(discord.channel(parent=parent)) for _ in range(2)]
+    for scene in scenes:
+        await scene.as_gm("gm set", name="Hero 0", player=writer)
+        await discord.slash(writer, scene.channel, "attack", target="Hero 1", say="My own words.")
+        await live.idle()
+        await scene.as_gm("gm end")
+    archived, locked = (scene.channel for scene in scenes)
+    await live.idle()
+    discord.update_thread(archived, archived=True)
+    discord.update_thread(locked, archived=True, locked=True)
+    await live.wait()
+    assert archived.archived  # Its tracker alone is no reason to reopen it.
+
+    question = await discord.slash(writer, parent, "privacy delete")
+    erasure = discord.press(writer, question, "Delete my data")
+    assert "is deleted" in (await live.done(erasure)).text
+    assert not archived.holding("My own words.")
+    assert locked.holding("My own words.")
+    (warning,) = erasure.followups
+    assert warning.private
+    assert f"/{locked.id}" in warning.text
+    assert f"/{archived.id}" not in warning.text
+
+    discord.update_thread(locked, archived=False)
+    await live.idle()
+    assert not locked.holding("My own words.")

@@ -62,6 +62,8 @@ class Loopback:
     def __init__(self, token=TOKEN):
         self.token = token
         self.guilds, self.channels, self.interactions = {}, {}, {}
+        self.members = {}
+        """They are on every server."""
         self.gateway, self.rest = Gateway(token, self.guilds), Rest(self)
         self.behind = 0
         """Seconds by which Discord's clock is behind this machine's."""
@@ -94,7 +96,9 @@ class Loopback:
         self.behind -= seconds
 
     def member(self, name):
-        return Member(self.new_id(), name)
+        member = Member(self.new_id(), name)
+        self.members[member.id] = member
+        return member
 
     def guild(self, shard=0):
         """The id of a new server, on this shard of up to six."""

@@ -136,7 +136,7 @@ class Rest:
             r"GET /users/@me": lambda _: payloads.BOT.user(),
             r"GET /users/@me/guilds": lambda _: self.memberships,
             r"GET (?:/oauth2)?/applications/@me": lambda _: payloads.APPLICATION,
-            r"GET /guilds/\d+/members/(\d+)": lambda _, id_: payloads.Member(id_, "member").json(),
+            r"GET /guilds/\d+/members/(\d+)": self._member,
             r"GET /applications/\d+/commands": lambda _: self.commands,
             r"PUT /applications/\d+/commands": self._sync,
         }
@@ -151,6 +151,11 @@ class Rest:
                     return _json({"code": refusal.code, "message": "Refused"}, refusal.status)
         self.violations.append(f"{route} is not served")
         return _json({"code": 0, "message": "404: Not Found"}, 404)
+
+    def _member(self, _, id_):
+        if id_ not in self.discord.members:
+            raise RefusalError(404, 10007)
+        return self.discord.members[id_].json()
 
     def _sync(self, body):
         self.commands = [payloads.registered(command) for command in reversed(body)]

@@ -83,7 +83,7 @@ class Scene:
             row = await store.fights.open_in(self.channel.guild_id, self.channel.id)
             entries = await store.log.between(row.id, 1, 10**9)
         await database.close()
-        table, cards = LoadedFight(row, int(time.time())), self.cards()
+        loaded, cards = LoadedFight(row, int(time.time())), self.cards()
         attacks = [
             entry
             for entry in entries
@@ -93,9 +93,9 @@ class Scene:
         assert len({entry.cause.partition("+")[0] for entry in attacks}) == len(attacks)
         assert cards.keys() == {entry.number for entry in attacks}
         for entry in attacks:
-            embeds = [embed.to_dict() for embed in card(table, view_entry(table, entry)).embeds]
+            embeds = [embed.to_dict() for embed in card(view_entry(loaded, entry)).embeds]
             stored = Message(0, 0, {"embeds": embeds}).text
             assert {shown.text for shown in cards[entry.number]} == {stored}
         dealt = sum(event.get("damage", 0) for entry in attacks for event in entry.events)
-        assert sum(HP - one.hp for one in table.fight.combatants.values()) == dealt
+        assert sum(HP - one.hp for one in loaded.fight.combatants.values()) == dealt
         return attacks

@@ -8,7 +8,7 @@ import psutil
 import pytest
 import pytest_asyncio
 
-from bot.commands.interactions.exchange import SLOW_UPLOAD
+from bot.commands.interactions.responder import SLOW_UPLOAD
 from tests.bot.process.launcher import Launcher
 from tests.bot.process.loopback import Loopback, until
 from tests.bot.process.scene import Scene, query
