@@ -44,3 +44,4 @@ def _remember_posted_messages() -> None:
         "INSERT INTO posted (fight_id, entry, message_id, kind) "
         "SELECT fight_id, number, prompt_id, 'prompt' FROM entries WHERE prompt_id IS NOT NULL"
     )
+    op.drop_column("entries", "prompt_id")

@@ -158,9 +158,7 @@ class Dispatcher:
         async with reading(self._database) as store:
             front, damaged = await store.outbox.front(queue, READ_AT_ONCE)
         if damaged:
-            async with writing(self._database, queue.guild_id) as store:
-                await store.outbox.set_aside(damaged)
-            logger.error("Owed messages %s are damaged, and were set aside", damaged)
+            await self._set_aside(queue, damaged)
             self._running[queue] = True
             return
         try:
@@ -170,6 +168,27 @@ class Dispatcher:
             for owed in front:
                 if owed.cause in self.answered:
                     outcome.done.append((owed, [self.answered.pop(owed.cause)]))
+
+    async def _set_aside(self, queue: Queue, ids: list[int]) -> None:
+        """A prompt among them is owed afresh, or its player would wait without knowing it."""
+        guild_id, channel_id, _ = queue
+        async with writing(self._database, guild_id) as store:
+            prompts = await store.outbox.set_aside(ids)
+        logger.error("Owed messages %s are damaged, and were set aside", ids)
+        for fight_id, entry in prompts:
+            prompt = Owed(
+                guild_id=guild_id,
+                channel_id=channel_id,
+                fight_id=fight_id,
+                lane="send",
+                kind="prompt",
+                entry=entry,
+                due_at=self._clock(),
+            )
+            if loaded := await self.composer.fight_of(prompt):
+                prompt.about = [one.id for one in loaded.up]
+                async with writing(self._database, guild_id) as store:
+                    await store.outbox.add([prompt])
 
     async def _cooling_down(self, queue: Queue, front: list[Owed]) -> bool:
         """Whether a queue that failed, and is not yet due, has had its early try for now."""
@@ -235,6 +254,7 @@ class Dispatcher:
         outcome, now = self._unrecorded[queue], self._clock()
         gone = discord_errors.code(outcome.failure) == UNKNOWN_CHANNEL
         if gone:
+            self.failures.pop(queue, None)
             call = Call(database=self._database, now=now, guild_id=queue.guild_id)
             await lifecycle.abandon(call, queue.channel_id)
         if outcome.done or outcome.failure:

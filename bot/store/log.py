@@ -35,8 +35,6 @@ class Entry:
     narration: str = ""
     narrator: int | None = None
     card_id: int | None = None
-    prompt_id: int | None = None
-    """The message that called up the turns which began with this entry."""
 
 
 _IMAGES = ("before", "after")

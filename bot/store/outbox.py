@@ -183,12 +183,14 @@ class Outbox(Queries):
         refused = update(outbox).where(_REFUSED, shards.owns(outbox.c.guild_id))
         await self._connection.execute(refused.values(due_at=now))
 
-    async def set_aside(self, ids: Collection[int]) -> None:
-        """Keep damaged rows out of every queue. Their JSON is kept as text, so that they copy."""
-        for row in (await self._connection.execute(_ROWS.where(outbox.c.id.in_(ids)))).all():
+    async def set_aside(self, ids: Collection[int]) -> list[tuple[int, int]]:
+        """Keep damaged rows out of every queue. Returns the (fight, entry) of each prompt."""
+        rows = (await self._connection.execute(_ROWS.where(outbox.c.id.in_(ids)))).all()
+        for row in rows:  # Their JSON is kept as text, so that the database can still be copied.
             found = {name: str(getattr(row, name)) for name in _JSON}
             aside = update(outbox).values(lane=SET_ASIDE, due_at=None, about=[], details=found)
             await self._connection.execute(aside.filter_by(id=row.id))
+        return [(row.fight_id, row.entry) for row in rows if row.kind == "prompt"]
 
     @asynccontextmanager
     async def counting_a_crash(self, owed_id: int) -> AsyncIterator[None]:

@@ -97,7 +97,6 @@ entries = Table(
     _required("undoable", Boolean),
     Column("undone_by", Integer),
     Column("card_id", BigInteger),
-    Column("prompt_id", BigInteger),
     Column("narrator", Integer),
     _required("narration", Text),
     _required("format", Integer),

@@ -38,12 +38,13 @@ def break_rendering(monkeypatch, kinds, before=lambda: None):
 
 
 @pytest.mark.parametrize(
-    "damage", ["about = '[1,'", "about = '{\"a\": 1}'", "details = ''", "kind = 'sonnet'"]
+    ("kind", "damage"),
+    [("prompt", "about = '[1,'"), ("card", "about = '{}'"), ("card", "kind = 'sonnet'")],
 )
-async def test_a_damaged_row_is_kept_aside_and_the_ping_behind_it_goes(live, caplog, damage):
+async def test_a_damaged_row_is_kept_aside_and_the_ping_still_goes(live, caplog, kind, damage):
     scene = await live.fight()
     await held_back(live, scene)
-    live.query(f"UPDATE outbox SET {damage} WHERE kind = 'card'")
+    live.query(f"UPDATE outbox SET {damage} WHERE kind = ?", kind)
     await live.wait(10)
     assert scene.prompted()
     await live.restart()

@@ -48,18 +48,20 @@ async def test_the_largest_snowflakes_and_times_after_2038_fit(driver):
         driver, guild_id=LARGEST, channel_id=LARGEST - 1, player=LARGEST - 2, now=2**33
     )
     fight_id = await driver.duel()
-    await controls.configure(driver.call(), {"deadline": 3600}, "", None, "")
+    await controls.configure(driver.call(), {"deadline": "1h"}, "", None, "")
     await rolls.save(driver.call(driver.player), "swing", "d6")
     await collection.create(driver.call(), "npc", "Imp", "delta", "")
     await collection.share(driver.call(), "Imp", driver.player, shared=True)
     async with writing(driver.database, LARGEST) as store:
         await store.fights.set_tracker(fight_id, LARGEST - 3)
-        await store.log.annotate(fight_id, 1, card_id=LARGEST - 4, prompt_id=LARGEST - 5)
+        await store.log.annotate(fight_id, 1, card_id=LARGEST - 4)
+        await store.posted.add([(1, LARGEST - 5)])
+        posted = await store.posted.of_entry(fight_id, 1)
 
     (table,) = (await history.overview(driver.call(driver.player))).own
     row, first = table.row, (await driver.entries(fight_id))[0]
     stored = row.guild_id, row.channel_id, row.desk["seats"][1], row.tracker_id
-    assert [*stored, first.card_id, first.prompt_id] == [LARGEST - n for n in range(6)]
+    assert [*stored, first.card_id, *posted] == [LARGEST - n for n in range(6)]
     assert (first.at, row.wake_at) == (2**33, 2**33 + 2700)
     assert await rolls.saved(driver.call(driver.player)) == {"swing": "d6"}
     assert list(await collection.browse(driver.call(driver.player), collection.LIBRARY)) == [

@@ -7,7 +7,9 @@ import sys
 import textwrap
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
+from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import delete, inspect, text
@@ -15,7 +17,9 @@ from sqlalchemy import delete, inspect, text
 from bot.store.errors import StorageError
 from bot.store.maintenance import migrations
 from bot.store.maintenance.migrations import REVISIONS, migrate, revision
+from bot.store.outbox import Queue
 from bot.store.schema import fights, metadata
+from bot.store.unit import reading
 from tests.bot.store.driver import dump
 
 REBUILD_FIGHTS = """
@@ -23,6 +27,14 @@ how = "always" if op.get_bind().dialect.name == "sqlite" else "auto"
 with op.batch_alter_table("fights", recreate=how, table_kwargs={"sqlite_autoincrement": True}) as t:
     t.add_column(sa.Column("motto", sa.Text))
 """
+FIRST_RELEASE_ROWS = (
+    "fights (id, guild_id, channel_id, private, name, system, secret, started_at, last_entry, "
+    "format, desk, state) VALUES (1, 7, 8, false, '', 'delta', '', 0, 2, 1, '{}', '{}')",
+    "entries (fight_id, number, at, cause, undoable, card_id, prompt_id, narration, format, "
+    "action, dice, events, before, after) "
+    "VALUES (1, 2, 0, '', true, 98, 99, '', 1, '{}', '[]', '[]', '{}', '{}')",
+    "outbox VALUES (5, 1, 7, 'send', 'prompt', 2, '', '[3]', NULL, 4)",
+)
 MIGRATE_ON_CUE = """
 import asyncio, sys, alembic.command
 from bot.store.database import Database
@@ -91,6 +103,25 @@ async def test_migrating_yields_exactly_the_schema(database):
     assert await revision(database) == REVISIONS[-1]
     async with database.write() as connection:
         await connection.run_sync(compare)
+
+
+async def test_what_the_first_release_owed_and_had_posted_is_kept(url, connect):
+    def first_release(connection):
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(migrations.scripts()))
+        command.upgrade(config, "0001")
+
+    async with (database := connect(url)).write() as connection:
+        await connection.run_sync(first_release)
+        for row in FIRST_RELEASE_ROWS:
+            await connection.execute(text(f"INSERT INTO {row}"))
+    await migrate(database)
+    async with reading(database) as store:
+        (owed,), damaged = await store.outbox.front(Queue(7, 8, "send"), 10)
+        assert (owed.id, owed.fight_id, owed.kind, owed.entry) == (5, 1, "prompt", 2)
+        assert (owed.about, owed.due_at, owed.attempts, damaged) == ([3], None, 4, [])
+        assert await store.posted.of_entry(1, 2) == [99]
+        assert await store.posted.card_of(1, 2) == 98
 
 
 async def test_processes_that_start_together_all_succeed(url, connect):
