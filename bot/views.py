@@ -22,6 +22,8 @@ class EntryView:
     """They can be gone through again. Those of a huge entry are decoded each time."""
     cut_short: bool
     """Whether there are more events, which only an export has room for."""
+    has_note: bool = False
+    """Whether a cue left the GM a note in it."""
     circumstances: str
     narration: str
     undone_by: int | None

@@ -61,13 +61,45 @@ async def targets(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
     return await _targets(call, options)
 
 
-async def _further_targets(call: Call, options: Namespace, typed: str) -> Iterable[str]:
+def _continued(typed: str, names: Iterable[str]) -> list[str]:
+    """A list with commas, with each way to finish its last name."""
     listed, comma, last = typed.rpartition(",")
-    names = narrow(last, await _targets(call, options))
-    return [f"{listed}{comma and ', '}{name}" for name in names if name != options.target]
+    return [f"{listed}{comma and ', '}{name}" for name in narrow(last, names)]
+
+
+async def _further_targets(call: Call, options: Namespace, typed: str) -> Iterable[str]:
+    names = await _targets(call, options)
+    return _continued(typed, (name for name in names if name != options.target))
+
+
+async def _several(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
+    game = await suggestions.known_fight(call)
+    ones = [*sorted(game.combatants, key=lambda one: (not one.up, one.id)), *game.reserves]
+    return _continued(typed, [*(one.name for one in ones), *(one.side for one in game.combatants)])
+
+
+async def _reserves(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
+    names = [one.name for one in (await suggestions.known_fight(call)).reserves]
+    return _continued(typed, ["all", *names]) if names else []
 
 
 further_targets = completer(_further_targets, narrowed=False)
+several = completer(_several, narrowed=False)
+reserves = completer(_reserves, narrowed=False)
+
+
+@completer
+async def moments(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
+    """What was typed comes first, as it need not be one of these."""
+    game = await suggestions.known_fight(call)
+    npcs = [one for one in (*game.combatants, *game.reserves) if one.controller is None]
+    return [
+        typed.strip(),
+        f"round {game.round + 1}",
+        "now",
+        *(f"{one.side} lose 2" for one in npcs),
+        *(f"{one.name} {what}" for one in npcs for what in ("below 50%", "down")),
+    ]
 
 
 @completer

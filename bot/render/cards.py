@@ -28,7 +28,7 @@ def card(shown: EntryView) -> Post:
     buttons = []
     if shown.actors and not shown.undone_by:
         buttons.append(button("Narrate", "narrate", shown.fight_id, shown.number))
-    if shown.actors or shown.kind == "roll" or body != "\n".join(lines):
+    if shown.actors or shown.has_note or shown.kind == "roll" or body != "\n".join(lines):
         buttons.append(button("Details", "details", shown.fight_id, shown.number, 0))
     if not (shown.undone_by or shown.why in ("allowed", "amended")) and any(
         isinstance(event, Improvised) for event in shown.events

@@ -90,7 +90,12 @@ def _lines(fight: FightSummary, *, with_counts: bool = False) -> list[str]:
         game.options and f"House rules: {text.escape(format_stats(game.options))}",
         fight.deadline,
     )
-    return [*lines, *([""] if game.combatants else []), *(str(note) for note in footnotes if note)]
+    lines += [*([""] if game.combatants else []), *(str(note) for note in footnotes if note)]
+    if game.reserves:
+        lines += ["", "**In reserve**", *(_line(fight, one, None) for one in game.reserves)]
+    if game.cues:
+        lines += ["", "**Cues**", *map(text.escape, game.cues.values())]
+    return lines
 
 
 def _standing(fight: FightSummary) -> list[str]:

@@ -13,7 +13,7 @@ from rules.engine.system import health_level
 from rules.model.actions import Add
 from rules.model.state import Combatant, Fight
 from rules.text.names import fold
-from rules.text.stats import Stats, merge_stats, parse_stats
+from rules.text.stats import NOTE, Stats, merge_stats, parse_stats
 from rules.view import PUBLIC, Viewer, view_combatant, view_fight
 
 
@@ -34,6 +34,7 @@ def as_known(fight: Fight, viewer: Viewer, described: Mapping[int, Description])
     things stay as they are: they have no sheet, only what the rules give them.
     """
     known = fight.copy()
+    known.reserves, known.cues = {}, ()
     for one in known.combatants.values():
         if not viewer.commands(one):
             one.orders = fight.system.orders_model()
@@ -51,7 +52,7 @@ def _replace(fight: Fight, one: Combatant, described: Description, *, known: boo
     if described.like:
         base = public
     elif known:
-        base = merge_stats(real.stats, {"wounds": "default"})
+        base = merge_stats(real.stats, {"wounds": "default", NOTE: "default"})
     else:
         base = parse_stats(fight.system.typical) | public
     stats = merge_stats(base, described.stats)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from random import Random
 from types import MappingProxyType
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import plain, whole_name
 
 MAX_DICE = 100
+MAX_EFFECT_DICE = 20
+"""Fewer, since ten effects may be rolled in every turn that anyone loses."""
 MAX_LENGTH = 100
 _NO_NUMBERS: Mapping[str, int] = MappingProxyType({})
 
@@ -24,27 +27,36 @@ class Total(NamedTuple):
     """How many were rolled."""
 
 
-def roll_amount(dice: Dice, typed: str, numbers: Mapping[str, int] = _NO_NUMBERS) -> Total:
+def roll_amount(
+    dice: Dice, typed: str, numbers: Mapping[str, int] = _NO_NUMBERS, most: int = MAX_DICE
+) -> Total:
     text = plain(typed).strip()
-    if len(text) > MAX_LENGTH:
-        raise RuleError(f"That is over {MAX_LENGTH} characters of dice. Shorten it.")
     if re.fullmatch(r"[+-]?[0-9]{1,9}", text):
         return Total(int(text))
-    limited = _LimitedDice(dice)
+    limited = _LimitedDice(dice, most)
     result, *more = notation.roll(_filled_in(text, numbers), limited).results
     if more:
         raise RuleError(f"{quoted(text)} is several rolls. Give one.")
     return Total(result.total, f"{text} → " * ("{" in text) + result.working, limited.count)
 
 
-def check_amount(what: str, typed: str, numbers: Mapping[str, int] = _NO_NUMBERS) -> None:
+def check_amount(
+    what: str, typed: str, numbers: Mapping[str, int] = _NO_NUMBERS, most: int = MAX_DICE
+) -> None:
     """Refuse, without using anyone's dice, what could not be rolled."""
     try:
-        total = roll_amount(RandomDice(Random(0)), typed, numbers)
+        if len(typed) > MAX_LENGTH:
+            raise RuleError(f"That is over {MAX_LENGTH} characters of dice. Shorten it.")
+        _trial_roll(_filled_in(plain(typed), numbers), most)
     except RuleError as error:
         raise RuleError(f"{what} cannot be {quoted(typed)}: {error}") from None
-    if total.value < 0 and not total.working:
+    if re.fullmatch(r"\s*-[0-9]+\s*", plain(typed)):
         raise RuleError(f"{what} must be at least 0, not {quoted(typed)}.")
+
+
+@lru_cache(maxsize=256)
+def _trial_roll(text: str, most: int) -> Total:
+    return roll_amount(RandomDice(Random(0)), text, most=most)
 
 
 def _filled_in(text: str, numbers: Mapping[str, int]) -> str:
@@ -59,12 +71,12 @@ def _filled_in(text: str, numbers: Mapping[str, int]) -> str:
 
 
 class _LimitedDice:
-    def __init__(self, dice: Dice) -> None:
-        self._dice = dice
+    def __init__(self, dice: Dice, most: int) -> None:
+        self._dice, self._most = dice, most
         self.count = 0
 
     def roll(self, sides: int) -> int:
         self.count += 1
-        if self.count > MAX_DICE:
-            raise RuleError(f"A roll in a fight has at most {MAX_DICE} dice. Use fewer.")
+        if self.count > self._most:
+            raise RuleError(f"That roll can have at most {self._most} dice. Use fewer.")
         return self._dice.roll(sides)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from rules.engine.amounts import check_amount
+from rules.engine.amounts import MAX_EFFECT_DICE, check_amount
 from rules.model.sheets import MAX_HP, Modifier, Typed
 from rules.model.state import Combatant, Effect, Ending
 from rules.text.errors import RuleError, quoted
@@ -42,7 +42,7 @@ class EffectRules(Typed):
     @classmethod
     def _read_amount(cls, typed: Any, info: ValidationInfo) -> int | str:
         text = str(typed)
-        check_amount(str(info.field_name), text)
+        check_amount(str(info.field_name), text, most=MAX_EFFECT_DICE)
         if not re.fullmatch(r"\+?[0-9]+", text):
             return text
         if int(text) > MAX_HP:

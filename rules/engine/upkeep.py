@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rules.engine.amounts import roll_amount
+from rules.engine.amounts import MAX_EFFECT_DICE, roll_amount
 from rules.engine.scene import Scene
 from rules.model.state import Combatant, Effect
 from rules.text.errors import RuleError
@@ -65,7 +65,7 @@ def _amount(scene: Scene, typed: int | str) -> tuple[int, str]:
     if isinstance(typed, int):
         return typed, ""
     try:
-        total = roll_amount(scene.dice, typed)
+        total = roll_amount(scene.dice, typed, most=MAX_EFFECT_DICE)
     except RuleError:  # Such as a division by zero, which must not refuse someone else's act.
         return 0, f", {typed} could not be rolled"
     scene.effort += 2 + total.dice // _DICE_AN_EVENT

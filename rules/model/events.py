@@ -123,9 +123,11 @@ class Said(Event, kind="said"):
 
 @dataclass(kw_only=True)
 class Aside(Event, kind="aside"):
-    """For the GM alone. Nobody else may know even that it was there."""
+    """For the GM alone."""
 
     text: str | None = field(metadata={GM_ONLY: True})
+    urgent: bool = False
+    """The GM was not there to see it, and is to be told."""
 
     def lines(self) -> list[str]:
         return [self.text] if self.text else []

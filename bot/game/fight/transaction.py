@@ -16,12 +16,13 @@ from rules.codec import dump_event, dump_fight, images
 from rules.engine.dice import DerivedDice
 from rules.engine.step import step
 from rules.model.actions import Action
-from rules.model.events import Event, Said, Who
+from rules.model.events import Aside, Event, Said, Who
 from rules.model.state import Fight
 
 RECAP_LINES = 6
 TOUCHES_KEPT = 2 * RECAP_LINES
 """Enough to see that a recap leaves something out, even after some were undone."""
+CUE_NOTE = "a cue has a note for you, in Details"
 EDIT_DELAY = 2
 """Seconds that an edit waits, so that a burst of changes costs one."""
 
@@ -110,8 +111,13 @@ class FightTransaction(LoadedFight):
         self.fight = after or before
         if seat is None and self.call.user_id != NOBODY:
             seat = self.seat(self.call.user_id)
-        if not isinstance(logged, Rewound) and (falls := self._tell_the_fallen(before)):
-            logged = logged.model_copy(update={"pings": logged.pings | falls})
+        asides = [event for event in events if isinstance(event, Aside)]
+        news = {} if isinstance(logged, Rewound) else self._tell_the_fallen(before)
+        if any(aside.urgent for aside in asides):
+            # Even a GM who is the caller may see no more than the public card.
+            news |= dict.fromkeys(map(self.seat, self.rights.told(News.PRIVATE_ROLL)), CUE_NOTE)
+        if news:
+            logged = logged.model_copy(update={"pings": logged.pings | news})
         entry = Entry(
             fight_id=self.row.id,
             number=self.row.last_entry + 1,
@@ -135,7 +141,7 @@ class FightTransaction(LoadedFight):
         self._remember_departures(before, logged)
         if self.fight.round:
             self._remember_targets(events)
-        if announce:
+        if announce and not (asides and len(asides) == len(events)):
             self.owe("card")
         return entry
 

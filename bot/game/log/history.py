@@ -11,7 +11,7 @@ from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log import audit
 from bot.game.log.narration import NO_ENTRY
-from bot.game.log.story import MOST_SHOWN, view_entry, view_whole_entry
+from bot.game.log.story import MOST_SHOWN, is_gm_only, view_entry, view_whole_entry
 from bot.store.fights import FightHeader
 from bot.store.log import Entry
 from bot.views import EntryView, FightHeading, FightLink, LogPage
@@ -82,6 +82,7 @@ async def read(
     """A run of entries as the caller, or else everyone, may know them. Silent ones are left out."""
     shown: list[EntryView] = []
     reader, last = None if public else call.user_id, last or loaded.row.last_entry
+    sees_secrets = loaded.rights.allows(reader, Right.SEE_SECRETS)
     for start in range(first, last + 1, BATCH):  # In batches, so that a long log holds up nobody.
         async with call.read() as store:
             entries = await store.log.between(loaded.row.id, start, min(start + BATCH - 1, last))
@@ -89,7 +90,8 @@ async def read(
                 view_entry(loaded, entry, reader, most)
                 if most
                 else await view_whole_entry(store, loaded, entry, reader)
-                for entry in filter(_shows, entries)
+                for entry in entries
+                if _shows(entry) and (sees_secrets or not is_gm_only(entry))
             ]
     return shown
 

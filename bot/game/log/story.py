@@ -10,10 +10,10 @@ from bot.store.log import Entry
 from bot.store.unit import UnitOfWork
 from bot.views import EntryView
 from rules.codec import load_event
-from rules.model.actions import Act, Add, Assign
-from rules.model.events import Event, Health
+from rules.model.actions import Act, Add, Assign, Several
+from rules.model.events import Aside, Event, Health
 from rules.text.stats import format_stats
-from rules.view import PUBLIC, Viewer, view_event
+from rules.view import PUBLIC, Viewer, view_event, view_events
 
 MOST_SHOWN = 1000
 """The events of one entry that Discord's messages are made from."""
@@ -24,13 +24,16 @@ def view_entry(
 ) -> EntryView:
     """Without a user, what everyone may know."""
     viewer = loaded.viewer(user_id) if user_id else PUBLIC
-    logged, actors, events = entry.action, entry.action.actors, entry.events[:most]
+    known = [event for event in entry.events if viewer.is_gm or event["kind"] != Aside.kind]
+    logged, actors, events = entry.action, entry.action.actors, known[:most]
     own = user_id is not None and loaded.user_in(entry.seat) == user_id
     withheld = isinstance(logged, PrivateRoll) and not (viewer.is_gm or own)
     lone_actor = loaded.fight.combatants.get(actors[0]) if len(set(actors)) == 1 else None
     about, circumstances = None, ""
     match logged:
         case Played(action=Add(controller=seat) | Assign(controller=seat)):
+            about = seat
+        case Played(action=Several(actions=[*_, Assign(controller=seat)])):
             about = seat
         case Shared(member=seat) | PrivateRoll(member=seat):
             about = seat
@@ -43,8 +46,9 @@ def view_entry(
         at=entry.at,
         kind=logged.kind,
         why=logged.why if isinstance(logged, Played | Automatic) else "",
-        events=[view_event(load_event(event), viewer) for event in events],
-        cut_short=len(events) < len(entry.events) or isinstance(entry.events, FirstEvents),
+        events=view_events(map(load_event, events), viewer),
+        cut_short=len(events) < len(known) or isinstance(entry.events, FirstEvents),
+        has_note=any(event.get("urgent") for event in entry.events),
         circumstances=circumstances,
         narration="" if withheld else entry.narration,
         undone_by=entry.undone_by,
@@ -72,11 +76,23 @@ class _ViewedEvents:
     viewer: Viewer
 
     def __iter__(self) -> Iterator[Event]:
-        return (view_event(load_event(event), self.viewer) for event in self.stored)
+        return (
+            seen for event in self.stored for seen in view_events([load_event(event)], self.viewer)
+        )
 
 
-def headline(loaded: LoadedFight, entry: Entry) -> str:
-    lines, others = view_entry(loaded, entry, most=1).lines(), len(set(entry.action.actors)) - 1
+def has_asides(entry: Entry) -> bool:
+    return any(event["kind"] == Aside.kind for event in entry.events)
+
+
+def is_gm_only(entry: Entry) -> bool:
+    """Whether it is about reserves or cues alone, so that nobody else may know of it."""
+    return bool(entry.events) and all(event["kind"] == Aside.kind for event in entry.events)
+
+
+def headline(loaded: LoadedFight, entry: Entry, user_id: int | None = None) -> str:
+    lines = view_entry(loaded, entry, user_id, most=1).lines()
+    others = len(set(entry.action.actors)) - 1
     more = f", and {others} more turn{'s' * (others > 1)}" if others > 0 else ""
     return f"#{entry.number} {lines[0] if lines else 'Standing orders'}{more}"
 

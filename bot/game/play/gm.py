@@ -1,7 +1,7 @@
 """What a GM does to the game by hand."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 
 from bot.game.call import Call
@@ -16,6 +16,7 @@ from bot.records import with_gear
 from rules.engine.effects import make_effect
 from rules.model.actions import (
     Add,
+    AdjustHp,
     Afflict,
     Assign,
     Begin,
@@ -23,13 +24,17 @@ from rules.model.actions import (
     Lift,
     Remove,
     SetField,
-    SetHp,
+    SetOut,
+    Several,
     Skip,
+    Targeted,
 )
+from rules.model.edits import edit_stats
 from rules.model.state import ENEMIES, PLAYERS, Combatant
 from rules.text.errors import RuleError, listed, quoted
 from rules.text.names import fold
-from rules.text.stats import Stats, merge_stats, parse_stats
+from rules.text.stats import Stats, parse_stats
+from rules.view import several_named
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +58,8 @@ async def add(
     side: str,
     player: int | None,
     hidden: bool | None,
+    *,
+    reserve: bool = False,
 ) -> tuple[FightTransaction, Combatant, str]:
     """Typed stats go on top of those of a library NPC, or else a ready-made one, of that name.
 
@@ -60,61 +67,79 @@ async def add(
     """
     async with edit_fight(call, needs=Right.RUN) as tx:
         name, base, remark = await _template(tx, name)
-        first = tx.fight.next_id
+        first = min(tx.fight.reserves, default=0) - 1 if reserve else tx.fight.next_id
         tx.play(
             Add(
                 name,
-                await _merged(tx, base, stats),
+                edit_stats(tx.fight.system.sheet_model, base, await stats_with_gear(tx, stats)),
                 count,
                 side.strip() or (PLAYERS if player else ENEMIES),
                 controller=await seat_player(tx, player) if player else None,
                 hidden=not player if hidden is None else hidden,
+                reserve=reserve,
             )
         )
-    return tx, tx.fight.get(first), remark
+    return tx, tx.fight.anyone(first), remark
 
 
-async def alter(call: Call, name: str, changes: Alterations) -> FightTransaction:
+async def alter(call: Call, names: str, changes: Alterations) -> FightTransaction:
     async with edit_fight(call, needs=Right.RUN) as tx:
-        one = tx.named(call.user_id, name)
+        ones = _several(tx, names)
         if changes.player and changes.npc:
             raise RuleError("Choose either a player or npc:True, not both.")
-        stats = await _merged(tx, one.stats, changes.stats) if changes.stats.strip() else None
-        change = Change(
-            one.id, stats, changes.name, changes.side, changes.hidden, changes.initiative
-        )
-        handing_over = changes.player or changes.npc
-        if change != Change(one.id) or not handing_over:
-            tx.play(change)
-        if handing_over:
+        if changes.name is not None and len(ones) > 1:
+            raise RuleError("Only one can be given a name at a time. Name one.")
+        edits = await stats_with_gear(tx, changes.stats)
+        actions: list[Targeted] = [
+            Change(
+                one.id, None, changes.name, changes.side, changes.hidden, changes.initiative, edits
+            )
+            for one in ones
+        ]
+        if changes.player or changes.npc:
             seat = await seat_player(tx, changes.player) if changes.player else None
-            tx.play(Assign(one.id, seat))
+            actions = [action for action in actions if action != Change(action.target)]
+            actions += [Assign(one.id, seat) for one in ones]
+        _play_together(tx, actions)
     return tx
 
 
-async def set_hp(call: Call, name: str, typed: str) -> FightTransaction:
-    """`12` sets it, `+5` and `-5` change it, and `max` restores it."""
+async def set_hp(call: Call, names: str, typed: str) -> FightTransaction:
     async with edit_fight(call, needs=Right.RUN) as tx:
-        one, text = tx.named(call.user_id, name), fold(typed).replace(" ", "")
-        if text in ("max", "full"):
-            hp = one.sheet.max_hp
-        elif number := re.fullmatch(r"(=?)([+-]?)\d{1,6}", text):
-            hp = int(text.lstrip("=")) + (one.hp if number[2] and not number[1] else 0)
-        else:
-            raise RuleError(f"{quoted(typed)} is not HP. Type 12 to set it, +5, -5, or max.")
-        tx.play(SetHp(one.id, hp))
+        tx.play(AdjustHp(tuple(one.id for one in _several(tx, names)), typed))
     return tx
 
 
 async def affect(
-    call: Call, name: str, effect: str, turns: int | None, rules: str, *, lift: bool
+    call: Call,
+    names: str,
+    effect: str,
+    turns: int | None,
+    rules: str,
+    *,
+    lift: bool,
+    caster: str = "",
 ) -> FightTransaction:
     async with edit_fight(call, needs=Right.RUN) as tx:
-        one, known = tx.named(call.user_id, name), tx.fight.system.effects
+        ones, given = _several(tx, names), parse_stats(rules)
         if lift:
-            tx.play(Lift(one.id, effect))
+            _play_together(tx, [Lift(one.id, effect) for one in ones])
         else:
-            tx.play(Afflict(one.id, make_effect(effect, turns, parse_stats(rules), known)))
+            by = tx.named(call.user_id, caster).id if caster.strip() else None
+            given = {"ends": "caster_end", **given} if by else given
+            known = tx.fight.system.effects
+            made = {one.id: make_effect(effect, turns, given, known, one.effects) for one in ones}
+            _play_together(
+                tx, [Afflict(id_, replace(e, caster=by or e.caster)) for id_, e in made.items()]
+            )
+    return tx
+
+
+async def surrender(call: Call, names: str, *, back: bool) -> FightTransaction:
+    """Have them yield, or bring back those who yielded or fled."""
+    async with edit_fight(call, needs=Right.RUN) as tx:
+        ones = _several(tx, names)
+        _play_together(tx, [SetOut(one.id, None if back else "yielded") for one in ones])
     return tx
 
 
@@ -124,15 +149,16 @@ async def set_field(call: Call, settings: str) -> FightTransaction:
     return tx
 
 
-async def remove(call: Call, name: str) -> FightTransaction:
+async def remove(call: Call, names: str) -> FightTransaction:
     async with edit_fight(call, needs=Right.RUN) as tx:
-        tx.play(Remove(tx.named(call.user_id, name).id))
+        _play_together(tx, [Remove(one.id, by_gm=True) for one in _several(tx, names)])
     return tx
 
 
-async def begin(call: Call, fight_id: int | None = None) -> FightTransaction:
+async def begin(call: Call, fight_id: int | None = None, surprise: str = "") -> FightTransaction:
     async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
-        tx.play(Begin())
+        surprised = _several(tx, surprise) if surprise.strip() else []
+        tx.play(Begin(tuple(one.id for one in surprised)))
     return tx
 
 
@@ -184,6 +210,14 @@ async def go_on(call: Call, fight_id: int) -> FightTransaction:
     return tx
 
 
+def _several(tx: FightTransaction, typed: str) -> list[Combatant]:
+    return several_named(tx.fight, tx.without_mentions(typed), tx.viewer(tx.call.user_id))
+
+
+def _play_together(tx: FightTransaction, actions: Sequence[Targeted]) -> None:
+    tx.play(actions[0] if len(actions) == 1 else Several(tuple(actions)))
+
+
 def _move_past(tx: FightTransaction, chosen: list[Combatant], *, by_orders: bool) -> None:
     ids = tuple(one.id for one in chosen)
     if by_orders and chosen and all(one in tx.up for one in chosen):
@@ -211,6 +245,9 @@ async def _template(tx: FightTransaction, typed: str) -> tuple[str, Stats, str]:
     return typed, {}, ""
 
 
-async def _merged(tx: FightTransaction, base: Stats, typed: str) -> Stats:
+async def stats_with_gear(tx: FightTransaction, typed: str) -> Stats:
+    """Typed stats, with the GM's homebrew gear written out."""
+    if not typed.strip():
+        return {}
     gear = await collection.gear_of(tx.store, tx.call, tx.row.system)
-    return merge_stats(base, with_gear(parse_stats(typed), gear))
+    return with_gear(parse_stats(typed), gear)

@@ -10,7 +10,7 @@ from bot.views import Surroundings
 from rules.engine.acts.items import usable
 from rules.model.actions import MOVE
 from rules.text.errors import RuleError
-from rules.view import view_combatant, view_fight, view_sheet
+from rules.view import FightView, several_named, view_combatant, view_fight, view_sheet
 
 
 async def surroundings(call: Call, typed_actor: str = "") -> Surroundings:
@@ -55,4 +55,10 @@ async def skills(call: Call, typed_actor: str) -> list[str]:
 async def effects_on(call: Call, typed: str) -> list[str]:
     """Effects are public."""
     loaded = await read_fight(call)
-    return [effect.name for one in loaded.all_named(call.user_id, typed) for effect in one.effects]
+    ones = several_named(loaded.fight, typed, loaded.viewer(call.user_id)) if typed.strip() else []
+    return [effect.name for one in ones for effect in one.effects]
+
+
+async def known_fight(call: Call) -> FightView:
+    loaded = await read_fight(call)
+    return view_fight(loaded.fight, loaded.viewer(call.user_id))

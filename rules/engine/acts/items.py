@@ -56,8 +56,9 @@ def play(scene: Scene, actor: Combatant, act: Act) -> None:
             f"{targets[0].name} is unhurt. Choose another target, or keep it for later."
         )
     supplies.spend(scene, actor, item.kind, item.name, act.count or 1)
-    for _ in range((act.count or 1) if item.use else 0):
-        _outcome(item).apply(scene, actor, targets)
+    for _ in range((act.count or 1) - 1 if item.use else 0):
+        Outcome(item.damage, item.heal).apply(scene, actor, targets)
+    _outcome(item).apply(scene, actor, targets)  # Effects do not stack, so it is given once.
 
 
 def _named(actor: Combatant, act: Act) -> Supply:

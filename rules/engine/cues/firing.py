@@ -86,7 +86,7 @@ def _fire(scene: Scene, cue: Cue) -> None:
             scene, when, lambda trial: _renumber(trial.fight, roster.bring_in(trial, cue.bring))
         )
     if cue.note:
-        scene.tell_gm(f"Your note for {quoted(when)}: {cue.note}")
+        scene.tell_gm(f"Your note for {quoted(when)}: {cue.note}", urgent=True)
 
 
 def _attempt(scene: Scene, when: str, part: Callable[[Scene], None]) -> None:
@@ -95,7 +95,7 @@ def _attempt(scene: Scene, when: str, part: Callable[[Scene], None]) -> None:
     try:
         part(trial)
     except RuleError as error:
-        scene.tell_gm(f"Part of the cue for {quoted(when)} was left out. {error}")
+        scene.tell_gm(f"Part of the cue for {quoted(when)} was left out. {error}", urgent=True)
     else:
         vars(scene.fight).update(vars(trial.fight))
         scene.events += trial.events

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rules.engine.roster import side_named
 from rules.model.cues import Cue, CueText, Trigger
-from rules.model.state import Combatant, Fight
+from rules.model.state import ENEMIES, PLAYERS, Combatant, Fight
 from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import clean_name, fold, look_up, look_up_all, plain, visible, whole_name
 from rules.text.stats import format_stats, parse_stats
@@ -98,7 +98,7 @@ def _read_trigger(fight: Fight, typed: str) -> Trigger:
         if not number or (percent and number > 100):
             raise RuleError(f"{quoted(text)} cannot come about. Give from 1% to 100%, or use down.")
         return Trigger("percent" if percent else "hp", number, _one(fight, match[1]).id)
-    sides = dict.fromkeys(one.side for one in _everyone(fight).values())
+    sides = dict.fromkeys((PLAYERS, ENEMIES, *(one.side for one in _everyone(fight).values())))
     if match := _LOSSES.fullmatch(text):
         if (side := side_named(fight, match[1])) not in sides:
             raise unknown("side", match[1], sides)

@@ -44,6 +44,7 @@ COMMANDS = {
     "fight start": (ANYONE, "", *ENDED),
     "gm add": (GM, "name=Rat"),
     "gm begin": (GM, "", *UNBEGUN, "gm: gm share member=co-gm"),
+    "gm cue": (GM, "when=now say=Hark"),
     "gm effect": (GM, "name=Ogre effect=stunned"),
     "gm encounter": (
         GM, "name=E", "gm: library encounter name=E", "co-gm: library encounter name=E",
@@ -63,6 +64,7 @@ COMMANDS = {
     "gm share": (GM | MODERATOR, "member=bystander"),
     "gm simulate": (GM, "fights=10", "gm: gm hp name=Ogre amount=1"),
     "gm undo": (GM, ""),
+    "gm yield": (GM, "name=Ogre"),
     "help": (ANYONE, ""),
     "join": (ONLOOKERS, "character=Juno"),
     "leave": (PLAYERS, ""),
@@ -110,6 +112,7 @@ BUTTONS = {
     "begin": (GM, "", *UNBEGUN, "gm: gm share member=co-gm"),
     "cancel": (GM | {"player"}, "", "player: pass queue=True"),
     "consent": (GM, "", *LATE_JOIN),
+    "cues": (GM, "cues:0"),
     "details": (ONLOOKERS, "", "owner: pass"),
     "do": (
         GM | OWNER, "", "gm: gm add name=Rat", "owner: status", "owner: Take my turn",

@@ -1,76 +1,31 @@
-"""/gm: running a fight."""
+"""/gm: beginning, pacing, undoing and ending a fight."""
 
 from typing import Any, Literal
 
-from discord import Interaction, Member, app_commands
+from discord import Interaction, Member
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
+from bot.commands.gm.group import announce_unless_secret, group
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, human, with_settings
-from bot.game.fight.transaction import FightTransaction
-from bot.game.library import encounters
-from bot.game.log.story import view_entry
 from bot.game.pace import controls
 from bot.game.play import consent, forecasts, gm, undo
 from bot.game.setup import lifecycle, seating
 from bot.game.views import fights, owed
-from bot.render import cards, charts, menus, prompts, text, tracker
-from rules.model.state import MAX_COMBATANTS, TurnMode
+from bot.render import charts, menus, prompts, tracker
+from rules.model.state import TurnMode
 from rules.text.errors import RuleError
 
-group = app_commands.Group(name="gm", description="Run the fight in this channel")
-
-
-async def _announce_privately(exchange: Exchange, tx: FightTransaction) -> None:
-    """For commands whose options may be secret. The GM alone sees them, and the whole result."""
-    shown = view_entry(tx, tx.entries[0], exchange.call.user_id)
-    await exchange.announce(tx, cards.details(shown, 0))
-
 
 @group.command()
-@describe(
-    name="Any name, a ready-made enemy, or an NPC from your library",
-    stats="Such as hp=30 attack=6. They go on top of any that the name has",
-    count="How many, numbered",
-    side="Enemies, or Players if it has a player",
-    player="The member who controls it",
-    hidden="Keep its sheet and exact HP secret. NPCs are, unless you say otherwise",
-)
-@autocomplete(name=suggest.templates, stats=suggest.stats, side=suggest.sides)
-async def add(
-    interaction: Interaction,
-    name: str,
-    stats: str = "",
-    count: Range[int, 1, MAX_COMBATANTS] = 1,
-    side: str = "",
-    player: Member | None = None,
-    hidden: bool | None = None,
-) -> None:
-    """Add combatants"""
-    exchange, player_id = Exchange.of(interaction), human(player) if player else None
-    loaded, added, remark = await gm.add(exchange.call, name, stats, count, side, player_id, hidden)
-    page = fights.combatant_page(loaded, exchange.call.user_id, added, with_orders=False)
-    sheet = tracker.combatant(page)
-    sheet.content = text.escape(remark)
-    await exchange.announce(loaded, sheet)
-
-
-@group.command()
-@describe(name="A saved encounter from your library")
-@autocomplete(name=suggest.entries(("encounter",)))
-async def encounter(interaction: Interaction, name: str) -> None:
-    """Add all the NPCs of a saved encounter"""
-    exchange = Exchange.of(interaction)
-    await _announce_privately(exchange, await encounters.reinforce(exchange.call, name))
-
-
-@group.command()
-async def begin(interaction: Interaction) -> None:
+@describe(surprise="Who loses their first round: a side, or names with commas")
+@autocomplete(surprise=suggest.several)
+async def begin(interaction: Interaction, surprise: str = "") -> None:
     """Roll initiative and start the first round"""
     exchange = Exchange.of(interaction)
-    await exchange.announce(await gm.begin(exchange.call))
+    await exchange.announce(await gm.begin(exchange.call, surprise=surprise))
 
 
 @handles("begin")
@@ -125,78 +80,6 @@ async def consent_button(exchange: Exchange, fight_id: int, number: int, allowed
 
 
 @group.command()
-@describe(name="Whom to remove")
-@autocomplete(name=suggest.combatants)
-async def remove(interaction: Interaction, name: str) -> None:
-    """Take a combatant out of the fight"""
-    exchange = Exchange.of(interaction)
-    await exchange.announce(await gm.remove(exchange.call, name))
-
-
-@group.command(name="set")
-@describe(
-    name="Whom to change",
-    stats="Stats to change, as key=value",
-    rename="A new name",
-    side="A new side",
-    hidden="Hide its sheet and exact HP, or reveal them",
-    initiative="A new place in the order",
-    player="Give it to this member",
-    npc="Take it over as the GM's",
-)
-@autocomplete(name=suggest.combatants, stats=suggest.stats, side=suggest.sides)
-async def alter(
-    interaction: Interaction,
-    name: str,
-    stats: str = "",
-    rename: str | None = None,
-    side: str | None = None,
-    hidden: bool | None = None,
-    initiative: Range[int, -999, 999] | None = None,
-    player: Member | None = None,
-    npc: bool = False,
-) -> None:
-    """Change a combatant, reveal or hide it, or give it to another player"""
-    exchange = Exchange.of(interaction)
-    changes = gm.Alterations(
-        stats=stats, name=rename, side=side, hidden=hidden, initiative=initiative,
-        player=human(player) if player else None, npc=npc,
-    )  # fmt: skip
-    await _announce_privately(exchange, await gm.alter(exchange.call, name, changes))
-
-
-@group.command()
-@describe(name="Whose HP", amount="12 sets it, +5 heals, -5 hurts, and max restores it")
-@autocomplete(name=suggest.combatants)
-async def hp(interaction: Interaction, name: str, amount: str) -> None:
-    """Set, heal or hurt a combatant's HP"""
-    exchange = Exchange.of(interaction)
-    await _announce_privately(exchange, await gm.set_hp(exchange.call, name, amount))
-
-
-@group.command()
-@describe(
-    name="Who bears it",
-    effect="A known effect, or any name",
-    turns="How many of its bearer's turns it lasts",
-    rules="What it does: damage=2, heal=1, stun=yes, attack=-2, defense=2",
-    lift="End the effect instead",
-)
-@autocomplete(name=suggest.combatants, effect=suggest.effects)
-async def effect(
-    interaction: Interaction,
-    name: str,
-    effect: str,
-    turns: int | None = None,
-    rules: str = "",
-    lift: bool = False,
-) -> None:
-    """Apply an effect that ticks and ends by itself, or lift one"""
-    exchange = Exchange.of(interaction)
-    await exchange.announce(await gm.affect(exchange.call, name, effect, turns, rules, lift=lift))
-
-
-@group.command()
 @describe(set="Settings as key=value. /help lists those of each system")
 @autocomplete(set=suggest.field)
 async def field(interaction: Interaction, set: str) -> None:  # noqa: A002
@@ -215,14 +98,14 @@ async def propose_undo(interaction: Interaction, to: Range[int, 1, 10**9] | None
 
 @handles("undo")
 async def undo_button(exchange: Exchange, fight_id: int, to: int, last_entry: int) -> None:
-    await exchange.announce(await undo.undo(exchange.call, fight_id, to, last_entry))
+    await announce_unless_secret(exchange, await undo.undo(exchange.call, fight_id, to, last_entry))
 
 
 @group.command()
 async def redo(interaction: Interaction) -> None:
     """Bring back what was just undone, with the same dice"""
     exchange = Exchange.of(interaction)
-    await exchange.announce(await undo.redo(exchange.call))
+    await announce_unless_secret(exchange, await undo.redo(exchange.call))
 
 
 @group.command()

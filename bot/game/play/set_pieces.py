@@ -1,0 +1,31 @@
+"""What a GM prepares to happen by itself."""
+
+from dataclasses import replace
+
+from bot.game.call import Call
+from bot.game.fight.access import edit_fight, read_fight
+from bot.game.fight.rights import Right
+from bot.game.fight.transaction import FightTransaction
+from bot.game.play.gm import stats_with_gear
+from rules.model.actions import AddCue, DeleteCue
+from rules.model.cues import CueText
+from rules.text.stats import format_stats
+from rules.view import view_fight
+
+
+async def add_cue(call: Call, cue: CueText) -> FightTransaction:
+    async with edit_fight(call, needs=Right.RUN) as tx:
+        stats = format_stats(await stats_with_gear(tx, cue.stats))
+        tx.play(AddCue(replace(cue, stats=stats)))
+    return tx
+
+
+async def delete_cue(call: Call, number: int) -> FightTransaction:
+    async with edit_fight(call, needs=Right.RUN) as tx:
+        tx.play(DeleteCue(number))
+    return tx
+
+
+async def waiting_cues(call: Call) -> list[str]:
+    loaded = await read_fight(call, needs=Right.RUN)
+    return list(view_fight(loaded.fight, loaded.viewer(call.user_id)).cues.values())
