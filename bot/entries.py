@@ -135,7 +135,7 @@ class Story(_Kind):
 
 NoteKind = Literal[
     "start", "reopen", "reveal", "request", "allowed", "declined", "settings", "pause", "resume",
-    "away", "erased",
+    "away", "erased", "restore", "damaged",
 ]  # fmt: skip
 
 

@@ -33,9 +33,11 @@ async def about(interaction: Interaction) -> None:
 async def export(interaction: Interaction, everywhere: bool = False) -> None:
     """Get a file of all that Fracas stores about you"""
     exchange = Exchange.of(interaction)
-    document = await privacy.export(exchange.call, everywhere=everywhere)
-    lead = f"Here is your data {words.scope(everywhere=everywhere)}."
-    await exchange.tell(attachment(lead, "fracas-data.json", to_json(document, indent=1)))
+    lead, part = f"Here is your data {words.scope(everywhere=everywhere)}.", 1
+    async for document in privacy.export(exchange.call, everywhere=everywhere):
+        name = f"fracas-data-{part}.json" if part > 1 else "fracas-data.json"
+        await exchange.tell(attachment(lead, name, to_json(document, indent=1)))
+        lead, part = "It goes on in this file.", part + 1
 
 
 @group.command()

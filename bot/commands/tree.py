@@ -25,6 +25,8 @@ from bot.commands.interactions.exchange import Exchange
 from bot.commands.interactions.responder import Responder
 from bot.commands.interactions.services import Services
 from bot.delivery.discord_errors import FAILURES
+from bot.game.fight import damage
+from bot.game.fight.loaded import DamagedFightError
 from bot.game.fight.ways_out import refusal_text
 from bot.render import cards
 from bot.render.post import Post
@@ -110,6 +112,8 @@ class Tree(app_commands.CommandTree[discord.Client]):
 
 
 async def report(exchange: Exchange, error: Exception) -> None:
+    if isinstance(error, DamagedFightError):
+        await damage.set_aside(exchange.call, error)
     match error:
         case RuleError():
             words = refusal_text(error)

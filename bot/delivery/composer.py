@@ -6,7 +6,9 @@ from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 
 from bot.delivery import stand_ins
-from bot.game.fight.loaded import LoadedFight
+from bot.game.call import Call
+from bot.game.fight import damage
+from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.views.owed import concerned, entries_needed, view_owed
 from bot.render.owed import posts
 from bot.render.post import Post
@@ -42,11 +44,14 @@ class Composer:
                 row = await store.fights.by_id(owed.guild_id, owed.fight_id)
             loaded = row and LoadedFight(row, self._clock())
             return loaded if loaded and loaded.fight else None
+        except DamagedFightError as error:
+            call = Call(database=self._database, now=self._clock(), guild_id=owed.guild_id)
+            await damage.set_aside(call, error)
         except StorageError:
             raise
         except Exception:
             logger.exception("Fight %s cannot be read", owed.fight_id)
-            return None
+        return None
 
     async def compose(
         self, owed: Owed, loaded: LoadedFight | None, departed: Collection[int] = ()

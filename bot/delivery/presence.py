@@ -104,7 +104,7 @@ class Presence:
         if not (set_back := self._note.set_back):
             return
         async with reading(self._database) as store:
-            running = await store.fights.waking(END_OF_TIME, self._shards, END_OF_TIME)
+            running = await store.fights.waking(END_OF_TIME, self._shards, None)
         for guild_id, fight_id in running:
             call = Call(database=self._database, now=self._clock(), guild_id=guild_id)
             await lost_time.set_back(call, fight_id, self.outages(guild_id), set_back)

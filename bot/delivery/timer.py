@@ -7,6 +7,7 @@ from collections.abc import Callable
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.presence import HEARTBEAT, Presence
 from bot.game.call import Call
+from bot.game.fight import damage
 from bot.game.pace import deadlines
 from bot.store.database import Database
 from bot.store.errors import StorageError
@@ -42,10 +43,9 @@ class Timer:
             now = await self._presence.update()
             async with reading(self._database) as store:
                 limit = WAKES_PER_TICK + len(self._broken)
-                waking = await store.fights.waking(now, self._shards, limit)
+                waking = await store.fights.waking(now, self._shards, limit, self._presence.held)
             for guild_id, fight_id in waking:
-                if guild_id not in self._presence.held:
-                    await self._wake(guild_id, fight_id, now)
+                await self._wake(guild_id, fight_id, now)
         except StorageError as error:
             self._warn(now, error)
         try:
@@ -70,7 +70,8 @@ class Timer:
             return
         try:
             call = Call(database=self._database, now=now, guild_id=guild_id)
-            await deadlines.wake(call, fight_id, self._presence.outages(guild_id))
+            async with damage.passed_over(call):
+                await deadlines.wake(call, fight_id, self._presence.outages(guild_id))
         except RuleError:
             return  # It has ended since it was found due.
         except StorageError:

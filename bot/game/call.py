@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
+from typing import Protocol
 
 from bot.store.database import Database
 from bot.store.unit import UnitOfWork, reading, writing
@@ -10,6 +11,13 @@ from rules.text.errors import RuleError
 
 NOBODY = 0
 """The user behind a timer or a gateway event."""
+
+
+class Quotas(Protocol):
+    """The host's settings of these names."""
+
+    fights_per_server: int
+    open_fights_per_member: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +38,7 @@ class Call:
     """Whether the channel is a private thread."""
     sees: Callable[[int], bool | None] = lambda _channel_id: False
     """Whether the user can see a channel, or None if it no longer exists."""
+    quotas: Quotas | None = None
 
     def require_can_post(self) -> None:
         if self.muted:

@@ -27,16 +27,15 @@ class Member(BaseModel):
 
 
 async def server_of(store: UnitOfWork, guild_id: int) -> Server:
-    return Server.model_validate(await store.servers.get(guild_id=guild_id))
+    return await store.servers.load(Server, guild_id=guild_id)
 
 
 async def member_of(store: UnitOfWork, guild_id: int, user_id: int) -> Member:
-    return Member.model_validate(await store.members.get(guild_id=guild_id, user_id=user_id))
+    return await store.members.load(Member, guild_id=guild_id, user_id=user_id)
 
 
 async def save_member(store: UnitOfWork, call: Call, member: Member) -> None:
-    body = member.model_dump(mode="json")
-    await store.members.put(body, guild_id=call.guild_id, user_id=call.user_id)
+    await store.members.save(member, guild_id=call.guild_id, user_id=call.user_id)
 
 
 async def system_for(store: UnitOfWork, call: Call, typed: str) -> System:
@@ -57,5 +56,5 @@ async def configure_server(call: Call, settings: dict[str, Any], **changes: Any)
             given["system"] = (await systems_of(store, call.guild_id)).named(given["system"]).id
         server = await server_of(store, call.guild_id)
         server = server.model_copy(update=given | {"settings": server.settings.changed(settings)})
-        await store.servers.put(server.model_dump(mode="json"), guild_id=call.guild_id)
+        await store.servers.save(server, guild_id=call.guild_id)
     return server

@@ -20,6 +20,7 @@ from bot.delivery.presence import Presence
 from bot.delivery.rate_limit import GlobalLimit
 from bot.delivery.timer import Timer
 from bot.game.call import Call
+from bot.game.restore import finish_restore
 from bot.game.setup import lifecycle
 from bot.host.command_sync import sync_commands
 from bot.settings import Settings
@@ -85,6 +86,7 @@ class Fracas(discord.AutoShardedClient):
         self._syncing: asyncio.Task[None] | None = None
 
     async def setup_hook(self) -> None:
+        await finish_restore(self.services.database, self.services.clock())
         await self._presence.start()
         await self.services.dispatcher.composer.start()
         self._syncing = asyncio.create_task(sync_commands(self.tree, self._limit))

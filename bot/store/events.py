@@ -4,6 +4,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from pydantic_core import from_json
@@ -63,7 +64,10 @@ class _Clipped(TypeDecorator[list[StoredEvent]]):
         super().__init__()
         self.most = most
 
-    def process_result_value(self, value: Any, dialect: Dialect) -> list[StoredEvent]:
-        if len(value) > self.most:
-            return FirstEvents(from_json(value, allow_partial=True)[:-1])
-        return list(from_json(value))
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        """What does not parse stays text, as in any JSON column."""
+        with suppress(ValueError, TypeError, KeyError):
+            if len(value) > self.most:
+                return FirstEvents(from_json(value, allow_partial=True)[:-1])
+            return from_json(value)
+        return value

@@ -1,12 +1,13 @@
 """Fights: their current state, and who has a seat in which."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Row, Select, bindparam, func, insert, select, update
 
 from bot.store.database import Queries
+from bot.store.errors import DamagedRowError
 from bot.store.formats import FORMAT, upgraded
 from bot.store.schema import fight_members, fights
 from bot.store.shards import Shards
@@ -36,10 +37,14 @@ class FightRow(FightHeader):
     last_entry: int = 0
     wake_at: int | None = None
     tracker_id: int | None = None
+    set_aside_at: int | None = None
+    fault: str = ""
+    """Why its JSON cannot be read, if it cannot. It is then as found, and not to be saved."""
 
 
 _HEADERS = select(*(fights.c[column.name] for column in fields(FightHeader)))
-_ROWS = select(*(fights.c[column.name] for column in fields(FightRow)), fights.c.format)
+_STORED = [column.name for column in fields(FightRow) if column.name in fights.c]
+_ROWS = select(*(fights.c[name] for name in _STORED), fights.c.format)
 # Built once: an attack runs these, and building a statement costs as much as running it.
 _BY_ID = _ROWS.where(fights.c.id == bindparam("id"), fights.c.guild_id == bindparam("guild"))
 _OPEN_IN = _ROWS.where(fights.c.open_in == bindparam("id"), fights.c.guild_id == bindparam("guild"))
@@ -81,14 +86,27 @@ class Fights(Queries):
             query = query.where((fights.c.channel_id == within) | (fights.c.parent_id == within))
         return [FightHeader(**row._asdict()) for row in await self._connection.execute(query)]
 
-    async def waking(self, now: int, shards: Shards, limit: int) -> list[tuple[int, int]]:
+    async def count(self, guild_id: int) -> int:
+        query = select(func.count()).where(fights.c.guild_id == guild_id)
+        return (await self._connection.execute(query)).scalar_one()
+
+    async def all_open(self) -> list[tuple[int, int]]:
+        """The (server, fight) of each."""
+        query = select(fights.c.guild_id, fights.c.id).where(fights.c.open_in.is_not(None))
+        return [(guild_id, id_) for guild_id, id_ in await self._connection.execute(query)]
+
+    async def waking(
+        self, now: int, shards: Shards, limit: int | None, held: Collection[int] = ()
+    ) -> list[tuple[int, int]]:
         """The (server, fight) of those whose timer has come, longest overdue first."""
         query = select(fights.c.guild_id, fights.c.id).order_by(fights.c.wake_at).limit(limit)
         due = query.where(fights.c.wake_at <= now, shards.owns(fights.c.guild_id))
+        if held:
+            due = due.where(fights.c.guild_id.not_in(held))
         return [(guild_id, id_) for guild_id, id_ in await self._connection.execute(due)]
 
     async def create(self, row: FightRow) -> int:
-        values = {name: value for name, value in vars(row).items() if name != "id"}
+        values = {name: getattr(row, name) for name in _STORED if name != "id"}
         values |= {"open_in": row.channel_id, "format": FORMAT}
         created = await self._connection.execute(insert(fights).returning(fights.c.id), values)
         return int(created.scalar_one())
@@ -98,6 +116,7 @@ class Fights(Queries):
         values = {name: getattr(row, name) for name in changing} | {
             "fight": row.id,
             "format": FORMAT,
+            "set_aside_at": None,
         }
         await self._connection.execute(
             _SAVE, values | {"open_in": None} if row.ended_at else values
@@ -109,15 +128,36 @@ class Fights(Queries):
     async def set_tracker(self, fight_id: int, message_id: int) -> None:
         await self._connection.execute(_SAVE, {"fight": fight_id, "tracker_id": message_id})
 
+    async def amend(self, fight_id: int, **columns: Any) -> None:
+        """Set some columns, and leave the rest as they are stored."""
+        await self._connection.execute(_SAVE, {"fight": fight_id, **columns})
+
+    async def set_aside(self, fight_id: int, now: int) -> bool:
+        """Stop its timers. False if it had been set aside already."""
+        await self.amend(fight_id, wake_at=None)
+        first = update(fights).filter_by(id=fight_id, set_aside_at=None).values(set_aside_at=now)
+        return bool((await self._connection.execute(first)).rowcount)
+
+    async def members(self, fight_id: int) -> list[int]:
+        query = select(fight_members.c.user_id).filter_by(fight_id=fight_id)
+        return list(await self._connection.scalars(query))
+
     async def add_members(self, fight_id: int, user_ids: Iterable[int]) -> None:
-        if rows := [{"fight_id": fight_id, "user_id": user_id} for user_id in user_ids]:
+        """An erasure that was cut short may have left one of them listed."""
+        if (new := set(user_ids)) and (new := new - set(await self.members(fight_id))):
+            rows = [{"fight_id": fight_id, "user_id": user_id} for user_id in new]
             await self._connection.execute(insert(fight_members), rows)
 
     async def _rows(self, query: Select[*tuple[Any, ...]], **values: int) -> list[FightRow]:
-        return [
-            FightRow(**upgraded(fights, row))
-            for row in await self._connection.execute(query, values)
-        ]
+        return [load_fight_row(row) for row in await self._connection.execute(query, values)]
+
+
+def load_fight_row(row: Row[*tuple[Any, ...]]) -> FightRow:
+    try:
+        values, fault = upgraded(fights, row), ""
+    except DamagedRowError as error:
+        values, fault = row._asdict(), error.fault
+    return FightRow(**{name: values[name] for name in _STORED}, fault=fault)
 
 
 def _seats(user_id: int) -> ColumnElement[bool]:

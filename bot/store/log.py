@@ -1,19 +1,24 @@
 """A fight's numbered log. What happened is never rewritten; only notes about an entry change."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from itertools import count
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Row, Select, bindparam, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from bot.entries import Logged, load_logged
+from bot.entries import Ended, Logged, Note, load_logged
 from bot.store.database import Queries
-from bot.store.errors import RepeatedCauseError
+from bot.store.errors import DamagedRowError, RepeatedCauseError
 from bot.store.events import PIECE, AllEvents, events_text, first_events
-from bot.store.formats import FORMAT, upgraded
+from bot.store.formats import FORMAT, Values, checking, upgraded
 from bot.store.schema import entries
+from rules.codec import dump_event
+from rules.model.events import Said
+
+Dice = list[tuple[int, int]]
 
 
 @dataclass(kw_only=True)
@@ -25,7 +30,7 @@ class Entry:
     """Who caused it. None is a timer."""
     cause: str
     action: Logged
-    dice: list[tuple[int, int]]
+    dice: Dice
     events: list[dict[str, Any]]
     """A `FirstEvents`, if it was read from an entry with too many."""
     undoable: bool
@@ -37,6 +42,7 @@ class Entry:
     card_id: int | None = None
 
 
+_DICE = TypeAdapter(Dice)
 _IMAGES = ("before", "after")
 _IN_FIGHT = entries.c.fight_id == bindparam("fight")
 _NOTES = [entries.c[one.name] for one in fields(Entry) if one.name not in (*_IMAGES, "events")]
@@ -82,8 +88,12 @@ class Log(Queries):
     async def whole(self, fight_id: int, number: int) -> Entry:
         return (await self._newest(fight_id, entries.c.number == number, 1))[0]
 
-    async def last_of_kind(self, fight_id: int, kind: str) -> Entry:
-        return (await self._newest(fight_id, entries.c.action["kind"].as_string() == kind, 1))[0]
+    async def ending(self, fight_id: int) -> Entry | None:
+        """Of a fight that has ended. Only the revealing of its dice can follow that."""
+        last = await self._entries(_TOLD.order_by(entries.c.number.desc()).limit(2), fight=fight_id)
+        return next(
+            (one for one in last if isinstance(one.action, Ended) and not one.undone_by), None
+        )
 
     async def caused_by(self, fight_id: int, cause: str) -> Entry | None:
         return next(iter(await self._newest(fight_id, entries.c.cause == cause, 1)), None)
@@ -103,14 +113,12 @@ class Log(Queries):
             events.add(piece)
         return events
 
-    async def dice(self, fight_id: int) -> list[tuple[int, str, list[Any]]]:
-        """The number, cause and dice of every entry."""
+    async def dice(self, fight_id: int, after: int, limit: int) -> list[tuple[int, str, Dice]]:
+        """The number, cause and dice of the next entries."""
         columns = select(entries.c.number, entries.c.cause, entries.c.dice)
-        query = columns.where(_IN_FIGHT).order_by(entries.c.number)
-        return [
-            (row[0], row[1], row[2])
-            for row in await self._connection.execute(query, {"fight": fight_id})
-        ]
+        query = columns.where(_IN_FIGHT, entries.c.number > after).order_by(entries.c.number)
+        rows = await self._connection.execute(query.limit(limit), {"fight": fight_id})
+        return [(number, cause, _readable_dice(dice)) for number, cause, dice in rows]
 
     async def _newest(
         self,
@@ -120,15 +128,53 @@ class Log(Queries):
         columns: Select[*tuple[Any, ...]] = _WHOLE,
     ) -> list[Entry]:
         query = columns.where(which).order_by(entries.c.number.desc()).limit(limit)
-        return await self._entries(query, fight=fight_id)
+        return list(map(load_entry, await self._connection.execute(query, {"fight": fight_id})))
 
     async def _entries(self, query: Select[*tuple[Any, ...]], **values: Any) -> list[Entry]:
-        return [_entry(row) for row in await self._connection.execute(query, values)]
+        return list(map(_entry_or_stand_in, await self._connection.execute(query, values)))
 
 
-def _entry(row: Row[*tuple[Any, ...]]) -> Entry:
-    values = upgraded(entries, row)
-    return Entry(action=load_logged(values.pop("action")), **values)
+def load_entry(row: Row[*tuple[Any, ...]]) -> Entry:
+    """Raises DamagedRowError. Events are checked further only when they are shown."""
+    try:
+        with checking("JSON"):
+            values = upgraded(entries, row)
+            before, after = (values.get(name, {}).keys() for name in _IMAGES)
+            if before != after or not all(event["kind"] for event in values["events"]):
+                raise ValueError
+            parsed: Values = {
+                "action": load_logged(values["action"]),
+                "dice": _DICE.validate_python(values["dice"]),
+            }
+            return Entry(**values | parsed)
+    except DamagedRowError as error:
+        raise DamagedRowError(
+            error.fault,
+            f"The stored copy of entry #{row.number} is damaged, so nothing can go back to it "
+            "or past it. Correct the fight with /gm hp or /gm set.",
+        ) from error
+
+
+def stand_in(entry: Entry) -> Entry:
+    """For a damaged one. It has no narration, since that may be a private roll's result."""
+    events = [dump_event(Said(text="This entry is damaged, and is kept for the bot's host"))]
+    return replace(entry, action=Note(kind="damaged"), events=events, narration="", undoable=False)
+
+
+def _entry_or_stand_in(row: Row[*tuple[Any, ...]]) -> Entry:
+    try:
+        return load_entry(row)
+    except DamagedRowError:
+        found: Values = row._asdict() | {"dice": _readable_dice(row.dice)}
+        del found["format"]
+        return stand_in(Entry(**found))
+
+
+def _readable_dice(stored: Any) -> Dice:
+    try:
+        return _DICE.validate_python(stored)
+    except ValueError:
+        return []
 
 
 def _values(entry: Entry) -> dict[str, Any]:

@@ -1,103 +1,147 @@
-"""The rows that are about one member, for exporting them and for erasing them."""
+"""The rows that are about one member, in every table, for exporting them and for erasing them."""
 
 import re
 import secrets
+from collections.abc import AsyncIterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from sqlalchemy import Row, Select, Table, Text, cast, delete, or_, select, union, update
+from sqlalchemy import JSON, Column, ColumnElement, Table, Text, cast, or_, select, union, update
 
-from bot.store.database import Queries
-from bot.store.schema import drafts, entries, fight_members, fights, members, records, shares
+from bot.store import ownership
+from bot.store.database import Connection, Database
+from bot.store.fights import FightHeader
+from bot.store.outbox import Outbox, Owed
+from bot.store.ownership import Rows, in_slices, member_column, on_server, pages
+from bot.store.schema import entries, fight_members, metadata
 
-Place = tuple[Table, dict[str, Any]]
-"""A row, by its table and primary key."""
-
-_FREE_TEXT = {
-    fights: ("name", "desk", "state"),
-    entries: ("narration", "action", "events", "before", "after"),
-    records: ("name", "folded_name", "body"),
-    drafts: ("body",),
-    members: ("body",),
-}
+_ID = re.compile(r"\d{17,19}")
 
 
-class PersonalData(Queries):
-    async def servers_of(self, user_id: int) -> set[int]:
-        query = union(
-            select(fights.c.guild_id).join(fight_members).where(fight_members.c.user_id == user_id),
-            select(records.c.guild_id).join(shares).where(shares.c.user_id == user_id),
-            select(records.c.guild_id).where(records.c.owner_id == user_id),
-            select(drafts.c.guild_id).where(drafts.c.owner_id == user_id),
-            select(members.c.guild_id).where(members.c.user_id == user_id),
-        )
-        return set(await self._connection.scalars(query))
+class PersonalData:
+    """Each query reads a page and each transaction is short, so it takes no unit of work."""
 
-    async def fight_ids(self, guild_id: int, user_id: int) -> list[int]:
-        seated = select(fights.c.id).join(fight_members).where(fight_members.c.user_id == user_id)
-        query = seated.where(fights.c.guild_id == guild_id).order_by(fights.c.id)
-        return list(await self._connection.scalars(query))
+    def __init__(self, database: Database, guild_id: int, user_id: int) -> None:
+        self._database = database
+        self._guild_id = guild_id
+        self._user_id = user_id
 
-    async def draft_ids(self, guild_id: int, user_id: int) -> list[int]:
-        query = select(drafts.c.id).filter_by(guild_id=guild_id, owner_id=user_id)
-        return list(await self._connection.scalars(query))
+    async def servers(self) -> set[int]:
+        """All that have a row of the member's."""
+        owned = _member_columns()
+        query = union(*(ownership.servers_of(c.table, c == self._user_id) for c in owned))
+        async with self._database.read() as connection:
+            return set(await connection.scalars(query))
 
-    async def entries_of(self, fight_id: int, seat: int) -> list[Row[*tuple[Any, ...]]]:
-        """The entries that a seat caused or narrated, without anything that happened in them."""
+    async def rows(self) -> AsyncIterator[tuple[str, dict[str, Any]]]:
+        """Each of the member's rows as it is stored, with its table's name."""
+        for column in _member_columns():
+            query = select(column.table).where(self._own(column))
+            async for page in pages(self._database, column.table.primary_key, query):
+                for row in page:
+                    yield column.table.name, row._asdict()
+
+    async def fight_ids(self) -> list[int]:
+        query = select(fight_members.c.fight_id).where(self._own(fight_members.c.user_id))
+        async with self._database.read() as connection:
+            return list(await connection.scalars(query.order_by(fight_members.c.fight_id)))
+
+    def entries_of(
+        self, fight_id: int, seat: int, *, narrated: bool = False
+    ) -> AsyncIterator[Rows]:
+        """The entries that a seat narrated, or caused too, without what happened in them."""
         columns = ("number", "at", "seat", "narrator", "narration", "card_id")
         query = select(*(entries.c[name] for name in columns)).filter_by(fight_id=fight_id)
-        own = query.where((entries.c.seat == seat) | (entries.c.narrator == seat))
-        return list(await self._connection.execute(own.order_by(entries.c.number)))
+        own = entries.c.narrator == seat
+        query = query.where(own if narrated else own | (entries.c.seat == seat))
+        return pages(self._database, [entries.c.number], query)
 
-    async def unseat(self, fight_id: int, seat: int, user_id: int) -> None:
-        shown = update(entries).filter_by(fight_id=fight_id, narrator=seat)
-        await self._connection.execute(shown.values(narration="", narrator=None))
-        await self._connection.execute(
-            delete(fight_members).filter_by(fight_id=fight_id, user_id=user_id)
+    async def remove_narration(self, fight: FightHeader, seat: int, now: int) -> None:
+        """From the log, and by edits that this owes, from the cards."""
+        theirs = update(entries).filter_by(fight_id=fight.id, narrator=seat)
+        edit = Owed(
+            guild_id=fight.guild_id,
+            channel_id=fight.channel_id,
+            fight_id=fight.id,
+            lane="edit",
+            kind="recard",
+            due_at=now,
         )
+        async for page in self.entries_of(fight.id, seat, narrated=True):
+            these = theirs.where(entries.c.number.in_([one.number for one in page]))
+            async with self._database.write(self._guild_id) as connection:
+                await connection.execute(these.values(narration="", narrator=None))
+                if shown := [one.number for one in page if one.narration and one.card_id]:
+                    await Outbox(connection).add([replace(edit, entry=number) for number in shown])
 
-    async def delete_belongings(self, guild_id: int, user_id: int) -> int:
-        """Their records, drafts and preferences, and what is shared with them. Counts the rows."""
-        here = select(records.c.id).filter_by(guild_id=guild_id)
-        deletions = (
-            delete(shares).where(shares.c.user_id == user_id, shares.c.record_id.in_(here)),
-            delete(records).filter_by(guild_id=guild_id, owner_id=user_id),
-            delete(drafts).filter_by(guild_id=guild_id, owner_id=user_id),
-            delete(members).filter_by(guild_id=guild_id, user_id=user_id),
-        )
-        return sum([(await self._connection.execute(one)).rowcount for one in deletions])
-
-    async def mentions(self, guild_id: int, user_id: int) -> list[Place]:
-        """Where someone typed the id: a mention in a name or narration, or a link to an avatar."""
-        places: list[Place] = []
-        for table, names in _FREE_TEXT.items():
-            holding = or_(*(cast(table.c[name], Text).contains(str(user_id)) for name in names))
-            query = _on_server(select(*table.primary_key).where(holding), table, guild_id)
-            places += [(table, row._asdict()) for row in await self._connection.execute(query)]
-        return places
-
-    async def redact(self, places: list[Place], user_id: int) -> None:
+    async def redact_mentions(self) -> bool:
+        """Replace the id where someone typed it, as in a mention or a link to an avatar."""
         # Tagged, so that names which were different stay different.
-        stand_in = f"erased-{secrets.token_hex(2)}"
-        typed = re.compile(rf"<(@)!?{user_id}>|{user_id}")
+        stand_in, found = f"erased-{secrets.token_hex(2)}", False
+        for table in metadata.tables.values():
+            if not (texts := _text_columns(table)):
+                continue
+            holds = or_(*(cast(column, Text).contains(str(self._user_id)) for column in texts))
+            # Asked of each row, and not as a filter, so that no query searches more than a page.
+            query = select(*table.primary_key, holds.label("holds"))
+            async for page in ownership.pages_on_server(
+                self._database, table, self._guild_id, query
+            ):
+                if keys := [row[:-1] for row in page if row.holds]:
+                    found = True
+                    await self._in_slices(partial(self._redact_next, table, keys, stand_in))
+        return found
+
+    async def delete_rows(self) -> None:
+        for column in _member_columns():
+            own = self._own(column)
+            await self._in_slices(partial(ownership.delete_some, table=column.table, where=own))
+
+    async def _in_slices(self, step: ownership.Step) -> None:
+        await in_slices(self._database, self._guild_id, step)
+
+    def _own(self, column: Column[Any]) -> ColumnElement[bool]:
+        return (column == self._user_id) & on_server(column.table, self._guild_id)
+
+    async def _redact_next(
+        self, table: Table, keys: list[tuple[Any, ...]], stand_in: str, connection: Connection
+    ) -> bool:
+        typed = re.compile(rf"<(@)!?{self._user_id}>|{self._user_id}")
 
         def redacted(value: Any) -> Any:
             if isinstance(value, dict):
                 return {redacted(key): redacted(inner) for key, inner in value.items()}
             if isinstance(value, list):
                 return [redacted(inner) for inner in value]
-            return typed.sub(rf"\1{stand_in}", value) if isinstance(value, str) else value
+            if isinstance(value, str):
+                return typed.sub(rf"\1{stand_in}", value)
+            return None if value == self._user_id else value
 
-        for table, key in places:
-            query = select(*(table.c[name] for name in _FREE_TEXT[table])).filter_by(**key)
-            if row := (await self._connection.execute(query)).first():
-                await self._connection.execute(
-                    update(table).filter_by(**key), redacted(row._asdict())
-                )
+        this = [
+            column == value for column, value in zip(table.primary_key, keys.pop(), strict=True)
+        ]
+        if row := (await connection.execute(select(*_text_columns(table)).where(*this))).first():
+            old = row._asdict()
+            if new := {name: value for name, value in redacted(old).items() if value != old[name]}:
+                await connection.execute(update(table).where(*this), new)
+        return bool(keys)
 
 
-def _on_server(
-    query: Select[*tuple[Any, ...]], table: Table, guild_id: int
-) -> Select[*tuple[Any, ...]]:
-    if table is entries:
-        return query.where(entries.c.fight_id.in_(select(fights.c.id).filter_by(guild_id=guild_id)))
-    return query.where(table.c.guild_id == guild_id)
+async def possible_user_ids(database: Database) -> AsyncIterator[int]:
+    """Every member's id, and every number in any text that could be one. It reads all rows."""
+    for table in metadata.tables.values():
+        columns = [c for c in _member_columns() if c.table is table] + _text_columns(table)
+        texts = [cast(column, Text).label(None) for column in columns]
+        async for page in pages(database, table.primary_key, select(*table.primary_key, *texts)):
+            for found in set(_ID.findall(str([row[len(table.primary_key) :] for row in page]))):
+                yield int(found)
+
+
+def _member_columns() -> list[Column[Any]]:
+    columns = map(member_column, metadata.tables.values())
+    return [column for column in columns if column is not None]
+
+
+def _text_columns(table: Table) -> list[Column[Any]]:
+    return [column for column in table.c if isinstance(column.type, Text | JSON)]

@@ -10,7 +10,6 @@ from bot.store.drafts import Drafts
 from bot.store.fights import Fights
 from bot.store.log import Log
 from bot.store.outbox import Outbox
-from bot.store.personal import PersonalData
 from bot.store.posted import Posted
 from bot.store.records import Records
 from bot.store.retention import Retention
@@ -27,7 +26,6 @@ class UnitOfWork:
         self.servers = Documents(connection, schema.servers)
         self.members = Documents(connection, schema.members)
         self.notes = Documents(connection, schema.notes)
-        self.personal = PersonalData(connection)
         self.retention = Retention(connection)
 
 

@@ -10,11 +10,14 @@ from bot.commands.gm.group import announce_unless_secret, group
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, human, with_settings
+from bot.game.fight import damage
+from bot.game.fight.loaded import DamagedFightError
 from bot.game.pace import controls
 from bot.game.play import consent, forecasts, gm, undo
 from bot.game.setup import lifecycle, seating
 from bot.game.views import fights, owed
 from bot.render import charts, menus, prompts, tracker
+from bot.render.post import notice
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError
 
@@ -166,7 +169,11 @@ async def simulate(interaction: Interaction, fights: Range[int, 10, 10_000] = 10
 async def end(interaction: Interaction, carry_over: bool | None = None) -> None:
     """End the fight. Its log stays"""
     exchange = Exchange.of(interaction)
-    await exchange.announce(await lifecycle.end(exchange.call, carry_over))
+    try:
+        await exchange.announce(await lifecycle.end(exchange.call, carry_over))
+    except DamagedFightError as error:
+        await damage.end(exchange.call, error.row)
+        await exchange.show(notice(f"🏁 {error.row.name} is over. Its damaged copy is kept."))
 
 
 @handles("end")

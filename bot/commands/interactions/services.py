@@ -55,4 +55,5 @@ class Services:
             parent_id=thread.parent_id if thread else None,
             private=bool(thread and thread.is_private()),
             sees=sees,
+            quotas=self.settings,
         )

@@ -3,10 +3,11 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from bot.entries import Note
 from bot.game.call import NOBODY, Call
-from bot.game.fight import automatic, clocks
-from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import Right, Role
+from bot.game.fight import automatic, clocks, damage
+from bot.game.fight.loaded import MAX_ENTRIES, LoadedFight
+from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.store.fights import FightHeader, FightRow
 from bot.store.unit import UnitOfWork
@@ -14,6 +15,8 @@ from rules.text.errors import RuleError, quoted
 
 NO_FIGHT = "There is no fight in this channel. Start one with /fight start."
 UNKNOWN_FIGHT = "There is no such fight that you can see. /fight list shows the ones that you can."
+LOG_FULL = f"The log is full, at {MAX_ENTRIES:,} entries"
+_AFTER_A_FULL_LOG = "The GM can /gm end this fight, with carry-over, and start another"
 _AFTER_THE_END = "/fight log and /fight export still show it, and its GM can /gm reopen it."
 
 
@@ -29,7 +32,11 @@ async def read_fight(
 
 @asynccontextmanager
 async def edit_fight(
-    call: Call, fight_id: int | None = None, *, needs: Right = Right.TAKE_PART
+    call: Call,
+    fight_id: int | None = None,
+    *,
+    needs: Right = Right.TAKE_PART,
+    even_if_full: bool = False,
 ) -> AsyncIterator[FightTransaction]:
     """Open a fight that has not ended. Unless the block raises, all that it did is committed."""
     call.require_can_post()
@@ -37,6 +44,8 @@ async def edit_fight(
         tx = FightTransaction(await find(call, store, fight_id), call, store)
         if tx.row.ended_at:
             raise RuleError(f"That fight has ended. {_AFTER_THE_END}")
+        if tx.log_is_full and not even_if_full:
+            raise RuleError(f"{LOG_FULL}. {_AFTER_A_FULL_LOG}.")
         tx.rights.require(call, needs)
         yield tx
         await finish_edit(tx)
@@ -57,6 +66,10 @@ async def finish_edit(tx: FightTransaction) -> None:
     outcome = automatic.follow_up(tx)
     if outcome is automatic.Outcome.DONE:
         _note_activity(tx)
+    if tx.log_is_full and not (tx.meta.paused or tx.row.ended_at):
+        tx.meta.paused, tx.meta.turns, outcome = True, {}, automatic.Outcome.DONE
+        paused = Note(kind="pause", pings=tx.pings(News.STANDSTILL, "the log is full"))
+        tx.note(paused, f"⏸️ {LOG_FULL}", _AFTER_A_FULL_LOG)
     await clocks.call_up(tx, outcome)
     if tx.fight.decided and any(_decides(entry.before) for entry in tx.entries):
         tx.owe("decided")
@@ -92,7 +105,7 @@ def may_see(call: Call, fight: FightHeader, *, seated: bool) -> bool:
 
 def _takes_part(call: Call, row: FightRow) -> bool:
     """In a private thread, having once had a seat is not enough: one may have been put out."""
-    seated = call.user_id in row.desk["seats"]
+    seated = damage.seat_of(row, call.user_id) is not None
     if not (seated and row.private):
         return seated
     return call.user_id in LoadedFight(row, call.now).rights.users(Role.PLAYER | Role.GM)

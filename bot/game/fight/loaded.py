@@ -1,32 +1,75 @@
 """A stored fight, loaded: its game, what the bot keeps about it, and which member plays whom."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from bot.game.call import Call
 from bot.game.fight.meta import Condition, FightMeta
 from bot.game.fight.rights import News, Right, Rights
 from bot.game.systems import system_of
+from bot.store.errors import DamagedRowError
 from bot.store.fights import FightRow
+from bot.store.formats import checking
 from rules.codec import load_fight
 from rules.engine.turns import in_order
 from rules.model.state import Combatant, Fight
-from rules.text.errors import RuleError, listed
+from rules.text.errors import RuleError, listed, quoted
 from rules.view import Viewer
 
 _MENTION = re.compile(r"<@!?(\d+)>")
+MAX_ENTRIES = 50_000
+"""In one fight's log. What ends the fight, and what follows from its end, may go past it."""
+
+
+class DamagedFightError(DamagedRowError):
+    def __init__(self, row: FightRow, fault: str) -> None:
+        way_out = "" if row.ended_at else "/gm end or /fight start frees its channel. "
+        super().__init__(
+            fault,
+            f"The bot's stored copy of {quoted(row.name)} is damaged, so the fight is set aside "
+            f"and kept. {way_out}The bot's host may be able to mend it: see fracas doctor.",
+        )
+        self.row = row
 
 
 class LoadedFight:
+    """Raises DamagedFightError if the row cannot be read, at the latest on the use of `fight`."""
+
     def __init__(self, row: FightRow, now: int) -> None:
         self.row = row
         self.now = now
-        self.meta = FightMeta.model_validate(row.desk)
+        with self._checking("desk"):
+            if row.fault:
+                raise DamagedRowError(row.fault)
+            self.meta = FightMeta.model_validate(row.desk)
 
     @cached_property
     def fight(self) -> Fight:
-        return load_fight(system_of(self.row), self.row.state)
+        with self._checking("state"):
+            fight = load_fight(system_of(self.row), self.row.state)
+            seats = {one.controller for one in fight.combatants.values()}
+            known = {*fight.up} <= fight.combatants.keys() and fight.round >= 0
+            if not (known and seats <= {None, *range(len(self.meta.seats))}):
+                raise DamagedRowError("its state refers to someone who is not in it")
+        return fight
+
+    @contextmanager
+    def _checking(self, column: str) -> Iterator[None]:
+        try:
+            with checking(column):
+                yield
+        except DamagedRowError as error:
+            raise DamagedFightError(self.row, error.fault) from error
+
+    @property
+    def log_length(self) -> int:
+        return self.row.last_entry - sum(len(one.lost) for one in self.meta.restores)
+
+    @property
+    def log_is_full(self) -> bool:
+        return self.log_length >= MAX_ENTRIES
 
     @property
     def rights(self) -> Rights:

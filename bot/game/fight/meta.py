@@ -1,6 +1,8 @@
 """All that the bot keeps about a fight besides the game itself. Undo never touches it."""
 
-from pydantic import BaseModel, Field
+from typing import Self
+
+from pydantic import BaseModel, Field, model_validator
 
 from bot.game.fight.settings import Settings
 from rules.model.actions import Act
@@ -72,6 +74,20 @@ class Condition(BaseModel):
     dead: bool
 
 
+class Restore(BaseModel):
+    """A backup was restored, and the fight went on with a new secret."""
+
+    after: int
+    """The last entry that the backup had."""
+    entry: int
+    """The next one. The numbers between may be those of lost entries, and are never used."""
+    old_secret: str = Field(repr=False)
+
+    @property
+    def lost(self) -> range:
+        return range(self.after + 1, self.entry)
+
+
 class FightMeta(BaseModel):
     seats: list[int | None]
     """User ids. All else refers to a seat by its place here, so erasing one erases the member."""
@@ -90,6 +106,7 @@ class FightMeta(BaseModel):
     """Until when, by seat."""
     requests: dict[int, Request] = Field(default_factory=dict)
     """By the entry that asked."""
+    restores: list[Restore] = Field(default_factory=list)
 
     # By combatant:
     turns: dict[int, Turn] = Field(default_factory=dict)
@@ -101,3 +118,12 @@ class FightMeta(BaseModel):
     brought: dict[int, int] = Field(default_factory=dict)
     """The wounds that it came with."""
     departed: dict[int, Condition] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check_seats(self) -> Self:
+        held = [one.seat for one in self.queued.values()] + [
+            one.seat for one in self.requests.values()
+        ]
+        if not {*self.gms, *held} <= set(range(len(self.seats))):
+            raise ValueError("it refers to a seat that does not exist")
+        return self

@@ -51,6 +51,7 @@ class News(Enum):
     STANDSTILL = auto()
     PRIVATE_ROLL = auto()
     END = auto()
+    RESTORE = auto()
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,7 @@ REFEREED = Policy(
         News.STANDSTILL: Role.GM,
         News.PRIVATE_ROLL: Role.GM,
         News.END: Role.PLAYER | Role.GM,
+        News.RESTORE: Role.PLAYER | Role.GM,
     },
 )
 

@@ -3,13 +3,16 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from bot.game.fight.meta import Restore
 from rules.engine.dice import DerivedDice
 
 Sides = Annotated[int, Field(ge=1, le=1_000_000)]
+Count = Annotated[int, Field(ge=0, le=10_000_000)]
+Secret = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]
 
 
 class AuditEntry(BaseModel):
@@ -21,12 +24,23 @@ class AuditEntry(BaseModel):
     lines: list[str] = Field(default_factory=list)
 
 
-class Audit(BaseModel):
-    fracas_audit: Literal[1]
-    fight: str
-    secret: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]
+class AuditRestore(BaseModel):
+    """The host restored a backup that ended with entry `after`, and `entry` was the next."""
+
+    after: Count
+    entry: Count
+    secret: Secret
     fingerprint: str
-    count: Annotated[int, Field(ge=0, le=10_000_000)]
+
+
+class Audit(BaseModel):
+    fracas_audit: Literal[1, 2]
+    """2 if there are restores, so that release 1.0 refuses it and calls no die altered."""
+    fight: str
+    secret: Secret
+    fingerprint: str
+    restores: list[AuditRestore] = Field(default_factory=list, exclude_if=lambda some: not some)
+    count: Count
     seal: str
     entries: list[AuditEntry]
 
@@ -36,23 +50,65 @@ def fingerprint(secret: bytes) -> str:
     return hashlib.sha256(secret).hexdigest()
 
 
-def seal(entries: Iterable[tuple[int, str, Sequence[Sequence[int]]]]) -> str:
+class Seal:
     """Posted at the end, so that no entry can be dropped or changed later."""
-    digest = hashlib.sha256()
-    for entry in entries:
-        digest.update(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
-    return digest.hexdigest()
+
+    def __init__(self) -> None:
+        self._digest = hashlib.sha256()
+        self.last = 0
+        """The number of the last entry added."""
+
+    def add(self, entries: Iterable[tuple[int, str, Sequence[Sequence[int]]]]) -> None:
+        for entry in entries:
+            self._digest.update(json.dumps(entry, separators=(",", ":")).encode() + b"\n")
+            self.last = entry[0]
+
+    def __str__(self) -> str:
+        return self._digest.hexdigest()
+
+
+def header(secret: bytes, restores: Sequence[Restore], last_sealed: int) -> dict[str, Any]:
+    """The fields of an audit that follow from a fight's present secret and its restores."""
+    first, *later = (
+        {"secret": one.hex(), "fingerprint": fingerprint(one)}
+        for one in (*(bytes.fromhex(restore.old_secret) for restore in restores), secret)
+    )
+    return {
+        "fracas_audit": 2 if restores else 1,
+        **first,
+        "restores": [
+            {"after": restore.after, "entry": restore.entry, **key}
+            for restore, key in zip(restores, later, strict=True)
+        ],
+        "count": last_sealed - sum(len(restore.lost) for restore in restores),
+    }
 
 
 def faults(audit: Audit) -> list[str]:
-    """Everything in an export that does not follow from its secret."""
-    secret = bytes.fromhex(audit.secret)
-    found = []
-    if fingerprint(secret) != audit.fingerprint.lower():
-        found.append("The secret does not match the fingerprint.")
-    expected = 1
-    for entry in sorted(audit.entries, key=lambda one: one.number):
-        if not expected <= entry.number <= audit.count:
+    """Everything in an export that does not follow from its secrets."""
+    found, unchecked = [], sorted(audit.entries, key=lambda one: one.number)
+    keys: list[Audit | AuditRestore] = [audit, *audit.restores]
+    skipped = sum(restore.entry - restore.after - 1 for restore in audit.restores)
+    firsts = [1, *(restore.entry for restore in audit.restores)]
+    lasts = [*(restore.after for restore in audit.restores), audit.count + skipped]
+    for key, first, last in zip(keys, firsts, lasts, strict=True):
+        secret = bytes.fromhex(key.secret)
+        if fingerprint(secret) != key.fingerprint.lower():
+            found.append("The secret does not match the fingerprint.")
+        these = [one for one in unchecked if one.number <= last or key is keys[-1]]
+        found += _faults_under(secret, first, last, these)
+        unchecked = unchecked[len(these) :]
+    seal = Seal()
+    seal.add(sorted((entry.number, entry.cause, entry.dice) for entry in audit.entries))
+    if str(seal) != audit.seal.lower():
+        found.append("The dice do not match the seal.")
+    return found
+
+
+def _faults_under(secret: bytes, first: int, last: int, entries: list[AuditEntry]) -> list[str]:
+    found, expected = [], first
+    for entry in entries:
+        if not expected <= entry.number <= last:
             found.append(f"Entry #{entry.number} is repeated, or is not one of the sealed entries.")
             continue
         found += _missing(expected, entry.number - 1)
@@ -64,11 +120,7 @@ def faults(audit: Audit) -> list[str]:
                     f"Entry #{entry.number} was altered: die {place}, a d{sides}, "
                     f"shows {face} but rolled {true_face}."
                 )
-    found += _missing(expected, audit.count)
-    sealed = sorted((entry.number, entry.cause, entry.dice) for entry in audit.entries)
-    if seal(sealed) != audit.seal.lower():
-        found.append("The dice do not match the seal.")
-    return found
+    return found + _missing(expected, last)
 
 
 def _missing(first: int, last: int) -> list[str]:

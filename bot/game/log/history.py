@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from bot.entries import Ended, Story
 from bot.game.call import Call
+from bot.game.fight import damage
 from bot.game.fight.access import NO_FIGHT, annotate_fight, may_see, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
@@ -30,7 +31,9 @@ async def overview(call: Call) -> list[FightLink]:
     for fight_id in fight_ids:  # One at a time, so that many large fights hold up nobody.
         async with call.read() as store:
             row = await store.fights.by_id(call.guild_id, fight_id)
-        if row and may_see(call, row, seated=True):
+        if not (row and may_see(call, row, seated=True)):
+            continue
+        async with damage.passed_over(call):
             loaded = LoadedFight(row, call.now)
             waiting = loaded.waiting_on(call.user_id)
             names, due = [one.name for one in waiting], loaded.due(waiting)
@@ -100,7 +103,13 @@ async def page(call: Call, loaded: LoadedFight, last: int | None = None) -> LogP
     """The entries up to number `last`, or else the latest."""
     row = loaded.row
     last = max(1, min(last or row.last_entry, row.last_entry))
-    first = max(1, last - LogPage.LENGTH + 1)
+    gaps = [restore.lost for restore in loaded.meta.restores]
+    for gap in gaps:  # A page reaches across the numbers that a restore skipped.
+        last = min(last + len(gap), row.last_entry) if last in gap else last
+    first = last - LogPage.LENGTH + 1
+    for gap in reversed(gaps):
+        first -= len(gap) if first <= gap.stop <= last else 0
+    first = max(1, first)
     entries = await read(call, loaded, first, last, most=20)
     return LogPage(
         fight_id=row.id, name=row.name, first=first, last=last, last_entry=row.last_entry,
@@ -149,7 +158,8 @@ async def dice_audit(
     """With all the sealed entries, or with those from number `first` to `last`."""
     require_revealed(loaded)
     async with call.read() as store:
-        end = await store.log.last_of_kind(loaded.row.id, "end")
+        if not (end := await store.log.ending(loaded.row.id)):
+            raise RuleError("This fight's seal is damaged or was never made, so it has no audit.")
         last = end.number - 1 if last is None else min(last, end.number - 1)
         entries = [
             audit.AuditEntry(
@@ -163,11 +173,8 @@ async def dice_audit(
         ]
     assert isinstance(end.action, Ended)
     return audit.Audit(
-        fracas_audit=1,
         fight=loaded.row.name,
-        secret=loaded.row.secret.hex(),
-        fingerprint=audit.fingerprint(loaded.row.secret),
-        count=end.number - 1,
+        **audit.header(loaded.row.secret, loaded.meta.restores, end.number - 1),
         seal=end.action.seal,
         entries=entries,
     )

@@ -1,12 +1,16 @@
 """A log entry as one viewer may know it. Cards, the log and exports are all made from this."""
 
+import logging
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from bot.entries import Automatic, Played, PrivateRoll, Shared
 from bot.game.fight.loaded import LoadedFight
+from bot.store.errors import DamagedRowError
 from bot.store.events import AllEvents, FirstEvents
-from bot.store.log import Entry
+from bot.store.formats import checking
+from bot.store.log import Entry, stand_in
 from bot.store.unit import UnitOfWork
 from bot.views import EntryView
 from rules.codec import load_event
@@ -18,11 +22,22 @@ from rules.view import PUBLIC, Viewer, view_event, view_events
 MOST_SHOWN = 1000
 """The events of one entry that Discord's messages are made from."""
 
+logger = logging.getLogger(__name__)
+
 
 def view_entry(
     loaded: LoadedFight, entry: Entry, user_id: int | None = None, most: int | None = MOST_SHOWN
 ) -> EntryView:
     """Without a user, what everyone may know."""
+    try:
+        with checking("JSON"):
+            return _view(loaded, entry, user_id, most)
+    except DamagedRowError:
+        logger.warning("Entry %s of fight %s cannot be read", entry.number, entry.fight_id)
+        return _view(loaded, stand_in(entry), user_id, most)
+
+
+def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | None) -> EntryView:
     viewer = loaded.viewer(user_id) if user_id else PUBLIC
     known = [event for event in entry.events if viewer.is_gm or event["kind"] != Aside.kind]
     logged, actors, events = entry.action, entry.action.actors, known[:most]
@@ -101,9 +116,13 @@ def happened_to(loaded: LoadedFight, entries: Mapping[int, Entry], combatant_id:
     """The latest of what was done to a combatant since its player last acted, a line each."""
     numbers = loaded.meta.touched.get(combatant_id, [])
     live = (entries[n] for n in numbers if n in entries and not entries[n].undone_by)
-    return [
-        f"{view_event(load_event(event), PUBLIC).lines()[0]} (#{entry.number})"
-        for entry in live
-        for event in entry.events
-        if (event.get("target") or {}).get("id") == combatant_id and event["kind"] != Health.kind
-    ]
+    lines: list[str] = []
+    for entry in live:
+        with suppress(DamagedRowError), checking("events"):  # The call to the turn must still go.
+            lines += [
+                f"{view_event(load_event(event), PUBLIC).lines()[0]} (#{entry.number})"
+                for event in entry.events
+                if (event.get("target") or {}).get("id") == combatant_id
+                and event["kind"] != Health.kind
+            ]
+    return lines

@@ -1,16 +1,22 @@
 """Forgetting a member. Their seats are left empty, so every fight and every log stays whole."""
 
-from dataclasses import replace
+import asyncio
+from collections.abc import Mapping
 
 from bot.game.call import Call
-from bot.game.fight.access import find, finish_edit
+from bot.game.fight import damage
+from bot.game.fight.access import finish_edit
 from bot.game.fight.rights import Role
 from bot.game.fight.transaction import FightTransaction
-from bot.store.maintenance import scrubbing
+from bot.store.database import Database
+from bot.store.maintenance import marks, scrubbing
+from bot.store.maintenance.marks import ErasureNote
+from bot.store.personal import PersonalData, possible_user_ids
+from bot.store.unit import writing
 from rules.text.errors import listed
 
-ROWS_AT_ONCE = 50
 NO_GM = "The fight has no GM. A moderator can name one with /gm share"
+EVERYWHERE = 0
 
 
 async def erase(call: Call, *, everywhere: bool) -> int:
@@ -19,41 +25,92 @@ async def erase(call: Call, *, everywhere: bool) -> int:
     It goes in short transactions, each of which leaves the data sound. Asking again finishes an
     erasure that was cut short. What it makes the bot owe is left to the timer.
     """
-    async with call.read() as store:
-        elsewhere = await store.personal.servers_of(call.user_id) if everywhere else set()
-    # The log must not tie what follows to them, as their interaction or their seat would.
-    anonymous = Call(database=call.database, now=call.now, guild_id=call.guild_id)
-    erased = [
-        await _erase_on(replace(anonymous, guild_id=guild_id), call.user_id)
-        for guild_id in sorted({call.guild_id, *elsewhere})
-    ]
-    await scrubbing.scrub(call.database, only_if_quick=True)
-    return sum(erased)
+    database, user_id, scopes = call.database, call.user_id, {call.guild_id}
+    if everywhere:
+        scopes |= {EVERYWHERE, *await PersonalData(database, EVERYWHERE, user_id).servers()}
+    counts = {}
+    for key in (marks.erasure_key(guild_id, user_id) for guild_id in scopes):
+        async with call.read() as store:
+            known = (await store.notes.load(ErasureNote, key=key)).count
+        counts[key] = known + 1
+        if database.file:
+            counts[key] = await asyncio.to_thread(marks.count_erasure, database.file, key, known)
+    erased = await _erase_from(database, call.now, scopes, user_id)
+    await _note_done(database, counts)
+    return erased
 
 
-async def _erase_on(call: Call, user_id: int) -> bool:
-    # Mentions go first: once all else has gone, nothing would lead back to this server.
-    async with call.read() as store:
-        places = await store.personal.mentions(call.guild_id, user_id)
-        fight_ids = await store.personal.fight_ids(call.guild_id, user_id)
-    for start in range(0, len(places), ROWS_AT_ONCE):
-        async with call.write() as store:
-            await store.personal.redact(places[start : start + ROWS_AT_ONCE], user_id)
-            await store.retention.owe_scrub()
-    for fight_id in fight_ids:
-        async with call.write() as store:
-            await _leave(FightTransaction(await find(call, store, fight_id), call, store), user_id)
-            await store.retention.owe_scrub()
+async def apply_again(database: Database, now: int, counts: Mapping[str, int]) -> int:
+    """Repeat the erasures that a backup is too old to know of. Counts the members erased."""
+    if not counts:
+        return 0
+    scopes_by_hash: dict[str, set[int]] = {}
+    for _, guild_id, hashed in (key.split(":") for key in counts):
+        scopes_by_hash.setdefault(hashed, set()).add(int(guild_id))
+    found = {
+        user_id: scopes
+        async for user_id in possible_user_ids(database)
+        if (scopes := scopes_by_hash.get(marks.erasure_key(0, user_id).split(":")[-1]))
+    }
+    erased = 0
+    for user_id, scopes in found.items():
+        if EVERYWHERE in scopes:
+            scopes.update(await PersonalData(database, EVERYWHERE, user_id).servers())
+        erased += bool(await _erase_from(database, now, scopes, user_id))
+    await _note_done(database, counts)
+    return erased
+
+
+async def _note_done(database: Database, counts: Mapping[str, int]) -> None:
+    """Only now, so that a backup taken in the middle of an erasure has it applied again."""
+    for key, count in counts.items():
+        async with writing(database) as store:
+            await store.notes.save(ErasureNote(count=count), key=key)
+    await scrubbing.scrub(database, only_if_quick=True)
+
+
+async def _erase_from(database: Database, now: int, scopes: set[int], user_id: int) -> int:
+    erased = 0
+    for guild_id in sorted(scopes - {EVERYWHERE}):
+        # The log must not tie what follows to them, as their interaction or their seat would.
+        call = Call(database=database, now=now, guild_id=guild_id)
+        theirs = PersonalData(database, guild_id, user_id)
+        if known_here := guild_id in await theirs.servers():
+            await _owe_scrub(call)
+        for fight_id in await theirs.fight_ids():
+            await _leave(call, theirs, fight_id, user_id)
+        mentioned = await theirs.redact_mentions()
+        await theirs.delete_rows()  # Last: without them, nothing would lead back to this server.
+        if known_here or mentioned:
+            await _owe_scrub(call)
+            erased += 1
+    return erased
+
+
+async def _owe_scrub(call: Call) -> None:
     async with call.write() as store:
-        if deleted := await store.personal.delete_belongings(call.guild_id, user_id):
-            await store.retention.owe_scrub()
-    return bool(places or fight_ids or deleted)
+        await store.retention.owe_scrub()
 
 
-async def _leave(tx: FightTransaction, user_id: int) -> None:
-    if (seat := tx.seat_of(user_id)) is None:
-        return  # A second press of the button got here first.
-    meta, was_gm = tx.meta, user_id in tx.rights.users(Role.GM)
+async def _leave(call: Call, theirs: PersonalData, fight_id: int, user_id: int) -> None:
+    async with call.read() as store:
+        row = await store.fights.by_id(call.guild_id, fight_id)
+    if not row or (seat := damage.seat_of(row, user_id)) is None:
+        return
+    await theirs.remove_narration(row, seat, call.now)  # While the seat says whose it is.
+    async with call.write() as store:
+        row = await store.fights.by_id(call.guild_id, fight_id)
+        if not row or damage.seat_of(row, user_id) != seat:
+            return  # A second press of the button got here first.
+        if damage.fault_of(row):
+            await damage.empty_seat(store, row, seat)
+        else:
+            await _empty_seat(FightTransaction(row, call, store), seat)
+    await theirs.remove_narration(row, seat, call.now)  # A queued act may have added some.
+
+
+async def _empty_seat(tx: FightTransaction, seat: int) -> None:
+    meta, was_gm = tx.meta, tx.user_in(seat) in tx.rights.users(Role.GM)
     played = [one for one in tx.fight.combatants.values() if one.controller == seat]
     meta.seats[seat] = None
     tx.rights.dismiss(seat)
@@ -70,10 +127,6 @@ async def _leave(tx: FightTransaction, user_id: int) -> None:
         news.append("A co-GM steps down" if tx.rights.users(Role.GM) else NO_GM)
     if news and not tx.row.ended_at:
         tx.note("erased", *news)
-    for entry in await tx.store.personal.entries_of(tx.row.id, seat):
-        if entry.narrator == seat and entry.narration and entry.card_id:
-            tx.owe("recard", entry.number)
     tx.owe("tracker")
-    await tx.store.personal.unseat(tx.row.id, seat, user_id)
     tx.automatic_turns_off = True
     await finish_edit(tx)

@@ -1,76 +1,122 @@
-"""A member's own data, as a document. It holds nothing of a fight's state, nor of anyone else."""
+"""A member's own data, as documents. They hold nothing of a fight's state, nor of anyone else."""
 
+from collections.abc import AsyncIterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from pydantic_core import to_json
+
 from bot.game.call import Call
-from bot.game.fight.loaded import LoadedFight
+from bot.game.fight import damage
+from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.fight.rights import Role
-from bot.game.library import collection
-from bot.game.preferences import member_of
-from bot.store.unit import UnitOfWork
+from bot.store.personal import PersonalData
 
 Document = dict[str, Any]
 
+PART_BYTES = 2 * 2**20
+"""Past this size a document is closed, and the next begins."""
+_PLUMBING = ("id", "guild_id", "format")
 
-async def export(call: Call, *, everywhere: bool) -> Document:
-    """Ids are strings, as many readers of JSON would round such large numbers."""
-    async with call.read() as store:
-        known = await store.personal.servers_of(call.user_id)
-    chosen = known if everywhere else known & {call.guild_id}
+
+async def export(call: Call, *, everywhere: bool) -> AsyncIterator[Document]:
+    """One document, or for a long history several of the same form, so that memory stays low.
+
+    Ids are strings, as many readers of JSON would round such large numbers.
+    """
+    known = await PersonalData(call.database, call.guild_id, call.user_id).servers()
+    head = {"user_id": str(call.user_id), "exported_at": _moment(call.now)}
+    servers: dict[int, Document] = {}
+    size = 0
+    for guild_id in sorted(known if everywhere else known & {call.guild_id}):
+        async for piece in _pieces(call, guild_id):
+            if size > PART_BYTES:
+                yield head | {"servers": list(servers.values())}
+                servers, size = {}, 0
+            _add(servers.setdefault(guild_id, _empty_server(guild_id)), piece)
+            size += len(to_json(piece))
+    yield head | {"servers": list(servers.values())}
+
+
+def _empty_server(guild_id: int) -> Document:
     return {
-        "user_id": str(call.user_id),
-        "exported_at": _moment(call.now),
-        "servers": [await _server(call, guild_id) for guild_id in sorted(chosen)],
+        "server_id": str(guild_id),
+        "away_until": None,
+        "saved_rolls": {},
+        "records": [],
+        "records_shared_with_you": 0,
+        "drafts": [],
+        "fights": [],
     }
 
 
-async def _server(call: Call, guild_id: int) -> Document:
-    user_id = call.user_id
+def _add(server: Document, piece: Document) -> None:
+    """Lists are joined and counts are added up."""
+    for key, value in piece.items():
+        if isinstance(value, list | int) and isinstance(server.get(key), type(value)):
+            server[key] += value
+        else:
+            server[key] = value
+
+
+async def _pieces(call: Call, guild_id: int) -> AsyncIterator[Document]:
+    """A table with no wording of its own is given as it is stored, under its name."""
+    theirs = PersonalData(call.database, guild_id, call.user_id)
+    async for table, row in theirs.rows():
+        match table, row:
+            case "fight_members", _:
+                async for fight in _fight(call, theirs, guild_id, row["fight_id"]):
+                    yield {"fights": [fight]}
+            case "shares", _:
+                yield {"records_shared_with_you": 1}
+            case "members", {"body": {"away_until": int() | None as until, "rolls": rolls, **rest}}:
+                yield {"away_until": until and _moment(until), "saved_rolls": rolls}
+                yield {str(name): value for name, value in rest.items()}
+            case (("records" | "drafts"), _):
+                yield {table: [row["body"]]}
+            case _:
+                shown = {name: value for name, value in row.items() if name not in _PLUMBING}
+                ids = {name: str(value) for name, value in shown.items() if name.endswith("_id")}
+                yield {table: [shown | ids]}
+
+
+async def _fight(
+    call: Call, theirs: PersonalData, guild_id: int, fight_id: int
+) -> AsyncIterator[Document]:
+    """A long one comes in several pieces with the same id."""
     async with call.read() as store:
-        member = await member_of(store, guild_id, user_id)
-        labels = await store.records.labels(guild_id, user_id, collection.BOTH)
-        own = [label.id for label in labels if label.owner_id == user_id]
-        document = {
-            "server_id": str(guild_id),
-            "away_until": member.away_until and _moment(member.away_until),
-            "saved_rolls": member.rolls,
-            "records": [
-                record.model_dump(mode="json", exclude_defaults=True)
-                for record in await store.records.read(own)
-            ],
-            "records_shared_with_you": len(labels) - len(own),
-            "drafts": [
-                await store.drafts.read(guild_id, user_id, draft_id)
-                for draft_id in await store.personal.draft_ids(guild_id, user_id)
-            ],
+        row = await store.fights.by_id(guild_id, fight_id)
+    if not row:
+        return
+    head: Document = {"id": row.id, "name": row.name}
+    if (seat := damage.seat_of(row, call.user_id)) is None:
+        yield head | {"damaged": True}
+        return
+    place: Document = {"damaged": True}
+    with suppress(DamagedFightError):
+        place = _place_in(LoadedFight(row, call.now), seat)
+    piece: Document = head | place | {"acted_at": {}, "narration": {}}
+    size = 0
+    async for page in theirs.entries_of(fight_id, seat):
+        if size > PART_BYTES // 2:
+            yield piece
+            piece, size = head | {"acted_at": {}, "narration": {}}, 0
+        acts = {one.number: _moment(one.at) for one in page if one.seat == seat}
+        words = {
+            one.number: one.narration for one in page if one.narrator == seat and one.narration
         }
-        fight_ids = await store.personal.fight_ids(guild_id, user_id)
-    played = []
-    for fight_id in fight_ids:  # One at a time, so that a long history holds up nobody.
-        async with call.read() as store:
-            row = await store.fights.by_id(guild_id, fight_id)
-            if (
-                row
-                and (seat := (loaded := LoadedFight(row, call.now)).seat_of(user_id)) is not None
-            ):
-                played.append(await _fight(store, loaded, seat))
-    return document | {"fights": played}
+        piece["acted_at"] |= acts
+        piece["narration"] |= words
+        size += len(to_json([acts, words]))
+    yield piece
 
 
-async def _fight(store: UnitOfWork, loaded: LoadedFight, seat: int) -> Document:
-    meta, entries = loaded.meta, await store.personal.entries_of(loaded.row.id, seat)
+def _place_in(loaded: LoadedFight, seat: int) -> Document:
+    meta = loaded.meta
     return {
-        "id": loaded.row.id,
-        "name": loaded.row.name,
         "gm": loaded.user_in(seat) in loaded.rights.users(Role.GM),
         "characters": [c.name for c in loaded.fight.combatants.values() if c.controller == seat],
-        "acted_at": {entry.number: _moment(entry.at) for entry in entries if entry.seat == seat},
-        "narration": {
-            entry.number: entry.narration
-            for entry in entries
-            if entry.narrator == seat and entry.narration
-        },
         "queued": [
             {"action": one.act.verb, "narration": one.narration}
             for one in meta.queued.values()

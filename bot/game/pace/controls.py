@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bot.game.call import Call
-from bot.game.fight import clocks
+from bot.game.fight import clocks, damage
 from bot.game.fight.access import edit_fight, finish_edit
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
@@ -88,10 +88,11 @@ async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, 
     async with call.read() as store:
         fight_ids = await store.fights.open_ids_of(call.guild_id, call.user_id)
     for fight_id in fight_ids:  # A transaction each, so that many large fights hold up no other.
-        async with call.write() as store:
+        async with damage.passed_over(call), call.write() as store:
             row = await store.fights.by_id(call.guild_id, fight_id)
             if row and not row.ended_at:
-                tx = FightTransaction(row, call, store)
+                if (tx := FightTransaction(row, call, store)).log_is_full:
+                    continue
                 _mark_away(tx, tx.seat(call.user_id), until)
                 await finish_edit(tx)
                 edited.append(row.channel_id)

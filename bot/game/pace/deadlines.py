@@ -7,18 +7,17 @@ from bot.game.fight import automatic, clocks
 from bot.game.fight.access import edit_fight
 from bot.game.fight.transaction import FightTransaction
 from bot.game.pace import controls
+from bot.game.pace.lost_time import Outage, give_back
 from rules.model.actions import Skip
-
-Outage = tuple[int, int]
-"""From when until when the bot could not be reached."""
 
 
 async def wake(call: Call, fight_id: int, outages: Sequence[Outage]) -> None:
-    async with edit_fight(call, fight_id) as tx:
+    async with edit_fight(call, fight_id, even_if_full=True) as tx:
         if tx.row.wake_at is None or tx.row.wake_at > call.now:
             return  # Someone has acted since this fight was found due.
         slept_through = any(began < tx.row.wake_at <= ended for began, ended in outages)
-        _give_back_lost_time(tx, outages)
+        for turn in tx.meta.turns.values():
+            give_back(turn, outages)
         running = {id_: t for id_, t in tx.meta.turns.items() if t.due and not t.late}
         dues = {id_: turn.due for id_, turn in running.items() if turn.due}
         if slept_through and running:
@@ -40,15 +39,6 @@ async def wake(call: Call, fight_id: int, outages: Sequence[Outage]) -> None:
             await _enforce(tx, late)
         if running and not tx.owed:
             tx.owe("tracker")  # Only the deadline moved.
-
-
-def _give_back_lost_time(tx: FightTransaction, outages: Sequence[Outage]) -> None:
-    """Nobody's clock runs while the bot is away."""
-    for turn in tx.meta.turns.values():
-        for began, ended in outages:
-            if turn.due and not turn.late and began < turn.due and ended > turn.since:
-                turn.due += ended - max(began, turn.since)
-                turn.since = ended
 
 
 async def _enforce(tx: FightTransaction, late: list[int]) -> None:

@@ -12,6 +12,7 @@ from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.ways_out import refusal_text
 from bot.game.log.story import headline
+from bot.store.formats import checking
 from bot.store.log import Entry
 from bot.store.unit import UnitOfWork
 from bot.views import UndoProposal
@@ -125,10 +126,12 @@ def _rewind(
 ) -> None:
     """Whatever was asked of anyone from entry `since` on spoke of a fight that is no more."""
     parts, prompted = tx.row.state, _prompts(tx)
-    for image in images:
-        parts = restore(parts, image)
+    with checking("image"):
+        for image in images:
+            parts = restore(parts, image)
+        restored = load_fight(tx.fight.system, parts)
     void = {*logged.entries, *range(since, tx.row.last_entry + 1)[-2 * MAX_UNDO :]}
-    tx.record(logged, [Said(text=line) for line in lines], load_fight(tx.fight.system, parts))
+    tx.record(logged, [Said(text=line) for line in lines], restored)
     # The GM is correcting something: nothing may play itself, and no old button may still work.
     tx.automatic_turns_off = True
     tx.renewed |= tx.meta.turns.keys()

@@ -5,16 +5,19 @@ from collections.abc import Sequence
 
 from bot.entries import Ended, Kept
 from bot.game.call import Call
-from bot.game.fight.access import edit_fight, find, finish_edit
+from bot.game.fight import damage
+from bot.game.fight.access import LOG_FULL, edit_fight, find, finish_edit, read_fight
 from bot.game.fight.meta import FightMeta
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection, encounters
-from bot.game.log import audit
+from bot.game.log import audit, sealing
 from bot.game.preferences import server_of
 from bot.game.setup import results
 from bot.game.systems import systems_of
 from bot.store.fights import FightRow
+from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
+from bot.store.unit import UnitOfWork
 from rules.codec import dump_fight
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError, quoted
@@ -29,11 +32,15 @@ async def start(
         server = await server_of(store, call.guild_id)
         if server.gm_role and server.gm_role not in call.roles and not call.moderator:
             raise RuleError("Starting a fight here takes the GM role. Ask a moderator for it.")
-        if running := await store.fights.open_in(call.guild_id, call.channel_id):
+        running = await store.fights.open_in(call.guild_id, call.channel_id)
+        if running and damage.fault_of(running):
+            await damage.close(store, running, call.now)
+        elif running:
             raise RuleError(
                 f"This channel already has a fight, {quoted(running.name)}. "
                 "Its GM can use /gm end, or you can start yours in a thread."
             )
+        await _require_room(call, store)
         saved = None
         if encounter.strip():
             _, saved = await collection.fetch(store, call, ("encounter",), encounter)
@@ -70,16 +77,34 @@ async def start(
     return tx
 
 
+async def _require_room(call: Call, store: UnitOfWork) -> None:
+    if not (quotas := call.quotas):
+        return
+    if await store.fights.count(call.guild_id) >= quotas.fights_per_server:
+        raise RuleError(
+            f"This server has stored {quotas.fights_per_server:,} fights, which is its limit. "
+            "They all stay. Ask the bot's host to raise FIGHTS_PER_SERVER."
+        )
+    own = await store.fights.open_ids_of(call.guild_id, call.user_id)
+    if len(own) >= quotas.open_fights_per_member:
+        raise RuleError(
+            f"You are in {len(own):,} open fights on this server, so you cannot start another. "
+            "/fight list shows them, and /gm end ends one."
+        )
+
+
 async def end(
     call: Call, carry_over: bool | None = None, fight_id: int | None = None
 ) -> FightTransaction:
-    async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
+    ending = (await read_fight(call, fight_id, needs=Right.RUN)).row.id
+    seal = await sealing.read_ahead(call, ending)
+    async with edit_fight(call, ending, needs=Right.RUN, even_if_full=True) as tx:
         if fight_id and not tx.fight.decided:
             raise RuleError("The fight is no longer decided. To end it anyway, use /gm end.")
         result = results.result_of(tx)
         carrying = tx.meta.settings.carry_over if carry_over is None else carry_over
         kept, lines = await results.carry_over(tx, result) if carrying else ([], [])
-        await _close(tx, result, lines, kept)
+        await _close(tx, seal, result, lines, kept)
     return tx
 
 
@@ -97,15 +122,23 @@ async def reopen(call: Call, fight_id: int | None = None) -> FightTransaction:
             raise RuleError("Its dice have been revealed, so it stays ended. Use /fight start.")
         if not latest or latest.id != row.id:
             raise RuleError("Another fight has started here since, so that one stays ended.")
-        ending = await store.log.last_of_kind(row.id, "end")
-        assert isinstance(ending.action, Ended)
-        await results.take_back(tx, ending.action.kept)
+        if (await store.notes.load(RestoreNote, key=RESTORE_NOTE)).had_ended(row.id):
+            raise RuleError(
+                "The host has restored a backup since it ended, and its dice may have been "
+                "revealed in between. So it stays ended. Use /fight start."
+            )
+        if tx.log_is_full:
+            raise RuleError(f"{LOG_FULL}, so the fight stays ended. Use /fight start.")
+        ending = await store.log.ending(row.id)  # None if it was ended while it was damaged.
+        kept = ending.action.kept if ending and isinstance(ending.action, Ended) else ()
+        await results.take_back(tx, kept)
         row.ended_at, tx.automatic_turns_off = None, True
-        taken_back = ["What it carried over to sheets is taken back"] * bool(ending.action.kept)
+        taken_back = ["What it carried over to sheets is taken back"] * bool(kept)
         tx.note("reopen", f"⚔️ {row.name} is open again", *taken_back)
         await store.fights.reopen(row)
-        await store.log.mark_undone(row.id, [ending.number], row.last_entry)
-        tx.owe("recard", ending.number)
+        if ending:
+            await store.log.mark_undone(row.id, [ending.number], row.last_entry)
+            tx.owe("recard", ending.number)
         tx.owe("pin")
         await finish_edit(tx)
     return tx
@@ -116,26 +149,33 @@ async def abandon(call: Call, channel_id: int) -> None:
     async with call.read() as store:
         headers = await store.fights.latest(call.guild_id, 10_000, within=channel_id)
     for header in (one for one in headers if not one.ended_at):
+        seal = await sealing.read_ahead(call, header.id)
         async with call.write() as store:
             row = await store.fights.by_id(call.guild_id, header.id)
-            if row and not row.ended_at:
+            if row and damage.fault_of(row):
+                await damage.close(store, row, call.now)
+            elif row and not row.ended_at:
                 tx = FightTransaction(row, call, store)
-                await _close(tx, results.result_of(tx), ["Its channel was deleted"])
+                await _close(tx, seal, results.result_of(tx), ["Its channel was deleted"])
                 tx.owed.clear()
                 await store.outbox.forget(row.id)
                 await finish_edit(tx)
 
 
 async def _close(
-    tx: FightTransaction, result: results.FightResult, remarks: list[str], kept: Sequence[Kept] = ()
+    tx: FightTransaction,
+    seal: audit.Seal,
+    result: results.FightResult,
+    remarks: list[str],
+    kept: Sequence[Kept] = (),
 ) -> None:
     """What is queued or asked for stays, in case the fight is reopened."""
-    count, seal = tx.row.last_entry, audit.seal(await tx.store.log.dice(tx.row.id))
+    await sealing.catch_up(tx.store, tx.row.id, seal)
     tx.row.ended_at = tx.now
     tx.note(
-        Ended(seal=seal, kept=tuple(kept), pings=tx.pings(News.END, "the fight is over")),
+        Ended(seal=str(seal), kept=tuple(kept), pings=tx.pings(News.END, "the fight is over")),
         f"🏁 {tx.row.name} is over",
         *([f"{result.winner} won in round {result.rounds}"] if result.winner else []),
         *remarks,
-        f"Dice seal of {count} entries: {seal}",
+        f"Dice seal of {tx.log_length} entries: {seal}",
     )

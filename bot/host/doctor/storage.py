@@ -5,11 +5,13 @@ from collections.abc import AsyncIterator, Iterator
 
 from bot.host.doctor.files import check_files, check_privacy
 from bot.host.doctor.finding import Finding
+from bot.host.doctor.rows import check_rows
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.errors import StorageError
 from bot.store.maintenance import lock, migrations, snapshots
 from bot.store.maintenance.backups import Backups
+from bot.store.retention import SCRUB_NOTE
 from bot.store.unit import reading
 
 CHANNELS_NAMED = 10
@@ -44,7 +46,9 @@ async def _check(database: Database, settings: Settings) -> AsyncIterator[Findin
         revision = snapshots.revision(file)
         snapshots.check_integrity(file)
         running = "running" if lock.in_use(file) else "not running"
-        yield Finding("ok", "Database", f"{file.absolute()} is sound. The bot is {running}.")
+        yield Finding(
+            "ok", "Database", f"{file.absolute()} passes SQLite's check. The bot is {running}."
+        )
     else:
         yield check_privacy([])
         yield Finding("note", "Backups", "Fracas takes none of PostgreSQL. Schedule pg_dump.")
@@ -55,8 +59,14 @@ async def _check(database: Database, settings: Settings) -> AsyncIterator[Findin
         yield Finding("note", "Migrations", f"The bot's next start runs those due. {first}")
         return
     yield Finding("ok", "Migrations", f"Up to date ({revision}).")
+    async for finding in check_rows(database):
+        yield finding
     async with reading(database) as store:
+        scrub_owed = await store.notes.get(key=SCRUB_NOTE)
         held_up = await store.outbox.forbidden_channels()
+    if scrub_owed:
+        mend = "They go when nobody has played for ten minutes, or at the bot's next start."
+        yield Finding("note", "Privacy", f"Scraps of deleted data may be in the file. {mend}")
     for finding in _held_up(held_up):
         yield finding
 

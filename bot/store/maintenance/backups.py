@@ -106,7 +106,7 @@ class Backups:
             incoming = Path(f"{file}.restoring")
             snapshots.copy(source, incoming)
             try:
-                marks.carry_forward(incoming, file, [one.path for one in self.kept()], now)
+                marks.carry_forward(incoming, file, [one.path for one in self.kept()])
                 kept = self._set_aside(now) if file.exists() else None
                 for part in snapshots.parts(file):
                     if part != file:  # SQLite would replay the old log over the new file.

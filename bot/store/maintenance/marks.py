@@ -12,8 +12,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from pydantic import BaseModel, Field
+from sqlalchemy import func, select, text
 
-from bot.store.database import BUSY_SECONDS
+from bot.store import schema
+from bot.store.database import BUSY_SECONDS, Connection, Database
+from bot.store.documents import Documents
 from bot.store.errors import StorageError
 from bot.store.maintenance import snapshots
 
@@ -23,11 +26,19 @@ ID, ENTRY, ERASED = "id:", "entry:", "erased:"
 RESTORE_NOTE = "restore"
 MARGINS = {ID: 100_000, ENTRY: 10_000}
 """How far a counter is moved when nothing tells how far it had got."""
-_OF_A_DATABASE = (
-    f"SELECT '{ID}' || name, seq FROM sqlite_sequence",
-    f"SELECT '{ENTRY}' || id, last_entry FROM fights",
-    f"""SELECT key, json_extract(body, '$.count') FROM notes
-    WHERE key LIKE '{ERASED}%' AND json_valid(body)""",
+_OPEN_FIGHTS = "SELECT id FROM fights WHERE ended_at IS NULL"
+_LAST_ENTRIES = "SELECT 'entry:' || id, last_entry FROM fights"
+_OF_SQLITE = (
+    "SELECT 'id:' || name, seq FROM sqlite_sequence",
+    "SELECT key, json_extract(body, '$.count') FROM notes "
+    "WHERE key LIKE 'erased:%' AND json_valid(body)",
+    _LAST_ENTRIES,
+)
+_OF_POSTGRES = (
+    "SELECT 'id:' || replace(sequencename, '_id_seq', ''), coalesce(last_value, 0) "
+    "FROM pg_sequences WHERE schemaname = current_schema()",
+    "SELECT key, body -> 'count' FROM notes WHERE key LIKE 'erased:%'",
+    _LAST_ENTRIES,
 )
 
 logger = logging.getLogger(__name__)
@@ -36,11 +47,16 @@ logger = logging.getLogger(__name__)
 class RestoreNote(BaseModel):
     """Left in a restored database, for what takes the rules to do."""
 
-    at: int = 0
+    unfinished: bool = False
+    last_fight: int = 0
     last_entries: dict[int, int] = Field(default_factory=dict)
-    """For each open fight that has yet to be told, the number that its log must go on from."""
+    """For each fight that was open, the number that its log must go on from."""
     erasures: dict[str, int] = Field(default_factory=dict)
     """Those that have yet to be applied again."""
+
+    def had_ended(self, fight_id: int) -> bool:
+        """Whether a fight was over in the backup, and so has kept a secret that may be known."""
+        return fight_id <= self.last_fight and fight_id not in self.last_entries
 
 
 class ErasureNote(BaseModel):
@@ -63,42 +79,70 @@ def count_erasure(database: Path, key: str, known: int) -> int:
     return count
 
 
-def carry_forward(incoming: Path, database: Path, backups: list[Path], now: int) -> None:
+def carry_forward(incoming: Path, database: Path, backups: list[Path]) -> None:
     """Move the counters of a backup's copy past all that is known of the database it replaces."""
-    own, replaced = _read(incoming), _read(database)
-    known = own | replaced | _noted(database, "%")
+    others = _noted(database, "%")
     for backup in backups:
-        known |= _read(backup)
+        others |= _read(backup)
+    own = _read(incoming)
     with closing(sqlite3.connect(incoming)) as restored, restored:
-        numbered = "SELECT name FROM sqlite_master WHERE sql LIKE '%AUTOINCREMENT%'"
-        ids = [f"{ID}{name}" for (name,) in restored.execute(numbered)]
-        ids += [key for key in known if key.startswith(ID) and key not in ids]  # Of later tables.
-        open_fights = restored.execute("SELECT id FROM fights WHERE ended_at IS NULL").fetchall()
-        moved = Counter({key: known[key] for key in ids + [f"{ENTRY}{n}" for (n,) in open_fights]})
-        # One that is behind what is known, such as a new empty one, is not the one that was lost.
-        if not replaced or any(replaced[key] < known[key] for key in ids):
-            for key in moved:
-                moved[key] += MARGINS[ID if key in ids else ENTRY]
-        restored.execute("DELETE FROM sqlite_sequence")
-        for key in ids:
-            row = key.removeprefix(ID), moved[key]
-            restored.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", row)
-        note = RestoreNote(
-            at=now,
-            last_entries={id_: moved[f"{ENTRY}{id_}"] for (id_,) in open_fights},
-            erasures={k: n for k, n in known.items() if k.startswith(ERASED) and n > own[k]},
+        numbered = restored.execute(
+            "SELECT name FROM sqlite_master WHERE sql LIKE '%AUTOINCREMENT%'"
         )
+        tables = [name for (name,) in numbered]
+        open_fights = [id_ for (id_,) in restored.execute(_OPEN_FIGHTS)]
+        last_ids, note = _plan(own, _read(database), others, tables, open_fights)
+        restored.execute("DELETE FROM sqlite_sequence")
+        restored.executemany("INSERT INTO sqlite_sequence VALUES (?, ?)", last_ids.items())
         restored.execute(
             "REPLACE INTO notes (key, format, body) VALUES (?, 1, ?)",
             (RESTORE_NOTE, note.model_dump_json()),
         )
-    _note(database, moved)
+    moved = {f"{ID}{name}": last for name, last in last_ids.items()}
+    _note(database, Counter(moved | {f"{ENTRY}{id_}": n for id_, n in note.last_entries.items()}))
+
+
+async def carry_forward_postgres(restored: Database, replaced: Database | None) -> None:
+    """The same, for a database that pg_restore has filled."""
+    theirs: Marks = Counter()
+    if replaced:
+        async with replaced.read() as connection:
+            theirs = await _read_postgres(connection)
+    async with restored.write() as connection:
+        own = await _read_postgres(connection)
+        tables = [key.removeprefix(ID) for key in own if key.startswith(ID)]
+        open_fights = list(await connection.scalars(text(_OPEN_FIGHTS)))
+        last_ids, note = _plan(own, theirs, Counter(), tables, open_fights)
+        for name in filter(last_ids.get, tables):
+            await connection.execute(select(func.setval(f"{name}_id_seq", last_ids[name])))
+        await Documents(connection, schema.notes).save(note, key=RESTORE_NOTE)
+
+
+def _plan(
+    own: Marks, replaced: Marks, others: Marks, tables: list[str], open_fights: list[int]
+) -> tuple[dict[str, int], RestoreNote]:
+    """The last id of each table, even one that the backup is too old to have, and the note."""
+    known = own | replaced | others
+    ids = {*(f"{ID}{name}" for name in tables), *(key for key in known if key.startswith(ID))}
+    # One that is behind what is known, such as a new empty one, is not the one that was lost.
+    lost = not replaced or any(replaced[key] < known[key] for key in ids)
+    return {key.removeprefix(ID): known[key] + lost * MARGINS[ID] for key in ids}, RestoreNote(
+        unfinished=True,
+        last_fight=own[f"{ID}fights"],
+        last_entries={n: known[f"{ENTRY}{n}"] + lost * MARGINS[ENTRY] for n in open_fights},
+        erasures={key: n for key, n in known.items() if key.startswith(ERASED) and n > own[key]},
+    )
+
+
+async def _read_postgres(connection: Connection) -> Marks:
+    rows = [row for query in _OF_POSTGRES for row in await connection.execute(text(query))]
+    return Counter({key: value for key, value in rows if isinstance(value, int)})
 
 
 def _read(database: Path) -> Marks:
     """Nothing, if the file is missing or any of this cannot be read."""
     with suppress(StorageError), snapshots.reading(database) as source:
-        rows = [row for query in _OF_A_DATABASE for row in source.execute(query)]
+        rows = [row for query in _OF_SQLITE for row in source.execute(query)]
         return Counter({key: value for key, value in rows if isinstance(value, int)})
     return Counter()
 

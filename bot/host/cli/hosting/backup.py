@@ -63,11 +63,24 @@ def restore(
             metavar="FILE", readable=False, help="A backup's name or path. Without it, list them."
         ),
     ] = None,
+    after_pg_restore: Annotated[
+        str,
+        typer.Option(
+            metavar="OLD_URL",
+            help="Finish what pg_restore began. Give the replaced database's URL, or “lost”.",
+        ),
+    ] = "",
 ) -> None:
     """Put a backup in the database's place, keeping what it replaces. Stop the bot first."""
+    import asyncio
+
     from bot.settings import Settings
     from bot.store.maintenance.backups import Backups
+    from bot.store.maintenance.lock import sole_use
 
+    if after_pg_restore:
+        asyncio.run(_follow_pg_restore(Settings.load().database_url, after_pg_restore))
+        return
     backups = Backups.configured(Settings.load())
     if not file:
         if not (kept := [one for one in backups.kept() if one.kind != "damaged"]):
@@ -84,3 +97,39 @@ def restore(
     typer.echo(f"Checked {source.name}, and restored it to {backups.file}.")
     if replaced:
         typer.echo(f"What it replaced is kept as {replaced}.")
+    with sole_use(backups.file):
+        asyncio.run(_finish_restore(str(backups.file)))
+
+
+async def _follow_pg_restore(url: str, old_url: str) -> None:
+    from bot.store.database import Database
+    from bot.store.maintenance.marks import carry_forward_postgres
+
+    restored, replaced = Database(url), None if old_url.lower() == "lost" else Database(old_url)
+    try:
+        if restored.file or (replaced and (replaced.file or replaced.url == restored.url)):
+            raise HostError(
+                "Set DATABASE_URL to the PostgreSQL database that pg_restore filled, and give "
+                "the URL of the one that it replaces, or the word “lost”."
+            )
+        await carry_forward_postgres(restored, replaced)
+    finally:
+        for database in filter(None, (restored, replaced)):
+            await database.close()
+    await _finish_restore(url)
+
+
+async def _finish_restore(url: str) -> None:
+    """An older release's backup is left unmigrated, to go back to. The bot's start finishes it."""
+    from bot.game.restore import finish_restore
+    from bot.store.database import Database
+    from bot.store.maintenance import migrations
+
+    database = Database(url)
+    try:
+        if await migrations.revision(database) != migrations.REVISIONS[-1]:
+            typer.echo("The next start migrates it, tells its fights and repeats erasures.")
+        elif any(counts := await finish_restore(database, int(time.time()))):
+            typer.echo("Open fights to be told: {}. Members erased again: {}.".format(*counts))
+    finally:
+        await database.close()

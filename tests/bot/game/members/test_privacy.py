@@ -75,7 +75,7 @@ async def test_an_export_has_all_of_ones_own_and_nothing_of_others(club):
     (server,) = document["servers"]
     first, second = server["fights"]
     assert server["saved_rolls"] == {WORDS: "2d6"}
-    assert [record["name"] for record in server["records"]] == [f"{WORDS} king", "Spare"]
+    assert [record["name"] for record in server["records"]] == ["Spare", f"{WORDS} king"]
     assert server["drafts"] == [{"name": "Spare", "stats": f"{WORDS}=1"}]
     assert server["records_shared_with_you"] == 1
     assert first["characters"] == ["Vex"]

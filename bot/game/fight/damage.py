@@ -1,0 +1,110 @@
+"""A fight whose row cannot be read. It stays as it is stored, and gets in nobody's way."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from bot.game.call import Call
+from bot.game.fight.loaded import DamagedFightError, LoadedFight
+from bot.game.fight.meta import FightMeta
+from bot.game.fight.rights import News, Right, Rights
+from bot.store.errors import StorageError
+from bot.store.fights import FightRow
+from bot.store.unit import UnitOfWork
+
+logger = logging.getLogger(__name__)
+
+
+def fault_of(row: FightRow) -> str:
+    """What is wrong with a fight's row, if anything."""
+    try:
+        _ = LoadedFight(row, 0).fight
+    except DamagedFightError as error:
+        return error.fault
+    return ""
+
+
+@asynccontextmanager
+async def passed_over(call: Call) -> AsyncIterator[None]:
+    """For one of several fights: if it is damaged it is set aside, and the others go on."""
+    try:
+        yield
+    except DamagedFightError as error:
+        await set_aside(call, error)
+
+
+async def set_aside(call: Call, error: DamagedFightError) -> None:
+    """Stop its timers and tell its GM, unless that has been done. Call it in no transaction."""
+    row = error.row
+    if row.set_aside_at and not row.wake_at:
+        return
+    with suppress(StorageError):  # It is done when the fight is next met.
+        async with call.write() as store:
+            if not await store.fights.set_aside(row.id, call.now):
+                return
+            if not row.ended_at:
+                rights = _rights(row)
+                told = (
+                    rights.told(News.STANDSTILL) if rights else await store.fights.members(row.id)
+                )
+                await store.outbox.add_notice(
+                    row.guild_id, row.channel_id, f"⚠️ {error}", told, call.now
+                )
+        logger.warning("Fight %s is set aside: %s", row.id, error.fault)
+
+
+async def end(call: Call, row: FightRow) -> None:
+    """If it is not known who its GM is, any member of the fight can end it."""
+    call.require_can_post()
+    async with call.write() as store:
+        if not call.moderator:
+            members = await store.fights.members(row.id)
+            everyone = FightMeta(seats=[*members], gms=[*range(len(members))])
+            (_rights(row) or Rights(everyone, tuple)).require(call, Right.RUN)
+        await close(store, row, call.now)
+
+
+async def close(store: UnitOfWork, row: FightRow, now: int) -> None:
+    """Free its channel. It has no last entry and no seal, and its GM can reopen it once mended."""
+    await store.fights.amend(row.id, ended_at=now, open_in=None, wake_at=None)
+    await store.outbox.forget(row.id)
+
+
+def seat_of(row: FightRow, user_id: int) -> int | None:
+    """As far as the row still tells."""
+    seats = _readable_part(row).get("seats")
+    return seats.index(user_id) if isinstance(seats, list) and user_id in seats else None
+
+
+async def empty_seat(store: UnitOfWork, row: FightRow, seat: int) -> None:
+    """Take a member out of what can be read. Erasing them matters more than keeping the row."""
+    meta = _readable_part(row)
+    meta["seats"][seat] = None
+    for name in ("queued", "requests", "departed"):
+        if isinstance(held := meta.get(name), dict):
+            known = {key: one for key, one in held.items() if isinstance(one, dict)}
+            meta[name] = {key: one for key, one in known.items() if one.get("seat", seat) != seat}
+    # What was cut short must not pass for whole, so it stays text.
+    stored = meta if isinstance(row.desk, dict) else to_json(meta).decode()
+    await store.fights.amend(row.id, desk=stored)
+
+
+def _rights(row: FightRow) -> Rights | None:
+    """None if it is not known who its GMs are."""
+    part = _readable_part(row)
+    with suppress(ValueError, LookupError):
+        rights = Rights(FightMeta(seats=part["seats"], gms=part["gms"]), tuple)
+        return rights if rights.told(News.STANDSTILL) else None
+    return None
+
+
+def _readable_part(row: FightRow) -> dict[str, Any]:
+    """The seats are stored first, so they outlive most cuts."""
+    meta: Any = row.desk
+    if isinstance(meta, str):
+        with suppress(ValueError):
+            meta = from_json(meta, allow_partial=True)
+    return meta if isinstance(meta, dict) else {}

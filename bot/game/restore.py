@@ -1,0 +1,55 @@
+"""What follows the restoring of a backup, before anyone can play on."""
+
+import secrets
+
+from bot.entries import Note
+from bot.game.call import Call
+from bot.game.fight import damage
+from bot.game.fight.access import edit_fight
+from bot.game.fight.meta import Restore
+from bot.game.fight.rights import News
+from bot.game.log import audit
+from bot.game.members import erasure
+from bot.store.database import Database
+from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
+from bot.store.unit import reading, writing
+
+
+async def finish_restore(database: Database, now: int) -> tuple[int, int]:
+    """Does nothing unless one is unfinished. Counts the fights told and the members erased."""
+    async with reading(database) as store:
+        note = await store.notes.load(RestoreNote, key=RESTORE_NOTE)
+        if not note.unfinished:
+            return 0, 0
+        fights = await store.fights.all_open()
+    told = 0
+    for guild_id, fight_id in fights:
+        call = Call(database=database, now=now, guild_id=guild_id)
+        async with damage.passed_over(call):
+            told += await _go_on_anew(call, fight_id, note.last_entries.get(fight_id, 0))
+    erased = await erasure.apply_again(database, now, note.erasures)
+    async with writing(database) as store:
+        await store.notes.save(
+            note.model_copy(update={"unfinished": False, "erasures": {}}), key=RESTORE_NOTE
+        )
+    return told, erased
+
+
+async def _go_on_anew(call: Call, fight_id: int, last_lost: int) -> bool:
+    """With a secret that nobody can have seen, and numbers that no posted button carries."""
+    async with edit_fight(call, fight_id, even_if_full=True) as tx:
+        row = tx.row
+        if row.last_entry > last_lost:
+            return False  # This was done before a crash.
+        kept, old_secret = row.last_entry, row.secret.hex()
+        tx.meta.restores.append(Restore(after=kept, entry=last_lost + 1, old_secret=old_secret))
+        row.last_entry, row.secret = last_lost, secrets.token_bytes(32)
+        await tx.store.fights.amend(fight_id, secret=row.secret)
+        tx.meta.turns = {}  # Whoever is up is called again, and has their whole time.
+        tx.note(
+            Note(kind="restore", pings=tx.pings(News.RESTORE, "the fight was restored")),
+            "♻️ The bot's host has restored a backup",
+            f"The fight is as it was after entry #{kept}. Any later card above no longer counts",
+            f"New dice fingerprint: {audit.fingerprint(row.secret)}",
+        )
+    return True
