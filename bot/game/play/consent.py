@@ -30,8 +30,12 @@ AMENDABLE = {
 
 def needed(loaded: LoadedFight, act: Act) -> list[str]:
     """The parts of an act that are someone else's to decide."""
-    asking = act.deed and loaded.meta.settings.improvise == "ask"
-    return ["It is improvised, and nothing is rolled until you answer."] if asking else []
+    if act.deed and loaded.meta.settings.improvise == "ask":
+        return ["It is improvised, and nothing is rolled until you answer."]
+    fight = loaded.fight
+    present = all(id_ in fight.combatants for id_ in (act.actor, *act.targets))
+    claimed = fight.system.needs_consent(fight, act) if act.extra and present else {}
+    return [f"{key}={value} is not the attacker's to decide." for key, value in claimed.items()]
 
 
 def ask(tx: FightTransaction, actor: Combatant) -> None:

@@ -13,7 +13,7 @@ from rules.grid.paths import walking_distances
 from rules.model.actions import ATTACK, MOVE, Act
 from rules.systems.corleo import adrenaline, attack, necromancy, vertigo
 from rules.systems.corleo.field import places
-from rules.systems.corleo.field.moves import destinations, is_step
+from rules.systems.corleo.field.moves import destinations, is_step, open_to
 from rules.systems.corleo.healing import HEAL, wounded
 from rules.systems.corleo.model.formulas import gap_between, healing, mean, melee, powers, stm_left
 from rules.systems.corleo.model.ranges import MID_RANGE, cells_too_far, gap
@@ -141,21 +141,21 @@ def _step_after_acting(fight: CorleoFight, actor: Fighter) -> Cell | None:
     """A speedster's step out of a slower foe's reach, or toward one that it cannot shoot well."""
     if not actor.sheet.is_speedster or actor.status.moved or not (prey := _prey(fight, actor)):
         return None
-    here = actor.status.cell
+    here, columns = actor.status.cell, {foe.status.cell.column for foe in prey}
 
     def nearest(cell: Cell) -> int:
-        return min(gap(cell, foe.status.cell) for foe in prey)
+        return max(0, min([abs(cell.column - column) for column in columns]) - 1)
 
     now = nearest(here)
     shoots = actor.sheet.is_psion and stm_left(actor)
     if now > max(MID_RANGE, powers(fight, actor).rng if shoots else 0):
         wanted = now - 1
-    elif any(not gap_between(actor, foe) and not foe.sheet.is_speedster for foe in prey):
+    elif not now and any(not (gap_between(actor, foe) or foe.sheet.is_speedster) for foe in prey):
         wanted = MID_RANGE
     else:
         return None
     steps = [cell for cell in (here.shifted(0, -1), here.shifted(0, 1)) if nearest(cell) == wanted]
-    return next((cell for cell in steps if cell in destinations(fight, actor)), None)
+    return next(open_to(fight, actor, steps), None) if steps else None
 
 
 def _advance(fight: CorleoFight, actor: Fighter) -> Cell | None:

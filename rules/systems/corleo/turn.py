@@ -107,7 +107,9 @@ def settle_fates(scene: CorleoScene) -> None:
 
 
 def _may_still_move(scene: CorleoScene, one: Fighter) -> bool:
-    return one.sheet.is_speedster and bool(moves.destinations(scene.fight, one))
+    return one.sheet.is_speedster and any(
+        moves.open_to(scene.fight, one, one.status.cell.neighbors())
+    )
 
 
 def check_circumstances(act: Act) -> None:

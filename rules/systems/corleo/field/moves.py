@@ -1,6 +1,7 @@
 """Corleo: steps, strides and hops."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 from rules.grid.cells import CELL, Cell, read_cell
 from rules.model.actions import Act
@@ -34,20 +35,21 @@ def is_step(here: Cell, there: Cell) -> bool:
 
 def destinations(fight: CorleoFight, actor: Fighter) -> list[Cell]:
     """Where the actor can move now."""
-    if actor.status.moved:
-        return []
     row, column = actor.status.cell
     shifts = _STEPS if actor.status.acted else _MOVES
-    cells = [Cell(row + lanes, column + columns) for lanes, columns in shifts]
+    return list(open_to(fight, actor, (Cell(row + down, column + on) for down, on in shifts)))
+
+
+def open_to(fight: CorleoFight, actor: Fighter, cells: Iterable[Cell]) -> Iterator[Cell]:
+    """Those of the cells that the actor can move to now, tried only as they are asked for."""
+    if actor.status.moved:
+        return
     ground, bodies = fight.board.ground(), places.bodies(fight)
     foes, thralls = fight.foes_of(actor), thralls_of(fight, actor)
-    return [
-        cell
-        for cell in cells
-        if cell in ground
-        and cell not in bodies
-        and not _objection(fight, actor, cell, bodies, foes, thralls)
-    ]
+    for cell in cells:
+        free = cell in ground and cell not in bodies
+        if free and not _objection(fight, actor, cell, bodies, foes, thralls):
+            yield cell
 
 
 def move(scene: CorleoScene, actor: Fighter, act: Act) -> bool:

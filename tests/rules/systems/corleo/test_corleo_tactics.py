@@ -41,7 +41,7 @@ def test_a_speedster_stays_where_a_step_gains_nothing():
 
 
 def test_a_healer_splits_a_heal_only_when_both_need_it_and_stand_together():
-    for healer_hp, cell, split in ((25, "b1", True), (39, "b1", False), (25, "b4", False)):
+    for healer_hp, cell, split in ((25, "b2", True), (39, "b2", False), (25, "b4", False)):
         arena = Arena(f"place=Bo {cell}", Ann="element=sacred pow=2 stm=2 rng=3", Bo="", Ned="")
         arena.set_hp("Ann", healer_hp)
         arena.set_hp("Bo", 8)

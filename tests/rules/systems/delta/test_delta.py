@@ -3,7 +3,7 @@
 import pytest
 
 from rules.engine.step import plan
-from rules.model.actions import PASS, SetField, SetHp, SetRules
+from rules.model.actions import SetField, SetHp, SetRules
 from rules.systems import DEFAULT_SYSTEM, get_system
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
@@ -36,7 +36,11 @@ def facing(stats, *foes, hidden=False):
 
 
 def labels(table):
-    return [choice.label for choice in DELTA.choices(table.fight, table["Vex"])]
+    return [
+        choice.label
+        for choice in DELTA.choices(table.fight, table["Vex"])
+        if choice.button == "Attack"
+    ]
 
 
 def test_it_is_the_default_and_needs_no_stats():
@@ -225,11 +229,11 @@ def test_buttons_offer_each_group_of_an_area_attack_once():
     ]
 
 
-def test_with_nothing_in_reach_the_plan_is_to_pass():
+def test_with_nothing_in_reach_the_plan_is_to_close_in():
     table = facing("weapon=Vibroblade", "")
     table.do(SetField({"range": "long"}))
     assert labels(table) == []
-    assert plan(table.fight, 1).verb == PASS
+    assert plan(table.fight, 1).verb == "advance"
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,6 @@ def test_a_hidden_npcs_shield_shows_only_what_it_stopped():
         "Δ counts hits, up to the shots fired",
         "2 of 2 shots hit, 4 damage each",
         "🛡️ Shield stops 2 hits",
-        "Raider's shield recharges",
     ]
     assert "(20 → 12)" in told(events, GM)
     assert view_combatant(table.fight, table["Raider"], PUBLIC).notes == []

@@ -242,7 +242,7 @@ class TestMovement:
         assert list(offered(table, "Ann")) == ["Attack", "Attack, then move", "Move", "Delay"]
         table.do(offered(table, "Ann")["Move"]["3 m"])
         table.do(offered(table, "Ann")["Attack, then move"]["Orc"], MISS)
-        assert notes(table, "Ann") == ["has attacked", "moved 3/12 m"]
+        assert notes(table, "Ann") == ["has attacked", "moved 3/12 m", "engaged with Orc"]
         assert {b: list(labels) for b, labels in offered(table, "Ann").items()} == {
             "Move": ["3 m", "6 m", "9 m"]
         }
@@ -302,7 +302,8 @@ def test_however_ties_and_delays_fall_each_turn_comes_once(seed):
         events = table.do(act)
         if act.verb != "delay":
             had_a_turn.add(actor)
-        for event in (event for event in events if isinstance(event, Strike)):
+        # A move draws only free attacks, which are nobody's turn.
+        for event in (e for e in events if isinstance(e, Strike) and act.verb != "move"):
             strikes[actor] += 1
             victim = event.target.name
             if event.hit and victim not in up:
