@@ -91,6 +91,7 @@ def set_out(scene: Scene, one: Combatant, out: Out | None) -> None:
     if out and not (one.standing and one.takes_turns):
         raise NoChangeError(f"{one.name} is not fighting, and so cannot give up.")
     one.out = out
+    one.effects = tuple(effect for effect in one.effects if effect.turns != 0)
     words = {"fled": "flees the fight", "yielded": "yields", None: "is back in the fight"}
     scene.say(f"{one.name} {words[out]}", one)
     if one.id in scene.fight.up:

@@ -62,7 +62,7 @@ async def status(interaction: Interaction, name: str = "") -> None:
     exchange = Exchange.of(interaction)
     call, loaded = exchange.call, await read_fight(exchange.call)
     if name.strip():
-        one = loaded.named(call.user_id, name)
+        one = loaded.named(call.user_id, name, or_reserve=True)
         await exchange.tell(tracker.combatant(fights.combatant_page(loaded, call.user_id, one)))
     else:
         await exchange.tell(tracker.status(fights.summary(loaded, call.user_id), 0))

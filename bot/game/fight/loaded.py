@@ -16,7 +16,7 @@ from rules.codec import load_fight
 from rules.engine.turns import in_order
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed, quoted
-from rules.view import Viewer
+from rules.view import PUBLIC, Viewer, named
 
 _MENTION = re.compile(r"<@!?(\d+)>")
 MAX_ENTRIES = 50_000
@@ -144,9 +144,10 @@ class LoadedFight:
             dead=self.fight.system.is_dead(one),
         )
 
-    def named(self, user_id: int, typed: str) -> Combatant:
+    def named(self, user_id: int, typed: str, *, or_reserve: bool = False) -> Combatant:
         """The combatant that a member means by a name, or by a mention of its player."""
-        return self.fight.named(self.without_mentions(typed))
+        viewer = self.viewer(user_id) if or_reserve else PUBLIC
+        return named(self.fight, self.without_mentions(typed), viewer)
 
     def all_named(self, user_id: int, typed: str) -> list[Combatant]:
         return self.fight.all_named(self.without_mentions(typed))

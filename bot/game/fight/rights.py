@@ -50,6 +50,7 @@ class News(Enum):
     LATE = auto()
     STANDSTILL = auto()
     PRIVATE_ROLL = auto()
+    CUE_NOTE = auto()
     END = auto()
     RESTORE = auto()
 
@@ -94,6 +95,7 @@ REFEREED = Policy(
         News.LATE: Role.GM,
         News.STANDSTILL: Role.GM,
         News.PRIVATE_ROLL: Role.GM,
+        News.CUE_NOTE: Role.GM,
         News.END: Role.PLAYER | Role.GM,
         News.RESTORE: Role.PLAYER | Role.GM,
     },

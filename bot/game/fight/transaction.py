@@ -115,7 +115,7 @@ class FightTransaction(LoadedFight):
         news = {} if isinstance(logged, Rewound) else self._tell_the_fallen(before)
         if any(aside.urgent for aside in asides):
             # Even a GM who is the caller may see no more than the public card.
-            news |= dict.fromkeys(map(self.seat, self.rights.told(News.PRIVATE_ROLL)), CUE_NOTE)
+            news |= dict.fromkeys(map(self.seat, self.rights.told(News.CUE_NOTE)), CUE_NOTE)
         if news:
             logged = logged.model_copy(update={"pings": logged.pings | news})
         entry = Entry(

@@ -11,7 +11,7 @@ from bot.game.fight.meta import Queued
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.ways_out import refusal_text
-from bot.game.log.story import headline
+from bot.game.log.story import headline, is_gm_only
 from bot.store.formats import checking
 from bot.store.log import Entry
 from bot.store.unit import UnitOfWork
@@ -20,7 +20,7 @@ from rules.codec import Parts, load_fight, restore
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
 from rules.model.actions import Act
-from rules.model.events import Said
+from rules.model.events import Aside, Event, Said
 from rules.text.errors import RuleError
 
 MAX_UNDO = 100
@@ -37,7 +37,7 @@ async def propose(call: Call, to: int | None, fight_id: int | None = None) -> Un
         fight_id=loaded.row.id,
         first=entries[-1].number,
         last_entry=loaded.row.last_entry,
-        headlines=[headline(loaded, entry) for entry in entries],
+        headlines=[headline(loaded, entry, call.user_id) for entry in entries],
     )
 
 
@@ -54,7 +54,7 @@ async def undo(call: Call, fight_id: int, to: int, last_entry: int) -> FightTran
         if tx.row.last_entry != last_entry:
             raise RuleError("The fight has moved on since you asked. Use /gm undo again.")
         undone = await _undoable(tx.store, tx, to)
-        lines = [f"↩️ Undone: {headline(tx, entry)}" for entry in reversed(undone)]
+        lines = [_line(tx, "↩️ Undone", entry) for entry in reversed(undone)]
         numbers = tuple(entry.number for entry in undone)
         images = [entry.before for entry in undone]
         _rewind(tx, Rewound(kind="undo", entries=numbers), lines, images, numbers[-1])
@@ -74,7 +74,7 @@ async def redo(call: Call) -> FightTransaction:
         assert isinstance(undoing.action, Rewound)
         numbers = undoing.action.entries
         entries = await tx.store.log.numbered(tx.row.id, numbers)
-        lines = [f"↪️ Restored: {headline(tx, entries[number])}" for number in sorted(numbers)]
+        lines = [_line(tx, "↪️ Restored", entries[number]) for number in sorted(numbers)]
         _rewind(tx, Rewound(kind="redo", entries=numbers), lines, [undoing.before], undoing.number)
         await tx.store.log.mark_undone(tx.row.id, numbers, None)
         for actor in {actor for entry in entries.values() for actor in entry.action.actors}:
@@ -92,6 +92,12 @@ async def _undoable(store: UnitOfWork, loaded: LoadedFight, to: int | None) -> l
     if len(entries) > MAX_UNDO:
         raise RuleError(f"One undo takes back at most {MAX_UNDO} entries. Go back in steps.")
     return entries
+
+
+def _line(tx: FightTransaction, what: str, entry: Entry) -> Event:
+    if is_gm_only(entry):
+        return Aside(text=f"{what}: {headline(tx, entry, tx.call.user_id)}")
+    return Said(text=f"{what}: {headline(tx, entry)}")
 
 
 def _hand_back(tx: FightTransaction, entry: Entry) -> None:
@@ -122,7 +128,7 @@ def _refuse_again(tx: FightTransaction) -> None:
 
 
 def _rewind(
-    tx: FightTransaction, logged: Rewound, lines: list[str], images: Sequence[Parts], since: int
+    tx: FightTransaction, logged: Rewound, lines: list[Event], images: Sequence[Parts], since: int
 ) -> None:
     """Whatever was asked of anyone from entry `since` on spoke of a fight that is no more."""
     parts, prompted = tx.row.state, _prompts(tx)
@@ -131,7 +137,7 @@ def _rewind(
             parts = restore(parts, image)
         restored = load_fight(tx.fight.system, parts)
     void = {*logged.entries, *range(since, tx.row.last_entry + 1)[-2 * MAX_UNDO :]}
-    tx.record(logged, [Said(text=line) for line in lines], restored)
+    tx.record(logged, lines, restored)
     # The GM is correcting something: nothing may play itself, and no old button may still work.
     tx.automatic_turns_off = True
     tx.renewed |= tx.meta.turns.keys()
