@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple
 
+from rules.engine import supplies
 from rules.engine.system import GearT, pick_target
 from rules.model.state import Combatant, Fight
+from rules.text.stats import AMMO
 
 FUTILE = 1
 """The mean damage below which an attack is made only for want of a better one."""
@@ -15,6 +17,18 @@ class Pick(NamedTuple, Generic[GearT]):
     foe: Combatant
     weapon: GearT
     worth: float
+
+
+def usable_weapons(actor: Combatant, weapons: Sequence[GearT]) -> Sequence[GearT]:
+    """Those that need no ammunition, or have some that an automatic turn may spend."""
+    if not actor.sheet.supplies:
+        return weapons
+    return [
+        weapon
+        for weapon in weapons
+        if not (ammo := supplies.ammo_for(actor, weapon))
+        or (supplies.may_spend(actor) and supplies.left(actor, AMMO, ammo))
+    ]
 
 
 def pick_attack(
@@ -28,6 +42,7 @@ def pick_attack(
 
     `worth` is an attack's mean damage. Of a hidden foe it may read only `shown`.
     """
+    weapons = usable_weapons(actor, weapons)
     futile: list[Pick[GearT]] = []
     while weapons and len(futile) < _MOST_WEIGHED and (foe := pick_target(fight, actor, foes)):
         best = max((Pick(foe, weapon, worth(foe, weapon)) for weapon in weapons), key=_worth)

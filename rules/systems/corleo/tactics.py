@@ -67,11 +67,15 @@ def _control_the_dead(fight: CorleoFight, master: Fighter) -> Act | None:
     held = thralls_of(fight, master)
     if not (held or fight.board.corpses):
         return None
+    # Left to themselves they take the nearest foe, even one whom they could not harm.
+    living = [foe for foe in fight.foes_of(master) if foe.takes_turns]
+    prey = [foe.id for foe in _prey(fight, master) if foe.takes_turns]
+    targets = tuple(prey[:1]) if len(prey) < len(living) else ()
     if necromancy.golems_to_build(fight, master):
-        return Act(master.id, necromancy.GOLEM)
+        return Act(master.id, necromancy.GOLEM, targets)
     if necromancy.corpses_to_raise(fight, master):
-        return Act(master.id, necromancy.RAISE)
-    return Act(master.id, necromancy.COMMAND) if held else None
+        return Act(master.id, necromancy.RAISE, targets)
+    return Act(master.id, necromancy.COMMAND, targets) if held else None
 
 
 def _heal(fight: CorleoFight, actor: Fighter) -> Act | None:

@@ -3,7 +3,7 @@
 from functools import lru_cache, partial
 
 from rules.engine.effects import effect_modifier, effect_warning
-from rules.engine.tactics import FUTILE, pick_attack
+from rules.engine.tactics import FUTILE, pick_attack, usable_weapons
 from rules.model.actions import ATTACK, Act, Choice
 from rules.systems.delta import ranges
 from rules.systems.delta.attack import inflicted
@@ -40,7 +40,7 @@ def choices(fight: DeltaFight, actor: Fighter) -> list[Choice]:
 
 def plan(fight: DeltaFight, actor: Fighter) -> Act | None:
     """The best attack that is in reach. If none is worth making, a move toward one that is."""
-    foes, weapons = fight.foes_of(actor), actor.sheet.weapons
+    foes, weapons = fight.foes_of(actor), usable_weapons(actor, actor.sheet.weapons)
     near = {id(weapon): _in_reach(fight, actor, weapon, foes) for weapon in weapons}
 
     def worth(foe: Fighter, weapon: Weapon) -> float:

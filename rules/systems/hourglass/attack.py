@@ -100,7 +100,8 @@ def prepare(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Excha
     given = Circumstances.parse(act.extra)
     threats = given.threats or count_threats(fight, attacker, target, weapon)
     tactics: Terms = (("tactics", tactics_of(fight, target)),)
-    if given.unaware:
+    unaware = given.unaware if "unaware" in act.extra else target.id in fight.surprised
+    if unaware:
         defense, terms = UNAWARE, tactics
     else:
         defense, terms = best_defense(target.sheet, in_hand(target), weapon, threats)
@@ -118,7 +119,7 @@ def prepare(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Excha
         ),
         defense=defense,
         defense_terms=terms,
-        threats=threats if threats > 1 and not given.unaware else given.threats,
+        threats=threats if threats > 1 and not unaware else given.threats,
         resistance=target.sheet.resistance_to(weapon),
     )
 

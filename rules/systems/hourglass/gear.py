@@ -80,14 +80,14 @@ class Shield(Armor):
         return _read_armor("small" if text.casefold() == "yes" else text, "shield", _SHIELDS)
 
 
-def _read_armor(text: str, what: str, shelf: Mapping[str, str]) -> dict[str, Any]:
+def _read_armor(text: str, what: str, entries: Mapping[str, str]) -> dict[str, Any]:
     if text.casefold() in ("none", "no"):
         return {"worn": False}
     # "plate", "plate mail" and "plate armour" are all one thing.
     stem = re.sub(r"[\s_-]*(armou?r|mail|shield)$", "", text.casefold())
-    name, number = find(shelf, f"{stem} {what}") or find(shelf, f"{stem} mail") or ("", text)
+    name, number = find(entries, f"{stem} {what}") or find(entries, f"{stem} mail") or ("", text)
     if not re.fullmatch(r"[+-]?\d{1,6}", number):
-        raise unknown(what, text, shelf, "A resistance such as 2 works too.")
+        raise unknown(what, text, entries, "A resistance such as 2 works too.")
     return {"name": name, "resistance": number}
 
 

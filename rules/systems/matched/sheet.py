@@ -66,15 +66,15 @@ class Armor(Pool):
         return _read_pool(text, "armor", CATALOG.armor)
 
 
-def _read_pool(text: str, what: str, shelf: Mapping[str, str]) -> dict[str, Any]:
+def _read_pool(text: str, what: str, entries: Mapping[str, str]) -> dict[str, Any]:
     """Dice or a catalog name, and then any bonus: `2d8+1` or `ballistic vest +1`."""
     base, added = _split_bonus(fold(text))
     other = find(_OTHER_NAMES, base)
-    name, notation = find(shelf, other[1] if other else base) or ("", base)
+    name, notation = find(entries, other[1] if other else base) or ("", base)
     dice, built_in = _split_bonus(notation)
     match = _NOTATION.fullmatch(dice.replace(" ", ""))
     if not match:
-        raise unknown(what, text, shelf, "Dice such as 2d8 or 2d10*10+2 work too.")
+        raise unknown(what, text, entries, "Dice such as 2d8 or 2d10*10+2 work too.")
     count, sides, multiplier = match.groups()
     return {
         "name": f"{name} {added:+}" if name and added else name,

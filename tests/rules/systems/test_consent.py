@@ -11,13 +11,13 @@ from tests.rules.systems.corleo.arena import Arena
 
 
 def asked(system, extra, field="", **more):
-    table = ScriptedFight(system)
-    table.player("Ann")
-    table.enemy("Ned", hidden=True)
+    game = ScriptedFight(system)
+    game.player("Ann")
+    game.enemy("Ned", hidden=True)
     if field:
-        table.do(SetField(parse_stats(field)))
+        game.do(SetField(parse_stats(field)))
     act = Act(1, "attack", (2,), extra=parse_stats(extra))
-    return format_stats(table.fight.system.needs_consent(table.fight, act, **more))
+    return format_stats(game.fight.system.needs_consent(game.fight, act, **more))
 
 
 @pytest.mark.parametrize(

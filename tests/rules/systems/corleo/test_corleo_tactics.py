@@ -4,7 +4,8 @@ import pytest
 
 from rules.engine.acts.play import check_ahead
 from rules.engine.step import plan
-from rules.model.actions import ATTACK, MOVE, Act, SetOut
+from rules.model.actions import ATTACK, MOVE, Act, Afflict, SetOut
+from rules.model.state import Effect
 from rules.text.errors import RuleError
 from tests.rules.play import told
 from tests.rules.systems.corleo.arena import Arena
@@ -71,3 +72,11 @@ def test_what_can_never_be_played_is_refused_ahead():
     ):
         with pytest.raises(RuleError):
             check_ahead(fight, act)
+
+
+def test_the_dead_are_sent_past_a_foe_whom_nothing_can_harm():
+    arena = Arena(
+        "corpses=6 heat at a2 place=Ned a4", Ann="element=dark pow=1 stm=2", Ned="", Oz=""
+    )
+    arena.do(Afflict(arena["Ned"].id, Effect("phased", defense=99)))
+    assert plan(arena.fight, 1).targets == (arena["Oz"].id,)

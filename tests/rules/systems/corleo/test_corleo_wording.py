@@ -22,9 +22,9 @@ def test_the_legend_names_the_standing_and_the_summoned():
 
 
 def test_a_system_without_a_drawing_has_no_legend():
-    table = ScriptedFight()
-    table.player("Vex")
-    assert table.fight.system.legend(table.fight) == ""
+    game = ScriptedFight()
+    game.player("Vex")
+    assert game.fight.system.legend(game.fight) == ""
 
 
 def test_a_changed_field_comes_with_its_key():

@@ -27,18 +27,18 @@ def sheet(stats):
 
 
 def facing(stats, *foes, hidden=False):
-    table = ScriptedFight()
-    table.player("Vex", stats)
+    game = ScriptedFight()
+    game.player("Vex", stats)
     for name, foe in zip("ABCD", foes, strict=False):
-        table.enemy(name, foe, hidden)
-    table.begin_in_order()
-    return table
+        game.enemy(name, foe, hidden)
+    game.begin_in_order()
+    return game
 
 
-def labels(table):
+def labels(game):
     return [
         choice.label
-        for choice in DELTA.choices(table.fight, table["Vex"])
+        for choice in DELTA.choices(game.fight, game["Vex"])
         if choice.button == "Attack"
     ]
 
@@ -154,16 +154,16 @@ def test_armor_sets(number):
 
 @pytest.mark.parametrize("number", ARMOR_SETS)
 def test_every_ready_made_fits_every_armor_set(number):
-    table = ScriptedFight(options=f"armor_set={number}")
+    game = ScriptedFight(options=f"armor_set={number}")
     for name, stats in {**DELTA.catalog.characters, **DELTA.catalog.enemies}.items():
-        table.enemy(name, stats)
-    assert len(table.fight.combatants) == 8
+        game.enemy(name, stats)
+    assert len(game.fight.combatants) == 8
 
 
 def test_the_armor_set_cannot_change_under_one_who_needs_it():
-    table = facing("armor=stealth", "")
+    game = facing("armor=stealth", "")
     with pytest.raises(RuleError, match=r"Vex's sheet does not fit.*armor_set=7 or armor_set=8"):
-        table.do(SetRules({"armor_set": "3"}))
+        game.do(SetRules({"armor_set": "3"}))
 
 
 @pytest.mark.parametrize("die", ["20", "d20", "1D20"])
@@ -192,15 +192,15 @@ def test_range_bands(weapon, ranges, distance):
 
 
 def test_a_standing_range_holds_until_an_attack_or_the_gm_says_otherwise():
-    table = facing("weapon=Vibroblade", "")
-    table.do(SetField({"range": "medium"}))
+    game = facing("weapon=Vibroblade", "")
+    game.do(SetField({"range": "medium"}))
     with pytest.raises(RuleError, match="not at medium"):
-        table.attack("Vex", "A")
-    assert table.up == ["Vex"]
-    assert table.attack("Vex", "A", extra="range=close", faces=[1, 1])[0].range == "close"
-    table.passes("A")
-    table.do(SetField({"range": "off"}))
-    assert table.attack("Vex", "A")[0].range is None
+        game.attack("Vex", "A")
+    assert game.up == ["Vex"]
+    assert game.attack("Vex", "A", extra="range=close", faces=[1, 1])[0].range == "close"
+    game.passes("A")
+    game.do(SetField({"range": "off"}))
+    assert game.attack("Vex", "A")[0].range is None
 
 
 def test_with_no_weapon_named_the_first_in_reach_is_used():
@@ -212,11 +212,11 @@ def test_with_no_weapon_named_the_first_in_reach_is_used():
 
 
 def test_buttons_offer_standing_foes_and_weapons_in_reach():
-    table = facing("weapon=Vibroblade, Sniper Rifle", "", "")
-    table.do(SetHp(table["B"].id, 0))
-    assert labels(table) == ["A · Vibroblade", "A · Sniper Rifle"]
-    table.do(SetField({"range": "long"}))
-    assert labels(table) == ["A · Sniper Rifle"]
+    game = facing("weapon=Vibroblade, Sniper Rifle", "", "")
+    game.do(SetHp(game["B"].id, 0))
+    assert labels(game) == ["A · Vibroblade", "A · Sniper Rifle"]
+    game.do(SetField({"range": "long"}))
+    assert labels(game) == ["A · Sniper Rifle"]
 
 
 def test_buttons_offer_each_group_of_an_area_attack_once():
@@ -230,10 +230,10 @@ def test_buttons_offer_each_group_of_an_area_attack_once():
 
 
 def test_with_nothing_in_reach_the_plan_is_to_close_in():
-    table = facing("weapon=Vibroblade", "")
-    table.do(SetField({"range": "long"}))
-    assert labels(table) == []
-    assert plan(table.fight, 1).verb == "advance"
+    game = facing("weapon=Vibroblade", "")
+    game.do(SetField({"range": "long"}))
+    assert labels(game) == []
+    assert plan(game.fight, 1).verb == "advance"
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,11 @@ DELTA = get_system("delta")
 
 
 def ambush(raider="evasion=9 armor=medium", vex="attack=12 weapon.Blaster Rifle=7x4"):
-    table = ScriptedFight()
-    table.player("Vex", vex)
-    table.enemy("Raider", raider, hidden=True)
-    table.begin_in_order()
-    return table
+    game = ScriptedFight()
+    game.player("Vex", vex)
+    game.enemy("Raider", raider, hidden=True)
+    game.begin_in_order()
+    return game
 
 
 def test_against_a_hidden_npc_the_bonus_hides_in_its_evasion():
@@ -36,9 +36,9 @@ def test_against_a_hidden_npc_the_bonus_hides_in_its_evasion():
 
 
 def test_from_a_hidden_npc_the_bonus_hides_in_its_attack():
-    table = ambush("attack=7 weapon=5x4", "armor=light")
-    table.passes("Vex")
-    assert told(table.attack("Raider", "Vex", faces=[3, 4], extra="mod=-1")).splitlines()[:5] == [
+    game = ambush("attack=7 weapon=5x4", "armor=light")
+    game.passes("Vex")
+    assert told(game.attack("Raider", "Vex", faces=[3, 4], extra="mod=-1")).splitlines()[:5] == [
         "Raider hits Vex: 6 damage",
         "🎲 Attack 6 vs evasion 4 (d10) → Δ2",
         "Attack 7 − 1 mod = 6",
@@ -54,16 +54,16 @@ def test_hidden_npcs_with_the_same_total_look_the_same():
 
 
 def test_a_hidden_npcs_shield_shows_only_what_it_stopped():
-    table = ambush("shield=20 recharge=3", "weapon=2x4")
-    events = table.attack("Vex", "Raider", faces=[9, 1])
+    game = ambush("shield=20 recharge=3", "weapon=2x4")
+    events = game.attack("Vex", "Raider", faces=[9, 1])
     assert told(events).splitlines()[2:] == [
         "Δ counts hits, up to the shots fired",
         "2 of 2 shots hit, 4 damage each",
         "🛡️ Shield stops 2 hits",
     ]
     assert "(20 → 12)" in told(events, GM)
-    assert view_combatant(table.fight, table["Raider"], PUBLIC).notes == []
-    assert view_combatant(table.fight, table["Raider"], GM).notes == ["shield 15/20"]
+    assert view_combatant(game.fight, game["Raider"], PUBLIC).notes == []
+    assert view_combatant(game.fight, game["Raider"], GM).notes == ["shield 15/20"]
 
 
 def test_a_total_that_no_die_shows_is_explained_by_public_numbers_alone():
@@ -73,9 +73,9 @@ def test_a_total_that_no_die_shows_is_explained_by_public_numbers_alone():
     assert note not in told(events, GM)
     # 9 is past this one's d4, but saying so would give the die away.
     assert note not in told(ambush("evasion=30 armor=d4/2").attack("Vex", "Raider", faces=[3, 3]))
-    table = ambush("attack=0", "evasion=1")
-    table.passes("Vex")
-    assert "Attack includes a secret" in told(table.attack("Raider", "Vex", faces=[1, 4]))
+    game = ambush("attack=0", "evasion=1")
+    game.passes("Vex")
+    assert "Attack includes a secret" in told(game.attack("Raider", "Vex", faces=[1, 4]))
 
 
 def test_a_miss():
@@ -115,18 +115,18 @@ def value(expression):
 def test_every_card_adds_up_for_every_viewer():
     random = Random(5)
     for seed in range(300):
-        table = ScriptedFight(seed=seed)
+        game = ScriptedFight(seed=seed)
         for name in ("A", "B"):
             stats = (
                 f"hp=999 attack={random.randint(0, 12)} evasion={random.randint(0, 12)} "
                 f"weapon={random.choice(list(DELTA.catalog.weapons))} "
                 f"armor=d8/{random.randint(0, 5)} shield={random.choice([0, 3, 8, 21])}"
             )
-            (table.player if name == "A" else table.enemy)(name, stats)
-        table[random.choice("AB")].hidden = random.random() < 0.7
-        table.begin_in_order()
-        attack = table.attack("A", "B", extra=f"mod={random.randint(-2, 4)}")[0]
-        assert table["B"].hp == 999 - attack.damage - 2 * ("takes 2" in told(table.events))
+            (game.player if name == "A" else game.enemy)(name, stats)
+        game[random.choice("AB")].hidden = random.random() < 0.7
+        game.begin_in_order()
+        attack = game.attack("A", "B", extra=f"mod={random.randint(-2, 4)}")[0]
+        assert game["B"].hp == 999 - attack.damage - 2 * ("takes 2" in told(game.events))
         for viewer in (PUBLIC, GM):
             card = told([attack], viewer)
             rolls = re.search(r"Attack (.+) vs evasion (.+) → Δ(.+)", card).groups()

@@ -10,20 +10,20 @@ from tests.rules.play import ScriptedFight, strike, told
 
 
 def duel(weapon, defender=""):
-    table = ScriptedFight()
-    table.player("Vex", f"hp=99 weapon={weapon}")
-    table.enemy("Raider", f"hp=99 {defender}")
-    table.begin_in_order()
-    return table
+    game = ScriptedFight()
+    game.player("Vex", f"hp=99 weapon={weapon}")
+    game.enemy("Raider", f"hp=99 {defender}")
+    game.begin_in_order()
+    return game
 
 
-def shoot(table, delta):
+def shoot(game, delta):
     """Vex attacks, and then the Raider's turn starts."""
-    return table.attack("Vex", "Raider", faces=[delta + 1, 1])
+    return game.attack("Vex", "Raider", faces=[delta + 1, 1])
 
 
-def effects(table):
-    return [effect.name for effect in table["Raider"].effects]
+def effects(game):
+    return [effect.name for effect in game["Raider"].effects]
 
 
 def outcome(weapon, defender, delta):
@@ -49,24 +49,24 @@ def test_neutral_damage_is_the_same_as_taking_the_hits_one_by_one():
 
 
 def test_a_shield_starts_full_and_recharges_on_its_owners_turn_up_to_full():
-    table = duel("1x7", "shield=10 recharge=4")
-    assert table["Raider"].status.shield == 10
-    assert "Raider's shield recharges 4: 7/10" in told(shoot(table, 1))
-    table.passes("Raider")
-    assert table["Raider"].status.shield == 7
-    table.passes("Vex")
-    assert "recharges 3: 10/10" in told(table.events)
-    table.passes("Raider", "Vex")
-    assert "recharges" not in told(table.events)
+    game = duel("1x7", "shield=10 recharge=4")
+    assert game["Raider"].status.shield == 10
+    assert "Raider's shield recharges 4: 7/10" in told(shoot(game, 1))
+    game.passes("Raider")
+    assert game["Raider"].status.shield == 7
+    game.passes("Vex")
+    assert "recharges 3: 10/10" in told(game.events)
+    game.passes("Raider", "Vex")
+    assert "recharges" not in told(game.events)
 
 
 def test_a_new_sheet_keeps_what_was_drained():
-    table = duel("1x7", "shield=10")
-    shoot(table, 1)
-    table.do(Change(2, stats=parse_stats("hp=99 shield=20")))
-    assert table["Raider"].status.shield == 13
-    table.do(Change(2, stats=parse_stats("hp=99 shield=5")))
-    assert table["Raider"].status.shield == 0
+    game = duel("1x7", "shield=10")
+    shoot(game, 1)
+    game.do(Change(2, stats=parse_stats("hp=99 shield=20")))
+    assert game["Raider"].status.shield == 13
+    game.do(Change(2, stats=parse_stats("hp=99 shield=5")))
+    assert game["Raider"].status.shield == 0
 
 
 @pytest.mark.parametrize(
@@ -102,42 +102,42 @@ def test_bypass_leaves_the_shield_alone_and_meets_the_armor():
 
 
 def test_ion_costs_exactly_the_next_recharge():
-    table = duel("1x7+ion", "shield=10 recharge=2")
-    shoot(table, 1)
-    assert (effects(table), table["Raider"].status.shield) == (["ionized"], 3)
-    table.passes("Raider", "Vex")
-    assert (effects(table), table["Raider"].status.shield) == ([], 5)
+    game = duel("1x7+ion", "shield=10 recharge=2")
+    shoot(game, 1)
+    assert (effects(game), game["Raider"].status.shield) == (["ionized"], 3)
+    game.passes("Raider", "Vex")
+    assert (effects(game), game["Raider"].status.shield) == ([], 5)
 
 
 def test_stun_costs_one_turn():
-    table = duel("1x7+stun")
-    assert "Raider loses a turn: stunned" in told(shoot(table, 6))
-    assert (table.up, table.fight.round, effects(table)) == (["Vex"], 2, [])
-    table.passes("Vex")
-    assert table.up == ["Raider"]
+    game = duel("1x7+stun")
+    assert "Raider loses a turn: stunned" in told(shoot(game, 6))
+    assert (game.up, game.fight.round, effects(game)) == (["Vex"], 2, [])
+    game.passes("Vex")
+    assert game.up == ["Raider"]
 
 
 def test_knockdown_hampers_attack_and_defense_until_the_targets_turn_ends():
-    table = ScriptedFight()
-    table.player("Vex", "weapon=1x1+knockdown")
-    table.player("Mara", "weapon=1x1")
-    table.enemy("Raider")
-    table.begin_in_order()
-    shoot(table, 3)
-    assert table.attack("Mara", "Raider", faces=[5, 5])[0].delta == 2
-    assert table.attack("Raider", "Mara", faces=[5, 5])[0].delta == -2
-    assert effects(table) == []
+    game = ScriptedFight()
+    game.player("Vex", "weapon=1x1+knockdown")
+    game.player("Mara", "weapon=1x1")
+    game.enemy("Raider")
+    game.begin_in_order()
+    shoot(game, 3)
+    assert game.attack("Mara", "Raider", faces=[5, 5])[0].delta == 2
+    assert game.attack("Raider", "Mara", faces=[5, 5])[0].delta == -2
+    assert effects(game) == []
 
 
 def test_burn_ticks_twice_past_shield_and_armor():
-    table = duel("1x9+burn+bypass", "armor=heavy shield=20")
-    shoot(table, 1)
-    history = [table["Raider"].hp]
+    game = duel("1x9+burn+bypass", "armor=heavy shield=20")
+    shoot(game, 1)
+    history = [game["Raider"].hp]
     for _ in range(2):
-        table.passes("Raider", "Vex")
-        history.append(table["Raider"].hp)
+        game.passes("Raider", "Vex")
+        history.append(game["Raider"].hp)
     assert history == [99 - 6 - 2, 99 - 6 - 4, 99 - 6 - 4]
-    assert (effects(table), table["Raider"].status.shield) == ([], 20)
+    assert (effects(game), game["Raider"].status.shield) == ([], 20)
 
 
 @pytest.mark.parametrize(
@@ -162,35 +162,35 @@ def test_when_a_trait_takes_hold(trait, defender, delta, effect, applies):
 
 
 def test_a_second_burn_starts_afresh_and_does_not_stack():
-    table = duel("1x1+burn")
-    shoot(table, 1)
-    table.passes("Raider")
-    shoot(table, 1)
-    assert table["Raider"].effects == (Effect("burning", turns=1, damage=2),)
+    game = duel("1x1+burn")
+    shoot(game, 1)
+    game.passes("Raider")
+    shoot(game, 1)
+    assert game["Raider"].effects == (Effect("burning", turns=1, damage=2),)
 
 
 @pytest.mark.parametrize(("turns", "left"), [(9, 8), (None, None)])
 def test_a_trait_does_not_cut_short_the_gms_effect(turns, left):
-    table = duel("1x1+burn")
-    table.do(Afflict(2, Effect("burning", turns, damage=5)))
-    shoot(table, 1)
-    assert table["Raider"].effects == (Effect("burning", left, damage=5),)
+    game = duel("1x1+burn")
+    game.do(Afflict(2, Effect("burning", turns, damage=5)))
+    shoot(game, 1)
+    assert game["Raider"].effects == (Effect("burning", left, damage=5),)
 
 
 def crowd(weapon):
-    table = ScriptedFight()
-    table.player("Vex", f"attack=4 weapon={weapon}")
+    game = ScriptedFight()
+    game.player("Vex", f"attack=4 weapon={weapon}")
     for name, stats in zip("ABCD", ["evasion=4", "armor=heavy", "evasion=6", ""], strict=True):
-        table.enemy(name, stats)
-    table.begin_in_order()
-    return table
+        game.enemy(name, stats)
+    game.begin_in_order()
+    return game
 
 
 def test_area_rolls_one_attack_die_and_each_target_evades():
-    table = crowd("2x7+area")
-    events = table.attack("Vex", "A", "B", "C", faces=[7, 6, 2, 12])
+    game = crowd("2x7+area")
+    events = game.attack("Vex", "A", "B", "C", faces=[7, 6, 2, 12])
     assert [event.delta for event in events if event.kind == "delta.attack"] == [1, 8, -7]
-    assert [table[name].hp for name in "ABCD"] == [23, 22, 30, 30]
+    assert [game[name].hp for name in "ABCD"] == [23, 22, 30, 30]
 
 
 def test_only_area_takes_several_targets_and_at_most_three():

@@ -33,11 +33,11 @@ def sheet(typed):
 
 
 def duel(hero="", foe="", hidden=False):
-    table = ScriptedFight(HACK100, turns="open")
-    table.player("Hero", hero)
-    table.enemy("Foe", foe, hidden)
-    table.begin()
-    return table
+    game = ScriptedFight(HACK100, turns="open")
+    game.player("Hero", hero)
+    game.enemy("Foe", foe, hidden)
+    game.begin()
+    return game
 
 
 @pytest.mark.parametrize(
@@ -51,14 +51,14 @@ def test_hp_is_twice_the_toughness_and_willpower_bonuses(stats, hp):
 def test_the_authors_duels_split_evenly_and_last_between_nine_and_ten_rounds():
     abilities = ("melee", "ranged", "agility", "strength", "toughness", "willpower")
     stats = " ".join(f"{ability}=50" for ability in abilities)
-    table = ScriptedFight(HACK100)
-    table.player("A", stats)
-    table.enemy("B", stats)
+    game = ScriptedFight(HACK100)
+    game.player("A", stats)
+    game.enemy("B", stats)
     rounds, wins = [], Counter()
     for _ in range(600):
-        fight, _ = step(table.fight, Begin(), table.dice)
+        fight, _ = step(game.fight, Begin(), game.dice)
         while not fight.decided:
-            fight, _ = step(fight, plan(fight, fight.up[0]), table.dice)
+            fight, _ = step(fight, plan(fight, fight.up[0]), game.dice)
         rounds.append(fight.round)
         wins.update(fight.standing_sides())
     assert 9 < mean(rounds) < 10
@@ -144,10 +144,10 @@ def test_the_defender_parries_or_dodges(defender, given, ability):
 
 
 def test_a_standing_order_picks_the_defense_and_a_circumstance_overrides_it():
-    table = duel("melee=60 agility=40 weapon=dagger")
-    table.do(SetOrders(table["Hero"].id, {"defense": "Dodge"}))
-    assert "🛡️ Dodge" in told(table.attack("Foe", "Hero", faces=(90, 1)))
-    assert "🛡️ Parry" in told(table.attack("Foe", "Hero", faces=(90, 1), extra="defence=parry"))
+    game = duel("melee=60 agility=40 weapon=dagger")
+    game.do(SetOrders(game["Hero"].id, {"defense": "Dodge"}))
+    assert "🛡️ Dodge" in told(game.attack("Foe", "Hero", faces=(90, 1)))
+    assert "🛡️ Parry" in told(game.attack("Foe", "Hero", faces=(90, 1), extra="defence=parry"))
 
 
 @pytest.mark.parametrize(("roll", "damage"), [(9, 0), (10, 1), (47, 4), (98, 9), (100, 0)])
@@ -218,9 +218,9 @@ def test_the_card_flags_criticals_and_fumbles():
 
 
 def test_effects_change_the_attack():
-    table = duel("ranged=50 weapon=bow")
-    table.do(Afflict(table["Hero"].id, Effect("blessed", attack=10)))
-    card = told(table.attack("Hero", "Foe", faces=[60]))
+    game = duel("ranged=50 weapon=bow")
+    game.do(Afflict(game["Hero"].id, Effect("blessed", attack=10)))
+    card = told(game.attack("Hero", "Foe", faces=[60]))
     assert "success\nNeeds ≤ 60 = 50 ranged + 10 effects" in card
 
 
@@ -235,27 +235,27 @@ def test_effects_change_the_attack():
     ],
 )
 def test_unconscious_at_zero_and_dead_at_minus_the_two_bonuses(damage, hp, word):
-    table = duel(f"weapon=+{damage} missile", "toughness=47 willpower=35")
-    assert f"Foe is {word}" in told(table.attack("Hero", "Foe", faces=[1]))
-    assert table["Foe"].hp == hp
-    assert table.fight.decided is (hp <= 0)
+    game = duel(f"weapon=+{damage} missile", "toughness=47 willpower=35")
+    assert f"Foe is {word}" in told(game.attack("Hero", "Foe", faces=[1]))
+    assert game["Foe"].hp == hp
+    assert game.fight.decided is (hp <= 0)
 
 
 def test_the_unconscious_cannot_act_or_be_attacked_until_healed():
-    table = duel()
-    table.do(SetHp(table["Foe"].id, -2))
+    game = duel()
+    game.do(SetHp(game["Foe"].id, -2))
     for pair in (("Foe", "Hero"), ("Hero", "Foe")):
         with pytest.raises(RuleError, match="down"):
-            table.attack(*pair)
-    table.do(SetHp(table["Foe"].id, 3))
-    assert "Foe hits Hero" in told(table.attack("Foe", "Hero", faces=(20, 90)))
+            game.attack(*pair)
+    game.do(SetHp(game["Foe"].id, 3))
+    assert "Foe hits Hero" in told(game.attack("Foe", "Hero", faces=(20, 90)))
 
 
 def test_a_hidden_npc_shows_its_roll_and_tier_but_not_its_abilities():
-    table = duel(foe="melee=57 weapon=dagger", hidden=True)
-    events = table.attack("Foe", "Hero", faces=(40, 90), extra="mod=5")
+    game = duel(foe="melee=57 weapon=dagger", hidden=True)
+    events = game.attack("Foe", "Hero", faces=(40, 90), extra="mod=5")
     assert "Attack 40 (d100): success\nNeeds ≤ melee + 5 mod" in told(events)
-    events = events + table.attack("Hero", "Foe", faces=(20, 90))
+    events = events + game.attack("Hero", "Foe", faces=(20, 90))
     assert told(events, GM).count("57") == 2
     assert "57" not in told(events)
 
@@ -281,8 +281,8 @@ def test_bad_input_is_refused(attacker, given, message):
 
 def test_the_plan_prefers_the_weapon_it_is_good_with():
     for abilities, weapon in (("melee=70", "dagger"), ("ranged=70", "bow")):
-        table = duel(f"{abilities} weapon=dagger, bow")
-        assert plan(table.fight, table["Hero"].id).weapon == weapon
+        game = duel(f"{abilities} weapon=dagger, bow")
+        assert plan(game.fight, game["Hero"].id).weapon == weapon
 
 
 @pytest.mark.parametrize("seed", range(14))

@@ -14,21 +14,21 @@ PARRIED = (90, 11)
 
 def brawl(options="", hero=""):
     """Hero, who is up, has attacked Orc and been attacked by Imp, and been shot at by Bow."""
-    table = ScriptedFight("hack100", options, turns="open")
-    table.player("Hero", f"hp=30 {hero}")
-    table.enemy("Orc", "melee=50 weapon=sling, dagger, two-handed")
-    table.enemy("Imp")
-    table.enemy("Bow", "weapon=bow")
-    table.begin()
-    table.attack("Hero", "Orc", faces=PARRIED)
-    table.attack("Imp", "Hero", faces=PARRIED)
-    table.attack("Bow", "Hero", faces=[90])
-    table.passes("Orc")
-    return table
+    game = ScriptedFight("hack100", options, turns="open")
+    game.player("Hero", f"hp=30 {hero}")
+    game.enemy("Orc", "melee=50 weapon=sling, dagger, two-handed")
+    game.enemy("Imp")
+    game.enemy("Bow", "weapon=bow")
+    game.begin()
+    game.attack("Hero", "Orc", faces=PARRIED)
+    game.attack("Imp", "Hero", faces=PARRIED)
+    game.attack("Bow", "Hero", faces=[90])
+    game.passes("Orc")
+    return game
 
 
-def notes(table, name):
-    return view_combatant(table.fight, table[name], PUBLIC).notes
+def notes(game, name):
+    return view_combatant(game.fight, game[name], PUBLIC).notes
 
 
 def strikes(events):
@@ -36,49 +36,49 @@ def strikes(events):
 
 
 def test_a_melee_attack_engages_both_until_one_falls():
-    table = brawl()
-    assert [notes(table, name) for name in ("Hero", "Orc", "Bow")] == [
+    game = brawl()
+    assert [notes(game, name) for name in ("Hero", "Orc", "Bow")] == [
         ["engaged with Orc and Imp"],
         ["engaged with Hero"],
         [],
     ]
-    assert told(table.act("Hero", "move", to="3")).endswith("Still engaged with Orc and Imp")
+    assert told(game.act("Hero", "move", to="3")).endswith("Still engaged with Orc and Imp")
     for name in ("Orc", "Imp"):
-        table.do(SetHp(table[name].id, 0))
-        table.do(SetHp(table[name].id, 5))
-    assert notes(table, "Hero") == ["moved 3/12 m"]
+        game.do(SetHp(game[name].id, 0))
+        game.do(SetHp(game[name].id, 5))
+    assert notes(game, "Hero") == ["moved 3/12 m"]
 
 
 def test_withdrawing_is_safe_and_takes_the_whole_turn():
-    table = brawl()
-    assert not strikes(table.act("Hero", "withdraw"))
-    assert "Hero" not in table.up
-    assert notes(table, "Orc") == []
+    game = brawl()
+    assert not strikes(game.act("Hero", "withdraw"))
+    assert "Hero" not in game.up
+    assert notes(game, "Orc") == []
     with pytest.raises(RuleError, match="engaged with nobody"):
-        table.act("Orc", "withdraw")
-    table = brawl()
-    table.act("Hero", "move", to="1")
+        game.act("Orc", "withdraw")
+    game = brawl()
+    game.act("Hero", "move", to="1")
     with pytest.raises(RuleError, match="whole turn"):
-        table.act("Hero", "withdraw")
+        game.act("Hero", "withdraw")
 
 
 @pytest.mark.parametrize(("verb", "to"), [("run", ""), ("move", "13"), ("flee", "")])
 def test_each_engaged_foe_gets_an_unopposed_attack_at_20_more_on_a_runner(verb, to):
-    table = brawl()
-    events = table.act("Hero", verb, to=to, faces=[70, 51])
+    game = brawl()
+    events = game.act("Hero", verb, to=to, faces=[70, 51])
     assert strikes(events) == [("Orc", 7 + 6), ("Imp", 0)]
     assert "Needs ≤ 70 = 50 melee + 20 free attack" in told(events)
-    assert (table["Hero"].hp, notes(table, "Orc")) == (17, [])
+    assert (game["Hero"].hp, notes(game, "Orc")) == (17, [])
 
 
 def test_a_runner_can_be_cut_down_but_not_by_the_stunned():
-    table = brawl()
-    table.do(SetHp(table["Hero"].id, 13))
-    assert strikes(events := table.act("Hero", "flee", faces=[70])) == [("Orc", 13)]
+    game = brawl()
+    game.do(SetHp(game["Hero"].id, 13))
+    assert strikes(events := game.act("Hero", "flee", faces=[70])) == [("Orc", 13)]
     assert "Hero is Unconscious" in told(events)
-    table = brawl()
-    table.do(Afflict(table["Orc"].id, Effect("stunned", turns=2, stun=True)))
-    assert [name for name, _ in strikes(table.act("Hero", "run"))] == ["Imp"]
+    game = brawl()
+    game.do(Afflict(game["Orc"].id, Effect("stunned", turns=2, stun=True)))
+    assert [name for name, _ in strikes(game.act("Hero", "run"))] == ["Imp"]
 
 
 def test_heavy_armor_hinders_only_by_the_option():

@@ -10,33 +10,33 @@ from tests.rules.play import ScriptedFight, told
 
 
 def party(hero="", orc=""):
-    table = ScriptedFight("hack100", turns="open")
-    table.player("Hero", f"hp=20 {hero}")
-    table.player("Page", "hp=20")
-    table.enemy("Orc", f"hp=20 {orc}", hidden=True)
-    table.begin()
-    return table
+    game = ScriptedFight("hack100", turns="open")
+    game.player("Hero", f"hp=20 {hero}")
+    game.player("Page", "hp=20")
+    game.enemy("Orc", f"hp=20 {orc}", hidden=True)
+    game.begin()
+    return game
 
 
 def test_a_base_ability_stands_for_all_that_is_not_given():
-    table = ScriptedFight("hack100")
-    table.enemy("Goblin", "base=20% agility=45 skill.Tracking=60")
-    sheet = table["Goblin"].sheet
+    game = ScriptedFight("hack100")
+    game.enemy("Goblin", "base=20% agility=45 skill.Tracking=60")
+    sheet = game["Goblin"].sheet
     names = ("Hand-to-Hand", "agility", "tracking", "Perception")
     assert ([sheet.rating(name) for name in names], sheet.max_hp) == ([20, 45, 60, 20], 8)
     with pytest.raises(RuleError, match="base must be a whole number"):
-        table.enemy("Imp", "base=high")
+        game.enemy("Imp", "base=high")
 
 
 def test_a_check_is_a_task_roll_and_can_be_opposed():
-    table = party("skill.Stealth=45", "skill.Perception=70 base=10")
-    assert told(table.do(Check(1, "stealth", mod=20), [55])).splitlines() == [
+    game = party("skill.Stealth=45", "skill.Perception=70 base=10")
+    assert told(game.do(Check(1, "stealth", mod=20), [55])).splitlines() == [
         "Hero checks Stealth: success",
         "🎲 Hero rolls 55 (d100): critical",
         "Needs ≤ 65 = 45 Stealth + 20 mod",
     ]
-    assert "failure" in told(table.do(Check(1, "Stealth"), [46])[:1])
-    events = table.do(Check(1, "Stealth vs Perception", against=3), [40, 60])
+    assert "failure" in told(game.do(Check(1, "Stealth"), [46])[:1])
+    events = game.do(Check(1, "Stealth vs Perception", against=3), [40, 60])
     assert told(events).splitlines() == [
         "Hero checks Stealth against Orc: failure",
         "🎲 Hero rolls 40 (d100): success",
@@ -45,28 +45,28 @@ def test_a_check_is_a_task_roll_and_can_be_opposed():
         "Both succeed: the higher roll wins",
     ]
     assert "Needs ≤ 70 (Perception)" in told(events, GM)
-    assert "Success beats failure" in told(table.do(Check(1, "Stealth", vs=59), [40, 60]))
+    assert "Success beats failure" in told(game.do(Check(1, "Stealth", vs=59), [40, 60]))
     with pytest.raises(RuleError, match="needs an opponent"):
-        table.do(Check(1, "Stealth vs Perception"))
+        game.do(Check(1, "Stealth vs Perception"))
 
 
 @pytest.mark.parametrize(("faces", "hp"), [((60, 3), 2), ((44,), 4), ((61,), -1), ((77,), -3)])
 def test_first_aid_works_once_and_on_the_unconscious(faces, hp):
-    table = party("skill.First Aid=60")
-    table.do(SetHp(table["Page"].id, -1))
-    table.act("Hero", "aid", "Page", faces=faces)
-    assert table["Page"].hp == hp
+    game = party("skill.First Aid=60")
+    game.do(SetHp(game["Page"].id, -1))
+    game.act("Hero", "aid", "Page", faces=faces)
+    assert game["Page"].hp == hp
     with pytest.raises(RuleError, match="only once"):
-        table.act("Hero", "aid", "Page")
-    table.do(SetHp(table["Orc"].id, -6))
+        game.act("Hero", "aid", "Page")
+    game.do(SetHp(game["Orc"].id, -6))
     for name, refusal in (("Hero", "unhurt"), ("Orc", "dead")):
         with pytest.raises(RuleError, match=refusal):
-            table.act("Hero", "aid", name)
+            game.act("Hero", "aid", name)
 
 
 def test_each_power_does_what_its_health_buys():
-    table = party("skill.Pyromancy=50 power=pyromancy", "armor=plate willpower=40")
-    assert told(table.act("Hero", "blast", "Orc", extra="health=5", faces=[50])).splitlines() == [
+    game = party("skill.Pyromancy=50 power=pyromancy", "armor=plate willpower=40")
+    assert told(game.act("Hero", "blast", "Orc", extra="health=5", faces=[50])).splitlines() == [
         "Hero hits Orc with a Power: 5 damage",
         "A Power ignores armor",
         "🎲 Hero rolls 50 (d100): success",
@@ -75,24 +75,24 @@ def test_each_power_does_what_its_health_buys():
         "Hero pays 5 Health",
         "Hero is Hurt: 15/20 HP",
     ]
-    table.do(SetHp(table["Page"].id, 10))
-    table.act("Hero", "heal", "Page", extra="health=3", faces=[50])
-    table.act("Hero", "blast", "Orc", faces=[51])
-    assert [table[name].hp for name in ("Hero", "Page", "Orc")] == [10, 16, 15]
+    game.do(SetHp(game["Page"].id, 10))
+    game.act("Hero", "heal", "Page", extra="health=3", faces=[50])
+    game.act("Hero", "blast", "Orc", faces=[51])
+    assert [game[name].hp for name in ("Hero", "Page", "Orc")] == [10, 16, 15]
 
-    table.act("Hero", "empower", "Page", faces=[50])
-    table.act("Hero", "ward", faces=[50])
+    game.act("Hero", "empower", "Page", faces=[50])
+    game.act("Hero", "ward", faces=[50])
     assert "2 (tens die) + 1 Power − 3 armor = 0" in told(
-        table.attack("Page", "Orc", faces=[20, 90])
+        game.attack("Page", "Orc", faces=[20, 90])
     )
-    assert "2 (tens die) − 1 armor = 1" in told(table.attack("Orc", "Hero", faces=[20, 90]))
+    assert "2 (tens die) − 1 armor = 1" in told(game.attack("Orc", "Hero", faces=[20, 90]))
 
-    table.do(SetHp(table["Hero"].id, 20))
-    assert "fails to influence" in told(table.act("Hero", "influence", "Orc", faces=[30, 40]))
-    table.act("Hero", "influence", "Orc", extra="health=4", faces=[60, 40])
-    assert [effect.name for effect in table["Orc"].effects] == ["influenced"]
-    assert "works a Power" in told(table.act("Hero", "cast", extra="health=1", faces=[70]))
-    assert table["Hero"].hp == 13
+    game.do(SetHp(game["Hero"].id, 20))
+    assert "fails to influence" in told(game.act("Hero", "influence", "Orc", faces=[30, 40]))
+    game.act("Hero", "influence", "Orc", extra="health=4", faces=[60, 40])
+    assert [effect.name for effect in game["Orc"].effects] == ["influenced"]
+    assert "works a Power" in told(game.act("Hero", "cast", extra="health=1", faces=[70]))
+    assert game["Hero"].hp == 13
 
 
 @pytest.mark.parametrize(

@@ -23,11 +23,11 @@ def sheet(stats):
 
 
 def facing(knight, bandit, hidden=False):
-    table = ScriptedFight("matched")
-    table.player("Knight", knight)
-    table.enemy("Bandit", bandit, hidden)
-    table.begin_in_order()
-    return table
+    game = ScriptedFight("matched")
+    game.player("Knight", knight)
+    game.enemy("Bandit", bandit, hidden)
+    game.begin_in_order()
+    return game
 
 
 def test_the_default_sheet():
@@ -96,8 +96,8 @@ def test_the_attack(weapon, armor, faces, given, damage):
 
 
 def test_the_card_shows_the_pairing():
-    table = facing("weapon=white phosphorus", "armor=chain mail")
-    assert told(table.attack("Knight", "Bandit", faces=[1, 4, 2, 3, 3, 3, 3])).splitlines() == [
+    game = facing("weapon=white phosphorus", "armor=chain mail")
+    assert told(game.attack("Knight", "Bandit", faces=[1, 4, 2, 3, 3, 3, 3])).splitlines() == [
         "Knight hits Bandit with white phosphorus: 5 damage",
         "🎲 Weapon 4, 3, 2, 1 (4d4)",
         "🛡️ Armor 3, 3, 3 (3d6)",
@@ -108,7 +108,7 @@ def test_the_card_shows_the_pairing():
         "4 + 1 = 5",
         "Bandit is Hurt: 15/20 HP",
     ]
-    assert table.up == ["Bandit"]
+    assert game.up == ["Bandit"]
 
 
 def test_the_card_shows_a_margin():
@@ -117,9 +117,9 @@ def test_the_card_shows_a_margin():
 
 
 def test_the_card_tells_the_mod_from_effects():
-    table = facing("", "armor=leather")
-    table.do(Afflict(2, Effect("in cover", defense=3)))
-    assert told(table.attack("Knight", "Bandit", faces=[5, 4, 1], extra="mod=2")).splitlines() == [
+    game = facing("", "armor=leather")
+    game.do(Afflict(2, Effect("in cover", defense=3)))
+    assert told(game.attack("Knight", "Bandit", faces=[5, 4, 1], extra="mod=2")).splitlines() == [
         "Knight attacks Bandit with sword: nothing gets through",
         "🎲 Weapon 4 (1d8)",
         "Each includes + 2 mod − 3 effects",
@@ -129,8 +129,8 @@ def test_the_card_tells_the_mod_from_effects():
 
 
 def test_a_hidden_npc_shows_its_values_but_not_its_dice():
-    table = facing("armor=1d4", "weapon=1d10*10+2 armor=2d6+1", hidden=True)
-    events = table.attack("Knight", "Bandit", faces=[8, 2, 5])
+    game = facing("armor=1d4", "weapon=1d10*10+2 armor=2d6+1", hidden=True)
+    events = game.attack("Knight", "Bandit", faces=[8, 2, 5])
     assert told(events).splitlines()[1:] == [
         "🎲 Weapon 8 (1d8)",
         "🛡️ Armor 6, 3",
@@ -138,7 +138,7 @@ def test_a_hidden_npc_shows_its_values_but_not_its_dice():
         "Bandit is Hurt",
     ]
     assert "🛡️ Armor 6, 3 (2d6+1)" in told(events, GM)
-    events = table.attack("Bandit", "Knight", faces=[1, 4])
+    events = game.attack("Bandit", "Knight", faces=[1, 4])
     assert told(events).splitlines()[:3] == [
         "Bandit hits Knight: 12 damage",
         "🎲 Weapon 12",
@@ -147,12 +147,12 @@ def test_a_hidden_npc_shows_its_values_but_not_its_dice():
 
 
 def test_an_attack_takes_one_target_and_any_weapon_on_the_sheet():
-    table = facing("weapon=sword, sword +1, dagger", "")
+    game = facing("weapon=sword, sword +1, dagger", "")
     with pytest.raises(RuleError, match="one target"):
-        table.attack("Knight", "Bandit", "Knight")
+        game.attack("Knight", "Bandit", "Knight")
     with pytest.raises(RuleError, match="no weapon of Knight's called “axe”"):
-        table.attack("Knight", "Bandit", weapon="axe")
-    assert table.attack("Knight", "Bandit", weapon="Sword+1", faces=[8])[0].damage == 9
+        game.attack("Knight", "Bandit", weapon="axe")
+    assert game.attack("Knight", "Bandit", weapon="Sword+1", faces=[8])[0].damage == 9
 
 
 def test_the_plan_suits_its_weapon_to_an_open_foe_but_cannot_read_a_hidden_one():
