@@ -5,8 +5,9 @@ A fight is stored as named parts, so that a log entry can keep just the parts th
 
 from collections.abc import Mapping
 from dataclasses import fields
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter
 
@@ -137,8 +138,13 @@ def _make_adapter(kind: Any) -> TypeAdapter[Any]:
 _adapter: Any = cache(_make_adapter)
 
 
-@lru_cache(maxsize=32)
+_combatant_adapters: WeakKeyDictionary[System, TypeAdapter[list[Combatant]]] = WeakKeyDictionary()
+"""Weak, so that it keeps no rulebook that is otherwise done with."""
+
+
 def _combatants(system: System) -> TypeAdapter[list[Combatant]]:
-    generic: Any = Combatant
-    one = generic[system.sheet_model, system.status_model, system.orders_model]
-    return TypeAdapter(list[one])  # type: ignore[valid-type]
+    if system not in _combatant_adapters:
+        generic: Any = Combatant
+        one = generic[system.sheet_model, system.status_model, system.orders_model]
+        _combatant_adapters[system] = TypeAdapter(list[one])  # type: ignore[valid-type]
+    return _combatant_adapters[system]

@@ -30,7 +30,7 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: object) -> Any:
         if isinstance(value, Fight):  # Its models may be made at run time, and have no name.
             return codec.load_fight, (value.system, codec.dump_fight(value))
-        if isinstance(value, System) and SYSTEMS.get(value.id) is value:
+        if isinstance(value, System) and value in SYSTEMS.data.values():
             return get_system, (value.id,)
         return NotImplemented
 

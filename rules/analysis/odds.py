@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from rules.analysis.enumeration import enumerate_attack
+from rules.analysis.staging import require_attack
 from rules.analysis.standins import Description, as_known
 from rules.engine import turns
 from rules.engine.scene import require_standing
@@ -17,6 +18,13 @@ from rules.text.stats import Stats, format_stats
 from rules.view import GM, Viewer
 
 
+class Estimate(dict[tuple[bool, int], Fraction]):
+    """Chances with a note on how they fall short of exact, if they do."""
+
+    def __init__(self, note: str) -> None:
+        self.note = note
+
+
 @dataclass(frozen=True)
 class Odds:
     """What one attack does to its first target."""
@@ -26,6 +34,8 @@ class Odds:
     """The chance that the damage takes all the HP that the target has left."""
     damage: dict[int, Fraction]
     """The chance of each amount, lowest first. A miss counts as 0."""
+    note: str = ""
+    """Empty if they are exact."""
 
     @property
     def mean(self) -> Fraction:
@@ -71,7 +81,8 @@ class Forecast:
         for label, one in self.weapons.items():
             figures = one and f"{percent(one.hit)} · {fixed(one.mean)} · {percent(one.drop)}"
             lines.append(f"{label}: {figures or 'cannot be used here'}")
-        return lines
+        notes = (one.note for one in (odds, *self.weapons.values()) if one and one.note)
+        return [*lines, *dict.fromkeys(notes)]
 
     def _assumptions(self) -> list[str]:
         if self.assumed is None:
@@ -100,7 +111,7 @@ def attack_odds(fight: Fight, act: Act) -> Odds:
             damage[amount] += chance
             hit += chance if hits else 0
     drop = sum((chance for amount, chance in damage.items() if amount >= hp), Fraction())
-    return Odds(hit, drop, dict(damage))
+    return Odds(hit, drop, dict(damage), chances.note if isinstance(chances, Estimate) else "")
 
 
 def compare_weapons(fight: Fight, act: Act) -> dict[str, Odds | None]:
@@ -121,6 +132,7 @@ def forecast(
 
     A target that is hidden from the viewer has the system's typical stats, but as `described`.
     """
+    require_attack(fight.system)
     _check_pair(fight, act, viewer)
     act = replace(act, targets=act.targets[:1])
     target_id = act.targets[0]
@@ -129,7 +141,9 @@ def forecast(
     if lone := act.extra.keys() - known.system.stage(known.copy(), act).extra.keys():
         raise RuleError(f"The fight itself settles {listed(sorted(lone), 'and')}. Leave that out.")
     attacker, target = known.get(act.actor), known.get(target_id)
-    several = len(known.system.weapons(attacker.sheet)) > 1
+    several = len(known.system.weapons(attacker.sheet)) > 1 and (
+        act.verb == known.system.attack_verb or known.system.weapon_of(known, attacker, act)
+    )
     return Forecast(
         attacker=attacker.name,
         target=target.name,

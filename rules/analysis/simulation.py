@@ -9,6 +9,7 @@ from random import Random
 from statistics import NormalDist
 from typing import NamedTuple
 
+from rules.analysis.staging import require_attack
 from rules.engine.dice import RandomDice
 from rules.engine.step import play_automatic, step
 from rules.model.actions import Begin, Continue
@@ -145,6 +146,7 @@ def _sides(fight: Fight) -> list[str]:
 
 
 def _check(fight: Fight, runs: int) -> None:
+    require_attack(fight.system)
     if not 1 <= runs <= MAX_RUNS:
         raise RuleError(f"A simulation plays from 1 to {MAX_RUNS:,} fights. Ask for that many.")
     if len(_sides(fight)) > 1:

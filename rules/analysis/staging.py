@@ -8,14 +8,15 @@ from rules.engine.dice import Dice, RandomDice
 from rules.engine.scene import Scene
 from rules.engine.step import step
 from rules.engine.system import System
-from rules.model.actions import ATTACK, Act, Add
+from rules.model.actions import Act, Add
 from rules.model.events import Decided, Event
 from rules.model.state import ENEMIES, PLAYERS, Fight
-from rules.text.errors import unknown
-from rules.text.names import plain
+from rules.text.errors import RuleError, unknown
+from rules.text.names import look_up, plain
 from rules.text.stats import WEAPON, Stats, parse_stats
 
 ATTACKER, DEFENDER = 1, 2
+ACTION = "action"
 
 
 def read_stats(system: System, typed: str) -> dict[str, str]:
@@ -30,11 +31,12 @@ def read_stats(system: System, typed: str) -> dict[str, str]:
 def stage(system: System, attacker: Stats, defender: Stats, given: Stats) -> tuple[Fight, Act]:
     """Two open combatants and an attack between them.
 
-    `given` mixes options, circumstances, and `weapon` to choose among the attacker's.
+    `given` mixes options, circumstances, `weapon` to choose among the attacker's, and `action`
+    for another of the system's than its plain attack.
     """
     options, circumstances = system.options_model.fields(), system.circumstances_model.fields()
     for key in given:
-        if key not in options and key not in circumstances and key != WEAPON:
+        if key not in options and key not in circumstances and key not in (WEAPON, ACTION):
             raise unknown("option or circumstance", key, [*options, *circumstances])
     fight = system.new_fight({key: value for key, value in given.items() if key in options})
     scene: Scene = Scene(fight, RandomDice(Random(0)))
@@ -43,8 +45,21 @@ def stage(system: System, attacker: Stats, defender: Stats, given: Stats) -> tup
     fight.turns, fight.round = "open", 1
     fight.up = fight.begun = (ATTACKER, DEFENDER)
     extra = {key: value for key, value in given.items() if key in circumstances}
-    act = Act(ATTACKER, ATTACK, (DEFENDER,), given.get(WEAPON, ""), extra=extra)
+    require_attack(system)
+    verb = look_up(
+        given.get(ACTION, system.attack_verb).replace("_", " "), _spoken(system), "action"
+    )
+    act = Act(ATTACKER, verb, (DEFENDER,), given.get(WEAPON, ""), extra=extra)
     return fight, system.stage(fight, act)
+
+
+def require_attack(system: System) -> None:
+    if not system.verbs:
+        raise RuleError(f"{system.title} has no rules for an attack, so there is none to work out.")
+
+
+def _spoken(system: System) -> dict[str, str]:
+    return {verb.replace("_", " "): verb for verb in system.verbs}
 
 
 def strike(fight: Fight, act: Act, dice: Dice) -> list[Event]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Literal
 
 from rules.analysis import staging
@@ -58,24 +58,34 @@ def gear_table(
     defender: Stats | None = None,
     given: Stats | None = None,
 ) -> Table:
-    """Each weapon against each armor, by default the catalog's, on otherwise fixed sheets."""
-    if not (system.catalog.weapons and system.catalog.armor):
+    """Each weapon against each armor, by default the catalog's, on otherwise fixed sheets.
+
+    A game with only one of the two has a single row or column, for the sheet as it is.
+    """
+    weapons, armors = weapons or list(system.catalog.weapons), armors or list(system.catalog.armor)
+    if not (weapons or armors):
         raise RuleError(
             f"{system.title} has no weapons and armor to set against each other. "
             "Use fracas odds for any two combatants."
         )
-    weapons, armors = weapons or list(system.catalog.weapons), armors or list(system.catalog.armor)
     if max(len(weapons), len(armors)) > MAX_LINES:
         raise RuleError(f"A table holds {MAX_LINES} weapons and {MAX_LINES} armors. Name fewer.")
-    unarmed = {k: v for k, v in (attacker or {}).items() if k.partition(".")[0] != WEAPON}
-    defenders = [merge_stats(defender or {}, wearing(system, armor)) for armor in armors]
+    attacker, defender = attacker or {}, defender or {}
+    unarmed = {key: value for key, value in attacker.items() if key.partition(".")[0] != WEAPON}
+    attackers: dict[str, Stats] = {weapon: {**unarmed, WEAPON: weapon} for weapon in weapons}
+    attackers = attackers or {"any": attacker}
+    defenders: list[Stats] = [merge_stats(defender, wearing(system, armor)) for armor in armors]
+    defenders = defenders or [defender]
+    notes: dict[str, None] = {}
 
-    def cell(weapon: str, target: Stats) -> Fraction:
-        odds = staged_odds(system, {**unarmed, WEAPON: weapon}, target, given or {})
+    def cell(one: Stats, target: Stats) -> Fraction:
+        odds = staged_odds(system, one, target, given or {})
+        notes[odds.note] = None
         return {"mean": odds.mean, "hit": odds.hit * 100, "drop": odds.drop * 100}[measure]
 
-    rows = {weapon: [cell(weapon, target) for target in defenders] for weapon in weapons}
-    return Table(_TITLES[measure], WEAPON, armors, rows)
+    rows = {name: [cell(one, target) for target in defenders] for name, one in attackers.items()}
+    title = ". ".join(filter(None, (_TITLES[measure], *islice(filter(None, notes), 1))))
+    return Table(title, WEAPON, armors or ["defender"], rows)
 
 
 def wearing(system: System, armor: str) -> Stats:

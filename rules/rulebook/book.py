@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from rules.model.catalog import Catalog
@@ -16,7 +17,8 @@ Aim = Literal["foe", "ally", "self", "any"]
 Role = Literal["me", "target"]
 
 HIT, DAMAGE, HEALING = RESULTS = ("hit", "damage", "healing")
-SUCCESS = "success"
+SUCCESS, TOTAL = "success", "total"
+CHECK_INPUTS = ("skill", "is_stat", "vs", "mod")
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 """In a card's line."""
 
@@ -110,6 +112,21 @@ class Action(Procedure):
         return HIT in self.steps or DAMAGE in self.steps
 
     @property
+    def revives(self) -> bool:
+        """Whether it can be used on one who is down."""
+        return HEALING in self.steps and self.aim != "foe"
+
+    @cached_property
+    def only_for_damage(self) -> frozenset[str]:
+        """The steps that mean nothing on a miss."""
+        for_damage = set(self.sources([DAMAGE]))
+        if HIT not in self.steps:
+            return frozenset()
+        tests = (name for each in self.inflicts if each.when for name in each.when.formula.reads)
+        others = (name for name in self.steps if name not in for_damage)
+        return frozenset(for_damage.difference(self.sources([HIT, *tests, *others])))
+
+    @cached_property
     def uses_weapon(self) -> bool:
         return any(name.startswith("weapon.") for name in self.inputs)
 

@@ -9,6 +9,11 @@ MAX_STEPS = 100
 MAX_FORMULA = 500
 MAX_DEPTH = 20
 MAX_DICE = 1_000
+MAX_INITIATIVE_DICE = 30
+"""A hundred combatants roll it at once."""
+MAX_COUNTERS = 30
+MAX_SETTLED_TERMS = 2_000
+"""In all counters, costs and requirements together, which every prompt works out."""
 MAX_NUMBER = 10**9
 MAX_DENOMINATOR = 10**18
 MAX_DICE_TEXT = 60

@@ -1,21 +1,28 @@
 """A rulebook's fields as the models that sheets, gear, options and circumstances are typed into."""
 
+import math
 from collections.abc import Mapping
-from functools import partial
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from functools import cached_property, partial
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 import pydantic
 from pydantic import BeforeValidator, create_model
 
+from rules.engine.dice import GivenDice
 from rules.model import sheets
 from rules.model.catalog import find
 from rules.model.sheets import Typed, as_typed
-from rules.rulebook.book import Field, Fields
+from rules.model.supplies import MAX_COUNT
+from rules.rulebook.book import Field, Fields, Step
 from rules.rulebook.formula.checking import tidy_dice
+from rules.rulebook.formula.evaluate import Evaluator
+from rules.rulebook.formula.operations import Table
 from rules.rulebook.formula.syntax import FormulaError, Value
 from rules.rulebook.limits import MAX_NUMBER
+from rules.rulebook.steps import work_out
 from rules.text.errors import RuleError, listed, quoted, unknown
 from rules.text.names import fold
+from rules.text.stats import Stats
 
 TypedT = TypeVar("TypedT", bound=Typed)
 
@@ -64,11 +71,39 @@ class Gear(sheets.Gear):
 
 
 class Sheet(sheets.Sheet):
+    counters: ClassVar[Mapping[str, Step]] = {}
+    tables: ClassVar[Mapping[str, Table]] = {}
+
     hp: int
+
+    @classmethod
+    def parse(cls, stats: Stats) -> Self:
+        if plain := [key for key in stats if key in cls.counters]:
+            raise RuleError(f"{plain[0]} is a counter. Write it like counter.{plain[0]}=3.")
+        sheet = super().parse(stats)
+        sheet.full_counters()  # One that cannot be worked out is refused now, not in play.
+        return sheet
 
     @property
     def max_hp(self) -> int:
         return self.hp
+
+    def value(self, name: str) -> Value:
+        """A stat, `max_hp`, or a field of its armor."""
+        if name.startswith("armor."):
+            return value_of(vars(self)["armor"].parts, name.removeprefix("armor."))
+        return self.hp if name == "max_hp" else value_of(self, name)
+
+    def full_counters(self) -> Mapping[str, int]:
+        return self._full_counters
+
+    @cached_property
+    def _full_counters(self) -> Mapping[str, int]:
+        evaluator, sizes = Evaluator(self.tables, GivenDice(())), {}
+        for name, step in self.counters.items():
+            values = {read: self.value(read.removeprefix("me.")) for read in step.formula.reads}
+            sizes[name] = min(math.floor(work_out(step, values, evaluator)), MAX_COUNT)
+        return {name: size for name, size in sizes.items() if size > 0}
 
 
 def value_of(model: Any, name: str) -> Value:

@@ -1,8 +1,14 @@
-"""The built-in rule systems. The first is the default."""
+"""The systems that Fracas ships. The first is the default."""
+
+from collections import UserDict
+from importlib.resources import files
+from typing import Any
 
 from rules.engine.system import System
+from rules.rulebook.loading import load, text_of
 from rules.systems.corleo import Corleo
 from rules.systems.delta import Delta
+from rules.systems.freeform import Freeform
 from rules.systems.hack100 import Hack100
 from rules.systems.hourglass import Hourglass
 from rules.systems.matched import Matched
@@ -10,22 +16,47 @@ from rules.text.errors import unknown
 from rules.text.names import fold
 
 
-class Systems(dict[str, System]):
-    """The systems that can be chosen somewhere, by id."""
+class Systems(UserDict[str, Any]):
+    """The systems that can be chosen somewhere, by id.
+
+    One may be given as a rulebook's text, which is not read until that system is looked up.
+    """
+
+    def __getitem__(self, id_: str) -> System:
+        system: System | str = self.data[id_]
+        return load(system) if isinstance(system, str) else system
 
     def named(self, typed: str) -> System:
         """The system with this id, in any case."""
+        return self[self.id_of(typed)]
+
+    def id_of(self, typed: str) -> str:
         if fold(typed) not in self:
             raise unknown("system", typed, self)
-        return self[fold(typed)]
+        return fold(typed)
+
+    def rulebook(self, id_: str) -> str:
+        """The text of the rulebook with this id, unread. Empty if there is none."""
+        system = self.data.get(id_, "")
+        return system if isinstance(system, str) else text_of(system)
+
+    def including(self, more: dict[str, Any]) -> "Systems":
+        return Systems(self.data | more)
+
+
+def _shipped(id_: str) -> dict[str, str]:
+    return {id_: (files(__name__) / f"{id_}.toml").read_text("utf-8")}
 
 
 SYSTEMS = Systems(
-    (system.id, system) for system in (Delta(), Matched(), Hourglass(), Hack100(), Corleo())
+    {system.id: system for system in (Delta(), Matched(), Hourglass(), Hack100(), Corleo())}
+    | _shipped("d20")
+    | _shipped("percentile")
+    | {Freeform.id: Freeform()}
 )
 DEFAULT_SYSTEM = next(iter(SYSTEMS))
 
 
 def get_system(typed: str) -> System:
-    """The built-in system with this id, in any case."""
+    """The shipped system with this id, in any case."""
     return SYSTEMS.named(typed)

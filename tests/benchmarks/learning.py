@@ -11,7 +11,7 @@ from random import Random
 from rules import Add, RandomDice, parse_stats, step
 from rules.analysis.simulation import simulate
 from rules.model.state import PLAYERS
-from rules.systems import SYSTEMS
+from tests.rules.play import WITH_ATTACKS
 
 MOST_POINTS = 5
 
@@ -28,7 +28,7 @@ def wins(system, character, enemy, hidden, runs):
 
 def main(runs=4000):
     missed = False
-    for system in SYSTEMS.values():
+    for system in WITH_ATTACKS.values():
         catalog = system.catalog
         # One who has a single weapon has nothing to choose in a duel.
         armed = [

@@ -91,7 +91,7 @@ def measure(system, clearers):
 
 def main():
     clearers, met = cache_clearers(), True
-    for system in SYSTEMS.values():
+    for system in map(SYSTEMS.named, QUESTIONS):
         rows, refused = measure(system, clearers)
         slowest = max(rows, key=lambda row: row[1])
         label, mine, other = max(rows, key=lambda row: row[1] / row[2])

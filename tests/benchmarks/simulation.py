@@ -13,6 +13,7 @@ from rules import Begin, RandomDice, plan, step
 from rules.analysis.simulation import STALEMATE_ROUNDS, simulate
 from rules.systems import SYSTEMS
 from tests.rules.contract import skirmish
+from tests.rules.play import WITH_ATTACKS
 
 RUNS, MOST_SECONDS = 1000, 5
 
@@ -38,7 +39,7 @@ def main():
     met = seconds <= MOST_SECONDS
     print(f"delta: {seconds:.2f} s, the engine alone {baseline:.2f} s")
     print(f"Within {MOST_SECONDS} s:", "met" if met else "MISS")
-    for system in SYSTEMS.values():
+    for system in WITH_ATTACKS.values():
         seconds, result = timed(simulate, skirmish(system, size=4))
         rounds, stalemates = float(result.mean_rounds), result.stalemates.count
         print(f"{system.id:10}{seconds:6.2f} s, {rounds:.1f} rounds, {stalemates} stalemates")

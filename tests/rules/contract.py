@@ -123,6 +123,11 @@ def through_json(value):
     return json.loads(json.dumps(value))
 
 
+def _needs_attacks(system):
+    if not system.verbs:
+        pytest.skip("it has no attacks")
+
+
 class Contract:
     @pytest.mark.parametrize("seed", SEEDS)
     def test_everything_offered_is_legal_and_play_never_sticks(self, system, seed):
@@ -137,6 +142,7 @@ class Contract:
 
     @pytest.mark.parametrize("seed", SEEDS)
     def test_the_plan_fights_to_a_finish(self, system, seed):
+        _needs_attacks(system)
         dice = RandomDice(Random(seed))
         fight, _ = step(skirmish(system, first=seed), Begin(), dice)
         while not fight.decided and fight.round < 300:
@@ -230,6 +236,7 @@ class Contract:
         assert not any(map(system.is_dead, game.fight.combatants.values()))
 
     def test_an_attack_spends_ammo_and_is_refused_without(self, system):
+        _needs_attacks(system)
         dice = RandomDice(Random(0))
         fight, _ = step(skirmish(system), Begin(), dice)
         while (action := plan(fight, fight.up[0])).verb != system.attack_verb and fight.round < 9:
@@ -258,6 +265,7 @@ class Contract:
             )
 
     def test_a_sheet_with_no_stats_is_playable(self, system):
+        _needs_attacks(system)
         dice, fight = RandomDice(Random(1)), system.new_fight()
         for action in (Add("A", side=PLAYERS), Add("B", side=ENEMIES), Begin()):
             fight, _ = step(fight, action, dice)
@@ -270,7 +278,8 @@ class Contract:
         for model in (getattr(system, f"{name}_model") for name in models):
             assert all(field.description for field in model.fields().values())
             with pytest.raises(RuleError, match="nonsense"):
-                model.parse({"nonsense": "1"})
+                # A system with no rules of its own takes any plain stat.
+                model.parse({"nonsense" if system.verbs else "nonsense.x": "1"})
         assert system.sheet_model.parse(parse_stats(system.typical)).max_hp > 0
 
 

@@ -10,10 +10,12 @@ from rules.engine.step import step
 from rules.model.actions import PASS, Act, Add, Begin
 from rules.model.events import Strike
 from rules.model.state import ENEMIES, PLAYERS
-from rules.systems import get_system
+from rules.systems import SYSTEMS, get_system
 from rules.text.stats import parse_stats
 from rules.view import PUBLIC, view_event
 
+WITH_ATTACKS = {id_: system for id_, system in SYSTEMS.items() if system.verbs}
+"""All but freeform, which has no rules to work out."""
 PUBLISHED = Path(__file__).parent / "published"
 
 

@@ -1,7 +1,9 @@
 import pytest
 
+from rules.rulebook.loading import load
 from rules.systems import SYSTEMS
 from tests.rules.contract import Contract
+from tests.rules.rulebook.books import SKIRMISH
 from tests.rules.showdown import Showdown
 
 
@@ -15,3 +17,9 @@ class TestASixthSystem(Contract):
     @pytest.fixture
     def system(self):
         return Showdown()
+
+
+class TestAnAuthorsRulebook(Contract):
+    @pytest.fixture
+    def system(self):
+        return load(SKIRMISH)

@@ -10,8 +10,9 @@ from typing import Annotated
 import typer
 
 from bot.errors import HostError
+from bot.host.cli.systems import SYSTEM_HELP, open_system
 from rules.engine.system import System
-from rules.systems import DEFAULT_SYSTEM, SYSTEMS, get_system
+from rules.systems import DEFAULT_SYSTEM
 
 HOW_TO_PLAY = """\
 Press the buttons, or type / for the commands. "Viewing as" switches between the two players
@@ -20,7 +21,7 @@ Ctrl-C ends the sandbox, which keeps nothing."""
 
 
 def sandbox(
-    system: Annotated[str, typer.Option(help=", ".join(SYSTEMS))] = DEFAULT_SYSTEM,
+    system: Annotated[str, typer.Option(help=SYSTEM_HELP)] = DEFAULT_SYSTEM,
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="A free one if left out.")
     ] = None,
@@ -35,7 +36,7 @@ def sandbox(
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(_serve(get_system(system), port, browser))
+        asyncio.run(_serve(open_system(system), port, browser))
 
 
 async def _serve(system: System, port: int | None, browser: bool) -> None:

@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
-from rules.rulebook.formula.dice import TOO_MANY_DICE, pool_of
+from rules.rulebook.formula.dice import pool_of, too_many_dice
 from rules.rulebook.formula.operations import FUNCTIONS, UNARY, calculate
 from rules.rulebook.formula.parser import parse
 from rules.rulebook.formula.syntax import (
@@ -79,7 +79,7 @@ def check(text: str, scope: Scope, report: Callable[[str], None]) -> Formula:
     checker = _Checker(scope, report)
     kind = checker.kind(tree)
     if checker.dice > MAX_DICE:
-        report(TOO_MANY_DICE)
+        report(too_many_dice())
     return Formula(tree, kind, checker.reads, checker.rolls, checker.dice, checker.size)
 
 

@@ -11,8 +11,11 @@ from rules.notation.syntax import Pool
 from rules.rulebook.formula.syntax import Dice, FormulaError, Number
 from rules.rulebook.limits import MAX_DICE
 
-TOO_MANY_DICE = f"An action rolls at most {MAX_DICE:,} dice, rerolls and explosions included."
 _NOWHERE = Place("", 0)
+
+
+def too_many_dice(most: int = MAX_DICE) -> str:
+    return f"It may roll at most {most:,} dice in all, rerolls and explosions included."
 
 
 @lru_cache(maxsize=512)
@@ -40,5 +43,5 @@ def pool_of(dice: Dice, count: Number, sides: Number) -> Pool | None:
         modified, _ = read_modifiers(dice.modifiers, MAX_DICE, sides, dice.fate)
         pool = replace(modified, count=count).spelled_out()
     if pool.count > MAX_DICE:
-        raise FormulaError(TOO_MANY_DICE)
+        raise FormulaError(too_many_dice())
     return pool

@@ -8,7 +8,7 @@ from rules.notation.faults import NotationError
 from rules.notation.pools import COMPARISONS, RolledPool
 from rules.notation.syntax import Pool
 from rules.rulebook.formula.checking import dice_formula
-from rules.rulebook.formula.dice import TOO_MANY_DICE, pool_of
+from rules.rulebook.formula.dice import pool_of, too_many_dice
 from rules.rulebook.formula.operations import UNARY, Table, calculate, function, within_limits
 from rules.rulebook.formula.syntax import (
     Arithmetic,
@@ -38,9 +38,12 @@ Conditional whether it held, and a Logic or Comparison how many parts it read an
 class Evaluator:
     """Works out the formulas of one act, which share its limits on dice and terms."""
 
-    def __init__(self, tables: Mapping[str, Table], dice: sources.Dice) -> None:
+    def __init__(
+        self, tables: Mapping[str, Table], dice: sources.Dice, most_dice: int = MAX_DICE
+    ) -> None:
         self._tables = tables
         self._dice = dice
+        self._most_dice = most_dice
         self.dice_rolled = 0
         self.terms = 0
         self.values: Mapping[str, Any] = {}
@@ -115,6 +118,6 @@ class Evaluator:
 
     def _draw(self, pool: Pool) -> int:
         self.dice_rolled += 1
-        if self.dice_rolled > MAX_DICE:
-            raise FormulaError(TOO_MANY_DICE)
+        if self.dice_rolled > self._most_dice:
+            raise FormulaError(too_many_dice(self._most_dice))
         return pool.faces[self._dice.roll(pool.sides) - 1]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
-from rules.rulebook.formula.dice import TOO_MANY_DICE, read_modifiers
+from rules.rulebook.formula.dice import read_modifiers, too_many_dice
 from rules.rulebook.formula.operations import within_limits
 from rules.rulebook.formula.syntax import (
     Arithmetic,
@@ -245,7 +245,7 @@ class _Parser:
         dice = Dice(count, sides, fate=bool(die["fate"]))
         most, size = _literal(count, MAX_DICE), _literal(sides, MAX_NUMBER)
         if most > MAX_DICE:
-            raise FormulaError(TOO_MANY_DICE)
+            raise FormulaError(too_many_dice())
         if not within_limits(size):
             raise FormulaError("A die needs at least one side, as in 1d6.")
         if following := _MODIFIERS.match(self._text, end):

@@ -25,6 +25,8 @@ from rules.rulebook.formula.syntax import (
     children,
 )
 
+MAX_WORKING = 300
+"""Characters. Whoever shows a working cuts it here."""
 _SIGNS = {"-": "−", "*": "×", "/": "÷", "//": "÷", "%": "mod", "==": "=", "!=": "≠"}
 _SIGNS |= {">=": "≥", "<=": "≤"}
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -63,6 +65,13 @@ class Working:
             node = node.then if self._trace[node] else node.otherwise
         return reason if isinstance(node, Constant) else ""
 
+    def only_repeats(self, node: Node) -> bool:
+        """Whether all that it did was to pass on one name's value."""
+        while isinstance(node, Conditional):
+            node = node.then if self._trace[node] else node.otherwise
+        first = node.parts[0] if isinstance(node, Arithmetic) else node
+        return isinstance(first, Name) and self.of(first) == self.of(node)
+
     def _within(self, node: Node, loosest: int) -> str:
         text, binding = self._text(node)
         return f"({text})" if binding > loosest else text
@@ -80,14 +89,8 @@ class Working:
                 return self._arithmetic(node)
             case Comparison():
                 return self._comparison(node), _TEST
-            case Logic(word, parts):
-                read, value = self._trace[node]
-                told = parts[:read]
-                if bool(value) == (word == "or"):  # The last one read settled it.
-                    told = (*filter(self._rolled, told[:-1]), told[-1])
-                if len(told) == 1:
-                    return self._text(told[0])
-                return ", ".join(self._within(part, _TEST) for part in told), _PHRASE
+            case Logic():
+                return self._logic(node)
             case Conditional(condition, then, otherwise):
                 branch = then if self._trace[node] else otherwise
                 if not self._rolled(condition):
@@ -119,10 +122,28 @@ class Working:
             return f"{spoken(name)} {value}"
         return f"{shown(value)} {spoken(name)}"
 
+    def _logic(self, node: Logic) -> tuple[str, int]:
+        """The part that settled it, or else all of them. A missing effect goes without saying."""
+        read, value = self._trace[node]
+        told = node.parts[:read]
+        if bool(value) == (node.word == "or"):
+            told = (*filter(self._rolled, told[:-1]), told[-1])
+        told = tuple(part for part in told if not self._is_absence(part)) or told
+        return self._text(told[0]) if len(told) == 1 else (", ".join(map(self.of, told)), _PHRASE)
+
+    def _is_absence(self, node: Node) -> bool:
+        if isinstance(node, Logic):
+            return all(map(self._is_absence, node.parts[: self._trace[node][0]]))
+        if isinstance(node, Unary):
+            return self._is_absence(node.operand)
+        return isinstance(node, Has) and not self._values[node.name]
+
     def _arithmetic(self, node: Arithmetic) -> tuple[str, int]:
         binding = _SUM if node.signs[0] in "+-" else _PRODUCT
         text = self._term(node.parts[0], binding)
         for sign, part in zip(node.signs, node.parts[1:], strict=True):
+            if len(text) > MAX_WORKING:
+                break
             term = self._term(part, binding if sign == "+" else binding - 1)
             if (binding == _SUM and re.fullmatch(r"0( [\w ]+)?", term)) or (
                 sign == "*" and self._is_one(part, term)

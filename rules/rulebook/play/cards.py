@@ -1,16 +1,18 @@
 """The lines of a card: the author's own, or else each step that matters, with its working."""
 
 import math
+import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
 from rules.rulebook.book import DAMAGE, HEALING, HIT, PLACEHOLDER, SUCCESS, Procedure, Role
 from rules.rulebook.formula.parser import name_key
-from rules.rulebook.formula.working import Working, shown, spoken
+from rules.rulebook.formula.working import MAX_WORKING, Working, shown, spoken
 from rules.rulebook.play.events import Lines
 from rules.rulebook.steps import Run
 
-_MAX_WORKING = 300
+_MAX_CARD = 3_000
+"""Characters of working. Later steps are only stated."""
 _MAX_LINE = 600
 _WITHHELD = "?"
 
@@ -32,18 +34,24 @@ class Card:
         if self._procedure.card:
             filled = (self._filled(line, values) for line in self._procedure.card)
             return {str(number): line for number, line in enumerate(filled, 1)}
-        lines = {
-            name: self._stated(name) if name in workings else self._explained(name)
-            for name in self._steps
-            if name not in values
-        }
-        return {name: line for name, line in lines.items() if line}
+        lines, room = {}, _MAX_CARD
+        for name in (name for name in self._steps if name not in values):
+            if (
+                line := self._stated(name)
+                if name in workings or room < 0
+                else self._explained(name)
+            ):
+                lines[name] = line
+                room -= len(line)
+        return lines
 
     def _filled(self, line: str, secrets: Collection[str]) -> str:
         def value(typed: str) -> str:
             name = name_key(typed.strip())
             if name in self._told:
                 return self._told[name]
+            if name not in self._procedure.steps:
+                return ""
             return _WITHHELD if name in secrets else shown(self._run.values[name])
 
         return _cut(PLACEHOLDER.sub(lambda match: value(match[1]), line), _MAX_LINE)
@@ -54,7 +62,7 @@ class Card:
         unrolled = value == 0 and self._procedure.steps[name].formula.rolls
         if name in (HIT, DAMAGE, HEALING, SUCCESS) or value == "none" or unrolled:
             return ""
-        return f"{spoken(name).capitalize()}: {shown(value)}"
+        return f"{_title(name)}: {shown(value)}"
 
     def _explained(self, name: str) -> str:
         if name not in self._worked:
@@ -62,12 +70,12 @@ class Card:
         return self._worked[name]
 
     def _matters(self, name: str) -> bool:
-        """One that rolled nothing does not if it came to nothing, or only repeats a figure."""
+        """One that rolled nothing does not if it came to nothing, or is a plain number."""
         value, formula = self._run.values[name], self._procedure.steps[name].formula
         if name in self._run.rolled:
             return True
         if name in (HIT, SUCCESS, DAMAGE, HEALING):
-            return formula.size > 1
+            return formula.size > 1 or bool(formula.reads)
         if name in self._procedure.public:
             return bool(self._stated(name))
         return bool(value and value != "none" and formula.reads)
@@ -78,24 +86,31 @@ class Card:
             self._procedure.steps[name].formula.tree,
             Working(self._run.values, self._run.trace),
         )
+        how, notable = working.of(tree), name in self._run.rolled or name in self._procedure.public
+        applied = max(0, math.floor(value)) if name in (DAMAGE, HEALING) else value
+        if working.only_repeats(tree) and not notable and name != HIT and applied == value:
+            return ""
         if reason := working.reason(tree):
             text = f"{shown(value)} ({_cut(reason)})"
         elif isinstance(value, bool | str):
-            how = working.of(tree)
             text = shown(value) if how == shown(value) else f"{shown(value)} ({_cut(how)})"
         else:
-            text = sum_text(working.of(tree), shown(value))
-        if name in (DAMAGE, HEALING) and value != (applied := max(0, math.floor(value))):
+            text = sum_text(how, shown(value))
+        if applied != value:
             text += f" → {applied}"
-        return f"{'🎲 ' * (name in self._run.rolled)}{spoken(name).capitalize()}: {text}"
+        return f"{'🎲 ' * (name in self._run.rolled)}{_title(name)}: {text}"
+
+
+def _title(name: str) -> str:
+    return name.upper() if len(name) <= 2 else spoken(name).capitalize()
 
 
 def sum_text(working: str, total: str) -> str:
     """`1d20 (19) + 4 attack = 23`, without the total where the working is no more than that."""
     first, _, rest = working.partition(" ")
-    plain = rest == f"({total})" or (first == total and rest.replace(" ", "").isalpha())
+    plain = rest == f"({total})" or (first == total and re.fullmatch(r"[\w ]+(\([\w ]+\))?", rest))
     return working if plain or working == total else f"{_cut(working)} = {total}"
 
 
-def _cut(text: str, most: int = _MAX_WORKING) -> str:
+def _cut(text: str, most: int = MAX_WORKING) -> str:
     return text if len(text) <= most else f"{text[:most]}…"

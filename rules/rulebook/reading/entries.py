@@ -105,7 +105,7 @@ class Entry:
         """Its entries by the names that formulas and sheets know them by."""
         named: dict[str, Entry] = {}
         for entry in self.entries(most):
-            name = canonical_key(entry.key)
+            name = canonical_key(entry.key.replace(".", "_"))
             if problem := name_problem(name):
                 entry.fault(problem)
             elif name in named:

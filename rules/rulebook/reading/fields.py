@@ -102,7 +102,7 @@ def _choices(entry: Entry) -> tuple[int | str, ...]:
         word = item.one_line()
         if not 0 < len(word) <= MAX_NAME or re.search("[/=:,;]", word) or fold(word) == "default":
             item.fault(f"{quoted(word)} could not be typed on a sheet. Choose a plain word.")
-        elif words.setdefault(canonical_key(word), word) != word:
+        elif words.setdefault(canonical_key(word.replace(".", "_")), word) != word:
             item.fault(f"{quoted(word)} is among the choices twice.")
     return tuple(words.values())
 

@@ -9,6 +9,7 @@ from rules.engine.effects import MAX_TURNS
 from rules.engine.scene import MAX_EFFECTS
 from rules.model.state import Effect
 from rules.rulebook.book import (
+    CHECK_INPUTS,
     PLACEHOLDER,
     RESULTS,
     SUCCESS,
@@ -20,7 +21,7 @@ from rules.rulebook.book import (
     Step,
 )
 from rules.rulebook.formula.checking import NUMBER, Kind, Scope, check
-from rules.rulebook.formula.dice import TOO_MANY_DICE
+from rules.rulebook.formula.dice import too_many_dice
 from rules.rulebook.formula.parser import name_key
 from rules.rulebook.limits import MAX_DICE, MAX_FORMULA, MAX_STEPS, MAX_TARGETS, MAX_TERMS
 from rules.rulebook.reading.entries import Entry, name_problem
@@ -107,7 +108,7 @@ def read_check(entry: Entry, context: Context) -> Check | None:
         return None
     entry.allow(("steps", "vs", *_CARD_KEYS))
     scope = context.scope(("target", "weapon"), "A check has no target and no weapon.")
-    scope = replace(scope, names={**scope.names, "skill": NUMBER, "vs": NUMBER})
+    scope = replace(scope, names={**scope.names, **dict.fromkeys(CHECK_INPUTS, NUMBER)})
     procedure, _ = _procedure(entry, "the check", scope, (SUCCESS,))
     if SUCCESS not in procedure.steps:
         entry["steps"].fault("A check needs a step called success, as in: success = total >= vs.")
@@ -145,11 +146,12 @@ def _procedure(
         if name in results and formula.kind.of in ("word", "dice"):
             report(f"It must come to a number, not {_described(formula.kind)}.")
         if dice <= MAX_DICE < (dice := dice + formula.fewest_dice):
-            report(TOO_MANY_DICE)
+            report(too_many_dice())
         steps[name], names[name] = Step(formula, line, place), formula.kind
     public, explained = (_step_names(entry[key], steps) for key in ("public", "public_working"))
     card = _card(entry["card"], (*steps, *results, *CARD_NAMES))
-    concealed, telling = secrets_of(steps, public | explained, explained)
+    own = "skill" if SUCCESS in results else ""
+    concealed, telling = secrets_of(steps, public | explained, explained, own)
     return Procedure(steps, public | explained, card, concealed, telling), inner
 
 

@@ -3,13 +3,23 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from itertools import accumulate
 
 from rules.engine.system import System
+from rules.model.actions import COMMON_VERBS, DEFEND, MOVE
 from rules.model.catalog import Catalog
 from rules.model.sheets import MAX_HP, Sheet
 from rules.rulebook.book import Action, Field, Rulebook, Step
 from rules.rulebook.formula.checking import NUMBER, Kind
-from rules.rulebook.limits import MAX_ACTIONS, MAX_BYTES, MAX_FIELDS, MAX_ID
+from rules.rulebook.formula.dice import too_many_dice
+from rules.rulebook.limits import (
+    MAX_ACTIONS,
+    MAX_BYTES,
+    MAX_COUNTERS,
+    MAX_ID,
+    MAX_INITIATIVE_DICE,
+    MAX_SETTLED_TERMS,
+)
 from rules.rulebook.models import sheet_model
 from rules.rulebook.reading.catalogs import read_combatants, read_gear, read_stats, sound
 from rules.rulebook.reading.document import Fault, read_document
@@ -27,7 +37,7 @@ _KEYS = (
     *("actions", "check", "characters", "enemies"),
 )
 _GEAR_KEYS = {WEAPON: "the word for a weapon, whose fields go under [weapon]"}
-_COMMON_VERBS = ("pass", "move", "do", "use", "check", "flee", "yield")
+_TAKEN_VERBS = {*COMMON_VERBS, MOVE, "check"} - {DEFEND}
 
 
 def read_rulebook(text: str, taken: Collection[str] = ()) -> Rulebook:
@@ -59,7 +69,7 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
     )
     tables, table_kinds = read_tables(file["tables"])
     effects = read_effects(file["effects"], System.effects)
-    counters = file["counters"].named(MAX_FIELDS)
+    counters = file["counters"].named(MAX_COUNTERS)
 
     sheet = {name: kind_of(field) for name, field in stats.items()}
     sheet |= dict.fromkeys(("hp", "max_hp", *counters), NUMBER) | _kinds(armor, "armor.")
@@ -71,6 +81,13 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
     weapon_model = read_gear(file["weapons"], WEAPON, weapon)
     armor_model = read_gear(file["armors"], "armor", armor)
     model = sheet_model({"hp": Field("number", 1), **sound(stats)}, weapon_model, armor_model)
+    sizes = _counters(counters, context, stats, (*options, *circumstances))
+    actions = _actions(file["actions"], context)
+    _check_settled(file.faults, sizes, actions)
+    if not file.faults.found:
+        model.counters, model.tables = sizes, tables
+        with file["counters"].refusals():
+            model.parse({})
     faulty = {name for name, field in stats.items() if not field}
     faulty |= {noun for noun, gear in ((WEAPON, weapon), ("armor", armor)) if None in gear.values()}
     return Rulebook(
@@ -85,11 +102,11 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
         armor=sound(armor),
         options=sound(options),
         circumstances=sound(circumstances),
-        counters=_counters(counters, context, stats, (*options, *circumstances)),
+        counters=sizes,
         effects=tuple(effects.values()),
         tables=tables,
         initiative=_initiative(file["turns"], context, circumstances),
-        actions=_actions(file["actions"], context),
+        actions=actions,
         check=read_check(file["check"], context),
         sheet_model=model,
         catalog=Catalog(
@@ -163,7 +180,22 @@ def _initiative(section: Entry, context: Context, circumstances: Declared) -> St
     entry = section["initiative"]
     scope = context.scope(("target", "mod", *circumstances), "Initiative belongs to no action.")
     entry = entry if entry.given else replace(entry, value="1d20")
-    return read_formula(entry, scope, "the initiative", dice=True)
+    step = read_formula(entry, scope, "the initiative", dice=True)
+    if step.formula.fewest_dice > MAX_INITIATIVE_DICE:
+        entry.fault(f"In the initiative: {too_many_dice(MAX_INITIATIVE_DICE)}")
+    return step
+
+
+def _check_settled(
+    faults: Faults, counters: Mapping[str, Step], actions: Mapping[str, Action]
+) -> None:
+    steps = list(counters.values())
+    for action in actions.values():
+        steps += [*filter(None, [action.requires]), *(step for _, step in action.cost)]
+    totals = accumulate(step.formula.size for step in steps)
+    if past := [s for s, total in zip(steps, totals, strict=True) if total > MAX_SETTLED_TERMS]:
+        cause = f"Counters, costs and requirements hold at most {MAX_SETTLED_TERMS:,} terms in all."
+        faults.add(past[0].line, f"{cause} Shorten them, as with tables.")
 
 
 def _actions(section: Entry, context: Context) -> dict[str, Action]:
@@ -171,6 +203,6 @@ def _actions(section: Entry, context: Context) -> dict[str, Action]:
     if not section.value:
         section.fault('A game needs an action. Add [actions.attack], then steps = "damage = 1d6".')
     for name, entry in entries.items():
-        if name in _COMMON_VERBS:
+        if name in _TAKEN_VERBS:
             entry.fault(f"{quoted(name)} is already an action in every game. Choose another name.")
     return {name: read_action(name, entry, context) for name, entry in entries.items()}

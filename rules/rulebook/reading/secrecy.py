@@ -12,11 +12,12 @@ _UNKNOWNS: tuple[tuple[Role, ...], ...] = ((), ("me",), ("target",), ("me", "tar
 
 
 def secrets_of(
-    steps: Mapping[str, Step], listed: frozenset[str], explained: frozenset[str]
+    steps: Mapping[str, Step], listed: frozenset[str], explained: frozenset[str], own: str
 ) -> tuple[dict[frozenset[Role], Concealed], frozenset[str]]:
     """What is kept from each kind of viewer, and the `listed` steps that give a sheet away.
 
     The working of an `explained` step is kept only from those who may not know a part of it.
+    `own` is a bare name that is read from the roller's sheet, if there is one.
     """
     public = listed | {*RESULTS, SUCCESS}
     terms = {name: steps.keys() & _terms(step.formula.tree) for name, step in steps.items()}
@@ -26,7 +27,9 @@ def secrets_of(
         direct = {
             name
             for name, step in steps.items()
-            if any(_owner(read) in unknown for read in step.formula.reads)
+            if any(
+                ("me" if read == own else _owner(read)) in unknown for read in step.formula.reads
+            )
         }
         from_sheet = _following(steps, direct)
 

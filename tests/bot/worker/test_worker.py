@@ -13,9 +13,9 @@ from rules import GM, PUBLIC, Act, RuleError, get_system
 from rules.analysis.odds import forecast
 from rules.analysis.simulation import MAX_RUNS, simulate
 from rules.analysis.standins import Description
-from rules.systems import SYSTEMS
 from tests.bot.worker.sample_jobs import HouseRules, hold, loaded, title_of, wait_for
 from tests.rules.contract import skirmish
+from tests.rules.play import WITH_ATTACKS
 
 PNG = b"\x89PNG"
 FIGHT = skirmish(get_system("delta"), size=2)
@@ -52,7 +52,7 @@ async def started(path):
 async def test_a_lowly_process_answers_as_the_rules_do(new_worker):
     worker = new_worker()
     assert not worker.pids
-    for system in SYSTEMS.values():
+    for system in WITH_ATTACKS.values():
         fight = skirmish(system, size=2)
         odds = await worker.run(ANN, jobs.odds, fight, ACT, PUBLIC, Description({"hp": "7"}))
         assert odds.figures == forecast(fight, ACT, PUBLIC, Description({"hp": "7"}))

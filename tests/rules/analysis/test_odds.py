@@ -18,9 +18,9 @@ from rules.text.figures import fixed, percent
 from rules.text.stats import parse_stats
 from rules.view import GM, PUBLIC, Viewer, view_fight
 from tests.rules.contract import random_play, skirmish
-from tests.rules.play import ScriptedFight, staged
+from tests.rules.play import WITH_ATTACKS, ScriptedFight, staged
 
-each_system = pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
+each_system = pytest.mark.parametrize("system", WITH_ATTACKS.values(), ids=WITH_ATTACKS)
 
 
 def facing(system, mine, theirs, hidden=False, options=""):
@@ -178,7 +178,7 @@ def test_hidden_sheets_that_look_alike_give_identical_answers(system):
         for one in hidden if asker else ():
             acts = [Act(asker.id, targets=(target.id,)) for target in hidden[:2]]
             answers = [answer(fight, act, PUBLIC) for act in acts]
-            for stats in (*sheets, _raised(one)):
+            for stats in (other for other in (*sheets, _raised(one)) if other != one.stats):
                 twin = step(fight, Change(one.id, stats=stats, name=one.name), dice)[0]
                 if view_fight(twin, PUBLIC) == view_fight(fight, PUBLIC):
                     compared += twin.get(one.id).sheet != one.sheet

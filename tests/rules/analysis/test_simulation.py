@@ -4,10 +4,9 @@ from rules import codec
 from rules.analysis.simulation import MAX_RUNS, Rate, simulate
 from rules.model.actions import Add, Afflict, SetHp
 from rules.model.state import ENEMIES, PLAYERS, Effect
-from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
 from tests.rules.contract import skirmish
-from tests.rules.play import ScriptedFight
+from tests.rules.play import WITH_ATTACKS, ScriptedFight
 
 DEADLY = "hp=1 attack=99 weapon=1x9 armor=d2/0"
 """In delta it never misses another like it."""
@@ -33,7 +32,7 @@ def test_a_rate_reaches_100_percent_only_if_it_always_happened():
     assert Rate(999, 1000).interval[1] < 1
 
 
-@pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
+@pytest.mark.parametrize("system", WITH_ATTACKS.values(), ids=WITH_ATTACKS)
 def test_every_fight_is_counted_once_and_the_seed_fixes_them(system):
     for turns in system.turn_modes:
         fight = skirmish(system, turns, size=2)

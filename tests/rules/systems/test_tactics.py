@@ -7,7 +7,7 @@ from rules.engine.step import plan
 from rules.model.actions import ATTACK, Afflict, Change, SetHp
 from rules.model.state import Effect
 from rules.systems import SYSTEMS
-from tests.rules.play import ScriptedFight
+from tests.rules.play import WITH_ATTACKS, ScriptedFight
 from tests.rules.showdown import Showdown
 
 INVULNERABLE = [
@@ -50,7 +50,7 @@ def test_an_invulnerable_foe_is_soon_left_alone_however_hurt(system, stats, hidd
     assert wasted <= (6 if by_trial_alone else 3 if hidden else 0)
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", WITH_ATTACKS)
 def test_so_is_one_whom_an_effect_makes_untouchable(system):
     table = facing(system, "weapon=longsword" * (system == "hourglass"), "", "")
     table.do(SetHp(table["Ned"].id, 1))

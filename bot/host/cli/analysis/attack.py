@@ -14,11 +14,11 @@ from bot.host.cli.analysis.arguments import (
     SystemArgument,
     WithOption,
 )
+from bot.host.cli.systems import open_system
 from rules.analysis import staging
 from rules.codec import dump_event
 from rules.engine.dice import GivenDice, RandomDice
 from rules.model.events import Strike
-from rules.systems import get_system
 from rules.text.errors import RuleError, quoted
 from rules.text.stats import parse_stats
 
@@ -34,7 +34,7 @@ def attack(
     as_json: JsonOption = False,
 ) -> None:
     """Roll one attack and show its arithmetic."""
-    rules = get_system(system)
+    rules = open_system(system)
     sheets = staging.read_stats(rules, attacker), staging.read_stats(rules, defender)
     fight, act = staging.stage(rules, *sheets, parse_stats(given))
     replayed = GivenDice(_faces(dice))

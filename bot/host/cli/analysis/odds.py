@@ -13,9 +13,9 @@ from bot.host.cli.analysis.arguments import (
     WithOption,
 )
 from bot.host.cli.analysis.charting import ChartOption, check_chart, save_chart
+from bot.host.cli.systems import open_system
 from rules.analysis import staging
 from rules.analysis.odds import Odds, forecast
-from rules.systems import get_system
 from rules.text.stats import parse_stats
 
 
@@ -29,7 +29,7 @@ def odds(
 ) -> None:
     """Work out an attack's exact chances, and compare the attacker's weapons."""
     check_chart(chart)
-    rules = get_system(system)
+    rules = open_system(system)
     sheets = staging.read_stats(rules, attacker), staging.read_stats(rules, defender)
     result = forecast(*staging.stage(rules, *sheets, parse_stats(given)))
     if as_json:
@@ -45,4 +45,5 @@ def odds(
 
 def _fractions(one: Odds) -> dict[str, Any]:
     damage = {str(amount): str(chance) for amount, chance in one.damage.items()}
-    return {"hit": str(one.hit), "mean": str(one.mean), "drop": str(one.drop), "damage": damage}
+    figures = {"hit": str(one.hit), "mean": str(one.mean), "drop": str(one.drop), "damage": damage}
+    return figures | ({"note": one.note} if one.note else {})

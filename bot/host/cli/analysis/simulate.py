@@ -11,13 +11,13 @@ import typer
 from bot.host.cli.analysis.arguments import JsonOption, SystemArgument
 from bot.host.cli.analysis.charting import ChartOption, check_chart, save_chart
 from bot.host.cli.analysis.lineup import read_side
+from bot.host.cli.systems import open_system
 from rules.analysis import simulation
 from rules.analysis.simulation import RUNS, Rate, Simulation
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
 from rules.model.actions import Action, SetField
 from rules.model.state import ENEMIES, PLAYERS, Fight, TurnMode
-from rules.systems import get_system
 from rules.text.stats import parse_stats
 
 _SIDE = 'Ready-made names or stats, with counts: "Vex, 2 Raiders | 3x hp=20 attack=4".'
@@ -37,7 +37,7 @@ def simulate(
 ) -> None:
     """Play a fight many times, to see how fair it is. Ctrl-C keeps what is finished."""
     check_chart(chart)
-    rules = get_system(system)
+    rules = open_system(system)
     fight, dice = rules.new_fight(parse_stats(options), turns), RandomDice(Random(seed))
     setup: list[Action] = [SetField(parse_stats(field))] if field.strip() else []
     setup += read_side(rules, players, PLAYERS, "Player")

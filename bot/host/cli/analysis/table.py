@@ -8,10 +8,10 @@ import typer
 
 from bot.host.cli.analysis.arguments import SystemArgument, WithOption
 from bot.host.cli.analysis.charting import ChartOption, check_chart, save_chart
+from bot.host.cli.systems import open_system
 from rules.analysis import staging
 from rules.analysis.tables import Measure, Table, gear_table
 from rules.engine.system import System
-from rules.systems import get_system
 from rules.text.errors import RuleError, unknown
 from rules.text.names import fold, plain
 from rules.text.stats import parse_stats
@@ -38,7 +38,7 @@ def table(
 ) -> None:
     """Tabulate weapons against armor, as text, CSV or a heat map."""
     check_chart(chart)
-    rules = get_system(system)
+    rules = open_system(system)
     if published and any((show, weapons, armor, attacker, defender, given)):
         raise RuleError("A published table is fixed. Give it only --csv or --chart.")
     result = (

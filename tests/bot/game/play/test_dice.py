@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.host.cli import app
-from rules.systems import SYSTEMS
+from tests.rules.play import WITH_ATTACKS
 
 PNG = b"\x89PNG"
 
@@ -56,7 +56,7 @@ async def test_a_roll_for_the_gm_is_seen_by_the_gm_and_the_roller(club):
 
 
 async def test_odds_in_every_system_and_in_a_fight(club):
-    for system in SYSTEMS.values():
+    for system in WITH_ATTACKS.values():
         attacker, defender = (
             next(iter(s)) for s in (system.catalog.characters, system.catalog.enemies)
         )

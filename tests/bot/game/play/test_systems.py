@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from rules.systems import SYSTEMS
+from tests.rules.play import WITH_ATTACKS
 from tests.rules.showdown import Showdown
 
 
@@ -33,7 +34,7 @@ async def play_out(club):
     assert "is over" in await club.press(club.gm, club.last("End the fight"), "End the fight")
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", WITH_ATTACKS)
 async def test_a_whole_fight(club, system):
     assert SYSTEMS[system].primer in await club.do(club.ana, "help", topic=system.upper())
     await gather(club, system)

@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 from bot.host.cli.analysis.attack import attack
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
+from tests.rules.play import WITH_ATTACKS
 
 app = typer.Typer()
 app.command()(attack)
@@ -57,7 +58,7 @@ def test_with_takes_options_circumstances_and_a_weapon():
     assert result(f"matched knight armor=1d4 {given} --dice 4,2")["damage"] == 3
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
+@pytest.mark.parametrize("system", WITH_ATTACKS)
 def test_ready_mades_fight_by_name_in_every_system(system):
     catalog = SYSTEMS[system].catalog
     names = next(iter(catalog.characters)), next(iter(catalog.enemies))

@@ -13,7 +13,7 @@ from bot.host.cli.analysis.lineup import read_side
 from rules.analysis import simulation
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
-from tests.rules.play import PUBLISHED, published
+from tests.rules.play import PUBLISHED, WITH_ATTACKS, published
 
 
 def run(line):
@@ -40,7 +40,7 @@ def test_odds_take_options_circumstances_and_a_weapon():
     assert list(result["weapons"]) == ["2x7", "1x9"]
 
 
-@pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
+@pytest.mark.parametrize("system", WITH_ATTACKS.values(), ids=WITH_ATTACKS)
 def test_every_system_has_odds_and_simulations(system):
     hero, foe = next(iter(system.catalog.characters)), next(iter(system.catalog.enemies))
     assert "Chance to drop" in run(f"odds {system.id} '{hero}' '{foe}'")
@@ -114,7 +114,7 @@ def test_a_table_sets_weapons_against_armor():
 @pytest.mark.parametrize("system", [s for s in SYSTEMS.values() if s.catalog.weapons])
 def test_the_default_table_is_the_whole_catalog(system):
     headings, *rows = csv.reader(run(f"table {system.id} --csv").splitlines())
-    assert headings[1:] == list(system.catalog.armor)
+    assert headings[1:] == (list(system.catalog.armor) or ["defender"])
     assert [row[0] for row in rows] == list(system.catalog.weapons)
 
 

@@ -1,0 +1,71 @@
+"""A rulebook's own task roll, and its initiative."""
+
+import math
+from dataclasses import replace
+
+from rules.engine.scene import Scene
+from rules.engine.system import Trial
+from rules.model.events import who
+from rules.model.state import Combatant
+from rules.rulebook.book import CHECK_INPUTS, SUCCESS, TOTAL, Check, Rulebook
+from rules.rulebook.formula.evaluate import Evaluator
+from rules.rulebook.formula.working import Working, shown
+from rules.rulebook.limits import MAX_INITIATIVE_DICE
+from rules.rulebook.play.actions import situation_of
+from rules.rulebook.play.cards import Card, sum_text
+from rules.rulebook.play.events import Checked, InitiativeWorked
+from rules.rulebook.steps import Run, run_steps, work_out
+
+
+def check(book: Rulebook, rules: Check, scene: Scene, one: Combatant, trial: Trial) -> bool | None:
+    """Against another, their `total` is the `vs`. With no such step, they must fail as well."""
+    vs, they_fail = trial.vs, True
+    if other := trial.against:
+        theirs = Trial(trial.skill, other.sheet.numbers().get(trial.skill))
+        run, succeeded = _roll(book, rules, scene, other, theirs)
+        if isinstance(total := run.values.get(TOTAL, ""), str):
+            they_fail = not succeeded
+        else:
+            vs = math.floor(total)
+    _, succeeded = _roll(book, rules, scene, one, Trial(trial.skill, trial.rating, vs, trial.mod))
+    return succeeded and they_fail
+
+
+def _roll(
+    book: Rulebook, rules: Check, scene: Scene, one: Combatant, trial: Trial
+) -> tuple[Run, bool | None]:
+    vs = rules.vs if trial.vs is None else trial.vs
+    is_stat = trial.skill in book.stats and trial.skill not in dict(one.sheet.skills)
+    asked = {"skill": trial.rating or 0, "is_stat": is_stat, "vs": vs or 0, "mod": trial.mod}
+    names = (name for name in rules.inputs if name not in CHECK_INPUTS)
+    inputs = situation_of(book, scene.fight, one, None).values(names) | asked
+    run = run_steps(rules, inputs, Evaluator(book.tables, scene.dice))
+    open_ended = vs is None and "vs" in rules.inputs
+    success = None if open_ended else bool(run.values[SUCCESS])
+    told = {SUCCESS: "?" if success is None else shown(success)}
+    told |= {name: one.name for name in ("me", "target") if name not in rules.steps}
+    card = Card(rules, run, told, [SUCCESS] * open_ended)
+    scene.tell(
+        Checked(
+            roller=who(one),
+            skill=trial.skill,
+            vs=trial.vs,
+            success=success,
+            untrained=trial.rating is None,
+            working=card.lines(),
+            public_working=card.lines("me") if one.hidden else {},
+        )
+    )
+    return run, success
+
+
+def roll_initiative(book: Rulebook, scene: Scene, one: Combatant) -> int:
+    step, evaluator = book.initiative, Evaluator(book.tables, scene.dice, MAX_INITIATIVE_DICE)
+    situation = situation_of(book, scene.fight, one, None)
+    if book.weapon:
+        situation = replace(situation, weapon=one.sheet.weapons[0])
+    values = situation.values(step.formula.reads)
+    total: int = math.floor(work_out(step, values, evaluator))
+    working = sum_text(Working(values, evaluator.trace).of(step.formula.tree), shown(total))
+    scene.tell(InitiativeWorked(roller=who(one), total=total, working=working))
+    return total

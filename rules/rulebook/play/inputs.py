@@ -1,0 +1,53 @@
+"""What the names in a formula stand for, at one moment of a fight."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from rules.engine import supplies
+from rules.model.state import Combatant, Fight
+from rules.rulebook.book import Rulebook
+from rules.rulebook.formula.syntax import Value
+from rules.rulebook.models import Gear, value_of
+from rules.text.names import fold
+from rules.text.stats import COUNTER
+
+
+@dataclass(frozen=True)
+class Situation:
+    book: Rulebook
+    fight: Fight
+    me: Combatant
+    given: Any
+    """The circumstances."""
+    weapon: Gear | None = None
+    target: Combatant | None = None
+    effects: int = 0
+    """What they add to `mod`."""
+
+    def values(self, names: Iterable[str]) -> dict[str, Value]:
+        return {name: self._value(name) for name in names}
+
+    def _value(self, name: str) -> Value:
+        who, has, effect = name.partition(" has ")
+        if has:
+            return any(fold(borne.name) == effect for borne in getattr(self, who).effects)
+        who, dot, field = name.partition(".")
+        if not dot:
+            return self._setting(name)
+        if who == "weapon":
+            return value_of(self.weapon and self.weapon.parts, field)
+        one: Combatant = getattr(self, who)
+        if field == "hp":
+            return one.hp
+        if field in self.book.counters:
+            return supplies.left(one, COUNTER, field)
+        value: Value = one.sheet.value(field)
+        return value
+
+    def _setting(self, name: str) -> Value:
+        if name == "mod":
+            return int(self.given.mod) + self.effects
+        if name == "round":
+            return max(1, self.fight.round)
+        return value_of(self.fight.options if name in self.book.options else self.given, name)

@@ -1,0 +1,148 @@
+"""What an author is shown before a rulebook is used: what it holds, a sample card, and warnings."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+
+from rules.analysis import staging
+from rules.engine.dice import RandomDice
+from rules.model.actions import Act
+from rules.model.events import Strike
+from rules.model.sheets import as_typed
+from rules.model.state import Fight
+from rules.rulebook.book import DAMAGE, HEALING, RESULTS, Action, Fields, Rulebook
+from rules.rulebook.odds.actions import action_odds
+from rules.rulebook.play import actions
+from rules.rulebook.steps import Result, StepError
+from rules.rulebook.system import RulebookSystem
+from rules.text.errors import RuleError, listed
+from rules.text.figures import fixed, percent
+from rules.text.stats import Stats, parse_stats
+
+_WORK = 600_000
+"""For the odds of all its actions together."""
+_SHEETS_TRIED = 6
+_SEEDS_TRIED = 10
+
+
+@dataclass(frozen=True)
+class Review:
+    id: str
+    title: str
+    contents: dict[str, list[str]]
+    """Lines under each heading."""
+    sample: list[str]
+    warnings: list[str]
+
+
+def review(system: RulebookSystem) -> Review:
+    book, lines, warnings = system.book, [], []
+    catalog = book.catalog
+    ready_made = [*islice(catalog.characters.values(), 4), *catalog.enemies.values()]
+    sheets: list[Stats] = [{}, *map(parse_stats, ready_made[: _SHEETS_TRIED - 1])]
+    for action in book.actions.values():
+        figures, doubts = _tried(system, action, sheets)
+        lines.append(f"{action.name}: {system.verbs[action.name]}{figures}")
+        warnings += [f"Line {action.line}: {action.name} {doubt}" for doubt in doubts]
+    listings = {
+        "Stats": _defaults(book.stats),
+        "Weapon": _defaults(book.weapon),
+        "Armor": _defaults(book.armor),
+        "Options": _defaults(book.options),
+        "Circumstances": _defaults(book.circumstances),
+        "Counters": ", ".join(book.counters),
+        "Gear": listed([*catalog.weapons, *catalog.armor], "and"),
+        "Ready-made": listed([*catalog.characters, *catalog.enemies], "and"),
+    }
+    contents = {title: [text] for title, text in listings.items() if text} | {"Actions": lines}
+    return Review(book.id, book.title, contents, _sample(system, sheets), warnings + _notes(book))
+
+
+def _defaults(fields: Fields) -> str:
+    return " · ".join(f"{name} {as_typed(field.default)}" for name, field in fields.items())
+
+
+def _stagings(
+    system: RulebookSystem, action: Action, sheets: list[Stats]
+) -> Iterator[tuple[Fight, Act]]:
+    """The action by each of the sheets that may use it, on a sheet with no stats."""
+    for sheet in sheets:
+        fight, act = staging.stage(system, sheet, {}, {staging.ACTION: action.name})
+        try:
+            actions.prepare(system.book, fight, act)
+        except StepError:
+            raise
+        except RuleError:
+            continue
+        yield fight, act
+
+
+def _tried(system: RulebookSystem, action: Action, sheets: list[Stats]) -> tuple[str, list[str]]:
+    """Its figures for the first sheet that can use it, and what is doubtful over all of them."""
+    book, figures = system.book, ""
+    seen: set[Result] = set()
+    allowance = _WORK // len(book.actions) // len(sheets)
+    try:
+        for fight, act in _stagings(system, action, sheets):
+            situation, targets = actions.prepare(book, fight, act)
+            inputs = actions.against(action, situation, targets[0]).values(action.inputs)
+            chances = action_odds(action, inputs, book.tables, allowance).chances
+            seen |= chances.keys()
+            hit, damage, healing = (sum(r[at] * c for r, c in chances.items()) for at in range(3))
+            parts = (
+                action.strikes and f"hits {percent(hit)}",
+                DAMAGE in action.steps and f"mean damage {fixed(damage)}",
+                HEALING in action.steps and f"mean healing {fixed(healing)}",
+            )
+            figures = figures or "".join(f" · {part}" for part in parts if part)
+    except StepError as error:
+        return figures, [f"can fail in {error.place}, on line {error.line}. {error.cause}"]
+    tried = "the default stats" + " or a ready-made combatant's" * (len(sheets) > 1)
+    doubts = []
+    if not seen:
+        unpaid = action.cost and not action.requires
+        doubts += [f"costs more than anyone has with {tried}."] * bool(unpaid)
+    elif action.strikes and not any(result.hit for result in seen):
+        doubts.append(f"can never hit with {tried}.")
+    elif DAMAGE in action.steps and not any(result.damage for result in seen):
+        doubts.append(f"never deals damage with {tried}.")
+    elif HEALING in action.steps and not any(result.healing for result in seen):
+        doubts.append(f"never heals with {tried}.")
+    return figures, doubts + list(_doubts(action))
+
+
+def _doubts(action: Action) -> Iterator[str]:
+    if not (action.steps.keys() & {DAMAGE, HEALING} or action.inflicts):
+        yield "changes nothing: it has no step called damage or healing, and inflicts nothing."
+    elif action.aim == "foe" and HEALING in action.steps and not action.strikes:
+        yield 'heals a foe. To heal a friend, add target = "ally".'
+    if action.telling:
+        steps = listed(sorted(action.telling), "and")
+        yield f"makes {steps} public, from which players can work out a hidden NPC's stats."
+
+
+def _notes(book: Rulebook) -> list[str]:
+    if not (attack := book.attack):
+        return ["No action targets a foe, so /attack has nothing to play."]
+    if "mod" not in attack.inputs and attack.steps.keys() & RESULTS:
+        return [
+            f"Line {attack.line}: {attack.name} does not use mod, so a bonus that is typed for "
+            "it, and an effect's attack and defense, will change nothing."
+        ]
+    return []
+
+
+def _sample(system: RulebookSystem, sheets: list[Stats]) -> list[str]:
+    """A card of its attack, and of one that hits if that is not rare."""
+    book, lines = system.book, []
+    action = book.attack or next(iter(book.actions.values()))
+    with suppress(StepError):  # It is among the warnings.
+        for fight, act in islice(_stagings(system, action, sheets[1:] + sheets[:1]), 1):
+            for seed in range(_SEEDS_TRIED):
+                events = staging.strike(fight, act, RandomDice(Random(seed)))
+                lines = [line for event in events for line in event.lines()]
+                if all(event.hit for event in events if isinstance(event, Strike)):
+                    break
+    return lines
