@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw
 from bot.worker.fonts import Font
 from rules.analysis.odds import Forecast
 from rules.analysis.simulation import Rate, Simulation
-from rules.analysis.tables import Table
 from rules.text.figures import fixed, percent
+from rules.text.tables import Table
 
 WIDTH = 760
 """In pixels, as all sizes are: twice a phone's width."""

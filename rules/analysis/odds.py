@@ -10,11 +10,11 @@ from rules.analysis.standins import Description, as_known
 from rules.engine import turns
 from rules.engine.scene import require_standing
 from rules.model.actions import Act
-from rules.model.events import wrapped
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed
 from rules.text.figures import fixed, percent
 from rules.text.stats import Stats, format_stats
+from rules.text.sums import wrapped
 from rules.view import GM, Viewer
 
 
@@ -103,7 +103,8 @@ class Forecast:
 def attack_odds(fight: Fight, act: Act) -> Odds:
     """The odds of an attack by one who is up, as `staging.stage` arranges it."""
     chances = fight.system.odds(fight, act) or enumerate_attack(fight, act)
-    hp = fight.get(act.targets[0]).hp
+    target = fight.get(act.targets[0])
+    hp = target.hp + target.temp_hp
     hit = Fraction()
     damage: defaultdict[int, Fraction] = defaultdict(Fraction)
     for (hits, amount), chance in sorted(chances.items(), key=lambda item: item[0][1]):
@@ -147,7 +148,7 @@ def forecast(
     return Forecast(
         attacker=attacker.name,
         target=target.name,
-        hp=target.hp,
+        hp=target.hp + target.temp_hp,
         assumed=None if target.sheet is fight.get(target_id).sheet else target.stats,
         like=described.like if described else "",
         guessed=target.takes_turns and not viewer.knows(target),

@@ -1,9 +1,8 @@
 """Tables of exact odds: weapons against armor, or whatever a system's author tabulated."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import Literal
 
 from rules.analysis import staging
@@ -11,37 +10,13 @@ from rules.analysis.odds import Odds, attack_odds
 from rules.engine.system import System
 from rules.model.sheets import Gear
 from rules.text.errors import RuleError
-from rules.text.figures import fixed
 from rules.text.stats import WEAPON, Stats, merge_stats
+from rules.text.tables import Table
 
 Measure = Literal["mean", "hit", "drop"]
 
 MAX_LINES = 30
 _TITLES = {"mean": "Mean damage", "hit": "Chance to hit, %", "drop": "Chance to drop, %"}
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    corner: str
-    """What the rows are."""
-    columns: Sequence[str]
-    rows: Mapping[str, Sequence[Fraction]]
-    rounded: Callable[[Fraction], str] = fixed
-
-    def cells(self) -> list[list[str]]:
-        """The headings, then each row, as printed."""
-        body = ([label, *map(self.rounded, values)] for label, values in self.rows.items())
-        return [[self.corner, *self.columns], *body]
-
-    def lines(self) -> list[str]:
-        """For a fixed-width font. A heading's words are stacked, to keep its column narrow."""
-        headings, *body = self.cells()
-        words = (heading.replace("_", " ").split()[::-1] for heading in headings)
-        grid = [*reversed(list(zip_longest(*words, fillvalue=""))), *body]
-        first, *widths = (max(map(len, column)) for column in zip(*grid, strict=True))
-        lines = ("  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in grid)
-        return [self.title, *map(str.rstrip, lines)]
 
 
 def staged_odds(system: System, attacker: Stats, defender: Stats, given: Stats) -> Odds:

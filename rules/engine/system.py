@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from rules.engine.effects import BURNING, STUNNED, effect_warning
 from rules.engine.scene import UNHARMED, Scene, attack_targets, require_present
 from rules.model.actions import ATTACK, DEFEND, FLEE, YIELD, Act, Choice
 from rules.model.catalog import Catalog, find
-from rules.model.events import Rolled, signed, who
+from rules.model.events import Rolled, who
 from rules.model.sheets import (
     Board,
     Circumstances,
@@ -37,9 +37,8 @@ from rules.model.state import (
 from rules.text.errors import RuleError
 from rules.text.names import look_up
 from rules.text.stats import WEAPON, Stats
-
-if TYPE_CHECKING:
-    from rules.analysis.tables import Table
+from rules.text.sums import signed
+from rules.text.tables import Table
 
 GearT = TypeVar("GearT", bound=Gear)
 
@@ -92,7 +91,7 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     catalog: Catalog
     typical: str = ""
     """The stats that stand in for a hidden defender in a player's odds."""
-    tables: Mapping[str, Callable[["System"], "Table"]] = MappingProxyType({})
+    tables: Mapping[str, Callable[["System"], Table]] = MappingProxyType({})
     """Its author's published tables by name, each worked out by these rules."""
     aliases: Mapping[str, str] = MappingProxyType({})
     """Other words for its stats, as they head the columns of a file: `atk` for `attack`."""

@@ -6,13 +6,10 @@ from typing import Any, ClassVar
 from rules.model.state import Combatant, Shown
 from rules.text.errors import listed
 from rules.text.stats import AMMO, COUNTER
+from rules.text.sums import signed
 
 SECRET_OF = "secret_of"
 GM_ONLY = "gm_only"
-CARD_WIDTH = 40
-
-Term = tuple[str, int]
-"""A named part of a sum."""
 
 
 @dataclass(frozen=True)
@@ -34,35 +31,6 @@ def who(one: Combatant) -> Who:
 def secret(*owners: str, default: Any = MISSING) -> Any:
     """Declare a field that is None for a viewer from whom any of these `Who` fields is hidden."""
     return field(default=default, metadata={SECRET_OF: owners})
-
-
-def signed(number: int) -> str:
-    """A term of a sum: `+ 2` or `− 2`."""
-    return f"{'−' if number < 0 else '+'} {abs(number)}"
-
-
-def bonus_or_penalty(number: int) -> str:
-    return "penalty" if number < 0 else "bonus"
-
-
-def wrapped(first: str, *pieces: str) -> list[str]:
-    """Lines that fit a phone, never broken inside a piece."""
-    lines = [first]
-    for piece in pieces:
-        if len(lines[-1]) + len(piece) < CARD_WIDTH:
-            lines[-1] += f" {piece}"
-        else:
-            lines.append(piece)
-    return lines
-
-
-def made_up_of(title: str, parts: tuple[Term, ...] | None) -> list[str]:
-    """`Armor 3 = 2 chain + 1 shield`, or nothing if the parts are secret or there are none."""
-    if not parts:
-        return []
-    first, *rest = (f"{value} {name}" for name, value in parts)
-    total = sum(value for _, value in parts)
-    return wrapped(f"{title} {total} = {first}", *(f"+ {part}" for part in rest))
 
 
 @dataclass(kw_only=True)

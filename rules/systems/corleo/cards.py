@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Literal
 
-from rules.model.events import Event, Strike, Term, Who, bonus_or_penalty, secret, signed, wrapped
+from rules.model.events import Event, Strike, Who, secret
 from rules.systems.corleo.model.formulas import Kind, Terms, added
+from rules.text.sums import Term, bonus_or_penalty, signed, wrapped
 
 _WITH = {
     "melee": "a melee attack",

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rules.model.events import Event, Strike, Who, bonus_or_penalty, secret, signed
+from rules.model.events import Event, Strike, Who, secret
 from rules.model.state import Shown
 from rules.systems.delta.damage import SCALING, past_shield
 from rules.systems.delta.gear import DamageType, Range
+from rules.text.sums import bonus_or_penalty, signed
 
 Roll = Literal["attack", "evasion"]
 ARMOR_SHOWN, SHIELD_SHOWN = "armor", "shield"

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from rules.analysis.tables import Table, staged_odds
+from rules.analysis.tables import staged_odds
 from rules.engine.system import System
 from rules.systems.delta.gear import MAX_SHOTS
 from rules.text.figures import fixed
+from rules.text.tables import Table
 
 _SHOTS = range(1, MAX_SHOTS + 1)
 

@@ -9,12 +9,13 @@ from rules.engine.effects import effect_modifier
 from rules.engine.scene import Scene
 from rules.engine.system import Chances, pick_weapon
 from rules.model.actions import Act
-from rules.model.events import Term, who
+from rules.model.events import who
 from rules.systems.hack100.card import Attacked, Wound
 from rules.systems.hack100.engagement import engage
 from rules.systems.hack100.rolls import DIE, EASY, merit, succeeded, tier_of
 from rules.systems.hack100.sheet import Circumstances, Fight, Fighter, Options, Sheet, Weapon, bonus
 from rules.systems.hack100.tasks import beats, roll_task
+from rules.text.sums import Term
 
 UNARMED = Weapon.model_validate("unarmed")
 _FACES = range(1, DIE + 1)

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from rules.model.events import Event, Strike, Term, Who, made_up_of, secret, signed
+from rules.model.events import Event, Strike, Who, secret
 from rules.model.state import Shown
 from rules.systems.hack100.rolls import SURE_FAILURE, SURE_SUCCESS, Tier, merit, succeeded, tens_die
 from rules.systems.hack100.sheet import Defense
+from rules.text.sums import Term, made_up_of, signed
 
 ARMOR_SHOWN = "armor"
 _BOTH: dict[Tier, str] = {

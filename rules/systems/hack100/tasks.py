@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from rules.engine.scene import Scene
 from rules.engine.system import Trial
 from rules.model.actions import Act, Choice
-from rules.model.events import Term, who
+from rules.model.events import who
 from rules.systems.hack100.card import Task, TaskRolled, verdict
 from rules.systems.hack100.rolls import DIE, merit, succeeded, tier_of
 from rules.systems.hack100.sheet import Fight, Fighter, is_dead
 from rules.text.errors import RuleError
+from rules.text.sums import Term
 
 FIRST_AID = "aid"
 AID_SKILL = "First Aid"

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from rules.model.events import Strike, Term, Who, made_up_of, secret, signed, wrapped
+from rules.model.events import Strike, Who, secret
 from rules.model.state import Shown
+from rules.text.sums import Term, made_up_of, signed, wrapped
 
 ATTACK_DIE, DEFENSE_DIE = 100, 80
 UNAWARE = "unaware"

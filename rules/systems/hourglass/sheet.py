@@ -6,10 +6,10 @@ from typing import Annotated
 from pydantic import Field
 
 from rules.model import sheets, state
-from rules.model.events import Term
 from rules.model.sheets import Amount, HitPoints, Modifier
 from rules.model.state import MAX_COMBATANTS, Combatant
 from rules.systems.hourglass.gear import FISTS, Armor, Shield, Weapon
+from rules.text.sums import Term
 
 Skill = Annotated[int, Field(ge=0, le=999)]
 

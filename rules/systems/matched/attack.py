@@ -5,10 +5,11 @@ from itertools import zip_longest
 
 from rules.engine.effects import effect_modifier
 from rules.engine.scene import Scene
-from rules.model.events import Strike, secret, signed, who
+from rules.model.events import Strike, secret, who
 from rules.model.sheets import Board, Orders
 from rules.model.state import Combatant, Shown, Status
 from rules.systems.matched.sheet import Options, Sheet, Weapon
+from rules.text.sums import signed
 
 Fighter = Combatant[Sheet, Status, Orders]
 ARMOR_SHOWN = ("armor dice", "lowest armor die", "highest armor die")

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from rules.analysis.tables import Table, gear_table
+from rules.analysis.tables import gear_table
 from rules.engine.system import System
+from rules.text.tables import Table
 
 # The author's figures for arrows and small arms fit vests with 1 more on each die.
 _ARMORS = (

@@ -10,11 +10,12 @@ from bot.host.cli.analysis.arguments import SystemArgument, WithOption
 from bot.host.cli.analysis.charting import ChartOption, check_chart, save_chart
 from bot.host.cli.systems import open_system
 from rules.analysis import staging
-from rules.analysis.tables import Measure, Table, gear_table
+from rules.analysis.tables import Measure, gear_table
 from rules.engine.system import System
 from rules.text.errors import RuleError, unknown
 from rules.text.names import fold, plain
 from rules.text.stats import parse_stats
+from rules.text.tables import Table
 
 _LIST = "with commas between them. By default, the catalog's."
 _SHEET = "other stats, or a ready-made combatant's name."

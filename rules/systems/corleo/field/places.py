@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 from rules.grid.cells import Cell, nearest
-from rules.model.events import wrapped
 from rules.model.state import ENEMIES, PLAYERS
 from rules.systems.corleo.cards import Drawn
 from rules.systems.corleo.model.ranges import LANES, MAX_LENGTH
 from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, Fighter
+from rules.text.sums import wrapped
 from rules.text.ways_out import BlockedError, WayOut
 
 COLUMNS_A_ROW = 9

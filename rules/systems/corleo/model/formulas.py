@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from rules.model.events import Term
 from rules.systems.corleo.model.ranges import cells_too_far, gap
 from rules.systems.corleo.model.sheet import Class, CorleoFight, Fighter, Sheet
 from rules.systems.corleo.model.terrain import Element, terrain_bonus
+from rules.text.sums import Term
 
 Kind = Literal["melee", "adrenaline", "psionic", "weak", "thrall", "heal"]
 Terms = tuple[Term, ...]

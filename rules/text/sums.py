@@ -1,0 +1,35 @@
+"""The wording of sums, in lines that fit a phone."""
+
+CARD_WIDTH = 40
+
+Term = tuple[str, int]
+"""A named part of a sum."""
+
+
+def signed(number: int) -> str:
+    """A term of a sum: `+ 2` or `− 2`."""
+    return f"{'−' if number < 0 else '+'} {abs(number)}"
+
+
+def bonus_or_penalty(number: int) -> str:
+    return "penalty" if number < 0 else "bonus"
+
+
+def wrapped(first: str, *pieces: str) -> list[str]:
+    """Lines that fit a phone, never broken inside a piece."""
+    lines = [first]
+    for piece in pieces:
+        if len(lines[-1]) + len(piece) < CARD_WIDTH:
+            lines[-1] += f" {piece}"
+        else:
+            lines.append(piece)
+    return lines
+
+
+def made_up_of(title: str, parts: tuple[Term, ...] | None) -> list[str]:
+    """`Armor 3 = 2 chain + 1 shield`, or nothing if the parts are secret or there are none."""
+    if not parts:
+        return []
+    first, *rest = (f"{value} {name}" for name, value in parts)
+    total = sum(value for _, value in parts)
+    return wrapped(f"{title} {total} = {first}", *(f"+ {part}" for part in rest))
