@@ -1,8 +1,7 @@
 """What people keep outside a fight: characters, NPCs, homebrew gear and encounters."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from random import Random
 from typing import Literal
 
@@ -15,7 +14,6 @@ from rules.engine.system import System
 from rules.model.actions import Add, SetField
 from rules.model.sheets import Frozen
 from rules.model.state import ENEMIES, TurnMode
-from rules.systems import get_system
 from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name, fold
 from rules.text.stats import (
@@ -31,6 +29,8 @@ from rules.text.stats import (
 ARMOR = "armor"
 
 Kind = Literal["character", "npc", "gear", "encounter"]
+Identity = tuple[Kind, str, str]
+"""Kind, system and folded name. No member has two records that are alike in these."""
 
 
 class Member(Frozen):
@@ -60,32 +60,30 @@ class Record(Frozen):
     turns: TurnMode | None = None
 
 
+GearByName = Mapping[tuple[str, str], Record]
+"""One system's homebrew gear, by its stat and folded name."""
+
+
+def gear_by_name(gear: Iterable[Record]) -> dict[tuple[str, str], Record]:
+    """Of two pieces with one name, the later is kept."""
+    return {(slot, fold(piece.name)): piece for piece in gear for slot in piece.stats}
+
+
 def with_gear(stats: Stats, gear: Iterable[Record]) -> dict[str, str]:
     """The stats with homebrew gear written out, so that they no longer depend on it."""
-    shelf = {(slot, fold(piece.name)): piece for piece in gear for slot in piece.stats}
-    pairs = []
-    for key, value in stats.items():
-        slot = key.partition(".")[0]
-        for text in filter(str.strip, re.split("[,;]", value)) if key == WEAPON else [value]:
-            if piece := shelf.get((slot, fold(text))):
-                named = f"{WEAPON}.{piece.name}" if key == WEAPON else key
-                pairs.append((named, piece.stats[slot]))
-            else:
-                pairs.append((key, text))
-    return gather_stats(pairs)
+    return _written_out(stats, gear_by_name(gear))
 
 
-def on_ready_made(record: Record) -> Record:
+def on_ready_made(record: Record, system: System) -> Record:
     """A record as a person typed it: an NPC's stats go on top of a ready-made namesake's."""
-    base = _ready_made(get_system(record.system), record.name) if record.kind == "npc" else {}
+    base = _ready_made(system, record.name) if record.kind == "npc" else {}
     return record.model_copy(update={"stats": merge_stats(base, record.stats)}) if base else record
 
 
-def checked(record: Record, gear: Iterable[Record] = ()) -> Record:
+def checked(record: Record, system: System, gear: GearByName | None = None) -> Record:
     """The record in its clean and self-contained form, or a RuleError if it cannot be played."""
-    system = get_system(record.system)
     record = record.model_copy(update={"name": clean_name(record.name), "system": system.id})
-    usable = [piece for piece in gear if piece.kind == "gear" and piece.system == system.id]
+    usable = gear or {}
     if "\ufffd" in repr(record):
         raise RuleError("A letter was lost in saving, and shows as \ufffd. Type it again.")
     if record.kind == "encounter":
@@ -100,17 +98,8 @@ def checked(record: Record, gear: Iterable[Record] = ()) -> Record:
     return record.model_copy(update={"stats": stats})
 
 
-@contextmanager
-def blaming(place: str) -> Iterator[None]:
-    """Start any refusal with the place that caused it."""
-    try:
-        yield
-    except RuleError as error:
-        raise RuleError(f"{place}: {error}") from None
-
-
 def _checked_gear(record: Record, system: System) -> Record:
-    stats = _resolved(record.stats, ())
+    stats = _resolved(record.stats, {})
     if set(stats) not in ({WEAPON}, {ARMOR}):
         raise RuleError("Gear has exactly one stat. Give either weapon=… or armor=….")
     if WEAPON in stats and re.search("[,;]", fold(record.name)):
@@ -118,7 +107,7 @@ def _checked_gear(record: Record, system: System) -> Record:
     # Options are not consulted: the fight that it is carried into decides those.
     ((slot, notation),) = stats.items()
     key = canonical_key(f"{WEAPON}.{record.name}") if slot == WEAPON else slot
-    system.sheet_model.parse(_resolved({key: notation}, ()))
+    system.sheet_model.parse(_resolved({key: notation}, {}))
     try:
         system.sheet_model.parse(gather_stats([(slot, record.name)]))
     except RuleError:
@@ -127,23 +116,25 @@ def _checked_gear(record: Record, system: System) -> Record:
     raise RuleError(f"{quoted(record.name)} is already a {system.id} {slot}. Rename yours.")
 
 
-def _checked_encounter(record: Record, system: System, gear: list[Record]) -> Record:
+def _checked_encounter(record: Record, system: System, gear: GearByName) -> Record:
     if record.stats:
         raise RuleError("An encounter has no stats of its own. Give them to its members.")
     if not record.members:
         raise RuleError("An encounter needs at least one member. Add one.")
-    options, field = _resolved(record.options, ()), _resolved(record.field, ())
+    options, field = _resolved(record.options, {}), _resolved(record.field, {})
     fight = system.new_fight(options, record.turns or system.turn_modes[0])
     dice = RandomDice(Random(0))
     members: dict[tuple[str, str], Member] = {}
     for member in record.members:
         name = clean_name(member.name)
-        with blaming(quoted(name)):
+        try:
             stats = _resolved(member.stats or _ready_made(system, name), gear)
             fight, _ = step(fight, Add(name, stats, member.count, member.side), dice)
             side = fight.combatants[max(fight.combatants)].side
             if (fold(name), side) in members:
                 raise RuleError("That name is on its side twice. Rename one, or use a count.")
+        except RuleError as error:
+            raise RuleError(f"{quoted(name)}: {error}") from None
         clean = {"name": name, "stats": _in_sheet_order(stats, system), "side": side}
         members[fold(name), side] = member.model_copy(update=clean)
     if field:
@@ -163,8 +154,21 @@ def _in_sheet_order(stats: Stats, system: System) -> dict[str, str]:
     return dict(sorted(stats.items(), key=lambda stat: places.get(stat[0].partition(".")[0], 0)))
 
 
-def _resolved(typed: Stats, gear: Iterable[Record]) -> dict[str, str]:
-    stats = with_gear(gather_stats(typed.items()), gear)
+def _written_out(stats: Stats, gear: GearByName) -> dict[str, str]:
+    pairs = []
+    for key, value in stats.items():
+        slot = key.partition(".")[0]
+        for text in filter(str.strip, re.split("[,;]", value)) if key == WEAPON else [value]:
+            if piece := gear.get((slot, fold(text))):
+                named = f"{WEAPON}.{piece.name}" if key == WEAPON else key
+                pairs.append((named, piece.stats[slot]))
+            else:
+                pairs.append((key, text))
+    return gather_stats(pairs)
+
+
+def _resolved(typed: Stats, gear: GearByName) -> dict[str, str]:
+    stats = _written_out(gather_stats(typed.items()), gear)
     # What is kept gets edited and exported as text, so it must survive being typed back in.
     if parse_stats(format_stats(stats)) != stats:
         raise RuleError("A name or value mixes quotes with = or :. Leave the quotes out.")

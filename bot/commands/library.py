@@ -8,7 +8,7 @@ from discord.app_commands import autocomplete, describe
 from bot.commands import record_replies, suggest
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import human
-from bot.commands.record_replies import FILE, SYSTEM
+from bot.commands.record_replies import ENCODING, FILE, SKIP, SYSTEM
 from bot.files import Format
 from bot.game.library import collection, encounters
 from bot.game.library.collection import LIBRARY
@@ -26,7 +26,7 @@ async def npc(interaction: Interaction, name: str, stats: str = "", system: str 
     """Save an NPC, for /gm add"""
     exchange = Exchange.of(interaction)
     label, record = await collection.create(exchange.call, "npc", name, system, stats)
-    await exchange.tell(library.record(record, label=label, lead="Saved. Use it with /gm add."))
+    await record_replies.tell_record(exchange, label, record, "Saved. Use it with /gm add.")
 
 
 @group.command()
@@ -40,7 +40,7 @@ async def gear(interaction: Interaction, name: str, stats: str, system: str = ""
     """Save a homebrew weapon or armor, to use by name in any stats"""
     exchange = Exchange.of(interaction)
     label, record = await collection.create(exchange.call, "gear", name, system, stats)
-    await exchange.tell(library.record(record, label=label, lead="Saved."))
+    await record_replies.tell_record(exchange, label, record, "Saved.")
 
 
 @group.command()
@@ -48,8 +48,11 @@ async def gear(interaction: Interaction, name: str, stats: str, system: str = ""
 async def encounter(interaction: Interaction, name: str) -> None:
     """Save the NPCs, rules and field of the fight that you run here"""
     exchange = Exchange.of(interaction)
-    record = await encounters.save(exchange.call, name)
-    await exchange.tell(library.record(record, lead="Saved. Use it with /fight start."))
+    record, old = await encounters.save(exchange.call, name)
+    lead = "Saved. Use it with /fight start." + " It replaced yours of that name." * bool(old)
+    system = (await collection.systems(exchange.call)).get(record.system)
+    post = library.record(record, system, lead=lead)
+    await exchange.tell(library.with_backup(post, old, "replaced.json") if old else post)
 
 
 @group.command(name="list")
@@ -79,8 +82,7 @@ async def edit(interaction: Interaction, name: str, stats: str = "") -> None:
 @autocomplete(name=readable)
 async def delete(interaction: Interaction, name: str) -> None:
     """Delete an entry of yours, or drop one that was shared with you"""
-    exchange = Exchange.of(interaction)
-    await exchange.tell(library.deleted(await collection.delete(exchange.call, LIBRARY, name)))
+    await record_replies.delete(Exchange.of(interaction), LIBRARY, name)
 
 
 @group.command()
@@ -99,21 +101,28 @@ async def share(interaction: Interaction, name: str, member: Member, stop: bool 
     file=FILE,
     kind="What rows are if they do not say. With encounter, the file is one encounter",
     system="The rules of rows that name none",
+    encoding=ENCODING,
 )
-@autocomplete(system=suggest.systems)
+@autocomplete(system=suggest.systems, encoding=record_replies.encodings)
 async def import_entries(
     interaction: Interaction,
     file: Attachment,
     kind: Literal["npc", "gear", "encounter"] = "npc",
     system: str = "",
+    encoding: str = "",
 ) -> None:
     """Read entries from a file, with a preview first"""
-    await record_replies.upload(Exchange.of(interaction), file, kind, system)
+    await record_replies.upload(Exchange.of(interaction), file, kind, system, encoding)
 
 
 @group.command()
-@describe(name="One entry, or leave it out for all of yours", format="The kind of file")
+@describe(name="One entry, or leave it out for all of yours", format="The kind of file", skip=SKIP)
 @autocomplete(name=readable)
-async def export(interaction: Interaction, name: str = "", format: Format = "csv") -> None:  # noqa: A002
+async def export(
+    interaction: Interaction,
+    name: str = "",
+    format: Format = "csv",  # noqa: A002
+    skip: app_commands.Range[int, 0] = 0,
+) -> None:
     """Get your entries as a file"""
-    await record_replies.export(Exchange.of(interaction), "library", name, format)
+    await record_replies.export(Exchange.of(interaction), "library", name, format, skip)

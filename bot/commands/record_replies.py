@@ -1,29 +1,55 @@
 """What /sheet and /library both do: show, edit, list, import and export."""
 
-import discord
+from collections.abc import Iterable, Sequence
 
+import discord
+from discord.app_commands import Namespace
+
+from bot.commands import suggest
 from bot.commands.interactions.components import answers, form, handles, text_box
+from bot.commands.interactions.downloads import download
 from bot.commands.interactions.exchange import Exchange
 from bot.files import MAX_BYTES, Format
+from bot.files.decoding import CODE_PAGES
 from bot.files.limits import TOO_LARGE
+from bot.game.call import Call
 from bot.game.library import collection, forms, transfer
 from bot.records import Kind, Record
 from bot.render import library
-from bot.render.post import attachment, button, notice
+from bot.render.post import button, notice
 from bot.store.records import Label
 from rules.text.errors import RuleError
 from rules.text.names import MAX_NAME
 from rules.text.stats import MAX_STATS_LENGTH, parse_stats
 
-FILE = "A CSV, TSV, xlsx or JSON file"
+FILE = "A CSV, TSV, xlsx, xls, ods or JSON file"
+ENCODING = "The file's code page, if names come out wrong"
+SKIP = "How many to leave out, if an earlier file could not hold them all"
 SYSTEM = "The rules. Those of the fight here, unless you choose"
 _COLLECTIONS = {"sheets": collection.SHEETS, "library": collection.LIBRARY}
 
 
+@suggest.completer
+async def encodings(_call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    return CODE_PAGES
+
+
+async def tell_record(
+    exchange: Exchange, label: Label, record: Record, lead: str = "", readers: Sequence[int] = ()
+) -> None:
+    system = (await collection.systems(exchange.call)).get(record.system)
+    own = label if label.owner_id == exchange.call.user_id else None
+    await exchange.tell(library.record(record, system, label=own, lead=lead, readers=readers))
+
+
+async def delete(exchange: Exchange, on: collection.Kinds, name: str) -> None:
+    label, record = await collection.delete(exchange.call, on, name)
+    await exchange.tell(library.deleted(label, record, exchange.call.user_id))
+
+
 async def show(exchange: Exchange, on: collection.Kinds, name: str) -> None:
     label, record, readers = await collection.show(exchange.call, on, name)
-    own = label if label.owner_id == exchange.call.user_id else None
-    await exchange.tell(library.record(record, label=own, readers=readers))
+    await tell_record(exchange, label, record, readers=readers)
 
 
 async def edit(exchange: Exchange, on: collection.Kinds, name: str, stats: str) -> None:
@@ -57,32 +83,39 @@ async def list_page(exchange: Exchange, which: str, page: int) -> None:
     await exchange.tell(library.listing(named, exchange.call.user_id, which, page))
 
 
-async def upload(exchange: Exchange, file: discord.Attachment, kind: Kind, system: str) -> None:
+async def upload(
+    exchange: Exchange, file: discord.Attachment, kind: Kind, system: str, encoding: str
+) -> None:
     if file.size > MAX_BYTES:
         raise RuleError(TOO_LARGE)
+    call, worker, data = exchange.call, exchange.services.worker, await download(file)
     try:
-        data = await file.read()
-    except discord.HTTPException:
-        raise RuleError("Discord did not hand over that file. Upload it again.") from None
-    worker = exchange.services.worker
-    pending = await transfer.upload(exchange.call, worker, data, file.filename, kind, system)
-    await exchange.tell(library.preview(pending, 0))
+        pending = await transfer.upload(call, worker, data, file.filename, kind, system, encoding)
+    except RuleError as error:
+        await exchange.tell(library.refused_file(str(error)))
+    else:
+        await exchange.tell(library.preview(pending))
 
 
 @handles("preview")
 async def preview_page(exchange: Exchange, draft_id: int, page: int) -> None:
-    await exchange.tell(library.preview(await transfer.preview(exchange.call, draft_id), page))
+    await exchange.tell(library.preview(await transfer.preview(exchange.call, draft_id, page)))
 
 
 @handles("import")
 async def import_button(exchange: Exchange, draft_id: int) -> None:
-    applied = await transfer.apply(exchange.call, draft_id)
-    await exchange.tell(notice(f"Imported {library.tally(applied)}."))
+    outcome = await transfer.apply(exchange.call, draft_id)
+    if isinstance(outcome, transfer.Preview):
+        await exchange.tell(library.preview(outcome))
+    else:
+        await exchange.tell(notice(f"Imported {library.tally(outcome)}."))
 
 
-async def export(exchange: Exchange, which: str, name: str, file_format: Format) -> None:
-    data = await transfer.export(exchange.call, _COLLECTIONS[which], name, file_format)
-    await exchange.tell(attachment("It imports back as it is.", f"{which}.{file_format}", data))
+async def export(exchange: Exchange, which: str, name: str, file_format: Format, skip: int) -> None:
+    call, worker = exchange.call, exchange.services.worker
+    done = await transfer.export(call, worker, _COLLECTIONS[which], name, file_format, skip)
+    filename = f"{which}{f'-from-{skip + 1}' if skip else ''}.{file_format}"
+    await exchange.tell(library.exported(done, filename))
 
 
 async def _ask(exchange: Exchange, filled: forms.Form) -> None:
@@ -101,4 +134,4 @@ async def _ask(exchange: Exchange, filled: forms.Form) -> None:
 async def _saved(exchange: Exchange, label: Label, record: Record) -> None:
     copies = " A fight keeps its own copy: /join again there to update it."
     lead = "Saved." + copies * (record.kind == "character")
-    await exchange.tell(library.record(record, label=label, lead=lead))
+    await tell_record(exchange, label, record, lead)

@@ -5,11 +5,10 @@ from discord.app_commands import autocomplete, describe
 
 from bot.commands import record_replies, suggest
 from bot.commands.interactions.exchange import Exchange
-from bot.commands.record_replies import FILE, SYSTEM
+from bot.commands.record_replies import ENCODING, FILE, SKIP, SYSTEM
 from bot.files import Format
 from bot.game.library import collection
 from bot.game.library.collection import SHEETS
-from bot.render import library
 
 group = app_commands.Group(name="sheet", description="Your characters on this server")
 own_sheets = suggest.entries(SHEETS)
@@ -23,7 +22,7 @@ async def create(interaction: Interaction, name: str, system: str = "", stats: s
     exchange = Exchange.of(interaction)
     label, record = await collection.create(exchange.call, "character", name, system, stats)
     lead = "Saved. Enter a fight with /join."
-    await exchange.tell(library.record(record, label=label, lead=lead))
+    await record_replies.tell_record(exchange, label, record, lead)
 
 
 @group.command()
@@ -53,21 +52,27 @@ async def list_sheets(interaction: Interaction) -> None:
 @autocomplete(name=own_sheets)
 async def delete(interaction: Interaction, name: str) -> None:
     """Delete a character. Its copies in fights stay"""
-    exchange = Exchange.of(interaction)
-    await exchange.tell(library.deleted(await collection.delete(exchange.call, SHEETS, name)))
+    await record_replies.delete(Exchange.of(interaction), SHEETS, name)
 
 
 @group.command(name="import")
-@describe(file=FILE, system="The rules of rows that name none")
-@autocomplete(system=suggest.systems)
-async def import_sheets(interaction: Interaction, file: Attachment, system: str = "") -> None:
+@describe(file=FILE, system="The rules of rows that name none", encoding=ENCODING)
+@autocomplete(system=suggest.systems, encoding=record_replies.encodings)
+async def import_sheets(
+    interaction: Interaction, file: Attachment, system: str = "", encoding: str = ""
+) -> None:
     """Read characters from a file, with a preview first"""
-    await record_replies.upload(Exchange.of(interaction), file, "character", system)
+    await record_replies.upload(Exchange.of(interaction), file, "character", system, encoding)
 
 
 @group.command()
-@describe(name="One sheet, or leave it out for all", format="The kind of file")
+@describe(name="One sheet, or leave it out for all", format="The kind of file", skip=SKIP)
 @autocomplete(name=own_sheets)
-async def export(interaction: Interaction, name: str = "", format: Format = "csv") -> None:  # noqa: A002
+async def export(
+    interaction: Interaction,
+    name: str = "",
+    format: Format = "csv",  # noqa: A002
+    skip: app_commands.Range[int, 0] = 0,
+) -> None:
     """Get your characters as a file"""
-    await record_replies.export(Exchange.of(interaction), "sheets", name, format)
+    await record_replies.export(Exchange.of(interaction), "sheets", name, format, skip)

@@ -1,63 +1,136 @@
-"""Records to and from CSV, TSV, xlsx and JSON files.
+"""Records to and from CSV, TSV, workbook and JSON files.
 
 Reading goes bytes → grids of cells → entries → checked records; JSON goes straight to entries.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import PurePath
 from typing import Literal
 
-from bot.files import delimited, document, layout, tables, workbook
-from bot.files.decoding import decode
+from bot.files import delimited, document, layout, tables, workbooks
+from bot.files.columns import FIXED, HeaderFinder
+from bot.files.decoding import NAME_ENCODING, WESTERN, decode
 from bot.files.entries import Entry
-from bot.files.limits import MAX_BYTES, MAX_ROWS, TOO_LARGE, TOO_MANY_ROWS
-from bot.files.resolving import resolve
+from bot.files.findings import Findings
+from bot.files.limits import (
+    MAX_BYTES,
+    MAX_ELEMENTS,
+    MAX_ROWS,
+    MAX_STORED_BYTES,
+    TOO_LARGE,
+    TOO_LARGE_STORED,
+    TOO_MANY_ROWS,
+)
+from bot.files.resolving import Resolver
 from bot.records import Kind, Record
+from rules.systems import Systems
 from rules.text.errors import RuleError
 
-__all__ = ["MAX_BYTES", "MAX_ROWS", "Format", "read_records", "write_records"]
+__all__ = ["MAX_BYTES", "MAX_ROWS", "Format", "Reading", "read_file", "write_part", "write_records"]
 
 Format = Literal["csv", "tsv", "xlsx", "json"]
 
+_MAX_CELLS = MAX_ELEMENTS // 5
+"""In one exported workbook. A cell takes up to four elements."""
 
-def read_records(
+
+@dataclass(frozen=True)
+class Reading:
+    records: list[Record]
+    unknown: list[str]
+    """Lines that name the columns which the records are without. Skipping them takes consent,
+    or a misspelled stat would quietly take its default."""
+    notes: list[str]
+    """What else was assumed or skipped."""
+
+
+def read_file(
     data: bytes,
     filename: str,
     *,
+    systems: Systems,
     default_kind: Kind,
     default_system: str,
     gear: Iterable[Record] = (),
-) -> list[Record]:
-    """Every record in a file, checked, or a RuleError that names the row at fault.
+    encoding: str = "",
+) -> Reading:
+    """Every record in a file, checked, or a RuleError that names every row at fault.
 
     The content decides the format. `filename` only names an encounter that has no other name.
     """
     if len(data) > MAX_BYTES:
         raise RuleError(TOO_LARGE)
-    entries = _entries(data, PurePath(filename).stem if default_kind == "encounter" else "")
-    if not entries:
-        raise RuleError("That file holds nothing to import. Add a row under the column names.")
+    findings = Findings()
+    encounter = PurePath(filename).stem if default_kind == "encounter" else ""
+    entries = _entries(data, encoding, HeaderFinder(systems.values()), findings, encounter)
     if sum(len(entry.members) or 1 for entry in entries) > MAX_ROWS:
         raise RuleError(TOO_MANY_ROWS)
-    return resolve(entries, default_kind, default_system, gear)
+    records = Resolver(systems, gear, findings).records(entries, default_kind, default_system)
+    findings.raise_faults()
+    if not records:
+        raise RuleError("That file holds nothing to import. Add a row under the column names.")
+    if _stored_size(records) > MAX_STORED_BYTES:
+        raise RuleError(TOO_LARGE_STORED)
+    return Reading(records, findings.unknown_columns(), findings.notes)
 
 
-def write_records(records: Iterable[Record], format: Format) -> bytes:  # noqa: A002
-    """A file that `read_records` reads back as the same records, if they are checked ones."""
+def write_records(records: Iterable[Record], format: Format, systems: Systems) -> bytes:  # noqa: A002
+    """A file that reads back as the same records. Their systems need not be among `systems`."""
     if format == "json":
         return document.write(records)
-    rows = layout.rows_of(list(records))
+    rows = layout.rows_of(list(records), systems)
     if format == "xlsx":
-        return workbook.write(rows)
+        return workbooks.write(rows)
     return delimited.write(rows, "\t" if format == "tsv" else ",")
 
 
-def _entries(data: bytes, encounter: str) -> list[Entry]:
-    if data.startswith(workbook.SIGNATURE):
-        return tables.read(workbook.read(data), encounter)
-    text = decode(data)
+def write_part(records: list[Record], format: Format, systems: Systems) -> tuple[bytes, int]:  # noqa: A002
+    """A file of as many of the first records as an import takes, and how many that is."""
+    count = min(
+        _within((len(one.members) or 1 for one in records), MAX_ROWS),
+        _within((_stored_size([one]) for one in records), MAX_STORED_BYTES),
+        _within(map(_cells, records), _MAX_CELLS) if format == "xlsx" else len(records),
+    )
+    while True:
+        # Unpacked, a workbook holds about what the CSV does.
+        data = write_records(records[:count], "csv" if format == "xlsx" else format, systems)
+        if len(data) <= MAX_BYTES and format == "xlsx":
+            data = write_records(records[:count], format, systems)
+        if len(data) <= MAX_BYTES:
+            return data, count
+        if count == 1:
+            return write_records(records[:1], format, systems), 1
+        count = max(1, int(0.95 * count * MAX_BYTES / len(data)))
+
+
+def _entries(
+    data: bytes, encoding: str, headers: HeaderFinder, findings: Findings, encounter: str
+) -> list[Entry]:
+    if data.startswith(workbooks.SIGNATURES):
+        return tables.read(workbooks.read(data, findings.notes), headers, findings, encounter)
+    text, used = decode(data, encoding)
+    if used == WESTERN and not encoding.strip() and not text.isascii():
+        findings.notes.append(f"It was read as Windows-1252. If names look wrong, {NAME_ENCODING}.")
     if not text.strip():
         raise RuleError("That file is empty. Save it again, then import it.")
     if document.looks_like_json(text):
-        return document.read(text)
-    return tables.read([delimited.read(text)], encounter)
+        return document.read(text, findings)
+    return tables.read([delimited.read(text, headers)], headers, findings, encounter)
+
+
+def _stored_size(records: Iterable[Record]) -> int:
+    return sum(len(record.model_dump_json().encode()) for record in records)
+
+
+def _cells(record: Record) -> int:
+    if record.members:
+        return sum(len(FIXED) + len(member.stats) for member in record.members)
+    return 4 + len(record.stats)
+
+
+def _within(sizes: Iterable[int], limit: int) -> int:
+    """How many of the first sizes fit the limit together, but at least one."""
+    return max(1, bisect_right(list(accumulate(sizes)), limit))

@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from rules.text.errors import RuleError, quoted
 from rules.text.names import plain
+from rules.text.stats import MAX_STATS_LENGTH
 
 RETYPE = "Format the column as text, and type the value again."
 
@@ -16,6 +17,7 @@ _DATE = (
     r"|(?:\d{4}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{4})(?:[ t][\d:]+)?"
 )
 _ERROR = re.compile(r"#(?:N/A|NV|[A-Z/0]{3,8}[!?])|#{4,}|Err:\d{3}")
+_COMMENT = re.compile(r"\s*#(?!\d)")
 _NUMBER = re.compile(r"([+-]?(?:\d{1,15}(?:[.,]\d{1,20})?|[.,]\d{1,20})(?:[eE][+-]\d\d?)?) ?(%?)")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 _FORMULA = r"""['"\s]{0,128}[=+@＝＋＠－-]"""
@@ -52,12 +54,19 @@ def guarded(text: str) -> str:
     return f"'{text}" if _FRAGILE.match(text) else text
 
 
-def cell_text(cell: Cell) -> str:
+def is_comment(cell: Cell) -> bool:
+    """Whether a row that starts so is a comment. `#1` and `#REF!` start none."""
+    return isinstance(cell, str) and bool(_COMMENT.match(cell)) and not _ERROR.fullmatch(cell)
+
+
+def typed_into(cell: Cell) -> Cell:
     """What was typed into a cell. It undoes `guarded`."""
     if isinstance(cell, Spoiled):
-        raise RuleError(cell.cause)
+        return cell
     if _ERROR.fullmatch(cell):
-        raise RuleError(f"It holds the spreadsheet error {cell}. {RETYPE}")
+        return Spoiled(f"It holds the spreadsheet error {cell}. {RETYPE}")
+    if len(cell) > MAX_STATS_LENGTH + 100:
+        return Spoiled(f"It has over {MAX_STATS_LENGTH:,} characters. Shorten it.")
     if literal := re.fullmatch(r'="([^"]*)"', cell):
         return literal[1]
     text = cell[1:] if cell.startswith("'") and _FRAGILE.match(cell[1:]) else cell

@@ -1,54 +1,129 @@
-"""The names that a table's columns can have."""
+"""What the heading of a column, or the key of a JSON object, stands for."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from bot.files.cells import Cell
-from rules.systems import SYSTEMS
+from bot.records import Kind
+from rules.engine.system import System
 from rules.text.names import MAX_NAME
-from rules.text.stats import canonical_key
+from rules.text.stats import NAMED, canonical_key
 
 OF_MEMBER = ("count", "side", "hidden")
 OF_ENCOUNTER = ("options", "field", "turns")
 FIXED = ("name", "kind", "system", "encounter", *OF_MEMBER, *OF_ENCOUNTER, "stats")
-IGNORED = ("notes", "note", "comments", "comment", "remarks", "description")
-STATS = frozenset(key for system in SYSTEMS.values() for key in system.sheet_model.fields())
+NOTE = "note"
+"""The stat. Every other heading with one of `NOTES` in it is skipped."""
+NOTES = ("notes", NOTE, "comments", "comment", "remarks", "description")
 NUMBERING = ("#", "no", "nr", "num", "number")
 """Headings of a count that may head row numbers too."""
+MAX_HP, CURRENT_HP = "maximum hp", "current hp"
+"""What files give in place of `hp` and `wounds`. No system can have these keys."""
+
+_KINDS: dict[Kind, str] = {
+    "character": "character characters char pc pcs player_character player_characters hero heroes",
+    "npc": "npc npcs monster monsters creature creatures enemy enemies foe foes mob mobs opponent",
+    "gear": "gear equipment weapon armor",
+    "encounter": "encounter encounters",
+}
+KINDS: dict[str, Kind] = {word: kind for kind, words in _KINDS.items() for word in words.split()}
+KINDS |= {"player": "character", "players": "character"}
+COMBATANTS = (
+    *("combatant", "combatants", "unit", "units"),
+    *(word for word, kind in KINDS.items() if kind in ("character", "npc")),
+)
+_NAME_HEADINGS = (*(f"{word}_name" for word in COMBATANTS[:-2]), "full_name", "names", *COMBATANTS)
+"""In a table without `name`, the first of these that it has holds the names."""
+
 _OTHER_HEADINGS = {
-    "name": ("character_name", "npc_name"),
+    "encounter": ("encounter_name",),
     "count": (*NUMBERING, "qty", "quantity", "amount", "how_many", "copies"),
     "side": ("team", "faction"),
-    "hp": ("hit_points", "hitpoints", "health", "max_hp", "hp_max"),
-    "attack": ("atk", "att", "attack_rating"),
-    "evasion": ("eva", "evade", "evasion_rating"),
-    "initiative": ("init",),
-    "level": ("lvl", "lv"),
-    "weapon": ("wpn", "weapon(s)"),
-    "shield": ("shields",),
-    "strength": ("str",),
-    "agility": ("agi",),
-    "movement": ("move",),
 }
-_MEANINGS = {other: key for key, others in _OTHER_HEADINGS.items() for other in others}
+_FIXED_ALIASES = {other: key for key, others in _OTHER_HEADINGS.items() for other in others}
+_HP_ALIASES = {
+    form.format(hp): key
+    for hp in ("hp", "hit_points", "hitpoints", "health")
+    for key, forms in {
+        "hp": ("{}",),
+        MAX_HP: ("max_{}", "max{}", "{}_max", "{}max", "maximum_{}", "{}_maximum", "total_{}"),
+        CURRENT_HP: ("current_{}", "current{}", "{}_current", "cur_{}", "{}_left"),
+    }.items()
+    for form in forms
+}
 
 
+@lru_cache(maxsize=512)
 def column_key(heading: str) -> str:
-    """The key that a heading stands for: `Qty.` is `count`, and `GM notes` is `notes`."""
+    """`Qty.` is `count`, `GM notes` is `notes`, and a stat is its canonical key."""
     key = canonical_key(heading)
-    if "." not in key and not set(IGNORED).isdisjoint(re.findall("[a-z]+", key)):
-        return IGNORED[0]
-    return _MEANINGS.get(key.rstrip("_"), key)
+    if "." in key:
+        return key
+    words = re.findall(r"[^\W_]+|#", key.replace("(s)", ""))
+    key = "_".join(words) or key
+    return NOTES[0] if key != NOTE and set(words) & set(NOTES) else _FIXED_ALIASES.get(key, key)
 
 
-def known_columns(row: Iterable[Cell]) -> list[str]:
-    """The cells of a row that could head a column, as keys. `weapon.Name` counts as `weapon`."""
+def column_keys(headings: Iterable[str]) -> list[str]:
+    """The keys of headings that stand together, of which one may stand for `name`."""
+    keys = [column_key(heading) for heading in headings]
+    if "name" not in keys and (other := next((k for k in _NAME_HEADINGS if k in keys), None)):
+        keys[keys.index(other)] = "name"
+    return keys
+
+
+def stat_key(key: str, system: System, *, is_stat: bool) -> str | None:
+    """The stat that a key stands for in this system, if any.
+
+    A system may take any key. Then one that `is_stat` is itself, and a heading is first an alias.
+    """
+    own = key if system.sheet_model.takes(key) else None
+    if own and (is_stat or key in system.sheet_model.attributes()):
+        return own
+    return system.aliases.get(key) or _HP_ALIASES.get(key) or own
+
+
+def heads_its_column(key: str) -> bool:
+    """Whether a stat reads back from a column under its own key."""
+    other = "." in key or key in FIXED or key == NOTES[0] or _HP_ALIASES.get(key, key) != key
+    return not other and column_key(key) == key
+
+
+def meant_by(heading: str, system: System) -> str | None:
+    """The column that a heading misspells: its inner letters swapped, or one more or less.
+
+    Any looser, and a word of its own would pass for a slip: `size` for `side`.
+    """
+    typed = column_key(heading)
+    for known in (*system.sheet_model.attributes(), *FIXED):
+        ours, theirs = Counter(known), Counter(typed)
+        differing = (ours - theirs).total() + (theirs - ours).total()
+        if (typed[:1], typed[-1:]) == (known[0], known[-1]) and differing <= (len(known) > 5):
+            return known
+    return None
+
+
+class HeaderFinder:
+    """Tells a row of column names from other rows, by the stats of all systems on offer."""
+
+    def __init__(self, systems: Iterable[System]) -> None:
+        self._stats = {*_HP_ALIASES, *NAMED}.union(
+            *({*system.sheet_model.attributes(), *system.aliases} for system in systems)
+        )
+
+    def score(self, row: Sequence[Cell]) -> int:
+        """How many known columns the row names. Without one for names, none count."""
+        keys = _heads(row)
+        known = sum(key in self._stats or key in FIXED or key in NOTES for key in keys)
+        return known if "name" in keys else 0
+
+    def names_a_stat(self, row: Sequence[Cell]) -> bool:
+        return not self._stats.isdisjoint(_heads(row))
+
+
+def _heads(row: Sequence[Cell]) -> list[str]:
+    """`weapon.Name` counts as `weapon`."""
     heads = (cell.partition(".")[0] for cell in row if isinstance(cell, str) and cell)
-    keys = (column_key(head) for head in heads if len(head) <= MAX_NAME)
-    return [key for key in keys if key in (*FIXED, *IGNORED) or key in STATS]
-
-
-def header_score(row: Iterable[Cell]) -> int:
-    """How much a row looks like a header. Without a `name` column it is none."""
-    known = known_columns(row)
-    return len(known) if "name" in known else 0
+    return column_keys(head for head in heads if len(head) <= MAX_NAME)

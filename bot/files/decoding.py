@@ -1,52 +1,73 @@
 """From bytes to text."""
 
-import codecs
 import re
+from typing import NamedTuple
 
-from rules.text.errors import RuleError
+from rules.text.errors import RuleError, quoted
+from rules.text.names import whole_name
 
-_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
-# What other code pages look like when read as Windows-1252: Èâàí, £ukasz, B³a¿ej, RenŽe.
-_GARBLED = re.compile(
-    r"\ufffd|[À-ÿ]{3}|[^\0-\x7f\xa0]{4}|[a-z][À-ÖØ-ÞŠŒŽŸ‘]"
-    r"|[^\W\d][£¥¹³¼¾¿¯±‰ˆ˜‡†]|[£¥¯¼][^\W\d]"
+WESTERN = "cp1252"
+CODE_PAGES = {
+    "Western": WESTERN,
+    "Central European": "cp1250",
+    "Cyrillic": "cp1251",
+    "Greek": "cp1253",
+    "Turkish": "cp1254",
+    "Hebrew": "cp1255",
+    "Arabic": "cp1256",
+    "Baltic": "cp1257",
+    "Vietnamese": "cp1258",
+    "Thai": "cp874",
+    "Japanese": "cp932",
+    "Simplified Chinese": "gbk",
+    "Korean": "cp949",
+    "Traditional Chinese": "cp950",
+    "Western, from a Mac": "mac-roman",
+}
+"""Those that spreadsheets save in, by names that can be typed in place of their codes."""
+NAME_ENCODING = "give its encoding, such as cp1251 for Cyrillic, or save it as UTF-8"
+
+_UNICODE = (
+    "utf-8",
+    "utf-8-sig",
+    *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
 )
-_RESAVE = "Save the file as xlsx, or as CSV in UTF-8."
+_CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 
 
-def decode(data: bytes) -> str:
-    """The text of a file, with plain line ends, and without the fence of a chat's code block."""
-    if data.startswith(_OLD_EXCEL):
-        raise RuleError(
-            "That is an old or password-protected Office file. Save it as plain xlsx or CSV."
-        )
-    encoding = _unicode_encoding(data)
+class Decoded(NamedTuple):
+    text: str
+    """With plain line ends, and without the fence of a chat's code block."""
+    encoding: str
+
+
+def decode(data: bytes, encoding: str = "") -> Decoded:
+    """Without an `encoding`, what is not Unicode is read as Windows-1252.
+
+    A few names are too little to tell other code pages by: Søren would pass for Sřren.
+    """
+    import chardet  # It takes 29 MiB, which only the worker and the shell should pay.
+
+    used = (
+        CODE_PAGES.get(whole_name(encoding, CODE_PAGES) or "", encoding.strip())
+        or chardet.detect(
+            data,
+            max_bytes=len(data) + 1,
+            compat_names=False,
+            include_encodings=(*_UNICODE, WESTERN),
+        )["encoding"]
+    )
+    if not used:
+        raise RuleError("That file is damaged, or is not text. Save it again, in UTF-8.")
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding != "utf-8" or b"\0" in data:
-            raise RuleError(f"That file is damaged, or is not text. {_RESAVE}") from None
-        text = _western(data)
-    return _CODE_FENCE.sub("", re.sub("\r\n?", "\n", text.lstrip("\ufeff")))
-
-
-def _unicode_encoding(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if data.count(0) > len(data) // 8:
-        return "utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"
-    return "utf-8"
-
-
-def _western(data: bytes) -> str:
-    """A few names are too little to detect a code page from: detectors read Søren as Sřren."""
-    text = data.decode("cp1252", "replace")
-    if garbled := _GARBLED.search(text):
-        line = len(data[: garbled.start() + 1].splitlines())
+        text = data.decode(used)
+    except UnicodeDecodeError as error:
+        line = len(data[: error.start + 1].splitlines())
         raise RuleError(
-            f"Line {line}: Its letters are in an encoding that cannot be told for sure. {_RESAVE}"
-        )
-    return text
+            f"Line {line}: It cannot be read as {used}. To read the file, {NAME_ENCODING}."
+        ) from None
+    except (LookupError, ValueError):
+        raise RuleError(
+            f"There is no encoding {quoted(used)}. Give one such as cp1250, cp1251 or shift_jis."
+        ) from None
+    return Decoded(_CODE_FENCE.sub("", re.sub("\r\n?", "\n", text.lstrip("\ufeff"))), used)

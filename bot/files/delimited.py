@@ -3,24 +3,22 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from bot.files.cells import Cell, Grid, guarded
-from bot.files.columns import header_score
+from bot.files.cells import Cell, Grid, guarded, is_comment
+from bot.files.columns import HeaderFinder
 from bot.files.limits import MAX_COLUMNS, MAX_FILLED_ROWS, MAX_TITLE_ROWS, TOO_MANY_ROWS
 from rules.text.errors import RuleError
 
 _DELIMITERS = ",;\t|"
 
 
-def read(text: str) -> Grid:
-    reader = csv.reader(
-        io.StringIO(text), delimiter=_delimiter(text), skipinitialspace=True, strict=True
-    )
+def read(text: str, headers: HeaderFinder) -> Grid:
     rows: dict[int, list[Cell]] = {}
     number = 0
     try:
-        for number, row in enumerate(reader, 1):
+        for number, row in enumerate(_rows(text, _delimiter(text, headers)), 1):
             if "".join(row).strip():
                 rows[number] = [cell.strip() for cell in row]
             if len(rows) > MAX_FILLED_ROWS:
@@ -40,15 +38,24 @@ def write(rows: Iterable[list[str]], delimiter: str) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def _delimiter(text: str) -> str:
+def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    lines = io.StringIO(text)
+    for line in lines:
+        # A comment ends with its line, whatever quotation marks it holds.
+        data = not is_comment(line)
+        source = chain([line], lines if data else ())
+        yield next(csv.reader(source, delimiter=delimiter, skipinitialspace=True, strict=data))
+
+
+def _delimiter(text: str, headers: HeaderFinder) -> str:
     """The one that a `sep=` line declares, or else the one that reveals the first header."""
     if declared := re.match(r'"?sep=([^\w"\n ])', text, re.IGNORECASE):
         return declared[1]
-    lines = [line for line in text.split("\n") if line.strip(" ,;\t|")][: MAX_TITLE_ROWS + 1]
-
+    filled = [line for line in text.split("\n") if line.strip(" ,;\t|")][:MAX_FILLED_ROWS]
+    lines = [line for line in filled if not is_comment(line)][: MAX_TITLE_ROWS + 1]
     for line in lines:
         cells = line.replace('"', "")
-        scores = {mark: header_score(cells.split(mark)[:MAX_COLUMNS]) for mark in _DELIMITERS}
+        scores = {mark: headers.score(cells.split(mark)[:MAX_COLUMNS]) for mark in _DELIMITERS}
         if max(scores.values()) > 1:
             return max(scores, key=scores.__getitem__)
     return max(_DELIMITERS, key="".join(lines).count)

@@ -1,22 +1,28 @@
-"""JSON: a versioned list of records."""
+"""JSON: our versioned list of records, and the shapes that people and other tools give one."""
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from typing import Any
 
-from bot.files.columns import IGNORED, OF_ENCOUNTER, column_key
-from bot.files.entries import Entry
+from bot.files.cells import Cell, Spoiled
+from bot.files.columns import COMBATANTS, KINDS, NOTES, OF_ENCOUNTER, column_key, column_keys
+from bot.files.entries import Entry, Value
+from bot.files.findings import Findings, Place
 from bot.files.limits import MAX_COLUMNS, MAX_ROWS, TOO_MANY_ROWS
-from bot.records import Record, blaming
-from rules.text.errors import RuleError, quoted
+from bot.records import Record
+from rules.text.errors import RuleError, listed, quoted
 from rules.text.names import visible
 from rules.text.stats import canonical_key, format_stats, gather_stats
 
 VERSION = 1
 COMPLETE = "complete"
 """True of stats that are the whole sheet, so that a namesake's are not put under them."""
+_MEMBERS = ("members", *COMBATANTS)
+_MAX_WRAPPERS = 3
+
+Object = dict[str, Any]
 
 
 def looks_like_json(text: str) -> bool:
@@ -24,11 +30,19 @@ def looks_like_json(text: str) -> bool:
     return bool(re.match(r'\s*(?://|/\*|\{\s*["\'}/]|\{\s*\w+\s*:|\[\s*[\[\]{"])', text))
 
 
-def read(text: str) -> list[Entry]:
-    items = _items(_parsed(text))
+def read(text: str, findings: Findings) -> list[Entry]:
+    document = _parsed(text)
+    if isinstance(document, dict):
+        _check_version(document)
+    items = _items(document, findings)
     if len(items) > MAX_ROWS:
         raise RuleError(TOO_MANY_ROWS)
-    return [_record(f"Record {number}", item) for number, item in enumerate(items, 1)]
+    entries = []
+    for number, item in enumerate(items, 1):
+        place = Place((number, 0), f"Record {number}")
+        with findings.at(place):
+            entries.append(_record(place, item, findings))
+    return entries
 
 
 def write(records: Iterable[Record]) -> bytes:
@@ -59,28 +73,30 @@ def _parsed(text: str) -> Any:
 
 
 def _number(text: str) -> str:
-    """Numbers become text, as every stat is. 30.0 is 30."""
+    """Numbers become text, as every stat is. 30.0 is 30, and one out of range stays as typed."""
     if len(text) > 30 or abs(float(text)) > 1e15 or re.search(r"[eE][+-]?\d{3}", text):
-        raise RuleError(f"The number {quoted(text)} is out of range. Use a plain whole number.")
+        return text
     return f"{Decimal(text).normalize():f}"
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(pairs) > MAX_COLUMNS:
-        raise RuleError(f"A JSON object has over {MAX_COLUMNS} keys. Give a list of records.")
-    values: dict[str, Any] = {}
-    for typed, value in pairs:
-        key = canonical_key(typed)
+def _object(pairs: list[tuple[str, Any]]) -> Object:
+    values: Object = {}
+    for key, value in pairs:
         if key in values:
             raise RuleError(f"{quoted(key)} is given twice in one JSON object. Keep one.")
         values[key] = value
     return {key: value for key, value in values.items() if value not in (None, "")}
 
 
-def _items(document: Any) -> list[Any]:
-    if isinstance(document, list):
-        return document
-    version = str(document.pop("version", VERSION))
+def _find(item: Object, key: str) -> str | None:
+    """The key as the object spells it."""
+    return next((typed for typed in item if column_key(typed) == key), None)
+
+
+def _check_version(document: Object) -> None:
+    if not (_find(document, "records") and (key := _find(document, "version"))):
+        return
+    version = str(document.pop(key))
     if not re.fullmatch("[1-9][0-9]{0,8}", version):
         raise RuleError(f"The version must be a whole number such as {VERSION}. Correct it.")
     if int(version) > VERSION:
@@ -88,57 +104,111 @@ def _items(document: Any) -> list[Any]:
             f"That file is in format {version}, from a newer Fracas; this one reads format "
             f"{VERSION}. Update Fracas, or export it as CSV."
         )
-    if "records" not in document:
-        return [document]
-    items = _list("records", document.pop("records"))
-    if stray := [key for key in document if key not in IGNORED]:
-        raise RuleError(f"{quoted(stray[0])} does not belong beside “records”. Leave it out.")
+
+
+def _items(value: Any, findings: Findings, depth: int = 0) -> list[Any]:
+    """The records of a list, or of an object that is one, wraps some, or keys them by name."""
+    if isinstance(value, list):
+        return value
+    parts = {
+        key: inner
+        for key, inner in value.items()
+        if (column_key(key) == "records" and isinstance(inner, list)) or _holds_objects(key, inner)
+    }
+    named = _is_named(value) and not any(column_key(k) in ("records", "party") for k in parts)
+    if named or not parts or depth > _MAX_WRAPPERS:
+        return [value]
+    shared = {key: inner for key, inner in value.items() if column_key(key) in ("kind", "system")}
+    items = []
+    for key, inner in parts.items():
+        kind = KINDS.get(column_key(key)) if len(parts) > 1 and not _find(shared, "kind") else None
+        defaults = shared | ({"kind": kind} if kind else {})
+        for item in _items(inner, findings, depth + 1):
+            keyed = item is inner and not _is_named(item)
+            items.append(_under({"name": key} | shared if keyed else defaults, item))
+    if skipped := [k for k in value if k not in parts | shared and column_key(k) not in NOTES]:
+        findings.notes.append(f"Skipped beside the records: {listed(map(quoted, skipped), 'and')}.")
     return items
 
 
-def _record(place: str, item: Any) -> Entry:
-    with blaming(place):
-        members = _list("members", item.pop("members", [])) if isinstance(item, dict) else []
+def _holds_objects(key: str, value: Any) -> bool:
+    if column_key(key) in ("stats", *OF_ENCOUNTER, *NOTES):
+        return False
+    return isinstance(value, dict) or _lists_objects(value)
+
+
+def _lists_objects(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(inner, dict) for inner in value)
+
+
+def _is_named(item: Object) -> bool:
+    return "name" in column_keys(key for key, value in item.items() if isinstance(value, str))
+
+
+def _under(defaults: Object, item: Any) -> Any:
+    if not isinstance(item, dict):
+        return item
+    return {k: v for k, v in defaults.items() if not _find(item, column_key(k))} | item
+
+
+def _record(place: Place, item: Any, findings: Findings) -> Entry:
+    members = []
+    for key, value in list(item.items()) if isinstance(item, dict) else ():
+        if column_key(key) == "members" or (column_key(key) in _MEMBERS and _lists_objects(value)):
+            if not isinstance(value, list):
+                raise RuleError(f"{quoted(key)} must be a list. Put it in [ and ].")
+            members += item.pop(key)
     if len(members) > MAX_ROWS:
         raise RuleError(TOO_MANY_ROWS)
     entry = _entry(place, item)
-    entry.members = [_entry(f"{place}, member {n}", one) for n, one in enumerate(members, 1)]
+    for number, member in enumerate(members, 1):
+        inner = Place((place.order[0], number), f"{place.text}, member {number}")
+        with findings.at(inner):
+            entry.members.append(_entry(inner, member))
     if members:
         entry.fixed.setdefault("kind", "encounter")
     return entry
 
 
-def _entry(place: str, item: Any) -> Entry:
-    with blaming(place):
-        if not isinstance(item, dict):
-            raise RuleError('It is not an object. Write it like {"name": "Vex", "hp": 30}.')
-        complete = item.pop(COMPLETE, False)
-        if not isinstance(complete, bool):
-            raise RuleError(f"{quoted(COMPLETE)} must be true or false. Correct it.")
-        values = ((column_key(key), value) for key, value in item.items())
-        texts = [(key, _text(key, value)) for key, value in values if key not in IGNORED]
-        entry = Entry.of(place, ((key, text) for key, text in texts if text))
-    entry.complete |= complete or ("stats" in item and not entry.stats)
+def _entry(place: Place, item: Any) -> Entry:
+    if not isinstance(item, dict):
+        raise RuleError('It is not an object. Write it like {"name": "Vex", "hp": 30}.')
+    if len(item) > MAX_COLUMNS:
+        raise RuleError(f"It has over {MAX_COLUMNS} keys. Leave out those that are no stats.")
+    complete = item.pop(_find(item, COMPLETE), False)
+    if not isinstance(complete, bool):
+        raise RuleError(f"{quoted(COMPLETE)} must be true or false. Correct it.")
+    entry = Entry.of(place, _values(item))
+    entry.complete |= complete or bool(_find(item, "stats") and not entry.has_stats)
     return entry
 
 
-def _text(key: str, value: Any) -> str:
-    """A value as a table's cell would hold it."""
-    if isinstance(value, dict) and key in ("stats", *OF_ENCOUNTER):
-        return format_stats(gather_stats((k, _plain_text(k, v)) for k, v in value.items()))
-    return _plain_text(key, value)
+def _values(item: Object) -> Iterator[Value]:
+    """As a table's row would hold them: `"skill": {"Climb": 2}` is the column `skill.Climb`."""
+    for (heading, value), key in zip(item.items(), column_keys(item), strict=True):
+        if not isinstance(value, dict) or key == NOTES[0]:
+            yield Value(heading, key, _cell(value))
+        elif key in OF_ENCOUNTER:
+            pairs = ((name, Value(name, key, _cell(one)).text()) for name, one in value.items())
+            yield Value(heading, key, format_stats(gather_stats(pairs)))
+        elif key == "stats":
+            # Here even `count` or `side` is a stat, which a rulebook may have.
+            for name, one in value.items():
+                yield from _flattened(name, one)
+        else:
+            yield from _flattened(heading, value)
 
 
-def _plain_text(key: str, value: Any) -> str:
+def _flattened(heading: str, value: Any) -> Iterator[Value]:
+    inner = {f"{heading}.{k}": v for k, v in value.items()} if isinstance(value, dict) else None
+    for name, one in ({heading: value} if inner is None else inner).items():
+        yield Value(name, canonical_key(name), _cell(one), is_stat=True)
+
+
+def _cell(value: Any) -> Cell:
     if isinstance(value, bool):
         return "yes" if value else "no"
     parts = value if isinstance(value, list) else [value]
     if not all(isinstance(part, str) for part in parts):
-        raise RuleError(f"{quoted(key)} must be text, a number or a list of texts. Correct it.")
+        return Spoiled("It must be text, a number or a list of texts. Correct it.")
     return visible(", ".join(parts)).strip()
-
-
-def _list(key: str, value: Any) -> list[Any]:
-    if not isinstance(value, list):
-        raise RuleError(f"{quoted(key)} must be a list. Put it in [ and ].")
-    return value

@@ -1,50 +1,63 @@
-"""What a file says about one record, before defaults, references and the rules are applied."""
+"""What a file says about one record, before its system, references and the rules are applied."""
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from bot.files.columns import FIXED
+from bot.files.cells import Cell, Spoiled
+from bot.files.columns import FIXED, NOTES
+from bot.files.findings import CellError, Place
 from rules.text.errors import RuleError, quoted
-from rules.text.stats import gather_stats, parse_stats
+from rules.text.stats import parse_stats
 
 DEFAULT = "default"
 """Opens a `stats` cell that starts from the system's defaults, not from an NPC of that name."""
 
 
 @dataclass(frozen=True)
-class Header:
-    place: str
-    headings: dict[str, str]
-    """As they were typed, by key."""
+class Value:
+    heading: str
+    """As it was typed."""
+    key: str
+    cell: Cell
+    is_stat: bool = False
+    """Whether it was given as a stat, even if a fixed column has the same name."""
+
+    def text(self) -> str:
+        if isinstance(self.cell, Spoiled):
+            raise CellError(quoted(self.heading), self.cell.cause)
+        return self.cell
 
 
 @dataclass
 class Entry:
-    place: str
-    """Where it stands in the file, to start a refusal with."""
+    place: Place
     fixed: dict[str, str] = field(default_factory=dict)
     """What is given under the fixed columns, `stats` aside."""
-    stats: dict[str, str] = field(default_factory=dict)
+    typed: dict[str, str] = field(default_factory=dict)
+    """The stats of its `stats` cell."""
+    values: list[Value] = field(default_factory=list)
+    """Those of all other columns. Only its system can say which of them are stats."""
     complete: bool = False
-    """Whether `stats` are known to be the whole sheet, even if there are none."""
+    """Whether its stats are known to be the whole sheet, even if there are none."""
     members: list["Entry"] = field(default_factory=list)
-    header: Header | None = None
+    header: Place | None = None
     """The column names above it, if it is a table's row."""
 
     @classmethod
-    def of(cls, place: str, values: Iterable[tuple[str, str]]) -> "Entry":
-        """From texts by canonical key. Any key that is not a fixed column is a stat."""
-        entry = cls(place)
-        stats: list[tuple[str, str]] = []
-        for key, text in values:
-            if key == "stats":
-                typed, marks = re.subn(rf"(?i)^{DEFAULT}\b", "", text)
-                entry.complete = bool(marks)
-                stats += parse_stats(typed).items()
-            elif key not in FIXED:
-                stats.append((key, text))
-            elif entry.fixed.setdefault(key, text) != text:
-                raise RuleError(f"{quoted(key)} is given twice. Keep one.")
-        entry.stats = gather_stats(stats)
+    def of(cls, place: Place, values: Iterable[Value], header: Place | None = None) -> "Entry":
+        entry = cls(place, header=header)
+        for value in values:
+            if not value.cell or (value.key == NOTES[0] and not value.is_stat):
+                continue
+            if value.is_stat or value.key not in FIXED:
+                entry.values.append(value)
+            elif entry.fixed.setdefault(value.key, value.text()) != value.text():
+                raise RuleError(f"{quoted(value.key)} is given twice. Keep one.")
+        typed, marks = re.subn(rf"(?i)^{DEFAULT}\b", "", entry.fixed.pop("stats", ""))
+        entry.typed, entry.complete = parse_stats(typed), bool(marks)
         return entry
+
+    @property
+    def has_stats(self) -> bool:
+        return bool(self.typed or self.complete or any(one.key not in NOTES for one in self.values))

@@ -1,25 +1,24 @@
 """From entries to checked records: defaults, references within the file, and the rules."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 
 from pydantic import Field
 
-from bot.files.columns import FIXED, OF_ENCOUNTER, OF_MEMBER
+from bot.files.cells import restored
+from bot.files.columns import KINDS, NOTE, OF_ENCOUNTER, OF_MEMBER
 from bot.files.entries import DEFAULT, Entry
-from bot.files.headers import check_headers
-from bot.records import Kind, Member, Record, blaming, checked, on_ready_made
+from bot.files.findings import Findings
+from bot.files.stats import stats_of
+from bot.records import Identity, Kind, Member, Record, checked, gear_by_name, on_ready_made
 from rules.engine.system import System
 from rules.model.sheets import Typed
 from rules.model.state import ENEMIES, MAX_COMBATANTS, TurnMode
-from rules.systems import get_system
-from rules.text.errors import RuleError, quoted, unknown
+from rules.systems import Systems
+from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name, fold, plain
-from rules.text.stats import merge_stats, parse_stats
-
-_TOTALS = ("total", "totals", "sum", "grand total")
-
-_Key = tuple[Kind, str, str]
-"""What tells records apart, here as in the store: kind, system and folded name."""
+from rules.text.stats import canonical_key, merge_stats, parse_stats
 
 
 class _Columns(Typed):
@@ -27,113 +26,133 @@ class _Columns(Typed):
 
     noun = "column"
 
-    kind: Kind | None = None
     turns: TurnMode | None = None
     count: int = Field(1, ge=1, le=MAX_COMBATANTS)
     hidden: bool = True
 
     @classmethod
     def of(cls, entry: Entry) -> "_Columns":
-        return cls.parse({k: plain(v) for k, v in entry.fixed.items() if k in cls.model_fields})
+        given = {key: text for key, text in entry.fixed.items() if key in cls.model_fields}
+        return cls.parse({key: plain(restored(text)) for key, text in given.items()})
 
 
-def resolve(
-    entries: list[Entry], default_kind: Kind, default_system: str, gear: Iterable[Record]
-) -> list[Record]:
-    """The records in the file's order. A row may refer to one further down."""
-    check_headers(entries, default_system)
-    drafts: dict[_Key, tuple[Entry, Record]] = {}
-    for entry in entries:
-        with blaming(entry.place):
-            draft = _draft(entry, default_kind, default_system)
-            key = draft.kind, draft.system, fold(draft.name)
-            if earlier := drafts.get(key):
-                raise RuleError(f"{quoted(draft.name)} is taken ({earlier[0].place}). Rename one.")
-        drafts[key] = entry, draft
-    npcs = {key: draft for key, (_, draft) in drafts.items() if draft.kind == "npc"}
-    shelf, records = list(gear), {}
-    for key, (entry, draft) in sorted(drafts.items(), key=lambda item: item[1][1].kind != "gear"):
-        if draft.kind == "encounter":
-            records[key] = _encounter(entry, draft, npcs, shelf)
-            continue
-        with blaming(entry.place):
-            records[key] = checked(draft, () if draft.kind == "gear" else shelf)
-        if draft.kind == "gear":
-            shelf.append(records[key])
-    return [records[key] for key in drafts]
+class Resolver:
+    """Resolves one file's entries. Whatever is wrong with any of them goes to the findings."""
 
+    def __init__(self, systems: Systems, gear: Iterable[Record], findings: Findings) -> None:
+        self._systems, self._findings = systems, findings
+        self._gear: dict[str, dict[tuple[str, str], Record]] = defaultdict(dict)
+        for piece in gear:
+            self._gear[piece.system] |= gear_by_name([piece])
+        self._entries: dict[Identity, Entry] = {}
+        self._records: dict[Identity, Record] = {}
 
-def _draft(entry: Entry, default_kind: Kind, default_system: str) -> Record:
-    columns = _Columns.of(entry)
-    kind = columns.kind or default_kind
-    if kind == "encounter" and not entry.members:
-        raise RuleError("An encounter needs members. Give each a row, with an encounter column.")
-    if kind != "encounter" and entry.members:
-        raise RuleError("Only an encounter has members. Change its kind, or leave them out.")
-    allowed = OF_ENCOUNTER if kind == "encounter" else ()
-    _refuse_others(entry, ("kind", "system", *allowed))
-    system = get_system(entry.fixed.get("system", default_system))
-    _refuse_unknown_stats(entry, system)
-    name = _name(entry)
-    # Headings, footers and totals stand in the name column too.
-    if set(entry.fixed) == {"name"} and not entry.complete:
-        if fold(name) in _TOTALS:
-            raise RuleError("This looks like a row of totals. Delete it, or give it a kind.")
-        if not entry.stats and not (kind == "npc" and system.catalog.ready_made(name)):
+    def records(
+        self, entries: list[Entry], default_kind: Kind, default_system: str
+    ) -> list[Record]:
+        """In the file's order. A row may refer to one further down."""
+        names = {}
+        for entry in entries:
+            with self._findings.at(entry.place):
+                system = self._systems.named(entry.fixed.get("system", default_system))
+                kind, name = _kind(entry, default_kind), _name(entry)
+                key = kind, system.id, fold(name)
+                if (earlier := self._entries.setdefault(key, entry)) is not entry:
+                    raise RuleError(f"{quoted(name)} is taken ({earlier.place.text}). Rename one.")
+                names[key] = name
+        # Each kind may refer to those before it.
+        for key in sorted(names, key=lambda key: (key[0] != "gear", key[0] == "encounter")):
+            with self._findings.at(self._entries[key].place):
+                self._resolve(key, names[key])
+        return [self._records[key] for key in names if key in self._records]
+
+    def _resolve(self, key: Identity, name: str) -> None:
+        entry, kind, system = self._entries[key], key[0], self._systems[key[1]]
+        if kind == "gear":
+            entry.values = [value for value in entry.values if value.key != NOTE]
+        draft = Record(
+            kind=kind,
+            name=name,
+            system=system.id,
+            stats=stats_of(entry, system, self._findings),
+            options=parse_stats(entry.fixed.get("options", "")),
+            field=parse_stats(entry.fixed.get("field", "")),
+            turns=_Columns.of(entry).turns,
+        )
+        _refuse_others(entry, ("kind", "system", *(OF_ENCOUNTER if kind == "encounter" else ())))
+        if kind == "encounter":
+            self._resolve_encounter(key, draft, system)
+            return
+        if entry.members:
+            raise RuleError("Only an encounter has members. Change its kind, or leave them out.")
+        # Headings and footers stand in the name column too.
+        bare = set(entry.fixed) == {"name"} and not entry.has_stats
+        if bare and not (kind == "npc" and system.catalog.ready_made(name)):
             raise RuleError(
                 f"{quoted(name)} has no stats. Give it some, write {DEFAULT} in a stats column, "
-                "or delete the row."
+                "or start the row with #."
             )
-    record = Record(
-        kind=kind,
-        name=name,
-        system=system.id,
-        stats=entry.stats,
-        options=parse_stats(entry.fixed.get("options", "")),
-        field=parse_stats(entry.fixed.get("field", "")),
-        turns=columns.turns,
-    )
-    return record if entry.complete else on_ready_made(record)
+        draft = draft if entry.complete else on_ready_made(draft, system)
+        self._records[key] = checked(draft, system, self._gear[system.id])
+        if kind == "gear":
+            self._gear[system.id] |= gear_by_name([self._records[key]])
 
-
-def _encounter(entry: Entry, draft: Record, npcs: dict[_Key, Record], gear: list[Record]) -> Record:
-    with blaming(entry.place):
-        get_system(draft.system).options_model.parse(draft.options)
-    members = []
-    for row in entry.members:
-        with blaming(row.place):
-            members.append(_member(row, draft.system, npcs))
-    try:
-        with blaming(entry.place):
-            return checked(draft.model_copy(update={"members": tuple(members)}), gear)
-    except RuleError:
+    def _resolve_encounter(self, key: Identity, draft: Record, system: System) -> None:
+        entry, gear = self._entries[key], self._gear[system.id]
+        if not entry.members:
+            raise RuleError(
+                "An encounter needs members. Give each a row, with an encounter column."
+            )
+        system.options_model.parse(draft.options)
+        before, members = len(self._findings.faults), []
+        for row in entry.members:
+            with self._findings.at(row.place):
+                members.append((row, self._member(row, system)))
+        whole = draft.model_copy(update={"members": tuple(member for _, member in members)})
+        with suppress(RuleError):
+            self._records[key] = checked(whole, system, gear)
+            return
         # A member that fails alone has a row of its own to blame.
-        for row, member in zip(entry.members, members, strict=True):
+        for row, member in members:
             alone: dict[str, object] = {"members": (member,), "field": {}, "turns": None}
-            with blaming(row.place):
-                checked(draft.model_copy(update=alone), gear)
-        raise
+            with self._findings.at(row.place):
+                checked(draft.model_copy(update=alone), system, gear)
+        if len(self._findings.faults) == before:
+            checked(whole, system, gear)
 
-
-def _member(entry: Entry, system: str, npcs: dict[_Key, Record]) -> Member:
-    _refuse_others(entry, OF_MEMBER)
-    _refuse_unknown_stats(entry, get_system(system))
-    name, stats, columns = _name(entry), entry.stats, _Columns.of(entry)
-    if fold(name) in _TOTALS and "side" not in entry.fixed and not entry.complete:
-        raise RuleError("This looks like a row of totals. Delete it, or give it a side.")
-    ready_made = parse_stats(get_system(system).catalog.ready_made(name) or "")
-    npc = None if entry.complete else npcs.get(("npc", system, fold(name)))
-    if npc:
-        stats = merge_stats(npc.stats or ready_made, stats)
-    elif ready_made and not entry.complete:
-        stats = merge_stats(ready_made, stats)
-    elif not (stats or entry.complete):
-        raise RuleError(
-            f"{quoted(name)} has no stats, and is no {system} NPC in this file nor a ready-made "
-            f"one. Check the name, give it stats, or write {DEFAULT} in a stats column."
+    def _member(self, entry: Entry, system: System) -> Member:
+        stats = stats_of(entry, system, self._findings)
+        _refuse_others(entry, OF_MEMBER)
+        name, columns = _name(entry), _Columns.of(entry)
+        npc: Identity = "npc", system.id, fold(name)
+        if entry.complete:
+            base = {}
+        elif npc in self._entries:  # If its own row is at fault, that is said there.
+            base = self._records[npc].stats if npc in self._records else {}
+        elif (
+            not (base := parse_stats(system.catalog.ready_made(name) or "")) and not entry.has_stats
+        ):
+            raise RuleError(
+                f"{quoted(name)} has no stats, and is no {system.id} NPC in this file nor a "
+                f"ready-made one. Check the name, give it stats, or write {DEFAULT} in a "
+                "stats column."
+            )
+        return Member(
+            name=name,
+            stats=merge_stats(base, stats) if base else stats,
+            count=columns.count,
+            side=entry.fixed.get("side", ENEMIES),
+            hidden=columns.hidden,
         )
-    side = entry.fixed.get("side", ENEMIES)
-    return Member(name=name, stats=stats, count=columns.count, side=side, hidden=columns.hidden)
+
+
+def _kind(entry: Entry, default: Kind) -> Kind:
+    typed = entry.fixed.get("kind", default)
+    if not (kind := KINDS.get(canonical_key(typed))):
+        raise RuleError(
+            f"There is no kind {quoted(typed)}. Choose character, npc, gear or encounter."
+        )
+    return kind
 
 
 def _name(entry: Entry) -> str:
@@ -144,15 +163,7 @@ def _refuse_others(entry: Entry, allowed: tuple[str, ...]) -> None:
     for key in entry.fixed:
         if key != "name" and key not in allowed:
             owner = "a member of an encounter" if key in OF_MEMBER else "an encounter"
-            raise RuleError(f"{quoted(key)} is for {owner}. Name the encounter, or leave it out.")
-
-
-def _refuse_unknown_stats(entry: Entry, system: System) -> None:
-    """Those of a `stats` cell or a JSON object. A table's columns are checked at its header."""
-    known = system.sheet_model.attributes()
-    for key in entry.stats:
-        if key.partition(".")[0] not in known:
-            if entry.header:
-                raise unknown(f"{system.id} stat", key, known)
-            hint = "To have it skipped, add notes to its name."
-            raise unknown(f"{system.id} stat or column", key, [*known, *FIXED[:-1]], hint)
+            raise RuleError(
+                f"{quoted(key)} is for {owner}. Import again with kind:encounter, "
+                "name the encounter in a column, or leave it out."
+            )

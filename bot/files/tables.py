@@ -2,101 +2,162 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import islice, zip_longest
 
-from bot.files.cells import Cell, Grid, cell_text, restored
+from bot.files.cells import Cell, Grid, Spoiled, is_comment, typed_into
 from bot.files.columns import (
-    FIXED,
-    IGNORED,
+    KINDS,
+    NOTES,
     NUMBERING,
     OF_ENCOUNTER,
-    STATS,
+    OF_MEMBER,
+    HeaderFinder,
     column_key,
-    header_score,
-    known_columns,
+    column_keys,
 )
-from bot.files.entries import Entry, Header
+from bot.files.entries import Entry, Value
+from bot.files.findings import CellError, Findings, Place
 from bot.files.limits import MAX_COLUMNS, MAX_TITLE_ROWS
-from bot.records import ARMOR, blaming
-from rules.systems import SYSTEMS, get_system
-from rules.text.errors import RuleError, quoted
+from rules.text.errors import RuleError, listed, quoted
 from rules.text.names import fold
-from rules.text.stats import MAX_STATS_LENGTH, WEAPON, canonical_key
+from rules.text.stats import canonical_key
 
 _NO_HEADER = "No row of column names was found. Put one on top, with a column called name."
-_GEAR_NAMES = {
-    WEAPON: [name for system in SYSTEMS.values() for name in system.catalog.weapons],
-    ARMOR: [name for system in SYSTEMS.values() for name in system.catalog.armor],
-}
+_TOTALS = re.compile(
+    r"(?:(?:grand|sub|party|encounter)[ -]?)?(?:totals?|sum|averages?)"
+    r"(?: (?:hp|xp|count|enemies|monsters))?[ :=]*"
+)
 
 
-def read(grids: list[Grid], encounter: str) -> list[Entry]:
+@dataclass(frozen=True)
+class _Header:
+    place: Place
+    headings: list[str]
+    keys: list[str]
+
+
+def read(
+    grids: list[Grid], headers: HeaderFinder, findings: Findings, encounter: str
+) -> list[Entry]:
     """The entries of all sheets. `encounter`, if any, takes the rows of tables that name none."""
-    headers = [_find_header(grid) for grid in grids]
-    if not any(headers):
+    tops = [_find_header(grid, headers) for grid in grids]
+    if not any(tops):
         raise RuleError(_NO_HEADER)
     rows: list[Entry] = []
-    for grid, header in zip(grids, headers, strict=True):
-        if header:
-            rows += _read_grid(grid, header, encounter)
-        elif fold(grid.title) not in IGNORED and any(map(_is_tabular, grid.rows.values())):
-            raise RuleError(f"Sheet {quoted(grid.title)}: {_NO_HEADER} Or call the sheet Notes.")
-    return _grouped(rows)
+    for index, (grid, top) in enumerate(zip(grids, tops, strict=True)):
+        if top:
+            for header, body in _tables(index, grid, top, headers, findings):
+                rows += _entries(header, body, findings, encounter)
+        elif fold(grid.title) not in NOTES and _is_tabular(grid, headers):
+            place = Place((index, 0), f"Sheet {quoted(grid.title)}")
+            findings.faults.append((place, f"{_NO_HEADER} Or call the sheet Notes."))
+    return _grouped(rows, findings)
 
 
-def restored_stat(key: str, text: str) -> str:
-    """A value from a stat's own column, as it was before a spreadsheet formatted it."""
-    return restored(text, _GEAR_NAMES.get(key, ()))
+def _find_header(grid: Grid, headers: HeaderFinder) -> int | None:
+    """The number of the likeliest row. One that starts with `#` is it only if no other can be."""
+    for commented in (False, True):
+        rows = ((n, row) for n, row in grid.rows.items() if is_comment(row[0]) == commented)
+        scores = {
+            n: headers.score(row[:MAX_COLUMNS]) for n, row in islice(rows, MAX_TITLE_ROWS + 1)
+        }
+        if any(scores.values()):
+            return max(scores, key=scores.__getitem__)
+    return None
 
 
-def _find_header(grid: Grid) -> int | None:
-    top = islice(grid.rows.items(), MAX_TITLE_ROWS + 1)
-    scores = {number: header_score(row[:MAX_COLUMNS]) for number, row in top}
-    return max(scores, key=scores.__getitem__) if any(scores.values()) else None
+def _is_tabular(grid: Grid, headers: HeaderFinder) -> bool:
+    rows = ([cell for cell in row if cell] for row in grid.rows.values())
+    return any(len(row) > 2 or (len(row) == 2 and headers.names_a_stat(row)) for row in rows)
 
 
-def _is_tabular(row: list[Cell]) -> bool:
-    filled = [cell for cell in row if cell]
-    return len(filled) > 2 or (len(filled) == 2 and not STATS.isdisjoint(known_columns(filled)))
+_Body = list[tuple[Place, list[Cell]]]
 
 
-def _read_grid(grid: Grid, header: int, encounter: str) -> Iterator[Entry]:
-    keys: list[str] = []
-    above = None
-    width = sum(map(bool, grid.rows[header]))
+def _tables(
+    index: int, grid: Grid, top: int, headers: HeaderFinder, findings: Findings
+) -> list[tuple[_Header, _Body]]:
+    """Each header of a sheet, and the rows under it that are no comments."""
+    tables: list[tuple[_Header, _Body]] = []
+    comments = []
+    width = sum(map(bool, grid.rows[top]))
     for number, row in grid.rows.items():
-        place = f"Sheet {quoted(grid.title)}, row {number}" if grid.title else f"Row {number}"
-        filled = [cell for cell in row if cell]
-        with blaming(place):
-            if any(row[MAX_COLUMNS:]):
-                raise RuleError(f"It has over {MAX_COLUMNS} columns. Delete the spare ones.")
+        words = f"Sheet {quoted(grid.title)}, row {number}" if grid.title else f"Row {number}"
+        place, filled = Place((index, number), words), [cell for cell in row if cell]
+        if any(row[MAX_COLUMNS:]):
+            raise RuleError(f"{words}: It has over {MAX_COLUMNS} columns. Delete the spare ones.")
+        if number == top or (tables and _is_another_header(filled, tables[-1][0], headers)):
+            tables.append((_header(place, row[:MAX_COLUMNS]), []))
+        elif is_comment(row[0]):
+            comments += [words] * (number > top)
+        elif tables:
+            tables[-1][1].append((place, row[:MAX_COLUMNS]))
+        elif len(filled) >= (2 if width <= 2 else 3):
             # Sorting a sheet can leave its header among the data, which must not pass for titles.
-            if number < header and len(filled) >= (2 if width <= 2 else 3):
-                raise RuleError("It stands above the column names. Move it below, or delete it.")
-            if number == header or (number > header and _is_another_header(filled)):
-                headings = [cell_text(cell) for cell in row[:MAX_COLUMNS]]
-                keys = [column_key(heading) for heading in headings]
-                above = Header(place, dict(zip(keys, headings, strict=True)))
-                _refuse_row_numbers(
-                    grid, number, headings[: keys.index("name")] if "name" in keys else []
-                )
-                continue
-        if keys and (values := list(_values(place, keys, row[:MAX_COLUMNS]))):
-            with blaming(place):
-                entry = Entry.of(place, values)
-            entry.header = above
-            if encounter and "encounter" not in keys and "kind" not in entry.fixed:
-                entry.fixed["encounter"] = encounter
-            yield entry
+            cause = "It stands above the column names. Move it below, or start it with #."
+            findings.faults.append((place, cause))
+    if comments:
+        findings.notes.append(f"{listed(comments, 'and')}: Skipped as a comment, for its #.")
+    return tables
 
 
-def _refuse_row_numbers(grid: Grid, header: int, before_name: list[str]) -> None:
+def _header(place: Place, row: list[Cell]) -> _Header:
+    headings = [cell if isinstance(cell, str) else "" for cell in map(typed_into, row)]
+    return _Header(place, headings, column_keys(headings))
+
+
+def _is_another_header(filled: list[Cell], above: _Header, headers: HeaderFinder) -> bool:
+    if len(filled) < 2:
+        return False
+    if filled == [heading for heading in above.headings if heading]:
+        return True
+    # A row such as `Hero, heavy` is all headings too, and must stay a row.
+    keys = (column_key(cell) for cell in filled if isinstance(cell, str))
+    return headers.score(filled) == len(filled) and not {"name", "hp"}.isdisjoint(keys)
+
+
+def _entries(header: _Header, body: _Body, findings: Findings, encounter: str) -> list[Entry]:
+    with findings.at(header.place):
+        _refuse_row_numbers(header, body)
+    entries: list[Entry] = []
+    above = "" if "encounter" in header.keys else encounter
+    for place, row in body:
+        with findings.at(place):
+            entry = Entry.of(place, _values(header, row), header.place)
+            if _is_totals(entry, row, entries):
+                findings.notes.append(f"{place.text}: Skipped as a row of totals.")
+            elif entry.fixed or entry.has_stats:
+                # People name an encounter once, above its rows. An export names each row's kind.
+                if above and ("kind" not in entry.fixed or entry.fixed.keys() & OF_MEMBER):
+                    entry.fixed.setdefault("encounter", above)
+                if "encounter" in header.keys:
+                    above = entry.fixed.get("encounter", "")
+                entries.append(entry)
+    return entries
+
+
+def _values(header: _Header, row: list[Cell]) -> Iterator[Value]:
+    columns = zip_longest(header.headings, header.keys, row, fillvalue="")
+    for number, (heading, key, cell) in enumerate(columns, 1):
+        if cell and not key:
+            raise CellError(
+                str(number),
+                "It has a value but no column name. Name the column (notes is ignored), "
+                "or put quotes around a value that holds the separator.",
+            )
+        if cell:
+            yield Value(str(heading), str(key), typed_into(cell))
+
+
+def _refuse_row_numbers(header: _Header, body: _Body) -> None:
     """A `#` that stands before the names and runs 1, 2… must not pass for a count."""
+    before_name = header.headings[: header.keys.index("name")] if "name" in header.keys else []
     for index, heading in enumerate(before_name):
         if canonical_key(heading).rstrip("_") not in NUMBERING:
             continue
-        below = (row[index : index + 1] for number, row in grid.rows.items() if number > header)
-        cells = (cell for found in below for cell in found if cell and isinstance(cell, str))
+        below = (cell for _, row in body for cell in row[index : index + 1])
+        cells = (cell for cell in below if cell and isinstance(cell, str))
         if [re.sub(r"[.,]0*$", "", cell) for cell in islice(cells, 2)] == ["1", "2"]:
             raise RuleError(
                 f"{quoted(heading)} could number the rows, or say how many there are of each. "
@@ -104,29 +165,25 @@ def _refuse_row_numbers(grid: Grid, header: int, before_name: list[str]) -> None
             )
 
 
-def _is_another_header(filled: list[Cell]) -> bool:
-    return len(filled) > 1 and header_score(filled) == len(filled)
+def _is_totals(entry: Entry, row: list[Cell], above: list[Entry]) -> bool:
+    """It is called Total, or has no name and sums a column. With a kind or a side, it is not."""
+    if entry.fixed.keys() & {"kind", "side"} or entry.complete:
+        return False
+    label = entry.fixed.get("name") or next(cell for cell in row if cell)
+    if not isinstance(label, Spoiled) and _TOTALS.fullmatch(fold(label)):
+        return True
+    if "name" in entry.fixed or len(above) < 2 or "name" not in above[-1].fixed:
+        return False
+    figures, columns = _figures(entry), [_figures(one) for one in above]
+    return any(n == sum(one.get(key, 0) for one in columns) for key, n in figures.items() if n)
 
 
-def _values(place: str, keys: list[str], row: list[Cell]) -> Iterator[tuple[str, str]]:
-    for number, (key, cell) in enumerate(zip_longest(keys, row, fillvalue=""), 1):
-        if not cell or key in IGNORED:
-            continue
-        with blaming(f"{place}, column {quoted(key) if key else number}"):
-            if not key:
-                raise RuleError(
-                    "It has a value but no column name. Name the column (notes is ignored), "
-                    "or put quotes around a value that holds the separator."
-                )
-            if isinstance(cell, str) and len(cell) > MAX_STATS_LENGTH + 100:
-                raise RuleError(f"It has over {MAX_STATS_LENGTH:,} characters. Shorten it.")
-            text = cell_text(cell)
-            value = text if key in FIXED and key != "count" else restored_stat(key, text)
-        if value:
-            yield key, value
+def _figures(entry: Entry) -> dict[str, int]:
+    cells = [*entry.fixed.items(), *((one.key, one.cell) for one in entry.values)]
+    return {k: int(c) for k, c in cells if isinstance(c, str) and c.isdecimal() and len(c) < 10}
 
 
-def _grouped(rows: Iterable[Entry]) -> list[Entry]:
+def _grouped(rows: Iterable[Entry], findings: Findings) -> list[Entry]:
     """The entries with each encounter's rows gathered, where its first row stands."""
     entries: list[Entry] = []
     encounters: dict[str, list[Entry]] = {}
@@ -135,32 +192,30 @@ def _grouped(rows: Iterable[Entry]) -> list[Entry]:
         if not name:
             entries.append(row)
             continue
-        with blaming(row.place):
-            if "system" in row.fixed:
-                row.fixed["system"] = get_system(row.fixed["system"]).id
         namesakes = encounters.setdefault(fold(name), [])
         encounter = next((one for one in reversed(namesakes) if _same_system(one, row)), None)
         if encounter is None:
-            place = f"{row.place}, encounter {quoted(name)}"
+            place = row.place.within(f"encounter {quoted(name)}")
             encounter = Entry(place, {"name": name, "kind": "encounter"})
             namesakes.append(encounter)
             entries.append(encounter)
-        with blaming(row.place):
+        with findings.at(row.place):
             _join(encounter, row)
     return entries
 
 
 def _same_system(*entries: Entry) -> bool:
     """An entry that names no system goes with any."""
-    return len({one.fixed["system"] for one in entries if "system" in one.fixed}) < 2
+    return len({fold(one.fixed["system"]) for one in entries if "system" in one.fixed}) < 2
 
 
 def _join(encounter: Entry, row: Entry) -> None:
-    if fold(row.fixed.pop("kind", "npc")) not in ("npc", "encounter"):
-        raise RuleError("A row of an encounter is an NPC. Empty its kind, or its encounter.")
-    for key in ("system", *OF_ENCOUNTER):
-        text = row.fixed.pop(key, "")
-        if text and fold(encounter.fixed.setdefault(key, text)) != fold(text):
-            raise RuleError(f"An earlier row gives this encounter's {key} otherwise. Keep one.")
-    if row.fixed or row.stats:
+    kind = KINDS.get(canonical_key(row.fixed.pop("kind", "npc")))
+    settings = {key: row.fixed.pop(key) for key in ("system", *OF_ENCOUNTER) if key in row.fixed}
+    if row.fixed or row.has_stats:
         encounter.members.append(row)
+    for key, text in settings.items():
+        if fold(encounter.fixed.setdefault(key, text)) != fold(text):
+            raise RuleError(f"An earlier row gives this encounter's {key} otherwise. Keep one.")
+    if kind not in ("npc", "encounter"):
+        raise RuleError("A row of an encounter is an NPC. Empty its kind, or its encounter.")

@@ -4,27 +4,35 @@ from collections.abc import Mapping, Sequence
 
 from discord import ButtonStyle
 
-from bot.files import write_records
-from bot.game.library.transfer import Preview
-from bot.records import Record
+from bot.files import document
+from bot.game.library.transfer import Export, Incoming, Preview, Tally
+from bot.records import Member, Record
 from bot.render import text
-from bot.render.post import Post, button, paged, panel
+from bot.render.post import Post, attachment, button, paged, pager, panel
 from bot.store.records import Label
-from rules.systems import get_system
-from rules.text.errors import listed
+from rules.engine.system import System
+from rules.text.errors import RuleError, listed
 from rules.text.stats import format_stats
+from rules.view import sheet_lines
+
+_ROW_SIZE = 390
+"""So that a page of a preview fits one embed."""
 
 
 def record(
-    one: Record, *, label: Label | None = None, lead: str = "", readers: Sequence[int] = ()
+    one: Record,
+    system: System | None,
+    *,
+    label: Label | None = None,
+    lead: str = "",
+    readers: Sequence[int] = (),
 ) -> Post:
-    """With its `label`, it has an Edit button."""
-    system = get_system(one.system)
-    lines = [text.escape(line) for line in _describe(one)]
+    """With its `label`, it has an Edit button. Without a `system`, its stats show as typed."""
+    lines = [text.escape(line) for line in _describe(one, system)]
     if readers:
         lines.append(f"Shared with {listed(map(text.mention, readers), 'and', 25)}")
     body = text.fit(lines, 3500, "in its export")
-    embed = panel(one.name, body, f"{system.title} · {one.kind}")
+    embed = panel(one.name, body, f"{system.title if system else one.system} · {one.kind}")
     editable = label and one.kind != "encounter"
     return Post(
         text.escape(lead),
@@ -33,57 +41,105 @@ def record(
     )
 
 
-def deleted(one: Record) -> Post:
+def deleted(label: Label, one: Record | None, user_id: int) -> Post:
     """Comes with an export, so that a slip can be taken back."""
-    words = f"Deleted {text.bold(one.name)}. To get it back, import this file."
-    return Post(words, files={"deleted.json": write_records([one], "json")})
+    if label.owner_id != user_id:
+        return Post(f"{text.bold(label.name)} is no longer shared with you. Its author keeps it.")
+    post = Post(f"Deleted {text.bold(label.name)}.")
+    return with_backup(post, one, "deleted.json") if one else post
 
 
-def listing(named: Mapping[str, Label], user_id: int, shelf: str, page: int) -> Post:
+def with_backup(post: Post, old: Record, filename: str) -> Post:
+    post.content += " To get it back, import this file."
+    post.files[filename] = document.write([old])
+    return post
+
+
+def listing(named: Mapping[str, Label], user_id: int, which: str, page: int) -> Post:
     lines = [
         f"{text.bold(label.name)} · {label.system}"
-        + (f" {label.kind}" if shelf == "library" else "")
+        + (f" {label.kind}" if which == "library" else "")
         + (f" · from {text.mention(label.owner_id)}" if label.owner_id != user_id else "")
         for label in named.values()
     ]
     title, empty = {
         "sheets": ("Your sheets", "None yet. Make one with /sheet create."),
         "library": ("Your library", "Empty so far. Try /library npc or /library import."),
-    }[shelf]
-    return paged(title, lines or [empty], page, "shelf", shelf)
+    }[which]
+    return paged(title, lines or [empty], page, "shelf", which)
 
 
-def preview(pending: Preview, page: int) -> Post:
+def preview(pending: Preview) -> Post:
+    rows = "\n".join(text.shorten(_row(row), _ROW_SIZE) for row in pending.rows)
+    footer = f"Page {pending.page + 1} of {pending.pages}" if pending.pages > 1 else ""
+    warnings = [*(f"❓ {line}" for line in pending.unknown), *pending.notes]
+    label = "Skip unknown columns and import" if pending.unknown else "Import"
+    return Post(
+        text.shorten(text.escape("\n".join(warnings)), text.MAX_CONTENT),
+        [panel(f"Import {tally(pending.tally)}?", rows, footer)],
+        [
+            *pager(pending.page, pending.pages, "preview", pending.draft_id),
+            button(label, "import", pending.draft_id, style=ButtonStyle.success),
+        ],
+    )
+
+
+def tally(counted: Tally) -> str:
+    return f"{counted.new} new and {counted.replaced} replaced"
+
+
+def refused_file(cause: str) -> Post:
+    """Every fault is named, in a file if they are too many for a message."""
+    lines = text.escape(f"⚠️ {cause}").splitlines()
+    words = text.fit(lines, text.MAX_CONTENT, "in this file")
+    whole = words == "\n".join(lines)
+    return Post(words, files={} if whole else {"faults.txt": cause.encode("utf-8-sig")})
+
+
+def exported(export: Export, filename: str) -> Post:
+    words = "It imports back as it is."
+    if export.end < export.total:
+        words = (
+            f"This file ends with number {export.end:,} of your {export.total:,}, so that it is "
+            f"small enough to import. For the rest, export again with skip:{export.end}."
+        )
+    if export.damaged:
+        words += f" Left out, as damaged: {listed(export.damaged, 'and')}."
+    return attachment(words, filename, export.data)
+
+
+def _row(row: Incoming | Member) -> str:
+    if isinstance(row, Member):
+        return f"↳ {text.escape(row.describe())}"
+    one = row.record
     lines = [
-        f"{'♻️ Replaces' if replaces else '🆕'} {text.bold(one.name)} · {one.system} {one.kind}\n"
-        + text.shorten(text.escape(_summary(one)), 300)
-        for one, replaces in pending.records
+        f"{'♻️ Replaces' if row.replaces else '🆕'} {text.bold(one.name)} · {one.system} {one.kind}"
     ]
-    post = paged(f"Import {tally(pending)}?", lines, page, "preview", pending.draft_id)
-    post.buttons.append(button("Import", "import", pending.draft_id, style=ButtonStyle.success))
-    return post
+    if row.drops:
+        lines.append(text.shorten(text.escape(f"Loses {listed(row.drops, 'and', 6)}"), 120))
+    stats = (
+        " · ".join(_settings(one)) if one.members else format_stats(one.stats) or "default stats"
+    )
+    return "\n".join(filter(None, [*lines, text.escape(stats)]))
 
 
-def tally(pending: Preview) -> str:
-    replaced = sum(replaces for _, replaces in pending.records)
-    return f"{len(pending.records) - replaced} new and {replaced} replaced"
-
-
-def _describe(one: Record) -> list[str]:
-    system = get_system(one.system)
+def _describe(one: Record, system: System | None) -> list[str]:
     if one.kind == "gear":
         return [format_stats(one.stats), f"Use it by name: {next(iter(one.stats))}={one.name}"]
-    if one.kind != "encounter":
-        return system.describe_sheet(system.sheet_model.parse(one.stats), system.options_model())
+    if one.kind == "encounter":
+        return _settings(one) + [member.describe() for member in one.members]
+    if not system:
+        return [format_stats(one.stats), f"This server no longer has the rules {one.system}."]
+    try:
+        return sheet_lines(system, system.sheet_model.parse(one.stats), system.options_model())
+    except RuleError as error:
+        return [format_stats(one.stats), f"Its rules have changed, so edit it to play: {error}"]
+
+
+def _settings(one: Record) -> list[str]:
     settings = {
         "Turns": one.turns,
         "Options": format_stats(one.options),
         "Field": format_stats(one.field),
     }
-    lines = [f"{name}: {value}" for name, value in settings.items() if value]
-    return lines + [member.describe() for member in one.members]
-
-
-def _summary(one: Record) -> str:
-    members = ", ".join(f"{member.count} × {member.name}" for member in one.members)
-    return members or format_stats(one.stats) or "default stats"
+    return [f"{name}: {value}" for name, value in settings.items() if value]

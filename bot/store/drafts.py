@@ -2,26 +2,36 @@
 
 from typing import Any
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import Text, cast, delete, insert, select
 
 from bot.store.database import Queries
+from bot.store.errors import DamagedRowError
 from bot.store.formats import FORMAT, upgraded
 from bot.store.schema import drafts
 
 
 class Drafts(Queries):
     async def keep(self, guild_id: int, owner_id: int, now: int, body: dict[str, Any]) -> int:
-        """Keep a draft in place of the member's last one."""
+        """Keep a draft in place of the member's last of its sort, which its first key names."""
         owner = {"guild_id": guild_id, "owner_id": owner_id}
-        await self._connection.execute(delete(drafts).filter_by(**owner))
+        alike = cast(drafts.c.body, Text).startswith(f'{{"{next(iter(body), "")}"', autoescape=True)
+        await self._connection.execute(delete(drafts).filter_by(**owner).where(alike))
         new = insert(drafts).values(**owner, saved_at=now, format=FORMAT, body=body)
         draft_id: int = (await self._connection.execute(new.returning(drafts.c.id))).scalar_one()
         return draft_id
 
     async def read(self, guild_id: int, owner_id: int, draft_id: int) -> dict[str, Any] | None:
+        """None also for one that is damaged, which is as good as expired."""
         query = select(drafts).filter_by(id=draft_id, guild_id=guild_id, owner_id=owner_id)
         row = (await self._connection.execute(query)).first()
-        return upgraded(drafts, row)["body"] if row else None
+        try:
+            body = upgraded(drafts, row)["body"] if row else None
+        except DamagedRowError:
+            return None
+        return body if isinstance(body, dict) else None
 
-    async def discard(self, draft_id: int) -> None:
-        await self._connection.execute(delete(drafts).filter_by(id=draft_id))
+    async def discard(self, draft_id: int) -> bool:
+        """Whether it was still there."""
+        return bool(
+            (await self._connection.execute(delete(drafts).filter_by(id=draft_id))).rowcount
+        )

@@ -1,16 +1,22 @@
 """What members keep on a server: sheets and library entries, and whom they are shared with."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import delete, insert, select, union_all, update
+from sqlalchemy import Text, bindparam, cast, delete, func, insert, select, union_all, update
 
-from bot.records import Kind, Record
+from bot.records import Identity, Kind, Record
 from bot.store.database import Queries
-from bot.store.formats import FORMAT, upgraded
+from bot.store.errors import DamagedRowError
+from bot.store.formats import FORMAT, checking, upgraded
 from bot.store.schema import records, shares
 from rules.text.names import fold
+
+Row = dict[str, Any]
+
+_LABEL = [records.c[name] for name in ("id", "owner_id", "kind", "system", "name")]
 
 
 @dataclass(frozen=True)
@@ -27,33 +33,82 @@ class Label:
 class Records(Queries):
     async def labels(self, guild_id: int, user_id: int, kinds: Collection[Kind]) -> list[Label]:
         """All that this member may read: their own first, then what is shared with them."""
-        columns = (records.c[name] for name in ("id", "owner_id", "kind", "system", "name"))
-        shelf = select(*columns).where(records.c.guild_id == guild_id, records.c.kind.in_(kinds))
+        here = select(*_LABEL).where(records.c.guild_id == guild_id, records.c.kind.in_(kinds))
         shared = select(shares.c.record_id).where(shares.c.user_id == user_id)
         both = union_all(
-            shelf.where(records.c.owner_id == user_id), shelf.where(records.c.id.in_(shared))
+            here.where(records.c.owner_id == user_id), here.where(records.c.id.in_(shared))
         )
         found = [Label(*row) for row in await self._connection.execute(both)]
         return sorted(found, key=lambda one: (one.owner_id != user_id, one.name.casefold(), one.id))
 
+    async def one(self, record_id: int) -> Record:
+        """Raises DamagedRowError, as it does for one that is gone."""
+        if found := await self.read([record_id]):
+            return found[0]
+        raise DamagedRowError("its body cannot be read")
+
     async def read(self, ids: Sequence[int]) -> list[Record]:
-        """The records that still exist, in the order asked for."""
+        return list((await self.by_id(ids)).values())
+
+    async def by_id(self, ids: Sequence[int]) -> dict[int, Record]:
+        """The records that still exist and are not damaged, in the order asked for."""
         if not ids:
-            return []
+            return {}
         query = select(records.c.id, records.c.format, records.c.body).where(records.c.id.in_(ids))
-        bodies = {
-            row.id: upgraded(records, row)["body"] for row in await self._connection.execute(query)
-        }
-        return [Record.model_validate(bodies[id_]) for id_ in ids if id_ in bodies]
+        found = {}
+        for row in await self._connection.execute(query):
+            with suppress(DamagedRowError), checking("body"):
+                found[row.id] = Record.model_validate(upgraded(records, row)["body"])
+        return {id_: found[id_] for id_ in ids if id_ in found}
+
+    async def own_label(
+        self, guild_id: int, owner_id: int, record_id: int, identity: Identity
+    ) -> Label | None:
+        """A member's own record with this id, or else with this identity."""
+        own = select(*_LABEL).filter_by(guild_id=guild_id, owner_id=owner_id)
+        kind, system, name = identity
+        for query in (
+            own.filter_by(id=record_id),
+            own.filter_by(kind=kind, system=system, folded_name=name),
+        ):
+            if row := (await self._connection.execute(query)).first():
+                return Label(*row)
+        return None
+
+    async def ids(self, guild_id: int, owner_id: int) -> dict[Identity, int]:
+        """The ids of a member's own records."""
+        columns = (records.c[name] for name in ("kind", "system", "folded_name", "id"))
+        query = select(*columns).filter_by(guild_id=guild_id, owner_id=owner_id)
+        found = (await self._connection.execute(query)).all()
+        return {(kind, system, name): id_ for kind, system, name, id_ in found}
+
+    async def sizes(self, guild_id: int, owner_id: int) -> dict[int, int]:
+        """The characters that each of a member's own records takes, by its id."""
+        query = select(records.c.id, func.length(cast(records.c.body, Text)))
+        found = await self._connection.execute(
+            query.filter_by(guild_id=guild_id, owner_id=owner_id)
+        )
+        return {row[0]: row[1] for row in found}
 
     async def add(self, guild_id: int, owner_id: int, new: Sequence[Record]) -> None:
-        if rows := [{"guild_id": guild_id, "owner_id": owner_id, **_values(one)} for one in new]:
-            await self._connection.execute(insert(records), rows)
+        await self.add_rows(
+            guild_id, owner_id, [row_of(one.model_dump(mode="json")) for one in new]
+        )
 
     async def replace(self, record_id: int, record: Record) -> None:
-        await self._connection.execute(
-            update(records).where(records.c.id == record_id), _values(record)
-        )
+        await self.replace_rows({record_id: row_of(record.model_dump(mode="json"))})
+
+    async def add_rows(self, guild_id: int, owner_id: int, rows: Sequence[Row]) -> None:
+        if rows:
+            new = insert(records).values(guild_id=guild_id, owner_id=owner_id)
+            await self._connection.execute(new, rows)
+
+    async def replace_rows(self, rows: Mapping[int, Row]) -> None:
+        if rows:
+            await self._connection.execute(
+                update(records).where(records.c.id == bindparam("record_id")),
+                [row | {"record_id": record_id} for record_id, row in rows.items()],
+            )
 
     async def remove(self, record_id: int) -> None:
         await self._connection.execute(delete(records).where(records.c.id == record_id))
@@ -72,12 +127,13 @@ class Records(Queries):
             )
 
 
-def _values(record: Record) -> dict[str, Any]:
+def row_of(body: dict[str, Any]) -> Row:
+    """What is stored for a dumped record. Make many before a transaction, to keep it short."""
     return {
-        "kind": record.kind,
-        "system": record.system,
-        "folded_name": fold(record.name),
-        "name": record.name,
+        "kind": body["kind"],
+        "system": body["system"],
+        "folded_name": fold(body["name"]),
+        "name": body["name"],
         "format": FORMAT,
-        "body": record.model_dump(mode="json"),
+        "body": body,
     }

@@ -1,7 +1,8 @@
 import pytest
 
-from bot.records import Member, Record, checked, with_gear
+from bot.records import Member, Record, with_gear
 from rules.text.errors import RuleError
+from tests.bot.files.saving import checked
 
 
 def record(kind, name="Thing", system="delta", **parts):
@@ -26,11 +27,6 @@ def test_homebrew_gear_is_written_out_in_the_order_typed():
         ("weapon", "Shotgun"),
         ("armor", "d10/1"),
     ]
-
-
-def test_gear_of_another_system_is_not_used():
-    with pytest.raises(RuleError, match="Lead Pipe"):
-        checked(record("npc", system="matched", stats={"weapon": "Lead Pipe"}), [PIPE])
 
 
 def test_only_an_npc_without_stats_takes_the_ready_made_ones():

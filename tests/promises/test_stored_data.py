@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.files import read_records
+from bot.files import read_file
 from bot.game.call import Call
 from bot.game.fight.access import read_fight
 from bot.game.library import collection, transfer
@@ -17,6 +17,8 @@ from bot.game.play import gm, rolls, turns, undo
 from bot.render.transcripts import ENDINGS, write
 from bot.store.database import Database
 from bot.store.maintenance.migrations import migrate
+from bot.worker import Worker
+from rules.systems import SYSTEMS
 from tests.promises.freeze import FILE_FORMATS, FOLDER
 
 RELEASES = sorted(Path(__file__).parent.glob("release-*"))
@@ -42,6 +44,12 @@ async def call(release, facts, tmp_path):
         base, user_id=user, channel_id=channel, cause=f"later-{next(causes)}"
     )
     await database.close()
+
+
+@pytest.fixture
+async def worker():
+    yield (worker := Worker())
+    await worker.close()
 
 
 def test_todays_format_is_frozen():
@@ -78,15 +86,19 @@ async def test_a_fight_in_mid_turn_is_read_played_on_and_undone(call, facts, sys
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
-async def test_exports_import_as_what_the_database_holds(release, call, facts):
+async def test_exports_import_as_what_the_database_holds(release, call, facts, worker):
     def read(data):
-        return read_records(data, "export", default_kind="character", default_system="delta")
+        reading = read_file(
+            data, "export", systems=SYSTEMS, default_kind="character", default_system="delta"
+        )
+        assert not reading.unknown
+        return reading.records
 
     for name, on, owner in (
         ("sheets", collection.SHEETS, "ana"),
         ("library", collection.LIBRARY, "gm"),
     ):
-        stored = read(await transfer.export(call(facts[owner]), on, "", "json"))
+        stored = read((await transfer.export(call(facts[owner]), worker, on, "", "json")).data)
         assert {record.kind for record in stored} == set(on)
         for ending in FILE_FORMATS:
             assert read((release / f"{name}.{ending}").read_bytes()) == stored

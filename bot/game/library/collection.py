@@ -1,15 +1,17 @@
 """Sheets and library entries. An entry is its author's, and others read it only if it is shared."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 
 from bot.game.call import Call
 from bot.game.preferences import system_for
-from bot.records import Kind, Record, checked, on_ready_made
+from bot.game.systems import Systems, systems_of
+from bot.records import Identity, Kind, Record, checked, gear_by_name, on_ready_made
 from bot.store.records import Label
 from bot.store.unit import UnitOfWork
+from rules.model.edits import edit_stats
 from rules.text.errors import RuleError, quoted
-from rules.text.names import fold, look_up
+from rules.text.names import fold, look_up, whole_name
 from rules.text.stats import Stats, merge_stats, parse_stats
 
 Kinds = tuple[Kind, ...]
@@ -18,7 +20,9 @@ SHEETS: Kinds = ("character",)
 LIBRARY: Kinds = ("npc", "gear", "encounter")
 BOTH = SHEETS + LIBRARY
 MAX_RECORDS = 2000
-"""For one member, on each of the two shelves of one server."""
+"""For one member, on one server: so many sheets, and as many library entries."""
+MAX_SIZE = 20 * 2**20
+"""The characters of all those together. Only imports and encounters could come near it."""
 
 
 async def contents(
@@ -43,7 +47,14 @@ async def contents(
 
 def exactly(named: dict[str, Label], typed: str) -> Label | None:
     """For text that need not name a record at all, where a near match would be a wrong guess."""
-    return next((label for shown, label in named.items() if fold(shown) == fold(typed)), None)
+    shown = whole_name(typed, named)
+    return named[shown] if shown else None
+
+
+async def systems(call: Call) -> Systems:
+    """A record's system may have been deleted, and so not be among them."""
+    async with call.read() as store:
+        return await systems_of(store, call.guild_id)
 
 
 async def browse(call: Call, kinds: Kinds, system: str = "") -> dict[str, Label]:
@@ -55,6 +66,13 @@ async def fetch(
     store: UnitOfWork, call: Call, kinds: Kinds, which: str | int, *, own: bool = False
 ) -> tuple[Label, Record]:
     """One record, by its typed name or by its id."""
+    label = await _find(store, call, kinds, which, own=own)
+    return label, await store.records.one(label.id)
+
+
+async def _find(
+    store: UnitOfWork, call: Call, kinds: Kinds, which: str | int, *, own: bool = False
+) -> Label:
     named = await contents(store, call, kinds)
     what, command = ("sheet", "/sheet list") if kinds == SHEETS else ("entry", "/library list")
     if isinstance(which, str):
@@ -63,7 +81,7 @@ async def fetch(
         raise RuleError(f"That {what} is not yours, or has been deleted. See {command}.")
     if own and label.owner_id != call.user_id:
         raise RuleError(f"{quoted(label.name)} is only shared with you. Its author can do that.")
-    return label, (await store.records.read([label.id]))[0]
+    return label
 
 
 async def gear_of(store: UnitOfWork, call: Call, system: str = "") -> list[Record]:
@@ -86,72 +104,118 @@ async def create(
     call: Call, kind: Kind, name: str, system: str, stats: str
 ) -> tuple[Label, Record]:
     async with call.write() as store:
-        system = (await system_for(store, call, system)).id
-        record = Record(kind=kind, name=name, system=system, stats=parse_stats(stats))
-        return await add(store, call, on_ready_made(record))
+        rules = await system_for(store, call, system)
+        record = Record(kind=kind, name=name, system=rules.id, stats=parse_stats(stats))
+        return await add(store, call, on_ready_made(record, rules))
 
 
 async def add(store: UnitOfWork, call: Call, record: Record) -> tuple[Label, Record]:
-    record = checked(record, await gear_of(store, call, record.system))
-    _require_free(await owned(store, call, [record]), record)
+    """Check and keep a new record of the caller's."""
+    record = await _checked(store, call, record)
+    own = await store.records.ids(call.guild_id, call.user_id)
+    _require_free(own, record)
+    require_room(own, [identity(record)])
     await store.records.add(call.guild_id, call.user_id, [record])
-    return (await owned(store, call, [record]))[identity(record)], record
+    label = await store.records.own_label(call.guild_id, call.user_id, 0, identity(record))
+    assert label
+    return label, record
+
+
+async def overwrite(call: Call, record: Record) -> Record | None:
+    """Keep a checked record in place of the caller's of that name, which is returned."""
+    async with call.read() as store:
+        await require_space(store, call, {identity(record): len(record.model_dump_json())})
+    async with call.write() as store:
+        own = await store.records.ids(call.guild_id, call.user_id)
+        require_room(own, [identity(record)])
+        if not (record_id := own.get(identity(record))):
+            await store.records.add(call.guild_id, call.user_id, [record])
+            return None
+        old = await store.records.read([record_id])
+        await store.records.replace(record_id, record)
+    return old[0] if old else None
 
 
 async def edit(
-    call: Call, kinds: Kinds, which: str | int, changes: Stats, name: str = ""
+    call: Call,
+    kinds: Kinds,
+    which: str | int,
+    changes: Stats,
+    name: str = "",
+    *,
+    signs_add: bool = True,
 ) -> tuple[Label, Record]:
+    """With `signs_add`, `hp=+5` is five more. In a form, every value stands as it is."""
     async with call.write() as store:
         label, old = await fetch(store, call, kinds, which, own=True)
-        update = {"name": name.strip() or old.name, "stats": merge_stats(old.stats, changes)}
-        record = checked(old.model_copy(update=update), await gear_of(store, call, old.system))
+        model = (await systems_of(store, call.guild_id)).named(old.system).sheet_model
+        relative = signs_add and old.kind != "gear"
+        stats = (
+            edit_stats(model, old.stats, changes) if relative else merge_stats(old.stats, changes)
+        )
+        update = {"name": name.strip() or old.name, "stats": stats}
+        record = await _checked(store, call, old.model_copy(update=update))
         if identity(record) != identity(old):
-            _require_free(await owned(store, call), record)
+            _require_free(await store.records.ids(call.guild_id, call.user_id), record)
         await store.records.replace(label.id, record)
     return label, record
 
 
-async def delete(call: Call, kinds: Kinds, which: str) -> Record:
-    """Delete one's own record, or give up one that is shared."""
+async def delete(call: Call, kinds: Kinds, which: str) -> tuple[Label, Record | None]:
+    """Delete one's own record, or give up one that is shared. One that is damaged gives None."""
     async with call.write() as store:
-        label, record = await fetch(store, call, kinds, which)
+        label = await _find(store, call, kinds, which)
+        record = (await store.records.by_id([label.id])).get(label.id)
         if label.owner_id == call.user_id:
             await store.records.remove(label.id)
         else:
             await store.records.set_shared(label.id, call.user_id, shared=False)
-    return record
+    return label, record
 
 
 async def share(call: Call, which: str, user_id: int, *, shared: bool) -> Label:
     if user_id == call.user_id:
         raise RuleError("Your own entries are always open to you. Name another member.")
     async with call.write() as store:
-        label, _ = await fetch(store, call, LIBRARY, which, own=True)
+        label = await _find(store, call, LIBRARY, which, own=True)
+        if shared == (user_id in await store.records.readers(label.id)):
+            state = "shared with them already" if shared else "not shared with them"
+            raise RuleError(f"{quoted(label.name)} is {state}. /library show says who can use it.")
         await store.records.set_shared(label.id, user_id, shared)
     return label
 
 
-def identity(one: Record | Label) -> tuple[str, str, str]:
-    """No member has two records that are alike in this."""
+def identity(one: Record | Label) -> Identity:
     return one.kind, one.system, fold(one.name)
 
 
-async def owned(
-    store: UnitOfWork, call: Call, adding: Sequence[Record] = ()
-) -> dict[tuple[str, str, str], Label]:
-    """The caller's own records. Refuses if there is no room for those being added."""
-    labels = await store.records.labels(call.guild_id, call.user_id, BOTH)
-    own = {identity(label): label for label in labels if label.owner_id == call.user_id}
-    held = [kind for kind, _, _ in own.keys() | map(identity, adding)]
-    if any(sum(kind in kinds for kind in held) > MAX_RECORDS for kinds in (SHEETS, LIBRARY)):
+def require_room(own: Mapping[Identity, int], adding: Iterable[Identity]) -> None:
+    held = Counter(kind for kind, _, _ in own.keys() | adding)
+    if any(sum(held[kind] for kind in kinds) > MAX_RECORDS for kinds in (SHEETS, LIBRARY)):
         raise RuleError(
             f"A member keeps at most {MAX_RECORDS:,} sheets and {MAX_RECORDS:,} library entries "
             "on a server. Delete some first."
         )
-    return own
 
 
-def _require_free(own: dict[tuple[str, str, str], Label], record: Record) -> None:
+async def require_space(store: UnitOfWork, call: Call, adding: Mapping[Identity, int]) -> None:
+    """Refuse records of these sizes if they would take the caller's past `MAX_SIZE`."""
+    own = await store.records.ids(call.guild_id, call.user_id)
+    sizes = await store.records.sizes(call.guild_id, call.user_id)
+    growth = sum(size - sizes.get(own.get(key, 0), 0) for key, size in adding.items())
+    if growth > 0 and sum(sizes.values()) + growth > MAX_SIZE:
+        raise RuleError(
+            f"A member's sheets and library take at most {MAX_SIZE // 2**20} MiB on a server. "
+            "Export and delete some first."
+        )
+
+
+async def _checked(store: UnitOfWork, call: Call, record: Record) -> Record:
+    system = (await systems_of(store, call.guild_id)).named(record.system)
+    return checked(record, system, gear_by_name(await gear_of(store, call, system.id)))
+
+
+def _require_free(own: Mapping[Identity, int], record: Record) -> None:
     if identity(record) in own:
         command = "/sheet" if record.kind in SHEETS else "/library"
         raise RuleError(

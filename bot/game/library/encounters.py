@@ -1,10 +1,11 @@
 """Saved encounters: taking one from a fight, and putting one into a fight."""
 
+import asyncio
 import re
 
 from bot.entries import Batch
 from bot.game.call import Call
-from bot.game.fight.access import edit_fight
+from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
@@ -14,27 +15,21 @@ from rules.model.actions import Action, Add, SetField
 from rules.text.errors import RuleError, quoted
 
 
-async def save(call: Call, name: str) -> Record:
-    """Keep the NPCs, rules and field of the GM's fight, in place of an encounter of that name."""
-    async with edit_fight(call, needs=Right.RUN) as tx:
-        fight = tx.fight
-        record = checked(
-            Record(
-                kind="encounter",
-                name=name,
-                system=fight.system.id,
-                members=_members(tx),
-                options=fight.options.typed(),
-                field=fight.board.typed(),
-                turns=fight.turns,
-            )
-        )
-        own = await collection.owned(tx.store, call, [record])
-        if old := own.get(collection.identity(record)):
-            await tx.store.records.replace(old.id, record)
-        else:
-            await tx.store.records.add(call.guild_id, call.user_id, [record])
-    return record
+async def save(call: Call, name: str) -> tuple[Record, Record | None]:
+    """Keep the NPCs, rules and field of the GM's fight. Also gives what that replaced."""
+    loaded = await read_fight(call, needs=Right.RUN)
+    fight = loaded.fight
+    record = Record(
+        kind="encounter",
+        name=name,
+        system=fight.system.id,
+        members=_members(loaded),
+        options=fight.options.typed(),
+        field=fight.board.typed(),
+        turns=fight.turns,
+    )
+    record = await asyncio.to_thread(checked, record, fight.system)  # It sets up the whole fight.
+    return record, await collection.overwrite(call, record)
 
 
 async def reinforce(call: Call, name: str) -> FightTransaction:

@@ -6,10 +6,10 @@ from bot.game.call import Call
 from bot.game.library import collection
 from bot.records import Record
 from bot.store.records import Label
+from rules.engine.system import System
 from rules.model.sheets import Gear, as_typed
-from rules.systems import get_system
 from rules.text.errors import RuleError
-from rules.text.stats import WEAPON, format_stats, parse_stats
+from rules.text.stats import MAX_STATS_LENGTH, WEAPON, format_stats, parse_stats
 
 
 @dataclass(frozen=True)
@@ -34,19 +34,23 @@ async def open_form(call: Call, on: collection.Kinds, which: str | int, draft_id
         )
     async with call.read() as store:
         draft = await store.drafts.read(call.guild_id, call.user_id, draft_id)
-    if draft:
+    if draft and "stats" in draft:
         return Form(label.id, draft["name"], draft["stats"])
-    return Form(label.id, record.name, format_stats(_filled_in(record), "\n"))
+    if draft_id:
+        raise RuleError("What you typed is no longer kept. Edit it again from its Edit button.")
+    return Form(label.id, record.name, format_stats(await _filled_in(call, record), "\n"))
 
 
 async def submit(call: Call, form: Form) -> tuple[Label, Record]:
     _, record, _ = await collection.show(call, collection.BOTH, form.record_id, own=True)
     try:
-        typed, shown = parse_stats(form.stats), _filled_in(record)
+        typed, shown = parse_stats(form.stats), await _filled_in(call, record)
         # A default that was left as shown stays a default, and goes on following other stats.
         kept = {k: v for k, v in typed.items() if k in record.stats or v != shown.get(k)}
         changes = dict.fromkeys(record.stats.keys() - kept.keys(), "default") | kept
-        return await collection.edit(call, collection.BOTH, form.record_id, changes, form.name)
+        return await collection.edit(
+            call, collection.BOTH, form.record_id, changes, form.name, signs_add=False
+        )
     except RuleError as error:
         async with call.write() as store:
             draft = {"name": form.name, "stats": form.stats}
@@ -54,11 +58,20 @@ async def submit(call: Call, form: Form) -> tuple[Label, Record]:
         raise FormRefusedError(error, draft_id) from None
 
 
-def _filled_in(record: Record) -> dict[str, str]:
-    """The record's stats, and the default of each that it leaves out."""
-    if record.kind == "gear":
+async def _filled_in(call: Call, record: Record) -> dict[str, str]:
+    """The record's stats and, if the form has room, the default of each that it leaves out."""
+    system = (await collection.systems(call)).get(record.system)
+    if not system or record.kind == "gear":
         return record.stats
-    model = get_system(record.system).sheet_model
+    try:
+        stats = _defaults(record, system) | record.stats
+    except RuleError:  # Its rules have changed, and the form is the way to mend it.
+        return record.stats
+    return stats if len(format_stats(stats)) <= MAX_STATS_LENGTH else record.stats
+
+
+def _defaults(record: Record, system: System) -> dict[str, str]:
+    model = system.sheet_model
     sheet, defaults = model.parse(record.stats), {}
     armed = any(key.partition(".")[0] == WEAPON for key in record.stats)
     for key, name in model.attributes().items():
@@ -69,4 +82,4 @@ def _filled_in(record: Record) -> dict[str, str]:
             value = value.label
         if key != "wounds" and isinstance(value, int | str) and value != "":
             defaults[key] = as_typed(value)
-    return defaults | record.stats
+    return defaults

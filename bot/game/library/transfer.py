@@ -1,83 +1,205 @@
-"""Sheets and library entries to and from files. An import is previewed, then applied whole."""
+"""Sheets and library entries to and from files. An import is previewed, then applied whole.
+
+Files are read and written in the worker. Here, work on all of an import's records is done in a
+thread and before the transaction, so that neither the event loop nor the writer waits for it.
+"""
 
 import asyncio
 from dataclasses import dataclass
+from typing import Any
 
-from bot.files import Format, read_records, write_records
+from pydantic_core import to_json
+
+from bot.files import Format, Reading, read_file, write_part
+from bot.files.limits import MAX_STORED_BYTES
 from bot.game.call import Call
 from bot.game.library import collection
 from bot.game.preferences import system_for
-from bot.records import Kind, Record
-from bot.store.unit import UnitOfWork
+from bot.game.systems import systems_of
+from bot.records import Identity, Kind, Member, Record
+from bot.store.records import Row, row_of
 from bot.worker import Worker
 from rules.text.errors import RuleError
+from rules.text.names import fold
+
+PAGE_ROWS = 10
+_QUICK_BYTES = 50_000
+"""A larger file may take seconds."""
+_OUT_OF_DATE = "That import was applied already, or is out of date. Upload the file again."
+
+Draft = dict[str, Any]
+"""`records`, dumped; the ids that it `replaces`; and the reading's `unknown` and `notes`."""
+
+
+@dataclass(frozen=True)
+class Incoming:
+    record: Record
+    replaces: bool
+    drops: list[str]
+    """The stats or members that the record it replaces has, and it has not."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    new: int
+    replaced: int
 
 
 @dataclass(frozen=True)
 class Preview:
     draft_id: int
-    records: list[tuple[Record, bool]]
-    """Each with whether it would replace one that the member has."""
+    tally: Tally
+    unknown: list[str]
+    notes: list[str]
+    page: int
+    pages: int
+    rows: list[Incoming | Member]
+    """Those of this page. An encounter's members follow it."""
+
+
+@dataclass(frozen=True)
+class Export:
+    data: bytes
+    end: int
+    total: int
+    """If more than `end`, the records from there on did not fit a file that imports back."""
+    damaged: list[str]
+    """The names of those that cannot be read, and so are left out."""
 
 
 async def upload(
-    call: Call, worker: Worker, data: bytes, filename: str, kind: Kind, system: str
+    call: Call, worker: Worker, data: bytes, filename: str, kind: Kind, system: str, encoding: str
 ) -> Preview:
     async with call.read() as store:
+        systems = await systems_of(store, call.guild_id)
         system = (await system_for(store, call, system)).id
         gear = await collection.gear_of(store, call)
-    records = await worker.run(
+    run = worker.run if len(data) < _QUICK_BYTES else worker.run_long
+    reading = await run(
         call.user_id,
-        read_records,
+        read_file,
         data,
         filename,
+        systems=systems,
         default_kind=kind,
         default_system=system,
         gear=gear,
+        encoding=encoding,
     )
-    body = {"records": [record.model_dump(mode="json") for record in records]}
-    async with call.write() as store:
-        draft_id = await store.drafts.keep(call.guild_id, call.user_id, call.now, body)
-        return await _preview(store, call, draft_id)
-
-
-async def preview(call: Call, draft_id: int) -> Preview:
+    draft, sizes = await asyncio.to_thread(_draft_of, reading)
     async with call.read() as store:
-        return await _preview(store, call, draft_id)
+        await collection.require_space(store, call, sizes)
+    return await _offer(call, draft, list(sizes))
 
 
-async def apply(call: Call, draft_id: int) -> Preview:
+async def preview(call: Call, draft_id: int, page: int) -> Preview:
+    return await _preview(call, draft_id, await _draft(call, draft_id), page)
+
+
+async def apply(call: Call, draft_id: int) -> Tally | Preview:
+    """Import all of it. If that would now replace more than its preview said, preview it again."""
+    draft = await _draft(call, draft_id)
+    rows = await asyncio.to_thread(_rows_of, draft)
     async with call.write() as store:
-        applied = await _preview(store, call, draft_id)
-        own = await collection.owned(store, call)
-        for record, replaces in applied.records:
-            if replaces:
-                await store.records.replace(own[collection.identity(record)].id, record)
-        new = [record for record, replaces in applied.records if not replaces]
-        await store.records.add(call.guild_id, call.user_id, new)
-        await store.drafts.discard(draft_id)
-    return applied
+        own = await store.records.ids(call.guild_id, call.user_id)
+        replacing = {own[key]: row for key, row in rows.items() if key in own}
+        if replacing.keys() <= set(draft.get("replaces", replacing)):
+            collection.require_room(own, rows)
+            if not await store.drafts.discard(draft_id):
+                raise RuleError(_OUT_OF_DATE)
+            await store.records.replace_rows(replacing)
+            new = [row for key, row in rows.items() if key not in own]
+            await store.records.add_rows(call.guild_id, call.user_id, new)
+            return Tally(len(new), len(replacing))
+    note = "Nothing is imported yet: it would now replace something that you have made since."
+    return await _offer(call, draft | {"notes": [note, *draft["notes"]]}, list(rows))
 
 
-async def export(call: Call, on: collection.Kinds, which: str, file_format: Format) -> bytes:
-    """One record that the caller may read, or else all that are their own."""
+async def export(
+    call: Call, worker: Worker, on: collection.Kinds, which: str, file_format: Format, skip: int = 0
+) -> Export:
+    """One record that the caller may read, or else their own after the first `skip`."""
     async with call.read() as store:
+        systems = await systems_of(store, call.guild_id)
         if which.strip():
-            records = [(await collection.fetch(store, call, on, which))[1]]
+            label, record = await collection.fetch(store, call, on, which)
+            labels, records, skip, end = [label], {label.id: record}, 0, 1
         else:
-            own = (await collection.owned(store, call)).values()
-            records = await store.records.read([one.id for one in own if one.kind in on])
+            readable = await store.records.labels(call.guild_id, call.user_id, on)
+            labels = [label for label in readable if label.owner_id == call.user_id]
+            sizes = await store.records.sizes(call.guild_id, call.user_id)
+            end, size = skip, 0
+            while end < len(labels) and size < MAX_STORED_BYTES:
+                end, size = end + 1, size + sizes.get(labels[end].id, 0)
+            records = await store.records.by_id([label.id for label in labels[skip:end]])
     if not records:
-        raise RuleError("You have nothing here to export yet.")
-    return await asyncio.to_thread(write_records, records, file_format)
+        more = f"after the first {skip:,}. Skip fewer" if skip else "yet"
+        raise RuleError(f"You have nothing here to export {more}.")
+    run = worker.run_long if file_format == "xlsx" and len(records) > 200 else worker.run
+    data, count = await run(call.user_id, write_part, list(records.values()), file_format, systems)
+    if count < len(records):
+        end = [label.id for label in labels].index(list(records)[count])
+    damaged = [label.name for label in labels[skip:end] if label.id not in records]
+    return Export(data, end, len(labels), damaged)
 
 
-async def _preview(store: UnitOfWork, call: Call, draft_id: int) -> Preview:
-    draft = await store.drafts.read(call.guild_id, call.user_id, draft_id)
-    if not draft or "records" not in draft:
-        raise RuleError(
-            "That import was applied already, or is out of date. Upload the file again."
-        )
-    records = [Record.model_validate(body) for body in draft["records"]]
-    own = await collection.owned(store, call, records)
-    return Preview(draft_id, [(record, collection.identity(record) in own) for record in records])
+def _draft_of(reading: Reading) -> tuple[Draft, dict[Identity, int]]:
+    """Also gives the size of each record."""
+    bodies = [record.model_dump(mode="json") for record in reading.records]
+    draft = {"records": bodies, "unknown": reading.unknown, "notes": reading.notes}
+    identities = map(collection.identity, reading.records)
+    return draft, {key: len(to_json(body)) for key, body in zip(identities, bodies, strict=True)}
+
+
+def _rows_of(draft: Draft) -> dict[Identity, Row]:
+    rows = map(row_of, draft["records"])
+    return {(row["kind"], row["system"], row["folded_name"]): row for row in rows}
+
+
+async def _offer(call: Call, draft: Draft, identities: list[Identity]) -> Preview:
+    async with call.read() as store:
+        own = await store.records.ids(call.guild_id, call.user_id)
+    collection.require_room(own, identities)
+    draft = draft | {"replaces": [own[key] for key in identities if key in own]}
+    async with call.write() as store:
+        draft_id = await store.drafts.keep(call.guild_id, call.user_id, call.now, draft)
+    return await _preview(call, draft_id, draft, 0)
+
+
+async def _draft(call: Call, draft_id: int) -> Draft:
+    async with call.read() as store:
+        draft = await store.drafts.read(call.guild_id, call.user_id, draft_id)
+    if not draft or not isinstance(draft.get("records"), list):
+        raise RuleError(_OUT_OF_DATE)
+    return draft
+
+
+async def _preview(call: Call, draft_id: int, draft: Draft, page: int) -> Preview:
+    bodies = draft["records"]
+    # Each record has a row, which is numbered -1, and then each of its members.
+    places = [(at, n) for at, body in enumerate(bodies) for n in range(-1, len(body["members"]))]
+    pages = -(-len(places) // PAGE_ROWS)
+    page = min(page, pages - 1)
+    rows: list[Incoming | Member] = []
+    async with call.read() as store:
+        own = await store.records.ids(call.guild_id, call.user_id)
+        for at, number in places[page * PAGE_ROWS :][:PAGE_ROWS]:
+            if number >= 0:
+                rows.append(Member.model_validate(bodies[at]["members"][number]))
+                continue
+            record = Record.model_validate(bodies[at])
+            old_id = own.get(collection.identity(record))
+            old = await store.records.read([old_id] if old_id else [])
+            rows.append(Incoming(record, bool(old_id), _dropped(old[0], record) if old else []))
+    replaced = sum((one["kind"], one["system"], fold(one["name"])) in own for one in bodies)
+    tally = Tally(len(bodies) - replaced, replaced)
+    unknown, notes = draft.get("unknown", []), draft.get("notes", [])
+    return Preview(draft_id, tally, unknown, notes, page, pages, rows)
+
+
+def _dropped(old: Record, new: Record) -> list[str]:
+    def parts(record: Record) -> list[str]:
+        return [*record.stats, *record.options, *record.field, *(m.name for m in record.members)]
+
+    kept = set(map(fold, parts(new)))
+    return [part for part in parts(old) if fold(part) not in kept]

@@ -121,7 +121,7 @@ async def _described(store: UnitOfWork, call: Call, system: System, typed: str) 
     """Stats as typed, or those of the asker's sheet or NPC, or of a ready-made one, by name."""
     named = await collection.contents(store, call, ("character", "npc"), system.id)
     if label := collection.exactly(named, typed):
-        return Description((await store.records.read([label.id]))[0].stats, label.name)
+        return Description((await store.records.one(label.id)).stats, label.name)
     ready_made = find({**system.catalog.characters, **system.catalog.enemies}, typed)
     stats = with_gear(
         staging.read_stats(system, typed), await collection.gear_of(store, call, system.id)

@@ -229,7 +229,7 @@ def _move_past(tx: FightTransaction, chosen: list[Combatant], *, by_orders: bool
 async def _template(tx: FightTransaction, typed: str) -> tuple[str, Stats, str]:
     npcs = await collection.contents(tx.store, tx.call, ("npc",), tx.row.system)
     if label := collection.exactly(npcs, typed):
-        return label.name, (await tx.store.records.read([label.id]))[0].stats, ""
+        return label.name, (await tx.store.records.one(label.id)).stats, ""
     catalog = tx.fight.system.catalog
     if ready_made := catalog.ready_made(typed):
         return typed, parse_stats(ready_made), ""

@@ -8,7 +8,7 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Condition
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
-from bot.records import Record
+from bot.records import Identity, Record
 from bot.store.records import Label
 from rules.text.errors import RuleError
 from rules.text.names import fold
@@ -70,7 +70,7 @@ async def take_back(tx: FightTransaction, kept: Sequence[Kept]) -> None:
 async def _keep(tx: FightTransaction, character: CharacterResult) -> tuple[Kept, str]:
     final, label = character.final, await _sheet_of(tx, character)
     if label:
-        (record,) = await tx.store.records.read([label.id])
+        record = await tx.store.records.one(label.id)
     elif character.sheet_id:
         raise RuleError("Its sheet is gone, or is another player's.")
     else:
@@ -93,14 +93,10 @@ async def _keep(tx: FightTransaction, character: CharacterResult) -> tuple[Kept,
 
 async def _sheet_of(tx: FightTransaction, character: CharacterResult) -> Label | None:
     """The one that it was copied from, or else one of its name, which may have been made since."""
-    own = await tx.store.records.labels(tx.row.guild_id, character.user_id, collection.SHEETS)
-    same = [one for one in own if one.id == character.sheet_id]
-    same += (
-        one
-        for one in own
-        if one.system == tx.row.system and fold(one.name) == fold(character.final.name)
+    named: Identity = "character", tx.row.system, fold(character.final.name)
+    return await tx.store.records.own_label(
+        tx.row.guild_id, character.user_id, character.sheet_id or 0, named
     )
-    return next(iter(same), None)
 
 
 def _wounds(amount: int) -> dict[str, str]:

@@ -181,7 +181,7 @@ async def _candidates(store: UnitOfWork, call: Call, loaded: LoadedFight) -> lis
 
 async def _stats(store: UnitOfWork, loaded: LoadedFight, candidate: Candidate) -> dict[str, str]:
     if candidate.sheet_id:
-        return (await store.records.read([candidate.sheet_id]))[0].stats
+        return (await store.records.one(candidate.sheet_id)).stats
     return parse_stats(loaded.fight.system.catalog.characters[candidate.name])
 
 

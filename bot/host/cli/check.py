@@ -13,7 +13,10 @@ def check(
     file: Annotated[
         Path,
         typer.Argument(
-            metavar="FILE", exists=True, dir_okay=False, help="A CSV, TSV, xlsx or JSON file."
+            metavar="FILE",
+            exists=True,
+            dir_okay=False,
+            help="A CSV, TSV, xlsx, xls, ods or JSON file.",
         ),
     ],
     system: Annotated[str, typer.Option(help="The system of rows that name none.")] = "",
@@ -21,25 +24,40 @@ def check(
         str, typer.Option(help="For rows that name no kind: character, npc, gear or encounter.")
     ] = "character",
     as_json: Annotated[bool, typer.Option("--json", help="Print it as a JSON export.")] = False,
+    encoding: Annotated[
+        str, typer.Option(help="The code page of a file that is neither Unicode nor Windows-1252.")
+    ] = "",
+    skip_unknown: Annotated[
+        bool, typer.Option("--skip-unknown", help="Skip the columns that a row's system lacks.")
+    ] = False,
 ) -> None:
     """Read a file as an import would, and print what is in it."""
     from typing import get_args
 
-    from bot.files import MAX_BYTES, read_records, write_records
+    from bot.files import MAX_BYTES, read_file, write_records
     from bot.records import Kind
-    from rules.systems import DEFAULT_SYSTEM, get_system
+    from rules.systems import DEFAULT_SYSTEM, SYSTEMS
+    from rules.text.errors import RuleError
     from rules.text.names import look_up
 
     with file.open("rb") as opened:
         data = opened.read(MAX_BYTES + 1)
-    records = read_records(
+    reading = read_file(
         data,
         file.name,
         default_kind=look_up(kind, {known: known for known in get_args(Kind)}, "kind"),
-        default_system=get_system(system or DEFAULT_SYSTEM).id,
+        default_system=SYSTEMS.named(system or DEFAULT_SYSTEM).id,
+        systems=SYSTEMS,
+        encoding=encoding,
     )
+    if reading.unknown and not skip_unknown:
+        way_out = "Correct the names, or skip these columns with --skip-unknown."
+        raise RuleError("\n".join([*reading.unknown, way_out]))
+    for note in reading.notes:
+        typer.echo(note, err=True)
+    records = reading.records
     if as_json:
-        typer.echo(write_records(records, "json"), nl=False)
+        typer.echo(write_records(records, "json", SYSTEMS), nl=False)
         return
     for record in records:
         typer.echo("\n  ".join(_describe(record)))

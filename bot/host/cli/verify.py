@@ -42,7 +42,7 @@ def _read(export: Path) -> Audit:
     if export.stat().st_size > MAX_BYTES:
         raise RuleError("That file is over 200 MiB, which no audit export is.")
     try:
-        return Audit.model_validate_json(decode(export.read_bytes()))
+        return Audit.model_validate_json(decode(export.read_bytes()).text)
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(map(str, fault["loc"]))

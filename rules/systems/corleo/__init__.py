@@ -45,6 +45,7 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
         "At 0 HP you are defeated, and die only if you agreed to beforehand."
     )
     catalog = Catalog.beside(__package__)
+    aliases = MappingProxyType({"lvl": "level", "lv": "level", "mst": "stm", "shanak": "element"})
     typical = "level=4 class=balancer"
     sheet_model = Sheet
     status_model = Status

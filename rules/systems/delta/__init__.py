@@ -39,6 +39,19 @@ class Delta(System[Sheet, Status, Orders, Options, Board]):
         "(energy, kinetic) and traits: pierce, bypass, ion, stun, knockdown, burn, area, scaling."
     )
     catalog = CATALOG
+    aliases = MappingProxyType(
+        {
+            "atk": "attack",
+            "att": "attack",
+            "attack_rating": "attack",
+            "eva": "evasion",
+            "evade": "evasion",
+            "evasion_rating": "evasion",
+            "init": "initiative",
+            "wpn": "weapon",
+            "shields": "shield",
+        }
+    )
     tables = TABLES
     typical = format_stats(tactics.TYPICAL)
     sheet_model = Sheet

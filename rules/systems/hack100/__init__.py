@@ -46,6 +46,16 @@ class Hack100(System[Sheet, Status, Orders, Options]):
         "Initiative is rolled each round, ties act simultaneously, and you may delay."
     )
     catalog = CATALOG
+    aliases = MappingProxyType(
+        {
+            "str": "strength",
+            "agi": "agility",
+            "move": "movement",
+            "wpn": "weapon",
+            "shields": "shield",
+            "hand_to_hand": "melee",
+        }
+    )
     typical = tactics.TYPICAL
     sheet_model = Sheet
     status_model = Status

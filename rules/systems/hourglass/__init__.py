@@ -1,5 +1,7 @@
 """A d100 against a d80, where the margin scales the damage."""
 
+from types import MappingProxyType
+
 from rules.engine.scene import Scene
 from rules.engine.system import Chances, System, Then
 from rules.model.actions import Act
@@ -20,6 +22,7 @@ class Hourglass(System[Sheet, Status]):
         "Armor and shield then take their resistance off, except against elemental spells."
     )
     catalog = CATALOG
+    aliases = MappingProxyType({"init": "initiative", "wpn": "weapon", "shields": "shield"})
     typical = tactics.TYPICAL
     sheet_model = Sheet
     status_model = Status

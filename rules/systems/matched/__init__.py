@@ -1,5 +1,7 @@
 """Weapon dice and armor dice, paired from high to low."""
 
+from types import MappingProxyType
+
 from rules.engine.effects import effect_modifier
 from rules.engine.scene import Scene
 from rules.engine.system import Chances, System, Then, pick_weapon
@@ -23,6 +25,7 @@ class Matched(System[Sheet]):
         "value. A tie goes to the armor."
     )
     catalog = CATALOG
+    aliases = MappingProxyType({"init": "initiative", "wpn": "weapon"})
     tables = TABLES
     typical = f"armor={tactics.TYPICAL_ARMOR.name}"
     sheet_model = Sheet

@@ -6,13 +6,33 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import openpyxl
 import pytest
 
-from bot.files import read_records
+from bot import records
+from bot.files import read_file, write_records
+from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
 
 
-def read(data, kind="character", filename="file", system="delta", gear=()):
+def reading(data, kind="character", filename="file", system="delta", **how):
     data = data.encode() if isinstance(data, str) else data
-    return read_records(data, filename, default_kind=kind, default_system=system, gear=gear)
+    return read_file(
+        data, filename, systems=SYSTEMS, default_kind=kind, default_system=system, **how
+    )
+
+
+def read(data, **how):
+    """As the shell reads: unknown columns are refused."""
+    found = reading(data, **how)
+    if found.unknown:
+        raise RuleError("\n".join(found.unknown))
+    return found.records
+
+
+def write(library, format_):
+    return write_records(library, format_, SYSTEMS)
+
+
+def checked(record, gear=()):
+    return records.checked(record, SYSTEMS.named(record.system), records.gear_by_name(gear))
 
 
 def refusal(data, **how):

@@ -11,6 +11,9 @@ from tests.bot.files.saving import read, refusal
         '[{"name": "Vex", "stats": "hp=30 weapon=Shotgun, 5x7", "notes": {"age": 31}}]',
         '{"records": [{"name": "Vex", "stats": {"hp": 30, "weapon": "Shotgun, 5x7"}}]}',
         '\n{"name": "Vex", "hp": "30", "weapon": "Shotgun, 5x7"}'.encode("utf-16"),
+        '{"title": "Ours", "party": [{"name": "Vex", "hp": 30, "weapon": "Shotgun, 5x7"}]}',
+        '{"data": {"hero": {"character": "Vex", "hp": {"max": 30}, "wpn": "Shotgun, 5x7"}}}',
+        '{"Vex": {"max_hp": 30, "hp": 30, "weapon": "Shotgun, 5x7"}}',
     ],
 )
 def test_json_reads_as_a_table_does(data):
@@ -22,11 +25,11 @@ def test_json_reads_as_a_table_does(data):
     [
         ('[\n{"name": "Vex" "hp": 3}]', "Line 2, column 16: This is not valid JSON"),
         ('[{"name": "Vex", "hp": 3}, 7]', "Record 2: It is not an object"),
-        ('{"name": "Vex", "hp": 3, "HP": 4}', "“hp” is given twice"),
+        ('{"name": "Vex", "hp": 3, "HP": 4}', "Record 1: “hp” is given twice"),
         ('{"name": "Vex", "hp": NaN}', "Record 1: hp must be a whole number, not “NaN”"),
-        ('{"name": "Vex", "hp": 1e999}', "The number “1e999” is out of range"),
-        ('{"name": "Vex", "hp": {"max": 3}}', "Record 1: “hp” must be text"),
-        ('{"name": "A", "kind": "gear", "x": 1}', "Record 1: There is no delta stat or column “x”"),
+        ('{"name": "Vex", "hp": 1e999}', "Record 1: hp must be a whole number"),
+        ('{"name": "Vex", "hp": [{"max": 3}]}', "Record 1, column “hp”: It must be text"),
+        ('{"name": "A", "hp": 1, "x": 1}', "Record 1: There is no delta stat or column “x”"),
         ('{"name": "A", "members": [{"name": "Raider", "count": 0}]}', "Record 1, member 1: count"),
         ('{"version": 2, "records": []}', "That file is in format 2"),
         pytest.param("[" * 100_000, "That JSON is nested too deeply", id="deep"),

@@ -56,16 +56,8 @@ def test_too_many_sheets():
     assert "over 20 sheets" in refusal(data)
 
 
-def test_openpyxl_is_imported_only_for_a_workbook():
-    script = """
-import sys
-from bot.files import read_records, write_records
-from bot.records import Record
-
-for format in ("csv", "tsv", "json", "xlsx"):
-    data = write_records([Record(kind="npc", name="Raider", system="delta")], format)
-    read_records(data, "", default_kind="npc", default_system="delta")
-    print("openpyxl" in sys.modules)
-"""
-    output = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert output.split() == ["False", "False", "False", "True"]
+def test_no_library_for_files_is_imported_before_it_is_used():
+    script = (
+        "import sys, bot.files; print({'openpyxl', 'chardet', 'python_calamine'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from bot.files import Format, write_records
-from bot.records import Member, Record, checked
+from bot.files import Format
+from bot.records import Member, Record
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
 from rules.text.names import fold
 from rules.text.stats import parse_stats
-from tests.bot.files.saving import read
+from tests.bot.files.saving import checked, read, write
 
 FORMATS = get_args(Format)
 FORMULAS = ["=SUM(A1)", "+1+1", "-2+3", "@SUM(A1)", "＝1+1", "a;=1+1", 'a;"=1+1"', '="x"']
@@ -44,7 +44,7 @@ def identity(record):
 
 def assert_round_trip(records, format_):
     # Defaults that fit nothing in the file show that an export relies on none.
-    back = read(write_records(records, format_), kind="encounter", system="matched")
+    back = read(write(records, format_), kind="encounter", system="matched")
     assert [record.model_dump_json() for record in back] == [r.model_dump_json() for r in records]
 
 
@@ -164,7 +164,7 @@ def formula_bait():
 
 @pytest.mark.parametrize(("format_", "opened_with"), [("csv", ","), ("csv", ";"), ("tsv", "\t")])
 def test_no_cell_of_a_text_export_starts_a_formula(format_, opened_with):
-    text = write_records(formula_bait(), format_).decode("utf-8-sig")
+    text = write(formula_bait(), format_).decode("utf-8-sig")
     cells = [cell for row in csv.reader(io.StringIO(text), delimiter=opened_with) for cell in row]
     assert "SUM(A1)" in text
     assert {cell for cell in cells if re.match('"*[=+@＝-]', cell)} <= {"-1"}
@@ -172,11 +172,11 @@ def test_no_cell_of_a_text_export_starts_a_formula(format_, opened_with):
 
 @pytest.mark.parametrize("name", ["007", "1e5", "1/2", "3-Mar", "5 pm", "£5", "TRUE"])
 def test_a_name_that_a_spreadsheet_would_convert_is_guarded(name):
-    data = write_records([Record(kind="npc", name=name, system="delta")], "csv")
+    data = write([Record(kind="npc", name=name, system="delta")], "csv")
     assert data.decode().splitlines()[1] == f"'{name},npc,delta"
 
 
 def test_every_cell_of_a_workbook_is_text():
-    sheet = openpyxl.load_workbook(io.BytesIO(write_records(formula_bait(), "xlsx"))).active
+    sheet = openpyxl.load_workbook(io.BytesIO(write(formula_bait(), "xlsx"))).active
     assert sheet["A2"].value == "=SUM(A1)"
     assert {(c.data_type, c.number_format) for row in sheet for c in row} == {("s", "@")}

@@ -1,8 +1,8 @@
 import pytest
 
-from bot.files import write_records
-from bot.records import Record, checked
-from tests.bot.files.saving import read, refusal
+from bot.records import Record
+from rules.text.errors import RuleError
+from tests.bot.files.saving import checked, read, reading, refusal, write
 
 CLEAN = 'name,hp,weapon,armor\nZoë,30,"Shotgun, 5x7",light\nSøren,24,Flamer,heavy\n'
 PARTY = [
@@ -30,6 +30,10 @@ SAVED = {
     "exponent": CLEAN.replace("30", "3.00E+01"),
     "text formula": SEMICOLONS.replace("30", '="30"'),
     "code block": f"```csv\n{CLEAN}```\n",
+    "comments": f'# columns: name, hp, "weapon\n#\n{SEMICOLONS}#Mara;9;Flamer;light\n',
+    "totals": f"{CLEAN}Totals:,54,,\n",
+    "unnamed totals": f"{CLEAN},54,,\n",
+    "other words": CLEAN.replace("name,hp,weapon", "Character,Hit Points (max),Weapon(s)"),
     "notes": SEMICOLONS.replace("armor", "armor;Remarks").replace("light", "light;#REF!"),
     "stats cell": "name;stats\nZoë;hp=30 weapon=Shotgun, 5×7 armor=light\n"
     "Søren;HP: 24, weapon: Flamer, armour: heavy",
@@ -49,7 +53,8 @@ def test_encodings(encoding):
 
 
 @pytest.mark.parametrize(
-    "name", ["Señor Müller", "João", "Þórr", "Åsa", "Hélène", "Cœur", "“Éowyn”", "Conceição"]
+    "name",
+    ["Sæþór", "Señor Müller", "João", "Þórr", "Åsa", "Hélène", "Cœur", "“Éowyn”", "Conceição"],
 )
 def test_one_western_name_is_not_taken_for_another_code_page(name):
     assert read(f"name,hp\n{name},30".encode("cp1252"))[0].name == name
@@ -66,9 +71,23 @@ def test_one_western_name_is_not_taken_for_another_code_page(name):
         ("Renée", "mac-roman"),
     ],
 )
-def test_other_code_pages_are_refused_and_not_garbled(name, encoding):
-    message = refusal(f"name,hp\r\nVex,1\r\n{name},30".encode(encoding))
-    assert message.startswith("Line 3: Its letters are in an encoding")
+def test_another_code_page_is_read_when_it_is_named_and_never_taken_in_silence(name, encoding):
+    data = f"name,hp\r\nVex,1\r\n{name},30".encode(encoding)
+    named = reading(data, encoding=encoding)
+    assert (named.records[1].name, named.notes) == (name, [])
+    try:
+        said = reading(data).notes[0]
+    except RuleError as error:
+        said = str(error)
+    assert "give its encoding" in said
+
+
+def test_an_encoding_can_be_named_in_words_and_a_wrong_one_is_refused():
+    data = "name,hp\nИван,3".encode("cp1251")
+    assert read(data, encoding="cyrillic")[0].name == "Иван"
+    assert refusal(data, encoding="utf-8").startswith("Line 2: It cannot be read as utf-8")
+    for wrong in ("klingon", "hex", "a\0"):
+        assert refusal(data, encoding=wrong).startswith("There is no encoding")
 
 
 def test_the_order_of_columns_changes_nothing():
@@ -88,26 +107,27 @@ def test_the_order_of_columns_changes_nothing():
         ("name;atack\nVex;3", "Row 1: There is no delta stat or column “atack”. Should “atack” be"),
         ("name,hp,HP\nVex,3,4", "Row 2: “hp” is given twice"),
         ("name,hp\nVex,3\nVEX,4", "Row 3: “VEX” is taken (Row 2)"),
-        ("name,hp\nVex,3\nTotal,3", "Row 3: This looks like a row of totals"),
         ("name,hp\nVex,3\nThe villains,", "Row 3: “The villains” has no stats"),
         ("name,hp\n,3", "Row 2: The name is empty"),
         ("name,hp\nZo\ufffd,3", "Row 2: A letter was lost"),
         ('name,hp\nVex,3\n"Mara,4\nJuno,5', "Row 3: A quotation mark is unmatched"),
         ("Mara,4,1\nname,hp,attack\nVex,3,1", "Row 1: It stands above the column names"),
-        ("name,hp,count\nVex,3,2", "Row 1: “count” is for a member of an encounter. Import again"),
-        ("name,kind,count\nVex,npc,2", "Row 2: “count” is for a member of an encounter. Name"),
+        ("name,hp,count\nVex,3,2", "Row 2: “count” is for a member of an encounter. Import again"),
+        ("name,kind,count\nVex,npc,2", "Row 2: “count” is for a member of an encounter"),
         ("#,name,hp\n1,Vex,3\n2,Mara,4", "Row 1: “#” could number the rows"),
         ("name,stats\nVex,atack=3", "Row 2: There is no delta stat “atack”"),
         ("name,system\nVex,chess", "Row 2: There is no system “chess”"),
         ("encounter,name,hp\nA,Thug,3\nA,Boss,x", "Row 3: “Boss”: hp must be"),
-        ("encounter,name,hp\nA,Thug,3\nA,Total,3", "Row 3: This looks like a row of totals"),
         ("encounter,name\nA,Raidr", "Row 2: “Raidr” has no stats"),
         ("encounter,name,turns\nA,Raider,open\nA,Enforcer,sides", "Row 3: An earlier row"),
-        ("encounter,name,system\nA,Raider,\nA,Enforcer,chess", "Row 3: There is no system"),
+        (
+            "encounter,name,system\nA,Raider,\nA,Enforcer,chess",
+            "Row 2, encounter “A”: There is no system",
+        ),
         ("who,hp\nVex,3", "No row of column names"),
         ("name,hp\n", "That file holds nothing"),
         (" \n", "That file is empty"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", "That is an old or password-protected Office file"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "That file is damaged, has a password"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff", "That file is damaged, or is not text"),
     ],
 )
@@ -127,6 +147,7 @@ def test_rows_refer_to_npcs_and_gear_further_down():
 def test_gear_from_outside_the_file_is_written_out():
     pipe = Record(kind="gear", name="Pipe", system="delta", stats={"weapon": "2x4"})
     assert read("name,weapon\nVex,pipe", gear=[pipe])[0].stats == {"weapon.Pipe": "2x4"}
+    assert "pipe" in refusal("name,weapon\nVex,pipe", gear=[pipe], system="matched")
 
 
 def test_the_file_names_an_encounter_that_has_no_name():
@@ -140,12 +161,12 @@ GMS_SHEET = (
 )
 
 
-def test_all_unusable_columns_are_refused_at_once_at_their_own_row():
+def test_all_unusable_columns_are_named_at_once():
     assert refusal(GMS_SHEET.replace("Evasion", "Evsion")) == (
+        "Row 4; Row 5: “count” is for a member of an encounter. Import again with kind:encounter, "
+        "name the encounter in a column, or leave it out.\n"
         "Row 3: There is no delta stat or column “Evsion” or “Tactics”. Should “Evsion” be "
-        "“evasion”? To have a column skipped, add notes to its name, as in “Tactics notes”. "
-        "“Qty” is for a member of an encounter. Import again with kind:encounter, or add an "
-        "encounter column."
+        "“evasion”?"
     )
 
 
@@ -171,4 +192,4 @@ def test_typed_stats_go_on_top_of_a_ready_made_npcs_but_an_export_is_whole(text)
     assert (stats["hp"], stats["attack"], stats["armor"]) == ("55", "6", "heavy")
     del stats["armor"]
     for format_ in ("csv", "json"):
-        assert read(write_records([checked(record)], format_)) == [record]
+        assert read(write([checked(record)], format_)) == [record]

@@ -20,7 +20,7 @@ async def test_an_entry_is_its_authors_until_it_is_shared(club):
     assert "777" not in await club.do(eve, "gm add", name="Lich")
     assert await club.suggest(eve, "gm add", "name", "lich") == ["Lich (shared)"]
     assert "Lich 3\nEnemies · 777/777" in await club.do(eve, "gm add", name="Lich (shared)")
-    assert f"from <@{gm.id}>" in await club.do(eve, "library list")
+    assert "from gm" in await club.do(eve, "library list")
     assert "only shared with you" in await club.refusal(eve, "library edit", name="Lich")
     assert "only shared" in await club.refusal(eve, "library share", name="Lich", member=club.ana)
     await club.do(gm, "library share", name="Lich", member=eve, stop=True)
