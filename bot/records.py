@@ -13,7 +13,7 @@ from rules.engine.step import step
 from rules.engine.system import System
 from rules.model.actions import Add, SetField
 from rules.model.sheets import Frozen
-from rules.model.state import ENEMIES, TurnMode
+from rules.model.state import ENEMIES, Fight, TurnMode
 from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name, fold
 from rules.text.stats import (
@@ -25,6 +25,7 @@ from rules.text.stats import (
     merge_stats,
     parse_stats,
 )
+from rules.text.ways_out import NoChangeError
 
 ARMOR = "armor"
 
@@ -98,6 +99,17 @@ def checked(record: Record, system: System, gear: GearByName | None = None) -> R
     return record.model_copy(update={"stats": stats})
 
 
+def changes_field(fight: Fight, settings: Stats) -> bool:
+    """Whether an encounter's field differs from the fight's. Refuses one that cannot be set."""
+    if not settings:
+        return False
+    try:
+        step(fight, SetField(settings), RandomDice(Random(0)))
+    except NoChangeError:
+        return False
+    return True
+
+
 def _checked_gear(record: Record, system: System) -> Record:
     stats = _resolved(record.stats, {})
     if set(stats) not in ({WEAPON}, {ARMOR}):
@@ -137,8 +149,7 @@ def _checked_encounter(record: Record, system: System, gear: GearByName) -> Reco
             raise RuleError(f"{quoted(name)}: {error}") from None
         clean = {"name": name, "stats": _in_sheet_order(stats, system), "side": side}
         members[fold(name), side] = member.model_copy(update=clean)
-    if field:
-        step(fight, SetField(field), dice)
+    changes_field(fight, field)
     return record.model_copy(
         update={"members": tuple(members.values()), "options": options, "field": field}
     )

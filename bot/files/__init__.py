@@ -65,7 +65,9 @@ def read_file(
         raise RuleError(TOO_LARGE)
     findings = Findings()
     encounter = PurePath(filename).stem if default_kind == "encounter" else ""
-    entries = _entries(data, encoding, HeaderFinder(systems.values()), findings, encounter)
+    # Reading every rulebook of a server would take seconds.
+    likely = (systems[id_] for id_ in systems if id_ == default_system or not systems.rulebook(id_))
+    entries = _entries(data, encoding, HeaderFinder(likely), findings, encounter)
     if sum(len(entry.members) or 1 for entry in entries) > MAX_ROWS:
         raise RuleError(TOO_MANY_ROWS)
     records = Resolver(systems, gear, findings).records(entries, default_kind, default_system)

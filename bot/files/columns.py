@@ -106,7 +106,7 @@ def meant_by(heading: str, system: System) -> str | None:
 
 
 class HeaderFinder:
-    """Tells a row of column names from other rows, by the stats of all systems on offer."""
+    """Tells a row of column names from other rows, by the stats of some systems."""
 
     def __init__(self, systems: Iterable[System]) -> None:
         self._stats = {*_HP_ALIASES, *NAMED}.union(

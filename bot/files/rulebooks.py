@@ -17,7 +17,7 @@ def text_of(data: bytes) -> str:
         raise RuleError(TOO_LARGE)
     if data.startswith((b"PK\3\4", b"{\\rtf", b"%PDF", b"\xd0\xcf\x11\xe0")):
         raise RuleError("That is a document, not plain text. Save the rulebook as a text file.")
-    return decode(data) if data else ""
+    return decode(data).text
 
 
 def read_new(text: str) -> RulebookSystem:

@@ -21,6 +21,8 @@ def serve(niceness: int, memory: int) -> None:
         import resource
 
         resource.setrlimit(resource.RLIMIT_DATA, (memory * 2**20, memory * 2**20))
+    # openpyxl imports numpy if it is installed, and that alone would pass the memory limit.
+    sys.modules["numpy"] = None  # type: ignore[assignment]
     jobs, answers = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # A library's stray print must not land among the answers.
     answers.write(frame("ready"))

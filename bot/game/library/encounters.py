@@ -10,7 +10,7 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
-from bot.records import Member, Record, checked
+from bot.records import Member, Record, changes_field, checked
 from rules.model.actions import Action, Add, SetField
 from rules.text.errors import RuleError, quoted
 
@@ -47,7 +47,9 @@ def deploy(tx: FightTransaction, record: Record) -> None:
             f"{quoted(record.name)} is for {record.system}, and this fight is {tx.row.system}. "
             "Choose another encounter."
         )
-    actions: list[Action] = [SetField(record.field)] if record.field else []
+    actions: list[Action] = (
+        [SetField(record.field)] if changes_field(tx.fight, record.field) else []
+    )
     actions += [Add(m.name, m.stats, m.count, m.side, hidden=m.hidden) for m in record.members]
     tx.play_all(Batch(kind="encounter", acts=tuple(actions)))
 
