@@ -72,8 +72,8 @@ async def settle(stage, *, edits=False):
         await asyncio.sleep(STILL)
 
 
-async def play(name, steps):
-    """The figures of each step, on a bot of the scenario's own."""
+async def play(name, steps, failures):
+    """The figures of each step, on a bot of the scenario's own. Steps that fail are noted."""
     results = []
 
     async def measure(label, work):
@@ -83,7 +83,11 @@ async def play(name, steps):
         print(f"  {label:44.44}{wait:7.0f}{cpu:7.0f}{peak:7.0f}{together:7.0f}{marks}", flush=True)
 
     async def whole(step):
-        await step.play(stage)
+        try:
+            await step.play(stage)
+        except AssertionError as error:
+            print(f"  FAILED: {error}")
+            failures.append(f"{name}: {step}")
         await settle(stage)
 
     print(f"{name:46}   wait    cpu    bot    all")
@@ -103,11 +107,14 @@ async def play(name, steps):
 async def main():
     assert not uncovered(), f"No scenario has {sorted(uncovered())}"
     names = [name for name in sys.argv[1:] if name != "--cpu"] or SCENARIOS
-    results = [figures for name in names for figures in await play(name, SCENARIOS[name])]
+    results, failures = [], []
+    for name in names:
+        results += await play(name, SCENARIOS[name], failures)
     wait, cpu, peak, together = map(max, zip(*results, strict=True))
     wait = cpu if "--cpu" in sys.argv else wait
     return all(
         [
+            verdict(f"Every step played {failures or ''}".strip(), not failures),
             verdict(f"Longest wait {wait:.0f} ms, at most {MOST_MS}", wait <= MOST_MS),
             verdict(f"The bot {peak:.0f} MiB, at most {MOST_MIB}", peak <= MOST_MIB),
             verdict(

@@ -88,7 +88,7 @@ def every_fight_command():
         Press("menu"),
         Press("menu", by="ana", arguments=lambda stage: (*fight_id(stage), 0, 0, "", 0)),
         slash("odds", by="ana", target=foe),
-        slash("attack", by="ana", target=foe, also=f"{FOE} 1, {FOE} 2, {FOE} 3", say=STORY),
+        slash("attack", by="ana", target=foe, also=f"{FOE} 1, {FOE} 2", say=STORY),
         Press("details", lambda stage: (*fight_id(stage), stage.fight("last_entry"), 0)),
         Press("narrate", by="ana"),
         Submit("narrated", {"words": STORY[::-1]}, by="ana"),

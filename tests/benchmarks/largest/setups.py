@@ -6,6 +6,8 @@ import sqlite3
 from contextlib import closing
 from random import Random
 
+from pydantic_core import to_json
+
 from bot.game.log.narration import MAX_NARRATION
 from bot.store import schema
 from rules import RandomDice, codec, get_system, step
@@ -69,7 +71,7 @@ def swell_last_entry(events):
     def change(stage):
         where = f"WHERE fight_id = {stage.fight('id')} AND number = {stage.fight('last_entry')}"
         stored = json.loads(query(stage.database, f"SELECT events FROM entries {where}")[0][0])
-        swollen = json.dumps((stored * (events // len(stored) + 1))[:events], ensure_ascii=False)
+        swollen = to_json((stored * (events // len(stored) + 1))[:events]).decode()
         query(stage.database, f"UPDATE entries SET events = ? {where}", swollen)
         query(stage.database, "PRAGMA wal_checkpoint(TRUNCATE)")
 

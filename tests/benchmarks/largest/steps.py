@@ -8,7 +8,7 @@ from aiohttp import web
 
 from bot.commands.tree import COMMANDS
 from tests.bot.process import payloads
-from tests.bot.process.loopback import BUTTON, COMMAND
+from tests.bot.process.loopback import BUTTON, COMMAND, PATIENCE
 from tests.bot.process.scene import query
 
 MESSAGE_COMMAND, FORM, ATTACHMENT = 3, 5, 11
@@ -52,9 +52,12 @@ class Stage:
         url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/{file.name}"
         return {"id": "1", "filename": file.name, "size": len(data), "url": url, "proxy_url": url}
 
-    def send(self, kind, by, data, message=None):
-        self.sent.append(self.discord._interact(kind, self.member(by), self.channel, data, message))
-        return self.sent[-1]
+    async def send(self, kind, by, data, message=None):
+        """The reply, however long the worker takes over it."""
+        sent = self.discord._interact(kind, self.member(by), self.channel, data, message)
+        self.sent.append(sent)
+        await asyncio.wait_for(sent.answered.wait(), 5 * PATIENCE)
+        return sent.reply
 
     def fight(self, column):
         """A column of the row of the channel's latest fight."""
@@ -200,13 +203,14 @@ class Submit(Step):
         return {self.handler}
 
     def start(self, stage):
-        form = stage.sent[-1].callback["data"]["custom_id"]
+        opened = stage.sent[-1]
+        form = opened.callback["data"]["custom_id"]
         assert form.split(":")[1] == self.handler, form
         rows = [
             {"type": 18, "component": {"type": 4, "custom_id": key, "value": value}}
             for key, value in self.boxes.items()
         ]
-        return stage.send(FORM, self.by, {"custom_id": form, "components": rows})
+        return stage.send(FORM, self.by, {"custom_id": form, "components": rows}, opened.pressed)
 
 
 @dataclass
