@@ -8,8 +8,6 @@ import sys
 from itertools import cycle
 from statistics import median
 
-import psutil
-
 from tests.benchmarks.rig import running, spread, stock, timed, verdict
 
 FIGHTS, SPELLS, QUIET_ATTACKS, MOST = 50, 3, 150, 2
@@ -25,8 +23,6 @@ async def main():
             while not simulation.done():
                 busy.append(await timed(next(scenes).attack()))
             assert simulation.result().body["files"]
-        (worker,) = psutil.Process(bot.processes[0].pid).children()
-        print(f"The worker holds {worker.memory_info().rss / 2**20:.0f} MiB until it is idle")
         await bot.processes[0].stop()
     print(f"Usually: {spread(quiet)}")
     print(f"While simulating: {spread(busy)}")

@@ -7,7 +7,13 @@ from random import Random
 from bot.commands.interactions.components import HANDLERS
 from bot.files import MAX_ROWS
 from bot.game.play.rolls import MAX_SAVED
-from rules.model.sheets import MAX_WEAPONS
+from bot.game.play.undo import MAX_UNDO
+from rules.engine.acts.improvising import MAX_WHAT
+from rules.engine.acts.items import MAX_USES
+from rules.engine.acts.outcomes import MAX_TARGETS
+from rules.engine.cues.firing import MAX_CUES
+from rules.engine.cues.text import MAX_WORDS
+from rules.model.sheets import MAX_SUPPLIES, MAX_WEAPONS
 from rules.model.state import Effect
 from rules.systems import SYSTEMS
 from tests.benchmarks.largest.setups import (
@@ -36,7 +42,7 @@ WEAPONS = {f"weapon.{f'Gun {n}':x<60}": "9x6+area" for n in range(MAX_WEAPONS)}
 STATS = "hp=9999 " + " ".join(f"{key}={value}" for key, value in WEAPONS.items())
 STUNNED = Effect("stunned", 99, stun=True)
 TICKING = [Effect(f"{n}".ljust(60, "e"), 99, damage=1, heal=1) for n in range(9)]
-DICE = "100x 10d1000"
+DICE = f"100x 10d999999999{''.join(f'mi{n}' for n in range(999999900, 999999920))}[{'*' * 700}]"
 FORMATS = ("markdown", "bbcode", "html", "json")
 
 
@@ -66,6 +72,10 @@ def fight_id(stage):
     return (stage.fight("id"),)
 
 
+def last_entry(*more):
+    return lambda stage: (stage.fight("id"), stage.fight("last_entry"), *more)
+
+
 def every_fight_command():
     """A hundred with long names, ten weapons and ten effects each, all up at once."""
     players = [Named(f"player {n}") for n in range(40)]
@@ -80,7 +90,7 @@ def every_fight_command():
         Press("begin"),
         slash("sheet create", by="cy", name="Late", stats=STATS),
         slash("join", by="cy", character="Late"),
-        Press("request", lambda stage: (*fight_id(stage), stage.fight("last_entry"))),
+        Press("request", last_entry()),
         Press("consent"),
         slash("status", by="ana"),
         slash("status", name=foe),
@@ -89,7 +99,7 @@ def every_fight_command():
         Press("menu", by="ana", arguments=lambda stage: (*fight_id(stage), 0, 0, "", 0)),
         slash("odds", by="ana", target=foe),
         slash("attack", by="ana", target=foe, also=f"{FOE} 1, {FOE} 2", say=STORY),
-        Press("details", lambda stage: (*fight_id(stage), stage.fight("last_entry"), 0)),
+        Press("details", last_entry(0)),
         Press("narrate", by="ana"),
         Submit("narrated", {"words": STORY[::-1]}, by="ana"),
         OnMessage("Add to fight log", STORY, by="ana"),
@@ -111,9 +121,7 @@ def every_fight_command():
         slash("gm resume"),
         Press("npcs"),
         slash("gm next", name="player 3", orders=True),
-        Press(
-            "late", lambda stage: (*fight_id(stage), stage.fight("last_entry"), 1), may_refuse=True
-        ),
+        Press("late", last_entry(1), may_refuse=True),
         slash("gm settings", deadline="1h", turns="sides"),
         slash("fight log"),
         Press("log"),
@@ -133,6 +141,40 @@ def every_fight_command():
         next_channel,
         slash("fight start"),
         slash("gm encounter", name=FOE),
+    ]
+
+
+def a_set_piece():
+    """Whole sides at once, the most cues, and the longest undo of entries that change everyone."""
+    supplies = " ".join(f"item.{f'Kit {n}':x<60}=99 heal 100d6" for n in range(MAX_SUPPLIES))
+    targets = ", ".join(f"{FOE} {n}" for n in range(1, MAX_TARGETS + 1))
+    deed = {"what": STORY[:MAX_WHAT], "target": targets, "damage": "100d6", "say": STORY}
+    cue = slash("gm cue", when="round 2", say=STORY[:MAX_WORDS], note=STORY[:MAX_WORDS])
+    return [
+        *crowd("delta", f"hp=9999 skill.Stealth=4 {supplies}", allies=24, turns="open"),
+        slash("gm add", name="Reserve", stats=STATS, count=25, reserve=True),
+        unmeasured(*[cue] * (MAX_CUES - 1)),
+        slash("gm cue", when=f"{FOE} 1 below 99%", bring="Reserve"),
+        slash("gm cue"),
+        Press("cues"),
+        slash("gm begin"),
+        slash("check", by="ana", skill="Stealth", say=STORY),
+        slash("do", by="ana", free=True, **deed),
+        Press("take_back"),
+        slash("gm settings", improvise="ask"),
+        slash("do", by="ana", free=True, **deed),
+        Press("amend"),
+        Submit("amended", {"roll": "", "vs": "", "damage": "100d8", "heal": "", "effect": ""}),
+        slash("use", by="ana", item=f"{'Kit 1':x<60}", count=MAX_USES, say=STORY),
+        slash("gm effect", name="Enemies", effect=HERO, turns=99, rules="damage=20d6"),
+        slash("gm set", name="Enemies", stats="attack=9"),
+        slash("gm hp", name="Enemies", amount="-100d6"),
+        unmeasured(*[slash("gm hp", name="Enemies", amount="-1")] * (MAX_UNDO - 1)),
+        slash("gm undo", to=lambda stage: stage.fight("last_entry") - MAX_UNDO + 1),
+        Press("undo"),
+        slash("gm redo"),
+        slash("gm yield", name="Enemies"),
+        slash("gm remove", name="Enemies"),
     ]
 
 
@@ -186,7 +228,7 @@ def away_in_three():
 
     return [
         *[waiting_on_ana(), next_channel] * 3,
-        slash("away", by="ana", until="3 days"),
+        slash("away", by="ana", until="friday 9pm EST"),
         slash("away", by="ana", until="off"),
         slash("fight list", by="ana"),
         Press("fights", lambda _: (0,), by="ana"),
@@ -227,7 +269,7 @@ def an_entry_of_release_1():
         afflict(TICKING[:6]),
         unmeasured(slash("gm begin")),
         swell_last_entry(130_000),
-        Press("details", lambda stage: (*fight_id(stage), stage.fight("last_entry"), 0)),
+        Press("details", last_entry(0)),
         *exports(),
     ]
 
@@ -297,6 +339,7 @@ def no_fight():
 
 SCENARIOS = {
     "crowd": every_fight_command(),
+    "set-piece": a_set_piece(),
     **{system.id: a_crowd_in(system) for system in SYSTEMS.values()},
     "stunned": everyone_stunned(),
     "automatic": automatic_turns("hack100", "hp=9999"),

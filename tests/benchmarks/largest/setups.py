@@ -80,7 +80,8 @@ def swell_last_entry(events):
 
 def prose(generator):
     sentences = (
-        f"On the count of {generator.randrange(20)} she ducks — *just* in time — and fires again. "
-        for _ in range(MAX_NARRATION // 60)
+        f"On the count of {generator.randrange(20)} she ducks — just in time — and fires again. "
+        + "*Click.* " * (place % 8 == 0)
+        for place in range(MAX_NARRATION // 60)
     )
     return "".join(sentences)[:MAX_NARRATION]
