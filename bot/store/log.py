@@ -98,9 +98,12 @@ class Log(Queries):
     async def caused_by(self, fight_id: int, cause: str) -> Entry | None:
         return next(iter(await self._newest(fight_id, entries.c.cause == cause, 1)), None)
 
-    async def undoable(self, fight_id: int, since: int, limit: int) -> list[Entry]:
-        """The entries from `since` on that undo can take back, newest first, with a few events."""
-        return await self._newest(fight_id, _LIVE & (entries.c.number >= since), limit, _HEADED)
+    async def undoable(
+        self, fight_id: int, since: int, limit: int, last: int = 2**31 - 1
+    ) -> list[Entry]:
+        """From `last` back to `since`, the entries that undo can take back, with a few events."""
+        which = _LIVE & entries.c.number.between(since, last)
+        return await self._newest(fight_id, which, limit, _HEADED)
 
     async def all_events(self, entry: Entry) -> AllEvents:
         events, place = AllEvents(), {"fight": entry.fight_id}

@@ -1,6 +1,6 @@
 """Undo and redo. Both restore stored images, and never run a rule again."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 
 from bot.entries import Automatic, Played, Rewound
@@ -14,7 +14,6 @@ from bot.game.fight.ways_out import refusal_text
 from bot.game.log.story import headline, is_gm_only
 from bot.store.formats import checking
 from bot.store.log import Entry
-from bot.store.unit import UnitOfWork
 from bot.views import UndoProposal
 from rules.codec import Parts, load_fight, restore
 from rules.engine.dice import RandomDice
@@ -24,6 +23,8 @@ from rules.model.events import Aside, Event, Said
 from rules.text.errors import RuleError
 
 MAX_UNDO = 100
+_BATCH = 4
+"""Entries can be large, so they are read a few at a time, and before the transaction."""
 _BY_ITSELF = ("npcs", "away", "lost")
 UNDONE = "The GM undid it."
 
@@ -31,8 +32,7 @@ UNDONE = "The GM undid it."
 async def propose(call: Call, to: int | None, fight_id: int | None = None) -> UndoProposal:
     """What an undo would take back, newest first: the last entry, or all from number `to` on."""
     loaded = await read_fight(call, fight_id, needs=Right.RUN)
-    async with call.read() as store:
-        entries = await _undoable(store, loaded, to)
+    entries, _ = await _undoable(call, loaded, to)
     return UndoProposal(
         fight_id=loaded.row.id,
         first=entries[-1].number,
@@ -43,21 +43,21 @@ async def propose(call: Call, to: int | None, fight_id: int | None = None) -> Un
 
 async def others_acted(call: Call, proposal: UndoProposal) -> bool:
     """Whether an undo would take back more than its first entry and what followed by itself."""
-    async with call.read() as store:
-        later = await store.log.undoable(proposal.fight_id, proposal.first + 1, MAX_UNDO)
+    loaded = await read_fight(call, proposal.fight_id)
+    later = (await _undoable(call, loaded, proposal.first))[0][:-1]
     whys = (e.action.why if isinstance(e.action, Automatic | Played) else "" for e in later)
     return any(why not in _BY_ITSELF for why in whys)
 
 
 async def undo(call: Call, fight_id: int, to: int, last_entry: int) -> FightTransaction:
+    loaded = await read_fight(call, fight_id, needs=Right.RUN)
+    _require_unchanged(loaded, last_entry, "undo")
+    undone, image = await _undoable(call, loaded, to)
+    lines = [_line(call, loaded, "↩️ Undone", entry) for entry in reversed(undone)]
     async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
-        if tx.row.last_entry != last_entry:
-            raise RuleError("The fight has moved on since you asked. Use /gm undo again.")
-        undone = await _undoable(tx.store, tx, to)
-        lines = [_line(tx, "↩️ Undone", entry) for entry in reversed(undone)]
+        _require_unchanged(tx, last_entry, "undo")
         numbers = tuple(entry.number for entry in undone)
-        images = [entry.before for entry in undone]
-        _rewind(tx, Rewound(kind="undo", entries=numbers), lines, images, numbers[-1])
+        _rewind(tx, Rewound(kind="undo", entries=numbers), lines, image, numbers[-1])
         await tx.store.log.mark_undone(fight_id, numbers, tx.row.last_entry)
         tx.meta.redo.append(tx.row.last_entry)
         _queue_again(tx, numbers[-1])
@@ -67,37 +67,62 @@ async def undo(call: Call, fight_id: int, to: int, last_entry: int) -> FightTran
 
 
 async def redo(call: Call) -> FightTransaction:
-    async with edit_fight(call, needs=Right.RUN) as tx:
-        if not tx.meta.redo:
-            raise RuleError("There is nothing to redo. Only an undo with no play since can be.")
-        undoing = await tx.store.log.whole(tx.row.id, tx.meta.redo.pop())
+    loaded = await read_fight(call, needs=Right.RUN)
+    if not loaded.meta.redo:
+        raise RuleError("There is nothing to redo. Only an undo with no play since can be.")
+    async with call.read() as store:
+        undoing = await store.log.whole(loaded.row.id, loaded.meta.redo[-1])
         assert isinstance(undoing.action, Rewound)
-        numbers = undoing.action.entries
-        entries = await tx.store.log.numbered(tx.row.id, numbers)
-        lines = [_line(tx, "↪️ Restored", entries[number]) for number in sorted(numbers)]
-        _rewind(tx, Rewound(kind="redo", entries=numbers), lines, [undoing.before], undoing.number)
+        numbers, lines, actors = sorted(undoing.action.entries), [], set()
+        for start in range(0, len(numbers), _BATCH):
+            entries = await store.log.numbered(loaded.row.id, numbers[start : start + _BATCH])
+            for _, entry in sorted(entries.items()):
+                lines.append(_line(call, loaded, "↪️ Restored", entry))
+                actors.update(entry.action.actors)
+    async with edit_fight(call, loaded.row.id, needs=Right.RUN) as tx:
+        _require_unchanged(tx, loaded.row.last_entry, "redo")
+        tx.meta.redo.pop()
+        logged = Rewound(kind="redo", entries=undoing.action.entries)
+        _rewind(tx, logged, lines, undoing.before, undoing.number)
         await tx.store.log.mark_undone(tx.row.id, numbers, None)
-        for actor in {actor for entry in entries.values() for actor in entry.action.actors}:
+        for actor in actors:
             if (queued := tx.meta.queued.get(actor)) and queued.refusal == UNDONE:
                 del tx.meta.queued[actor]
         _refuse_again(tx)
     return tx
 
 
-async def _undoable(store: UnitOfWork, loaded: LoadedFight, to: int | None) -> list[Entry]:
-    entries = await store.log.undoable(loaded.row.id, to or 0, MAX_UNDO + 1 if to else 1)
+async def _undoable(call: Call, loaded: LoadedFight, to: int | None) -> tuple[list[Entry], Parts]:
+    """The entries, newest first and without their images, and the one image that undoes them."""
+    entries: list[Entry] = []
+    image: dict[str, object] = {}
+    while len(entries) <= (MAX_UNDO if to else 0):
+        last = entries[-1].number - 1 if entries else loaded.row.last_entry
+        async with call.read() as store:
+            batch = await store.log.undoable(loaded.row.id, to or 0, _BATCH if to else 1, last)
+        if not batch:
+            break
+        for entry in batch:
+            with checking("image"):
+                image |= entry.before
+            entries.append(replace(entry, before={}, after={}))
     if not entries:
         since = f" from #{to} on" if to else ""
         raise RuleError(f"There is nothing to undo{since}. /fight log shows the entries.")
     if len(entries) > MAX_UNDO:
         raise RuleError(f"One undo takes back at most {MAX_UNDO} entries. Go back in steps.")
-    return entries
+    return entries, image
 
 
-def _line(tx: FightTransaction, what: str, entry: Entry) -> Event:
+def _require_unchanged(loaded: LoadedFight, last_entry: int, command: str) -> None:
+    if loaded.row.last_entry != last_entry:
+        raise RuleError(f"The fight has moved on since you asked. Use /gm {command} again.")
+
+
+def _line(call: Call, loaded: LoadedFight, what: str, entry: Entry) -> Event:
     if is_gm_only(entry):
-        return Aside(text=f"{what}: {headline(tx, entry, tx.call.user_id)}")
-    return Said(text=f"{what}: {headline(tx, entry)}")
+        return Aside(text=f"{what}: {headline(loaded, entry, call.user_id)}")
+    return Said(text=f"{what}: {headline(loaded, entry)}")
 
 
 def _hand_back(tx: FightTransaction, entry: Entry) -> None:
@@ -128,14 +153,12 @@ def _refuse_again(tx: FightTransaction) -> None:
 
 
 def _rewind(
-    tx: FightTransaction, logged: Rewound, lines: list[Event], images: Sequence[Parts], since: int
+    tx: FightTransaction, logged: Rewound, lines: list[Event], image: Parts, since: int
 ) -> None:
     """Whatever was asked of anyone from entry `since` on spoke of a fight that is no more."""
-    parts, prompted = tx.row.state, _prompts(tx)
+    prompted = _prompts(tx)
     with checking("image"):
-        for image in images:
-            parts = restore(parts, image)
-        restored = load_fight(tx.fight.system, parts)
+        restored = load_fight(tx.fight.system, restore(tx.row.state, image))
     void = {*logged.entries, *range(since, tx.row.last_entry + 1)[-2 * MAX_UNDO :]}
     tx.record(logged, lines, restored)
     # The GM is correcting something: nothing may play itself, and no old button may still work.

@@ -164,8 +164,10 @@ def a_set_piece():
         slash("gm settings", improvise="ask"),
         slash("do", by="ana", free=True, **deed),
         Press("amend"),
-        Submit("amended", {"roll": "", "vs": "", "damage": "100d8", "heal": "", "effect": ""}),
-        slash("use", by="ana", item=f"{'Kit 1':x<60}", count=MAX_USES, say=STORY),
+        Submit("amended", {"roll": "", "damage": "100d8", "heal": "", "effect": "", "cost": "no"}),
+        slash(
+            "use", by="ana", item=f"{'Kit 1':x<60}", target=f"{FOE} 1", count=MAX_USES, say=STORY
+        ),
         slash("gm effect", name="Enemies", effect=HERO, turns=99, rules="damage=20d6"),
         slash("gm set", name="Enemies", stats="attack=9"),
         slash("gm hp", name="Enemies", amount="-100d6"),
