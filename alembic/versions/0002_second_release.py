@@ -10,6 +10,7 @@ down_revision = "0001"
 def upgrade() -> None:
     _give_owed_messages_a_destination()
     _remember_posted_messages()
+    _keep_rulebooks()
     op.add_column("fights", sa.Column("set_aside_at", sa.BigInteger()))
 
 
@@ -45,3 +46,18 @@ def _remember_posted_messages() -> None:
         "SELECT fight_id, number, prompt_id, 'prompt' FROM entries WHERE prompt_id IS NOT NULL"
     )
     op.drop_column("entries", "prompt_id")
+
+
+def _keep_rulebooks() -> None:
+    op.add_column("fights", sa.Column("rulebook", sa.Text()))
+    op.create_table(
+        "rulebooks",
+        sa.Column("guild_id", sa.BigInteger(), nullable=False),
+        sa.Column("system", sa.Text(), nullable=False),
+        sa.Column("author_id", sa.BigInteger(), nullable=False),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("saved_at", sa.BigInteger(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("guild_id", "system", name=op.f("pk_rulebooks")),
+    )
+    op.create_index(op.f("ix_rulebooks_author_id"), "rulebooks", ["author_id"])

@@ -11,6 +11,7 @@ from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, Commands, with_settings
 from bot.game import preferences
 from bot.game.pace import controls
+from bot.game.systems import system_named
 from bot.render import help as help_topics
 from bot.render import text
 from bot.render.post import Post, notice, panel
@@ -34,8 +35,12 @@ async def show_help(interaction: Interaction, topic: str = "start") -> None:
 
 @handles("help")
 async def help_page(exchange: Exchange, topic: str, page: int) -> None:
-    name = look_up(topic, {name: name for name in help_topics.topics()}, "topic")
-    await exchange.tell(help_topics.topic(name, page))
+    systems = await preferences.systems_here(exchange.call)
+    name = look_up(topic, {name: name for name in help_topics.topics(systems)}, "topic")
+    if name in systems and name != "start":
+        await exchange.tell(help_topics.rules_of(await system_named(systems, name), page))
+    else:
+        await exchange.tell(help_topics.topic(name, systems, page))
 
 
 @app_commands.command()

@@ -13,7 +13,7 @@ from bot.game.call import Call
 from bot.game.library import collection
 from bot.game.log import history
 from bot.game.play import rolls
-from bot.game.preferences import system_for
+from bot.game.preferences import system_for, systems_here
 from bot.game.setup import seating
 from bot.game.systems import systems_of
 from bot.game.views import suggestions
@@ -24,6 +24,7 @@ from bot.store.errors import StorageError
 from rules.engine.system import System
 from rules.model.actions import ATTACK, MOVE
 from rules.model.sheets import Typed, choices_of
+from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
 from rules.text.names import narrow
 from rules.text.stats import WEAPON, canonical_key
@@ -174,8 +175,15 @@ async def systems(call: Call, _options: Namespace, _typed: str) -> Iterable[str]
 
 
 @completer
-async def topics(_call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    return help_topics.topics()
+async def rulebooks(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    async with call.read() as store:
+        known = await systems_of(store, call.guild_id)
+    return sorted(filter(known.rulebook, known), key=lambda id_: id_ in SYSTEMS)
+
+
+@completer
+async def topics(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    return help_topics.topics(await systems_here(call))
 
 
 @completer

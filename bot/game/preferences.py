@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from bot.game.call import Call
 from bot.game.fight.settings import Settings
-from bot.game.systems import DEFAULT_SYSTEM, system_of, systems_of
+from bot.game.systems import DEFAULT_SYSTEM, Systems, system_named, system_of, systems_of
 from bot.store.unit import UnitOfWork
 from rules.engine.system import System
 from rules.model.state import TurnMode
@@ -19,6 +19,10 @@ class Server(BaseModel):
     system: str = DEFAULT_SYSTEM
     turns: TurnMode = "initiative"
     settings: Settings = Field(default_factory=Settings)
+
+    def usual_among(self, systems: Systems) -> str:
+        """Its default system, unless that is a rulebook that has been deleted."""
+        return self.system if self.system in systems else DEFAULT_SYSTEM
 
 
 class Member(BaseModel):
@@ -43,7 +47,22 @@ async def system_for(store: UnitOfWork, call: Call, typed: str) -> System:
     if not typed.strip() and (fight := await store.fights.open_in(call.guild_id, call.channel_id)):
         return system_of(fight)
     systems = await systems_of(store, call.guild_id)
-    return systems.named(typed.strip() or (await server_of(store, call.guild_id)).system)
+    usual = (await server_of(store, call.guild_id)).usual_among(systems)
+    return await system_named(systems, typed.strip() or usual)
+
+
+async def systems_here(call: Call) -> Systems:
+    """The server's, with the rules of the channel's fight in place of any later version."""
+    async with call.read() as store:
+        systems = await systems_of(store, call.guild_id)
+        row = await store.fights.open_in(call.guild_id, call.channel_id)
+    return systems.including({row.system: row.rulebook}) if row and row.rulebook else systems
+
+
+async def require_gm_role(store: UnitOfWork, call: Call, doing: str) -> None:
+    role = (await server_of(store, call.guild_id)).gm_role
+    if role and role not in call.roles and not call.moderator:
+        raise RuleError(f"{doing} here takes the GM role. Ask a moderator for it.")
 
 
 async def configure_server(call: Call, settings: dict[str, Any], **changes: Any) -> Server:
@@ -53,7 +72,7 @@ async def configure_server(call: Call, settings: dict[str, Any], **changes: Any)
     given = {key: value for key, value in changes.items() if value is not None}
     async with call.write() as store:
         if "system" in given:
-            given["system"] = (await systems_of(store, call.guild_id)).named(given["system"]).id
+            given["system"] = (await systems_of(store, call.guild_id)).id_of(given["system"])
         server = await server_of(store, call.guild_id)
         server = server.model_copy(update=given | {"settings": server.settings.changed(settings)})
         await store.servers.save(server, guild_id=call.guild_id)

@@ -1,15 +1,21 @@
 """What /help says. A system's topic is made from the system itself."""
 
 from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+import discord
 
 from bot.render import text
 from bot.render.post import Post, button, paged
 from rules.analysis.tables import wearing
 from rules.engine.system import System
 from rules.model.sheets import Typed, help_for
-from rules.systems import SYSTEMS
+from rules.text.errors import listed
 from rules.text.stats import WEAPON, Stats
 
+_MOST_LISTED = 100
+"""Of one kind of gear, or of ready-made combatants. A rulebook may have thousands."""
 _TOPICS = {
     "start": (
         "Fracas referees play-by-post combat",
@@ -46,6 +52,7 @@ hidden NPC's sheet or exact HP.
 `/gm hp`, `set`, `effect` and `field` change things by hand, and `/gm undo` takes anything back.
 `/gm pause`, `next` and `share` keep it going when people are gone.
 `/library encounter` saves a fight's NPCs, for `/fight start encounter:`.
+`/rulebook import` adds a game of your own, from one file.
 `/gm end` ends it, and `/fight reveal` then lets everyone check the dice.""",
     ),
     "stats": (
@@ -73,24 +80,31 @@ The card says how your roll was read. `to` keeps it to yourself or the GM.
 }
 
 
-def topics() -> list[str]:
-    return [*_TOPICS, *SYSTEMS]
+def topics(systems: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys((*_TOPICS, *systems)))
 
 
-def topic(name: str, page: int = 0) -> Post:
-    title, blocks = (
-        _system(SYSTEMS[name]) if name in SYSTEMS else (_TOPICS[name][0], [_TOPICS[name][1]])
-    )
-    post = paged(title, blocks, page, "help", name)
-    if name == "start":
-        post.buttons += [button(other, "help", other, 0) for other in topics()[1:24]]
-    else:
-        post.buttons.append(button("All topics", "help", "start", 0))
+def topic(name: str, systems: Iterable[str], page: int = 0) -> Post:
+    title, words = _TOPICS[name]
+    post = paged(title, [words], page, "help", name)
+    others = topics(systems)[1:24] if name == "start" else []
+    post.buttons += [button(other, "help", other, 0) for other in others] or [_all_topics()]
     return post
+
+
+def rules_of(system: System, page: int = 0) -> Post:
+    post = paged(*_system(system), page, "help", system.id)
+    post.buttons.append(_all_topics())
+    return post
+
+
+def _all_topics() -> discord.ui.Button[Any]:
+    return button("All topics", "help", "start", 0)
 
 
 def _system(system: System) -> tuple[str, list[str]]:
     catalog = system.catalog
+    weapons, armor = (islice(gear, _MOST_LISTED) for gear in (catalog.weapons, catalog.armor))
     sections = {
         "Actions": [f"`{verb}` {text.escape(what)}" for verb, what in system.verbs.items()],
         "Stats": _keys(system.sheet_model),
@@ -98,15 +112,18 @@ def _system(system: System) -> tuple[str, list[str]]:
         "Standing orders": _keys(system.orders_model),
         "Options, for the GM": _keys(system.options_model),
         "The field, for the GM": _keys(system.board_model),
-        "Weapons": _gear(system, {name: {WEAPON: name} for name in catalog.weapons}),
-        "Armor": _gear(system, {name: wearing(system, name) for name in catalog.armor}),
+        "Weapons": _gear(system, {name: {WEAPON: name} for name in weapons}),
+        "Armor": _gear(system, {name: wearing(system, name) for name in armor}),
         "Ready-made": _names({**catalog.characters, **catalog.enemies}),
     }
     blocks = []
     for name, lines in sections.items():
         if lines:  # A heading stays with its first line, wherever the page ends.
             blocks += [f"\n**{name}**\n{lines[0]}", *lines[1:]]
-    return system.title, [text.escape(system.primer), text.escape(system.credit), *blocks]
+    return system.title, [
+        *map(text.escape, (*system.primer.split("\n"), *filter(None, [system.credit]))),
+        *blocks,
+    ]
 
 
 def _keys(model: type[Typed]) -> list[str]:
@@ -124,4 +141,4 @@ def _gear(system: System, carrying: Mapping[str, Stats]) -> list[str]:
 
 
 def _names(names: Iterable[str]) -> list[str]:
-    return [text.escape(joined)] if (joined := ", ".join(names)) else []
+    return [text.escape(joined)] if (joined := listed(names, "and", _MOST_LISTED)) else []

@@ -6,9 +6,10 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Select, bindparam, func, insert, select, update
 
-from bot.store.database import Queries
+from bot.store.database import Connection, Queries
 from bot.store.errors import DamagedRowError
 from bot.store.formats import FORMAT, upgraded
+from bot.store.rulebooks import make_ready
 from bot.store.schema import fight_members, fights
 from bot.store.shards import Shards
 
@@ -34,6 +35,7 @@ class FightRow(FightHeader):
     secret: bytes = field(repr=False)
     desk: dict[str, Any]
     state: dict[str, Any]
+    rulebook: str | None = field(default=None, repr=False)
     last_entry: int = 0
     wake_at: int | None = None
     tracker_id: int | None = None
@@ -52,6 +54,11 @@ _SAVE = update(fights).where(fights.c.id == bindparam("fight"))
 
 
 class Fights(Queries):
+    def __init__(self, connection: Connection, *, patient: bool = False) -> None:
+        """If `patient`, a fight comes with its rulebook ready. A writer must not wait for that."""
+        super().__init__(connection)
+        self._patient = patient
+
     async def by_id(self, guild_id: int, fight_id: int) -> FightRow | None:
         return next(iter(await self._rows(_BY_ID, id=fight_id, guild=guild_id)), None)
 
@@ -149,7 +156,10 @@ class Fights(Queries):
             await self._connection.execute(insert(fight_members), rows)
 
     async def _rows(self, query: Select[*tuple[Any, ...]], **values: int) -> list[FightRow]:
-        return [load_fight_row(row) for row in await self._connection.execute(query, values)]
+        rows = [load_fight_row(row) for row in await self._connection.execute(query, values)]
+        for row in rows if self._patient else ():
+            await make_ready(row.rulebook)
+        return rows
 
 
 def load_fight_row(row: Row[*tuple[Any, ...]]) -> FightRow:

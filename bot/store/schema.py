@@ -73,6 +73,7 @@ fights = Table(
     _required("format", Integer),
     _required("desk", JSON),
     _required("state", JSON),
+    Column("rulebook", Text),  # Its own copy, if its system is a rulebook.
     # When it was found to be damaged. Its next save clears that.
     Column("set_aside_at", BigInteger),
     Index(None, "guild_id", "id"),
@@ -160,6 +161,17 @@ shares = Table(
     metadata,
     _part_of("records", "record_id"),
     _member("user_id", primary_key=True, index=True),
+)
+
+rulebooks = Table(
+    "rulebooks",
+    metadata,
+    Column("guild_id", BigInteger, primary_key=True),
+    Column("system", Text, primary_key=True),
+    _member("author_id", nullable=False, index=True),
+    _required("title", Text),
+    _required("saved_at", BigInteger),
+    _required("text", Text),
 )
 
 drafts = Table(

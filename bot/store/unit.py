@@ -13,15 +13,17 @@ from bot.store.outbox import Outbox
 from bot.store.posted import Posted
 from bot.store.records import Records
 from bot.store.retention import Retention
+from bot.store.rulebooks import Rulebooks
 
 
 class UnitOfWork:
-    def __init__(self, connection: Connection) -> None:
-        self.fights = Fights(connection)
+    def __init__(self, connection: Connection, *, read_only: bool = False) -> None:
+        self.fights = Fights(connection, patient=read_only)
         self.log = Log(connection)
         self.outbox = Outbox(connection)
         self.posted = Posted(connection)
         self.records = Records(connection)
+        self.rulebooks = Rulebooks(connection)
         self.drafts = Drafts(connection)
         self.servers = Documents(connection, schema.servers)
         self.members = Documents(connection, schema.members)
@@ -33,7 +35,7 @@ class UnitOfWork:
 async def reading(database: Database) -> AsyncIterator[UnitOfWork]:
     """Waits for no writer. Each query sees the latest commit."""
     async with database.read() as connection:
-        yield UnitOfWork(connection)
+        yield UnitOfWork(connection, read_only=True)
 
 
 @asynccontextmanager

@@ -10,6 +10,7 @@ from bot.game.fight.loaded import MAX_ENTRIES, LoadedFight
 from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.store.fights import FightHeader, FightRow
+from bot.store.rulebooks import is_ready, make_ready
 from bot.store.unit import UnitOfWork
 from rules.text.errors import RuleError, quoted
 
@@ -40,8 +41,7 @@ async def edit_fight(
 ) -> AsyncIterator[FightTransaction]:
     """Open a fight that has not ended. Unless the block raises, all that it did is committed."""
     call.require_can_post()
-    async with call.write() as store:
-        tx = FightTransaction(await find(call, store, fight_id), call, store)
+    async with _transaction(call, fight_id) as tx:
         if tx.row.ended_at:
             raise RuleError(f"That fight has ended. {_AFTER_THE_END}")
         if tx.log_is_full and not even_if_full:
@@ -54,10 +54,21 @@ async def edit_fight(
 @asynccontextmanager
 async def annotate_fight(call: Call, fight_id: int) -> AsyncIterator[FightTransaction]:
     """Open a fight, ended or not, for a change from which no turn follows."""
-    async with call.write() as store:
-        tx = FightTransaction(await find(call, store, fight_id), call, store)
+    async with _transaction(call, fight_id) as tx:
         yield tx
         await tx.save()
+
+
+@asynccontextmanager
+async def _transaction(call: Call, fight_id: int | None) -> AsyncIterator[FightTransaction]:
+    """If the fight's rulebook has yet to be read, others may write meanwhile."""
+    for first_try in (True, False):
+        async with call.write() as store:
+            row = await find(call, store, fight_id)
+            if is_ready(row.rulebook) or not first_try:
+                yield FightTransaction(row, call, store)
+                return
+        await make_ready(row.rulebook)
 
 
 async def finish_edit(tx: FightTransaction) -> None:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from bot.game.fight.meta import Restore
 from rules.engine.dice import DerivedDice
 
-Sides = Annotated[int, Field(ge=1, le=1_000_000)]
+Sides = Annotated[int, Field(ge=1, le=10**9)]
 Count = Annotated[int, Field(ge=0, le=10_000_000)]
 Secret = Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]
 
@@ -43,6 +43,8 @@ class Audit(BaseModel):
     count: Count
     seal: str
     entries: list[AuditEntry]
+    rulebook: str | None = Field(None, exclude_if=lambda text: text is None)
+    """The rules that the fight was played by, if they were a rulebook."""
 
 
 def fingerprint(secret: bytes) -> str:

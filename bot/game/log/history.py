@@ -177,6 +177,7 @@ async def dice_audit(
         **audit.header(loaded.row.secret, loaded.meta.restores, end.number - 1),
         seal=end.action.seal,
         entries=entries,
+        rulebook=loaded.row.rulebook,
     )
 
 

@@ -88,6 +88,8 @@ async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, 
     async with call.read() as store:
         fight_ids = await store.fights.open_ids_of(call.guild_id, call.user_id)
     for fight_id in fight_ids:  # A transaction each, so that many large fights hold up no other.
+        async with call.read() as store:
+            await store.fights.by_id(call.guild_id, fight_id)  # Its rulebook is read meanwhile.
         async with damage.passed_over(call), call.write() as store:
             row = await store.fights.by_id(call.guild_id, fight_id)
             if row and not row.ended_at:

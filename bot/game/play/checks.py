@@ -10,7 +10,7 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
 from bot.game.log.narration import clean_narration
 from bot.game.preferences import system_for
-from bot.game.systems import systems_of
+from bot.game.systems import system_named, systems_of
 from rules.engine.acts.checks import roll_alone
 from rules.engine.dice import RandomDice
 from rules.model.actions import Check
@@ -62,6 +62,6 @@ async def alone(call: Call, task: Task) -> list[Event]:
         if which := task.actor.strip() or (fitting[0].id if fitting else ""):
             _, record = await collection.fetch(store, call, collection.SHEETS, which)
             name, stats = record.name, record.stats
-            system = (await systems_of(store, call.guild_id)).named(record.system)
+            system = await system_named(await systems_of(store, call.guild_id), record.system)
     check = Check(1, task.skill, task.vs, task.mod)
     return roll_alone(system, name, stats, check, RandomDice(SystemRandom()))[1]

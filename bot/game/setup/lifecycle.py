@@ -12,9 +12,9 @@ from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection, encounters
 from bot.game.log import audit, sealing
-from bot.game.preferences import server_of
+from bot.game.preferences import require_gm_role, server_of
 from bot.game.setup import results
-from bot.game.systems import systems_of
+from bot.game.systems import system_named, systems_of
 from bot.store.fights import FightRow
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
 from bot.store.unit import UnitOfWork
@@ -28,10 +28,15 @@ from rules.text.stats import merge_stats, parse_stats
 async def start(
     call: Call, system_id: str, name: str, turns: TurnMode | None, options: str, encounter: str
 ) -> FightTransaction:
+    async with call.read() as store:
+        await require_gm_role(store, call, "Starting a fight")
+        server, saved = await server_of(store, call.guild_id), None
+        if encounter.strip():
+            _, saved = await collection.fetch(store, call, ("encounter",), encounter)
+        systems = await systems_of(store, call.guild_id)
+    wanted = system_id.strip() or (saved.system if saved else server.usual_among(systems))
+    system = await system_named(systems, wanted)
     async with call.write() as store:
-        server = await server_of(store, call.guild_id)
-        if server.gm_role and server.gm_role not in call.roles and not call.moderator:
-            raise RuleError("Starting a fight here takes the GM role. Ask a moderator for it.")
         running = await store.fights.open_in(call.guild_id, call.channel_id)
         if running and damage.fault_of(running):
             await damage.close(store, running, call.now)
@@ -41,11 +46,6 @@ async def start(
                 "Its GM can use /gm end, or you can start yours in a thread."
             )
         await _require_room(call, store)
-        saved = None
-        if encounter.strip():
-            _, saved = await collection.fetch(store, call, ("encounter",), encounter)
-        systems = await systems_of(store, call.guild_id)
-        system = systems.named(system_id.strip() or (saved.system if saved else server.system))
         usual = server.turns if server.turns in system.turn_modes else system.turn_modes[0]
         fight = system.new_fight(
             merge_stats(saved.options if saved else {}, parse_stats(options)),
@@ -62,6 +62,7 @@ async def start(
             secret=secrets.token_bytes(32),
             desk=FightMeta(seats=[call.user_id], gms=[0], settings=server.settings).model_dump(),
             state=dump_fight(fight),
+            rulebook=systems.rulebook(system.id) or None,
         )
         row.id = await store.fights.create(row)
         tx = FightTransaction(row, call, store)

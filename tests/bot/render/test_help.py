@@ -1,12 +1,14 @@
 import pytest
 
-from bot.render.help import topic
+from bot.render.help import rules_of
 from rules.systems import SYSTEMS
 from tests.bot.club import plain
 
 
 def pages(name):
-    return "\n".join(plain(topic(name, page).embeds[0].description) for page in range(4))
+    return "\n".join(
+        plain(rules_of(SYSTEMS[name], page).embeds[0].description) for page in range(4)
+    )
 
 
 @pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)

@@ -188,7 +188,11 @@ def test_hidden_sheets_that_look_alike_give_identical_answers(system):
 
 def _raised(one):
     fields = type(one.sheet).fields()
-    numbers = [(key, value) for key, value in one.sheet if type(value) is int and key in fields]
+    numbers = [
+        (key, value)
+        for key, value in one.sheet.numbers().items()
+        if key in fields.keys() - {"actions"}
+    ]
     return {**one.stats, **{key: str(min(value + 5, 12)) for key, value in numbers if value}}
 
 
