@@ -1,7 +1,7 @@
 """What people keep outside a fight: characters, NPCs, homebrew gear and encounters."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from random import Random
 from typing import Literal
 
@@ -15,7 +15,7 @@ from rules.model.actions import Add, SetField
 from rules.model.sheets import Frozen
 from rules.model.state import ENEMIES, Fight, TurnMode
 from rules.text.errors import RuleError, quoted
-from rules.text.names import clean_name, fold
+from rules.text.names import clean_name, fold, unmarked, whole_name
 from rules.text.stats import (
     WEAPON,
     Stats,
@@ -61,18 +61,27 @@ class Record(Frozen):
     turns: TurnMode | None = None
 
 
-GearByName = Mapping[tuple[str, str], Record]
-"""One system's homebrew gear, by its stat and folded name."""
+class GearByName:
+    """One system's homebrew gear. Of two pieces with one name, the later is kept."""
 
+    def __init__(self, gear: Iterable[Record] = ()) -> None:
+        self._alike: dict[tuple[str, str], dict[str, Record]] = {}
+        for piece in gear:
+            self.add(piece)
 
-def gear_by_name(gear: Iterable[Record]) -> dict[tuple[str, str], Record]:
-    """Of two pieces with one name, the later is kept."""
-    return {(slot, fold(piece.name)): piece for piece in gear for slot in piece.stats}
+    def add(self, piece: Record) -> None:
+        for slot in piece.stats:
+            self._alike.setdefault((slot, unmarked(piece.name)), {})[fold(piece.name)] = piece
+
+    def find(self, slot: str, typed: str) -> Record | None:
+        """The piece for this stat, whose accents may be left out."""
+        alike = self._alike.get((slot, unmarked(typed)), {})
+        return alike.get(whole_name(typed, alike) or "")
 
 
 def with_gear(stats: Stats, gear: Iterable[Record]) -> dict[str, str]:
     """The stats with homebrew gear written out, so that they no longer depend on it."""
-    return _written_out(stats, gear_by_name(gear))
+    return _written_out(stats, GearByName(gear))
 
 
 def on_ready_made(record: Record, system: System) -> Record:
@@ -84,7 +93,7 @@ def on_ready_made(record: Record, system: System) -> Record:
 def checked(record: Record, system: System, gear: GearByName | None = None) -> Record:
     """The record in its clean and self-contained form, or a RuleError if it cannot be played."""
     record = record.model_copy(update={"name": clean_name(record.name), "system": system.id})
-    usable = gear or {}
+    usable = gear or GearByName()
     if "\ufffd" in repr(record):
         raise RuleError("A letter was lost in saving, and shows as \ufffd. Type it again.")
     if record.kind == "encounter":
@@ -111,7 +120,7 @@ def changes_field(fight: Fight, settings: Stats) -> bool:
 
 
 def _checked_gear(record: Record, system: System) -> Record:
-    stats = _resolved(record.stats, {})
+    stats = _resolved(record.stats, GearByName())
     if set(stats) not in ({WEAPON}, {ARMOR}):
         raise RuleError("Gear has exactly one stat. Give either weapon=… or armor=….")
     if WEAPON in stats and re.search("[,;]", fold(record.name)):
@@ -119,7 +128,7 @@ def _checked_gear(record: Record, system: System) -> Record:
     # Options are not consulted: the fight that it is carried into decides those.
     ((slot, notation),) = stats.items()
     key = canonical_key(f"{WEAPON}.{record.name}") if slot == WEAPON else slot
-    system.sheet_model.parse(_resolved({key: notation}, {}))
+    system.sheet_model.parse(_resolved({key: notation}, GearByName()))
     try:
         system.sheet_model.parse(gather_stats([(slot, record.name)]))
     except RuleError:
@@ -133,7 +142,7 @@ def _checked_encounter(record: Record, system: System, gear: GearByName) -> Reco
         raise RuleError("An encounter has no stats of its own. Give them to its members.")
     if not record.members:
         raise RuleError("An encounter needs at least one member. Add one.")
-    options, field = _resolved(record.options, {}), _resolved(record.field, {})
+    options, field = _resolved(record.options, GearByName()), _resolved(record.field, GearByName())
     fight = system.new_fight(options, record.turns or system.turn_modes[0])
     dice = RandomDice(Random(0))
     members: dict[tuple[str, str], Member] = {}
@@ -170,7 +179,7 @@ def _written_out(stats: Stats, gear: GearByName) -> dict[str, str]:
     for key, value in stats.items():
         slot = key.partition(".")[0]
         for text in filter(str.strip, re.split("[,;]", value)) if key == WEAPON else [value]:
-            if piece := gear.get((slot, fold(text))):
+            if piece := gear.find(slot, text):
                 named = f"{WEAPON}.{piece.name}" if key == WEAPON else key
                 pairs.append((named, piece.stats[slot]))
             else:

@@ -11,13 +11,13 @@ from bot.files.columns import KINDS, NOTE, OF_ENCOUNTER, OF_MEMBER
 from bot.files.entries import DEFAULT, Entry
 from bot.files.findings import Findings
 from bot.files.stats import stats_of
-from bot.records import Identity, Kind, Member, Record, checked, gear_by_name, on_ready_made
+from bot.records import GearByName, Identity, Kind, Member, Record, checked, on_ready_made
 from rules.engine.system import System
 from rules.model.sheets import Typed
 from rules.model.state import ENEMIES, MAX_COMBATANTS, TurnMode
 from rules.systems import Systems
 from rules.text.errors import RuleError, quoted
-from rules.text.names import clean_name, fold, plain
+from rules.text.names import clean_name, fold, plain, unmarked
 from rules.text.stats import canonical_key, merge_stats, parse_stats
 
 
@@ -41,11 +41,12 @@ class Resolver:
 
     def __init__(self, systems: Systems, gear: Iterable[Record], findings: Findings) -> None:
         self._systems, self._findings = systems, findings
-        self._gear: dict[str, dict[tuple[str, str], Record]] = defaultdict(dict)
+        self._gear: dict[str, GearByName] = defaultdict(GearByName)
         for piece in gear:
-            self._gear[piece.system] |= gear_by_name([piece])
+            self._gear[piece.system].add(piece)
         self._entries: dict[Identity, Entry] = {}
         self._records: dict[Identity, Record] = {}
+        self._alike: dict[Identity, list[Identity]] = defaultdict(list)
 
     def records(
         self, entries: list[Entry], default_kind: Kind, default_system: str
@@ -60,6 +61,7 @@ class Resolver:
                 if (earlier := self._entries.setdefault(key, entry)) is not entry:
                     raise RuleError(f"{quoted(name)} is taken ({earlier.place.text}). Rename one.")
                 names[key] = name
+                self._alike[kind, system.id, unmarked(name)].append(key)
         # Each kind may refer to those before it.
         for key in sorted(names, key=lambda key: (key[0] != "gear", key[0] == "encounter")):
             with self._findings.at(self._entries[key].place):
@@ -95,7 +97,7 @@ class Resolver:
         draft = draft if entry.complete else on_ready_made(draft, system)
         self._records[key] = checked(draft, system, self._gear[system.id])
         if kind == "gear":
-            self._gear[system.id] |= gear_by_name([self._records[key]])
+            self._gear[system.id].add(self._records[key])
 
     def _resolve_encounter(self, key: Identity, draft: Record, system: System) -> None:
         entry, gear = self._entries[key], self._gear[system.id]
@@ -125,6 +127,9 @@ class Resolver:
         _refuse_others(entry, OF_MEMBER)
         name, columns = _name(entry), _Columns.of(entry)
         npc: Identity = "npc", system.id, fold(name)
+        alike = self._alike["npc", system.id, unmarked(name)]
+        if len(alike) == 1 and not entry.has_stats:  # Only a name, typed without its accents.
+            npc = alike[0]
         if entry.complete:
             base = {}
         elif npc in self._entries:  # If its own row is at fault, that is said there.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from bot.game.call import Call
 from bot.game.preferences import system_for
 from bot.game.systems import Systems, systems_of
-from bot.records import Identity, Kind, Record, checked, gear_by_name, on_ready_made
+from bot.records import GearByName, Identity, Kind, Record, checked, on_ready_made
 from bot.store.records import Label
 from bot.store.unit import UnitOfWork
 from rules.model.edits import edit_stats
@@ -212,7 +212,7 @@ async def require_space(store: UnitOfWork, call: Call, adding: Mapping[Identity,
 
 async def _checked(store: UnitOfWork, call: Call, record: Record) -> Record:
     system = (await systems_of(store, call.guild_id)).named(record.system)
-    return checked(record, system, gear_by_name(await gear_of(store, call, system.id)))
+    return checked(record, system, GearByName(await gear_of(store, call, system.id)))
 
 
 def _require_free(own: Mapping[Identity, int], record: Record) -> None:

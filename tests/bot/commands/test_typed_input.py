@@ -31,13 +31,14 @@ async def test_a_date_is_read_in_the_worker(club):
 
 
 async def test_names_need_no_accents_and_keywords_take_any_case(club):
-    stats = "hp=40 weapon.Épée=1x1 weapon.Fléau=1x2 ammo.Fleau=5 item.Thé=1"
+    stats = "hp=40 weapon.Épée=1x1 weapon=fleau ammo.Fleau=5 item.Thé=1"
+    await club.do(club.ana, "library gear", name="Fléau", stats="weapon=1x2")
     await club.do(club.ana, "sheet create", name="Zoë", stats=stats)
     await club.do(club.ana, "rolls save", name="Dégâts", dice="3d1")
     await club.do(club.gm, "library npc", name="Jötunn", stats="hp=777")
     await club.do(club.gm, "fight start", name="Café", turns="open")
     await club.do(club.ana, "join", character="zoe")
-    await club.do(club.gm, "gm add", name="Jötunn")
+    await club.do(club.gm, "gm add", name="jotunn")
     await club.do(club.gm, "gm begin")
     assert "777" in await club.do(club.gm, "status", name="JOTUNN")
     assert await club.suggest(club.ana, "attack", "target", "jot") != []

@@ -32,7 +32,7 @@ def write(library, format_):
 
 
 def checked(record, gear=()):
-    return records.checked(record, SYSTEMS.named(record.system), records.gear_by_name(gear))
+    return records.checked(record, SYSTEMS.named(record.system), records.GearByName(gear))
 
 
 def refusal(data, **how):

@@ -59,3 +59,8 @@ def test_a_file_past_the_limit_is_refused_and_not_cut_short(file):
 
 def test_a_missing_file_is_a_usage_error(file):
     assert run(file).exit_code == 2
+
+
+def test_a_row_refers_to_another_without_its_accents(file):
+    file.write_text("name,kind,hp,encounter\nJötunn,npc,77,\nJotunn,,,Raid\n", "utf-8")
+    assert "1 × Jotunn (Enemies, hidden): hp=77" in run(file).output
