@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from jsonschema import Draft202012Validator
@@ -64,7 +64,13 @@ def check_command(command):
 
 def check_schema(method, path, body):
     template = next(known for pattern, known in _routes() if pattern.fullmatch(path))
-    errors = _validator(method.lower(), template).iter_errors(_with_file_ids_as_text(body))
+    _validate(method, template, json.dumps(_with_file_ids_as_text(body)))
+
+
+@lru_cache(maxsize=2000)
+def _validate(method, template, body):
+    """Cached, as it is slow and every test's bot sends the same commands."""
+    errors = _validator(method.lower(), template).iter_errors(json.loads(body))
     if error := best_match(errors):
         raise AssertionError(f"{method} {template} at {error.json_path}: {error.message[-300:]}")
 

@@ -20,6 +20,16 @@ async def test_a_deleted_tracker_is_posted_and_pinned_again(club):
     assert [message.id for message in club.channel.pinned_messages()] == [tracker.raw.id]
 
 
+async def test_the_tracker_is_unpinned_at_the_end_and_pinned_again_on_reopening(club):
+    await club.duel()
+    await club.do(club.gm, "gm end")
+    tracker = await club.tracker()
+    assert not club.channel.pinned_messages()
+    await club.do(club.gm, "gm reopen")
+    await club.wait()
+    assert [message.id for message in club.channel.pinned_messages()] == [tracker.raw.id]
+
+
 async def test_a_burst_of_changes_costs_one_tracker_edit(club):
     await club.duel()
     await club.wait()

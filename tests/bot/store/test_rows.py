@@ -58,8 +58,8 @@ async def test_the_largest_snowflakes_and_times_after_2038_fit(driver):
         await store.posted.add([(1, LARGEST - 5)])
         posted = await store.posted.of_entry(fight_id, 1)
 
-    (table,) = (await history.overview(driver.call(driver.player))).own
-    row, first = table.row, (await driver.entries(fight_id))[0]
+    assert [link.yours for link in await history.overview(driver.call(driver.player))] == [True]
+    row, first = (await driver.loaded()).row, (await driver.entries(fight_id))[0]
     stored = row.guild_id, row.channel_id, row.desk["seats"][1], row.tracker_id
     assert [*stored, first.card_id, *posted] == [LARGEST - n for n in range(6)]
     assert (first.at, row.wake_at) == (2**33, 2**33 + 2700)
@@ -119,7 +119,7 @@ async def test_another_server_reaches_nothing(driver):
         with pytest.raises(RuleError, match=r"no (such )?fight|not yours|Imp"):
             await attempt()
     await lifecycle.abandon(other.call(), CHANNEL)
-    assert await history.overview(other.call()) == history.Overview([], [])
+    assert await history.overview(other.call()) == []
     assert await collection.browse(other.call(ANA), collection.BOTH) == {}
     assert await rolls.saved(other.call()) == {}
     async with reading(other.database) as store:
