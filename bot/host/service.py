@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ctypes
 import logging
 import signal
 import sys
@@ -32,8 +33,17 @@ async def serve(settings: Settings) -> None:
     if not token:
         raise HostError(NO_TOKEN)
     _start_logging(settings)
+    _give_back_large_blocks()
     async with opened(settings) as database, Fracas(settings, database) as bot:
         await _stay_connected(bot, token)
+
+
+def _give_back_large_blocks() -> None:
+    """Left to tune itself, glibc keeps some 30 MiB of freed copies of a large fight's state."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mmap_threshold, trim_threshold = -3, -1
+        mallopt(mmap_threshold, 300 * 2**10)  # Above the 256 KiB of each read from a socket.
+        mallopt(trim_threshold, 2**20)
 
 
 async def _stay_connected(bot: Fracas, token: str) -> None:
