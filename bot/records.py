@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from random import Random
 from typing import Literal
 
 from pydantic import Field
 
+from rules.engine.cues.firing import MAX_CUES
+from rules.engine.cues.text import write_cue
 from rules.engine.dice import RandomDice
-from rules.engine.roster import read_sheet
+from rules.engine.roster import read_sheet, side_named
 from rules.engine.step import step
 from rules.engine.system import System
-from rules.model.actions import Add, SetField
+from rules.model.actions import Add, AddCue, SetField
+from rules.model.cues import CueText
 from rules.model.sheets import Frozen
 from rules.model.state import ENEMIES, Fight, TurnMode
 from rules.text.errors import RuleError, quoted
@@ -42,9 +46,14 @@ class Member(Frozen):
     count: int = 1
     side: str = ENEMIES
     hidden: bool = True
+    reserve: bool = False
+
+    def addition(self) -> Add:
+        return Add(self.name, self.stats, self.count, self.side, None, self.hidden, self.reserve)
 
     def describe(self) -> str:
         seen, stats = "hidden" if self.hidden else "open", format_stats(self.stats)
+        seen += ", in reserve" * self.reserve
         return f"{self.count} × {self.name} ({self.side}, {seen}): {stats or 'default stats'}"
 
 
@@ -59,6 +68,7 @@ class Record(Frozen):
     options: dict[str, str] = Field(default_factory=dict)
     field: dict[str, str] = Field(default_factory=dict)
     turns: TurnMode | None = None
+    cues: tuple[CueText, ...] = ()
 
 
 class GearByName:
@@ -98,8 +108,10 @@ def checked(record: Record, system: System, gear: GearByName | None = None) -> R
         raise RuleError("A letter was lost in saving, and shows as \ufffd. Type it again.")
     if record.kind == "encounter":
         return _checked_encounter(record, system, usable)
-    if record.members or record.options or record.field or record.turns:
-        raise RuleError("Only an encounter has members, options, a field or turns. Leave them out.")
+    if record.members or record.options or record.field or record.turns or record.cues:
+        raise RuleError(
+            "Only an encounter has members, options, a field, turns or cues. Leave them out."
+        )
     if record.kind == "gear":
         return _checked_gear(record, system)
     stats = record.stats or (_ready_made(system, record.name) if record.kind == "npc" else {})
@@ -145,23 +157,37 @@ def _checked_encounter(record: Record, system: System, gear: GearByName) -> Reco
     options, field = _resolved(record.options, GearByName()), _resolved(record.field, GearByName())
     fight = system.new_fight(options, record.turns or system.turn_modes[0])
     dice = RandomDice(Random(0))
-    members: dict[tuple[str, str], Member] = {}
-    for member in record.members:
+    members: dict[tuple[str, str, bool], Member] = {}
+    # Reserves go last, since they give way in the numbering of names.
+    for member in sorted(record.members, key=lambda member: member.reserve):
         name = clean_name(member.name)
         try:
             stats = _resolved(member.stats or _ready_made(system, name), gear)
-            fight, _ = step(fight, Add(name, stats, member.count, member.side), dice)
-            side = fight.combatants[max(fight.combatants)].side
-            if (fold(name), side) in members:
+            fight, _ = step(fight, replace(member.addition(), stats=stats), dice)
+            side = side_named(fight, member.side)
+            if (fold(name), side, member.reserve) in members:
                 raise RuleError("That name is on its side twice. Rename one, or use a count.")
         except RuleError as error:
             raise RuleError(f"{quoted(name)}: {error}") from None
         clean = {"name": name, "stats": _in_sheet_order(stats, system), "side": side}
-        members[fold(name), side] = member.model_copy(update=clean)
+        members[fold(name), side, member.reserve] = member.model_copy(update=clean)
     changes_field(fight, field)
-    return record.model_copy(
-        update={"members": tuple(members.values()), "options": options, "field": field}
-    )
+    cues = tuple(_checked_cue(fight, cue, gear) for cue in record.cues)
+    if len(cues) > MAX_CUES:
+        raise RuleError(f"An encounter holds {MAX_CUES} cues. Leave some out.")
+    parts = {"members": tuple(members.values()), "options": options, "field": field, "cues": cues}
+    return record.model_copy(update=parts)
+
+
+def _checked_cue(fight: Fight, cue: CueText, gear: GearByName) -> CueText:
+    try:
+        stats = format_stats(_resolved(parse_stats(cue.stats), gear))
+        fight, _ = step(fight, AddCue(replace(cue, stats=stats)), RandomDice(Random(0)))
+        if not fight.cues:
+            raise RuleError("A saved cue has to wait for something. Give it a round.")
+    except RuleError as error:
+        raise RuleError(f"The cue for {quoted(cue.when)}: {error}") from None
+    return write_cue(fight, fight.cues[0])
 
 
 def _ready_made(system: System, name: str) -> dict[str, str]:

@@ -11,8 +11,8 @@ from rules.engine.system import System
 from rules.text.names import MAX_NAME
 from rules.text.stats import NAMED, canonical_key
 
-OF_MEMBER = ("count", "side", "hidden")
-OF_ENCOUNTER = ("options", "field", "turns")
+OF_MEMBER = ("count", "side", "hidden", "reserve")
+OF_ENCOUNTER = ("options", "field", "turns", "cues")
 FIXED = ("name", "kind", "system", "encounter", *OF_MEMBER, *OF_ENCOUNTER, "stats")
 NOTE = "note"
 """The stat. Every other heading with one of `NOTES` in it is skipped."""
@@ -40,6 +40,8 @@ _NAME_HEADINGS = (*(f"{word}_name" for word in COMBATANTS[:-2]), "full_name", "n
 _OTHER_HEADINGS = {
     "encounter": ("encounter_name",),
     "count": (*NUMBERING, "qty", "quantity", "amount", "how_many", "copies"),
+    "cues": ("cue",),
+    "reserve": ("reserves", "in_reserve"),
     "side": ("team", "faction"),
 }
 _FIXED_ALIASES = {other: key for key, others in _OTHER_HEADINGS.items() for other in others}

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from decimal import Decimal
 from typing import Any
 
@@ -12,7 +13,8 @@ from bot.files.entries import Entry, Value
 from bot.files.findings import Findings, Place
 from bot.files.limits import MAX_COLUMNS, MAX_ROWS, TOO_MANY_ROWS
 from bot.records import Record
-from rules.text.errors import RuleError, listed, quoted
+from rules.model.cues import CueText
+from rules.text.errors import RuleError, listed, quoted, unknown
 from rules.text.names import visible
 from rules.text.stats import canonical_key, format_stats, gather_stats
 
@@ -186,17 +188,38 @@ def _entry(place: Place, item: Any) -> Entry:
 def _values(item: Object) -> Iterator[Value]:
     """As a table's row would hold them: `"skill": {"Climb": 2}` is the column `skill.Climb`."""
     for (heading, value), key in zip(item.items(), column_keys(item), strict=True):
-        if not isinstance(value, dict) or key == NOTES[0]:
+        if key == "cues":
+            cues = value if isinstance(value, list) else [value]
+            yield Value(heading, key, "\n".join(map(_cue, cues)))
+        elif not isinstance(value, dict) or key == NOTES[0]:
             yield Value(heading, key, _cell(value))
         elif key in OF_ENCOUNTER:
-            pairs = ((name, Value(name, key, _cell(one)).text()) for name, one in value.items())
-            yield Value(heading, key, format_stats(gather_stats(pairs)))
+            yield Value(heading, key, _pairs(value))
         elif key == "stats":
             # Here even `count` or `side` is a stat, which a rulebook may have.
             for name, one in value.items():
                 yield from _flattened(name, one)
         else:
             yield from _flattened(heading, value)
+
+
+def _cue(value: Any) -> str:
+    """An object with the options of the command that adds a cue, or those as one text."""
+    if not isinstance(value, dict):
+        return Value("cues", "cues", _cell(value)).text()
+    known, parts = [part.name for part in fields(CueText)], {"when": ""}
+    for name, one in value.items():
+        if (key := canonical_key(name)) not in known:
+            raise unknown("part of a cue called", name, known)
+        parts[key] = _pairs(one) if isinstance(one, dict) else Value(name, key, _cell(one)).text()
+    if not parts["when"]:
+        raise RuleError('A cue has no "when". Give it one, such as "round 3".')
+    return str(CueText(**parts))
+
+
+def _pairs(value: Object) -> str:
+    pairs = ((name, Value(name, name, _cell(one)).text()) for name, one in value.items())
+    return format_stats(gather_stats(pairs))
 
 
 def _flattened(heading: str, value: Any) -> Iterator[Value]:

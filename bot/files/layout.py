@@ -51,10 +51,13 @@ def _rows(
             "count": str(member.count),
             "side": member.side,
             "hidden": "yes" if member.hidden else "no",
+            "reserve": "yes" * member.reserve,
             **common,
             **_stat_cells(member.stats, columns, whole=whole),
             **({} if index else settings),
         }
+    for cue in record.cues:
+        yield {"encounter": record.name, **common, "cues": str(cue)}
 
 
 def _stat_cells(stats: Stats, columns: set[str], *, whole: bool) -> dict[str, str]:

@@ -13,6 +13,7 @@ from bot.files.findings import Findings
 from bot.files.stats import stats_of
 from bot.records import GearByName, Identity, Kind, Member, Record, checked, on_ready_made
 from rules.engine.system import System
+from rules.model.cues import parse_cues
 from rules.model.sheets import Typed
 from rules.model.state import ENEMIES, MAX_COMBATANTS, TurnMode
 from rules.systems import Systems
@@ -29,6 +30,7 @@ class _Columns(Typed):
     turns: TurnMode | None = None
     count: int = Field(1, ge=1, le=MAX_COMBATANTS)
     hidden: bool = True
+    reserve: bool = False
 
     @classmethod
     def of(cls, entry: Entry) -> "_Columns":
@@ -80,6 +82,7 @@ class Resolver:
             options=parse_stats(entry.fixed.get("options", "")),
             field=parse_stats(entry.fixed.get("field", "")),
             turns=_Columns.of(entry).turns,
+            cues=parse_cues(entry.fixed.get("cues", "")),
         )
         _refuse_others(entry, ("kind", "system", *(OF_ENCOUNTER if kind == "encounter" else ())))
         if kind == "encounter":
@@ -116,7 +119,12 @@ class Resolver:
             return
         # A member that fails alone has a row of its own to blame.
         for row, member in members:
-            alone: dict[str, object] = {"members": (member,), "field": {}, "turns": None}
+            alone: dict[str, object] = {
+                "members": (member,),
+                "field": {},
+                "turns": None,
+                "cues": (),
+            }
             with self._findings.at(row.place):
                 checked(draft.model_copy(update=alone), system, gear)
         if len(self._findings.faults) == before:
@@ -148,6 +156,7 @@ class Resolver:
             count=columns.count,
             side=entry.fixed.get("side", ENEMIES),
             hidden=columns.hidden,
+            reserve=columns.reserve,
         )
 
 

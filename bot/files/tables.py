@@ -19,6 +19,7 @@ from bot.files.columns import (
 from bot.files.entries import Entry, Value
 from bot.files.findings import CellError, Findings, Place
 from bot.files.limits import MAX_COLUMNS, MAX_TITLE_ROWS
+from rules.model.cues import parse_cues
 from rules.text.errors import RuleError, listed, quoted
 from rules.text.names import fold
 from rules.text.stats import canonical_key
@@ -211,6 +212,9 @@ def _same_system(*entries: Entry) -> bool:
 
 def _join(encounter: Entry, row: Entry) -> None:
     kind = KINDS.get(canonical_key(row.fixed.pop("kind", "npc")))
+    if cues := row.fixed.pop("cues", ""):
+        parse_cues(cues)  # So that a fault is its own row's.
+        encounter.fixed["cues"] = f"{encounter.fixed.get('cues', '')}\n{cues}"
     settings = {key: row.fixed.pop(key) for key in ("system", *OF_ENCOUNTER) if key in row.fixed}
     if row.fixed or row.has_stats:
         encounter.members.append(row)

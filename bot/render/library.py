@@ -127,7 +127,11 @@ def _describe(one: Record, system: System | None) -> list[str]:
     if one.kind == "gear":
         return [format_stats(one.stats), f"Use it by name: {next(iter(one.stats))}={one.name}"]
     if one.kind == "encounter":
-        return _settings(one) + [member.describe() for member in one.members]
+        return (
+            _settings(one)
+            + [member.describe() for member in one.members]
+            + [f"Cue: {c}" for c in one.cues]
+        )
     if not system:
         return [format_stats(one.stats), f"This server no longer has the rules {one.system}."]
     try:

@@ -1,8 +1,10 @@
 """Something that a GM has prepared, to happen once by itself."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, fields
 from typing import Literal
 
+from rules.text.errors import RuleError, quoted
 from rules.text.stats import Stats
 
 
@@ -19,6 +21,35 @@ class CueText:
     stats: str = ""
     hp: str = ""
     rename: str = ""
+
+    def __str__(self) -> str:
+        """As the options of the command that adds it, which `parse_cues` reads back."""
+        return " ".join(f"{key}:{_quote(text)}" for key, text in vars(self).items() if text)
+
+
+_OPTION = rf"(?<!\S)({'|'.join(part.name for part in fields(CueText))}):"
+_OPTION_AND_QUOTED = re.compile(rf'(?i){_OPTION}\s*(?:"((?:[^"]|"")*)"(?=\s+{_OPTION}|\s*$))?')
+
+
+def parse_cues(typed: str) -> tuple[CueText, ...]:
+    """Read `when:round 3 bring:Archer say:Horns sound.` Each `when:` starts another."""
+    options = list(_OPTION_AND_QUOTED.finditer(typed))
+    if typed.strip() and not re.match(r"(?i)\s*when:", typed):
+        raise RuleError(f"{quoted(typed)} is no cue. Write it like when:round 3 bring:Archer.")
+    cues: list[dict[str, str]] = []
+    for option, end in zip(options, [*(o.start() for o in options[1:]), None], strict=False):
+        key = option[1].casefold()
+        cues += [{}] * (key == "when")
+        if key in cues[-1]:
+            raise RuleError(f"A cue has {key}: twice. Keep one, or put its words in quotes.")
+        in_quotes = option[2]
+        cues[-1][key] = (in_quotes or "").replace('""', '"') or typed[option.end() : end].strip()
+    return tuple(CueText(**cue) for cue in cues)
+
+
+def _quote(text: str) -> str:
+    needed = text.startswith('"') or re.search(_OPTION, text, re.IGNORECASE)
+    return '"{}"'.format(text.replace('"', '""')) if needed else text
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 import asyncio
 import re
+from dataclasses import replace
+from random import Random
 
 from bot.entries import Batch
 from bot.game.call import Call
@@ -11,8 +13,14 @@ from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
 from bot.records import Member, Record, changes_field, checked
-from rules.model.actions import Action, Add, SetField
+from rules.engine.cues.text import read_cue, write_cue
+from rules.engine.dice import RandomDice
+from rules.engine.step import step
+from rules.model.actions import Action, AddCue, SetField
+from rules.model.cues import CueText
+from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, quoted
+from rules.text.names import numbered
 
 
 async def save(call: Call, name: str) -> tuple[Record, Record | None]:
@@ -27,6 +35,7 @@ async def save(call: Call, name: str) -> tuple[Record, Record | None]:
         options=fight.options.typed(),
         field=fight.board.typed(),
         turns=fight.turns,
+        cues=_cues(loaded),
     )
     record = await asyncio.to_thread(checked, record, fight.system)  # It sets up the whole fight.
     return record, await collection.overwrite(call, record)
@@ -47,23 +56,73 @@ def deploy(tx: FightTransaction, record: Record) -> None:
             f"{quoted(record.name)} is for {record.system}, and this fight is {tx.row.system}. "
             "Choose another encounter."
         )
-    actions: list[Action] = (
-        [SetField(record.field)] if changes_field(tx.fight, record.field) else []
-    )
-    actions += [Add(m.name, m.stats, m.count, m.side, hidden=m.hidden) for m in record.members]
-    tx.play_all(Batch(kind="encounter", acts=tuple(actions)))
+    cues = map(AddCue, _fitted(record, tx.fight))
+    tx.play_all(Batch(kind="encounter", acts=(*_setting_up(record, tx.fight), *cues)))
+
+
+def _setting_up(record: Record, fight: Fight) -> list[Action]:
+    field = [SetField(record.field)] if changes_field(fight, record.field) else []
+    return [*field, *(member.addition() for member in record.members)]
+
+
+def _fitted(record: Record, fight: Fight) -> list[CueText]:
+    """Its cues for this fight, where its members may be numbered and some rounds have gone by."""
+    if not record.cues:
+        return []
+    alone, saved = _with_members(record, fight.system.new_fight(fight.options.typed()))
+    cues = [read_cue(alone, typed, 0) for typed in record.cues]
+    for one, added in zip(saved, _with_members(record, fight)[1], strict=True):
+        one.name = added.name
+    fitted = []
+    for cue in cues:
+        trigger = cue.trigger
+        lost = sum(not one.standing for one in fight.turn_takers() if one.side == trigger.side)
+        earlier = {"round": fight.round, "losses": lost * bool(trigger.number)}.get(trigger.kind, 0)
+        later = replace(trigger, number=trigger.number + earlier)
+        fitted.append(write_cue(alone, replace(cue, trigger=later)))
+    return fitted
+
+
+def _with_members(record: Record, fight: Fight) -> tuple[Fight, list[Combatant]]:
+    """The fight as it would be with an encounter's members, and those who would be new."""
+    earlier = {*fight.combatants, *fight.reserves}
+    for action in _setting_up(record, fight):
+        fight, _ = step(fight, action, RandomDice(Random(0)))
+    everyone = fight.combatants | fight.reserves
+    return fight, [one for id_, one in everyone.items() if id_ not in earlier]
 
 
 def _members(loaded: LoadedFight) -> tuple[Member, ...]:
     """Raider 1 and Raider 2 become two of Raider, if they are alike."""
-    groups: dict[tuple[str, str], list[Member]] = {}
-    for one in loaded.fight.combatants.values():
-        if one.takes_turns and not loaded.player_of(one):
-            member = Member(name=one.name, stats=dict(one.stats), side=one.side, hidden=one.hidden)
-            groups.setdefault((re.sub(r" \d+$", "", one.name), one.side), []).append(member)
+    fight = loaded.fight
+    groups: dict[tuple[str, str, bool], list[Member]] = {}
+    for one in (*fight.turn_takers(), *fight.reserves.values()):
+        if not loaded.player_of(one):
+            member = Member(
+                name=one.name, stats=dict(one.stats), side=one.side, hidden=one.hidden,
+                reserve=one.in_reserve,
+            )  # fmt: skip
+            shared = re.sub(r" \d+$", "", one.name)
+            groups.setdefault((shared, one.side, one.in_reserve), []).append(member)
     members = []
-    for (name, _), group in groups.items():
+    for (name, _, _), group in groups.items():
         alike = all((one.stats, one.hidden) == (group[0].stats, group[0].hidden) for one in group)
+        # Cues go by names, so those must come out the same again.
+        same_names = [one.name for one in group] == numbered(name, len(group), ())
         merged = group[0].model_copy(update={"name": name, "count": len(group)})
-        members += [merged] if alike and len(group) > 1 else group
+        members += (
+            [merged] if alike and len(group) > 1 and (same_names or not fight.cues) else group
+        )
     return tuple(members)
+
+
+def _cues(loaded: LoadedFight) -> tuple[CueText, ...]:
+    fight = loaded.fight
+    for cue in fight.cues:
+        for one in map(fight.anyone, filter(None, (cue.trigger.watched, cue.target))):
+            if loaded.player_of(one):
+                raise RuleError(
+                    f"Cue {cue.number} is about {one.name}, and an encounter keeps no player's "
+                    f"character. Delete it first, with /gm cue delete:{cue.number}."
+                )
+    return tuple(write_cue(fight, cue) for cue in fight.cues)
