@@ -96,8 +96,8 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     aliases: Mapping[str, str] = MappingProxyType({})
     """Other words for its stats, as they head the columns of a file: `atk` for `attack`."""
 
-    live_stats: Mapping[str, str] = MappingProxyType({})
-    """What `set_live` accepts: keys that are edited like stats but are on no sheet, with help."""
+    live_stats: tuple[str, ...] = ()
+    """What `set_live` accepts: keys that are edited like stats but are on no sheet."""
 
     sheet_model: type[Sheet]
     status_model: type[Status] = Status

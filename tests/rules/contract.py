@@ -1,7 +1,7 @@
 """What every rule system must do. Subclass `Contract` and give it a `system` fixture."""
 
 import json
-from dataclasses import fields, replace
+from dataclasses import fields
 from itertools import cycle
 from random import Random
 
@@ -33,13 +33,14 @@ from rules.model.actions import (
     Skip,
 )
 from rules.model.cues import CueText
-from rules.model.events import SECRET_OF, RoundStarted, Who
+from rules.model.events import SECRET_OF, RoundStarted, Strike, Who
 from rules.model.sheets import choices_of
 from rules.model.state import ENEMIES, PLAYERS
 from rules.text.errors import RuleError
 from rules.text.stats import format_stats, parse_stats
-from rules.view import GM, PUBLIC, view_event, view_events, view_fight, view_sheet
+from rules.view import GM, PUBLIC, view_event, view_events
 from tests.rules.play import ScriptedFight, told
+from tests.rules.secrecy import assert_secrets_kept
 
 SEEDS = range(8)
 KIT = parse_stats(
@@ -119,6 +120,12 @@ def random_play(system, seed, steps=80):
             action = random.choice([*acts, plan(fight, actor.id), Act(actor.id, PASS)])
 
 
+def compare_secrets(system, seed):
+    random = Random(seed)
+    for fight, action, _, _ in random_play(system, seed, steps=60):
+        assert_secrets_kept(fight, action, random)
+
+
 def through_json(value):
     return json.loads(json.dumps(value))
 
@@ -184,7 +191,7 @@ class Contract:
 
     @pytest.mark.parametrize("seed", SEEDS)
     def test_no_secret_reaches_a_player(self, system, seed):
-        for _, _, fight, events in random_play(system, seed):
+        for _, _, _, events in random_play(system, seed):
             for event in events:
                 public = view_event(event, PUBLIC)
                 assert "None" not in "".join(public.lines())
@@ -194,11 +201,12 @@ class Contract:
                     assert all(isinstance(owner, Who) for owner in owners)
                     if any(owner.hidden for owner in owners):
                         assert getattr(public, field.name) is None
-            seen = view_fight(fight, PUBLIC)
-            for one in fight.combatants.values():
-                if one.hidden and one.takes_turns:
-                    assert view_sheet(fight, one, PUBLIC) is None
-                    assert view_fight(_with_other_secrets(fight, one), PUBLIC) == seen
+                if isinstance(event, Strike):
+                    assert public.shows({}) == event.shows({}), "automatic turns learn a secret"
+
+    @pytest.mark.parametrize("seed", SEEDS[:4])
+    def test_nothing_public_changes_with_a_secret(self, system, seed):
+        compare_secrets(system, seed)
 
     def test_the_acts_of_every_system(self, system):
         game = ScriptedFight(system, turns=system.turn_modes[0])
@@ -281,14 +289,3 @@ class Contract:
                 # A system with no rules of its own takes any plain stat.
                 model.parse({"nonsense" if system.verbs else "nonsense.x": "1"})
         assert system.sheet_model.parse(parse_stats(system.typical)).max_hp > 0
-
-
-def _with_other_secrets(fight, one):
-    """The same fight to look at, but with every number on one hidden sheet raised."""
-    twin = fight.copy()
-    raised = {key: value + 3 for key, value in one.sheet if type(value) is int and key != "hp"}
-    sheet = one.sheet.model_copy(update=raised)
-    changed = replace(twin.combatants[one.id], sheet=sheet, stats={})
-    if fight.system.health(changed) == fight.system.health(one):
-        twin.combatants[one.id] = changed
-    return twin

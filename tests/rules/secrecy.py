@@ -73,7 +73,8 @@ _PUBLIC_IN = {
             "corleo.heal": "amount second_amount restored second_restored face sides bonus",
         },
         stats="class",
-        status="mark cell faces_left fate moved acted dizzy rush_hp parts",
+        status="mark cell faces_left fate moved acted paid dizzy rush_hp parts",
+        lines=(" falls: ", " raises ", " builds "),
     ),
     "showdown": Public({"showdown.shot": "total cover"}),
 }

@@ -16,6 +16,7 @@ from bot.store.formats import checking
 from bot.store.log import Entry
 from bot.views import UndoProposal
 from rules.codec import Parts, load_fight, restore
+from rules.engine.consent import without_old_consent
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
 from rules.model.actions import Act
@@ -160,7 +161,7 @@ def _rewind(
     with checking("image"):
         restored = load_fight(tx.fight.system, restore(tx.row.state, image))
     void = {*logged.entries, *range(since, tx.row.last_entry + 1)[-2 * MAX_UNDO :]}
-    tx.record(logged, lines, restored)
+    tx.record(logged, lines, without_old_consent(restored, tx.fight))
     # The GM is correcting something: nothing may play itself, and no old button may still work.
     tx.automatic_turns_off = True
     tx.renewed |= tx.meta.turns.keys()

@@ -66,7 +66,7 @@ class Delta(System[Sheet, Status, Orders, Options, Board]):
             ranges.RETREAT: "go one range band away from the target, or from all foes",
         }
     )
-    live_stats = MappingProxyType({"shield_now": "the points left in its shield"})
+    live_stats = ("shield_now",)
     defense_bonus = 3
     check_die = 12
     effects = (STUNNED, BURNING, IONIZED, PRONE)

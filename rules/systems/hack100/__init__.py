@@ -43,7 +43,8 @@ class Hack100(System[Sheet, Status, Orders, Options]):
         "missile needs only a success. In melee the defender rolls too, to parry or dodge: the "
         "better tier wins, and within a tier the higher roll. Damage is the attack's tens die + "
         "weapon − armor. A turn is one action and a move, split as you like, or a double move. "
-        "Initiative is rolled each round, ties act simultaneously, and you may delay."
+        "Initiative is rolled each round, ties act simultaneously, and you may delay. "
+        "Leave melee by withdrawing, or run and take free attacks. Powers are paid in Health."
     )
     catalog = CATALOG
     aliases = MappingProxyType(

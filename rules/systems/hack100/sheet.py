@@ -151,6 +151,10 @@ class Sheet(sheets.Sheet):
     def ability_with(self, weapon: Weapon) -> int:
         return self.ranged if weapon.is_missile else self.melee
 
+    def numbers(self) -> dict[str, int]:
+        power = self._power_rating()
+        return super().numbers() | ({} if power is None else {"power": power})
+
     def rating(self, name: str) -> int:
         """An Ability, a Specialism or the Power by name. Any other is at the Base Ability."""
         key = canonical_key(name)

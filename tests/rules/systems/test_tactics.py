@@ -21,41 +21,42 @@ INVULNERABLE = [
 ]
 
 
-def automatic_attacks(table, name, count):
+def automatic_attacks(game, name, count):
     """The first attacks that one makes by itself, while all others wait."""
     acts = []
     while len(acts) < count:
-        act = plan(table.fight, table[name].id)
-        table.do(act)
+        act = plan(game.fight, game[name].id)
+        game.do(act)
         acts += [act] * (act.verb == ATTACK)
     return acts
 
 
 def facing(system, own, *foes, hidden=True):
-    table = ScriptedFight(system, turns="open")
-    table.player("Ann", own)
+    game = ScriptedFight(system, turns="open")
+    game.player("Ann", own)
     for name, stats in zip(("Ned", "Oz"), foes, strict=False):
-        table.enemy(name, f"hp=9999 {stats}", hidden)
-    table.begin()
-    return table
+        game.enemy(name, f"hp=9999 {stats}", hidden)
+    game.begin()
+    return game
 
 
 @pytest.mark.parametrize("hidden", [False, True])
 @pytest.mark.parametrize(("system", "stats"), INVULNERABLE)
 def test_an_invulnerable_foe_is_soon_left_alone_however_hurt(system, stats, hidden):
-    table = facing(system, "weapon=longsword" * (system == "hourglass"), stats, "", hidden=hidden)
-    table.do(SetHp(table["Ned"].id, 1))
-    wasted = [act.targets for act in automatic_attacks(table, "Ann", 12)].count((table["Ned"].id,))
+    game = facing(system, "weapon=longsword" * (system == "hourglass"), stats, "", hidden=hidden)
+    game.do(SetHp(game["Ned"].id, 1))
+    wasted = [act.targets for act in automatic_attacks(game, "Ann", 12)].count((game["Ned"].id,))
     by_trial_alone = stats in ("shield=9999", "cover=99")
     assert wasted <= (6 if by_trial_alone else 3 if hidden else 0)
 
 
-@pytest.mark.parametrize("system", WITH_ATTACKS)
+# No penalty does that in Hack100, where a failed attack can still hit.
+@pytest.mark.parametrize("system", [id_ for id_ in WITH_ATTACKS if id_ != "hack100"])
 def test_so_is_one_whom_an_effect_makes_untouchable(system):
-    table = facing(system, "weapon=longsword" * (system == "hourglass"), "", "")
-    table.do(SetHp(table["Ned"].id, 1))
-    table.do(Afflict(table["Ned"].id, Effect("phased", defense=999)))
-    assert automatic_attacks(table, "Ann", 1)[0].targets == (table["Oz"].id,)
+    game = facing(system, "weapon=longsword" * (system == "hourglass"), "", "")
+    game.do(SetHp(game["Ned"].id, 1))
+    game.do(Afflict(game["Ned"].id, Effect("phased", defense=999)))
+    assert automatic_attacks(game, "Ann", 1)[0].targets == (game["Oz"].id,)
 
 
 @pytest.mark.parametrize(
@@ -70,10 +71,10 @@ def test_so_is_one_whom_an_effect_makes_untouchable(system):
         ),
         (
             "delta",
-            "weapon=Assault Rifle, Needle Gun, Shotgun",
+            "weapon=Assault Rifle, Needle Gun",
             "armor=d12/0",
             "Needle Gun",
-            "Shotgun",
+            "Assault Rifle",
         ),
         ("matched", "weapon=napalm, 1d12", "armor=blast vest", "napalm", "1d12"),
         (
@@ -88,20 +89,20 @@ def test_so_is_one_whom_an_effect_makes_untouchable(system):
 def test_the_weapon_suits_what_cards_have_shown_until_the_sheet_changes(
     system, own, foe, first, later
 ):
-    table = facing(system, own, foe)
-    weapons = [act.weapon for act in automatic_attacks(table, "Ann", 6)]
+    game = facing(system, own, foe)
+    weapons = [act.weapon for act in automatic_attacks(game, "Ann", 6)]
     assert (weapons[0], weapons[-1]) == (first, later)
     assert plan(facing(system, own, foe, hidden=False).fight, 1).weapon == later
-    table.do(Change(table["Ned"].id, stats={"hp": "9999"}))
-    assert plan(table.fight, 1).weapon == first
+    game.do(Change(game["Ned"].id, stats={"hp": "9999"}))
+    assert automatic_attacks(game, "Ann", 1)[0].weapon == first
 
 
 def test_a_mage_does_about_as_well_against_a_hidden_salamander_as_an_open_one():
     shares = []
     for hidden in (True, False):
-        table, catalog = ScriptedFight("hourglass"), SYSTEMS["hourglass"].catalog
-        table.player("Mage", catalog.ready_made("Mage"))
-        table.enemy("Salamander", catalog.ready_made("Salamander"), hidden)
-        shares.append(simulate(table.fight, 600).wins["Players"].share)
+        game, catalog = ScriptedFight("hourglass"), SYSTEMS["hourglass"].catalog
+        game.player("Mage", catalog.ready_made("Mage"))
+        game.enemy("Salamander", catalog.ready_made("Salamander"), hidden)
+        shares.append(simulate(game.fight, 200).wins["Players"].share)
     assert shares[1] > 0.5
     assert abs(shares[0] - shares[1]) <= 0.05

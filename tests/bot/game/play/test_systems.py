@@ -118,6 +118,33 @@ async def test_consent_to_death_is_never_inherited(club):
     assert not await consents()
     await club.do(club.gm, "gm set", name="Ash", npc=True)
     takeover = (await club.loaded()).row.last_entry
-    await club.do(club.gm, "orders", actor="Ash", set="death=yes")
-    await club.undo(to=takeover)
+    assert "own player" in await club.refusal(club.gm, "orders", actor="Ash", set="death=yes")
+    await club.undo(to=takeover - 1)
     assert not await consents()
+    await club.do(club.ana, "orders", set="death=yes")
+    await club.do(club.gm, "gm remove", name="Ash")
+    await club.undo()
+    assert not await consents()
+
+
+@pytest.mark.parametrize(
+    ("system", "claim", "shown"),
+    [
+        ("hack100", "defense=dodge", "Dodge"),
+        ("hourglass", "unaware=yes", "Unaware: no roll"),
+        ("delta", "range=close", "Range: close"),
+    ],
+)
+async def test_what_is_not_the_attackers_to_decide_waits_for_the_gm(club, system, claim, shown):
+    await club.do(club.gm, "fight start", system=system, turns="open")
+    await club.do(club.gm, "gm add", name="Ann", stats="hp=200", player=club.ana)
+    await club.do(club.gm, "gm add", name="Ogre", stats="hp=200")
+    if system == "delta":
+        await club.do(club.gm, "gm field", set="range=long")
+    await club.do(club.gm, "gm begin")
+    assert "Asked:" in await club.do(club.ana, "attack", target="Ogre", extra=claim)
+    request = club.last("Allow")
+    assert "not the attacker's to decide" in request
+    await club.refused_press(club.ana, request, "Allow")
+    assert shown in await club.press(club.gm, request, "Allow")
+    assert "Asked:" not in await club.do(club.gm, "attack", actor="Ogre", target="Ann", extra=claim)
