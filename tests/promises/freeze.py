@@ -79,7 +79,8 @@ async def freeze(path):
     await migrate(database)
     await database.close()
     club = Club(str(path))
-    async with simcord.run(club.bot, settle_timeout=60) as env:
+    # Less than the worker stays idle for, or SimCord would wait for it to exit.
+    async with simcord.run(club.bot, settle_timeout=30) as env:
         await club.open(env)
         await play(club)
         await club.close()
