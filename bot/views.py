@@ -173,6 +173,8 @@ class Prompt:
     more: bool
     """Whether the menu leaves something to a private one."""
     npcs: bool
+    improvised: bool
+    """Whether the system has no actions, so that a turn is /do."""
 
 
 @dataclass(frozen=True, kw_only=True)

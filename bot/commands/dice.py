@@ -75,6 +75,7 @@ async def forget(interaction: Interaction, name: str) -> None:
     defender="Stats or a name: your guess at a hidden target, or anyone outside a fight",
     attacker="Outside a fight: stats, one of your sheets, or a ready-made name",
     system="Outside a fight: the rules",
+    action="Another of the system's attacks, such as a spell",
 )
 @autocomplete(
     target=suggest.targets,
@@ -84,6 +85,7 @@ async def forget(interaction: Interaction, name: str) -> None:
     defender=suggest.sheets_and_templates,
     attacker=suggest.sheets_and_templates,
     system=suggest.systems,
+    action=suggest.attacks,
 )
 async def odds(
     interaction: Interaction,
@@ -95,10 +97,12 @@ async def odds(
     defender: str = "",
     attacker: str = "",
     system: str = "",
+    action: str = "",
 ) -> None:
     """See the exact chances of an attack, privately, with a chart"""
     exchange = Exchange.of(interaction)
-    attack = Intent(verb=ATTACK, actor=actor, target=target, weapon=weapon, mod=mod, extra=extra)
+    verb = action.strip() or ATTACK
+    attack = Intent(verb=verb, actor=actor, target=target, weapon=weapon, mod=mod, extra=extra)
     question = forecasts.Question(attack, attacker, defender, system)
     answer = await forecasts.odds(exchange.call, exchange.services.worker, question)
     await exchange.tell(charts.charted(answer.figures.lines(), answer.png))

@@ -50,7 +50,7 @@ async def encounter(interaction: Interaction, name: str) -> None:
     exchange = Exchange.of(interaction)
     record, old = await encounters.save(exchange.call, name)
     lead = "Saved. Use it with /fight start." + " It replaced yours of that name." * bool(old)
-    system = (await collection.systems(exchange.call)).get(record.system)
+    system = await collection.rules_for(exchange.call, record)
     post = library.record(record, system, lead=lead)
     await exchange.tell(library.with_backup(post, old, "replaced.json") if old else post)
 

@@ -37,7 +37,7 @@ async def encodings(_call: Call, _options: Namespace, _typed: str) -> Iterable[s
 async def tell_record(
     exchange: Exchange, label: Label, record: Record, lead: str = "", readers: Sequence[int] = ()
 ) -> None:
-    system = (await collection.systems(exchange.call)).get(record.system)
+    system = await collection.rules_for(exchange.call, record)
     own = label if label.owner_id == exchange.call.user_id else None
     await exchange.tell(library.record(record, system, label=own, lead=lead, readers=readers))
 

@@ -129,6 +129,11 @@ async def verbs(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
 
 
 @completer
+async def attacks(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    return (await _system(call, options)).attacks
+
+
+@completer
 async def destinations(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
     return await suggestions.destinations(call, options.actor or "")
 

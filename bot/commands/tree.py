@@ -17,6 +17,7 @@ from bot.commands import (
     library,
     play,
     privacy,
+    rulebook,
     sheet,
     turn_buttons,  # noqa: F401 - importing it registers its buttons
 )
@@ -41,6 +42,7 @@ COMMANDS = (
     sheet.group,
     gm.group,
     library.group,
+    rulebook.group,
     privacy.group,
 )
 

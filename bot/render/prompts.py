@@ -35,6 +35,8 @@ def prompt(view: Prompt) -> list[Post]:
         lines = [_call(view, called, alone=alone)]
         lines += (line for recap in called.recaps for line in _recap(recap))
         blocks.append(("\n".join(lines), called.users if called.pinged else ()))
+    if view.improvised:
+        blocks.append(("Say what you do with /do.", ()))
     if view.menu.drawing:
         blocks.append((text.drawing(view.menu.drawing, view.menu.legend), ()))
     return _posts(blocks, _turn_buttons(view))

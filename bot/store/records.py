@@ -41,6 +41,11 @@ class Records(Queries):
         found = [Label(*row) for row in await self._connection.execute(both)]
         return sorted(found, key=lambda one: (one.owner_id != user_id, one.name.casefold(), one.id))
 
+    async def labels_in(self, guild_id: int, system: str) -> list[Label]:
+        """Everyone's records of one system."""
+        query = select(*_LABEL).filter_by(guild_id=guild_id, system=system)
+        return [Label(*row) for row in await self._connection.execute(query)]
+
     async def one(self, record_id: int) -> Record:
         """Raises DamagedRowError, as it does for one that is gone."""
         if found := await self.read([record_id]):

@@ -11,7 +11,7 @@ from rules.engine import turns
 from rules.engine.scene import require_standing
 from rules.model.actions import Act
 from rules.model.state import Combatant, Fight
-from rules.text.errors import RuleError, listed
+from rules.text.errors import RuleError, listed, quoted
 from rules.text.figures import fixed, percent
 from rules.text.stats import Stats, format_stats
 from rules.text.sums import wrapped
@@ -102,6 +102,9 @@ class Forecast:
 
 def attack_odds(fight: Fight, act: Act) -> Odds:
     """The odds of an attack by one who is up, as `staging.stage` arranges it."""
+    if act.verb not in fight.system.attacks:
+        others = f" Ask about {listed(fight.system.attacks)}." * bool(fight.system.attacks)
+        raise RuleError(f"{quoted(act.verb)} is not an attack, so it has no odds.{others}")
     chances = fight.system.odds(fight, act) or enumerate_attack(fight, act)
     target = fight.get(act.targets[0])
     hp = target.hp + target.temp_hp

@@ -122,6 +122,11 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     # Acting
 
     @property
+    def attacks(self) -> Sequence[str]:
+        """Those of `verbs` that have odds."""
+        return [verb for verb in self.verbs if verb == self.attack_verb]
+
+    @property
     def actions(self) -> dict[str, str]:
         """Its `verbs`, and then those of every system that are chosen by name."""
         common = {

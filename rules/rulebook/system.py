@@ -16,7 +16,6 @@ from rules.rulebook.odds.actions import action_odds
 from rules.rulebook.play import actions, checks
 from rules.rulebook.play.choices import choices
 from rules.rulebook.play.tactics import Tactics
-from rules.text.errors import RuleError
 
 _AIMS = {
     "foe": "on a foe",
@@ -48,6 +47,10 @@ class RulebookSystem(System):
     def __reduce__(self) -> tuple[Any, ...]:
         return self._load, (self.book.text,)
 
+    @property
+    def attacks(self) -> list[str]:
+        return [name for name, action in self.book.actions.items() if action.strikes]
+
     def act(self, scene: Scene, actor: Combatant, act: Act) -> Then:
         actions.play(self.book, scene, act)
         return Then.END
@@ -74,8 +77,6 @@ class RulebookSystem(System):
 
     def odds(self, fight: Fight, act: Act) -> Chances:
         action = self.book.actions[act.verb]
-        if not action.strikes:
-            raise RuleError(f"{action.title} neither hits nor deals damage, so it has no odds.")
         situation, targets = actions.prepare(self.book, fight, act)
         inputs = actions.against(action, situation, targets[0]).values(action.inputs)
         odds = action_odds(action, inputs, self.book.tables)

@@ -11,9 +11,12 @@ from pathlib import Path
 import pytest
 from discord import AppCommandOptionType
 
+from rules.rulebook.loading import load
 from tests.docs.reference import PAGE, reference, slash_commands
+from tests.rules.rulebook.books import around
 
 ROOT = Path(__file__).parents[2]
+EXAMPLES = ROOT / "docs" / "examples"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = {command.qualified_name: command for command in slash_commands()}
 
@@ -41,7 +44,7 @@ def test_the_command_reference_is_current():
 
 @pages("console")
 def test_shell_examples_print_what_they_show(page, tmp_path):
-    shutil.copytree(ROOT / "docs" / "examples", tmp_path, dirs_exist_ok=True)
+    shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     for block in blocks(page, "console"):
         for example in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.MULTILINE)[1:]:
             command, _, shown = example.partition("\n")
@@ -66,12 +69,17 @@ async def test_discord_examples_are_accepted(page, club):
     members = {"GM": club.gm, "You": club.gm, "Player": club.ana}
     readers = {AppCommandOptionType.integer: int, AppCommandOptionType.boolean: "True".__eq__}
     readers[AppCommandOptionType.user] = {"@you": club.gm}.__getitem__
+    readers[AppCommandOptionType.attachment] = lambda name: (name, (EXAMPLES / name).read_bytes())
+    reply = None
     for line in "".join(blocks(page, "discord")).splitlines():
         who, _, typed = line.partition(": ")
+        if not typed.startswith("/"):
+            await club.press(members[who], reply, typed)
+            continue
         name, texts = parse(typed)
         kinds = {option.display_name: option.type for option in COMMANDS[name].parameters}
         options = {key: readers.get(kinds[key], str)(text) for key, text in texts.items()}
-        await club.do(members[who], name, **options)
+        reply = await club.do(members[who], name, **options)
 
 
 @pages("pycon")
@@ -102,3 +110,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+def test_the_rulebook_guide_shows_its_example_files_and_formulas_that_work():
+    guide = ROOT / "docs" / "rulebooks.md"
+    files = [(EXAMPLES / name).read_text("utf-8") for name in ("brawl.toml", "swords.toml")]
+    assert blocks(guide, "toml") == files
+    rows = guide.read_text("utf-8").partition("## Other kinds of roll")[2].split("\n| ")[2:]
+    assert len(rows) > 5
+    for row in rows:
+        load(around("\n".join(re.findall(r"`(\w+ = [^`]*)`", row)), "skill = 1"))

@@ -6,7 +6,7 @@ import json
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import PAUSED, Right
 from rules.engine.acts.choices import choices as legal_acts
-from rules.model.actions import ATTACK, PASS, Act, Choice
+from rules.model.actions import PASS, Act, Choice
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
 
@@ -23,7 +23,8 @@ def choices(loaded: LoadedFight, actor: Combatant) -> list[Choice]:
 def goes_without_saying(loaded: LoadedFight, group: list[Choice]) -> bool:
     """Whether the name of a group is enough to know what its button would do."""
     first, actor = group[0], loaded.fight.get(group[0].act.actor)
-    only_foe = first.act.verb == ATTACK and len(loaded.fight.foes_of(actor)) == 1
+    fight = loaded.fight
+    only_foe = first.act.verb == fight.system.attack_verb and len(fight.foes_of(actor)) == 1
     return len(group) == 1 and (first.label == first.button or only_foe)
 
 

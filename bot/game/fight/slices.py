@@ -20,5 +20,7 @@ class Slice:
 
     @property
     def spent(self) -> bool:
-        overtime = self._turns >= self.LEAST_TURNS and thread_time() > self._until
-        return overtime or self._events >= self.MOST_EVENTS
+        overtime = thread_time() - self._until
+        # One turn of the longest rulebook takes as long as dozens of any other.
+        enough = self._turns >= (self.LEAST_TURNS if overtime < self.SECONDS / 2 else 1)
+        return (overtime > 0 and enough) or self._events >= self.MOST_EVENTS

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping
 
 from bot.game.call import Call
 from bot.game.preferences import system_for
-from bot.game.systems import Systems, systems_of
+from bot.game.systems import system_named, systems_of
 from bot.records import GearByName, Identity, Kind, Record, checked, on_ready_made
 from bot.store.records import Label
 from bot.store.unit import UnitOfWork
+from rules.engine.system import System
 from rules.model.edits import edit_stats
 from rules.text.errors import RuleError, quoted
 from rules.text.names import fold, look_up, whole_name
@@ -51,10 +52,21 @@ def exactly(named: dict[str, Label], typed: str) -> Label | None:
     return named[shown] if shown else None
 
 
-async def systems(call: Call) -> Systems:
-    """A record's system may have been deleted, and so not be among them."""
+async def rules_for(call: Call, record: Record) -> System | None:
+    """None if its rulebook has been deleted."""
     async with call.read() as store:
-        return await systems_of(store, call.guild_id)
+        systems = await systems_of(store, call.guild_id)
+    return await system_named(systems, record.system) if record.system in systems else None
+
+
+async def _require_rules(store: UnitOfWork, call: Call, record: Record) -> System:
+    systems = await systems_of(store, call.guild_id)
+    if record.system not in systems:
+        raise RuleError(
+            f"The rulebook {quoted(record.system)} is not on this server now. What was made with "
+            "it can be read and exported, and can be changed once it is imported again."
+        )
+    return await system_named(systems, record.system)
 
 
 async def browse(call: Call, kinds: Kinds, system: str = "") -> dict[str, Label]:
@@ -103,8 +115,9 @@ async def show(
 async def create(
     call: Call, kind: Kind, name: str, system: str, stats: str
 ) -> tuple[Label, Record]:
-    async with call.write() as store:
+    async with call.read() as store:
         rules = await system_for(store, call, system)
+    async with call.write() as store:
         record = Record(kind=kind, name=name, system=rules.id, stats=parse_stats(stats))
         return await add(store, call, on_ready_made(record, rules))
 
@@ -146,9 +159,11 @@ async def edit(
     signs_add: bool = True,
 ) -> tuple[Label, Record]:
     """With `signs_add`, `hp=+5` is five more. In a form, every value stands as it is."""
+    async with call.read() as store:
+        _, old = await fetch(store, call, kinds, which, own=True)
+        model = (await _require_rules(store, call, old)).sheet_model
     async with call.write() as store:
         label, old = await fetch(store, call, kinds, which, own=True)
-        model = (await systems_of(store, call.guild_id)).named(old.system).sheet_model
         relative = signs_add and old.kind != "gear"
         stats = (
             edit_stats(model, old.stats, changes) if relative else merge_stats(old.stats, changes)
@@ -211,7 +226,7 @@ async def require_space(store: UnitOfWork, call: Call, adding: Mapping[Identity,
 
 
 async def _checked(store: UnitOfWork, call: Call, record: Record) -> Record:
-    system = (await systems_of(store, call.guild_id)).named(record.system)
+    system = await _require_rules(store, call, record)
     return checked(record, system, GearByName(await gear_of(store, call, system.id)))
 
 

@@ -60,7 +60,7 @@ async def submit(call: Call, form: Form) -> tuple[Label, Record]:
 
 async def _filled_in(call: Call, record: Record) -> dict[str, str]:
     """The record's stats and, if the form has room, the default of each that it leaves out."""
-    system = (await collection.systems(call)).get(record.system)
+    system = await collection.rules_for(call, record)
     if not system or record.kind == "gear":
         return record.stats
     try:

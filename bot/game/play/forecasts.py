@@ -18,6 +18,7 @@ from rules.analysis.odds import Forecast, require_open
 from rules.analysis.simulation import Simulation
 from rules.analysis.standins import Description
 from rules.engine.system import System
+from rules.model.actions import ATTACK
 from rules.model.catalog import find
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, quoted
@@ -84,6 +85,7 @@ async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Fore
             attacker = await _only_sheet(store, call, system)
         defender = await _described(store, call, system, asked.defender.strip() or system.typical)
     given = {**given, WEAPON: attack.weapon} if attack.weapon else given
+    given = given if attack.verb == ATTACK else {**given, staging.ACTION: attack.verb}
     fight, act = staging.stage(system, attacker.stats, defender.stats, given)
     for id_, described in ((staging.ATTACKER, attacker), (staging.DEFENDER, defender)):
         fight.get(id_).name = described.like or fight.get(id_).name

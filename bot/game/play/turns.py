@@ -16,7 +16,7 @@ from bot.game.play import consent
 from rules.engine.acts.play import check_ahead, needs_turn
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
-from rules.model.actions import DO, PASS, USE, Act, Deed, SetOrders
+from rules.model.actions import ATTACK, DO, PASS, USE, Act, Deed, SetOrders
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
 from rules.text.names import look_up
@@ -106,6 +106,9 @@ def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent)
     targets = [loaded.named(user_id, intent.target)] if intent.target.strip() else []
     targets += loaded.all_named(user_id, intent.also)
     verb = DO if intent.deed else USE if intent.item else ""
+    verb = verb or (system.attack_verb if intent.verb == ATTACK else "")
+    if verb == ATTACK and ATTACK not in system.verbs:
+        raise RuleError(f"{system.title} has no attack. Say what you do with /do.")
     verb = verb or look_up(intent.verb, verbs, f"{system.title} action")
     if unseen := next((one for one in targets if one.in_reserve), None):
         raise RuleError(f"{unseen.name} is in reserve, and not in the fight yet.")

@@ -130,6 +130,7 @@ def _prompt(loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry]) -> Pr
     alone = len(called) == 1 and bool(offered)
     return Prompt(
         round=loaded.fight.round,
+        improvised=not loaded.fight.system.verbs,
         called=[
             Called(
                 **vars(_waiting(loaded, users, played)),

@@ -1,12 +1,20 @@
-"""`fracas check`: what an import would read from a file."""
+"""`fracas check`: what an import would read from a file of sheets, or from a rulebook."""
 
+import json
+import re
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bot.host.cli.systems import open_rulebook, open_system
+
 if TYPE_CHECKING:
     from bot.records import Record
+
+_RULEBOOK = re.compile(rb"^\W*format *= *\d", re.MULTILINE)
+"""Notepad may have saved one as .txt."""
 
 
 def check(
@@ -16,10 +24,12 @@ def check(
             metavar="FILE",
             exists=True,
             dir_okay=False,
-            help="A CSV, TSV, xlsx, xls, ods or JSON file.",
+            help="A rulebook, or a CSV, TSV, xlsx, xls, ods or JSON file.",
         ),
     ],
-    system: Annotated[str, typer.Option(help="The system of rows that name none.")] = "",
+    system: Annotated[
+        str, typer.Option(help="The system of rows that name none, or a rulebook's path.")
+    ] = "",
     kind: Annotated[
         str, typer.Option(help="For rows that name no kind: character, npc, gear or encounter.")
     ] = "character",
@@ -42,12 +52,17 @@ def check(
 
     with file.open("rb") as opened:
         data = opened.read(MAX_BYTES + 1)
+    if file.suffix.lower() == ".toml" or _RULEBOOK.search(data[:4096].replace(b"\0", b"")):
+        _check_rulebook(file, encoding, as_json)
+        return
+    usual = open_system(system or DEFAULT_SYSTEM)
+    systems = SYSTEMS.including({usual.id: usual})
     reading = read_file(
         data,
         file.name,
         default_kind=look_up(kind, {known: known for known in get_args(Kind)}, "kind"),
-        default_system=SYSTEMS.named(system or DEFAULT_SYSTEM).id,
-        systems=SYSTEMS,
+        default_system=usual.id,
+        systems=systems,
         encoding=encoding,
     )
     if reading.unknown and not skip_unknown:
@@ -57,11 +72,29 @@ def check(
         typer.echo(note, err=True)
     records = reading.records
     if as_json:
-        typer.echo(write_records(records, "json", SYSTEMS), nl=False)
+        typer.echo(write_records(records, "json", systems), nl=False)
         return
     for record in records:
         typer.echo("\n  ".join(_describe(record)))
     typer.echo(f"Read {len(records):,} record{'s' * (len(records) != 1)}.")
+
+
+def _check_rulebook(file: Path, encoding: str, as_json: bool) -> None:
+    from rules.rulebook.review import review
+
+    found = review(open_rulebook(file, encoding))
+    if as_json:
+        typer.echo(json.dumps(asdict(found)))
+        return
+    typer.echo(f"{found.title} ({found.id})")
+    for title, lines in {
+        **found.contents,
+        "Sample card": found.sample,
+        "Warnings": found.warnings,
+    }.items():
+        if lines:
+            typer.echo("\n  ".join((title, *lines)))
+    typer.echo("The rulebook has no faults.")
 
 
 def _describe(record: "Record") -> list[str]:

@@ -22,13 +22,13 @@ def open_system(typed: str) -> System:
     return open_rulebook(path)
 
 
-def open_rulebook(path: Path) -> RulebookSystem:
+def open_rulebook(path: Path, encoding: str = "") -> RulebookSystem:
     """A shipped rulebook's own file may keep its id, as long as it is unchanged."""
     from bot.files.rulebooks import MAX_FILE, read_new, text_of
 
     try:
         with path.open("rb") as file:
-            text = text_of(file.read(MAX_FILE + 1))
+            text = text_of(file.read(MAX_FILE + 1), encoding)
     except OSError as error:
         raise RuleError(f"{quoted(str(path), 200)} cannot be read: {error.strerror}.") from None
     return load(text) if text and text in map(SYSTEMS.rulebook, SYSTEMS) else read_new(text)

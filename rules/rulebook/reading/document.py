@@ -19,10 +19,11 @@ _TOKEN = re.compile(
       | .''',
     re.VERBOSE | re.DOTALL,
 )
+_ODD_START = 'A line starts with a name, a [heading] or #. A name with accents goes in "quotes".'
 _CAUSES = {
     "Invalid value": 'Text goes in straight quotes, as in "1d6", and yes or no is true or false.',
     "Expected newline": 'Write one thing a line. Dice and other text go in quotes, as in "1d6".',
-    "Expected '='": 'Write it as name = value. A name with spaces goes in quotes: "Long bow".',
+    "Expected '='": 'Write it as name = value. Spaces or accents need quotes: "Long bow".',
     "Cannot overwrite": "This name is given twice. Keep one.",
     "Duplicate inline": "A name is given twice. Keep one.",
     "Cannot declare": "This [heading] is given twice. Put all of its lines under one.",
@@ -30,8 +31,8 @@ _CAUSES = {
     "Unterminated string": 'A quote is never closed. Steps start and end with """.',
     "Unclosed array": "A list needs a comma between its items, and ] at its end.",
     "Unclosed inline": "Between { and } write one line, with commas between its parts.",
-    "Invalid initial": 'A line starts with a name, a [heading] or #. Put odd names in "quotes".',
-    "Invalid statement": 'A line starts with a name, a [heading] or #. Put odd names in "quotes".',
+    "Invalid initial": _ODD_START,
+    "Invalid statement": _ODD_START,
     "Expected ']'": 'A heading ends with ]. A name with spaces goes in quotes: [actions."a b"].',
     "Unescaped '\\'": "A backslash in text is written twice: \\\\.",
 }

@@ -16,6 +16,7 @@ from rules.engine.cues.text import MAX_WORDS
 from rules.model.sheets import MAX_SUPPLIES, MAX_WEAPONS
 from rules.model.state import Effect
 from rules.systems import SYSTEMS
+from tests.benchmarks.largest.rulebooks import LONGEST_ACTION, MOST_OF_EVERYTHING, TEN_WEAPONS
 from tests.benchmarks.largest.setups import (
     afflict,
     next_channel,
@@ -316,6 +317,33 @@ def collections():
     ]
 
 
+def a_rulebook(name, text, stats="hp=9999"):
+    """Imported, replaced, and played by a hundred."""
+    files = [File("big.toml", lambda v=version: (text + v).encode()) for version in ("#1", "#2")]
+    return [
+        slash("rulebook import", file=files[0]),
+        Press("rules_preview", lambda _: (1, 1)),
+        Press("rules_import"),
+        slash("sheet create", name=HERO, stats=stats, system=name),
+        slash("rulebook import", file=files[1]),
+        Press("rules_import"),
+        slash("rulebook list"),
+        Press("rules_list", lambda _: (0,)),
+        slash("rulebook show", name=name),
+        Press("rules_show", lambda _: (name, 1)),
+        slash("rulebook export", name=name),
+        slash("help", topic=name),
+        *crowd(name, stats, turns="open"),
+        slash("gm begin"),
+        slash("status", by="ana"),
+        Press("menu", by="ana", arguments=lambda stage: (*fight_id(stage), 0, 0, "", 0)),
+        slash("odds", by="ana", target=f"{FOE} 1"),
+        slash("attack", by="ana", target=f"{FOE} 1"),
+        slash("rulebook delete", name=name),
+        slash("gm npcs"),
+    ]
+
+
 def simulations():
     return [
         unmeasured(*crowd("delta", allies=4, foes=5)),
@@ -360,6 +388,8 @@ SCENARIOS = {
     "long-log": a_long_log(),
     "old-entry": an_entry_of_release_1(),
     "collections": collections(),
+    "long-rulebook": a_rulebook("test", LONGEST_ACTION),
+    "wide-rulebook": a_rulebook("test", MOST_OF_EVERYTHING, f"hp=9999 weapon={TEN_WEAPONS}"),
     "simulations": simulations(),
     "no-fight": no_fight(),
 }

@@ -12,6 +12,7 @@ from discord.app_commands import Command
 import bot
 from bot.commands.interactions.components import HANDLERS
 from bot.commands.tree import COMMANDS as TREE
+from tests.rules.rulebook.books import SKIRMISH
 
 GM = {"gm", "co-gm"}
 OWNER = {"owner"}
@@ -23,6 +24,7 @@ STRANGER = {"stranger"}
 """The same person as the GM, on another server."""
 ANYONE = ONLOOKERS | STRANGER
 CSV = ("a.csv", b"name,hp\nKit,3\n")
+TOML = ("a.toml", SKIRMISH.encode())
 
 # Each row has who may, the options, and then the steps that make it legal, as `who: command`.
 UNBEGUN = ("gm: gm end", "gm: fight start", "gm: gm add name=Ogre", "owner: join character=Juno")
@@ -30,6 +32,7 @@ NPC_UP = ("owner: pass", "player: pass")
 DECIDED = ("gm: gm hp name=Ogre amount=0",)
 ENDED = ("gm: gm end",)
 ASKED = ("gm: gm settings improvise=ask", "owner: do what=Hides")
+IMPORTED = ("owner: rulebook import file=toml", "owner: Import")
 LATE_JOIN = ("bystander: join character=Juno",)
 COMMANDS = {
     "act": (GM | OWNER, "action=attack target=Ogre actor=Vex"),
@@ -93,6 +96,11 @@ COMMANDS = {
     "rolls forget": (OWNER, "name=mine"),
     "rolls list": (ANYONE, ""),
     "rolls save": (ANYONE, "name=new dice=d6"),
+    "rulebook delete": (OWNER | MODERATOR, "name=skirmish", *IMPORTED),
+    "rulebook export": (ONLOOKERS, "name=skirmish", *IMPORTED),
+    "rulebook import": (OWNER | MODERATOR | STRANGER, "file=revised", *IMPORTED),
+    "rulebook list": (ANYONE, ""),
+    "rulebook show": (ONLOOKERS, "name=skirmish", *IMPORTED),
     "server settings": (MODERATOR, "deadline=2h"),
     "sheet create": (ANYONE, "name=New"),
     "sheet delete": (OWNER, "name=Kit"),
@@ -142,6 +150,10 @@ BUTTONS = {
     "request": (GM, "request:1:7", *LATE_JOIN),
     "reveal": (GM, "reveal:1", *ENDED),
     "rolls": (ANYONE, "rolls:0"),
+    "rules_import": (OWNER, "", IMPORTED[0]),
+    "rules_list": (ANYONE, "rules_list:0"),
+    "rules_preview": (OWNER, "rules_preview:1:0", IMPORTED[0]),
+    "rules_show": (ONLOOKERS, "rules_show:skirmish:0", *IMPORTED),
     "shelf": (ANYONE, "shelf:sheets:0"),
     "status": (ONLOOKERS, "status:1:0"),
     "take_back": (GM, "", "owner: do what=Hides"),
@@ -193,7 +205,7 @@ class Matrix:
 
     def options(self, typed, role):
         pairs = dict(pair.split("=", 1) for pair in typed.split())
-        words = {"True": True, "csv": CSV}
+        words = {"True": True, "csv": CSV, "toml": TOML, "revised": (TOML[0], TOML[1] + b"#")}
         for key, value in pairs.items():
             if key in ("member", "player"):
                 pairs[key] = self.members["stranger" if role == "stranger" else value]

@@ -9,11 +9,15 @@ import pytest
 from playwright.async_api import expect
 
 from bot.host.sandbox import sandbox
+from rules.rulebook.loading import load
 from rules.systems import SYSTEMS
 from tests.bot.browser import chromium
+from tests.rules.rulebook.books import around
 
 
-@pytest.mark.parametrize("system", SYSTEMS.values(), ids=SYSTEMS)
+@pytest.mark.parametrize(
+    "system", [*SYSTEMS.values(), load(around("damage = 1"))], ids=lambda system: system.id
+)
 async def test_each_scene_opens_on_a_players_turn(system):
     async with sandbox(system) as preview:
         prompt = preview.channel.last_message
