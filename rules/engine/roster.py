@@ -128,10 +128,11 @@ def change(scene: Scene, one: Combatant, order: Change) -> None:
 def read_sheet(fight: Fight, stats: Stats) -> Any:
     sheet = fight.system.sheet_model.parse(stats)
     fight.system.check_sheet(sheet, fight.options)
+    numbers = sheet.numbers() if sheet.supplies else {}
     for item in sheet.supplies:
         for word, typed in (("heal", item.heal), ("damage", item.damage)):
             if typed:
-                check_amount(f"{item.name}'s {word}", typed, sheet.numbers())
+                check_amount(f"{item.name}'s {word}", typed, numbers)
         if item.effect:
             read_effect(item.effect, None, fight.system.effects)
     return sheet

@@ -46,6 +46,8 @@ __all__ = ["plan", "play_automatic", "step"]
 
 SLICE = 200
 """The work, counted in events, after which a step starts no further turn."""
+MAX_STATS_AT_ONCE = 2000
+"""On all the sheets that one step edits, each of which is read anew."""
 
 
 def step(fight: Fight, action: Action, dice: Dice) -> tuple[Fight, list[Event]]:
@@ -91,7 +93,7 @@ def _move_on(scene: Scene) -> None:
         if fight.pending or (fight.up and fight.turns == "initiative" and not resuming):
             return
         resuming = False
-        scene.effort += 1 + len(fight.combatants) // 25
+        scene.effort += 1 + len(fight.combatants) // 10
         if not turns.call_up(scene, limit):
             if fight.up:
                 return
@@ -158,6 +160,10 @@ def _apply_to_one(scene: Scene, action: Targeted) -> None:
 
 def _apply_to_several(scene: Scene, actions: tuple[Targeted, ...]) -> None:
     """Those whom it would not change are left out, unless that is all of them."""
+    edited = [action for action in actions if isinstance(action, Change) and action.edits]
+    sizes = (len({**scene.fight.anyone(one.target).stats, **one.edits}) for one in edited)
+    if sum(sizes) > MAX_STATS_AT_ONCE:
+        raise RuleError(f"Those sheets have over {MAX_STATS_AT_ONCE:,} stats in all. Name fewer.")
     unchanged = []
     for action in actions:
         try:

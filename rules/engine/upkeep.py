@@ -7,9 +7,6 @@ from rules.engine.scene import Scene
 from rules.model.state import Combatant, Effect
 from rules.text.errors import RuleError
 
-_DICE_AN_EVENT = 4
-"""Rolling this many is about as much work as one event."""
-
 
 def start_of_turn(scene: Scene, one: Combatant) -> None:
     """Effects tick at its first turn of a round. One that is due to end does so at any."""
@@ -68,5 +65,5 @@ def _amount(scene: Scene, typed: int | str) -> tuple[int, str]:
         total = roll_amount(scene.dice, typed, most=MAX_EFFECT_DICE)
     except RuleError:  # Such as a division by zero, which must not refuse someone else's act.
         return 0, f", {typed} could not be rolled"
-    scene.effort += 2 + total.dice // _DICE_AN_EVENT
+    scene.effort += 4 + total.dice // 2
     return max(0, total.value), f", 🎲 {total.working}"

@@ -92,7 +92,8 @@ def respelled(changes: Stats, old: Stats) -> dict[str, str]:
     given = {fold(key) for key in changes}
     spelled = {}
     for key, value in changes.items():
-        meant = whole_name(key, (other for other in old if "." in other)) if "." in key else None
+        unsure = "." in key and key not in old
+        meant = whole_name(key, (other for other in old if "." in other)) if unsure else None
         spelled[meant if meant and fold(meant) not in given else key] = value
     return spelled
 

@@ -87,7 +87,7 @@ def test_a_skills_name_is_the_systems_check_and_a_hidden_sheet_stays_out_of_the_
         (Act(VEX, "defend", (OGRE,)), "not an ally"),
         (Act(VEX, "flee", (OGRE,)), "takes no target"),
         (Act(RAT, "yield"), "has fled, and is out"),
-        (Act(VEX, "dance"), "defend, flee or yield"),
+        (Act(VEX, "juggle"), "defend, flee or yield"),
     ],
 )
 def test_bad_input_is_refused_ahead_of_the_turn_and_on_it(game, act, cause):

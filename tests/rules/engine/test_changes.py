@@ -122,3 +122,9 @@ def test_beginning_with_one_side_warns():
     game.player("Vex")
     game.player("Mara")
     assert "Everyone here is on one side (Players)" in told(game.begin())
+
+
+def test_too_many_stats_at_once_are_refused(game):
+    game.do(Add("Mule", {f"skill.S{n}": "1" for n in range(50)}, count=40))
+    with pytest.raises(RuleError, match="over 2,000 stats in all"):
+        game.do(Several(tuple(Change(id_, edits={"hp": "+1"}) for id_ in game.fight.combatants)))
