@@ -144,10 +144,15 @@ def test_stats_named_like_columns_survive_even_while_their_system_is_gone(format
 
 @pytest.mark.parametrize("format_", ["csv", "json"])
 def test_a_part_is_as_much_as_an_import_takes(format_):
-    long = [Record(kind="npc", name=f"N{n}", system="delta", stats={"note": "é" * 450}) for n in range(1300)]
+    long = [
+        Record(kind="npc", name=f"N{n}", system="delta", stats={"note": "é" * 450})
+        for n in range(1300)
+    ]
     data, count = write_part(long, format_, SYSTEMS)
     assert 0.9 * MAX_BYTES < len(data) <= MAX_BYTES
     assert data == write(long[:count], format_)
     crowd = [Member(name=f"M{n}", stats={}) for n in range(100)]
-    many = [Record(kind="encounter", name=f"E{n}", system="delta", members=crowd) for n in range(21)]
+    many = [
+        Record(kind="encounter", name=f"E{n}", system="delta", members=crowd) for n in range(21)
+    ]
     assert write_part(many, format_, SYSTEMS)[1] == 20

@@ -27,7 +27,9 @@ def row(*values, rows=1, columns=1):
         + f"<text:p>{one}</text:p></table:table-cell>"
         for one in values
     )
-    return f'<table:table-row table:number-rows-repeated="{rows}">{"".join(cells)}</table:table-row>'
+    return (
+        f'<table:table-row table:number-rows-repeated="{rows}">{"".join(cells)}</table:table-row>'
+    )
 
 
 def test_an_xls_workbook_with_a_title_a_merged_cell_and_a_date_among_its_notes():

@@ -19,7 +19,9 @@ async def test_a_preview_says_all_that_an_import_will_do(club, monkeypatch):
     ana = club.ana
 
     async def upload(text, code_page="utf-8", **options):
-        return await club.ask(ana, "sheet import", file=("f.csv", text.encode(code_page)), **options)
+        return await club.ask(
+            ana, "sheet import", file=("f.csv", text.encode(code_page)), **options
+        )
 
     made = await club.do(ana, "sheet create", name="Kit", stats="hp=9 wounds=2 item.Rope=1")
     form = await club.press(ana, made, "Edit")
@@ -76,8 +78,13 @@ async def test_sheets_outlive_their_rules_and_a_large_export_comes_in_parts(club
 
     first = await club.do(club.ana, "sheet export")
     rest = await club.do(club.ana, "sheet export", skip=int(first.text.split("skip:")[1][:-1]))
-    lines = [line for part in (first, rest) for line in (await club.download(part)).splitlines()[1:]]
-    assert [line.split(b",")[0].decode() for line in lines] == [*(f"N{n:03}" for n in range(300)), "Old"]
+    lines = [
+        line for part in (first, rest) for line in (await club.download(part)).splitlines()[1:]
+    ]
+    assert [line.split(b",")[0].decode() for line in lines] == [
+        *(f"N{n:03}" for n in range(300)),
+        "Old",
+    ]
 
 
 async def test_saving_over_an_encounter_hands_back_the_old_one(club):
