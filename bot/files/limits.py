@@ -1,7 +1,7 @@
 """How much a file may hold."""
 
 MAX_BYTES = 2**20
-MAX_STORED_BYTES = 2 * MAX_BYTES
+MAX_STORED_BYTES = 3 * MAX_BYTES
 """Of a file's records, as they are stored. Each row that names an NPC gets a copy of its stats."""
 MAX_UNPACKED_BYTES = 8 * MAX_BYTES
 MAX_ELEMENTS = 200_000
@@ -17,5 +17,5 @@ MAX_FILLED_ROWS = MAX_ROWS + 4 * MAX_TITLE_ROWS
 """Where reading stops, before titles, headers and notes have been told from data."""
 
 TOO_LARGE = "That file is over 1 MiB. Split it, or save it without pictures."
-TOO_LARGE_STORED = "With each row's stats written out, that file is over 2 MiB. Split it."
+TOO_LARGE_STORED = "With each row's stats written out, that file is over 3 MiB. Split it."
 TOO_MANY_ROWS = f"That file has over {MAX_ROWS:,} rows. Split it into smaller files."

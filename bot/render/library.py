@@ -133,11 +133,11 @@ def _describe(one: Record, system: System | None) -> list[str]:
             + [f"Cue: {c}" for c in one.cues]
         )
     if not system:
-        return [format_stats(one.stats), f"This server no longer has the rules {one.system}."]
+        return [f"This server no longer has the rules {one.system}.", format_stats(one.stats)]
     try:
         return sheet_lines(system, system.sheet_model.parse(one.stats), system.options_model())
     except RuleError as error:
-        return [format_stats(one.stats), f"Its rules have changed, so edit it to play: {error}"]
+        return [f"Its rules have changed, so edit it to play: {error}", format_stats(one.stats)]
 
 
 def _settings(one: Record) -> list[str]:
