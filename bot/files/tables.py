@@ -60,12 +60,18 @@ def _find_header(grid: Grid, headers: HeaderFinder) -> int | None:
     """The number of the likeliest row. One that starts with `#` is it only if no other can be."""
     for commented in (False, True):
         rows = ((n, row) for n, row in grid.rows.items() if is_comment(row[0]) == commented)
-        scores = {
-            n: headers.score(row[:MAX_COLUMNS]) for n, row in islice(rows, MAX_TITLE_ROWS + 1)
-        }
-        if any(scores.values()):
-            return max(scores, key=scores.__getitem__)
+        top = islice(rows, MAX_TITLE_ROWS + 1)
+        ranks = {number: _rank(row[:MAX_COLUMNS], headers) for number, row in top}
+        if any(rank[-1] for rank in ranks.values()):
+            return max(ranks, key=ranks.__getitem__)
     return None
+
+
+def _rank(row: list[Cell], headers: HeaderFinder) -> tuple[bool, bool, int]:
+    """A title can be `Monsters`, and so can a row's kind. Neither outranks a real header."""
+    score, texts = headers.score(row), [cell for cell in row if cell and isinstance(cell, str)]
+    wide = score > 0 and len(texts) > 1
+    return wide, wide and "name" in map(fold, texts), score
 
 
 def _is_tabular(grid: Grid, headers: HeaderFinder) -> bool:

@@ -5,7 +5,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Text, bindparam, cast, delete, func, insert, select, union_all, update
+from sqlalchemy import (
+    JSON,
+    Dialect,
+    Text,
+    TypeDecorator,
+    bindparam,
+    cast,
+    delete,
+    func,
+    insert,
+    select,
+    union_all,
+    update,
+)
 
 from bot.records import Identity, Kind, Record
 from bot.store.database import Queries
@@ -17,6 +30,19 @@ from rules.text.names import fold
 Row = dict[str, Any]
 
 _LABEL = [records.c[name] for name in ("id", "owner_id", "kind", "system", "name")]
+
+
+class _JsonText(TypeDecorator[str]):
+    """JSON that is text already."""
+
+    impl = JSON
+    cache_ok = True
+
+    def bind_processor(self, dialect: Dialect) -> None:
+        return None
+
+
+_BODY = bindparam("text", type_=_JsonText())
 
 
 @dataclass(frozen=True)
@@ -96,23 +122,26 @@ class Records(Queries):
         return {row[0]: row[1] for row in found}
 
     async def add(self, guild_id: int, owner_id: int, new: Sequence[Record]) -> None:
-        await self.add_rows(
-            guild_id, owner_id, [row_of(one.model_dump(mode="json")) for one in new]
-        )
+        await self.add_rows(guild_id, owner_id, [_row(one) for one in new])
 
     async def replace(self, record_id: int, record: Record) -> None:
-        await self.replace_rows({record_id: row_of(record.model_dump(mode="json"))})
+        change = update(records).where(records.c.id == record_id).values(body=_BODY)
+        await self._connection.execute(change, _row(record))
 
     async def add_rows(self, guild_id: int, owner_id: int, rows: Sequence[Row]) -> None:
         if rows:
-            new = insert(records).values(guild_id=guild_id, owner_id=owner_id)
+            new = insert(records).values(guild_id=guild_id, owner_id=owner_id, body=_BODY)
             await self._connection.execute(new, rows)
 
     async def replace_rows(self, rows: Mapping[int, Row]) -> None:
+        """Each row has the identity of the one that it replaces, so no index is rewritten."""
         if rows:
             await self._connection.execute(
-                update(records).where(records.c.id == bindparam("record_id")),
-                [row | {"record_id": record_id} for record_id, row in rows.items()],
+                update(records).where(records.c.id == bindparam("record_id")).values(body=_BODY),
+                [
+                    {"record_id": id_, "name": row["name"], "format": FORMAT, "text": row["text"]}
+                    for id_, row in rows.items()
+                ],
             )
 
     async def remove(self, record_id: int) -> None:
@@ -132,13 +161,12 @@ class Records(Queries):
             )
 
 
-def row_of(body: dict[str, Any]) -> Row:
-    """What is stored for a dumped record. Make many before a transaction, to keep it short."""
-    return {
-        "kind": body["kind"],
-        "system": body["system"],
-        "folded_name": fold(body["name"]),
-        "name": body["name"],
-        "format": FORMAT,
-        "body": body,
-    }
+def row_of(identity: Identity, name: str, text: str) -> Row:
+    """What is stored for a record, given as JSON."""
+    kind, system, folded_name = identity
+    keys = {"kind": kind, "system": system, "folded_name": folded_name}
+    return keys | {"name": name, "format": FORMAT, "text": text}
+
+
+def _row(one: Record) -> Row:
+    return row_of((one.kind, one.system, fold(one.name)), one.name, one.model_dump_json())

@@ -1,34 +1,35 @@
 """Sheets and library entries to and from files. An import is previewed, then applied whole.
 
-Files are read and written in the worker. Here, work on all of an import's records is done in a
-thread and before the transaction, so that neither the event loop nor the writer waits for it.
+Files are read and written in the worker, and the bot handles their records as text, so that
+neither the event loop nor the writer is held for long.
 """
 
-import asyncio
 from dataclasses import dataclass
 from typing import Any
 
-from pydantic_core import to_json
-
-from bot.files import Format, Reading, read_file, write_part
+from bot.files import Format
 from bot.files.limits import MAX_STORED_BYTES
 from bot.game.call import Call
 from bot.game.library import collection
+from bot.game.library.jobs import Packed, read_draft, write_texts
 from bot.game.preferences import system_for
 from bot.game.systems import systems_of
 from bot.records import Identity, Kind, Member, Record
-from bot.store.records import Row, row_of
+from bot.store.records import Label, row_of
+from bot.store.unit import UnitOfWork
 from bot.worker import Worker
 from rules.text.errors import RuleError
 from rules.text.names import fold
 
 PAGE_ROWS = 10
+_READ_AT_ONCE = 2**17
+"""Characters of stored records, between which other commands get their turn."""
 _QUICK_BYTES = 50_000
 """A larger file may take seconds."""
 _OUT_OF_DATE = "That import was applied already, or is out of date. Upload the file again."
 
 Draft = dict[str, Any]
-"""`records`, dumped; the ids that it `replaces`; and the reading's `unknown` and `notes`."""
+"""`records`, packed; the ids that it `replaces`; and the reading's `unknown` and `notes`."""
 
 
 @dataclass(frozen=True)
@@ -75,9 +76,9 @@ async def upload(
         system = (await system_for(store, call, system)).id
         gear = await collection.gear_of(store, call)
     run = worker.run if len(data) < _QUICK_BYTES else worker.run_long
-    reading = await run(
+    draft = await run(
         call.user_id,
-        read_file,
+        read_draft,
         data,
         filename,
         systems=systems,
@@ -86,7 +87,7 @@ async def upload(
         gear=gear,
         encoding=encoding,
     )
-    draft, sizes = await asyncio.to_thread(_draft_of, reading)
+    sizes = {one.identity: len(one.text) for one in draft["records"]}
     async with call.read() as store:
         await collection.require_space(store, call, sizes)
     return await _offer(call, draft, list(sizes))
@@ -99,7 +100,7 @@ async def preview(call: Call, draft_id: int, page: int) -> Preview:
 async def apply(call: Call, draft_id: int) -> Tally | Preview:
     """Import all of it. If that would now replace more than its preview said, preview it again."""
     draft = await _draft(call, draft_id)
-    rows = await asyncio.to_thread(_rows_of, draft)
+    rows = {one.identity: row_of(one.identity, one.name, one.text) for one in draft["records"]}
     async with call.write() as store:
         own = await store.records.ids(call.guild_id, call.user_id)
         replacing = {own[key]: row for key, row in rows.items() if key in own}
@@ -123,37 +124,37 @@ async def export(
         systems = await systems_of(store, call.guild_id)
         if which.strip():
             label, record = await collection.fetch(store, call, on, which)
-            labels, records, skip, end = [label], {label.id: record}, 0, 1
+            labels, records, skip, end = [label], {label.id: record.model_dump_json()}, 0, 1
         else:
             readable = await store.records.labels(call.guild_id, call.user_id, on)
             labels = [label for label in readable if label.owner_id == call.user_id]
-            sizes = await store.records.sizes(call.guild_id, call.user_id)
-            end, size = skip, 0
-            while end < len(labels) and size < MAX_STORED_BYTES:
-                end, size = end + 1, size + sizes.get(labels[end].id, 0)
-            records = await store.records.by_id([label.id for label in labels[skip:end]])
+            records, end = await _texts(store, call, labels, skip)
     if not records:
         more = f"after the first {skip:,}. Skip fewer" if skip else "yet"
         raise RuleError(f"You have nothing here to export {more}.")
     run = worker.run_long if file_format == "xlsx" and len(records) > 200 else worker.run
-    data, count = await run(call.user_id, write_part, list(records.values()), file_format, systems)
+    data, count = await run(call.user_id, write_texts, list(records.values()), file_format, systems)
     if count < len(records):
         end = [label.id for label in labels].index(list(records)[count])
     damaged = [label.name for label in labels[skip:end] if label.id not in records]
     return Export(data, end, len(labels), damaged)
 
 
-def _draft_of(reading: Reading) -> tuple[Draft, dict[Identity, int]]:
-    """Also gives the size of each record."""
-    bodies = [record.model_dump(mode="json") for record in reading.records]
-    draft = {"records": bodies, "unknown": reading.unknown, "notes": reading.notes}
-    identities = map(collection.identity, reading.records)
-    return draft, {key: len(to_json(body)) for key, body in zip(identities, bodies, strict=True)}
-
-
-def _rows_of(draft: Draft) -> dict[Identity, Row]:
-    rows = map(row_of, draft["records"])
-    return {(row["kind"], row["system"], row["folded_name"]): row for row in rows}
+async def _texts(
+    store: UnitOfWork, call: Call, labels: list[Label], start: int
+) -> tuple[dict[int, str], int]:
+    """A file's worth of records as JSON, by id, and the index of the first label that is left."""
+    sizes = await store.records.sizes(call.guild_id, call.user_id)
+    batches: dict[int, list[int]] = {}
+    end, size = start, 0
+    while end < len(labels) and size < MAX_STORED_BYTES:
+        batches.setdefault(size // _READ_AT_ONCE, []).append(labels[end].id)
+        end, size = end + 1, size + sizes.get(labels[end].id, 0)
+    texts: dict[int, str] = {}
+    for ids in batches.values():
+        found = await store.records.by_id(ids)
+        texts |= {id_: record.model_dump_json() for id_, record in found.items()}
+    return texts, end
 
 
 async def _offer(call: Call, draft: Draft, identities: list[Identity]) -> Preview:
@@ -168,31 +169,37 @@ async def _offer(call: Call, draft: Draft, identities: list[Identity]) -> Previe
 
 async def _draft(call: Call, draft_id: int) -> Draft:
     async with call.read() as store:
-        draft = await store.drafts.read(call.guild_id, call.user_id, draft_id)
-    if not draft or not isinstance(draft.get("records"), list):
-        raise RuleError(_OUT_OF_DATE)
-    return draft
+        draft = await store.drafts.read(call.guild_id, call.user_id, draft_id) or {}
+    try:
+        # Release 1.0 kept them as objects.
+        records = [
+            Packed.of(Record.model_validate(one)) if isinstance(one, dict) else Packed(*one)
+            for one in draft["records"]
+        ]
+    except (KeyError, TypeError, ValueError):
+        raise RuleError(_OUT_OF_DATE) from None
+    return draft | {"records": records}
 
 
 async def _preview(call: Call, draft_id: int, draft: Draft, page: int) -> Preview:
-    bodies = draft["records"]
+    packed: list[Packed] = draft["records"]
     # Each record has a row, which is numbered -1, and then each of its members.
-    places = [(at, n) for at, body in enumerate(bodies) for n in range(-1, len(body["members"]))]
+    places = [(at, n) for at, one in enumerate(packed) for n in range(-1, one.members)]
     pages = -(-len(places) // PAGE_ROWS)
     page = min(page, pages - 1)
     rows: list[Incoming | Member] = []
     async with call.read() as store:
         own = await store.records.ids(call.guild_id, call.user_id)
         for at, number in places[page * PAGE_ROWS :][:PAGE_ROWS]:
+            record = Record.model_validate_json(packed[at].text)
             if number >= 0:
-                rows.append(Member.model_validate(bodies[at]["members"][number]))
+                rows.append(record.members[number])
                 continue
-            record = Record.model_validate(bodies[at])
-            old_id = own.get(collection.identity(record))
+            old_id = own.get(packed[at].identity)
             old = await store.records.read([old_id] if old_id else [])
             rows.append(Incoming(record, bool(old_id), _dropped(old[0], record) if old else []))
-    replaced = sum((one["kind"], one["system"], fold(one["name"])) in own for one in bodies)
-    tally = Tally(len(bodies) - replaced, replaced)
+    replaced = sum(one.identity in own for one in packed)
+    tally = Tally(len(packed) - replaced, replaced)
     unknown, notes = draft.get("unknown", []), draft.get("notes", [])
     return Preview(draft_id, tally, unknown, notes, page, pages, rows)
 

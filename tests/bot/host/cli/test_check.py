@@ -64,3 +64,11 @@ def test_a_missing_file_is_a_usage_error(file):
 def test_a_row_refers_to_another_without_its_accents(file):
     file.write_text("name,kind,hp,encounter\nJötunn,npc,77,\nJotunn,,,Raid\n", "utf-8")
     assert "1 × Jotunn (Enemies, hidden): hp=77" in run(file).output
+
+
+def test_unknown_columns_and_other_code_pages_take_an_option(file):
+    file.write_bytes("name,size,hp\nИван,Small,7".encode("cp1251"))
+    with pytest.raises(RuleError, match="--skip-unknown"):
+        run(file)
+    assert "Windows-1252" in run(file, "--skip-unknown").stderr
+    assert run(file, "--skip-unknown", "--encoding", "cp1251").output.startswith("Иван")

@@ -1,0 +1,43 @@
+"""The worker's part of imports and exports.
+
+Records go to and from the bot as text. As objects, a file's worth would take it 40 MiB.
+"""
+
+from typing import Any, NamedTuple
+
+from bot.files import Format, read_file, write_part
+from bot.records import Identity, Kind, Record
+from rules.systems import Systems
+from rules.text.names import fold
+
+
+class Packed(NamedTuple):
+    """A record as JSON, with what is needed to store it and to page through it."""
+
+    kind: Kind
+    system: str
+    folded_name: str
+    name: str
+    members: int
+    text: str
+
+    @classmethod
+    def of(cls, one: Record) -> "Packed":
+        text = one.model_dump_json()
+        return cls(one.kind, one.system, fold(one.name), one.name, len(one.members), text)
+
+    @property
+    def identity(self) -> Identity:
+        return self.kind, self.system, self.folded_name
+
+
+def read_draft(data: bytes, filename: str, **how: Any) -> dict[str, Any]:
+    """`read_file`, as the draft of an import."""
+    reading = read_file(data, filename, **how)
+    records = [Packed.of(record) for record in reading.records]
+    return {"records": records, "unknown": reading.unknown, "notes": reading.notes}
+
+
+def write_texts(texts: list[str], file_format: Format, systems: Systems) -> tuple[bytes, int]:
+    """`write_part`, for records as JSON."""
+    return write_part([Record.model_validate_json(text) for text in texts], file_format, systems)
