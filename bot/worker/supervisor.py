@@ -28,7 +28,7 @@ class Limits:
     """After this long, a job that others are waiting for starts again among the long ones."""
     simulation_seconds: float = 10
     """After this long, a simulation answers with the fights that it has finished."""
-    stuck_seconds: float = 90
+    stuck_seconds: float = 180
     """After this long over one job, the process is killed."""
     idle_seconds: float = 60
     """How long the process for short jobs outlasts the last. The other exits after each job."""

@@ -13,6 +13,7 @@ from time import monotonic
 
 import psutil
 
+from bot.game.fight.transaction import EDIT_DELAY
 from tests.benchmarks.largest.scenarios import SCENARIOS, uncovered
 from tests.benchmarks.largest.steps import Stage, Step
 from tests.benchmarks.rig import PAUSE, running, verdict
@@ -59,10 +60,10 @@ class Watch:
         return total
 
 
-async def settle(stage, *, edits=False):
-    """Wait for what a step set off: automatic turns, and messages. Tracker edits come later."""
+async def settle(stage):
+    """Wait for what a step set off: automatic turns, and messages. Edits come later."""
     entries = "SELECT sum(last_entry) FROM fights WHERE guild_id = ?"
-    owed = "SELECT 1 FROM outbox WHERE guild_id = ?" + ("" if edits else " AND kind != 'edit'")
+    owed = "SELECT 1 FROM outbox WHERE guild_id = ? AND lane = 'send' LIMIT 1"
     last, give_up = None, monotonic() + 5 * PATIENCE
     while (now := query(stage.database, entries, stage.guild_id)) != last or query(
         stage.database, owed, stage.guild_id
@@ -97,7 +98,7 @@ async def play(name, steps, failures):
             await measure("(nothing: the baseline)", asyncio.sleep(0.5))
             for step in steps:
                 await (measure(str(step), whole(step)) if isinstance(step, Step) else step(stage))
-            await measure("(the last edits)", settle(stage, edits=True))
+            await measure("(the last edits)", asyncio.sleep(2 * EDIT_DELAY))
         finally:
             await bot.processes[0].stop()
             assert "Traceback" not in bot.processes[0].output, bot.processes[0].output

@@ -110,6 +110,8 @@ def every_fight_command():
         Press("unqueue", lambda stage: (*fight_id(stage), 1), by="ana", may_refuse=True),
         slash("act", by="player 0", action="attack", target=foe, say=STORY),
         slash("pass", by="player 1", say=STORY),
+        Press("menu", lambda stage: (*fight_id(stage), 0, 0, "", 0), by="player 5"),
+        Press("do", by="player 5"),
         slash("orders", by="player 1", set="missed=pass"),
         slash("roll", by="ana", dice=DICE, to="gm"),
         slash("leave", by="player 2"),
@@ -139,8 +141,6 @@ def every_fight_command():
         slash("gm redo"),
         slash("gm end", carry_over=True),
         Press("reopen"),
-        Press("end", fight_id),
-        slash("gm reopen"),
         unmeasured(slash("gm end")),
         slash("fight reveal"),
         Press("ask_reveal"),
@@ -185,6 +185,8 @@ def a_set_piece():
         Press("undo"),
         slash("gm redo"),
         slash("gm yield", name="Enemies"),
+        Press("end"),
+        slash("gm reopen"),
         slash("gm remove", name="Enemies"),
     ]
 
@@ -193,14 +195,13 @@ def a_crowd_in(system):
     """The commands whose cost is the system's own."""
     steps = crowd(system.id, next(iter(system.catalog.characters.values())))
     if system.id == "corleo":
-        steps.insert(1, slash("gm field", set="rows=4 columns=30"))
+        steps.insert(1, slash("gm field", set="lanes=4 length=30"))
     return [
         *steps,
         slash("gm begin"),
         slash("status"),
         slash("gm npcs", may_refuse=True),
         Press("menu", lambda stage: (*fight_id(stage), 0, 0, "", 0), may_refuse=True),
-        Press("do", may_refuse=True),
         slash("move", by="ana", to="a1", may_refuse=True),
         slash("odds", by="ana", target=f"{FOE} 1", may_refuse=True),
         slash("help", topic=system.id),
@@ -382,7 +383,7 @@ SCENARIOS = {
     "stunned": everyone_stunned(),
     "automatic": automatic_turns("hack100", "hp=9999"),
     "automatic-corleo": automatic_turns(
-        "corleo", "level=12", slash("gm field", set="rows=4 columns=30")
+        "corleo", "level=12", slash("gm field", set="lanes=4 length=30")
     ),
     "away": away_in_three(),
     "long-log": a_long_log(),
