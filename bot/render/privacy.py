@@ -25,7 +25,8 @@ _CONSEQUENCES = """\
 **Deleted:** your user id, sheets, library entries (also for those you share them with), saved \
 rolls, queued actions and narration.
 **Kept, with no link to you:** each fight's log and dice, and the names and stats of what you \
-put into it. Your characters pass to the GM. A fight that you alone run waits for a moderator to \
+put into it. So is a hash of your id, so that restoring a backup brings nothing back. \
+Your characters pass to the GM. A fight that you alone run waits for a moderator to \
 name a GM, so use `/gm share` first if you can.
 **In Discord:** your narration is taken off the bot's cards. Its other old messages stay, even \
 those that name you, and a moderator can delete them.

@@ -50,7 +50,7 @@ class LoadedFight:
         with self._checking("state"):
             fight = load_fight(system_of(self.row), self.row.state)
             seats = {one.controller for one in fight.combatants.values()}
-            known = {*fight.up} <= fight.combatants.keys() and fight.round >= 0
+            known = {*fight.up, *self.meta.turns} <= fight.combatants.keys() and fight.round >= 0
             if not (known and seats <= {None, *range(len(self.meta.seats))}):
                 raise DamagedRowError("its state refers to someone who is not in it")
         return fight

@@ -12,6 +12,7 @@ from bot.store.errors import StorageError
 from bot.store.maintenance import snapshots
 from bot.store.maintenance.backups import DAY, Backups
 from bot.store.maintenance.lock import lock_file
+from bot.store.maintenance.marks import marks_file
 from bot.store.maintenance.snapshots import MIB, SPARE
 
 
@@ -21,7 +22,10 @@ def check_files(backups: Backups, now: int) -> Iterator[Finding]:
         mend = "Create it, or correct DATABASE_URL."
         yield Finding("FAIL", "Files", f"There is no folder {file.resolve().parent}. {mend}")
         return
-    own = [*snapshots.parts(file), *filter(Path.exists, (lock_file(file), folder))]
+    own = [
+        *snapshots.parts(file),
+        *filter(Path.exists, (lock_file(file), marks_file(file), folder)),
+    ]
     needed = dict.fromkeys((file.resolve().parent, _nearest(folder), *own))
     if barred := [path for path in needed if not os.access(path, os.R_OK | os.W_OK)]:
         mend = f"As root: chown {_me()} {_spelled(barred)} && chmod u+rw {_spelled(barred)}"
@@ -32,7 +36,7 @@ def check_files(backups: Backups, now: int) -> Iterator[Finding]:
     except StorageError as error:
         yield Finding("FAIL", "Backups", str(error))
         return
-    yield check_privacy([*snapshots.parts(file), *(one.path for one in kept)])
+    yield check_privacy([*snapshots.parts(file), marks_file(file), *(one.path for one in kept)])
     yield _check_room(backups)
     if not kept:
         yield Finding("note", "Backups", "None yet. The bot takes one daily; `fracas backup` now.")
