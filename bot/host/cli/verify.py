@@ -29,11 +29,17 @@ def verify(
         raise typer.Exit(1)
     dice = sum(len(entry.dice) for entry in audit.entries)
     undone = sum(entry.undone for entry in audit.entries)
+    later = (f"Dice fingerprint from #{r.entry}: {r.fingerprint.lower()}\n" for r in audit.restores)
+    cards = (
+        "These must be the same as the fight's first card, its restores' and its last show"
+        if audit.restores
+        else "These two must be the same as the fight's first and last cards show"
+    )
     typer.echo(
         f"{' '.join(visible(audit.fight).split())}: all {dice:,} dice of {audit.count:,} entries "
         f"({undone} undone) follow from the secret.\n"
-        "These two must be the same as the fight's first and last cards show:\n"
-        f"Dice fingerprint: {audit.fingerprint.lower()}\n"
+        f"{cards}:\n"
+        f"Dice fingerprint: {audit.fingerprint.lower()}\n{''.join(later)}"
         f"Dice seal of {audit.count} entries: {audit.seal.lower()}"
     )
 

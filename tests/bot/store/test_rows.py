@@ -12,7 +12,7 @@ from bot.game.pace import controls
 from bot.game.play import rolls, undo
 from bot.game.setup import lifecycle
 from bot.store import formats, schema
-from bot.store.errors import StorageError
+from bot.store.errors import DamagedRowError
 from bot.store.outbox import Queue
 from bot.store.shards import Shards
 from bot.store.unit import UnitOfWork, reading, writing
@@ -171,10 +171,10 @@ async def test_a_row_from_a_newer_release_is_refused_untouched(driver):
     before = await dump(driver.database)
     for attempt in (
         driver.attack,
-        lambda: driver.entries(fight_id),
         lambda: collection.edit(driver.call(), collection.SHEETS, "Vex", {"hp": "3"}),
-        lambda: rolls.save(driver.call(), "stab", "d4"),
     ):
-        with pytest.raises(StorageError, match="newer release"):
+        with pytest.raises(DamagedRowError):
             await attempt()
+    assert {entry.action.kind for entry in await driver.entries(fight_id)} == {"damaged"}
+    assert await rolls.saved(driver.call()) == {}
     assert await dump(driver.database) == before

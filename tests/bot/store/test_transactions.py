@@ -71,9 +71,9 @@ async def test_a_cancelled_action_leaves_nothing_and_holds_no_lock(driver, befor
     written = asyncio.Event()
 
     async def stall():
-        async with edit_fight(driver.call()) as table:
-            table.note("story", "Never told")
-            await table.save()
+        async with edit_fight(driver.call()) as tx:
+            tx.note("pause", "Never told")
+            await tx.save()
             written.set()
             await asyncio.Future()
 

@@ -1,5 +1,6 @@
 """Whatever is wrong with a row's JSON, the damage stays with that row."""
 
+import json
 import sqlite3
 from contextlib import closing
 
@@ -127,3 +128,37 @@ async def test_a_damaged_entry_leaves_its_log_usable(club):
     await club.press(gm, await club.do(gm, "fight reveal"), "Reveal the secret")
     audit = await club.download(await club.do(gm, "fight export", format="audit"))
     assert faults(Audit.model_validate_json(audit)) == []
+
+
+@pytest.mark.parametrize("kind", ["cut short", "other fields", "unknown format"])
+async def test_damaged_settings_sheets_drafts_and_notes_are_done_without(club, kind):
+    ana = club.ana
+    await club.duel()
+    await club.do(club.gm, "gm settings", deadline="1d", missed="skip")
+    await club.do(ana, "rolls save", name="swing", dice="2d6")
+    await club.do(ana, "sheet create", name="Broken")
+    await club.do(ana, "library gear", name="Rusty", stats="weapon=2x2")
+    form = await club.do(ana, "sheet edit", name="Broken")
+    refused = await club.submit(ana, form, name="Broken", stats="wings=2")
+    sql(club, f"INSERT INTO servers VALUES ({club.guild.id}, NULL, 1, '{{\"gm_role\": 0}}')")
+    for table in ("records", "drafts", "members", "servers", "notes"):
+        sql(club, f"UPDATE {table} SET {spoiled('body')[kind]}")
+    await club.restart()
+    await club.wait(DAY)
+    assert await club.up() == ["Mara"]
+
+    assert "damaged" in await club.refusal(ana, "sheet show", name="Broken")
+    await club.press(ana, refused, next(iter(refused.buttons)))
+    await club.do(ana, "sheet create", name="Sound")
+    assert b"Sound" in await club.download(await club.do(ana, "sheet export"))
+    await club.do(ana, "rolls save", name="stab", dice="d4")
+    await club.do(ana, "fight start", club.guild.create_text_channel("other"))
+    report = await doctor(club)
+    for table in ("records", "members", "servers", "notes"):
+        assert f"In {table}" in report
+    (server,) = json.loads(await club.download(await club.do(ana, "privacy export")))["servers"]
+    assert server["saved_rolls"] == {"stab": "d4"}
+    assert "rolls" in server["damaged"]
+    await club.do(ana, "sheet delete", name="Broken")
+    await erase(club, ana)
+    assert str(ana.id) not in repr(await club.dump())

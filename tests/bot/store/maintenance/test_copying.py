@@ -34,7 +34,7 @@ async def old(database_file, connect):
     await collection.create(driver.call(), "npc", "Imp", "delta", "hp=3")
     await collection.share(driver.call(), "Imp", ANA, shared=True)
     await rolls.save(driver.call(), "swing", "d6")
-    await preferences.configure_server(driver.call(moderator=True), {"deadline": 3600})
+    await preferences.configure_server(driver.call(moderator=True), {"deadline": "1h"})
     async with writing(driver.database) as store:
         await store.drafts.keep(GUILD, GM, NOW, {"stats": "\0"})
         await store.notes.put({"seen_at": NOW}, key="presence")

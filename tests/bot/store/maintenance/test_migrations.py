@@ -38,7 +38,7 @@ FIRST_RELEASE_ROWS = (
 MIGRATE_ON_CUE = """
 import asyncio, sys, alembic.command
 from bot.store.database import Database
-from bot.store.migrations import migrate
+from bot.store.maintenance.migrations import migrate
 
 async def main(database):
     print(flush=True)
