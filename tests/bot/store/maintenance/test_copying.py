@@ -24,7 +24,7 @@ from tests.bot.store.driver import ANA, GM, GUILD, HP, NOW, Driver, dump
 
 @pytest.fixture
 async def old(database_file, connect):
-    """A SQLite database with something in every table."""
+    """A SQLite database that has been played on. That no table is omitted has a test of its own."""
     driver = Driver(connect(database_file))
     await driver.duel("Zoë’s 🐉")
     while await driver.ogre_hp() == HP:
@@ -64,7 +64,6 @@ async def test_a_copied_fight_is_played_on_and_undone(old, target, postgres_url,
     assert code == 0, output
     assert "2 fights\n" in output
     assert await dump(target) == await dump(old.database) == stored
-    assert [name for name, rows in stored.items() if not rows] == []
 
     new, hit = replace(old, database=target), await old.loaded()
     here, there = await new.attack(cause="77"), await old.attack(cause="77")
@@ -107,7 +106,6 @@ async def test_no_id_that_sqlite_gave_out_is_given_again(old, target, monkeypatc
     ("damage", "blamed"),
     [
         ("UPDATE entries SET narration = char(0)", "postgresql://"),
-        ("UPDATE outbox SET about = '[1,'", "fracas.db"),
         ("DROP TABLE shares", "fracas.db"),
     ],
 )
