@@ -212,7 +212,7 @@ def entries(on: collection.Kinds) -> Completer:
     return completer(names)
 
 
-def keys(model_of: Callable[[System], type[Typed]]) -> Completer:
+def keys(model_of: Callable[[System], type[Typed]], *, live: bool = False) -> Completer:
     """Completes the last key or value of some `key=value` text, gear included."""
 
     async def continuations(call: Call, options: Namespace, typed: str) -> Iterable[str]:
@@ -225,7 +225,8 @@ def keys(model_of: Callable[[System], type[Typed]]) -> Completer:
             )
             found += [lead + value for value in narrow(partial, values)]
         lead, space, word = typed.rpartition(" ")
-        unused = (key for key in fields if f"{key}=" not in typed)
+        known = (*fields, *(system.live_stats if live else ()))
+        unused = (key for key in known if f"{key}=" not in typed)
         found += [f"{lead}{space}{key}=" for key in unused if key.startswith(word.lower())]
         dotted = model_of(system).dotted
         found += [f"{lead}{space}{key}." for key in dotted if key.startswith(word.lower())]
@@ -235,6 +236,7 @@ def keys(model_of: Callable[[System], type[Typed]]) -> Completer:
 
 
 stats = keys(lambda system: system.sheet_model)
+stats_in_a_fight = keys(lambda system: system.sheet_model, live=True)
 circumstances = keys(lambda system: system.circumstances_model)
 orders = keys(lambda system: system.orders_model)
 options = keys(lambda system: system.options_model)

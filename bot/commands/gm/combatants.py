@@ -78,7 +78,7 @@ async def remove(interaction: Interaction, name: str) -> None:
     player="Give it to this member",
     npc="Take it over as the GM's",
 )
-@autocomplete(name=suggest.several, stats=suggest.stats, side=suggest.sides)
+@autocomplete(name=suggest.several, stats=suggest.stats_in_a_fight, side=suggest.sides)
 async def alter(
     interaction: Interaction,
     name: str,
