@@ -46,9 +46,9 @@ def stage(system: System, attacker: Stats, defender: Stats, given: Stats) -> tup
     fight.up = fight.begun = (ATTACKER, DEFENDER)
     extra = {key: value for key, value in given.items() if key in circumstances}
     require_attack(system)
-    verb = look_up(
-        given.get(ACTION, system.attack_verb).replace("_", " "), _spoken(system), "action"
-    )
+    # A system that has a circumstance of this name, as Corleo does, keeps it.
+    asked = system.attack_verb if ACTION in circumstances else given.get(ACTION, system.attack_verb)
+    verb = look_up(asked.replace("_", " "), _spoken(system), "action")
     act = Act(ATTACKER, verb, (DEFENDER,), given.get(WEAPON, ""), extra=extra)
     return fight, system.stage(fight, act)
 

@@ -143,7 +143,11 @@ class Hack100(System[Sheet, Status, Orders, Options]):
     def plan(self, fight: Fight, actor: Fighter) -> Act | None:
         return tactics.plan(fight, actor) if self.has_action(fight, actor) else None
 
-    def odds(self, fight: Fight, act: Act) -> Chances:
+    def odds(self, fight: Fight, act: Act) -> Chances | None:
+        if act.verb == powers.BLAST:
+            return None
+        if act.verb != ATTACK:
+            raise RuleError(f"Only an attack has odds, and {act.verb} is not one.")
         return odds(fight, fight.get(act.actor), fight.get(act.targets[0]), act)
 
     def roll_initiative(self, scene: Scene, one: Fighter) -> tuple[int, ...]:

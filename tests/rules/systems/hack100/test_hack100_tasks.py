@@ -2,11 +2,12 @@
 
 import pytest
 
+from rules.analysis.odds import attack_odds
 from rules.engine.acts.play import check_ahead
 from rules.model.actions import Act, Check, SetHp
 from rules.text.errors import RuleError
 from rules.view import GM
-from tests.rules.play import ScriptedFight, told
+from tests.rules.play import ScriptedFight, staged, told
 
 
 def party(hero="", orc=""):
@@ -116,3 +117,11 @@ def test_what_can_never_be_played_is_refused_ahead():
     for act in (Act(1, "move", to="banana"), Act(1, "move", to="25"), Act(1, "blast", (3,))):
         with pytest.raises(RuleError):
             check_ahead(fight, act)
+
+
+def test_a_blast_has_odds_of_its_own_and_other_acts_have_none():
+    odds = attack_odds(*staged("hack100", "power=60", "armor=plate", "action=blast health=4"))
+    assert (odds.hit * 100, odds.mean * 100) == (60, 240)
+    for system, verb in (("hack100", "run"), ("delta", "advance")):
+        with pytest.raises(RuleError, match="Only an attack"):
+            attack_odds(*staged(system, given=f"action={verb}"))
