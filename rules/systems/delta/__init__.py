@@ -98,8 +98,6 @@ class Delta(System[Sheet, Status, Orders, Options, Board]):
         return tactics.plan(fight, actor)
 
     def odds(self, fight: DeltaFight, act: Act) -> Chances:
-        if act.verb != ATTACK:
-            raise RuleError(f"Only an attack has odds, and {act.verb} is not one.")
         attacker, target = fight.get(act.actor), fight.get(act.targets[0])
         return odds(fight, attacker, target, take_aim(fight, attacker, act))
 

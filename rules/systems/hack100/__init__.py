@@ -82,6 +82,10 @@ class Hack100(System[Sheet, Status, Orders, Options]):
     simultaneous = True
     defense_bonus = 20
 
+    @property
+    def attacks(self) -> tuple[str, ...]:
+        return ATTACK, powers.BLAST
+
     def act(self, scene: Scene, actor: Fighter, act: Act) -> Then:
         _check_circumstances(act)
         if act.verb == DELAY:
@@ -146,8 +150,6 @@ class Hack100(System[Sheet, Status, Orders, Options]):
     def odds(self, fight: Fight, act: Act) -> Chances | None:
         if act.verb == powers.BLAST:
             return None
-        if act.verb != ATTACK:
-            raise RuleError(f"Only an attack has odds, and {act.verb} is not one.")
         return odds(fight, fight.get(act.actor), fight.get(act.targets[0]), act)
 
     def roll_initiative(self, scene: Scene, one: Fighter) -> tuple[int, ...]:

@@ -123,5 +123,5 @@ def test_a_blast_has_odds_of_its_own_and_other_acts_have_none():
     odds = attack_odds(*staged("hack100", "power=60", "armor=plate", "action=blast health=4"))
     assert (odds.hit * 100, odds.mean * 100) == (60, 240)
     for system, verb in (("hack100", "run"), ("delta", "advance")):
-        with pytest.raises(RuleError, match="Only an attack"):
+        with pytest.raises(RuleError, match="is not an attack"):
             attack_odds(*staged(system, given=f"action={verb}"))
