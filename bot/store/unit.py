@@ -11,8 +11,8 @@ from bot.store.fights import Fights
 from bot.store.log import Log
 from bot.store.outbox import Outbox
 from bot.store.posted import Posted
+from bot.store.privacy.retention import Retention
 from bot.store.records import Records
-from bot.store.retention import Retention
 from bot.store.rulebooks import Rulebooks
 
 

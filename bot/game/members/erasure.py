@@ -11,7 +11,7 @@ from bot.game.fight.transaction import FightTransaction
 from bot.store.database import Database
 from bot.store.maintenance import marks, scrubbing
 from bot.store.maintenance.marks import ErasureNote
-from bot.store.personal import PersonalData, possible_user_ids
+from bot.store.privacy.personal import PersonalData, possible_user_ids
 from bot.store.unit import writing
 from rules.text.errors import listed
 

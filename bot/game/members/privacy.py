@@ -11,7 +11,7 @@ from bot.game.call import Call
 from bot.game.fight import damage
 from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.fight.rights import Role
-from bot.store.personal import PersonalData
+from bot.store.privacy.personal import PersonalData
 
 Document = dict[str, Any]
 

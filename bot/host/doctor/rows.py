@@ -18,7 +18,7 @@ from bot.store.fights import load_fight_row
 from bot.store.formats import checking, upgraded
 from bot.store.log import load_entry
 from bot.store.outbox import SET_ASIDE
-from bot.store.ownership import pages
+from bot.store.privacy.ownership import pages
 from rules.codec import load_event
 from rules.text.errors import quoted
 from rules.text.names import visible

@@ -11,7 +11,7 @@ from bot.store.database import Database
 from bot.store.errors import StorageError
 from bot.store.maintenance import lock, migrations, snapshots
 from bot.store.maintenance.backups import Backups
-from bot.store.retention import SCRUB_NOTE
+from bot.store.privacy.retention import SCRUB_NOTE
 from bot.store.unit import reading
 
 CHANNELS_NAMED = 10

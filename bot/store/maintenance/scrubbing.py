@@ -10,7 +10,7 @@ import sqlite3
 
 from bot.store.database import Database
 from bot.store.maintenance import snapshots
-from bot.store.retention import SCRUB_NOTE
+from bot.store.privacy.retention import SCRUB_NOTE
 from bot.store.unit import reading
 
 QUICK = 3 * snapshots.MIB

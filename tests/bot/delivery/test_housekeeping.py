@@ -6,8 +6,8 @@ from simcord.backend import serializers
 
 from bot.delivery.housekeeping import Housekeeper
 from bot.settings import Settings
-from bot.store import ownership
 from bot.store.maintenance.backups import DAY
+from bot.store.privacy import ownership
 from bot.store.shards import Shards
 
 

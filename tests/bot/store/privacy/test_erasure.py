@@ -38,8 +38,8 @@ async def test_a_member_is_erased_even_from_what_others_typed(ana):
     assert "quokka" not in left
     (one,) = (await access.read_fight(ana)).fight.combatants.values()
     assert one.name.startswith("@erased-")
-    table = await gm.set_hp(replace(ana, user_id=GM, cause="4"), one.name, "3")
-    assert [one.hp for one in table.fight.combatants.values()] == [3]
+    changed = await gm.set_hp(replace(ana, user_id=GM, cause="4"), one.name, "3")
+    assert [one.hp for one in changed.fight.combatants.values()] == [3]
 
 
 async def test_a_server_is_purged_only_once_its_time_has_come(ana):
