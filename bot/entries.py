@@ -135,7 +135,7 @@ class Story(_Kind):
 
 NoteKind = Literal[
     "start", "reopen", "reveal", "request", "allowed", "declined", "settings", "pause", "resume",
-    "away", "erased", "restore", "damaged",
+    "away", "erased", "annulled", "restore", "damaged",
 ]  # fmt: skip
 
 

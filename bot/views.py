@@ -33,6 +33,7 @@ class EntryView:
     """The user whom it is about, if it is about one."""
     pings: dict[int, str]
     """What it tells whom, by user."""
+    has_gm: bool = True
 
     def lines(self) -> list[str]:
         return [line for line, _ in self.marked()]
@@ -84,6 +85,8 @@ class FightSummary:
     ended_at: int | None
     paused: bool
     run_by: Users
+    duel: str
+    """Its terms, if it is one."""
     game: FightView
     usual_sides: tuple[str, str]
     """The players' and the enemies'."""
@@ -105,6 +108,8 @@ class QueuedView:
     narration: str
     state: Literal["queued", "asked", "handed back"]
     refusal: str
+    decider: str
+    deadline_waits: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -206,6 +211,8 @@ class RequestView:
     details: list[str] | None
     """None if the viewer may not know them."""
     amendable: bool
+    answered_by: str = "consent"
+    """The handler of its buttons."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -215,9 +222,39 @@ class Standstill:
     fight_id: int
     users: Users
     why: StandstillCause
+    has_gm: bool
 
 
-OwedView = EntryView | FightSummary | Prompt | Reminder | Late | RequestView | Standstill
+@dataclass(frozen=True, kw_only=True)
+class ChallengeView:
+    fight_id: int
+    challenger: int
+    opponent: int
+    terms: list[str]
+    sheets: dict[str, list[str]]
+    """By name. The opponent's is there once they have accepted."""
+    lapses_at: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking:
+    name: str
+    user_id: int
+    rating: int
+    wins: int
+    losses: int
+    draws: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ladder:
+    system_id: str
+    rankings: list[Ranking]
+
+
+OwedView = (
+    ChallengeView | EntryView | FightSummary | Prompt | Reminder | Late | RequestView | Standstill
+)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,6 +11,7 @@ def upgrade() -> None:
     _give_owed_messages_a_destination()
     _remember_posted_messages()
     _keep_rulebooks()
+    _keep_the_results_of_duels()
     op.add_column("fights", sa.Column("set_aside_at", sa.BigInteger()))
 
 
@@ -61,3 +62,23 @@ def _keep_rulebooks() -> None:
         sa.PrimaryKeyConstraint("guild_id", "system", name=op.f("pk_rulebooks")),
     )
     op.create_index(op.f("ix_rulebooks_author_id"), "rulebooks", ["author_id"])
+
+
+def _keep_the_results_of_duels() -> None:
+    op.create_table(
+        "duel_results",
+        sa.Column("fight_id", sa.BigInteger(), nullable=False),
+        sa.Column("user_id", sa.BigInteger(), nullable=False),
+        sa.Column("guild_id", sa.BigInteger(), nullable=False),
+        sa.Column("system", sa.Text(), nullable=False),
+        sa.Column("sheet_id", sa.BigInteger()),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["fight_id"], ["fights.id"], name=op.f("fk_duel_results_fight_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("fight_id", "user_id", name=op.f("pk_duel_results")),
+    )
+    op.create_index(op.f("ix_duel_results_user_id"), "duel_results", ["user_id"])
+    op.create_index(op.f("ix_duel_results_guild_id_system"), "duel_results", ["guild_id", "system"])

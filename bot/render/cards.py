@@ -30,11 +30,13 @@ def card(shown: EntryView) -> Post:
         buttons.append(button("Narrate", "narrate", shown.fight_id, shown.number))
     if shown.actors or shown.has_note or shown.kind == "roll" or body != "\n".join(lines):
         buttons.append(button("Details", "details", shown.fight_id, shown.number, 0))
-    if not (shown.undone_by or shown.why in ("allowed", "amended")) and any(
-        isinstance(event, Improvised) for event in shown.events
+    if (
+        shown.has_gm
+        and not (shown.undone_by or shown.why in ("allowed", "amended"))
+        and any(isinstance(event, Improvised) for event in shown.events)
     ):
         buttons.append(button("Undo", "take_back", shown.fight_id, shown.number))
-    if shown.kind == "end" and not shown.undone_by:
+    if shown.kind == "end" and shown.has_gm and not shown.undone_by:
         buttons.append(button("Reveal the dice", "ask_reveal", shown.fight_id))
         buttons.append(button("Reopen", "reopen", shown.fight_id))
     content, pinged = _address(shown)

@@ -8,7 +8,7 @@ _WHY = {
     "late": "the turn was missed",
     "orders": "by standing orders",
     "queued": "queued in advance",
-    "allowed": "allowed by the GM",
+    "allowed": "allowed on request",
     "amended": "amended by the GM",
     "lost": "nobody could act",
 }

@@ -2,10 +2,11 @@
 
 from typing import assert_never
 
-from bot.render import cards, prompts
+from bot.render import cards, duels, prompts
 from bot.render.post import Post
 from bot.render.tracker import tracker
 from bot.views import (
+    ChallengeView,
     EntryView,
     FightSummary,
     Late,
@@ -21,6 +22,8 @@ def posts(view: OwedView | None) -> list[Post]:
     match view:
         case None:
             return []
+        case ChallengeView():
+            return [duels.challenge(view)]
         case EntryView():
             return [cards.card(view)]
         case FightSummary():

@@ -78,9 +78,9 @@ def request(view: RequestView, *, ping: bool = True) -> Post:
     details = text.shorten(text.escape("\n".join(view.details)), 3500)
     post.embeds = [panel(view.title, details, f"#{view.number}")]
     post.buttons = [
-        button("Allow", "consent", *place, 1, style=ButtonStyle.success),
+        button("Allow", view.answered_by, *place, 1, style=ButtonStyle.success),
         *[button("Amend", "amend", *place)] * view.amendable,
-        button("Decline", "consent", *place, 0),
+        button("Decline", view.answered_by, *place, 0),
     ]
     return post
 
@@ -89,7 +89,8 @@ def standstill(view: Standstill) -> list[Post]:
     ways_on = {"decided": ("End the fight", "end"), "unattended": ("Go on", "go_on")}
     way_on = [ways_on[view.why]] if view.why in ways_on else []
     buttons = [button(*way, view.fight_id, style=ButtonStyle.primary) for way in way_on]
-    return _posts([(f"{_mentions(view.users)}: {_STANDSTILLS[view.why]}", view.users)], buttons)
+    words = _STANDSTILLS[view.why] if view.has_gm else "neither of you can act, so the duel waits."
+    return _posts([(f"{_mentions(view.users)}: {words}", view.users)], buttons)
 
 
 def _turn_buttons(view: Prompt) -> list[Button[Any]]:

@@ -11,8 +11,8 @@ from bot.views import QueuedView
 
 def queued(view: QueuedView, actor: str) -> Post:
     words = (
-        f"Asked: {view.what}. Part of that is the GM's to decide, so it is rolled once they "
-        "allow it. Your deadline waits meanwhile."
+        f"Asked: {view.what}. Part of that is for {view.decider} to decide, so it is rolled once "
+        f"they allow it. Your deadline {'waits' if view.deadline_waits else 'runs'} meanwhile."
         if view.state == "asked"
         else f"Queued: {view.what}. It is rolled when {actor}'s turn comes, or handed back if it "
         "cannot be."
@@ -25,7 +25,7 @@ def dropped(view: QueuedView, how: str) -> Post:
 
 
 def state_line(view: QueuedView) -> str:
-    state = {"asked": "Waiting for the GM"}.get(view.state, view.state.capitalize())
+    state = {"asked": f"Waiting for {view.decider}"}.get(view.state, view.state.capitalize())
     why = view.refusal and f". {view.refusal}"
     return f"**{state}:** {text.escape(view.what + why)}"
 

@@ -19,10 +19,10 @@ def tracker(fight: FightSummary) -> Post:
     game = fight.game
     body = text.fit(_lines(fight), text.MAX_DESCRIPTION - 300, "in Status")
     buttons = [button("Status", "status", fight.id, 0)]
-    if not fight.ended_at:
+    if not (fight.ended_at or fight.duel):
         style = ButtonStyle.secondary if game.round else ButtonStyle.primary
         buttons.insert(0, button("Join", "join", fight.id, 0, style=style))
-    if not (fight.ended_at or game.round):
+    if not (fight.ended_at or fight.duel or game.round):
         buttons.append(button("Begin", "begin", fight.id))
     embed = panel(f"⚔️ {fight.name}", body, f"{game.title} · as of #{fight.last_entry}")
     return Post(_run_by(fight), [embed], buttons)
@@ -69,6 +69,8 @@ def health(one: CombatantView) -> str:
 
 def _run_by(fight: FightSummary) -> str:
     """For a message's own text: in an embed, a phone may show a mention as a number."""
+    if fight.duel:
+        return f"A duel. {text.escape(fight.duel)}. /offer asks for an undo, a pause or a draw."
     gms = listed(map(text.mention, fight.run_by), "and")
     return f"GM: {gms or 'none; a moderator can /gm share'}"
 
@@ -103,6 +105,9 @@ def _standing(fight: FightSummary) -> list[str]:
     game = fight.game
     if fight.ended_at:
         return [f"Ended {text.timestamp(fight.ended_at, 'f')}"]
+    if fight.duel and (not game.round or game.decided or fight.paused):
+        state = "paused until /offer what:resume" if fight.paused else "decided"
+        return [f"Round {game.round} · {state}" if game.round else "The challenge is open."]
     if not game.round:
         ready = len({one.side for one in game.combatants} - {fight.usual_sides[0]})
         first = "" if ready else "/gm add enemies, then "

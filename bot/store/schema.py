@@ -187,6 +187,20 @@ drafts = Table(
     sqlite_autoincrement=True,
 )
 
+duel_results = Table(
+    "duel_results",
+    metadata,
+    _part_of("fights", "fight_id"),
+    _member("user_id", primary_key=True, index=True),
+    _required("guild_id", BigInteger),
+    _required("system", Text),
+    Column("sheet_id", BigInteger),
+    _required("name", Text),
+    _required("outcome", Text),
+    _required("at", BigInteger),
+    Index(None, "guild_id", "system"),
+)
+
 members = Table(
     "members",
     metadata,

@@ -8,6 +8,7 @@ from bot.store.database import Connection, Database
 from bot.store.documents import Documents
 from bot.store.drafts import Drafts
 from bot.store.fights import Fights
+from bot.store.ladder import Ladder
 from bot.store.log import Log
 from bot.store.outbox import Outbox
 from bot.store.posted import Posted
@@ -19,6 +20,7 @@ from bot.store.rulebooks import Rulebooks
 class UnitOfWork:
     def __init__(self, connection: Connection, *, read_only: bool = False) -> None:
         self.fights = Fights(connection, patient=read_only)
+        self.ladder = Ladder(connection)
         self.log = Log(connection)
         self.outbox = Outbox(connection)
         self.posted = Posted(connection)

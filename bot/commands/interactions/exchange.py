@@ -9,6 +9,7 @@ import discord
 from bot.commands.interactions.responder import WOULD_NOT_SHOW, Reply, Responder
 from bot.commands.interactions.services import Services
 from bot.delivery.discord_errors import FAILURES, MISSING_ACCESS
+from bot.game.duels import referee
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import view_entry
 from bot.render import cards
@@ -89,6 +90,8 @@ class Exchange:
         else:
             await self._reply_with_card(card, entry.number)
         self.close()
+        if tx.has_verdict:  # The timer would do it a moment later.
+            await referee.conclude(self.call, tx.row.id)
         await dispatcher.deliver_to(tx.row.guild_id, tx.row.channel_id)
         if not tx.row.tracker_id:  # Edits wait to be merged, but the first tracker need not.
             await dispatcher.deliver_to(tx.row.guild_id, tx.row.channel_id, "edit")

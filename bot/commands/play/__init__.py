@@ -1,6 +1,6 @@
 """A player's commands in a fight."""
 
 from bot.commands.options import Commands
-from bot.commands.play import deeds, seats, turns
+from bot.commands.play import deeds, duels, seats, turns
 
-COMMANDS: Commands = (*turns.COMMANDS, *deeds.COMMANDS, *seats.COMMANDS)
+COMMANDS: Commands = (*turns.COMMANDS, *deeds.COMMANDS, *seats.COMMANDS, *duels.COMMANDS)

@@ -9,16 +9,18 @@ from bot.game.fight import automatic, clocks, damage
 from bot.game.fight.loaded import MAX_ENTRIES, LoadedFight
 from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
+from bot.game.fight.ways_out import refusal_text
 from bot.store.fights import FightHeader, FightRow
 from bot.store.rulebooks import is_ready, make_ready
 from bot.store.unit import UnitOfWork
 from rules.text.errors import RuleError, quoted
+from rules.text.ways_out import BlockedError
 
 NO_FIGHT = "There is no fight in this channel. Start one with /fight start."
 UNKNOWN_FIGHT = "There is no such fight that you can see. /fight list shows the ones that you can."
 LOG_FULL = f"The log is full, at {MAX_ENTRIES:,} entries"
 _AFTER_A_FULL_LOG = "The GM can /gm end this fight, with carry-over, and start another"
-_AFTER_THE_END = "/fight log and /fight export still show it, and its GM can /gm reopen it."
+_AFTER_THE_END = "/fight log and /fight export still show it, and a GM can /gm reopen it."
 
 
 async def read_fight(
@@ -44,10 +46,15 @@ async def edit_fight(
     async with _transaction(call, fight_id) as tx:
         if tx.row.ended_at:
             raise RuleError(f"That fight has ended. {_AFTER_THE_END}")
+        if tx.has_verdict:
+            raise RuleError("That duel is over. /fight log still shows it.")
         if tx.log_is_full and not even_if_full:
             raise RuleError(f"{LOG_FULL}. {_AFTER_A_FULL_LOG}.")
         tx.rights.require(call, needs)
-        yield tx
+        try:
+            yield tx
+        except BlockedError as error:
+            raise RuleError(refusal_text(error, tx.rights.policy.ways_out)) from None
         await finish_edit(tx)
 
 
@@ -73,16 +80,21 @@ async def _transaction(call: Call, fight_id: int | None) -> AsyncIterator[FightT
 
 async def finish_edit(tx: FightTransaction) -> None:
     """Play a slice of what follows by itself, tell whoever is then up, and save."""
-    _note_activity(tx)
+    tx.judge()
+    clocks.note_activity(tx)
     outcome = automatic.follow_up(tx)
     if outcome is automatic.Outcome.DONE:
-        _note_activity(tx)
+        clocks.note_activity(tx)
     if tx.log_is_full and not (tx.meta.paused or tx.row.ended_at):
         tx.meta.paused, tx.meta.turns, outcome = True, {}, automatic.Outcome.DONE
         paused = Note(kind="pause", pings=tx.pings(News.STANDSTILL, "the log is full"))
         tx.note(paused, f"⏸️ {LOG_FULL}", _AFTER_A_FULL_LOG)
     await clocks.call_up(tx, outcome)
-    if tx.fight.decided and any(_decides(entry.before) for entry in tx.entries):
+    if (
+        tx.fight.decided
+        and not tx.has_verdict
+        and any(_decides(entry.before) for entry in tx.entries)
+    ):
         tx.owe("decided")
     if tx.owed:
         tx.owe("tracker")
@@ -120,11 +132,6 @@ def _takes_part(call: Call, row: FightRow) -> bool:
     if not (seated and row.private):
         return seated
     return call.user_id in LoadedFight(row, call.now).rights.users(Role.PLAYER | Role.GM)
-
-
-def _note_activity(tx: FightTransaction) -> None:
-    if tx.call.user_id != NOBODY and any(entry.undoable for entry in tx.entries):
-        tx.meta.active_round = tx.fight.round
 
 
 def _decides(before: dict[str, dict[str, object]]) -> bool:

@@ -34,7 +34,7 @@ class Outcome(Enum):
 
 def follow_up(tx: FightTransaction) -> Outcome:
     """Play each turn that has just opened and needs nobody, until one needs somebody."""
-    if tx.meta.paused or tx.row.ended_at:
+    if tx.meta.paused or tx.row.ended_at or tx.has_verdict:
         outcome = Outcome.DONE
     elif tx.automatic_turns_off:
         outcome = Outcome.UNATTENDED if tx.fight.pending else Outcome.DONE
@@ -47,6 +47,8 @@ def follow_up(tx: FightTransaction) -> Outcome:
 
 def _play_slice(tx: FightTransaction) -> Outcome:
     while (waiting := [one for one in tx.up if needs_nobody(tx, one)]) or tx.fight.pending:
+        if tx.has_verdict:
+            break
         queued = [one for one in waiting if _has_queued(tx, one)]
         if not (queued or _attended(tx)):
             return Outcome.UNATTENDED

@@ -4,7 +4,7 @@ import hashlib
 import json
 
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import PAUSED, Right
+from bot.game.fight.rights import Right
 from rules.engine.acts.choices import choices as legal_acts
 from rules.model.actions import PASS, Act, Choice
 from rules.model.state import Combatant
@@ -37,7 +37,7 @@ def fingerprint(thing: Act | str) -> str:
 def holders(loaded: LoadedFight, user_id: int, token: int, actor_id: int) -> list[Combatant]:
     """Whom a member may play with a turn button. 0 stands for any token, or for any actor."""
     if loaded.meta.paused:
-        raise RuleError(PAUSED)
+        raise loaded.rights.refusal(Right.PLAY_WHILE_PAUSED)
     turns = loaded.meta.turns
     live = [
         one

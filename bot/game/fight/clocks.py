@@ -1,10 +1,45 @@
 """Turn tokens and deadlines: issuing them, and knowing when a fight next needs attention."""
 
+from bot.game.call import NOBODY
 from bot.game.fight.automatic import Outcome, needs_nobody, why_automatic
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.meta import Turn
+from bot.game.fight.meta import Countdown, Turn
 from bot.game.fight.transaction import FightTransaction
-from bot.game.times import HOUR
+from bot.game.times import DAY, HOUR
+
+CHALLENGE_LASTS = 3 * DAY
+QUIET_DUEL_LASTS = 14 * DAY
+"""Or three deadlines, if that is longer."""
+
+
+def note_activity(tx: FightTransaction) -> None:
+    """If a person has changed the game, whatever counts time without one starts afresh."""
+    if tx.call.user_id == NOBODY or not any(entry.undoable for entry in tx.entries):
+        return
+    tx.meta.active_round = tx.fight.round
+    if duel := tx.meta.duel:
+        duel.warned.discard(tx.seat(tx.call.user_id))
+        quiet = max(QUIET_DUEL_LASTS, 3 * tx.meta.settings.deadline)
+        duel.lapse = Countdown(
+            since=tx.now, due=tx.now + (quiet if tx.fight.round else CHALLENGE_LASTS)
+        )
+
+
+def halt(tx: FightTransaction, reason: str) -> None:
+    tx.meta.paused, tx.meta.turns = True, {}
+    tx.note("pause", "⏸️ The fight is paused", reason)
+
+
+def resume(tx: FightTransaction) -> None:
+    """Whoever is up is pinged again, and gets their whole time."""
+    tx.meta.paused, tx.meta.active_round = False, tx.fight.round
+    tx.note("resume", "▶️ The fight goes on")
+
+
+def note_request(tx: FightTransaction, id_: int) -> None:
+    """A request of this combatant's was made or is over: its deadline stops, or starts afresh."""
+    if id_ in tx.meta.turns and not tx.rights.policy.strict:
+        start_clock(tx, id_)
 
 
 async def call_up(tx: FightTransaction, outcome: Outcome) -> None:
@@ -58,7 +93,9 @@ def start_clock(loaded: LoadedFight, id_: int) -> None:
 
 
 def _awaits_consent(loaded: LoadedFight, id_: int) -> bool:
-    return id_ in loaded.meta.queued and bool(loaded.meta.queued[id_].asked)
+    """Where the opponent decides, asking must be no way to stall."""
+    asked = id_ in loaded.meta.queued and bool(loaded.meta.queued[id_].asked)
+    return asked and not loaded.rights.policy.strict
 
 
 def reminder_at(loaded: LoadedFight, due: int) -> int:
@@ -67,9 +104,15 @@ def reminder_at(loaded: LoadedFight, due: int) -> int:
 
 
 def next_wake(loaded: LoadedFight) -> int | None:
+    if loaded.row.ended_at:
+        return None
+    if loaded.has_verdict:
+        return loaded.now
     turns = loaded.meta.turns.values()
     running = ((turn.due, turn.reminded) for turn in turns if turn.due and not turn.late)
     moments = [due if reminded else reminder_at(loaded, due) for due, reminded in running]
     if any(turn.held for turn in turns):
         moments += (until for until in loaded.meta.away.values() if until > loaded.now)
+    if (duel := loaded.meta.duel) and duel.lapse.due:
+        moments.append(duel.lapse.due)
     return min(moments, default=None)

@@ -78,9 +78,14 @@ class LoadedFight:
     @property
     def up(self) -> list[Combatant]:
         """Whom the fight is waiting on."""
-        if self.fight.decided or self.row.ended_at:
+        if self.fight.decided or self.row.ended_at or self.has_verdict:
             return []
         return [one for one in in_order(self.fight) if one.id in self.fight.up]
+
+    @property
+    def has_verdict(self) -> bool:
+        """Whether it is a duel that is over, even if it is not yet ended."""
+        return bool(self.meta.duel and self.meta.duel.verdict)
 
     @property
     def called_up(self) -> list[Combatant]:
@@ -176,6 +181,7 @@ class LoadedFight:
             return one
         own = self.own(call.user_id)
         if not self.may_play(call.user_id):
+            self.rights.require(call, Right.JOIN)
             raise RuleError("You have no character in this fight. Enter it with /join.")
         meant = [one for one in own if one.id in self.fight.up] or own
         if len(meant) != 1:

@@ -1,14 +1,28 @@
 """All that the bot keeps about a fight besides the game itself. Undo never touches it."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from bot.game.fight.settings import Settings
 from rules.model.actions import Act
 
+CHALLENGER, OPPONENT = 0, 1
+"""The seats of a duel."""
 
-class Turn(BaseModel):
+Stop = Literal["defeat", "first blood", "half HP"]
+OfferKind = Literal["undo", "pause", "draw"]
+
+
+class Countdown(BaseModel):
+    since: int = 0
+    """When it was last known to be right."""
+    due: int | None = None
+    late: bool = False
+    """Whether the GM has been asked to deal with it."""
+
+
+class Turn(Countdown):
     """A turn that waits for somebody."""
 
     token: int
@@ -19,12 +33,7 @@ class Turn(BaseModel):
     nth: int = 0
     """How many turns its combatant has had in this round before it."""
     seat: int | None
-    since: int
-    """When its clock was last known to be right."""
-    due: int | None = None
     reminded: bool = False
-    late: bool = False
-    """Whether the GM has been asked to deal with it."""
     held: bool = False
     """Whether it would have played itself, had anybody been there."""
 
@@ -88,6 +97,49 @@ class Restore(BaseModel):
         return range(self.after + 1, self.entry)
 
 
+class Entrant(BaseModel):
+    name: str
+    """In the fight, where it is numbered if both have the same."""
+    sheet_name: str
+    sheet_id: int | None
+
+
+class Offer(BaseModel):
+    what: OfferKind
+    entry: int
+    after: int
+    """The last entry that changed the game. The offer is void once there is another."""
+    about: str
+    answered: bool = False
+
+
+class Verdict(BaseModel):
+    winner: int | None = None
+    """A seat."""
+    how: str
+    counts: bool = True
+
+
+class Duel(BaseModel):
+    stop: Stop
+    ranked: bool
+    limits: dict[str, int]
+    entrants: list[Entrant] = Field(default_factory=list)
+    """By seat. The opponent's is added when they accept."""
+    offers: dict[int, Offer] = Field(default_factory=dict)
+    """Each seat's latest."""
+    warned: set[int] = Field(default_factory=set)
+    """The seats that have missed a deadline since they last acted."""
+    lapse: Countdown = Field(default_factory=Countdown)
+    """Until it ends for want of anyone doing anything."""
+    verdict: Verdict | None = None
+
+    def offered_at(self, entry: int) -> int | None:
+        """The seat whose offer, made at this entry, waits for an answer."""
+        open_ = (seat for seat, one in self.offers.items() if not one.answered)
+        return next((seat for seat in open_ if self.offers[seat].entry == entry), None)
+
+
 class FightMeta(BaseModel):
     seats: list[int | None]
     """User ids. All else refers to a seat by its place here, so erasing one erases the member."""
@@ -107,6 +159,7 @@ class FightMeta(BaseModel):
     requests: dict[int, Request] = Field(default_factory=dict)
     """By the entry that asked."""
     restores: list[Restore] = Field(default_factory=list)
+    duel: Duel | None = None
 
     # By combatant:
     turns: dict[int, Turn] = Field(default_factory=dict)
@@ -118,6 +171,9 @@ class FightMeta(BaseModel):
     brought: dict[int, int] = Field(default_factory=dict)
     """The wounds that it came with."""
     departed: dict[int, Condition] = Field(default_factory=dict)
+
+    def countdowns(self) -> list[Countdown]:
+        return [*self.turns.values(), *([self.duel.lapse] if self.duel else [])]
 
     @model_validator(mode="after")
     def _check_seats(self) -> Self:

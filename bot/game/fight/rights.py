@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from enum import Enum, Flag, auto
 
 from bot.game.call import Call
-from bot.game.fight.meta import FightMeta
+from bot.game.fight.meta import CHALLENGER, OPPONENT, FightMeta
+from bot.game.fight.ways_out import WITH_A_GM, WITHOUT_A_GM
 from rules.text.errors import RuleError
+from rules.text.ways_out import WayOut
 
 
 class Role(Flag):
+    NOBODY = 0
     ANYONE = auto()
     SEATED = auto()
     """Has taken part at some time."""
@@ -17,6 +20,9 @@ class Role(Flag):
     """Plays someone who is in the fight now."""
     OWNER = auto()
     """Of the combatant or the words in question. What has no member is the GM's."""
+    OPPONENT = auto()
+    """Plays someone, and is not the owner."""
+    DUELIST = auto()
     GM = auto()
     MODERATOR = auto()
     STAND_IN = auto()
@@ -25,10 +31,18 @@ class Role(Flag):
 
 class Right(Enum):
     TAKE_PART = auto()
+    JOIN = auto()
     RUN = auto()
     """Change the game by hand, set its pace, undo, end and reopen it."""
     DECIDE = auto()
-    """Answer requests, and do without asking what others must ask for."""
+    """Answer what the owner has asked for."""
+    SKIP_ASKING = auto()
+    GO_ON = auto()
+    """Let a fight in which nobody can act play on by itself."""
+    AGREE = auto()
+    """Accept a challenge, or begin it, for the owner's seat."""
+    OFFER = auto()
+    ANNUL = auto()
     APPOINT = auto()
     REVEAL_DICE = auto()
     SEE_SECRETS = auto()
@@ -60,14 +74,26 @@ class Policy:
     may: Mapping[Right, tuple[Role, str]]
     """Who has each right, and what anyone else is told. `{name}` is the combatant in question."""
     told: Mapping[News, Role]
+    decider: str
+    """What its messages call whoever answers requests."""
+    strict: bool
+    """Whether all that could be in one's own favor is asked for, while one's deadline runs."""
+    how_it_ends: str
+    ways_out: Mapping[WayOut, str]
 
 
-PAUSED = "The fight is paused. The GM goes on with /gm resume."
+_NO_DUEL = "That is for duels, and this fight has a GM. Ask them."
 _GM_ONLY = "Only this fight's GM can do that. Ask them, or have them add you with /gm share."
 
 REFEREED = Policy(
     may={
         Right.TAKE_PART: (Role.ANYONE, ""),
+        Right.JOIN: (Role.ANYONE, ""),
+        Right.SKIP_ASKING: (Role.GM, _GM_ONLY),
+        Right.GO_ON: (Role.GM, _GM_ONLY),
+        Right.AGREE: (Role.NOBODY, _NO_DUEL),
+        Right.OFFER: (Role.NOBODY, _NO_DUEL),
+        Right.ANNUL: (Role.NOBODY, "Only a duel can be annulled. /gm share rescues this fight."),
         Right.RUN: (Role.GM, _GM_ONLY),
         Right.DECIDE: (Role.GM, _GM_ONLY),
         Right.APPOINT: (Role.GM | Role.MODERATOR, _GM_ONLY),
@@ -78,7 +104,7 @@ REFEREED = Policy(
             "{name} is not your character. Act as your own, or ask the GM to give it to you "
             "with /gm set.",
         ),
-        Right.PLAY_WHILE_PAUSED: (Role.GM, PAUSED),
+        Right.PLAY_WHILE_PAUSED: (Role.GM, "The fight is paused. The GM goes on with /gm resume."),
         Right.GIVE_PERSONAL_ORDERS: (Role.OWNER, "Only {name}'s player can set that. Ask them."),
         Right.ROLL_FOR_GM: (
             Role.SEATED,
@@ -99,6 +125,55 @@ REFEREED = Policy(
         News.END: Role.PLAYER | Role.GM,
         News.RESTORE: Role.PLAYER | Role.GM,
     },
+    decider="the GM",
+    strict=False,
+    how_it_ends="Its GM can use /gm end",
+    ways_out=WITH_A_GM,
+)
+
+_NO_GM = (
+    "A duel has no GM. /offer asks your opponent for an undo, a pause or a draw, and "
+    "/act action:yield gives up."
+)
+_NOT_YOURS = "Only the duelists can do that. Challenge someone with /duel."
+
+DUEL = Policy(
+    may={
+        Right.TAKE_PART: (Role.ANYONE, ""),
+        Right.JOIN: (Role.NOBODY, "A duel is for two, with the sheets that they agreed on."),
+        Right.SKIP_ASKING: (Role.NOBODY, _NO_GM),
+        Right.GO_ON: (Role.DUELIST, _NOT_YOURS),
+        Right.AGREE: (Role.OWNER, "That button is for {name}."),
+        Right.OFFER: (Role.DUELIST, _NOT_YOURS),
+        Right.ANNUL: (Role.MODERATOR, "That takes the Manage Server permission. Ask a moderator."),
+        Right.RUN: (Role.NOBODY, _NO_GM),
+        Right.DECIDE: (Role.OPPONENT, "That is for the other duelist to answer."),
+        Right.APPOINT: (Role.NOBODY, "A duel cannot be given a GM. A moderator can /annul it."),
+        Right.REVEAL_DICE: (Role.NOBODY, "A duel reveals its dice by itself, as it ends."),
+        Right.SEE_SECRETS: (Role.NOBODY, _NO_GM),
+        Right.PLAY: (Role.OWNER, "{name} is not your character. Act as your own."),
+        Right.PLAY_WHILE_PAUSED: (Role.NOBODY, "The duel is paused. Use /offer what:resume."),
+        Right.GIVE_PERSONAL_ORDERS: (Role.OWNER, "Only {name}'s player can set that."),
+        Right.ROLL_FOR_GM: (Role.NOBODY, "A duel has no GM. Roll for everyone, or for yourself."),
+        Right.ADD_OWN_POST: (Role.DUELIST, _NOT_YOURS),
+        Right.EDIT_WORDS: (Role.OWNER, "Those words are someone else's."),
+    },
+    told={
+        News.TURN: Role.OWNER,
+        News.FALL: Role.OWNER,
+        News.ANSWER: Role.OWNER,
+        News.REQUEST: Role.OPPONENT,
+        News.LATE: Role.NOBODY,
+        News.STANDSTILL: Role.DUELIST,
+        News.PRIVATE_ROLL: Role.NOBODY,
+        News.END: Role.DUELIST,
+        News.CUE_NOTE: Role.NOBODY,
+        News.RESTORE: Role.DUELIST,
+    },
+    decider="your opponent",
+    strict=True,
+    how_it_ends="It is a duel, which ends by itself. A moderator can /annul it",
+    ways_out=WITHOUT_A_GM,
 )
 
 
@@ -108,7 +183,7 @@ class Rights:
     def __init__(self, meta: FightMeta, playing: Callable[[], Collection[int | None]]) -> None:
         self._meta = meta
         self._playing = playing
-        self._policy = REFEREED
+        self.policy = DUEL if meta.duel else REFEREED
 
     def allows(
         self,
@@ -118,7 +193,7 @@ class Rights:
         *,
         moderator: bool = False,
     ) -> bool:
-        roles, _ = self._policy.may[right]
+        roles, _ = self.policy.may[right]
         if Role.ANYONE in roles or user_id in self.users(roles, owner):
             return True
         standing_in = Role.STAND_IN in roles and not self.users(Role.GM)
@@ -126,10 +201,13 @@ class Rights:
 
     def require(self, call: Call, right: Right, owner: int | None = None, name: str = "") -> None:
         if not self.allows(call.user_id, right, owner, moderator=call.moderator):
-            raise RuleError(self._policy.may[right][1].format(name=name))
+            raise self.refusal(right, name)
+
+    def refusal(self, right: Right, name: str = "") -> RuleError:
+        return RuleError(self.policy.may[right][1].format(name=name))
 
     def told(self, news: News, owner: int | None = None) -> tuple[int, ...]:
-        return self.users(self._policy.told[news], owner)
+        return self.users(self.policy.told[news], owner)
 
     def users(self, roles: Role, owner: int | None = None) -> tuple[int, ...]:
         """The members who have any of these roles in the fight."""
@@ -139,6 +217,10 @@ class Rights:
             seats += [owner] if owner is not None and members[owner] else gms
         if Role.PLAYER in roles:
             seats += self._playing()
+        if Role.DUELIST in roles:
+            seats += (CHALLENGER, OPPONENT)
+        if Role.OPPONENT in roles and owner is not None:
+            seats += (seat for seat in self._playing() if seat != owner)
         if Role.SEATED in roles:
             seats += range(len(members))
         users = (members[seat] for seat in seats if seat is not None)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from bot.entries import Batch, Logged, Note, NoteKind, Played, Rewound, Why
 from bot.game.call import NOBODY, Call
+from bot.game.fight import verdicts
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.rights import News
@@ -137,6 +138,7 @@ class FightTransaction(LoadedFight):
         self.row.last_entry, self.row.state = entry.number, state
         if entry.undoable:
             self.meta.redo.clear()
+        self.judge()
         self._close_spent_turns()
         self._remember_departures(before, logged)
         if self.fight.round:
@@ -144,6 +146,11 @@ class FightTransaction(LoadedFight):
         if announce and not (asides and len(asides) == len(events)):
             self.owe("card")
         return entry
+
+    def judge(self) -> None:
+        """A duel stops at the entry that decides it, whatever else would have followed."""
+        if (duel := self.meta.duel) and not duel.verdict:
+            duel.verdict = verdicts.judge(self, duel)
 
     def hand_back(self, id_: int, refusal: str) -> None:
         """Keep a queued act that the rules refuse from being played."""

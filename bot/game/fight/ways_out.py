@@ -1,5 +1,7 @@
 """The commands that get a member past a refusal by the rules."""
 
+from collections.abc import Mapping
+
 from rules.text.errors import RuleError
 from rules.text.ways_out import BlockedError, WayOut
 
@@ -19,8 +21,15 @@ WITH_A_GM = {
     WayOut.PLACE_CORPSES: "The GM places corpses with /gm field.",
     WayOut.REVIVE: "To bring them back, give the sheet dead=default, as with /sheet edit.",
 }
+WITHOUT_A_GM = {
+    WayOut.BEGIN: "The opponent presses Accept, and then the challenger Begin.",
+    WayOut.SEE_TURN: WITH_A_GM[WayOut.SEE_TURN],
+    WayOut.REVIVE: WITH_A_GM[WayOut.REVIVE],
+}
 
 
-def refusal_text(error: RuleError) -> str:
+def refusal_text(error: RuleError, ways_out: Mapping[WayOut, str] = WITH_A_GM) -> str:
     """A refusal as a member reads it."""
-    return error.worded(WITH_A_GM[error.way_out]) if isinstance(error, BlockedError) else str(error)
+    if isinstance(error, BlockedError):
+        return error.worded(ways_out.get(error.way_out, "")).strip()
+    return str(error)

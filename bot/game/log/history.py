@@ -127,14 +127,18 @@ async def details(call: Call, fight_id: int, number: int) -> EntryView:
 async def reveal(call: Call, fight_id: int) -> FightTransaction:
     async with annotate_fight(call, fight_id) as tx:
         require_revealable(call, tx)
-        tx.meta.revealed = True
-        tx.note(
-            "reveal",
-            f"🔓 The dice of {tx.row.name} can now be checked",
-            f"Secret: {tx.row.secret.hex()}",
-            "Anyone can use /fight export with the audit format, and check it with fracas verify",
-        )
+        publish_secret(tx)
     return tx
+
+
+def publish_secret(tx: FightTransaction) -> None:
+    tx.meta.revealed = True
+    tx.note(
+        "reveal",
+        f"🔓 The dice of {tx.row.name} can now be checked",
+        f"Secret: {tx.row.secret.hex()}",
+        "Anyone can use /fight export with the audit format, and check it with fracas verify",
+    )
 
 
 def require_revealable(call: Call, loaded: LoadedFight) -> None:

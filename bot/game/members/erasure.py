@@ -125,7 +125,7 @@ async def _empty_seat(tx: FightTransaction, seat: int) -> None:
     news = [f"The GM now plays {listed((one.name for one in played), 'and')}"] if played else []
     if was_gm:
         news.append("A co-GM steps down" if tx.rights.users(Role.GM) else NO_GM)
-    if news and not tx.row.ended_at:
+    if news and not (tx.row.ended_at or meta.duel):
         tx.note("erased", *news)
     tx.owe("tracker")
     tx.automatic_turns_off = True

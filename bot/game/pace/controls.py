@@ -53,22 +53,15 @@ async def pause(call: Call) -> FightTransaction:
     async with edit_fight(call, needs=Right.RUN) as tx:
         if tx.meta.paused:
             raise RuleError("The fight is paused already. Go on with /gm resume.")
-        halt(tx, "Deadlines and turns wait for /gm resume")
+        clocks.halt(tx, "Deadlines and turns wait for /gm resume")
     return tx
 
 
-def halt(tx: FightTransaction, reason: str) -> None:
-    tx.meta.paused, tx.meta.turns = True, {}
-    tx.note("pause", "⏸️ The fight is paused", reason)
-
-
 async def resume(call: Call) -> FightTransaction:
-    """Whoever is up is pinged again, and gets their whole time."""
     async with edit_fight(call, needs=Right.RUN) as tx:
         if not tx.meta.paused:
             raise RuleError("The fight is not paused. /status shows whose turn it is.")
-        tx.meta.paused, tx.meta.active_round = False, tx.fight.round
-        tx.note("resume", "▶️ The fight goes on")
+        clocks.resume(tx)
     return tx
 
 

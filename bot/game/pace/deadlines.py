@@ -3,42 +3,52 @@
 from collections.abc import Sequence
 
 from bot.game.call import Call
+from bot.game.duels import referee
 from bot.game.fight import automatic, clocks
-from bot.game.fight.access import edit_fight
+from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.transaction import FightTransaction
-from bot.game.pace import controls
 from bot.game.pace.lost_time import Outage, give_back
 from rules.model.actions import Skip
 
 
 async def wake(call: Call, fight_id: int, outages: Sequence[Outage]) -> None:
-    async with edit_fight(call, fight_id, even_if_full=True) as tx:
-        if tx.row.wake_at is None or tx.row.wake_at > call.now:
-            return  # Someone has acted since this fight was found due.
-        slept_through = any(began < tx.row.wake_at <= ended for began, ended in outages)
-        for turn in tx.meta.turns.values():
-            give_back(turn, outages)
-        running = {id_: t for id_, t in tx.meta.turns.items() if t.due and not t.late}
-        dues = {id_: turn.due for id_, turn in running.items() if turn.due}
-        if slept_through and running:
-            for turn in running.values():
-                turn.reminded = True
-            tx.owe("catch_up", about=running)
+    if not (await read_fight(call, fight_id)).has_verdict:
+        async with edit_fight(call, fight_id, even_if_full=True) as tx:
+            if tx.row.wake_at and tx.row.wake_at <= call.now:  # Or someone has acted since.
+                await _act_on_the_time(tx, outages)
+        if not tx.has_verdict:
             return
-        late = [id_ for id_, due in dues.items() if due <= call.now]
-        near = [
-            id_
-            for id_, due in dues.items()
-            if clocks.reminder_at(tx, due) <= call.now < due and not running[id_].reminded
-        ]
-        for id_ in near:
-            running[id_].reminded = True
-        if near:
-            tx.owe("reminder", about=near)
-        if late:
-            await _enforce(tx, late)
-        if running and not tx.owed:
-            tx.owe("tracker")  # Only the deadline moved.
+    await referee.conclude(call, fight_id)
+
+
+async def _act_on_the_time(tx: FightTransaction, outages: Sequence[Outage]) -> None:
+    slept_through = any(began < (tx.row.wake_at or 0) <= ended for began, ended in outages)
+    for countdown in tx.meta.countdowns():
+        give_back(countdown, outages)
+    if (duel := tx.meta.duel) and duel.lapse.due and duel.lapse.due <= tx.now:
+        referee.lapse(tx, duel)
+        return
+    running = {id_: t for id_, t in tx.meta.turns.items() if t.due and not t.late}
+    dues = {id_: turn.due for id_, turn in running.items() if turn.due}
+    if slept_through and running:
+        for turn in running.values():
+            turn.reminded = True
+        tx.owe("catch_up", about=running)
+        return
+    late = [id_ for id_, due in dues.items() if due <= tx.now]
+    near = [
+        id_
+        for id_, due in dues.items()
+        if clocks.reminder_at(tx, due) <= tx.now < due and not running[id_].reminded
+    ]
+    for id_ in near:
+        running[id_].reminded = True
+    if near:
+        tx.owe("reminder", about=near)
+    if late:
+        await _enforce(tx, late)
+    if running and not tx.owed:
+        tx.owe("tracker")  # Only the deadline moved.
 
 
 async def _enforce(tx: FightTransaction, late: list[int]) -> None:
@@ -47,12 +57,14 @@ async def _enforce(tx: FightTransaction, late: list[int]) -> None:
         for id_ in late:  # The bot cannot post, so they may never have been told.
             clocks.start_clock(tx, id_)
             meta.turns[id_].reminded = True
+    elif meta.duel:
+        referee.miss_turns(tx, meta.duel, late)
     elif meta.settings.missed == "tell":
         for id_ in late:
             meta.turns[id_].late = True
         tx.owe("late", about=late)
     elif tx.fight.round > meta.active_round + 1:
-        controls.halt(tx, "Nobody has acted for a whole round")
+        clocks.halt(tx, "Nobody has acted for a whole round")
         tx.owe("stalled")
     elif meta.settings.missed == "skip":
         tx.play(Skip(tuple(late)), "late")

@@ -5,14 +5,14 @@ from contextlib import suppress
 
 from bot.game.call import Call
 from bot.game.fight.access import edit_fight
-from bot.game.fight.meta import Turn
+from bot.game.fight.meta import Countdown
 from rules.text.errors import RuleError
 
 Outage = tuple[int, int]
 """From when until when the bot could not be reached."""
 
 
-def give_back(turn: Turn, outages: Sequence[Outage]) -> None:
+def give_back(turn: Countdown, outages: Sequence[Outage]) -> None:
     """Nobody's clock runs during an outage. They come in order, and may overlap."""
     for began, ended in outages:
         if turn.due and not turn.late and began < turn.due and ended > turn.since:
@@ -27,7 +27,7 @@ async def set_back(
     was, became = change
     with suppress(RuleError):  # It has ended, or cannot be read.
         async with edit_fight(call, fight_id) as tx:
-            for turn in tx.meta.turns.values():
+            for turn in tx.meta.countdowns():
                 if turn.due and not became <= turn.since <= call.now:  # Not set or moved since.
                     give_back(turn, outages)
                     turn.due, turn.since = turn.due - (was - became), became

@@ -1,4 +1,4 @@
-"""Requests that wait for the GM: an act that is not its player's alone to decide, or a join."""
+"""Requests that wait for consent: an act that is not its player's alone to decide, or a join."""
 
 import re
 from dataclasses import replace
@@ -17,7 +17,6 @@ from rules.model.state import Combatant
 from rules.text.errors import RuleError
 from rules.text.names import fold, plain
 
-DECLINED = "The GM did not allow it."
 AMENDABLE = {
     "roll": ("Roll", "Dice or a skill, and what it has to reach: 1d20+2 vs 12"),
     "damage": ("Damage", "A number or dice"),
@@ -30,20 +29,19 @@ AMENDABLE = {
 
 def needed(loaded: LoadedFight, act: Act) -> list[str]:
     """The parts of an act that are someone else's to decide."""
-    if act.deed and loaded.meta.settings.improvise == "ask":
+    fight, strict, deed = loaded.fight, loaded.rights.policy.strict, act.deed
+    if deed and (loaded.meta.settings.improvise == "ask" or (strict and deed.stakes())):
         return ["It is improvised, and nothing is rolled until you answer."]
-    fight = loaded.fight
     present = all(id_ in fight.combatants for id_ in (act.actor, *act.targets))
-    claimed = fight.system.needs_consent(fight, act) if act.extra and present else {}
+    claimed = fight.system.needs_consent(fight, act, strict=strict) if act.extra and present else {}
     return [f"{key}={value} is not the attacker's to decide." for key, value in claimed.items()]
 
 
 def ask(tx: FightTransaction, actor: Combatant) -> None:
-    """Put a combatant's queued act to the GM. Its deadline stops until the answer."""
-    entry = tx.note("request", f"{actor.name} asks the GM to allow an action", announce=False)
+    """Put a combatant's queued act to whoever decides."""
+    entry = tx.note("request", f"{actor.name} asks to be allowed an action", announce=False)
     tx.meta.queued[actor.id].asked = entry.number
-    if actor.id in tx.meta.turns:
-        clocks.start_clock(tx, actor.id)
+    clocks.note_request(tx, actor.id)
     tx.owe("request")
 
 
@@ -54,14 +52,14 @@ def asked_at(loaded: LoadedFight, number: int) -> Combatant | None:
 
 
 async def review(call: Call, fight_id: int, number: int) -> LoadedFight:
-    loaded = await read_fight(call, fight_id, needs=Right.DECIDE)
-    _require_pending(loaded, number)
+    loaded = await read_fight(call, fight_id)
+    _require_decider(loaded, call, number)
     return loaded
 
 
 async def answer(call: Call, fight_id: int, number: int, *, allowed: bool) -> FightTransaction:
-    async with edit_fight(call, fight_id, needs=Right.DECIDE) as tx:
-        _require_pending(tx, number)
+    async with edit_fight(call, fight_id) as tx:
+        _require_decider(tx, call, number)
         if actor := asked_at(tx, number):
             (_allow if allowed else _decline)(tx, actor)
             return tx
@@ -78,7 +76,9 @@ async def answer(call: Call, fight_id: int, number: int, *, allowed: bool) -> Fi
 
 async def amendable(call: Call, fight_id: int, number: int) -> dict[str, str]:
     """An improvised act that waits, as it would be typed in the form that amends it."""
-    _, deed = _asked_deed(await review(call, fight_id, number), number)
+    loaded = await review(call, fight_id, number)
+    loaded.rights.require(call, Right.RUN)
+    _, deed = _asked_deed(loaded, number)
     return {
         "roll": deed.roll + f" vs {deed.vs}" * (deed.vs is not None),
         "damage": deed.damage,
@@ -90,7 +90,9 @@ async def amendable(call: Call, fight_id: int, number: int) -> dict[str, str]:
 
 async def amend(call: Call, fight_id: int, number: int, typed: dict[str, str]) -> FightTransaction:
     """Allow an improvised act on the GM's terms."""
-    async with edit_fight(call, fight_id, needs=Right.DECIDE) as tx:
+    async with edit_fight(call, fight_id) as tx:
+        _require_decider(tx, call, number)
+        tx.rights.require(call, Right.RUN)
         actor, old = _asked_deed(tx, number)
         queued, texts = tx.meta.queued[actor.id], {k: plain(typed[k]).strip() for k in AMENDABLE}
         roll, *vs = re.split(r"(?i)\s*\b(?:vs\.?|dc)\s*(?=-?\d{1,4}$)", texts["roll"])
@@ -107,7 +109,6 @@ async def amend(call: Call, fight_id: int, number: int, typed: dict[str, str]) -
 
 
 def _asked_deed(loaded: LoadedFight, number: int) -> tuple[Combatant, Deed]:
-    _require_pending(loaded, number)
     actor = asked_at(loaded, number)
     if not (actor and (deed := loaded.meta.queued[actor.id].act.deed)):
         raise RuleError("Only an improvised act can be amended. Allow it or decline it.")
@@ -115,26 +116,35 @@ def _asked_deed(loaded: LoadedFight, number: int) -> tuple[Combatant, Deed]:
 
 
 def _allow(tx: FightTransaction, actor: Combatant, how: Why = "allowed") -> None:
-    queued = tx.meta.queued[actor.id]
+    queued, decider = tx.meta.queued[actor.id], tx.rights.policy.decider
     queued.asked = 0
-    pings = tx.pings(News.ANSWER, f"the GM has {how} your action", queued.seat)
+    pings = tx.pings(News.ANSWER, f"{decider} has {how} your action", queued.seat)
     if not (actor.id in tx.meta.turns or (tx.up and tx.fight.turns == "open")):
-        tx.note(Note(kind="allowed", pings=pings), f"The GM has {how} {actor.name}'s queued action")
+        tx.note(Note(kind="allowed", pings=pings), f"{actor.name}'s queued action is {how}")
         return
     automatic.play_queued(tx, actor, how, pings)
     if actor.id in tx.meta.queued:  # The fight has changed since it was asked.
-        tx.note("allowed", f"The GM allows {actor.name}'s action, but it is no longer possible")
-    tx.meta.turns.pop(actor.id, None)  # Whatever is left of the turn opens anew, with its clock.
+        tx.note("allowed", f"{actor.name}'s action is {how}, but it is no longer possible")
+    _prompt_again(tx, actor)
 
 
 def _decline(tx: FightTransaction, actor: Combatant) -> None:
-    queued = tx.meta.queued[actor.id]
-    queued.asked, queued.refusal = 0, DECLINED
-    prompted = tx.meta.turns.pop(actor.id, None)
-    pings = {} if prompted else tx.pings(News.ANSWER, "the GM declined your action", queued.seat)
-    tx.note(Note(kind="declined", pings=pings), f"The GM declines {actor.name}'s action")
+    queued, decider = tx.meta.queued[actor.id], tx.rights.policy.decider
+    queued.asked, queued.refusal = 0, "It was not allowed."
+    pings = tx.pings(News.ANSWER, f"{decider} has declined your action", queued.seat)
+    tx.note(Note(kind="declined", pings=pings), f"{actor.name}'s action is declined")
+    _prompt_again(tx, actor)
 
 
-def _require_pending(loaded: LoadedFight, number: int) -> None:
-    if number not in loaded.meta.requests and not asked_at(loaded, number):
+def _prompt_again(tx: FightTransaction, actor: Combatant) -> None:
+    """For whatever is left of its turn."""
+    clocks.note_request(tx, actor.id)
+    tx.renewed.add(actor.id)
+
+
+def _require_decider(loaded: LoadedFight, call: Call, number: int) -> None:
+    actor, join = asked_at(loaded, number), loaded.meta.requests.get(number)
+    asked = loaded.meta.queued[actor.id] if actor else join
+    if not asked:
         raise RuleError("That request has been answered or replaced already.")
+    loaded.rights.require(call, Right.DECIDE, asked.seat)

@@ -203,7 +203,7 @@ async def play_npcs(
 
 async def go_on(call: Call, fight_id: int) -> FightTransaction:
     """Let a fight that stopped because no person had a turn play some more rounds by itself."""
-    async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
+    async with edit_fight(call, fight_id, needs=Right.GO_ON) as tx:
         if not (automatic.is_idle(tx) and automatic.anyone_present(tx)):
             raise RuleError("The fight is not waiting for that. /status shows how it stands.")
         tx.meta.active_round = tx.fight.round

@@ -134,7 +134,7 @@ def _take(
         check_ahead(tx.fight, act)
     else:
         _check_turn(tx, actor, act)
-    asking = not tx.rights.allows(tx.call.user_id, Right.DECIDE) and consent.needed(tx, act)
+    asking = not tx.rights.allows(tx.call.user_id, Right.SKIP_ASKING) and consent.needed(tx, act)
     if not (later or asking):
         _play(tx, actor, act, narration)
         return
@@ -171,5 +171,5 @@ def _play(tx: FightTransaction, actor: Combatant, act: Act, narration: str) -> N
 def _drop_queued(tx: FightTransaction, actor: Combatant) -> None:
     if queued := tx.meta.queued.pop(actor.id, None):
         tx.dropped.append(queued)
-        if queued.asked and actor.id in tx.meta.turns:
-            clocks.start_clock(tx, actor.id)
+        if queued.asked:
+            clocks.note_request(tx, actor.id)

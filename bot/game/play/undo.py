@@ -27,7 +27,7 @@ MAX_UNDO = 100
 _BATCH = 4
 """Entries can be large, so they are read a few at a time, and before the transaction."""
 _BY_ITSELF = ("npcs", "away", "lost")
-UNDONE = "The GM undid it."
+UNDONE = "It was undone."
 
 
 async def propose(call: Call, to: int | None, fight_id: int | None = None) -> UndoProposal:
@@ -54,17 +54,26 @@ async def undo(call: Call, fight_id: int, to: int, last_entry: int) -> FightTran
     loaded = await read_fight(call, fight_id, needs=Right.RUN)
     _require_unchanged(loaded, last_entry, "undo")
     undone, image = await _undoable(call, loaded, to)
-    lines = [_line(call, loaded, "↩️ Undone", entry) for entry in reversed(undone)]
     async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
         _require_unchanged(tx, last_entry, "undo")
-        numbers = tuple(entry.number for entry in undone)
-        _rewind(tx, Rewound(kind="undo", entries=numbers), lines, image, numbers[-1])
-        await tx.store.log.mark_undone(fight_id, numbers, tx.row.last_entry)
-        tx.meta.redo.append(tx.row.last_entry)
-        _queue_again(tx, numbers[-1])
-        for entry in undone:
-            _hand_back(tx, entry)
+        await _undo(tx, undone, image)
     return tx
+
+
+async def take_back(tx: FightTransaction, to: int) -> None:
+    """Undo a few entries inside a transaction whose caller has the right to."""
+    await _undo(tx, *await _undoable(tx.call, tx, to))
+
+
+async def _undo(tx: FightTransaction, undone: list[Entry], image: Parts) -> None:
+    lines = [_line(tx.call, tx, "↩️ Undone", entry) for entry in reversed(undone)]
+    numbers = tuple(entry.number for entry in undone)
+    _rewind(tx, Rewound(kind="undo", entries=numbers), lines, image, numbers[-1])
+    await tx.store.log.mark_undone(tx.row.id, numbers, tx.row.last_entry)
+    tx.meta.redo.append(tx.row.last_entry)
+    _queue_again(tx, numbers[-1])
+    for entry in undone:
+        _hand_back(tx, entry)
 
 
 async def redo(call: Call) -> FightTransaction:

@@ -7,6 +7,7 @@ from bot.entries import Ended, Kept
 from bot.game.call import Call
 from bot.game.fight import damage
 from bot.game.fight.access import LOG_FULL, edit_fight, find, finish_edit, read_fight
+from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import FightMeta
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
@@ -19,10 +20,14 @@ from bot.store.fights import FightRow
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
 from bot.store.unit import UnitOfWork
 from rules.codec import dump_fight
-from rules.model.state import TurnMode
+from rules.model.state import Fight, TurnMode
 from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name
 from rules.text.stats import merge_stats, parse_stats
+
+
+class ChannelTakenError(RuleError):
+    pass
 
 
 async def start(
@@ -36,45 +41,56 @@ async def start(
         systems = await systems_of(store, call.guild_id)
     wanted = system_id.strip() or (saved.system if saved else server.usual_among(systems))
     system = await system_named(systems, wanted)
+    usual = server.turns if server.turns in system.turn_modes else system.turn_modes[0]
+    fight = system.new_fight(
+        merge_stats(saved.options if saved else {}, parse_stats(options)),
+        turns or (saved.turns if saved else None) or usual,
+    )
+    meta = FightMeta(seats=[call.user_id], gms=[0], settings=server.settings)
     async with call.write() as store:
-        running = await store.fights.open_in(call.guild_id, call.channel_id)
-        if running and damage.fault_of(running):
-            await damage.close(store, running, call.now)
-        elif running:
-            raise RuleError(
-                f"This channel already has a fight, {quoted(running.name)}. "
-                "Its GM can use /gm end, or you can start yours in a thread."
-            )
-        await _require_room(call, store)
-        usual = server.turns if server.turns in system.turn_modes else system.turn_modes[0]
-        fight = system.new_fight(
-            merge_stats(saved.options if saved else {}, parse_stats(options)),
-            turns or (saved.turns if saved else None) or usual,
-        )
-        row = FightRow(
-            guild_id=call.guild_id,
-            channel_id=call.channel_id,
-            parent_id=call.parent_id,
-            private=call.private,
-            name=clean_name(name.strip() or f"{system.title} fight"),
-            system=system.id,
-            started_at=call.now,
-            secret=secrets.token_bytes(32),
-            desk=FightMeta(seats=[call.user_id], gms=[0], settings=server.settings).model_dump(),
-            state=dump_fight(fight),
-            rulebook=systems.rulebook(system.id) or None,
-        )
-        row.id = await store.fights.create(row)
-        tx = FightTransaction(row, call, store)
-        tx.note(
-            "start",
-            f"⚔️ {row.name}",
-            f"{system.title} rules, {fight.turns} turns",
-            f"Dice fingerprint: {audit.fingerprint(row.secret)}",
-        )
+        name = name.strip() or f"{system.title} fight"
+        tx = await create(store, call, name, fight, meta, systems.rulebook(system.id))
         if saved:
             encounters.deploy(tx, saved)
         await finish_edit(tx)
+    return tx
+
+
+async def create(
+    store: UnitOfWork, call: Call, name: str, fight: Fight, meta: FightMeta, rulebook: str
+) -> FightTransaction:
+    """Store a new fight in the caller's channel, and log its start."""
+    await _require_room(call, store)
+    running = await store.fights.open_in(call.guild_id, call.channel_id)
+    if running and damage.fault_of(running):
+        await damage.close(store, running, call.now)
+    elif running:
+        raise ChannelTakenError(
+            f"This channel already has a fight, {quoted(running.name)}. "
+            f"{LoadedFight(running, call.now).rights.policy.how_it_ends}, or you can start yours "
+            "in a thread."
+        )
+    row = FightRow(
+        guild_id=call.guild_id,
+        channel_id=call.channel_id,
+        parent_id=call.parent_id,
+        private=call.private,
+        name=clean_name(name),
+        system=fight.system.id,
+        started_at=call.now,
+        secret=secrets.token_bytes(32),
+        desk=meta.model_dump(mode="json"),
+        state=dump_fight(fight),
+        rulebook=rulebook or None,
+    )
+    row.id = await store.fights.create(row)
+    tx = FightTransaction(row, call, store)
+    tx.note(
+        "start",
+        f"⚔️ {row.name}",
+        f"{fight.system.title} rules, {fight.turns} turns",
+        f"Dice fingerprint: {audit.fingerprint(row.secret)}",
+    )
     return tx
 
 
@@ -105,7 +121,8 @@ async def end(
         result = results.result_of(tx)
         carrying = tx.meta.settings.carry_over if carry_over is None else carry_over
         kept, lines = await results.carry_over(tx, result) if carrying else ([], [])
-        await _close(tx, seal, result, lines, kept)
+        won = [f"{result.winner} won in round {result.rounds}"] if result.winner else []
+        await close(tx, seal, [*won, *lines], kept)
     return tx
 
 
@@ -157,16 +174,15 @@ async def abandon(call: Call, channel_id: int) -> None:
                 await damage.close(store, row, call.now)
             elif row and not row.ended_at:
                 tx = FightTransaction(row, call, store)
-                await _close(tx, seal, results.result_of(tx), ["Its channel was deleted"])
+                await close(tx, seal, ["Its channel was deleted"])
                 tx.owed.clear()
                 await store.outbox.forget(row.id)
                 await finish_edit(tx)
 
 
-async def _close(
+async def close(
     tx: FightTransaction,
     seal: audit.Seal,
-    result: results.FightResult,
     remarks: list[str],
     kept: Sequence[Kept] = (),
 ) -> None:
@@ -176,7 +192,6 @@ async def _close(
     tx.note(
         Ended(seal=str(seal), kept=tuple(kept), pings=tx.pings(News.END, "the fight is over")),
         f"🏁 {tx.row.name} is over",
-        *([f"{result.winner} won in round {result.rounds}"] if result.winner else []),
         *remarks,
         f"Dice seal of {tx.log_length} entries: {seal}",
     )

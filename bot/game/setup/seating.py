@@ -1,41 +1,24 @@
 """Who plays in a fight and who runs it: joining, leaving and co-GMs."""
 
-from dataclasses import dataclass
-
 from bot.entries import Shared
 from bot.game.call import Call
 from bot.game.fight.access import edit_fight, find
-from bot.game.fight.choices import fingerprint
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Request
 from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
-from bot.game.library import collection
 from bot.game.preferences import member_of
+from bot.game.setup import characters
+from bot.game.setup.characters import Candidate
 from bot.store.unit import UnitOfWork
-from bot.views import CharacterOffer, JoinMenu
+from bot.views import JoinMenu
 from rules.engine.roster import read_sheet
 from rules.model.actions import Add, Change, Remove
 from rules.model.state import PLAYERS, Combatant
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
-from rules.text.stats import Stats, parse_stats
-from rules.view import sheet_lines
 
 MAX_REQUESTS = 25
-CHARACTERS_A_PAGE = 10
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A character to join with: one of the member's sheets, or a ready-made one."""
-
-    name: str
-    sheet_id: int | None = None
-
-    @property
-    def key(self) -> str:
-        return fingerprint(f"{self.sheet_id} {self.name}")
 
 
 async def candidate_names(call: Call) -> list[str]:
@@ -47,30 +30,13 @@ async def candidate_names(call: Call) -> list[str]:
 async def join_menu(call: Call, fight_id: int | None = None, page: int = 0) -> JoinMenu:
     async with call.read() as store:
         loaded = LoadedFight(await find(call, store, fight_id), call.now)
-        offered = await _candidates(store, call, loaded)
-        pages = max(1, -(-len(offered) // CHARACTERS_A_PAGE))
-        page = max(0, min(page, pages - 1))
-        characters = [
-            CharacterOffer(
-                name=one.name,
-                key=one.key,
-                own=bool(one.sheet_id),
-                summary=_summary(loaded, await _stats(store, loaded, one)),
-            )
-            for one in offered[page * CHARACTERS_A_PAGE :][:CHARACTERS_A_PAGE]
-        ]
-    return JoinMenu(
-        fight_id=loaded.row.id,
-        system_id=loaded.row.system,
-        page=page,
-        pages=pages,
-        characters=characters,
-    )
+        loaded.rights.require(call, Right.JOIN)
+        return await characters.menu(store, loaded, await _candidates(store, call, loaded), page)
 
 
 async def join(call: Call, typed: str, side: str) -> FightTransaction | None:
     """Enter with a copy of a sheet, or renew that copy. None if it is not clear which sheet."""
-    async with edit_fight(call) as tx:
+    async with edit_fight(call, needs=Right.JOIN) as tx:
         offered = await _candidates(tx.store, call, tx)
         own = [one for one in offered if one.sheet_id]
         played = [one for one in tx.own(call.user_id) if tx.player_of(one)]
@@ -95,7 +61,7 @@ async def join(call: Call, typed: str, side: str) -> FightTransaction | None:
 
 
 async def join_as(call: Call, fight_id: int, key: str) -> FightTransaction:
-    async with edit_fight(call, fight_id) as tx:
+    async with edit_fight(call, fight_id, needs=Right.JOIN) as tx:
         offered = {one.key: one for one in await _candidates(tx.store, call, tx)}
         if key not in offered:
             raise RuleError(
@@ -168,33 +134,13 @@ def admit(tx: FightTransaction, request: Request, pings: dict[int, str] | None =
 
 
 async def _candidates(store: UnitOfWork, call: Call, loaded: LoadedFight) -> list[Candidate]:
-    sheets = (await collection.contents(store, call, collection.SHEETS, loaded.row.system)).values()
-    others = (
-        one for one in loaded.fight.combatants.values() if loaded.player_of(one) != call.user_id
-    )
-    taken = {fold(one.name) for one in sheets} | {fold(one.name) for one in others}
-    ready_made = (
-        name for name in loaded.fight.system.catalog.characters if fold(name) not in taken
-    )
-    return [Candidate(one.name, one.id) for one in sheets] + [Candidate(n) for n in ready_made]
-
-
-async def _stats(store: UnitOfWork, loaded: LoadedFight, candidate: Candidate) -> dict[str, str]:
-    if candidate.sheet_id:
-        return (await store.records.one(candidate.sheet_id)).stats
-    return parse_stats(loaded.fight.system.catalog.characters[candidate.name])
-
-
-def _summary(loaded: LoadedFight, stats: Stats) -> str:
-    try:
-        sheet = read_sheet(loaded.fight, stats)
-    except RuleError as error:
-        return f"cannot join as it stands. {error}"
-    return " · ".join(sheet_lines(loaded.fight.system, sheet, loaded.fight.options))
+    everyone = loaded.fight.combatants.values()
+    others = [one.name for one in everyone if loaded.player_of(one) != call.user_id]
+    return await characters.candidates(store, call, loaded.fight.system, others)
 
 
 async def _apply_for(tx: FightTransaction, chosen: Candidate, side: str) -> None:
-    stats = await _stats(tx.store, tx, chosen)
+    stats = await characters.stats_of(tx.store, tx.fight.system, chosen)
     read_sheet(tx.fight, stats)
     seat = await seat_player(tx, tx.call.user_id)
     played, sheets = tx.own(tx.call.user_id), tx.meta.sheets
@@ -220,7 +166,7 @@ def _submit(tx: FightTransaction, request: Request) -> None:
         one = tx.fight.get(request.replaces)
         if _change(tx, one, request) == Change(one.id):
             raise RuleError(f"{one.name} is in the fight already, as the sheet now stands.")
-    if not tx.fight.round or tx.rights.allows(tx.call.user_id, Right.DECIDE):
+    if not tx.fight.round or tx.rights.allows(tx.call.user_id, Right.SKIP_ASKING):
         admit(tx, request)
         return
     if request in meta.requests.values():

@@ -4,6 +4,7 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.rights import Right, Role
 from bot.game.fight.settings import describe_deadline
+from bot.game.views.duels import terms_line
 from bot.views import CombatantPage, FightSummary, QueuedView
 from rules.engine.effects import describe_effect
 from rules.model.actions import Act, Deed
@@ -19,12 +20,11 @@ def summary(loaded: LoadedFight, user_id: int | None = None) -> FightSummary:
     row, meta = loaded.row, loaded.meta
     game = view_fight(loaded.fight, loaded.viewer(user_id) if user_id else PUBLIC)
     seen = [loaded.fight.combatants[one.id] for one in game.combatants]
-    requests = {number: asked.name for number, asked in meta.requests.items()} | {
-        queued.asked: one.name
+    requests = {number: (one.name, one.seat) for number, one in meta.requests.items()} | {
+        queued.asked: (one.name, queued.seat)
         for one in seen
         if (queued := meta.queued.get(one.id)) and queued.asked
     }
-    deciding = not row.ended_at and loaded.rights.allows(user_id, Right.DECIDE)
     return FightSummary(
         id=row.id,
         name=row.name,
@@ -32,13 +32,20 @@ def summary(loaded: LoadedFight, user_id: int | None = None) -> FightSummary:
         ended_at=row.ended_at,
         paused=meta.paused,
         run_by=loaded.rights.users(Role.GM),
+        duel=terms_line(meta.duel) if meta.duel else "",
         game=game,
         usual_sides=(PLAYERS, ENEMIES),
         away={one.id: until for one in seen if (until := loaded.away_until(one))},
         due=loaded.due(loaded.up),
-        deadline=describe_deadline(meta.settings) if meta.settings.deadline else "",
+        deadline=describe_deadline(meta.settings)
+        if meta.settings.deadline and not meta.duel
+        else "",
         your_turn=bool(user_id and loaded.waiting_on(user_id)),
-        requests=requests if deciding else {},
+        requests={
+            number: name
+            for number, (name, seat) in requests.items()
+            if not row.ended_at and loaded.rights.allows(user_id, Right.DECIDE, seat)
+        },
     )
 
 
@@ -79,6 +86,8 @@ def view_queued(loaded: LoadedFight, queued: Queued) -> QueuedView:
         narration=queued.narration,
         state="handed back" if queued.refusal else "asked" if queued.asked else "queued",
         refusal=queued.refusal,
+        decider=loaded.rights.policy.decider,
+        deadline_waits=not loaded.rights.policy.strict,
     )
 
 

@@ -8,7 +8,7 @@ from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import RECAP_LINES, TOUCHES_KEPT
 from bot.game.log.story import happened_to, view_entry
 from bot.game.play import consent
-from bot.game.views import menus
+from bot.game.views import duels, menus
 from bot.game.views.fights import describe_act, summary
 from bot.store.log import Entry
 from bot.store.outbox import Owed
@@ -41,7 +41,7 @@ def entries_needed(loaded: LoadedFight, owed: Owed) -> set[int]:
     return {owed.entry} if owed.kind in ("card", "recard") else set()
 
 
-def view_owed(
+def view_owed(  # noqa: C901 - one flat case a kind
     loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry], departed: Collection[int] = ()
 ) -> OwedView | None:
     """None if it is obsolete. `departed` are players who are known to have left the server."""
@@ -50,6 +50,8 @@ def view_owed(
             return view_entry(loaded, entries[owed.entry])
         case "tracker":
             return summary(loaded)
+        case "challenge":
+            return duels.view_challenge(loaded)
         case "prompt":
             return _prompt(loaded, owed, entries)
         case "late":
@@ -89,7 +91,7 @@ def view_request(
     amendable = False
     if subject := consent.asked_at(loaded, number):
         act, seat = meta.queued[subject.id].act, meta.queued[subject.id].seat
-        amendable = bool(act.deed)
+        amendable = bool(act.deed) and not meta.duel
         wish, title = f"to allow {subject.name}'s action", subject.name
         details = [describe_act(loaded, act), *consent.needed(loaded, act)]
     elif asked := meta.requests.get(number):
@@ -104,14 +106,14 @@ def view_request(
             fight.system, fight.system.sheet_model.parse(asked.stats), fight.options
         )
     else:
-        return None
+        return duels.view_offer(loaded, number)
     if loaded.row.ended_at or not (asker := loaded.user_in(seat)):
         return None
     secret = subject and not PUBLIC.knows(subject)
     return RequestView(
         fight_id=loaded.row.id,
         number=number,
-        users=loaded.rights.told(News.REQUEST),
+        users=loaded.rights.told(News.REQUEST, seat),
         asker=asker,
         wish=wish,
         amendable=amendable,
@@ -184,7 +186,8 @@ def _late(loaded: LoadedFight, owed: Owed, departed: Collection[int]) -> Late | 
 
 def _standstill(loaded: LoadedFight, why: StandstillCause) -> Standstill | None:
     users = loaded.rights.told(News.STANDSTILL)
-    return None if loaded.row.ended_at else Standstill(fight_id=loaded.row.id, users=users, why=why)
+    view = Standstill(fight_id=loaded.row.id, users=users, why=why, has_gm=not loaded.meta.duel)
+    return None if loaded.row.ended_at else view
 
 
 def _still_open(loaded: LoadedFight, owed: Owed) -> list[Combatant]:

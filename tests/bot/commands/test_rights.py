@@ -33,13 +33,17 @@ DECIDED = ("gm: gm hp name=Ogre amount=0",)
 ENDED = ("gm: gm end",)
 ASKED = ("gm: gm settings improvise=ask", "owner: do what=Hides")
 IMPORTED = ("owner: rulebook import file=toml", "owner: Import")
+CHALLENGE = (*ENDED, "owner: duel opponent=player")
+DUEL = (*CHALLENGE, "player: Accept", "player: Juno", "owner: Begin")
 LATE_JOIN = ("bystander: join character=Juno",)
 COMMANDS = {
     "act": (GM | OWNER, "action=attack target=Ogre actor=Vex"),
+    "annul": (MODERATOR, "", *DUEL),
     "attack": (GM | OWNER, "target=Ogre actor=Vex"),
     "away": (ANYONE, "until=off"),
     "check": (GM | OWNER, "skill=attack actor=Vex"),
     "do": (GM | OWNER, "what=Hides actor=Vex"),
+    "duel": (ONLOOKERS - {"bystander"}, "opponent=bystander character=Juno", *ENDED),
     "fight export": (ONLOOKERS, "fight=#1"),
     "fight list": (ANYONE, ""),
     "fight log": (ONLOOKERS, "fight=#1"),
@@ -70,6 +74,7 @@ COMMANDS = {
     "gm yield": (GM, "name=Ogre"),
     "help": (ANYONE, ""),
     "join": (ONLOOKERS, "character=Juno"),
+    "ladder": (ANYONE, ""),
     "leave": (PLAYERS, ""),
     "library delete": (OWNER, "name=Imp"),
     "library edit": (OWNER, "name=Imp"),
@@ -87,6 +92,7 @@ COMMANDS = {
         "gm: gm begin",
     ),
     "odds": (ONLOOKERS, "target=Ogre actor=Vex"),
+    "offer": (PLAYERS, "what=draw", *DUEL),
     "orders": (GM | OWNER, "set=missed=pass actor=Vex"),
     "pass": (GM | OWNER, "actor=Vex"),
     "privacy about": (ANYONE, ""),
@@ -114,6 +120,12 @@ COMMANDS = {
 }  # fmt: skip
 # A button is the newest that was shown with that handler, unless its id is given.
 BUTTONS = {
+    "accept": ({"player"}, "", *CHALLENGE),
+    "accept_as": ({"player"}, "", *CHALLENGE, "player: Accept"),
+    "back_out": (PLAYERS, "", *CHALLENGE),
+    "begin_duel": (OWNER, "", *DUEL[:-1]),
+    "ladder": (ANYONE, "ladder::0"),
+    "offer": ({"player"}, "", *DUEL, "owner: offer what=draw"),
     "amend": (GM, "", *ASKED),
     "amended": (GM, "amended:1:8", *ASKED),
     "ask_reveal": (GM, "", *ENDED),
@@ -207,7 +219,7 @@ class Matrix:
         pairs = dict(pair.split("=", 1) for pair in typed.split())
         words = {"True": True, "csv": CSV, "toml": TOML, "revised": (TOML[0], TOML[1] + b"#")}
         for key, value in pairs.items():
-            if key in ("member", "player"):
+            if key in ("member", "player", "opponent"):
                 pairs[key] = self.members["stranger" if role == "stranger" else value]
             else:
                 pairs[key] = int(value) if key in ("turns", "fights") and value.isdigit() else value
@@ -222,7 +234,9 @@ class Matrix:
             role, command, typed = re.fullmatch(r"(\S+): ([^=]+?)((?: \w+=.*)?)", step).groups()
             member = self.members[role]
             if command[0].isupper():
-                self.shown.append(await self.club.press(member, self.shown[-1], command))
+                private = self.shown and command in self.shown[-1].buttons
+                message = self.shown[-1] if private else self.club.last(command)
+                self.shown.append(await self.club.press(member, message, command))
             else:
                 self.shown.append(await self.club.do(member, command, **self.options(typed, role)))
 

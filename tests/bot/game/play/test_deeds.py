@@ -98,7 +98,8 @@ async def test_under_ask_a_deed_waits_unrolled_and_its_deadline_stops(club):
     assert (await club.up(), await hp_of(club, "Ogre")) == (["Vex"], 200)
 
     await club.press(club.gm, request, "Decline")
-    assert "The GM did not allow it. /orders still has" in club.pings(club.ana)[-1]
+    assert "the GM has declined your action" in club.pings(club.ana)[-1]
+    assert "It was not allowed. /orders still has" in club.last("your turn as Vex")
     assert (await club.loaded()).meta.turns[1].due == club.now + 3600
     assert "Heads up!" in await club.do(club.ana, "do", say="Again!", **deed)
     await club.refused_press(club.gm, request, "Allow")

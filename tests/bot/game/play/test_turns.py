@@ -223,9 +223,7 @@ async def test_a_queued_action_outlives_an_absence_and_an_undo(club):
     await club.do(club.ana, "pass")
     await club.do(club.gm, "gm npcs")
     assert "Next round." in club.last("queued in advance")
-    assert "Handed back: attack Ogre. The GM undid it.\nSecond." in await club.do(
-        club.ben, "orders"
-    )
+    assert "Handed back: attack Ogre. It was undone.\nSecond." in await club.do(club.ben, "orders")
 
 
 async def test_one_who_may_not_post_can_only_watch(club):

@@ -1,0 +1,1 @@
+"""Duels, in which the bot is the only referee, and the ladder of their results."""

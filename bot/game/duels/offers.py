@@ -1,0 +1,73 @@
+"""What duelists can only do together: undo, pause, and agree to a draw."""
+
+from typing import Literal
+
+from bot.entries import Note
+from bot.game.call import Call
+from bot.game.fight import clocks
+from bot.game.fight.access import edit_fight
+from bot.game.fight.meta import Duel, Offer, OfferKind, Verdict
+from bot.game.fight.rights import News, Right
+from bot.game.fight.transaction import FightTransaction
+from bot.game.log.story import headline
+from bot.game.play import undo
+from bot.store.log import Entry
+from rules.text.errors import RuleError
+
+WISHES = {"undo": "an undo", "pause": "a pause", "draw": "a draw"}
+
+
+async def make(call: Call, what: OfferKind | Literal["resume"]) -> FightTransaction:
+    """Ending a pause takes only one of them, or the other could keep it up for ever."""
+    async with edit_fight(call, needs=Right.OFFER) as tx:
+        duel, seat = _begun(tx), tx.seat(call.user_id)
+        if (what == "pause" and tx.meta.paused) or (what == "resume" and not tx.meta.paused):
+            raise RuleError(f"The duel is {'paused already' if tx.meta.paused else 'not paused'}.")
+        if what == "resume":
+            clocks.resume(tx)
+            return tx
+        last = await _last_play(tx)
+        if what == "undo" and last.action.kind == "begin":
+            raise RuleError("Nothing has happened yet that could be undone.")
+        old = duel.offers.get(seat)
+        if old and (old.what, old.after) == (what, last.number):
+            raise RuleError(f"You have asked for {WISHES[what]} already, and nothing has changed.")
+        about = headline(tx, last) if what == "undo" else ""
+        asked = f"{duel.entrants[seat].name} asks for {WISHES[what]}"
+        number = tx.note("request", asked, announce=False).number
+        duel.offers[seat] = Offer(what=what, entry=number, after=last.number, about=about)
+        tx.owe("request")
+    return tx
+
+
+async def answer(call: Call, fight_id: int, number: int, *, agreed: bool) -> FightTransaction:
+    async with edit_fight(call, fight_id, needs=Right.OFFER) as tx:
+        duel = _begun(tx)
+        if (seat := duel.offered_at(number)) is None:
+            raise RuleError("That offer has been answered or replaced already.")
+        tx.rights.require(call, Right.DECIDE, seat)
+        offer = duel.offers[seat]
+        offer.answered = True
+        if not agreed:
+            pings = tx.pings(News.ANSWER, "your opponent has declined", seat)
+            tx.note(Note(kind="declined", pings=pings), f"There will not be {WISHES[offer.what]}")
+        elif (await _last_play(tx)).number != offer.after:
+            raise RuleError("The duel has moved on since that was offered. Use /offer again.")
+        elif offer.what == "undo":
+            await undo.take_back(tx, offer.after)
+            tx.automatic_turns_off = False  # There is no GM who is correcting something.
+        elif offer.what == "draw":
+            duel.verdict = Verdict(how="Both have agreed to it")
+        elif not tx.meta.paused:
+            clocks.halt(tx, "Either can go on with /offer what:resume")
+    return tx
+
+
+async def _last_play(tx: FightTransaction) -> Entry:
+    return (await tx.store.log.undoable(tx.row.id, 0, 1))[0]
+
+
+def _begun(tx: FightTransaction) -> Duel:
+    if not tx.meta.duel or not tx.fight.round:
+        raise RuleError("The duel has not begun. Either of you can still press Back out.")
+    return tx.meta.duel

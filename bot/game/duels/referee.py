@@ -1,0 +1,94 @@
+"""What a GM would do in a duel: deal with missed turns, end it, and annul it."""
+
+from bot.entries import Note
+from bot.game.call import Call
+from bot.game.fight.access import annotate_fight, find, finish_edit
+from bot.game.fight.meta import Duel, Verdict
+from bot.game.fight.rights import News, Right
+from bot.game.fight.transaction import FightTransaction
+from bot.game.fight.verdicts import other
+from bot.game.log import history, sealing
+from bot.game.setup import lifecycle
+from bot.store.ladder import Outcome, Result
+from rules.model.actions import Skip
+from rules.text.errors import RuleError
+
+WARNING = "you have missed a deadline. If you miss the next, you forfeit"
+ABANDONED = Verdict(how="Both have abandoned it", counts=False)
+
+
+def miss_turns(tx: FightTransaction, duel: Duel, late: list[int]) -> None:
+    """The first miss is a lost turn and a warning. The second in a row is a forfeit."""
+    seats = {seat for id_ in late if (seat := tx.fight.get(id_).controller) is not None}
+    if again := seats & duel.warned:
+        loser = again.pop()
+        how = f"{duel.entrants[loser].name} forfeits by missing two deadlines"
+        abandoned = other(loser) in duel.warned
+        duel.verdict = ABANDONED if abandoned else Verdict(winner=other(loser), how=how)
+        return
+    duel.warned |= seats
+    pings = {
+        seat: words for one in seats for seat, words in tx.pings(News.TURN, WARNING, one).items()
+    }
+    tx.play(Skip(tuple(late)), "late", pings=pings)
+
+
+def lapse(tx: FightTransaction, duel: Duel) -> None:
+    unanswered = Verdict(how="The challenge has lapsed", counts=False)
+    duel.verdict = ABANDONED if tx.fight.round else unanswered
+
+
+async def conclude(call: Call, fight_id: int) -> None:
+    """End a duel that has its verdict: seal and reveal its dice, and put it on the ladder."""
+    call = Call(database=call.database, now=call.now, guild_id=call.guild_id)
+    seal = await sealing.read_ahead(call, fight_id)
+    async with call.write() as store:
+        tx = FightTransaction(await find(call, store, fight_id), call, store)
+        if tx.row.ended_at or not ((duel := tx.meta.duel) and (verdict := duel.verdict)):
+            return
+        winner = "" if verdict.winner is None else duel.entrants[verdict.winner].name
+        outcome = f"{winner} wins" if winner else "It is a draw" if verdict.counts else "No result"
+        await lifecycle.close(tx, seal, [outcome, verdict.how])
+        if tx.fight.round:
+            history.publish_secret(tx)
+        if duel.ranked and verdict.counts:
+            await store.ladder.add(_results(tx, duel, verdict))
+        await finish_edit(tx)
+
+
+async def annul(call: Call, fight_id: int, reason: str) -> FightTransaction:
+    """In public, so that a moderator cannot do it unseen. It then counts for nothing."""
+    call.require_can_post()
+    async with annotate_fight(call, fight_id) as tx:
+        tx.rights.require(call, Right.ANNUL)
+        duel = tx.meta.duel
+        assert duel
+        if duel.verdict and not duel.verdict.counts:
+            raise RuleError("That duel counts for nothing already.")
+        duel.verdict = Verdict(how="A moderator has annulled it", counts=False)
+        await tx.store.ladder.remove(fight_id)
+        pings = tx.pings(News.END, "a moderator has annulled your duel")
+        lines = filter(None, (f"{tx.row.name} is annulled", " ".join(reason.split())))
+        tx.note(Note(kind="annulled", pings=pings), *lines)
+        tx.row.wake_at = None if tx.row.ended_at else tx.now
+    return tx
+
+
+def _results(tx: FightTransaction, duel: Duel, verdict: Verdict) -> list[Result]:
+    results = []
+    for seat, entrant in enumerate(duel.entrants):
+        won: Outcome = "win" if seat == verdict.winner else "loss"
+        if user_id := tx.user_in(seat):
+            results.append(
+                Result(
+                    fight_id=tx.row.id,
+                    user_id=user_id,
+                    guild_id=tx.row.guild_id,
+                    system=tx.row.system,
+                    sheet_id=entrant.sheet_id,
+                    name=entrant.sheet_name,
+                    outcome="draw" if verdict.winner is None else won,
+                    at=tx.now,
+                )
+            )
+    return results

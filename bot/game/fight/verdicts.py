@@ -1,0 +1,48 @@
+"""When a duel is over, and who has won it."""
+
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.meta import CHALLENGER, OPPONENT, Duel, Verdict
+from rules.model.state import Combatant
+
+CALLED_OFF = Verdict(how="It was called off", counts=False)
+
+
+def duelist(loaded: LoadedFight, seat: int) -> Combatant | None:
+    """A seat's character, while it is in the fight."""
+    return next((one for one in loaded.fight.turn_takers() if one.controller == seat), None)
+
+
+def other(seat: int) -> int:
+    return OPPONENT if seat == CHALLENGER else CHALLENGER
+
+
+def judge(loaded: LoadedFight, duel: Duel) -> Verdict | None:
+    """None while it goes on."""
+    gone = [
+        seat
+        for seat in range(len(duel.entrants))
+        if not (loaded.user_in(seat) and duelist(loaded, seat))
+    ]
+    if not loaded.fight.round:
+        return CALLED_OFF if gone or not loaded.user_in(OPPONENT) else None
+    if gone:
+        return _against(gone, f"{duel.entrants[gone[0]].name} forfeits by leaving")
+    pair = {seat: one for seat in (CHALLENGER, OPPONENT) if (one := duelist(loaded, seat))}
+    if loaded.fight.decided:
+        fallen = [seat for seat, one in pair.items() if not one.standing] or [*pair]
+        loser = pair[fallen[0]]
+        return _against(fallen, f"{loser.name} {f'has {loser.out}' if loser.out else 'is down'}")
+    beaten = [seat for seat, one in pair.items() if _has_reached_the_stop(one, duel)]
+    return _against(beaten, f"It stops at {duel.stop}") if beaten else None
+
+
+def _has_reached_the_stop(one: Combatant, duel: Duel) -> bool:
+    if duel.stop == "first blood":
+        return bool(one.hp < one.sheet.max_hp)
+    return duel.stop == "half HP" and one.hp * 2 <= one.sheet.max_hp
+
+
+def _against(losers: list[int], how: str) -> Verdict:
+    if len(losers) > 1:
+        return Verdict(how="Both are beaten at once")
+    return Verdict(winner=other(losers[0]), how=how)

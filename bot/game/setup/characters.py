@@ -1,0 +1,78 @@
+"""The characters that a member can enter a fight with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.game.call import Call
+from bot.game.fight.choices import fingerprint
+from bot.game.fight.loaded import LoadedFight
+from bot.game.library import collection
+from bot.store.unit import UnitOfWork
+from bot.views import CharacterOffer, JoinMenu
+from rules.engine.roster import read_sheet
+from rules.engine.system import System
+from rules.text.errors import RuleError
+from rules.text.names import fold
+from rules.text.stats import Stats, parse_stats
+from rules.view import sheet_lines
+
+A_PAGE = 10
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One of the member's sheets, or a ready-made character."""
+
+    name: str
+    sheet_id: int | None = None
+
+    @property
+    def key(self) -> str:
+        return fingerprint(f"{self.sheet_id} {self.name}")
+
+
+async def candidates(
+    store: UnitOfWork, call: Call, system: System, taken: Sequence[str] = ()
+) -> list[Candidate]:
+    """Their own, and then the ready-made ones whose names are free."""
+    sheets = (await collection.contents(store, call, collection.SHEETS, system.id)).values()
+    used = {fold(one.name) for one in sheets} | {*map(fold, taken)}
+    ready_made = (name for name in system.catalog.characters if fold(name) not in used)
+    return [Candidate(one.name, one.id) for one in sheets] + [Candidate(n) for n in ready_made]
+
+
+async def stats_of(store: UnitOfWork, system: System, candidate: Candidate) -> dict[str, str]:
+    if candidate.sheet_id:
+        return (await store.records.one(candidate.sheet_id)).stats
+    return parse_stats(system.catalog.characters[candidate.name])
+
+
+async def menu(
+    store: UnitOfWork, loaded: LoadedFight, offered: Sequence[Candidate], page: int
+) -> JoinMenu:
+    pages = max(1, -(-len(offered) // A_PAGE))
+    page = max(0, min(page, pages - 1))
+    characters = [
+        CharacterOffer(
+            name=one.name,
+            key=one.key,
+            own=bool(one.sheet_id),
+            summary=_summary(loaded, await stats_of(store, loaded.fight.system, one)),
+        )
+        for one in offered[page * A_PAGE :][:A_PAGE]
+    ]
+    return JoinMenu(
+        fight_id=loaded.row.id,
+        system_id=loaded.row.system,
+        page=page,
+        pages=pages,
+        characters=characters,
+    )
+
+
+def _summary(loaded: LoadedFight, stats: Stats) -> str:
+    try:
+        sheet = read_sheet(loaded.fight, stats)
+    except RuleError as error:
+        return f"cannot join as it stands. {error}"
+    return " · ".join(sheet_lines(loaded.fight.system, sheet, loaded.fight.options))
