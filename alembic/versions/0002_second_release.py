@@ -11,6 +11,7 @@ def upgrade() -> None:
     _give_owed_messages_a_destination()
     _remember_posted_messages()
     _keep_rulebooks()
+    _keep_uploaded_images()
     _keep_the_results_of_duels()
     op.add_column("fights", sa.Column("set_aside_at", sa.BigInteger()))
 
@@ -82,3 +83,16 @@ def _keep_the_results_of_duels() -> None:
     )
     op.create_index(op.f("ix_duel_results_user_id"), "duel_results", ["user_id"])
     op.create_index(op.f("ix_duel_results_guild_id_system"), "duel_results", ["guild_id", "system"])
+
+
+def _keep_uploaded_images() -> None:
+    op.create_table(
+        "images",
+        sa.Column("guild_id", sa.BigInteger(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("owner_id", sa.BigInteger(), nullable=False),
+        sa.Column("unused_since", sa.BigInteger()),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("guild_id", "key", name=op.f("pk_images")),
+    )
+    op.create_index(op.f("ix_images_owner_id"), "images", ["owner_id"])

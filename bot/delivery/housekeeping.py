@@ -4,9 +4,11 @@ import asyncio
 import logging
 from collections.abc import Callable
 
+from bot.game.library.images import UNUSED_DAYS
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.errors import StorageError
+from bot.store.images import free_unused
 from bot.store.maintenance import scrubbing
 from bot.store.maintenance.backups import DAY, Backups
 from bot.store.maintenance.purging import purge_drafts, purge_server
@@ -35,10 +37,12 @@ class Housekeeper:
         self._grace = settings.purge_after_days * DAY
         self._backups = Backups.of(database.file, settings) if database.file else None
         self._writes_seen = 0
+        self._images_checked_on = 0
 
     async def run_chores(self) -> None:
         """Each chore does only what is due, and one that fails holds up no other."""
-        for chore in (self._check_servers, self._purge_drafts, self._scrub, self._back_up):
+        purges = self._check_servers, self._purge_drafts, self._free_images
+        for chore in (*purges, self._scrub, self._back_up):
             try:
                 await chore()
             except StorageError as error:
@@ -78,6 +82,15 @@ class Housekeeper:
 
     async def _purge_drafts(self) -> None:
         await purge_drafts(self._database, self._clock() - DRAFT_DAYS * DAY, self._shards)
+
+    async def _free_images(self) -> None:
+        now = self._clock()
+        if self._images_checked_on != now // DAY:
+            async with reading(self._database) as store:
+                servers = await store.images.servers(self._shards)
+            for guild_id in servers:
+                await free_unused(self._database, guild_id, now, UNUSED_DAYS * DAY)
+            self._images_checked_on = now // DAY
 
     async def _scrub(self) -> None:
         """A large file is rewritten only if nobody has played since the last round of chores."""

@@ -201,6 +201,16 @@ duel_results = Table(
     Index(None, "guild_id", "system"),
 )
 
+images = Table(
+    "images",
+    metadata,
+    Column("guild_id", BigInteger, primary_key=True),
+    Column("key", Text, primary_key=True),
+    _member("owner_id", nullable=False, index=True),
+    Column("unused_since", BigInteger),
+    _required("data", LargeBinary),
+)
+
 members = Table(
     "members",
     metadata,

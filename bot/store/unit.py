@@ -8,6 +8,7 @@ from bot.store.database import Connection, Database
 from bot.store.documents import Documents
 from bot.store.drafts import Drafts
 from bot.store.fights import Fights
+from bot.store.images import Images
 from bot.store.ladder import Ladder
 from bot.store.log import Log
 from bot.store.outbox import Outbox
@@ -26,6 +27,7 @@ class UnitOfWork:
         self.posted = Posted(connection)
         self.records = Records(connection)
         self.rulebooks = Rulebooks(connection)
+        self.images = Images(connection)
         self.drafts = Drafts(connection)
         self.servers = Documents(connection, schema.servers)
         self.members = Documents(connection, schema.members)

@@ -5,6 +5,9 @@ import asyncio
 import aiohttp
 import discord
 
+from bot.commands.interactions.exchange import Exchange
+from bot.game.library import images
+from bot.worker import uploads
 from rules.text.errors import RuleError
 
 SECONDS = 30
@@ -21,3 +24,10 @@ async def download(file: discord.Attachment) -> bytes:
     if len(data) < file.size:
         raise RuleError(_BROKEN)
     return data
+
+
+async def upload(exchange: Exchange, file: discord.Attachment, use: uploads.Use) -> str:
+    """Keep a small copy of a picture, and return its key."""
+    if file.size > uploads.MAX_BYTES:
+        raise RuleError(uploads.TOO_LARGE)
+    return await images.keep(exchange.call, exchange.services.worker, await download(file), use)

@@ -1,5 +1,6 @@
 """A member's own data, as documents. They hold nothing of a fight's state, nor of anyone else."""
 
+from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -73,6 +74,8 @@ async def _pieces(call: Call, guild_id: int) -> AsyncIterator[Document]:
             case "members", {"body": {"away_until": int() | None as until, "rolls": rolls, **rest}}:
                 yield {"away_until": until and _moment(until), "saved_rolls": rolls}
                 yield {str(name): value for name, value in rest.items()}
+            case "images", _:
+                yield {table: [{"key": row["key"], "base64": b64encode(row["data"]).decode()}]}
             case (("records" | "drafts"), _):
                 yield {table: [row["body"]]}
             case _:

@@ -6,7 +6,7 @@ from bot.store.database import Queries
 from bot.store.documents import Documents
 from bot.store.formats import FORMAT
 from bot.store.privacy.ownership import delete_some, on_server, parent_link
-from bot.store.schema import drafts, metadata, notes, outbox, servers
+from bot.store.schema import drafts, images, metadata, notes, outbox, servers
 from bot.store.shards import Shards
 
 SCRUB_NOTE = "scrub"
@@ -51,7 +51,7 @@ class Retention(Queries):
 
     async def keep_ages(self, was: int, now: int, shards: Shards) -> None:
         """The clock has gone from `was` to `now`, and nothing is to come due sooner or later."""
-        for column in (servers.c.removed_at, drafts.c.saved_at):
+        for column in (servers.c.removed_at, drafts.c.saved_at, images.c.unused_since):
             earlier = column <= max(was, now - 1), shards.owns(column.table.c.guild_id)
             moved = update(column.table).where(*earlier).values({column: column + (now - was)})
             await self._connection.execute(moved)
