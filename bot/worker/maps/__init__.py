@@ -1,0 +1,12 @@
+"""The battle map as a picture: a `Scene` says what is in it, and `draw` is the worker's job."""
+
+from collections.abc import Mapping
+
+from bot.worker.maps.scene import Scene
+
+
+def draw(scene: Scene, images: Mapping[str, bytes]) -> bytes:
+    """A JPEG. `images` are uploads by key, and any that is missing is done without."""
+    from bot.worker.maps import drawing
+
+    return drawing.jpeg(drawing.picture(scene, images))

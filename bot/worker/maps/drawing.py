@@ -1,0 +1,141 @@
+"""Draws a scene to be read at half its size, on an opaque ground that suits both themes."""
+
+from collections.abc import Iterable, Mapping
+from io import BytesIO
+from itertools import pairwise
+from math import atan2, cos, sin
+
+from PIL import Image, ImageDraw
+
+from bot.worker.fonts import Font
+from bot.worker.maps.scene import Scene
+from bot.worker.maps.tokens import INK, UP, shape, token_picture
+from rules.grid.cells import Cell
+
+MAX_BYTES = 290_000
+WIDTH = 760
+"""Twice a phone's. A map too large for it grows wider, to be zoomed into."""
+SMALLEST_CELL, LARGEST_CELL = 44, 96
+LABELS, RIM = 40, 14
+"""The frame's thickness where it has cell names, and where it has none."""
+FRAME, GROUND, LINES, WALL = "#2b2f38", "#f1ede2", (40, 44, 52, 90), "#3d414b"
+COVER, REACHABLE, MOVE = "#8a5a22", (40, 190, 110, 95), "#7a1fd1"
+
+
+def picture(scene: Scene, images: Mapping[str, bytes]) -> Image.Image:
+    canvas = _Canvas(scene)
+    if background := images.get(scene.background):
+        canvas.lay_background(background)
+    canvas.draw_terrain(see_through=bool(background))
+    canvas.draw_last_move()
+    canvas.draw_tokens(images)
+    canvas.name_cells()
+    return canvas.image
+
+
+def jpeg(image: Image.Image) -> bytes:
+    """As sharp as fits in MAX_BYTES."""
+    while True:
+        for quality, subsampling in ((85, "4:4:4"), (65, "4:2:0"), (40, "4:2:0")):
+            image.save(file := BytesIO(), "jpeg", quality=quality, subsampling=subsampling)
+            if file.tell() <= MAX_BYTES:
+                return file.getvalue()
+        image = image.resize((image.width * 3 // 4, image.height * 3 // 4))
+
+
+class _Canvas:
+    def __init__(self, scene: Scene) -> None:
+        self.scene, self.window = scene, scene.window
+        rows, columns = len(self.window.rows), len(self.window.columns)
+        fitting = (WIDTH - LABELS - RIM) // max(rows, columns)
+        self.size = size = min(max(fitting, SMALLEST_CELL), LARGEST_CELL)
+        self.right, self.bottom = LABELS + columns * size, LABELS + rows * size
+        self.image = Image.new("RGB", (self.right + RIM, self.bottom + RIM), FRAME)
+        self.image.paste(GROUND, (LABELS, LABELS, self.right, self.bottom))
+        self.draw = ImageDraw.Draw(self.image, "RGBA")
+
+    def lay_background(self, data: bytes) -> None:
+        """Stretched over the whole map, so that a grid in it lines up, and paled a little."""
+        rows, columns = self.window.rows, self.window.columns
+        image = Image.open(BytesIO(data))
+        wide = image.width / len(self.scene.whole.columns)
+        high = image.height / len(self.scene.whole.rows)
+        right, bottom = min(columns.stop * wide, image.width), min(rows.stop * high, image.height)
+        part = image.resize(
+            (self.right - LABELS, self.bottom - LABELS),
+            Image.Resampling.BILINEAR,
+            (columns.start * wide, rows.start * high, right, bottom),
+        )
+        self.image.paste(part.point(lambda level: 60 + level * 195 / 255), (LABELS, LABELS))
+
+    def draw_terrain(self, *, see_through: bool) -> None:
+        draw, size = self.draw, self.size
+        for x, y in self._corners(self.scene.reachable):
+            draw.rectangle((x, y, x + size - 1, y + size - 1), REACHABLE)
+            middle = x + size / 2, y + size / 2
+            draw.circle(middle, size / 11, "#12703f")
+        for x in range(LABELS, self.right, size):
+            draw.rectangle((x, LABELS, x + 1, self.bottom), LINES)
+        for y in range(LABELS, self.bottom, size):
+            draw.rectangle((LABELS, y, self.right, y + 1), LINES)
+        for x, y in self._corners(self.scene.walls):
+            draw.rectangle((x, y, x + size - 1, y + size - 1), WALL + "d8" * see_through)
+        for x, y in self._corners(self.scene.cover):
+            # Stripes up to the edges, so that they show round a token too.
+            for along in (size / 3, size * 2 / 3, size):
+                draw.line((x + along, y, x, y + along), COVER, 3)
+                draw.line((x + size, y + size - along, x + size - along, y + size), COVER, 3)
+            draw.rectangle((x, y, x + size, y + size), outline=COVER, width=4)
+
+    def draw_last_move(self) -> None:
+        """A dot where it began, and an arrow up to the edge of the cell where it ended."""
+        path, half = self.scene.last_move, self.size / 2
+        for start, end in pairwise(path):
+            if len(both := list(self._corners((start, end)))) < 2:
+                continue
+            (x0, y0), (x1, y1) = ((x + half, y + half) for x, y in both)
+            self.draw.line((x0, y0, x1, y1), MOVE, self.size // 9)
+            self.draw.circle((x0, y0), self.size / (6 if start == path[0] else 18), MOVE)
+            if end == path[-1]:
+                angle = atan2(y0 - y1, x0 - x1)
+                head = ((0.8, 0), (1.6, 0.3), (1.6, -0.3))
+                self.draw.polygon(
+                    [(x1 + half * far * cos(angle + by), y1 + half * far * sin(angle + by))
+                     for far, by in head],
+                    MOVE,
+                )  # fmt: skip
+
+    def draw_tokens(self, images: Mapping[str, bytes]) -> None:
+        """Where several share a cell, whoever is up or standing is on top."""
+        size = self.size
+        for token in sorted(self.scene.tokens, key=lambda t: (t.up, not t.in_reserve, t.standing)):
+            x, y = self._corner(token.cell)
+            if token.cell in self.window:
+                if token.up:
+                    box = x - 4, y - 4, x + size + 4, y + size + 4
+                    self.draw.rounded_rectangle(box, 8, UP, INK, 3)
+                one = token_picture(token, size, images.get(token.portrait))
+            elif token.standing and not token.in_reserve:  # A hint on the edge that it is beyond.
+                one = shape(token.side, 24)
+                x = min(max(x + size // 2, LABELS), self.right) - 12
+                y = min(max(y + size // 2, LABELS), self.bottom) - 12
+            else:
+                continue
+            self.image.paste(one, (x, y), one)
+
+    def name_cells(self) -> None:
+        font, half = Font(26 if self.size > 48 else 24, bold=True), self.size / 2
+        for row in self.window.rows:
+            at = LABELS / 2 - 3, self._corner(Cell(row, 0))[1] + half - 2
+            font.write(self.draw, at, str(Cell(row, 0))[0], "center", "white")
+        for column in self.window.columns:
+            at = self._corner(Cell(0, column))[0] + half, LABELS / 2 - 2
+            font.write(self.draw, at, str(column + 1), "center", "white")
+
+    def _corner(self, cell: Cell) -> tuple[int, int]:
+        column, row = cell.column - self.window.columns.start, cell.row - self.window.rows.start
+        return LABELS + column * self.size, LABELS + row * self.size
+
+    def _corners(self, cells: Iterable[Cell]) -> Iterable[tuple[int, int]]:
+        """Of those that are shown."""
+        return (self._corner(cell) for cell in cells if cell in self.window)

@@ -1,0 +1,60 @@
+"""What a picture of the map shows. It is made from a view, so it holds no secret."""
+
+from dataclasses import dataclass
+
+from rules.grid.cells import Cell
+
+SIDE_MARKS = "🔵🟥🔶🔺⭐💜"
+"""The shape and color of each side's tokens. The first two have most room for a portrait."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Token:
+    cell: Cell
+    mark: str
+    """One to three characters, which no other token has."""
+    side: int
+    health: float
+    """From 0 to 1."""
+    exact: bool
+    """False if the viewer knows the health only roughly."""
+    standing: bool = True
+    up: bool = False
+    in_reserve: bool = False
+    portrait: str = ""
+
+
+@dataclass(frozen=True)
+class Window:
+    """The part of a map that is shown."""
+
+    rows: range
+    columns: range
+
+    def __contains__(self, cell: Cell) -> bool:
+        return cell.row in self.rows and cell.column in self.columns
+
+    def __str__(self) -> str:
+        return f"{Cell(self.rows[0], self.columns[0])} to {Cell(self.rows[-1], self.columns[-1])}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    whole: Window
+    window: Window
+    walls: frozenset[Cell]
+    cover: frozenset[Cell]
+    tokens: tuple[Token, ...]
+    last_move: tuple[Cell, ...] = ()
+    reachable: frozenset[Cell] = frozenset()
+    background: str = ""
+
+    @property
+    def cropped(self) -> bool:
+        return self.window != self.whole
+
+    @property
+    def uploads(self) -> set[str]:
+        """The keys of the images that it can use."""
+        portraits = (token.portrait for token in self.tokens if token.cell in self.window)
+        return set(filter(None, (self.background, *portraits)))
