@@ -27,7 +27,7 @@ _STRIP = 64
 
 def shrink(data: bytes, use: Use) -> bytes:
     """A job for the worker. Raises RuleError, and decodes nothing that is past a limit."""
-    from PIL import Image, ImageOps
+    from PIL import Image, ImageOps, UnidentifiedImageError
 
     if len(data) > MAX_BYTES:
         raise RuleError(TOO_LARGE)
@@ -35,7 +35,7 @@ def shrink(data: bytes, use: Use) -> bytes:
     try:
         with warnings.catch_warnings(action="ignore"):  # Of sizes and metadata, judged here.
             image = ImageOps.exif_transpose(_decoded(_opened(data), side))
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise RuleError(_NOT_AN_IMAGE) from None
     except Image.DecompressionBombError:
         raise RuleError("That picture has far too many pixels. Upload a smaller copy.") from None
