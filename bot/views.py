@@ -34,6 +34,8 @@ class EntryView:
     pings: dict[int, str]
     """What it tells whom, by user."""
     has_gm: bool = True
+    buries_a_prompt: bool = False
+    """Whether it is the latest entry, and a turn that was called up before it is still open."""
 
     def lines(self) -> list[str]:
         return [line for line, _ in self.marked()]
@@ -85,6 +87,7 @@ class FightSummary:
     ended_at: int | None
     paused: bool
     run_by: Users
+    fingerprint: str
     duel: str
     """Its terms, if it is one."""
     game: FightView
@@ -180,6 +183,44 @@ class Prompt:
     npcs: bool
     improvised: bool
     """Whether the system has no actions, so that a turn is /do."""
+    recap: bool
+    """Whether anyone whom it calls has been gone for long."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DirectCall:
+    fight: str
+    link: str
+    waiting: Waiting
+
+
+@dataclass(frozen=True, kw_only=True)
+class Happening:
+    number: int
+    text: str
+    yours: bool = False
+    """Whether it was played for the viewer."""
+    link: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CatchUp:
+    fight_id: int
+    name: str
+    since: int
+    """The entry in which the viewer last acted, or 0."""
+    rounds: tuple[int, int]
+    cut_short: bool
+    dealt: int
+    own: list[tuple[CombatantView, int | None]]
+    """Each with the HP that it had then."""
+    deeds: list[Happening]
+    words: list[Happening]
+    fallen: list[str]
+    arrived: list[str]
+    up: list[str]
+    your_turn: bool
+    due: int | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,6 @@
 """Commands that need no fight: help, absence, and a server's settings."""
 
+from contextlib import suppress
 from typing import Any
 
 from discord import Interaction, Permissions, Role, app_commands
@@ -9,6 +10,7 @@ from bot.commands import suggest
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, Commands, with_settings
+from bot.commands.play.catching_up import recap_button
 from bot.game import preferences
 from bot.game.pace import controls
 from bot.game.systems import system_named
@@ -16,7 +18,10 @@ from bot.render import help as help_topics
 from bot.render import text
 from bot.render.post import Post, notice, panel
 from rules.model.state import TurnMode
+from rules.text.errors import RuleError
 from rules.text.names import look_up
+
+RECAPS_ON_RETURN = 3
 
 server = app_commands.Group(
     name="server",
@@ -54,8 +59,12 @@ async def away(interaction: Interaction, until: str) -> None:
         await exchange.tell(Post(f"You are away until {text.timestamp(back_at, 'f')}. {words}"))
     else:
         await exchange.tell(notice("You are not away, and your turns wait for you."))
+        here_first = sorted(edited, key=lambda id_: edited[id_] != exchange.call.channel_id)
+        for fight_id in here_first[:RECAPS_ON_RETURN]:
+            with suppress(RuleError):  # They may no longer see its channel.
+                await recap_button(exchange, fight_id)
     exchange.close()
-    for channel_id in edited:
+    for channel_id in edited.values():
         await exchange.services.dispatcher.deliver_to(exchange.call.guild_id, channel_id)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from bot.store.outbox import Kind, Owed, Queue
 from bot.store.unit import UnitOfWork
 
-LASTING: tuple[Kind, ...] = ("card", "request", "tracker")
+LASTING: tuple[Kind, ...] = ("card", "request", "challenge", "tracker")
 """A fight's messages that no retraction deletes."""
 
 

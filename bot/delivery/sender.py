@@ -6,7 +6,7 @@ import logging
 
 import discord
 
-from bot.delivery import discord_errors, stand_ins
+from bot.delivery import direct, discord_errors, stand_ins
 from bot.delivery.composer import Composer
 from bot.delivery.discord_errors import ARCHIVED_THREAD, FAILURES, UNKNOWN_MESSAGE
 from bot.delivery.names import MAX_LOOKUPS, Names
@@ -45,6 +45,10 @@ class Sender:
         if owed.fight_id not in self._fights:
             self._fights[owed.fight_id] = await self._composer.fight_of(owed)
         loaded = self._fights[owed.fight_id]
+        if owed.kind == "direct":
+            if loaded:
+                await direct.send(self._client, self._database, owed, loaded)
+            return []
         if owed.lane == "send":
             posts = await self._composer.compose(owed, loaded, await self._departed(owed, loaded))
             return [await self._send(owed, part, post) for part, post in enumerate(posts)]

@@ -1,13 +1,15 @@
 """Dates and times of day, as people type them. dateparser is large, so this runs in the worker."""
 
 import re
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from rules.text.errors import RuleError, quoted
+from rules.text.errors import RuleError, quoted, unknown
+from rules.text.names import fold, whole_name
 
 MAX_LENGTH = 100
+_OFFSET = re.compile(r"(?:utc|gmt)?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?")
 
 # dateparser gives these their winter offset all year.
 _REGIONS = {
@@ -26,13 +28,37 @@ _REGIONS = {
 def next_moment(text: str, now: int, zone: str) -> int:
     """The next moment that folded `text` names. A day with no time means its end.
 
-    `zone` is an IANA name, for text that names no zone of its own.
+    `zone` is one from `zone_named`, for text that names no zone of its own.
     """
     if len(text) <= MAX_LENGTH and not text.isdigit():
         words, named = _split_zone(re.sub(r"(\d ?[ap]m)(?=[a-z])", r"\1 ", text))
-        if moment := _read(words, datetime.fromtimestamp(now, named or ZoneInfo(zone))):
+        if moment := _read(words, datetime.fromtimestamp(now, named or _zone(zone))):
             return int(moment.timestamp())
     raise RuleError(f"{quoted(text)} is not a clear date. Type 3 days, friday 9pm or 5 Jan.")
+
+
+def zone_named(typed: str) -> str:
+    """An IANA name or an offset, from such as `europe/berlin`, `New York`, `PST` or `GMT+5:30`."""
+    text = fold(typed).removesuffix(" time")
+    if offset := _OFFSET.fullmatch(text.replace(" ", "")):
+        return f"UTC{offset[1]}{int(offset[2])}" + f":{offset[3]}" * bool(int(offset[3] or 0))
+    if region := (_REGIONS | {"utc": "UTC", "gmt": "UTC"}).get(
+        re.sub("^([ecmp])[sd]t$", r"\1t", text)
+    ):
+        return region
+    zones = sorted(name for name in available_timezones() if "/" in name and "Etc/" not in name)
+    by_city = {name.rpartition("/")[2].replace("_", " "): name for name in reversed(zones)}
+    names = by_city | {name.replace("_", " "): name for name in zones}
+    if not (name := whole_name(text.replace("_", " "), names)):
+        raise unknown("time zone", typed, by_city, "A city or an offset, such as UTC+2, works.")
+    return names[name]
+
+
+def _zone(name: str) -> tzinfo:
+    if not (offset := _OFFSET.fullmatch(name.lower())):
+        return ZoneInfo(name)
+    length = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+    return timezone(length if offset[1] == "+" else -length)
 
 
 def _split_zone(text: str) -> tuple[str, tzinfo | None]:

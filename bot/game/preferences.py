@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from bot.game.call import Call
-from bot.game.fight.settings import Settings
+from bot.game.settings import Settings
 from bot.game.systems import DEFAULT_SYSTEM, Systems, system_named, system_of, systems_of
 from bot.store.unit import UnitOfWork
 from rules.engine.system import System
@@ -28,6 +28,9 @@ class Server(BaseModel):
 class Member(BaseModel):
     away_until: int | None = None
     rolls: dict[str, str] = Field(default_factory=dict)
+    timezone: str = "UTC"
+    direct: bool = False
+    """Whether their turns reach them by direct message too."""
 
 
 async def server_of(store: UnitOfWork, guild_id: int) -> Server:

@@ -8,7 +8,6 @@ from bot.game.fight import damage
 from bot.game.fight.access import edit_fight
 from bot.game.fight.meta import Restore
 from bot.game.fight.rights import News
-from bot.game.log import audit
 from bot.game.members import erasure
 from bot.store.database import Database
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
@@ -50,6 +49,6 @@ async def _go_on_anew(call: Call, fight_id: int, last_lost: int) -> bool:
             Note(kind="restore", pings=tx.pings(News.RESTORE, "the fight was restored")),
             "♻️ The bot's host has restored a backup",
             f"The fight is as it was after entry #{kept}. Any later card above no longer counts",
-            f"New dice fingerprint: {audit.fingerprint(row.secret)}",
+            f"New dice fingerprint: {tx.fingerprint}",
         )
     return True

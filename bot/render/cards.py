@@ -39,6 +39,8 @@ def card(shown: EntryView) -> Post:
     if shown.kind == "end" and shown.has_gm and not shown.undone_by:
         buttons.append(button("Reveal the dice", "ask_reveal", shown.fight_id))
         buttons.append(button("Reopen", "reopen", shown.fight_id))
+    if shown.buries_a_prompt:
+        buttons.append(button("Take the turn", "menu", shown.fight_id, 0, 0, "", 0))
     content, pinged = _address(shown)
     return Post(content, [result, *embeds], buttons, pinged)
 

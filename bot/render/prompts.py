@@ -10,7 +10,7 @@ from bot.render import text
 from bot.render.menus import offer_buttons
 from bot.render.post import Post, button, panel
 from bot.render.tracker import health
-from bot.views import Called, Late, Prompt, Recap, Reminder, RequestView, Standstill
+from bot.views import Called, DirectCall, Late, Prompt, Recap, Reminder, RequestView, Standstill
 from rules.text.errors import listed
 
 MAX_BUTTONS = 5
@@ -40,6 +40,11 @@ def prompt(view: Prompt) -> list[Post]:
     if view.menu.drawing:
         blocks.append((text.drawing(view.menu.drawing, view.menu.legend), ()))
     return _posts(blocks, _turn_buttons(view))
+
+
+def direct(view: DirectCall) -> Post:
+    waiting = f"{_names(view.waiting.names)} in {text.bold(view.fight)}{text.due(view.waiting.due)}"
+    return Post(f"Your turn as {waiting}\n{view.link}\nTo stop these, use /prefs dm:False there.")
 
 
 def reminder(view: Reminder) -> list[Post]:
@@ -103,6 +108,7 @@ def _turn_buttons(view: Prompt) -> list[Button[Any]]:
         *[npcs] * view.npcs,
         button(label, "menu", menu.fight_id, menu.token, menu.actor_id, "", 0),
     ]
+    rest += [button("Recap", "recap", menu.fight_id)] * view.recap
     del buttons[MAX_BUTTONS - len(rest) - 1 : -1]
     return [*buttons, *rest, _status(menu.fight_id)][:MAX_BUTTONS]
 

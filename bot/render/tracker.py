@@ -24,6 +24,8 @@ def tracker(fight: FightSummary) -> Post:
         buttons.insert(0, button("Join", "join", fight.id, 0, style=style))
     if not (fight.ended_at or fight.duel or game.round):
         buttons.append(button("Begin", "begin", fight.id))
+    if any(one.up for one in game.combatants) and not (fight.ended_at or fight.paused):
+        buttons.insert(0, button("Take the turn", "menu", fight.id, 0, 0, "", 0))
     embed = panel(f"⚔️ {fight.name}", body, f"{game.title} · as of #{fight.last_entry}")
     return Post(_run_by(fight), [embed], buttons)
 
@@ -91,6 +93,7 @@ def _lines(fight: FightSummary, *, with_counts: bool = False) -> list[str]:
         game.field and f"Field: {text.escape(game.field)}",
         game.options and f"House rules: {text.escape(format_stats(game.options))}",
         fight.deadline,
+        not game.round and f"Dice fingerprint: {fight.fingerprint}",
     )
     lines += [*([""] if game.combatants else []), *(str(note) for note in footnotes if note)]
     if game.reserves:

@@ -17,7 +17,7 @@ Lane = Literal["send", "edit"]
 """Edits have a quota of their own, so they queue apart and never hold up a new message."""
 Kind = Literal[
     "card", "prompt", "reminder", "late", "catch_up", "request", "decided", "stalled", "idle",
-    "challenge", "notice", "tracker", "recard", "retract", "pin",
+    "challenge", "direct", "notice", "tracker", "recard", "retract", "pin",
 ]  # fmt: skip
 EDITS: tuple[Kind, ...] = ("tracker", "recard", "retract", "pin")
 SET_ASIDE = "aside"

@@ -42,6 +42,11 @@ class GivenDice:
         return face
 
 
+def fingerprint(secret: bytes) -> str:
+    """Posted before any die is rolled, so that the secret cannot be swapped later."""
+    return hashlib.sha256(secret).hexdigest()
+
+
 class DerivedDice:
     """The dice of one log entry. Whoever learns the fight's secret can recompute them."""
 

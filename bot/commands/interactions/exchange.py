@@ -83,6 +83,8 @@ class Exchange:
         dispatcher = self.services.dispatcher
         first = tx.owed[0] if tx.owed else None
         entry = next((e for e in tx.entries if first and e.number == first.entry), None)
+        if not privately and entry and first and first.kind == "tracker":
+            privately = cards.details(view_entry(tx, entry, self.call.user_id), 0)
         if privately or not entry or not first or first.kind != "card":
             await self.tell(privately or notice("Done."))
         elif self._from_menu or not (card := _card(tx, entry)):

@@ -10,9 +10,9 @@ from bot.game.fight.access import edit_fight, find, finish_edit
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import CHALLENGER, OPPONENT, Duel, Entrant, FightMeta, Verdict
 from bot.game.fight.rights import Right
-from bot.game.fight.settings import Settings
 from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import server_of
+from bot.game.settings import Settings
 from bot.game.setup import characters, lifecycle
 from bot.game.setup.characters import Candidate
 from bot.game.setup.seating import seat_player

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from bot.entries import Note
 from bot.game.call import NOBODY, Call
-from bot.game.fight import automatic, clocks, damage
+from bot.game.fight import automatic, clocks, damage, notices
 from bot.game.fight.loaded import MAX_ENTRIES, LoadedFight
 from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
@@ -89,14 +89,17 @@ async def finish_edit(tx: FightTransaction) -> None:
         tx.meta.paused, tx.meta.turns, outcome = True, {}, automatic.Outcome.DONE
         paused = Note(kind="pause", pings=tx.pings(News.STANDSTILL, "the log is full"))
         tx.note(paused, f"⏸️ {LOG_FULL}", _AFTER_A_FULL_LOG)
+    await notices.note_preferences(tx)
     await clocks.call_up(tx, outcome)
+    notices.owe_direct_messages(tx)
+    notices.retract_spent(tx)
     if (
         tx.fight.decided
         and not tx.has_verdict
         and any(_decides(entry.before) for entry in tx.entries)
     ):
         tx.owe("decided")
-    if tx.owed:
+    if tx.owed and not any(owed.kind == "tracker" for owed in tx.owed):
         tx.owe("tracker")
     tx.row.wake_at = tx.now if outcome is automatic.Outcome.UNFINISHED else clocks.next_wake(tx)
     await tx.save()

@@ -13,6 +13,7 @@ from bot.store.errors import DamagedRowError
 from bot.store.fights import FightRow
 from bot.store.formats import checking
 from rules.codec import load_fight
+from rules.engine.dice import fingerprint
 from rules.engine.turns import in_order
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed, quoted
@@ -70,6 +71,10 @@ class LoadedFight:
     @property
     def log_is_full(self) -> bool:
         return self.log_length >= MAX_ENTRIES
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.row.secret)
 
     @property
     def rights(self) -> Rights:

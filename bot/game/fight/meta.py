@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from bot.game.fight.settings import Settings
+from bot.game.settings import Settings
 from rules.model.actions import Act
 
 CHALLENGER, OPPONENT = 0, 1
@@ -97,6 +97,18 @@ class Restore(BaseModel):
         return range(self.after + 1, self.entry)
 
 
+class LastAct(BaseModel):
+    """How things stood when a member last acted in person, for their recap."""
+
+    entry: int = 0
+    at: int = 0
+    round: int = 0
+    next_id: int = 0
+    hp: dict[int, int] = Field(default_factory=dict)
+    """Of their own characters."""
+    out: list[int] = Field(default_factory=list)
+
+
 class Entrant(BaseModel):
     name: str
     """In the fight, where it is numbered if both have the same."""
@@ -160,6 +172,12 @@ class FightMeta(BaseModel):
     """By the entry that asked."""
     restores: list[Restore] = Field(default_factory=list)
     duel: Duel | None = None
+    last_acts: dict[int, LastAct] = Field(default_factory=dict)
+    """By seat."""
+    direct: set[int] = Field(default_factory=set)
+    """The seats that have asked for direct messages. Their members may have stopped them since."""
+    reminders: set[int] = Field(default_factory=set)
+    """The entries whose messages, prompts aside, speak of a turn that is still open."""
 
     # By combatant:
     turns: dict[int, Turn] = Field(default_factory=dict)

@@ -6,7 +6,7 @@ from bot.entries import Batch, Logged, Note, NoteKind, Played, Rewound, Why
 from bot.game.call import NOBODY, Call
 from bot.game.fight import verdicts
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.meta import Queued
+from bot.game.fight.meta import LastAct, Queued
 from bot.game.fight.rights import News
 from bot.game.fight.slices import Slice
 from bot.store.fights import FightRow
@@ -16,7 +16,7 @@ from bot.store.unit import UnitOfWork
 from rules.codec import dump_event, dump_fight, images
 from rules.engine.dice import DerivedDice
 from rules.engine.step import step
-from rules.model.actions import Action
+from rules.model.actions import Action, Begin
 from rules.model.events import Aside, Event, Said, Who
 from rules.model.state import Fight
 
@@ -42,6 +42,8 @@ class FightTransaction(LoadedFight):
         self.automatic_turns_off = False
         """Set so that the turns which this opens are not played automatically."""
         self.slice = Slice()
+        self.prompted = {turn.token for turn in self.meta.turns.values()}
+        """The entries whose prompts were live when this began."""
         self._cause = call.cause or f"timer-{row.last_entry}"
         self._seated = len(self.meta.seats) if row.last_entry else 0
 
@@ -71,6 +73,8 @@ class FightTransaction(LoadedFight):
     ) -> Entry:
         dice = self.dice()
         after, events = step(self.fight, action, dice)
+        if isinstance(action, Begin):  # The tracker showed it until now, but a card stays.
+            events.append(Said(text=f"Dice fingerprint: {self.fingerprint}"))
         logged = Played(action=action, why=why, pings=pings or {})
         return self.record(
             logged,
@@ -144,8 +148,26 @@ class FightTransaction(LoadedFight):
         if self.fight.round:
             self._remember_targets(events)
         if announce and not (asides and len(asides) == len(events)):
-            self.owe("card")
+            quiet = _is_set_up(logged) and not (before.round or self.fight.round)
+            self.owe("tracker" if quiet else "card")
         return entry
+
+    def note_own_act(self) -> None:
+        """The caller has just acted in person, so their next recap starts here."""
+        fight = self.fight
+        self.meta.last_acts[self.seat(self.call.user_id)] = LastAct(
+            entry=self.row.last_entry,
+            at=self.now,
+            round=fight.round,
+            next_id=fight.next_id,
+            hp={one.id: one.hp for one in self.characters_of(self.call.user_id)},
+            out=[one.id for one in fight.combatants.values() if not one.standing],
+        )
+
+    def newcomers(self) -> dict[int, int]:
+        """The members who have been given a seat in this transaction, by seat."""
+        seats = enumerate(self.meta.seats[self._seated :], self._seated)
+        return {seat: user_id for seat, user_id in seats if user_id}
 
     def judge(self) -> None:
         """A duel stops at the entry that decides it, whatever else would have followed."""
@@ -176,8 +198,7 @@ class FightTransaction(LoadedFight):
     async def save(self) -> None:
         self.row.desk = self.meta.model_dump(mode="json")
         await self.store.fights.save(self.row)
-        newcomers = filter(None, self.meta.seats[self._seated :])
-        await self.store.fights.add_members(self.row.id, newcomers)
+        await self.store.fights.add_members(self.row.id, self.newcomers().values())
         if self.entries:
             await self.store.log.append(self.entries)
         if self.owed:
@@ -221,3 +242,9 @@ class FightTransaction(LoadedFight):
             if id_ in self.fight.combatants and self.fight.combatants[id_].controller is not None:
                 earlier = self.meta.touched.get(id_, [])[1 - TOUCHES_KEPT :]
                 self.meta.touched[id_] = [*earlier, self.row.last_entry]
+
+
+def _is_set_up(logged: Logged) -> bool:
+    """Before the first round, such an entry is answered privately and shows on the tracker."""
+    changes_the_game = isinstance(logged, Played | Batch | Rewound) and not logged.actors
+    return changes_the_game or logged.kind in ("start", "settings")

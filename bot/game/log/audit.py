@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 
 from bot.game.fight.meta import Restore
-from rules.engine.dice import DerivedDice
+from rules.engine.dice import DerivedDice, fingerprint
 
 Sides = Annotated[int, Field(ge=1, le=10**9)]
 Count = Annotated[int, Field(ge=0, le=10_000_000)]
@@ -45,11 +45,6 @@ class Audit(BaseModel):
     entries: list[AuditEntry]
     rulebook: str | None = Field(None, exclude_if=lambda text: text is None)
     """The rules that the fight was played by, if they were a rulebook."""
-
-
-def fingerprint(secret: bytes) -> str:
-    """Posted at the start, so that the secret cannot be swapped later."""
-    return hashlib.sha256(secret).hexdigest()
 
 
 class Seal:

@@ -85,7 +85,6 @@ async def read(
     """A run of entries as the caller, or else everyone, may know them. Silent ones are left out."""
     shown: list[EntryView] = []
     reader, last = None if public else call.user_id, last or loaded.row.last_entry
-    sees_secrets = loaded.rights.allows(reader, Right.SEE_SECRETS)
     for start in range(first, last + 1, BATCH):  # In batches, so that a long log holds up nobody.
         async with call.read() as store:
             entries = await store.log.between(loaded.row.id, start, min(start + BATCH - 1, last))
@@ -94,7 +93,7 @@ async def read(
                 if most
                 else await view_whole_entry(store, loaded, entry, reader)
                 for entry in entries
-                if _shows(entry) and (sees_secrets or not is_gm_only(entry))
+                if is_shown(loaded, entry, reader)
             ]
     return shown
 
@@ -200,6 +199,11 @@ def heading(loaded: LoadedFight) -> FightHeading:
 def _link(fight: FightHeader) -> FightLink:
     ended = bool(fight.ended_at)
     return FightLink(id=fight.id, name=fight.name, channel_id=fight.channel_id, ended=ended)
+
+
+def is_shown(loaded: LoadedFight, entry: Entry, reader: int | None) -> bool:
+    secret = is_gm_only(entry) and not loaded.rights.allows(reader, Right.SEE_SECRETS)
+    return _shows(entry) and not secret
 
 
 def _shows(entry: Entry) -> bool:

@@ -69,6 +69,8 @@ def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | No
         undone_by=entry.undone_by,
         actors=actors,
         portrait=lone_actor.sheet.portrait if lone_actor else "",
+        buries_a_prompt=entry.number == loaded.row.last_entry
+        and any(turn.token < entry.number for turn in loaded.meta.turns.values()),
         has_gm=not loaded.meta.duel,
         member=loaded.user_in(about),
         pings={user: words for seat, words in pings.items() if (user := loaded.user_in(seat))},

@@ -65,16 +65,18 @@ async def resume(call: Call) -> FightTransaction:
     return tx
 
 
-async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, list[int]]:
+async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, dict[int, int]]:
     """Until then, standing orders play the member's turns in each of the server's fights.
 
-    Returns until when, and the channels of those fights.
+    Returns until when, and the channel of each of those fights by its id.
     """
     if is_date(typed):
-        until = await worker.run(call.user_id, parse_return, typed, call.now)
+        async with call.read() as store:
+            zone = (await member_of(store, call.guild_id, call.user_id)).timezone
+        until = await worker.run(call.user_id, parse_return, typed, call.now, zone)
     else:
         until = parse_return(typed, call.now)
-    edited = []
+    edited = {}
     async with call.write() as store:
         member = await member_of(store, call.guild_id, call.user_id)
         await save_member(store, call, member.model_copy(update={"away_until": until}))
@@ -90,7 +92,7 @@ async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, 
                     continue
                 _mark_away(tx, tx.seat(call.user_id), until)
                 await finish_edit(tx)
-                edited.append(row.channel_id)
+                edited[row.id] = row.channel_id
     return until, edited
 
 

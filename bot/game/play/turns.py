@@ -165,6 +165,7 @@ def _play(tx: FightTransaction, actor: Combatant, act: Act, narration: str) -> N
         if actor.id in tx.meta.queued and not tx.meta.queued[actor.id].ready:
             _drop_queued(tx, actor)
     tx.play(act, narration=narration)
+    tx.note_own_act()
     tx.renewed.add(actor.id)
 
 

@@ -166,7 +166,6 @@ def _rewind(
     tx: FightTransaction, logged: Rewound, lines: list[Event], image: Parts, since: int
 ) -> None:
     """Whatever was asked of anyone from entry `since` on spoke of a fight that is no more."""
-    prompted = _prompts(tx)
     with checking("image"):
         restored = load_fight(tx.fight.system, restore(tx.row.state, image))
     void = {*logged.entries, *range(since, tx.row.last_entry + 1)[-2 * MAX_UNDO :]}
@@ -174,12 +173,7 @@ def _rewind(
     # The GM is correcting something: nothing may play itself, and no old button may still work.
     tx.automatic_turns_off = True
     tx.renewed |= tx.meta.turns.keys()
-    for number in sorted(void | (prompted - _prompts(tx))):
+    for number in sorted(void):
         tx.owe("retract", number)
     for number in logged.entries:
         tx.owe("recard", number)
-
-
-def _prompts(loaded: LoadedFight) -> set[int]:
-    """The entries whose prompts speak of a turn that is open."""
-    return {entry for turn in loaded.meta.turns.values() for entry in (turn.opened, turn.token)}

@@ -89,7 +89,7 @@ async def create(
         "start",
         f"⚔️ {row.name}",
         f"{fight.system.title} rules, {fight.turns} turns",
-        f"Dice fingerprint: {audit.fingerprint(row.secret)}",
+        f"Dice fingerprint: {tx.fingerprint}",
     )
     return tx
 

@@ -5,7 +5,6 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import CHALLENGER, OPPONENT, Duel
 from bot.game.fight.rights import News
 from bot.game.fight.verdicts import duelist
-from bot.game.log.audit import fingerprint
 from bot.game.times import spell
 from bot.views import ChallengeView, RequestView
 from rules.text.stats import format_stats
@@ -24,7 +23,7 @@ def view_challenge(loaded: LoadedFight) -> ChallengeView | None:
         game.options and f"House rules: {format_stats(game.options)}",
         game.field and f"Field: {game.field}",
         f"Deadline: {spell(loaded.meta.settings.deadline)} a turn. Two missed in a row forfeit",
-        f"Dice fingerprint: {fingerprint(loaded.row.secret)}",
+        f"Dice fingerprint: {loaded.fingerprint}",
     )
     return ChallengeView(
         fight_id=loaded.row.id,

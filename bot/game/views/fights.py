@@ -3,7 +3,7 @@
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.rights import Right, Role
-from bot.game.fight.settings import describe_deadline
+from bot.game.settings import describe_deadline
 from bot.game.views.duels import terms_line
 from bot.views import CombatantPage, FightSummary, QueuedView
 from rules.engine.effects import describe_effect
@@ -33,6 +33,7 @@ def summary(loaded: LoadedFight, user_id: int | None = None) -> FightSummary:
         paused=meta.paused,
         run_by=loaded.rights.users(Role.GM),
         duel=terms_line(meta.duel) if meta.duel else "",
+        fingerprint=loaded.fingerprint,
         game=game,
         usual_sides=(PLAYERS, ENEMIES),
         away={one.id: until for one in seen if (until := loaded.away_until(one))},

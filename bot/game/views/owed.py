@@ -6,6 +6,7 @@ from bot.game.fight.automatic import anyone_present, is_idle
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import RECAP_LINES, TOUCHES_KEPT
+from bot.game.log.recap import is_behind
 from bot.game.log.story import happened_to, view_entry
 from bot.game.play import consent
 from bot.game.views import duels, menus
@@ -14,6 +15,7 @@ from bot.store.log import Entry
 from bot.store.outbox import Owed
 from bot.views import (
     Called,
+    DirectCall,
     Late,
     OwedView,
     Prompt,
@@ -67,6 +69,14 @@ def view_owed(  # noqa: C901 - one flat case a kind
         case "idle" if is_idle(loaded):
             return _standstill(loaded, "unattended" if anyone_present(loaded) else "deserted")
     return None
+
+
+def view_direct(loaded: LoadedFight, owed: Owed) -> DirectCall | None:
+    row, user_id = loaded.row, owed.channel_id
+    theirs = [one for one in _still_open(loaded, owed) if user_id in loaded.answering_for(one)]
+    link = f"https://discord.com/channels/{row.guild_id}/{row.channel_id}"
+    waiting = _waiting(loaded, (user_id,), theirs)
+    return DirectCall(fight=row.name, link=link, waiting=waiting) if theirs else None
 
 
 def overdue_players(loaded: LoadedFight, owed: Owed) -> set[int]:
@@ -147,6 +157,7 @@ def _prompt(loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry]) -> Pr
             else menus.shared_menu(loaded, owed.entry, offered)
         ),
         more=True,
+        recap=any(is_behind(loaded, user) for user in filter(None, map(loaded.player_of, called))),
         npcs=not all(map(loaded.player_of, called)),
     )
 

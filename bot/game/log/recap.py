@@ -1,0 +1,101 @@
+"""What has happened since a member last acted. It reads only the end of the log."""
+
+import re
+
+from bot.entries import Automatic, Played
+from bot.game.call import Call
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.meta import LastAct
+from bot.game.log import history
+from bot.game.log.story import view_entry
+from bot.store.log import Entry
+from bot.views import CatchUp, EntryView, Happening
+from rules.model.events import Strike
+from rules.view import view_fight
+
+LATEST = 40
+"""How many entries are read. What lies before them shows only in how things stand."""
+EVENTS_AN_ENTRY = 60
+LONG_GAP = 2 * 86_400, 10
+"""After so many seconds, or so many entries, a ping offers a recap."""
+
+
+def is_behind(loaded: LoadedFight, user_id: int) -> bool:
+    mark = _mark(loaded, user_id)
+    return bool(mark.entry) and (
+        loaded.now - mark.at >= LONG_GAP[0] or loaded.row.last_entry - mark.entry >= LONG_GAP[1]
+    )
+
+
+async def catch_up(call: Call, loaded: LoadedFight) -> CatchUp:
+    mark, row = _mark(loaded, call.user_id), loaded.row
+    first = max(mark.entry + 1, row.last_entry - LATEST + 1)
+    async with call.read() as store:
+        entries = await store.log.between(row.id, first, row.last_entry)
+    game = view_fight(loaded.fight, loaded.viewer(call.user_id))
+    own = {one.id for one in loaded.characters_of(call.user_id)}
+    deeds, words, dealt = [], [], 0
+    for entry in entries:
+        if entry.undone_by or not history.is_shown(loaded, entry, call.user_id):
+            continue
+        shown = view_entry(loaded, entry, call.user_id, EVENTS_AN_ENTRY)
+        strikes = [event for event in shown.events if isinstance(event, Strike)]
+        dealt += sum(strike.damage for strike in strikes if strike.attacker.id in own)
+        if isinstance(entry.action, Played | Automatic) and shown.events:
+            deeds += _deeds(shown, strikes, own)
+        if (
+            shown.narration
+            and shown.kind != "roll"
+            and loaded.user_in(entry.narrator) != call.user_id
+        ):
+            words.append(_words(loaded, entry, shown))
+    return CatchUp(
+        fight_id=row.id,
+        name=row.name,
+        since=mark.entry,
+        rounds=(max(1, mark.round), game.round),
+        cut_short=first > mark.entry + 1,
+        dealt=dealt,
+        own=[(one, mark.hp.get(one.id)) for one in game.combatants if one.id in own],
+        deeds=deeds,
+        words=words,
+        fallen=[c.name for c in game.combatants if not c.standing and c.id not in mark.out],
+        arrived=[c.name for c in game.combatants if mark.entry and c.id >= mark.next_id],
+        up=[one.name for one in game.combatants if one.up and not row.ended_at],
+        your_turn=bool(loaded.waiting_on(call.user_id)),
+        due=loaded.due(loaded.up),
+    )
+
+
+def _mark(loaded: LoadedFight, user_id: int) -> LastAct:
+    seat = loaded.seat_of(user_id)
+    return (seat is not None and loaded.meta.last_acts.get(seat)) or LastAct()
+
+
+def _deeds(shown: EntryView, strikes: list[Strike], own: set[int]) -> list[Happening]:
+    """A line for each attack, or else for the entry."""
+    if not strikes:
+        yours = bool(shown.why and own.intersection(shown.actors))
+        return [Happening(number=shown.number, text=shown.lines()[0], yours=yours)]
+    return [
+        Happening(
+            number=shown.number,
+            text=strike.lines()[0],
+            yours=bool(shown.why and strike.attacker.id in own),
+        )
+        for strike in strikes
+    ]
+
+
+def _words(loaded: LoadedFight, entry: Entry, shown: EntryView) -> Happening:
+    row, actors = loaded.row, entry.action.actors
+    post = re.fullmatch(r"message-(\d+)", entry.cause)
+    message_id = int(post[1]) if post else entry.card_id
+    actor = loaded.fight.combatants.get(actors[0]) if len(set(actors)) == 1 else None
+    speaker = actor.name if actor else "Narration" if actors else shown.lines()[0]
+    link = f"https://discord.com/channels/{row.guild_id}/{row.channel_id}/{message_id}"
+    return Happening(
+        number=entry.number,
+        text=f"{speaker}: {' '.join(shown.narration.split())}",
+        link=link if message_id else "",
+    )
