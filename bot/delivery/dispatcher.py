@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Collection
+from contextlib import suppress
 
 import discord
 
@@ -66,9 +67,20 @@ class Dispatcher:
         self._changed: set[Queue] = set()
         """Those of them whose refusal would be out of date by the time it was recorded."""
         self._tried_early: dict[Queue, int] = {}
+        self._closed = False
+        self._at_rest = asyncio.Event()
+
+    async def close(self, within: float) -> None:
+        """Stop each queue after the message in hand, and record what went. The rest stays owed."""
+        self._closed = True
+        if self._running:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._at_rest.wait(), within)
 
     async def deliver_to(self, guild_id: int, channel_id: int, lane: Lane = "send") -> None:
         """Send all that can go now. If that is already under way, have it look once more."""
+        if self._closed:
+            return
         queue = Queue(guild_id, channel_id, lane)
         under_way, self._running[queue] = queue in self._running, True
         if under_way:
@@ -81,7 +93,7 @@ class Dispatcher:
                     self._running[queue] = True  # More may have come since.
                 else:
                     await self._send_slice(queue)
-                if not await self._record(queue):
+                if not await self._record(queue) or self._closed:
                     return
         except StorageError as error:
             if not warned:
@@ -89,6 +101,8 @@ class Dispatcher:
         finally:
             del self._running[queue]
             self._changed.discard(queue)
+            if self._closed and not self._running:
+                self._at_rest.set()
 
     async def start_due(self, now: int, shards: Shards) -> None:
         """Begin on the queues whose time has come, as many as Discord's limits allow."""
@@ -210,7 +224,7 @@ class Dispatcher:
         sender = Sender(self._client, self._database, self.composer, self._names, queue)
         for owed in front:
             edit = owed.fight_id, owed.kind, 0 if owed.kind == "tracker" else owed.entry
-            if owed.cause in self.answering or self._limit.wait:
+            if owed.cause in self.answering or self._limit.wait or self._closed:
                 return
             if owed.cause in self.answered:
                 continue
@@ -220,17 +234,13 @@ class Dispatcher:
             if not room:
                 self._running[queue] = True
                 return
-            room, posted = room - 1, []
+            room -= 1
             try:
-                posted = await sender.deliver(owed)
+                posted = await self._deliver_or_drop(sender, owed)
             except FAILURES as error:
                 logger.warning("The %s for %s did not go: %s", owed.kind, owed.channel_id, error)
                 self._fail(outcome, front, error)
                 return
-            except StorageError:
-                raise
-            except Exception:
-                logger.exception("Dropped the %s for %s", owed.kind, owed.channel_id)
             outcome.done.append((owed, posted))
             # A repeated nonce can bring back an older tracker, which then needs its edit.
             if queue.lane == "edit" and not posted:
@@ -238,6 +248,17 @@ class Dispatcher:
         self._running[queue] |= len(front) == READ_AT_ONCE
         self.failures.pop(queue, None)
         self._tried_early.pop(queue, None)
+
+    async def _deliver_or_drop(self, sender: Sender, owed: Owed) -> list[int]:
+        try:
+            return await sender.deliver(owed)
+        except (*FAILURES, StorageError):
+            raise
+        except Exception as error:
+            if self._closed:  # The fault may be the closed session's, and not the message's.
+                raise ConnectionError("the bot is stopping") from error
+            logger.exception("Dropped the %s for %s", owed.kind, owed.channel_id)
+            return []
 
     def _fail(self, outcome: Outcome, front: list[Owed], error: Exception) -> None:
         outcome.failure, self.failures[outcome.queue] = error, discord_errors.code(error)

@@ -41,6 +41,8 @@ SYNC_WITHIN = 3
 """Seconds that a start waits for Discord to take the commands. After that it goes on beside."""
 FINISH_WITHIN = 15
 """Seconds that a shutdown waits for the work in hand. What is left is owed, and not lost."""
+LAST_MESSAGES_WITHIN = 3
+"""Seconds that it then waits for Discord to answer for the messages that are on their way."""
 
 logger = logging.getLogger(__name__)
 
@@ -102,8 +104,9 @@ class Fracas(discord.AutoShardedClient):
         if self._syncing:
             self._syncing.cancel()
         await self.services.worker.close()
-        if in_progress := self.services.in_progress | self.services.dispatcher.deliveries:
-            await asyncio.wait(in_progress, timeout=FINISH_WITHIN)
+        if self.services.in_progress:
+            await asyncio.wait(self.services.in_progress, timeout=FINISH_WITHIN)
+        await self.services.dispatcher.close(LAST_MESSAGES_WITHIN)
         self._timer_loop.cancel()
         await self.close()
 

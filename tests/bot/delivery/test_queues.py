@@ -1,5 +1,6 @@
 """One bad or endless queue of owed messages harms nothing else."""
 
+import asyncio
 import logging
 import shutil
 
@@ -8,6 +9,7 @@ from sqlalchemy import event
 
 from bot.delivery import composer
 from bot.delivery.dispatcher import READ_AT_ONCE, SLICE
+from bot.host import client
 from tests.bot.process.loopback import until
 
 SENDS = r"POST /channels/\d+/messages"
@@ -142,3 +144,27 @@ async def test_a_retraction_deletes_every_prompt_and_reminder_of_its_entry(disco
     await live.wait()
     assert not {reminder.id, prompt.id} & scene.channel.messages.keys()
     assert not {(reminder.id,), (prompt.id,)} & {*live.query("SELECT message_id FROM posted")}
+
+
+@pytest.mark.parametrize("answered", ["in time", "too late"])
+async def test_a_shutdown_in_the_middle_of_a_queue_loses_nothing(
+    live, monkeypatch, caplog, answered
+):
+    monkeypatch.setattr(client, "FINISH_WITHIN", 0.01)
+    monkeypatch.setattr(client, "LAST_MESSAGES_WITHIN", 5 if answered == "in time" else 0.01)
+    channel, count = live.discord.channel(), 2 * SLICE + 5
+    for number in range(count):
+        await live.owe_notice(channel, f"notice {number}")
+    gate, dispatcher = asyncio.Event(), live.client.services.dispatcher
+    slow = live.discord.fault(SENDS, gate=gate, takes_effect=True, times=1)
+    # As a gateway event starts it, in a task that nothing else waits for.
+    sending = asyncio.create_task(dispatcher.deliver_to(channel.guild_id, channel.id))
+    await until(lambda: slow.hits)
+    asyncio.get_running_loop().call_later(0.2, gate.set)
+    await live.stop()
+    await sending
+    assert len(live.query("SELECT 1 FROM outbox")) == count - (answered == "in time")
+    await live.start()
+    await live.wait(10)
+    assert [one.text for one in channel.messages.values()] == [f"notice {n}" for n in range(count)]
+    assert errors(caplog) == []
