@@ -1,6 +1,7 @@
 """D12 delta: the attacks that are open to a combatant, and which one it picks by itself."""
 
 from functools import lru_cache, partial
+from statistics import fmean
 
 from rules.engine.effects import effect_modifier, effect_warning
 from rules.engine.tactics import FUTILE, pick_attack, usable_weapons
@@ -9,12 +10,17 @@ from rules.systems.delta import ranges
 from rules.systems.delta.attack import inflicted
 from rules.systems.delta.cards import ARMOR_SHOWN, SHIELD_SHOWN
 from rules.systems.delta.damage import differences, impact, rating_bonus
-from rules.systems.delta.gear import ARMOR_SETS, Protection, Weapon
+from rules.systems.delta.gear import ARMOR_SETS, CATALOG, Protection, Weapon
 from rules.systems.delta.sheet import DeltaFight, Fighter, Sheet
 from rules.text.errors import listed
+from rules.text.stats import parse_stats
 
 TYPICAL = {"evasion": "4", "armor": "medium"}
 _TYPICAL_SHEET = Sheet.parse(TYPICAL)
+_USUAL_SHIELD = round(
+    fmean(Sheet.parse(parse_stats(stats)).shield for stats in CATALOG.enemies.values())
+)
+"""Assumed until a hit shows otherwise: a weapon that is good against shields is needed first."""
 # Rough worths in HP, which only rank one combatant's weapons against each other.
 _SHIELD_POINT_WORTH = 0.5
 _EFFECT_WORTH = {"stunned": 10, "burning": 4, "prone": 3, "ionized": 1}
@@ -22,32 +28,32 @@ _EFFECT_WORTH = {"stunned": 10, "burning": 4, "prone": 3, "ionized": 1}
 
 def choices(fight: DeltaFight, actor: Fighter) -> list[Choice]:
     foes = fight.foes_of(actor)
-    reached = [(weapon, _in_reach(fight, actor, weapon, foes)) for weapon in actor.sheet.weapons]
+    reached = [(weapon, _Reach(fight, actor, weapon, foes)) for weapon in actor.sheet.weapons]
     moving = f" · −{-ranges.MOVING_PENALTY} moving" if actor.status.moves else ""
     offered = []
     for foe in foes:
+        warnings = moving + effect_warning(actor, foe)
         for weapon, near in reached:
-            caught = _caught(weapon, foe, near)
-            if not caught or (len(caught) == len(near) and foe is not near[0]):
+            caught = near.caught_with(foe)
+            if not caught or (len(caught) == len(near.foes) and foe is not near.foes[0]):
                 continue  # An attack that catches everyone is offered once.
             label = listed((one.name for one in caught), "and")
             if len(actor.sheet.weapons) > 1:
                 label += f" · {weapon.label}"
-            label += moving + effect_warning(actor, foe)
-            offered.append(Choice("Attack", label, _attack(actor, weapon, caught)))
+            offered.append(Choice("Attack", label + warnings, _attack(actor, weapon, caught)))
     return [*offered, *ranges.move_choices(fight, actor)]
 
 
 def plan(fight: DeltaFight, actor: Fighter) -> Act | None:
     """The best attack that is in reach. If none is worth making, a move toward one that is."""
     foes, weapons = fight.foes_of(actor), usable_weapons(actor, actor.sheet.weapons)
-    near = {id(weapon): _in_reach(fight, actor, weapon, foes) for weapon in weapons}
+    near = {id(weapon): _Reach(fight, actor, weapon, foes) for weapon in weapons}
 
     def worth(foe: Fighter, weapon: Weapon) -> float:
-        caught = _caught(weapon, foe, near[id(weapon)])
+        caught = near[id(weapon)].caught_with(foe)
         return sum(_worth(fight, actor, one, weapon) for one in caught) if caught else -1
 
-    reached = {foe.id for group in near.values() for foe in group}
+    reached = {foe.id for group in near.values() for foe in group.foes}
     pick = pick_attack(fight, actor, [foe for foe in foes if foe.id in reached], weapons, worth)
     if pick is None or pick.worth < FUTILE:
         wish = pick_attack(fight, actor, foes, weapons, partial(_worth, fight, actor))
@@ -57,19 +63,24 @@ def plan(fight: DeltaFight, actor: Fighter) -> Act | None:
             return Act(actor.id, ranges.move_into_reach(wish.weapon, distance), (wish.foe.id,))
     if pick is None:
         return None
-    return _attack(actor, pick.weapon, _caught(pick.weapon, pick.foe, near[id(pick.weapon)]))
+    return _attack(actor, pick.weapon, near[id(pick.weapon)].caught_with(pick.foe))
 
 
-def _in_reach(
-    fight: DeltaFight, actor: Fighter, weapon: Weapon, foes: list[Fighter]
-) -> list[Fighter]:
-    return [foe for foe in foes if weapon.reaches(ranges.between(fight, actor, foe))]
+class _Reach:
+    """The foes that one weapon can strike."""
 
+    def __init__(
+        self, fight: DeltaFight, actor: Fighter, weapon: Weapon, foes: list[Fighter]
+    ) -> None:
+        self.foes = [foe for foe in foes if weapon.reaches(ranges.between(fight, actor, foe))]
+        self._places = {foe.id: place for place, foe in enumerate(self.foes)}
+        self._most = min(weapon.most_targets, len(self.foes))
 
-def _caught(weapon: Weapon, foe: Fighter, foes: list[Fighter]) -> list[Fighter]:
-    """A foe, and for an area weapon those listed after it. Nobody, if it is not among `foes`."""
-    start = next((index for index, one in enumerate(foes) if one is foe), None)
-    return [] if start is None else (foes[start:] + foes[:start])[: weapon.most_targets]
+    def caught_with(self, foe: Fighter) -> list[Fighter]:
+        """A foe, and for an area weapon those listed after it. Nobody, if it is out of reach."""
+        if (start := self._places.get(foe.id)) is None:
+            return []
+        return [self.foes[place % len(self.foes)] for place in range(start, start + self._most)]
 
 
 def _attack(actor: Fighter, weapon: Weapon, targets: list[Fighter]) -> Act:
@@ -80,7 +91,7 @@ def _attack(actor: Fighter, weapon: Weapon, targets: list[Fighter]) -> Act:
 def _worth(fight: DeltaFight, actor: Fighter, foe: Fighter, weapon: Weapon) -> float:
     options = fight.options
     if foe.hidden:
-        sheet, shield = _TYPICAL_SHEET, foe.shown.get(SHIELD_SHOWN, 0)
+        sheet, shield = _TYPICAL_SHEET, foe.shown.get(SHIELD_SHOWN, _USUAL_SHIELD)
         armor = _guess_armor(options.armor_set, foe.shown.get(ARMOR_SHOWN))
     else:
         sheet, shield = foe.sheet, foe.status.shield

@@ -97,12 +97,16 @@ def test_the_weapon_suits_what_cards_have_shown_until_the_sheet_changes(
     assert automatic_attacks(game, "Ann", 1)[0].weapon == first
 
 
-def test_a_mage_does_about_as_well_against_a_hidden_salamander_as_an_open_one():
+@pytest.mark.parametrize(
+    ("system", "own", "foe"),
+    [("hourglass", "Mage", "Salamander"), ("delta", "Okoro", "Sentry Drone")],
+)
+def test_a_character_does_about_as_well_against_a_hidden_foe_as_an_open_one(system, own, foe):
     shares = []
     for hidden in (True, False):
-        game, catalog = ScriptedFight("hourglass"), SYSTEMS["hourglass"].catalog
-        game.player("Mage", catalog.ready_made("Mage"))
-        game.enemy("Salamander", catalog.ready_made("Salamander"), hidden)
+        game, catalog = ScriptedFight(system), SYSTEMS[system].catalog
+        game.player(own, catalog.ready_made(own))
+        game.enemy(foe, catalog.ready_made(foe), hidden)
         shares.append(simulate(game.fight, 200).wins["Players"].share)
     assert shares[1] > 0.5
     assert abs(shares[0] - shares[1]) <= 0.05
