@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import ctypes
+import gc
 import logging
 import signal
 import sys
@@ -35,7 +36,14 @@ async def serve(settings: Settings) -> None:
     _start_logging(settings)
     _give_back_large_blocks()
     async with opened(settings) as database, Fracas(settings, database) as bot:
+        _spare_the_collector()
         await _stay_connected(bot, token)
+
+
+def _spare_the_collector() -> None:
+    """What is imported lives for good, and searching it made each full collection take 100 ms."""
+    gc.collect()
+    gc.freeze()
 
 
 def _give_back_large_blocks() -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -100,6 +101,7 @@ def effect_warning(attacker: Combatant, target: Combatant) -> str:
     return f" · −{-modifier} effects" if modifier < 0 else ""
 
 
+@lru_cache(maxsize=256)  # A view of a large fight has a thousand, most of them alike.
 def describe_effect(effect: Effect) -> str:
     """For the tracker: `burning (2 damage, 1 turn)`"""
     details = ", ".join(filter(None, (*_rules(effect), _duration(effect))))

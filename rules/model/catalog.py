@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.resources import files
 
 from rules.text.names import fold, whole_name
@@ -31,9 +32,14 @@ class Catalog:
 
 def find(entries: Mapping[str, str], typed: str) -> tuple[str, str] | None:
     """The name and text of an entry, whatever the case, marks, spacing or spelling of "armour"."""
-    names = {_squeezed(name): name for name in entries}
+    names = _by_squeezed(tuple(entries))
     found = whole_name(_squeezed(typed), names)
     return (names[found], entries[names[found]]) if found else None
+
+
+@lru_cache(maxsize=32)  # Each weapon of each sheet is looked for in the same catalog.
+def _by_squeezed(names: tuple[str, ...]) -> dict[str, str]:
+    return {_squeezed(name): name for name in names}
 
 
 def _squeezed(name: str) -> str:
