@@ -128,9 +128,11 @@ class PrivateRoll(_Kind):
 
 
 class Story(_Kind):
-    """An ordinary post, which is its narration."""
+    """A post, which is its narration."""
 
     kind: Literal["story"] = "story"
+    claimed: bool = False
+    """Whether a proxy bot posted it, so that the entry's seat is that of whoever claimed it."""
 
 
 NoteKind = Literal[

@@ -33,6 +33,15 @@ class EntryView:
     """The user whom it is about, if it is about one."""
     pings: dict[int, str]
     """What it tells whom, by user."""
+    speaker: str = ""
+    """Whose words the narration is. Empty if it is no prose, but a private roll's result."""
+    speaker_portrait: str = ""
+    writer: int | None = None
+    """The user who wrote the narration."""
+    post_link: str = ""
+    """To the post that it is a copy of, or that it is tied to as a turn."""
+    link: str = ""
+    """To that post, or else to its card, if there is one."""
     has_gm: bool = True
     buries_a_prompt: bool = False
     """Whether it is the latest entry, and a turn that was called up before it is still open."""
@@ -55,6 +64,18 @@ class EntryView:
             yield "… and more events, which /fight export has", False
         if self.circumstances:
             yield f"With {self.circumstances}", False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Authorship:
+    """Who is behind a post in character, and what the viewer may do to it."""
+
+    user_id: int
+    name: str
+    speech_id: int = 0
+    """0 if a proxy bot posted it."""
+    editable: bool = False
+    deletable: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,6 +11,7 @@ def upgrade() -> None:
     _give_owed_messages_a_destination()
     _remember_posted_messages()
     _keep_rulebooks()
+    _keep_speeches()
     _keep_uploaded_images()
     _keep_the_results_of_duels()
     op.add_column("fights", sa.Column("set_aside_at", sa.BigInteger()))
@@ -96,3 +97,52 @@ def _keep_uploaded_images() -> None:
         sa.PrimaryKeyConstraint("guild_id", "key", name=op.f("pk_images")),
     )
     op.create_index(op.f("ix_images_owner_id"), "images", ["owner_id"])
+
+
+def _keep_speeches() -> None:
+    op.add_column("entries", sa.Column("speaker", sa.Text()))
+    op.add_column("entries", sa.Column("message_id", sa.BigInteger()))
+    op.create_table(
+        "speeches",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("guild_id", sa.BigInteger(), nullable=False),
+        sa.Column("channel_id", sa.BigInteger(), nullable=False),
+        sa.Column("parent_id", sa.BigInteger()),
+        sa.Column("author_id", sa.BigInteger(), nullable=False),
+        sa.Column("fight_id", sa.BigInteger()),
+        sa.Column("entry", sa.Integer()),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("by_narrator", sa.Boolean(), nullable=False),
+        sa.Column("portrait", sa.Text(), nullable=False),
+        sa.Column("words", sa.Text(), nullable=False),
+        sa.Column("fallback", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["fight_id"], ["fights.id"], name=op.f("fk_speeches_fight_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_speeches")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "speech_messages",
+        sa.Column("speech_id", sa.BigInteger(), nullable=False),
+        sa.Column("message_id", sa.BigInteger(), nullable=False),
+        sa.Column("webhook", sa.BigInteger()),
+        sa.Column("portrait", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["speech_id"],
+            ["speeches.id"],
+            name=op.f("fk_speech_messages_speech_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("speech_id", "message_id", name=op.f("pk_speech_messages")),
+    )
+    for table, *columns in (
+        ("speeches", "author_id"),
+        ("speeches", "guild_id", "id"),
+        ("speeches", "fight_id", "entry"),
+        ("speeches", "channel_id", "fight_id", "fallback"),
+        ("speech_messages", "message_id"),
+        ("speech_messages", "portrait"),
+    ):
+        op.create_index(op.f("_".join(("ix", table, *columns))), table, columns)

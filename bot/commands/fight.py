@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
 
-from discord import Interaction, Message, Thread, app_commands
+from discord import Interaction, Thread, app_commands
 from discord.app_commands import autocomplete, describe
 
 from bot.commands import suggest
@@ -13,11 +13,11 @@ from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange, missing_permissions
 from bot.commands.options import TURNS, Commands
 from bot.game.fight.access import read_fight
-from bot.game.log import exports, history, narration
+from bot.game.log import exports, history
 from bot.game.setup import lifecycle
 from bot.render import menus, transcripts
 from bot.render.history import fight_list, log_page
-from bot.render.post import Post, button, notice
+from bot.render.post import Post, notice
 from bot.render.text import escape
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError
@@ -136,12 +136,4 @@ async def reveal_button(exchange: Exchange, fight_id: int) -> None:
     await exchange.announce(await history.reveal(exchange.call, fight_id))
 
 
-@app_commands.context_menu(name="Add to fight log")
-async def add_to_log(interaction: Interaction, message: Message) -> None:
-    exchange, words = Exchange.of(interaction), message.clean_content
-    entry = await narration.add_story(exchange.call, message.id, message.author.id, words)
-    remove = button("Take it out", "unnarrate", entry.fight_id, entry.number)
-    await exchange.tell(notice(f"It is in the log as entry #{entry.number}.", remove))
-
-
-COMMANDS: Commands = (group, add_to_log)
+COMMANDS: Commands = (group,)

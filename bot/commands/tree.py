@@ -19,6 +19,7 @@ from bot.commands import (
     privacy,
     rulebook,
     sheet,
+    speech,
     turn_buttons,  # noqa: F401 - importing it registers its buttons
 )
 from bot.commands.interactions import components
@@ -36,6 +37,7 @@ from rules.text.errors import RuleError
 
 COMMANDS = (
     *play.COMMANDS,
+    *speech.COMMANDS,
     *general.COMMANDS,
     *fight.COMMANDS,
     *dice.COMMANDS,
@@ -150,7 +152,7 @@ def _written(interaction: discord.Interaction) -> str:
     """The long text that came with an interaction, if any."""
     if interaction.type is discord.InteractionType.modal_submit:
         return "\n".join(components.answers(interaction).values())
-    return str(interaction.namespace.say or "")
+    return str(interaction.namespace.say or interaction.namespace.text or "")
 
 
 def _logged(error: Exception, *, with_traceback: bool) -> str:

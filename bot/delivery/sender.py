@@ -3,13 +3,16 @@
 import contextlib
 import hashlib
 import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 import discord
 
-from bot.delivery import direct, discord_errors, stand_ins
+from bot.delivery import direct, discord_errors, portraits, stand_ins
 from bot.delivery.composer import Composer
 from bot.delivery.discord_errors import ARCHIVED_THREAD, FAILURES, UNKNOWN_MESSAGE
 from bot.delivery.names import MAX_LOOKUPS, Names
+from bot.delivery.speech.posting import SpeechPoster
 from bot.game.fight.loaded import LoadedFight
 from bot.game.views.owed import overdue_players
 from bot.render.post import Post
@@ -42,6 +45,11 @@ class Sender:
 
     async def deliver(self, owed: Owed) -> list[int]:
         """Returns the ids of the messages that it posted."""
+        if owed.kind in ("speech", "unsay"):
+            send = partial(self._send, owed)
+            poster = SpeechPoster(self._client, self._database, owed, send, self._edit)
+            await self._even_if_archived(poster.deliver)
+            return []
         if owed.fight_id not in self._fights:
             self._fights[owed.fight_id] = await self._composer.fight_of(owed)
         loaded = self._fights[owed.fight_id]
@@ -63,9 +71,14 @@ class Sender:
                 await self._retract(owed)
         return []
 
+    async def _finished(self, post: Post) -> Post:
+        post = await self._names.spell_out(self._guild_id, post)
+        allowed = portraits.may_attach(self._channel.guild, self._channel.id)
+        return await portraits.attach(self._database, self._guild_id, post, allowed=allowed)
+
     async def _send(self, owed: Owed, part: int, post: Post) -> int:
         nonce = _nonce(owed, part, post)
-        post = await self._names.spell_out(self._guild_id, post)
+        post = await self._finished(post)
         try:
             return (await self._channel.send(**post.arguments(), nonce=nonce)).id
         except discord.HTTPException as error:
@@ -78,9 +91,11 @@ class Sender:
 
     async def _edit(self, message_id: int, post: Post) -> bool:
         """False if there is no such message."""
-        post = await self._names.spell_out(self._guild_id, post)
+        post = await self._finished(post)
         try:
-            await self._channel.get_partial_message(message_id).edit(**post.arguments())
+            await self._channel.get_partial_message(message_id).edit(
+                **post.arguments("attachments")
+            )
         except discord.HTTPException as error:
             if error.code == UNKNOWN_MESSAGE:
                 return False
@@ -90,20 +105,23 @@ class Sender:
         return True
 
     async def _refresh_card(self, owed: Owed, loaded: LoadedFight | None) -> None:
-        """An archived thread is reopened for it, as the card may hold words that were erased."""
         assert owed.fight_id
         async with reading(self._database) as store:
             card_id = await store.posted.card_of(owed.fight_id, owed.entry)
         if not card_id:
             return
         (post,) = await self._composer.compose(owed, loaded)
+        await self._even_if_archived(partial(self._edit, card_id, post))
+
+    async def _even_if_archived(self, change: Callable[[], Awaitable[object]]) -> None:
+        """The thread is reopened for it, as a message there may hold words that were erased."""
         try:
-            await self._edit(card_id, post)
+            await change()
         except discord.HTTPException as error:
             if error.code != ARCHIVED_THREAD:
                 raise
             await self._client.http.edit_channel(self._channel.id, archived=False)
-            await self._edit(card_id, post)
+            await change()
 
     async def _retract(self, owed: Owed) -> None:
         assert owed.fight_id

@@ -11,21 +11,26 @@ MAX_MENTIONS = 50
 
 
 def owed_notice(owed: Owed) -> Post:
-    pings = [int(id_) for id_ in owed.details["pings"] if id_.isdigit()]  # Or it was erased.
-    return _addressed(owed.details["text"], pings)
+    return addressed(owed.details["text"], pinged_by(owed))
+
+
+def pinged_by(owed: Owed) -> list[int]:
+    return [int(id_) for id_ in owed.details["pings"] if id_.isdigit()]  # Or it was erased.
 
 
 def stand_in(owed: Owed, pings: Sequence[int], why: str = "The bot could not show") -> Post:
     """What goes in the place of a message that cannot, so that nobody waits unawares."""
+    if owed.kind == "speech":
+        return addressed(f"{why} a post in character. The log has it.", pings)
     if owed.fight_id is None:
-        return _addressed(f"{why} a message that was meant for this channel.", pings)
+        return addressed(f"{why} a message that was meant for this channel.", pings)
     if owed.kind in ("card", "recard"):
-        return _addressed(f"{why} entry #{owed.entry}. /fight log has it.", pings)
+        return addressed(f"{why} entry #{owed.entry}. /fight log has it.", pings)
     what = {"tracker": "the tracker", "prompt": "a call to a turn"}.get(owed.kind, "a message")
-    return _addressed(f"{why} {what}. /status shows how the fight stands.", pings)
+    return addressed(f"{why} {what}. /status shows how the fight stands.", pings)
 
 
-def _addressed(words: str, users: Sequence[int]) -> Post:
+def addressed(words: str, users: Sequence[int]) -> Post:
     pings = users[:MAX_MENTIONS]
     content = " ".join((*map(text.mention, pings), notice(words).content))
     return Post(text.shorten(content, text.MAX_CONTENT), pings=pings)

@@ -4,24 +4,29 @@ from collections.abc import Sequence
 
 import discord
 
-from bot.render import text
+from bot.render import speech, text
 from bot.render.footers import footer
-from bot.render.post import ACCENT, Post, button, notice, paged, panel
+from bot.render.post import ACCENT, PAGE_SIZE, Post, button, notice, paged, panel
 from bot.views import EntryView
 from rules.model.events import Event, Improvised, Strike
 
 MAX_PINGS = 80
+MAX_WORDS = 5000
+"""What a narration may take of a card's room."""
 
 
 def card(shown: EntryView) -> Post:
-    embeds = _narration(shown.narration)
+    embeds, whole = _narration(shown.narration, shown.speaker, shown.speaker_portrait)
+    if not whole:
+        embeds[-1].set_footer(text="It goes on in Details")
+    tie = f"\n[↑ The post]({shown.post_link})" if shown.post_link else ""
     # A long narration squeezes the arithmetic, which Details still has in full.
-    room = text.MAX_EMBEDS_TEXT - sum(text.size(one.description or "") for one in embeds) - 200
+    room = text.MAX_EMBEDS_TEXT - sum(text.size(one.description or "") for one in embeds) - 300
     strikes = [event for event in shown.events if isinstance(event, Strike)]
     compact = shown.kind == "automatic" and len(strikes) > 2
     lines = blocks(shown, 1 if compact else None)
-    body = text.fit(lines, min(room, text.MAX_DESCRIPTION), "in Details")
-    result = discord.Embed(description=body, colour=_colour(shown, strikes))
+    body = text.fit(lines, min(room, text.MAX_DESCRIPTION) - len(tie), "in Details")
+    result = discord.Embed(description=body + tie, colour=_colour(shown, strikes))
     result.set_footer(text=footer(shown) + " · Details has the sums" * compact)
     result.set_thumbnail(url=shown.portrait or None)
 
@@ -45,11 +50,12 @@ def card(shown: EntryView) -> Post:
     return Post(content, [result, *embeds], buttons, pinged)
 
 
-def unlogged(events: Sequence[Event], narration: str) -> Post:
+def unlogged(events: Sequence[Event], narration: str, speaker: str = "Narration") -> Post:
     """What happened outside any fight."""
     headline, *working = (line for event in events for line in event.lines())
     result = panel(headline, text.fit([text.escape(line) for line in working], 1000, "left out"))
-    return Post(embeds=[result, *_narration(narration)])
+    embeds, whole = _narration(narration, speaker)
+    return Post(embeds=[result, *embeds], files={} if whole else {"words.txt": narration.encode()})
 
 
 def refusal(reason: str, narration: str) -> Post:
@@ -63,6 +69,10 @@ def details(shown: EntryView, page: int) -> Post:
     if shown.kind == "roll":
         result = shown.narration or "Only the GM and the one who rolled can see the result."
         lines += map(text.escape, result.splitlines())
+    elif shown.narration and shown.writer:
+        lines.append(f"\n{text.bold(shown.speaker)}, written by {text.mention(shown.writer)}")
+        if not _narration(shown.narration, shown.speaker)[1]:
+            lines += text.split(text.prose(shown.narration), PAGE_SIZE)
     return paged(f"Entry {footer(shown)}", lines, page, "details", shown.fight_id, shown.number)
 
 
@@ -78,9 +88,21 @@ def blocks(shown: EntryView, working: int | None = None) -> list[str]:
     return [*lines, text.drawing(rows)] if (rows := shown.drawing()) else lines
 
 
-def _narration(narration: str) -> list[discord.Embed]:
-    words = text.shorten(text.narration(narration), text.MAX_DESCRIPTION)
-    return [discord.Embed(description=words).set_author(name="Narration")] if narration else []
+def _narration(
+    narration: str, speaker: str, portrait: str = ""
+) -> tuple[list[discord.Embed], bool]:
+    """Also says whether that is all of it. Only words that are mostly markup can be too long."""
+    parts = text.split(text.prose(narration), text.MAX_DESCRIPTION - len(text.QUOTE))
+    fitting = [
+        part
+        for place, part in enumerate(parts, 1)
+        if sum(map(text.size, parts[:place])) <= MAX_WORDS
+    ]
+    embeds = [
+        speech.quoted("" if place else speaker, portrait, part)
+        for place, part in enumerate(fitting)
+    ]
+    return embeds, fitting == parts
 
 
 def _address(shown: EntryView) -> tuple[str, list[int]]:

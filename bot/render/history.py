@@ -25,6 +25,9 @@ def log_page(page: LogPage) -> Post:
     blocks = []
     for shown in page.entries:
         lines = [f"`{footers.footer(shown)}` {text.timestamp(shown.at)}"]
+        lines[0] += f" · [post]({shown.post_link})" if shown.post_link else ""
+        if shown.kind == "story" and shown.member:
+            lines[0] += f" · claimed by {text.mention(shown.member)}"
         lines += (line for line in cards.blocks(shown, 0) if not line.startswith("```"))
         if shown.narration:
             lines.insert(

@@ -89,7 +89,7 @@ class Post:
                 everyone=False, roles=False, replied_user=False, users=users or False
             ),
         }
-        if self.files:
+        if self.files or files_as == "attachments":  # Or an edit would keep the old files.
             arguments[files_as] = [
                 discord.File(file if isinstance(file, Path) else io.BytesIO(file), name)
                 for name, file in self.files.items()

@@ -10,10 +10,13 @@ from rules.text.links import LINK, SERVER_EMOJI
 MAX_CONTENT = 2000
 MAX_DESCRIPTION = 4096
 MAX_EMBEDS_TEXT = 6000
+QUOTE = ">>> "
+"""Quotes all that follows it."""
 
 # discord.utils.escape_markdown leaves <mentions>, numbered lists and bare links as they are.
 _MARKUP = re.compile(r"[\\*_~|`\[\]<&]|^[>#+-]|(?<=^\d)\.|(?<=^\d\d)\.|:(?=//)", re.MULTILINE)
 _BEYOND_EMPHASIS = re.compile(r"[\\`\[\]<>#]")
+_BREAKS = [*map(re.compile, (r"\n\n", r"\n", r"(?:(?<=[.!?…])|(?<=[.!?…][\"”’*])) ", r"\s"))]
 
 
 def escape(text: str) -> str:
@@ -25,9 +28,28 @@ def bold(text: str) -> str:
     return f"**{escape(text)}**"
 
 
-def narration(text: str) -> str:
-    """A quotation that keeps its emphasis, paragraphs, lists and links, and no other markup."""
-    return ">>> " + _escape(text, _BEYOND_EMPHASIS)
+def prose(text: str) -> str:
+    """It keeps its emphasis, paragraphs, lists and links, and no other markup."""
+    return _escape(text, _BEYOND_EMPHASIS)
+
+
+def split(markdown: str, limit: int) -> list[str]:
+    """All of it, in parts that end with a paragraph, or else a line, a sentence or a word."""
+    parts = []
+    while size(markdown) > limit:
+        room = markdown.encode("utf-16-le")[: 2 * limit].decode("utf-16-le", "ignore")
+        ahead = markdown[: len(room) + 2]
+        ends = (
+            found.start()
+            for pattern in _BREAKS
+            for found in reversed([*pattern.finditer(ahead)])
+            if 0 < found.start() <= len(room)
+        )
+        escaping = (len(room) - len(room.rstrip("\\"))) % 2
+        end = next(ends, len(room) - escaping)
+        parts.append(markdown[:end])
+        markdown = markdown[end:].lstrip()
+    return [*parts, markdown] if markdown else parts
 
 
 def _escape(text: str, markup: re.Pattern[str]) -> str:

@@ -17,9 +17,9 @@ Lane = Literal["send", "edit"]
 """Edits have a quota of their own, so they queue apart and never hold up a new message."""
 Kind = Literal[
     "card", "prompt", "reminder", "late", "catch_up", "request", "decided", "stalled", "idle",
-    "challenge", "direct", "notice", "tracker", "recard", "retract", "pin",
+    "challenge", "direct", "notice", "tracker", "recard", "retract", "pin", "speech", "unsay",
 ]  # fmt: skip
-EDITS: tuple[Kind, ...] = ("tracker", "recard", "retract", "pin")
+EDITS: tuple[Kind, ...] = ("tracker", "recard", "retract", "pin", "unsay")
 SET_ASIDE = "aside"
 """The lane of a damaged row, which is kept and never delivered."""
 
@@ -146,10 +146,11 @@ class Outbox(Queries):
         return [(guild_id, channel_id) for guild_id, channel_id in rows]
 
     async def card_edits(self, fight_ids: Collection[int]) -> dict[Queue, bool]:
-        """The queues that hold edits to these fights' cards, and whether each is refused."""
+        """The queues that hold edits to these fights' cards and posts, and whether refused."""
         query = (
             select(*_QUEUE, func.count(outbox.c.due_at) < func.count())
-            .where(outbox.c.fight_id.in_(fight_ids), outbox.c.kind == "recard", _IN_A_LANE)
+            .where(outbox.c.fight_id.in_(fight_ids), _IN_A_LANE)
+            .where(outbox.c.kind.in_(("recard", "unsay")))
             .group_by(*_QUEUE)
         )
         return {Queue(*row[:3]): bool(row[3]) for row in await self._connection.execute(query)}

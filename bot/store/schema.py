@@ -100,6 +100,8 @@ entries = Table(
     Column("card_id", BigInteger),
     Column("narrator", Integer),
     _required("narration", Text),
+    Column("speaker", Text),
+    Column("message_id", BigInteger),
     _required("format", Integer),
     _required("action", JSON),
     _required("dice", JSON),
@@ -138,6 +140,37 @@ posted = Table(
     Column("entry", Integer, primary_key=True),
     Column("message_id", BigInteger, primary_key=True),
     _required("kind", Text),
+)
+
+speeches = Table(
+    "speeches",
+    metadata,
+    _id(),
+    _required("guild_id", BigInteger),
+    _required("channel_id", BigInteger),
+    Column("parent_id", BigInteger),
+    _member("author_id", nullable=False, index=True),
+    Column("fight_id", BigInteger, ForeignKey("fights.id", ondelete="CASCADE")),
+    Column("entry", Integer),
+    _required("at", BigInteger),
+    _required("name", Text),
+    _required("by_narrator", Boolean),
+    _required("portrait", Text),
+    _required("words", Text),
+    _required("fallback", Text),
+    Index(None, "guild_id", "id"),
+    Index(None, "fight_id", "entry"),
+    Index(None, "channel_id", "fight_id", "fallback"),
+    sqlite_autoincrement=True,
+)
+
+speech_messages = Table(
+    "speech_messages",
+    metadata,
+    _part_of("speeches", "speech_id"),
+    Column("message_id", BigInteger, primary_key=True, index=True),
+    Column("webhook", BigInteger),  # Its id. Its token is never stored.
+    Column("portrait", Text, nullable=False, index=True),
 )
 
 records = Table(

@@ -16,6 +16,7 @@ from bot.store.posted import Posted
 from bot.store.privacy.retention import Retention
 from bot.store.records import Records
 from bot.store.rulebooks import Rulebooks
+from bot.store.speeches import Speeches
 
 
 class UnitOfWork:
@@ -25,6 +26,7 @@ class UnitOfWork:
         self.log = Log(connection)
         self.outbox = Outbox(connection)
         self.posted = Posted(connection)
+        self.speeches = Speeches(connection)
         self.records = Records(connection)
         self.rulebooks = Rulebooks(connection)
         self.images = Images(connection)

@@ -40,7 +40,7 @@ async def dispatch(exchange: Exchange) -> None:
 
 
 def form(
-    title: str, name: str, /, *arguments: int, **boxes: discord.ui.Label[Any]
+    title: str, name: str, /, *arguments: int | str, **boxes: discord.ui.Label[Any]
 ) -> discord.ui.Modal:
     """A form whose answer goes to the handler of `name`. `answers` has each box by its keyword."""
     modal = discord.ui.Modal(title=title, custom_id=component_id(name, *arguments))

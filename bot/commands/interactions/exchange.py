@@ -8,6 +8,7 @@ import discord
 
 from bot.commands.interactions.responder import WOULD_NOT_SHOW, Reply, Responder
 from bot.commands.interactions.services import Services
+from bot.delivery import portraits
 from bot.delivery.discord_errors import FAILURES, MISSING_ACCESS
 from bot.game.duels import referee
 from bot.game.fight.transaction import FightTransaction
@@ -138,6 +139,7 @@ class Exchange:
 
     async def _reply(self, post: Post, **how: Any) -> Reply:
         post = await self.services.names.spell_out(self.call.guild_id, post)
+        post = await portraits.attach(self.services.database, self.call.guild_id, post)
         self._watchdog.cancel()
         return await self._responder.reply(post, **how)
 

@@ -20,6 +20,7 @@ from rules.text.errors import RuleError, listed, quoted
 from rules.view import PUBLIC, Viewer, named
 
 _MENTION = re.compile(r"<@!?(\d+)>")
+NARRATOR = "Narrator"
 MAX_ENTRIES = 50_000
 """In one fight's log. What ends the fight, and what follows from its end, may go past it."""
 
@@ -110,6 +111,13 @@ class LoadedFight:
     def answering_for(self, one: Combatant) -> tuple[int, ...]:
         """Whom to ping about a combatant's turn."""
         return self.rights.told(News.TURN, one.controller)
+
+    def speaker_of(self, actors: Iterable[int], seat: int | None) -> str:
+        """Words on a card are its character's only if its own player wrote them."""
+        ones = [self.fight.combatants.get(id_) for id_ in set(actors)]
+        if len(ones) == 1 and (one := ones[0]) and self.user_in(seat) in self.answering_for(one):
+            return one.name
+        return NARRATOR
 
     def away_until(self, one: Combatant) -> int | None:
         until = 0 if one.controller is None else self.meta.away.get(one.controller, 0)

@@ -36,6 +36,8 @@ class Turn(Countdown):
     reminded: bool = False
     held: bool = False
     """Whether it would have played itself, had anybody been there."""
+    post: int | None = None
+    """The message that its player chose as the turn's prose."""
 
 
 class Queued(BaseModel):

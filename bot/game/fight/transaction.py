@@ -137,6 +137,8 @@ class FightTransaction(LoadedFight):
             undoable=logged.undoable(after_image),
             narration=narration,
             narrator=seat if narration else None,
+            speaker=self.speaker_of(logged.actors, seat) if narration else None,
+            message_id=self._post_for(logged),
         )
         self.entries.append(entry)
         self.row.last_entry, self.row.state = entry.number, state
@@ -206,6 +208,10 @@ class FightTransaction(LoadedFight):
 
     def _next_cause(self) -> str:
         return f"{self._cause}+{len(self.entries)}" if self.entries else self._cause
+
+    def _post_for(self, logged: Logged) -> int | None:
+        turns = (self.meta.turns.get(id_) for id_ in logged.actors if isinstance(logged, Played))
+        return next((turn.post for turn in turns if turn), None)
 
     def _tell_the_fallen(self, before: Fight) -> dict[int, str]:
         pings: dict[int, str] = {}

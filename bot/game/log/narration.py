@@ -2,22 +2,21 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
-from bot.entries import Story
 from bot.game.call import Call
-from bot.game.fight.access import annotate_fight, edit_fight, find
+from bot.game.fight.access import annotate_fight, find
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import Right, Role
+from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.store.log import Entry
 from bot.store.unit import UnitOfWork
-from rules.model.events import Said
-from rules.text.errors import RuleError, listed
+from rules.text.errors import RuleError
 from rules.text.names import visible
 
 MAX_NARRATION = 4000
 NO_ENTRY = "That entry is not in the log. /fight log shows those that are."
-_INSTEAD = "Post your own words, then choose Apps → Add to fight log."
+_INSTEAD = "Post your own words with /say."
 
 
 class NarratedError(RuleError):
@@ -46,8 +45,8 @@ async def narrate(
     async with annotate_fight(call, fight_id) as tx:
         entry = await _narratable(call, tx.store, tx, number)
         words, seat = clean_narration(typed), tx.seat(call.user_id)
-        await _rewrite(tx, entry, words, seat)
-    return tx, replace(entry, narration=words, narrator=seat)
+        speaker = tx.speaker_of(entry.action.actors, seat)
+        return tx, await _rewrite(tx, entry, narration=words, narrator=seat, speaker=speaker)
 
 
 async def remove(call: Call, fight_id: int, number: int) -> None:
@@ -57,31 +56,15 @@ async def remove(call: Call, fight_id: int, number: int) -> None:
         tx.rights.require(call, Right.EDIT_WORDS, entry.narrator)
         if not entry.narration:
             raise RuleError(f"Entry #{number} has no words to remove.")
-        await _rewrite(tx, entry, "", None)
+        await _rewrite(tx, entry, narration="", narrator=None)
+        if speech := await tx.store.speeches.of_entry(fight_id, number):
+            await tx.store.speeches.remove([speech], call.now)
 
 
-async def add_story(call: Call, message_id: int, author_id: int, text: str) -> Entry:
-    """Copy an ordinary post into the log, or renew the copy. Its author may, and so may the GM."""
-    cause = f"message-{message_id}"
-    async with edit_fight(replace(call, cause=cause), needs=Right.ADD_OWN_POST) as tx:
-        tx.rights.require(call, Right.EDIT_WORDS, tx.seat_of(author_id))
-        if not (words := clean_narration(text)):
-            raise RuleError("That message has no text to add. Choose one that has.")
-        seat = tx.seat(author_id)
-        if entry := await tx.store.log.caused_by(tx.row.id, cause):
-            notes = {"narration": words, "narrator": seat}
-            await tx.store.log.annotate(tx.row.id, entry.number, **notes)
-            return entry
-        played = (one.name for one in tx.own(author_id) if tx.player_of(one))
-        by_gm = author_id in tx.rights.users(Role.GM)
-        teller = "The GM" if by_gm else listed(played, "and", 3) or "A guest"
-        events = [Said(text=f"{teller} writes")]
-        return tx.record(Story(), events, narration=words, seat=seat, announce=False)
-
-
-async def _rewrite(tx: FightTransaction, entry: Entry, words: str, seat: int | None) -> None:
-    await tx.store.log.annotate(tx.row.id, entry.number, narration=words, narrator=seat)
+async def _rewrite(tx: FightTransaction, entry: Entry, **notes: Any) -> Entry:
+    await tx.store.log.annotate(tx.row.id, entry.number, **notes)
     tx.owe("recard", entry.number)
+    return replace(entry, **notes)
 
 
 async def _entry(store: UnitOfWork, loaded: LoadedFight, number: int) -> Entry:

@@ -1,14 +1,11 @@
 """What has happened since a member last acted. It reads only the end of the log."""
 
-import re
-
 from bot.entries import Automatic, Played
 from bot.game.call import Call
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import LastAct
 from bot.game.log import history
 from bot.game.log.story import view_entry
-from bot.store.log import Entry
 from bot.views import CatchUp, EntryView, Happening
 from rules.model.events import Strike
 from rules.view import view_fight
@@ -43,12 +40,8 @@ async def catch_up(call: Call, loaded: LoadedFight) -> CatchUp:
         dealt += sum(strike.damage for strike in strikes if strike.attacker.id in own)
         if isinstance(entry.action, Played | Automatic) and shown.events:
             deeds += _deeds(shown, strikes, own)
-        if (
-            shown.narration
-            and shown.kind != "roll"
-            and loaded.user_in(entry.narrator) != call.user_id
-        ):
-            words.append(_words(loaded, entry, shown))
+        if shown.speaker and shown.writer != call.user_id:
+            words.append(_words(shown))
     return CatchUp(
         fight_id=row.id,
         name=row.name,
@@ -87,15 +80,6 @@ def _deeds(shown: EntryView, strikes: list[Strike], own: set[int]) -> list[Happe
     ]
 
 
-def _words(loaded: LoadedFight, entry: Entry, shown: EntryView) -> Happening:
-    row, actors = loaded.row, entry.action.actors
-    post = re.fullmatch(r"message-(\d+)", entry.cause)
-    message_id = int(post[1]) if post else entry.card_id
-    actor = loaded.fight.combatants.get(actors[0]) if len(set(actors)) == 1 else None
-    speaker = actor.name if actor else "Narration" if actors else shown.lines()[0]
-    link = f"https://discord.com/channels/{row.guild_id}/{row.channel_id}/{message_id}"
-    return Happening(
-        number=entry.number,
-        text=f"{speaker}: {' '.join(shown.narration.split())}",
-        link=link if message_id else "",
-    )
+def _words(shown: EntryView) -> Happening:
+    text = f"{shown.speaker}: {' '.join(shown.narration.split())}"
+    return Happening(number=shown.number, text=text, link=shown.link)

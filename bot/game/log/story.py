@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bot.entries import Automatic, Played, PrivateRoll, Shared
-from bot.game.fight.loaded import LoadedFight
+from bot.entries import Automatic, Played, PrivateRoll, Shared, Story
+from bot.game.fight.loaded import NARRATOR, LoadedFight
 from bot.store.errors import DamagedRowError
 from bot.store.events import AllEvents, FirstEvents
 from bot.store.formats import checking
@@ -52,9 +52,13 @@ def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | No
             about = seat
         case Shared(member=seat) | PrivateRoll(member=seat):
             about = seat
+        case Story(claimed=True):
+            about = entry.seat
         case Played(action=Act(extra=extra)):
             circumstances = format_stats(extra)
     pings = {} if entry.undone_by else logged.pings
+    speaker = _speaker(loaded, entry)
+    portrait = lone_actor.sheet.portrait if lone_actor else ""
     return EntryView(
         fight_id=entry.fight_id,
         number=entry.number,
@@ -68,13 +72,31 @@ def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | No
         narration="" if withheld else entry.narration,
         undone_by=entry.undone_by,
         actors=actors,
-        portrait=lone_actor.sheet.portrait if lone_actor else "",
+        portrait=portrait,
+        speaker=speaker,
+        speaker_portrait="" if speaker == NARRATOR else portrait,
+        writer=loaded.user_in(entry.narrator),
+        post_link=_link(loaded, entry.message_id),
+        link=_link(loaded, entry.message_id or entry.card_id),
         buries_a_prompt=entry.number == loaded.row.last_entry
         and any(turn.token < entry.number for turn in loaded.meta.turns.values()),
         has_gm=not loaded.meta.duel,
         member=loaded.user_in(about),
         pings={user: words for seat, words in pings.items() if (user := loaded.user_in(seat))},
     )
+
+
+def _speaker(loaded: LoadedFight, entry: Entry) -> str:
+    if not entry.narration or isinstance(entry.action, PrivateRoll):
+        return ""
+    if isinstance(entry.action, Story):
+        return entry.speaker or str(entry.events[0]["text"]).removesuffix(" writes")
+    return entry.speaker or loaded.speaker_of(entry.action.actors, entry.narrator)
+
+
+def _link(loaded: LoadedFight, message_id: int | None) -> str:
+    place = f"{loaded.row.guild_id}/{loaded.row.channel_id}/{message_id}"
+    return f"https://discord.com/channels/{place}" if message_id else ""
 
 
 async def view_whole_entry(

@@ -79,6 +79,7 @@ async def _erase_from(database: Database, now: int, scopes: set[int], user_id: i
             await _owe_scrub(call)
         for fight_id in await theirs.fight_ids():
             await _leave(call, theirs, fight_id, user_id)
+        await theirs.remove_speeches(now)
         mentioned = await theirs.redact_mentions()
         await theirs.delete_rows()  # Last: without them, nothing would lead back to this server.
         if known_here or mentioned:

@@ -49,6 +49,7 @@ def _empty_server(guild_id: int) -> Document:
         "records_shared_with_you": 0,
         "drafts": [],
         "fights": [],
+        "posts": [],
     }
 
 
@@ -69,6 +70,9 @@ async def _pieces(call: Call, guild_id: int) -> AsyncIterator[Document]:
             case "fight_members", _:
                 async for fight in _fight(call, theirs, guild_id, row["fight_id"]):
                     yield {"fights": [fight]}
+            case "speeches", _:
+                post = {"channel_id": str(row["channel_id"]), "at": _moment(row["at"])}
+                yield {"posts": [post | {key: row[key] for key in ("name", "portrait", "words")}]}
             case "shares", _:
                 yield {"records_shared_with_you": 1}
             case "members", {"body": {"away_until": int() | None as until, "rolls": rolls, **rest}}:

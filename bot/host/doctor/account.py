@@ -19,6 +19,7 @@ from rules.text.names import visible
 
 PAGE = 200
 PATIENCE = 30
+_OPTIONAL = discord.Permissions(pin_messages=True, manage_webhooks=True)
 _PORTAL = "at https://discord.com/developers/applications"
 _NAMES = {"read_messages": "View Channels", "send_messages_in_threads": "Send Messages in Threads"}
 
@@ -82,7 +83,7 @@ def _judge_server(server: Mapping[str, Any]) -> Finding:
         return Finding("ok", subject, "The bot has its permissions.")
     names = (_NAMES.get(key, key.replace("_", " ").title()) for key, set_ in lacks if set_)
     return Finding(
-        "note" if lacks == discord.Permissions(pin_messages=True) else "FAIL",
+        "note" if lacks <= _OPTIONAL else "FAIL",
         subject,
         f"The bot lacks {listed(names, 'and')}, unless a channel allows that itself. Open the "
         "invite link again, or change the bot's role under Server Settings → Roles.",

@@ -38,6 +38,7 @@ def _json(fight: FightHeading, entries: Iterable[EntryView]) -> Iterator[str]:
                     "undone_by": entry.undone_by,
                     "lines": (line for line, _ in entry.marked()),
                     "narration": entry.narration,
+                    "speaker": entry.speaker,
                     "events": map(dump_event, entry.events),
                 }
                 for entry in entries

@@ -89,9 +89,7 @@ def _template(file_format: str) -> Template:
     )
     environment.filters |= {
         "story": lambda narration: _Safe(markup.story(narration.strip())),
-        "quoted": lambda story: _Safe(
-            "\n".join(f"> {n}  " if n else ">" for n in story.split("\n"))
-        ),
+        "broken": lambda story: _Safe(re.sub(r"(?<=.)\n(?=.)", "  \n", story)),
         "code": lambda rows: _Safe("\n".join(rows)),
         "utc": lambda seconds, style: datetime.fromtimestamp(seconds, UTC).strftime(style),
         "footer": footer,

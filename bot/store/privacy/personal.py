@@ -14,7 +14,8 @@ from bot.store.fights import FightHeader
 from bot.store.outbox import Outbox, Owed
 from bot.store.privacy import ownership
 from bot.store.privacy.ownership import Rows, in_slices, member_column, on_server, pages
-from bot.store.schema import entries, fight_members, metadata
+from bot.store.schema import entries, fight_members, metadata, speeches
+from bot.store.speeches import Speeches
 
 _ID = re.compile(r"\d{17,19}")
 
@@ -47,19 +48,16 @@ class PersonalData:
         async with self._database.read() as connection:
             return list(await connection.scalars(query.order_by(fight_members.c.fight_id)))
 
-    def entries_of(
-        self, fight_id: int, seat: int, *, narrated: bool = False
-    ) -> AsyncIterator[Rows]:
-        """The entries that a seat narrated, or caused too, without what happened in them."""
-        columns = ("number", "at", "seat", "narrator", "narration", "card_id")
+    def entries_of(self, fight_id: int, seat: int) -> AsyncIterator[Rows]:
+        """The entries that a seat narrated or caused, without what happened in them."""
+        columns = ("number", "at", "seat", "narrator", "narration", "card_id", "message_id")
         query = select(*(entries.c[name] for name in columns)).filter_by(fight_id=fight_id)
-        own = entries.c.narrator == seat
-        query = query.where(own if narrated else own | (entries.c.seat == seat))
+        query = query.where((entries.c.narrator == seat) | (entries.c.seat == seat))
         return pages(self._database, [entries.c.number], query)
 
     async def remove_narration(self, fight: FightHeader, seat: int, now: int) -> None:
-        """From the log, and by edits that this owes, from the cards."""
-        theirs = update(entries).filter_by(fight_id=fight.id, narrator=seat)
+        """From the log, and by edits that this owes, from the cards. So go links to their posts."""
+        in_fight = update(entries).filter_by(fight_id=fight.id)
         edit = Owed(
             guild_id=fight.guild_id,
             channel_id=fight.channel_id,
@@ -68,12 +66,28 @@ class PersonalData:
             kind="recard",
             due_at=now,
         )
-        async for page in self.entries_of(fight.id, seat, narrated=True):
-            these = theirs.where(entries.c.number.in_([one.number for one in page]))
+        async for page in self.entries_of(fight.id, seat):
+            written = [one.number for one in page if one.narrator == seat]
+            if not (changed := [one for one in page if one.narrator == seat or one.message_id]):
+                continue
+            unlink = in_fight.where(entries.c.number.in_([one.number for one in changed]))
+            blank = in_fight.where(entries.c.number.in_(written), entries.c.narrator == seat)
             async with self._database.write(self._guild_id) as connection:
-                await connection.execute(these.values(narration="", narrator=None))
-                if shown := [one.number for one in page if one.narration and one.card_id]:
+                await connection.execute(unlink.values(message_id=None))
+                await connection.execute(blank.values(narration="", narrator=None))
+                if shown := [one.number for one in changed if one.card_id]:
                     await Outbox(connection).add([replace(edit, entry=number) for number in shown])
+
+    async def remove_speeches(self, now: int) -> None:
+        """From the database, and by deletions that this owes, from Discord."""
+
+        async def remove_some(connection: Connection) -> bool:
+            store = Speeches(connection)
+            some = await store.where(self._own(speeches.c.author_id), ownership.DELETED_AT_ONCE)
+            await store.remove(some, now)
+            return bool(some)
+
+        await self._in_slices(remove_some)
 
     async def redact_mentions(self) -> bool:
         """Replace the id where someone typed it, as in a mention or a link to an avatar."""

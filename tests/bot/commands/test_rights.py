@@ -12,6 +12,7 @@ from discord.app_commands import Command
 import bot
 from bot.commands.interactions.components import HANDLERS
 from bot.commands.tree import COMMANDS as TREE
+from bot.game.fight.choices import fingerprint
 from tests.rules.rulebook.books import SKIRMISH
 
 GM = {"gm", "co-gm"}
@@ -109,6 +110,7 @@ COMMANDS = {
     "rulebook import": (OWNER | MODERATOR | STRANGER, "file=revised", *IMPORTED),
     "rulebook list": (ANYONE, ""),
     "rulebook show": (ONLOOKERS, "name=skirmish", *IMPORTED),
+    "say": (OWNER, "text=Hm. actor=Vex"),
     "server settings": (MODERATOR, "deadline=2h"),
     "sheet create": (ANYONE, "name=New"),
     "sheet delete": (OWNER, "name=Kit"),
@@ -164,15 +166,19 @@ BUTTONS = {
     "reopen": (GM, "", *ENDED),
     "request": (GM, "request:1:7", *LATE_JOIN),
     "reveal": (GM, "reveal:1", *ENDED),
+    "reword": (OWNER, "reword:1", "owner: say text=Hm."),
+    "reworded": (OWNER, "reworded:1", "owner: say text=Hm."),
     "rolls": (ANYONE, "rolls:0"),
     "rules_import": (OWNER, "", IMPORTED[0]),
     "rules_list": (ANYONE, "rules_list:0"),
     "rules_preview": (OWNER, "rules_preview:1:0", IMPORTED[0]),
     "rules_show": (ONLOOKERS, "rules_show:skirmish:0", *IMPORTED),
+    "said": (OWNER, f"said:{fingerprint('Vex')}"),
     "shelf": (ANYONE, "shelf:sheets:0"),
     "status": (ONLOOKERS, "status:1:0"),
     "take_back": (GM, "", "owner: do what=Hides"),
     "undo": (GM, "", "gm: gm undo"),
+    "unsay": (GM | OWNER, "unsay:1", "owner: say text=Hm."),
     "unnarrate": (GM | OWNER, "unnarrate:1:7", "owner: pass say=Hm."),
     # Its act has a key, so it is refused to all, but only those who may cancel are told why.
     "unqueue": (set(), "unqueue:1:2", "player: pass queue=True"),
@@ -181,6 +187,8 @@ FORMS = {
     "amended": dict.fromkeys(("roll", "damage", "heal", "effect", "cost"), ""),
     "edited": {"name": "Kit", "stats": "hp=1"},
     "narrated": {"words": "Hm."},
+    "reworded": {"words": "Hm."},
+    "said": {"words": "Hm."},
 }
 
 
@@ -220,7 +228,12 @@ class Matrix:
 
     def options(self, typed, role):
         pairs = dict(pair.split("=", 1) for pair in typed.split())
-        words = {"True": True, "csv": CSV, "toml": TOML, "revised": (TOML[0], TOML[1] + b"#")}
+        words = {
+            "True": True,
+            "csv": CSV,
+            "toml": TOML,
+            "revised": (TOML[0], TOML[1] + b"#"),
+        }
         for key, value in pairs.items():
             if key in ("member", "player", "opponent"):
                 pairs[key] = self.members["stranger" if role == "stranger" else value]

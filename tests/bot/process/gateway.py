@@ -11,6 +11,7 @@ from aiohttp import WSMsgType, web
 from tests.bot.process import payloads
 
 DISPATCH, HEARTBEAT, IDENTIFY, RESUME, INVALID_SESSION, HELLO, ACK = 0, 1, 2, 6, 9, 10, 11
+REQUEST_MEMBERS = 8
 AUTHENTICATION_FAILED, UNKNOWN_ERROR = 4004, 4000
 
 
@@ -38,8 +39,8 @@ class Session:
 
 
 class Gateway:
-    def __init__(self, token, guilds):
-        self._token, self._guilds = token, guilds
+    def __init__(self, token, guilds, members):
+        self._token, self._guilds, self._members = token, guilds, members
         self.sessions = {}
         """The latest of each shard."""
         self.identifies = self.resumes = 0
@@ -86,6 +87,15 @@ class Gateway:
             self._identify(Session(shard, count, outgoing=outgoing, socket=socket), url)
         elif operation == RESUME:
             self._resume(data, socket, outgoing)
+        elif operation == REQUEST_MEMBERS:
+            self._search(data)
+
+    def _search(self, asked):
+        start = asked["query"].casefold()
+        found = [m.json() for m in self._members.values() if m.name.casefold().startswith(start)]
+        chunk = {"guild_id": str(asked["guild_id"]), "chunk_index": 0, "chunk_count": 1}
+        chunk |= {"members": found, "nonce": asked["nonce"]}
+        self.dispatch(int(asked["guild_id"]), "GUILD_MEMBERS_CHUNK", chunk)
 
     def _identify(self, session, url):
         self.sessions[session.shard] = session

@@ -13,11 +13,12 @@ from tests.bot.process import payloads
 from tests.bot.process.gateway import Gateway
 from tests.bot.process.payloads import Channel, Member, Message
 from tests.bot.process.rest import PREFIX, THINKING, Fault, Rest
+from tests.bot.process.webhooks import Webhooks
 
 TOKEN = "a-token-for-the-loopback-discord"
 PATIENCE = 60
 """Seconds. Every wait is generous, so that a busy machine fails no test."""
-COMMAND, BUTTON, AUTOCOMPLETE = 2, 3, 4
+COMMAND, BUTTON, AUTOCOMPLETE, FORM = 2, 3, 4, 5
 
 
 async def until(condition):
@@ -64,7 +65,8 @@ class Loopback:
         self.guilds, self.channels, self.interactions = {}, {}, {}
         self.members = {}
         """They are on every server."""
-        self.gateway, self.rest = Gateway(token, self.guilds), Rest(self)
+        self.gateway, self.rest = Gateway(token, self.guilds, self.members), Rest(self)
+        self.webhooks = Webhooks(self)
         self.behind = 0
         """Seconds by which Discord's clock is behind this machine's."""
         self._ids = itertools.count()
@@ -107,11 +109,11 @@ class Loopback:
         self.gateway.dispatch(id_, "GUILD_CREATE", payloads.guild(id_, []))
         return id_
 
-    def channel(self, guild_id=None, *, parent=None, private=False):
+    def channel(self, guild_id=None, *, parent=None, private=False, forum=False):
         """A new channel, on the first server unless one is named. With `parent`, a thread."""
         guild_id = parent.guild_id if parent else guild_id or next(iter(self.guilds), None)
         channel = Channel(self.new_id(), guild_id or self.guild(), parent and parent.id)
-        channel.private, channel.has_bot = private, not private
+        channel.private, channel.has_bot, channel.forum = private, not private, forum
         self.channels[channel.id] = channel
         self.guilds[channel.guild_id].append(channel)
         event = "THREAD_CREATE" if parent else "CHANNEL_CREATE"
@@ -160,6 +162,21 @@ class Loopback:
     def press(self, member, message, label):
         data = {"component_type": 2, "custom_id": message.buttons[label]}
         return self._interact(BUTTON, member, self.channels[message.channel_id], data, message)
+
+    def on_message(self, member, message, command):
+        target = {"target_id": str(message.id)}
+        resolved = {"resolved": {"messages": {str(message.id): message.json()}}}
+        data = {"id": "1", "name": command, "type": 3} | target | resolved
+        return self._interact(COMMAND, member, self.channels[message.channel_id], data)
+
+    def submit(self, member, opened, **boxes):
+        """The form that an interaction was answered with."""
+        rows = [
+            {"type": 18, "component": {"type": 4, "custom_id": key, "value": value}}
+            for key, value in boxes.items()
+        ]
+        data = {"custom_id": opened.callback["data"]["custom_id"], "components": rows}
+        return self._interact(FORM, member, opened.channel, data, opened.pressed)
 
     def deliver(self, interaction):
         """Calling this again replays the interaction."""

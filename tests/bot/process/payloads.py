@@ -15,6 +15,11 @@ MEMBER_PERMISSIONS = str(
 )
 
 
+class RefusalError(Exception):
+    def __init__(self, status, code, words="Refused"):
+        self.status, self.code, self.words = status, code, words
+
+
 @dataclass(frozen=True)
 class Member:
     id: int
@@ -48,6 +53,7 @@ class Message:
     channel_id: int
     body: dict
     """What the bot sent, with its edits. Uploads are under `files`, by name."""
+    webhook: object = None
 
     @property
     def private(self):
@@ -80,7 +86,19 @@ class Message:
             "components": self.body.get("components") or [],
             "flags": self.body.get("flags") or 0,
             "timestamp": THEN,
-        }
+            "attachments": [self._attachment(name) for name in self.body.get("files", ())],
+        } | self._origin()
+
+    def _attachment(self, name):
+        url = f"https://cdn.discordapp.com/attachments/{self.channel_id}/{self.id}/{name}?ex=1"
+        return {"id": str(self.id), "filename": name, "size": 1, "url": url, "proxy_url": url}
+
+    def _origin(self):
+        if not self.webhook:
+            return {}
+        author = Member(self.webhook.id, self.body["username"]).user() | {"bot": True}
+        ids = {"webhook_id": author["id"], "application_id": str(self.webhook.owner.id)}
+        return ids | {"author": author}
 
 
 @dataclass(eq=False)
@@ -92,6 +110,7 @@ class Channel:
     archived: bool = False
     locked: bool = False
     private: bool = False
+    forum: bool = False
     has_bot: bool = True
     """False for a private thread to which nobody has added it."""
     overwrites: list[dict] = field(default_factory=list)
@@ -105,7 +124,8 @@ class Channel:
     def json(self):
         common = {"id": str(self.id), "guild_id": str(self.guild_id), "name": "arena"}
         if not self.parent_id:
-            return common | {"type": 0, "position": 0, "permission_overwrites": self.overwrites}
+            kind = 15 if self.forum else 0
+            return common | {"type": kind, "position": 0, "permission_overwrites": self.overwrites}
         state = {"archived": self.archived, "locked": self.locked, "archive_timestamp": THEN}
         return common | {
             "type": 12 if self.private else 11,

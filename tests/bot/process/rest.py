@@ -11,15 +11,10 @@ from aiohttp import web
 
 from tests.bot.discord_rules import check_request
 from tests.bot.process import payloads
-from tests.bot.process.payloads import LOADING, Message
+from tests.bot.process.payloads import LOADING, Message, RefusalError
 
 PREFIX = "/api/v10"
 MESSAGE, THINKING, UPDATE = 4, 5, 7
-
-
-class RefusalError(Exception):
-    def __init__(self, status, code):
-        self.status, self.code = status, code
 
 
 @dataclass
@@ -94,7 +89,7 @@ class Rest:
         if self.checking:
             self._check(asked)
         body = {**asked.body, "files": files} if files else asked.body
-        response = await self._answer(asked, body, request.headers.get("Authorization"))
+        response = await self._answer(asked, body, request)
         asked.status = response.status
         return response
 
@@ -105,23 +100,24 @@ class Rest:
         except Exception as error:  # noqa: BLE001 - closing the loopback raises it
             self.violations.append(f"{asked}: {error!r}")
 
-    async def _answer(self, asked, body, authorization):
+    async def _answer(self, asked, body, request):
+        authorization, query = request.headers.get("Authorization"), request.query
         route = f"{asked.method} {asked.path}"
         by_token = asked.path.startswith(("/interactions/", "/webhooks/"))
         if not by_token and authorization != f"Bot {self.discord.token}":
             return _json({"code": 0, "message": "401: Unauthorized"}, 401)
         fault = next((f for f in self.faults if f.hits < f.times and re.search(f.route, route)), 0)
         if not fault:
-            return self._carry_out(route, body)
+            return self._carry_out(route, body, query)
         fault.hits += 1
-        done = self._carry_out(route, body) if fault.takes_effect else None
+        done = self._carry_out(route, body, query) if fault.takes_effect else None
         if fault.gate:
             await fault.gate.wait()
         if fault.status:
             return fault.answer()
-        return self._carry_out(route, body) if done is None else done
+        return self._carry_out(route, body, query) if done is None else done
 
-    def _carry_out(self, route, body):
+    def _carry_out(self, route, body, query):
         routes = {
             r"POST /interactions/(\d+)/[^/]+/callback": self._callback,
             r"POST /channels/(\d+)/messages": self._send,
@@ -139,6 +135,8 @@ class Rest:
             r"GET /guilds/\d+/members/(\d+)": self._member,
             r"GET /applications/\d+/commands": lambda _: self.commands,
             r"PUT /applications/\d+/commands": self._sync,
+            r"GET /channels/(\d+)/messages/(\d+)": lambda _, *ids: self._message(*ids).json(),
+            **self.discord.webhooks.routes(query),
         }
         for words, code in self.blocked.items():
             if words in str(body):
@@ -148,7 +146,7 @@ class Rest:
                 try:
                     return _json(handler(body, *map(int, found.groups())))
                 except RefusalError as refusal:
-                    return _json({"code": refusal.code, "message": "Refused"}, refusal.status)
+                    return _json({"code": refusal.code, "message": refusal.words}, refusal.status)
         self.violations.append(f"{route} is not served")
         return _json({"code": 0, "message": "404: Not Found"}, 404)
 
@@ -233,12 +231,16 @@ class Rest:
 
     def _edit(self, body, channel_id, message_id):
         message = self._message(channel_id, message_id)
+        if message.webhook:
+            raise RefusalError(403, 50005)
         if self._channel(channel_id).archived:
             raise RefusalError(400, 50083)
         message.body |= body
         return message.json()
 
     def _delete(self, _, channel_id, message_id):
+        if self._message(channel_id, message_id).webhook:  # The bot has no Manage Messages.
+            raise RefusalError(403, 50013)
         del self._channel(channel_id).messages[self._message(channel_id, message_id).id]
 
     def _channel(self, id_):

@@ -93,13 +93,13 @@ async def test_in_markdown(hostile):
     assert kinds == {"heading", "strong", "em", "blockquote"}
     assert document.count("\n# ") == 0
     assert all(f"{shown(name)} joins the fight" in words for name in NAMES)
-    assert "> She is *so* **done**." in document
+    assert "\nShe is *so* **done**." in document
 
 
 async def test_in_bbcode(hostile):
     document = await hostile("bbcode")
     tags = re.findall(r"\[(/?)([^\]]*)\]", document)
-    assert {name for _, name in tags} == {"b", "i", "quote"}
+    assert {name for _, name in tags} == {"b", "i", "u", "quote"}
     assert sum(1 if closing else -1 for closing, _ in tags) == 0
     assert "<" not in document
     assert "She is [i]so[/i] [b]done[/b]." in document
@@ -120,6 +120,6 @@ async def test_in_html_in_a_real_browser(hostile, tmp_path):
         assert len(requests) == 1
         words = await page.inner_text("main")
         assert all(f"{shown(name)} joins the fight" in words for name in NAMES)
-        assert await page.locator("blockquote em").last.inner_text() == "so"
+        assert await page.locator(".prose em").last.inner_text() == "so"
         assert await page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         await page.screenshot(path=tmp_path / "fight.png", full_page=True)

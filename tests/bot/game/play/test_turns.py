@@ -207,10 +207,10 @@ async def test_a_post_is_in_the_log_once_by_its_author_or_the_gm_and_can_be_take
     added = await add(club.ana)
     await club.ana.edit(message, "The crates *creak*.")
     assert (await add(club.gm)).text == added.text
-    assert (await export()).count("**Vex writes**") == 1
-    assert "> The crates *creak*." in await export()
+    assert (await export()).count("### Vex") == 1
+    assert "\nThe crates *creak*." in await export()
     await club.press(club.ana, added, "Take it out")
-    assert "writes" not in await export()
+    assert "crates" not in await export()
 
 
 async def test_a_queued_action_outlives_an_absence_and_an_undo(club):

@@ -1,0 +1,1 @@
+"""Gets posts in character into Discord, and out again."""

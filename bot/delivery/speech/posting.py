@@ -1,0 +1,165 @@
+"""Makes a channel show a speech as it is stored: by webhook if it can, and else as a card."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+
+import discord
+
+from bot.delivery import portraits, stand_ins
+from bot.delivery.speech.namesakes import name_to_show
+from bot.delivery.speech.webhooks import ChannelWebhook, WebhookError
+from bot.render import speech as render
+from bot.render.post import Post
+from bot.store.database import Database
+from bot.store.images import KEY
+from bot.store.outbox import Owed
+from bot.store.speeches import Shown, Speech
+from bot.store.unit import reading, writing
+
+_NOTICE, _PORTRAIT = -1, -2
+"""In the place of a part's number."""
+
+
+class SpeechPoster:
+    """Serves one owed message. Webhooks take no nonce, so each message is on record at once."""
+
+    def __init__(
+        self,
+        client: discord.Client,
+        database: Database,
+        owed: Owed,
+        send: Callable[[int, Post], Awaitable[int]],
+        edit: Callable[[int, Post], Awaitable[object]],
+    ) -> None:
+        """`send` and `edit` are for the bot's own messages."""
+        self._client = client
+        self._database = database
+        self._owed = owed
+        self._send = send
+        self._edit = edit
+        self._channel = client.get_partial_messageable(owed.channel_id, guild_id=owed.guild_id)
+
+    async def deliver(self) -> None:
+        details = self._owed.details
+        if self._owed.kind == "unsay":
+            webhook = ChannelWebhook(self._client, self._channel.id, details["parent_id"])
+            await self._delete(webhook, [Shown(*one) for one in details["messages"]])
+            return
+        async with reading(self._database) as store:
+            speech = await store.speeches.get(self._owed.guild_id, details["speech"])
+            shown = await store.speeches.messages(details["speech"])
+        if speech:
+            await self._show(speech, [one for one in shown if not one.portrait])
+
+    async def _show(self, speech: Speech, shown: list[Shown]) -> None:
+        """It is edited where it stands if it fits there, and otherwise posted anew."""
+        webhook = ChannelWebhook(self._client, speech.channel_id, speech.parent_id)
+        name, parts = await name_to_show(self._channel.guild, speech), render.parts(speech.words)
+        in_place = False
+        if len(parts) <= len(shown):
+            with suppress(WebhookError):
+                for one, part in zip(shown, parts, strict=False):
+                    if one.webhook:
+                        await webhook.edit(one.webhook, one.message_id, part)
+                    else:
+                        await self._edit(one.message_id, _card(name, speech, part))
+                in_place = True
+        if left_over := shown[len(parts) :] if in_place else shown:
+            await self._delete(webhook, left_over)
+            async with writing(self._database, speech.guild_id) as store:
+                await store.speeches.forget_messages([one.message_id for one in left_over])
+        if not in_place:
+            await self._post(webhook, speech, name, parts)
+
+    async def _post(
+        self, webhook: ChannelWebhook, speech: Speech, name: str, parts: list[str]
+    ) -> None:
+        why, avatar = None, ""
+        try:
+            await webhook.ready()
+            avatar = await self._avatar(speech)
+        except WebhookError as error:
+            why = error.why
+        for place, part in enumerate(parts):
+            if why is None:
+                try:
+                    shown = Shown(*await webhook.send(name, avatar, part))
+                except WebhookError as error:
+                    why = error.why
+            if why is not None:
+                shown = Shown(await self._send(place, _card(name, speech, part)))
+            if not await self._record(speech, shown, first=not place):
+                await self._delete(webhook, [shown])
+                return
+        if why:
+            async with writing(self._database, speech.guild_id) as store:
+                is_news = await store.speeches.note_fallback(speech, why)
+            if is_news:
+                told = stand_ins.pinged_by(self._owed)
+                await self._send(_NOTICE, stand_ins.addressed(render.advice(why), told))
+
+    async def _avatar(self, speech: Speech) -> str:
+        """An avatar must be a link, so an upload is posted once, and again if that message goes."""
+        key = speech.portrait
+        if not KEY.fullmatch(key):
+            return key
+        async with reading(self._database) as store:
+            holder = await store.speeches.portrait_message(speech.channel_id, key)
+            data = (await store.images.read(speech.guild_id, [key])).get(key)
+        if not (data and portraits.may_attach(self._channel.guild, speech.channel_id)):
+            return ""
+        with suppress(discord.Forbidden):  # Without Read Message History, it goes with none.
+            if holder:
+                if link := await self._picture_in(holder):
+                    return link
+                async with writing(self._database, speech.guild_id) as store:
+                    await store.speeches.forget_messages([holder])
+            post = render.portrait(speech.name, portraits.filename(key), data)
+            holder = await self._send(_PORTRAIT, post)
+            if await self._record(speech, Shown(holder, portrait=key), first=False):
+                return await self._picture_in(holder)
+            await self._channel.get_partial_message(holder).delete()
+        return ""
+
+    async def _picture_in(self, message_id: int) -> str:
+        """Without its query, a link is one that Discord renews by itself."""
+        with suppress(discord.NotFound):
+            for file in (await self._channel.fetch_message(message_id)).attachments:
+                return file.url.partition("?")[0]
+        return ""
+
+    async def _record(self, speech: Speech, shown: Shown, *, first: bool) -> bool:
+        """False if the speech was deleted while its message was on the way."""
+        async with writing(self._database, speech.guild_id) as store:
+            if not await store.speeches.get(speech.guild_id, speech.id):
+                return False
+            await store.speeches.add_message(speech.id, shown)
+            if first and speech.fight_id and speech.entry:
+                await store.log.annotate(speech.fight_id, speech.entry, message_id=shown.message_id)
+        return True
+
+    async def _delete(self, webhook: ChannelWebhook, messages: Sequence[Shown]) -> None:
+        """One whose webhook is lost takes Manage Messages, or else a moderator."""
+        stranded: list[str] = []
+        for one in messages:
+            if one.webhook:
+                with suppress(WebhookError):
+                    await webhook.delete(one.webhook, one.message_id)
+                    continue
+            message = self._channel.get_partial_message(one.message_id)
+            if one.webhook and stranded:
+                stranded.append(message.jump_url)
+                continue
+            try:
+                with suppress(discord.NotFound):
+                    await message.delete()
+            except discord.Forbidden:
+                if not one.webhook:
+                    raise
+                stranded.append(message.jump_url)
+        if stranded:
+            await self._send(_NOTICE, render.stranded(stranded))
+
+
+def _card(name: str, speech: Speech, part: str) -> Post:
+    return Post(embeds=[render.quoted(name, speech.portrait, part)])

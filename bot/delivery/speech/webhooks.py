@@ -1,0 +1,130 @@
+"""The bot's one webhook in a channel, which also serves that channel's threads.
+
+Its token is asked for at each use and never kept, so no database, backup or export can hold it.
+"""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from weakref import WeakValueDictionary
+
+import aiohttp
+import discord
+
+from bot.delivery.discord_errors import (
+    LOCKED_THREAD,
+    UNKNOWN_CHANNEL,
+    UNKNOWN_MESSAGE,
+    UNKNOWN_WEBHOOK,
+    is_rejection,
+)
+
+NAME = "Fracas"
+TOO_MANY = (30007, 30058)
+
+_creating: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+
+class WebhookError(Exception):
+    """The words can still go as a card. `why` is empty if nobody could mend it."""
+
+    def __init__(self, why: str = "") -> None:
+        self.why = why
+
+
+class ChannelWebhook:
+    """Serves one owed message. It raises WebhookError when Discord says no."""
+
+    def __init__(self, client: discord.Client, channel_id: int, parent_id: int | None) -> None:
+        self._client = client
+        self._home_id = parent_id or channel_id
+        self._place: dict[str, Any] = {"thread": discord.Object(channel_id)} if parent_id else {}
+        self._own: dict[int, discord.Webhook] | None = None
+
+    async def ready(self) -> discord.Webhook:
+        """Made if there is none. Two threads that need it at once make only one."""
+        async with _creating.setdefault(self._home_id, asyncio.Lock()):
+            if not (own := await self._find()):
+                with _translated():
+                    made = await self._client.http.create_webhook(self._home_id, name=NAME)
+                own[int(made["id"])] = self._usable(made)
+        return own[min(own)]
+
+    async def send(self, name: str, avatar_url: str, content: str) -> tuple[int, int]:
+        """Returns the ids of the message and of the webhook."""
+        webhook = await self.ready()
+        with _translated():
+            message = await webhook.send(
+                content,
+                username=name,
+                avatar_url=avatar_url or discord.utils.MISSING,
+                allowed_mentions=discord.AllowedMentions.none(),
+                wait=True,
+                **self._place,
+            )
+        return message.id, webhook.id
+
+    async def edit(self, webhook_id: int, message_id: int, content: str) -> None:
+        webhook, nobody = await self._with_id(webhook_id), discord.AllowedMentions.none()
+        with _translated():
+            await webhook.edit_message(
+                message_id, content=content, allowed_mentions=nobody, **self._place
+            )
+
+    async def delete(self, webhook_id: int, message_id: int) -> None:
+        webhook = await self._with_id(webhook_id)
+        with _translated():
+            await webhook.delete_message(message_id, **self._place)
+
+    async def _with_id(self, webhook_id: int) -> discord.Webhook:
+        if not (webhook := (await self._find()).get(webhook_id)):
+            raise WebhookError("deleted")
+        return webhook
+
+    async def _find(self) -> dict[int, discord.Webhook]:
+        if self._own is None:
+            home = self._client.get_channel(self._home_id)
+            known = isinstance(home, discord.abc.GuildChannel) and home
+            # Asking without it would be one more refusal towards a ban.
+            if (
+                known
+                and known.guild.me
+                and not known.permissions_for(known.guild.me).manage_webhooks
+            ):
+                raise WebhookError("permission")
+            with _translated():
+                found = await self._client.http.channel_webhooks(self._home_id)
+            me = self._client.user and str(self._client.user.id)
+            own = (one for one in found if one.get("token") and one.get("user", {}).get("id") == me)
+            self._own = {int(one["id"]): self._usable(one) for one in own}
+        return self._own
+
+    def _usable(self, described: Any) -> discord.Webhook:
+        return discord.Webhook.partial(
+            int(described["id"]), described["token"], client=self._client
+        )
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    """A message that is gone needs nothing more. Errors that may pass are raised for a retry."""
+    try:
+        yield
+    except discord.HTTPException as error:
+        if error.code == UNKNOWN_MESSAGE:
+            return
+        if error.code == UNKNOWN_WEBHOOK:
+            raise WebhookError("deleted") from None
+        if error.code in TOO_MANY:
+            raise WebhookError("full") from None
+        if error.code == UNKNOWN_CHANNEL:  # Only the card can tell that the channel itself is gone.
+            raise WebhookError from None
+        if is_rejection(error):
+            raise WebhookError("name" if "username" in error.text.lower() else "") from None
+        if isinstance(error, discord.Forbidden) and error.code != LOCKED_THREAD:
+            raise WebhookError("permission") from None
+        raise
+    except (aiohttp.ClientError, OSError) as error:
+        # Its text is logged, and may quote the address, which has the token in it.
+        raise ConnectionError(type(error).__name__) from None

@@ -1,0 +1,85 @@
+"""Giving a character a portrait, in the fight here and on its sheet at once."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from bot.entries import Played
+from bot.game.call import Call
+from bot.game.fight.access import edit_fight
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.rights import Right
+from bot.game.library import collection
+from rules.engine.step import step
+from rules.model.actions import Change
+from rules.model.events import Aside, Said
+from rules.model.state import Combatant
+from rules.text.errors import RuleError, listed
+from rules.text.names import look_up
+
+_KINDS: collection.Kinds = ("character", "npc")
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    fight_id: int | None = None
+    combatant_id: int = 0
+    record_id: int | None = None
+
+
+async def subjects(call: Call) -> dict[str, Subject]:
+    """The caller's combatants here, by name, and then their other sheets and library NPCs."""
+    async with call.read() as store:
+        row = await store.fights.open_in(call.guild_id, call.channel_id)
+        labels = await collection.contents(store, call, _KINDS)
+    own = {name: label for name, label in labels.items() if label.owner_id == call.user_id}
+    found = {}
+    if row:
+        loaded, ids = LoadedFight(row, call.now), {label.id for label in own.values()}
+        for one in _changeable(loaded, call):
+            sheet_id = loaded.meta.sheets.get(one.id)
+            namesake = own[one.name].id if one.name in own else None
+            record_id = sheet_id if sheet_id in ids else namesake
+            found[one.name] = Subject(one.name, row.id, one.id, record_id)
+    for name, label in own.items():
+        found.setdefault(name, Subject(label.name, record_id=label.id))
+    return found
+
+
+async def subject(call: Call, typed: str) -> Subject:
+    found = await subjects(call)
+    if typed.strip():
+        return look_up(typed, found, "character of yours called", "See /sheet list.")
+    meant = [one for one in found.values() if one.fight_id] or [*found.values()]
+    if not meant:
+        raise RuleError("You have no character yet. Make one with /sheet create, or /join a fight.")
+    if len(meant) > 1:
+        names = listed(one.name for one in meant)
+        raise RuleError(f"Say whose it is with the character option: {names}.")
+    return meant[0]
+
+
+async def give(call: Call, to: Subject, key: str) -> None:
+    """It changes no number, so it needs nobody's consent and has no card."""
+    edits = {"portrait": key}
+    if not to.fight_id:
+        await collection.edit(call, _KINDS, to.record_id or 0, edits)
+        return
+    async with edit_fight(call, to.fight_id, needs=Right.JOIN) as tx:
+        one = tx.fight.anyone(to.combatant_id)
+        tx.rights.require(call, Right.PLAY, one.controller, one.name)
+        change, news = Change(one.id, edits=edits), f"{one.name} has a new portrait"
+        after, _ = step(tx.fight, change, tx.dice())
+        event = Aside(text=news) if one.in_reserve else Said(text=news)
+        tx.record(Played(action=change), [event], after, announce=False)
+    if to.record_id:
+        with suppress(RuleError):  # The fight has it, even if the sheet or its rulebook is gone.
+            await collection.edit(call, _KINDS, to.record_id, edits)
+
+
+def _changeable(loaded: LoadedFight, call: Call) -> list[Combatant]:
+    """A duel's sheets stay as they were agreed."""
+    if not loaded.rights.allows(call.user_id, Right.JOIN):
+        return []
+    ones = (*loaded.fight.combatants.values(), *loaded.fight.reserves.values())
+    return [one for one in ones if call.user_id in loaded.answering_for(one)]

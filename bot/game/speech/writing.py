@@ -1,0 +1,160 @@
+"""Saying something in character, and changing it afterwards."""
+
+from dataclasses import dataclass, replace
+
+from bot.entries import Story
+from bot.game.call import Call
+from bot.game.fight.access import edit_fight, find, read_fight
+from bot.game.fight.loaded import NARRATOR, LoadedFight
+from bot.game.fight.rights import Right, Role
+from bot.game.fight.transaction import FightTransaction
+from bot.game.log.narration import clean_narration
+from bot.store.outbox import Owed
+from bot.store.speeches import Speech
+from bot.store.unit import UnitOfWork
+from rules.model.events import Said
+from rules.text.errors import RuleError
+from rules.text.names import fold
+
+GONE = "That post has been deleted. Write another with /say."
+NOT_YOURS = "Only its writer can change that post. Write your own with /say."
+
+
+@dataclass(frozen=True)
+class Speaker:
+    name: str
+    portrait: str = ""
+    is_narrator: bool = False
+
+
+THE_NARRATOR = Speaker(NARRATOR, is_narrator=True)
+
+
+async def speaker_here(call: Call, actor: str) -> Speaker:
+    """Whom the caller would speak as, so that a refusal comes before they have written."""
+    call.require_can_post()
+    return _speaker(await read_fight(call), call, actor)
+
+
+async def speakers_here(call: Call) -> list[str]:
+    loaded = await read_fight(call)
+    narrator = [NARRATOR] * (call.user_id in loaded.rights.users(Role.GM))
+    return [*narrator, *(one.name for one in loaded.own(call.user_id))]
+
+
+async def say(call: Call, actor: str, typed: str) -> Speech:
+    async with edit_fight(call) as tx:
+        speaker, words = _speaker(tx, call, actor), _words(typed)
+        entry = tx.record(Story(), writes(speaker.name), narration=words, announce=False)
+        entry.speaker = speaker.name
+        told = tx.rights.users(Role.GM)
+        return await publish(tx.store, call, speaker, words, tell=told, logged_in=tx)
+
+
+async def publish(
+    store: UnitOfWork,
+    call: Call,
+    speaker: Speaker,
+    words: str,
+    *,
+    tell: tuple[int, ...],
+    logged_in: FightTransaction | None = None,
+) -> Speech:
+    """Keep a speech, and owe it to the channel. If it has to go as a card, `tell` hear why."""
+    speech = Speech(
+        guild_id=call.guild_id,
+        channel_id=call.channel_id,
+        parent_id=call.parent_id,
+        author_id=call.user_id,
+        fight_id=logged_in.row.id if logged_in else None,
+        entry=logged_in.row.last_entry if logged_in else None,
+        at=call.now,
+        name=speaker.name,
+        by_narrator=speaker.is_narrator,
+        portrait=speaker.portrait,
+        words=words,
+    )
+    speech.id = await store.speeches.add(speech)
+    await _owe(store, call, speech, tell or (call.user_id,))
+    return speech
+
+
+async def own(call: Call, speech_id: int) -> Speech:
+    async with call.read() as store:
+        return await _own(store, call, speech_id)
+
+
+async def edit(call: Call, speech_id: int, typed: str) -> Speech:
+    async with call.write() as store:
+        speech = replace(await _own(store, call, speech_id), words=_words(typed))
+        await store.speeches.reword(speech.id, speech.words)
+        if speech.fight_id and speech.entry:
+            await store.log.annotate(speech.fight_id, speech.entry, narration=speech.words)
+        await _owe(store, call, speech, (call.user_id,))
+    return speech
+
+
+async def delete(call: Call, speech_id: int) -> Speech:
+    async with call.write() as store:
+        if not (speech := await store.speeches.get(call.guild_id, speech_id)):
+            raise RuleError(GONE)
+        if not await may_delete(store, call, speech):
+            raise RuleError("Only its writer or the GM can delete that post. Ask one of them.")
+        await store.speeches.remove([speech], call.now)
+        if speech.fight_id and speech.entry:
+            await store.log.annotate(speech.fight_id, speech.entry, narration="", narrator=None)
+    return speech
+
+
+async def may_delete(store: UnitOfWork, call: Call, speech: Speech) -> bool:
+    if speech.author_id == call.user_id or not speech.fight_id:
+        return speech.author_id == call.user_id
+    loaded = LoadedFight(await find(call, store, speech.fight_id), call.now)
+    return loaded.rights.allows(call.user_id, Right.EDIT_WORDS, loaded.seat_of(speech.author_id))
+
+
+def writes(name: str) -> list[Said]:
+    """The events of a post's entry."""
+    return [Said(text=f"{name} writes")]
+
+
+def _speaker(loaded: LoadedFight, call: Call, typed: str) -> Speaker:
+    """A GM may act for a player's character, but puts no words in its mouth."""
+    if call.user_id in loaded.rights.users(Role.GM) and fold(typed) in ("", fold(NARRATOR)):
+        return THE_NARRATOR
+    if typed.strip():
+        one = loaded.named(call.user_id, typed, or_reserve=True)
+    else:
+        one = loaded.actor(call, "")
+    if call.user_id not in loaded.answering_for(one):
+        raise RuleError(f"{one.name} is not your character. Speak as your own.")
+    return Speaker(one.name, one.sheet.portrait)
+
+
+def _words(typed: str) -> str:
+    if not (words := clean_narration(typed)):
+        raise RuleError("A post needs some words. Write some, or delete it.")
+    return words
+
+
+async def _own(store: UnitOfWork, call: Call, speech_id: int) -> Speech:
+    call.require_can_post()
+    if not (speech := await store.speeches.get(call.guild_id, speech_id)):
+        raise RuleError(GONE)
+    if speech.author_id != call.user_id:
+        raise RuleError(NOT_YOURS)
+    return speech
+
+
+async def _owe(store: UnitOfWork, call: Call, speech: Speech, tell: tuple[int, ...]) -> None:
+    """An edit is in the lane of new messages too, so that it cannot overtake the post."""
+    owed = Owed(
+        guild_id=speech.guild_id,
+        channel_id=speech.channel_id,
+        lane="send",
+        kind="speech",
+        # The ids are text, so that erasure finds them as it finds any other that was typed.
+        details={"speech": speech.id, "pings": [str(user_id) for user_id in tell]},
+        due_at=call.now,
+    )
+    await store.outbox.add([owed])

@@ -1,0 +1,69 @@
+"""A character's words: as a webhook's post, on a card, and what is said about them."""
+
+from collections.abc import Sequence
+
+import discord
+from discord import ButtonStyle
+
+from bot.render import text
+from bot.render.post import Post, button
+from bot.views import Authorship
+
+LINKS_GIVEN = 10
+ADVICE = {
+    "permission": "The bot lacks Manage Webhooks here. A moderator can allow that.",
+    "full": "This channel has all the webhooks that Discord allows. A moderator can delete one "
+    "under Edit Channel → Integrations.",
+    "deleted": "The bot's webhook was deleted. The next post makes a new one, as long as the bot "
+    "has Manage Webhooks.",
+    "name": "Discord refuses that name, as it does any with “discord” or “clyde” in it. "
+    "/gm set can rename the character.",
+}
+"""By the reason for which a post went as a card."""
+
+
+def parts(words: str) -> list[str]:
+    """The markdown of each message of a post."""
+    return text.split(text.prose(words), text.MAX_CONTENT)
+
+
+def quoted(name: str, portrait: str, markdown: str) -> discord.Embed:
+    """Set as a quotation under a name, so that no words can pass for a result."""
+    embed = discord.Embed(description=text.QUOTE + markdown)
+    return (
+        embed.set_author(name=text.unformatted(name), icon_url=portrait or None) if name else embed
+    )
+
+
+def authorship(about: Authorship) -> Post:
+    verb = "wrote that as" if about.speech_id else "claimed that post by"
+    words = f"{text.mention(about.user_id)} {verb} {text.bold(about.name)}."
+    return Post(words, buttons=_buttons(about))
+
+
+def posted(about: Authorship) -> Post:
+    later = "To change it later, hold or right-click it and choose Apps → Edit or delete."
+    return Post(f"Posted as {text.bold(about.name)}. {later}", buttons=_buttons(about))
+
+
+def portrait(name: str, filename: str, data: bytes) -> Post:
+    return Post(f"-# {text.escape(name)}", files={filename: data})
+
+
+def advice(why: str) -> str:
+    return f"That post went as a card, and not under the character's own name. {ADVICE[why]}"
+
+
+def stranded(links: Sequence[str]) -> Post:
+    lead = (
+        "Words that their writer withdrew still show, as the bot can no longer use the webhook "
+        "that posted them. A moderator can delete these:"
+    )
+    more = [f"And {left} more."] if (left := len(links[LINKS_GIVEN:])) else []
+    return Post("\n".join((lead, *links[:LINKS_GIVEN], *more)))
+
+
+def _buttons(about: Authorship) -> list[discord.ui.Button[discord.ui.View]]:
+    edit = button("Edit", "reword", about.speech_id)
+    delete = button("Delete", "unsay", about.speech_id, style=ButtonStyle.danger)
+    return [edit] * about.editable + [delete] * about.deletable

@@ -1,0 +1,117 @@
+"""What members say in character, and the messages that show it. It needs no fight."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, delete, insert, select, update
+
+from bot.store.database import Queries
+from bot.store.outbox import Outbox, Owed
+from bot.store.schema import speech_messages, speeches
+
+
+@dataclass(kw_only=True)
+class Speech:
+    id: int = 0
+    guild_id: int
+    channel_id: int
+    parent_id: int | None
+    author_id: int
+    fight_id: int | None
+    entry: int | None
+    """The entry of that fight's log which has a copy of the words."""
+    at: int
+    name: str
+    by_narrator: bool
+    portrait: str
+    words: str
+    fallback: str = ""
+    """Why it went as a card, if it did."""
+
+
+class Shown(NamedTuple):
+    """One of a speech's messages."""
+
+    message_id: int
+    webhook: int | None = None
+    """None if the bot posted it under its own name."""
+    portrait: str = ""
+    """Set if it holds no words, but an uploaded portrait for webhooks to link to."""
+
+
+_SHOWN = select(*(speech_messages.c[name] for name in Shown._fields))
+
+
+class Speeches(Queries):
+    async def add(self, speech: Speech) -> int:
+        values = {name: value for name, value in vars(speech).items() if name != "id"}
+        added = await self._connection.execute(insert(speeches).returning(speeches.c.id), values)
+        return int(added.scalar_one())
+
+    async def get(self, guild_id: int, speech_id: int) -> Speech | None:
+        return await self._one((speeches.c.guild_id == guild_id) & (speeches.c.id == speech_id))
+
+    async def of_entry(self, fight_id: int, entry: int) -> Speech | None:
+        return await self._one((speeches.c.fight_id == fight_id) & (speeches.c.entry == entry))
+
+    async def shown_as(self, guild_id: int, message_id: int) -> Speech | None:
+        owner = select(speech_messages.c.speech_id).filter_by(message_id=message_id)
+        return await self._one((speeches.c.guild_id == guild_id) & speeches.c.id.in_(owner))
+
+    async def where(self, which: ColumnElement[bool], limit: int) -> list[Speech]:
+        rows = await self._connection.execute(select(speeches).where(which).limit(limit))
+        return [Speech(**row._asdict()) for row in rows]
+
+    async def reword(self, speech_id: int, words: str) -> None:
+        await self._connection.execute(update(speeches).filter_by(id=speech_id), {"words": words})
+
+    async def note_fallback(self, speech: Speech, why: str) -> bool:
+        """False if one has gone as a card for that reason before, in that fight or channel."""
+        place = {"channel_id": speech.channel_id, "fight_id": speech.fight_id}
+        earlier = select(speeches.c.id).filter_by(**place, fallback=why).limit(1)
+        known = await self._connection.scalar(earlier)
+        await self._connection.execute(update(speeches).filter_by(id=speech.id), {"fallback": why})
+        return not known
+
+    async def remove(self, these: Sequence[Speech], now: int) -> None:
+        """Delete them, and owe each channel the deletion of their messages."""
+        owed: dict[int, Owed] = {}
+        for speech in these:
+            deletion = Owed(
+                guild_id=speech.guild_id,
+                channel_id=speech.channel_id,
+                fight_id=speech.fight_id,
+                lane="edit",
+                kind="unsay",
+                entry=speech.id,  # Edits that are alike in this would be merged.
+                details={"parent_id": speech.parent_id, "messages": []},
+                due_at=now,
+            )
+            messages = owed.setdefault(speech.channel_id, deletion).details["messages"]
+            messages += [[one.message_id, one.webhook] for one in await self.messages(speech.id)]
+        ids = [speech.id for speech in these]
+        await self._connection.execute(delete(speeches).where(speeches.c.id.in_(ids)))
+        if needed := [one for one in owed.values() if one.details["messages"]]:
+            await Outbox(self._connection).add(needed)
+
+    async def messages(self, speech_id: int) -> list[Shown]:
+        query = _SHOWN.filter_by(speech_id=speech_id).order_by(speech_messages.c.message_id)
+        return [Shown(*row) for row in await self._connection.execute(query)]
+
+    async def portrait_message(self, channel_id: int, portrait: str) -> int | None:
+        query = _SHOWN.filter_by(portrait=portrait).join(speeches).filter_by(channel_id=channel_id)
+        message_id: int | None = await self._connection.scalar(query.limit(1))
+        return message_id
+
+    async def add_message(self, speech_id: int, shown: Shown) -> None:
+        values = {"speech_id": speech_id, **shown._asdict()}
+        await self.forget_messages([shown.message_id])  # A repeated nonce gives the same again.
+        await self._connection.execute(insert(speech_messages), values)
+
+    async def forget_messages(self, message_ids: Sequence[int]) -> None:
+        these = speech_messages.c.message_id.in_(message_ids)
+        await self._connection.execute(delete(speech_messages).where(these))
+
+    async def _one(self, which: ColumnElement[bool]) -> Speech | None:
+        return next(iter(await self.where(which, 1)), None)
