@@ -12,6 +12,11 @@ from rules.engine.system import System
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError
 
+_DAMAGED = (
+    "The bot's stored copy of this server's settings is damaged, so its GM role is not known."
+)
+_SET_AGAIN = "/server settings with gm_role, where @everyone lets anyone."
+
 
 class Server(BaseModel):
     gm_role: int = 0
@@ -63,8 +68,12 @@ async def systems_here(call: Call) -> Systems:
 
 
 async def require_gm_role(store: UnitOfWork, call: Call, doing: str) -> None:
-    role = (await server_of(store, call.guild_id)).gm_role
-    if role and role not in call.roles and not call.moderator:
+    if call.moderator:
+        return
+    server = await store.servers.load_unless_damaged(Server, guild_id=call.guild_id)
+    if not server:
+        raise RuleError(f"{_DAMAGED} {doing} here waits until a moderator uses {_SET_AGAIN}")
+    if server.gm_role and server.gm_role not in call.roles:
         raise RuleError(f"{doing} here takes the GM role. Ask a moderator for it.")
 
 
@@ -76,7 +85,10 @@ async def configure_server(call: Call, settings: dict[str, Any], **changes: Any)
     async with call.write() as store:
         if "system" in given:
             given["system"] = (await systems_of(store, call.guild_id)).id_of(given["system"])
-        server = await server_of(store, call.guild_id)
+        stored = await store.servers.load_unless_damaged(Server, guild_id=call.guild_id)
+        if not stored and "gm_role" not in given:
+            raise RuleError(f"{_DAMAGED} The other settings start afresh once you use {_SET_AGAIN}")
+        server = stored or Server()
         server = server.model_copy(update=given | {"settings": server.settings.changed(settings)})
         await store.servers.save(server, guild_id=call.guild_id)
     return server

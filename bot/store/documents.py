@@ -31,6 +31,10 @@ class Documents(Queries):
 
     async def load(self, model: type[ModelT], **key: int | str) -> ModelT:
         """The document, or the model's defaults if there is none that fits the model."""
+        return await self.load_unless_damaged(model, **key) or model()
+
+    async def load_unless_damaged(self, model: type[ModelT], **key: int | str) -> ModelT | None:
+        """For a document whose defaults allow more than what was lost may have."""
         return (await self._read(model, key))[0]
 
     async def save(self, document: BaseModel, **key: int | str) -> None:
@@ -52,8 +56,8 @@ class Documents(Queries):
 
     async def _read(
         self, model: type[ModelT], key: dict[str, int | str]
-    ) -> tuple[ModelT, dict[str, Any]]:
-        """The document, and what a write must carry along."""
+    ) -> tuple[ModelT | None, dict[str, Any]]:
+        """The document unless it is damaged, and what a write must carry along."""
         query = select(self._table.c.format, self._table.c.body).filter_by(**key)
         if not (row := (await self._connection.execute(query)).first()):
             return model(), {}
@@ -63,4 +67,4 @@ class Documents(Queries):
                 kept = {KEPT: body.pop(KEPT)} if KEPT in body else {}
                 return model.model_validate(body), kept
         except DamagedRowError:
-            return model(), {KEPT: to_json(row._asdict()).decode()}
+            return None, {KEPT: to_json(row._asdict()).decode()}

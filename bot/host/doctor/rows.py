@@ -24,6 +24,7 @@ from rules.text.errors import quoted
 from rules.text.names import visible
 
 ROWS_NAMED = 20
+_BEGUN_ANEW = "it was begun anew"
 _DOCUMENTS: dict[str, Callable[[Any], object]] = {
     "records": Record.model_validate,
     "members": Member.model_validate,
@@ -63,7 +64,7 @@ def _fault(table: Table, row: Row[*tuple[Any, ...]]) -> str:
                 if table is schema.notes and values["key"].startswith("presence:"):
                     PresenceNote.model_validate(values["body"])
                 if KEPT in values["body"]:
-                    return f"it was begun anew, with its old text under “{KEPT}”"
+                    return f"{_BEGUN_ANEW}, with its old text under “{KEPT}”"
     except DamagedRowError as error:
         return error.fault
     return ""
@@ -77,4 +78,7 @@ def _finding(table: Table, values: dict[str, Any], fault: str) -> Finding:
         link = f"https://discord.com/channels/{values['guild_id']}/{values['channel_id']}"
         mend = f"Its GM can /gm end it in {link}. To play on, mend the row or restore a backup."
         return Finding("FAIL", "Rows", f"{where} {mend}")
+    if table is schema.servers and not fault.startswith(_BEGUN_ANEW):
+        mend = "Only moderators can start fights there until one uses /server settings gm_role."
+        return Finding("note", "Rows", f"{where} {mend}")
     return Finding("note", "Rows", f"{where} It is kept, and the bot does without it.")

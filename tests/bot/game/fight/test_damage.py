@@ -4,6 +4,7 @@ import json
 import sqlite3
 from contextlib import closing
 
+import discord
 import pytest
 from sqlalchemy import JSON
 
@@ -152,8 +153,17 @@ async def test_damaged_settings_sheets_drafts_and_notes_are_done_without(club, k
     await club.do(ana, "sheet create", name="Sound")
     assert b"Sound" in await club.download(await club.do(ana, "sheet export"))
     await club.do(ana, "rolls save", name="stab", dice="d4")
-    await club.do(ana, "fight start", club.guild.create_text_channel("other"))
     report = await doctor(club)
+    assert "/server settings gm_role" in report
+    other = club.guild.create_text_channel("other")
+    role = club.guild.create_role("Mods", permissions=discord.Permissions(manage_guild=True))
+    moderator = club.member("mod", roles=[role])
+    assert "with gm_role" in await club.refusal(moderator, "server settings", turns="open")
+    assert "until a moderator uses /server settings" in await club.refusal(
+        ana, "fight start", other
+    )
+    await club.do(moderator, "server settings", gm_role=club.guild.default_role)
+    await club.do(ana, "fight start", other)
     for table in ("records", "members", "servers", "notes"):
         assert f"In {table}" in report
     (server,) = json.loads(await club.download(await club.do(ana, "privacy export")))["servers"]
