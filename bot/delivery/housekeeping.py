@@ -36,7 +36,6 @@ class Housekeeper:
         self._removed_from = removed_from
         self._grace = settings.purge_after_days * DAY
         self._backups = Backups.of(database.file, settings) if database.file else None
-        self._writes_seen = 0
         self._images_checked_on = 0
 
     async def run_chores(self) -> None:
@@ -93,9 +92,7 @@ class Housekeeper:
             self._images_checked_on = now // DAY
 
     async def _scrub(self) -> None:
-        """A large file is rewritten only if nobody has played since the last round of chores."""
-        seen, self._writes_seen = self._writes_seen, self._database.server_writes
-        await scrubbing.scrub(self._database, only_if_quick=seen != self._writes_seen)
+        await scrubbing.scrub(self._database, only_if_quick=False)
 
     async def _back_up(self) -> None:
         if self._backups and (

@@ -1,5 +1,6 @@
 """Connections and transactions, alike on SQLite and PostgreSQL."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -46,8 +47,9 @@ class Database:
             event.listen(self.writer.sync_engine, "begin", _begin_immediately)
         self._lockout: exc.OperationalError | None = None
         """The latest failure to get SQLite's write lock."""
-        self.server_writes = 0
-        """How many transactions have been for a server, which tells whether anyone is playing."""
+        self.writes_under_way = 0
+        """Transactions that have begun or are waiting to. A scrub gives way to them."""
+        self.scrubbing = asyncio.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process opens its own connections."""
@@ -57,7 +59,7 @@ class Database:
     async def write(self, guild_id: int = 0) -> AsyncIterator[Connection]:
         """A transaction that no other on the same server overlaps. Never await Discord in it."""
         earlier = self._lockout
-        self.server_writes += bool(guild_id)
+        self.writes_under_way += 1
         committing = False
         try:
             async with self.writer.connect() as connection:
@@ -72,6 +74,8 @@ class Database:
             if committing and not self.file:
                 raise UncertainCommitError(str(self.explain(error))) from error
             raise self.explain(error) from error
+        finally:
+            self.writes_under_way -= 1
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Connection]:

@@ -65,7 +65,7 @@ async def _check(database: Database, settings: Settings) -> AsyncIterator[Findin
         scrub_owed = await store.notes.get(key=SCRUB_NOTE)
         held_up = await store.outbox.forbidden_channels()
     if scrub_owed:
-        mend = "They go when nobody has played for ten minutes, or at the bot's next start."
+        mend = "The bot tries every ten minutes to remove them, and does at its next start."
         yield Finding("note", "Privacy", f"Scraps of deleted data may be in the file. {mend}")
     for finding in _held_up(held_up):
         yield finding
