@@ -102,9 +102,7 @@ class Forecast:
 
 def attack_odds(fight: Fight, act: Act) -> Odds:
     """The odds of an attack by one who is up, as `staging.stage` arranges it."""
-    if act.verb not in fight.system.attacks:
-        others = f" Ask about {listed(fight.system.attacks)}." * bool(fight.system.attacks)
-        raise RuleError(f"{quoted(act.verb)} is not an attack, so it has no odds.{others}")
+    _check_verb(fight, act)
     chances = fight.system.odds(fight, act) or enumerate_attack(fight, act)
     target = fight.get(act.targets[0])
     hp = target.hp + target.temp_hp
@@ -137,6 +135,7 @@ def forecast(
     A target that is hidden from the viewer has the system's typical stats, but as `described`.
     """
     require_attack(fight.system)
+    _check_verb(fight, act)
     _check_pair(fight, act, viewer)
     act = replace(act, targets=act.targets[:1])
     target_id = act.targets[0]
@@ -173,6 +172,12 @@ def _give_turn(fight: Fight, actor: int) -> None:
 def require_open(attacker: Combatant, viewer: Viewer) -> None:
     if not viewer.knows(attacker):
         raise RuleError(f"{attacker.name} is hidden, and so are its odds. Choose another attacker.")
+
+
+def _check_verb(fight: Fight, act: Act) -> None:
+    if act.verb not in fight.system.attacks:
+        others = f" Ask about {listed(fight.system.attacks)}." * bool(fight.system.attacks)
+        raise RuleError(f"{quoted(act.verb)} is not an attack, so it has no odds.{others}")
 
 
 def _check_pair(fight: Fight, act: Act, viewer: Viewer) -> None:

@@ -27,13 +27,20 @@ TIMER_SECONDS = 5
 
 
 class _SandboxBot(Fracas):
-    """SimCord holds the timer loop still, and redraws only after an action. So each one ticks."""
+    """SimCord redraws only after an action, so each one ticks the timer."""
 
     def __init__(self, database: Database) -> None:
         self.offset = 0.0
         super().__init__(Settings.model_construct(), database, lambda: self.now().timestamp())
         # SimCord would hold up the next action until an idle worker's timer had run out.
         self.services.worker = Worker(Limits(idle_seconds=365 * DAY))
+
+    async def setup_hook(self) -> None:
+        await super().setup_hook()
+        # After a slow command SimCord moves its time on, and a loop that goes by the real clock
+        # would then be due again for ever.
+        self._timer_loop.cancel()
+        self._housekeeping_loop.cancel()
 
     def now(self) -> datetime:
         return datetime.fromtimestamp(time.time() + self.offset, UTC)

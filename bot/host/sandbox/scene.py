@@ -39,9 +39,9 @@ async def set_scene(
         if any(player.mention in channel.history()[-1].content for player in players):
             break
         await gm.slash(channel, "gm next")  # Nobody should be down before their first turn.
+    players.sort(key=lambda player: player.mention not in channel.history()[-1].content)
     for message in channel.history():
         if message.components and not message.embeds:  # Prompts, which the next step outdates.
             env.backend.delete_message(channel.id, message.id)
     await gm.slash(channel, "gm settings", auto_npcs=True, deadline="24h")
-    players.sort(key=lambda player: player.mention not in channel.history()[-1].content)
     return channel, [*players, gm]

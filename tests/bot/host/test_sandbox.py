@@ -21,7 +21,7 @@ from tests.rules.rulebook.books import around
 async def test_each_scene_opens_on_a_players_turn(system):
     async with sandbox(system) as preview:
         prompt = preview.channel.last_message
-        assert preview.viewers[0].mention in prompt.content
+        assert prompt.content.startswith(f"{preview.viewers[0].name}, your turn")
         assert "Pass" in [button.label for row in prompt.components for button in row.children]
 
 

@@ -58,7 +58,7 @@ async def test_a_rulebook_is_previewed_imported_and_played_like_any_system(club)
     await club.do(gm, "gm npcs")
     assert club.last("Vex spends 1 mana")
     await club.undo()
-    assert "mana 2/2" in await club.do(ana, "status", name="Vex")
+    assert "counters: mana 2" in await club.do(ana, "status", name="Vex")
 
 
 async def test_a_fight_keeps_its_rules_and_no_sheet_loses_a_value(club):
