@@ -2,7 +2,9 @@
 
 MAX_BYTES = 64 * 1024
 MAX_FIELDS = 100
-"""Of each table of fields: stats, options, a weapon's, and so on."""
+"""Of each table of fields: stats, options and so on."""
+MAX_GEAR_FIELDS = 20
+"""A fight stores them for ten weapons on each of a hundred sheets."""
 MAX_CHOICES = 100
 MAX_ACTIONS = 50
 MAX_STEPS = 100

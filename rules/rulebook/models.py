@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 import pydantic
@@ -99,11 +99,16 @@ class Sheet(sheets.Sheet):
 
     @cached_property
     def _full_counters(self) -> Mapping[str, int]:
-        evaluator, sizes = Evaluator(self.tables, GivenDice(())), {}
-        for name, step in self.counters.items():
-            values = {read: self.value(read.removeprefix("me.")) for read in step.formula.reads}
-            sizes[name] = min(math.floor(work_out(step, values, evaluator)), MAX_COUNT)
-        return {name: size for name, size in sizes.items() if size > 0}
+        reads = {read for step in self.counters.values() for read in step.formula.reads}
+        values = frozenset((read, self.value(read.removeprefix("me."))) for read in reads)
+        return _counter_sizes(type(self), values) if self.counters else {}
+
+
+@lru_cache(maxsize=128)  # Every command loads its fight's sheets anew.
+def _counter_sizes(model: type[Sheet], inputs: frozenset[tuple[str, Value]]) -> Mapping[str, int]:
+    evaluator, values = Evaluator(model.tables, GivenDice(())), dict(inputs)
+    sizes = {name: work_out(step, values, evaluator) for name, step in model.counters.items()}
+    return {name: min(math.floor(size), MAX_COUNT) for name, size in sizes.items() if size >= 1}
 
 
 def value_of(model: Any, name: str) -> Value:

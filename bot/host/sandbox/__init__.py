@@ -4,9 +4,10 @@ import asyncio
 import contextlib
 import tempfile
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import discord
 import simcord
@@ -31,6 +32,8 @@ class _SandboxBot(Fracas):
 
     def __init__(self, database: Database) -> None:
         self.offset = 0.0
+        self.interactions: Mapping[int, Any] = {}
+        """SimCord's record of each."""
         super().__init__(Settings.model_construct(), database, lambda: self.now().timestamp())
         # SimCord would hold up the next action until an idle worker's timer had run out.
         self.services.worker = Worker(Limits(idle_seconds=365 * DAY))
@@ -46,6 +49,8 @@ class _SandboxBot(Fracas):
         return datetime.fromtimestamp(time.time() + self.offset, UTC)
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
+        # SimCord holds back the timer that would defer a slow command, so it gets no deadline.
+        self.interactions[interaction.id].initial_response_deadline = None
         await super().on_interaction(interaction)
         if interaction.type is not discord.InteractionType.autocomplete:
             if others := self.services.in_progress - {asyncio.current_task()}:
@@ -70,6 +75,7 @@ async def sandbox(system: System, port: int | None = None) -> AsyncIterator[Prev
         del bot.tree.on_error  # SimCord's wrapper would show every refusal as a crash.
         # SimCord's own clock stands still, and the page counts down to a deadline from it.
         env.backend.clock.now = bot.now  # type: ignore[method-assign]
+        bot.interactions = env.backend.interactions
         channel, viewers = await set_scene(env, system)
         preview = await stack.enter_async_context(open_page(env, channel, viewers, port))
         stack.callback(asyncio.create_task(_keep_deadlines(env, bot, preview)).cancel)

@@ -21,11 +21,13 @@ _FEW = 5
 
 def usable(action: Action, situation: Situation) -> Iterator[Situation]:
     """The situation with each weapon that the action is allowed with, and can be paid for."""
+    names = (name for name, _ in action.cost)
+    left = {name: supplies.left(situation.me, COUNTER, name) for name in names}
     for weapon in weapons_for(action, situation):
         one = replace(situation, weapon=weapon)
         with suppress(StepError):  # Whoever types the act is told of the fault.
             if allowed(action, one) and all(
-                supplies.left(one.me, COUNTER, name) >= cost for name, cost in price(action, one)
+                left[name] >= cost for name, cost in price(action, one)
             ):
                 yield one
 

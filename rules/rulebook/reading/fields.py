@@ -32,10 +32,10 @@ Declared = dict[str, Field | None]
 _KINDS = 'a whole number, true or false, dice such as "1d6", or a word with choices'
 
 
-def read_fields(table: Entry, taken: Mapping[str, str]) -> Declared:
+def read_fields(table: Entry, taken: Mapping[str, str], most: int = MAX_FIELDS) -> Declared:
     """`taken` has what each name that cannot be used is already."""
     fields: Declared = {}
-    for name, entry in table.named(MAX_FIELDS).items():
+    for name, entry in table.named(most).items():
         if name in taken:
             entry.fault(f"{quoted(name)} is already {taken[name]}. Choose another name.")
         fields[name] = None if name in taken else _field(entry)

@@ -16,6 +16,7 @@ from rules.rulebook.limits import (
     MAX_ACTIONS,
     MAX_BYTES,
     MAX_COUNTERS,
+    MAX_GEAR_FIELDS,
     MAX_ID,
     MAX_INITIATIVE_DICE,
     MAX_SETTLED_TERMS,
@@ -60,7 +61,9 @@ def read_rulebook(text: str, taken: Collection[str] = ()) -> Rulebook:
 def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
     _check_format(file["format"])
     file.allow(_KEYS)
-    weapon, armor = (read_fields(file[noun], _GEAR_KEYS) for noun in (WEAPON, "armor"))
+    weapon, armor = (
+        read_fields(file[noun], _GEAR_KEYS, MAX_GEAR_FIELDS) for noun in (WEAPON, "armor")
+    )
     stats = _stats(file["stats"], armored=bool(armor))
     settled = _GEAR_KEYS | dict.fromkeys(("mod", "round", "action"), "a name that Fracas uses")
     options = read_fields(file["options"], settled)

@@ -1,6 +1,13 @@
 """Two rulebooks at the limits: 64 KiB in one action, and spread over the most of everything."""
 
-from rules.rulebook.limits import MAX_ACTIONS, MAX_BYTES, MAX_COUNTERS, MAX_FIELDS, MAX_STEPS
+from rules.rulebook.limits import (
+    MAX_ACTIONS,
+    MAX_BYTES,
+    MAX_COUNTERS,
+    MAX_FIELDS,
+    MAX_GEAR_FIELDS,
+    MAX_STEPS,
+)
 from tests.rules.rulebook.books import around
 
 
@@ -32,7 +39,8 @@ MOST_OF_EVERYTHING = filled(
         "\n".join(
             (
                 STATS,
-                *(f"[{t}]\n" + lines(t[0] + "{n} = 1", MAX_FIELDS) for t in ("options", "armor")),
+                "[options]\n" + lines("o{n} = 1", MAX_FIELDS),
+                "[armor]\n" + lines("a{n} = 1", MAX_GEAR_FIELDS),
                 "[circumstances]\n" + lines("c{n} = 1", MAX_FIELDS),
                 "[counters]\n" + lines('k{n} = "9' + "+me.s{n}" * 50 + '"', MAX_COUNTERS),
                 lines(
@@ -41,7 +49,7 @@ MOST_OF_EVERYTHING = filled(
                     + '"',
                     MAX_ACTIONS - 1,
                 ),
-                '[weapon]\ndice = "1d4"\n' + lines("w{n} = 1", MAX_FIELDS - 1),
+                '[weapon]\ndice = "1d4"\n' + lines("w{n} = 1", MAX_GEAR_FIELDS - 1),
                 "[weapons]",
             )
         ),
