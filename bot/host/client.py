@@ -36,6 +36,7 @@ PERMISSIONS = discord.Permissions(
     attach_files=True,
     read_message_history=True,
     pin_messages=True,
+    manage_webhooks=True,
 )
 SYNC_WITHIN = 3
 """Seconds that a start waits for Discord to take the commands. After that it goes on beside."""

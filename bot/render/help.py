@@ -34,6 +34,8 @@ You are pinged on your turn: press a button, or use `/attack`.
 `/sheet create` makes a character, and `/join` copies it into the fight.
 `/attack` rolls both sides and ends your turn. `say` adds your words, or press **Narrate** on \
 the card once you know the result.
+`/say` posts as your character, with the picture from `/portrait`.
+On a post of yours, **Apps → Use as my turn** ties your action to it.
 `/act`, `/move` and `/pass` are the other things that a turn can be.
 `queue:True` on any of them, before your turn, has it rolled when the turn comes.
 `/orders` sets what your character does without being asked.
@@ -48,6 +50,7 @@ the card once you know the result.
 hidden NPC's sheet or exact HP.
 `/gm simulate` shows whether the fight is fair. `/gm begin` rolls initiative.
 `/gm npcs` plays the NPCs who are up. You can also `/attack` as anyone.
+`/say` posts as the narrator, or as an NPC.
 `/gm settings` sets deadlines, and can make NPCs play by themselves.
 `/gm hp`, `set`, `effect` and `field` change things by hand, and `/gm undo` takes anything back.
 `/gm pause`, `next` and `share` keep it going when people are gone.
@@ -64,7 +67,7 @@ Case, commas and `:` for `=` make no difference. Whatever is left out has a defa
 `key=default` goes back to it.
 Several weapons: `weapon=shotgun, vibroblade`
 One with its own name: `weapon.Old Betsy=5x7+ion`
-A picture for your cards: `portrait=` and a link.
+A picture for your cards: `portrait=` and a link, or `/portrait` to upload one.
 Each system's topic lists its stats and gear.""",
     ),
     "dice": (

@@ -9,7 +9,9 @@ from bot.settings import Settings
 
 _STORED = """\
 **About you:** your Discord user id, your sheets and library entries, your saved rolls and away \
-date, the fights that you have a place in, what you did in them and when, and your narration.
+date, your `/prefs` (a time zone, and whether you want direct messages), the pictures that you \
+upload, the fights that you have a place in, what you did in them and when, your narration and \
+your `/say` posts. Anyone who sees a post can learn that you wrote it.
 **About this server:** its id, its channels' ids, its settings and its fights.
 **Never:** your name or your ordinary posts, unless you or a GM add one to a fight's log.
 
@@ -23,20 +25,20 @@ Fights are kept until the bot is removed from the server. All of a server's data
 
 _CONSEQUENCES = """\
 **Deleted:** your user id, sheets, library entries (also for those you share them with), saved \
-rolls, queued actions and narration.
+rolls, preferences, uploaded pictures, queued actions, narration and `/say` posts.
 **Kept, with no link to you:** each fight's log and dice, and the names and stats of what you \
 put into it. So is a hash of your id, so that restoring a backup brings nothing back. \
 Your characters pass to the GM. A fight that you alone run waits for a moderator to \
 name a GM, so use `/gm share` first if you can.
-**In Discord:** your narration is taken off the bot's cards. Its other old messages stay, even \
-those that name you, and a moderator can delete them.
+**In Discord:** your posts are deleted, and your narration is taken off the bot's cards. Its other \
+old messages stay, even those that name you or show your portrait, and a moderator can delete them.
 
 This cannot be undone. `/privacy export` gives you a copy first."""
 
 _STILL_SHOWN = """\
-⚠️ Your narration may still show on cards in these places, as the thread is locked or the bot has \
+⚠️ Your narration may still show in these places, as the thread is locked or the bot has \
 no access. Ask a moderator to unlock it or let the bot in, and the bot then takes your words off. \
-They can also delete the cards."""
+They can also delete the messages."""
 PLACES_NAMED = 20
 
 

@@ -139,7 +139,8 @@ class OnMessage(Step):
     """A message command, used on the member's own post."""
 
     command: str
-    words: str
+    words: str = ""
+    """With none, it is used on the latest post in character."""
 
     def __str__(self):
         return self.command
@@ -151,6 +152,8 @@ class OnMessage(Step):
     def start(self, stage):
         post = payloads.Message(stage.discord.new_id(), stage.channel.id, {"content": self.words})
         message = post.json() | {"author": stage.member(self.by).user()}
+        if not self.words:
+            message = [one for one in stage.channel.messages.values() if one.webhook][-1].json()
         data = {
             "id": "1",
             "name": self.command,
