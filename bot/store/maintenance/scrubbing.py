@@ -29,6 +29,8 @@ _ONLY_THE_LOG = '{"owed": "log"}'
 _PAGES_A_STEP = 8
 """Fewer than any database has, so that the first step is never the one that commits."""
 _STEPS_A_SYNC = 64
+_CUT_AT_ONCE = 8 * snapshots.MIB
+"""Of the log. Writers wait while it is cut, which took 280 ms for 200 MiB."""
 _LOCK_WAIT, _TRIES = 0.05, 20
 
 logger = logging.getLogger(__name__)
@@ -65,12 +67,15 @@ async def scrub(database: Database, *, only_if_quick: bool) -> None:
     except _GaveWayError:
         return
     except (sqlite3.Error, OSError) as error:
-        if getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_INTERRUPT:
+        if getattr(error, "sqlite_errorcode", 0) not in (
+            sqlite3.SQLITE_INTERRUPT,
+            sqlite3.SQLITE_BUSY,
+        ):
             logger.warning("Deleted data was not scrubbed: %s", database.explain(error))
 
 
 def _rewrite(file: Path, must_give_way: Callable[[], bool]) -> None:
-    clean = Path(f"{file}.scrubbed")
+    clean, log = Path(f"{file}.scrubbed"), Path(f"{file.resolve()}-wal")
     clean.unlink(missing_ok=True)  # A crash may have left one.
     clean.touch(0o600, exist_ok=False)
     try:
@@ -82,22 +87,20 @@ def _rewrite(file: Path, must_give_way: Callable[[], bool]) -> None:
                 copy.execute("PRAGMA journal_mode=OFF")
                 copy.execute("PRAGMA synchronous=OFF")
                 copy.execute("UPDATE notes SET body = ? WHERE key = ?", (_ONLY_THE_LOG, SCRUB_NOTE))
-                _write_back(
-                    copy, live, file, lambda: must_give_way() or _version(source) != version
-                )
-            _empty_the_log(live, must_give_way)
+                _write_back(copy, live, log, lambda: must_give_way() or _version(source) != version)
+            _empty_the_log(live, log, must_give_way)
     finally:
         clean.unlink(missing_ok=True)
 
 
 def _write_back(
-    copy: sqlite3.Connection, live: sqlite3.Connection, file: Path, outdated: Callable[[], bool]
+    copy: sqlite3.Connection, live: sqlite3.Connection, log: Path, outdated: Callable[[], bool]
 ) -> None:
     """In one transaction, which holds the write lock from its first step, and is rolled back if
     the copy is `outdated` after any but the last. So it never covers a write that it lacks.
     """
     steps = count(1)
-    with Path(f"{file.resolve()}-wal").open("rb+") as log:
+    with log.open("rb+") as written:
 
         def after_step(status: int, _left: int, _pages: int) -> None:
             if status == sqlite3.SQLITE_DONE:
@@ -105,23 +108,26 @@ def _write_back(
             if status != sqlite3.SQLITE_OK or outdated():
                 raise _GaveWayError
             if next(steps) % _STEPS_A_SYNC == 0:  # Or the commit would have it all to flush.
-                os.fsync(log.fileno())
+                os.fsync(written.fileno())
 
         copy.backup(live, pages=_PAGES_A_STEP, progress=after_step)
 
 
-def _empty_the_log(live: sqlite3.Connection, must_give_way: Callable[[], bool]) -> None:
-    for _ in range(_TRIES):
+def _empty_the_log(live: sqlite3.Connection, log: Path, must_give_way: Callable[[], bool]) -> None:
+    for _ in range(_TRIES + 2 * log.stat().st_size // _CUT_AT_ONCE):
         # The long part, which stops no writer. Left undone, it would fall to the next commit.
         _, frames, moved = live.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-        if moved == frames and not must_give_way():
-            blocked, _, _ = live.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-            if not blocked:
-                live.execute(
-                    "DELETE FROM notes WHERE key = ? AND body = ?", (SCRUB_NOTE, _ONLY_THE_LOG)
-                )
-                return
-        time.sleep(_LOCK_WAIT)
+        if moved != frames or must_give_way():
+            time.sleep(_LOCK_WAIT)
+        elif (rest := log.stat().st_size - _CUT_AT_ONCE) > 0:
+            # The next commit, here of nothing, starts the log anew and cuts it to this size.
+            live.execute(f"PRAGMA journal_size_limit={rest}")
+            live.execute("PRAGMA user_version=0")
+        elif not live.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            live.execute(
+                "DELETE FROM notes WHERE key = ? AND body = ?", (SCRUB_NOTE, _ONLY_THE_LOG)
+            )
+            return
 
 
 def _connect(file: Path) -> sqlite3.Connection:

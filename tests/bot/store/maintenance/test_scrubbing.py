@@ -17,6 +17,7 @@ WORD = "quokka"
 async def database(database_file, monkeypatch):
     """With scraps in it, and a scrub owed."""
     monkeypatch.setattr(scrubbing, "QUICK", 0)
+    monkeypatch.setattr(scrubbing, "_CUT_AT_ONCE", 50_000)
     database = Database(str(database_file))
     async with writing(database) as store:
         await store.notes.put({"words": WORD * 9000}, key="erased")
