@@ -140,8 +140,16 @@ async def add_to_log(interaction: Interaction, message: Message) -> None:
 
 @app_commands.context_menu(name="Use as my turn")
 async def use_as_turn(interaction: Interaction, message: Message) -> None:
-    exchange = Exchange.of(interaction)
-    loaded, up = await claiming.use_as_turn(exchange.call, _post(interaction, message))
+    await _offer_turn(Exchange.of(interaction), _post(interaction, message))
+
+
+@handles("said_turn")
+async def said_turn(exchange: Exchange, speech_id: int) -> None:
+    await _offer_turn(exchange, await claiming.post_of(exchange.call, speech_id))
+
+
+async def _offer_turn(exchange: Exchange, post: claiming.ChannelPost) -> None:
+    loaded, up = await claiming.use_as_turn(exchange.call, post)
     if len(up) > 1:
         menu = menus.actors(menu_views.actors_menus(loaded, up), 0, "", 0)
     else:
@@ -169,7 +177,7 @@ async def _posted(exchange: Exchange, own: Speech) -> None:
     about = Authorship(
         user_id=own.author_id, name=own.name, speech_id=own.id, editable=True, deletable=True
     )
-    await exchange.tell(speech.posted(about))
+    await exchange.tell(speech.posted(about, is_up=await claiming.is_up(exchange.call, own)))
     await _deliver(exchange, own, "send")
 
 

@@ -41,9 +41,10 @@ def authorship(about: Authorship) -> Post:
     return Post(words, buttons=_buttons(about))
 
 
-def posted(about: Authorship) -> Post:
+def posted(about: Authorship, *, is_up: bool) -> Post:
     later = "To change it later, hold or right-click it and choose Apps → Edit or delete."
-    return Post(f"Posted as {text.bold(about.name)}. {later}", buttons=_buttons(about))
+    turn = [button("Use as my turn", "said_turn", about.speech_id, style=ButtonStyle.primary)]
+    return Post(f"Posted as {text.bold(about.name)}. {later}", [], turn * is_up + _buttons(about))
 
 
 def portrait(name: str, filename: str, data: bytes) -> Post:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 from bot.entries import Story
 from bot.game.call import Call
-from bot.game.fight.access import edit_fight
+from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import NARRATOR, LoadedFight
 from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
-from bot.game.speech.writing import may_delete, writes
+from bot.game.speech.writing import may_delete, own, writes
 from bot.store.log import Entry
+from bot.store.speeches import Speech
 from bot.views import Authorship
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed, quoted
@@ -62,6 +63,25 @@ async def use_as_turn(call: Call, post: ChannelPost) -> tuple[FightTransaction, 
         for one in up:
             tx.meta.turns[one.id].post = post.message_id
     return tx, up
+
+
+async def is_up(call: Call, speech: Speech) -> bool:
+    """Whether it is the turn of the character who said it."""
+    up = (
+        (await read_fight(call, speech.fight_id)).waiting_on(call.user_id)
+        if speech.fight_id
+        else []
+    )
+    return any(one.name == speech.name for one in up)
+
+
+async def post_of(call: Call, speech_id: int) -> ChannelPost:
+    speech = await own(call, speech_id)
+    async with call.read() as store:
+        shown = [one for one in await store.speeches.messages(speech.id) if not one.portrait]
+    if not shown:
+        raise RuleError("That post has not reached the channel yet. Try again once it has.")
+    return ChannelPost(message_id=shown[0].message_id, text=speech.words, author_id=None)
 
 
 async def authorship(call: Call, post: ChannelPost) -> Authorship | None:

@@ -174,6 +174,7 @@ BUTTONS = {
     "rules_preview": (OWNER, "rules_preview:1:0", IMPORTED[0]),
     "rules_show": (ONLOOKERS, "rules_show:skirmish:0", *IMPORTED),
     "said": (OWNER, f"said:{fingerprint('Vex')}"),
+    "said_turn": (OWNER, "", "owner: say text=Hm."),
     "shelf": (ANYONE, "shelf:sheets:0"),
     "status": (ONLOOKERS, "status:1:0"),
     "take_back": (GM, "", "owner: do what=Hides"),

@@ -25,10 +25,11 @@ async def test_a_post_is_a_turn_by_button_or_command_and_is_in_the_story_once(cl
     assert "leans" not in card
     assert (await club.do(ben, "fight log")).markdown.count(post.raw.jump_url) == 2
 
-    await club.do(ben, "say", text="Mara fires.")
+    assert "Use as my turn" not in (await club.do(ana, "say", text="Go on.")).buttons
+    own = await club.do(ben, "say", text="Mara fires.")
     said = club.last("Mara fires.")
     assert "someone else's" in await on_post(club, ana, "Use as my turn", said)
-    await on_post(club, ben, "Use as my turn", said)
+    await club.press(ben, own, "Use as my turn")
     assert said.raw.jump_url in (await club.do(ben, "attack", target="Ogre")).markdown
     assert "discord.com" not in (await club.do(club.gm, "pass")).markdown
     story = await export(club)
