@@ -187,4 +187,4 @@ async def _deliver(exchange: Exchange, about: Speech, lane: Lane) -> None:
     await exchange.warn_of_permissions()
 
 
-COMMANDS: Commands = (say, who_wrote, edit_or_delete, add_to_log, use_as_turn)
+COMMANDS: Commands = (say, portrait, who_wrote, edit_or_delete, add_to_log, use_as_turn)

@@ -34,6 +34,8 @@ from rules.text.stats import (
     parse_stats,
 )
 
+UPLOAD = re.compile("image-[0-9a-f]{16}")
+"""The key of a picture that the bot keeps, which can stand in for a link."""
 MAX_WEAPONS = 10
 MAX_HP = 9999
 MAX_SKILLS = 50
@@ -219,7 +221,8 @@ class Sheet(Typed):
     @field_validator("portrait")
     @classmethod
     def _check_portrait(cls, link: str) -> str:
-        if link and not re.fullmatch(r"https://[a-zA-Z0-9-]+(\.[a-zA-Z0-9-]+)+/[!#-;=?-~]*", link):
+        address = r"https://[a-zA-Z0-9-]+(\.[a-zA-Z0-9-]+)+/[!#-;=?-~]*"
+        if link and not (re.fullmatch(address, link) or UPLOAD.fullmatch(link)):
             raise RuleError("A portrait is a link to a picture, starting with https://.")
         return link
 

@@ -13,6 +13,7 @@ import bot
 from bot.commands.interactions.components import HANDLERS
 from bot.commands.tree import COMMANDS as TREE
 from bot.game.fight.choices import fingerprint
+from tests.bot.game.speech.test_portraits import picture
 from tests.rules.rulebook.books import SKIRMISH
 
 GM = {"gm", "co-gm"}
@@ -25,6 +26,7 @@ STRANGER = {"stranger"}
 """The same person as the GM, on another server."""
 ANYONE = ONLOOKERS | STRANGER
 CSV = ("a.csv", b"name,hp\nKit,3\n")
+PNG = ("a.png", picture())
 TOML = ("a.toml", SKIRMISH.encode())
 
 # Each row has who may, the options, and then the steps that make it legal, as `who: command`.
@@ -98,6 +100,7 @@ COMMANDS = {
     "pass": (GM | OWNER, "actor=Vex"),
     "prefs": (ANYONE, "dm=True"),
     "recap": (ONLOOKERS, ""),
+    "portrait": (OWNER, "file=png character=Vex"),
     "privacy about": (ANYONE, ""),
     "privacy delete": (ANYONE, ""),
     "privacy export": (ANYONE, ""),
@@ -232,6 +235,7 @@ class Matrix:
         words = {
             "True": True,
             "csv": CSV,
+            "png": PNG,
             "toml": TOML,
             "revised": (TOML[0], TOML[1] + b"#"),
         }
