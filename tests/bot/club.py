@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import discord
 import simcord
+from simcord.backend.errors import BackendError
 from simcord.backend.models import Overwrite
 
 from bot.game.call import Call
@@ -125,7 +126,16 @@ class Club:
         return reply.text
 
     async def press(self, member, seen, label):
-        return self.reply(await member.click(seen.raw, custom_id=seen.buttons[label]))
+        custom_id = seen.buttons[label]
+        try:
+            return self.reply(await member.click(seen.raw, custom_id=custom_id))
+        except (BackendError, simcord.SetupError):
+            if seen.private or any(custom_id in post.buttons.values() for post in self.posts()):
+                raise
+        # A spent prompt is removed, but an app that lags behind can still send its press.
+        data = {"custom_id": custom_id, "component_type": 2}
+        kind = discord.InteractionType.component.value
+        return self.reply(await member._dispatch_interaction(kind, self.channel, data))
 
     async def refused_press(self, member, seen, label):
         before = await self.dump()

@@ -10,7 +10,7 @@ from pydantic_core import from_json, to_json
 from bot.game.call import Call
 from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.fight.meta import FightMeta
-from bot.game.fight.rights import News, Right, Rights
+from bot.game.fight.rights import News, Right, Rights, rights_in
 from bot.store.errors import StorageError
 from bot.store.fights import FightRow
 from bot.store.unit import UnitOfWork
@@ -46,7 +46,7 @@ async def set_aside(call: Call, error: DamagedFightError) -> None:
             if not await store.fights.set_aside(row.id, call.now):
                 return
             if not row.ended_at:
-                rights = _rights(row)
+                rights = rights_in(_readable_part(row))
                 told = (
                     rights.told(News.STANDSTILL) if rights else await store.fights.members(row.id)
                 )
@@ -63,7 +63,7 @@ async def end(call: Call, row: FightRow) -> None:
         if not call.moderator:
             members = await store.fights.members(row.id)
             everyone = FightMeta(seats=[*members], gms=[*range(len(members))])
-            (_rights(row) or Rights(everyone, tuple)).require(call, Right.RUN)
+            (rights_in(_readable_part(row)) or Rights(everyone, tuple)).require(call, Right.RUN)
         await close(store, row, call.now)
 
 
@@ -90,15 +90,6 @@ async def empty_seat(store: UnitOfWork, row: FightRow, seat: int) -> None:
     # What was cut short must not pass for whole, so it stays text.
     stored = meta if isinstance(row.desk, dict) else to_json(meta).decode()
     await store.fights.amend(row.id, desk=stored)
-
-
-def _rights(row: FightRow) -> Rights | None:
-    """None if it is not known who its GMs are."""
-    part = _readable_part(row)
-    with suppress(ValueError, LookupError):
-        rights = Rights(FightMeta(seats=part["seats"], gms=part["gms"]), tuple)
-        return rights if rights.told(News.STANDSTILL) else None
-    return None
 
 
 def _readable_part(row: FightRow) -> dict[str, Any]:

@@ -1,8 +1,10 @@
 """Who may do what in a fight, and who is told what. Nothing else reads a fight's list of GMs."""
 
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, Flag, auto
+from typing import Any
 
 from bot.game.call import Call
 from bot.game.fight.meta import CHALLENGER, OPPONENT, FightMeta
@@ -231,3 +233,11 @@ class Rights:
 
     def dismiss(self, seat: int) -> None:
         self._meta.gms = [other for other in self._meta.gms if other != seat]
+
+
+def rights_in(stored: Mapping[str, Any]) -> Rights | None:
+    """From what is left of a damaged fight. None if it is not known who its GMs are."""
+    with suppress(ValueError, LookupError):
+        rights = Rights(FightMeta(seats=stored["seats"], gms=stored["gms"]), tuple)
+        return rights if rights.told(News.STANDSTILL) else None
+    return None

@@ -13,7 +13,7 @@ async def test_links_reach_the_card_whole(club):
     await club.do(club.gm, "gm add", name=f"{EMOJI}Vex", player=club.ana)
     await club.do(club.gm, "gm add", name=f"{EMOJI} Orc", count=2, stats="hp=999")
     await club.do(club.gm, "gm begin")
-    while club.ana.mention not in club.last("Attack").markdown:
+    while await club.up() != [f"{EMOJI}Vex"]:
         await club.do(club.gm, "gm next")
     targets = await club.press(club.ana, club.last("Attack"), "Attack")
     assert any(label.startswith(":big_axe: Orc 1") for label in targets.buttons)

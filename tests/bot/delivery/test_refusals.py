@@ -42,7 +42,7 @@ async def test_status_retries_only_its_own_channel_and_not_too_often(discord, li
     assert refusal.hits == 3
     refusal.lift()
     await live.wait(1)  # What was asked for during the cooldown is not forgotten.
-    assert asking.channel.holding("your turn")[1].pings == [asking.up.id]
+    assert asking.channel.holding("your turn")[-1].pings == [asking.up.id]
     assert not other.prompted()
 
     discord.change_overwrites(parent)

@@ -52,7 +52,8 @@ async def test_the_fullest_log_holds_no_token_and_no_secret(discord, launcher):
     broken = await scene.attack()
     await bot.stop()
 
-    for refusal in (jammed, broken):
-        assert f"Reference {refusal.text.split()[-1]}" in bot.output
+    assert f"Reference {jammed.text.split()[-1]}" in bot.output
+    assert "set aside" in broken.text
+    assert "set aside" in bot.output
     for hidden in (discord.token, "interaction-token", secret.hex(), repr(secret)[2:-1], "\\x"):
         assert hidden not in bot.output

@@ -34,6 +34,7 @@ async def test_a_fight_with_sheets_an_undo_a_deadline_and_a_restart(club):
     await club.wait(HOUR)
     assert (await club.loaded()).fight.round == 2
 
+    await club.do(gm, "gm hp", name="Zoe", amount="-5")
     while await club.up():
         await club.do(ana, "attack", target="Ogre")
     assert "Players won" in await club.do(gm, "gm end", carry_over=True)

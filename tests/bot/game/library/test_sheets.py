@@ -32,7 +32,7 @@ async def test_the_form_of_an_empty_sheet_is_filled_in_and_changes_nothing_by_it
     made = await club.do(club.ana, "sheet create", name="Kit", system=system)
     form = await club.do(club.ana, "sheet edit", name="Kit")
     typed = filled_in(form)
-    assert typed["stats"].count("=") >= 3
+    assert typed["stats"].count("=") >= (2 if system == "freeform" else 3)  # It has two stats.
     saved = await club.submit(club.ana, form, **typed)
     assert saved.raw.embeds == made.raw.embeds
     # All that the form shows can also be typed as it stands.
@@ -81,8 +81,8 @@ async def test_stats_and_gear_autocomplete(club):
 async def test_a_newcomer_joins_with_buttons_alone(club):
     await club.do(club.gm, "fight start")
     menu = await club.press(club.ana, club.last("Join"), "Join")
-    await club.press(club.ana, menu, "Vex")
-    assert "Vex joins" in club.posts()[-1]
+    assert "Vex joins" in await club.press(club.ana, menu, "Vex")
+    assert "Vex" in await club.tracker()
     assert "Vex" not in (await club.do(club.ben, "join")).buttons
     assert "in the fight already" in await club.refusal(club.ana, "join", character="Vex")
     await club.do(club.ben, "join", character="Mara", side="Rivals")

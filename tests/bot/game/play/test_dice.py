@@ -69,7 +69,9 @@ async def test_odds_in_every_system_and_in_a_fight(club):
 
     await club.duel(enemy="hp=1 evasion=-9")
     typical = await club.do(club.ana, "odds", target="Ogre")
-    guessed = await club.do(club.ana, "odds", target="Ogre", defender="hp=1 evasion=-9")
+    guessed = await club.do(
+        club.ana, "odds", target="Ogre", defender="hp=1 evasion=-9 armor=default"
+    )
     real = await club.do(club.gm, "odds", target="Ogre", actor="Vex")
     assert "These are guesses" in typical
     assert "These are guesses" not in real

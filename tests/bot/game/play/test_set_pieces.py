@@ -97,7 +97,7 @@ async def test_preparing_changing_and_undoing_a_set_piece_posts_nothing(club):
     public = await everything_public(club)
     assert [word for word in SECRETS if word in public] == []
     await gm("gm cue", when="now", bring="all")
-    assert club.last("Archer 1 joins the fight")
+    assert "Archer 1" in await club.tracker()
 
 
 async def test_an_encounter_that_joins_a_running_fight_keeps_its_own_names_and_rounds(club):

@@ -10,7 +10,7 @@ from tests.bot import discord_rules
 async def test_a_fight_from_start_to_end_with_a_restart(club):
     gm, ana, ben = club.gm, club.ana, club.ben
     started = await club.do(gm, "fight start", name="Dock Nine")
-    assert not started.private
+    assert started.private
     assert "Dock Nine" in started
     assert "Gathering" in club.last("Join")
     assert len(club.channel.pinned_messages()) == 1

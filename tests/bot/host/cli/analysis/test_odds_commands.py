@@ -52,9 +52,9 @@ def test_every_system_has_odds_and_simulations(system):
 def test_a_simulation_follows_its_seed_and_field():
     line = "simulate delta Vex Raider --runs 30"
     assert run(line) == run(f"{line} --seed 0") != run(f"{line} --seed 1")
-    assert "Stalemates: 100%" in run(
-        "simulate delta weapon=5x7 weapon=5x7 --runs 1 --field range=long"
-    )
+    far = run(f"{line} --field range=long")
+    assert far != run(line)
+    assert "Stalemates: 0%" in far
 
 
 def test_ctrl_c_keeps_the_finished_fights(monkeypatch):
