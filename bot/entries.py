@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, get_args
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema, model_serializer, model_validator
 from pydantic_core import core_schema
 
+from rules.campaign.state import Difference
 from rules.codec import Parts, dump_action, load_action, only_orders
 from rules.model.actions import Act, Action, Check, SetOrders
 
@@ -107,10 +108,20 @@ class Kept(BaseModel):
     died: bool = False
 
 
+class Carried(BaseModel):
+    """The same, for a character of the fight's campaign."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    character: int
+    change: Difference
+
+
 class Ended(_Kind):
     kind: Literal["end"] = "end"
     seal: str
     kept: tuple[Kept, ...] = ()
+    carried: tuple[Carried, ...] = ()
 
 
 class Shared(_Kind):

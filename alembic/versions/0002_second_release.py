@@ -14,6 +14,7 @@ def upgrade() -> None:
     _keep_speeches()
     _keep_uploaded_images()
     _keep_the_results_of_duels()
+    _keep_campaigns()
     op.add_column("fights", sa.Column("set_aside_at", sa.BigInteger()))
 
 
@@ -146,3 +147,73 @@ def _keep_speeches() -> None:
         ("speech_messages", "portrait"),
     ):
         op.create_index(op.f("_".join(("ix", table, *columns))), table, columns)
+
+
+def _keep_campaigns() -> None:
+    def numbered(table: str, *parts: sa.schema.SchemaItem) -> None:
+        op.create_table(
+            table,
+            sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+            sa.Column("guild_id", sa.BigInteger(), nullable=False),
+            *parts,
+            sa.Column("format", sa.Integer(), nullable=False),
+            sa.Column("body", sa.JSON(), nullable=False),
+            sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{table}")),
+            sqlite_autoincrement=True,
+        )
+        op.create_index(op.f(f"ix_{table}_guild_id_id"), table, ["guild_id", "id"])
+
+    def part_of_campaign(table: str) -> tuple[sa.schema.SchemaItem, ...]:
+        name = op.f(f"fk_{table}_campaign_id")
+        return (
+            sa.Column("campaign_id", sa.BigInteger(), nullable=False),
+            sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name, ondelete="CASCADE"),
+        )
+
+    numbered(
+        "campaigns",
+        sa.Column("channel_id", sa.BigInteger(), nullable=False),
+        sa.Column("open_in", sa.BigInteger()),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("system", sa.Text(), nullable=False),
+        sa.Column("rulebook", sa.Text()),
+        sa.Column("started_at", sa.BigInteger(), nullable=False),
+        sa.Column("ended_at", sa.BigInteger()),
+        sa.Column("last_entry", sa.Integer(), nullable=False),
+        sa.UniqueConstraint("open_in", name=op.f("uq_campaigns_open_in")),
+    )
+    op.create_table(
+        "campaign_gms",
+        *part_of_campaign("campaign_gms"),
+        sa.Column("user_id", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("campaign_id", "user_id", name=op.f("pk_campaign_gms")),
+    )
+    numbered(
+        "campaign_characters",
+        *part_of_campaign("campaign_characters"),
+        sa.Column("user_id", sa.BigInteger(), nullable=False),
+    )
+    numbered(
+        "campaign_entries",
+        *part_of_campaign("campaign_entries"),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+        sa.Column("cause", sa.Text()),
+        sa.Column("channel_id", sa.BigInteger(), nullable=False),
+        sa.Column("card_id", sa.BigInteger()),
+        sa.Column("user_id", sa.BigInteger()),
+        sa.Column("narration", sa.Text(), nullable=False),
+        *(
+            sa.UniqueConstraint(
+                "campaign_id", other, name=op.f(f"uq_campaign_entries_campaign_id_{other}")
+            )
+            for other in ("number", "cause")
+        ),
+    )
+    for table, column in (
+        ("campaign_gms", "user_id"),
+        ("campaign_characters", "user_id"),
+        ("campaign_characters", "campaign_id"),
+        ("campaign_entries", "user_id"),
+    ):
+        op.create_index(op.f(f"ix_{table}_{column}"), table, [column])

@@ -9,6 +9,7 @@ from bot.commands import suggest
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
+from bot.game.campaigns.acts import note_roll
 from bot.game.play import forecasts, rolls
 from bot.game.play.turns import Intent
 from bot.render import charts
@@ -20,18 +21,29 @@ group = app_commands.Group(name="rolls", description="Your saved rolls")
 
 
 @app_commands.command()
-@describe(dice="Such as 2d6+3, 4d6kh3, d20 adv, or a saved roll", to="Who sees the result")
-@autocomplete(dice=suggest.dice)
+@describe(
+    dice="Such as 2d6+3, 4d6kh3, d20 adv, d20+{stealth}, or a saved roll",
+    to="Who sees the result",
+    actor="Whose stats go in the braces, if you play several",
+)
+@autocomplete(dice=suggest.dice, actor=suggest.actors)
 async def roll(
-    interaction: Interaction, dice: str, to: Literal["everyone", "me", "gm"] = "everyone"
+    interaction: Interaction,
+    dice: str,
+    to: Literal["everyone", "me", "gm"] = "everyone",
+    actor: str = "",
 ) -> None:
     """Roll any dice"""
     exchange = Exchange.of(interaction)
+    dice = await rolls.with_stats(exchange.call, dice, actor, public=to == "everyone")
     if to == "gm":
         loaded, rolled = await rolls.roll_for_gm(exchange.call, dice)
         await exchange.announce(loaded, roll_cards.roll(rolled))
         return
-    post = roll_cards.roll(await rolls.roll(exchange.call, dice))
+    rolled = await rolls.roll(exchange.call, dice)
+    if to == "everyone":
+        await note_roll(exchange.call, rolled, actor)
+    post = roll_cards.roll(rolled)
     await (exchange.tell(post) if to == "me" else exchange.show(post))
 
 

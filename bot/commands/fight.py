@@ -35,9 +35,13 @@ group = app_commands.Group(name="fight", description="Start a fight, or read one
     turns=TURNS,
     options="House rules, as key=value",
     encounter="A saved encounter from your library, to start with its NPCs",
+    without="In a campaign: who of the party stays out, with commas between them",
 )
 @autocomplete(
-    system=suggest.systems, options=suggest.options, encounter=suggest.entries(("encounter",))
+    system=suggest.systems,
+    options=suggest.options,
+    encounter=suggest.entries(("encounter",)),
+    without=suggest.some_of_party,
 )
 async def start(
     interaction: Interaction,
@@ -46,6 +50,7 @@ async def start(
     turns: TurnMode | None = None,
     options: str = "",
     encounter: str = "",
+    without: str = "",
 ) -> None:
     """Start a fight in this channel, thread or forum post, with you as its GM"""
     if missing := missing_permissions(interaction):
@@ -53,7 +58,7 @@ async def start(
     exchange = Exchange.of(interaction)
     if isinstance(interaction.channel, Thread):
         name = name or interaction.channel.name[:MAX_NAME]
-    loaded = await lifecycle.start(exchange.call, system, name, turns, options, encounter)
+    loaded = await lifecycle.start(exchange.call, system, name, turns, options, encounter, without)
     # An encounter's name is its author's secret, and a public reply would show it.
     await exchange.announce(loaded, notice("The fight is set up.") if encounter else None)
 

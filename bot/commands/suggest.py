@@ -8,12 +8,16 @@ from typing import Any
 import discord
 from discord.app_commands import Choice, Namespace
 
+from bot.campaign_views import Suggested
 from bot.commands.interactions.services import Services
 from bot.game.call import Call
+from bot.game.campaigns import views as campaign_views
+from bot.game.campaigns.acts import between_fights
 from bot.game.library import collection
 from bot.game.log import history
 from bot.game.play import rolls
 from bot.game.preferences import system_for, systems_here
+from bot.game.setup import party as joining
 from bot.game.setup import seating
 from bot.game.systems import systems_of
 from bot.game.views import suggestions
@@ -104,7 +108,9 @@ async def moments(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
 
 
 @completer
-async def actors(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+async def actors(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    if await between_fights(call):
+        return await campaign_views.suggestions(call, "playable", options.actor or "")
     return (await surroundings(call)).playable
 
 
@@ -115,11 +121,15 @@ async def weapons(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
 
 @completer
 async def items(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    if await between_fights(call):
+        return await campaign_views.suggestions(call, "items", options.actor or "")
     return await suggestions.items(call, options.actor or "")
 
 
 @completer
 async def skills(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    if await between_fights(call):
+        return await campaign_views.suggestions(call, "skills", options.actor or "")
     return await suggestions.skills(call, options.actor or "")
 
 
@@ -205,6 +215,33 @@ async def _dice(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
 dice = completer(_dice, narrowed=False)
 
 
+def _in_campaign(what: Suggested) -> Completer:
+    async def names(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+        return await campaign_views.suggestions(call, what, options.character or "")
+
+    return completer(names)
+
+
+async def _some_of_party(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
+    return _continued(typed, await campaign_views.suggestions(call, "party"))
+
+
+party, own_in_party = _in_campaign("party"), _in_campaign("playable")
+belongings, advances = _in_campaign("belongings"), _in_campaign("advances")
+party_skills = _in_campaign("anyone's skills")
+some_of_party = completer(_some_of_party, narrowed=False)
+
+
+@completer
+async def newcomers(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    return [one.name for one in (await joining.candidates(call))[1]]
+
+
+@completer
+async def campaigns(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
+    return await campaign_views.visible(call)
+
+
 def entries(on: collection.Kinds) -> Completer:
     async def names(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
         return await collection.browse(call, on)
@@ -259,6 +296,8 @@ async def _system(call: Call, options: Namespace) -> System:
 
 async def _targets(call: Call, options: Namespace) -> list[str]:
     """Standing foes come first."""
+    if await between_fights(call):
+        return await campaign_views.suggestions(call, "party", options.actor or "")
     around = await surroundings(call, options.actor or "")
     side = around.actor.side if around.actor else None
     ones = sorted(around.combatants, key=lambda one: (not one.standing, one.side == side, one.id))

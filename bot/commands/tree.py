@@ -10,6 +10,7 @@ import discord
 from discord import app_commands
 
 from bot.commands import (
+    campaign,
     dice,
     fight,
     general,
@@ -43,6 +44,7 @@ COMMANDS = (
     *dice.COMMANDS,
     sheet.group,
     gm.group,
+    campaign.group,
     library.group,
     rulebook.group,
     privacy.group,

@@ -13,8 +13,10 @@ from bot.delivery.composer import Composer
 from bot.delivery.discord_errors import ARCHIVED_THREAD, FAILURES, UNKNOWN_MESSAGE
 from bot.delivery.names import MAX_LOOKUPS, Names
 from bot.delivery.speech.posting import SpeechPoster
+from bot.game.campaigns.views import owed_card
 from bot.game.fight.loaded import LoadedFight
 from bot.game.views.owed import overdue_players
+from bot.render import campaigns
 from bot.render.post import Post
 from bot.store.database import Database
 from bot.store.outbox import Owed, Queue
@@ -50,6 +52,8 @@ class Sender:
             poster = SpeechPoster(self._client, self._database, owed, send, self._edit)
             await self._even_if_archived(poster.deliver)
             return []
+        if owed.kind == "campaign":
+            return await self._deliver_campaign_card(owed)
         if owed.fight_id not in self._fights:
             self._fights[owed.fight_id] = await self._composer.fight_of(owed)
         loaded = self._fights[owed.fight_id]
@@ -60,6 +64,9 @@ class Sender:
         if owed.lane == "send":
             posts = await self._composer.compose(owed, loaded, await self._departed(owed, loaded))
             return [await self._send(owed, part, post) for part, post in enumerate(posts)]
+        return await self._make_edit(owed, loaded)
+
+    async def _make_edit(self, owed: Owed, loaded: LoadedFight | None) -> list[int]:
         match owed.kind:
             case "tracker" if loaded:
                 return await self._refresh_tracker(owed, loaded)
@@ -69,6 +76,16 @@ class Sender:
                 await self._refresh_card(owed, loaded)
             case "retract":
                 await self._retract(owed)
+        return []
+
+    async def _deliver_campaign_card(self, owed: Owed) -> list[int]:
+        async with reading(self._database) as store:
+            row = await store.campaigns.entry(owed.guild_id, owed.details["entry"])
+            shown = await owed_card(store, row)
+        if shown and owed.lane == "send":
+            return [await self._send(owed, 0, campaigns.card(shown))]
+        if shown and row and row.card_id:
+            await self._even_if_archived(partial(self._edit, row.card_id, campaigns.card(shown)))
         return []
 
     async def _finished(self, post: Post) -> Post:

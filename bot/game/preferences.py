@@ -7,6 +7,9 @@ from pydantic import BaseModel, Field
 from bot.game.call import Call
 from bot.game.settings import Settings
 from bot.game.systems import DEFAULT_SYSTEM, Systems, system_named, system_of, systems_of
+from bot.store.campaigns import CampaignRow
+from bot.store.fights import FightRow
+from bot.store.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
 from rules.engine.system import System
 from rules.model.state import TurnMode
@@ -51,19 +54,27 @@ async def save_member(store: UnitOfWork, call: Call, member: Member) -> None:
 
 
 async def system_for(store: UnitOfWork, call: Call, typed: str) -> System:
-    """The system that was typed, or else that of the channel's fight, or the server's default."""
-    if not typed.strip() and (fight := await store.fights.open_in(call.guild_id, call.channel_id)):
-        return system_of(fight)
+    """The system that was typed, or else that of the fight or campaign here, or the default."""
+    if not typed.strip() and (row := await _played_here(store, call)):
+        return system_of(row)
     systems = await systems_of(store, call.guild_id)
     usual = (await server_of(store, call.guild_id)).usual_among(systems)
     return await system_named(systems, typed.strip() or usual)
 
 
+async def _played_here(store: UnitOfWork, call: Call) -> FightRow | CampaignRow | None:
+    if fight := await store.fights.open_in(call.guild_id, call.channel_id):
+        return fight
+    campaign = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)
+    await make_ready(campaign.rulebook if campaign else None)
+    return campaign
+
+
 async def systems_here(call: Call) -> Systems:
-    """The server's, with the rules of the channel's fight in place of any later version."""
+    """The server's, with the rules of the fight or campaign here in place of any later version."""
     async with call.read() as store:
         systems = await systems_of(store, call.guild_id)
-        row = await store.fights.open_in(call.guild_id, call.channel_id)
+        row = await _played_here(store, call)
     return systems.including({row.system: row.rulebook}) if row and row.rulebook else systems
 
 

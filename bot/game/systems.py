@@ -1,5 +1,6 @@
 """The one place that finds a rule system, for a server or for a fight."""
 
+from bot.store.campaigns import CampaignRow
 from bot.store.fights import FightRow
 from bot.store.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
@@ -23,6 +24,6 @@ async def system_named(systems: Systems, typed: str) -> System:
     return systems[id_]
 
 
-def system_of(row: FightRow) -> System:
-    """The rules that a fight started with, whatever has become of its rulebook since."""
+def system_of(row: FightRow | CampaignRow) -> System:
+    """The rules that it started with, whatever has become of its rulebook since."""
     return load(row.rulebook) if row.rulebook else SYSTEMS.named(row.system)

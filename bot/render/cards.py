@@ -16,7 +16,7 @@ MAX_WORDS = 5000
 
 
 def card(shown: EntryView) -> Post:
-    embeds, whole = _narration(shown.narration, shown.speaker, shown.speaker_portrait)
+    embeds, whole = narration_embeds(shown.narration, shown.speaker, shown.speaker_portrait)
     if not whole:
         embeds[-1].set_footer(text="It goes on in Details")
     tie = f"\n[↑ The post]({shown.post_link})" if shown.post_link else ""
@@ -54,7 +54,7 @@ def unlogged(events: Sequence[Event], narration: str, speaker: str = "Narration"
     """What happened outside any fight."""
     headline, *working = (line for event in events for line in event.lines())
     result = panel(headline, text.fit([text.escape(line) for line in working], 1000, "left out"))
-    embeds, whole = _narration(narration, speaker)
+    embeds, whole = narration_embeds(narration, speaker)
     return Post(embeds=[result, *embeds], files={} if whole else {"words.txt": narration.encode()})
 
 
@@ -71,7 +71,7 @@ def details(shown: EntryView, page: int) -> Post:
         lines += map(text.escape, result.splitlines())
     elif shown.narration and shown.writer:
         lines.append(f"\n{text.bold(shown.speaker)}, written by {text.mention(shown.writer)}")
-        if not _narration(shown.narration, shown.speaker)[1]:
+        if not narration_embeds(shown.narration, shown.speaker)[1]:
             lines += text.split(text.prose(shown.narration), PAGE_SIZE)
     return paged(f"Entry {footer(shown)}", lines, page, "details", shown.fight_id, shown.number)
 
@@ -88,7 +88,7 @@ def blocks(shown: EntryView, working: int | None = None) -> list[str]:
     return [*lines, text.drawing(rows)] if (rows := shown.drawing()) else lines
 
 
-def _narration(
+def narration_embeds(
     narration: str, speaker: str, portrait: str = ""
 ) -> tuple[list[discord.Embed], bool]:
     """Also says whether that is all of it. Only words that are mostly markup can be too long."""

@@ -10,6 +10,7 @@ _WHY = {
     "queued": "queued in advance",
     "allowed": "allowed on request",
     "amended": "amended by the GM",
+    "campaign": "between fights",
     "lost": "nobody could act",
 }
 

@@ -18,6 +18,7 @@ Lane = Literal["send", "edit"]
 Kind = Literal[
     "card", "prompt", "reminder", "late", "catch_up", "request", "decided", "stalled", "idle",
     "challenge", "direct", "notice", "tracker", "recard", "retract", "pin", "speech", "unsay",
+    "campaign",
 ]  # fmt: skip
 EDITS: tuple[Kind, ...] = ("tracker", "recard", "retract", "pin", "unsay")
 SET_ASIDE = "aside"

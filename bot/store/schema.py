@@ -173,6 +173,71 @@ speech_messages = Table(
     Column("portrait", Text, nullable=False, index=True),
 )
 
+campaigns = Table(
+    "campaigns",
+    metadata,
+    _id(),
+    _required("guild_id", BigInteger),
+    _required("channel_id", BigInteger),
+    Column("open_in", BigInteger, unique=True),  # As for a fight.
+    _required("name", Text),
+    _required("system", Text),
+    Column("rulebook", Text),  # Its own copy, if its system is a rulebook.
+    _required("started_at", BigInteger),
+    Column("ended_at", BigInteger),
+    _required("last_entry", Integer),
+    _required("format", Integer),
+    _required("body", JSON),
+    Index(None, "guild_id", "id"),
+    sqlite_autoincrement=True,
+)
+
+campaign_gms = Table(
+    "campaign_gms",
+    metadata,
+    _part_of("campaigns", "campaign_id"),
+    _member("user_id", primary_key=True, index=True),
+)
+
+campaign_characters = Table(
+    "campaign_characters",
+    metadata,
+    _id(),
+    _required("guild_id", BigInteger),
+    Column(
+        "campaign_id", BigInteger, ForeignKey("campaigns.id", ondelete="CASCADE"), nullable=False
+    ),
+    _member("user_id", nullable=False, index=True),
+    _required("format", Integer),
+    _required("body", JSON),
+    Index(None, "campaign_id"),
+    Index(None, "guild_id", "id"),
+    sqlite_autoincrement=True,
+)
+
+campaign_entries = Table(
+    "campaign_entries",
+    metadata,
+    _id(),  # Buttons carry it, and not the number, which a restore would use again.
+    _required("guild_id", BigInteger),
+    Column(
+        "campaign_id", BigInteger, ForeignKey("campaigns.id", ondelete="CASCADE"), nullable=False
+    ),
+    _required("number", Integer),
+    _required("at", BigInteger),
+    Column("cause", Text),
+    _required("channel_id", BigInteger),
+    Column("card_id", BigInteger),
+    _member("user_id", index=True),  # The writer of its narration, if it has any.
+    _required("narration", Text),
+    _required("format", Integer),
+    _required("body", JSON),
+    UniqueConstraint("campaign_id", "number"),
+    UniqueConstraint("campaign_id", "cause"),
+    Index(None, "guild_id", "id"),
+    sqlite_autoincrement=True,
+)
+
 records = Table(
     "records",
     metadata,

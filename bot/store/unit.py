@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from bot.store import schema
+from bot.store.campaigns import Campaigns
 from bot.store.database import Connection, Database
 from bot.store.documents import Documents
 from bot.store.drafts import Drafts
@@ -22,6 +23,7 @@ from bot.store.speeches import Speeches
 class UnitOfWork:
     def __init__(self, connection: Connection, *, read_only: bool = False) -> None:
         self.fights = Fights(connection, patient=read_only)
+        self.campaigns = Campaigns(connection)
         self.ladder = Ladder(connection)
         self.log = Log(connection)
         self.outbox = Outbox(connection)

@@ -34,7 +34,7 @@ def roll_amount(
     if re.fullmatch(r"[+-]?[0-9]{1,9}", text):
         return Total(int(text))
     limited = _LimitedDice(dice, most)
-    result, *more = notation.roll(_filled_in(text, numbers), limited).results
+    result, *more = notation.roll(filled_in(text, numbers), limited).results
     if more:
         raise RuleError(f"{quoted(text)} is several rolls. Give one.")
     return Total(result.total, f"{text} → " * ("{" in text) + result.working, limited.count)
@@ -47,7 +47,7 @@ def check_amount(
     try:
         if len(typed) > MAX_LENGTH:
             raise RuleError(f"That is over {MAX_LENGTH} characters of dice. Shorten it.")
-        _trial_roll(_filled_in(plain(typed), numbers), most)
+        _trial_roll(filled_in(plain(typed), numbers), most)
     except RuleError as error:
         raise RuleError(f"{what} cannot be {quoted(typed)}: {error}") from None
     if re.fullmatch(r"\s*-[0-9]+\s*", plain(typed)):
@@ -59,7 +59,7 @@ def _trial_roll(text: str, most: int) -> Total:
     return roll_amount(RandomDice(Random(0)), text, most=most)
 
 
-def _filled_in(text: str, numbers: Mapping[str, int]) -> str:
+def filled_in(text: str, numbers: Mapping[str, int]) -> str:
     def number(match: re.Match[str]) -> str:
         if not numbers:
             raise RuleError("There is no sheet here to take a stat from. Type the number.")

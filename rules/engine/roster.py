@@ -29,7 +29,7 @@ def add(scene: Scene, order: Add) -> None:
     newcomers = []
     for free in free_names(fight, name, order.count, reserve=order.reserve):
         one = enlist(fight, free, side, order.stats, sheet, reserve=order.reserve)
-        one.controller, one.hidden = order.controller, order.hidden
+        one.controller, one.hidden, one.spent = order.controller, order.hidden, order.spent
         newcomers.append(one)
     if order.reserve:
         scene.tell_gm(f"In reserve ({side}): {listed((one.name for one in newcomers), 'and')}")

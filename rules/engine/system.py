@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import Generic, TypeVar
 
 from rules.engine.effects import BURNING, STUNNED, effect_warning
+from rules.engine.growth import Growth
 from rules.engine.scene import UNHARMED, Scene, attack_targets, require_present
 from rules.model.actions import ATTACK, DEFEND, FLEE, YIELD, Act, Choice
 from rules.model.catalog import Catalog, find
@@ -118,6 +119,7 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     simultaneous: bool = False
     """Whether those of equal rank each get their action, even if dropped meanwhile."""
     effects: tuple[Effect, ...] = (STUNNED, BURNING)
+    growth: Growth = Growth()
 
     # Acting
 

@@ -1,5 +1,6 @@
 """Everything that can be asked of a fight."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rules.model.cues import CueText
@@ -90,6 +91,8 @@ class Add:
     controller: int | None = None
     hidden: bool = False
     reserve: bool = False
+    spent: Mapping[str, int] = field(default_factory=dict)
+    """Of each supply, by its key, before it comes."""
 
 
 @dataclass(frozen=True)

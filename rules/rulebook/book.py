@@ -143,6 +143,23 @@ class Check(Procedure):
 
 
 @dataclass(frozen=True)
+class Advance:
+    """One step of a stat, bought with XP."""
+
+    cost: Step
+    gain: Step
+    also: tuple[tuple[str, Step], ...]
+    """What it adds to other stats."""
+    help: str
+
+
+@dataclass(frozen=True)
+class Recovery:
+    healing: Step
+    help: str
+
+
+@dataclass(frozen=True)
 class Rulebook:
     text: str
     """Its file, with plain line ends and no byte order mark."""
@@ -164,6 +181,9 @@ class Rulebook:
     check: Check | None
     sheet_model: type[Sheet]
     catalog: Catalog
+    advancement: Mapping[str, Advance]
+    """By stat. `skill` stands for every skill."""
+    recovery: Recovery | None
 
     @property
     def attack(self) -> Action | None:

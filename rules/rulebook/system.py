@@ -15,6 +15,7 @@ from rules.rulebook.models import typed_model
 from rules.rulebook.odds.actions import action_odds
 from rules.rulebook.play import actions, checks
 from rules.rulebook.play.choices import choices
+from rules.rulebook.play.growth import RulebookGrowth
 from rules.rulebook.play.tactics import Tactics
 
 _AIMS = {
@@ -42,6 +43,7 @@ class RulebookSystem(System):
         # The common defense works through `mod`, so it means nothing where no attack reads that.
         reads_mod = any("mod" in each.inputs and each.strikes for each in book.actions.values())
         self.defense_bonus = System.defense_bonus if reads_mod else 0
+        self.growth = RulebookGrowth(book=book)
         self._tactics = Tactics(book)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -4,16 +4,18 @@ from discord import Interaction, app_commands
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
+from bot.commands.campaign.replies import announce
 from bot.commands.interactions.components import answers, form, handles, text_box
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
 from bot.commands.play.turns import ON_A_TURN, take_turn
+from bot.game.campaigns import acts
 from bot.game.log.narration import clean_narration
 from bot.game.log.story import view_entry
 from bot.game.play import checks, consent, undo
 from bot.game.play.turns import Intent
 from bot.render import cards, menus
-from rules.model.actions import DO, USE, Deed
+from rules.model.actions import DO, USE, Check, Deed
 
 
 @app_commands.command()
@@ -52,8 +54,12 @@ async def do(
 ) -> None:
     """Do anything that the rules do not list"""
     deed = Deed(what, roll.strip(), vs, damage.strip(), heal.strip(), effect.strip(), turns, free)
+    exchange = Exchange.of(interaction)
+    if await acts.between_fights(exchange.call, or_outsider=True):
+        await announce(exchange, await acts.improvise(exchange.call, actor, target, deed, say))
+        return
     intent = Intent(verb=DO, actor=actor, also=target, deed=deed, say=say, queue=queue)
-    await take_turn(Exchange.of(interaction), intent)
+    await take_turn(exchange, intent)
 
 
 @app_commands.command()
@@ -74,10 +80,14 @@ async def use(
     queue: bool = False,
 ) -> None:
     """Use an item, or spend a counter, which costs no turn"""
+    exchange = Exchange.of(interaction)
+    if await acts.between_fights(exchange.call, or_outsider=True):
+        await announce(exchange, await acts.use(exchange.call, actor, target, item, count, say))
+        return
     intent = Intent(
         verb=USE, actor=actor, also=target, item=item, count=count, say=say, queue=queue
     )
-    await take_turn(Exchange.of(interaction), intent)
+    await take_turn(exchange, intent)
 
 
 @app_commands.command()
@@ -107,6 +117,10 @@ async def check(
         tx, hidden = await checks.in_fight(call, task)
         private = cards.details(view_entry(tx, tx.entries[0], call.user_id), 0) if hidden else None
         await exchange.announce(tx, private)
+    elif await acts.between_fights(call):
+        await announce(
+            exchange, await acts.check(call, actor, Check(0, skill, vs, mod), against, say)
+        )
     else:
         await exchange.show(cards.unlogged(await checks.alone(call, task), clean_narration(say)))
 

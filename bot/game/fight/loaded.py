@@ -147,19 +147,23 @@ class LoadedFight:
         return [one for one in self.called_up if user_id in self.answering_for(one)]
 
     def condition(self, one: Combatant) -> Condition | None:
-        """None for one that is no player's character."""
-        if one.controller is None or not one.takes_turns:
+        """None for one that is no player's character. A campaign's is, whoever plays it now."""
+        lent = one.controller is None and one.id in self.meta.party
+        seat = one.away_from if lent else one.controller
+        if seat is None or not one.takes_turns:
             return None
         most = one.sheet.max_hp
         entered_with = max(1, most - self.meta.brought.get(one.id, one.sheet.wounds))
         return Condition(
             name=one.name,
-            seat=one.controller,
+            seat=seat,
             side=one.side,
             stats=dict(one.stats),
             hidden=one.hidden,
             wounds_taken=entered_with - max(0, one.hp),
             dead=self.fight.system.is_dead(one),
+            hp=one.hp,
+            spent=dict(one.spent),
         )
 
     def named(self, user_id: int, typed: str, *, or_reserve: bool = False) -> Combatant:

@@ -60,6 +60,14 @@ class Queued(BaseModel):
         return not (self.asked or self.refusal)
 
 
+class Entered(BaseModel):
+    """How a campaign's character stood as it came into the fight."""
+
+    character: int
+    stats: dict[str, str]
+    spent: dict[str, int]
+
+
 class Request(BaseModel):
     """A join, or a new sheet for `replaces`, that waits for the GM's consent."""
 
@@ -70,6 +78,7 @@ class Request(BaseModel):
     """Empty to stay on the side that it is on."""
     sheet_id: int | None
     replaces: int | None = None
+    entered: Entered | None = None
 
 
 class Condition(BaseModel):
@@ -83,6 +92,8 @@ class Condition(BaseModel):
     wounds_taken: int
     """Less what was healed, so that two fights at once add up."""
     dead: bool
+    hp: int = 0
+    spent: dict[str, int] = Field(default_factory=dict)
 
 
 class Restore(BaseModel):
@@ -174,6 +185,7 @@ class FightMeta(BaseModel):
     """By the entry that asked."""
     restores: list[Restore] = Field(default_factory=list)
     duel: Duel | None = None
+    campaign: int | None = None
     last_acts: dict[int, LastAct] = Field(default_factory=dict)
     """By seat."""
     direct: set[int] = Field(default_factory=set)
@@ -190,6 +202,7 @@ class FightMeta(BaseModel):
     """The sheet that it was copied from."""
     brought: dict[int, int] = Field(default_factory=dict)
     """The wounds that it came with."""
+    party: dict[int, Entered] = Field(default_factory=dict)
     departed: dict[int, Condition] = Field(default_factory=dict)
 
     def countdowns(self) -> list[Countdown]:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 
 from bot.game.call import Call
+from bot.game.campaigns.erasure import remove_narration
 from bot.game.fight import damage
 from bot.game.fight.access import finish_edit
 from bot.game.fight.rights import Role
@@ -80,6 +81,7 @@ async def _erase_from(database: Database, now: int, scopes: set[int], user_id: i
         for fight_id in await theirs.fight_ids():
             await _leave(call, theirs, fight_id, user_id)
         await theirs.remove_speeches(now)
+        await remove_narration(call, user_id)
         mentioned = await theirs.redact_mentions()
         await theirs.delete_rows()  # Last: without them, nothing would lead back to this server.
         if known_here or mentioned:

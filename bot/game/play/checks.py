@@ -13,6 +13,7 @@ from bot.game.preferences import system_for
 from bot.game.systems import system_named, systems_of
 from rules.engine.acts.checks import roll_alone
 from rules.engine.dice import RandomDice
+from rules.engine.system import System
 from rules.model.actions import Check
 from rules.model.events import Event
 from rules.text.errors import RuleError, listed
@@ -51,17 +52,23 @@ async def alone(call: Call, task: Task) -> list[Event]:
     """By the sheet that is named, or the caller's only one. With no sheet it is untrained."""
     if task.against.strip():
         raise RuleError("An opposed check needs both in a fight. Give vs instead, or /join.")
+    system, name, stats = await own_sheet(call, task.actor)
+    check = Check(1, task.skill, task.vs, task.mod)
+    return roll_alone(system, name, stats, check, RandomDice(SystemRandom()))[1]
+
+
+async def own_sheet(call: Call, typed: str) -> tuple[System, str, dict[str, str]]:
+    """The rules, name and stats of the one that is named, or the only one. Else a blank one."""
     async with call.read() as store:
         system = await system_for(store, call, "")
         sheets = await collection.contents(store, call, collection.SHEETS)
         fitting = [one for one in sheets.values() if one.system == system.id] or [*sheets.values()]
-        if len(fitting) > 1 and not task.actor.strip():
+        if len(fitting) > 1 and not typed.strip():
             names = listed(one.name for one in fitting)
             raise RuleError(f"Say which of your sheets rolls, with the actor option: {names}.")
         name, stats = "Someone", dict[str, str]()
-        if which := task.actor.strip() or (fitting[0].id if fitting else ""):
+        if which := typed.strip() or (fitting[0].id if fitting else ""):
             _, record = await collection.fetch(store, call, collection.SHEETS, which)
             name, stats = record.name, record.stats
             system = await system_named(await systems_of(store, call.guild_id), record.system)
-    check = Check(1, task.skill, task.vs, task.mod)
-    return roll_alone(system, name, stats, check, RandomDice(SystemRandom()))[1]
+    return system, name, stats

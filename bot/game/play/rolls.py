@@ -4,13 +4,18 @@ from random import SystemRandom
 
 from bot.entries import PrivateRoll
 from bot.game.call import Call
-from bot.game.fight.access import edit_fight
+from bot.game.campaigns.acts import between_fights
+from bot.game.campaigns.views import combatant
+from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import MAX_NARRATION
+from bot.game.play import checks
 from bot.game.preferences import member_of, save_member
 from rules import notation
+from rules.engine.amounts import filled_in
 from rules.engine.dice import RandomDice
+from rules.engine.supplies import numbers_of
 from rules.model.events import Said
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
@@ -21,6 +26,21 @@ MAX_SAVED = 100
 async def saved(call: Call) -> dict[str, str]:
     async with call.read() as store:
         return (await member_of(store, call.guild_id, call.user_id)).rolls
+
+
+async def with_stats(call: Call, typed: str, actor: str, *, public: bool) -> str:
+    """Each `{stat}` from the caller's sheet: in the fight here, in the campaign, or their own."""
+    if "{" not in typed:
+        return typed
+    if await checks.is_in_fight(call):
+        one = (await read_fight(call)).actor(call, actor)
+        if one.hidden and public:
+            raise RuleError(f"{one.name}'s stats are hidden. Roll it with to:me, or use /check.")
+        return filled_in(typed, numbers_of(one))
+    if campaign := await between_fights(call):
+        return filled_in(typed, numbers_of(combatant(campaign, campaign.actor(call, actor))))
+    system, _, stats = await checks.own_sheet(call, actor)
+    return filled_in(typed, system.sheet_model.parse(stats).numbers() if stats else {})
 
 
 async def roll(call: Call, typed: str) -> notation.Roll:

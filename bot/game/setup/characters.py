@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bot.game.call import Call
 from bot.game.fight.choices import fingerprint
 from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.meta import Entered
 from bot.game.library import collection
 from bot.store.unit import UnitOfWork
 from bot.views import CharacterOffer, JoinMenu
@@ -21,10 +22,15 @@ A_PAGE = 10
 
 @dataclass(frozen=True)
 class Candidate:
-    """One of the member's sheets, or a ready-made character."""
+    """One of the member's sheets, a ready-made character, or their own in the fight's campaign."""
 
     name: str
     sheet_id: int | None = None
+    entered: Entered | None = None
+
+    @property
+    def is_own(self) -> bool:
+        return bool(self.sheet_id or self.entered)
 
     @property
     def key(self) -> str:
@@ -42,6 +48,8 @@ async def candidates(
 
 
 async def stats_of(store: UnitOfWork, system: System, candidate: Candidate) -> dict[str, str]:
+    if candidate.entered:
+        return candidate.entered.stats
     if candidate.sheet_id:
         return (await store.records.one(candidate.sheet_id)).stats
     return parse_stats(system.catalog.characters[candidate.name])
@@ -56,7 +64,7 @@ async def menu(
         CharacterOffer(
             name=one.name,
             key=one.key,
-            own=bool(one.sheet_id),
+            own=one.is_own,
             summary=_summary(loaded, await stats_of(store, loaded.fight.system, one)),
         )
         for one in offered[page * A_PAGE :][:A_PAGE]

@@ -3,18 +3,20 @@
 import secrets
 from collections.abc import Sequence
 
-from bot.entries import Ended, Kept
+from bot.entries import Carried, Ended, Kept
 from bot.game.call import Call
+from bot.game.campaigns.loaded import LoadedCampaign
+from bot.game.campaigns.transaction import campaign_here
 from bot.game.fight import damage
 from bot.game.fight.access import LOG_FULL, edit_fight, find, finish_edit, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import FightMeta
-from bot.game.fight.rights import News, Right
+from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection, encounters
 from bot.game.log import audit, sealing
 from bot.game.preferences import require_gm_role, server_of
-from bot.game.setup import results
+from bot.game.setup import campaign_fights, results, seating
 from bot.game.systems import system_named, systems_of
 from bot.store.fights import FightRow
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
@@ -31,29 +33,75 @@ class ChannelTakenError(RuleError):
 
 
 async def start(
-    call: Call, system_id: str, name: str, turns: TurnMode | None, options: str, encounter: str
+    call: Call,
+    system_id: str,
+    name: str,
+    turns: TurnMode | None,
+    options: str,
+    encounter: str,
+    without: str = "",
 ) -> FightTransaction:
+    """It belongs to the campaign here if that campaign's GM starts it, in no other system."""
+    here = await campaign_here(call)
+    campaign = here if here and here.rights.allows(call.user_id, Right.RUN) else None
     async with call.read() as store:
-        await require_gm_role(store, call, "Starting a fight")
+        if not campaign:
+            await require_gm_role(store, call, "Starting a fight")
         server, saved = await server_of(store, call.guild_id), None
         if encounter.strip():
             _, saved = await collection.fetch(store, call, ("encounter",), encounter)
         systems = await systems_of(store, call.guild_id)
-    wanted = system_id.strip() or (saved.system if saved else server.usual_among(systems))
-    system = await system_named(systems, wanted)
-    usual = server.turns if server.turns in system.turn_modes else system.turn_modes[0]
-    fight = system.new_fight(
-        merge_stats(saved.options if saved else {}, parse_stats(options)),
-        turns or (saved.turns if saved else None) or usual,
+    if here and here.row.rulebook:
+        systems = systems.including({here.row.system: here.row.rulebook})
+    usual_system = here.row.system if here else server.usual_among(systems)
+    system = await system_named(
+        systems, system_id.strip() or (saved.system if saved else usual_system)
     )
-    meta = FightMeta(seats=[call.user_id], gms=[0], settings=server.settings)
+    campaign = campaign if campaign and system.id == campaign.row.system else None
+    if without.strip() and not campaign:
+        raise RuleError("Only a campaign's fight has a party to leave someone out of.")
+    usual = (campaign and campaign.meta.turns) or server.turns
+    house_rules = merge_stats(
+        campaign.meta.options if campaign else {}, saved.options if saved else {}
+    )
+    fight = system.new_fight(
+        merge_stats(house_rules, parse_stats(options)),
+        turns
+        or (saved.turns if saved else None)
+        or (usual if usual in system.turn_modes else system.turn_modes[0]),
+    )
+    meta = (
+        _meta_in(campaign, call)
+        if campaign
+        else FightMeta(seats=[call.user_id], gms=[0], settings=server.settings)
+    )
+    name = name.strip() or (
+        f"Fight {campaign.meta.fights + 1}" if campaign else f"{system.title} fight"
+    )
     async with call.write() as store:
-        name = name.strip() or f"{system.title} fight"
         tx = await create(store, call, name, fight, meta, systems.rulebook(system.id))
+        if campaign:
+            party = await campaign_fights.enter_story(tx, without)
+            for one in party:
+                await seating.seat_player(tx, one.row.user_id)
+            campaign_fights.seat_party(tx, party)
+        elif here:
+            why = f"Only its GM's {here.system.title} fights are, so nothing carries over to it"
+            tx.note("start", f"This fight is no part of {here.row.name}", why)
         if saved:
             encounters.deploy(tx, saved)
         await finish_edit(tx)
     return tx
+
+
+def _meta_in(campaign: LoadedCampaign, call: Call) -> FightMeta:
+    run_by = list(dict.fromkeys((call.user_id, *campaign.rights.users(Role.GM))))
+    return FightMeta(
+        seats=[*run_by],
+        gms=[*range(len(run_by))],
+        settings=campaign.meta.settings,
+        campaign=campaign.row.id,
+    )
 
 
 async def create(
@@ -120,9 +168,13 @@ async def end(
             raise RuleError("The fight is no longer decided. To end it anyway, use /gm end.")
         result = results.result_of(tx)
         carrying = tx.meta.settings.carry_over if carry_over is None else carry_over
-        kept, lines = await results.carry_over(tx, result) if carrying else ([], [])
+        kept, carried, lines = list[Kept](), list[Carried](), list[str]()
+        if carrying and tx.meta.campaign:
+            carried, lines = await campaign_fights.carry_over(tx, result)
+        elif carrying:
+            kept, lines = await results.carry_over(tx, result)
         won = [f"{result.winner} won in round {result.rounds}"] if result.winner else []
-        await close(tx, seal, [*won, *lines], kept)
+        await close(tx, seal, [*won, *lines], kept, carried)
     return tx
 
 
@@ -148,10 +200,14 @@ async def reopen(call: Call, fight_id: int | None = None) -> FightTransaction:
         if tx.log_is_full:
             raise RuleError(f"{LOG_FULL}, so the fight stays ended. Use /fight start.")
         ending = await store.log.ending(row.id)  # None if it was ended while it was damaged.
-        kept = ending.action.kept if ending and isinstance(ending.action, Ended) else ()
-        await results.take_back(tx, kept)
+        ended = ending.action if ending and isinstance(ending.action, Ended) else Ended(seal="")
+        await results.take_back(tx, ended.kept)
+        if tx.meta.campaign:
+            await campaign_fights.take_back(tx, ended.carried)
         row.ended_at, tx.automatic_turns_off = None, True
-        taken_back = ["What it carried over to sheets is taken back"] * bool(kept)
+        taken_back = ["What it carried over to sheets is taken back"] * bool(
+            ended.kept or ended.carried
+        )
         tx.note("reopen", f"⚔️ {row.name} is open again", *taken_back)
         await store.fights.reopen(row)
         if ending:
@@ -185,12 +241,18 @@ async def close(
     seal: audit.Seal,
     remarks: list[str],
     kept: Sequence[Kept] = (),
+    carried: Sequence[Carried] = (),
 ) -> None:
     """What is queued or asked for stays, in case the fight is reopened."""
     await sealing.catch_up(tx.store, tx.row.id, seal)
     tx.row.ended_at = tx.now
     tx.note(
-        Ended(seal=str(seal), kept=tuple(kept), pings=tx.pings(News.END, "the fight is over")),
+        Ended(
+            seal=str(seal),
+            kept=tuple(kept),
+            carried=tuple(carried),
+            pings=tx.pings(News.END, "the fight is over"),
+        ),
         f"🏁 {tx.row.name} is over",
         *remarks,
         f"Dice seal of {tx.log_length} entries: {seal}",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.entries import Kept
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.meta import Condition
+from bot.game.fight.meta import Condition, Entered
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
 from bot.records import Identity, Record
@@ -20,6 +20,8 @@ class CharacterResult:
     user_id: int
     sheet_id: int | None
     final: Condition
+    entered: Entered | None
+    """Set if it is one of a campaign's party."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ def result_of(loaded: LoadedFight) -> FightResult:
     fight, meta = loaded.fight, loaded.meta
     present = {id_: loaded.condition(one) for id_, one in fight.combatants.items()}
     characters = [
-        CharacterResult(user_id, meta.sheets.get(id_), final)
+        CharacterResult(user_id, meta.sheets.get(id_), final, meta.party.get(id_))
         for id_, final in (meta.departed | present).items()
         if final and (user_id := loaded.user_in(final.seat))
     ]

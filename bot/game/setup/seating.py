@@ -8,7 +8,7 @@ from bot.game.fight.meta import Request
 from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of
-from bot.game.setup import characters
+from bot.game.setup import campaign_fights, characters
 from bot.game.setup.characters import Candidate
 from bot.store.unit import UnitOfWork
 from bot.views import JoinMenu
@@ -38,7 +38,7 @@ async def join(call: Call, typed: str, side: str) -> FightTransaction | None:
     """Enter with a copy of a sheet, or renew that copy. None if it is not clear which sheet."""
     async with edit_fight(call, needs=Right.JOIN) as tx:
         offered = await _candidates(tx.store, call, tx)
-        own = [one for one in offered if one.sheet_id]
+        own = [one for one in offered if one.is_own]
         played = [one for one in tx.own(call.user_id) if tx.player_of(one)]
         if typed.strip():
             hint = f"Make one with /sheet create, in the {tx.row.system} system."
@@ -127,13 +127,20 @@ def admit(tx: FightTransaction, request: Request, pings: dict[int, str] | None =
         tx.play(_change(tx, old, request), pings=pings)
     else:
         side = request.side or PLAYERS
-        tx.play(Add(request.name, request.stats, side=side, controller=request.seat), pings=pings)
+        spent = request.entered.spent if request.entered else {}
+        added = Add(request.name, request.stats, side=side, controller=request.seat, spent=spent)
+        tx.play(added, pings=pings)
+        if request.entered:
+            tx.meta.party[id_] = request.entered
     tx.meta.brought[id_] = tx.fight.get(id_).sheet.wounds
     if request.sheet_id:
         tx.meta.sheets[id_] = request.sheet_id
 
 
 async def _candidates(store: UnitOfWork, call: Call, loaded: LoadedFight) -> list[Candidate]:
+    campaign = await campaign_fights.campaign_of(store, loaded)
+    if campaign and (own := campaign.own(call.user_id)):
+        return [Candidate(one.name, entered=campaign_fights.entering(one)) for one in own]
     everyone = loaded.fight.combatants.values()
     others = [one.name for one in everyone if loaded.player_of(one) != call.user_id]
     return await characters.candidates(store, call, loaded.fight.system, others)
@@ -148,13 +155,22 @@ async def _apply_for(tx: FightTransaction, chosen: Candidate, side: str) -> None
     # A sheet may have been renamed since, or deleted and made again under the same name.
     same = [one for one in played if chosen.sheet_id and sheets.get(one.id) == chosen.sheet_id]
     same += (one for one in played if fold(one.name) == fold(chosen.name))
+    character = chosen.entered.character if chosen.entered else None
+    for id_, entered in tx.meta.party.items():
+        one = tx.fight.combatants.get(id_)
+        if one and (entered.character == character or one in same):
+            raise RuleError(
+                f"{one.name} is in the fight already. The GM can /gm set its stats here, and "
+                "/campaign sheet changes them for later fights."
+            )
     request = Request(
         seat=seat,
         name=chosen.name,
         stats=stats,
         side=side or ("" if same else PLAYERS),
         sheet_id=chosen.sheet_id,
-        replaces=same[0].id if same else None,
+        replaces=same[0].id if same and not chosen.entered else None,
+        entered=chosen.entered,
     )
     _submit(tx, request)
 

@@ -1,14 +1,16 @@
 """Giving a character a portrait, in the fight here and on its sheet at once."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.entries import Played
 from bot.game.call import Call
+from bot.game.campaigns.transaction import campaign_here, edit_campaign
 from bot.game.fight.access import edit_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.library import collection
+from rules.campaign.rewards import edited
 from rules.engine.step import step
 from rules.model.actions import Change
 from rules.model.events import Aside, Said
@@ -25,6 +27,8 @@ class Subject:
     fight_id: int | None = None
     combatant_id: int = 0
     record_id: int | None = None
+    character_id: int | None = None
+    """In the campaign here."""
 
 
 async def subjects(call: Call) -> dict[str, Subject]:
@@ -41,6 +45,10 @@ async def subjects(call: Call) -> dict[str, Subject]:
             namesake = own[one.name].id if one.name in own else None
             record_id = sheet_id if sheet_id in ids else namesake
             found[one.name] = Subject(one.name, row.id, one.id, record_id)
+    campaign = await campaign_here(call)
+    for mine in campaign.own(call.user_id) if campaign else ():
+        alone = Subject(mine.name, record_id=own[mine.name].id if mine.name in own else None)
+        found[mine.name] = replace(found.get(mine.name, alone), character_id=mine.id)
     for name, label in own.items():
         found.setdefault(name, Subject(label.name, record_id=label.id))
     return found
@@ -50,7 +58,8 @@ async def subject(call: Call, typed: str) -> Subject:
     found = await subjects(call)
     if typed.strip():
         return look_up(typed, found, "character of yours called", "See /sheet list.")
-    meant = [one for one in found.values() if one.fight_id] or [*found.values()]
+    meant = [one for one in found.values() if one.fight_id]
+    meant = meant or [one for one in found.values() if one.character_id] or [*found.values()]
     if not meant:
         raise RuleError("You have no character yet. Make one with /sheet create, or /join a fight.")
     if len(meant) > 1:
@@ -62,9 +71,21 @@ async def subject(call: Call, typed: str) -> Subject:
 async def give(call: Call, to: Subject, key: str) -> None:
     """It changes no number, so it needs nobody's consent and has no card."""
     edits = {"portrait": key}
-    if not to.fight_id:
+    if not (to.fight_id or to.character_id):
         await collection.edit(call, _KINDS, to.record_id or 0, edits)
         return
+    if to.character_id:
+        async with edit_campaign(call) as campaign:
+            if mine := campaign.character(to.character_id):
+                await campaign.put(mine, edited(campaign.rules, mine.state, edits))
+    if to.fight_id:
+        await _give_in_fight(call, to, edits)
+    if to.record_id:
+        with suppress(RuleError):  # It is in play, even if the sheet or its rulebook is gone.
+            await collection.edit(call, _KINDS, to.record_id, edits)
+
+
+async def _give_in_fight(call: Call, to: Subject, edits: dict[str, str]) -> None:
     async with edit_fight(call, to.fight_id, needs=Right.JOIN) as tx:
         one = tx.fight.anyone(to.combatant_id)
         tx.rights.require(call, Right.PLAY, one.controller, one.name)
@@ -72,9 +93,6 @@ async def give(call: Call, to: Subject, key: str) -> None:
         after, _ = step(tx.fight, change, tx.dice())
         event = Aside(text=news) if one.in_reserve else Said(text=news)
         tx.record(Played(action=change), [event], after, announce=False)
-    if to.record_id:
-        with suppress(RuleError):  # The fight has it, even if the sheet or its rulebook is gone.
-            await collection.edit(call, _KINDS, to.record_id, edits)
 
 
 def _changeable(loaded: LoadedFight, call: Call) -> list[Combatant]:

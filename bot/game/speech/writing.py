@@ -4,6 +4,9 @@ from dataclasses import dataclass, replace
 
 from bot.entries import Story
 from bot.game.call import Call
+from bot.game.campaigns.acts import between_fights
+from bot.game.campaigns.loaded import LoadedCampaign
+from bot.game.campaigns.transaction import edit_campaign
 from bot.game.fight.access import edit_fight, find, read_fight
 from bot.game.fight.loaded import NARRATOR, LoadedFight
 from bot.game.fight.rights import Right, Role
@@ -14,7 +17,7 @@ from bot.store.speeches import Speech
 from bot.store.unit import UnitOfWork
 from rules.model.events import Said
 from rules.text.errors import RuleError
-from rules.text.names import fold
+from rules.text.names import clean_name, fold, whole_name
 
 GONE = "That post has been deleted. Write another with /say."
 NOT_YOURS = "Only its writer can change that post. Write your own with /say."
@@ -33,22 +36,37 @@ THE_NARRATOR = Speaker(NARRATOR, is_narrator=True)
 async def speaker_here(call: Call, actor: str) -> Speaker:
     """Whom the caller would speak as, so that a refusal comes before they have written."""
     call.require_can_post()
+    if campaign := await between_fights(call, or_outsider=True):
+        return _party_speaker(campaign, call, actor)
     return _speaker(await read_fight(call), call, actor)
 
 
 async def speakers_here(call: Call) -> list[str]:
+    if campaign := await between_fights(call):
+        narrator = [NARRATOR] * (call.user_id in campaign.rights.users(Role.GM))
+        return [*narrator, *(one.name for one in campaign.own(call.user_id))]
     loaded = await read_fight(call)
     narrator = [NARRATOR] * (call.user_id in loaded.rights.users(Role.GM))
     return [*narrator, *(one.name for one in loaded.own(call.user_id))]
 
 
 async def say(call: Call, actor: str, typed: str) -> Speech:
+    if await between_fights(call, or_outsider=True):
+        return await _say_between_fights(call, actor, typed)
     async with edit_fight(call) as tx:
         speaker, words = _speaker(tx, call, actor), _words(typed)
         entry = tx.record(Story(), writes(speaker.name), narration=words, announce=False)
         entry.speaker = speaker.name
         told = tx.rights.users(Role.GM)
         return await publish(tx.store, call, speaker, words, tell=told, logged_in=tx)
+
+
+async def _say_between_fights(call: Call, actor: str, typed: str) -> Speech:
+    async with edit_campaign(call) as tx:
+        speaker, told = _party_speaker(tx, call, actor), tx.rights.users(Role.GM)
+        speech = await publish(tx.store, call, speaker, _words(typed), tell=told)
+        await tx.record("story", f"{speaker.name} writes", speech=speech.id, card=False)
+    return speech
 
 
 async def publish(
@@ -107,8 +125,12 @@ async def delete(call: Call, speech_id: int) -> Speech:
 
 
 async def may_delete(store: UnitOfWork, call: Call, speech: Speech) -> bool:
-    if speech.author_id == call.user_id or not speech.fight_id:
-        return speech.author_id == call.user_id
+    if speech.author_id == call.user_id:
+        return True
+    if not speech.fight_id:
+        row = await store.campaigns.open_in(call.guild_id, speech.channel_id, speech.parent_id)
+        campaign = await LoadedCampaign.load(store, row) if row else None
+        return bool(campaign and campaign.rights.allows(call.user_id, Right.EDIT_WORDS))
     loaded = LoadedFight(await find(call, store, speech.fight_id), call.now)
     return loaded.rights.allows(call.user_id, Right.EDIT_WORDS, loaded.seat_of(speech.author_id))
 
@@ -129,6 +151,19 @@ def _speaker(loaded: LoadedFight, call: Call, typed: str) -> Speaker:
     if call.user_id not in loaded.answering_for(one):
         raise RuleError(f"{one.name} is not your character. Speak as your own.")
     return Speaker(one.name, one.sheet.portrait)
+
+
+def _party_speaker(campaign: LoadedCampaign, call: Call, typed: str) -> Speaker:
+    """Between fights there are no NPCs, so a GM speaks under any name that is not a player's."""
+    is_gm = call.user_id in campaign.rights.users(Role.GM)
+    if is_gm and fold(typed) in ("", fold(NARRATOR)):
+        return THE_NARRATOR
+    if is_gm and not whole_name(typed, [one.name for one in campaign.party]):
+        return Speaker(clean_name(typed))
+    one = campaign.actor(call, typed)
+    if one.row.user_id != call.user_id:
+        raise RuleError(f"{one.name} is not your character. Speak as your own.")
+    return Speaker(one.name, one.state.stats.get("portrait", ""))
 
 
 def _words(typed: str) -> str:

@@ -26,6 +26,7 @@ from rules.rulebook.reading.catalogs import read_combatants, read_gear, read_sta
 from rules.rulebook.reading.document import Fault, read_document
 from rules.rulebook.reading.entries import Entry, Faults, RulebookError
 from rules.rulebook.reading.fields import Declared, kind_of, read_effects, read_fields, read_tables
+from rules.rulebook.reading.growth import read_advancement, read_recovery
 from rules.rulebook.reading.procedures import Context, read_action, read_check, read_formula
 from rules.text.errors import quoted
 from rules.text.names import clean_name
@@ -35,7 +36,7 @@ FORMAT = 1
 _KEYS = (
     *("format", "id", "title", "credit", "primer", "typical", "stats", "weapon", "weapons"),
     *("armor", "armors", "options", "circumstances", "counters", "effects", "tables", "turns"),
-    *("actions", "check", "characters", "enemies"),
+    *("actions", "check", "characters", "enemies", "advancement", "recovery"),
 )
 _GEAR_KEYS = {WEAPON: "the word for a weapon, whose fields go under [weapon]"}
 _TAKEN_VERBS = {*COMMON_VERBS, MOVE, "check"} - {DEFEND}
@@ -111,6 +112,8 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
         initiative=_initiative(file["turns"], context, circumstances),
         actions=actions,
         check=read_check(file["check"], context),
+        advancement=read_advancement(file["advancement"], context, stats),
+        recovery=read_recovery(file["recovery"], context, stats),
         sheet_model=model,
         catalog=Catalog(
             weapons=weapon_model.catalog if weapon_model else {},

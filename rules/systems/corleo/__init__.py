@@ -13,6 +13,7 @@ from rules.systems.corleo import adrenaline, attack, labels, tactics, thralls, t
 from rules.systems.corleo.choices import choices
 from rules.systems.corleo.field import layout, places
 from rules.systems.corleo.healing import HEAL
+from rules.systems.corleo.model.levels import Levels
 from rules.systems.corleo.model.sheet import (
     LONE_CIRCUMSTANCES,
     Board,
@@ -47,6 +48,7 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
     catalog = Catalog.beside(__package__)
     aliases = MappingProxyType({"lvl": "level", "lv": "level", "mst": "stm", "shanak": "element"})
     typical = "level=4 class=balancer"
+    growth = Levels()
     sheet_model = Sheet
     status_model = Status
     orders_model = Orders

@@ -4,6 +4,7 @@ import re
 from types import MappingProxyType
 
 from rules.engine.effects import BURNING, STUNNED
+from rules.engine.growth import Growth
 from rules.engine.system import Chances, System, Then
 from rules.model.actions import ATTACK, Act, Choice
 from rules.model.events import Changed, who
@@ -26,6 +27,8 @@ from rules.systems.delta.tables import TABLES
 from rules.text.errors import RuleError, quoted
 from rules.text.stats import Stats, format_stats
 
+_WEAPON_SKILLS = ("pistol", "rifle", "shotgun", "heavy", "melee")
+
 
 class Delta(System[Sheet, Status, Orders, Options, Board]):
     id = "delta"
@@ -39,6 +42,10 @@ class Delta(System[Sheet, Status, Orders, Options, Board]):
         "(energy, kinetic) and traits: pierce, bypass, ion, stun, knockdown, burn, area, scaling."
     )
     catalog = CATALOG
+    growth = Growth(
+        ("attack", "evasion", *_WEAPON_SKILLS, "initiative", "hp"),
+        dict.fromkeys(_WEAPON_SKILLS, "attack"),
+    )
     aliases = MappingProxyType(
         {
             "atk": "attack",

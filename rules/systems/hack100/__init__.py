@@ -10,6 +10,7 @@ from rules.model.actions import ATTACK, MOVE, Act, Choice
 from rules.systems.hack100 import movement, powers, tactics, tasks
 from rules.systems.hack100.attack import attack, odds
 from rules.systems.hack100.engagement import engaged_with, release_the_fallen
+from rules.systems.hack100.growth import Experience
 from rules.systems.hack100.order import DELAY, delay, delay_choices, place
 from rules.systems.hack100.sheet import (
     CATALOG,
@@ -47,6 +48,7 @@ class Hack100(System[Sheet, Status, Orders, Options]):
         "Leave melee by withdrawing, or run and take free attacks. Powers are paid in Health."
     )
     catalog = CATALOG
+    growth = Experience()
     aliases = MappingProxyType(
         {
             "str": "strength",

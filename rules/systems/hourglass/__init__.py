@@ -2,6 +2,7 @@
 
 from types import MappingProxyType
 
+from rules.engine.growth import Growth
 from rules.engine.scene import Scene
 from rules.engine.system import Chances, System, Then
 from rules.model.actions import Act
@@ -9,6 +10,8 @@ from rules.systems.hourglass import tactics
 from rules.systems.hourglass.attack import attack, chances, prepare, threats_to
 from rules.systems.hourglass.gear import CATALOG
 from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, Sheet, Status, in_hand
+
+_PRECISIONS = [key for key in Sheet.attributes() if key.startswith("precision_")]
 
 
 class Hourglass(System[Sheet, Status]):
@@ -22,6 +25,11 @@ class Hourglass(System[Sheet, Status]):
         "Armor and shield then take their resistance off, except against elemental spells."
     )
     catalog = CATALOG
+    growth = Growth(
+        ("precision", *_PRECISIONS, "tactics", "parry", "dodge", "deflect", "facing", "hp"),
+        dict.fromkeys(_PRECISIONS, "precision"),
+        step=5,
+    )
     aliases = MappingProxyType({"init": "initiative", "wpn": "weapon", "shields": "shield"})
     typical = tactics.TYPICAL
     sheet_model = Sheet

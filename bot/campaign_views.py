@@ -1,0 +1,71 @@
+"""What one viewer may know of a campaign. Renderers and autocomplete get nothing else."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Button = Literal["take back", "decide", "roll", "secrets"]
+Suggested = Literal[
+    "party", "playable", "items", "belongings", "advances", "skills", "anyone's skills"
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoryCard:
+    id: int
+    number: int
+    lines: list[str]
+    narration: str
+    undone_by: int | None
+    buttons: list[Button]
+    pings: list[int]
+    called_for: str
+    """What those who are pinged are wanted for."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CharacterView:
+    name: str
+    player: int
+    hp: int
+    max_hp: int
+    dead: bool
+    xp: int
+    supplies: list[str]
+    fighting_in: list[int]
+    """The channels of the open fights that have yet to change it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CharacterPage:
+    character: CharacterView
+    sheet: list[str]
+    prices: dict[str, int]
+    advancement: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CampaignView:
+    id: int
+    name: str
+    system_title: str
+    ended_at: int | None
+    run_by: tuple[int, ...]
+    party: list[CharacterView]
+    fights: int
+    settings: list[str]
+    advancement: str
+    recovery: str
+    waiting: dict[int, str]
+    """The open checks, and for the GM the open requests, by their entries' ids."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartyMenu:
+    """The characters that a member can join with."""
+
+    campaign_id: int
+    system_id: str
+    page: int
+    pages: int
+    characters: list[tuple[str, str, bool]]
+    """Each one's name, its button's key, and whether it is the member's own."""

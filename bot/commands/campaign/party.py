@@ -1,0 +1,89 @@
+"""/campaign: what a player does."""
+
+from discord import Interaction
+from discord.app_commands import Range, autocomplete, describe
+
+from bot.commands import suggest
+from bot.commands.campaign.replies import announce, group
+from bot.commands.interactions.components import handles
+from bot.commands.interactions.exchange import Exchange
+from bot.game.campaigns import party, rewards, views
+from bot.game.setup import party as joining
+from bot.render import campaigns
+
+WHOSE = "Which character, if you play several or are the GM"
+
+
+@group.command()
+@describe(character="One of your sheets, or a ready-made character")
+@autocomplete(character=suggest.newcomers)
+async def join(interaction: Interaction, character: str = "") -> None:
+    """Enter the party, once. Each of the campaign's fights then seats you"""
+    exchange = Exchange.of(interaction)
+    tx = await joining.join(exchange.call, character)
+    await (announce(exchange, tx) if tx else join_page(exchange, 0))
+
+
+@handles("camp_join")
+async def join_page(exchange: Exchange, page: int) -> None:
+    await exchange.tell(campaigns.join_menu(await joining.menu(exchange.call, page)))
+
+
+@handles("camp_join_as")
+async def join_as(exchange: Exchange, campaign_id: int, key: str) -> None:
+    await announce(exchange, await joining.join_as(exchange.call, campaign_id, key))
+
+
+@group.command()
+@describe(character=WHOSE)
+@autocomplete(character=suggest.own_in_party)
+async def leave(interaction: Interaction, character: str = "") -> None:
+    """Take a character out of the party. It can come back as it was"""
+    exchange = Exchange.of(interaction)
+    await announce(exchange, await party.leave(exchange.call, character))
+
+
+@group.command()
+@describe(
+    character="Yours, unless you name another",
+    stats="Changes, as key=value. A player's wait for the GM",
+    rename="A new name",
+)
+@autocomplete(character=suggest.party, stats=suggest.stats)
+async def sheet(
+    interaction: Interaction, character: str = "", stats: str = "", rename: str = ""
+) -> None:
+    """Read or change the campaign's copy of a character"""
+    exchange = Exchange.of(interaction)
+    if stats.strip() or rename.strip():
+        await announce(exchange, await party.edit(exchange.call, character, stats, rename))
+    else:
+        await exchange.tell(
+            campaigns.character(await views.character_page(exchange.call, character))
+        )
+
+
+@group.command()
+@describe(stat="What to raise. /campaign sheet has the prices", character=WHOSE)
+@autocomplete(stat=suggest.advances, character=suggest.own_in_party)
+async def advance(interaction: Interaction, stat: str, character: str = "") -> None:
+    """Spend XP on one step of a stat"""
+    exchange = Exchange.of(interaction)
+    await announce(exchange, await rewards.advance(exchange.call, stat, character))
+
+
+@group.command()
+@describe(
+    item="An item, ammunition or a weapon", to="Who gets it", count="How many", character=WHOSE
+)
+@autocomplete(item=suggest.belongings, to=suggest.party, character=suggest.own_in_party)
+async def give(
+    interaction: Interaction,
+    item: str,
+    to: str,
+    count: Range[int, 1, 9999] = 1,
+    character: str = "",
+) -> None:
+    """Hand something to another in the party"""
+    exchange = Exchange.of(interaction)
+    await announce(exchange, await rewards.give(exchange.call, item, to, count, character))

@@ -1,0 +1,222 @@
+"""/campaign: what its GM does, and reading it."""
+
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal
+
+from discord import Interaction, Member
+from discord.app_commands import Range, autocomplete, describe
+
+from bot.commands import suggest
+from bot.commands.campaign.replies import announce, group
+from bot.commands.interactions.components import handles
+from bot.commands.interactions.exchange import Exchange, missing_permissions
+from bot.commands.options import TURNS, human, with_settings
+from bot.game.campaigns import checks, exports, requests, rewards, running, views
+from bot.render import campaigns, transcripts
+from bot.render.post import Post
+from bot.render.text import escape
+from rules.campaign.rewards import Rest
+from rules.model.actions import Check
+from rules.model.state import TurnMode
+from rules.text.errors import RuleError
+
+WHICH = "This channel's latest, unless you name another"
+WHO = "Names, with commas between them. The whole party, if you leave it out"
+SAY = "Narration to put on the card"
+HOUSE_RULES = "House rules for all its fights, as key=value"
+
+
+@group.command()
+@describe(
+    name="What to call it",
+    system="The rules. The server's default, unless you choose",
+    options=HOUSE_RULES,
+)
+@autocomplete(system=suggest.systems, options=suggest.options)
+async def start(interaction: Interaction, name: str, system: str = "", options: str = "") -> None:
+    """Start a campaign in this channel and its threads, with you as its GM"""
+    if missing := missing_permissions(interaction):
+        raise RuleError(f"The bot lacks {missing} here. Ask a moderator to allow that.")
+    exchange = Exchange.of(interaction)
+    await announce(exchange, await running.start(exchange.call, name, system, options))
+
+
+@group.command()
+@describe(campaign=WHICH)
+@autocomplete(campaign=suggest.campaigns)
+async def show(interaction: Interaction, campaign: str = "") -> None:
+    """See the party at a glance"""
+    exchange = Exchange.of(interaction)
+    await exchange.tell(campaigns.overview(await views.overview(exchange.call, campaign), 0))
+
+
+@handles("camp_show")
+async def show_page(exchange: Exchange, campaign_id: int, page: int) -> None:
+    shown = await views.overview(exchange.call, f"#{campaign_id}")
+    await exchange.tell(campaigns.overview(shown, page))
+
+
+@handles("camp_entry")
+async def entry_page(exchange: Exchange, entry_id: int, page: int) -> None:
+    shown = await views.details(exchange.call, entry_id, secrets=False)
+    await exchange.tell(campaigns.details(shown, page, "camp_entry"))
+
+
+@handles("camp_secrets")
+async def secrets_page(exchange: Exchange, entry_id: int, page: int) -> None:
+    shown = await views.details(exchange.call, entry_id, secrets=True)
+    await exchange.tell(campaigns.details(shown, page, "camp_secrets"))
+
+
+@group.command()
+@describe(
+    xp="For each of them. Below 0, it subtracts",
+    stats="What to add, such as item.Flare=2, attack=1 or weapon=Knife. A minus subtracts",
+    to=WHO,
+    say=SAY,
+)
+@autocomplete(stats=suggest.stats, to=suggest.some_of_party)
+async def award(
+    interaction: Interaction,
+    xp: Range[int, -1_000_000, 1_000_000] = 0,
+    stats: str = "",
+    to: str = "",
+    say: str = "",
+) -> None:
+    """Give XP, items, weapons or stats to the party, or to some of it"""
+    exchange = Exchange.of(interaction)
+    await announce(exchange, await rewards.award(exchange.call, xp, stats, to, say))
+
+
+@group.command()
+@describe(
+    heal="Heal only a part: a number, dice, or a share such as 50%",
+    days="Follow the system's own recovery for so many days",
+    active="With days: they travel or work, and so recover less",
+    counters="Whether counters refill. They do, unless you give heal",
+    who=WHO,
+    say=SAY,
+)
+@autocomplete(who=suggest.some_of_party)
+async def rest(
+    interaction: Interaction,
+    heal: str = "",
+    days: Range[int, 1, 999] | None = None,
+    active: bool = False,
+    counters: bool | None = None,
+    who: str = "",
+    say: str = "",
+) -> None:
+    """Heal the party and refill its counters. Items and ammunition stay as they are"""
+    exchange, how = Exchange.of(interaction), Rest(heal.strip(), days or 0, active, counters)
+    await announce(exchange, await rewards.rest(exchange.call, how, who, say))
+
+
+@group.command()
+@describe(
+    skill="A skill or a stat",
+    vs="The number to reach, or the difficulty",
+    mod="A bonus or penalty",
+    who=WHO,
+    secret="Keep vs from the players",
+    say=SAY,
+)
+@autocomplete(skill=suggest.party_skills, who=suggest.some_of_party)
+async def check(
+    interaction: Interaction,
+    skill: str,
+    vs: Range[int, -9999, 9999] | None = None,
+    mod: Range[int, -999, 999] = 0,
+    who: str = "",
+    secret: bool = False,
+    say: str = "",
+) -> None:
+    """Ask the party for a check, which each answers with one button"""
+    exchange = Exchange.of(interaction)
+    tx = await checks.ask(exchange.call, Check(0, skill, vs, mod), who, say, secret=secret)
+    await announce(exchange, tx, discreet=secret)
+
+
+@handles("camp_roll")
+async def roll(exchange: Exchange, entry_id: int) -> None:
+    await _roll(exchange, entry_id, for_all=False)
+
+
+@handles("camp_roll_all")
+async def roll_all(exchange: Exchange, entry_id: int) -> None:
+    await _roll(exchange, entry_id, for_all=True)
+
+
+async def _roll(exchange: Exchange, entry_id: int, *, for_all: bool) -> None:
+    tx, entry = await checks.roll(exchange.call, entry_id, for_all=for_all)
+    await exchange.update(campaigns.card(views.card(tx, entry)))
+    await exchange.services.dispatcher.deliver_to(entry.row.guild_id, entry.row.channel_id)
+
+
+@handles("camp_answer")
+async def answer(exchange: Exchange, entry_id: int, allowed: int) -> None:
+    await announce(exchange, await requests.answer(exchange.call, entry_id, allowed=bool(allowed)))
+
+
+@handles("camp_undo")
+async def take_back(exchange: Exchange, entry_id: int) -> None:
+    await announce(exchange, await running.take_back(exchange.call, entry_id))
+
+
+@group.command()
+@describe(turns=TURNS, options=HOUSE_RULES)
+@autocomplete(options=suggest.options)
+@with_settings
+async def settings(
+    interaction: Interaction, turns: TurnMode | None = None, options: str = "", **changes: Any
+) -> None:
+    """Choose what the campaign's fights start with"""
+    exchange = Exchange.of(interaction)
+    await announce(exchange, await running.configure(exchange.call, turns, options, changes))
+
+
+@group.command()
+@describe(member="Who", role="Add them as a co-GM, hand the campaign over, or remove them")
+async def share(
+    interaction: Interaction,
+    member: Member,
+    role: Literal["co-gm", "hand-over", "remove"] = "co-gm",
+) -> None:
+    """Change who runs the campaign"""
+    exchange = Exchange.of(interaction)
+    await announce(exchange, await running.share(exchange.call, human(member), role))
+
+
+@group.command()
+@describe(
+    format="bbcode is for forums",
+    campaign=WHICH,
+    secrets="Put in what only you may know. Leave it out for a copy to share",
+)
+@autocomplete(campaign=suggest.campaigns)
+async def export(
+    interaction: Interaction,
+    format: Literal["markdown", "bbcode", "html", "json"] = "markdown",  # noqa: A002
+    campaign: str = "",
+    secrets: bool = False,
+) -> None:
+    """Get the whole story as a file: the fights, and what lay between them"""
+    exchange = Exchange.of(interaction)
+    call, worker = exchange.call, exchange.services.worker
+    loaded, write = await views.pick(call, campaign), partial(transcripts.write, format)
+    with TemporaryDirectory(prefix="fracas-") as folder:
+        name = f"campaign-{loaded.row.id}{'-secrets' * secrets}.{transcripts.ENDINGS[format]}"
+        path = Path(folder, name)
+        file = await exports.transcript(call, worker, loaded, write, path, public=not secrets)
+        warning = ", with what only you may know. Do not post it" * secrets
+        words = escape(f"The story of {loaded.row.name}{warning}")
+        await exchange.tell(Post(words, files={file.name: file}))
+
+
+@group.command()
+async def end(interaction: Interaction) -> None:
+    """End the campaign. Its party and its story stay readable"""
+    exchange = Exchange.of(interaction)
+    await announce(exchange, await running.end(exchange.call))

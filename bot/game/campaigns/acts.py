@@ -1,0 +1,126 @@
+"""Checks, items, improvised acts and rolls between fights."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random, SystemRandom
+
+from bot.game.call import Call
+from bot.game.campaigns import party
+from bot.game.campaigns.loaded import LoadedCampaign
+from bot.game.campaigns.rewards import require_not_fighting
+from bot.game.campaigns.stored import Character, Wish
+from bot.game.campaigns.transaction import (
+    MAX_STORY,
+    CampaignTransaction,
+    campaign_here,
+    edit_campaign,
+)
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.rights import Right
+from bot.game.log.narration import clean_narration
+from rules.campaign import acts
+from rules.campaign.state import state_of
+from rules.engine.dice import RandomDice
+from rules.model.actions import DO, USE, Act, Check, Deed
+from rules.model.state import Fight
+from rules.notation import Roll
+from rules.text.errors import RuleError
+
+MAX_ROLL_LINE = 1000
+
+
+async def between_fights(call: Call, *, or_outsider: bool = False) -> LoadedCampaign | None:
+    """The campaign here, if the caller takes part in it and is in no fight in this channel.
+
+    With `or_outsider`, also for one who takes no part, as long as there is no fight to join.
+    """
+    if not (campaign := await campaign_here(call)):
+        return None
+    async with call.read() as store:
+        row = await store.fights.open_in(call.guild_id, call.channel_id)
+    if row and LoadedFight(row, call.now).may_play(call.user_id):
+        return None
+    takes_part = campaign.rights.allows(call.user_id, Right.ADD_OWN_POST)
+    return campaign if takes_part or (or_outsider and not row) else None
+
+
+def gathered(campaign: LoadedCampaign, ones: Sequence[Character]) -> tuple[Fight, list[int]]:
+    """Also gives the id that each has in it."""
+    if dead := next(filter(campaign.is_dead, ones), None):
+        raise RuleError(f"{dead.name} is dead. The GM can /campaign sheet with dead=no.")
+    states = {one.name: one.state for one in ones}
+    return acts.gathered(campaign.rules, states), [[*states].index(one.name) + 1 for one in ones]
+
+
+async def check(
+    call: Call, actor: str, asked: Check, against: str, say: str
+) -> CampaignTransaction:
+    async with edit_campaign(call) as tx:
+        others = [tx.named(against)] if against.strip() else []
+        fight, (own, *theirs) = gathered(tx, [tx.actor(call, actor), *others])
+        rolled = replace(asked, actor=own, against=next(iter(theirs), None))
+        _, lines = acts.play(fight, rolled, RandomDice(SystemRandom()))
+        await tx.record("act", *lines, narration=clean_narration(say))
+    return tx
+
+
+async def use(
+    call: Call, actor: str, targets: str, item: str, count: int, say: str
+) -> CampaignTransaction:
+    async with edit_campaign(call) as tx:
+        ones = _involved(tx, actor, targets)
+        await require_not_fighting(tx, ones[0])
+        await play(tx, ones, Act(0, USE, item=item, count=count), clean_narration(say))
+    return tx
+
+
+async def improvise(
+    call: Call, actor: str, targets: str, deed: Deed, say: str
+) -> CampaignTransaction:
+    async with edit_campaign(call) as tx:
+        ones, words = _involved(tx, actor, targets), clean_narration(say)
+        trusted = tx.rights.allows(call.user_id, Right.SKIP_ASKING)
+        deed = replace(deed, free=False)
+        if trusted or tx.meta.settings.improvise == "trust" or not deed.stakes():
+            await play(tx, ones, Act(0, DO, deed=deed), words)
+        else:
+            fight, (own, *others) = gathered(tx, ones)
+            acts.play(fight, Act(own, DO, tuple(others), deed=deed), RandomDice(Random(0)))
+            wish = Wish(character=ones[0].id, deed=deed, targets=tuple(c.id for c in ones[1:]))
+            whom = ", ".join(one.name for one in ones[1:] or ones)
+            roll = [f"Roll: {deed.roll}" + f" against {deed.vs}" * (deed.vs is not None)]
+            lines = [*roll * bool(deed.roll), f"For {whom}: {deed.stakes()}"]
+            await party.ask(tx, wish, f"{ones[0].name} asks: {deed.what}", *lines, narration=words)
+    return tx
+
+
+async def play(
+    tx: CampaignTransaction, ones: Sequence[Character], act: Act, narration: str = ""
+) -> None:
+    """The first of `ones` acts, on the others."""
+    fight, ids = gathered(tx, ones)
+    aimed = replace(act, actor=ids[0], targets=tuple(ids[1:]))
+    after, lines = acts.play(fight, aimed, RandomDice(SystemRandom()))
+    states = {
+        one.id: replace(state_of(after, after.get(id_)), xp=one.state.xp)
+        for one, id_ in zip(ones, ids, strict=True)
+    }
+    await tx.change("act", lines, states, narration, told=False)
+
+
+async def note_roll(call: Call, rolled: Roll, actor: str) -> None:
+    """Put a public roll into the story, if it was made between fights."""
+    campaign = await between_fights(call)
+    if call.muted or not campaign or campaign.row.last_entry >= MAX_STORY:
+        return
+    async with edit_campaign(call) as tx:
+        ones = [tx.actor(call, actor)] if actor.strip() else tx.own(call.user_id)
+        roller = " or ".join(one.name for one in ones) or "The GM"
+        totals = ", ".join(str(result.total) for result in rolled.results)
+        working = " · ".join(f"{one.working} = {one.total}" for one in rolled.results)
+        lines = f"🎲 {roller} rolls {rolled.comment}".strip() + f": {totals}", working
+        await tx.record("roll", *(line[:MAX_ROLL_LINE] for line in lines), card=False)
+
+
+def _involved(tx: CampaignTransaction, actor: str, targets: str) -> list[Character]:
+    return [tx.actor(tx.call, actor), *(tx.several(targets) if targets.strip() else ())]

@@ -1,0 +1,80 @@
+"""Awards, gifts, advances and rests."""
+
+from random import SystemRandom
+
+from bot.game.call import Call
+from bot.game.campaigns.stored import Character
+from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
+from bot.game.fight.rights import Right
+from bot.game.library import collection
+from bot.game.log.narration import clean_narration
+from bot.records import with_gear
+from rules.campaign import rewards
+from rules.campaign.rewards import Rest
+from rules.engine.dice import RandomDice
+from rules.text.errors import RuleError, quoted
+from rules.text.stats import parse_stats
+
+
+async def typed_stats(tx: CampaignTransaction, typed: str) -> dict[str, str]:
+    """With gear from the caller's library written out."""
+    gear = await collection.gear_of(tx.store, tx.call, tx.row.system)
+    return with_gear(parse_stats(typed), gear)
+
+
+async def award(call: Call, xp: int, stats: str, to: str, say: str) -> CampaignTransaction:
+    async with edit_campaign(call, needs=Right.RUN) as tx:
+        given, rules, states = await typed_stats(tx, stats), tx.rules, {}
+        if not (xp or given):
+            raise RuleError("Give xp, or stats such as item.Flare=2, or both.")
+        for one in tx.several(to):
+            try:
+                states[one.id] = rewards.awarded(rules, one.state, xp, given)
+            except RuleError as error:
+                raise RuleError(f"{one.name}: {error}") from None
+        await tx.change("award", ["🎁 An award"], states, clean_narration(say))
+    return tx
+
+
+async def give(call: Call, item: str, to: str, count: int, actor: str) -> CampaignTransaction:
+    async with edit_campaign(call) as tx:
+        giver, taker = tx.actor(call, actor), tx.named(to)
+        if giver is taker:
+            raise RuleError(f"{giver.name} has it already. Name someone else.")
+        await require_not_fighting(tx, giver)
+        left, received = rewards.given(tx.rules, giver.state, taker.state, item, count)
+        title = f"🤝 {giver.name} gives to {taker.name}"
+        await tx.change("gift", [title], {giver.id: left, taker.id: received})
+    return tx
+
+
+async def require_not_fighting(tx: CampaignTransaction, one: Character) -> None:
+    """A fight has its own count of what a character carries, so it could be spent twice."""
+    for fight in await tx.open_fights(tx.store):
+        if any(entered.character == one.id for entered in fight.meta.party.values()):
+            where = "a fight" if fight.row.private else quoted(fight.row.name)
+            raise RuleError(f"{one.name} has taken that into {where}. Wait for its end.")
+
+
+async def advance(call: Call, stat: str, character: str) -> CampaignTransaction:
+    async with edit_campaign(call) as tx:
+        one, dice = tx.actor(call, character, "character"), RandomDice(SystemRandom())
+        state, working = rewards.advanced(tx.rules, one.state, one.name, stat, dice)
+        lines = [f"📈 {one.name} spends XP", working, tx.system.growth.advancement]
+        await tx.change("advance", [*filter(None, lines)], {one.id: state})
+    return tx
+
+
+async def rest(call: Call, how: Rest, who: str, say: str) -> CampaignTransaction:
+    async with edit_campaign(call, needs=Right.RUN) as tx:
+        rules, dice, states = tx.rules, RandomDice(SystemRandom()), {}
+        length = f"{how.days} {'active ' * how.active}day{'s' * (how.days > 1)}"
+        title = f"{length} of rest" if how.days else "A short rest" if how.heal else "A full rest"
+        lines = [f"🏕️ {title}", *[tx.system.growth.recovery] * bool(how.days)]
+        for one in tx.several(who):
+            if tx.is_dead(one):
+                raise RuleError(f"{one.name} is dead. The GM can /campaign sheet with dead=no.")
+            states[one.id], working = rewards.rested(rules, one.state, how, dice)
+            lines += [f"🎲 {one.name}: {working}"] * bool(working)
+        await tx.change("rest", lines, states, clean_narration(say))
+    return tx

@@ -1,0 +1,135 @@
+"""Starting a campaign, its settings and GMs, taking an entry back, and ending it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from bot.game.call import Call
+from bot.game.campaigns.stored import CampaignMeta
+from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign, edit_entry
+from bot.game.fight.rights import Right, Role
+from bot.game.preferences import require_gm_role, server_of
+from bot.game.systems import system_named, systems_of
+from bot.store.campaigns import CampaignRow
+from rules.campaign.state import applied, settled
+from rules.model.state import TurnMode
+from rules.text.errors import RuleError, listed, quoted
+from rules.text.names import clean_name
+from rules.text.stats import format_stats, merge_stats, parse_stats
+
+MAX_CAMPAIGNS = 500
+MAX_GMS = 10
+
+
+async def start(call: Call, name: str, system_id: str, options: str) -> CampaignTransaction:
+    call.require_can_post()
+    async with call.read() as store:
+        await require_gm_role(store, call, "Starting a campaign")
+        server, systems = (
+            await server_of(store, call.guild_id),
+            await systems_of(store, call.guild_id),
+        )
+    system = await system_named(systems, system_id.strip() or server.usual_among(systems))
+    turns = server.turns if server.turns in system.turn_modes else system.turn_modes[0]
+    house_rules = system.new_fight(parse_stats(options), turns).options.typed()
+    settings = server.settings.model_copy(update={"carry_over": True})
+    meta = CampaignMeta(settings=settings, options=house_rules, turns=turns)
+    row = CampaignRow(
+        guild_id=call.guild_id,
+        channel_id=call.channel_id,
+        name=clean_name(name),
+        system=system.id,
+        rulebook=systems.rulebook(system.id) or None,
+        started_at=call.now,
+        body=meta.model_dump(mode="json"),
+    )
+    async with call.write() as store:
+        if other := await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id):
+            raise RuleError(
+                f"This channel already has a campaign, {quoted(other.name)}. "
+                "Its GM can use /campaign end, or you can start yours in another channel."
+            )
+        if len(await store.campaigns.listed(call.guild_id)) >= MAX_CAMPAIGNS:
+            raise RuleError(f"This server has had {MAX_CAMPAIGNS} campaigns, which is its limit.")
+        await store.campaigns.save(row)
+        await store.campaigns.set_run_by(row.id, [call.user_id])
+        tx = await CampaignTransaction.open(store, call, row)
+        rules = f"{system.title} rules. Players enter once, with /campaign join"
+        await tx.record("start", f"🗺️ {row.name}", rules)
+        await tx.save()
+    return tx
+
+
+def describe_settings(meta: CampaignMeta) -> list[str]:
+    house_rules = [f"House rules: {format_stats(meta.options)}"] * bool(meta.options)
+    return [*[f"Turns: {meta.turns}"] * bool(meta.turns), *house_rules, *meta.settings.lines()]
+
+
+async def configure(
+    call: Call, turns: TurnMode | None, options: str, settings: Mapping[str, Any]
+) -> CampaignTransaction:
+    """For the fights that start from now on."""
+    async with edit_campaign(call, needs=Right.RUN) as tx:
+        meta, before = tx.meta, describe_settings(tx.meta)
+        meta.settings, meta.turns = meta.settings.changed(settings), turns or meta.turns
+        meta.options = merge_stats(meta.options, parse_stats(options))
+        rules = tx.rules
+        for one in tx.party:
+            try:
+                settled(rules, one.state)
+            except RuleError as error:
+                raise RuleError(f"{one.name}'s sheet does not fit: {error}") from None
+        if describe_settings(meta) == before:
+            raise RuleError("That would change nothing. /campaign show has the settings.")
+        await tx.record(
+            "settings", "The campaign's fights now start with", *describe_settings(meta)
+        )
+    return tx
+
+
+async def share(call: Call, user_id: int, role: str) -> CampaignTransaction:
+    """Make a member a co-GM, the only GM, or no GM. Open fights keep the GMs that they have."""
+    async with edit_campaign(call, needs=Right.APPOINT, even_if_full=True) as tx:
+        old = tx.rights.users(Role.GM)
+        others = [one for one in old if one != user_id]
+        new = {"remove": others, "hand-over": [user_id]}.get(role, [*others, user_id])
+        if set(new) == set(old):
+            state = "not a GM of this campaign" if role == "remove" else "one of its GMs already"
+            raise RuleError(f"That member is {state}. /campaign show has who is.")
+        if not 1 <= len(new) <= MAX_GMS:
+            raise RuleError(f"A campaign has from 1 to {MAX_GMS} GMs. Hand it over instead.")
+        await tx.store.campaigns.set_run_by(tx.row.id, new)
+        arrival = f"The campaign has a new {'co-GM' if len(new) > 1 else 'GM'}"
+        await tx.record("share", "A co-GM steps down" if role == "remove" else arrival)
+    return tx
+
+
+async def end(call: Call) -> CampaignTransaction:
+    async with edit_campaign(call, needs=Right.RUN, even_if_full=True) as tx:
+        if fights := await tx.open_fights(tx.store):
+            names = listed((quoted(one.row.name) for one in fights), "and")
+            raise RuleError(f"A fight of it is still open: {names}. Use /gm end there first.")
+        tx.row.ended_at = call.now
+        still = "/campaign show and /campaign export still read it"
+        await tx.record("end", f"🏁 {tx.row.name} is over", still)
+    return tx
+
+
+async def take_back(call: Call, entry_id: int) -> CampaignTransaction:
+    """Reverse one entry, and leave whatever has happened since."""
+    async with edit_entry(call, entry_id, needs=Right.RUN) as (tx, entry):
+        body = entry.body
+        if body.undone_by or not (body.changes or body.kind == "end") or body.kind == "undo":
+            raise RuleError("That has been taken back already, or changed nothing.")
+        if body.kind == "end":
+            if await tx.store.campaigns.open_in(call.guild_id, tx.row.channel_id):
+                raise RuleError("Another campaign has started here since, so that one stays ended.")
+            tx.row.ended_at = None
+        states = {
+            one.id: applied(tx.rules, one.state, body.changes[one.id].reversed(), owner=one.name)
+            for one in tx.everyone
+            if one.id in body.changes
+        }
+        await tx.change("undo", [f"↩️ #{entry.row.number} is taken back"], states)
+        body.undone_by = tx.row.last_entry
+        await tx.amend(entry)
+    return tx

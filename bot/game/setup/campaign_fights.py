@@ -1,0 +1,96 @@
+"""A fight of a campaign: seating the party, and bringing back what the fight did to it."""
+
+from collections.abc import Sequence
+
+from bot.entries import Batch, Carried
+from bot.game.campaigns.loaded import LoadedCampaign
+from bot.game.campaigns.stored import Character
+from bot.game.campaigns.transaction import CampaignTransaction
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.meta import Entered
+from bot.game.fight.rights import News
+from bot.game.fight.transaction import FightTransaction
+from bot.game.setup.results import FightResult
+from bot.store.unit import UnitOfWork
+from rules.campaign.state import State, applied, describe, difference, lasting, settled
+from rules.model.actions import Add
+from rules.model.state import PLAYERS
+from rules.text.errors import RuleError, listed
+
+
+async def campaign_of(store: UnitOfWork, loaded: LoadedFight) -> LoadedCampaign | None:
+    id_ = loaded.meta.campaign
+    row = await store.campaigns.by_id(loaded.row.guild_id, id_) if id_ else None
+    return await LoadedCampaign.load(store, row) if row else None
+
+
+async def _open(tx: FightTransaction) -> CampaignTransaction:
+    row = await tx.store.campaigns.by_id(tx.row.guild_id, tx.meta.campaign or 0)
+    if not row or row.ended_at:
+        raise RuleError("This fight's campaign has ended, so it stays as it is.")
+    return await CampaignTransaction.open(tx.store, tx.call, row)
+
+
+def entering(one: Character) -> Entered:
+    return Entered(character=one.id, stats=dict(one.state.stats), spent=dict(one.state.spent))
+
+
+async def enter_story(tx: FightTransaction, without: str) -> list[Character]:
+    """Note a new fight in its campaign's story. Returns who is to be seated."""
+    campaign = await _open(tx)
+    campaign.meta.fights += 1
+    await campaign.record("fight", f"⚔️ {tx.row.name}", fight=tx.row.id, card=False)
+    await campaign.save()
+    absent = campaign.several(without) if without.strip() else []
+    return [one for one in campaign.party if one not in absent and not campaign.is_dead(one)]
+
+
+def seat_party(tx: FightTransaction, party: Sequence[Character]) -> None:
+    """As one card. Each of their players has a seat already."""
+    acts, pings = [], dict[int, str]()
+    for one in party:
+        try:
+            settled(tx.fight, one.state)
+        except RuleError as error:
+            raise RuleError(f"{one.name} does not fit these house rules: {error}") from None
+        seat, state = tx.seat(one.row.user_id), one.state
+        acts.append(Add(one.name, state.stats, side=PLAYERS, controller=seat, spent=state.spent))
+        pings |= tx.pings(News.ANSWER, "you are in this fight", seat)
+    if acts:
+        tx.play_all(Batch(kind="batch", acts=tuple(acts), pings=pings))
+        seated = [one for one in tx.fight.combatants.values() if one.controller is not None]
+        tx.meta.party = {c.id: entering(one) for c, one in zip(seated, party, strict=True)}
+
+
+async def carry_over(tx: FightTransaction, result: FightResult) -> tuple[list[Carried], list[str]]:
+    """Add each character's change to how it now stands. Also says what was kept for whom."""
+    campaign = await _open(tx)
+    system, carried, lines, guests = campaign.system, [], [], []
+    for character in result.characters:
+        entered, final = character.entered, character.final
+        if not (entered and (one := campaign.character(entered.character))):
+            guests.append(final.name)
+            continue
+        after = lasting(system, final.stats, final.spent, final.hp, final.dead)
+        change = difference(system, State(entered.stats, entered.spent), after)
+        try:
+            state = applied(campaign.rules, one.state, change)
+        except RuleError as error:
+            lines.append(f"{one.name}: nothing is kept. {error}")
+            continue
+        if kept := difference(system, one.state, state):
+            carried.append(Carried(character=one.id, change=kept))
+            lines.append(f"{one.name}: {describe(system, one.state, state)}")
+            await campaign.put(one, state)
+    lines = (
+        [f"Carried over to {campaign.row.name}:", *lines] if lines else ["Nothing to carry over"]
+    )
+    return carried, lines + [f"Not in the party: {listed(guests, 'and')}"] * bool(guests)
+
+
+async def take_back(tx: FightTransaction, carried: Sequence[Carried]) -> None:
+    """Reverse a carry-over, and leave whatever else has changed since."""
+    campaign = await _open(tx)
+    for kept in reversed(carried):
+        if one := campaign.character(kept.character):
+            await campaign.put(one, applied(campaign.rules, one.state, kept.change.reversed()))

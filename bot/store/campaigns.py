@@ -1,0 +1,150 @@
+"""Campaigns: who runs each, its characters, and its story."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
+
+from sqlalchemy import Select, Table, delete, insert, select, union, update
+from sqlalchemy.exc import IntegrityError
+
+from bot.store.database import Queries
+from bot.store.errors import DamagedRowError, RepeatedCauseError
+from bot.store.formats import FORMAT, upgraded
+from bot.store.schema import campaign_characters, campaign_entries, campaign_gms, campaigns
+
+
+@dataclass(kw_only=True)
+class _Row:
+    id: int = 0
+    guild_id: int
+    body: Any = field(default_factory=dict)
+    """None if it is damaged."""
+
+
+@dataclass(kw_only=True)
+class CampaignRow(_Row):
+    channel_id: int
+    name: str
+    system: str
+    rulebook: str | None = field(repr=False)
+    started_at: int
+    ended_at: int | None = None
+    last_entry: int = 0
+
+
+@dataclass(kw_only=True)
+class CharacterRow(_Row):
+    campaign_id: int
+    user_id: int
+
+
+@dataclass(kw_only=True)
+class StoryRow(_Row):
+    campaign_id: int
+    number: int
+    at: int
+    cause: str | None
+    channel_id: int
+    user_id: int | None
+    narration: str = ""
+    card_id: int | None = None
+
+
+RowT = TypeVar("RowT", bound=_Row)
+
+_TABLES: dict[type[_Row], Table] = {
+    CampaignRow: campaigns,
+    CharacterRow: campaign_characters,
+    StoryRow: campaign_entries,
+}
+
+
+def _query(kind: type[_Row]) -> Select[*tuple[Any, ...]]:
+    table = _TABLES[kind]
+    return select(*(table.c[one.name] for one in fields(kind)), table.c.format)
+
+
+_CAMPAIGNS, _CHARACTERS, _STORY = map(_query, _TABLES)
+
+
+class Campaigns(Queries):
+    async def by_id(self, guild_id: int, campaign_id: int) -> CampaignRow | None:
+        return await self._one(CampaignRow, _CAMPAIGNS.filter_by(guild_id=guild_id, id=campaign_id))
+
+    async def open_in(self, guild_id: int, *channel_ids: int | None) -> CampaignRow | None:
+        """That of the first of these channels that has one."""
+        for channel_id in filter(None, channel_ids):
+            query = _CAMPAIGNS.filter_by(guild_id=guild_id, open_in=channel_id)
+            if row := await self._one(CampaignRow, query):
+                return row
+        return None
+
+    async def listed(self, guild_id: int) -> list[tuple[int, int, str]]:
+        """The id, channel and name of each on a server, newest first."""
+        query = select(campaigns.c.id, campaigns.c.channel_id, campaigns.c.name)
+        rows = await self._connection.execute(
+            query.filter_by(guild_id=guild_id).order_by(campaigns.c.id.desc())
+        )
+        return [(id_, channel_id, name) for id_, channel_id, name in rows]
+
+    async def ids_of_member(self, user_id: int) -> set[int]:
+        tables = (campaign_gms, campaign_characters)
+        query = union(*(select(one.c.campaign_id).filter_by(user_id=user_id) for one in tables))
+        return set(await self._connection.scalars(query))
+
+    async def run_by(self, campaign_id: int) -> list[int]:
+        query = select(campaign_gms.c.user_id).filter_by(campaign_id=campaign_id)
+        return list(await self._connection.scalars(query.order_by(campaign_gms.c.user_id)))
+
+    async def set_run_by(self, campaign_id: int, user_ids: Iterable[int]) -> None:
+        await self._connection.execute(delete(campaign_gms).filter_by(campaign_id=campaign_id))
+        rows = [{"campaign_id": campaign_id, "user_id": user_id} for user_id in user_ids]
+        await self._connection.execute(insert(campaign_gms), rows)
+
+    async def characters(self, campaign_id: int) -> list[CharacterRow]:
+        query = _CHARACTERS.filter_by(campaign_id=campaign_id).order_by(campaign_characters.c.id)
+        return await self._all(CharacterRow, query)
+
+    async def entry(self, guild_id: int, entry_id: int) -> StoryRow | None:
+        return await self._one(StoryRow, _STORY.filter_by(guild_id=guild_id, id=entry_id))
+
+    async def story(self, campaign_id: int, first: int, last: int) -> list[StoryRow]:
+        number = campaign_entries.c.number
+        query = _STORY.filter_by(campaign_id=campaign_id).where(number.between(first, last))
+        return await self._all(StoryRow, query.order_by(number))
+
+    async def narrated_by(self, guild_id: int, user_id: int, limit: int) -> list[StoryRow]:
+        query = _STORY.filter_by(guild_id=guild_id, user_id=user_id).limit(limit)
+        return await self._all(StoryRow, query)
+
+    async def annotate(self, entry_id: int, **notes: Any) -> None:
+        await self._connection.execute(update(campaign_entries).filter_by(id=entry_id), notes)
+
+    async def save(self, row: _Row) -> None:
+        """A row without an id is added, and gets one."""
+        table, values = _TABLES[type(row)], vars(row) | {"format": FORMAT}
+        del values["id"]
+        if isinstance(row, CampaignRow):
+            values["open_in"] = None if row.ended_at else row.channel_id
+        if row.id:
+            changing = {k: v for k, v in values.items() if k not in ("rulebook", "card_id")}
+            await self._connection.execute(update(table).filter_by(id=row.id), changing)
+            return
+        try:
+            added = await self._connection.execute(insert(table).returning(table.c.id), values)
+        except IntegrityError as error:
+            raise RepeatedCauseError from error
+        row.id = int(added.scalar_one())
+
+    async def _one(self, kind: type[RowT], query: Select[*tuple[Any, ...]]) -> RowT | None:
+        return next(iter(await self._all(kind, query)), None)
+
+    async def _all(self, kind: type[RowT], query: Select[*tuple[Any, ...]]) -> list[RowT]:
+        rows = []
+        for row in await self._connection.execute(query):
+            try:
+                values = upgraded(_TABLES[kind], row)
+            except DamagedRowError:
+                values = {one.name: getattr(row, one.name) for one in fields(kind)} | {"body": None}
+            rows.append(kind(**values))
+        return rows

@@ -1,0 +1,1 @@
+"""Characters between fights: what lasts of one, and awards, advances, rests and acts."""

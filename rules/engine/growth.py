@@ -1,0 +1,69 @@
+"""How a system's characters improve and recover between fights."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from rules.engine.dice import Dice
+from rules.model.sheets import Sheet
+from rules.text.names import whole_name
+from rules.text.stats import SKILL
+
+DAYS_TO_HEAL = 5
+_NO_RATINGS = ("wounds", "actions", "max_hp")
+
+
+class Gains(NamedTuple):
+    added: Mapping[str, int]
+    """By the key of each stat."""
+    working: str = ""
+
+
+@dataclass(frozen=True)
+class Growth:
+    """Our own rules, for a system whose author gave none. A stat is named by its key."""
+
+    ratings: tuple[str, ...] | None = None
+    """The stats that XP can raise besides skills. With None, every number."""
+    stand_ins: Mapping[str, str] = field(default_factory=dict)
+    """The stat that counts in place of each one that a sheet may leave out."""
+    step: int = 1
+
+    @property
+    def advancement(self) -> str:
+        """Its rule in words, with what is ours marked as a ruling."""
+        if self.step == 1:
+            return "Ruling: a rating costs its new value in XP, so 4 to 5 costs 5."
+        return f"Ruling: a rating rises by {self.step}, for its new value ÷ {self.step} in XP."
+
+    @property
+    def recovery(self) -> str:
+        return "Ruling: a day's rest heals a fifth of full HP, and an active day a tenth."
+
+    def value(self, sheet: Sheet, key: str) -> int:
+        if key.startswith(f"{SKILL}."):
+            skills = dict(sheet.skills)
+            return skills.get(whole_name(key.partition(".")[2], skills) or "", 0)
+        numbers = sheet.model_copy(update={"skills": ()}).numbers()
+        return numbers.get(key, numbers.get(self.stand_ins.get(key, ""), 0))
+
+    def stats(self, sheet: Any) -> list[str]:
+        """What it can raise of those that the sheet has."""
+        numbers = sheet.model_copy(update={"skills": ()}).numbers()
+        every = [key for key in numbers if key not in _NO_RATINGS]
+        own = every if self.ratings is None else self.ratings
+        return [*own, *(f"{SKILL}.{name}" for name, _ in sheet.skills if self.has_skills)]
+
+    @property
+    def has_skills(self) -> bool:
+        """Whether XP buys skills, new ones too."""
+        return True
+
+    def price(self, sheet: Any, key: str) -> int:
+        return max(1, self.value(sheet, key) // self.step + 1)
+
+    def gains(self, sheet: Any, key: str, dice: Dice) -> Gains:
+        return Gains({key: self.step})
+
+    def healing(self, sheet: Any, days: int, dice: Dice, *, active: bool) -> int:
+        return days * -(-int(sheet.max_hp) // (DAYS_TO_HEAL * (1 + active)))

@@ -1,0 +1,62 @@
+"""Reads a rulebook's [advancement] and [recovery]."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from rules.rulebook.book import Advance, Field, Recovery
+from rules.rulebook.formula.checking import NUMBER, Kind, Scope
+from rules.rulebook.reading.entries import Entry
+from rules.rulebook.reading.fields import Declared, kind_of
+from rules.rulebook.reading.procedures import Context, read_formula
+from rules.text.errors import unknown
+from rules.text.stats import SKILL
+
+MAX_ALSO = 10
+
+
+def read_advancement(section: Entry, context: Context, stats: Declared) -> dict[str, Advance]:
+    numbers = [name for name, field in stats.items() if not field or field.kind == "number"]
+    scope, rules = _scope(context, stats, {"value": NUMBER}), {}
+    for name, entry in _of_stats(section.named(len(stats) + 1), [*numbers, SKILL]).items():
+        entry.allow(("cost", "gain", "also", "help"))
+        if not entry["cost"].given:
+            entry.fault(f'{name} needs a price in XP. Add one, as in cost = "value + 1".')
+        gain = entry["gain"] if entry["gain"].given else replace(entry["gain"], value=1)
+        rules[name] = Advance(
+            cost=read_formula(entry["cost"], scope, f"the cost of {name}"),
+            gain=read_formula(gain, scope, f"the gain of {name}", dice=True),
+            also=tuple(
+                (other, read_formula(one, scope, f"what {name} adds to {other}", dice=True))
+                for other, one in _of_stats(entry["also"].named(MAX_ALSO), numbers).items()
+            ),
+            help=entry["help"].one_line(),
+        )
+    return rules
+
+
+def read_recovery(section: Entry, context: Context, stats: Declared) -> Recovery | None:
+    if not section.given:
+        return None
+    section.allow(("healing", "help"))
+    if not section["healing"].given:
+        section.fault('[recovery] needs its healing. Add a line such as healing = "2 * days".')
+    scope = _scope(
+        context, stats, {"days": NUMBER, "active": kind_of(Field("flag", default=False))}
+    )
+    healing = read_formula(section["healing"], scope, "the recovery", dice=True)
+    return Recovery(healing, section["help"].one_line())
+
+
+def _of_stats(entries: Mapping[str, Entry], known: list[str]) -> Mapping[str, Entry]:
+    for name, entry in entries.items():
+        if name not in known:
+            entry.fault(str(unknown("whole-number stat", name, known)))
+    return entries
+
+
+def _scope(context: Context, stats: Declared, given: Mapping[str, Kind]) -> Scope:
+    on_sheet = {f"me.{name}" for name in (*stats, "max_hp")}
+    barred = (n for n in context.names if n not in on_sheet and not n.startswith("me.armor."))
+    without = ("me has", "target", *(name for name in barred if name not in given))
+    wider = replace(context, names={**context.names, **given})
+    return wider.scope(without, "Between fights there are only the sheet's stats.")
