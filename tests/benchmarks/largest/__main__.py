@@ -9,11 +9,13 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import monotonic
 
 import psutil
 
-from bot.game.fight.transaction import EDIT_DELAY
+from bot.settings import Settings
+from bot.store.maintenance.opening import opened
 from tests.benchmarks.largest.scenarios import SCENARIOS, uncovered
 from tests.benchmarks.largest.steps import Stage, Step
 from tests.benchmarks.rig import PAUSE, running, verdict
@@ -21,8 +23,8 @@ from tests.bot.process.loopback import PATIENCE
 from tests.bot.process.scene import Scene, query
 
 MOST_MS, MOST_MIB, MOST_TOGETHER_MIB = 250, 120, 350
-STILL = 0.15
-"""Seconds without a new entry or an owed message, after which a step is over."""
+WATCHED = 4
+"""Seconds for which automatic turns and edits are followed. They come in slices that are alike."""
 
 
 class Watch:
@@ -60,28 +62,31 @@ class Watch:
         return total
 
 
-async def settle(stage):
-    """Wait for what a step set off: automatic turns, and messages. Edits come later."""
-    entries = "SELECT sum(last_entry) FROM fights WHERE guild_id = ?"
-    owed = "SELECT 1 FROM outbox WHERE guild_id = ? AND lane = 'send' LIMIT 1"
-    last, give_up = None, monotonic() + 5 * PATIENCE
-    while (now := query(stage.database, entries, stage.guild_id)) != last or query(
-        stage.database, owed, stage.guild_id
-    ):
-        assert monotonic() < give_up, "It never came to rest"
-        last = now
-        await asyncio.sleep(STILL)
+async def settle(stage, lanes=("send",), within=5 * PATIENCE):
+    """Wait for the messages that a step set off, and some seconds of its automatic turns."""
+    owed = f"SELECT 1 FROM outbox WHERE guild_id = ? AND lane IN ({', '.join(map(repr, lanes))})"
+    playing = "SELECT 1 FROM fights WHERE guild_id = ? AND wake_at <= unixepoch()"
+    began = monotonic()
+    while (waited := monotonic() - began) < within:
+        await asyncio.sleep(2 * PAUSE)
+        asked = [owed, playing] if waited < WATCHED else [owed]
+        if not any(query(stage.database, f"{sql} LIMIT 1", stage.guild_id) for sql in asked):
+            return True
+    return False
 
 
-async def play(name, steps, failures):
+async def play(name, steps, failures, empty):
     """The figures of each step, on a bot of the scenario's own. Steps that fail are noted."""
     results = []
 
     async def measure(label, work):
+        began = monotonic()
         results.append(figures := await watch.during(work))
-        wait, cpu, peak, together = figures
-        marks = " SLOW" * (figures["--cpu" in sys.argv] > MOST_MS) + " LARGE" * (peak > MOST_MIB)
-        print(f"  {label:44.44}{wait:7.0f}{cpu:7.0f}{peak:7.0f}{together:7.0f}{marks}", flush=True)
+        marks = " SLOW" * (figures["--cpu" in sys.argv] > MOST_MS) + " LARGE" * (
+            figures[2] > MOST_MIB
+        )
+        columns = "".join(f"{figure:7.0f}" for figure in (*figures, monotonic() - began))
+        print(f"  {label:44.44}{columns}{marks}", flush=True)
 
     async def whole(step):
         try:
@@ -89,16 +94,16 @@ async def play(name, steps, failures):
         except AssertionError as error:
             print(f"  FAILED: {error}")
             failures.append(f"{name}: {step}")
-        await settle(stage)
+        assert await settle(stage), "Its messages never went"
 
-    print(f"{name:46}   wait    cpu    bot    all")
-    async with running() as bot, Stage(bot) as stage:
+    print(f"{name:46}   wait    cpu    bot    all   took")
+    async with running(database=empty) as bot, Stage(bot) as stage:
         watch = Watch(await Scene.begin(bot.discord), bot.processes[0].pid)
         try:
             await measure("(nothing: the baseline)", asyncio.sleep(0.5))
             for step in steps:
                 await (measure(str(step), whole(step)) if isinstance(step, Step) else step(stage))
-            await measure("(the last edits)", asyncio.sleep(2 * EDIT_DELAY))
+            await measure("(the last edits)", settle(stage, ("send", "edit"), WATCHED))
         finally:
             await bot.processes[0].stop()
             assert "Traceback" not in bot.processes[0].output, bot.processes[0].output
@@ -109,8 +114,12 @@ async def main():
     assert not uncovered(), f"No scenario has {sorted(uncovered())}"
     names = [name for name in sys.argv[1:] if name != "--cpu"] or SCENARIOS
     results, failures = [], []
-    for name in names:
-        results += await play(name, SCENARIOS[name], failures)
+    with TemporaryDirectory() as directory:
+        empty = Path(directory, "empty.db")
+        async with opened(Settings(_env_file=None, database_url=str(empty))):
+            pass  # Migrated once, for every scenario's bot.
+        for name in names:
+            results += await play(name, SCENARIOS[name], failures, empty)
     wait, cpu, peak, together = map(max, zip(*results, strict=True))
     wait = cpu if "--cpu" in sys.argv else wait
     return all(

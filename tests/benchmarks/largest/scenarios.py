@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from random import Random
 
 from bot.commands.interactions.components import HANDLERS
@@ -77,6 +78,14 @@ def last_entry(*more):
     return lambda stage: (stage.fight("id"), stage.fight("last_entry"), *more)
 
 
+def last_request(stage):
+    return stage.fight("id"), max(map(int, json.loads(stage.fight("desk"))["requests"]))
+
+
+def furthest_undo(stage):
+    return stage.fight("last_entry") - MAX_UNDO + 1
+
+
 def every_fight_command():
     """A hundred with long names, ten weapons and ten effects each, all up at once."""
     players = [Named(f"player {n}") for n in range(40)]
@@ -91,7 +100,7 @@ def every_fight_command():
         Press("begin"),
         slash("sheet create", by="cy", name="Late", stats=STATS),
         slash("join", by="cy", character="Late"),
-        Press("request", last_entry()),
+        Press("request", last_request),
         Press("consent"),
         slash("status", by="ana"),
         slash("status", name=foe),
@@ -145,7 +154,7 @@ def every_fight_command():
         slash("gm settings", deadline="1h", turns="sides"),
         slash("fight log"),
         Press("log"),
-        slash("gm undo", to=3),
+        slash("gm undo", to=furthest_undo),
         Press("undo"),
         slash("gm redo"),
         slash("gm end", carry_over=True),
@@ -189,8 +198,8 @@ def a_set_piece():
         slash("gm effect", name="Enemies", effect=HERO, turns=99, rules="damage=20d6"),
         slash("gm set", name="Enemies", stats="attack=9"),
         slash("gm hp", name="Enemies", amount="-100d6"),
-        unmeasured(*[slash("gm hp", name="Enemies", amount="-1")] * (MAX_UNDO - 1)),
-        slash("gm undo", to=lambda stage: stage.fight("last_entry") - MAX_UNDO + 1),
+        repeat_last_entry(MAX_UNDO - 1, narrated=False),
+        slash("gm undo", to=furthest_undo),
         Press("undo"),
         slash("gm redo"),
         slash("gm yield", name="Enemies"),

@@ -39,8 +39,8 @@ def afflict(effects, only=None):
     return lambda stage: asyncio.to_thread(change, stage)
 
 
-def repeat_last_entry(times):
-    """Lengthen the log with copies of its last entry, each with a narration of the full length."""
+def repeat_last_entry(times, *, narrated=True):
+    """Lengthen the log with copies of its last entry, each with the longest narration or none."""
 
     def change(stage):
         fight_id, last, generator = stage.fight("id"), stage.fight("last_entry"), Random(0)
@@ -54,7 +54,8 @@ def repeat_last_entry(times):
         numbers = range(last + 1, last + 1 + times)
         with closing(sqlite3.connect(stage.database, timeout=30)) as connection:
             connection.executemany(
-                copy, ({"number": n, "narration": prose(generator)} for n in numbers)
+                copy,
+                ({"number": n, "narration": prose(generator) if narrated else ""} for n in numbers),
             )
             connection.execute(
                 "UPDATE fights SET last_entry = ? WHERE id = ?", (numbers[-1], fight_id)

@@ -28,6 +28,7 @@ class Stage:
         self.guild_id = self.discord.guild()
         self.channel = self.discord.channel(self.guild_id)
         self.sent = []
+        self.suggesting = True
         self._members, self._files = {}, {}
 
     async def __aenter__(self):
@@ -65,8 +66,11 @@ class Stage:
         return query(self.database, sql, self.channel.id)[0][0]
 
     async def play(self, *steps):
+        """To set a scene, so with no autocomplete."""
+        self.suggesting = False
         for step in steps:
             await step.play(self)
+        self.suggesting = True
 
 
 @dataclass(frozen=True)
@@ -122,7 +126,7 @@ class Slash(Step):
             else:
                 values[key] = stage.member(value.name) if isinstance(value, Named) else value
         for one in TREE[self.command].parameters:
-            if one.autocomplete:
+            if one.autocomplete and stage.suggesting:
                 asker = stage.member(self.by)
                 await stage.discord.suggest(asker, stage.channel, self.command, one.name, **values)
         data = level = payloads.command(self.command, values)
