@@ -5,18 +5,20 @@ A fight is stored as named parts, so that a log entry can keep just the parts th
 
 from collections.abc import Mapping
 from dataclasses import fields
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter
+from pydantic_core import from_json, to_json
 
 from rules.engine.system import System
 from rules.model import actions
 from rules.model.actions import Action
 from rules.model.cues import Cue
 from rules.model.events import Event
-from rules.model.state import Combatant, Fight
+from rules.model.sheets import Sheet
+from rules.model.state import MAX_COMBATANTS, Combatant, Fight
 
 Parts = Mapping[str, Any]
 """By name. In an image, None stands for a part that does not exist."""
@@ -50,7 +52,8 @@ _KINDS = {
 _ACTIONS = {kind: action for action, kind in _KINDS.items()}
 
 
-def dump_fight(fight: Fight) -> dict[str, Any]:
+def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict[str, Any]:
+    """Sheets are most of it. Those that it shares with an `earlier` state keep their parts."""
     turn = {name: getattr(fight, name) for name in _TURN}
     parts = {
         "next_id": fight.next_id,
@@ -61,11 +64,29 @@ def dump_fight(fight: Fight) -> dict[str, Any]:
     if fight.cues:
         parts["cues"] = _adapter(tuple[Cue, ...]).dump_python(fight.cues, mode="json")
     everyone = [*fight.combatants.values(), *fight.reserves.values()]
-    for one in _combatants(fight.system).dump_python(everyone, mode="json"):
-        parts[f"sheet:{one['id']}"] = {"stats": one.pop("stats"), "sheet": one.pop("sheet")}
-        parts[f"orders:{one['id']}"] = one.pop("orders")
-        parts[f"combatant:{one['id']}"] = one
+    sheets = _dumped_sheets(*earlier) if earlier else {}
+    dumped = _combatants(fight.system).dump_python(
+        everyone, mode="json", exclude={"__all__": {"sheet"}}
+    )
+    for one, part in zip(everyone, dumped, strict=True):
+        if id(one.sheet) not in sheets:
+            sheets[id(one.sheet)] = one.sheet.model_dump(mode="json")
+        parts[f"sheet:{one.id}"] = {"stats": part.pop("stats"), "sheet": sheets[id(one.sheet)]}
+        parts[f"orders:{one.id}"] = part.pop("orders")
+        parts[f"combatant:{one.id}"] = part
     return parts
+
+
+def _dumped_sheets(fight: Fight, parts: Parts) -> dict[int, Any]:
+    """By each sheet's identity."""
+    everyone = (fight.combatants | fight.reserves).values()
+    return {id(one.sheet): parts[f"sheet:{one.id}"]["sheet"] for one in everyone}
+
+
+@lru_cache(maxsize=3 * MAX_COMBATANTS // 2)
+def _load_sheet(model: type[Sheet], stored: bytes) -> Sheet:
+    """One command loads its fight several times, and a sheet is costly and cannot be changed."""
+    return model.model_validate(from_json(stored))
 
 
 def load_fight(system: System, parts: Parts) -> Fight:
@@ -73,7 +94,12 @@ def load_fight(system: System, parts: Parts) -> Fight:
     ids = [part["id"] for name, part in parts.items() if name.startswith("combatant:")]
     everyone = _combatants(system).validate_python(
         [
-            {**parts[f"combatant:{id_}"], **parts[f"sheet:{id_}"], "orders": parts[f"orders:{id_}"]}
+            {
+                **parts[f"combatant:{id_}"],
+                "stats": parts[f"sheet:{id_}"]["stats"],
+                "sheet": _load_sheet(system.sheet_model, to_json(parts[f"sheet:{id_}"]["sheet"])),
+                "orders": parts[f"orders:{id_}"],
+            }
             for id_ in sorted(ids, key=abs)
         ]
     )

@@ -37,6 +37,7 @@ async def export(interaction: Interaction, everywhere: bool = False) -> None:
     async for document in privacy.export(exchange.call, everywhere=everywhere):
         name = f"fracas-data-{part}.json" if part > 1 else "fracas-data.json"
         await exchange.tell(attachment(lead, name, to_json(document, indent=1)))
+        del document  # Or it would be kept while the next is gathered.
         lead, part = "It goes on in this file.", part + 1
 
 

@@ -49,9 +49,10 @@ def _spare_the_collector() -> None:
 def _give_back_large_blocks() -> None:
     """Left to tune itself, glibc keeps some 30 MiB of freed copies of a large fight's state."""
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mmap_threshold, trim_threshold = -3, -1
+        mmap_threshold, trim_threshold, arena_max = -3, -1, -8
         mallopt(mmap_threshold, 300 * 2**10)  # Above the 256 KiB of each read from a socket.
         mallopt(trim_threshold, 2**20)
+        mallopt(arena_max, 1)  # Or each connection's thread keeps what its largest read took.
 
 
 async def _stay_connected(bot: Fracas, token: str) -> None:

@@ -48,6 +48,13 @@ def button(
     )
 
 
+class _Upload(discord.File):
+    def close(self) -> None:
+        """discord.py leaves a buffer open and in a cycle, where only a full collection frees it."""
+        super().close()
+        self.fp.close()
+
+
 @dataclass
 class Post:
     content: str = ""
@@ -91,7 +98,7 @@ class Post:
         }
         if self.files or files_as == "attachments":  # Or an edit would keep the old files.
             arguments[files_as] = [
-                discord.File(file if isinstance(file, Path) else io.BytesIO(file), name)
+                _Upload(file if isinstance(file, Path) else io.BytesIO(file), name)
                 for name, file in self.files.items()
             ]
         return arguments

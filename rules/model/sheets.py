@@ -150,13 +150,19 @@ class Gear(Frozen):
     def __str__(self) -> str:
         return f"{self.name} ({self.notation})" if self.name else self.notation
 
+    @classmethod
+    @lru_cache(maxsize=128)
+    def _remembered(cls, text: str) -> dict[str, Any]:
+        """An edit reads a sheet several times, and a side's sheets have the same gear."""
+        return cls.read(text)
+
     @model_validator(mode="before")
     @classmethod
     def _read_text(cls, value: Any) -> Any:
         if isinstance(value, GearText):
             text = value.text.strip()
             try:
-                return cls.read(text) | ({"name": value.own_name} if value.own_name else {})
+                return cls._remembered(text) | ({"name": value.own_name} if value.own_name else {})
             except RuleError as error:
                 if value.own_name or re.search(r"\d", text) or len(text) > MAX_NAME:
                     raise

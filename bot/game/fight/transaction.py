@@ -111,7 +111,8 @@ class FightTransaction(LoadedFight):
         announce: bool = True,
     ) -> Entry:
         """Log an entry as the caller's, or as that of `seat`. It is never changed afterwards."""
-        before, state = self.fight, dump_fight(after) if after else self.row.state
+        before = self.fight
+        state = dump_fight(after, (before, self.row.state)) if after else self.row.state
         before_image, after_image = images(self.row.state, state)
         self.fight = after or before
         if seat is None and self.call.user_id != NOBODY:

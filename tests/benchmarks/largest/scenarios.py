@@ -20,6 +20,7 @@ from rules.systems import SYSTEMS
 from tests.benchmarks.largest.rulebooks import LONGEST_ACTION, MOST_OF_EVERYTHING, TEN_WEAPONS
 from tests.benchmarks.largest.setups import (
     afflict,
+    fill_the_ladder,
     next_channel,
     prose,
     repeat_last_entry,
@@ -117,6 +118,8 @@ def every_fight_command():
         slash("say", by="ana"),
         Submit("said", {"words": STORY}, by="ana"),
         slash("say", by="ana", text=STORY),
+        Press("said_turn", by="ana"),
+        slash("say", by="ana", text=STORY),
         Press("reword", by="ana"),
         Submit("reworded", {"words": STORY[::-1]}, by="ana"),
         OnMessage("Who wrote this?"),
@@ -152,6 +155,9 @@ def every_fight_command():
         slash("gm next", name="player 3", orders=True),
         Press("late", last_entry(1), may_refuse=True),
         slash("gm settings", deadline="1h", turns="sides"),
+        slash("recap", by="player 9"),
+        Press("recap", fight_id, by="player 9"),
+        slash("prefs", by="player 9", timezone="New York"),
         slash("fight log"),
         Press("log"),
         slash("gm undo", to=furthest_undo),
@@ -284,9 +290,10 @@ def a_long_log():
         unmeasured(*crowd("delta", "hp=9999", allies=1, foes=2, turns="open"), slash("gm begin")),
         slash("attack", by="ana", target=f"{FOE} 1", say=STORY),
         repeat_last_entry(10_000),
+        slash("recap"),
         *exports(),
         slash("privacy about", by="ana"),
-        slash("privacy export", by="ana", everywhere=True),
+        slash("privacy export", by="ana", everywhere=True, goes_on=True),
         slash("privacy delete", by="ana", everywhere=True),
         Press("erase", by="ana"),
     ]
@@ -330,7 +337,7 @@ def collections():
         slash("fight start"),
         Press("join"),
         AtOnce([slash("sheet show", name=f"{HERO[:-2]} {n}") for n in range(5)]),
-        slash("privacy export"),
+        slash("privacy export", goes_on=True),
         slash("privacy delete"),
         Press("erase"),
     ]
@@ -360,6 +367,30 @@ def a_rulebook(name, text, stats="hp=9999"):
         slash("attack", by="ana", target=f"{FOE} 1"),
         slash("rulebook delete", name=name),
         slash("gm npcs"),
+    ]
+
+
+def duels():
+    """With full sheets, on a server whose every fight has been a ranked duel."""
+    challenge = slash("duel", by="ana", opponent=Named("ben"), character=HERO)
+    return [
+        unmeasured(
+            slash("sheet create", by="ana", name=HERO, stats=STATS),
+            *(slash("sheet create", by="ben", name=name, stats=STATS) for name in (FOE, ALLY)),
+        ),
+        fill_the_ladder(10_000),
+        challenge,
+        Press("back_out", by="ana"),
+        next_channel,
+        challenge,
+        Press("accept", by="ben"),
+        Press("accept_as", by="ben"),
+        Press("begin_duel", by="ana"),
+        slash("offer", by="ana", what="draw"),
+        Press("offer", by="ben"),
+        slash("ladder"),
+        Press("ladder"),
+        slash("annul", may_refuse=True),
     ]
 
 
@@ -409,6 +440,7 @@ SCENARIOS = {
     "collections": collections(),
     "long-rulebook": a_rulebook("test", LONGEST_ACTION),
     "wide-rulebook": a_rulebook("test", MOST_OF_EVERYTHING, f"hp=9999 weapon={TEN_WEAPONS}"),
+    "duels": duels(),
     "simulations": simulations(),
     "no-fight": no_fight(),
 }

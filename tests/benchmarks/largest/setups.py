@@ -79,6 +79,25 @@ def swell_last_entry(events):
     return lambda stage: asyncio.to_thread(change, stage)
 
 
+def fill_the_ladder(duels):
+    """Results between 200 members, in place of so many fights."""
+
+    def change(stage):
+        rows = (
+            (10**6 + duel, 1 + (duel + other) % 200, stage.guild_id, "x" * 60, outcome, duel)
+            for duel in range(duels)
+            for other, outcome in ((0, "win"), (1 + duel % 199, "loss"))
+        )
+        with closing(sqlite3.connect(stage.database, timeout=30)) as connection, connection:
+            connection.executemany(
+                "INSERT INTO duel_results (fight_id, user_id, guild_id, name, outcome, at, system) "
+                "VALUES (?, ?, ?, ?, ?, ?, 'delta')",
+                rows,
+            )
+
+    return lambda stage: asyncio.to_thread(change, stage)
+
+
 def prose(generator):
     sentences = (
         f"On the count of {generator.randrange(20)} she ducks — just in time — and fires again. "

@@ -90,6 +90,8 @@ class Named:
 class Step:
     by: str = "gm"
     may_refuse: bool = False
+    goes_on: bool = False
+    """More replies follow the first, and it is over when they stop."""
 
     @property
     def covers(self):
@@ -101,6 +103,11 @@ class Step:
         refused = reply and reply.text.startswith("⚠️")
         assert self.may_refuse or not refused, reply.text
         assert not (refused and "Something went wrong" in reply.text), reply.text
+        sent, more = stage.sent[-1], self.goes_on
+        while more:
+            seen = len(sent.followups)
+            await asyncio.sleep(1.5)
+            more = len(sent.followups) > seen
 
 
 @dataclass
@@ -235,5 +242,5 @@ class AtOnce(Step):
         await asyncio.gather(*(step.play(stage) for step in self.steps))
 
 
-def slash(command, /, *, by="gm", may_refuse=False, **options):
-    return Slash(command, options, by=by, may_refuse=may_refuse)
+def slash(command, /, *, by="gm", may_refuse=False, goes_on=False, **options):
+    return Slash(command, options, by=by, may_refuse=may_refuse, goes_on=goes_on)
