@@ -26,7 +26,7 @@ from rules.text.errors import RuleError
 
 MAX_TITLE = 45
 _HINT = "Italics, bold and paragraphs are kept."
-_TIED = "Your post is in the log, and this turn's card will link to it. Any command works too."
+_TIED = "This turn's card will link to your post."
 
 
 @suggest.completer

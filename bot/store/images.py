@@ -1,7 +1,6 @@
 """Uploaded pictures. Whatever uses one holds its key as text, and that alone keeps it."""
 
 import hashlib
-import re
 from collections.abc import Collection
 
 from sqlalchemy import JSON, Text, case, cast, delete, func, insert, select, update
@@ -10,9 +9,10 @@ from bot.store.database import Database, Queries
 from bot.store.privacy.ownership import pages
 from bot.store.schema import fights, images, metadata
 from bot.store.shards import Shards
+from rules.model.sheets import UPLOAD
 
 PREFIX = "image-"
-KEY = re.compile(PREFIX + "[0-9a-f]{16}")
+KEY = UPLOAD
 
 
 class Images(Queries):

@@ -21,7 +21,7 @@ def open_page(
     viewers: Sequence[simcord.MemberActor],
     port: int | None,
 ) -> Preview:
-    """It follows the newest message, keeps the time, and has a stand-in for every portrait."""
+    """It follows the newest message, keeps the time, and stands in for linked portraits."""
     preview = env.preview(channel, viewers=viewers, layout="channel", port=port)
     publish = preview._publish
 
@@ -32,14 +32,21 @@ def open_page(
         publish(page, reason=reason)
 
     preview._publish = publish_newest  # type: ignore[method-assign]
-    preview._explicit_assets = _StandIns()
+    preview._explicit_assets = _StandIns(env.backend.cdn._blobs)
     return preview
 
 
 class _StandIns(dict[str, tuple[str, bytes]]):
     """Pictures by their link. Fracas fetches no address that a user typed."""
 
+    def __init__(self, uploads: dict[str, bytes]) -> None:
+        self._uploads = uploads
+
     def get(self, url: str, default: Any = None) -> Any:
+        name = url.removeprefix("attachment://")
+        if name != url:  # The page itself finds no attachment for an embed's icon.
+            copies = (data for link, data in self._uploads.items() if link.endswith(name))
+            return next(((name, data) for data in copies), default)
         return default if url.startswith(CDN_BASE) else ("portrait.png", _silhouette(url))
 
 
