@@ -28,7 +28,8 @@ def card(shown: EntryView) -> Post:
     body = text.fit(lines, min(room, text.MAX_DESCRIPTION) - len(tie), "in Details")
     result = discord.Embed(description=body + tie, colour=_colour(shown, strikes))
     result.set_footer(text=footer(shown) + " · Details has the sums" * compact)
-    result.set_thumbnail(url=shown.portrait or None)
+    if not shown.post_link:  # Or the post just above has the face.
+        result.set_thumbnail(url=shown.portrait or None)
 
     buttons = []
     if shown.actors and not shown.undone_by:
@@ -50,7 +51,7 @@ def card(shown: EntryView) -> Post:
     return Post(content, [result, *embeds], buttons, pinged)
 
 
-def unlogged(events: Sequence[Event], narration: str, speaker: str = "Narration") -> Post:
+def unlogged(events: Sequence[Event], narration: str, speaker: str) -> Post:
     """What happened outside any fight."""
     headline, *working = (line for event in events for line in event.lines())
     result = panel(headline, text.fit([text.escape(line) for line in working], 1000, "left out"))

@@ -122,7 +122,8 @@ async def check(
             exchange, await acts.check(call, actor, Check(0, skill, vs, mod), against, say)
         )
     else:
-        await exchange.show(cards.unlogged(await checks.alone(call, task), clean_narration(say)))
+        name, events = await checks.alone(call, task)
+        await exchange.show(cards.unlogged(events, clean_narration(say), name))
 
 
 @handles("take_back")

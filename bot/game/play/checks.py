@@ -48,13 +48,13 @@ async def in_fight(call: Call, task: Task) -> tuple[FightTransaction, bool]:
     return tx, actor.hidden
 
 
-async def alone(call: Call, task: Task) -> list[Event]:
-    """By the sheet that is named, or the caller's only one. With no sheet it is untrained."""
+async def alone(call: Call, task: Task) -> tuple[str, list[Event]]:
+    """Who rolled, and how: the sheet that is named, the caller's only one, or someone untrained."""
     if task.against.strip():
         raise RuleError("An opposed check needs both in a fight. Give vs instead, or /join.")
     system, name, stats = await own_sheet(call, task.actor)
     check = Check(1, task.skill, task.vs, task.mod)
-    return roll_alone(system, name, stats, check, RandomDice(SystemRandom()))[1]
+    return name, roll_alone(system, name, stats, check, RandomDice(SystemRandom()))[1]
 
 
 async def own_sheet(call: Call, typed: str) -> tuple[System, str, dict[str, str]]:

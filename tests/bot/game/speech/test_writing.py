@@ -126,3 +126,6 @@ async def test_a_cards_words_are_its_characters_and_are_never_cut(club):
     assert by_gm.raw.embeds[1].author.name == "Narrator"
     await club.do(club.gm, "gm remove", name="Vex")
     assert "### Vex\n" in await export(club)
+    await club.do(club.ana, "sheet create", name="Kit")
+    elsewhere = await club.do(club.ana, "check", club.thread(), skill="attack", say="Steady.")
+    assert elsewhere.raw.embeds[1].author.name == "Kit"
