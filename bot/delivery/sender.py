@@ -76,6 +76,8 @@ class Sender:
                 await self._refresh_card(owed, loaded)
             case "retract":
                 await self._retract(owed)
+            case "disarm":
+                await self._remove_buttons(owed)
         return []
 
     async def _deliver_campaign_card(self, owed: Owed) -> list[int]:
@@ -147,6 +149,14 @@ class Sender:
         for message_id in message_ids:
             with contextlib.suppress(discord.NotFound):
                 await self._channel.get_partial_message(message_id).delete()
+
+    async def _remove_buttons(self, owed: Owed) -> None:
+        assert owed.fight_id
+        async with reading(self._database) as store:
+            message_ids = await store.posted.of_entry(owed.fight_id, owed.entry, kind="prompt")
+        for message_id in message_ids[-1:]:
+            with contextlib.suppress(discord.NotFound):
+                await self._channel.get_partial_message(message_id).edit(view=None)
 
     async def _refresh_tracker(self, owed: Owed, loaded: LoadedFight) -> list[int]:
         row, (post,) = loaded.row, await self._composer.compose(owed, loaded)

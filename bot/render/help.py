@@ -36,10 +36,13 @@ You are pinged on your turn: press a button, or use `/attack`.
 the card once you know the result.
 `/say` posts as your character, with the picture from `/portrait`.
 On a post of yours, **Apps → Use as my turn** ties your action to it.
-`/act`, `/move` and `/pass` are the other things that a turn can be.
+`/act` defends, flees or yields, `/use` spends an item, and `/do` is anything else. `/move` and \
+`/pass` are turns too, and `/check` is not.
 `queue:True` on any of them, before your turn, has it rolled when the turn comes.
 `/orders` sets what your character does without being asked.
 `/away until:friday` lets your orders play for you.
+`/recap` catches you up, and `/prefs` can send your turns by direct message.
+`/duel` challenges someone to a fight with no GM, and `/ladder` ranks the results.
 `/odds` gives your exact chances. `/roll` rolls any dice.
 `/fight log` and `/fight export` tell the story so far.""",
     ),
@@ -53,10 +56,12 @@ hidden NPC's sheet or exact HP.
 `/say` posts as the narrator, or as an NPC.
 `/gm settings` sets deadlines, and can make NPCs play by themselves.
 `/gm hp`, `set`, `effect` and `field` change things by hand, and `/gm undo` takes anything back.
+`/gm add reserve:True` and `/gm cue` prepare an ambush or a boss's second phase.
 `/gm pause`, `next` and `share` keep it going when people are gone.
 `/library encounter` saves a fight's NPCs, for `/fight start encounter:`.
 `/rulebook import` adds a game of your own, from one file.
-`/gm end` ends it, and `/fight reveal` then lets everyone check the dice.""",
+`/gm end` ends it, `/gm reopen` takes that back, and `/fight reveal` lets \
+everyone check the dice.""",
     ),
     "stats": (
         "Typing stats",
@@ -67,6 +72,7 @@ Case, commas and `:` for `=` make no difference. Whatever is left out has a defa
 `key=default` goes back to it.
 Several weapons: `weapon=shotgun, vibroblade`
 One with its own name: `weapon.Old Betsy=5x7+ion`
+Skills and things: `skill.Stealth=4 item.Medkit=2 heal 2d6 counter.Luck=3`
 A picture for your cards: `portrait=` and a link, or `/portrait` to upload one.
 Each system's topic lists its stats and gear.""",
     ),

@@ -17,10 +17,11 @@ Lane = Literal["send", "edit"]
 """Edits have a quota of their own, so they queue apart and never hold up a new message."""
 Kind = Literal[
     "card", "prompt", "reminder", "late", "catch_up", "request", "decided", "stalled", "idle",
-    "challenge", "direct", "notice", "tracker", "recard", "retract", "pin", "speech", "unsay",
+    "challenge", "direct", "notice", "tracker", "recard", "retract", "disarm", "pin", "speech",
+    "unsay",
     "campaign",
 ]  # fmt: skip
-EDITS: tuple[Kind, ...] = ("tracker", "recard", "retract", "pin", "unsay")
+EDITS: tuple[Kind, ...] = ("tracker", "recard", "retract", "disarm", "pin", "unsay")
 SET_ASIDE = "aside"
 """The lane of a damaged row, which is kept and never delivered."""
 

@@ -23,9 +23,9 @@ class Posted(Queries):
         if rows:
             await self._connection.execute(_ADD, rows)
 
-    async def of_entry(self, fight_id: int, entry: int) -> list[int]:
-        """The prompts, reminders and such that followed from an entry."""
-        query = select(posted.c.message_id).filter_by(fight_id=fight_id, entry=entry)
+    async def of_entry(self, fight_id: int, entry: int, **kind: str) -> list[int]:
+        """The prompts, reminders and such that followed from an entry, or those of one kind."""
+        query = select(posted.c.message_id).filter_by(fight_id=fight_id, entry=entry, **kind)
         return list(await self._connection.scalars(query))
 
     async def card_of(self, fight_id: int, entry: int) -> int | None:

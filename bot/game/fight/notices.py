@@ -23,12 +23,19 @@ def owe_direct_messages(tx: FightTransaction) -> None:
 
 
 def retract_spent(tx: FightTransaction) -> None:
-    """Have every message deleted that speaks only of turns which are over."""
+    """Have every message deleted that speaks only of turns which are over.
+
+    The ping of a turn that is still open stays, as its player may not have seen it. If a later
+    prompt has taken its place, it loses its buttons.
+    """
     meta, turns = tx.meta, tx.meta.turns.values()
     meta.reminders |= {owed.entry for owed in tx.owed if owed.kind in _OF_A_TURN}
-    live = {turn.token for turn in turns}
-    live |= {n for n in meta.reminders if tx.fight.pending or any(t.opened <= n for t in turns)}
+    tokens, pings = {turn.token for turn in turns}, {turn.opened for turn in turns}
+    for number in sorted((tx.prompted - tokens) & pings):
+        meta.reminders.add(number)
+        tx.owe("disarm", number)
+    live = {n for n in meta.reminders if tx.fight.pending or any(t.opened <= n for t in turns)}
     retracted = {owed.entry for owed in tx.owed if owed.kind == "retract"}
-    for number in sorted((tx.prompted | meta.reminders) - live - retracted):
+    for number in sorted((tx.prompted | meta.reminders) - tokens - live - retracted):
         tx.owe("retract", number)
-    meta.reminders &= live
+    meta.reminders = live

@@ -231,9 +231,8 @@ async def abandon(call: Call, channel_id: int) -> None:
             elif row and not row.ended_at:
                 tx = FightTransaction(row, call, store)
                 await close(tx, seal, ["Its channel was deleted"])
-                tx.owed.clear()
-                await store.outbox.forget(row.id)
                 await finish_edit(tx)
+                await store.outbox.forget(row.id)
 
 
 async def close(

@@ -79,7 +79,7 @@ async def test_undo_keeps_the_ping_and_the_late_notice_of_a_turn_that_stays_open
     await club.do(club.gm, "gm hp", name="Ogre", amount="-1")
     await club.undo()
     await club.wait()
-    assert ping.raw.id in [post.raw.id for post in club.posts()]
+    assert [post.buttons for post in club.posts() if post.raw.id == ping.raw.id] == [{}]
     assert "skipped: Vex" in await club.press(club.gm, club.last("Skip the turn"), "Skip the turn")
 
 
