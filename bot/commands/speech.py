@@ -12,7 +12,6 @@ from bot.commands.interactions.downloads import upload
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
 from bot.game.call import Call
-from bot.game.fight.choices import fingerprint
 from bot.game.log.narration import MAX_NARRATION
 from bot.game.speech import claiming, portraits, writing
 from bot.game.views import menus as menu_views
@@ -22,9 +21,11 @@ from bot.render.text import shorten, unformatted
 from bot.store.outbox import Lane
 from bot.store.speeches import Speech
 from bot.views import Authorship
-from rules.text.errors import RuleError
+from rules.text.errors import RuleError, listed
 
 MAX_TITLE = 45
+_COLON = "\N{FULLWIDTH COLON}"
+"""Stands for a name's colon in a form's id, whose arguments a colon separates."""
 _HINT = "Italics, bold and paragraphs are kept."
 _TIED = "This turn's card will link to your post."
 
@@ -48,17 +49,13 @@ async def say(interaction: Interaction, text: str = "", actor: str = "") -> None
         return
     name = (await writing.speaker_here(exchange.call, actor)).name
     box = text_box("Your post", "", most=MAX_NARRATION, hint=_HINT)
-    await exchange.ask(form(_title(name), "said", fingerprint(name), words=box))
+    await exchange.ask(form(_title(name), "said", name.replace(":", _COLON), words=box))
 
 
 @handles("said")
-async def said(exchange: Exchange, speaker_key: str) -> None:
-    """A name can be too long for a form's id, and a number could by now be someone else's."""
-    names = {fingerprint(name): name for name in await writing.speakers_here(exchange.call)}
-    if speaker_key not in names:
-        raise RuleError("You no longer play anyone of that name here. Use /say again.")
+async def said(exchange: Exchange, name: str) -> None:
     words = answers(exchange.interaction)["words"]
-    await _posted(exchange, await writing.say(exchange.call, names[speaker_key], words))
+    await _posted(exchange, await writing.say(exchange.call, name.replace(_COLON, ":"), words))
 
 
 @handles("reword")
@@ -100,8 +97,13 @@ async def portrait(interaction: Interaction, file: Attachment, character: str = 
     subject = await portraits.subject(exchange.call, character)
     key = await upload(exchange, file, "portrait")
     await portraits.give(exchange.call, subject, key)
-    places = ["in this fight"] * bool(subject.fight_id) + ["on its sheet"] * bool(subject.record_id)
-    saved = panel(subject.name, f"The portrait is saved {' and '.join(places)}.")
+    places = {
+        "in this fight": subject.fight_id,
+        "in the campaign": subject.character_id,
+        "on its sheet": subject.record_id,
+    }
+    where = listed((place for place, id_ in places.items() if id_), "and")
+    saved = panel(subject.name, f"The portrait is saved {where}.")
     await exchange.tell(Post(embeds=[saved.set_thumbnail(url=key)]))
 
 

@@ -12,7 +12,6 @@ from discord.app_commands import Command
 import bot
 from bot.commands.interactions.components import HANDLERS
 from bot.commands.tree import COMMANDS as TREE
-from bot.game.fight.choices import fingerprint
 from tests.bot.game.speech.test_portraits import picture
 from tests.rules.rulebook.books import SKIRMISH
 
@@ -176,7 +175,7 @@ BUTTONS = {
     "rules_list": (ANYONE, "rules_list:0"),
     "rules_preview": (OWNER, "rules_preview:1:0", IMPORTED[0]),
     "rules_show": (ONLOOKERS, "rules_show:skirmish:0", *IMPORTED),
-    "said": (OWNER, f"said:{fingerprint('Vex')}"),
+    "said": (OWNER, "said:Vex"),
     "said_turn": (OWNER, "", "owner: say text=Hm."),
     "shelf": (ANYONE, "shelf:sheets:0"),
     "status": (ONLOOKERS, "status:1:0"),

@@ -44,6 +44,9 @@ async def test_each_speaks_as_their_own_and_it_spends_no_turn_and_pings_nobody(c
         assert "My words" in await club.refusal(member, "say", text="My words", actor=actor)
     assert "no character" in await club.refusal(club.bystander, "say")
     assert await club.suggest(gm, "say", "actor") == ["Narrator", "Ogre"]
+    await club.do(gm, "gm add", name="Unit: 7", reserve=True)
+    await club.submit(gm, await club.do(gm, "say", actor="Unit: 7"), words="A voice, far off.")
+    assert spoken(club)[-1] == ("Unit: 7", "A voice, far off.")
     (token,) = club.env.backend.webhook_tokens
     assert token not in repr(await club.dump())
 
