@@ -12,8 +12,8 @@ import simcord
 from bot.store.database import Database
 from bot.store.formats import FORMAT
 from bot.store.maintenance.migrations import REVISIONS, migrate
-from rules.systems import SYSTEMS
 from tests.bot.club import Club
+from tests.rules.play import WITH_ATTACKS
 
 FOLDER = Path(__file__).parent / f"release-{REVISIONS[-1]}-{FORMAT}"
 FILE_FORMATS = ("csv", "tsv", "xlsx", "json")
@@ -64,7 +64,7 @@ async def play(club):
     warning = await club.press(gm, await club.do(gm, "gm end"), "Reveal the dice")
     await club.press(gm, warning, "Reveal the secret")
     files = {"audit.json": await club.do(gm, "fight export", format="audit")}
-    fights = {system.id: await mid_fight(club, system) for system in SYSTEMS.values()}
+    fights = {system.id: await mid_fight(club, system) for system in WITH_ATTACKS.values()}
     for ending in FILE_FORMATS:
         files[f"sheets.{ending}"] = await club.do(club.ana, "sheet export", format=ending)
         files[f"library.{ending}"] = await club.do(gm, "library export", format=ending)

@@ -36,8 +36,10 @@ def _order(system: System, member: str, stats: str, side: str, unnamed: str) -> 
         name, count = match.groups()
     if stats and not name:
         return Add(unnamed, parse_stats(stats), int(count), side)
-    shelf = {**system.catalog.characters, **system.catalog.enemies}
-    entry = find(shelf, name) or find(shelf, re.sub("[sS]$", "", name))
+    ready_made = {**system.catalog.characters, **system.catalog.enemies}
+    entry = find(ready_made, name) or find(ready_made, re.sub("[sS]$", "", name))
     if not entry:
-        raise unknown("ready-made combatant", name or member, shelf, "Stats work too: 3x hp=20.")
+        raise unknown(
+            "ready-made combatant", name or member, ready_made, "Stats work too: 3x hp=20."
+        )
     return Add(entry[0], merge_stats(parse_stats(entry[1]), parse_stats(stats)), int(count), side)
