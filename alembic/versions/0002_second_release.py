@@ -1,10 +1,18 @@
 """Owed messages get a destination, and every prompt that was posted is remembered."""
 
+import json
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
 import sqlalchemy as sa
 from alembic import op
 
 revision = "0002"
 down_revision = "0001"
+
+PIECE = 400_000
+"""Characters of a huge entry's events. More than the bot shows, so that it knows of the rest."""
 
 
 def upgrade() -> None:
@@ -15,6 +23,7 @@ def upgrade() -> None:
     _keep_uploaded_images()
     _keep_the_results_of_duels()
     _keep_campaigns()
+    _split_huge_entries()
     op.add_column("fights", sa.Column("set_aside_at", sa.BigInteger()))
 
 
@@ -217,3 +226,48 @@ def _keep_campaigns() -> None:
         ("campaign_entries", "user_id"),
     ):
         op.create_index(op.f(f"ix_{table}_{column}"), table, [column])
+
+
+def _split_huge_entries() -> None:
+    """Release 1.0 put no bound on an entry, and to read or mark a row SQLite loads all of it."""
+    more_events = op.create_table(
+        "more_events",
+        sa.Column("fight_id", sa.BigInteger(), nullable=False),
+        sa.Column("entry", sa.Integer(), nullable=False),
+        sa.Column("piece", sa.Integer(), nullable=False),
+        sa.Column("events", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["fight_id"], ["fights.id"], name=op.f("fk_more_events_fight_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("fight_id", "entry", "piece", name=op.f("pk_more_events")),
+    )
+    entries = sa.table(
+        "entries", sa.column("fight_id"), sa.column("number"), sa.column("events", sa.JSON())
+    )
+    connection, as_text = op.get_bind(), sa.cast(entries.c.events, sa.Text())
+    huge = sa.select(entries.c.fight_id, entries.c.number).where(sa.func.length(as_text) > PIECE)
+    for fight_id, number in connection.execute(huge).all():
+        this = entries.c.fight_id == fight_id, entries.c.number == number
+        text = connection.execute(sa.select(as_text).where(*this)).scalar_one()
+        try:
+            cuts = [1, *_cuts(text)]
+        except ValueError:
+            continue  # A damaged entry stays as it is.
+        for piece, (start, end) in enumerate(pairwise(cuts)):
+            events = json.loads(f"[{text[start:end].lstrip(', ')}]")
+            place = {"fight_id": fight_id, "entry": number, "piece": piece}
+            kept = (
+                sa.insert(more_events).values(place) if piece else sa.update(entries).where(*this)
+            )
+            connection.execute(kept.values(events=events))
+
+
+def _cuts(text: str) -> Iterator[int]:
+    """Where each piece of a JSON list ends. The whole list would take ten times its text's room."""
+    decoder, before_an_event, cut, done = json.JSONDecoder(), re.compile(r"\A\[|, ?"), 0, 0
+    while gap := before_an_event.match(text, done):
+        _, done = decoder.raw_decode(text, gap.end())
+        if done - cut >= PIECE or text[done : done + 1] == "]":
+            yield (cut := done)
+    if text[done:] != "]":
+        raise ValueError("It is not a whole list")

@@ -2,19 +2,19 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields, replace
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Row, Select, bindparam, insert, select, update
+from sqlalchemy import ColumnElement, Row, Select, Text, bindparam, cast, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
 from bot.entries import Ended, Logged, Note, load_logged
 from bot.store.database import Queries
 from bot.store.errors import DamagedRowError, RepeatedCauseError
-from bot.store.events import PIECE, AllEvents, events_text, first_events
+from bot.store.events import AllEvents, first_events
 from bot.store.formats import FORMAT, Values, checking, upgraded
-from bot.store.schema import entries
+from bot.store.schema import entries, more_events
 from rules.codec import dump_event
 from rules.model.events import Said
 
@@ -110,12 +110,15 @@ class Log(Queries):
         return await self._newest(fight_id, which, limit, _HEADED)
 
     async def all_events(self, entry: Entry) -> AllEvents:
-        events, place = AllEvents(), {"fight": entry.fight_id}
-        for start in count(1, PIECE):
-            query = select(events_text(start, PIECE)).where(
-                _IN_FIGHT, entries.c.number == entry.number
-            )
-            if not (piece := await self._connection.scalar(query, place)):
+        own = select(cast(entries.c.events, Text)).filter_by(
+            fight_id=entry.fight_id, number=entry.number
+        )
+        more = select(cast(more_events.c.events, Text)).filter_by(
+            fight_id=entry.fight_id, entry=entry.number
+        )
+        events = AllEvents()
+        for query in chain([own], (more.where(more_events.c.piece == n) for n in count(1))):
+            if not (piece := await self._connection.scalar(query)):
                 break
             events.add(piece)
         return events

@@ -111,6 +111,16 @@ entries = Table(
     UniqueConstraint("fight_id", "cause"),
 )
 
+# What follows the events in the row of an entry that release 1.0 made too large for one.
+more_events = Table(
+    "more_events",
+    metadata,
+    _part_of("fights", "fight_id"),
+    Column("entry", Integer, primary_key=True),
+    Column("piece", Integer, primary_key=True),
+    _required("events", JSON),
+)
+
 outbox = Table(
     "outbox",
     metadata,

@@ -4,6 +4,7 @@ import asyncio
 import json
 import sqlite3
 from contextlib import closing
+from itertools import cycle, islice
 from random import Random
 
 from pydantic_core import to_json
@@ -67,13 +68,19 @@ def repeat_last_entry(times, *, narrated=True):
 
 
 def swell_last_entry(events):
-    """Repeat its events up to this many. Release 1.0 put no bound on an entry."""
+    """So many ticks of effects, as release 1.0 could store in one entry and migration splits."""
 
     def change(stage):
-        where = f"WHERE fight_id = {stage.fight('id')} AND number = {stage.fight('last_entry')}"
-        stored = json.loads(query(stage.database, f"SELECT events FROM entries {where}")[0][0])
-        swollen = to_json((stored * (events // len(stored) + 1))[:events]).decode()
-        query(stage.database, f"UPDATE entries SET events = ? {where}", swollen)
+        place, per_piece = (stage.fight("id"), stage.fight("last_entry")), 2000
+        sql = "SELECT events FROM entries WHERE fight_id = ? ORDER BY length(events) DESC LIMIT 1"
+        stored = json.loads(query(stage.database, sql, place[0])[0][0])
+        piece = to_json(list(islice(cycle(stored), per_piece))).decode()
+        sql = "UPDATE entries SET events = ? WHERE fight_id = ? AND number = ?"
+        query(stage.database, sql, piece, *place)
+        for number in range(1, events // per_piece):
+            query(
+                stage.database, "INSERT INTO more_events VALUES (?, ?, ?, ?)", *place, number, piece
+            )
         query(stage.database, "PRAGMA wal_checkpoint(TRUNCATE)")
 
     return lambda stage: asyncio.to_thread(change, stage)

@@ -3,11 +3,10 @@
 import json
 
 from markdown_it import MarkdownIt
-from sqlalchemy import update
+from sqlalchemy import insert, update
 
 from bot.game.log import audit
-from bot.store.events import PIECE
-from bot.store.schema import entries
+from bot.store.schema import entries, more_events
 from bot.store.unit import reading
 
 URL = "https://example.com/_a_/b*c*d?x=1&y=(2)"
@@ -35,8 +34,9 @@ async def test_names_links_and_a_huge_entry(club):
     async with club.bot.services.database.write() as connection:
         which = entries.c.number == attack["number"]
         stored = (await connection.execute(entries.select().where(which))).one().events
-        assert len(json.dumps(stored)) * times > 1.2 * PIECE
-        await connection.execute(update(entries).where(which).values(events=stored * times))
+        await connection.execute(update(entries).where(which).values(events=stored * 500))
+        place = {"fight_id": 1, "entry": attack["number"], "events": stored * 500}
+        await connection.execute(insert(more_events), [place | {"piece": n} for n in range(1, 5)])
     async with reading(club.bot.services.database) as store:
         first = (await store.log.whole(1, attack["number"])).events
     assert 100 < len(first) < 1000

@@ -1,10 +1,12 @@
 """Migrations give exactly the schema, run once however many ask, and keep what is stored."""
 
 import asyncio
+import json
 import shutil
 import sqlite3
 import sys
 import textwrap
+from types import SimpleNamespace
 
 import pytest
 from alembic import command
@@ -115,13 +117,19 @@ async def test_what_the_first_release_owed_and_had_posted_is_kept(url, connect):
         await connection.run_sync(first_release)
         for row in FIRST_RELEASE_ROWS:
             await connection.execute(text(f"INSERT INTO {row}"))
+        huge = [{"kind": "said", "text": f"{n} é ], {'x' * 500}"} for n in range(2000)]
+        await connection.execute(
+            text("UPDATE entries SET events = :all"), {"all": json.dumps(huge)}
+        )
     await migrate(database)
     async with reading(database) as store:
+        assert list(await store.log.all_events(SimpleNamespace(fight_id=1, number=2))) == huge
         (owed,), damaged = await store.outbox.front(Queue(7, 8, "send"), 10)
         assert (owed.id, owed.fight_id, owed.kind, owed.entry) == (5, 1, "prompt", 2)
         assert (owed.about, owed.due_at, owed.attempts, damaged) == ([3], None, 4, [])
         assert await store.posted.of_entry(1, 2) == [99]
         assert await store.posted.card_of(1, 2) == 98
+    assert len((await dump(database))["more_events"]) == 2
 
 
 async def test_processes_that_start_together_all_succeed(url, connect):
