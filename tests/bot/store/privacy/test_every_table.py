@@ -35,6 +35,8 @@ def holds_a_user(column):
 
 
 def value_for(column):
+    if column is schema.outbox.c.id:  # Erasure owes messages, and PostgreSQL numbers those from 1.
+        return 1000
     if column.name in ("guild_id", "removed_at"):
         return GUILD if column.name == "guild_id" else NOW
     if holds_a_user(column):
