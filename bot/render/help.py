@@ -63,6 +63,16 @@ hidden NPC's sheet or exact HP.
 `/gm end` ends it, `/gm reopen` takes that back, and `/fight reveal` lets \
 everyone check the dice.""",
     ),
+    "campaigns": (
+        "Campaigns",
+        """\
+`/campaign start` keeps a party in this channel and its threads. Players `/campaign join` once, \
+and the GM's `/fight start` then seats them. Wounds, items and counters carry over.
+`/campaign award`, `rest` and `check` are the GM's. **Take back** reverses one.
+`/campaign advance` spends XP, and `/campaign give` hands over an item.
+`/check`, `/use`, `/do`, `/say` and `/roll` work between fights.
+`/campaign show` and `sheet` have the party, and `/campaign export` the whole story.""",
+    ),
     "stats": (
         "Typing stats",
         """\

@@ -10,23 +10,26 @@ from bot.settings import Settings
 _STORED = """\
 **About you:** your Discord user id, your sheets and library entries, your saved rolls and away \
 date, your `/prefs` (a time zone, and whether you want direct messages), the pictures that you \
-upload, the fights that you have a place in, what you did in them and when, your narration and \
+upload, the fights and campaigns that you have a place in, \
+what you did in them and when, your narration and \
 your `/say` posts. Anyone who sees a post can learn that you wrote it.
-**About this server:** its id, its channels' ids, its settings and its fights.
+**About this server:** its id, its channels' ids, its settings, its fights and its campaigns.
 **Never:** your name or your ordinary posts, unless you or a GM add one to a fight's log.
 
 `/privacy export` gives you a copy, and `/privacy delete` erases it. Both act on this server \
 alone, or with `everywhere:True` on all that this bot is or was in.
 
-Fights are kept until the bot is removed from the server. All of a server's data is deleted \
+Fights and campaigns are kept until the bot is removed. All of a server's data is deleted \
 {purge} after that. {backups}
 
 {policy}"""
 
 _CONSEQUENCES = """\
-**Deleted:** your user id, sheets, library entries (also for those you share them with), saved \
+**Deleted:** your user id, sheets, campaign characters, \
+library entries (also for those you share them with), saved \
 rolls, preferences, uploaded pictures, queued actions, narration and `/say` posts.
-**Kept, with no link to you:** each fight's log and dice, and the names and stats of what you \
+**Kept, with no link to you:** each fight's log and dice, each campaign's story, \
+and the names and stats of what you \
 put into it. So is a hash of your id, so that restoring a backup brings nothing back. \
 Your characters pass to the GM. A fight that you alone run waits for a moderator to \
 name a GM, so use `/gm share` first if you can.

@@ -101,6 +101,11 @@ class Campaigns(Queries):
         rows = [{"campaign_id": campaign_id, "user_id": user_id} for user_id in user_ids]
         await self._connection.execute(insert(campaign_gms), rows)
 
+    async def set_rulebook(self, campaign_id: int, text: str) -> None:
+        await self._connection.execute(
+            update(campaigns).filter_by(id=campaign_id), {"rulebook": text}
+        )
+
     async def characters(self, campaign_id: int) -> list[CharacterRow]:
         query = _CHARACTERS.filter_by(campaign_id=campaign_id).order_by(campaign_characters.c.id)
         return await self._all(CharacterRow, query)

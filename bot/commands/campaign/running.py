@@ -166,15 +166,28 @@ async def take_back(exchange: Exchange, entry_id: int) -> None:
 
 
 @group.command()
-@describe(turns=TURNS, options=HOUSE_RULES)
+@describe(
+    turns=TURNS,
+    options=HOUSE_RULES,
+    latest_rulebook="Go over to the version of its rulebook that the server has now",
+)
 @autocomplete(options=suggest.options)
 @with_settings
 async def settings(
-    interaction: Interaction, turns: TurnMode | None = None, options: str = "", **changes: Any
+    interaction: Interaction,
+    turns: TurnMode | None = None,
+    options: str = "",
+    latest_rulebook: bool = False,
+    **changes: Any,
 ) -> None:
     """Choose what the campaign's fights start with"""
     exchange = Exchange.of(interaction)
-    await announce(exchange, await running.configure(exchange.call, turns, options, changes))
+    if not latest_rulebook:
+        await announce(exchange, await running.configure(exchange.call, turns, options, changes))
+    elif turns or options.strip() or any(value is not None for value in changes.values()):
+        raise RuleError("Give latest_rulebook alone, and then the other settings.")
+    else:
+        await announce(exchange, await running.renew_rulebook(exchange.call))
 
 
 @group.command()

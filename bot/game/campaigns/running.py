@@ -5,7 +5,12 @@ from typing import Any
 
 from bot.game.call import Call
 from bot.game.campaigns.stored import CampaignMeta
-from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign, edit_entry
+from bot.game.campaigns.transaction import (
+    CampaignTransaction,
+    edit_campaign,
+    edit_entry,
+    read_campaign,
+)
 from bot.game.fight.rights import Right, Role
 from bot.game.preferences import require_gm_role, server_of
 from bot.game.systems import system_named, systems_of
@@ -72,18 +77,46 @@ async def configure(
         meta, before = tx.meta, describe_settings(tx.meta)
         meta.settings, meta.turns = meta.settings.changed(settings), turns or meta.turns
         meta.options = merge_stats(meta.options, parse_stats(options))
-        rules = tx.rules
-        for one in tx.party:
-            try:
-                settled(rules, one.state)
-            except RuleError as error:
-                raise RuleError(f"{one.name}'s sheet does not fit: {error}") from None
+        _require_fit(tx)
         if describe_settings(meta) == before:
             raise RuleError("That would change nothing. /campaign show has the settings.")
         await tx.record(
             "settings", "The campaign's fights now start with", *describe_settings(meta)
         )
     return tx
+
+
+async def renew_rulebook(call: Call) -> CampaignTransaction:
+    """Go over to the server's present version of its rulebook, if every sheet fits that."""
+    id_ = (await read_campaign(call)).row.system
+    async with call.read() as store:
+        systems = await systems_of(store, call.guild_id)
+    system = await system_named(systems, id_) if id_ in systems else None
+    async with edit_campaign(call, needs=Right.RUN) as tx:
+        if not system or systems.rulebook(id_) in ("", tx.row.rulebook) or tx.row.system != id_:
+            raise RuleError("The server has no other version of these rules. See /rulebook list.")
+        await _require_no_fight(tx)
+        tx.system = system
+        _require_fit(tx)
+        await tx.store.campaigns.set_rulebook(tx.row.id, systems.rulebook(id_))
+        await tx.record("settings", f"The campaign now uses the latest {system.title} rulebook")
+    return tx
+
+
+def _require_fit(tx: CampaignTransaction) -> None:
+    """Those who have left count too, since they can come back as they were."""
+    rules = tx.rules
+    for one in tx.everyone:
+        try:
+            settled(rules, one.state)
+        except RuleError as error:
+            raise RuleError(f"{one.name}'s sheet does not fit: {error}") from None
+
+
+async def _require_no_fight(tx: CampaignTransaction) -> None:
+    if fights := await tx.open_fights(tx.store):
+        names = listed((quoted(one.row.name) for one in fights), "and")
+        raise RuleError(f"A fight of it is still open: {names}. Use /gm end there first.")
 
 
 async def share(call: Call, user_id: int, role: str) -> CampaignTransaction:
@@ -105,9 +138,7 @@ async def share(call: Call, user_id: int, role: str) -> CampaignTransaction:
 
 async def end(call: Call) -> CampaignTransaction:
     async with edit_campaign(call, needs=Right.RUN, even_if_full=True) as tx:
-        if fights := await tx.open_fights(tx.store):
-            names = listed((quoted(one.row.name) for one in fights), "and")
-            raise RuleError(f"A fight of it is still open: {names}. Use /gm end there first.")
+        await _require_no_fight(tx)
         tx.row.ended_at = call.now
         still = "/campaign show and /campaign export still read it"
         await tx.record("end", f"🏁 {tx.row.name} is over", still)

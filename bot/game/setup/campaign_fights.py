@@ -8,7 +8,6 @@ from bot.game.campaigns.stored import Character
 from bot.game.campaigns.transaction import CampaignTransaction
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Entered
-from bot.game.fight.rights import News
 from bot.game.fight.transaction import FightTransaction
 from bot.game.setup.results import FightResult
 from bot.store.unit import UnitOfWork
@@ -46,8 +45,8 @@ async def enter_story(tx: FightTransaction, without: str) -> list[Character]:
 
 
 def seat_party(tx: FightTransaction, party: Sequence[Character]) -> None:
-    """As one card. Each of their players has a seat already."""
-    acts, pings = [], dict[int, str]()
+    """As one entry. Each of their players has a seat already."""
+    acts = []
     for one in party:
         try:
             settled(tx.fight, one.state)
@@ -55,9 +54,8 @@ def seat_party(tx: FightTransaction, party: Sequence[Character]) -> None:
             raise RuleError(f"{one.name} does not fit these house rules: {error}") from None
         seat, state = tx.seat(one.row.user_id), one.state
         acts.append(Add(one.name, state.stats, side=PLAYERS, controller=seat, spent=state.spent))
-        pings |= tx.pings(News.ANSWER, "you are in this fight", seat)
     if acts:
-        tx.play_all(Batch(kind="batch", acts=tuple(acts), pings=pings))
+        tx.play_all(Batch(kind="batch", acts=tuple(acts)))
         seated = [one for one in tx.fight.combatants.values() if one.controller is not None]
         tx.meta.party = {c.id: entering(one) for c, one in zip(seated, party, strict=True)}
 

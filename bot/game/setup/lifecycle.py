@@ -87,7 +87,8 @@ async def start(
             campaign_fights.seat_party(tx, party)
         elif here:
             why = f"Only its GM's {here.system.title} fights are, so nothing carries over to it"
-            tx.note("start", f"This fight is no part of {here.row.name}", why)
+            tx.note("start", f"This fight is no part of {here.row.name}", why, announce=False)
+            tx.owe("card")
         if saved:
             encounters.deploy(tx, saved)
         await finish_edit(tx)

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Row, Table, select
 
 from bot.delivery.presence import PresenceNote
+from bot.game.campaigns.stored import CampaignMeta, CharacterBody, EntryBody
 from bot.game.fight import damage
 from bot.game.preferences import Member, Server
 from bot.host.doctor.finding import Finding
@@ -27,6 +28,9 @@ ROWS_NAMED = 20
 _BEGUN_ANEW = "it was begun anew"
 _DOCUMENTS: dict[str, Callable[[Any], object]] = {
     "records": Record.model_validate,
+    "campaigns": CampaignMeta.model_validate,
+    "campaign_characters": CharacterBody.model_validate,
+    "campaign_entries": EntryBody.model_validate,
     "members": Member.model_validate,
     "servers": Server.model_validate,
 }

@@ -17,6 +17,7 @@ from rules.engine.cues.text import MAX_WORDS
 from rules.model.sheets import MAX_SUPPLIES, MAX_WEAPONS
 from rules.model.state import Effect
 from rules.systems import SYSTEMS
+from tests.benchmarks.largest.campaigns import a_campaign
 from tests.benchmarks.largest.rulebooks import LONGEST_ACTION, MOST_OF_EVERYTHING, TEN_WEAPONS
 from tests.benchmarks.largest.setups import (
     afflict,
@@ -442,6 +443,7 @@ SCENARIOS = {
     "wide-rulebook": a_rulebook("test", MOST_OF_EVERYTHING, f"hp=9999 weapon={TEN_WEAPONS}"),
     "duels": duels(),
     "simulations": simulations(),
+    "campaign": a_campaign(),
     "no-fight": no_fight(),
 }
 

@@ -38,11 +38,31 @@ IMPORTED = ("owner: rulebook import file=toml", "owner: Import")
 CHALLENGE = (*ENDED, "owner: duel opponent=player")
 DUEL = (*CHALLENGE, "player: Accept", "player: Juno", "owner: Begin")
 LATE_JOIN = ("bystander: join character=Juno",)
+CAMPAIGN = (
+    *ENDED, "gm: campaign start name=Saga", "gm: campaign share member=co-gm",
+    "owner: campaign join character=Vex", "player: campaign join character=Mara",
+    "gm: campaign award xp=9 stats=wounds=1",
+)  # fmt: skip
+GROUP_CHECK = (*CAMPAIGN, "gm: campaign check skill=attack vs=5 secret=True")
 COMMANDS = {
     "act": (GM | OWNER, "action=attack target=Ogre actor=Vex"),
     "annul": (MODERATOR, "", *DUEL),
     "attack": (GM | OWNER, "target=Ogre actor=Vex"),
     "away": (ANYONE, "until=off"),
+    "campaign advance": (GM | OWNER, "stat=attack character=Vex", *CAMPAIGN),
+    "campaign award": (GM, "xp=1", *CAMPAIGN),
+    "campaign check": (GM, "skill=attack", *CAMPAIGN),
+    "campaign end": (GM, "", *CAMPAIGN),
+    "campaign export": (ONLOOKERS, "campaign=#1", *CAMPAIGN),
+    "campaign give": (GM | OWNER, "item=Knife to=Mara character=Vex", *CAMPAIGN),
+    "campaign join": (ONLOOKERS, "character=Juno", *CAMPAIGN),
+    "campaign leave": (GM | OWNER, "character=Vex", *CAMPAIGN),
+    "campaign rest": (GM, "", *CAMPAIGN),
+    "campaign settings": (GM, "deadline=2h", *CAMPAIGN),
+    "campaign share": (GM | MODERATOR, "member=bystander", *CAMPAIGN),
+    "campaign sheet": (GM | OWNER, "character=Vex stats=hp=9", *CAMPAIGN),
+    "campaign show": (ONLOOKERS, "campaign=#1", *CAMPAIGN),
+    "campaign start": (ANYONE, "name=Saga"),
     "check": (GM | OWNER, "skill=attack actor=Vex"),
     "do": (GM | OWNER, "what=Hides actor=Vex"),
     "duel": (ONLOOKERS - {"bystander"}, "opponent=bystander character=Juno", *ENDED),
@@ -136,6 +156,15 @@ BUTTONS = {
     "amended": (GM, "amended:1:8", *ASKED),
     "ask_reveal": (GM, "", *ENDED),
     "begin": (GM, "", *UNBEGUN, "gm: gm share member=co-gm"),
+    "camp_answer": (GM, "", *CAMPAIGN, "owner: campaign sheet stats=hp=9"),
+    "camp_entry": (ONLOOKERS, "camp_entry:1:0", *CAMPAIGN),
+    "camp_join": (ONLOOKERS, "camp_join:0", *CAMPAIGN),
+    "camp_join_as": (ONLOOKERS, "", *CAMPAIGN, "bystander: campaign join"),
+    "camp_roll": (PLAYERS, "", *GROUP_CHECK),
+    "camp_roll_all": (GM, "", *GROUP_CHECK),
+    "camp_secrets": (GM, "", *GROUP_CHECK),
+    "camp_show": (ONLOOKERS, "camp_show:1:0", *CAMPAIGN),
+    "camp_undo": (GM, "", *CAMPAIGN),
     "cancel": (GM | {"player"}, "", "player: pass queue=True"),
     "consent": (GM, "", *LATE_JOIN),
     "cues": (GM, "cues:0"),
@@ -242,7 +271,11 @@ class Matrix:
             if key in ("member", "player", "opponent"):
                 pairs[key] = self.members["stranger" if role == "stranger" else value]
             else:
-                pairs[key] = int(value) if key in ("turns", "fights") and value.isdigit() else value
+                pairs[key] = (
+                    int(value)
+                    if key in ("xp", "vs", "turns", "fights") and value.isdigit()
+                    else value
+                )
                 pairs[key] = words.get(value, pairs[key])
         return pairs
 

@@ -47,7 +47,7 @@ async def test_three_fights_for_four_players_with_no_number_retyped_and_nobody_j
             state = (await club.loaded()).fight
             foe = state.foes_of(state.named(up[0]))[0].name
             await club.do(players[names.index(up[0])], "attack", target=foe)
-        left = [max(1, (await club.loaded()).fight.named(name).hp) for name in names][:4]
+        left = [max(1, (await club.loaded()).fight.named(name).hp) for name in names]
         await club.do(gm, "gm end")
         return seated, left
 
@@ -102,7 +102,7 @@ async def test_two_fights_at_once_add_up_and_reopening_takes_back_only_its_own(c
     assert "Wait for its end" in await club.refusal(ana, "campaign give", item="Medkit", to="Kit")
     assert "still open" in await club.refusal(gm, "campaign end")
     assert "in the fight already" in await club.refusal(ana, "join", threads[0])
-    assert "(2) " not in await club.do(ana, "roll", threads[0], dice="{luck}+{attack}")
+    assert "🎲 6" in await club.do(ana, "roll", threads[0], dice="{luck}+{attack}")
     await club.do(ana, "act", threads[0], action="flee")
     await club.do(gm, "gm remove", threads[1], name="Vex")
     await club.do(gm, "campaign award", xp=2, stats="item.Medkit=1 attack=1", to="Vex")
@@ -250,3 +250,9 @@ async def test_a_rulebook_stays_at_the_version_that_was_chosen(club):
     await club.do(gm, "fight start")
     loaded = await club.loaded()
     assert (loaded.row.rulebook, loaded.fight.named("Vex").hp) == (grows, 23)
+    await club.do(gm, "gm end")
+    dearer = ("a.toml", grows.replace("value // 2", "77").encode())
+    await club.press(gm, await club.do(gm, "rulebook import", file=dearer), "Import")
+    assert "costs 11 XP" in await club.refusal(club.ana, "campaign advance", stat="hp")
+    await club.do(gm, "campaign settings", latest_rulebook=True)
+    assert "costs 77 XP" in await club.refusal(club.ana, "campaign advance", stat="hp")

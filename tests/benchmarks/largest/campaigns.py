@@ -1,0 +1,60 @@
+"""A campaign whose party is as large as it can be, with every sheet full."""
+
+from bot.game.campaigns.party import MAX_PARTY
+from rules.model.sheets import MAX_SKILLS, MAX_SUPPLIES, MAX_WEAPONS
+from tests.benchmarks.largest.setups import unmeasured
+from tests.benchmarks.largest.steps import Named, Press, slash
+from tests.bot.process.scene import query
+
+WEAPONS = " ".join(f"weapon.{f'Gun {n}':x<60}=9x6+area" for n in range(MAX_WEAPONS))
+SKILLS = " ".join(f"skill.{f'S{n}':x<60}=1" for n in range(MAX_SKILLS))
+ITEMS = " ".join(f"item.{f'I{n}':x<60}=9 heal 1d6+{n}" for n in range(MAX_SUPPLIES))
+NAMES = [f"Hero {n}".ljust(60, "x") for n in range(MAX_PARTY)]
+
+
+def latest_entry(stage):
+    return query(stage.database, "SELECT max(id) FROM campaign_entries")[0][0], 0
+
+
+def a_campaign():
+    first, skill, item = "player 0", f"{'S0':x<60}", f"{'I0':x<60}"
+    players = {f"player {n}": name for n, name in enumerate(NAMES)}
+    return [
+        slash("campaign start", name="Long road", system="delta"),
+        unmeasured(
+            *(slash("sheet create", by=p, name=n, stats=WEAPONS) for p, n in players.items()),
+            *(slash("campaign join", by=one) for one in [*players][2:]),
+        ),
+        slash("campaign join", by=first),
+        Press("camp_join", lambda _: (0,), by="player 1"),
+        Press("camp_join_as", by="player 1", may_refuse=True),
+        slash("campaign award", stats=SKILLS),
+        slash("campaign award", stats=ITEMS, xp=1000),
+        slash("campaign award", stats=ITEMS),
+        Press("camp_entry", latest_entry),
+        Press("camp_undo"),
+        slash("campaign settings", deadline="24h"),
+        slash("campaign share", member=Named("ana")),
+        slash("fight start"),
+        slash("gm hp", name="Players", amount="-20"),
+        slash("gm end"),
+        slash("gm reopen"),
+        slash("gm end"),
+        slash("campaign show"),
+        Press("camp_show"),
+        slash("campaign sheet", by=first),
+        slash("campaign sheet", by=first, stats=SKILLS.replace("=1", "=2")),
+        Press("camp_answer"),
+        slash("campaign advance", by=first, stat=skill),
+        slash("campaign give", by=first, item=item, to=NAMES[2]),
+        slash("use", by=first, item=item),
+        slash("do", by=first, what="Sings", target="party", heal="1d4"),
+        slash("campaign check", skill=skill, vs=10, secret=True),
+        Press("camp_roll", by=first),
+        Press("camp_roll_all"),
+        Press("camp_secrets"),
+        slash("campaign rest", heal="2d6"),
+        slash("campaign leave", by=first),
+        slash("campaign export"),
+        slash("campaign end"),
+    ]
