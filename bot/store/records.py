@@ -1,5 +1,6 @@
 """What members keep on a server: sheets and library entries, and whom they are shared with."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -92,19 +93,28 @@ class Records(Queries):
                 found[row.id] = Record.model_validate(upgraded(records, row)["body"])
         return {id_: found[id_] for id_ in ids if id_ in found}
 
-    async def own_label(
-        self, guild_id: int, owner_id: int, record_id: int, identity: Identity
-    ) -> Label | None:
-        """A member's own record with this id, or else with this identity."""
-        own = select(*_LABEL).filter_by(guild_id=guild_id, owner_id=owner_id)
-        kind, system, name = identity
-        for query in (
-            own.filter_by(id=record_id),
-            own.filter_by(kind=kind, system=system, folded_name=name),
-        ):
-            if row := (await self._connection.execute(query)).first():
-                return Label(*row)
-        return None
+    async def find(
+        self,
+        guild_id: int,
+        ids: Collection[int],
+        owners: Collection[int],
+        like: Collection[Identity],
+    ) -> list[Label]:
+        """Those with one of these ids, and at least all that these members have of these."""
+        named = (
+            column.in_({one[part] for one in like})
+            for part, column in enumerate((records.c.kind, records.c.system, records.c.folded_name))
+        )
+        here = select(*_LABEL).filter_by(guild_id=guild_id)
+        both = union_all(
+            here.where(records.c.id.in_(ids)), here.where(records.c.owner_id.in_(owners), *named)
+        )
+        return [Label(*row) for row in await self._connection.execute(both)]
+
+    async def counts(self, guild_id: int, owners: Collection[int], kind: Kind) -> Counter[int]:
+        query = select(records.c.owner_id, func.count()).filter_by(guild_id=guild_id, kind=kind)
+        query = query.where(records.c.owner_id.in_(owners)).group_by(records.c.owner_id)
+        return Counter({row[0]: row[1] for row in await self._connection.execute(query)})
 
     async def ids(self, guild_id: int, owner_id: int) -> dict[Identity, int]:
         """The ids of a member's own records."""
@@ -127,6 +137,18 @@ class Records(Queries):
     async def replace(self, record_id: int, record: Record) -> None:
         change = update(records).where(records.c.id == record_id).values(body=_BODY)
         await self._connection.execute(change, _row(record))
+
+    async def add_for_each(self, guild_id: int, new: Sequence[tuple[int, Record]]) -> None:
+        """Each comes with its owner."""
+        if new:
+            rows = [_row(one) | {"owner_id": owner_id} for owner_id, one in new]
+            await self._connection.execute(
+                insert(records).values(guild_id=guild_id, body=_BODY), rows
+            )
+
+    async def replace_all(self, changed: Mapping[int, Record]) -> None:
+        """None may have a new name."""
+        await self.replace_rows({id_: _row(one) for id_, one in changed.items()})
 
     async def add_rows(self, guild_id: int, owner_id: int, rows: Sequence[Row]) -> None:
         if rows:

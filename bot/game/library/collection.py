@@ -1,7 +1,7 @@
 """Sheets and library entries. An entry is its author's, and others read it only if it is shared."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from bot.game.call import Call
 from bot.game.preferences import system_for
@@ -22,6 +22,10 @@ LIBRARY: Kinds = ("npc", "gear", "encounter")
 BOTH = SHEETS + LIBRARY
 MAX_RECORDS = 2000
 """For one member, on one server: so many sheets, and as many library entries."""
+_NO_ROOM = (
+    f"A member keeps at most {MAX_RECORDS:,} sheets and {MAX_RECORDS:,} library entries "
+    "on a server. Delete some first."
+)
 MAX_SIZE = 20 * 2**20
 """The characters of all those together. Only imports and encounters could come near it."""
 
@@ -129,9 +133,33 @@ async def add(store: UnitOfWork, call: Call, record: Record) -> tuple[Label, Rec
     _require_free(own, record)
     require_room(own, [identity(record)])
     await store.records.add(call.guild_id, call.user_id, [record])
-    label = await store.records.own_label(call.guild_id, call.user_id, 0, identity(record))
-    assert label
+    (label,) = await store.records.find(call.guild_id, (), [call.user_id], [identity(record)])
     return label, record
+
+
+async def add_played(
+    store: UnitOfWork, call: Call, rules: System, sheets: Sequence[tuple[int, Record]]
+) -> dict[tuple[int, Identity], str]:
+    """Keep for each member a sheet that they lack, as it was played by these rules.
+
+    Returns the reason for each that is refused. A hundred take no more queries than one.
+    """
+    try:
+        current = await _require_rules(store, call, sheets[0][1])
+    except RuleError as error:
+        return {(owner, identity(record)): str(error) for owner, record in sheets}
+    held = await store.records.counts(call.guild_id, {owner for owner, _ in sheets}, "character")
+    kept, refusals = [], {}
+    for owner, record in sheets:
+        try:
+            if held[owner] >= MAX_RECORDS:
+                raise RuleError(_NO_ROOM)
+            kept.append((owner, record if current is rules else checked(record, current)))
+            held[owner] += 1
+        except RuleError as error:
+            refusals[owner, identity(record)] = str(error)
+    await store.records.add_for_each(call.guild_id, kept)
+    return refusals
 
 
 async def overwrite(call: Call, record: Record) -> Record | None:
@@ -207,10 +235,7 @@ def identity(one: Record | Label) -> Identity:
 def require_room(own: Mapping[Identity, int], adding: Iterable[Identity]) -> None:
     held = Counter(kind for kind, _, _ in own.keys() | adding)
     if any(sum(held[kind] for kind in kinds) > MAX_RECORDS for kinds in (SHEETS, LIBRARY)):
-        raise RuleError(
-            f"A member keeps at most {MAX_RECORDS:,} sheets and {MAX_RECORDS:,} library entries "
-            "on a server. Delete some first."
-        )
+        raise RuleError(_NO_ROOM)
 
 
 async def require_space(store: UnitOfWork, call: Call, adding: Mapping[Identity, int]) -> None:

@@ -40,10 +40,9 @@ def options_menu(loaded: LoadedFight, one: Combatant, group: Sequence[Choice]) -
 
 def shared_menu(loaded: LoadedFight, token: int, ones: Sequence[Combatant]) -> TurnMenu:
     """Buttons for several who are up together: the usual two."""
-    labels = dict.fromkeys(choice.button for one in ones for choice in choices(loaded, one)[:1])
-    usual = dict.fromkeys(
-        [*sorted(labels, key=PASS_BUTTON.__eq__)[:1], PASS_BUTTON] if ones else []
-    )
+    firsts = (choices(loaded, one)[0].button for one in ones)  # Costly, so no more than needed.
+    main = next((label for label in firsts if label != PASS_BUTTON), PASS_BUTTON)
+    usual = dict.fromkeys([main, PASS_BUTTON] if ones else [])
     game = view_fight(loaded.fight, PUBLIC)
     return TurnMenu(
         fight_id=loaded.row.id,
