@@ -17,6 +17,9 @@ Aim = Literal["foe", "ally", "self", "any"]
 Role = Literal["me", "target"]
 
 HIT, DAMAGE, HEALING = RESULTS = ("hit", "damage", "healing")
+SELF_DAMAGE = "self_damage"
+AMOUNTS = (DAMAGE, HEALING, SELF_DAMAGE)
+"""The steps that change HP."""
 SUCCESS, TOTAL = "success", "total"
 CHECK_INPUTS = ("skill", "is_stat", "vs", "mod")
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")

@@ -1,5 +1,6 @@
 """What an author is shown before a rulebook is used: what it holds, a sample card, and warnings."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +13,18 @@ from rules.model.actions import Act
 from rules.model.events import Strike
 from rules.model.sheets import as_typed
 from rules.model.state import Fight
-from rules.rulebook.book import DAMAGE, HEALING, RESULTS, Action, Fields, Rulebook
+from rules.rulebook.book import (
+    AMOUNTS,
+    DAMAGE,
+    HEALING,
+    PLACEHOLDER,
+    RESULTS,
+    Action,
+    Fields,
+    Rulebook,
+)
+from rules.rulebook.formula.parser import name_key
+from rules.rulebook.formula.syntax import Comparison, Constant, Dice, Node, children
 from rules.rulebook.odds.actions import action_odds
 from rules.rulebook.play import actions
 from rules.rulebook.steps import Result, StepError
@@ -25,6 +37,7 @@ _WORK = 600_000
 """For the odds of all its actions together."""
 _SHEETS_TRIED = 6
 _SEEDS_TRIED = 10
+_LIKE_AN_AMOUNT = re.compile(r"damage|dmg|(?<![a-z])(?:harm|hurt|heal(?!th))")
 
 
 @dataclass(frozen=True)
@@ -114,13 +127,42 @@ def _tried(system: RulebookSystem, action: Action, sheets: list[Stats]) -> tuple
 
 
 def _doubts(action: Action) -> Iterator[str]:
-    if not (action.steps.keys() & {DAMAGE, HEALING} or action.inflicts):
+    if not (action.steps.keys() & AMOUNTS or action.inflicts):
         yield "changes nothing: it has no step called damage or healing, and inflicts nothing."
     elif action.aim == "foe" and HEALING in action.steps and not action.strikes:
         yield 'heals a foe. To heal a friend, add target = "ally".'
+    else:
+        for name in _lost_amounts(action):
+            yield f"does nothing with the step {name}. Only {listed(AMOUNTS, 'and')} change HP."
+    for name, step in action.steps.items():
+        if any(_pools_compared(step.formula.tree)):
+            yield (
+                f"compares the total of a pool in the step {name}. To count the dice that show "
+                "5 or more, write t5, as in 4d6t5."
+            )
     if action.telling:
         steps = listed(sorted(action.telling), "and")
         yield f"makes {steps} public, from which players can work out a hidden NPC's stats."
+
+
+def _lost_amounts(action: Action) -> list[str]:
+    """Steps whose names sound as if they change HP, and which nothing uses or shows on purpose."""
+    tested = (name for each in action.inflicts if each.when for name in each.when.formula.reads)
+    shown = (name_key(name.strip()) for line in action.card for name in PLACEHOLDER.findall(line))
+    used = action.sources([*RESULTS, *AMOUNTS, *tested, *shown, *action.public])
+    return [name for name in action.steps if name not in used and _LIKE_AN_AMOUNT.search(name)]
+
+
+def _pools_compared(node: Node) -> Iterator[bool]:
+    """For each `5d6 >= 5`, whether it is a pool that is set against a face of one die."""
+    match node:
+        case Comparison(
+            (Dice(count, Constant(int(sides)), "", False), Constant(int(face))), (">" | ">=",)
+        ):
+            few = isinstance(count, Constant) and count.value in (1, 2)
+            yield face <= sides and not few
+    for child in children(node):
+        yield from _pools_compared(child)
 
 
 def _notes(book: Rulebook) -> list[str]:

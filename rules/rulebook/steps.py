@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from rules.rulebook.book import DAMAGE, HEALING, HIT, Procedure, Step
 from rules.rulebook.formula.evaluate import Evaluator, Trace
-from rules.rulebook.formula.syntax import FormulaError, Value
+from rules.rulebook.formula.syntax import FormulaError, Number, Value
 from rules.text.errors import RuleError
 
 Values = Mapping[str, Value]
@@ -72,8 +72,13 @@ def run_steps(procedure: Procedure, given: Values, evaluator: Evaluator) -> Run:
     return run
 
 
+def amount_of(value: Number) -> int:
+    """The HP that a step's value stands for."""
+    return max(0, math.floor(value))
+
+
 def result_of(values: Mapping[str, Any]) -> Result:
     """What an action's steps come to: whole amounts, none below 0, and no damage on a miss."""
-    damage, healing = (max(0, math.floor(values.get(name, 0))) for name in (DAMAGE, HEALING))
+    damage, healing = (amount_of(values.get(name, 0)) for name in (DAMAGE, HEALING))
     hit = bool(values.get(HIT, damage))
     return Result(hit, damage if hit else 0, healing)

@@ -116,7 +116,10 @@ def test_the_rulebook_guide_shows_its_example_files_and_formulas_that_work():
     guide = ROOT / "docs" / "rulebooks.md"
     files = [(EXAMPLES / name).read_text("utf-8") for name in ("brawl.toml", "swords.toml")]
     assert blocks(guide, "toml") == files
-    rows = guide.read_text("utf-8").partition("## Other kinds of roll")[2].split("\n| ")[2:]
+    _, table, luck, *_ = guide.read_text("utf-8").split("## Other kinds of roll")[1].split("\n\n")
+    counter, flag, cost, step = re.findall(r"`(\w+ = [^`]*)`", luck)
+    load(around(step, f"[counters]\n{counter}\n[circumstances]\n{flag}", cost))
+    rows = table.split("\n| ")[1:]
     assert len(rows) > 5
     for row in rows:
         load(around("\n".join(re.findall(r"`(\w+ = [^`]*)`", row)), "skill = 1"))

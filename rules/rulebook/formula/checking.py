@@ -190,6 +190,8 @@ class _Checker:
             raise FormulaError(f"{name} is a table. Give it a value to look up: {name}(…).")
         if any(name in kind.words for kind in names.values()):
             raise FormulaError(f'Words go in quotes. Write "{name}".')
+        if name.startswith("target.weapon"):
+            raise FormulaError("The target's weapon cannot be read. Give sheets a stat for it.")
         owner = name.rpartition(".")[0]
         whole = [known for known in names if known.endswith(f".{name}")]
         kin = [known for known in names if owner and known.startswith(f"{owner}.")]

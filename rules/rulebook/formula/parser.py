@@ -55,14 +55,15 @@ _HINTS = {
     "<>": "Write !=.",
     "&&": "Write and.",
     "||": "Write or.",
-    "!": "Write not.",
+    "!": "Exploding dice are written like 1d6! or 1d(me.skill)!. For the opposite, write not.",
     "**": "There are no powers. Multiply, or use a table.",
     "^": "There are no powers. Multiply, or use a table.",
     "x": "To multiply, write *.",
     "if": "Write it as: A if CONDITION else B.",
     "?": "Write it as: A if CONDITION else B.",
+    "down": "To round down, write floor(…).",
+    "up": "To round up, write ceil(…).",
     "in": 'Compare with each word: kind == "a" or kind == "b".',
-    ")": "It closes no bracket.",
     '"': "The quote is never closed.",
     "'": "The quote is never closed.",
     **dict.fromkeys(CURLY_QUOTES, STRAIGHTEN),
@@ -91,7 +92,7 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self._text = text.strip()
         self._depth = 0
-        self._next = self._token_at(0)
+        self._last = self._next = self._token_at(0)
 
     def read(self) -> Node:
         if self._next.kind == "end":
@@ -115,8 +116,8 @@ class _Parser:
         return _Token(kind, text, match.end())
 
     def _take(self) -> _Token:
-        token, self._next = self._next, self._token_at(self._next.end)
-        return token
+        self._last, self._next = self._next, self._token_at(self._next.end)
+        return self._last
 
     def _unexpected(self, otherwise: str) -> FormulaError:
         token = self._next
@@ -124,6 +125,11 @@ class _Parser:
             return FormulaError(f"The formula stops too soon. {otherwise}")
         if _DIE.fullmatch(token.text) or re.fullmatch(r"(?i)d\d\w*|k[hl]?\d+|adv|dis", token.text):
             otherwise = "Dice have no spaces, as in 2d20kh1 or (me.pool)d10."
+        elif token.kind == ")" and not self._depth:
+            otherwise = "It closes no bracket."
+        elif token.kind == self._last.kind == "name":
+            joined = quoted(f"{self._last.text}_{token.text}")
+            otherwise = f"Put a sign such as + before it. If it is one name, write {joined}."
         hint = _HINTS.get(token.text, otherwise)
         return FormulaError(f"{quoted(token.text)} does not belong here. {hint}")
 

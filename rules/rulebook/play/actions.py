@@ -13,14 +13,14 @@ from rules.engine.system import pick_weapon
 from rules.model.actions import Act
 from rules.model.events import who
 from rules.model.state import Combatant, Fight
-from rules.rulebook.book import DAMAGE, HEALING, HIT, Action, Role, Rulebook, Step
+from rules.rulebook.book import DAMAGE, HEALING, HIT, SELF_DAMAGE, Action, Role, Rulebook, Step
 from rules.rulebook.formula.evaluate import Evaluator
 from rules.rulebook.formula.working import shown, spoken
 from rules.rulebook.models import Gear
 from rules.rulebook.play.cards import Card
 from rules.rulebook.play.events import Lines, Struck, Used
 from rules.rulebook.play.inputs import Situation
-from rules.rulebook.steps import Result, Run, result_of, run_steps, work_out
+from rules.rulebook.steps import Result, Run, amount_of, result_of, run_steps, work_out
 from rules.text.errors import RuleError
 from rules.text.stats import COUNTER, format_stats
 
@@ -123,6 +123,7 @@ def play(book: Rulebook, scene: Scene, act: Act) -> None:
     aimed = [against(action, situation, target) for target in targets]
     inputs = [one.values(action.inputs) for one in aimed]
     first: Run | None = None
+    suffered = []
     for one, target, values in zip(aimed, targets, inputs, strict=True):
         shared = {name: first.values[name] for name in action.shared} if first else {}
         run = run_steps(action, values | shared, evaluator)
@@ -133,9 +134,18 @@ def play(book: Rulebook, scene: Scene, act: Act) -> None:
         result = result_of(run.values)
         scene.tell(_event(action, one, target, run, result))
         _apply(scene, action, one.me, target, run, evaluator)
+        suffered.append(_self_damage(run))
     for counter, amount in costs:
         supplies.spend(scene, situation.me, COUNTER, counter, amount)
+    if damage := suffered[0] if SELF_DAMAGE in action.shared else sum(suffered):
+        scene.say(f"{situation.me.name} takes {damage} damage", situation.me)
+        scene.hurt(situation.me, damage)
     scene.effort += (action.size * len(targets) + 5 * evaluator.dice_rolled) // _TERMS_AN_EVENT
+
+
+def _self_damage(run: Run) -> int:
+    value: Any = run.values.get(SELF_DAMAGE, 0)
+    return amount_of(value)
 
 
 def _apply(
@@ -159,6 +169,7 @@ def _event(
     named = {"me": actor.name, "target": target.name, "weapon": weapon or "a weapon"}
     told = {name: text for name, text in named.items() if name not in action.steps}
     told |= {HIT: shown(result.hit), DAMAGE: str(result.damage), HEALING: str(result.healing)}
+    told[SELF_DAMAGE] = str(_self_damage(run))
     card = Card(action, run, told, () if result.hit else action.only_for_damage)
     hidden = {"me": actor.hidden, "target": target.hidden}
 

@@ -1,15 +1,14 @@
 """The lines of a card: the author's own, or else each step that matters, with its working."""
 
-import math
 import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from rules.rulebook.book import DAMAGE, HEALING, HIT, PLACEHOLDER, SUCCESS, Procedure, Role
+from rules.rulebook.book import AMOUNTS, HIT, PLACEHOLDER, SELF_DAMAGE, SUCCESS, Procedure, Role
 from rules.rulebook.formula.parser import name_key
 from rules.rulebook.formula.working import MAX_WORKING, Working, shown, spoken
 from rules.rulebook.play.events import Lines
-from rules.rulebook.steps import Run
+from rules.rulebook.steps import Run, amount_of
 
 _MAX_CARD = 3_000
 """Characters of working. Later steps are only stated."""
@@ -60,7 +59,7 @@ class Card:
         """A step without its working. Whether it has a line depends on its value alone."""
         value = self._run.values[name]
         unrolled = value == 0 and self._procedure.steps[name].formula.rolls
-        if name in (HIT, DAMAGE, HEALING, SUCCESS) or value == "none" or unrolled:
+        if name in (HIT, SUCCESS, *AMOUNTS) or value == "none" or unrolled:
             return ""
         return f"{_title(name)}: {shown(value)}"
 
@@ -74,7 +73,7 @@ class Card:
         value, formula = self._run.values[name], self._procedure.steps[name].formula
         if name in self._run.rolled:
             return True
-        if name in (HIT, SUCCESS, DAMAGE, HEALING):
+        if name in (HIT, SUCCESS, *AMOUNTS) and (value or name != SELF_DAMAGE):
             return formula.size > 1 or bool(formula.reads)
         if name in self._procedure.public:
             return bool(self._stated(name))
@@ -87,7 +86,7 @@ class Card:
             Working(self._run.values, self._run.trace),
         )
         how, notable = working.of(tree), name in self._run.rolled or name in self._procedure.public
-        applied = max(0, math.floor(value)) if name in (DAMAGE, HEALING) else value
+        applied = amount_of(value) if name in AMOUNTS else value
         if working.only_repeats(tree) and not notable and name != HIT and applied == value:
             return ""
         if reason := working.reason(tree):

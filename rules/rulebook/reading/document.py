@@ -72,14 +72,21 @@ def read_document(text: str) -> Document:
         if any(fault.line == earlier.line for earlier in document.faults):
             break
         document.faults.append(fault)
-        line = lines[fault.line - 1]
-        key = re.match(r"""\s*(?:[\w-]+|"[^"]*")\s*=""", line)
-        continued = re.search(rf"""["'{CURLY_QUOTES}]{{3}}|\[[^\]]*$|\{{[^}}]*$""", line)
-        if not key or continued or fault.line not in locator.statements:
+        if fault.line not in locator.statements or not (line := _repaired(lines[fault.line - 1])):
             break
-        lines[fault.line - 1] = f"{key[0]} 1970-01-01"  # No field takes a date.
+        lines[fault.line - 1] = line
         text = "\n".join(lines)
     return document
+
+
+def _repaired(line: str) -> str:
+    """A line that can stand in for a broken one while the rest is read. Empty if there is none."""
+    name, _, value = (part.strip() for part in line.partition("="))
+    if re.fullmatch(r"[\w -]+", name) and not re.fullmatch(r"[\w-]+", name, re.ASCII):
+        return f'"{name}" = {value}'
+    key = re.match(r"""\s*(?:[\w-]+|"[^"]*")\s*=""", line)
+    continued = re.search(rf"""["'{CURLY_QUOTES}]{{3}}|\[[^\]]*$|\{{[^}}]*$""", line)
+    return f"{key[0]} 1970-01-01" if key and not continued else ""  # No field takes a date.
 
 
 def _explained(error: Exception, lines: list[str]) -> Fault:

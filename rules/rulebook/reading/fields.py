@@ -185,7 +185,9 @@ def read_effects(section: Entry, usual: tuple[Effect, ...]) -> dict[str, Effect]
             entry.fault(f"The effect {quoted(entry.key)} is given twice. Keep one.")
         effects[name] = Effect(name)
         with entry.refusals():
-            rules = parse_stats(entry.text())
+            if (text := entry.text().strip()) and not re.match(r"\W*[\w.-]+\s*[=:]", text):
+                raise RuleError('Write its rules like "attack=-2 turns=1", or "" for no rules.')
+            rules = parse_stats(text)
             turns = rules.pop("turns", "1" if fold(rules.get("stun", "no")) != "no" else "")
             if not re.fullmatch(r"[0-9]{0,9}", turns):
                 raise RuleError("turns must be a whole number.")

@@ -9,9 +9,10 @@ from rules.engine.effects import MAX_TURNS
 from rules.engine.scene import MAX_EFFECTS
 from rules.model.state import Effect
 from rules.rulebook.book import (
+    AMOUNTS,
     CHECK_INPUTS,
+    HIT,
     PLACEHOLDER,
-    RESULTS,
     SUCCESS,
     Action,
     Aim,
@@ -26,7 +27,7 @@ from rules.rulebook.formula.parser import name_key
 from rules.rulebook.limits import MAX_DICE, MAX_FORMULA, MAX_STEPS, MAX_TARGETS, MAX_TERMS
 from rules.rulebook.reading.entries import Entry, name_problem
 from rules.rulebook.reading.secrecy import secrets_of
-from rules.text.errors import quoted, unknown
+from rules.text.errors import listed, quoted, unknown
 from rules.text.names import fold
 
 CARD_NAMES = ("me", "target", "weapon")
@@ -73,7 +74,7 @@ def read_formula(entry: Entry, scope: Scope, place: str, *, dice: bool = False) 
 def read_action(name: str, entry: Entry, context: Context) -> Action:
     entry.allow(_ACTION_KEYS)
     scope = context.scope()
-    procedure, after = _procedure(entry, name, scope, RESULTS)
+    procedure, after = _procedure(entry, name, scope, (HIT, *AMOUNTS))
     own = context.scope(("target", "mod"), "This is settled before there is a target.")
     requires = entry["requires"]
     action = Action(
@@ -167,6 +168,8 @@ def _written_steps(entry: Entry, scope: Scope) -> dict[str, tuple[int, str]]:
             problem = f"{quoted(text.strip())} is not a step. Write one a line, as name = formula."
         elif name in steps:
             problem = f"The step {name} is already on line {steps[name][0]}. Choose another name."
+        elif name.startswith(("me.", "target.")):
+            problem = f"A step cannot set {name}. To change HP, call it {listed(AMOUNTS)}."
         elif name in scope.names:
             problem = f"{quoted(name)} already has a meaning, so a step cannot be called that."
         elif len(steps) == MAX_STEPS:

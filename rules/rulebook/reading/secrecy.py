@@ -5,7 +5,7 @@ It depends on the formulas alone, so that what a card leaves out gives nothing a
 
 from collections.abc import Iterator, Mapping
 
-from rules.rulebook.book import DAMAGE, HEALING, RESULTS, SUCCESS, Concealed, Role, Step
+from rules.rulebook.book import AMOUNTS, HIT, SUCCESS, Concealed, Role, Step
 from rules.rulebook.formula.syntax import Comparison, Conditional, Name, Node, Unary, children
 
 _UNKNOWNS: tuple[tuple[Role, ...], ...] = ((), ("me",), ("target",), ("me", "target"))
@@ -19,7 +19,7 @@ def secrets_of(
     The working of an `explained` step is kept only from those who may not know a part of it.
     `own` is a bare name that is read from the roller's sheet, if there is one.
     """
-    public = listed | {*RESULTS, SUCCESS}
+    public = listed | {*AMOUNTS, HIT, SUCCESS}
     terms = {name: steps.keys() & _terms(step.formula.tree) for name, step in steps.items()}
     random = _following(steps, {name for name, step in steps.items() if step.formula.rolls})
     concealed, telling = {}, set()
@@ -43,7 +43,7 @@ def secrets_of(
 
         values = (from_sheet | rolls) - public
         # Before it is rounded and held at 0, an amount says more than the result does.
-        unrounded = from_sheet & {DAMAGE, HEALING}
+        unrounded = from_sheet.intersection(AMOUNTS)
         workings = (from_sheet - explained) | direct | unrounded
         for name, step in steps.items():
             if name in values or (values | unrounded).intersection(step.formula.reads):

@@ -16,7 +16,7 @@ from rules.rulebook import loading
 from rules.rulebook.loading import load
 from rules.rulebook.review import review
 from rules.text.errors import RuleError
-from rules.view import GM
+from rules.view import GM, PUBLIC
 from tests.rules.play import ScriptedFight, staged, strike, told
 from tests.rules.rulebook.books import SKIRMISH, around
 
@@ -242,6 +242,50 @@ def test_the_preview_warns_of_what_is_likely_a_slip():
     sound = review(load(SKIRMISH))
     assert not sound.warnings
     assert sound.sample[0].startswith("Attacker hits Defender with Longsword")
+
+
+@pytest.mark.parametrize(
+    ("step", "warning"),
+    [
+        ("a = (me.hp)d6>=5", "total of a pool in the step a"),
+        ("a = 1 + (4d10 > 7)", "total of a pool in the step a"),
+        ("my_damage = 2", "does nothing with the step my_damage"),
+        ("a = 2d6 >= 5 or 3d6 >= 10 or 3d6 <= 4 or 5d6t5 >= 2\nself_damage = 1", None),
+    ],
+)
+def test_the_review_warns_of_steps_that_do_not_mean_what_they_seem_to(step, warning):
+    warnings = review(load(around(f"{step}\ndamage = 1 + mod"))).warnings
+    assert [warning in each for each in warnings] == [True] * bool(warning)
+
+
+def test_self_damage_hurts_the_user_hit_or_miss_and_keeps_a_hidden_sheet():
+    steps = "total = 1d12\nhit = total >= 7\ndamage = 1\n"
+    steps += "self_damage = target.harm / 2 if total < 10 else 0"
+    game = duel(around(steps, "harm = 7"), hidden=["Orc"])
+    assert "Self damage" not in told(game.act("Ann", "attack", "Orc", faces=[10]))
+    events = game.act("Ann", "attack", "Orc", faces=[8])
+    assert "Self damage: 7 harm ÷ 2 = 3.5 → 3" in told(events, GM)
+    public = told(events, PUBLIC)
+    assert "Ann takes 3 damage" in public
+    assert "harm" not in public
+    assert "3.5" not in public
+    game.act("Ann", "attack", "Orc", faces=[2])
+    assert (game["Ann"].hp, game["Orc"].hp) == (4, 8)
+
+
+@pytest.mark.parametrize(("shared", "left"), [("", 0), ('shared = ["self_damage"]', 5)])
+def test_self_damage_is_for_each_target_unless_shared_and_can_lose_the_fight(shared, left):
+    text = around("damage = 1\nself_damage = 5", action=f"targets = 2\n{shared}")
+    game = ScriptedFight(load(text), turns="sides")
+    game.player("Ann", "")
+    game.enemy("Orc", "")
+    game.enemy("Imp", "")
+    game.begin()
+    if game["Ann"].id not in game.fight.up:
+        game.act("Orc", "pass")
+        game.act("Imp", "pass")
+    game.act("Ann", "attack", "Orc", "Imp")
+    assert (game["Ann"].hp, game["Imp"].hp, bool(game.fight.decided)) == (left, 9, not left)
 
 
 def test_rulebooks_are_kept_within_a_bound_and_travel_as_text(monkeypatch):

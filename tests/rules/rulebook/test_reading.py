@@ -65,6 +65,14 @@ SLIPS = [
     ("die + me.attack", "(" * 21 + "1" + ")" * 21, "at most 20 deep"),
     ("die + me.attack", "1+" * 250 + "1", "at most 500 characters"),
     ("die + me.attack", "(die", "still open"),
+    ("die + me.attack", "(die if might)", "needs its else"),
+    ("die + me.attack", "die)", "closes no bracket"),
+    ("die + me.attack", "d6!", "written like 1d6!"),
+    ("die + me.attack", "net hits", "write “net_hits”"),
+    ("die + me.attack", "round down(die / 2)", "write floor"),
+    ("die + me.attack", "target.weapon.crit", "target's weapon cannot be read"),
+    ("attack=-2", "-2 to attack", 'like "attack=-2'),
+    ("healing = 1d8 + me.level", "me.hp = 1", "damage, healing or self_damage"),
     ("roll(weapon.dice)", "weapon.dice", "write roll(weapon.dice)"),
     ("roll(weapon.dice)", "roll(weapon.crit)", "a field that holds dice"),
     ("if hit else 0", "if hit", "needs its else"),
@@ -98,6 +106,13 @@ def test_every_fault_is_listed_at_once():
             lines.append(line)
     assert len(lines) > 20
     assert [fault.line for fault in faults_in(text)] == sorted(lines)
+
+
+def test_names_that_lack_their_quotes_are_listed_at_once_and_still_known():
+    more = '[weapon]\nharm = 1\n[weapons]\nLong bow = 2\nÉpée = 3\n[enemies]\nBig Al = "hp=3"\n'
+    text = around("damage = oops", more + 'Archer = "weapon=Long bow"')
+    wanted = [line_of(text, piece) for piece in ("oops", "Long bow", "Épée", "Big Al")]
+    assert [fault.line for fault in faults_in(text)] == wanted
 
 
 def test_only_five_things_are_required():
