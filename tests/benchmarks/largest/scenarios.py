@@ -39,6 +39,7 @@ from tests.benchmarks.largest.steps import (
     Submit,
     slash,
 )
+from tests.bot.game.speech.test_portraits import picture
 
 HERO, FOE, ALLY = (name.ljust(60, "x") for name in ("Hero", "Foe", "Ally"))
 STORY = prose(Random(0))
@@ -116,6 +117,7 @@ def every_fight_command():
         Submit("narrated", {"words": STORY[::-1]}, by="ana"),
         OnMessage("Add to fight log", STORY, by="ana"),
         Press("unnarrate", by="ana"),
+        slash("portrait", by="ana", file=File("portrait.png", picture)),
         slash("say", by="ana"),
         Submit("said", {"words": STORY}, by="ana"),
         slash("say", by="ana", text=STORY),
