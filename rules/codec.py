@@ -13,6 +13,8 @@ from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
 
 from rules.engine.system import System
+from rules.grid import maps
+from rules.grid.cells import NOWHERE, Cell
 from rules.model import actions
 from rules.model.actions import Action
 from rules.model.cues import Cue
@@ -24,6 +26,8 @@ Parts = Mapping[str, Any]
 """By name. In an image, None stands for a part that does not exist."""
 
 _OWN_PARTS = {"system", "options", "board", "combatants", "reserves", "cues", "next_id"}
+_OWN_PARTS |= {"map", "background", "last_move"}
+_ON_THE_MAP = ("cell", "placed", "moved", "acted")
 _TURN = tuple(field.name for field in fields(Fight) if field.name not in _OWN_PARTS)
 """Every other field of a fight, so that a new one is stored without being listed."""
 _KINDS = {
@@ -38,6 +42,7 @@ _KINDS = {
     actions.Check: "check",
     actions.Continue: "continue",
     actions.DeleteCue: "delete_cue",
+    actions.LayMap: "lay_map",
     actions.Lift: "lift",
     actions.Remove: "remove",
     actions.SetField: "set_field",
@@ -63,6 +68,12 @@ def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict
     }
     if fight.cues:
         parts["cues"] = _adapter(tuple[Cue, ...]).dump_python(fight.cues, mode="json")
+    drawn = {
+        "map": fight.map and fight.map.typed(),
+        "background": fight.background,
+        "last_move": [list(cell) for cell in fight.last_move],
+    }
+    parts |= {name: part for name, part in drawn.items() if part}
     everyone = [*fight.combatants.values(), *fight.reserves.values()]
     sheets = _dumped_sheets(*earlier) if earlier else {}
     dumped = _combatants(fight.system).dump_python(
@@ -71,6 +82,8 @@ def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict
     for one, part in zip(everyone, dumped, strict=True):
         if id(one.sheet) not in sheets:
             sheets[id(one.sheet)] = one.sheet.model_dump(mode="json")
+        for name in _ON_THE_MAP if one.cell == NOWHERE else ():
+            del part[name]
         parts[f"sheet:{one.id}"] = {"stats": part.pop("stats"), "sheet": sheets[id(one.sheet)]}
         parts[f"orders:{one.id}"] = part.pop("orders")
         parts[f"combatant:{one.id}"] = part
@@ -114,6 +127,9 @@ def load_fight(system: System, parts: Parts) -> Fight:
         reserves={one.id: one for one in everyone if one.in_reserve},
         cues=_adapter(tuple[Cue, ...]).validate_python(parts["cues"]) if "cues" in parts else (),
         next_id=parts["next_id"],
+        map=maps.changed(None, **parts["map"]) if "map" in parts else None,
+        background=parts.get("background", ""),
+        last_move=tuple(Cell(*cell) for cell in parts.get("last_move", ())),
         **turn,
     )
 

@@ -10,6 +10,7 @@ from rules.engine.effects import describe_effect
 from rules.engine.lookup import several
 from rules.engine.system import System
 from rules.engine.turns import in_order
+from rules.grid.cells import NOWHERE
 from rules.model.catalog import find
 from rules.model.events import GM_ONLY, SECRET_OF, Event, Who
 from rules.model.sheets import Options, Sheet
@@ -207,6 +208,8 @@ def _notes(fight: Fight, one: Combatant, known: bool) -> list[str]:
     if one.out:
         return []
     notes = [] if one.in_reserve else list(fight.system.badges(fight, one, known))
+    if fight.map and one.cell != NOWHERE:
+        notes.insert(0, f"at {one.cell}")
     if one.id in fight.surprised:
         notes.append("surprised")
     if known and one.standing and one.sheet.turns_a_round > 1:

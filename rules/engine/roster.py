@@ -6,7 +6,9 @@ from typing import Any
 from rules.engine import supplies, turns
 from rules.engine.amounts import check_amount
 from rules.engine.effects import read_effect
+from rules.engine.map import placing
 from rules.engine.scene import Scene
+from rules.grid.cells import NOWHERE
 from rules.model.actions import Add, Change
 from rules.model.events import Changed, who
 from rules.model.state import ENEMIES, MAX_COMBATANTS, PLAYERS, Combatant, Fight, Out
@@ -109,6 +111,9 @@ def change(scene: Scene, one: Combatant, order: Change) -> None:
     if order.side is not None and side_named(fight, order.side) != one.side:
         one.side = side_named(fight, order.side)
         _note_side(fight, one)
+        if not (fight.round or one.placed or one.in_reserve):
+            one.cell = NOWHERE
+            placing.seat(fight, one)
         scene.say(f"{one.name} now fights for {one.side}", one)
     if order.stats is not None:
         _replace_sheet(scene, one, order.stats, one.spent)
@@ -152,6 +157,7 @@ def _admit(scene: Scene, newcomers: list[Combatant], *, acts_this_round: bool) -
     scene.say(f"{names} {verb} the fight ({newcomers[0].side})")
     for one in newcomers:
         _note_side(fight, one)
+        placing.seat(fight, one)
         fight.system.equip(scene, one, None)
         if fight.round:
             turns.enter(scene, one, acts_this_round=acts_this_round)

@@ -9,6 +9,7 @@ from rules.engine.acts.automatic import plan
 from rules.engine.acts.play import play
 from rules.engine.cues import firing as cues
 from rules.engine.dice import Dice
+from rules.engine.map import placing
 from rules.engine.scene import Scene
 from rules.model.actions import (
     PASS,
@@ -24,6 +25,7 @@ from rules.model.actions import (
     Check,
     Continue,
     DeleteCue,
+    LayMap,
     Lift,
     Remove,
     SetField,
@@ -61,6 +63,8 @@ def step(fight: Fight, action: Action, dice: Dice) -> tuple[Fight, list[Event]]:
     scene: Scene = Scene(fight.copy(), dice)
     _apply(scene, action)
     _move_on(scene)
+    if scene.fight.map:
+        placing.make_room(scene, fight)
     return scene.fight, scene.events
 
 
@@ -122,6 +126,8 @@ def _apply(scene: Scene, action: Action) -> None:  # noqa: C901 - one flat case 
             cues.delete(scene, number)
         case SetField(settings):
             _set_field(scene, settings)
+        case LayMap():
+            placing.lay_map(scene, action)
         case SetRules():
             _set_rules(scene, action)
         case Begin(surprised):

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
 from types import MappingProxyType
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from rules.engine.effects import BURNING, STUNNED, effect_warning
 from rules.engine.growth import Growth
 from rules.engine.scene import UNHARMED, Scene, attack_targets, require_present
-from rules.model.actions import ATTACK, DEFEND, FLEE, YIELD, Act, Choice
+from rules.grid.cells import Cell
+from rules.grid.maps import BattleMap
+from rules.grid.sight import ADJACENT, Reach
+from rules.model.actions import ATTACK, DEFEND, FLEE, YIELD, Act, Choice, LayMap
 from rules.model.catalog import Catalog, find
 from rules.model.events import Rolled, who
 from rules.model.sheets import (
@@ -50,6 +53,7 @@ TIEBREAK_DIE = 10_000
 """Rolled with initiative, so that ties are settled once and a newcomer reorders nobody."""
 GIVE_UP_AFTER = 6
 """How many attacks in a row may do nothing before automatic turns try another foe."""
+USUAL_SPEED = 6
 HEALTH_WORDS = ("Down", "Critical", "Bloodied", "Hurt", "Unhurt")
 _DESCRIBED_ELSEWHERE = {"hp", "portrait", "actions", "note", "dead"}
 
@@ -75,6 +79,35 @@ class Trial:
     vs: int | None = None
     mod: int = 0
     against: Combatant | None = None
+
+
+class Stride(NamedTuple):
+    """How many more steps one can take on the map in this turn."""
+
+    free: int
+    """Those that leave it its action."""
+    most: int
+    cost: str = ""
+    """What going past the free ones costs, in a few words."""
+
+
+class OwnField(ABC):
+    """The field of a system that has its own rules of position, in place of the common map."""
+
+    @abstractmethod
+    def lay(self, scene: Scene, order: LayMap) -> None: ...
+
+    @abstractmethod
+    def ground(self, fight: Fight) -> BattleMap: ...
+
+    @abstractmethod
+    def cell_of(self, one: Combatant) -> Cell: ...
+
+    @abstractmethod
+    def corpses(self, fight: Fight) -> tuple[Cell, ...]: ...
+
+    @abstractmethod
+    def destinations(self, fight: Fight, one: Combatant) -> list[Cell]: ...
 
 
 class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
@@ -217,6 +250,33 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     def stage(self, fight: Fight, act: Act) -> Act:
         """Arrange a two-person fight for a lone attack, by circumstances that only it has."""
         return act
+
+    # On a map
+
+    own_field: OwnField | None = None
+    map_moves: Mapping[str, str] = MappingProxyType({})
+    """Those of `verbs` that are plain moves on a map, each with where it goes."""
+
+    def speed(self, fight: Fight, one: Combatant) -> int:
+        """In cells a turn."""
+        speed: int | None = getattr(one.sheet, "speed", None)
+        return USUAL_SPEED if speed is None else speed
+
+    def stride(self, fight: Fight, one: Combatant) -> Stride:
+        left = max(0, self.speed(fight, one) - one.moved)
+        return Stride(left, left)
+
+    def set_off(self, scene: Scene, one: Combatant, path: Sequence[Cell]) -> Then:
+        """Called before a move. It takes the path if it is still standing afterwards."""
+        return Then.MAY_HOLD if one.acted else Then.CONTINUE
+
+    def reach(self, fight: Fight, actor: Combatant, act: Act) -> Reach | None:
+        """Where the targets of one of `verbs` must be, whoever they are. None for anywhere."""
+        weapon = self.weapon_of(fight, actor, act)
+        return weapon.reach if weapon else ADJACENT
+
+    def describe_distance(self, cells: int) -> str:
+        return f"{cells} cell{'s' * (cells != 1)}"
 
     # Turn order
 

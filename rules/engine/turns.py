@@ -113,6 +113,7 @@ def claim_turn(scene: Scene, actor: Combatant) -> bool:
 def end_turn(scene: Scene, one: Combatant, *, for_the_round: bool = False) -> None:
     fight = scene.fight
     fight.up = _without(fight.up, one.id)
+    one.moved, one.acted = 0, False
     more = one.standing and not for_the_round and one.turns_taken + 1 < one.sheet.turns_a_round
     if more:
         one.turns_taken += 1
@@ -188,7 +189,7 @@ def start_round(scene: Scene) -> None:
     fight.round += 1
     fight.begun = fight.done = fight.surprised = ()
     for one in fight.combatants.values():
-        one.turns_taken = 0
+        one.turns_taken, one.moved, one.acted = 0, 0, False
     scene.tell(RoundStarted(number=fight.round))
     fight.system.start_round(scene)
 

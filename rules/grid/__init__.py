@@ -1,1 +1,1 @@
-"""Cells, and the distances and paths between them, for every system."""
+"""Cells, and the distances, paths and sight between them, for every system."""

@@ -5,9 +5,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from rules.text.errors import RuleError, quoted
-from rules.text.names import fold
+from rules.text.names import MAX_NAME, fold
 
+MAX_ROWS, MAX_COLUMNS = 26, 40
 CELL = r"[a-z]\d{1,3}"
+_PLACEMENT = re.compile(
+    rf"[\s,;]*+(.{{1,{MAX_NAME}}}?)(?: at| on| to)?[ @:=]++({CELL}) ?(?:[,;]|$)", re.IGNORECASE
+)
 
 
 class Cell(NamedTuple):
@@ -38,8 +42,49 @@ def read_cell(typed: str) -> Cell:
 
 
 def read_cells(typed: str) -> tuple[Cell, ...]:
-    words = re.findall(r"[^\s,;+]+", fold(typed))
-    return tuple(dict.fromkeys(read_cell(word) for word in words if word not in ("and", "none")))
+    """Cells and ranges. A range is the rectangle between two corners: `b2-b6`, `b2-d4`, `b2-6`."""
+    words = re.findall(r"[^\s,;+]+", re.sub(r" ?(?:[-–—:]|\.\.| to ) ?", "-", fold(typed)))
+    ranges = (_read_range(word) for word in dict.fromkeys(words) if word not in ("and", "none"))
+    return tuple(dict.fromkeys(cell for cells in ranges for cell in cells))
+
+
+def _read_range(word: str) -> list[Cell]:
+    if not (match := re.fullmatch(rf"({CELL})-([a-z]?)(\d{{1,3}})", word)):
+        return [read_cell(word)]
+    ends = read_cell(match[1]), read_cell((match[2] or word[0]) + match[3])
+    (top, bottom), (left, right) = (sorted(pair) for pair in zip(*ends, strict=True))
+    if right >= MAX_COLUMNS:
+        raise RuleError(f"{quoted(word)} is off the map. None has over {MAX_COLUMNS} columns.")
+    return [Cell(row, at) for row in range(top, bottom + 1) for at in range(left, right + 1)]
+
+
+def write_cells(cells: Iterable[Cell]) -> str:
+    """As `read_cells` takes them, with ranges."""
+    left, words = set(cells), []
+    for first in sorted(left):
+        if first not in left:
+            continue
+        last = first
+        while last.shifted(0, 1) in left:
+            last = last.shifted(0, 1)
+        columns = range(first.column, last.column + 1)
+        while all((last.row + 1, at) in left for at in columns):
+            last = last.shifted(1, 0)
+        left -= {Cell(row, at) for row in range(first.row, last.row + 1) for at in columns}
+        words.append(str(first) if first == last else f"{first}-{last}")
+    return ", ".join(words)
+
+
+def read_places(typed: str) -> list[tuple[str, Cell]]:
+    """Names and their cells: `Vex a1, Raider c4`."""
+    places, start, typed = [], 0, typed.rstrip(" ,;")
+    while start < len(typed):
+        match = _PLACEMENT.match(typed, start)
+        if not match:
+            raise RuleError(f"{quoted(typed[start:].strip())} is not a name and a cell: Ash a2.")
+        places.append((match[1], read_cell(match[2])))
+        start = match.end()
+    return places
 
 
 def nearest(cells: Iterable[Cell], wanted: Cell) -> Cell | None:

@@ -46,7 +46,7 @@ class Act:
     weapon: str = ""
     """As typed; empty for the actor's first weapon."""
     to: str = ""
-    """Where a move goes, as typed."""
+    """Where a move goes, as typed. On a map any act may have one, to move there first."""
     extra: Stats = field(default_factory=dict)
     """Circumstances, `mod` among them."""
     hold: bool = False
@@ -168,6 +168,21 @@ class SetField:
 
 
 @dataclass(frozen=True)
+class LayMap:
+    """Lay out the map or alter it, as typed. What is empty stays as it is."""
+
+    size: str = ""
+    """Rows by columns, as in `8x10`, or `none` to take the map away."""
+    walls: str = ""
+    """Cells and ranges that replace the old ones, or after `+` or `-` alter them; or `none`."""
+    cover: str = ""
+    place: str = ""
+    """`Vex a1, Raider c4`. For a reserve, that is where it will come in."""
+    background: str | None = None
+    """A picture's key. Empty takes it away, and None leaves it."""
+
+
+@dataclass(frozen=True)
 class SetRules:
     options: Stats = field(default_factory=dict)
     turns: TurnMode | None = None
@@ -221,6 +236,7 @@ Action = (
     | AddCue
     | DeleteCue
     | SetField
+    | LayMap
     | SetRules
     | Begin
     | Skip

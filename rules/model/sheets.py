@@ -18,6 +18,7 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
+from rules.grid.sight import ADJACENT, Reach
 from rules.model.supplies import Supply, read_supply
 from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import MAX_NAME, fold
@@ -45,6 +46,10 @@ MAX_ACTIONS = 5
 HitPoints = Annotated[int, Field(ge=1, le=MAX_HP)]
 Amount = Annotated[int, Field(ge=0, le=9999)]
 Modifier = Annotated[int, Field(ge=-999, le=999)]
+Speed = Annotated[
+    Annotated[int, Field(ge=0, le=40)] | None,
+    Field(description="cells a turn on a map; 6 unless given"),
+]
 
 
 class Frozen(BaseModel):
@@ -146,6 +151,11 @@ class Gear(Frozen):
     @property
     def label(self) -> str:
         return self.name or self.notation
+
+    @property
+    def reach(self) -> Reach:
+        """Of a weapon, on a map."""
+        return ADJACENT
 
     def __str__(self) -> str:
         return f"{self.name} ({self.notation})" if self.name else self.notation

@@ -8,6 +8,8 @@ from typing import Any, Generic, Literal, Self
 
 from typing_extensions import TypeVar
 
+from rules.grid.cells import NOWHERE, Cell
+from rules.grid.maps import BattleMap
 from rules.model.cues import Cue
 from rules.model.sheets import Board, Options, Orders, Sheet
 from rules.text.errors import RuleError
@@ -100,6 +102,14 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
     """What attacks on it have shown since its sheet last changed. Automatic turns go by it."""
     away_from: int | None = None
     """The seat of its own player, while the GM or another player has it."""
+    cell: Cell = NOWHERE
+    """Where it is on the map or, for a reserve, where it will come in."""
+    placed: bool = False
+    """The GM chose its cell, so it does not follow its side's edge as the map is laid out."""
+    moved: int = 0
+    """Steps on the map, in this turn."""
+    acted: bool = False
+    """It has used this turn's action, and is holding the turn for a move on the map."""
 
     @property
     def standing(self) -> bool:
@@ -153,6 +163,10 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     """Who has no turn in the first round, while it lasts."""
     pending: bool = False
     """The last step stopped short of the next open turn. `Continue` goes on from there."""
+    map: BattleMap | None = None
+    background: str = ""
+    """The key of the picture that the map is drawn on."""
+    last_move: tuple[Cell, ...] = ()
 
     def copy(self) -> Self:
         twin = super().copy()

@@ -2,7 +2,7 @@ from dataclasses import fields
 from typing import get_args
 
 from rules import codec
-from rules.model.actions import Act, Action, Add, AddCue
+from rules.model.actions import Act, Action, Add, AddCue, Begin, LayMap
 from rules.model.cues import CueText
 from rules.model.state import Combatant, Fight
 from tests.rules.play import ScriptedFight
@@ -11,8 +11,13 @@ from tests.rules.play import ScriptedFight
 def test_every_field_of_the_state_is_stored_and_every_action_has_a_kind():
     game = ScriptedFight()
     game.player("Vex")
+    game.enemy("Ogre")
     game.do(Add("Rat", reserve=True))
     game.do(AddCue(CueText("round 2", bring="Rat")))
+    assert "cell" not in codec.dump_fight(game.fight)["combatant:1"]
+    game.do(LayMap("4x4", "b2-b3", "c2", "Rat d4", "picture"))
+    game.do(Begin())
+    game.do(LayMap(place="Vex a2"))
     parts = codec.dump_fight(game.fight)
     assert {field.name for field in fields(Fight)} - {*parts, *parts["turn"]} == {
         "system", "combatants", "reserves",

@@ -12,6 +12,7 @@ from rules.model.sheets import Gear, Options
 from rules.systems.corleo import adrenaline, attack, labels, tactics, thralls, turn
 from rules.systems.corleo.choices import choices
 from rules.systems.corleo.field import layout, places
+from rules.systems.corleo.field.as_map import Lanes
 from rules.systems.corleo.healing import HEAL
 from rules.systems.corleo.model.levels import Levels
 from rules.systems.corleo.model.sheet import (
@@ -55,6 +56,7 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
     board_model = Board
     circumstances_model = Circumstances
     defense_bonus = 6
+    own_field = Lanes()
     verbs = MappingProxyType(
         {
             ATTACK: "attack with melee, psionic or adrenaline as the weapon",

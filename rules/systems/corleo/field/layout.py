@@ -1,20 +1,14 @@
 """Corleo: a GM's changes to the field."""
 
-import re
-
-from rules.grid.cells import CELL, NOWHERE, Cell, nearest, read_cell
+from rules.grid.cells import NOWHERE, Cell, nearest, read_places
 from rules.grid.paths import walking_distances
 from rules.systems.corleo.field import places
 from rules.systems.corleo.model.corpses import MAX_LEVEL, Corpse, Wish, read_wishes
 from rules.systems.corleo.model.sheet import Board, CorleoFight, CorleoScene
 from rules.systems.corleo.model.terrain import ELEMENTS
-from rules.text.errors import RuleError, quoted
-from rules.text.names import MAX_NAME, fold
+from rules.text.errors import RuleError
+from rules.text.names import fold
 from rules.text.stats import Stats
-
-_PLACEMENT = re.compile(
-    rf"[\s,;]*+(.{{1,{MAX_NAME}}}?)(?: at| on| to)?[ @]++({CELL}) ?(?:[,;]|$)", re.IGNORECASE
-)
 
 
 def set_field(scene: CorleoScene, settings: Stats) -> None:
@@ -25,7 +19,8 @@ def set_field(scene: CorleoScene, settings: Stats) -> None:
     fight.board = old.changed(shape)
     _check_ground(fight.board)
     resized = (old.lanes, old.length) != (fight.board.lanes, fight.board.length)
-    _arrange(fight, _read_places(fight, settings.get("place", "")), resized and not fight.round)
+    wanted = {fight.named(name).id: cell for name, cell in read_places(settings.get("place", ""))}
+    _arrange(fight, wanted, resized and not fight.round)
     if "corpses" in settings:
         typed = settings["corpses"]
         corpses = _lay_out(scene, [] if fold(typed) == "default" else read_wishes(typed))
@@ -55,16 +50,6 @@ def _check_cell(board: Board, cell: Cell, what: str) -> None:
     _check_on_field(board, cell, what)
     if cell in board.obstacles:
         raise RuleError(f"An obstacle is at {cell}, so {what} cannot be. Choose another cell.")
-
-
-def _read_places(fight: CorleoFight, typed: str) -> dict[int, Cell]:
-    wanted, start = {}, 0
-    while start < len(typed):
-        match = _PLACEMENT.match(typed, start)
-        if not match:
-            raise RuleError(f"{quoted(typed[start:].strip())} is not a name and a cell: Ash a2.")
-        wanted[fight.named(match[1]).id], start = read_cell(match[2]), match.end()
-    return wanted
 
 
 def _arrange(fight: CorleoFight, wanted: dict[int, Cell], afresh: bool) -> None:

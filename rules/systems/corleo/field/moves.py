@@ -63,6 +63,7 @@ def move(scene: CorleoScene, actor: Fighter, act: Act) -> bool:
     if objection := _objection(fight, actor, there, bodies, foes, thralls):
         raise RuleError(objection)
     actor.status.cell, actor.status.moved = there, True
+    fight.last_move = here, there
     verb = "moves" if there.row == here.row else "hops"
     text = f"{actor.name} ({actor.status.mark}) {verb} from {here} to {there}"
     places.show(scene, text, _nearest_foe(fight, actor))

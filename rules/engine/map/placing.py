@@ -1,0 +1,162 @@
+"""Laying a map out, and giving everyone a cell on it."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from rules.engine.scene import Scene
+from rules.grid.cells import NOWHERE, Cell, read_places
+from rules.grid.maps import BattleMap, changed
+from rules.grid.masks import Mask, bit, cells_in, mask_of
+from rules.grid.walks import closest, largest_region, rings
+from rules.model.actions import LayMap
+from rules.model.state import ENEMIES, PLAYERS, Combatant, Fight
+from rules.text.errors import RuleError, listed
+from rules.text.names import fold, look_up
+from rules.text.ways_out import NoChangeError
+
+_NO_MAP = ("none", "off", "no")
+_MOST_TOLD = 12
+
+
+def lay_map(scene: Scene, order: LayMap) -> None:
+    fight, before = scene.fight, scene.fight.copy()
+    if fight.system.own_field:
+        fight.system.own_field.lay(scene, order)
+    elif fold(order.size) in _NO_MAP:
+        _remove(scene)
+    else:
+        _lay(scene, order)
+    if order.background not in (None, fight.background):
+        fight.background = order.background or ""
+        scene.say(f"The map has {'a new' if fight.background else 'no'} background")
+    if fight == before:
+        raise NoChangeError("The map is like that already. Give something new.")
+
+
+def seat(fight: Fight, one: Combatant) -> None:
+    """Put it on the free cell nearest to its own or, if it has none, on its side's edge."""
+    if not (ground := fight.map):
+        return
+    others = (other for other in fight.combatants.values() if other is not one)
+    free = ground.floor & ~bodies(others)
+    if not free:
+        raise RuleError(f"The map has no free cell for {one.name}. Make it larger with /gm map.")
+    if one.cell == NOWHERE:
+        preferred = _edge_order(ground, _edge_of(fight, one.side))
+        one.cell = next(cell for cell in preferred if bit(cell) & free)
+    else:
+        near = next((ring & free for ring in rings(ground, bit(one.cell)) if ring & free), free)
+        one.cell = closest(near, one.cell)
+
+
+def make_room(scene: Scene, before: Fight) -> None:
+    """Whoever is back on their feet in a cell that was taken meanwhile steps aside."""
+    standing = [one for one in scene.fight.combatants.values() if one.standing]
+    if len({one.cell for one in standing}) == len(standing):
+        return
+    for one in standing:
+        was, cell = before.combatants.get(one.id), one.cell
+        if not (was and was.standing):
+            seat(scene.fight, one)
+        if one.cell != cell:
+            scene.say(f"{one.name} gets up at {one.cell}", one)
+
+
+def bodies(ones: Iterable[Combatant]) -> Mask:
+    """The cells that they block. Those who are down or gone block none."""
+    return mask_of([one.cell for one in ones if one.standing and one.cell != NOWHERE])
+
+
+def _remove(scene: Scene) -> None:
+    fight = scene.fight
+    if not fight.map:
+        raise NoChangeError("This fight has no map to take away.")
+    fight.map, fight.background, fight.last_move = None, "", ()
+    for one in (fight.combatants | fight.reserves).values():
+        one.cell, one.placed, one.moved, one.acted = NOWHERE, False, 0, False
+    scene.say("The map is taken away")
+
+
+def _lay(scene: Scene, order: LayMap) -> None:
+    fight, old = scene.fight, scene.fight.map
+    fight.map = ground = changed(old, order.size, order.walls, order.cover)
+    if ground != old:
+        fight.last_move = ()
+        scene.say(f"The map is now {_described(ground)}")
+    everyone = fight.combatants | fight.reserves
+    wanted = _read_places(fight, ground, order.place)
+    was = {id_: one.cell for id_, one in everyone.items()}
+    for one in everyone.values():
+        lost = not (ground.holds(one.cell) and bit(one.cell) & ground.floor)
+        gives_way = ground != old or one.cell in wanted.values()
+        if lost or one.id in wanted or (gives_way and not (fight.round or one.placed)):
+            one.cell, one.placed = NOWHERE, False
+    for id_, cell in wanted.items():
+        _place(fight, everyone[id_], cell)
+    for one in fight.combatants.values():
+        if one.cell == NOWHERE:
+            old_cell = was[one.id]
+            one.cell = old_cell if fight.round and ground.holds(old_cell) else NOWHERE
+            seat(fight, one)
+    _tell_places(scene, was)
+
+
+def _read_places(fight: Fight, ground: BattleMap, typed: str) -> dict[int, Cell]:
+    names = {one.name: one for one in (fight.combatants | fight.reserves).values()}
+    wanted = {}
+    for name, cell in read_places(typed):
+        ground.require_floor(cell)
+        wanted[look_up(name, names, "combatant").id] = cell
+    return wanted
+
+
+def _place(fight: Fight, one: Combatant, cell: Cell) -> None:
+    blocks = one.standing and not one.in_reserve
+    for other in fight.combatants.values() if blocks else ():
+        if other.standing and other.cell == cell:
+            raise RuleError(f"{other.name} is at {cell}. Place them too, or choose another cell.")
+    one.cell, one.placed = cell, True
+
+
+def _tell_places(scene: Scene, was: dict[int, Cell]) -> None:
+    fight = scene.fight
+    moved = [one for one in fight.combatants.values() if one.cell != was[one.id]]
+    if moved:
+        places = (f"{one.name} at {one.cell}" for one in moved)
+        scene.say(f"Placed: {listed(places, 'and', _MOST_TOLD)}", None if moved[1:] else moved[0])
+    if fight.round and len(moved) == 1 and fight.map and fight.map.holds(was[moved[0].id]):
+        fight.last_move = was[moved[0].id], moved[0].cell
+    for one in fight.reserves.values():
+        if one.cell != was[one.id]:
+            where = "on their side's edge" if one.cell == NOWHERE else f"at {one.cell}"
+            scene.tell_gm(f"{one.name} will come in {where}")
+
+
+def _described(ground: BattleMap) -> str:
+    counts = {"wall": ground.walls.bit_count(), "cover": ground.cover.bit_count()}
+    parts = [f"{n} cell{'s' * (n > 1)} of {what}" for what, n in counts.items() if n]
+    having = f", with {listed(parts, 'and')}" if parts else ""
+    return f"{ground.rows} by {ground.columns}{having}"
+
+
+def _edge_of(fight: Fight, side: str) -> int:
+    """Left for the players and right for the enemies. Other sides take what is free, in turn."""
+    present = list(dict.fromkeys(one.side for one in fight.combatants.values()))
+    usual = {PLAYERS: 0, ENEMIES: 1}
+    if side in usual:
+        return usual[side]
+    edges = [edge for name, edge in usual.items() if name not in present] + [2, 3]
+    return edges[[name for name in present if name not in usual].index(side) % len(edges)]
+
+
+@lru_cache(maxsize=8)
+def _edge_order(ground: BattleMap, edge: int) -> list[Cell]:
+    """The floor from the middle of the left, right, top or bottom edge. What is cut off is last."""
+    main = largest_region(ground)
+
+    def order(cell: Cell) -> tuple[bool, int, int]:
+        down, across = 2 * cell.row + 1 - ground.rows, 2 * cell.column + 1 - ground.columns
+        depth, aside = (across, down) if edge < 2 else (down, across)
+        return not bit(cell) & main, -depth if edge % 2 else depth, abs(aside)
+
+    return sorted(cells_in(ground.floor), key=order)

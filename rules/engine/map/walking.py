@@ -1,0 +1,146 @@
+"""Where one combatant can go in this turn, and which cell best serves a purpose."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
+
+from rules.engine.map.placing import bodies
+from rules.engine.system import Stride
+from rules.grid.cells import Cell
+from rules.grid.maps import BattleMap
+from rules.grid.masks import Mask, around, bit, cells_in, grown, mask_of
+from rules.grid.sight import Reach, distance, in_cover, origins, sees
+from rules.grid.walks import closest, rings, rings_by_turns, shortest_path
+from rules.model.state import Combatant, Fight
+from rules.text.errors import RuleError
+
+FOES_WEIGHED = 12
+"""Only the nearest few are worth a walk, which bounds the work in a large fight."""
+SAFE_DISTANCE = 6
+"""One with a missile tries to keep more than this between itself and every foe."""
+
+
+class Walker:
+    """It passes through allies but not foes, and stops on a free cell."""
+
+    def __init__(self, fight: Fight, ground: BattleMap, one: Combatant) -> None:
+        self.fight, self.ground, self.one = fight, ground, one
+        self.foes = fight.foes_of(one)
+        self.stride: Stride = fight.system.stride(fight, one) if one.standing else Stride(0, 0)
+        self._blocked = bodies(self.foes)
+        self._free = ground.floor & ~bodies(fight.combatants.values()) | bit(one.cell)
+        self._rings = list(
+            islice(rings(ground, bit(one.cell), self._blocked), self.stride.most + 1)
+        )
+
+    def ends(self, steps: int) -> Mask:
+        """Where it can stop after at most so many steps, its own cell included."""
+        return sum(self._rings[: steps + 1]) & self._free
+
+    def steps_to(self, cell: Cell) -> int:
+        return next(steps for steps, ring in enumerate(self._rings) if ring & bit(cell))
+
+    def path_to(self, cell: Cell) -> tuple[Cell, ...]:
+        """A shortest one, with both ends. Raises RuleError with the reason if there is none."""
+        one, ground = self.one, self.ground
+        ground.require_floor(cell)
+        if cell == one.cell:
+            raise RuleError(f"{one.name} is at {cell} already. Choose another cell.")
+        for other in self.fight.combatants.values():
+            if other.cell == cell and other.standing:
+                raise RuleError(f"{cell} is taken by {other.name}. Choose another cell.")
+        if path := shortest_path(ground, self._rings, cell):
+            return path
+        if not (path := shortest_path(ground, self._all_rings, cell)):
+            raise RuleError(f"Walls or foes block every way from {one.cell} to {cell}.")
+        far, left = map(self.fight.system.describe_distance, (len(path) - 1, self.stride.most))
+        raise RuleError(
+            f"{cell} is too far: the way there is {far}, and {one.name} has {left} left this turn. "
+            "/map shows the cells in reach."
+        )
+
+    @cached_property
+    def nearest_foes(self) -> list[Combatant]:
+        """By the walk to each, as if nobody were in the way."""
+        by_cell = {foe.cell: foe for foe in self.foes}
+        found: list[Combatant] = []
+        for ring in rings(self.ground, bit(self.one.cell)):
+            found += [by_cell.pop(cell) for cell in cells_in(ring & self._blocked)]
+            if len(found) >= FOES_WEIGHED or not by_cell:
+                break
+        cut_off = sorted(by_cell.values(), key=lambda foe: distance(foe.cell, self.one.cell))
+        return [*found, *cut_off][:FOES_WEIGHED]
+
+    def can_reach(self, target: Combatant, reach: Reach, *, ever: bool = False) -> bool:
+        """Whether it can get the target in reach and still act, in this turn or `ever`."""
+        among = self._ever if ever else self.ends(self.stride.free)
+        return any(origins(self.ground, reach, target.cell, among))
+
+    def spot(self, target: Combatant, reach: Reach, *, wary: bool = False) -> Cell | None:
+        """The nearest cell to act on the target from. If `wary`, one out of harm's way."""
+        spots = mask_of(origins(self.ground, reach, target.cell, self.ends(self.stride.free)))
+        if spots and wary:
+            spots = self._farthest_from_foes(spots, SAFE_DISTANCE)
+            spots = spots & self.ground.cover or spots
+        return self._handiest(spots, target.cell) if spots else None
+
+    def toward(self, target: Combatant, reach: Reach) -> Cell | None:
+        """As far as it can get on the way to having the target in reach. None if no nearer."""
+        goal = mask_of(origins(self.ground, reach, target.cell, self.ground.floor))
+        ends, speed = self.ends(self.stride.most), self.stride.most
+        ways = (
+            rings_by_turns(self.ground, goal & self._free, self._blocked, self._free, speed),
+            rings(self.ground, goal),  # With the way blocked, it waits as near as it can.
+        )
+        nearest = next((ring & ends for way in ways for ring in way if ring & ends), 0)
+        return self._elsewhere(nearest, target.cell)
+
+    def away(self, steps: int) -> Cell | None:
+        """As far from the nearest foe as it can get. None if that is where it is."""
+        spots = self._farthest_from_foes(self.ends(steps), self.ground.rows + self.ground.columns)
+        return self._elsewhere(spots, self.one.cell)
+
+    def shelter(self) -> Cell | None:
+        """In cover or out of sight, from as many foes as can be. None if it is no better off."""
+        ground, foes = self.ground, self.nearest_foes
+        useful = grown(ground.cover | ground.walls) & around(self.one.cell, SAFE_DISTANCE * 2)
+
+        def safety(cell: Cell) -> int:
+            # Cover counts for more than hiding, as one can still attack from it.
+            return sum(
+                3 * in_cover(ground, foe.cell, cell) if sees(ground, foe.cell, cell) else 2
+                for foe in foes
+            )
+
+        spots = self.ends(self.stride.free) & useful | bit(self.one.cell)
+        scores = {cell: safety(cell) for cell in cells_in(spots)}
+        best = max(scores.values())
+        safest = mask_of(cell for cell, score in scores.items() if score == best)
+        return self._elsewhere(safest, self.one.cell)
+
+    @cached_property
+    def _all_rings(self) -> list[Mask]:
+        return list(rings(self.ground, bit(self.one.cell), self._blocked))
+
+    @cached_property
+    def _ever(self) -> Mask:
+        return sum(self._all_rings) & self._free
+
+    def _farthest_from_foes(self, spots: Mask, enough: int) -> Mask:
+        near = self._blocked
+        for _ in range(enough):
+            near = grown(near)
+            if not spots & ~near:
+                break
+            spots &= ~near
+        return spots
+
+    def _handiest(self, spots: Mask, facing: Cell) -> Cell:
+        return closest(_first(ring & spots for ring in self._rings), facing)
+
+    def _elsewhere(self, spots: Mask, facing: Cell) -> Cell | None:
+        return self._handiest(spots, facing) if spots and not spots & bit(self.one.cell) else None
+
+
+def _first(masks: Iterable[Mask]) -> Mask:
+    return next(filter(None, masks))

@@ -1,0 +1,50 @@
+"""Sets of cells as the bits of one integer, so that a step from all of them is a few shifts."""
+
+from collections.abc import Iterable, Iterator
+
+from rules.grid.cells import MAX_COLUMNS, MAX_ROWS, Cell
+
+Mask = int
+WIDTH = MAX_COLUMNS + 1
+"""The spare column keeps a shift from wrapping round to the next row."""
+
+
+def bit(cell: Cell) -> Mask:
+    return 1 << (cell.row * WIDTH + cell.column)
+
+
+def mask_of(cells: Iterable[Cell]) -> Mask:
+    mask = 0
+    for row, column in cells:
+        mask |= 1 << (row * WIDTH + column)
+    return mask
+
+
+def cells_in(mask: Mask) -> Iterator[Cell]:
+    """Row by row."""
+    while mask:
+        lowest = mask & -mask
+        yield _CELLS[lowest.bit_length() - 1]
+        mask ^= lowest
+
+
+def rectangle(rows: int, columns: int) -> Mask:
+    every_row = ((1 << (rows * WIDTH)) - 1) // ((1 << WIDTH) - 1)
+    return ((1 << columns) - 1) * every_row
+
+
+def around(cell: Cell, radius: int) -> Mask:
+    """The cells at most this far from it."""
+    top, left = max(0, cell.row - radius), max(0, cell.column - radius)
+    bottom, right = min(MAX_ROWS, cell.row + radius + 1), min(MAX_COLUMNS, cell.column + radius + 1)
+    return rectangle(bottom - top, right - left) << (top * WIDTH + left)
+
+
+def grown(mask: Mask) -> Mask:
+    """With every cell that touches it."""
+    mask = (mask | mask << 1 | mask >> 1) & _LARGEST
+    return (mask | mask << WIDTH | mask >> WIDTH) & _LARGEST
+
+
+_CELLS = [Cell(*divmod(index, WIDTH)) for index in range(MAX_ROWS * WIDTH)]
+_LARGEST = rectangle(MAX_ROWS, MAX_COLUMNS)
