@@ -1,7 +1,7 @@
 """What people keep outside a fight: characters, NPCs, homebrew gear and encounters."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from random import Random
 from typing import Literal
@@ -14,11 +14,12 @@ from rules.engine.dice import RandomDice
 from rules.engine.roster import read_sheet, side_named
 from rules.engine.step import step
 from rules.engine.system import System
-from rules.model.actions import Add, AddCue, SetField
+from rules.grid.cells import read_cell
+from rules.model.actions import Add, AddCue, LayMap, SetField
 from rules.model.cues import CueText
 from rules.model.sheets import Frozen
 from rules.model.state import ENEMIES, Fight, TurnMode
-from rules.text.errors import RuleError, quoted
+from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import clean_name, fold, unmarked, whole_name
 from rules.text.stats import (
     WEAPON,
@@ -32,6 +33,7 @@ from rules.text.stats import (
 from rules.text.ways_out import NoChangeError
 
 ARMOR = "armor"
+_MAP_KEYS = ("size", "walls", "cover", "background")
 
 Kind = Literal["character", "npc", "gear", "encounter"]
 Identity = tuple[Kind, str, str]
@@ -47,13 +49,15 @@ class Member(Frozen):
     side: str = ENEMIES
     hidden: bool = True
     reserve: bool = False
+    cells: str = ""
+    """Where the first of them start on the encounter's map, or come in: `c4 c5`."""
 
     def addition(self) -> Add:
         return Add(self.name, self.stats, self.count, self.side, None, self.hidden, self.reserve)
 
     def describe(self) -> str:
         seen, stats = "hidden" if self.hidden else "open", format_stats(self.stats)
-        seen += ", in reserve" * self.reserve
+        seen += ", in reserve" * self.reserve + f", at {self.cells}" * bool(self.cells)
         return f"{self.count} × {self.name} ({self.side}, {seen}): {stats or 'default stats'}"
 
 
@@ -69,6 +73,7 @@ class Record(Frozen):
     field: dict[str, str] = Field(default_factory=dict)
     turns: TurnMode | None = None
     cues: tuple[CueText, ...] = ()
+    map: dict[str, str] = Field(default_factory=dict)
 
 
 class GearByName:
@@ -108,9 +113,9 @@ def checked(record: Record, system: System, gear: GearByName | None = None) -> R
         raise RuleError("A letter was lost in saving, and shows as \ufffd. Type it again.")
     if record.kind == "encounter":
         return _checked_encounter(record, system, usable)
-    if record.members or record.options or record.field or record.turns or record.cues:
+    if any((record.members, record.options, record.field, record.map, record.turns, record.cues)):
         raise RuleError(
-            "Only an encounter has members, options, a field, turns or cues. Leave them out."
+            "Only an encounter has members, options, a field, a map, turns or cues. Leave them out."
         )
     if record.kind == "gear":
         return _checked_gear(record, system)
@@ -129,6 +134,33 @@ def changes_field(fight: Fight, settings: Stats) -> bool:
     except NoChangeError:
         return False
     return True
+
+
+def laying_out(record: Record, fight: Fight) -> list[LayMap]:
+    """What gives a fight an encounter's map, before its members are added."""
+    if not record.map:
+        return []
+    for key in record.map.keys() - _MAP_KEYS:
+        raise unknown("part of a map called", key, _MAP_KEYS)
+    order = LayMap(**record.map)
+    try:
+        step(fight, order, RandomDice(Random(0)))
+    except NoChangeError:
+        return []
+    return [order]
+
+
+def placing(members: Iterable[Member], names: Sequence[str]) -> list[LayMap]:
+    """What puts members in their cells. `names` are those that they were given, in order."""
+    places: list[str] = []
+    first = 0
+    for member in members:
+        cells = [read_cell(word) for word in re.findall(r"[^\s,;]+", member.cells)]
+        if len(cells) > member.count:
+            raise RuleError(f"{quoted(member.name)} has more cells than its count. Leave some out.")
+        places += (f"{name} {cell}" for name, cell in zip(names[first:], cells, strict=False))
+        first += member.count
+    return [LayMap(place=", ".join(places))] if places else []
 
 
 def _checked_gear(record: Record, system: System) -> Record:
@@ -172,11 +204,22 @@ def _checked_encounter(record: Record, system: System, gear: GearByName) -> Reco
         clean = {"name": name, "stats": _in_sheet_order(stats, system), "side": side}
         members[fold(name), side, member.reserve] = member.model_copy(update=clean)
     changes_field(fight, field)
+    record = record.model_copy(update={"map": _resolved(record.map, GearByName())})
+    _check_map(record, fight, members.values())
     cues = tuple(_checked_cue(fight, cue, gear) for cue in record.cues)
     if len(cues) > MAX_CUES:
         raise RuleError(f"An encounter holds {MAX_CUES} cues. Leave some out.")
     parts = {"members": tuple(members.values()), "options": options, "field": field, "cues": cues}
     return record.model_copy(update=parts)
+
+
+def _check_map(record: Record, fight: Fight, members: Collection[Member]) -> None:
+    names = [one.name for one in (fight.combatants | fight.reserves).values()]
+    places = placing(members, names)
+    if places and not (record.map or fight.system.own_field):
+        raise RuleError("Members have cells, but the encounter has no map. Give it size=8x10.")
+    for order in (*laying_out(record, fight), *places):
+        fight, _ = step(fight, order, RandomDice(Random(0)))
 
 
 def _checked_cue(fight: Fight, cue: CueText, gear: GearByName) -> CueText:

@@ -4,11 +4,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
+from rules.map_view import MapView
 from rules.model.events import Decided, Event, RoundStarted, Strike
 from rules.view import CombatantView, FightView, SheetView
 
 Users = tuple[int, ...]
 StandstillCause = Literal["decided", "stalled", "deserted", "unattended"]
+
+
+@dataclass(frozen=True)
+class RoundMap:
+    round: int
+    map: MapView
+    images: dict[str, bytes]
+    """Its background and portraits, by key."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +42,8 @@ class EntryView:
     """The user whom it is about, if it is about one."""
     pings: dict[int, str]
     """What it tells whom, by user."""
+    round_map: RoundMap | None = None
+    """In an export, the map of the round that it began."""
     speaker: str = ""
     """Whose words the narration is. Empty if it is no prose, but a private roll's result."""
     speaker_portrait: str = ""
@@ -112,6 +123,7 @@ class FightSummary:
     duel: str
     """Its terms, if it is one."""
     game: FightView
+    map: MapView | None
     usual_sides: tuple[str, str]
     """The players' and the enemies'."""
     away: dict[int, int]
@@ -121,6 +133,16 @@ class FightSummary:
     your_turn: bool
     requests: dict[int, str]
     """Whom each one that the viewer can answer is about, by its entry."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MapPage:
+    fight_id: int
+    name: str
+    map: MapView
+    mover: str
+    mover_id: int
+    """Whose reach the map has, or 0."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -114,7 +114,9 @@ async def export(
         else:
             path = Path(folder, f"{stem}{'-secrets' * secrets}.{transcripts.ENDINGS[format]}")
             write = partial(transcripts.write, format)
-            file = await exports.transcript(call, worker, loaded, write, path, public=not secrets)
+            file = await exports.transcript(
+                call, worker, loaded, write, path, public=not secrets, maps=format == "html"
+            )
         warning = ", with what only you may know. Do not post it" * (secrets and format != "audit")
         words = escape(f"The log of {loaded.row.name}{warning}")
         await exchange.tell(Post(words, files={file.name: file}))

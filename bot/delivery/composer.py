@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager, suppress
 
 from bot.delivery import stand_ins
+from bot.delivery.pictures import Pictures
 from bot.game.call import Call
 from bot.game.fight import damage
 from bot.game.fight.loaded import DamagedFightError, LoadedFight
@@ -16,6 +17,7 @@ from bot.store.database import Database
 from bot.store.errors import StorageError
 from bot.store.outbox import Owed
 from bot.store.unit import reading, writing
+from bot.worker import Worker
 
 MAX_CRASHES = 3
 """Not fewer, since a kill for any other reason can fall while a message is being rendered."""
@@ -24,7 +26,8 @@ logger = logging.getLogger(__name__)
 
 
 class Composer:
-    def __init__(self, database: Database, clock: Callable[[], int]) -> None:
+    def __init__(self, database: Database, clock: Callable[[], int], worker: Worker) -> None:
+        self.pictures = Pictures(database, worker)
         self._database = database
         self._clock = clock
         self._last_inherited = 0

@@ -21,6 +21,7 @@ from bot.store.errors import StorageError
 from bot.store.outbox import Lane, Owed, Queue
 from bot.store.shards import Shards
 from bot.store.unit import reading, writing
+from bot.worker import Worker
 
 SLICE = 10
 """Messages delivered between two commits, and so the most that a kill can repeat in a channel."""
@@ -45,13 +46,14 @@ class Dispatcher:
         clock: Callable[[], int],
         limit: GlobalLimit,
         names: Names,
+        worker: Worker,
     ) -> None:
         self._client = client
         self._database = database
         self._clock = clock
         self._limit = limit
         self._names = names
-        self.composer = Composer(database, clock)
+        self.composer = Composer(database, clock, worker)
         self.answering: set[str] = set()
         """Interactions that may yet post their card as their own reply. It waits for them."""
         self.answered: dict[str, int] = {}

@@ -108,7 +108,7 @@ class Sender:
         stand_in.buttons = post.buttons
         return (await self._channel.send(**stand_in.arguments(), nonce=nonce)).id
 
-    async def _edit(self, message_id: int, post: Post) -> bool:
+    async def _edit(self, message_id: int, post: Post, *if_rejected: Post) -> bool:
         """False if there is no such message."""
         post = await self._finished(post)
         try:
@@ -121,6 +121,7 @@ class Sender:
             if not discord_errors.is_rejection(error):
                 raise
             logger.warning("Discord rejected an edit in %s: %s", self._channel.id, error)
+            return not if_rejected or await self._edit(message_id, *if_rejected)
         return True
 
     async def _refresh_card(self, owed: Owed, loaded: LoadedFight | None) -> None:
@@ -160,13 +161,15 @@ class Sender:
 
     async def _refresh_tracker(self, owed: Owed, loaded: LoadedFight) -> list[int]:
         row, (post,) = loaded.row, await self._composer.compose(owed, loaded)
-        if row.tracker_id and await self._edit(row.tracker_id, post):
+        attach = portraits.may_attach(self._channel.guild, row.parent_id or row.channel_id)
+        versions = await self._composer.pictures.versions(post, row.guild_id, row.id, attach=attach)
+        if row.tracker_id and await self._edit(row.tracker_id, *versions):
             if row.ended_at:
                 await self._pin_tracker(loaded)
             return []
         if row.ended_at:
             return []
-        row.tracker_id = await self._send(owed, 0, post)
+        row.tracker_id = await self._send(owed, 0, versions[0])
         await self._pin_tracker(loaded)
         return [row.tracker_id]
 

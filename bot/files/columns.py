@@ -11,8 +11,8 @@ from rules.engine.system import System
 from rules.text.names import MAX_NAME
 from rules.text.stats import NAMED, canonical_key
 
-OF_MEMBER = ("count", "side", "hidden", "reserve")
-OF_ENCOUNTER = ("options", "field", "turns", "cues")
+OF_MEMBER = ("count", "side", "hidden", "reserve", "cells")
+OF_ENCOUNTER = ("options", "field", "map", "turns", "cues")
 FIXED = ("name", "kind", "system", "encounter", *OF_MEMBER, *OF_ENCOUNTER, "stats")
 NOTE = "note"
 """The stat. Every other heading with one of `NOTES` in it is skipped."""

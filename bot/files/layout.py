@@ -41,6 +41,7 @@ def _rows(
     settings = {
         "options": format_stats(record.options),
         "field": format_stats(record.field),
+        "map": format_stats(record.map),
         "turns": record.turns or "",
     }
     for index, member in enumerate(record.members):
@@ -52,6 +53,7 @@ def _rows(
             "side": member.side,
             "hidden": "yes" if member.hidden else "no",
             "reserve": "yes" * member.reserve,
+            "cells": member.cells,
             **common,
             **_stat_cells(member.stats, columns, whole=whole),
             **({} if index else settings),

@@ -81,6 +81,7 @@ class Resolver:
             stats=stats_of(entry, system, self._findings),
             options=parse_stats(entry.fixed.get("options", "")),
             field=parse_stats(entry.fixed.get("field", "")),
+            map=parse_stats(entry.fixed.get("map", "")),
             turns=_Columns.of(entry).turns,
             cues=parse_cues(entry.fixed.get("cues", "")),
         )
@@ -120,7 +121,8 @@ class Resolver:
         # A member that fails alone has a row of its own to blame.
         for row, member in members:
             alone: dict[str, object] = {
-                "members": (member,),
+                "members": (member.model_copy(update={"cells": ""}),),
+                "map": {},
                 "field": {},
                 "turns": None,
                 "cues": (),
@@ -157,6 +159,7 @@ class Resolver:
             side=entry.fixed.get("side", ENEMIES),
             hidden=columns.hidden,
             reserve=columns.reserve,
+            cells=entry.fixed.get("cells", ""),
         )
 
 

@@ -76,9 +76,10 @@ class Fracas(discord.AutoShardedClient):
             shard_ids=list(ids),
         )
         names = Names(self, self._limit)
-        dispatcher = Dispatcher(self, database, clock, self._limit, names)
+        worker = Worker()
+        dispatcher = Dispatcher(self, database, clock, self._limit, names, worker)
         throttles = Throttles(settings.commands_per_minute, clock.elapsed)
-        self.services = Services(database, dispatcher, names, Worker(), clock, throttles, settings)
+        self.services = Services(database, dispatcher, names, worker, clock, throttles, settings)
         self.tree = Tree(self, self.services)
         shards = self._shards = Shards(settings.shard_count, ids)
         self._presence = Presence(database, clock, shards, self._unavailable)

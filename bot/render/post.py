@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -22,6 +22,7 @@ from bot.render.text import (
     size,
     unformatted,
 )
+from bot.worker.maps.scene import Scene
 from bot.worker.output import MAX_FILE
 from rules.text.names import visible
 
@@ -29,6 +30,7 @@ ID_VERSION = "v1"
 """Starts the id of every button and form. Posted ids must go on working in later releases."""
 ACCENT = discord.Colour.blurple()
 PAGE_SIZE = 3000
+_MAP_FILE = "map.jpg"
 
 
 def component_id(name: str, *arguments: int | str) -> str:
@@ -55,6 +57,16 @@ class _Upload(discord.File):
         self.fp.close()
 
 
+@dataclass(frozen=True)
+class Illustration:
+    """A map that is yet to be drawn."""
+
+    scene: Scene
+    alt_text: str
+    as_text: str
+    """Markdown to show if it cannot be."""
+
+
 @dataclass
 class Post:
     content: str = ""
@@ -63,6 +75,8 @@ class Post:
     pings: Sequence[int] = ()
     files: dict[str, bytes | Path] = field(default_factory=dict)
     """A large one stays on disk, and is read as it is sent."""
+    illustration: Illustration | None = None
+    """For its last embed. Whoever sends it calls `with_map` or `with_map_as_text` first."""
 
     @property
     def upload_size(self) -> int:
@@ -79,6 +93,17 @@ class Post:
             embed = discord.Embed(description=escape(words))
             self.embeds.append(embed.set_author(name="You wrote"))
         return self
+
+    def with_map(self, picture: bytes) -> "Post":
+        *others, last = self.embeds
+        last = last.copy().set_image(url=f"attachment://{_MAP_FILE}")
+        return replace(self, embeds=[*others, last], files=self.files | {_MAP_FILE: picture})
+
+    def with_map_as_text(self) -> "Post":
+        if not (self.illustration and self.illustration.as_text):
+            return self
+        rows = discord.Embed(description=self.illustration.as_text, colour=ACCENT)
+        return replace(self, embeds=[*self.embeds, rows])
 
     def arguments(self, files_as: str = "files") -> dict[str, Any]:
         """For any of discord.py's ways to send. Its ways to edit call files `attachments`."""
@@ -97,8 +122,13 @@ class Post:
             ),
         }
         if self.files or files_as == "attachments":  # Or an edit would keep the old files.
+            alt_texts = {_MAP_FILE: self.illustration.alt_text} if self.illustration else {}
             arguments[files_as] = [
-                _Upload(file if isinstance(file, Path) else io.BytesIO(file), name)
+                _Upload(
+                    file if isinstance(file, Path) else io.BytesIO(file),
+                    name,
+                    description=alt_texts.get(name),
+                )
                 for name, file in self.files.items()
             ]
         return arguments

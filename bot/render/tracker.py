@@ -1,12 +1,15 @@
 """The fight at a glance: the pinned tracker, and what /status shows one member."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from discord import ButtonStyle
 
 from bot.render import queue, text
+from bot.render.maps.posts import caption, illustration, map_button
 from bot.render.post import Post, button, paged, panel
 from bot.views import CombatantPage, FightSummary
+from bot.worker.maps.scene import SIDE_MARKS
 from rules.text.errors import listed
 from rules.text.stats import format_stats
 from rules.view import CombatantView
@@ -26,8 +29,13 @@ def tracker(fight: FightSummary) -> Post:
         buttons.append(button("Begin", "begin", fight.id))
     if any(one.up for one in game.combatants) and not (fight.ended_at or fight.paused):
         buttons.insert(0, button("Take the turn", "menu", fight.id, 0, 0, "", 0))
+    picture = illustration(fight.map) if fight.map else None
+    if picture:
+        buttons.append(map_button(fight.id, whole=picture.scene.cropped))
+        body += f"\n{caption(picture.scene)}" * picture.scene.cropped
+        picture = replace(picture, as_text="") if game.drawing else picture
     embed = panel(f"⚔️ {fight.name}", body, f"{game.title} · as of #{fight.last_entry}")
-    return Post(_run_by(fight), [embed], buttons)
+    return Post(_run_by(fight), [embed], buttons, illustration=picture)
 
 
 def status(fight: FightSummary, page: int) -> Post:
@@ -36,6 +44,8 @@ def status(fight: FightSummary, page: int) -> Post:
     if fight.your_turn:
         take_turn = button("Take my turn", "menu", fight.id, 0, 0, "", 0, style=ButtonStyle.primary)
         post.buttons.insert(0, take_turn)
+    if fight.map:
+        post.buttons.append(map_button(fight.id))
     for number, name in list(fight.requests.items())[:10]:
         post.buttons.append(button(f"Request: {name}", "request", fight.id, number))
     return post
@@ -80,7 +90,8 @@ def _run_by(fight: FightSummary) -> str:
 def _lines(fight: FightSummary, *, with_counts: bool = False) -> list[str]:
     game = fight.game
     present = [one.side for one in sorted(game.combatants, key=lambda one: one.id)]
-    sides = zip(dict.fromkeys((*fight.usual_sides, *present)), _SIDE_MARKS, strict=False)
+    shapes = SIDE_MARKS if fight.map else _SIDE_MARKS
+    sides = zip(dict.fromkeys((*fight.usual_sides, *present)), shapes, strict=False)
     marks = {side: mark for side, mark in sides if side in present}
     lines = [*_standing(fight), ""]
     for one in game.combatants:

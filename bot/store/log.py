@@ -89,6 +89,11 @@ class Log(Queries):
         query = _TOLD.where(entries.c.number.between(first, last)).order_by(entries.c.number)
         return await self._entries(query, fight=fight_id)
 
+    async def with_images(self, fight_id: int, first: int, last: int) -> list[Entry]:
+        """A run of entries in order, with only a few events each."""
+        which = entries.c.number.between(first, last)
+        return (await self._newest(fight_id, which, last - first + 1, _HEADED))[::-1]
+
     async def whole(self, fight_id: int, number: int) -> Entry:
         return (await self._newest(fight_id, entries.c.number == number, 1))[0]
 

@@ -1,6 +1,6 @@
 """/gm. Importing a module of this folder adds its commands to the group."""
 
-from bot.commands.gm import combatants, cues, running
+from bot.commands.gm import combatants, cues, maps, running
 from bot.commands.gm.group import group
 
-__all__ = ["combatants", "cues", "group", "running"]
+__all__ = ["combatants", "cues", "group", "maps", "running"]

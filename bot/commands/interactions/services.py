@@ -11,6 +11,7 @@ from bot.commands.interactions.responder import DiscordClock
 from bot.commands.interactions.throttle import Throttles
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.names import Names
+from bot.delivery.pictures import Pictures
 from bot.game.call import Call
 from bot.settings import Settings
 from bot.store.database import Database
@@ -30,6 +31,10 @@ class Services:
     in_progress: set[asyncio.Task[Any]] = field(default_factory=set)
     """The interactions being answered, which a shutdown waits for."""
     closing: bool = False
+
+    @property
+    def pictures(self) -> Pictures:
+        return self.dispatcher.composer.pictures
 
     def call(self, interaction: discord.Interaction) -> Call:
         member, guild, channel = interaction.user, interaction.guild, interaction.channel

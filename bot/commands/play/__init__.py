@@ -1,12 +1,13 @@
 """A player's commands in a fight."""
 
 from bot.commands.options import Commands
-from bot.commands.play import catching_up, deeds, duels, seats, turns
+from bot.commands.play import catching_up, deeds, duels, maps, seats, turns
 
 COMMANDS: Commands = (
     *turns.COMMANDS,
     *deeds.COMMANDS,
     *seats.COMMANDS,
     *duels.COMMANDS,
+    *maps.COMMANDS,
     *catching_up.COMMANDS,
 )

@@ -33,12 +33,14 @@ WITH_TARGETS = ON_A_TURN | {
 @describe(
     target="Whom to attack",
     weapon="Your first weapon, unless you name another",
+    to="On a map, where to move first",
     mod="A bonus or penalty, shown on the card",
     **WITH_TARGETS,
 )
 @autocomplete(
     target=suggest.targets,
     weapon=suggest.weapons,
+    to=suggest.destinations,
     actor=suggest.actors,
     extra=suggest.circumstances,
     also=suggest.further_targets,
@@ -54,10 +56,11 @@ async def attack(
     say: str = "",
     hold: bool = False,
     queue: bool = False,
+    to: str = "",
 ) -> None:
     """Attack: rolls both sides, applies the damage and ends your turn"""
     intent = Intent(
-        verb=ATTACK, actor=actor, target=target, also=also, weapon=weapon,
+        verb=ATTACK, actor=actor, target=target, also=also, weapon=weapon, to=to,
         mod=mod, extra=extra, say=say, hold=hold, queue=queue,
     )  # fmt: skip
     await take_turn(Exchange.of(interaction), intent)
@@ -92,7 +95,11 @@ async def act(
 
 
 @app_commands.command()
-@describe(to="Where to, or how far", hold="Keep the turn, if the system allows more", **ON_A_TURN)
+@describe(
+    to="A cell such as c4, whom to close in on, away or cover. With no map, how far",
+    hold="Keep the turn, if the system allows more",
+    **ON_A_TURN,
+)
 @autocomplete(to=suggest.destinations, actor=suggest.actors)
 async def move(
     interaction: Interaction,
@@ -102,7 +109,7 @@ async def move(
     hold: bool = False,
     queue: bool = False,
 ) -> None:
-    """Move, in a system that has movement"""
+    """Move on the map, or in a system that has its own movement"""
     intent = Intent(verb=MOVE, to=to, actor=actor, say=say, hold=hold, queue=queue)
     await take_turn(Exchange.of(interaction), intent)
 

@@ -12,10 +12,11 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
-from bot.records import Member, Record, changes_field, checked
+from bot.records import Member, Record, changes_field, checked, laying_out, placing
 from rules.engine.cues.text import read_cue, write_cue
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
+from rules.grid.cells import NOWHERE
 from rules.model.actions import Action, AddCue, SetField
 from rules.model.cues import CueText
 from rules.model.state import Combatant, Fight
@@ -24,7 +25,7 @@ from rules.text.names import numbered
 
 
 async def save(call: Call, name: str) -> tuple[Record, Record | None]:
-    """Keep the NPCs, rules and field of the GM's fight. Also gives what that replaced."""
+    """Keep the NPCs, rules, field and map of the GM's fight. Also gives what that replaced."""
     loaded = await read_fight(call, needs=Right.RUN)
     fight = loaded.fight
     record = Record(
@@ -34,6 +35,7 @@ async def save(call: Call, name: str) -> tuple[Record, Record | None]:
         members=_members(loaded),
         options=fight.options.typed(),
         field=fight.board.typed(),
+        map=_map(fight),
         turns=fight.turns,
         cues=_cues(loaded),
     )
@@ -45,6 +47,9 @@ async def reinforce(call: Call, name: str) -> FightTransaction:
     """Add an encounter's members to the fight that is here."""
     async with edit_fight(call, needs=Right.RUN) as tx:
         _, record = await collection.fetch(tx.store, call, ("encounter",), name)
+        if tx.fight.round or tx.fight.map:  # The ground that the fight is on stays.
+            unplaced = tuple(one.model_copy(update={"cells": ""}) for one in record.members)
+            record = record.model_copy(update={"map": {}, "members": unplaced})
         deploy(tx, record.model_copy(update={"field": {}}) if tx.fight.round else record)
     return tx
 
@@ -57,12 +62,15 @@ def deploy(tx: FightTransaction, record: Record) -> None:
             "Choose another encounter."
         )
     cues = map(AddCue, _fitted(record, tx.fight))
-    tx.play_all(Batch(kind="encounter", acts=(*_setting_up(record, tx.fight), *cues)))
+    acts = _setting_up(record, tx.fight)
+    if any(member.cells for member in record.members):
+        acts += placing(record.members, [one.name for one in _with_members(record, tx.fight)[1]])
+    tx.play_all(Batch(kind="encounter", acts=(*acts, *cues)))
 
 
 def _setting_up(record: Record, fight: Fight) -> list[Action]:
     field = [SetField(record.field)] if changes_field(fight, record.field) else []
-    return [*field, *(member.addition() for member in record.members)]
+    return [*field, *laying_out(record, fight), *(member.addition() for member in record.members)]
 
 
 def _fitted(record: Record, fight: Fight) -> list[CueText]:
@@ -92,6 +100,11 @@ def _with_members(record: Record, fight: Fight) -> tuple[Fight, list[Combatant]]
     return fight, [one for id_, one in everyone.items() if id_ not in earlier]
 
 
+def _map(fight: Fight) -> dict[str, str]:
+    parts = (fight.map.typed() if fight.map else {}) | {"background": fight.background}
+    return {key: value for key, value in parts.items() if value}
+
+
 def _members(loaded: LoadedFight) -> tuple[Member, ...]:
     """Raider 1 and Raider 2 become two of Raider, if they are alike."""
     fight = loaded.fight
@@ -101,15 +114,18 @@ def _members(loaded: LoadedFight) -> tuple[Member, ...]:
             member = Member(
                 name=one.name, stats=dict(one.stats), side=one.side, hidden=one.hidden,
                 reserve=one.in_reserve,
+                cells=str(one.cell) * (one.standing and one.cell != NOWHERE),
             )  # fmt: skip
             shared = re.sub(r" \d+$", "", one.name)
             groups.setdefault((shared, one.side, one.in_reserve), []).append(member)
     members = []
     for (name, _, _), group in groups.items():
         alike = all((one.stats, one.hidden) == (group[0].stats, group[0].hidden) for one in group)
+        alike &= len({bool(one.cells) for one in group}) == 1
+        cells = " ".join(one.cells for one in group).strip()
         # Cues go by names, so those must come out the same again.
         same_names = [one.name for one in group] == numbered(name, len(group), ())
-        merged = group[0].model_copy(update={"name": name, "count": len(group)})
+        merged = group[0].model_copy(update={"name": name, "count": len(group), "cells": cells})
         members += (
             [merged] if alike and len(group) > 1 and (same_names or not fight.cues) else group
         )

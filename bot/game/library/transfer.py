@@ -206,7 +206,8 @@ async def _preview(call: Call, draft_id: int, draft: Draft, page: int) -> Previe
 
 def _dropped(old: Record, new: Record) -> list[str]:
     def parts(record: Record) -> list[str]:
-        return [*record.stats, *record.options, *record.field, *(m.name for m in record.members)]
+        settings = *record.options, *record.field, *record.map
+        return [*record.stats, *settings, *(m.name for m in record.members)]
 
     kept = set(map(fold, parts(new)))
     return [part for part in parts(old) if fold(part) not in kept]

@@ -9,6 +9,7 @@ from pathlib import Path
 from bot.game.call import Call
 from bot.game.fight.loaded import LoadedFight
 from bot.game.log import history
+from bot.game.log.round_maps import RoundMaps
 from bot.store.database import Database
 from bot.store.fights import FightRow
 from bot.views import EntryView, FightHeading
@@ -23,11 +24,20 @@ Writer = Callable[[FightHeading, Iterable[EntryView]], Iterable[str]]
 
 
 async def transcript(
-    call: Call, worker: Worker, loaded: LoadedFight, write: Writer, path: Path, *, public: bool
+    call: Call,
+    worker: Worker,
+    loaded: LoadedFight,
+    write: Writer,
+    path: Path,
+    *,
+    public: bool,
+    maps: bool = False,
 ) -> Path:
     """What the caller, or else everyone, may know. Returns `path`, or that of a zip beside it."""
     run = worker.run_long if loaded.row.last_entry >= LONG_LOG else worker.run
-    return await run(call.user_id, _write_transcript, _Job.of(call, loaded), write, path, public)
+    return await run(
+        call.user_id, _write_transcript, _Job.of(call, loaded), write, path, public, maps
+    )
 
 
 async def audit(call: Call, worker: Worker, loaded: LoadedFight, path: Path) -> Path:
@@ -66,13 +76,15 @@ class _Job:
         return ((start, min(start + BATCH - 1, last)) for start in range(1, last + 1, BATCH))
 
 
-def _write_transcript(job: _Job, write: Writer, path: Path, public: bool) -> Path:
+def _write_transcript(job: _Job, write: Writer, path: Path, public: bool, maps: bool) -> Path:
     with job.opened() as (call, loaded, runner):
-        entries = (
-            entry
-            for batch in job.batches()
-            for entry in runner.run(history.read(call, loaded, *batch, public=public))
-        )
+        round_maps = RoundMaps(call, loaded, public=public) if maps else None
+
+        async def read(first: int, last: int) -> list[EntryView]:
+            views = await history.read(call, loaded, first, last, public=public)
+            return await round_maps.add_to(views, first, last) if round_maps else views
+
+        entries = (entry for batch in job.batches() for entry in runner.run(read(*batch)))
         return save(write(history.heading(loaded), entries), path)
 
 

@@ -1,6 +1,6 @@
 """What a player does on a turn, by command or by button, and ahead of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from bot.game.call import Call
@@ -16,7 +16,7 @@ from bot.game.play import consent
 from rules.engine.acts.play import check_ahead, needs_turn
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
-from rules.model.actions import ATTACK, DO, PASS, USE, Act, Deed, SetOrders
+from rules.model.actions import ATTACK, DO, MOVE, PASS, USE, Act, Deed, SetOrders
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
 from rules.text.names import look_up
@@ -110,6 +110,8 @@ def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent)
     if verb == ATTACK and ATTACK not in system.verbs:
         raise RuleError(f"{system.title} has no attack. Say what you do with /do.")
     verb = verb or look_up(intent.verb, verbs, f"{system.title} action")
+    if intent.to.strip() and verb != MOVE and not loaded.fight.map:
+        raise RuleError("Moving first takes a battle map. Leave out the to option.")
     if unseen := next((one for one in targets if one.in_reserve), None):
         raise RuleError(f"{unseen.name} is in reserve, and not in the fight yet.")
     return Act(
@@ -131,6 +133,7 @@ def _take(
 ) -> None:
     later = may_wait and actor.id not in tx.meta.turns
     if later:
+        act, narration = _after_queued_move(tx, act, narration)
         check_ahead(tx.fight, act)
     else:
         _check_turn(tx, actor, act)
@@ -145,6 +148,15 @@ def _take(
     tx.meta.queued[actor.id] = Queued(act=act, seat=seat, narration=narration, key=tx.call.cause)
     if asking:
         consent.ask(tx, actor)
+
+
+def _after_queued_move(tx: FightTransaction, act: Act, narration: str) -> tuple[Act, str]:
+    """A turn on a map is a move and an action, so an action joins a move that is queued."""
+    move = tx.meta.queued.get(act.actor)
+    if act.to or not (tx.fight.map and move and move.ready and move.act.verb == MOVE):
+        return act, narration
+    del tx.meta.queued[act.actor]
+    return replace(act, to=move.act.to), clean_narration(f"{move.narration}\n\n{narration}")
 
 
 def _check_turn(tx: FightTransaction, actor: Combatant, act: Act) -> None:

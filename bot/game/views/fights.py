@@ -5,6 +5,7 @@ from bot.game.fight.meta import Queued
 from bot.game.fight.rights import Right, Role
 from bot.game.settings import describe_deadline
 from bot.game.views.duels import terms_line
+from bot.game.views.maps import map_of
 from bot.views import CombatantPage, FightSummary, QueuedView
 from rules.engine.effects import describe_effect
 from rules.model.actions import Act, Deed
@@ -35,6 +36,7 @@ def summary(loaded: LoadedFight, user_id: int | None = None) -> FightSummary:
         duel=terms_line(meta.duel) if meta.duel else "",
         fingerprint=loaded.fingerprint,
         game=game,
+        map=map_of(loaded, user_id),
         usual_sides=(PLAYERS, ENEMIES),
         away={one.id: until for one in seen if (until := loaded.away_until(one))},
         due=loaded.due(loaded.up),

@@ -8,6 +8,7 @@ from bot.game.fight.choices import choices
 from bot.game.fight.rights import Right
 from bot.views import Surroundings
 from rules.engine.acts.items import usable
+from rules.map_view import reachable
 from rules.model.actions import MOVE
 from rules.text.errors import RuleError
 from rules.view import FightView, several_named, view_combatant, view_fight, view_sheet
@@ -38,6 +39,9 @@ async def surroundings(call: Call, typed_actor: str = "") -> Surroundings:
 async def destinations(call: Call, typed_actor: str) -> list[str]:
     loaded = await read_fight(call)
     actor = loaded.actor(call, typed_actor)
+    if loaded.fight.map:
+        foes = [one.name for one in loaded.fight.foes_of(actor)]
+        return [*foes, "away", "cover", *map(str, reachable(loaded.fight, actor))]
     offered = choices(loaded, actor) if actor in loaded.up else []
     return [choice.act.to for choice in offered if choice.act.verb == MOVE]
 

@@ -12,6 +12,8 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
 from bot.render.footers import footer
+from bot.render.maps.figures import Figures
+from bot.render.maps.posts import alt_text
 from bot.views import EntryView, FightHeading
 from rules.text.links import LINK
 
@@ -69,7 +71,7 @@ _FORMATS = {
 
 
 def render(file_format: str, fight: FightHeading, entries: Iterable[EntryView]) -> Iterator[str]:
-    return _template(file_format).generate(fight=fight, entries=entries)
+    return _template(file_format).generate(fight=fight, entries=entries, figures=Figures())
 
 
 class _Safe(str):
@@ -93,6 +95,7 @@ def _template(file_format: str) -> Template:
         "code": lambda rows: _Safe("\n".join(rows)),
         "utc": lambda seconds, style: datetime.fromtimestamp(seconds, UTC).strftime(style),
         "footer": footer,
+        "alt_text": alt_text,
     }
     return environment.get_template(f"{file_format}.jinja")
 

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 
 from bot.worker.maps.scene import Scene
 
+MAX_BYTES = 250_000
 
-def draw(scene: Scene, images: Mapping[str, bytes]) -> bytes:
+
+def draw(scene: Scene, images: Mapping[str, bytes], most_bytes: int = MAX_BYTES) -> bytes:
     """A JPEG. `images` are uploads by key, and any that is missing is done without."""
     from bot.worker.maps import drawing
 
-    return drawing.jpeg(drawing.picture(scene, images))
+    return drawing.jpeg(drawing.picture(scene, images), most_bytes)

@@ -1,6 +1,7 @@
 """Draws a scene to be read at half its size, on an opaque ground that suits both themes."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from io import BytesIO
 from itertools import pairwise
 from math import atan2, cos, sin
@@ -12,7 +13,6 @@ from bot.worker.maps.scene import Scene
 from bot.worker.maps.tokens import INK, UP, shape, token_picture
 from rules.grid.cells import Cell
 
-MAX_BYTES = 290_000
 WIDTH = 760
 """Twice a phone's. A map too large for it grows wider, to be zoomed into."""
 SMALLEST_CELL, LARGEST_CELL = 44, 96
@@ -33,12 +33,12 @@ def picture(scene: Scene, images: Mapping[str, bytes]) -> Image.Image:
     return canvas.image
 
 
-def jpeg(image: Image.Image) -> bytes:
-    """As sharp as fits in MAX_BYTES."""
+def jpeg(image: Image.Image, most_bytes: int) -> bytes:
+    """As sharp as fits."""
     while True:
-        for quality, subsampling in ((85, "4:4:4"), (65, "4:2:0"), (40, "4:2:0")):
-            image.save(file := BytesIO(), "jpeg", quality=quality, subsampling=subsampling)
-            if file.tell() <= MAX_BYTES:
+        for quality in (80, 55, 35):
+            image.save(file := BytesIO(), "jpeg", quality=quality)
+            if file.tell() <= most_bytes:
                 return file.getvalue()
         image = image.resize((image.width * 3 // 4, image.height * 3 // 4))
 
@@ -57,16 +57,18 @@ class _Canvas:
     def lay_background(self, data: bytes) -> None:
         """Stretched over the whole map, so that a grid in it lines up, and paled a little."""
         rows, columns = self.window.rows, self.window.columns
-        image = Image.open(BytesIO(data))
-        wide = image.width / len(self.scene.whole.columns)
-        high = image.height / len(self.scene.whole.rows)
+        image, whole = Image.open(BytesIO(data)), self.scene.whole
+        enough = self.size * 4 // 5  # Decoding at half size is far quicker, and a little softer.
+        image.draft(None, (enough * len(whole.columns), enough * len(whole.rows)))
+        wide = image.width / len(whole.columns)
+        high = image.height / len(whole.rows)
         right, bottom = min(columns.stop * wide, image.width), min(rows.stop * high, image.height)
         part = image.resize(
             (self.right - LABELS, self.bottom - LABELS),
             Image.Resampling.BILINEAR,
             (columns.start * wide, rows.start * high, right, bottom),
         )
-        self.image.paste(part.point(lambda level: 60 + level * 195 / 255), (LABELS, LABELS))
+        self.image.paste(part.point(lambda level: 80 + level * 175 / 255), (LABELS, LABELS))
 
     def draw_terrain(self, *, see_through: bool) -> None:
         draw, size = self.draw, self.size
@@ -86,6 +88,8 @@ class _Canvas:
                 draw.line((x + along, y, x, y + along), COVER, 3)
                 draw.line((x + size, y + size - along, x + size - along, y + size), COVER, 3)
             draw.rectangle((x, y, x + size, y + size), outline=COVER, width=4)
+        for x, y in self._corners(self.scene.corpses):
+            Font(size * 2 // 3, bold=True).write(draw, (x + size / 2, y + size / 2), "†", "center")
 
     def draw_last_move(self) -> None:
         """A dot where it began, and an arrow up to the edge of the cell where it ended."""
@@ -124,13 +128,13 @@ class _Canvas:
             self.image.paste(one, (x, y), one)
 
     def name_cells(self) -> None:
-        font, half = Font(26 if self.size > 48 else 24, bold=True), self.size / 2
+        height, inset = 26 if self.size > 48 else 24, (self.size - LABELS) // 2
         for row in self.window.rows:
-            at = LABELS / 2 - 3, self._corner(Cell(row, 0))[1] + half - 2
-            font.write(self.draw, at, str(Cell(row, 0))[0], "center", "white")
+            at = -3, self._corner(Cell(row, 0))[1] + inset
+            self.image.paste("white", at, _label(str(Cell(row, 0))[0], height))
         for column in self.window.columns:
-            at = self._corner(Cell(0, column))[0] + half, LABELS / 2 - 2
-            font.write(self.draw, at, str(column + 1), "center", "white")
+            at = self._corner(Cell(0, column))[0] + inset, 0
+            self.image.paste("white", at, _label(str(column + 1), height))
 
     def _corner(self, cell: Cell) -> tuple[int, int]:
         column, row = cell.column - self.window.columns.start, cell.row - self.window.rows.start
@@ -139,3 +143,11 @@ class _Canvas:
     def _corners(self, cells: Iterable[Cell]) -> Iterable[tuple[int, int]]:
         """Of those that are shown."""
         return (self._corner(cell) for cell in cells if cell in self.window)
+
+
+@lru_cache(256)
+def _label(text: str, height: int) -> Image.Image:
+    mask = Image.new("L", (LABELS, LABELS))
+    at = LABELS / 2, LABELS / 2 - 2
+    Font(height, bold=True).write(ImageDraw.Draw(mask), at, text, "center", "white")
+    return mask

@@ -13,6 +13,8 @@ class Token:
     cell: Cell
     mark: str
     """One to three characters, which no other token has."""
+    spare_mark: str
+    """In ASCII, for a script that the fonts lack."""
     side: int
     health: float
     """From 0 to 1."""
@@ -45,6 +47,7 @@ class Scene:
     walls: frozenset[Cell]
     cover: frozenset[Cell]
     tokens: tuple[Token, ...]
+    corpses: frozenset[Cell] = frozenset()
     last_move: tuple[Cell, ...] = ()
     reachable: frozenset[Cell] = frozenset()
     background: str = ""

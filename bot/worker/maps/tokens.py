@@ -37,11 +37,12 @@ def token_picture(token: Token, size: int, portrait: bytes | None) -> Image.Imag
     """As large as a cell."""
     picture = shape(token.side, size, token.standing, portrait).copy()
     draw = ImageDraw.Draw(picture)
+    mark = token.mark if all(map(Font(size, bold=True).has, token.mark)) else token.spare_mark
     if not portrait:
-        _write(draw, (size / 2, size * 0.46), token.mark, size * 0.44, size * 0.72)
-    elif token.mark[-1].isdigit():  # Those who share a portrait differ only in this.
+        _write(draw, (size / 2, size * 0.46), mark, size * 0.44, size * 0.72)
+    elif mark[-1].isdigit():  # Those who share a portrait differ only in this.
         draw.rectangle((size * 0.4, size * 0.46, size - 2, size * 0.82), INK)
-        _write(draw, (size * 0.69, size * 0.64), token.mark, size * 0.32, size * 0.55)
+        _write(draw, (size * 0.69, size * 0.64), mark, size * 0.32, size * 0.55)
     if not token.standing:
         draw.line((size * 0.12, size * 0.84, size * 0.88, size * 0.08), INK, size // 16)
     elif not token.in_reserve:
@@ -83,7 +84,7 @@ def _write(
     font = Font(round(height), bold=True)
     if (width := font.width(mark)) > room:
         font = Font(int(height * room / width), bold=True)
-    font.write(draw, at, mark if width else "?", "center", "white")
+    font.write(draw, at, mark, "center", "white")
 
 
 def _health_bar(draw: ImageDraw.ImageDraw, token: Token, size: int) -> None:

@@ -1,0 +1,48 @@
+"""/gm map: laying out the battle map."""
+
+from functools import partial
+
+from discord import Attachment, Interaction
+from discord.app_commands import describe
+
+from bot.commands.gm.group import group
+from bot.commands.interactions.downloads import upload
+from bot.commands.interactions.exchange import Exchange
+from bot.game.log.story import view_entry
+from bot.game.play import maps
+from bot.game.views.maps import map_of
+from bot.render import cards
+from bot.render.maps.posts import map_button
+from rules.model.actions import LayMap
+from rules.text.errors import RuleError
+
+
+@group.command(name="map")
+@describe(
+    size="Rows by columns, such as 8x10, up to 26x40. none takes the map away",
+    background="A PNG, JPEG or WebP picture, stretched over the whole map",
+    walls="Cells and ranges, such as b2-b6 d4. Start with + to add, or - to take away",
+    cover="Cells and ranges, as for walls",
+    place="Who goes where, such as Vex a1, Raider c4. For a reserve, where it comes in",
+    no_background="Take the background away",
+)
+async def lay_map(
+    interaction: Interaction,
+    size: str = "",
+    background: Attachment | None = None,
+    walls: str = "",
+    cover: str = "",
+    place: str = "",
+    no_background: bool = False,
+) -> None:
+    """Lay out or change the battle map, or move anyone on it"""
+    exchange = Exchange.of(interaction)
+    if background and no_background:
+        raise RuleError("Either give a background or take it away. Leave one of the two out.")
+    order = LayMap(size, walls, cover, place, "" if no_background else None)
+    keep = partial(upload, exchange, background, "background") if background else None
+    tx = await maps.lay(exchange.call, order, keep)
+    reply = cards.details(view_entry(tx, tx.entries[0], exchange.call.user_id), 0)
+    if map_of(tx):
+        reply.buttons.append(map_button(tx.row.id))
+    await exchange.announce(tx, reply)

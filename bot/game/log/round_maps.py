@@ -1,0 +1,50 @@
+"""The map at the start of each round, found by going through the log's images of the state."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.game.call import Call
+from bot.game.fight.loaded import LoadedFight
+from bot.store.errors import DamagedRowError
+from bot.store.formats import checking
+from bot.views import EntryView, RoundMap
+from rules.codec import dump_fight, load_fight, restore
+from rules.map_view import view_map
+from rules.view import PUBLIC
+
+
+class RoundMaps:
+    """For one pass through a log, from its start."""
+
+    def __init__(self, call: Call, loaded: LoadedFight, *, public: bool) -> None:
+        self._call = call
+        self._row = loaded.row
+        self._system = loaded.fight.system
+        self._viewer = PUBLIC if public else loaded.viewer(call.user_id)
+        self._state = dump_fight(self._system.new_fight())
+        self._drawn = 0
+        """The last round that has its map."""
+
+    async def add_to(self, views: list[EntryView], first: int, last: int) -> list[EntryView]:
+        """`views` are of the next entries, `first` to `last`, less any that are not shown."""
+        shown = {view.number: view for view in views}
+        async with self._call.read() as store:
+            entries = await store.log.with_images(self._row.id, first, last)
+        for entry in entries:
+            with suppress(DamagedRowError), checking("images"):
+                self._state = restore(self._state, entry.after)
+                view, round_ = shown.get(entry.number), self._state["turn"]["round"]
+                if view and not view.undone_by and round_ > self._drawn:
+                    shown[view.number] = await self._with_map(view, round_)
+        return list(shown.values())
+
+    async def _with_map(self, view: EntryView, round_: int) -> EntryView:
+        if not (self._system.own_field or "map" in self._state):
+            return view
+        self._drawn = round_
+        seen = view_map(load_fight(self._system, self._state), self._viewer)
+        assert seen
+        keys = {seen.background, *(one.who.portrait for one in (*seen.tokens, *seen.reserves))}
+        async with self._call.read() as store:
+            images = await store.images.read(self._row.guild_id, keys - {""})
+        return replace(view, round_map=RoundMap(round_, seen, images))

@@ -1,0 +1,28 @@
+"""Laying out a fight's map."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from random import Random
+
+from bot.game.call import Call
+from bot.game.fight.access import edit_fight, read_fight
+from bot.game.fight.rights import Right
+from bot.game.fight.transaction import FightTransaction
+from rules.engine.dice import RandomDice
+from rules.engine.step import step
+from rules.model.actions import LayMap
+
+
+async def lay(
+    call: Call, order: LayMap, upload: Callable[[], Awaitable[str]] | None = None
+) -> FightTransaction:
+    """`upload` keeps a background and gives its key. It is called only if the rest is in order."""
+    if upload:
+        call.require_can_post()
+        loaded = await read_fight(call, needs=Right.RUN)
+        step(loaded.fight, replace(order, background="untried"), RandomDice(Random(0)))
+        order = replace(order, background=await upload())
+    async with edit_fight(call, needs=Right.RUN) as tx:
+        tx.play(order)
+        tx.renewed |= tx.meta.turns.keys()  # Their buttons depend on where everyone is.
+    return tx

@@ -1,0 +1,42 @@
+"""A fight's map as one member may know it."""
+
+from dataclasses import replace
+
+from bot.game.call import Call
+from bot.game.fight.access import read_fight
+from bot.game.fight.loaded import LoadedFight
+from bot.views import MapPage
+from rules.map_view import MapView, view_map
+from rules.text.errors import RuleError
+from rules.view import PUBLIC, named
+
+NO_MAP = "This fight has no map. Its GM can lay one out, as in /gm map size:8x10."
+
+
+def map_of(
+    loaded: LoadedFight, user_id: int | None = None, mover: int | None = None
+) -> MapView | None:
+    """Without a user, what everyone may know. Nobody is up in a fight that has ended."""
+    fight = replace(loaded.fight, up=()) if loaded.row.ended_at else loaded.fight
+    return view_map(fight, loaded.viewer(user_id) if user_id else PUBLIC, mover)
+
+
+async def page(call: Call, fight_id: int | None = None, actor: str | int = 0) -> MapPage:
+    """With the reach of `actor`, a name or an id, or else of whomever the caller plays next."""
+    loaded, user_id = await read_fight(call, fight_id), call.user_id
+    fight, viewer = loaded.fight, loaded.viewer(user_id)
+    if isinstance(actor, str) and actor.strip():
+        actor = named(fight, actor, viewer).id
+    asked = [one for one in fight.combatants.values() if one.id == actor]
+    own = [*loaded.waiting_on(user_id), *loaded.characters_of(user_id)]
+    able = (one for one in asked or own if one.standing and viewer.knows(one))
+    mover = None if loaded.row.ended_at else next(able, None)
+    if not (view := map_of(loaded, user_id, mover.id if mover else None)):
+        raise RuleError(NO_MAP)
+    return MapPage(
+        fight_id=loaded.row.id,
+        name=loaded.row.name,
+        map=view,
+        mover=mover.name if mover else "",
+        mover_id=mover.id if mover else 0,
+    )

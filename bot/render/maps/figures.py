@@ -1,0 +1,24 @@
+"""The maps of one HTML transcript. It is made in the worker, so they are drawn on the spot."""
+
+from base64 import b64encode
+
+from bot.render.maps.scenes import scene_of
+from bot.views import RoundMap
+from bot.worker import maps
+
+EACH_BYTES = 80_000
+TOTAL_BYTES = 4 * 2**20
+"""Past this, later rounds get their map as text, so that Discord still takes the file."""
+
+
+class Figures:
+    def __init__(self) -> None:
+        self._bytes = 0
+
+    def data(self, shown: RoundMap) -> str:
+        """A JPEG in base64. Empty once there is no more room."""
+        if self._bytes > TOTAL_BYTES:
+            return ""
+        picture = maps.draw(scene_of(shown.map, whole=True), shown.images, EACH_BYTES)
+        self._bytes += len(picture)
+        return b64encode(picture).decode()

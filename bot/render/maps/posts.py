@@ -1,0 +1,80 @@
+"""The map in a message: what /map shows, and the picture that the tracker carries too."""
+
+from typing import Any
+
+import discord
+
+from bot.render import text
+from bot.render.maps.scenes import initials, scene_of
+from bot.render.post import Illustration, Post, button, panel
+from bot.views import MapPage
+from bot.worker.maps.scene import SIDE_MARKS, Scene
+from rules.grid.cells import write_cells
+from rules.map_view import MapView, Token
+
+MAX_ALT_TEXT = 1024
+_KEY = "## wall · :: cover · o in reach · P player · E enemy"
+
+
+def page(shown: MapPage, *, whole: bool) -> Post:
+    view = shown.map
+    picture = illustration(view, whole=whole, focus=shown.mover_id)
+    lines = [caption(picture.scene)]
+    if shown.mover:
+        cells = text.shorten(write_cells(view.reachable), 300)
+        reach = f"can reach the dotted cells: {cells}" if cells else "has no cell to move to."
+        lines.append(f"{text.bold(shown.mover)} {reach}")
+    marks = initials(view)
+    lines += ["", *(_line(one, marks) for one in sorted(view.tokens, key=_order))]
+    if view.reserves:
+        lines += ["", "**Coming in**", *(_line(one, marks) for one in view.reserves)]
+    post = Post(embeds=[panel(f"🗺️ {shown.name}", text.fit(lines, 2000, "in Status"))])
+    post.illustration = picture
+    if scene_of(view).cropped:
+        label = "Close up" if whole else "Whole map"
+        post.buttons.append(button(label, "map", shown.fight_id, shown.mover_id, int(not whole)))
+    return post
+
+
+def map_button(fight_id: int, *, whole: bool = False) -> discord.ui.Button[Any]:
+    return button("Whole map" if whole else "Map", "map", fight_id, 0, int(whole))
+
+
+def illustration(view: MapView, *, whole: bool = False, focus: int = 0) -> Illustration:
+    scene = scene_of(view, whole=whole, focus=focus)
+    rows = view.text(scene.window.rows, scene.window.columns)
+    return Illustration(scene, alt_text(view), text.drawing(rows, _KEY))
+
+
+def caption(scene: Scene) -> str:
+    size = f"Map: {len(scene.whole.rows)} by {len(scene.whole.columns)}"
+    return f"{size}, showing {scene.window}" if scene.cropped else size
+
+
+def alt_text(view: MapView) -> str:
+    """Of the whole map. What matters most comes first, as the end may be cut."""
+    tokens = sorted((*view.tokens, *view.reserves), key=lambda one: (not one.who.up, _order(one)))
+    parts = [f"Battle map, {view.rows} rows by {view.columns} columns"]
+    for one in tokens:
+        place = "comes in at" if one in view.reserves else "is up, at" if one.who.up else "at"
+        parts.append(f"{one.who.name} ({one.who.side}, {_health(one)}) {place} {one.cell}")
+    if view.last_move:
+        parts.append(f"Last move: {view.last_move[0]} to {view.last_move[-1]}")
+    ground = {"Walls": view.walls, "Cover": view.cover, "Corpses": view.corpses}
+    parts += (f"{what}: {write_cells(cells)}" for what, cells in ground.items() if cells)
+    return text.shorten(". ".join(parts) + ".", MAX_ALT_TEXT)
+
+
+def _line(one: Token, marks: dict[int, str]) -> str:
+    side = SIDE_MARKS[one.side : one.side + 1] or "▫️"
+    facts = text.escape(f"{one.who.name} · {one.cell} · {_health(one)}")
+    return f"{side} {text.bold(marks[one.who.id])} {facts}{' ◀' * one.who.up}"
+
+
+def _health(one: Token) -> str:
+    who = one.who
+    return who.health if who.hp is None or not who.standing else f"{who.hp}/{who.max_hp} HP"
+
+
+def _order(one: Token) -> tuple[bool, int, int]:
+    return not one.who.standing, one.side, one.who.id

@@ -1,0 +1,97 @@
+"""From a view of the map to what its picture shows: which part, and how each token is marked."""
+
+import re
+from collections import Counter
+
+from bot.worker.maps.scene import Scene, Token, Window
+from rules import map_view
+from rules.grid.cells import Cell
+from rules.map_view import MapView
+
+LEAST_SHOWN, MOST_SHOWN = 12, 16
+"""Cells each way. On a phone, more would be too small to read."""
+
+
+def scene_of(view: MapView, *, whole: bool = False, focus: int = 0) -> Scene:
+    """Unless `whole`, a large map is cropped round the combatant `focus`, or whoever is up."""
+    everything = Window(range(view.rows), range(view.columns))
+    marks = initials(view)
+
+    def token(one: map_view.Token, *, in_reserve: bool = False) -> Token:
+        who = one.who
+        exact = who.hp / who.max_hp if who.hp is not None and who.max_hp else None
+        return Token(
+            cell=one.cell,
+            mark=marks[who.id],
+            spare_mark=one.mark,
+            side=one.side,
+            health=one.health / 4 if exact is None else min(max(exact, 0), 1),
+            exact=exact is not None,
+            standing=who.standing or in_reserve,
+            up=who.up,
+            in_reserve=in_reserve,
+            portrait=who.portrait,
+        )
+
+    return Scene(
+        whole=everything,
+        window=everything if whole else _cropped(view, focus),
+        walls=frozenset(view.walls),
+        cover=frozenset(view.cover),
+        corpses=frozenset(view.corpses),
+        tokens=(*map(token, view.tokens), *(token(one, in_reserve=True) for one in view.reserves)),
+        last_move=view.last_move,
+        reachable=frozenset(view.reachable),
+        background=view.background,
+    )
+
+
+def initials(view: MapView) -> dict[int, str]:
+    """By combatant. No two are alike, and a reserve's never changes what others see."""
+    marks: dict[int, str] = {}
+    used: Counter[str] = Counter()
+    for tokens in (view.tokens, view.reserves):
+        for one in sorted(tokens, key=lambda one: one.who.id):
+            mark = wanted = _initials(one.who.name) or one.mark
+            while mark in marks.values():
+                used[wanted[0]] += 1
+                mark = f"{wanted[0]}{used[wanted[0]] + 1}"
+            marks[one.who.id] = mark
+    return marks
+
+
+def _initials(name: str) -> str:
+    """Ve for Vex, IJ for Iron Jaw, and R2 for Raider 2."""
+    words: list[str] = re.findall(r"[^\W_]+", name)
+    first, *rest = words or [""]
+    if rest and rest[-1].isdecimal():
+        return first[0].upper()[0] + rest[-1][-2:]
+    return (first[0] + rest[-1][0]).upper()[:2] if rest else first[:2].title()[:2]
+
+
+def _cropped(view: MapView, focus: int) -> Window:
+    """It takes in one thing after another, the most telling first, as long as they fit."""
+    standing = [one for one in view.tokens if one.who.standing]
+    wanted = [
+        *(one.cell for one in view.tokens if one.who.id == focus),
+        *view.reachable,
+        *(one.cell for one in standing if one.who.up),
+        *view.last_move[::-1],
+    ]
+    start = [*wanted, *(one.cell for one in (*standing, *view.tokens)), Cell(0, 0)][0]
+    others = [one.cell for one in (*standing, *view.reserves)]
+    others.sort(key=lambda cell: max(abs(cell.row - start.row), abs(cell.column - start.column)))
+    low = high = start
+    for cell in (*wanted, *others):
+        lower, higher = Cell(*map(min, low, cell)), Cell(*map(max, high, cell))
+        if max(higher.row - lower.row, higher.column - lower.column) < MOST_SHOWN:
+            low, high = lower, higher
+    return Window(_span(low.row, high.row, view.rows), _span(low.column, high.column, view.columns))
+
+
+def _span(low: int, high: int, length: int) -> range:
+    if length <= MOST_SHOWN:
+        return range(length)
+    shown = min(max(high - low + 3, LEAST_SHOWN), MOST_SHOWN)
+    first = min(max((low + high + 1 - shown) // 2, 0), length - shown)
+    return range(first, first + shown)
