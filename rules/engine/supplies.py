@@ -20,7 +20,9 @@ __all__ = ["AMMO", "COUNTER", "ITEM"]
 def remaining(one: Combatant) -> list[Supply]:
     """Its supplies, each with the count that is left."""
     return [
-        replace(supply, count=max(0, supply.count - one.spent.get(supply.key, 0)))
+        replace(supply, count=max(0, supply.count - one.spent[supply.key]))
+        if one.spent and supply.key in one.spent
+        else supply
         for supply in one.sheet.all_supplies()
     ]
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rules.text.errors import RuleError, quoted
 from rules.text.names import fold
@@ -38,6 +39,7 @@ def supply_key(kind: str, name: str) -> str:
     return f"{kind}.{fold(name)}"
 
 
+@lru_cache(maxsize=128)  # An edit reads a sheet several times, and a side has the same items.
 def read_supply(key: str, typed: str) -> Supply:
     """Read `item.Medkit` and `2 heal 2d6+2`. An item's count may be left out, for one."""
     kind, _, name = key.partition(".")

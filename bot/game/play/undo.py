@@ -1,5 +1,6 @@
 """Undo and redo. Both restore stored images, and never run a rule again."""
 
+import asyncio
 from dataclasses import replace
 from random import Random
 
@@ -26,6 +27,8 @@ from rules.text.errors import RuleError
 MAX_UNDO = 100
 _BATCH = 4
 """Entries can be large, so they are read a few at a time, and before the transaction."""
+_PAUSE = 0.01
+"""Seconds between batches. Without it, each step of another command would wait for one."""
 _BY_ITSELF = ("npcs", "away", "lost")
 UNDONE = "It was undone."
 
@@ -54,19 +57,31 @@ async def undo(call: Call, fight_id: int, to: int, last_entry: int) -> FightTran
     loaded = await read_fight(call, fight_id, needs=Right.RUN)
     _require_unchanged(loaded, last_entry, "undo")
     undone, image = await _undoable(call, loaded, to)
+    lines = await _lines(call, loaded, undone)
     async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
         _require_unchanged(tx, last_entry, "undo")
-        await _undo(tx, undone, image)
+        await _undo(tx, undone, image, lines)
     return tx
 
 
 async def take_back(tx: FightTransaction, to: int) -> None:
     """Undo a few entries inside a transaction whose caller has the right to."""
-    await _undo(tx, *await _undoable(tx.call, tx, to))
+    undone, image = await _undoable(tx.call, tx, to)
+    await _undo(tx, undone, image, await _lines(tx.call, tx, undone))
 
 
-async def _undo(tx: FightTransaction, undone: list[Entry], image: Parts) -> None:
-    lines = [_line(tx.call, tx, "↩️ Undone", entry) for entry in reversed(undone)]
+async def _lines(call: Call, loaded: LoadedFight, undone: list[Entry]) -> list[Event]:
+    lines = []
+    for count, entry in enumerate(reversed(undone), 1):
+        lines.append(_line(call, loaded, "↩️ Undone", entry))
+        if count % (5 * _BATCH) == 0:
+            await asyncio.sleep(_PAUSE)
+    return lines
+
+
+async def _undo(
+    tx: FightTransaction, undone: list[Entry], image: Parts, lines: list[Event]
+) -> None:
     numbers = tuple(entry.number for entry in undone)
     _rewind(tx, Rewound(kind="undo", entries=numbers), lines, image, numbers[-1])
     await tx.store.log.mark_undone(tx.row.id, numbers, tx.row.last_entry)
@@ -89,6 +104,7 @@ async def redo(call: Call) -> FightTransaction:
             for _, entry in sorted(entries.items()):
                 lines.append(_line(call, loaded, "↪️ Restored", entry))
                 actors.update(entry.action.actors)
+            await asyncio.sleep(_PAUSE * (len(entries) == _BATCH))
     async with edit_fight(call, loaded.row.id, needs=Right.RUN) as tx:
         _require_unchanged(tx, loaded.row.last_entry, "redo")
         tx.meta.redo.pop()
@@ -116,6 +132,7 @@ async def _undoable(call: Call, loaded: LoadedFight, to: int | None) -> tuple[li
             with checking("image"):
                 image |= entry.before
             entries.append(replace(entry, before={}, after={}))
+        await asyncio.sleep(_PAUSE * (len(batch) == _BATCH))
     if not entries:
         since = f" from #{to} on" if to else ""
         raise RuleError(f"There is nothing to undo{since}. /fight log shows the entries.")
