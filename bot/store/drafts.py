@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Text, cast, delete, insert, select
+from sqlalchemy import ColumnElement, Text, cast, delete, insert, select
 
 from bot.store.database import Queries
 from bot.store.errors import DamagedRowError
@@ -10,11 +10,15 @@ from bot.store.formats import FORMAT, upgraded
 from bot.store.schema import drafts
 
 
+def _of_sort(first_key: str) -> ColumnElement[bool]:
+    return cast(drafts.c.body, Text).startswith(f'{{"{first_key}"', autoescape=True)
+
+
 class Drafts(Queries):
     async def keep(self, guild_id: int, owner_id: int, now: int, body: dict[str, Any]) -> int:
         """Keep a draft in place of the member's last of its sort, which its first key names."""
         owner = {"guild_id": guild_id, "owner_id": owner_id}
-        alike = cast(drafts.c.body, Text).startswith(f'{{"{next(iter(body), "")}"', autoescape=True)
+        alike = _of_sort(next(iter(body), ""))
         await self._connection.execute(delete(drafts).filter_by(**owner).where(alike))
         new = insert(drafts).values(**owner, saved_at=now, format=FORMAT, body=body)
         draft_id: int = (await self._connection.execute(new.returning(drafts.c.id))).scalar_one()
@@ -29,6 +33,12 @@ class Drafts(Queries):
         except DamagedRowError:
             return None
         return body if isinstance(body, dict) else None
+
+    async def latest(self, guild_id: int, owner_id: int, first_key: str) -> dict[str, Any] | None:
+        """The member's draft of this sort."""
+        theirs = select(drafts.c.id).filter_by(guild_id=guild_id, owner_id=owner_id)
+        draft_id = await self._connection.scalar(theirs.where(_of_sort(first_key)))
+        return await self.read(guild_id, owner_id, draft_id) if draft_id else None
 
     async def discard(self, draft_id: int) -> bool:
         """Whether it was still there."""

@@ -38,13 +38,18 @@ async def open_form(call: Call, on: collection.Kinds, which: str | int, draft_id
         return Form(label.id, draft["name"], draft["stats"])
     if draft_id:
         raise RuleError("What you typed is no longer kept. Edit it again from its Edit button.")
-    return Form(label.id, record.name, format_stats(await _filled_in(call, record), "\n"))
+    shown = await _filled_in(call, record)
+    async with call.write() as store:
+        opened = {"opened": label.id, "shown": shown}
+        await store.drafts.keep(call.guild_id, call.user_id, call.now, opened)
+    return Form(label.id, record.name, format_stats(shown, "\n"))
 
 
 async def submit(call: Call, form: Form) -> tuple[Label, Record]:
     _, record, _ = await collection.show(call, collection.BOTH, form.record_id, own=True)
     try:
-        typed, shown = parse_stats(form.stats), await _filled_in(call, record)
+        shown = await _filled_in(call, record)
+        typed = await _with_changes_meanwhile(call, form, shown)
         # A default that was left as shown stays a default, and goes on following other stats.
         kept = {k: v for k, v in typed.items() if k in record.stats or v != shown.get(k)}
         changes = dict.fromkeys(record.stats.keys() - kept.keys(), "default") | kept
@@ -56,6 +61,21 @@ async def submit(call: Call, form: Form) -> tuple[Label, Record]:
             draft = {"name": form.name, "stats": form.stats}
             draft_id = await store.drafts.keep(call.guild_id, call.user_id, call.now, draft)
         raise FormRefusedError(error, draft_id) from None
+
+
+async def _with_changes_meanwhile(call: Call, form: Form, now: dict[str, str]) -> dict[str, str]:
+    """What was typed. A stat that was left alone is as it is now, as after a fight's carry-over."""
+    typed = parse_stats(form.stats)
+    async with call.read() as store:
+        draft = await store.drafts.latest(call.guild_id, call.user_id, "opened")
+    if not draft or draft["opened"] != form.record_id:
+        return typed
+    then = draft["shown"]
+    merged = {
+        key: now.get(key) if typed.get(key) == then.get(key) else typed.get(key)
+        for key in typed | now
+    }
+    return {key: value for key, value in merged.items() if value is not None}
 
 
 async def _filled_in(call: Call, record: Record) -> dict[str, str]:

@@ -52,6 +52,22 @@ async def test_a_refused_form_keeps_what_was_typed(club):
     assert "shield" not in saved
 
 
+async def test_an_open_form_keeps_what_a_fight_carried_over_meanwhile(club):
+    await club.do(club.ana, "sheet create", name="Kit", stats="hp=30 attack=3 shield=4")
+    form = await club.do(club.ana, "sheet edit", name="Kit")
+    await club.do(club.gm, "fight start")
+    await club.do(club.ana, "join")
+    await club.do(club.gm, "gm hp", name="Kit", amount="-7")
+    await club.do(club.gm, "gm end", carry_over=True)
+    stats = filled_in(form)["stats"].replace("attack=3", "attack=9").replace("shield=4", "")
+    saved = await club.submit(club.ana, form, name="Kit", stats=stats)
+    assert ("wounds 7" in saved, "attack 9" in saved, "shield" in saved) == (True, True, False)
+
+    form = await club.press(club.ana, saved, "Edit")
+    stats = filled_in(form)["stats"].replace("wounds=7", "")
+    assert "wounds" not in await club.submit(club.ana, form, name="Kit", stats=stats)
+
+
 async def test_the_same_name_can_be_used_in_two_systems(club):
     for system in ("delta", "matched"):
         await club.do(club.ana, "sheet create", name="Kit", system=system)
