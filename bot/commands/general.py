@@ -55,7 +55,7 @@ async def away(interaction: Interaction, until: str) -> None:
     exchange = Exchange.of(interaction)
     back_at, edited = await controls.set_away(exchange.call, exchange.services.worker, until)
     if back_at:
-        words = "Meanwhile your characters attack, or pass if you set /orders missed=pass."
+        words = "Meanwhile your characters attack, or pass if you give /orders set:missed=pass."
         await exchange.tell(Post(f"You are away until {text.timestamp(back_at, 'f')}. {words}"))
     else:
         await exchange.tell(notice("You are not away, and your turns wait for you."))

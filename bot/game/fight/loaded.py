@@ -174,7 +174,7 @@ class LoadedFight:
     def all_named(self, user_id: int, typed: str) -> list[Combatant]:
         return self.fight.all_named(self.without_mentions(typed))
 
-    def without_mentions(self, typed: str) -> str:
+    def without_mentions(self, typed: str, *, between: str = ",") -> str:
         """The text with each mention of a player replaced by their character's name."""
 
         def character(mention: re.Match[str]) -> str:
@@ -185,7 +185,7 @@ class LoadedFight:
                 raise RuleError("That member plays nobody in this fight. Type a combatant's name.")
             if len(played) > 1:
                 raise RuleError(f"That member plays {listed(played, 'and')}. Type one's name.")
-            return f"{played[0]},"
+            return played[0] + between
 
         # Discord puts a space, and no comma, between mentions.
         return _MENTION.sub(character, typed).rstrip(", ") if "<@" in typed else typed

@@ -16,7 +16,8 @@ from rules.view import view_fight
 async def add_cue(call: Call, cue: CueText) -> FightTransaction:
     async with edit_fight(call, needs=Right.RUN) as tx:
         stats = format_stats(await stats_with_gear(tx, cue.stats))
-        tx.play(AddCue(replace(cue, stats=stats)))
+        when, name = tx.without_mentions(cue.when, between=""), tx.without_mentions(cue.name)
+        tx.play(AddCue(replace(cue, when=when, name=name, stats=stats)))
     return tx
 
 

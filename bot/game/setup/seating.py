@@ -78,7 +78,7 @@ async def leave(call: Call, typed: str) -> FightTransaction:
             raise RuleError("You have no character in this fight. A GM can use /gm remove.")
         if len(played) > 1 and not typed.strip():
             raise RuleError("You play several. Say which leaves with the character option.")
-        by_name = {one.name: one for one in played}
+        by_name, typed = {one.name: one for one in played}, tx.without_mentions(typed)
         one = look_up(typed, by_name, "character of yours called") if typed.strip() else played[0]
         tx.play(Remove(one.id))
     return tx

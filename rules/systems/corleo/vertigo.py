@@ -30,7 +30,7 @@ def objection(fight: CorleoFight, caster: Fighter, target: Fighter) -> str | Non
     if target.id in fight.done and fight.turns != "open":
         return (
             f"Vertigo lasts for this round, in which {target.name} has had their turn. "
-            "To answer attacks with it, use /orders vertigo=self."
+            "To answer attacks with it, use /orders set:vertigo=self."
         )
     return None
 

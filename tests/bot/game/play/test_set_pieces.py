@@ -114,6 +114,14 @@ async def test_an_encounter_that_joins_a_running_fight_keeps_its_own_names_and_r
     assert "Cue 5 is about Vex" in await club.refusal(club.gm, "library encounter", name="More")
 
 
+async def test_a_mention_names_a_character_in_a_cue_and_in_leave(club):
+    await club.duel()
+    ana, ben = f"<@{club.ana.id}>", f"<@!{club.ben.id}>"
+    cue = await club.do(club.gm, "gm cue", when=f"{ana} below 50%", name=ben, hp="+1")
+    assert "Vex below 50%: Mara's HP +1" in cue
+    assert "Mara leaves" in await club.do(club.ben, "leave", character=ben)
+
+
 @pytest.mark.parametrize("names", ["Players", "Vex, Mara"])
 async def test_several_are_changed_by_one_entry(club, names):
     await club.duel()
