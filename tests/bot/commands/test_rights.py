@@ -314,7 +314,8 @@ class Matrix:
         )
         kind = discord.InteractionType.modal_submit if boxes else discord.InteractionType.component
         channel = self.far_channel if role == "stranger" else self.club.channel
-        source = self.club.posts()[-1].raw.id if boxes and role != "stranger" else None
+        in_place = boxes or name.startswith("camp_roll")
+        source = self.club.posts()[-1].raw.id if in_place and role != "stranger" else None
         result = await self.members[role]._dispatch_interaction(
             kind.value, channel, data, source_message_id=source
         )
