@@ -43,6 +43,7 @@ On a post of yours, **Apps → Use as my turn** ties your action to it.
 `/away until:friday` lets your orders play for you.
 `/recap` catches you up, and `/prefs` can send your turns by direct message.
 `/duel` challenges someone to a fight with no GM, and `/ladder` ranks the results.
+`/map` shows the battle map, if there is one, and where you can go.
 `/odds` gives your exact chances. `/roll` rolls any dice.
 `/fight log` and `/fight export` tell the story so far.""",
     ),
@@ -51,6 +52,7 @@ On a post of yours, **Apps → Use as my turn** ties your action to it.
         """\
 `/gm add` brings in NPCs: ready-made, from your `/library`, or by their stats. Players see no \
 hidden NPC's sheet or exact HP.
+`/gm map size:8x10` lays out a battle map, with walls, cover and a background if you like.
 `/gm simulate` shows whether the fight is fair. `/gm begin` rolls initiative.
 `/gm npcs` plays the NPCs who are up. You can also `/attack` as anyone.
 `/say` posts as the narrator, or as an NPC.

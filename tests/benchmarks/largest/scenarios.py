@@ -235,6 +235,19 @@ def a_crowd_in(system):
     ]
 
 
+def the_largest_map():
+    walls = " ".join(f"b{n}-y{n}" for n in range(6, 36, 3))
+    return [
+        *crowd("delta", "hp=9999"),
+        slash("gm map", size="26x40", walls=walls, cover="a5-a35"),
+        slash("gm begin"),
+        slash("map", by="ana"),
+        Press("map"),
+        slash("library encounter", name="Maze"),
+        slash("fight export", format="html"),
+    ]
+
+
 def everyone_stunned():
     """Nobody can act, and effects tick on: this took release 1.0 past its memory for good."""
     return [
@@ -432,6 +445,7 @@ SCENARIOS = {
     "crowd": every_fight_command(),
     "set-piece": a_set_piece(),
     **{system.id: a_crowd_in(system) for system in SYSTEMS.values()},
+    "map": the_largest_map(),
     "stunned": everyone_stunned(),
     "automatic": automatic_turns("hack100", "hp=9999"),
     "automatic-corleo": automatic_turns(
