@@ -11,6 +11,7 @@ import traceback
 
 from bot.worker.messages import LENGTH, Failed, OutOfMemory, frame
 from rules.text.errors import RuleError
+from rules.text.ways_out import BlockedError
 
 
 def serve(niceness: int, memory: int) -> None:
@@ -35,8 +36,10 @@ def serve(niceness: int, memory: int) -> None:
 def _answer(job: bytes) -> bytes:
     try:
         return frame(pickle.loads(job)())
-    except RuleError as error:
+    except BlockedError as error:
         return frame(error)
+    except RuleError as error:  # A subclass may not be one that pickle can make again.
+        return frame(RuleError(str(error)))
     except MemoryError:
         pass  # Until this block is left, the traceback holds on to the memory.
     except Exception:  # noqa: BLE001 - the bot raises it again

@@ -5,6 +5,7 @@ import sys
 import time
 
 from rules.systems.delta import Delta
+from rules.text.errors import RuleError
 
 
 def wait_for(path):
@@ -35,3 +36,12 @@ class HouseRules(Delta):
 
 def title_of(fight):
     return fight.system.title
+
+
+class TwoPartError(RuleError):
+    def __init__(self, first, second):
+        super().__init__(f"{first} {second}")
+
+
+def refuse_in_two_parts():
+    raise TwoPartError("Cause.", "Way out.")

@@ -13,7 +13,14 @@ from rules import GM, PUBLIC, Act, RuleError, get_system
 from rules.analysis.odds import forecast
 from rules.analysis.simulation import MAX_RUNS, simulate
 from rules.analysis.standins import Description
-from tests.bot.worker.sample_jobs import HouseRules, hold, loaded, title_of, wait_for
+from tests.bot.worker.sample_jobs import (
+    HouseRules,
+    hold,
+    loaded,
+    refuse_in_two_parts,
+    title_of,
+    wait_for,
+)
 from tests.rules.contract import skirmish
 from tests.rules.play import WITH_ATTACKS
 
@@ -149,3 +156,8 @@ async def test_a_stuck_process_is_killed(new_worker, tmp_path):
     with pytest.raises(RuleError, match="took too long"):
         await job
     assert not psutil.pid_exists(pid)
+
+
+async def test_a_refusal_of_any_class_keeps_its_words(worker):
+    with pytest.raises(RuleError, match=r"^Cause\. Way out\.$"):
+        await worker.run(1, refuse_in_two_parts)
