@@ -29,8 +29,8 @@ _CONSEQUENCES = """\
 library entries (also for those you share them with), saved \
 rolls, preferences, uploaded pictures, queued actions, narration and `/say` posts.
 **Kept, with no link to you:** each fight's log and dice, each campaign's story, \
-and the names and stats of what you \
-put into it. So is a hash of your id, so that restoring a backup brings nothing back. \
+the `what` of each `/do`, and the names and stats of what you put into them. \
+So is a hash of your id, so that restoring a backup brings nothing back. \
 Your characters pass to the GM. A fight that you alone run waits for a moderator to \
 name a GM, so use `/gm share` first if you can.
 **In Discord:** your posts are deleted, and your narration is taken off the bot's cards. Its other \
