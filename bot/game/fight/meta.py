@@ -54,6 +54,8 @@ class Queued(BaseModel):
     """Why it was handed back. It is kept until its player acts, so its narration is not lost."""
     refused_at: int = 0
     """If the rules refused it, the last entry at that time. Undoing that queues it again."""
+    unanswered: bool = False
+    """Whether it still lacked consent when it was handed back."""
 
     @property
     def ready(self) -> bool:

@@ -180,6 +180,7 @@ class FightTransaction(LoadedFight):
     def hand_back(self, id_: int, refusal: str) -> None:
         """Keep a queued act that the rules refuse from being played."""
         queued = self.meta.queued[id_]
+        queued.unanswered = bool(queued.asked)
         queued.refusal, queued.refused_at, queued.asked = refusal, self.row.last_entry, 0
 
     def owe(self, kind: Kind, entry: int | None = None, about: Iterable[int] = ()) -> None:

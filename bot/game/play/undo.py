@@ -13,6 +13,7 @@ from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.ways_out import refusal_text
 from bot.game.log.story import headline, is_gm_only
+from bot.game.play import consent
 from bot.store.formats import checking
 from bot.store.log import Entry
 from bot.views import UndoProposal
@@ -163,10 +164,12 @@ def _hand_back(tx: FightTransaction, entry: Entry) -> None:
 
 
 def _queue_again(tx: FightTransaction, since: int) -> None:
-    """What was handed back for something that is now undone waits for its turn once more."""
-    for queued in tx.meta.queued.values():
-        if queued.refused_at >= since:
+    """What was handed back for something that is now undone waits as it did before."""
+    for id_, queued in list(tx.meta.queued.items()):
+        if queued.refused_at >= since and (one := tx.fight.combatants.get(id_)):
             queued.refusal, queued.refused_at = "", 0
+            if queued.unanswered:
+                consent.ask(tx, one)
 
 
 def _refuse_again(tx: FightTransaction) -> None:

@@ -36,6 +36,12 @@ def roll(scene: Scene, check: Check) -> bool | None:
         raise RuleError(f"vs and mod are from −{MAX_NUMBER} to {MAX_NUMBER}. Give a smaller one.")
     rating = one.sheet.numbers()[skill] if skill else None
     against = fight.get(check.against) if check.against else None
+    if against is one:
+        raise RuleError(f"{one.name} cannot oppose their own check. Name someone else.")
+    if against and against.out == "fled":
+        raise RuleError(f"{against.name} has fled. Name someone else.")
+    if dead := next(filter(system.is_dead, filter(None, (one, against))), None):
+        raise RuleError(f"{dead.name} is dead, and makes no checks.")
     return system.check(scene, one, Trial(skill or typed, rating, check.vs, check.mod, against))
 
 

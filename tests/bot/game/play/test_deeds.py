@@ -121,6 +121,34 @@ async def test_under_ask_a_deed_waits_unrolled_and_its_deadline_stops(club):
     assert "Waves" in club.last("queued in advance")
 
 
+async def test_undoing_a_fall_asks_again_for_what_was_never_allowed(club):
+    await club.duel()
+    await club.do(club.gm, "gm settings", improvise="ask")
+    await club.do(club.ben, "do", what="Drops a crate", target="Ogre", damage="5", queue=True)
+    await club.do(club.gm, "gm hp", name="Mara", amount="0")
+    await club.undo()
+    await club.do(club.gm, "gm redo")
+    await club.undo()
+    await club.do(club.ana, "pass")
+    assert (await club.up(), await hp_of(club, "Ogre")) == (["Mara"], 200)
+    await club.restart()
+    await club.press(club.gm, club.last("Allow"), "Allow")
+    assert (await club.up(), await hp_of(club, "Ogre")) == (["Ogre"], 195)
+
+
+async def test_a_check_needs_those_who_can_roll_it(club):
+    await club.do(club.gm, "fight start", system="hack100")
+    await club.do(club.gm, "gm add", name="Vex", player=club.ana)
+    await club.do(club.gm, "gm add", name="Orc")
+    await club.do(club.gm, "gm hp", name="Orc", amount="-99")
+    for member, options, cause in (
+        (club.ana, {"against": "Vex"}, "their own check"),
+        (club.ana, {"against": "Orc"}, "Orc is dead"),
+        (club.gm, {"actor": "Orc"}, "Orc is dead"),
+    ):
+        assert cause in await club.refusal(member, "check", skill="strength", **options)
+
+
 async def test_a_check_between_fights_uses_the_members_sheet(club):
     await club.do(club.ana, "sheet create", name="Kit", stats="skill.Stealth=4")
     card = await club.do(club.ana, "check", skill="stealth", vs=3, say="On tiptoe.")
