@@ -8,7 +8,10 @@ from rules.analysis.enumeration import enumerate_attack
 from rules.analysis.staging import require_attack
 from rules.analysis.standins import Description, as_known
 from rules.engine import turns
+from rules.engine.acts import reaching
+from rules.engine.map.walking import Walker
 from rules.engine.scene import require_standing
+from rules.grid.cells import read_cell
 from rules.model.actions import Act
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed, quoted
@@ -35,7 +38,7 @@ class Odds:
     damage: dict[int, Fraction]
     """The chance of each amount, lowest first. A miss counts as 0."""
     note: str = ""
-    """Empty if they are exact."""
+    """Empty if they are exact, and need no move first."""
 
     @property
     def mean(self) -> Fraction:
@@ -103,6 +106,19 @@ class Forecast:
 def attack_odds(fight: Fight, act: Act) -> Odds:
     """The odds of an attack by one who is up, as `staging.stage` arranges it."""
     _check_verb(fight, act)
+    if fight.map:
+        try:
+            act = reaching.in_reach(fight, fight.map, act)
+        except RuleError:
+            if not (
+                moved := reaching.from_a_spot(Walker(fight, fight.map, fight.get(act.actor)), act)
+            ):
+                raise
+            fight = fight.copy()
+            fight.get(act.actor).cell = read_cell(moved.to)
+            odds = attack_odds(fight, act)
+            using = f"{act.weapon}: after" if act.weapon else "After"
+            return replace(odds, note=f"{using} a move to {moved.to}. {odds.note}".strip())
     chances = fight.system.odds(fight, act) or enumerate_attack(fight, act)
     target = fight.get(act.targets[0])
     hp = target.hp + target.temp_hp

@@ -254,6 +254,8 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     # On a map
 
     own_field: OwnField | None = None
+    splits_moves: bool = False
+    """Whether its own `act` says when a turn may be held for a move."""
     map_moves: Mapping[str, str] = MappingProxyType({})
     """Those of `verbs` that are plain moves on a map, each with where it goes."""
 

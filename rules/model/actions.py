@@ -9,6 +9,8 @@ from rules.text.stats import Stats
 
 ATTACK = "attack"
 MOVE = "move"
+CLOSER, AWAY, COVER = "closer", "away", "cover"
+"""Where a move on a map can go, besides a cell or a name."""
 PASS, DO, USE, DEFEND, FLEE, YIELD = "pass", "do", "use", "defend", "flee", "yield"
 COMMON_VERBS = (PASS, DO, USE, DEFEND, FLEE, YIELD)
 """What the engine plays for every system. Only `defend` may be a system's own instead."""

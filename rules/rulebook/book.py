@@ -20,6 +20,8 @@ HIT, DAMAGE, HEALING = RESULTS = ("hit", "damage", "healing")
 SELF_DAMAGE = "self_damage"
 AMOUNTS = (DAMAGE, HEALING, SELF_DAMAGE)
 """The steps that change HP."""
+DISTANCE, COVER = MAP_NAMES = ("distance", "cover")
+"""A rulebook that gives one a meaning of its own keeps that."""
 SUCCESS, TOTAL = "success", "total"
 CHECK_INPUTS = ("skill", "is_stat", "vs", "mod")
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -108,6 +110,9 @@ class Action(Procedure):
     """Every name that its formulas read, but for its own steps."""
     size: int = 0
     """The terms in its formulas."""
+    range: Step | None = None
+    area: int = 0
+    """Both in cells, on a map."""
 
     @property
     def strikes(self) -> bool:
@@ -131,7 +136,8 @@ class Action(Procedure):
 
     @cached_property
     def uses_weapon(self) -> bool:
-        return any(name.startswith("weapon.") for name in self.inputs)
+        reads = (*self.inputs, *(self.range.formula.reads if self.range else ()))
+        return any(name.startswith("weapon.") for name in reads)
 
     @property
     def title(self) -> str:
@@ -184,6 +190,7 @@ class Rulebook:
     check: Check | None
     sheet_model: type[Sheet]
     catalog: Catalog
+    speed: Step
     advancement: Mapping[str, Advance]
     """By stat. `skill` stands for every skill."""
     recovery: Recovery | None

@@ -20,6 +20,7 @@ MAX_NUMBER = 10**9
 MAX_DENOMINATOR = 10**18
 MAX_DICE_TEXT = 60
 """The characters of a field that holds dice."""
+MAX_AREA = 5
 MAX_TARGETS = 10
 MAX_TERMS = 60_000
 """The numbers, names and operations that one act works out, over all of its targets."""

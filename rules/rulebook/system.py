@@ -7,6 +7,7 @@ from typing import Any
 from rules.analysis.odds import Estimate
 from rules.engine.scene import Scene
 from rules.engine.system import TIEBREAK_DIE, Chances, System, Then, Trial
+from rules.grid.sight import Reach
 from rules.model.actions import ATTACK, Act, Choice
 from rules.model.sheets import Circumstances, Gear, Options
 from rules.model.state import Combatant, Fight
@@ -65,6 +66,16 @@ class RulebookSystem(System):
             return None
         situation = actions.situation_of(self.book, fight, actor, act)
         return actions.armed(self.book.actions[act.verb], situation, act.weapon).weapon
+
+    def speed(self, fight: Fight, one: Combatant) -> int:
+        return actions.speed(actions.situation_of(self.book, fight, one, None))
+
+    def reach(self, fight: Fight, actor: Combatant, act: Act) -> Reach:
+        action, situation = (
+            self.book.actions[act.verb],
+            actions.situation_of(self.book, fight, actor, act),
+        )
+        return actions.reach(action, actions.armed(action, situation, act.weapon))
 
     def check(self, scene: Scene, one: Combatant, trial: Trial) -> bool | None:
         if not self.book.check:

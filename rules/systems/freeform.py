@@ -9,12 +9,12 @@ from typing import Self
 from pydantic import Field
 
 from rules.engine.scene import Scene
-from rules.engine.system import System, Then
+from rules.engine.system import USUAL_SPEED, System, Then
 from rules.model import sheets
 from rules.model.actions import Act
 from rules.model.catalog import Catalog
 from rules.model.sheets import HitPoints, Modifier, Options
-from rules.model.state import Combatant
+from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, quoted
 from rules.text.names import MAX_NAME
 from rules.text.stats import WEAPON, Stats
@@ -83,6 +83,9 @@ class Freeform(System[Sheet]):
 
     def act(self, scene: Scene, actor: Combatant, act: Act) -> Then:
         raise AssertionError("The engine plays every act of a system with no verbs.")
+
+    def speed(self, fight: Fight, one: Combatant) -> int:
+        return max(0, int(one.sheet.numbers().get("speed", USUAL_SPEED)))
 
     def describe_sheet(self, sheet: Sheet, options: Options) -> list[str]:
         own = (f"{key.removeprefix(f'{WEAPON}.')} {value}" for key, value in sheet.own)

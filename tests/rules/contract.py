@@ -25,6 +25,7 @@ from rules.model.actions import (
     Change,
     Check,
     Deed,
+    LayMap,
     Remove,
     SetHp,
     SetOrders,
@@ -42,7 +43,8 @@ from rules.view import GM, PUBLIC, view_event, view_events
 from tests.rules.play import ScriptedFight, told
 from tests.rules.secrecy import assert_secrets_kept
 
-SEEDS = range(8)
+ON_A_MAP = (8, 9)
+SEEDS = (*range(8), *ON_A_MAP)
 KIT = parse_stats(
     "skill.Stealth=4 item.Medkit=1 heal 1d6+1 item.Bomb=1 damage 1d4 effect stunned counter.Grit=2"
 )
@@ -56,6 +58,9 @@ def skirmish(system, turns="initiative", size=3, first=0):
         for name, stats in [next(entries) for _ in range(first + size)][first:]:
             order = Add(name, parse_stats(stats), side=side, hidden=side == ENEMIES)
             fight, _ = step(fight, order, dice)
+    if first in ON_A_MAP:
+        layout = LayMap("4x9", "b5-c5") if system.own_field else LayMap("7x12", "b6-f6", "c4, e8")
+        fight, _ = step(fight, layout, dice)
     return fight
 
 
@@ -83,6 +88,7 @@ def meddle(fight, random):
             Several((SetOut(target.id, None if target.out else "yielded"),)),
             Add(name, parse_stats(stats), hidden=True, reserve=True),
             AddCue(CueText(f"{target.name} below 90%", "all" * bool(fight.reserves), hp="+1")),
+            *([LayMap(place=f"{target.name} d{random.randint(1, 9)}")] if fight.map else []),
         ]
     )
 
@@ -204,7 +210,7 @@ class Contract:
                 if isinstance(event, Strike):
                     assert public.shows({}) == event.shows({}), "automatic turns learn a secret"
 
-    @pytest.mark.parametrize("seed", SEEDS[:4])
+    @pytest.mark.parametrize("seed", [*SEEDS[:4], *ON_A_MAP])
     def test_nothing_public_changes_with_a_secret(self, system, seed):
         compare_secrets(system, seed)
 

@@ -12,6 +12,7 @@ from random import Random
 from rules import codec
 from rules.engine.acts.choices import choices
 from rules.engine.step import plan, step
+from rules.map_view import view_map
 from rules.model.actions import Act, AddCue
 from rules.model.events import Strike
 from rules.text.errors import RuleError
@@ -65,7 +66,7 @@ _PUBLIC_IN = {
             "hack100.task": "task.tier",
         },
         status="moved attacked delayed_to engaged aided empowered warded",
-        lines=("gives up the action", " checks ", "gives first aid"),
+        lines=("gives up the action", " withdraws from ", " checks ", "gives first aid"),
     ),
     "corleo": Public(
         {
@@ -125,6 +126,7 @@ def _seen(fight):
     players = [one for one in up if not one.hidden][:1]
     return {
         "tracker": view_fight(fight, PUBLIC),
+        "map": [view_map(fight, PUBLIC, id_) for id_ in fight.up],
         "buttons": [choices(fight, one) for one in players],
         "plan": [plan(fight, one.id) for one in players],
     }

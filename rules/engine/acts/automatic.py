@@ -1,10 +1,11 @@
 """What a combatant does when nobody chooses for it: its orders, or else its system's plan."""
 
 from rules.engine import supplies
-from rules.engine.acts import items
+from rules.engine.acts import items, reaching
 from rules.engine.acts.choices import choices, is_loaded
 from rules.engine.acts.play import ammo_of
 from rules.engine.effects import read_effect
+from rules.engine.map.walking import Walker
 from rules.engine.system import System, pick_target
 from rules.model.actions import DEFEND, FLEE, PASS, USE, Act
 from rules.model.state import Combatant, Fight
@@ -16,17 +17,21 @@ def plan(fight: Fight, actor: int) -> Act:
     """What a combatant who is up does when nobody chooses for it."""
     system: System = fight.system
     one = fight.combatants[actor]
-    orders = one.orders
+    if one.acted:
+        return Act(actor, PASS)
+    orders, walker = one.orders, fight.map and Walker(fight, fight.map, one)
     has_options = one.sheet.supplies or orders.flee != "never" or orders.defend != "never"
     if has_options and one.standing and system.has_action(fight, one):
         if _is_below(one, orders.flee):
             return Act(actor, FLEE)
-        if act := _healing(fight, one) or _defense(fight, one) or _other_item(fight, one):
-            return act
+        for option in (_healing, _defense, _other_item):
+            act = option(fight, one)
+            if act := reaching.from_a_spot(walker, act) if act and walker else act:
+                return act
     act = system.plan(fight, one)
     if act and not _may_fire(fight, one, act):
         act = _with_another_weapon(fight, one, act)
-    return act or Act(actor, PASS)
+    return reaching.planned(walker, act) if walker else act or Act(actor, PASS)
 
 
 def _is_below(one: Combatant, order: str) -> bool:

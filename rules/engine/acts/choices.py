@@ -2,7 +2,9 @@
 
 from rules.engine import supplies
 from rules.engine.acts import items
+from rules.engine.acts.map_choices import on_the_map
 from rules.engine.acts.play import ammo_of
+from rules.engine.map.walking import Walker
 from rules.engine.scene import MAX_EFFECTS
 from rules.engine.system import System
 from rules.model.actions import DEFEND, FLEE, USE, YIELD, Act, Choice
@@ -13,6 +15,11 @@ from rules.text.stats import AMMO, COUNTER
 
 def choices(fight: Fight, actor: Combatant) -> list[Choice]:
     """The system's own first. All of it is legal."""
+    offered = [] if actor.acted else _anywhere(fight, actor)
+    return on_the_map(Walker(fight, fight.map, actor), offered) if fight.map else offered
+
+
+def _anywhere(fight: Fight, actor: Combatant) -> list[Choice]:
     system: System = fight.system
     offered = [one for one in system.choices(fight, actor) if is_loaded(fight, actor, one.act)]
     if not actor.standing:

@@ -21,7 +21,7 @@ def usable(one: Combatant) -> list[Supply]:
 
 
 def is_counter(actor: Combatant, act: Act) -> bool:
-    return _named(actor, act).kind == COUNTER
+    return named(actor, act).kind == COUNTER
 
 
 def is_harmful(fight: Fight, item: Supply) -> bool:
@@ -37,7 +37,7 @@ def can_be_healed(fight: Fight, one: Combatant) -> bool:
 
 def check(fight: Fight, actor: Combatant, act: Act) -> list[Combatant]:
     """Refuse what could not be played, or else return whom it would affect."""
-    item, count = _named(actor, act), act.count or 1
+    item, count = named(actor, act), act.count or 1
     if count < 1 or (item.use and count > MAX_USES):
         raise RuleError(f"Use from 1 to {MAX_USES} at a time.")
     supplies.require(actor, item.kind, item.name, count)
@@ -49,7 +49,7 @@ def check(fight: Fight, actor: Combatant, act: Act) -> list[Combatant]:
 
 
 def play(scene: Scene, actor: Combatant, act: Act) -> None:
-    item, targets = _named(actor, act), check(scene.fight, actor, act)
+    item, targets = named(actor, act), check(scene.fight, actor, act)
     only_heals = item.heal and not (item.damage or item.effect)
     if only_heals and not can_be_healed(scene.fight, targets[0]):
         raise RuleError(
@@ -61,7 +61,7 @@ def play(scene: Scene, actor: Combatant, act: Act) -> None:
     _outcome(item).apply(scene, actor, targets)  # Effects do not stack, so it is given once.
 
 
-def _named(actor: Combatant, act: Act) -> Supply:
+def named(actor: Combatant, act: Act) -> Supply:
     carried = {supply.name: supply for supply in usable(actor)}
     if not carried:
         raise RuleError(

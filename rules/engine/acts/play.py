@@ -1,10 +1,13 @@
 """Checking an act, and carrying it out."""
 
+from dataclasses import replace
+
 from rules.engine import roster, supplies, turns
-from rules.engine.acts import defending, improvising, items
+from rules.engine.acts import defending, improvising, items, moving, reaching
 from rules.engine.scene import Scene
 from rules.engine.system import System, Then
-from rules.model.actions import DEFEND, DO, FLEE, PASS, USE, YIELD, Act
+from rules.grid.maps import BattleMap
+from rules.model.actions import DEFEND, DO, FLEE, MOVE, PASS, USE, YIELD, Act
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, unknown
 from rules.text.stats import AMMO
@@ -12,8 +15,7 @@ from rules.text.stats import AMMO
 
 def play(scene: Scene, act: Act) -> None:
     fight, actor = scene.fight, scene.fight.get(act.actor)
-    own = act.verb in fight.system.verbs
-    if not own:
+    if act.verb not in fight.system.verbs and not moving.is_move(fight, act):
         _check_verb(fight.system, act)
         if not needs_turn(fight, act):
             _check_common(fight, actor, act)
@@ -21,7 +23,7 @@ def play(scene: Scene, act: Act) -> None:
             return
     if not turns.claim_turn(scene, actor):
         return
-    then = _play_own(scene, actor, act) if own else _take_turn(scene, actor, act)
+    then = _play_on_map(scene, fight.map, actor, act) if fight.map else _play(scene, actor, act)
     if actor.id not in fight.up:
         return
     if then is Then.LATER:
@@ -43,6 +45,11 @@ def check_ahead(fight: Fight, act: Act) -> None:
     actor = fight.get(act.actor)
     if actor.id not in fight.up:
         turns.require_able(actor)
+    if fight.map and (act.to or moving.is_move(fight, act)):
+        moving.check_ahead(fight, fight.map, act)
+        if moving.is_move(fight, act):
+            return
+        act = replace(act, to="")
     if act.verb in system.verbs:
         system.check_ahead(fight, actor, act)
         if ammo := ammo_of(fight, actor, act):
@@ -57,6 +64,29 @@ def ammo_of(fight: Fight, actor: Combatant, act: Act) -> str | None:
     if not any(supply.kind == AMMO for supply in actor.sheet.supplies):
         return None
     return supplies.ammo_for(actor, fight.system.weapon_of(fight, actor, act))
+
+
+def _play_on_map(scene: Scene, ground: BattleMap, actor: Combatant, act: Act) -> Then:
+    """A turn is a move and an action. The move comes first, unless the turn is held for it."""
+    fight = scene.fight
+    if moving.is_move(fight, act):
+        return moving.move(scene, ground, actor, act, acting=False)
+    if act.to:
+        moving.move(scene, ground, actor, act, acting=act.verb != PASS)
+        if act.verb == PASS:
+            return Then.END
+    if actor.acted and act.verb != PASS and not (act.deed and act.deed.free):
+        raise RuleError(f"{actor.name} has no action left this turn. Move or pass.")
+    then = _play(scene, actor, reaching.aimed(fight, ground, replace(act, to="")))
+    may_move = act.verb != PASS and actor.standing and not fight.system.splits_moves
+    if then is Then.END and act.hold and may_move and fight.system.stride(fight, actor).most:
+        actor.acted = True
+        return Then.MAY_HOLD
+    return then
+
+
+def _play(scene: Scene, actor: Combatant, act: Act) -> Then:
+    return (_play_own if act.verb in scene.fight.system.verbs else _take_turn)(scene, actor, act)
 
 
 def _play_own(scene: Scene, actor: Combatant, act: Act) -> Then:
@@ -83,6 +113,8 @@ def _take_turn(scene: Scene, actor: Combatant, act: Act) -> Then:
 
 def _check_verb(system: System, act: Act) -> None:
     if act.verb not in (PASS, DO, USE, *system.actions):
+        if act.verb == MOVE:
+            raise RuleError(f"{system.title} has moves only on a map, which /gm map lays out.")
         raise unknown(f"{system.title} action", act.verb, system.actions)
 
 

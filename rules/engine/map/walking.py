@@ -87,6 +87,8 @@ class Walker:
     def toward(self, target: Combatant, reach: Reach) -> Cell | None:
         """As far as it can get on the way to having the target in reach. None if no nearer."""
         goal = mask_of(origins(self.ground, reach, target.cell, self.ground.floor))
+        if goal & bit(self.one.cell):
+            return None
         ends, speed = self.ends(self.stride.most), self.stride.most
         ways = (
             rings_by_turns(self.ground, goal & self._free, self._blocked, self._free, speed),
@@ -99,6 +101,9 @@ class Walker:
         """As far from the nearest foe as it can get. None if that is where it is."""
         spots = self._farthest_from_foes(self.ends(steps), self.ground.rows + self.ground.columns)
         return self._elsewhere(spots, self.one.cell)
+
+    def is_threatened(self) -> bool:
+        return bool(self._blocked & around(self.one.cell, SAFE_DISTANCE))
 
     def shelter(self) -> Cell | None:
         """In cover or out of sight, from as many foes as can be. None if it is no better off."""
@@ -128,7 +133,7 @@ class Walker:
 
     def _farthest_from_foes(self, spots: Mask, enough: int) -> Mask:
         near = self._blocked
-        for _ in range(enough):
+        for _ in range(enough if near else 0):
             near = grown(near)
             if not spots & ~near:
                 break

@@ -8,8 +8,10 @@ from typing import Any
 from rules.engine import supplies
 from rules.engine.dice import GivenDice
 from rules.engine.effects import effect_modifier
+from rules.engine.map.aiming import struck
 from rules.engine.scene import Scene, attack_targets, require_present, require_standing
-from rules.engine.system import pick_weapon
+from rules.engine.system import USUAL_SPEED, pick_weapon
+from rules.grid.sight import IN_SIGHT, Reach
 from rules.model.actions import Act
 from rules.model.events import who
 from rules.model.state import Combatant, Fight
@@ -20,7 +22,7 @@ from rules.rulebook.models import Gear
 from rules.rulebook.play.cards import Card
 from rules.rulebook.play.events import Lines, Struck, Used
 from rules.rulebook.play.inputs import Situation
-from rules.rulebook.steps import Result, Run, amount_of, result_of, run_steps, work_out
+from rules.rulebook.steps import Result, Run, StepError, amount_of, result_of, run_steps, work_out
 from rules.text.errors import RuleError
 from rules.text.stats import COUNTER, format_stats
 
@@ -40,6 +42,9 @@ def prepare(book: Rulebook, fight: Fight, act: Act) -> tuple[Situation, list[Com
         raise RuleError(f"{actor.name} cannot use {spoken(action.name)}{using}{about}.")
     for counter, amount in price(action, situation):
         supplies.require(actor, COUNTER, counter, amount)
+    if fight.map and action.area:
+        targets_of(action, fight, actor, act.targets[:1])
+        return situation, struck(fight, actor, act.targets, reach(action, situation))
     return situation, targets_of(action, fight, actor, act.targets)
 
 
@@ -73,6 +78,19 @@ def allowed(action: Action, situation: Situation) -> bool:
 def price(action: Action, situation: Situation) -> list[tuple[str, int]]:
     amounts = ((name, math.floor(_settled(step, situation))) for name, step in action.cost)
     return [(name, amount) for name, amount in amounts if amount > 0]
+
+
+def reach(action: Action, situation: Situation) -> Reach:
+    cells = math.floor(_settled(action.range, situation)) if action.range else 1
+    return Reach(min(max(1, cells), IN_SIGHT.most), area=action.area)
+
+
+def speed(situation: Situation) -> int:
+    """A fault in the formula must not stop the buttons, so it leaves the usual speed."""
+    try:
+        return max(0, math.floor(_settled(situation.book.speed, situation)))
+    except StepError:
+        return USUAL_SPEED
 
 
 def _settled(step: Step, situation: Situation) -> Any:

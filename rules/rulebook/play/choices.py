@@ -9,7 +9,7 @@ from rules.engine.effects import effect_warning
 from rules.model.actions import DEFEND, Act, Choice
 from rules.model.state import Combatant, Fight
 from rules.rulebook.book import Action, Rulebook
-from rules.rulebook.play.actions import allowed, price, situation_of, weapons_for
+from rules.rulebook.play.actions import allowed, price, reach, situation_of, weapons_for
 from rules.rulebook.play.inputs import Situation
 from rules.rulebook.steps import StepError
 from rules.text.stats import COUNTER
@@ -26,6 +26,8 @@ def usable(action: Action, situation: Situation) -> Iterator[Situation]:
     for weapon in weapons_for(action, situation):
         one = replace(situation, weapon=weapon)
         with suppress(StepError):  # Whoever types the act is told of the fault.
+            if one.fight.map:
+                reach(action, one)
             if allowed(action, one) and all(
                 left[name] >= cost for name, cost in price(action, one)
             ):

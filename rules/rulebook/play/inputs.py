@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from rules.engine import supplies
+from rules.engine.map.aiming import has_cover
+from rules.grid.sight import distance
 from rules.model.state import Combatant, Fight
-from rules.rulebook.book import Rulebook
+from rules.rulebook.book import COVER, DISTANCE, MAP_NAMES, Rulebook
 from rules.rulebook.formula.syntax import Value
 from rules.rulebook.models import Gear, value_of
 from rules.text.names import fold
@@ -50,4 +52,18 @@ class Situation:
             return int(self.given.mod) + self.effects
         if name == "round":
             return max(1, self.fight.round)
+        if name in MAP_NAMES and (value := self._from_map(name)) is not None:
+            return value
         return value_of(self.fight.options if name in self.book.options else self.given, name)
+
+    def _from_map(self, name: str) -> Value | None:
+        """None where the rulebook's own setting of that name applies."""
+        own = self.book.circumstances.get(name) or self.book.options.get(name)
+        if not (self.fight.map and self.target):
+            return None if own else 0
+        fits = own and own.kind == ("number" if name == DISTANCE else "flag")
+        if own and (not fits or name in self.book.options or name in self.given.typed()):
+            return None
+        if name == COVER:
+            return has_cover(self.fight, self.me, self.target)
+        return distance(self.me.cell, self.target.cell)

@@ -7,15 +7,16 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from rules.engine import supplies
+from rules.engine.map.walking import Walker
 from rules.engine.system import health_level, pick_target
-from rules.engine.tactics import FUTILE
+from rules.engine.tactics import FUTILE, pick_on_map
 from rules.model.actions import Act
 from rules.model.state import Combatant, Fight
 from rules.rulebook.book import DAMAGE, HEALING, Action, Rulebook
 from rules.rulebook.formula.syntax import Value
 from rules.rulebook.formula.working import spoken
 from rules.rulebook.odds.actions import action_odds
-from rules.rulebook.play.actions import against, price, situation_of
+from rules.rulebook.play.actions import against, price, reach, situation_of
 from rules.rulebook.play.choices import candidates, usable, weapon_label
 from rules.rulebook.play.events import shown_as
 from rules.rulebook.play.inputs import Situation
@@ -83,6 +84,8 @@ class _Plan:
         ]
 
     def best(self) -> Act | None:
+        if self._fight.map:
+            return self._best_on_map(Walker(self._fight, self._fight.map, self._actor))
         attacks: list[_Option] = []
         foes = self._fight.foes_of(self._actor)
         for _ in range(_FOES_WEIGHED):
@@ -95,6 +98,29 @@ class _Plan:
         heals = [one for one in self._options(HEALING, ("ally", "self", "any")) if one.worth > 0]
         best = max([*attacks, *heals], key=lambda option: option.worth, default=None)
         return best.act if best else None
+
+    def _best_on_map(self, walker: Walker) -> Act | None:
+        """On one target, or on the area round one."""
+        ways = [(way, reach(*way)) for way in self._ways]
+        options = [
+            _Option(self._worth(*way, ally), self._act(*way, ally))
+            for way, far in ways
+            if HEALING in way[0].steps and way[0].aim != "foe"
+            for ally in [one for one in self._in_need(way[0]) if walker.can_reach(one, far)][:1]
+        ]
+        options = [option for option in options if option.worth > 0]
+        harmful = [
+            (w, far) for w, far in ways if DAMAGE in w[0].steps and w[0].aim in ("foe", "any")
+        ]
+        pick = pick_on_map(
+            walker, harmful, lambda foe, way: self._worth(*way, foe) * (0.99 if way[0].cost else 1)
+        )
+        if pick:
+            options.append(_Option(pick.worth, self._act(*pick.weapon, pick.foe)))
+        return max(options, key=lambda option: option.worth).act if options else None
+
+    def _act(self, action: Action, situation: Situation, target: Combatant) -> Act:
+        return Act(self._actor.id, action.name, (target.id,), weapon_label(situation))
 
     def _options(
         self, step: str, aims: tuple[str, ...], foes: list[Combatant] | None = None

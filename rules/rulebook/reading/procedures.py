@@ -7,7 +7,7 @@ from typing import get_args
 
 from rules.engine.effects import MAX_TURNS
 from rules.engine.scene import MAX_EFFECTS
-from rules.model.state import Effect
+from rules.model.state import MAX_COMBATANTS, Effect
 from rules.rulebook.book import (
     AMOUNTS,
     CHECK_INPUTS,
@@ -24,7 +24,7 @@ from rules.rulebook.book import (
 from rules.rulebook.formula.checking import NUMBER, Kind, Scope, check
 from rules.rulebook.formula.dice import too_many_dice
 from rules.rulebook.formula.parser import name_key
-from rules.rulebook.limits import MAX_DICE, MAX_FORMULA, MAX_STEPS, MAX_TARGETS, MAX_TERMS
+from rules.rulebook.limits import MAX_AREA, MAX_DICE, MAX_FORMULA, MAX_STEPS, MAX_TARGETS, MAX_TERMS
 from rules.rulebook.reading.entries import Entry, name_problem
 from rules.rulebook.reading.secrecy import secrets_of
 from rules.text.errors import listed, quoted, unknown
@@ -36,6 +36,7 @@ _MAX_CARD_LINES = 20
 _CARD_KEYS = ("public", "public_working", "card")
 _ACTION_KEYS = (
     *("steps", "help", "target", "targets", "shared", "requires", "cost", "inflict"),
+    *("range", "area"),
     *_CARD_KEYS,
 )
 
@@ -48,9 +49,12 @@ class Context:
     tables: Mapping[str, tuple[Kind, Kind]]
     effects: Mapping[str, Effect]
     counters: tuple[str, ...]
+    from_map: tuple[str, ...]
+    """The names that only a map gives, which like `target` need a target."""
 
     def scope(self, without: tuple[str, ...] = (), why: str = "") -> Scope:
         """The scope of a formula that cannot use some names, or any under them."""
+        without += self.from_map * ("target" in without)
 
         def is_barred(name: str) -> bool:
             return any(name == bar or name.startswith((f"{bar}.", f"{bar} ")) for bar in without)
@@ -74,9 +78,9 @@ def read_formula(entry: Entry, scope: Scope, place: str, *, dice: bool = False) 
 def read_action(name: str, entry: Entry, context: Context) -> Action:
     entry.allow(_ACTION_KEYS)
     scope = context.scope()
-    procedure, after = _procedure(entry, name, scope, (HIT, *AMOUNTS))
+    procedure, after = _procedure(entry, name, scope, (HIT, *AMOUNTS), context.from_map)
     own = context.scope(("target", "mod"), "This is settled before there is a target.")
-    requires = entry["requires"]
+    requires, reach = entry["requires"], entry["range"]
     action = Action(
         **vars(procedure),
         name=name,
@@ -84,10 +88,12 @@ def read_action(name: str, entry: Entry, context: Context) -> Action:
         help=entry["help"].one_line(),
         aim=entry["target"].choice(get_args(Aim)),
         targets=entry["targets"].whole(1, 1, MAX_TARGETS),
-        shared=_shared(entry["shared"], procedure),
+        shared=_shared(entry["shared"], procedure, context),
         requires=read_formula(requires, own, f"what {name} requires") if requires.given else None,
         cost=_cost(entry["cost"], name, own, context),
         inflicts=tuple(_inflictions(entry["inflict"], name, after, context)),
+        range=read_formula(reach, own, f"the range of {name}") if reach.given else None,
+        area=entry["area"].whole(0, 0, MAX_AREA),
     )
     formulas = [
         *action.steps.values(),
@@ -101,6 +107,8 @@ def read_action(name: str, entry: Entry, context: Context) -> Action:
         entry["targets"].fault("An action on oneself has one target.")
     if action.targets > 1 and size * action.targets > MAX_TERMS // 2:
         entry["targets"].fault(f"{name} is too long for so many targets. Give it fewer.")
+    if action.area and (action.aim != "foe" or size * MAX_COMBATANTS > MAX_TERMS):
+        entry["area"].fault("Only an action on foes has an area, and not a very long one.")
     return replace(action, inputs=_inputs(formulas, action), size=size)
 
 
@@ -126,11 +134,12 @@ def _inputs(formulas: Iterable[Step], procedure: Procedure) -> tuple[str, ...]:
 
 
 def _procedure(
-    entry: Entry, title: str, scope: Scope, results: tuple[str, ...]
+    entry: Entry, title: str, scope: Scope, results: tuple[str, ...], free: tuple[str, ...] = ()
 ) -> tuple[Procedure, Scope]:
     """The steps and their card, and the scope that follows the last of them."""
-    written = _written_steps(entry["steps"], scope)
-    names = dict(scope.names)
+    taken = {name: kind for name, kind in scope.names.items() if name not in free}
+    written = _written_steps(entry["steps"], replace(scope, names=taken))
+    names = {name: kind for name, kind in scope.names.items() if name not in written}
 
     def out_of_reach(name: str) -> str:
         return "A step uses only those above it." if name in written else scope.out_of_reach(name)
@@ -209,11 +218,12 @@ def _card(entry: Entry, known: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(lines)
 
 
-def _shared(entry: Entry, procedure: Procedure) -> frozenset[str]:
+def _shared(entry: Entry, procedure: Procedure, context: Context) -> frozenset[str]:
     shared = procedure.sources(_step_names(entry, procedure.steps))
+    varying = {"mod", *context.from_map} - procedure.steps.keys()
     for name in sorted(shared):
         reads = procedure.steps[name].formula.reads
-        if any(read.startswith(("target.", "target has ")) or read == "mod" for read in reads):
+        if any(read.startswith(("target.", "target has ")) or read in varying for read in reads):
             entry.fault(f"The step {name} differs from target to target, so it cannot be shared.")
     return frozenset(shared)
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import accumulate
 
-from rules.engine.system import System
+from rules.engine.system import USUAL_SPEED, System
 from rules.model.actions import COMMON_VERBS, DEFEND, MOVE
 from rules.model.catalog import Catalog
 from rules.model.sheets import MAX_HP, Sheet
-from rules.rulebook.book import Action, Field, Rulebook, Step
+from rules.rulebook.book import MAP_NAMES, Action, Field, Rulebook, Step
 from rules.rulebook.formula.checking import NUMBER, Kind
 from rules.rulebook.formula.dice import too_many_dice
 from rules.rulebook.limits import (
@@ -80,7 +80,9 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
     names = {f"{who}.{name}": kind for who in ("me", "target") for name, kind in sheet.items()}
     names |= _kinds(weapon, "weapon.") | _kinds(options | circumstances)
     names |= {"mod": NUMBER, "round": NUMBER}
-    context = Context(names, table_kinds, effects, tuple(counters))
+    from_map = tuple(name for name in MAP_NAMES if name not in names)
+    names |= dict.fromkeys(from_map, NUMBER)
+    context = Context(names, table_kinds, effects, tuple(counters), from_map)
 
     weapon_model = read_gear(file["weapons"], WEAPON, weapon)
     armor_model = read_gear(file["armors"], "armor", armor)
@@ -110,6 +112,7 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
         effects=tuple(effects.values()),
         tables=tables,
         initiative=_initiative(file["turns"], context, circumstances),
+        speed=_speed(file["turns"]["speed"], context, stats, circumstances),
         actions=actions,
         check=read_check(file["check"], context),
         advancement=read_advancement(file["advancement"], context, stats),
@@ -182,7 +185,7 @@ def _counters(
 
 
 def _initiative(section: Entry, context: Context, circumstances: Declared) -> Step:
-    section.allow(("initiative",))
+    section.allow(("initiative", "speed"))
     entry = section["initiative"]
     scope = context.scope(("target", "mod", *circumstances), "Initiative belongs to no action.")
     entry = entry if entry.given else replace(entry, value="1d20")
@@ -192,12 +195,22 @@ def _initiative(section: Entry, context: Context, circumstances: Declared) -> St
     return step
 
 
+def _speed(entry: Entry, context: Context, stats: Declared, circumstances: Declared) -> Step:
+    stat = stats.get("speed")
+    usual = "me.speed" if stat and stat.kind == "number" and int(stat.default) > 0 else USUAL_SPEED
+    scope = context.scope(("target", "weapon", "mod", *circumstances), "Speed is no action's.")
+    return read_formula(entry if entry.given else replace(entry, value=usual), scope, "the speed")
+
+
 def _check_settled(
     faults: Faults, counters: Mapping[str, Step], actions: Mapping[str, Action]
 ) -> None:
     steps = list(counters.values())
     for action in actions.values():
-        steps += [*filter(None, [action.requires]), *(step for _, step in action.cost)]
+        steps += [
+            *filter(None, [action.requires, action.range]),
+            *(step for _, step in action.cost),
+        ]
     totals = accumulate(step.formula.size for step in steps)
     if past := [s for s, total in zip(steps, totals, strict=True) if total > MAX_SETTLED_TERMS]:
         cause = f"Counters, costs and requirements hold at most {MAX_SETTLED_TERMS:,} terms in all."

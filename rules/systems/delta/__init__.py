@@ -5,8 +5,9 @@ from types import MappingProxyType
 
 from rules.engine.effects import BURNING, STUNNED
 from rules.engine.growth import Growth
+from rules.engine.map.aiming import struck
 from rules.engine.system import Chances, System, Then
-from rules.model.actions import ATTACK, Act, Choice
+from rules.model.actions import ATTACK, AWAY, CLOSER, Act, Choice
 from rules.model.events import Changed, who
 from rules.model.sheets import Orders
 from rules.systems.delta import ranges, tactics
@@ -73,6 +74,7 @@ class Delta(System[Sheet, Status, Orders, Options, Board]):
             ranges.RETREAT: "go one range band away from the target, or from all foes",
         }
     )
+    map_moves = MappingProxyType({ranges.ADVANCE: CLOSER, ranges.RETREAT: AWAY})
     live_stats = ("shield_now",)
     defense_bonus = 3
     check_die = 12
@@ -82,7 +84,8 @@ class Delta(System[Sheet, Status, Orders, Options, Board]):
         if act.verb != ATTACK:
             return ranges.move(scene, actor, act)
         aim = take_aim(scene.fight, actor, act)
-        attack(scene, actor, scene.targets(actor, act.targets, aim.weapon.most_targets), aim)
+        targets = struck(scene.fight, actor, act.targets, aim.weapon.reach, aim.weapon.most_targets)
+        attack(scene, actor, targets, aim)
         return Then.END
 
     def weapon_of(self, fight: DeltaFight, actor: Fighter, act: Act) -> Weapon | None:
@@ -99,7 +102,7 @@ class Delta(System[Sheet, Status, Orders, Options, Board]):
         return asked
 
     def choices(self, fight: DeltaFight, actor: Fighter) -> list[Choice]:
-        return tactics.choices(fight, actor)
+        return super().choices(fight, actor) if fight.map else tactics.choices(fight, actor)
 
     def plan(self, fight: DeltaFight, actor: Fighter) -> Act | None:
         return tactics.plan(fight, actor)

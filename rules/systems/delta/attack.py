@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rules.engine.effects import BURNING, STUNNED, effect_modifier
+from rules.engine.map.aiming import has_cover
 from rules.engine.system import Chances, pick_weapon
 from rules.model.actions import Act
 from rules.model.events import who
@@ -20,6 +21,7 @@ IONIZED = Effect("ionized", turns=1)
 PRONE = Effect("prone", turns=1, attack=-2, defense=-2)
 KNOCKDOWN_DELTA = 3
 STUN_DELTA = 6
+COVER = -2
 
 _NO_CIRCUMSTANCES = Circumstances()
 
@@ -63,6 +65,10 @@ def _given(act: Act) -> Circumstances:
 def _distances(fight: DeltaFight, attacker: Fighter, act: Act) -> dict[int, Range]:
     """By target, for those that have one."""
     stated = _given(act).range
+    if fight.map and stated:
+        raise RuleError("The map settles the range. Leave that out.")
+    if fight.map:
+        return {}  # The engine has checked the weapon's reach.
     found = {id_: stated or ranges.between(fight, attacker, fight.get(id_)) for id_ in act.targets}
     return {id_: distance for id_, distance in found.items() if distance}
 
@@ -80,6 +86,7 @@ def odds(fight: DeltaFight, attacker: Fighter, target: Fighter, aim: Aim) -> Cha
     difference = attacker.sheet.rating(aim.weapon) - target.sheet.evasion
     bonus = rating_bonus(difference, options.bonus_cap)
     edge = bonus + aim.mod + aim.moving + effect_modifier(attacker, target)
+    edge += COVER * has_cover(fight, attacker, target)
     ways: Counter[tuple[bool, int]] = Counter()
     for rolled, count in differences(options.attack_die, armor.die):
         result = impact(aim.weapon, rolled + edge, armor.reduction, target.status.shield)
@@ -94,10 +101,11 @@ def _strike(
     armor = target.sheet.armor.protection(options.armor_set)
     rating, evasion = attacker.sheet.rating(weapon), target.sheet.evasion
     effects = effect_modifier(attacker, target)
+    cover = COVER * has_cover(scene.fight, attacker, target)
     evasion_roll = scene.dice.roll(armor.die)
 
     bonus = rating_bonus(rating - evasion, options.bonus_cap)
-    delta = attack_roll + bonus + aim.mod + aim.moving + effects - evasion_roll
+    delta = attack_roll + bonus + aim.mod + aim.moving + effects + cover - evasion_roll
     result = impact(weapon, delta, armor.reduction, shield)
 
     target.status.shield -= result.drained
@@ -116,6 +124,7 @@ def _strike(
             mod=aim.mod,
             moving=aim.moving,
             effects=effects,
+            cover=cover,
             delta=delta,
             hits=result.hits,
             per_hit=result.per_hit,

@@ -26,6 +26,7 @@ class Attacked(Strike, kind="delta.attack"):
     mod: int
     moving: int = 0
     effects: int
+    cover: int = 0
     delta: int
     hits: int
     per_hit: int
@@ -69,6 +70,7 @@ class Attacked(Strike, kind="delta.attack"):
 
     def _rolls(self) -> list[str]:
         added = {"mod": self.mod, "moving": self.moving, "effects": self.effects}
+        added["cover"] = self.cover
         attack, attack_sum = self._roll("attack", self.attack_roll, self.attack_die, **added)
         evasion, evasion_sum = self._roll("evasion", self.evasion_roll, self.evasion_die)
         delta = f"Δ{_number(self.delta)}"

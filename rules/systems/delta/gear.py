@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
 
 from pydantic import Field, model_validator
 
+from rules.grid.sight import ADJACENT, IN_SIGHT, Reach
 from rules.model.catalog import Catalog, find
 from rules.model.sheets import Gear
 from rules.text.errors import RuleError, listed, unknown
@@ -13,6 +14,8 @@ from rules.text.names import fold
 CATALOG = Catalog.beside(__package__)
 MAX_SHOTS = 9
 AREA_TARGETS = 3
+CLOSE_CELLS, MEDIUM_CELLS = 3, 10
+"""Where each band ends on a map."""
 
 Range = Literal["close", "medium", "long"]
 Skill = Literal["pistol", "rifle", "shotgun", "heavy", "melee"]
@@ -116,6 +119,12 @@ class Weapon(Gear):
         if self.skill == "melee":
             return ("close",)
         return ("medium", "long") if self.sniper else ("close", "medium")
+
+    @property
+    def reach(self) -> Reach:
+        reach = Reach(IN_SIGHT.most, CLOSE_CELLS + 1) if self.sniper else Reach(MEDIUM_CELLS)
+        reach = ADJACENT if self.skill == "melee" else reach
+        return reach._replace(area=1) if "area" in self.traits else reach
 
     def reaches(self, distance: Range | None) -> bool:
         return distance is None or distance in self.ranges

@@ -6,8 +6,9 @@ from typing import get_args
 
 from rules.engine.lookup import several
 from rules.engine.system import Then
+from rules.grid import sight
 from rules.model.actions import Act, Choice
-from rules.systems.delta.gear import Range, Weapon
+from rules.systems.delta.gear import CLOSE_CELLS, MEDIUM_CELLS, Range, Weapon
 from rules.systems.delta.sheet import DeltaFight, DeltaScene, Fighter
 from rules.text.errors import RuleError, listed, quoted
 from rules.text.names import fold
@@ -25,6 +26,9 @@ _PAIR = re.compile(
 
 def between(fight: DeltaFight, one: Fighter, other: Fighter) -> Range | None:
     """None if the fight keeps no range for these two."""
+    if fight.map:
+        far = sight.distance(one.cell, other.cell)
+        return BANDS[(far > CLOSE_CELLS) + (far > MEDIUM_CELLS)]
     if one.status.ranges or other.status.ranges:
         own = dict(one.status.ranges).get(other.id) or dict(other.status.ranges).get(one.id)
         return own or fight.board.standing_range
@@ -81,6 +85,8 @@ def move_choices(fight: DeltaFight, actor: Fighter) -> Iterator[Choice]:
 def set_ranges(scene: DeltaScene, settings: Stats) -> None:
     """A new range for the whole field replaces those of all pairs. Then `between` sets some."""
     fight = scene.fight
+    if fight.map:
+        raise RuleError("The map settles every range. Move someone with /gm map instead.")
     if "range" in settings:
         for one in fight.combatants.values():
             one.status.ranges = ()
@@ -99,7 +105,7 @@ def set_ranges(scene: DeltaScene, settings: Stats) -> None:
 
 def badges(fight: DeltaFight, one: Fighter) -> list[str]:
     """Where its range to another is not the field's. Each pair shows on one line only."""
-    others = [(fight.combatants.get(id_), band) for id_, band in one.status.ranges]
+    others = [(fight.combatants.get(id_), band) for id_, band in one.status.ranges if not fight.map]
     return [
         f"{band} to {_names(group)}"
         for band in BANDS

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from rules.engine.scene import Scene
 from rules.model import sheets, state
-from rules.model.sheets import Amount, HitPoints, Modifier, Orders
+from rules.model.sheets import Amount, HitPoints, Modifier, Orders, Speed
 from rules.systems.delta.gear import ARMOR_SETS, Armor, Range, Weapon
 from rules.text.stats import Stats
 
@@ -32,6 +32,7 @@ class Sheet(sheets.Sheet):
     shield: Amount = Field(0, description="shield points, which hits drain first")
     recharge: Amount = Field(0, description="shield points regained as each turn starts")
     initiative: Modifier = Field(0, description="added to the d20 for turn order")
+    speed: Speed = None
 
     @property
     def max_hp(self) -> int:

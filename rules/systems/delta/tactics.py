@@ -47,6 +47,9 @@ def choices(fight: DeltaFight, actor: Fighter) -> list[Choice]:
 def plan(fight: DeltaFight, actor: Fighter) -> Act | None:
     """The best attack that is in reach. If none is worth making, a move toward one that is."""
     foes, weapons = fight.foes_of(actor), usable_weapons(actor, actor.sheet.weapons)
+    if fight.map:
+        best = pick_attack(fight, actor, foes, weapons, partial(_worth, fight, actor))
+        return best and _attack(actor, best.weapon, [best.foe])
     near = {id(weapon): _Reach(fight, actor, weapon, foes) for weapon in weapons}
 
     def worth(foe: Fighter, weapon: Weapon) -> float:

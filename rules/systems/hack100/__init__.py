@@ -1,13 +1,16 @@
 """Opposed percentile rolls, where the tens die is the damage."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from types import MappingProxyType
 
 from rules.engine import turns
 from rules.engine.scene import Scene
-from rules.engine.system import Chances, System, Then, Trial
+from rules.engine.system import Chances, Stride, System, Then, Trial
+from rules.grid.cells import Cell
+from rules.grid.sight import IN_SIGHT, Reach
 from rules.model.actions import ATTACK, MOVE, Act, Choice
-from rules.systems.hack100 import movement, powers, tactics, tasks
+from rules.systems.hack100 import movement, on_map, powers, tactics, tasks
 from rules.systems.hack100.attack import attack, odds
 from rules.systems.hack100.engagement import engaged_with, release_the_fallen
 from rules.systems.hack100.growth import Experience
@@ -82,6 +85,7 @@ class Hack100(System[Sheet, Status, Orders, Options]):
         }
     )
     simultaneous = True
+    splits_moves = True
     defense_bonus = 20
 
     @property
@@ -98,10 +102,9 @@ class Hack100(System[Sheet, Status, Orders, Options]):
             return movement.move(scene, actor, act.to)
         if not self.has_action(scene.fight, actor):
             raise RuleError(f"{actor.name} has no action left this turn. Move or pass.")
-        actor.status.attacked = True
         if act.verb in (movement.WITHDRAW, movement.RUN):
-            (movement.run if act.verb == movement.RUN else movement.withdraw)(scene, actor)
-            return Then.END
+            return _get_away(scene, actor, act.verb)
+        actor.status.attacked = True
         if act.verb == ATTACK:
             [target] = scene.targets(actor, act.targets)
             attack(scene, actor, target, act)
@@ -141,7 +144,12 @@ class Hack100(System[Sheet, Status, Orders, Options]):
                 Choice("Attack, then move", choice.label, replace(choice.act, hold=True))
                 for choice in attacks
             ]
-        offered = [*attacks, *movement.move_choices(fight, actor), *delay_choices(fight, actor)]
+        moves = (
+            on_map.choices(fight, fight.map, actor)
+            if fight.map
+            else movement.move_choices(fight, actor)
+        )
+        offered = [*attacks, *moves, *delay_choices(fight, actor)]
         if may_act and actor.standing:
             offered += [*powers.power_choices(fight, actor), *tasks.aid_choices(fight, actor)]
         return offered
@@ -153,6 +161,20 @@ class Hack100(System[Sheet, Status, Orders, Options]):
         if act.verb == powers.BLAST:
             return None
         return odds(fight, fight.get(act.actor), fight.get(act.targets[0]), act)
+
+    def stride(self, fight: Fight, one: Fighter) -> Stride:
+        return on_map.stride(fight, one)
+
+    def set_off(self, scene: Scene, one: Fighter, path: Sequence[Cell]) -> Then:
+        return on_map.set_off(scene, one, path)
+
+    def reach(self, fight: Fight, actor: Fighter, act: Act) -> Reach | None:
+        if act.verb in (ATTACK, tasks.FIRST_AID):
+            return super().reach(fight, actor, act)
+        return IN_SIGHT if act.verb in powers.SPELLS else None
+
+    def describe_distance(self, cells: int) -> str:
+        return f"{cells * on_map.METRES_A_CELL} m"
 
     def roll_initiative(self, scene: Scene, one: Fighter) -> tuple[int, ...]:
         return (scene.roll_initiative(one, INITIATIVE_DIE, bonus(one.sheet.agility)),)
@@ -206,6 +228,14 @@ class Hack100(System[Sheet, Status, Orders, Options]):
             f"+{status.warded} armor": status.warded,
         }
         return [note for note, applies in notes.items() if applies]
+
+
+def _get_away(scene: Scene, actor: Fighter, verb: str) -> Then:
+    if scene.fight.map:
+        return on_map.get_away(scene, scene.fight.map, actor, verb)
+    actor.status.attacked = True
+    (movement.run if verb == movement.RUN else movement.withdraw)(scene, actor)
+    return Then.END
 
 
 def _check_circumstances(act: Act) -> None:

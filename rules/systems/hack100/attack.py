@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rules.engine.effects import effect_modifier
+from rules.engine.map.aiming import has_cover
 from rules.engine.scene import Scene
 from rules.engine.system import Chances, pick_weapon
 from rules.model.actions import Act
@@ -18,6 +19,7 @@ from rules.systems.hack100.tasks import beats, roll_task
 from rules.text.sums import Term
 
 UNARMED = Weapon.model_validate("unarmed")
+COVER = -20
 _FACES = range(1, DIE + 1)
 
 
@@ -82,6 +84,7 @@ def _strike(
     options, rating = scene.fight.options, attacker.sheet.ability_with(weapon)
     ability = "ranged" if weapon.is_missile else "melee"
     more = [("free attack", EASY)] if free else []
+    more += [("cover", COVER)] * has_cover(scene.fight, attacker, target)
     blow = roll_task(scene, ability, rating, given.mod, effect_modifier(attacker, target), *more)
     hit = succeeded(blow.tier)
     defense, defense_rating, hindrance = None, None, 0
@@ -139,7 +142,7 @@ def exchange_of(
 def odds(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Chances:
     weapon = pick_weapon(attacker, attacker.sheet.weapons, act.weapon)
     given, options = Circumstances.parse(act.extra), fight.options
-    mod = given.mod + effect_modifier(attacker, target)
+    mod = given.mod + effect_modifier(attacker, target) + COVER * has_cover(fight, attacker, target)
     wanted = given.defense or target.orders.defense
     defense = defending_ability(target.sheet, wanted, options)[1] + given.defense_mod
     counted = ways(exchange_of(options, attacker, weapon, mod, defense, armor_of(target)))

@@ -1,10 +1,16 @@
 """Hack100: who is engaged with whom."""
 
+from rules.engine.map.aiming import adjacent_foes
 from rules.systems.hack100.sheet import Fight, Fighter
 
 
 def engaged_with(fight: Fight, one: Fighter) -> list[Fighter]:
-    """The standing foes that it has attacked in melee, or that have attacked it."""
+    """The standing foes that it has attacked in melee, or that have attacked it.
+
+    On a map, they are the adjacent ones.
+    """
+    if fight.map:
+        return adjacent_foes(fight, fight.map, one)
     own = one.status.engaged
     return [foe for foe in fight.foes_of(one) if foe.id in own or one.id in foe.status.engaged]
 

@@ -1,4 +1,4 @@
-"""Hack100: a turn's metres, and the ways out of melee. Position is for the GM to judge."""
+"""Hack100: a turn's metres, and the ways out of melee. With no map, the GM judges position."""
 
 import re
 
@@ -51,12 +51,16 @@ def read_move(to: str) -> tuple[int, str]:
     return metres, f" {clean_name(match[2], 'destination')}" if match[2] else ""
 
 
-def withdraw(scene: Scene, actor: Fighter) -> None:
-    foes = engaged_with(scene.fight, actor)
-    if not foes:
+def require_withdrawal(fight: Fight, actor: Fighter) -> None:
+    if not engaged_with(fight, actor):
         raise RuleError(f"{actor.name} is engaged with nobody, and can simply move.")
     if actor.status.moved:
         raise RuleError("Withdrawing takes the whole turn, and this one has begun. Run, or stay.")
+
+
+def withdraw(scene: Scene, actor: Fighter) -> None:
+    require_withdrawal(scene.fight, actor)
+    foes = engaged_with(scene.fight, actor)
     disengage(scene.fight, actor)
     scene.say(f"{actor.name} withdraws from {names(foes)}, by up to half their movement")
 
@@ -67,8 +71,12 @@ def run(scene: Scene, actor: Fighter) -> None:
 
 
 def break_away(scene: Scene, runner: Fighter) -> None:
-    """Each engaged foe who is not stunned gets a free attack, until the runner falls."""
-    for foe in engaged_with(scene.fight, runner):
+    strike_runner(scene, runner, engaged_with(scene.fight, runner))
+
+
+def strike_runner(scene: Scene, runner: Fighter, foes: list[Fighter]) -> None:
+    """Each who is not stunned gets a free attack, until the runner falls."""
+    for foe in foes:
         if runner.standing and not any(effect.stun for effect in foe.effects):
             free_attack(scene, foe, runner)
     disengage(scene.fight, runner)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
 
+from rules.grid.sight import ADJACENT, IN_SIGHT, Reach
 from rules.model import sheets, state
 from rules.model.catalog import Catalog, find
 from rules.model.sheets import Amount, Gear, HitPoints, Modifier
@@ -40,6 +41,10 @@ class Weapon(Gear):
     @property
     def is_missile(self) -> bool:
         return self.kind == "missile"
+
+    @property
+    def reach(self) -> Reach:
+        return IN_SIGHT if self.is_missile else ADJACENT
 
     @property
     def notation(self) -> str:

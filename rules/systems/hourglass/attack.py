@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from rules.engine.effects import effect_modifier
+from rules.engine.map.aiming import adjacent_foes, has_cover
 from rules.engine.scene import Scene
 from rules.engine.system import Chances, pick_weapon
 from rules.model.actions import Act
@@ -15,6 +16,7 @@ from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, Sheet, 
 
 UNAWARE_ROLL = -100
 DODGEABLE_BULK = 15
+COVER = 20
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,12 @@ def tactician(fight: Fight, one: Fighter) -> Fighter:
 
 
 def threats_to(fight: Fight, target: Fighter) -> set[int]:
-    """The foes who are attacking it in melee, and the one that it last attacked in melee."""
+    """The foes who are attacking it in melee, and the one that it last attacked in melee.
+
+    On a map, they are the adjacent ones.
+    """
+    if fight.map:
+        return {foe.id for foe in adjacent_foes(fight, fight.map, target)}
     foes = fight.foes_of(target)
     return {foe.id for foe in foes if foe.status.engaging == target.id or foe.id == _struck(target)}
 
@@ -74,7 +81,7 @@ def count_threats(fight: Fight, attacker: Fighter, target: Fighter, weapon: Weap
     threats = threats_to(fight, target)
     if weapon.is_melee and attacker.side != target.side:
         threats.add(attacker.id)
-    elif attacker.id != _struck(target):
+    elif not fight.map and attacker.id != _struck(target):
         threats.discard(attacker.id)
     return max(1, len(threats))
 
@@ -101,6 +108,7 @@ def prepare(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Excha
     threats = given.threats or count_threats(fight, attacker, target, weapon)
     tactics: Terms = (("tactics", tactics_of(fight, target)),)
     unaware = given.unaware if "unaware" in act.extra else target.id in fight.surprised
+    cover = max(given.cover, COVER * has_cover(fight, attacker, target))
     if unaware:
         defense, terms = UNAWARE, tactics
     else:
@@ -115,7 +123,7 @@ def prepare(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Excha
         modifiers=(
             ("mod", given.mod),
             ("effects", effect_modifier(attacker, target)),
-            ("cover", -given.cover),
+            ("cover", -cover),
         ),
         defense=defense,
         defense_terms=terms,

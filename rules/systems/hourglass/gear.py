@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
+from rules.grid.sight import ADJACENT, Reach
 from rules.model.catalog import Catalog, find
 from rules.model.sheets import Amount, Gear
 from rules.text.errors import unknown
@@ -20,6 +21,8 @@ _ELEMENTS, _GROUPS = get_args(Element), get_args(Group)
 _MELEE, _MAGIC = (None, *get_args(Melee)), get_args(Magic)
 _SHIELDS = {name: text for name, text in CATALOG.armor.items() if name.endswith("shield")}
 _SUITS = {name: text for name, text in CATALOG.armor.items() if name not in _SHIELDS}
+_RANGES = {"thrown": Reach(6), "bows": Reach(20)}
+_SPELL_RANGE = Reach(12)
 _NOTATION = re.compile(r"(\d{1,6})(?:/(\d{1,6}))?(?:\+?([a-z]+))?")
 
 
@@ -33,6 +36,10 @@ class Weapon(Gear):
     @property
     def is_melee(self) -> bool:
         return self.group in _MELEE
+
+    @property
+    def reach(self) -> Reach:
+        return ADJACENT if self.is_melee else _RANGES.get(self.group or "", _SPELL_RANGE)
 
     @property
     def is_spell(self) -> bool:

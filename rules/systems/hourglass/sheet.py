@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from rules.model import sheets, state
-from rules.model.sheets import Amount, HitPoints, Modifier
+from rules.model.sheets import Amount, HitPoints, Modifier, Speed
 from rules.model.state import MAX_COMBATANTS, Combatant
 from rules.systems.hourglass.gear import FISTS, Armor, Shield, Weapon
 from rules.text.sums import Term
@@ -45,6 +45,7 @@ class Sheet(sheets.Sheet):
     protection_fire: Amount = Field(0, description="further resistance to fire magic")
     protection_water: Amount = Field(0, description="further resistance to water magic")
     initiative: Modifier = Field(0, description="added to the d20 for turn order")
+    speed: Speed = None
 
     @property
     def max_hp(self) -> int:

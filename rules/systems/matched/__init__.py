@@ -3,13 +3,14 @@
 from types import MappingProxyType
 
 from rules.engine.effects import effect_modifier
+from rules.engine.map.aiming import has_cover, struck
 from rules.engine.scene import Scene
 from rules.engine.system import Chances, System, Then, pick_weapon
 from rules.model.actions import Act
 from rules.model.sheets import Circumstances
 from rules.model.state import Fight
 from rules.systems.matched import tactics
-from rules.systems.matched.attack import Fighter, attack
+from rules.systems.matched.attack import COVER, Fighter, attack
 from rules.systems.matched.odds import damage_chances
 from rules.systems.matched.sheet import CATALOG, Options, Sheet
 from rules.systems.matched.tables import TABLES
@@ -32,9 +33,9 @@ class Matched(System[Sheet]):
     options_model = Options
 
     def act(self, scene: Scene, actor: Fighter, act: Act) -> Then:
-        [target] = scene.targets(actor, act.targets)
         weapon = pick_weapon(actor, actor.sheet.weapons, act.weapon)
-        attack(scene, actor, target, weapon, Circumstances.parse(act.extra).mod)
+        for target in struck(scene.fight, actor, act.targets, weapon.reach):
+            attack(scene, actor, target, weapon, Circumstances.parse(act.extra).mod)
         return Then.END
 
     def plan(self, fight: Fight, actor: Fighter) -> Act | None:
@@ -44,5 +45,6 @@ class Matched(System[Sheet]):
         actor, target = fight.get(act.actor), fight.get(act.targets[0])
         weapon = pick_weapon(actor, actor.sheet.weapons, act.weapon)
         mod = Circumstances.parse(act.extra).mod + effect_modifier(actor, target)
+        mod += COVER * has_cover(fight, actor, target)
         chances = damage_chances(weapon, target.sheet.armor, mod, fight.options)
         return {(damage > 0, damage): chance for damage, chance in chances.items()}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from rules.engine.effects import effect_modifier
+from rules.engine.map.aiming import has_cover
 from rules.engine.scene import Scene
 from rules.model.events import Strike, secret, who
 from rules.model.sheets import Board, Orders
@@ -12,6 +13,7 @@ from rules.systems.matched.sheet import Options, Sheet, Weapon
 from rules.text.sums import signed
 
 Fighter = Combatant[Sheet, Status, Orders]
+COVER = -1
 ARMOR_SHOWN = ("armor dice", "lowest armor die", "highest armor die")
 
 
@@ -36,8 +38,9 @@ class Attacked(Strike, kind="matched.attack"):
     weapon: str
     mod: int
     effects: int
+    cover: int = 0
     pairs: tuple[Pair, ...]
-    """One for each weapon die, highest first. Its value includes `mod` and `effects`."""
+    """One for each weapon die, highest first. Its value includes `mod`, `effects` and `cover`."""
     armor_values: tuple[int, ...]
     weapon_dice: str | None = secret("attacker")
     armor_dice: str | None = secret("target")
@@ -47,7 +50,7 @@ class Attacked(Strike, kind="matched.attack"):
         if not self.hit:
             using = f" with {self.weapon}" if self.weapon else ""
             headline = f"{self.attacker} attacks {self.target}{using}: nothing gets through"
-        added = {"mod": self.mod, "effects": self.effects}
+        added = {"mod": self.mod, "effects": self.effects, "cover": self.cover}
         terms = " ".join(f"{signed(term)} {name}" for name, term in added.items() if term)
         lines = [
             headline,
@@ -87,8 +90,9 @@ def attack(
 ) -> None:
     armor = target.sheet.armor
     effects = effect_modifier(attacker, target)
+    cover = COVER * has_cover(scene.fight, attacker, target)
     weapon_faces = scene.roll(weapon.count, weapon.sides)
-    weapon_values = [weapon.worth(face, mod + effects) for face in weapon_faces]
+    weapon_values = [weapon.worth(face, mod + effects + cover) for face in weapon_faces]
     armor_values = [armor.worth(face) for face in scene.roll(armor.count, armor.sides)]
     weapon_values.sort(reverse=True)
     armor_values.sort(reverse=True)
@@ -106,9 +110,10 @@ def attack(
             weapon=weapon.name,
             mod=mod,
             effects=effects,
+            cover=cover,
             pairs=pairs,
             armor_values=tuple(armor_values),
-            weapon_dice=weapon.notation,
+            weapon_dice=weapon.dice,
             armor_dice=armor.notation,
         )
     )

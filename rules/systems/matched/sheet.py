@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from rules.grid.sight import ADJACENT, IN_SIGHT, Reach
 from rules.model import sheets
 from rules.model.catalog import Catalog, find
-from rules.model.sheets import Gear, HitPoints, Modifier
+from rules.model.sheets import Gear, HitPoints, Modifier, Speed
 from rules.text.errors import unknown
 from rules.text.names import fold
 
@@ -16,6 +17,17 @@ CATALOG = Catalog.beside(__package__)
 MAX_SIDES = 20
 _NOTATION = re.compile(r"(\d{0,6})d(\d{1,6})(?:[*x](\d{1,6}))?")
 _BONUS = re.compile(r"(.+?) ?([+-]) ?(\d{1,6})")
+_MAP_WORD = re.compile(r" (range|reach|area) ?([0-9]{1,6})\b")
+_REACHES = {
+    **dict.fromkeys(("arrow", "magic missile", "lightning bolt", ".22 pistol"), Reach(12)),
+    **dict.fromkeys((".223 M16 round", "sniper round", "50 cal", "20mm cannon"), IN_SIGHT),
+    **dict.fromkeys(("HEAT round", "AP round"), IN_SIGHT),
+    **dict.fromkeys(("hand grenade", "white phosphorus"), Reach(8, area=1)),
+    "flame thrower": Reach(5, area=1),
+    "fireball": Reach(12, area=2),
+    "napalm": Reach(8, area=2),
+}
+"""The rest of the catalog, and bare dice, reach an adjacent cell."""
 _OTHER_NAMES = {
     ".22": ".22 pistol",
     "M16": ".223 M16 round",
@@ -52,10 +64,33 @@ class Pool(Gear):
 
 class Weapon(Pool):
     count: Annotated[int, Field(ge=1, le=10)]
+    kind: str = ""
+    """Its name in the catalog, which a name of its own does not replace."""
+    range: Annotated[int, Field(ge=1, le=IN_SIGHT.most)] | None = None
+    area: Annotated[int, Field(ge=0, le=5)] | None = None
 
     @classmethod
     def read(cls, text: str) -> dict[str, Any]:
-        return _read_pool(text, "weapon", CATALOG.weapons)
+        """After the dice or the name may come, for a map, `range 8` and `area 1`."""
+        words = {word.replace("reach", "range"): n for word, n in _MAP_WORD.findall(fold(text))}
+        pool = _read_pool(
+            _MAP_WORD.sub("", fold(text)) if words else text, "weapon", CATALOG.weapons
+        )
+        return pool | words | {"kind": _split_bonus(pool["name"])[0]}
+
+    @property
+    def reach(self) -> Reach:
+        usual = _REACHES.get(self.kind or _split_bonus(self.name)[0], ADJACENT)
+        return Reach(self.range or usual.most, area=usual.area if self.area is None else self.area)
+
+    @property
+    def dice(self) -> str:
+        return super().notation
+
+    @property
+    def notation(self) -> str:
+        words = {"range": self.range, "area": self.area}
+        return self.dice + "".join(f" {word} {n}" for word, n in words.items() if n is not None)
 
 
 class Armor(Pool):
@@ -93,10 +128,12 @@ def _split_bonus(text: str) -> tuple[str, int]:
 class Sheet(sheets.Sheet):
     hp: HitPoints = Field(20, description="hit points")
     weapons: tuple[Weapon, ...] = Field(
-        (Weapon.model_validate("sword"),), description="a catalog name, or dice such as 2d10*10+2"
+        (Weapon.model_validate("sword"),),
+        description="a catalog name, or dice: 2d10*10+2, or 3d6 range 8 area 1",
     )
     armor: Armor = Field(Armor.model_validate("none"), description="a catalog name, or dice")
     initiative: Modifier = Field(0, description="added to the d20 for turn order")
+    speed: Speed = None
 
     @property
     def max_hp(self) -> int:

@@ -1,0 +1,85 @@
+"""What a map makes of the buttons: it drops what is out of reach, and adds the moves."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rules.engine.acts.reaching import reach_of
+from rules.engine.map.aiming import caught
+from rules.engine.map.walking import Walker
+from rules.grid.cells import Cell
+from rules.grid.sight import ADJACENT, Reach, in_cover, reaches
+from rules.model.actions import MOVE, Act, Choice
+from rules.text.errors import listed
+
+CLOSE_AND_ATTACK = "Close in and attack"
+
+
+def on_the_map(walker: Walker, offered: list[Choice]) -> list[Choice]:
+    """Plain attacks come first, then moves, and then the rest."""
+    fight, one, system = walker.fight, walker.one, walker.fight.system
+    known: dict[tuple[str, str, str], Reach | None] = {}
+    spots: dict[tuple[int, Reach], Cell | None] = {}
+    near = {foe.id for foe in walker.nearest_foes}
+    here: list[Choice] = []
+    closing: list[Choice] = []
+    rest: list[Choice] = []
+    for choice in offered:
+        act = choice.act
+        if (key := (act.verb, act.weapon, act.item)) not in known and act.targets:
+            known[key] = reach_of(fight, one, act)
+        if not (act.targets and (reach := known[key])):
+            rest.append(choice)
+            continue
+        target, attack = fight.get(act.targets[0]), act.verb == system.attack_verb
+        others = [fight.get(id_) for id_ in act.targets if id_ != one.id]
+        if reach.area and act.targets[1:]:
+            continue  # The map says whom an area holds.
+        if all(reaches(walker.ground, reach, one.cell, other.cell) for other in others):
+            (here if attack else rest).append(_told(walker, choice, reach, one.cell))
+        elif not (act.hold or act.targets[1:]) and (target.id in near or target.side == one.side):
+            if (target.id, reach) not in spots:
+                spots[target.id, reach] = walker.spot(target, reach)
+            if cell := spots[target.id, reach]:
+                moved = _told(walker, choice, reach, cell)
+                (closing if attack else rest).append(moved)
+    first = [choice for choice in here if not choice.act.hold]
+    held = [choice for choice in here if choice.act.hold] or [
+        Choice("Attack, then move", choice.label, replace(choice.act, hold=True), more=True)
+        for choice in (first if walker.stride.most else ())
+    ]
+    closing = [replace(choice, button=CLOSE_AND_ATTACK) for choice in closing]
+    return [*first, *closing, *_moves(walker), *rest, *held]
+
+
+def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
+    """With what the map adds to it. A warning comes first, as a long label is cut short."""
+    one, act = walker.one, choice.act
+    target, label = walker.fight.get(act.targets[0]), choice.label
+    if target.side != one.side:
+        others = caught(walker.fight, one, target, reach)[1:]
+        allies = [other for other in others if other.side == one.side]
+        if more := len(others) - len(allies):
+            label += f" · and {more} more"
+        if allies:
+            label = f"⚠️ Also strikes {listed((a.name for a in allies), 'and', 2)} · {label}"
+            act = replace(act, targets=(target.id, *(ally.id for ally in allies)))
+        label += " · in cover" * in_cover(walker.ground, cell, target.cell)
+    if cell != one.cell:
+        label, act = f"{label} · from {cell}", replace(act, to=str(cell))
+    return replace(choice, label=label, act=act)
+
+
+def _moves(walker: Walker) -> Iterator[Choice]:
+    one, stride = walker.one, walker.stride
+
+    def move(button: str, words: str, cell: Cell, *toward: int) -> Choice:
+        cost = f" ({stride.cost})" * (walker.steps_to(cell) > stride.free)
+        return Choice(button, f"{words} · to {cell}{cost}", Act(one.id, MOVE, toward, to=str(cell)))
+
+    for foe in walker.nearest_foes if stride.most else ():
+        if cell := walker.toward(foe, ADJACENT):
+            yield move("Close in", f"Close in on {foe.name}", cell, foe.id)
+    if cell := walker.away(stride.free):
+        yield move("Back away", "Back away", cell)
+    if cell := walker.shelter():
+        yield move("Take cover", "Take cover", cell)
