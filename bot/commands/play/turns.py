@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from discord import Interaction, app_commands
+from discord import ButtonStyle, Interaction, app_commands
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
@@ -15,6 +15,8 @@ from bot.game.play import turns
 from bot.game.play.turns import Intent
 from bot.game.views import fights
 from bot.render import cards, queue, tracker
+from bot.render.post import button, notice
+from rules.engine.map.aiming import AlliesInAreaError
 from rules.model.actions import ATTACK, MOVE, PASS
 
 ON_A_TURN = {
@@ -125,7 +127,19 @@ async def pass_turn(
 
 
 async def take_turn(exchange: Exchange, intent: Intent) -> None:
-    tx, actor = await turns.act(exchange.call, intent)
+    try:
+        tx, actor = await turns.act(exchange.call, intent)
+    except AlliesInAreaError as warning:
+        kept = await turns.keep_unconfirmed(exchange.call, intent, warning.act)
+        anyway = button("Attack anyway", "anyway", *kept, style=ButtonStyle.danger)
+        await exchange.tell(notice(f"⚠️ {warning.warning}", anyway).with_words(intent.say))
+        return
+    await answer_turn(exchange, tx, actor.id, options_are_secret=actor.hidden)
+
+
+@handles("anyway")
+async def attack_anyway(exchange: Exchange, fight_id: int, draft_id: int) -> None:
+    tx, actor = await turns.confirm(exchange.call, fight_id, draft_id)
     await answer_turn(exchange, tx, actor.id, options_are_secret=actor.hidden)
 
 

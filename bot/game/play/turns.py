@@ -13,6 +13,7 @@ from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
 from bot.game.play import consent
+from rules.codec import dump_action, load_action
 from rules.engine.acts.play import check_ahead, needs_turn
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
@@ -71,6 +72,27 @@ async def choose(
     return tx
 
 
+async def keep_unconfirmed(call: Call, intent: Intent, act: Act) -> tuple[int, int]:
+    """Keep an act that would strike allies. Returns the fight's id and the draft's."""
+    fight_id = (await read_fight(call)).row.id
+    draft = {"unconfirmed": dump_action(act), "say": intent.say, "queue": intent.queue}
+    async with call.write() as store:
+        return fight_id, await store.drafts.keep(call.guild_id, call.user_id, call.now, draft)
+
+
+async def confirm(call: Call, fight_id: int, draft_id: int) -> tuple[FightTransaction, Combatant]:
+    async with edit_fight(call, fight_id) as tx:
+        draft = await tx.store.drafts.read(call.guild_id, call.user_id, draft_id) or {}
+        act = load_action(draft["unconfirmed"]) if "unconfirmed" in draft else None
+        if not isinstance(act, Act):
+            raise RuleError("That attack was made or replaced already. Give the command again.")
+        actor = tx.fight.get(act.actor)
+        tx.rights.require(call, Right.PLAY, actor.controller, actor.name)
+        await tx.store.drafts.discard(draft_id)
+        _take(tx, actor, act, clean_narration(draft["say"]), may_wait=draft["queue"])
+    return tx, actor
+
+
 async def give_orders(call: Call, actor_name: str, typed: str) -> tuple[LoadedFight, Combatant]:
     """Set standing orders. With none typed, only find whose they would be."""
     if not typed.strip():
@@ -102,7 +124,7 @@ async def unqueue(call: Call, fight_id: int, actor_id: int, key: str) -> FightTr
 
 def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent) -> Act:
     system = loaded.fight.system
-    verbs = {verb: verb for verb in (*system.actions, PASS)}
+    verbs = {verb: verb for verb in (*system.actions, *[MOVE] * bool(loaded.fight.map), PASS)}
     targets = [loaded.named(user_id, intent.target)] if intent.target.strip() else []
     targets += loaded.all_named(user_id, intent.also)
     verb = DO if intent.deed else USE if intent.item else ""

@@ -238,11 +238,15 @@ def a_crowd_in(system):
 def the_largest_map():
     walls = " ".join(f"b{n}-y{n}" for n in range(6, 36, 3))
     return [
-        *crowd("delta", "hp=9999"),
+        *crowd("delta", "hp=9999 weapon=1x1+area", turns="open"),
         slash("gm map", size="26x40", walls=walls, cover="a5-a35"),
+        slash("gm map", place=f"{HERO} a10, {FOE} 1 a14, {ALLY} 1 a15"),
         slash("gm begin"),
         slash("map", by="ana"),
         Press("map"),
+        slash("attack", by="ana", target=f"{FOE} 1", may_refuse=True),
+        Press("anyway", by="ana"),
+        slash("gm npcs"),
         slash("library encounter", name="Maze"),
         slash("fight export", format="html"),
     ]

@@ -81,6 +81,7 @@ COMMANDS = {
     "gm end": (GM, ""),
     "gm field": (GM, "set=range=close"),
     "gm hp": (GM, "name=Ogre amount=1"),
+    "gm map": (GM, "size=4x4"),
     "gm next": (GM, ""),
     "gm npcs": (GM, "", *NPC_UP),
     "gm pause": (GM, ""),
@@ -108,6 +109,7 @@ COMMANDS = {
     "library npc": (ANYONE, "name=New"),
     "library share": (OWNER, "name=Imp member=bystander"),
     "library show": (OWNER, "name=Imp"),
+    "map": (ONLOOKERS, "", "gm: gm map"),
     "move": (
         GM | OWNER, "to=1 actor=Vex", *ENDED, "gm: fight start system=hack100 turns=open",
         "gm: gm share member=co-gm", "gm: gm add name=Vex player=owner", "gm: gm add name=Ogre",
@@ -148,6 +150,10 @@ COMMANDS = {
 BUTTONS = {
     "accept": ({"player"}, "", *CHALLENGE),
     "accept_as": ({"player"}, "", *CHALLENGE, "player: Accept"),
+    "anyway": (
+        OWNER, "", "gm: gm set name=Vex stats=weapon=1x1+area", "gm: gm map size=1x3",
+        "gm: gm set name=Mara side=Players", "owner: attack target=Ogre",
+    ),
     "back_out": (PLAYERS, "", *CHALLENGE),
     "begin_duel": (OWNER, "", *DUEL[:-1]),
     "ladder": (ANYONE, "ladder::0"),
@@ -188,6 +194,7 @@ BUTTONS = {
     "join_as": (OWNER, "", "owner: sheet create name=Kat", "owner: join"),
     "late": (GM, "", "gm: gm settings deadline=1h", "wait"),
     "log": (ONLOOKERS, "log:1:3"),
+    "map": (ONLOOKERS, "map:1:0:0", "gm: gm map"),
     "menu": (GM | OWNER, "menu:1:0:0::0"),
     "narrate": (GM | OWNER, "", "owner: pass"),
     "narrated": (GM | OWNER, "narrated:1:7", "owner: pass"),
