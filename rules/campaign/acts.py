@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from random import Random
 from typing import NamedTuple
 
-from rules.campaign.state import State
+from rules.campaign.state import State, sheet_of
 from rules.engine import roster
 from rules.engine.acts import checks, improvising, items
 from rules.engine.dice import Dice, RandomDice
@@ -25,7 +25,7 @@ def gathered(rules: Fight, characters: Mapping[str, State]) -> Fight:
     """A fight that has not begun, in which they are numbered from 1."""
     fight = rules.copy()
     for name, state in characters.items():
-        sheet = fight.system.sheet_model.parse(state.stats)
+        sheet = sheet_of(fight.system, state.stats)
         roster.enlist(fight, name, PLAYERS, state.stats, sheet).spent = state.spent
     return fight
 

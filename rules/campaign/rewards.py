@@ -13,6 +13,7 @@ from rules.campaign.state import (
     is_supply,
     number,
     settled,
+    sheet_of,
     stat,
     weapons_in,
     with_stat,
@@ -32,7 +33,7 @@ from rules.text.stats import COUNTER, SKILL, WEAPON, Stats, canonical_key, respe
 def awarded(rules: Fight, state: State, xp: int, given: Stats) -> State:
     """Numbers and counts are added, and so are weapons. Anything else is set."""
     system: System = rules.system
-    sheet, stats = system.sheet_model.parse(state.stats), state.stats
+    sheet, stats = sheet_of(system, state.stats), state.stats
     for key, typed in respelled(given, stats).items():
         whole = WHOLE.fullmatch(typed)
         if fold(typed) == "default":
@@ -41,9 +42,10 @@ def awarded(rules: Fight, state: State, xp: int, given: Stats) -> State:
             stats = _armed(system, stats, key, typed)
         elif is_supply(key):
             more = read_supply(key, typed.removeprefix("-").strip())
-            count = number(system, sheet, key) + more.count * (-1 if typed.startswith("-") else 1)
+            had = number(system, sheet, key)
+            count = had + more.count * (-1 if typed.startswith("-") else 1)
             kind = more if more.use else read_supply(key, stat(stats, key) or "0")
-            if count > 0 or number(system, sheet, key):
+            if count > 0 or had:
                 counted = replace(kind, count=min(max(0, count), MAX_COUNT))
                 stats = with_stat(stats, key, as_stat(counted))
         elif whole and is_number(system, sheet, stat(stats, key), key):
@@ -56,7 +58,7 @@ def awarded(rules: Fight, state: State, xp: int, given: Stats) -> State:
 
 def _armed(system: System, stats: Stats, key: str, typed: str) -> Stats:
     """`weapon=-Sword` takes one away. One that is carried already is not added again."""
-    usual = [one.label for one in system.weapons(system.sheet_model.parse(stats))]
+    usual = [one.label for one in system.weapons(sheet_of(system, stats))]
     if not any(other.startswith(WEAPON) for other in stats):
         stats = with_stat(stats, WEAPON, ", ".join(usual))
     if key != WEAPON:
@@ -76,7 +78,7 @@ def _weapons(system: System, stats: Stats) -> dict[str, tuple[str, str]]:
     found = {}
     for key, value in stats.items():
         for text in weapons_in(value) if key == WEAPON else [value] * key.startswith(WEAPON):
-            gear = system.weapons(system.sheet_model.parse({key: text}))
+            gear = system.weapons(sheet_of(system, {key: text}))
             found[gear[0].label if gear else key.partition(".")[2] or text] = key, text
     return found
 
@@ -89,7 +91,7 @@ def _without(stats: Stats, key: str, text: str) -> Stats:
 def belongings(system: System, state: State) -> dict[str, tuple[str, str]]:
     """What can be given away, by name: the key and the text of each."""
     found = _weapons(system, state.stats)
-    for one in system.sheet_model.parse(state.stats).supplies:
+    for one in sheet_of(system, state.stats).supplies:
         if one.kind != COUNTER and one.count:
             name = one.name + " ammo" * (one.kind == "ammo")
             found[name] = f"{one.kind}.{one.name}", as_stat(one)
@@ -130,7 +132,7 @@ def edited(rules: Fight, state: State, edits: Stats) -> State:
 
 def prices(system: System, state: State) -> dict[str, int]:
     """The XP for the next step of each stat that the rules can put a price on."""
-    sheet, found = system.sheet_model.parse(state.stats), {}
+    sheet, found = sheet_of(system, state.stats), {}
     for key in system.growth.stats(sheet):
         with suppress(RuleError):
             found[key] = system.growth.price(sheet, key)
@@ -140,7 +142,7 @@ def prices(system: System, state: State) -> dict[str, int]:
 def advanced(rules: Fight, state: State, name: str, typed: str, dice: Dice) -> tuple[State, str]:
     """One step of a stat, paid for. Also gives the working of any dice."""
     system: System = rules.system
-    growth, sheet = system.growth, system.sheet_model.parse(state.stats)
+    growth, sheet = system.growth, sheet_of(system, state.stats)
     key = _stat_to_raise(system, sheet, typed)
     now, label = growth.value(sheet, key), key.partition(".")[2] or key
     try:  # Before any dice, so that a refusal never spares a bad roll.
@@ -199,7 +201,7 @@ class Rest:
 def rested(rules: Fight, state: State, rest: Rest, dice: Dice) -> tuple[State, str]:
     """Also gives the working of any dice that were typed."""
     system: System = rules.system
-    sheet, working = system.sheet_model.parse(state.stats), ""
+    sheet, working = sheet_of(system, state.stats), ""
     if (rest.heal and rest.days) or (rest.active and not rest.days):
         raise RuleError("Give either heal, or days. active goes with days.")
     if share := re.fullmatch(r"([0-9]{1,3}) ?%", fold(rest.heal).replace("half", "50%")):

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
-from rules.engine.roster import read_sheet
+from rules.engine.roster import playable
 from rules.engine.system import System
 from rules.model.sheets import Sheet
 from rules.model.state import Combatant, Fight
@@ -50,9 +51,19 @@ class Difference:
         return Difference(stats, {key: -count for key, count in self.spent.items()}, -self.xp)
 
 
+def sheet_of(system: System, stats: Stats) -> Sheet:
+    """One change looks at a sheet many times, and reading it is most of the work."""
+    return _read(system.sheet_model, tuple(stats.items()))
+
+
+@lru_cache(maxsize=64)
+def _read(model: type[Sheet], stats: tuple[tuple[str, str], ...]) -> Sheet:
+    return model.parse(dict(stats))
+
+
 def lasting(system: System, stats: Stats, spent: Mapping[str, int], hp: int, dead: bool) -> State:
     """What a combatant takes out of a fight. Whoever is down comes round with 1 HP."""
-    sheet, kept = system.sheet_model.parse(stats), dict(stats)
+    sheet, kept = sheet_of(system, stats), dict(stats)
     for supply in sheet.supplies:
         if supply.kind != COUNTER and supply.key in spent:
             left = replace(supply, count=max(0, supply.count - spent[supply.key]))
@@ -71,7 +82,7 @@ def settled(rules: Fight, state: State) -> State:
 
     Here and elsewhere, `rules` is an empty fight: a system with the campaign's house rules.
     """
-    sheet = read_sheet(rules, state.stats)
+    sheet = playable(rules, sheet_of(rules.system, state.stats))
     full = {one.key: one.count for one in sheet.all_supplies() if one.kind == COUNTER}
     spent = {key: min(count, full.get(key, 0)) for key, count in state.spent.items()}
     stats = with_stat(state.stats, WOUNDS, str(min(sheet.wounds, sheet.max_hp - 1) or ""))
@@ -79,14 +90,20 @@ def settled(rules: Fight, state: State) -> State:
 
 
 def difference(system: System, before: State, after: State) -> Difference:
-    old, new = (system.sheet_model.parse(one.stats) for one in (before, after))
+    old, new = (sheet_of(system, one.stats) for one in (before, after))
+    had, has = ({fold(key): text for key, text in one.stats.items()} for one in (before, after))
+    counts = [{supply.key: supply.count for supply in one.all_supplies()} for one in (old, new)]
     edits = {}
     for key in {fold(key): key for key in (*before.stats, *after.stats)}.values():
-        was, now = stat(before.stats, key), stat(after.stats, key)
-        if was != now:
-            counted = all(is_number(system, *pair, key) for pair in ((old, was), (new, now)))
-            by = number(system, new, key) - number(system, old, key) if counted else None
-            edits[key] = Edit(was, now, by)
+        was, now = had.get(fold(key), ""), has.get(fold(key), "")
+        if was == now:
+            continue
+        by = None
+        if is_supply(key):
+            by = counts[1].get(fold(key), 0) - counts[0].get(fold(key), 0)
+        elif is_number(system, old, was, key) and is_number(system, new, now, key):
+            by = number(system, new, key) - number(system, old, key)
+        edits[key] = Edit(was, now, by)
     keys = {**before.spent, **after.spent}
     spent = {key: after.spent.get(key, 0) - before.spent.get(key, 0) for key in keys}
     return Difference(edits, {key: by for key, by in spent.items() if by}, after.xp - before.xp)
@@ -98,7 +115,7 @@ def applied(rules: Fight, state: State, change: Difference, *, owner: str = "") 
     Nothing goes below none. Given its `owner`, that is refused instead.
     """
     system: System = rules.system
-    sheet, stats = system.sheet_model.parse(state.stats), state.stats
+    sheet, stats = sheet_of(system, state.stats), state.stats
     if owner and state.xp + change.xp < 0:
         raise RuleError(f"{owner} has only {state.xp} of that XP left. Take back what it bought.")
     for key, edit in change.stats.items():
@@ -131,7 +148,7 @@ def describe(system: System, before: State, after: State) -> str:
 
 
 def _changes(system: System, before: State, after: State) -> Iterator[str]:
-    old, new = (system.sheet_model.parse(one.stats) for one in (before, after))
+    old, new = (sheet_of(system, one.stats) for one in (before, after))
     if before.xp != after.xp:
         yield f"XP {before.xp} → {after.xp}"
     if (old.max_hp, old.wounds) != (new.max_hp, new.wounds):
@@ -172,13 +189,20 @@ def _left(sheet: Sheet, state: State) -> dict[str, Supply]:
 
 
 def stat(stats: Stats, key: str) -> str:
-    return stats.get(key) or next((v for k, v in stats.items() if fold(k) == fold(key)), "")
+    return stats.get(_spelled(stats, key), "")
+
+
+def _spelled(stats: Stats, key: str) -> str:
+    if key in stats:
+        return key
+    folded = fold(key)
+    return next((other for other in stats if fold(other) == folded), key)
 
 
 def with_stat(stats: Stats, key: str, text: str) -> dict[str, str]:
     """In its old place, since the first weapon is the usual one. Empty text takes it away."""
-    key = key if key in stats else next((k for k in stats if fold(k) == fold(key)), key)
-    return {k: value for k, value in {**stats, key: text}.items() if value}
+    key = _spelled(stats, key)
+    return {**stats, key: text} if text else {k: v for k, v in stats.items() if k != key}
 
 
 def is_supply(key: str) -> bool:
@@ -197,7 +221,13 @@ def is_number(system: System, sheet: Sheet, text: str, key: str) -> bool:
 
 def number(system: System, sheet: Sheet, key: str) -> int:
     if is_supply(key):
-        return next((one.count for one in sheet.all_supplies() if one.key == fold(key)), 0)
+        kind, _, name = key.partition(".")
+        exact = (one for one in sheet.supplies if one.name == name and one.kind == kind)
+        folded = fold(key)
+        found = next(exact, None) or next(
+            (c for c in sheet.all_supplies() if c.key == folded), None
+        )
+        return found.count if found else 0
     return system.growth.value(sheet, key)
 
 

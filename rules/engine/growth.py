@@ -42,8 +42,8 @@ class Growth:
 
     def value(self, sheet: Sheet, key: str) -> int:
         if key.startswith(f"{SKILL}."):
-            skills = dict(sheet.skills)
-            return skills.get(whole_name(key.partition(".")[2], skills) or "", 0)
+            skills, name = dict(sheet.skills), key.partition(".")[2]
+            return skills[name] if name in skills else skills.get(whole_name(name, skills) or "", 0)
         numbers = sheet.model_copy(update={"skills": ()}).numbers()
         return numbers.get(key, numbers.get(self.stand_ins.get(key, ""), 0))
 

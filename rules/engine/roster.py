@@ -131,7 +131,11 @@ def change(scene: Scene, one: Combatant, order: Change) -> None:
 
 
 def read_sheet(fight: Fight, stats: Stats) -> Any:
-    sheet = fight.system.sheet_model.parse(stats)
+    return playable(fight, fight.system.sheet_model.parse(stats))
+
+
+def playable(fight: Fight, sheet: Any) -> Any:
+    """The same sheet, unless this fight's rules or its own items rule it out."""
     fight.system.check_sheet(sheet, fight.options)
     numbers = sheet.numbers() if sheet.supplies else {}
     for item in sheet.supplies:
