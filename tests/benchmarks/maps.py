@@ -1,6 +1,7 @@
 """Drawing a 20x20 map with 12 tokens in the worker: `python -m tests.benchmarks.maps`.
 
 The time is from asking the running worker to having the JPEG, and the tokens move each time.
+After the first, fonts, portraits and the scaled background are cached.
 The baseline is Pillow saving a blank picture of the same size as a PNG.
 """
 

@@ -9,7 +9,7 @@ from math import atan2, cos, sin
 from PIL import Image, ImageDraw
 
 from bot.worker.fonts import Font
-from bot.worker.maps.scene import Scene
+from bot.worker.maps.scene import Scene, Window
 from bot.worker.maps.tokens import INK, UP, shape, token_picture
 from rules.grid.cells import Cell
 
@@ -25,7 +25,8 @@ COVER, REACHABLE, MOVE = "#8a5a22", (40, 190, 110, 95), "#7a1fd1"
 def picture(scene: Scene, images: Mapping[str, bytes]) -> Image.Image:
     canvas = _Canvas(scene)
     if background := images.get(scene.background):
-        canvas.lay_background(background)
+        ground = _ground(background, scene.whole, scene.window, canvas.size)
+        canvas.image.paste(ground, (LABELS, LABELS))
     canvas.draw_terrain(see_through=bool(background))
     canvas.draw_last_move()
     canvas.draw_tokens(images)
@@ -53,22 +54,6 @@ class _Canvas:
         self.image = Image.new("RGB", (self.right + RIM, self.bottom + RIM), FRAME)
         self.image.paste(GROUND, (LABELS, LABELS, self.right, self.bottom))
         self.draw = ImageDraw.Draw(self.image, "RGBA")
-
-    def lay_background(self, data: bytes) -> None:
-        """Stretched over the whole map, so that a grid in it lines up, and paled a little."""
-        rows, columns = self.window.rows, self.window.columns
-        image, whole = Image.open(BytesIO(data)), self.scene.whole
-        enough = self.size * 4 // 5  # Decoding at half size is far quicker, and a little softer.
-        image.draft(None, (enough * len(whole.columns), enough * len(whole.rows)))
-        wide = image.width / len(whole.columns)
-        high = image.height / len(whole.rows)
-        right, bottom = min(columns.stop * wide, image.width), min(rows.stop * high, image.height)
-        part = image.resize(
-            (self.right - LABELS, self.bottom - LABELS),
-            Image.Resampling.BILINEAR,
-            (columns.start * wide, rows.start * high, right, bottom),
-        )
-        self.image.paste(part.point(lambda level: 80 + level * 175 / 255), (LABELS, LABELS))
 
     def draw_terrain(self, *, see_through: bool) -> None:
         draw, size = self.draw, self.size
@@ -151,3 +136,19 @@ def _label(text: str, height: int) -> Image.Image:
     at = LABELS / 2, LABELS / 2 - 2
     Font(height, bold=True).write(ImageDraw.Draw(mask), at, text, "center", "white")
     return mask
+
+
+@lru_cache(1)
+def _ground(background: bytes, whole: Window, window: Window, size: int) -> Image.Image:
+    """Stretched over the whole map, so that a grid in it lines up, and paled a little."""
+    image, rows, columns = Image.open(BytesIO(background)), window.rows, window.columns
+    enough = size * 4 // 5  # Decoding at half size is far quicker, and a little softer.
+    image.draft(None, (enough * len(whole.columns), enough * len(whole.rows)))
+    wide, high = image.width / len(whole.columns), image.height / len(whole.rows)
+    right, bottom = min(columns.stop * wide, image.width), min(rows.stop * high, image.height)
+    part = image.resize(
+        (len(columns) * size, len(rows) * size),
+        Image.Resampling.BILINEAR,
+        (columns.start * wide, rows.start * high, right, bottom),
+    )
+    return part.point(lambda level: 80 + level * 175 / 255)

@@ -151,8 +151,8 @@ BUTTONS = {
     "accept": ({"player"}, "", *CHALLENGE),
     "accept_as": ({"player"}, "", *CHALLENGE, "player: Accept"),
     "anyway": (
-        OWNER, "", "gm: gm set name=Vex stats=weapon=1x1+area", "gm: gm map size=1x3",
-        "gm: gm set name=Mara side=Players", "owner: attack target=Ogre",
+        OWNER, "", "gm: gm set name=Vex stats=weapon=1x1+area", "gm: gm map size=2x2",
+        "owner: attack target=Ogre",
     ),
     "back_out": (PLAYERS, "", *CHALLENGE),
     "begin_duel": (OWNER, "", *DUEL[:-1]),
@@ -286,6 +286,12 @@ class Matrix:
                 pairs[key] = words.get(value, pairs[key])
         return pairs
 
+    async def step(self, member, command, options):
+        """It must be accepted, or be a warning with a button to go on."""
+        reply = await self.club.ask(member, command, **options)
+        assert reply.form or not reply.refused or reply.buttons, reply
+        return reply
+
     async def play(self, *steps):
         for step in steps:
             if step == "wait":
@@ -298,7 +304,7 @@ class Matrix:
                 message = self.shown[-1] if private else self.club.last(command)
                 self.shown.append(await self.club.press(member, message, command))
             else:
-                self.shown.append(await self.club.do(member, command, **self.options(typed, role)))
+                self.shown.append(await self.step(member, command, self.options(typed, role)))
 
     def newest_button(self, handler):
         messages = [*self.shown[-1:], *reversed(self.club.posts())]
