@@ -15,7 +15,7 @@ from rules.engine.roster import read_sheet, side_named
 from rules.engine.step import step
 from rules.engine.system import System
 from rules.grid.cells import read_cell
-from rules.model.actions import Add, AddCue, LayMap, SetField
+from rules.model.actions import Add, AddCue, LayMap, PlanSurprise, SetField
 from rules.model.cues import CueText
 from rules.model.sheets import Frozen
 from rules.model.state import ENEMIES, Fight, TurnMode
@@ -51,13 +51,18 @@ class Member(Frozen):
     reserve: bool = False
     cells: str = ""
     """Where the first of them start on the encounter's map, or come in: `c4 c5`."""
+    orders: dict[str, str] = Field(default_factory=dict)
 
     def addition(self) -> Add:
-        return Add(self.name, self.stats, self.count, self.side, None, self.hidden, self.reserve)
+        return Add(
+            self.name, self.stats, self.count, self.side, None, self.hidden, self.reserve,
+            orders=self.orders,
+        )  # fmt: skip
 
     def describe(self) -> str:
         seen, stats = "hidden" if self.hidden else "open", format_stats(self.stats)
         seen += ", in reserve" * self.reserve + f", at {self.cells}" * bool(self.cells)
+        seen += f", orders {format_stats(self.orders)}" * bool(self.orders)
         return f"{self.count} × {self.name} ({self.side}, {seen}): {stats or 'default stats'}"
 
 
@@ -74,6 +79,8 @@ class Record(Frozen):
     turns: TurnMode | None = None
     cues: tuple[CueText, ...] = ()
     map: dict[str, str] = Field(default_factory=dict)
+    surprise: str = ""
+    """The side that loses its first round."""
 
 
 class GearByName:
@@ -113,9 +120,11 @@ def checked(record: Record, system: System, gear: GearByName | None = None) -> R
         raise RuleError("A letter was lost in saving, and shows as \ufffd. Type it again.")
     if record.kind == "encounter":
         return _checked_encounter(record, system, usable)
-    if any((record.members, record.options, record.field, record.map, record.turns, record.cues)):
+    settings = record.options, record.field, record.map, record.turns, record.cues, record.surprise
+    if record.members or any(settings):
         raise RuleError(
-            "Only an encounter has members, options, a field, a map, turns or cues. Leave them out."
+            "Only an encounter has members, options, a field, a map, turns, cues or surprise. "
+            "Leave them out."
         )
     if record.kind == "gear":
         return _checked_gear(record, system)
@@ -197,11 +206,17 @@ def _checked_encounter(record: Record, system: System, gear: GearByName) -> Reco
             stats = _resolved(member.stats or _ready_made(system, name), gear)
             fight, _ = step(fight, replace(member.addition(), stats=stats), dice)
             side = side_named(fight, member.side)
+            orders = system.orders_model.parse(member.orders).typed()
             if (fold(name), side, member.reserve) in members:
                 raise RuleError("That name is on its side twice. Rename one, or use a count.")
         except RuleError as error:
             raise RuleError(f"{quoted(name)}: {error}") from None
-        clean = {"name": name, "stats": _in_sheet_order(stats, system), "side": side}
+        clean = {
+            "name": name,
+            "stats": _in_sheet_order(stats, system),
+            "side": side,
+            "orders": orders,
+        }
         members[fold(name), side, member.reserve] = member.model_copy(update=clean)
     changes_field(fight, field)
     record = record.model_copy(update={"map": _resolved(record.map, GearByName())})
@@ -209,8 +224,10 @@ def _checked_encounter(record: Record, system: System, gear: GearByName) -> Reco
     cues = tuple(_checked_cue(fight, cue, gear) for cue in record.cues)
     if len(cues) > MAX_CUES:
         raise RuleError(f"An encounter holds {MAX_CUES} cues. Leave some out.")
+    if record.surprise:
+        fight, _ = step(fight, PlanSurprise(record.surprise), dice)
     parts = {"members": tuple(members.values()), "options": options, "field": field, "cues": cues}
-    return record.model_copy(update=parts)
+    return record.model_copy(update={**parts, "surprise": fight.side_to_surprise})
 
 
 def _check_map(record: Record, fight: Fight, members: Collection[Member]) -> None:

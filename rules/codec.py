@@ -44,6 +44,7 @@ _KINDS = {
     actions.DeleteCue: "delete_cue",
     actions.LayMap: "lay_map",
     actions.Lift: "lift",
+    actions.PlanSurprise: "plan_surprise",
     actions.Remove: "remove",
     actions.SetField: "set_field",
     actions.SetHp: "set_hp",

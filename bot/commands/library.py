@@ -44,11 +44,15 @@ async def gear(interaction: Interaction, name: str, stats: str, system: str = ""
 
 
 @group.command()
-@describe(name="What to call it. One of yours with this name is replaced")
-async def encounter(interaction: Interaction, name: str) -> None:
+@describe(
+    name="What to call it. One of yours with this name is replaced",
+    surprise="The side that loses its first round, such as Players",
+)
+@autocomplete(surprise=suggest.sides)
+async def encounter(interaction: Interaction, name: str, surprise: str = "") -> None:
     """Save the NPCs, rules and field of the fight that you run here"""
     exchange = Exchange.of(interaction)
-    record, old = await encounters.save(exchange.call, name)
+    record, old = await encounters.save(exchange.call, name, surprise)
     lead = "Saved. Use it with /fight start." + " It replaced yours of that name." * bool(old)
     system = await collection.rules_for(exchange.call, record)
     post = library.record(record, system, lead=lead)

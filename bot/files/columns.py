@@ -11,8 +11,8 @@ from rules.engine.system import System
 from rules.text.names import MAX_NAME
 from rules.text.stats import NAMED, canonical_key
 
-OF_MEMBER = ("count", "side", "hidden", "reserve", "cells")
-OF_ENCOUNTER = ("options", "field", "map", "turns", "cues")
+OF_MEMBER = ("count", "side", "hidden", "reserve", "orders", "cells")
+OF_ENCOUNTER = ("options", "field", "map", "turns", "cues", "surprise")
 FIXED = ("name", "kind", "system", "encounter", *OF_MEMBER, *OF_ENCOUNTER, "stats")
 NOTE = "note"
 """The stat. Every other heading with one of `NOTES` in it is skipped."""
@@ -41,6 +41,8 @@ _OTHER_HEADINGS = {
     "encounter": ("encounter_name",),
     "count": (*NUMBERING, "qty", "quantity", "amount", "how_many", "copies"),
     "cues": ("cue",),
+    "orders": ("standing_orders",),
+    "surprise": ("surprised",),
     "reserve": ("reserves", "in_reserve"),
     "side": ("team", "faction"),
 }

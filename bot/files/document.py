@@ -134,7 +134,7 @@ def _items(value: Any, findings: Findings, depth: int = 0) -> list[Any]:
 
 
 def _holds_objects(key: str, value: Any) -> bool:
-    if column_key(key) in ("stats", *OF_ENCOUNTER, *NOTES):
+    if column_key(key) in ("stats", "orders", *OF_ENCOUNTER, *NOTES):
         return False
     return isinstance(value, dict) or _lists_objects(value)
 
@@ -193,7 +193,7 @@ def _values(item: Object) -> Iterator[Value]:
             yield Value(heading, key, "\n".join(map(_cue, cues)))
         elif not isinstance(value, dict) or key == NOTES[0]:
             yield Value(heading, key, _cell(value))
-        elif key in OF_ENCOUNTER:
+        elif key in (*OF_ENCOUNTER, "orders"):
             yield Value(heading, key, _pairs(value))
         elif key == "stats":
             # Here even `count` or `side` is a stat, which a rulebook may have.

@@ -43,6 +43,7 @@ def _rows(
         "field": format_stats(record.field),
         "map": format_stats(record.map),
         "turns": record.turns or "",
+        "surprise": record.surprise,
     }
     for index, member in enumerate(record.members):
         whole = not member.stats or fold(member.name) in npcs or may_be_ready_made(member.name)
@@ -53,6 +54,7 @@ def _rows(
             "side": member.side,
             "hidden": "yes" if member.hidden else "no",
             "reserve": "yes" * member.reserve,
+            "orders": format_stats(member.orders),
             "cells": member.cells,
             **common,
             **_stat_cells(member.stats, columns, whole=whole),

@@ -84,6 +84,7 @@ class Resolver:
             map=parse_stats(entry.fixed.get("map", "")),
             turns=_Columns.of(entry).turns,
             cues=parse_cues(entry.fixed.get("cues", "")),
+            surprise=entry.fixed.get("surprise", ""),
         )
         _refuse_others(entry, ("kind", "system", *(OF_ENCOUNTER if kind == "encounter" else ())))
         if kind == "encounter":
@@ -126,6 +127,7 @@ class Resolver:
                 "field": {},
                 "turns": None,
                 "cues": (),
+                "surprise": "",
             }
             with self._findings.at(row.place):
                 checked(draft.model_copy(update=alone), system, gear)
@@ -159,6 +161,7 @@ class Resolver:
             side=entry.fixed.get("side", ENEMIES),
             hidden=columns.hidden,
             reserve=columns.reserve,
+            orders=parse_stats(entry.fixed.get("orders", "")),
             cells=entry.fixed.get("cells", ""),
         )
 

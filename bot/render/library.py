@@ -145,6 +145,7 @@ def _settings(one: Record) -> list[str]:
         "Turns": one.turns,
         "Options": format_stats(one.options),
         "Field": format_stats(one.field),
+        "Surprised": one.surprise,
         "Map": text.shorten(format_stats(one.map), 200),
     }
     return [f"{name}: {value}" for name, value in settings.items() if value]

@@ -12,7 +12,7 @@ from rules.grid.cells import NOWHERE
 from rules.model.actions import Add, Change
 from rules.model.events import Changed, who
 from rules.model.state import ENEMIES, MAX_COMBATANTS, PLAYERS, Combatant, Fight, Out
-from rules.text.errors import RuleError, listed, quoted
+from rules.text.errors import RuleError, listed, quoted, unknown
 from rules.text.names import clean_name, fold, numbered, whole_name
 from rules.text.stats import NOTE, Stats, format_stats
 from rules.text.ways_out import BlockedError, NoChangeError, WayOut
@@ -32,6 +32,8 @@ def add(scene: Scene, order: Add) -> None:
     for free in free_names(fight, name, order.count, reserve=order.reserve):
         one = enlist(fight, free, side, order.stats, sheet, reserve=order.reserve)
         one.controller, one.hidden, one.spent = order.controller, order.hidden, order.spent
+        if order.orders:
+            one.orders = one.orders.changed(order.orders)
         newcomers.append(one)
     if order.reserve:
         scene.tell_gm(f"In reserve ({side}): {listed((one.name for one in newcomers), 'and')}")
@@ -153,6 +155,18 @@ def side_named(fight: Fight, typed: str) -> str:
     name = _USUAL_SIDES.get(fold(name), name)
     known = dict.fromkeys((*fight.sides, *(one.side for one in fight.reserves.values())))
     return whole_name(name, known) or name
+
+
+def plan_surprise(scene: Scene, typed: str) -> None:
+    fight = scene.fight
+    if fight.round:
+        raise BlockedError("The fight has already begun.", WayOut.SEE_TURN)
+    everyone = (fight.combatants | fight.reserves).values()
+    sides = dict.fromkeys((PLAYERS, ENEMIES, *(one.side for one in everyone)))
+    if (side := side_named(fight, typed)) not in sides:
+        raise unknown("side", typed, sides)
+    fight.side_to_surprise = side
+    scene.tell_gm(f"To be surprised when the fight begins: {side}")
 
 
 def _admit(scene: Scene, newcomers: list[Combatant], *, acts_this_round: bool) -> None:

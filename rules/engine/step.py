@@ -27,6 +27,7 @@ from rules.model.actions import (
     DeleteCue,
     LayMap,
     Lift,
+    PlanSurprise,
     Remove,
     SetField,
     SetHp,
@@ -130,8 +131,10 @@ def _apply(scene: Scene, action: Action) -> None:  # noqa: C901 - one flat case 
             placing.lay_map(scene, action)
         case SetRules():
             _set_rules(scene, action)
-        case Begin(surprised):
-            turns.begin(scene, surprised)
+        case PlanSurprise(side):
+            roster.plan_surprise(scene, side)
+        case Begin(surprised, as_planned):
+            turns.begin(scene, surprised or (turns.planned_surprise(fight) if as_planned else ()))
         case Skip(targets):
             _skip(scene, targets or fight.up)
         case Continue():

@@ -36,6 +36,13 @@ def in_order(fight: Fight) -> list[Combatant]:
     )
 
 
+def planned_surprise(fight: Fight) -> tuple[int, ...]:
+    """Nobody, if no other side is there to surprise them."""
+    if len(fight.standing_sides()) < 2:
+        return ()
+    return tuple(one.id for one in fight.turn_takers() if one.side == fight.side_to_surprise)
+
+
 def begin(scene: Scene, surprised: tuple[int, ...] = ()) -> None:
     fight = scene.fight
     if fight.round:

@@ -95,6 +95,7 @@ class Add:
     reserve: bool = False
     spent: Mapping[str, int] = field(default_factory=dict)
     """Of each supply, by its key, before it comes."""
+    orders: Stats = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -201,8 +202,17 @@ class DeleteCue:
 
 
 @dataclass(frozen=True)
+class PlanSurprise:
+    """Name the side that will lose its first round when the fight begins."""
+
+    side: str
+
+
+@dataclass(frozen=True)
 class Begin:
     surprised: tuple[int, ...] = ()
+    as_planned: bool = True
+    """Whether a planned surprise holds, if `surprised` names nobody."""
 
 
 @dataclass(frozen=True)
@@ -240,6 +250,7 @@ Action = (
     | SetField
     | LayMap
     | SetRules
+    | PlanSurprise
     | Begin
     | Skip
     | Continue

@@ -163,6 +163,8 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     """Who has no turn in the first round, while it lasts."""
     pending: bool = False
     """The last step stopped short of the next open turn. `Continue` goes on from there."""
+    side_to_surprise: str = ""
+    """As the GM has planned it, for when the fight begins."""
     map: BattleMap | None = None
     background: str = ""
     """The key of the picture that the map is drawn on."""
@@ -181,6 +183,8 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         return [one for one in self.combatants.values() if one.takes_turns]
 
     def get(self, id_: int) -> Combatant[SheetT, StatusT, OrdersT]:
+        if id_ in self.reserves:  # Only a GM can have named it.
+            raise RuleError(f"{self.reserves[id_].name} is in reserve. Bring them in first.")
         if id_ not in self.combatants:
             raise RuleError("That combatant is no longer in the fight. Choose another.")
         return self.combatants[id_]

@@ -23,7 +23,7 @@ from rules.text.errors import RuleError
 
 
 @group.command()
-@describe(surprise="Who loses their first round: a side, or names with commas")
+@describe(surprise="Who loses their first round: a side, names with commas, or nobody")
 @autocomplete(surprise=suggest.several)
 async def begin(interaction: Interaction, surprise: str = "") -> None:
     """Roll initiative and start the first round"""

@@ -17,14 +17,14 @@ from rules.engine.cues.text import read_cue, write_cue
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
 from rules.grid.cells import NOWHERE
-from rules.model.actions import Action, AddCue, SetField
+from rules.model.actions import Action, AddCue, PlanSurprise, SetField
 from rules.model.cues import CueText
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, quoted
 from rules.text.names import numbered
 
 
-async def save(call: Call, name: str) -> tuple[Record, Record | None]:
+async def save(call: Call, name: str, surprise: str = "") -> tuple[Record, Record | None]:
     """Keep the NPCs, rules, field and map of the GM's fight. Also gives what that replaced."""
     loaded = await read_fight(call, needs=Right.RUN)
     fight = loaded.fight
@@ -38,6 +38,7 @@ async def save(call: Call, name: str) -> tuple[Record, Record | None]:
         map=_map(fight),
         turns=fight.turns,
         cues=_cues(loaded),
+        surprise=surprise.strip() or fight.side_to_surprise,
     )
     record = await asyncio.to_thread(checked, record, fight.system)  # It sets up the whole fight.
     return record, await collection.overwrite(call, record)
@@ -65,7 +66,8 @@ def deploy(tx: FightTransaction, record: Record) -> None:
     acts = _setting_up(record, tx.fight)
     if any(member.cells for member in record.members):
         acts += placing(record.members, [one.name for one in _with_members(record, tx.fight)[1]])
-    tx.play_all(Batch(kind="encounter", acts=(*acts, *cues)))
+    surprise = [PlanSurprise(record.surprise)] if record.surprise and not tx.fight.round else []
+    tx.play_all(Batch(kind="encounter", acts=(*acts, *cues, *surprise)))
 
 
 def _setting_up(record: Record, fight: Fight) -> list[Action]:
@@ -113,7 +115,7 @@ def _members(loaded: LoadedFight) -> tuple[Member, ...]:
         if not loaded.player_of(one):
             member = Member(
                 name=one.name, stats=dict(one.stats), side=one.side, hidden=one.hidden,
-                reserve=one.in_reserve,
+                reserve=one.in_reserve, orders=one.orders.typed(),
                 cells=str(one.cell) * (one.standing and one.cell != NOWHERE),
             )  # fmt: skip
             shared = re.sub(r" \d+$", "", one.name)
@@ -121,6 +123,7 @@ def _members(loaded: LoadedFight) -> tuple[Member, ...]:
     members = []
     for (name, _, _), group in groups.items():
         alike = all((one.stats, one.hidden) == (group[0].stats, group[0].hidden) for one in group)
+        alike &= all(one.orders == group[0].orders for one in group)
         alike &= len({bool(one.cells) for one in group}) == 1
         cells = " ".join(one.cells for one in group).strip()
         # Cues go by names, so those must come out the same again.

@@ -157,8 +157,9 @@ async def remove(call: Call, names: str) -> FightTransaction:
 
 async def begin(call: Call, fight_id: int | None = None, surprise: str = "") -> FightTransaction:
     async with edit_fight(call, fight_id, needs=Right.RUN) as tx:
-        surprised = _several(tx, surprise) if surprise.strip() else []
-        tx.play(Begin(tuple(one.id for one in surprised)))
+        typed = surprise.strip()
+        surprised = [] if fold(typed) in ("", "nobody", "none") else _several(tx, typed)
+        tx.play(Begin(tuple(one.id for one in surprised), as_planned=not typed))
     return tx
 
 

@@ -37,20 +37,26 @@ async def everything_public(club):
 async def test_a_saved_ambush_runs_to_its_end_with_no_command_from_the_gm(club):
     gm = await prepare(club, club.thread("prep"))
     await add_set_piece(gm)
-    await gm("library encounter", name="Ambush")
+    await gm("orders", actor="Thug 2", set="missed=pass")
+    await gm("library encounter", name="Ambush", surprise="players")
     saved = await gm("library show", name="Ambush")
+    assert "Surprised: Players" in saved
     assert "when:round 3 bring:Archer 1, Archer 2" in saved
-    data = await club.download(await gm("library export", format="csv"))
-    await gm("library delete", name="Ambush")
-    await club.press(club.gm, await gm("library import", file=("a.csv", data)), "Import")
-    assert (await gm("library show", name="Ambush")).text == saved.text
+    for ending in ("csv", "json"):
+        data = await club.download(await gm("library export", format=ending))
+        await gm("library delete", name="Ambush")
+        await club.press(club.gm, await gm("library import", file=(f"a.{ending}", data)), "Import")
+        assert (await gm("library show", name="Ambush")).text == saved.text
 
     await club.do(club.gm, "fight start", encounter="Ambush")
     await club.do(club.gm, "gm settings", auto_npcs=True)
     stats = "hp=500 attack=99 weapon=1x12"
     await club.do(club.gm, "gm add", name="Vex", stats=stats, player=club.ana)
     assert "Players: 100%" in await club.do(club.gm, "gm simulate", fights=10)
-    await club.do(club.gm, "gm begin", surprise="Players")
+    fight = (await club.loaded()).fight
+    assert [fight.named(f"Thug {n}").orders.typed() for n in (1, 2)] == [{}, {"missed": "pass"}]
+    assert "urprise" not in await everything_public(club)
+    await club.do(club.gm, "gm begin")
     assert club.last("Surprised, with no turn in this round: Vex")
     assert (await club.loaded()).fight.round == 2
     public = await everything_public(club)
@@ -120,6 +126,19 @@ async def test_a_mention_names_a_character_in_a_cue_and_in_leave(club):
     cue = await club.do(club.gm, "gm cue", when=f"{ana} below 50%", name=ben, hp="+1")
     assert "Vex below 50%: Mara's HP +1" in cue
     assert "Mara leaves" in await club.do(club.ben, "leave", character=ben)
+
+
+async def test_a_saved_surprise_is_checked_and_gives_way_to_the_gm(club):
+    gm = await prepare(club, prep := club.thread("prep"))
+    refusal = await club.refusal(club.gm, "library encounter", prep, name="A", surprise="Playrs")
+    assert "no side “Playrs”" in refusal
+    await gm("library encounter", name="A", surprise="Players")
+    await club.do(club.gm, "fight start", encounter="A")
+    await club.do(club.gm, "gm add", name="Vex", player=club.ana)
+    await club.do(club.gm, "gm add", name="Archer", reserve=True)
+    assert "Archer is in reserve" in await club.refusal(club.gm, "gm begin", surprise="Archer")
+    assert "Archer is in reserve" in await club.refusal(club.gm, "gm yield", name="Archer")
+    assert "Surprised" not in await club.do(club.gm, "gm begin", surprise="Nobody")
 
 
 @pytest.mark.parametrize("names", ["Players", "Vex, Mara"])
