@@ -15,6 +15,9 @@ from rules.engine.dice import RandomDice
 from rules.text.errors import RuleError, quoted
 from rules.text.stats import parse_stats
 
+MAX_AWARDED = 200
+"""Stats times characters, so that one award holds up no other fight."""
+
 
 async def typed_stats(tx: CampaignTransaction, typed: str) -> dict[str, str]:
     """With gear from the caller's library written out."""
@@ -27,7 +30,10 @@ async def award(call: Call, xp: int, stats: str, to: str, say: str) -> CampaignT
         given, rules, states = await typed_stats(tx, stats), tx.rules, {}
         if not (xp or given):
             raise RuleError("Give xp, or stats such as item.Flare=2, or both.")
-        for one in tx.several(to):
+        if len(given) * len(ones := tx.several(to)) > MAX_AWARDED:
+            most = MAX_AWARDED // len(ones)
+            raise RuleError(f"An award to {len(ones)} holds {most} stats. Give it in parts.")
+        for one in ones:
             try:
                 states[one.id] = rewards.awarded(rules, one.state, xp, given)
             except RuleError as error:

@@ -1,14 +1,15 @@
 """A campaign whose party is as large as it can be, with every sheet full."""
 
 from bot.game.campaigns.party import MAX_PARTY
+from bot.game.campaigns.rewards import MAX_AWARDED
 from rules.model.sheets import MAX_SKILLS, MAX_SUPPLIES, MAX_WEAPONS
 from tests.benchmarks.largest.setups import unmeasured
 from tests.benchmarks.largest.steps import Named, Press, slash
 from tests.bot.process.scene import query
 
 WEAPONS = " ".join(f"weapon.{f'Gun {n}':x<60}=9x6+area" for n in range(MAX_WEAPONS))
-SKILLS = " ".join(f"skill.{f'S{n}':x<60}=1" for n in range(MAX_SKILLS))
-ITEMS = " ".join(f"item.{f'I{n}':x<60}=9 heal 1d6+{n}" for n in range(MAX_SUPPLIES))
+SKILLS = [f"skill.{f'S{n}':x<60}=1" for n in range(MAX_SKILLS)]
+ITEMS = [f"item.{f'I{n}':x<60}=9 heal 1d6+{n}" for n in range(MAX_SUPPLIES)]
 NAMES = [f"Hero {n}".ljust(60, "x") for n in range(MAX_PARTY)]
 
 
@@ -19,6 +20,11 @@ def latest_entry(stage):
 def a_campaign():
     first, skill, item = "player 0", f"{'S0':x<60}", f"{'I0':x<60}"
     players = {f"player {n}": name for n, name in enumerate(NAMES)}
+    stats, most = SKILLS + ITEMS, MAX_AWARDED // MAX_PARTY
+    awards = [
+        slash("campaign award", stats=" ".join(stats[at : at + most]), xp=100)
+        for at in range(0, len(stats), most)
+    ]
     return [
         slash("campaign start", name="Long road", system="delta"),
         unmeasured(
@@ -28,9 +34,9 @@ def a_campaign():
         slash("campaign join", by=first),
         Press("camp_join", lambda _: (0,), by="player 1"),
         Press("camp_join_as", by="player 1", may_refuse=True),
-        slash("campaign award", stats=SKILLS),
-        slash("campaign award", stats=ITEMS, xp=1000),
-        slash("campaign award", stats=ITEMS),
+        unmeasured(*awards[:-1]),
+        awards[-1],
+        awards[-1],
         Press("camp_entry", latest_entry),
         Press("camp_undo"),
         slash("campaign settings", deadline="24h"),
@@ -43,7 +49,7 @@ def a_campaign():
         slash("campaign show"),
         Press("camp_show"),
         slash("campaign sheet", by=first),
-        slash("campaign sheet", by=first, stats=SKILLS.replace("=1", "=2")),
+        slash("campaign sheet", by=first, stats=" ".join(SKILLS).replace("=1", "=2")),
         Press("camp_answer"),
         slash("campaign advance", by=first, stat=skill),
         slash("campaign give", by=first, item=item, to=NAMES[2]),

@@ -179,6 +179,8 @@ async def test_awards_subtract_and_are_taken_back_and_items_work_between_fights(
     gm, ana = club.gm, club.ana
     award = await club.do(gm, "campaign award", xp=5, stats="item.Medkit=-1 skill.Stealth=4")
     assert "Vex: XP 0 → 5 · Stealth 0 → 4 · Medkit 2 → 1" in award
+    many = " ".join(f"item.A{n}=1" for n in range(101))
+    assert "holds 100 stats" in await club.refusal(gm, "campaign award", stats=many)
     assert "skill.Stealth" in await club.suggest(ana, "campaign advance", "stat")
     assert await club.suggest(ana, "use", "item") == ["Medkit", "Luck"]
     bought = await club.do(ana, "campaign advance", stat="stealth")
