@@ -66,7 +66,13 @@ _PUBLIC_IN = {
             "hack100.task": "task.tier",
         },
         status="moved attacked delayed_to engaged aided empowered warded",
-        lines=("gives up the action", " withdraws from ", " checks ", "gives first aid"),
+        lines=(
+            "gives up the action",
+            " withdraws from ",
+            " moves from ",
+            " checks ",
+            "gives first aid",
+        ),
     ),
     "corleo": Public(
         {

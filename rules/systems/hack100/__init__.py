@@ -195,6 +195,10 @@ class Hack100(System[Sheet, Status, Orders, Options]):
         one.status.moved, one.status.attacked = 0, False
         return True
 
+    def end_turn(self, scene: Scene, one: Fighter) -> None:
+        if scene.fight.map:  # The map and the odds look ahead to its next turn.
+            one.status.moved, one.status.attacked = 0, False
+
     def settle(self, scene: Scene) -> None:
         fight = scene.fight
         release_the_fallen(fight)

@@ -19,8 +19,7 @@ METRES_A_CELL = 2
 
 
 def stride(fight: Fight, one: Fighter) -> Stride:
-    moved = one.status.moved if one.id in fight.up else 0
-    attacked = one.id in fight.up and one.status.attacked
+    moved, attacked = one.status.moved, one.status.attacked
     metres = one.sheet.metres(fight.options)
     most = max(0, metres * (1 if attacked else 2) - moved) // METRES_A_CELL
     if engaged_with(fight, one):
