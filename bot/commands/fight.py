@@ -15,8 +15,9 @@ from bot.commands.options import TURNS, Commands
 from bot.game.fight.access import read_fight
 from bot.game.log import exports, history
 from bot.game.setup import lifecycle
-from bot.render import menus, transcripts
-from bot.render.history import fight_list, log_page
+from bot.render import transcripts
+from bot.render.fight import menus
+from bot.render.fight.history import fight_list, log_page
 from bot.render.post import Post, notice
 from bot.render.text import escape
 from rules.model.state import TurnMode

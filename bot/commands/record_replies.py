@@ -17,7 +17,7 @@ from bot.game.library import collection, forms, transfer
 from bot.records import Kind, Record
 from bot.render import library
 from bot.render.post import button, notice
-from bot.store.records import Label
+from bot.store.queries.records import Label
 from rules.text.errors import RuleError
 from rules.text.names import MAX_NAME
 from rules.text.stats import MAX_STATS_LENGTH, parse_stats

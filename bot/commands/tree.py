@@ -31,7 +31,7 @@ from bot.delivery.discord_errors import FAILURES
 from bot.game.fight import damage
 from bot.game.fight.loaded import DamagedFightError
 from bot.game.fight.ways_out import refusal_text
-from bot.render import cards
+from bot.render.fight import cards
 from bot.render.post import Post
 from bot.store.errors import RepeatedCauseError, StorageError, UncertainCommitError
 from rules.text.errors import RuleError

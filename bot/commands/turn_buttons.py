@@ -9,7 +9,7 @@ from bot.game.log import history, narration
 from bot.game.log.story import view_entry
 from bot.game.play import turns
 from bot.game.views import menus as views
-from bot.render import cards, menus
+from bot.render.fight import cards, menus
 from bot.render.post import button, notice
 
 

@@ -15,7 +15,7 @@ from bot.render.owed import posts
 from bot.render.post import Post
 from bot.store.database import Database
 from bot.store.errors import StorageError
-from bot.store.outbox import Owed
+from bot.store.queries.outbox import Owed
 from bot.store.unit import reading, writing
 from bot.worker import Worker
 

@@ -6,9 +6,9 @@ from bot.game.call import Call
 from bot.game.fight.loaded import LoadedFight
 from bot.game.members import prefs
 from bot.game.views.owed import view_direct
-from bot.render.prompts import direct
+from bot.render.fight.prompts import direct
 from bot.store.database import Database
-from bot.store.outbox import Owed
+from bot.store.queries.outbox import Owed
 
 
 async def send(client: discord.Client, database: Database, owed: Owed, loaded: LoadedFight) -> None:

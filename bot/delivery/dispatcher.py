@@ -18,7 +18,7 @@ from bot.game.call import Call
 from bot.game.setup import lifecycle
 from bot.store.database import Database
 from bot.store.errors import StorageError
-from bot.store.outbox import Lane, Owed, Queue
+from bot.store.queries.outbox import Lane, Owed, Queue
 from bot.store.shards import Shards
 from bot.store.unit import reading, writing
 from bot.worker import Worker

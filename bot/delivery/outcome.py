@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bot.store.outbox import Kind, Owed, Queue
+from bot.store.queries.outbox import Kind, Owed, Queue
 from bot.store.unit import UnitOfWork
 
 LASTING: tuple[Kind, ...] = ("card", "request", "challenge", "tracker")

@@ -6,7 +6,7 @@ import discord
 
 from bot.render.post import Post
 from bot.store.database import Database
-from bot.store.images import KEY
+from bot.store.queries.images import KEY
 from bot.store.unit import reading
 from bot.worker.uploads import PORTRAIT_SUFFIX
 

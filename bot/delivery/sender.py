@@ -19,7 +19,7 @@ from bot.game.views.owed import overdue_players
 from bot.render import campaigns
 from bot.render.post import Post
 from bot.store.database import Database
-from bot.store.outbox import Owed, Queue
+from bot.store.queries.outbox import Owed, Queue
 from bot.store.unit import reading
 
 logger = logging.getLogger(__name__)

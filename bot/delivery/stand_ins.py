@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.render import text
 from bot.render.post import Post, notice
-from bot.store.outbox import Owed
+from bot.store.queries.outbox import Owed
 
 MAX_MENTIONS = 50
 """As many as leave room for words."""

@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field
 from bot.game.call import Call
 from bot.game.settings import Settings
 from bot.game.systems import DEFAULT_SYSTEM, Systems, system_named, system_of, systems_of
-from bot.store.campaigns import CampaignRow
-from bot.store.fights import FightRow
-from bot.store.rulebooks import make_ready
+from bot.store.queries.campaigns import CampaignRow
+from bot.store.queries.fights import FightRow
+from bot.store.queries.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
 from rules.engine.system import System
 from rules.model.state import TurnMode

@@ -1,8 +1,8 @@
 """The one place that finds a rule system, for a server or for a fight."""
 
-from bot.store.campaigns import CampaignRow
-from bot.store.fights import FightRow
-from bot.store.rulebooks import make_ready
+from bot.store.queries.campaigns import CampaignRow
+from bot.store.queries.fights import FightRow
+from bot.store.queries.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
 from rules.engine.system import System
 from rules.rulebook.loading import load

@@ -13,12 +13,12 @@ from bot.commands.interactions.throttle import Throttles
 from bot.commands.tree import Tree
 from bot.delivery.clock import Clock
 from bot.delivery.dispatcher import Dispatcher
-from bot.delivery.housekeeping import Housekeeper
 from bot.delivery.membership import Membership
 from bot.delivery.names import Names
-from bot.delivery.presence import Presence
 from bot.delivery.rate_limit import GlobalLimit
-from bot.delivery.timer import Timer
+from bot.delivery.timing.housekeeping import Housekeeper
+from bot.delivery.timing.presence import Presence
+from bot.delivery.timing.timer import Timer
 from bot.game.call import Call
 from bot.game.restore import finish_restore
 from bot.game.setup import lifecycle

@@ -6,7 +6,8 @@ import discord
 from discord import ButtonStyle
 
 from bot.campaign_views import CampaignView, CharacterPage, CharacterView, PartyMenu, StoryCard
-from bot.render import cards, text
+from bot.render import text
+from bot.render.fight import cards
 from bot.render.post import ACCENT, Post, button, paged, pager, panel
 
 MAX_WAITING = 20

@@ -9,7 +9,7 @@ from bot.game.library.transfer import Export, Incoming, Preview, Tally
 from bot.records import Member, Record
 from bot.render import text
 from bot.render.post import Post, attachment, button, paged, pager, panel
-from bot.store.records import Label
+from bot.store.queries.records import Label
 from rules.engine.system import System
 from rules.text.errors import RuleError, listed
 from rules.text.stats import format_stats

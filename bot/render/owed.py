@@ -2,9 +2,9 @@
 
 from typing import assert_never
 
-from bot.render import cards, duels, prompts
+from bot.render.fight import cards, duels, prompts
+from bot.render.fight.tracker import tracker
 from bot.render.post import Post
-from bot.render.tracker import tracker
 from bot.views import (
     ChallengeView,
     EntryView,

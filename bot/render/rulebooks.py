@@ -7,7 +7,7 @@ from discord import ButtonStyle
 from bot.game.library.rulebooks import Available, Draft
 from bot.render import text
 from bot.render.post import Post, attachment, button, notice, paged
-from bot.store.rulebooks import RulebookRow
+from bot.store.queries.rulebooks import RulebookRow
 from rules.rulebook.reading.entries import RulebookError
 from rules.rulebook.review import Review
 

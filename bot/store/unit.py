@@ -4,20 +4,20 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from bot.store import schema
-from bot.store.campaigns import Campaigns
 from bot.store.database import Connection, Database
-from bot.store.documents import Documents
-from bot.store.drafts import Drafts
-from bot.store.fights import Fights
-from bot.store.images import Images
-from bot.store.ladder import Ladder
-from bot.store.log import Log
-from bot.store.outbox import Outbox
-from bot.store.posted import Posted
 from bot.store.privacy.retention import Retention
-from bot.store.records import Records
-from bot.store.rulebooks import Rulebooks
-from bot.store.speeches import Speeches
+from bot.store.queries.campaigns import Campaigns
+from bot.store.queries.documents import Documents
+from bot.store.queries.drafts import Drafts
+from bot.store.queries.fights import Fights
+from bot.store.queries.images import Images
+from bot.store.queries.ladder import Ladder
+from bot.store.queries.log import Log
+from bot.store.queries.outbox import Outbox
+from bot.store.queries.posted import Posted
+from bot.store.queries.records import Records
+from bot.store.queries.rulebooks import Rulebooks
+from bot.store.queries.speeches import Speeches
 
 
 class UnitOfWork:

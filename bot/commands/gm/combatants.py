@@ -10,7 +10,8 @@ from bot.commands.options import human
 from bot.game.library import encounters
 from bot.game.play import gm
 from bot.game.views import fights
-from bot.render import text, tracker
+from bot.render import text
+from bot.render.fight import tracker
 from rules.model.state import MAX_COMBATANTS
 
 SEVERAL = ": a name, several with commas, or a side"

@@ -5,7 +5,7 @@ from discord import app_commands
 from bot.commands.interactions.exchange import Exchange
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import has_asides, view_entry
-from bot.render import cards
+from bot.render.fight import cards
 
 group = app_commands.Group(name="gm", description="Run the fight in this channel")
 

@@ -11,7 +11,7 @@ from bot.commands.interactions.exchange import Exchange
 from bot.game.log.story import view_entry
 from bot.game.play import maps
 from bot.game.views.maps import map_of
-from bot.render import cards
+from bot.render.fight import cards
 from bot.render.maps.posts import map_button
 from rules.model.actions import LayMap
 from rules.text.errors import RuleError

@@ -16,7 +16,8 @@ from bot.game.pace import controls
 from bot.game.play import consent, forecasts, gm, undo
 from bot.game.setup import lifecycle, seating
 from bot.game.views import fights, owed
-from bot.render import charts, menus, prompts, tracker
+from bot.render import charts
+from bot.render.fight import menus, prompts, tracker
 from bot.render.post import notice
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError

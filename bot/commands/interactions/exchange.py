@@ -13,10 +13,10 @@ from bot.delivery.discord_errors import FAILURES, MISSING_ACCESS
 from bot.game.duels import referee
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import view_entry
-from bot.render import cards
+from bot.render.fight import cards
 from bot.render.post import Post, notice
-from bot.store.log import Entry
-from bot.store.outbox import Queue
+from bot.store.queries.log import Entry
+from bot.store.queries.outbox import Queue
 from rules.text.errors import RuleError, listed
 
 DEFER_AFTER = 1.5

@@ -10,8 +10,8 @@ from bot.game.fight.access import read_fight
 from bot.game.log import history
 from bot.game.log.recap import catch_up
 from bot.game.members import prefs
+from bot.render.fight.recap import recap
 from bot.render.post import notice
-from bot.render.recap import recap
 
 
 @app_commands.command(name="recap")

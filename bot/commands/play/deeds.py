@@ -14,7 +14,7 @@ from bot.game.log.narration import clean_narration
 from bot.game.log.story import view_entry
 from bot.game.play import checks, consent, undo
 from bot.game.play.turns import Intent
-from bot.render import cards, menus
+from bot.render.fight import cards, menus
 from rules.model.actions import DO, USE, Check, Deed
 
 

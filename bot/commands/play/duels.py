@@ -13,7 +13,7 @@ from bot.delivery.discord_errors import FAILURES
 from bot.game.duels import challenges, ladder, offers, referee
 from bot.game.log import history
 from bot.game.setup.lifecycle import ChannelTakenError
-from bot.render import duels, menus
+from bot.render.fight import duels, menus
 from bot.render.post import Post, notice
 from rules.text.errors import RuleError
 

@@ -11,7 +11,7 @@ from bot.game.fight.access import read_fight
 from bot.game.fight.transaction import FightTransaction
 from bot.game.setup import seating
 from bot.game.views import fights
-from bot.render import menus, tracker
+from bot.render.fight import menus, tracker
 from bot.render.post import notice
 
 

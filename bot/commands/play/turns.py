@@ -14,7 +14,7 @@ from bot.game.log.story import view_entry
 from bot.game.play import turns
 from bot.game.play.turns import Intent
 from bot.game.views import fights
-from bot.render import cards, queue, tracker
+from bot.render.fight import cards, queue, tracker
 from bot.render.post import button, notice
 from rules.engine.map.aiming import AlliesInAreaError
 from rules.model.actions import ATTACK, MOVE, PASS

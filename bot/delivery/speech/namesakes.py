@@ -8,7 +8,7 @@ import discord
 from bot.delivery.discord_errors import FAILURES
 from bot.game.fight.loaded import NARRATOR
 from bot.render import text
-from bot.store.speeches import Speech
+from bot.store.queries.speeches import Speech
 from rules.text.names import fold, plain
 
 MARK = " (character)"

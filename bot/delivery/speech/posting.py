@@ -8,12 +8,12 @@ import discord
 from bot.delivery import portraits, stand_ins
 from bot.delivery.speech.namesakes import name_to_show
 from bot.delivery.speech.webhooks import ChannelWebhook, WebhookError
-from bot.render import speech as render
+from bot.render.fight import speech as render
 from bot.render.post import Post
 from bot.store.database import Database
-from bot.store.images import KEY
-from bot.store.outbox import Owed
-from bot.store.speeches import Shown, Speech
+from bot.store.queries.images import KEY
+from bot.store.queries.outbox import Owed
+from bot.store.queries.speeches import Shown, Speech
 from bot.store.unit import reading, writing
 
 _NOTICE, _PORTRAIT = -1, -2

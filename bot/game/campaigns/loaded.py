@@ -11,7 +11,7 @@ from bot.game.campaigns.stored import CampaignMeta, Character, CharacterBody
 from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.systems import system_of
-from bot.store.campaigns import CampaignRow
+from bot.store.queries.campaigns import CampaignRow
 from bot.store.unit import UnitOfWork
 from rules.engine.system import System
 from rules.model.state import Fight

@@ -14,7 +14,7 @@ from bot.game.campaigns.transaction import (
 from bot.game.fight.rights import Right, Role
 from bot.game.preferences import require_gm_role, server_of
 from bot.game.systems import system_named, systems_of
-from bot.store.campaigns import CampaignRow
+from bot.store.queries.campaigns import CampaignRow
 from rules.campaign.state import applied, settled
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError, listed, quoted

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from bot.game.settings import Settings
-from bot.store.campaigns import CharacterRow, StoryRow
+from bot.store.queries.campaigns import CharacterRow, StoryRow
 from rules.campaign.state import Difference, State
 from rules.model.actions import Deed
 from rules.model.state import TurnMode

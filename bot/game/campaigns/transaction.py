@@ -9,9 +9,9 @@ from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.stored import Character, CharacterBody, Entry, EntryBody, Kind
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import EDIT_DELAY
-from bot.store.campaigns import CampaignRow, CharacterRow, StoryRow
-from bot.store.outbox import Owed
-from bot.store.rulebooks import make_ready
+from bot.store.queries.campaigns import CampaignRow, CharacterRow, StoryRow
+from bot.store.queries.outbox import Owed
+from bot.store.queries.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
 from rules.campaign.state import State, describe, difference
 from rules.text.errors import RuleError

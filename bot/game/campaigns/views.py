@@ -18,8 +18,8 @@ from bot.game.campaigns.transaction import NO_CAMPAIGN, read_campaign, read_entr
 from bot.game.fight.access import may_see
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import News, Right, Role
-from bot.store.campaigns import StoryRow
-from bot.store.rulebooks import make_ready
+from bot.store.queries.campaigns import StoryRow
+from bot.store.queries.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
 from rules.campaign import acts, rewards
 from rules.engine import supplies

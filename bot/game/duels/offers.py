@@ -11,7 +11,7 @@ from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import headline
 from bot.game.play import undo
-from bot.store.log import Entry
+from bot.store.queries.log import Entry
 from rules.text.errors import RuleError
 
 WISHES = {"undo": "an undo", "pause": "a pause", "draw": "a draw"}

@@ -9,7 +9,7 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.verdicts import other
 from bot.game.log import history, sealing
 from bot.game.setup import lifecycle
-from bot.store.ladder import Outcome, Result
+from bot.store.queries.ladder import Outcome, Result
 from rules.model.actions import Skip
 from rules.text.errors import RuleError
 

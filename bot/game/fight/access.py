@@ -10,8 +10,8 @@ from bot.game.fight.loaded import MAX_ENTRIES, LoadedFight
 from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.ways_out import refusal_text
-from bot.store.fights import FightHeader, FightRow
-from bot.store.rulebooks import is_ready, make_ready
+from bot.store.queries.fights import FightHeader, FightRow
+from bot.store.queries.rulebooks import is_ready, make_ready
 from bot.store.unit import UnitOfWork
 from rules.text.errors import RuleError, quoted
 from rules.text.ways_out import BlockedError

@@ -12,7 +12,7 @@ from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.fight.meta import FightMeta
 from bot.game.fight.rights import News, Right, Rights, rights_in
 from bot.store.errors import StorageError
-from bot.store.fights import FightRow
+from bot.store.queries.fights import FightRow
 from bot.store.unit import UnitOfWork
 
 logger = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from bot.game.fight.meta import Condition, FightMeta
 from bot.game.fight.rights import News, Right, Rights
 from bot.game.systems import system_of
 from bot.store.errors import DamagedRowError
-from bot.store.fights import FightRow
 from bot.store.formats import checking
+from bot.store.queries.fights import FightRow
 from rules.codec import load_fight
 from rules.engine.dice import fingerprint
 from rules.engine.turns import in_order

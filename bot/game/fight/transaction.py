@@ -9,9 +9,9 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import LastAct, Queued
 from bot.game.fight.rights import News
 from bot.game.fight.slices import Slice
-from bot.store.fights import FightRow
-from bot.store.log import Entry
-from bot.store.outbox import EDITS, Kind, Owed
+from bot.store.queries.fights import FightRow
+from bot.store.queries.log import Entry
+from bot.store.queries.outbox import EDITS, Kind, Owed
 from bot.store.unit import UnitOfWork
 from rules.codec import dump_event, dump_fight, images
 from rules.engine.dice import DerivedDice

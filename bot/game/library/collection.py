@@ -7,7 +7,7 @@ from bot.game.call import Call
 from bot.game.preferences import system_for
 from bot.game.systems import system_named, systems_of
 from bot.records import GearByName, Identity, Kind, Record, checked, on_ready_made
-from bot.store.records import Label
+from bot.store.queries.records import Label
 from bot.store.unit import UnitOfWork
 from rules.engine.system import System
 from rules.model.edits import edit_stats

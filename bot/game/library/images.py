@@ -1,7 +1,7 @@
 """Keeping an uploaded picture, within the quotas."""
 
 from bot.game.call import Call
-from bot.store.images import free_unused
+from bot.store.queries.images import free_unused
 from bot.worker import Worker, uploads
 from rules.text.errors import RuleError
 

@@ -15,7 +15,7 @@ from bot.game.library.jobs import Packed, read_draft, write_texts
 from bot.game.preferences import system_for
 from bot.game.systems import systems_of
 from bot.records import Identity, Kind, Member, Record
-from bot.store.records import Label, row_of
+from bot.store.queries.records import Label, row_of
 from bot.store.unit import UnitOfWork
 from bot.worker import Worker
 from rules.text.errors import RuleError

@@ -11,7 +11,7 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.log import history
 from bot.game.log.round_maps import RoundMaps
 from bot.store.database import Database
-from bot.store.fights import FightRow
+from bot.store.queries.fights import FightRow
 from bot.views import EntryView, FightHeading
 from bot.worker import Worker
 from bot.worker.output import json_pieces, save

@@ -13,8 +13,8 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.log import audit
 from bot.game.log.narration import NO_ENTRY
 from bot.game.log.story import MOST_SHOWN, is_gm_only, view_entry, view_whole_entry
-from bot.store.fights import FightHeader
-from bot.store.log import Entry
+from bot.store.queries.fights import FightHeader
+from bot.store.queries.log import Entry
 from bot.views import EntryView, FightHeading, FightLink, LogPage
 from rules.text.errors import RuleError
 from rules.text.names import look_up, whole_name

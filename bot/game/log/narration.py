@@ -9,7 +9,7 @@ from bot.game.fight.access import annotate_fight, find
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
-from bot.store.log import Entry
+from bot.store.queries.log import Entry
 from bot.store.unit import UnitOfWork
 from rules.text.errors import RuleError
 from rules.text.names import visible

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from bot.entries import Automatic, Played, PrivateRoll, Shared, Story
 from bot.game.fight.loaded import NARRATOR, LoadedFight
 from bot.store.errors import DamagedRowError
-from bot.store.events import AllEvents, FirstEvents
 from bot.store.formats import checking
-from bot.store.log import Entry, stand_in
+from bot.store.queries.events import AllEvents, FirstEvents
+from bot.store.queries.log import Entry, stand_in
 from bot.store.unit import UnitOfWork
 from bot.views import EntryView
 from rules.codec import load_event

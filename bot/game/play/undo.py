@@ -15,7 +15,7 @@ from bot.game.fight.ways_out import refusal_text
 from bot.game.log.story import headline, is_gm_only
 from bot.game.play import consent
 from bot.store.formats import checking
-from bot.store.log import Entry
+from bot.store.queries.log import Entry
 from bot.views import UndoProposal
 from rules.codec import Parts, load_fight, restore
 from rules.engine.consent import without_old_consent

@@ -18,8 +18,8 @@ from bot.game.log import audit, sealing
 from bot.game.preferences import require_gm_role, server_of
 from bot.game.setup import campaign_fights, results, seating
 from bot.game.systems import system_named, systems_of
-from bot.store.fights import FightRow
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
+from bot.store.queries.fights import FightRow
 from bot.store.unit import UnitOfWork
 from rules.codec import dump_fight
 from rules.model.state import Fight, TurnMode

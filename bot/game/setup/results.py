@@ -10,7 +10,7 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
 from bot.records import Identity, Record
 from bot.store.errors import DamagedRowError
-from bot.store.records import Label
+from bot.store.queries.records import Label
 from rules.text.errors import RuleError
 from rules.text.names import fold
 from rules.text.stats import merge_stats

@@ -11,8 +11,8 @@ from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
 from bot.game.speech.writing import may_delete, own, writes
-from bot.store.log import Entry
-from bot.store.speeches import Speech
+from bot.store.queries.log import Entry
+from bot.store.queries.speeches import Speech
 from bot.views import Authorship
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed, quoted

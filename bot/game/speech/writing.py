@@ -12,8 +12,8 @@ from bot.game.fight.loaded import NARRATOR, LoadedFight
 from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
-from bot.store.outbox import Owed
-from bot.store.speeches import Speech
+from bot.store.queries.outbox import Owed
+from bot.store.queries.speeches import Speech
 from bot.store.unit import UnitOfWork
 from rules.model.events import Said
 from rules.text.errors import RuleError

@@ -11,8 +11,8 @@ from bot.game.log.story import happened_to, view_entry
 from bot.game.play import consent
 from bot.game.views import duels, menus
 from bot.game.views.fights import describe_act, summary
-from bot.store.log import Entry
-from bot.store.outbox import Owed
+from bot.store.queries.log import Entry
+from bot.store.queries.outbox import Owed
 from bot.views import (
     Called,
     DirectCall,

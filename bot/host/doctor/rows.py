@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Row, Table, select
 
-from bot.delivery.presence import PresenceNote
+from bot.delivery.timing.presence import PresenceNote
 from bot.game.campaigns.stored import CampaignMeta, CharacterBody, EntryBody
 from bot.game.fight import damage
 from bot.game.preferences import Member, Server
@@ -13,13 +13,13 @@ from bot.host.doctor.finding import Finding
 from bot.records import Record
 from bot.store import schema
 from bot.store.database import Database
-from bot.store.documents import KEPT
 from bot.store.errors import DamagedRowError
-from bot.store.fights import load_fight_row
 from bot.store.formats import checking, upgraded
-from bot.store.log import load_entry
-from bot.store.outbox import SET_ASIDE
 from bot.store.privacy.ownership import pages
+from bot.store.queries.documents import KEPT
+from bot.store.queries.fights import load_fight_row
+from bot.store.queries.log import load_entry
+from bot.store.queries.outbox import SET_ASIDE
 from rules.codec import load_event
 from rules.text.errors import quoted
 from rules.text.names import visible

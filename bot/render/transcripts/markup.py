@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
-from bot.render.footers import footer
+from bot.render.fight.footers import footer
 from bot.render.maps.figures import Figures
 from bot.render.maps.posts import alt_text
 from bot.views import EntryView, FightHeading

@@ -16,9 +16,9 @@ from sqlalchemy import func, select, text
 
 from bot.store import schema
 from bot.store.database import BUSY_SECONDS, Connection, Database
-from bot.store.documents import Documents
 from bot.store.errors import StorageError
 from bot.store.maintenance import snapshots
+from bot.store.queries.documents import Documents
 
 Marks = Counter[str]
 

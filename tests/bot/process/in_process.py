@@ -5,7 +5,7 @@ import asyncio
 import discord as library
 import yarl
 
-from bot.delivery.presence import HEARTBEAT
+from bot.delivery.timing.presence import HEARTBEAT
 from bot.host.client import Fracas
 from bot.settings import Settings
 from bot.store.database import Database

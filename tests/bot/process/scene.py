@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from bot.game.fight.loaded import LoadedFight
 from bot.game.log.story import view_entry
-from bot.render.cards import card
+from bot.render.fight.cards import card
 from bot.store.database import Database
 from bot.store.unit import reading
 from tests.bot.process.loopback import Loopback

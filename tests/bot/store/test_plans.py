@@ -10,7 +10,7 @@ from bot.game.log import history, narration
 from bot.game.pace import controls
 from bot.game.play import rolls, undo
 from bot.store import schema
-from bot.store.outbox import Queue
+from bot.store.queries.outbox import Queue
 from bot.store.shards import Shards
 from bot.store.unit import writing
 from tests.bot.store.driver import ANA, CHANNEL, GM, GUILD, NOW

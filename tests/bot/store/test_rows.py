@@ -13,7 +13,7 @@ from bot.game.play import rolls, undo
 from bot.game.setup import lifecycle
 from bot.store import formats, schema
 from bot.store.errors import DamagedRowError
-from bot.store.outbox import Queue
+from bot.store.queries.outbox import Queue
 from bot.store.shards import Shards
 from bot.store.unit import UnitOfWork, reading, writing
 from rules.text.errors import RuleError

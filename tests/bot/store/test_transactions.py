@@ -8,9 +8,9 @@ from sqlalchemy import text
 from bot.game.fight.access import edit_fight
 from bot.game.play import gm
 from bot.store.errors import RepeatedCauseError, StorageError
-from bot.store.fights import Fights
-from bot.store.log import Log
-from bot.store.outbox import Outbox
+from bot.store.queries.fights import Fights
+from bot.store.queries.log import Log
+from bot.store.queries.outbox import Outbox
 from rules.text.errors import RuleError
 from tests.bot.store.driver import ANA, dump
 

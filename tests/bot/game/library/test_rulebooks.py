@@ -4,7 +4,7 @@ import discord
 
 from bot.game.library.rulebooks import MAX_RULEBOOKS
 from bot.game.log.audit import Audit, faults
-from bot.store.rulebooks import RulebookRow
+from bot.store.queries.rulebooks import RulebookRow
 from bot.store.unit import writing
 from rules.rulebook import loading
 from tests.rules.rulebook.books import SKIRMISH, around

@@ -19,7 +19,7 @@ from sqlalchemy import delete, inspect, text
 from bot.store.errors import StorageError
 from bot.store.maintenance import migrations
 from bot.store.maintenance.migrations import REVISIONS, migrate, revision
-from bot.store.outbox import Queue
+from bot.store.queries.outbox import Queue
 from bot.store.schema import fights, metadata
 from bot.store.unit import reading
 from tests.bot.store.driver import dump

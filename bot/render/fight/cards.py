@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import discord
 
-from bot.render import speech, text
-from bot.render.footers import footer
+from bot.render import text
+from bot.render.fight import speech
+from bot.render.fight.footers import footer
 from bot.render.post import ACCENT, PAGE_SIZE, Post, button, notice, paged, panel
 from bot.views import EntryView
 from rules.model.events import Event, Improvised, Strike

@@ -6,7 +6,7 @@ import pytest
 from bot.game.library import images
 from bot.game.members import erasure
 from bot.game.setup import lifecycle
-from bot.store.images import free_unused
+from bot.store.queries.images import free_unused
 from bot.store.unit import reading, writing
 from rules.text.errors import RuleError
 from tests.bot.store.driver import ANA, GM, GUILD, NOW, Driver

@@ -7,9 +7,9 @@ from discord import ButtonStyle
 from discord.ui import Button
 
 from bot.render import text
-from bot.render.menus import offer_buttons
+from bot.render.fight.menus import offer_buttons
+from bot.render.fight.tracker import health
 from bot.render.post import Post, button, panel
-from bot.render.tracker import health
 from bot.views import Called, DirectCall, Late, Prompt, Recap, Reminder, RequestView, Standstill
 from rules.text.errors import listed
 

@@ -8,10 +8,10 @@ from bot.game.library.images import UNUSED_DAYS
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.errors import StorageError
-from bot.store.images import free_unused
 from bot.store.maintenance import scrubbing
 from bot.store.maintenance.backups import DAY, Backups
 from bot.store.maintenance.purging import purge_drafts, purge_server
+from bot.store.queries.images import free_unused
 from bot.store.shards import Shards
 from bot.store.unit import reading, writing
 

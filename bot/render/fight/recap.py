@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from discord import ButtonStyle
 
 from bot.render import text
+from bot.render.fight.tracker import health
 from bot.render.post import Post, button, panel
-from bot.render.tracker import health
 from bot.views import CatchUp, Happening
 from rules.text.errors import listed
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from bot.store.database import Queries
-from bot.store.outbox import Outbox, Owed
+from bot.store.queries.outbox import Outbox, Owed
 from bot.store.schema import speech_messages, speeches
 
 

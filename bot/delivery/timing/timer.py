@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 
 from bot.delivery.dispatcher import Dispatcher
-from bot.delivery.presence import HEARTBEAT, Presence
+from bot.delivery.timing.presence import HEARTBEAT, Presence
 from bot.game.call import Call
 from bot.game.fight import damage
 from bot.game.pace import deadlines

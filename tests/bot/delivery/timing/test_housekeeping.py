@@ -4,7 +4,7 @@ from pathlib import Path
 
 from simcord.backend import serializers
 
-from bot.delivery.housekeeping import Housekeeper
+from bot.delivery.timing.housekeeping import Housekeeper
 from bot.settings import Settings
 from bot.store.maintenance.backups import DAY
 from bot.store.privacy import ownership

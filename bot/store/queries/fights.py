@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Row, Select, bindparam, func, insert, sele
 from bot.store.database import Connection, Queries
 from bot.store.errors import DamagedRowError
 from bot.store.formats import FORMAT, upgraded
-from bot.store.rulebooks import make_ready
+from bot.store.queries.rulebooks import make_ready
 from bot.store.schema import fight_members, fights
 from bot.store.shards import Shards
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from bot.render import cards, footers, text
+from bot.render import text
+from bot.render.fight import cards, footers
 from bot.render.post import Post, button, paged, panel
 from bot.views import FightLink, LogPage
 from rules.text.errors import listed

@@ -12,8 +12,8 @@ from sqlalchemy.exc import IntegrityError
 from bot.entries import Ended, Logged, Note, load_logged
 from bot.store.database import Queries
 from bot.store.errors import DamagedRowError, RepeatedCauseError
-from bot.store.events import AllEvents, first_events
 from bot.store.formats import FORMAT, Values, checking, upgraded
+from bot.store.queries.events import AllEvents, first_events
 from bot.store.schema import entries, more_events
 from rules.codec import dump_event
 from rules.model.events import Said

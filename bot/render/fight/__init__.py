@@ -1,0 +1,1 @@
+"""The messages of a fight: cards, prompts, the tracker, menus and the recap."""

@@ -1,0 +1,1 @@
+"""The queries, a file for each kind of thing that is stored."""
