@@ -15,11 +15,11 @@ from bot.store import schema
 from bot.store.database import Database
 from bot.store.errors import DamagedRowError
 from bot.store.formats import checking, upgraded
-from bot.store.privacy.ownership import pages
 from bot.store.queries.documents import KEPT
 from bot.store.queries.fights import load_fight_row
 from bot.store.queries.log import load_entry
 from bot.store.queries.outbox import SET_ASIDE
+from bot.store.queries.ownership import pages
 from rules.codec import load_event
 from rules.text.errors import quoted
 from rules.text.names import visible

@@ -1,8 +1,8 @@
 """Deletes the data of a server that removed the bot, and old drafts, a little at a time."""
 
 from bot.store.database import Database
-from bot.store.privacy.ownership import in_slices
 from bot.store.privacy.retention import Retention
+from bot.store.queries.ownership import in_slices
 from bot.store.shards import Shards
 from bot.store.unit import writing
 

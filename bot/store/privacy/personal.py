@@ -10,10 +10,10 @@ from typing import Any
 from sqlalchemy import JSON, Column, ColumnElement, Table, Text, cast, or_, select, union, update
 
 from bot.store.database import Connection, Database
-from bot.store.privacy import ownership
-from bot.store.privacy.ownership import Rows, in_slices, member_column, on_server, pages
+from bot.store.queries import ownership
 from bot.store.queries.fights import FightHeader
 from bot.store.queries.outbox import Outbox, Owed
+from bot.store.queries.ownership import Rows, in_slices, member_column, on_server, pages
 from bot.store.queries.speeches import Speeches
 from bot.store.schema import entries, fight_members, metadata, speeches
 

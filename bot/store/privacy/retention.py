@@ -4,8 +4,8 @@ from sqlalchemy import Table, insert, select, union, update
 
 from bot.store.database import Queries
 from bot.store.formats import FORMAT
-from bot.store.privacy.ownership import delete_some, on_server, parent_link
 from bot.store.queries.documents import Documents
+from bot.store.queries.ownership import delete_some, on_server, parent_link
 from bot.store.schema import drafts, images, metadata, notes, outbox, servers
 from bot.store.shards import Shards
 

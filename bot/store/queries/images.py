@@ -6,7 +6,7 @@ from collections.abc import Collection
 from sqlalchemy import JSON, Text, case, cast, delete, func, insert, select, update
 
 from bot.store.database import Database, Queries
-from bot.store.privacy.ownership import pages
+from bot.store.queries.ownership import pages
 from bot.store.schema import fights, images, metadata
 from bot.store.shards import Shards
 from rules.model.sheets import UPLOAD

@@ -7,7 +7,7 @@ from simcord.backend import serializers
 from bot.delivery.timing.housekeeping import Housekeeper
 from bot.settings import Settings
 from bot.store.maintenance.backups import DAY
-from bot.store.privacy import ownership
+from bot.store.queries import ownership
 from bot.store.shards import Shards
 
 
