@@ -11,7 +11,7 @@ from discord.utils import DISCORD_EPOCH
 
 from tests.bot.process import payloads
 from tests.bot.process.gateway import Gateway
-from tests.bot.process.payloads import Channel, Member, Message
+from tests.bot.process.payloads import Channel, Member, Message, Upload
 from tests.bot.process.rest import PREFIX, THINKING, Fault, Rest
 from tests.bot.process.webhooks import Webhooks
 
@@ -70,10 +70,12 @@ class Loopback:
         self.behind = 0
         """Seconds by which Discord's clock is behind this machine's."""
         self._ids = itertools.count()
+        self._uploads = {}
 
     async def __aenter__(self):
         app = web.Application(client_max_size=25 * 2**20)
         app.router.add_get("/", self.gateway.serve)
+        app.router.add_get("/attachments/{id}", self._download)
         app.router.add_route("*", PREFIX + "/{path:.*}", self.rest.serve)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await self._runner.setup()
@@ -97,8 +99,13 @@ class Loopback:
         yield
         self.behind -= seconds
 
-    def member(self, name):
-        member = Member(self.new_id(), name)
+    def upload(self, name, data):
+        """A file, to be the value of an option."""
+        self._uploads[id_ := self.new_id()] = data
+        return Upload(id_, name, len(data), f"http://127.0.0.1:{self.port}/attachments/{id_}")
+
+    def member(self, name, permissions=payloads.MEMBER_PERMISSIONS):
+        member = Member(self.new_id(), name, permissions)
         self.members[member.id] = member
         return member
 
@@ -190,6 +197,9 @@ class Loopback:
     def hold(self, route, status=0, **details):
         """Keep requests waiting until the fault is lifted."""
         return self.fault(route, status, gate=asyncio.Event(), **details)
+
+    async def _download(self, request):
+        return web.Response(body=self._uploads[int(request.match_info["id"])])
 
     def _interact(self, kind, member, channel, data, pressed=None):
         id_ = self.new_id()

@@ -24,6 +24,7 @@ class RefusalError(Exception):
 class Member:
     id: int
     name: str
+    permissions: str = MEMBER_PERMISSIONS
 
     def user(self):
         user = {"id": str(self.id), "username": self.name, "discriminator": "0", "avatar": None}
@@ -31,7 +32,27 @@ class Member:
 
     def json(self):
         member = {"user": self.user(), "roles": [], "joined_at": THEN, "flags": 0}
-        return member | {"permissions": MEMBER_PERMISSIONS}
+        return member | {"permissions": self.permissions}
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: int
+    name: str
+    size: int
+    url: str
+
+    def json(self):
+        links = {"url": self.url, "proxy_url": self.url}
+        return {"id": str(self.id), "filename": self.name, "size": self.size} | links
+
+
+@dataclass(frozen=True)
+class Role:
+    id: int
+
+    def json(self):
+        return {"id": str(self.id), "name": "A role", "permissions": "0"}
 
 
 BOT = Member(APPLICATION_ID, "Fracas")
@@ -171,13 +192,16 @@ def interaction(id_, kind, member, channel, data):
 
 def command(name, values, focused=None):
     """The data of a slash command. Each option's type is taken from its Python value."""
-    kinds = {str: 3, int: 4, bool: 5, Member: 6}
-    members = {str(value.id): value for value in values.values() if isinstance(value, Member)}
+    kinds = {str: 3, int: 4, bool: 5, Member: 6, Role: 8, Upload: 11}
+
+    def all_of(kind):
+        return {str(value.id): value for value in values.values() if isinstance(value, kind)}
+
     options = [
         {
             "name": key,
             "type": kinds[type(value)],
-            "value": str(value.id) if isinstance(value, Member) else value,
+            "value": str(value.id) if isinstance(value, Member | Role | Upload) else value,
             "focused": key == focused,
         }
         for key, value in values.items()
@@ -186,8 +210,10 @@ def command(name, values, focused=None):
     for depth, part in enumerate(reversed(below)):
         options = [{"name": part, "type": 1 + depth, "options": options}]
     resolved = {
-        "users": {id_: one.user() for id_, one in members.items()},
-        "members": {id_: one.json() for id_, one in members.items()},
+        "users": {id_: one.user() for id_, one in all_of(Member).items()},
+        "members": {id_: one.json() for id_, one in all_of(Member).items()},
+        "roles": {id_: one.json() for id_, one in all_of(Role).items()},
+        "attachments": {id_: one.json() for id_, one in all_of(Upload).items()},
     }
     return {"id": "1", "name": top, "type": 1, "options": options, "resolved": resolved}
 
