@@ -29,6 +29,15 @@ BAD_TOKEN = (
 logger = logging.getLogger(__name__)
 
 
+def run() -> None:
+    try:
+        asyncio.run(serve(Settings.load()))
+    except HostError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:  # During the start, or on Windows.
+        sys.exit(128 + signal.SIGINT)
+
+
 async def serve(settings: Settings) -> None:
     token = settings.discord_token.get_secret_value()
     if not token:

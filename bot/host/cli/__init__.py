@@ -1,4 +1,4 @@
-"""The `fracas` command. Each subcommand imports what it needs, so that the bot stays small."""
+"""The command line. Each subcommand imports what it needs, so that all start quickly."""
 
 import sys
 
