@@ -85,7 +85,7 @@ async def finish_edit(tx: FightTransaction) -> None:
     outcome = automatic.follow_up(tx)
     if outcome is automatic.Outcome.DONE:
         clocks.note_activity(tx)
-    if tx.log_is_full and not (tx.meta.paused or tx.row.ended_at):
+    if tx.log_is_full and not (tx.meta.paused or tx.row.ended_at or tx.has_verdict):
         tx.meta.paused, tx.meta.turns, outcome = True, {}, automatic.Outcome.DONE
         paused = Note(kind="pause", pings=tx.pings(News.STANDSTILL, "the log is full"))
         tx.note(paused, f"⏸️ {LOG_FULL}", _AFTER_A_FULL_LOG)

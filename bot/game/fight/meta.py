@@ -157,6 +157,8 @@ class Duel(BaseModel):
     """Each seat's latest."""
     warned: set[int] = Field(default_factory=set)
     """The seats that have missed a deadline since they last acted."""
+    logged: dict[int, int] = Field(default_factory=dict)
+    """How many entries each seat has added to the log."""
     lapse: Countdown = Field(default_factory=Countdown)
     """Until it ends for want of anyone doing anything."""
     verdict: Verdict | None = None

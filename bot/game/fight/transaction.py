@@ -145,6 +145,8 @@ class FightTransaction(LoadedFight):
         self.row.last_entry, self.row.state = entry.number, state
         if entry.undoable:
             self.meta.redo.clear()
+        if (duel := self.meta.duel) and seat is not None:
+            duel.logged[seat] = duel.logged.get(seat, 0) + 1
         self.judge()
         self._close_spent_turns()
         self._remember_departures(before, logged)

@@ -24,7 +24,7 @@ def judge(loaded: LoadedFight, duel: Duel) -> Verdict | None:
         if not (loaded.user_in(seat) and duelist(loaded, seat))
     ]
     if not loaded.fight.round:
-        return CALLED_OFF if gone or not loaded.user_in(OPPONENT) else None
+        return CALLED_OFF if gone or loaded.log_is_full or not loaded.user_in(OPPONENT) else None
     if gone:
         return _against(gone, f"{duel.entrants[gone[0]].name} forfeits by leaving")
     pair = {seat: one for seat in (CHALLENGER, OPPONENT) if (one := duelist(loaded, seat))}
@@ -32,8 +32,19 @@ def judge(loaded: LoadedFight, duel: Duel) -> Verdict | None:
         fallen = [seat for seat, one in pair.items() if not one.standing] or [*pair]
         loser = pair[fallen[0]]
         return _against(fallen, f"{loser.name} {f'has {loser.out}' if loser.out else 'is down'}")
-    beaten = [seat for seat, one in pair.items() if _has_reached_the_stop(one, duel)]
-    return _against(beaten, f"It stops at {duel.stop}") if beaten else None
+    if beaten := [seat for seat, one in pair.items() if _has_reached_the_stop(one, duel)]:
+        return _against(beaten, f"It stops at {duel.stop}")
+    return _on_a_full_log(duel) if loaded.log_is_full else None
+
+
+def _on_a_full_log(duel: Duel) -> Verdict:
+    """It must have a result, or one who is losing could fill the log to be rid of the duel."""
+    challenger, opponent = (duel.logged.get(seat, 0) for seat in (CHALLENGER, OPPONENT))
+    if challenger == opponent:
+        return Verdict(how="Both have filled the log alike")
+    loser = CHALLENGER if challenger > opponent else OPPONENT
+    how = f"{duel.entrants[loser].name} forfeits by filling most of the log"
+    return Verdict(winner=other(loser), how=how)
 
 
 def _has_reached_the_stop(one: Combatant, duel: Duel) -> bool:

@@ -1,8 +1,10 @@
 """What a duelist, or a moderator who favors one, might try."""
 
+import pytest
 from discord.app_commands import Command
 
 from bot.commands import gm
+from bot.game.fight import loaded
 
 REQUIRED = {"name": "Mara", "amount": "1", "effect": "stunned", "set": "range=close"}
 
@@ -107,3 +109,31 @@ async def test_being_away_stalls_nothing(club, duelists):
     assert await club.up() == ["Mara"]
     await club.do(duelists.moderator, "annul")
     assert "No result" in club.last("is over")
+
+
+@pytest.mark.parametrize("paused", [False, True])
+async def test_whoever_fills_the_log_forfeits_even_if_the_other_adds_the_last_entry(
+    club, duelists, monkeypatch, paused
+):
+    await duelists.begin()
+    if paused:
+        await club.do(club.ana, "offer", what="pause")
+        await club.press(club.ben, club.last("Allow"), "Allow")
+    for _ in range(3):
+        await club.do(club.ben, "away", until="3 days")
+        await club.do(club.ben, "away", until="off")
+    monkeypatch.setattr(loaded, "MAX_ENTRIES", (await club.loaded()).row.last_entry + 1)
+    await club.do(club.ana, "offer", what="draw")
+    await club.wait(1)
+    assert "Vex wins" in club.last("Mara forfeits by filling most of the log")
+    results = {row.name: row.outcome for row in (await club.dump())["duel_results"]}
+    assert results == {"Vex": "win", "Mara": "loss"}
+
+
+async def test_a_challenge_whose_log_fills_frees_its_channel(club, duelists, monkeypatch):
+    await club.do(club.ana, "duel", opponent=club.ben)
+    monkeypatch.setattr(loaded, "MAX_ENTRIES", (await club.loaded()).row.last_entry + 1)
+    await club.do(club.ana, "away", until="3 days")
+    await club.wait(1)
+    assert await duelists.has_ended()
+    assert not (await club.dump())["duel_results"]
