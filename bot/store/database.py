@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -10,17 +11,18 @@ from typing import Any
 from urllib.parse import urlencode
 
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, BigInteger, cast, event, exc, func, make_url, select
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy import URL, BigInteger, NullPool, cast, event, exc, func, make_url, select
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
+from bot.store.connection import Connection
 from bot.store.errors import StorageError, UncertainCommitError
-
-Connection = AsyncConnection
+from bot.store.pools import PostgresPool, SqlitePool
 
 BUSY_SECONDS = 5
 """How long a write waits for another program to let go of a SQLite file."""
 _decode = partial(str, encoding="utf-8", errors="replace")
 """A value that was cut short may end in half a character."""
+_FAILURES = (exc.DBAPIError, exc.TimeoutError, sqlite3.Error, OSError)
 _DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgres": "postgresql+asyncpg"}
 
 
@@ -38,14 +40,21 @@ class Database:
         self.file = (
             Path(self.url.database or "") if self.url.get_backend_name() == "sqlite" else None
         )
-        # One SQLite writer queues fairly; many would poll for the lock and starve each other.
-        self.writer = self._engine(connections=1 if self.file else 5)
-        self.readers = self._engine(
-            connections=2, isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True
-        )
+        self.writer: SqlitePool | PostgresPool
+        self.readers: SqlitePool | PostgresPool
         if self.file:
-            event.listen(self.writer.sync_engine, "begin", _begin_immediately)
-        self._lockout: exc.OperationalError | None = None
+            engine = self._engine(poolclass=NullPool)
+            event.listen(engine.sync_engine, "connect", _configure_sqlite)
+            # One writer queues fairly; many would poll for the lock and starve each other.
+            self.writer = SqlitePool(engine, 1, writes=True)
+            self.readers = SqlitePool(engine, 2, writes=False)
+        else:
+            pooled = partial(self._engine, max_overflow=0, pool_pre_ping=True)
+            self.writer = PostgresPool(pooled(pool_size=5))
+            self.readers = PostgresPool(
+                pooled(pool_size=2, isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True)
+            )
+        self._lockout: Exception | None = None
         """The latest failure to get SQLite's write lock."""
         self.writes_under_way = 0
         """Transactions that have begun or are waiting to. A scrub gives way to them."""
@@ -62,15 +71,19 @@ class Database:
         self.writes_under_way += 1
         committing = False
         try:
-            async with self.writer.connect() as connection:
+            async with self.writer.take() as connection:
                 if self._lockout and self._lockout is not earlier:
                     # It was queued behind that write, and need not wait as long again to hear it.
                     raise self.explain(self._lockout)
-                await self._lock(connection, guild_id)
+                if not self.file:
+                    lock = func.pg_advisory_xact_lock(cast(guild_id, BigInteger))
+                    await connection.execute(select(lock))
                 yield connection
                 committing = True
                 await connection.commit()
-        except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
+        except _FAILURES as error:
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                self._lockout = error
             if committing and not self.file:
                 raise UncertainCommitError(str(self.explain(error))) from error
             raise self.explain(error) from error
@@ -81,37 +94,24 @@ class Database:
     async def read(self) -> AsyncIterator[Connection]:
         """A connection that waits for no writer. Each statement sees the latest commit."""
         try:
-            async with self.readers.connect() as connection:
+            async with self.readers.take() as connection:
                 yield connection
-        except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
+        except _FAILURES as error:
             raise self.explain(error) from error
 
     async def close(self) -> None:
-        await self.readers.dispose()
-        await self.writer.dispose()
+        await self.readers.close()
+        await self.writer.close()
 
     def explain(self, error: Exception) -> StorageError:
         place = self.file or self.url.set(drivername="postgresql", query={})  # No password shows.
         cause = str(getattr(error, "orig", error)).partition("\n")[0] or "it did not answer in time"
         return StorageError(f"The database {place} cannot be used: {cause}.")
 
-    async def _lock(self, connection: Connection, guild_id: int) -> None:
-        if not self.file:
-            await connection.execute(select(func.pg_advisory_xact_lock(cast(guild_id, BigInteger))))
-            return
+    def _engine(self, **options: Any) -> AsyncEngine:
         try:
-            await connection.begin()
-        except exc.OperationalError as error:
-            self._lockout = error
-            raise
-
-    def _engine(self, connections: int, **options: Any) -> AsyncEngine:
-        try:
-            engine = create_async_engine(
+            return create_async_engine(
                 self.url,
-                pool_size=connections,
-                max_overflow=0,
-                pool_pre_ping=not self.file,
                 pool_reset_on_return=None,
                 hide_parameters=True,  # They hold fights' secrets, and errors are logged.
                 json_serializer=lambda value: to_json(value).decode(),
@@ -121,9 +121,6 @@ class Database:
             )
         except ModuleNotFoundError as error:
             raise StorageError("PostgreSQL needs an extra: install fracas[postgres].") from error
-        if self.file:
-            event.listen(engine.sync_engine, "connect", _configure_sqlite)
-        return engine
 
 
 def parse_url(typed: str) -> URL:
@@ -166,7 +163,3 @@ def _configure_sqlite(connection: Any, _record: Any) -> None:
     for pragma in ("synchronous=FULL", "foreign_keys=ON", "secure_delete=ON", "cache_size=-256"):
         cursor.execute(f"PRAGMA {pragma}")
     cursor.close()
-
-
-def _begin_immediately(connection: Any) -> None:
-    connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -4,7 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from bot.store import schema
-from bot.store.database import Connection, Database
+from bot.store.connection import Connection
+from bot.store.database import Database
 from bot.store.privacy.retention import Retention
 from bot.store.queries.campaigns import Campaigns
 from bot.store.queries.documents import Documents

@@ -6,7 +6,8 @@ from typing import Any
 
 from sqlalchemy import Table, exc, exists, func, insert, inspect, select, table, text
 
-from bot.store.database import Connection, Database
+from bot.store.connection import Connection
+from bot.store.database import Database
 from bot.store.errors import StorageError
 from bot.store.maintenance import migrations
 from bot.store.maintenance.lock import sole_use
@@ -80,11 +81,11 @@ async def _batches(
     source: Database, reading: Connection, one: Table
 ) -> AsyncIterator[list[dict[str, Any]]]:
     try:
-        async for rows in (await reading.stream(select(one))).partitions(BATCH):
+        async for rows in (await (await reading.plain()).stream(select(one))).partitions(BATCH):
             yield [row._asdict() for row in rows]
     except (exc.DBAPIError, ValueError) as error:  # Or the target would get the blame.
         raise source.explain(error) from error
 
 
 async def _count(connection: Connection, one: Table) -> int:
-    return (await connection.execute(select(func.count()).select_from(one))).scalar_one()
+    return int(await connection.scalar(select(func.count()).select_from(one)))

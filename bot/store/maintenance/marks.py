@@ -15,7 +15,8 @@ from pydantic import BaseModel, Field
 from sqlalchemy import func, select, text
 
 from bot.store import schema
-from bot.store.database import BUSY_SECONDS, Connection, Database
+from bot.store.connection import Connection
+from bot.store.database import BUSY_SECONDS, Database
 from bot.store.errors import StorageError
 from bot.store.maintenance import snapshots
 from bot.store.queries.documents import Documents

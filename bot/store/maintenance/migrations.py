@@ -5,11 +5,13 @@ import sqlite3
 import time
 from pathlib import Path
 
-from sqlalchemy import Connection, inspect, text
-from sqlalchemy.ext.asyncio import AsyncConnection
+import sqlalchemy
+from sqlalchemy import inspect, text
 
+from bot.store.connection import Connection
 from bot.store.database import BUSY_SECONDS, Database
 from bot.store.errors import StorageError
+from bot.store.pools import SqlitePool
 
 REVISIONS = ("0001", "0002")
 """Every migration, oldest first. Listed so that a usual start need not import Alembic (12 MiB)."""
@@ -44,12 +46,12 @@ async def migrate(database: Database) -> None:
         await _pragma(database, "foreign_keys=ON")
 
 
-async def upgrade(connection: AsyncConnection) -> None:
+async def upgrade(connection: Connection) -> None:
     """Run the migrations that are due, as part of the caller's transaction."""
     await connection.run_sync(_run_alembic)
 
 
-async def last_ids(connection: AsyncConnection) -> dict[str, int]:
+async def last_ids(connection: Connection) -> dict[str, int]:
     """The highest id that each SQLite table has given out, even if its row is gone."""
     if not await connection.scalar(
         text("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
@@ -67,7 +69,7 @@ def scripts() -> Path:
     )
 
 
-async def _upgrade_sqlite(connection: AsyncConnection) -> None:
+async def _upgrade_sqlite(connection: Connection) -> None:
     given_out = await last_ids(connection)
     await upgrade(connection)
     if (await connection.execute(text("PRAGMA foreign_key_check"))).all():
@@ -78,7 +80,7 @@ async def _upgrade_sqlite(connection: AsyncConnection) -> None:
         await connection.execute(restore, {"name": name, "last": last})
 
 
-def _run_alembic(connection: Connection) -> None:
+def _run_alembic(connection: sqlalchemy.Connection) -> None:
     from alembic import command
     from alembic.config import Config
 
@@ -89,15 +91,13 @@ def _run_alembic(connection: Connection) -> None:
 
 async def _pragma(database: Database, setting: str) -> None:
     """Set it on the writer, and outside any transaction, where SQLite would ignore it."""
-    if not database.file:
-        return
+    if not isinstance(database.writer, SqlitePool):
+        return None
     give_up = time.monotonic() + BUSY_SECONDS
     while True:
         try:
-            async with database.writer.connect() as connection:
-                driver = (await connection.get_raw_connection()).driver_connection
-                await driver.execute_fetchall(f"PRAGMA {setting}")  # type: ignore[union-attr]
-                return
+            async with database.writer.take() as connection:
+                return await connection.pragma(setting)
         except sqlite3.Error as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > give_up:
                 raise database.explain(error) from error

@@ -62,7 +62,7 @@ async def scrub(database: Database, *, only_if_quick: bool) -> None:
             await held.enter_async_context(database.scrubbing)
             held.callback(cancelled.set)
             if size <= QUICK:
-                await held.enter_async_context(database.writer.connect())
+                await held.enter_async_context(database.writer.take())
             await asyncio.to_thread(_rewrite, database.file, must_give_way)
     except _GaveWayError:
         return

@@ -9,7 +9,8 @@ from typing import Any
 
 from sqlalchemy import JSON, Column, ColumnElement, Table, Text, cast, or_, select, union, update
 
-from bot.store.database import Connection, Database
+from bot.store.connection import Connection
+from bot.store.database import Database
 from bot.store.queries import ownership
 from bot.store.queries.fights import FightHeader
 from bot.store.queries.outbox import Outbox, Owed

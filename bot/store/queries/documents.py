@@ -10,7 +10,8 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 from sqlalchemy import Table, delete, insert, select, update
 
-from bot.store.database import Connection, Queries
+from bot.store.connection import Connection
+from bot.store.database import Queries
 from bot.store.errors import DamagedRowError
 from bot.store.formats import FORMAT, checking, upgraded
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, Select, bindparam, func, insert, select, update
 
-from bot.store.database import Connection, Queries
+from bot.store.connection import Connection
+from bot.store.database import Queries
 from bot.store.errors import DamagedRowError
 from bot.store.formats import FORMAT, upgraded
 from bot.store.queries.rulebooks import make_ready
@@ -95,7 +96,7 @@ class Fights(Queries):
 
     async def count(self, guild_id: int) -> int:
         query = select(func.count()).where(fights.c.guild_id == guild_id)
-        return (await self._connection.execute(query)).scalar_one()
+        return int(await self._connection.scalar(query))
 
     async def all_open(self) -> list[tuple[int, int]]:
         """The (server, fight) of each."""
@@ -125,9 +126,7 @@ class Fights(Queries):
             "format": FORMAT,
             "set_aside_at": None,
         }
-        await self._connection.execute(
-            _SAVE, values | {"open_in": None} if row.ended_at else values
-        )
+        await self._connection.change(_SAVE, values | {"open_in": None} if row.ended_at else values)
 
     async def reopen(self, row: FightRow) -> None:
         await self._connection.execute(_SAVE, {"fight": row.id, "open_in": row.channel_id})
@@ -156,7 +155,7 @@ class Fights(Queries):
             await self._connection.execute(insert(fight_members), rows)
 
     async def _rows(self, query: Select[*tuple[Any, ...]], **values: int) -> list[FightRow]:
-        rows = [load_fight_row(row) for row in await self._connection.execute(query, values)]
+        rows = [load_fight_row(row) for row in await self._connection.fetch(query, values)]
         for row in rows if self._patient else ():
             await make_ready(row.rulebook)
         return rows

@@ -7,7 +7,6 @@ from typing import Any
 
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Row, Select, Text, bindparam, cast, insert, select, update
-from sqlalchemy.exc import IntegrityError
 
 from bot.entries import Ended, Logged, Note, load_logged
 from bot.store.database import Queries
@@ -56,7 +55,7 @@ _WITH_IMAGES = select(*_NOTES, entries.c.format, *(entries.c[name] for name in _
 )
 _WHOLE = _WITH_IMAGES.add_columns(first_events(150_000))
 _HEADED = _WITH_IMAGES.add_columns(first_events(15_000))
-_NUMBERED = _TOLD.where(entries.c.number.in_(bindparam("numbers", expanding=True)))
+_NUMBERED = _TOLD.where(entries.c.number == bindparam("entry"))
 _LIVE = entries.c.undoable & entries.c.undone_by.is_(None)
 _APPEND = insert(entries)
 _ANNOTATE = update(entries).where(_IN_FIGHT, entries.c.number == bindparam("entry"))
@@ -64,14 +63,11 @@ _ANNOTATE = update(entries).where(_IN_FIGHT, entries.c.number == bindparam("entr
 
 class Log(Queries):
     async def append(self, new: Sequence[Entry]) -> None:
-        try:
-            await self._connection.execute(_APPEND, [_values(entry) for entry in new])
-        except IntegrityError as error:
-            raise RepeatedCauseError from error
+        await self._connection.change(_APPEND, *map(_values, new), if_duplicate=RepeatedCauseError)
 
     async def annotate(self, fight_id: int, number: int, **notes: Any) -> None:
         """Set an entry's narration, or the id of a message that shows it."""
-        await self._connection.execute(_ANNOTATE, {"fight": fight_id, "entry": number, **notes})
+        await self._connection.change(_ANNOTATE, {"fight": fight_id, "entry": number, **notes})
 
     async def mark_undone(self, fight_id: int, numbers: Collection[int], by: int | None) -> None:
         marks = [{"fight": fight_id, "entry": number, "undone_by": by} for number in numbers]
@@ -79,10 +75,9 @@ class Log(Queries):
 
     async def numbered(self, fight_id: int, numbers: Collection[int]) -> dict[int, Entry]:
         """These entries, without their images."""
-        if not numbers:
-            return {}
-        found = await self._entries(_NUMBERED, fight=fight_id, numbers=list(numbers))
-        return {entry.number: entry for entry in found}
+        wanted = ({"fight": fight_id, "entry": number} for number in sorted(set(numbers)))
+        rows = await self._connection.fetch(_NUMBERED, *wanted)
+        return {row.number: _entry_or_stand_in(row) for row in rows}
 
     async def between(self, fight_id: int, first: int, last: int) -> list[Entry]:
         """A run of entries in order, without their images."""

@@ -72,8 +72,12 @@ _IN_QUEUE = (
     & (outbox.c.lane == bindparam("in_lane"))
 )
 # Trackers go last: one waits while its thread is archived, and must hold up no other edit.
-_FRONT = _ROWS.where(_IN_QUEUE).order_by(outbox.c.kind == "tracker", outbox.c.id)
-_REMOVE = delete(outbox).where(outbox.c.id.in_(bindparam("ids", expanding=True)))
+_FRONT = (
+    _ROWS.where(_IN_QUEUE)
+    .order_by(outbox.c.kind == "tracker", outbox.c.id)
+    .limit(bindparam("most"))
+)
+_REMOVE = delete(outbox).where(outbox.c.id == bindparam("owed"))
 _QUEUE = (outbox.c.guild_id, outbox.c.channel_id, outbox.c.lane)
 _IN_A_LANE = outbox.c.lane.in_(get_args(Lane))
 _REFUSED = outbox.c.due_at.is_(None) & _IN_A_LANE
@@ -82,7 +86,7 @@ _REFUSED = outbox.c.due_at.is_(None) & _IN_A_LANE
 class Outbox(Queries):
     async def add(self, owed: Sequence[Owed]) -> None:
         rows = [{name: value for name, value in vars(one).items() if name != "id"} for one in owed]
-        await self._connection.execute(_ADD, rows)
+        await self._connection.change(_ADD, *rows)
 
     async def add_notice(
         self, guild_id: int, channel_id: int, text: str, pings: Iterable[int], now: int
@@ -102,12 +106,12 @@ class Outbox(Queries):
 
     async def owed(self, fight_id: int, lane: Lane) -> list[Owed]:
         """A fight's messages, less any that are damaged."""
-        rows = await self._connection.execute(_OF_FIGHT, {"fight": fight_id, "in_lane": lane})
+        rows = await self._connection.fetch(_OF_FIGHT, {"fight": fight_id, "in_lane": lane})
         return [owed for row in rows if (owed := _parsed(row))]
 
     async def front(self, queue: Queue, limit: int) -> tuple[list[Owed], list[int]]:
         """The first rows of a queue: those that are sound, and the ids of the damaged."""
-        rows = await self._connection.execute(_FRONT.limit(limit), _naming(queue))
+        rows = await self._connection.fetch(_FRONT, _naming(queue) | {"most": limit})
         parsed = {row.id: _parsed(row) for row in rows}
         return [one for one in parsed.values() if one], [i for i in parsed if not parsed[i]]
 
@@ -161,7 +165,7 @@ class Outbox(Queries):
         return await self._connection.scalar(select(func.max(outbox.c.id))) or 0
 
     async def remove(self, ids: Collection[int]) -> None:
-        await self._connection.execute(_REMOVE, {"ids": list(ids)})
+        await self._connection.change(_REMOVE, *({"owed": id_} for id_ in ids))
 
     async def forget(self, fight_id: int) -> None:
         await self._connection.execute(delete(outbox).where(outbox.c.fight_id == fight_id))

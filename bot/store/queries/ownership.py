@@ -23,7 +23,8 @@ from sqlalchemy import (
     tuple_,
 )
 
-from bot.store.database import Connection, Database
+from bot.store.connection import Connection
+from bot.store.database import Database
 from bot.store.schema import metadata
 
 Query = Select[*tuple[Any, ...]]

@@ -14,19 +14,21 @@ _ADD = insert(posted).from_select(
         outbox.c.fight_id, outbox.c.entry, outbox.c.kind, bindparam("message", type_=BigInteger)
     ).where(outbox.c.id == bindparam("owed")),
 )
+_OF_ENTRY = (posted.c.fight_id == bindparam("fight")) & (posted.c.entry == bindparam("number"))
+_FOLLOWING = select(posted.c.message_id, posted.c.kind).where(_OF_ENTRY)
+_FORGET = delete(posted).where(_OF_ENTRY)
 
 
 class Posted(Queries):
     async def add(self, messages: Sequence[tuple[int, int]]) -> None:
         """Remember each (owed id, message id). Call it before the owed rows are removed."""
         rows = [{"owed": owed_id, "message": message_id} for owed_id, message_id in messages]
-        if rows:
-            await self._connection.execute(_ADD, rows)
+        await self._connection.change(_ADD, *rows)
 
-    async def of_entry(self, fight_id: int, entry: int, **kind: str) -> list[int]:
+    async def of_entry(self, fight_id: int, entry: int, kind: str = "") -> list[int]:
         """The prompts, reminders and such that followed from an entry, or those of one kind."""
-        query = select(posted.c.message_id).filter_by(fight_id=fight_id, entry=entry, **kind)
-        return list(await self._connection.scalars(query))
+        rows = await self._connection.fetch(_FOLLOWING, {"fight": fight_id, "number": entry})
+        return [row.message_id for row in rows if kind in ("", row.kind)]
 
     async def card_of(self, fight_id: int, entry: int) -> int | None:
         query = select(entries.c.card_id).filter_by(fight_id=fight_id, number=entry)
@@ -34,4 +36,4 @@ class Posted(Queries):
         return card_id
 
     async def forget(self, fight_id: int, entry: int) -> None:
-        await self._connection.execute(delete(posted).filter_by(fight_id=fight_id, entry=entry))
+        await self._connection.change(_FORGET, {"fight": fight_id, "number": entry})

@@ -5,7 +5,6 @@ import logging
 import shutil
 
 import pytest
-from sqlalchemy import event
 
 from bot.delivery import composer
 from bot.delivery.dispatcher import READ_AT_ONCE, SLICE
@@ -98,11 +97,12 @@ async def test_a_message_that_kills_the_bot_does_so_only_a_few_times(live, monke
 
 
 async def test_only_a_message_left_by_an_earlier_run_costs_commits_to_count(live):
-    scene, commits = await live.fight(), []
-    writer = live.client.services.database.writer.sync_engine
-    event.listen(writer, "commit", commits.append)
+    scene, run = await live.fight(), []
+    async with live.client.services.database.write() as connection:
+        plain = await (await connection.plain()).get_raw_connection()
+    await plain.driver_connection.set_trace_callback(run.append)
     await live.done(scene.attack())
-    assert len(commits) == 2  # The turn, and the record of its card and ping.
+    assert run.count("COMMIT") == 2  # The turn, and the record of its card and ping.
 
     await held_back(live, scene)
     for _ in range(composer.MAX_CRASHES + 1):  # A send that fails is no crash.

@@ -51,12 +51,12 @@ async def test_fights_on_many_servers_run_side_by_side(drivers):
 
 
 async def test_a_race_to_start_opens_one_fight(driver, drivers):
-    lost = await one_wins((one.start() for one in drivers * 5), RuleError)
+    lost = await one_wins((one.start() for one in drivers * 5), lifecycle.ChannelTakenError)
     assert all("already has a fight" in str(error) for error in lost)
     assert len((await dump(driver.database))["fights"]) == 1
 
     await lifecycle.end(driver.call())
-    await one_wins((one.start() for one in drivers * 5), RuleError)
+    await one_wins((one.start() for one in drivers * 5), lifecycle.ChannelTakenError)
     assert len((await dump(driver.database))["fights"]) == 2
 
 

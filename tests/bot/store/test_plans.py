@@ -10,6 +10,7 @@ from bot.game.log import history, narration
 from bot.game.pace import controls
 from bot.game.play import rolls, undo
 from bot.store import schema
+from bot.store.connection import run_steps
 from bot.store.queries.outbox import Queue
 from bot.store.shards import Shards
 from bot.store.unit import writing
@@ -57,7 +58,7 @@ async def play(driver, fight_id):
 
 
 @pytest.fixture
-async def plans(driver):
+async def plans(driver, monkeypatch):
     """The plan of each statement that playing runs."""
     fight_id = await driver.duel()
     await controls.configure(driver.call(), {"deadline": "1h"}, "", None, "")
@@ -71,20 +72,27 @@ async def plans(driver):
 
     asked = {}
 
-    def note(_connection, _cursor, statement, values, _context, many):
+    def note(statement, values):
         if statement.startswith(("SELECT", "UPDATE", "DELETE")):
-            asked[statement] = values[0] if many else values
+            asked[statement] = values
 
-    for engine in (driver.database.writer, driver.database.readers):
-        event.listen(engine.sync_engine, "before_cursor_execute", note)
+    def note_plain(_connection, _cursor, statement, values, _context, many):
+        note(statement, values[0] if many else values)
+
+    def note_prepared(connection, steps):
+        for step in steps:
+            note(step.sql, tuple(step.rows[0]))
+        return run_steps(connection, steps)
+
+    for pool in (driver.database.writer, driver.database.readers):
+        event.listen(pool.engine.sync_engine, "before_cursor_execute", note_plain)
+    monkeypatch.setattr("bot.store.connection.run_steps", note_prepared)
     await play(driver, fight_id)
     explain = "EXPLAIN QUERY PLAN" if driver.database.file else "EXPLAIN"
     async with driver.database.read() as connection:
+        ask = (await connection.plain()).exec_driver_sql
         return {
-            statement: [
-                row[-1]
-                for row in await connection.exec_driver_sql(f"{explain} {statement}", values)
-            ]
+            statement: [row[-1] for row in await ask(f"{explain} {statement}", values)]
             for statement, values in list(asked.items())
         }
 

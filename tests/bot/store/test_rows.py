@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 import pytest
-from sqlalchemy import delete, update
+from sqlalchemy import delete, insert, update
 
 from bot.game import preferences
+from bot.game.fight.transaction import EDIT_DELAY
 from bot.game.library import collection
 from bot.game.log import history
 from bot.game.pace import controls
@@ -18,6 +19,7 @@ from bot.store.shards import Shards
 from bot.store.unit import UnitOfWork, reading, writing
 from rules.text.errors import RuleError
 from tests.bot.store.driver import ANA, CHANNEL, GM, GUILD, NOW, dump
+from tests.bot.store.privacy.test_every_table import value_for
 
 LARGEST = 2**63 - 1
 AWKWARD = "Zoë 🧙🏽‍♀️ 竜 '); -- %s :a $1 \\u0000"
@@ -31,6 +33,12 @@ async def test_ids_are_never_reused(driver, url, connect):
             await store.drafts.keep(GUILD, GM, NOW, {})
         rows = await dump(driver.database)
         numbered = [table for table in schema.metadata.sorted_tables if "id" in table.c]
+        for table in (table for table in numbered if not rows[table.name]):
+            parents = {k.parent.name: rows[k.column.table.name][0].id for k in table.foreign_keys}
+            values = {c.name: value_for(c) for c in table.c if c.name != "id"}
+            async with driver.database.write() as connection:
+                await connection.execute(insert(table), values | parents)
+            rows = await dump(driver.database)
         async with driver.database.write() as connection:
             for table in numbered:
                 await connection.execute(delete(table))
@@ -140,7 +148,7 @@ async def test_shards_divide_timers_and_messages_by_discord_s_formula(driver):
         for ids in [(0,), (1,), (0, 2), (0, 1, 2)]:
             own = {guild_id for guild_id in guilds if (guild_id >> 22) % 3 in ids}
             waking = await UnitOfWork(connection).fights.waking(NOW, Shards(3, ids), 50)
-            due = await UnitOfWork(connection).outbox.due(NOW, Shards(3, ids))
+            due = await UnitOfWork(connection).outbox.due(NOW + EDIT_DELAY, Shards(3, ids))
             assert {row[0] for row in waking} == {row[0] for row in due} == own
 
 

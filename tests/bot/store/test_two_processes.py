@@ -46,6 +46,7 @@ async def test_each_sends_only_its_own_servers_messages_and_reminders(
 
         second = await launcher.start(SHARD_IDS=1)
         await served(theirs)
+        reminded = [len(one.holding("⏰")) for one in (ours, theirs)]  # A turn removes its own.
         attacks = (discord.slash(ana, one, "attack", target="Ogre") for one in (ours, theirs))
         assert all("Narrate" in card.buttons for card in await asyncio.gather(*attacks))
 
@@ -60,5 +61,5 @@ async def test_each_sends_only_its_own_servers_messages_and_reminders(
         # The loopback would hide a repeat that has the same nonce.
         nonces = [sent.body["nonce"] for sent in discord.rest.seen(r"POST /channels/\d+/messages")]
         assert len(nonces) == len(set(nonces))
-        assert [len(one.holding("⏰")) for one in (ours, theirs, taken)] == [1, 1, 1]
+        assert [*reminded, len(taken.holding("⏰"))] == [1, 1, 1]
         assert "Traceback" not in first.output + second.output

@@ -76,7 +76,9 @@ async def test_an_export_has_all_of_ones_own_and_nothing_of_others(club):
     first, second = server["fights"]
     assert server["saved_rolls"] == {WORDS: "2d6"}
     assert [record["name"] for record in server["records"]] == ["Spare", f"{WORDS} king"]
-    assert server["drafts"] == [{"name": "Spare", "stats": f"{WORDS}=1"}]
+    opened, refused = server["drafts"]
+    assert opened["shown"][f"weapon.{WORDS}"] == "2x2"
+    assert refused == {"name": "Spare", "stats": f"{WORDS}=1"}
     assert server["records_shared_with_you"] == 1
     assert first["characters"] == ["Vex"]
     assert [WORDS in words for words in first["narration"].values()] == [True, True]
@@ -167,7 +169,7 @@ async def test_a_large_database_is_scrubbed_later_of_copies_that_deletion_misses
             await connection.execute(entries.insert(), first._asdict() | shown)
             grown = update(entries).filter_by(number=random.randint(1, number))
             await connection.execute(grown, {"after": "x" * random.randint(1, 1200)})
-        await connection.exec_driver_sql("UPDATE fights SET last_entry = 399")
+        await (await connection.plain()).exec_driver_sql("UPDATE fights SET last_entry = 399")
     monkeypatch.setattr(scrubbing, "QUICK", 0)
     await erase(club, club.ana)
     assert WORDS.encode() in stored_bytes(club)

@@ -130,7 +130,7 @@ async def test_a_copy_omits_no_table_and_keeps_what_is_damaged(
     source, target = connect(database_file), connect(postgres_url)
     await fill(source)
     async with source.write() as connection:
-        await connection.exec_driver_sql("UPDATE fights SET state = '{\"cut'")
+        await (await connection.plain()).exec_driver_sql("UPDATE fights SET state = '{\"cut'")
     await copy(source, target)
     assert await dump(target) == await dump(source)
     assert await holding(target) == metadata.tables.keys() - THE_BOTS_OWN

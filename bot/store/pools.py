@@ -1,0 +1,62 @@
+"""Connections that stay open, each used by one task at a time."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from sqlalchemy.ext.asyncio import AsyncEngine
+
+from bot.store.connection import Connection, SqliteConnection
+
+LONGEST_WAIT = 30
+
+
+class PostgresPool:
+    def __init__(self, engine: AsyncEngine) -> None:
+        self.engine = engine
+
+    @asynccontextmanager
+    async def take(self) -> AsyncIterator[Connection]:
+        async with self.engine.connect() as plain:
+            yield Connection(plain)
+
+    async def close(self) -> None:
+        await self.engine.dispose()
+
+
+class SqlitePool:
+    """First come, first served. SQLAlchemy's own costs as much for each use as a query does."""
+
+    def __init__(self, engine: AsyncEngine, size: int, *, writes: bool) -> None:
+        self.engine = engine
+        self._writes = writes
+        self._free = asyncio.Semaphore(size)
+        self._idle: list[SqliteConnection] = []
+
+    @asynccontextmanager
+    async def take(self) -> AsyncIterator[SqliteConnection]:
+        """If the block raises, what it has not committed is rolled back."""
+        async with asyncio.timeout(LONGEST_WAIT if self._free.locked() else None):
+            await self._free.acquire()
+        try:
+            connection = self._idle.pop() if self._idle else await self._open()
+            try:
+                yield connection
+            except BaseException:
+                await connection.rollback()
+                raise
+            finally:
+                if not connection.is_broken:
+                    self._idle.append(connection)
+        finally:
+            self._free.release()
+
+    async def close(self) -> None:
+        while self._idle:
+            await self._idle.pop().close()
+
+    async def _open(self) -> SqliteConnection:
+        plain = await self.engine.connect()
+        await plain.begin()  # It sends nothing, but without it Alembic would commit by itself.
+        driver = (await plain.get_raw_connection()).driver_connection
+        return SqliteConnection(plain, driver, writes=self._writes)
