@@ -38,6 +38,9 @@ class Composer:
         async with reading(self._database) as store:
             self._last_inherited = await store.outbox.last_id()
 
+    def is_inherited(self, owed: Owed) -> bool:
+        return owed.id <= self._last_inherited
+
     async def fight_of(self, owed: Owed) -> LoadedFight | None:
         """None if the message has no fight, or one that cannot be read."""
         if owed.fight_id is None:
@@ -89,7 +92,7 @@ class Composer:
     @asynccontextmanager
     async def _counted(self, owed: Owed) -> AsyncIterator[None]:
         """The run that owes a message renders it with no commit. Every later run counts first."""
-        if owed.id > self._last_inherited:
+        if not self.is_inherited(owed):
             yield
             return
         async with (

@@ -22,6 +22,9 @@ from bot.store.database import Database
 from bot.store.queries.outbox import Owed, Queue
 from bot.store.unit import reading
 
+REPLY_AMONG = 50
+"""The messages after an interaction that are searched for its reply, which comes in 3 seconds."""
+
 logger = logging.getLogger(__name__)
 
 
@@ -97,6 +100,10 @@ class Sender:
 
     async def _send(self, owed: Owed, part: int, post: Post) -> int:
         nonce = _nonce(owed, part, post)
+        if reply := await self._unrecorded_reply(owed):
+            if _words(reply) != _words(post):  # It has been undone or narrated since.
+                await self._even_if_archived(partial(self._edit, reply.id, post))
+            return reply.id
         post = await self._finished(post)
         try:
             return (await self._channel.send(**post.arguments(), nonce=nonce)).id
@@ -107,6 +114,20 @@ class Sender:
         stand_in = stand_ins.stand_in(owed, post.pings, "Discord would not show")
         stand_in.buttons = post.buttons
         return (await self._channel.send(**stand_in.arguments(), nonce=nonce)).id
+
+    async def _unrecorded_reply(self, owed: Owed) -> discord.Message | None:
+        """The card, if an earlier run replied with it and stopped before it could note that.
+
+        A reply has no nonce. Without Read Message History, Discord lists no messages.
+        """
+        is_card = owed.kind in ("card", "campaign")
+        if is_card and owed.cause.isdigit() and self._composer.is_inherited(owed):
+            cause = discord.Object(int(owed.cause))
+            with contextlib.suppress(discord.Forbidden):
+                async for message in self._channel.history(after=cause, limit=REPLY_AMONG):
+                    if message.interaction_metadata and message.interaction_metadata.id == cause.id:
+                        return message
+        return None
 
     async def _edit(self, message_id: int, post: Post, *if_rejected: Post) -> bool:
         """False if there is no such message."""
@@ -187,6 +208,10 @@ class Sender:
     async def _departed(self, owed: Owed, loaded: LoadedFight | None) -> list[int]:
         overdue = sorted(overdue_players(loaded, owed))[:MAX_LOOKUPS] if loaded else []
         return [id_ for id_ in overdue if not await self._names.look_up(owed.guild_id, id_)]
+
+
+def _words(message: discord.Message | Post) -> list[tuple[str | None, str | None]]:
+    return [(embed.description, embed.footer.text) for embed in message.embeds]
 
 
 def _nonce(owed: Owed, part: int, post: Post) -> str:

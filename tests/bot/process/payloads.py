@@ -75,6 +75,8 @@ class Message:
     body: dict
     """What the bot sent, with its edits. Uploads are under `files`, by name."""
     webhook: object = None
+    answers: dict | None = field(default=None, repr=False)
+    """The interaction to which it is a reply or a follow-up."""
 
     @property
     def private(self):
@@ -115,6 +117,10 @@ class Message:
         return {"id": str(self.id), "filename": name, "size": 1, "url": url, "proxy_url": url}
 
     def _origin(self):
+        if asked := self.answers:
+            metadata = {"id": asked["id"], "type": asked["type"], "user": asked["member"]["user"]}
+            owners = {"authorizing_integration_owners": {"0": asked["guild_id"]}}
+            return {"interaction_metadata": metadata | owners}
         if not self.webhook:
             return {}
         author = Member(self.webhook.id, self.body["username"]).user() | {"bot": True}
@@ -134,6 +140,8 @@ class Channel:
     forum: bool = False
     has_bot: bool = True
     """False for a private thread to which nobody has added it."""
+    history: bool = True
+    """Whether the bot has Read Message History."""
     overwrites: list[dict] = field(default_factory=list)
     messages: dict[int, Message] = field(default_factory=dict, repr=False)
     """The public ones, oldest first."""

@@ -121,6 +121,7 @@ class Rest:
         routes = {
             r"POST /interactions/(\d+)/[^/]+/callback": self._callback,
             r"POST /channels/(\d+)/messages": self._send,
+            r"GET /channels/(\d+)/messages": lambda _, id_: self._history(id_, query),
             r"PATCH /channels/(\d+)": self._reopen,
             r"PATCH /channels/(\d+)/messages/(\d+)": self._edit,
             r"DELETE /channels/(\d+)/messages/(\d+)": self._delete,
@@ -170,7 +171,7 @@ class Rest:
         if body["type"] == THINKING:
             data = {"flags": data.get("flags", 0) | LOADING}
         if body["type"] in (MESSAGE, THINKING):
-            interaction.reply = self._post(interaction.channel, data)
+            interaction.reply = self._post(interaction.channel, data, interaction.payload)
             receipt["response_message_id"] = str(interaction.reply.id)
         elif body["type"] == UPDATE:
             interaction.reply = interaction.pressed
@@ -184,7 +185,7 @@ class Rest:
 
     def _follow_up(self, body, id_):
         interaction = self._acknowledged(id_)
-        interaction.followups.append(self._post(interaction.channel, body))
+        interaction.followups.append(self._post(interaction.channel, body, interaction.payload))
         return interaction.followups[-1].json()
 
     def _get_reply(self, _, id_):
@@ -222,6 +223,12 @@ class Rest:
             self.nonces[body.get("nonce")] = self._post(channel, body)
         return self.nonces[body.get("nonce")].json()
 
+    def _history(self, channel_id, query):
+        """The first so many after an id, newest first."""
+        channel, after = self._channel(channel_id), int(query["after"])
+        later = [one for one in channel.messages.values() if one.id > after and channel.history]
+        return [one.json() for one in reversed(later[: int(query.get("limit", 50))])]
+
     def _reopen(self, body, channel_id):
         thread = self._channel(channel_id)
         if thread.locked or body != {"archived": False}:
@@ -255,8 +262,8 @@ class Rest:
             raise RefusalError(404, 10008)
         return self._channel(channel_id).messages[id_]
 
-    def _post(self, channel, body):
-        message = Message(self.discord.new_id(), channel.id, dict(body))
+    def _post(self, channel, body, answers=None):
+        message = Message(self.discord.new_id(), channel.id, dict(body), answers=answers)
         if not message.private:
             channel.messages[message.id] = message
         return message
