@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from math import sqrt
 from random import Random
 from statistics import NormalDist
@@ -11,7 +12,8 @@ from typing import NamedTuple
 
 from rules.analysis.staging import require_attack
 from rules.engine.dice import RandomDice
-from rules.engine.step import play_automatic, step
+from rules.engine.scene import Scene
+from rules.engine.step import plan, play_automatic, step, step_in_place
 from rules.model.actions import Begin, Continue
 from rules.model.state import PLAYERS, Fight
 from rules.text.errors import RuleError
@@ -118,7 +120,7 @@ def simulate(
     rounds: Counter[int] = Counter()
     falls: Counter[int] = Counter()
     played = 0
-    while played < runs and (ending := _play(fight, generator, go_on, played)):
+    while played < runs and (ending := _play(fight, generator, partial(go_on, played))):
         played += 1
         falls.update(ending.fallen)
         if ending.fight.decided:
@@ -159,10 +161,19 @@ def _check(fight: Fight, runs: int) -> None:
     raise BlockedError(cause, WayOut.ADD_PARTY, {"example": example})
 
 
-def _play(
-    fight: Fight, generator: Random, go_on: Callable[[int], bool], played: int
-) -> _Ending | None:
+def _play(fight: Fight, generator: Random, go_on: Callable[[], bool]) -> _Ending | None:
     """One fight to its end or to a stalemate. None if it was stopped first."""
+    before = generator.getstate()
+    try:
+        return _play_out(fight.copy(), generator, go_on, in_place=True)
+    except RuleError:  # A planned act was refused, perhaps halfway. That is rare, and copies slow.
+        generator.setstate(before)
+        return _play_out(fight.copy(), generator, go_on, in_place=False)
+
+
+def _play_out(
+    fight: Fight, generator: Random, go_on: Callable[[], bool], *, in_place: bool
+) -> _Ending | None:
     dice = RandomDice(generator)
     last_round = max(fight.round - 1, 0) + STALEMATE_ROUNDS
     if not fight.round:
@@ -172,11 +183,14 @@ def _play(
         fallen.update([id_ for id_, one in fight.combatants.items() if one.hp <= 0])
         if fight.decided or fight.round > last_round:
             return _Ending(fight, fallen)
-        if not go_on(played):
+        if not go_on():
             return None
         if fight.pending:
             fight, _ = step(fight, Continue(), dice)
             continue
         # Where several may act, taking the first would favor whoever joined first.
         actor = generator.choice(fight.up) if len(fight.up) > 1 else fight.up[0]
-        _, fight, _ = play_automatic(fight, actor, dice)
+        if in_place:
+            step_in_place(Scene(fight, dice, unread=True), plan(fight, actor))
+        else:
+            _, fight, _ = play_automatic(fight, actor, dice)

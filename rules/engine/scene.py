@@ -27,13 +27,15 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     events: list[Event] = field(default_factory=list)
     effort: int = 0
     """Work that left no event, as a number of events."""
+    unread: bool = False
+    """Nobody will read the events, so one that is costly to word may be left out."""
 
     @property
     def work(self) -> int:
         return len(self.events) + self.effort
 
     def roll(self, count: int, sides: int) -> tuple[int, ...]:
-        return tuple(self.dice.roll(sides) for _ in range(count))
+        return tuple([self.dice.roll(sides) for _ in range(count)])
 
     def tell(self, event: Event) -> None:
         self.events.append(event)
@@ -67,11 +69,14 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
 
     def set_hp(self, one: Combatant, hp: int) -> None:
         """Set HP within what the system allows, and say how the combatant is now."""
-        system, max_hp = self.fight.system, one.sheet.max_hp
         one.hp = self.allowed_hp(one, hp)
         if one.down:
             one.effects = ()
-        self.tell(Health(target=who(one), word=system.condition(one), hp=one.hp, max_hp=max_hp))
+        if self.unread:
+            self.effort += 1
+            return
+        word = self.fight.system.condition(one)
+        self.tell(Health(target=who(one), word=word, hp=one.hp, max_hp=one.sheet.max_hp))
 
     def hurt(self, one: Combatant, damage: int) -> None:
         if damage > 0 and (damage := self.absorb(one, damage)):

@@ -45,7 +45,7 @@ from rules.text.names import look_up
 from rules.text.stats import Stats, format_stats
 from rules.text.ways_out import BlockedError, NoChangeError, WayOut
 
-__all__ = ["plan", "play_automatic", "step"]
+__all__ = ["plan", "play_automatic", "step", "step_in_place"]
 
 SLICE = 200
 """The work, counted in events, after which a step starts no further turn."""
@@ -62,11 +62,18 @@ def step(fight: Fight, action: Action, dice: Dice) -> tuple[Fight, list[Event]]:
     Raises RuleError if the rules forbid the action.
     """
     scene: Scene = Scene(fight.copy(), dice)
+    step_in_place(scene, action)
+    return scene.fight, scene.events
+
+
+def step_in_place(scene: Scene, action: Action) -> None:
+    """As `step`, for a fight that is thrown away if the action is refused."""
+    fight = scene.fight
+    stood = {one.id for one in fight.combatants.values() if one.standing} if fight.map else None
     _apply(scene, action)
     _move_on(scene)
-    if scene.fight.map:
-        placing.make_room(scene, fight)
-    return scene.fight, scene.events
+    if stood is not None:
+        placing.make_room(scene, stood)
 
 
 def play_automatic(fight: Fight, actor: int, dice: Dice) -> tuple[Act, Fight, list[Event]]:
@@ -99,10 +106,13 @@ def _move_on(scene: Scene) -> None:
             return
         resuming = False
         scene.effort += 1 + len(fight.combatants) // 10
+        before = scene.work
         if not turns.call_up(scene, limit):
             if fight.up:
                 return
             turns.start_round(scene)
+        elif scene.work == before and fight.up and fight.turns == "initiative":
+            return  # Nothing happened as the turn started, so there is nothing to settle.
 
 
 def _apply(scene: Scene, action: Action) -> None:  # noqa: C901 - one flat case an action

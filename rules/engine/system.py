@@ -406,8 +406,8 @@ def health_level(one: Combatant) -> int:
 
 def pick_target(fight: Fight, actor: Combatant, foes: Sequence[Combatant]) -> Combatant | None:
     """The foe who looks worst hurt, of those whom attacks have harmed. Among equals, spread out."""
-    if not foes:
-        return None
+    if len(foes) < 2:
+        return foes[0] if foes else None
     levels = [(foe.shown.get(UNHARMED, 0) // GIVE_UP_AFTER, health_level(foe)) for foe in foes]
     lowest = min(levels)
     worst = [foe for foe, level in zip(foes, levels, strict=True) if level == lowest]

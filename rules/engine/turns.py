@@ -176,13 +176,15 @@ def call_up(scene: Scene, work_limit: int) -> bool:
     fight = scene.fight
     places, everyone = _places(fight), fight.combatants
     up = [places.pop(id_) for id_ in fight.up]
-    waiting = [(place, everyone[id_]) for id_, place in places.items()]
-    candidates = up or [place for place, one in waiting if one.standing]
-    if not candidates:
+    best = max(up or [at for id_, at in places.items() if everyone[id_].standing], default=None)
+    if best is None:
         return False
-    best = max(candidates)
-    fight.done += tuple(one.id for place, one in waiting if place > best and not one.standing)
-    called = [one for place, one in waiting if place == best and one.standing]
+    called = []
+    for id_, place in places.items():
+        if place == best and everyone[id_].standing:
+            called.append(everyone[id_])
+        elif place > best and not everyone[id_].standing:
+            fight.done += (id_,)
     for one in called:
         if scene.work >= work_limit:
             fight.pending = True
@@ -217,9 +219,10 @@ def _places(fight: Fight) -> dict[int, Place]:
             continue
         own = rank(fight, one)
         places[one.id] = own, 0
+        if not (one.sheet.actions and one.standing):
+            continue
         # A turn that was put off resumes at the rank that it was put off to.
-        resumes = one.id in fight.begun and one.id not in fight.up
-        if one.sheet.turns_a_round > 1 and one.standing and not resumes:
+        if one.id in fight.up or one.id not in fight.begun:
             order = order or sorted((rank(fight, c) for c in takers if c.standing), reverse=True)
             spread = _spread(one, own, order)
             places[one.id] = spread[min(one.turns_taken, len(spread) - 1)]

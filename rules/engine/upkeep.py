@@ -43,6 +43,7 @@ def _timed_by(scene: Scene, one: Combatant) -> list[tuple[Combatant, Effect]]:
     return [
         (bearer, effect)
         for bearer in scene.fight.combatants.values()
+        if bearer.effects
         for effect in bearer.effects
         if (effect.caster or bearer.id) == one.id
     ]

@@ -8,9 +8,11 @@ from rules.text.errors import RuleError, quoted
 from rules.text.names import MAX_NAME, fold
 
 MAX_ROWS, MAX_COLUMNS = 26, 40
-CELL = r"[a-z]\d{1,3}"
+_NAME = r"[a-z]\d{1,3}"
+_CELL = re.compile(_NAME)
 _PLACEMENT = re.compile(
-    rf"[\s,;]*+(.{{1,{MAX_NAME}}}?)(?: at| on| to)?[ @:=]++({CELL}) ?(?:[,;]|$)", re.IGNORECASE
+    rf"[\s,;]*+(.{{1,{MAX_NAME}}}?)(?: at| on| to)?[ @:=]++({_NAME}) ?(?:[,;]|$)",
+    re.IGNORECASE,
 )
 
 
@@ -34,11 +36,16 @@ class Cell(NamedTuple):
 NOWHERE = Cell(-1, -1)
 
 
-def read_cell(typed: str) -> Cell:
+def as_cell(typed: str) -> Cell | None:
+    """None for text that is no cell's name."""
     text = fold(typed)
-    if not re.fullmatch(CELL, text):
+    return Cell(ord(text[0]) - ord("a"), int(text[1:]) - 1) if _CELL.fullmatch(text) else None
+
+
+def read_cell(typed: str) -> Cell:
+    if not (cell := as_cell(typed)):
         raise RuleError(f"{quoted(typed)} is not a cell. Give a letter and a number, such as a3.")
-    return Cell(ord(text[0]) - ord("a"), int(text[1:]) - 1)
+    return cell
 
 
 def read_cells(typed: str) -> tuple[Cell, ...]:
@@ -49,7 +56,7 @@ def read_cells(typed: str) -> tuple[Cell, ...]:
 
 
 def _read_range(word: str) -> list[Cell]:
-    if not (match := re.fullmatch(rf"({CELL})-([a-z]?)(\d{{1,3}})", word)):
+    if not (match := re.fullmatch(rf"({_NAME})-([a-z]?)(\d{{1,3}})", word)):
         return [read_cell(word)]
     ends = read_cell(match[1]), read_cell((match[2] or word[0]) + match[3])
     (top, bottom), (left, right) = (sorted(pair) for pair in zip(*ends, strict=True))

@@ -27,6 +27,9 @@ class BattleMap:
     def holds(self, cell: Cell) -> bool:
         return 0 <= cell.row < self.rows and 0 <= cell.column < self.columns
 
+    def is_floor(self, cell: Cell) -> bool:
+        return self.holds(cell) and not bit(cell) & self.walls
+
     def require(self, cell: Cell) -> None:
         if not self.holds(cell):
             last = Cell(self.rows - 1, self.columns - 1)

@@ -1,6 +1,6 @@
 """Walks on a battle map. A step goes to any of eight neighbors, but not across a wall's corner."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from rules.grid.cells import Cell
@@ -22,12 +22,22 @@ def one_step(ground: BattleMap, mask: Mask) -> Mask:
     return east | west | south | north | diagonal & floor
 
 
-def rings(ground: BattleMap, start: Mask, blocked: Mask = 0) -> Iterator[Mask]:
+def one_straight_step(ground: BattleMap, mask: Mask) -> Mask:
+    """As `one_step`, with no diagonals."""
+    return (mask << 1 | mask >> 1 | mask << WIDTH | mask >> WIDTH) & ground.floor
+
+
+def rings(
+    ground: BattleMap,
+    start: Mask,
+    blocked: Mask = 0,
+    step: Callable[[BattleMap, Mask], Mask] = one_step,
+) -> Iterator[Mask]:
     """The cells at 0, 1, 2… steps from the nearest start."""
     unseen = ~(start | blocked)
     while start:
         yield start
-        start = one_step(ground, start) & unseen
+        start = step(ground, start) & unseen
         unseen &= ~start
 
 

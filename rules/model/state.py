@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, Self
+from typing import Any, ClassVar, Generic, Literal, Self
 
 from typing_extensions import TypeVar
 
@@ -28,11 +28,11 @@ Ending = Literal["end", "start", "caster_end", "caster_start"]
 
 
 class _Copyable:
+    __match_args__: ClassVar[tuple[str, ...]]
+
     def copy(self) -> Self:
-        # Several times quicker than copy.copy, and a simulation does little else.
-        twin = object.__new__(type(self))
-        twin.__dict__ = self.__dict__.copy()
-        return twin
+        # copy.copy fills the twin's __dict__, which slows every later read of an attribute.
+        return type(self)(*[getattr(self, name) for name in self.__match_args__])
 
 
 @dataclass
@@ -180,7 +180,7 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         return self.reserves.get(id_) or self.get(id_)
 
     def turn_takers(self) -> list[Combatant[SheetT, StatusT, OrdersT]]:
-        return [one for one in self.combatants.values() if one.takes_turns]
+        return [one for one in self.combatants.values() if one.master is None]
 
     def get(self, id_: int) -> Combatant[SheetT, StatusT, OrdersT]:
         if id_ in self.reserves:  # Only a GM can have named it.
@@ -209,14 +209,17 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
 
     def foes_of(self, one: Combatant) -> list[Combatant[SheetT, StatusT, OrdersT]]:
         """Those on other sides who are still standing."""
-        return [c for c in self.combatants.values() if c.side != one.side and c.standing]
+        everyone = self.combatants.values()  # Here and below, `standing` is spelled out for speed.
+        return [c for c in everyone if c.side != one.side and c.hp > 0 and not c.out]
 
     def allies_of(self, one: Combatant) -> list[Combatant[SheetT, StatusT, OrdersT]]:
         """Those on its side who are still standing, itself included."""
-        return [c for c in self.combatants.values() if c.side == one.side and c.standing]
+        everyone = self.combatants.values()
+        return [c for c in everyone if c.side == one.side and c.hp > 0 and not c.out]
 
     def standing_sides(self) -> set[str]:
-        return {c.side for c in self.combatants.values() if c.standing and c.takes_turns}
+        everyone = self.combatants.values()
+        return {c.side for c in everyone if c.hp > 0 and not c.out and c.master is None}
 
 
 def _copies(ones: dict[int, Combatant]) -> dict[int, Combatant]:

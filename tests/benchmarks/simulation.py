@@ -1,50 +1,84 @@
-"""1,000 four-against-four fights in each system: `python -m tests.benchmarks.simulation`.
+"""1,000 four-against-four fights in each system: `python -m tests.benchmarks.simulation [SYSTEM…]`.
 
-Times are CPU time, with delta's the median of three. The baseline is the engine alone, playing
-as many fights with no tally. Exits with 1 if delta misses its target.
+The baseline is release 1.0, taken from git, with the same combatants. Each release runs in its own
+process, and they take turns at 50 fights, so that other load falls on both. Times are CPU time.
+Exits with 1 if a target is missed.
 """
 
+import json
+import subprocess
 import sys
-from random import Random
-from statistics import median
-from time import process_time
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from rules import Begin, RandomDice, plan, step
-from rules.analysis.simulation import STALEMATE_ROUNDS, simulate
-from rules.systems import SYSTEMS
+from tests.benchmarks.rig import verdict
 from tests.rules.contract import skirmish
 from tests.rules.play import WITH_ATTACKS
 
-RUNS, MOST_SECONDS = 1000, 5
+ROOT, RELEASE_1 = Path(__file__).parents[2], "2cf4b25"
+IN_RELEASE_1 = ("delta", "matched", "hourglass", "hack100", "corleo")
+BATCHES, RUNS = 20, 50
+DELTA_SECONDS, CORLEO_SHARE = 5, 0.5
+SIMULATOR = """
+import importlib, json, random, sys, time
+from rules import Add, RandomDice, get_system, step
+
+simulate = importlib.import_module(sys.argv[1]).simulate
+for line in sys.stdin:
+    system, lineup, runs, seed = json.loads(line)
+    fight = get_system(system).new_fight()
+    for one in lineup:
+        fight, _ = step(fight, Add(**one), RandomDice(random.Random(0)))
+    began = time.process_time()
+    result = simulate(fight, runs, seed)
+    seconds = time.process_time() - began
+    print(json.dumps([seconds, float(result.mean_rounds), result.stalemates.count]), flush=True)
+"""
 
 
-def engine_alone(start, runs):
-    dice = RandomDice(Random(0))
-    for _ in range(runs):
-        fight, _ = step(start, Begin(), dice)
-        while not fight.decided and fight.round <= STALEMATE_ROUNDS:
-            fight, _ = step(fight, plan(fight, fight.up[0]), dice)
+def simulator(folder, module):
+    command, pipe = [sys.executable, "-c", SIMULATOR, module], subprocess.PIPE
+    return subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, text=True)
 
 
-def timed(work, fight):
-    start = process_time()
-    result = work(fight, RUNS)
-    return process_time() - start, result
+def measure(system, simulators):
+    """Each simulator's seconds, mean rounds and stalemates."""
+    lineup = [
+        {"name": one.name, "stats": one.stats, "side": one.side, "hidden": one.hidden}
+        for one in skirmish(system, size=4).combatants.values()
+    ]
+    batches = {process: [] for process in simulators}
+    for seed in range(BATCHES):
+        for process, results in batches.items():
+            print(json.dumps([system.id, lineup, RUNS, seed]), file=process.stdin, flush=True)
+            results.append(json.loads(process.stdout.readline()))
+    totals = (map(sum, zip(*results, strict=True)) for results in batches.values())
+    return [(seconds, rounds / BATCHES, stalemates) for seconds, rounds, stalemates in totals]
 
 
-def main():
-    fight = skirmish(SYSTEMS["delta"], size=4)
-    seconds = median(timed(simulate, fight)[0] for _ in range(3))
-    baseline = median(timed(engine_alone, fight)[0] for _ in range(3))
-    met = seconds <= MOST_SECONDS
-    print(f"delta: {seconds:.2f} s, the engine alone {baseline:.2f} s")
-    print(f"Within {MOST_SECONDS} s:", "met" if met else "MISS")
-    for system in WITH_ATTACKS.values():
-        seconds, result = timed(simulate, skirmish(system, size=4))
-        rounds, stalemates = float(result.mean_rounds), result.stalemates.count
-        print(f"{system.id:10}{seconds:6.2f} s, {rounds:.1f} rounds, {stalemates} stalemates")
-    return not met
+def main(*ids):
+    passed = True
+    with ExitStack() as stack:
+        folder = stack.enter_context(TemporaryDirectory())
+        archive = subprocess.check_output(["git", "archive", RELEASE_1, "rules"], cwd=ROOT)
+        subprocess.run(["tar", "-x"], cwd=folder, input=archive, check=True)
+        today = stack.enter_context(simulator(ROOT, "rules.analysis.simulation"))
+        old = stack.enter_context(simulator(folder, "rules.simulation"))
+        for id_ in ids or WITH_ATTACKS:
+            simulators = [today, old] if id_ in IN_RELEASE_1 else [today]
+            (seconds, rounds, stalemates), *before = measure(WITH_ATTACKS[id_], simulators)
+            line = f"{id_:11}{seconds:6.2f} s, {rounds:4.1f} rounds, {stalemates} stalemates"
+            for old_seconds, old_rounds, _ in before:
+                share = seconds / old_seconds
+                line += f"; {share:.2f} of 1.0's {old_seconds:.2f} s ({old_rounds:.1f} rounds)"
+            print(line)
+            if id_ == "delta":
+                passed &= verdict(f"Within {DELTA_SECONDS} s", seconds <= DELTA_SECONDS)
+            if id_ == "corleo":
+                passed &= verdict(f"At most {CORLEO_SHARE} of 1.0's time", share <= CORLEO_SHARE)
+    return passed
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(not main(*sys.argv[1:]))

@@ -1,12 +1,11 @@
 """A move on a map, alone or before an act."""
 
-import re
 from collections.abc import Sequence
 
 from rules.engine.map.walking import Walker
 from rules.engine.scene import Scene
 from rules.engine.system import Then
-from rules.grid.cells import CELL, Cell, read_cell
+from rules.grid.cells import Cell, as_cell
 from rules.grid.maps import BattleMap
 from rules.grid.sight import ADJACENT
 from rules.model.actions import AWAY, CLOSER, COVER, MOVE, Act
@@ -58,8 +57,8 @@ def _goal(fight: Fight, act: Act) -> Cell | Combatant | str:
     if moving and (act.extra or act.weapon):
         raise RuleError("A move takes no weapon or circumstances. Leave that out.")
     text = fold(act.to) or fight.system.map_moves.get(act.verb, "")
-    if re.fullmatch(CELL, text):
-        return read_cell(text)
+    if cell := as_cell(text):
+        return cell
     if moving and act.targets and _WAYS.get(text or CLOSER) == CLOSER:
         return fight.get(act.targets[0])
     if not text:

@@ -61,7 +61,8 @@ def check_ahead(fight: Fight, act: Act) -> None:
 
 def ammo_of(fight: Fight, actor: Combatant, act: Act) -> str | None:
     """The ammunition that one of the system's own acts spends."""
-    if not any(supply.kind == AMMO for supply in actor.sheet.supplies):
+    carried = actor.sheet.supplies
+    if not (carried and any(supply.kind == AMMO for supply in carried)):
         return None
     return supplies.ammo_for(actor, fight.system.weapon_of(fight, actor, act))
 

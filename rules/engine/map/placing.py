@@ -49,14 +49,14 @@ def seat(fight: Fight, one: Combatant) -> None:
         one.cell = closest(near, one.cell)
 
 
-def make_room(scene: Scene, before: Fight) -> None:
+def make_room(scene: Scene, stood: set[int]) -> None:
     """Whoever is back on their feet in a cell that was taken meanwhile steps aside."""
     standing = [one for one in scene.fight.combatants.values() if one.standing]
     if len({one.cell for one in standing}) == len(standing):
         return
     for one in standing:
-        was, cell = before.combatants.get(one.id), one.cell
-        if not (was and was.standing):
+        cell = one.cell
+        if one.id not in stood:
             seat(scene.fight, one)
         if one.cell != cell:
             scene.say(f"{one.name} gets up at {one.cell}", one)
@@ -87,7 +87,7 @@ def _lay(scene: Scene, order: LayMap) -> None:
     wanted = _read_places(fight, ground, order.place)
     was = {id_: one.cell for id_, one in everyone.items()}
     for one in everyone.values():
-        lost = not (ground.holds(one.cell) and bit(one.cell) & ground.floor)
+        lost = not ground.is_floor(one.cell)
         gives_way = ground != old or one.cell in wanted.values()
         if lost or one.id in wanted or (gives_way and not (fight.round or one.placed)):
             one.cell, one.placed = NOWHERE, False

@@ -44,11 +44,9 @@ def priority(one: Fighter) -> int:
 def settle(scene: CorleoScene) -> None:
     """Until the round's first action, let declarations decide who goes first."""
     fight = scene.fight
+    if fight.turns != "initiative" or not fight.round or _round_is_under_way(fight):
+        return
     concerned = [c for c in fight.combatants.values() if c.orders.adrenaline or c.status.rush_hp]
-    if not concerned or fight.turns != "initiative" or not fight.round:
-        return
-    if _round_is_under_way(fight):
-        return
     changed = False
     for one in concerned:
         declared = one.orders.adrenaline and one.id not in fight.done
@@ -62,6 +60,6 @@ def settle(scene: CorleoScene) -> None:
 
 
 def _round_is_under_way(fight: CorleoFight) -> bool:
-    return any(id_ in fight.begun for id_ in fight.done) or any(
+    return not set(fight.begun).isdisjoint(fight.done) or any(
         one.status.moved or one.status.acted for one in fight.combatants.values()
     )

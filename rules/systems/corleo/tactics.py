@@ -9,14 +9,16 @@ from rules.engine.effects import effect_modifier
 from rules.engine.system import HEALTH_WORDS, health_level, pick_target
 from rules.engine.tactics import FUTILE
 from rules.grid.cells import Cell
-from rules.grid.paths import walking_distances
+from rules.grid.masks import Mask, bit, mask_of, rectangle
+from rules.grid.walks import one_straight_step, rings
 from rules.model.actions import ATTACK, MOVE, Act
 from rules.systems.corleo import adrenaline, attack, necromancy, vertigo
 from rules.systems.corleo.field import places
-from rules.systems.corleo.field.moves import destinations, is_step, open_to
+from rules.systems.corleo.field.moves import a_move_away, open_to
 from rules.systems.corleo.healing import HEAL, wounded
+from rules.systems.corleo.model import formulas
 from rules.systems.corleo.model.formulas import gap_between, healing, mean, melee, powers, stm_left
-from rules.systems.corleo.model.ranges import MID_RANGE, cells_too_far, gap
+from rules.systems.corleo.model.ranges import MID_RANGE, cells_too_far
 from rules.systems.corleo.model.sheet import CorleoFight, Fighter, Style
 from rules.systems.corleo.thralls import is_golem, thralls_of
 
@@ -26,32 +28,33 @@ _WORTH_A_SHOT = 8
 
 
 def plan(fight: CorleoFight, actor: Fighter) -> Act | None:
+    prey = _prey(fight, actor)
     if actor.status.acted:
-        cell = _step_after_acting(fight, actor)
+        cell = _step_after_acting(fight, actor, prey)
         return Act(actor.id, MOVE, to=str(cell)) if cell else None
-    act = _choose(fight, actor)
-    if act and act.verb != MOVE and _step_after_acting(fight, actor):
+    act = _choose(fight, actor, prey)
+    if act and act.verb != MOVE and _step_after_acting(fight, actor, prey):
         return replace(act, hold=True)
     return act
 
 
-def _choose(fight: CorleoFight, actor: Fighter) -> Act | None:
+def _choose(fight: CorleoFight, actor: Fighter, prey: list[Fighter]) -> Act | None:
     if cells := adrenaline.committed_cells(fight, actor):
         if actor.status.cell not in cells:
             return Act(actor.id, MOVE, to=str(cells[0]))
-        return _best_attack(fight, actor, rushing=True)[1]
-    if power := _use_power(fight, actor):
+        return _best_attack(fight, actor, prey, rushing=True)[1]
+    if power := _use_power(fight, actor, prey):
         return power
-    damage, blow = _best_attack(fight, actor)
-    close = blow is not None and not gap_between(actor, fight.get(blow.targets[0]))
-    at_full_power = stm_left(actor) or attack.has_free_shot(fight, actor)
-    if close or (at_full_power and damage >= _WORTH_A_SHOT):
+    damage, blow = _best_attack(fight, actor, prey)
+    if blow and not gap_between(actor, fight.get(blow.targets[0])):
         return blow
-    cell = _advance(fight, actor)
+    if damage >= _WORTH_A_SHOT and (stm_left(actor) or attack.has_free_shot(fight, actor)):
+        return blow
+    cell = _advance(fight, actor, prey)
     return Act(actor.id, MOVE, to=str(cell)) if cell else blow
 
 
-def _use_power(fight: CorleoFight, actor: Fighter) -> Act | None:
+def _use_power(fight: CorleoFight, actor: Fighter, prey: list[Fighter]) -> Act | None:
     if actor.sheet.is_psion:
         return None
     masters = {one.master for one in fight.combatants.values() if len(one.status.parts) > 1}
@@ -59,18 +62,18 @@ def _use_power(fight: CorleoFight, actor: Fighter) -> Act | None:
         if foe.id in masters and not vertigo.objection(fight, actor, foe):
             return Act(actor.id, vertigo.VERTIGO, (foe.id,))
     if necromancy.can_control(actor):
-        return _control_the_dead(fight, actor)
+        return _control_the_dead(fight, actor, prey)
     return _heal(fight, actor) if actor.sheet.element == "sacred" and stm_left(actor) else None
 
 
-def _control_the_dead(fight: CorleoFight, master: Fighter) -> Act | None:
+def _control_the_dead(fight: CorleoFight, master: Fighter, prey: list[Fighter]) -> Act | None:
     held = thralls_of(fight, master)
     if not (held or fight.board.corpses):
         return None
     # Left to themselves they take the nearest foe, even one whom they could not harm.
     living = [foe for foe in fight.foes_of(master) if foe.takes_turns]
-    prey = [foe.id for foe in _prey(fight, master) if foe.takes_turns]
-    targets = tuple(prey[:1]) if len(prey) < len(living) else ()
+    harmed = [foe.id for foe in prey if foe.takes_turns]
+    targets = tuple(harmed[:1]) if len(harmed) < len(living) else ()
     if necromancy.golems_to_build(fight, master):
         return Act(master.id, necromancy.GOLEM, targets)
     if necromancy.corpses_to_raise(fight, master):
@@ -104,25 +107,27 @@ def _surely_missing(one: Fighter, healer: Fighter) -> int:
 
 
 def _best_attack(
-    fight: CorleoFight, actor: Fighter, *, rushing: bool = False
+    fight: CorleoFight, actor: Fighter, prey: list[Fighter], *, rushing: bool = False
 ) -> tuple[float, Act | None]:
     """The attack with the best mean, on whichever of its targets looks worst hurt."""
-    free = attack.has_free_shot(fight, actor)
-    prey, here = _prey(fight, actor), actor.status.cell
-    gaps = [gap(here, foe.status.cell) for foe in prey]
-    close = [foe for foe, distance in zip(prey, gaps, strict=True) if not distance]
-    targets: dict[Style, list[Fighter]] = {} if rushing else {"melee": close}
-    if adrenaline.is_desperate(actor):
-        targets["adrenaline"] = list(filter(adrenaline.is_exposed, close))
-    if prey and actor.sheet.is_psion and not rushing:
+    sheet, column = actor.sheet, actor.status.cell.column
+
+    def within(cells: int) -> list[Fighter]:
+        return [foe for foe in prey if abs(foe.status.cell.column - column) <= cells + 1]
+
+    close = within(0)
+    options: list[tuple[float, Style, list[Fighter]]] = []
+    if close and not rushing:
+        options.append((mean(melee(sheet)), "melee", close))
+    if adrenaline.is_desperate(actor) and (exposed := list(filter(adrenaline.is_exposed, close))):
+        options.append((mean(formulas.adrenaline(sheet)), "adrenaline", exposed))
+    if prey and sheet.is_psion and not rushing:
         # A shot is as good at any gap within its range, and past that at the nearest.
-        reach = max(MID_RANGE, powers(fight, actor).rng, min(gaps))
-        targets["psionic"] = [foe for foe, far in zip(prey, gaps, strict=True) if far <= reach]
-    options = [
-        (mean(attack.formula_for(fight, actor, foes[0], style, free)), style, foes)
-        for style, foes in targets.items()
-        if foes
-    ]
+        foes = within(max(MID_RANGE, powers(fight, actor).rng))
+        foes = foes or within(min(gap_between(actor, foe) for foe in prey))
+        free = attack.has_free_shot(fight, actor)
+        shot = attack.formula_for(fight, actor, foes[0], "psionic", free)
+        options.append((mean(shot), "psionic", foes))
     if not options:
         return 0, None
     best, style, foes = max(options, key=lambda option: (option[0], -option[2][0].id))
@@ -132,7 +137,7 @@ def _best_attack(
 
 def _prey(fight: CorleoFight, actor: Fighter) -> list[Fighter]:
     """Its foes but golems, and if it can, but those whose effects would stop an average blow."""
-    prey = [foe for foe in fight.foes_of(actor) if not is_golem(foe)]
+    prey = [foe for foe in fight.foes_of(actor) if foe.master is None or not is_golem(foe)]
     harmed = [
         foe
         for foe in prey
@@ -141,9 +146,9 @@ def _prey(fight: CorleoFight, actor: Fighter) -> list[Fighter]:
     return harmed or prey
 
 
-def _step_after_acting(fight: CorleoFight, actor: Fighter) -> Cell | None:
+def _step_after_acting(fight: CorleoFight, actor: Fighter, prey: list[Fighter]) -> Cell | None:
     """A speedster's step out of a slower foe's reach, or toward one that it cannot shoot well."""
-    if not actor.sheet.is_speedster or actor.status.moved or not (prey := _prey(fight, actor)):
+    if not actor.sheet.is_speedster or actor.status.moved or not prey:
         return None
     here, columns = actor.status.cell, {foe.status.cell.column for foe in prey}
 
@@ -162,17 +167,16 @@ def _step_after_acting(fight: CorleoFight, actor: Fighter) -> Cell | None:
     return next(open_to(fight, actor, steps), None) if steps else None
 
 
-def _advance(fight: CorleoFight, actor: Fighter) -> Cell | None:
+def _advance(fight: CorleoFight, actor: Fighter, prey: list[Fighter]) -> Cell | None:
     """The move that most shortens the walk to close range, around bodies if there is a way."""
-    here, cells = actor.status.cell, destinations(fight, actor)
-    if not cells:
-        return None
-    ground = fight.board.ground()
-    close = {foe.status.cell.column + by for foe in _prey(fight, actor) for by in (-1, 0, 1)}
-    goals = [cell for cell in ground if cell.column in close]
-    for taken in (places.bodies(fight).keys() - {here}, ()):
-        walk = walking_distances(goals, ground, taken)
-        if here in walk:
-            closer = [cell for cell in cells if walk.get(cell, walk[here]) < walk[here]]
-            return min(closer, key=lambda c: (walk[c], not is_step(here, c)), default=None)
+    here, ground = actor.status.cell, fight.board.ground()
+    columns = sum({1 << foe.status.cell.column for foe in prey})
+    goals = (columns | columns << 1 | columns >> 1) * rectangle(ground.rows, 1) & ground.floor
+    for taken in (mask_of(places.bodies(fight)) & ~bit(here), 0):
+        nearer: list[Mask] = []
+        for ring in rings(ground, goals & ~taken, taken, one_straight_step):
+            if ring & bit(here):
+                best_first = (to for one in nearer for to in a_move_away(here) if one & bit(to))
+                return next(open_to(fight, actor, best_first), None)
+            nearer.append(ring)
     return None

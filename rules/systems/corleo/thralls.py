@@ -2,6 +2,7 @@
 
 from rules.engine import roster
 from rules.grid.cells import Cell, nearest
+from rules.grid.masks import cells_in
 from rules.model.events import who
 from rules.systems.corleo.cards import Controlled
 from rules.systems.corleo.model.corpses import golem_level
@@ -55,7 +56,7 @@ def fall(scene: CorleoScene, thrall: Fighter, cause: str) -> None:
     """Lay a thrall's corpses back where they lay, fit to be raised again."""
     fight = scene.fight
     roster.dismiss(fight, thrall)
-    ground = fight.board.ground()  # The GM may have changed it since they rose.
+    ground = list(cells_in(fight.board.ground().floor))  # It may have changed since they rose.
     lying = [p._replace(cell=nearest(ground, p.cell) or p.cell) for p in thrall.status.parts]
     fight.board = fight.board.model_copy(update={"corpses": (*fight.board.corpses, *lying)})
     scene.say(f"{thrall.name} falls: {cause}")

@@ -46,9 +46,9 @@ def guardian(fight: CorleoFight, attacker: Fighter, target: Fighter) -> Fighter 
     """Whose standing order answers this attack: the target's own before an ally's."""
     if attacker.side == target.side:
         return None
-    for one in (target, *fight.allies_of(target)):
-        ordered = one.orders.vertigo == "allies" or (one.orders.vertigo == "self" and one is target)
-        if ordered and _has_action(fight, one) and not objection(fight, one, attacker):
+    ordered = [one for one in fight.allies_of(target) if one.orders.vertigo == "allies"]
+    for one in [target] * (target.orders.vertigo != "no") + ordered:
+        if _has_action(fight, one) and not objection(fight, one, attacker):
             return one
     return None
 

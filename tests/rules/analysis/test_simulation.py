@@ -4,9 +4,11 @@ from rules import codec
 from rules.analysis.simulation import MAX_RUNS, Rate, simulate
 from rules.model.actions import Add, Afflict, SetHp
 from rules.model.state import ENEMIES, PLAYERS, Effect
+from rules.rulebook.loading import load
 from rules.text.errors import RuleError
 from tests.rules.contract import skirmish
 from tests.rules.play import WITH_ATTACKS, ScriptedFight
+from tests.rules.rulebook.books import around
 
 DEADLY = "hp=1 attack=99 weapon=1x9 armor=d2/0"
 """In delta it never misses another like it."""
@@ -136,3 +138,12 @@ def test_a_lone_side_is_told_who_is_missing(side, way_out):
     table.do(Add("Somebody", count=2, side=side))
     with pytest.raises(RuleError, match=way_out):
         simulate(table.fight)
+
+
+def test_an_act_that_is_refused_halfway_leaves_no_trace():
+    """Half of the blows land and then divide by zero, so they are passes. The rest miss."""
+    fails = 'inflict = [{ effect = "stunned", when = "1 / (1 - hit)" }]'
+    system = load(around("hit = 1d2 == 1\ndamage = 10", action=fails))
+    result = simulate(duel(system=system).fight, 2)
+    assert result.stalemates.count == 2
+    assert [risk.down.count for risk in result.risks] == [0, 0]

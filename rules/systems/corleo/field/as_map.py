@@ -3,7 +3,6 @@
 from rules.engine.system import OwnField
 from rules.grid.cells import Cell, write_cells
 from rules.grid.maps import BattleMap, altered_cells, read_size
-from rules.grid.masks import mask_of
 from rules.model.actions import LayMap
 from rules.systems.corleo.field import layout, moves
 from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, Fighter
@@ -24,7 +23,7 @@ class Lanes(OwnField):
             layout.set_field(scene, settings)
 
     def ground(self, fight: CorleoFight) -> BattleMap:
-        return BattleMap(fight.board.lanes, fight.board.length, mask_of(fight.board.obstacles))
+        return fight.board.ground()
 
     def cell_of(self, one: Fighter) -> Cell:
         return one.status.cell

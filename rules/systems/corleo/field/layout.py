@@ -1,7 +1,8 @@
 """Corleo: a GM's changes to the field."""
 
 from rules.grid.cells import NOWHERE, Cell, nearest, read_places
-from rules.grid.paths import walking_distances
+from rules.grid.masks import cells_in
+from rules.grid.walks import largest_region
 from rules.systems.corleo.field import places
 from rules.systems.corleo.model.corpses import MAX_LEVEL, Corpse, Wish, read_wishes
 from rules.systems.corleo.model.sheet import Board, CorleoFight, CorleoScene
@@ -34,7 +35,7 @@ def _check_ground(board: Board) -> None:
     for cell in board.obstacles:
         _check_on_field(board, cell, "an obstacle")
     ground = board.ground()
-    if not ground or len(walking_distances([min(ground)], ground)) < len(ground):
+    if not ground.floor or largest_region(ground) != ground.floor:
         raise RuleError(
             "Those obstacles leave no way around them. Add a lane, or take an obstacle away."
         )
@@ -56,7 +57,7 @@ def _arrange(fight: CorleoFight, wanted: dict[int, Cell], afresh: bool) -> None:
     """Place those named, and send whoever has lost their cell back to their side's end."""
     ground = fight.board.ground()
     for one in fight.combatants.values():
-        if afresh or one.id in wanted or one.status.cell not in ground:
+        if afresh or one.id in wanted or not ground.is_floor(one.status.cell):
             one.status.cell = NOWHERE
     for id_, cell in wanted.items():
         one = fight.get(id_)
@@ -75,7 +76,8 @@ def _lay_out(scene: CorleoScene, wishes: list[Wish]) -> tuple[Corpse, ...]:
     faces = [0 if wish.element else scene.dice.roll(4) for wish in wishes]
     levels = [wish.level or scene.dice.roll(MAX_LEVEL) for wish in wishes]
     middle = Cell(0, (board.length - 1) // 2)
-    spare = [cell for cell in board.ground() if all(cell != wish.cell for wish in wishes)]
+    named = {wish.cell for wish in wishes}
+    spare = [cell for cell in cells_in(board.ground().floor) if cell not in named]
     corpses = []
     for wish, face, level in zip(wishes, faces, levels, strict=True):
         cell = wish.cell or nearest(spare, middle)

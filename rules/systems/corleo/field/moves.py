@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
-from rules.grid.cells import CELL, Cell, read_cell
+from rules.grid.cells import Cell, as_cell
 from rules.model.actions import Act
 from rules.systems.corleo.field import places
 from rules.systems.corleo.model.formulas import gap_between, powers
@@ -33,11 +34,15 @@ def is_step(here: Cell, there: Cell) -> bool:
     return (there.row - here.row, there.column - here.column) in _STEPS
 
 
+@cache
+def a_move_away(here: Cell) -> tuple[Cell, ...]:
+    """On a field of any size. Single steps come first."""
+    return tuple(cell for by in _MOVES if min(cell := here.shifted(*by)) >= 0)
+
+
 def destinations(fight: CorleoFight, actor: Fighter) -> list[Cell]:
     """Where the actor can move now."""
-    row, column = actor.status.cell
-    shifts = _STEPS if actor.status.acted else _MOVES
-    return list(open_to(fight, actor, (Cell(row + down, column + on) for down, on in shifts)))
+    return list(open_to(fight, actor, a_move_away(actor.status.cell)))
 
 
 def open_to(fight: CorleoFight, actor: Fighter, cells: Iterable[Cell]) -> Iterator[Cell]:
@@ -47,7 +52,7 @@ def open_to(fight: CorleoFight, actor: Fighter, cells: Iterable[Cell]) -> Iterat
     ground, bodies = fight.board.ground(), places.bodies(fight)
     foes, thralls = fight.foes_of(actor), thralls_of(fight, actor)
     for cell in cells:
-        free = cell in ground and cell not in bodies
+        free = cell not in bodies and ground.is_floor(cell)
         if free and not _objection(fight, actor, cell, bodies, foes, thralls):
             yield cell
 
@@ -64,16 +69,17 @@ def move(scene: CorleoScene, actor: Fighter, act: Act) -> bool:
         raise RuleError(objection)
     actor.status.cell, actor.status.moved = there, True
     fight.last_move = here, there
-    verb = "moves" if there.row == here.row else "hops"
-    text = f"{actor.name} ({actor.status.mark}) {verb} from {here} to {there}"
-    places.show(scene, text, _nearest_foe(fight, actor))
+    if not scene.unread:
+        verb = "moves" if there.row == here.row else "hops"
+        text = f"{actor.name} ({actor.status.mark}) {verb} from {here} to {there}"
+        places.show(scene, text, _nearest_foe(fight, actor))
     return is_step(here, there)
 
 
 def check_ahead(fight: CorleoFight, actor: Fighter, typed: str) -> None:
     """Refuse words that are no move, and a cell that is off the field."""
     there = _read_destination(fight, actor, typed, fight.foes_of(actor))
-    if re.fullmatch(CELL, fold(typed)) and not fight.board.holds(there):
+    if as_cell(typed) and not fight.board.holds(there):
         raise RuleError(f"{there} is off the field. Choose another cell.")
 
 
@@ -117,8 +123,8 @@ def _objection(
 
 
 def _read_destination(fight: CorleoFight, actor: Fighter, typed: str, foes: list[Fighter]) -> Cell:
-    if re.fullmatch(CELL, fold(typed)):
-        return read_cell(typed)
+    if cell := as_cell(typed):
+        return cell
     here = actor.status.cell
     words = [_SAME_WORDS.get(word, word) for word in re.findall(r"-?\d+|[^\W\d]+", fold(typed))]
     words = [word for word in words if word not in ("and", "cell", "cells", "xx", "lane")]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 
 from rules.grid.cells import Cell, nearest
+from rules.grid.masks import cells_in
 from rules.model.state import ENEMIES, PLAYERS
 from rules.systems.corleo.cards import Drawn
 from rules.systems.corleo.model.ranges import LANES, MAX_LENGTH
@@ -25,7 +26,7 @@ def bodies(fight: CorleoFight) -> dict[Cell, Fighter]:
 
 def free_cells(fight: CorleoFight) -> list[Cell]:
     taken = bodies(fight)
-    return [cell for cell in fight.board.ground() if cell not in taken]
+    return [cell for cell in cells_in(fight.board.ground().floor) if cell not in taken]
 
 
 def give_mark(fight: CorleoFight, one: Fighter, letter: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
-from rules.grid.cells import CELL, Cell, read_cell
+from rules.grid.cells import Cell, as_cell
 from rules.systems.corleo.model.terrain import ELEMENTS, Element
 from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import fold
@@ -74,8 +74,8 @@ def _read_wish(entry: str) -> Wish:
             if not 1 <= int(word) <= MAX_LEVEL:
                 raise RuleError(f"A corpse's level is from 1 to {MAX_LEVEL}, not {word}.")
             wish = wish._replace(level=int(word))
-        elif re.fullmatch(CELL, word) and not wish.cell:
-            wish = wish._replace(cell=read_cell(word))
+        elif (cell := as_cell(word)) and not wish.cell:
+            wish = wish._replace(cell=cell)
         elif element or not word.isalpha():
             raise RuleError(f"{quoted(entry)} is not one corpse. {_EXAMPLE} Put commas between.")
         elif word not in ("at", "on", "level"):

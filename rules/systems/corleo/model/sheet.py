@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer
 
 from rules.engine.scene import Scene
 from rules.grid.cells import NOWHERE, Cell, read_cells
-from rules.grid.paths import Ground, ground_of
+from rules.grid.maps import BattleMap
+from rules.grid.masks import mask_of
 from rules.model import sheets, state
 from rules.model.sheets import HitPoints, Options
 from rules.systems.corleo.model.corpses import MAX_LEVEL, Corpse, read_corpses
@@ -151,9 +153,13 @@ class Board(sheets.Board):
     def holds(self, cell: Cell) -> bool:
         return 0 <= cell.row < self.lanes and 0 <= cell.column < self.length
 
-    def ground(self) -> Ground:
-        """Every cell but the obstacles."""
-        return ground_of(self.lanes, self.length, self.obstacles)
+    def ground(self) -> BattleMap:
+        return _ground(self.lanes, self.length, self.obstacles)
+
+
+@lru_cache(maxsize=32)  # Every move asks for it.
+def _ground(lanes: int, length: int, obstacles: tuple[Cell, ...]) -> BattleMap:
+    return BattleMap(lanes, length, mask_of(obstacles))
 
 
 Fighter = state.Combatant[Sheet, Status, Orders]
