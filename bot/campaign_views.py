@@ -57,15 +57,3 @@ class CampaignView:
     recovery: str
     waiting: dict[int, str]
     """The open checks, and for the GM the open requests, by their entries' ids."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class PartyMenu:
-    """The characters that a member can join with."""
-
-    campaign_id: int
-    system_id: str
-    page: int
-    pages: int
-    characters: list[tuple[str, str, bool]]
-    """Each one's name, its button's key, and whether it is the member's own."""

@@ -351,7 +351,8 @@ class CharacterOffer:
 
 @dataclass(frozen=True, kw_only=True)
 class JoinMenu:
-    fight_id: int
+    id: int
+    """Of the fight or the campaign."""
     system_id: str
     page: int
     pages: int

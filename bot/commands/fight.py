@@ -10,10 +10,10 @@ from discord.app_commands import autocomplete, describe
 
 from bot.commands import suggest
 from bot.commands.interactions.components import handles
-from bot.commands.interactions.exchange import Exchange, missing_permissions
+from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, Commands
 from bot.game.fight.access import read_fight
-from bot.game.log import exports, history
+from bot.game.log import exports, finding, history, revealing
 from bot.game.setup import lifecycle
 from bot.render import transcripts
 from bot.render.fight import menus
@@ -21,7 +21,6 @@ from bot.render.fight.history import fight_list, log_page
 from bot.render.post import Post, notice
 from bot.render.text import escape
 from rules.model.state import TurnMode
-from rules.text.errors import RuleError
 from rules.text.names import MAX_NAME
 
 WHICH = "This channel's latest, unless you name another"
@@ -54,9 +53,8 @@ async def start(
     without: str = "",
 ) -> None:
     """Start a fight in this channel, thread or forum post, with you as its GM"""
-    if missing := missing_permissions(interaction):
-        raise RuleError(f"The bot lacks {missing} here. Ask a moderator to allow that.")
     exchange = Exchange.of(interaction)
+    exchange.require_permissions()
     if isinstance(interaction.channel, Thread):
         name = name or interaction.channel.name[:MAX_NAME]
     loaded = await lifecycle.start(exchange.call, system, name, turns, options, encounter, without)
@@ -72,7 +70,7 @@ async def list_fights(interaction: Interaction) -> None:
 
 @handles("fights")
 async def list_page(exchange: Exchange, page: int) -> None:
-    await exchange.tell(fight_list(await history.overview(exchange.call), page))
+    await exchange.tell(fight_list(await finding.overview(exchange.call), page))
 
 
 @group.command()
@@ -81,7 +79,7 @@ async def list_page(exchange: Exchange, page: int) -> None:
 async def log(interaction: Interaction, fight: str = "") -> None:
     """Page through what has happened"""
     exchange = Exchange.of(interaction)
-    loaded = await history.pick(exchange.call, fight)
+    loaded = await finding.pick(exchange.call, fight)
     await exchange.tell(log_page(await history.page(exchange.call, loaded)))
 
 
@@ -106,7 +104,7 @@ async def export(
 ) -> None:
     """Get the whole fight as a file, narration included"""
     exchange = Exchange.of(interaction)
-    loaded = await history.pick(exchange.call, fight)
+    loaded = await finding.pick(exchange.call, fight)
     call, worker = exchange.call, exchange.services.worker
     with TemporaryDirectory(prefix="fracas-") as folder:
         stem = f"fight-{loaded.row.id}"
@@ -129,19 +127,19 @@ async def export(
 async def reveal(interaction: Interaction, fight: str = "") -> None:
     """As the GM of an ended fight, publish its secret so that anyone can check the dice"""
     exchange = Exchange.of(interaction)
-    await ask_reveal(exchange, (await history.pick(exchange.call, fight)).row.id)
+    await ask_reveal(exchange, (await finding.pick(exchange.call, fight)).row.id)
 
 
 @handles("ask_reveal")
 async def ask_reveal(exchange: Exchange, fight_id: int) -> None:
     loaded = await read_fight(exchange.call, fight_id)
-    history.require_revealable(exchange.call, loaded)
+    revealing.require_revealable(exchange.call, loaded)
     await exchange.tell(menus.confirm_reveal(fight_id))
 
 
 @handles("reveal")
 async def reveal_button(exchange: Exchange, fight_id: int) -> None:
-    await exchange.announce(await history.reveal(exchange.call, fight_id))
+    await exchange.announce(await revealing.reveal(exchange.call, fight_id))
 
 
 COMMANDS: Commands = (group,)

@@ -11,9 +11,9 @@ from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, Commands, with_settings
 from bot.commands.play.catching_up import recap_button
-from bot.game import preferences
-from bot.game.pace import controls
-from bot.game.systems import system_named
+from bot.game.pace import absence
+from bot.game.server import configure_server
+from bot.game.systems import system_named, systems_here
 from bot.render import help as help_topics
 from bot.render import text
 from bot.render.post import Post, notice, panel
@@ -40,7 +40,7 @@ async def show_help(interaction: Interaction, topic: str = "start") -> None:
 
 @handles("help")
 async def help_page(exchange: Exchange, topic: str, page: int) -> None:
-    systems = await preferences.systems_here(exchange.call)
+    systems = await systems_here(exchange.call)
     name = look_up(topic, {name: name for name in help_topics.topics(systems)}, "topic")
     if name in systems and name != "start":
         await exchange.tell(help_topics.rules_of(await system_named(systems, name), page))
@@ -53,7 +53,7 @@ async def help_page(exchange: Exchange, topic: str, page: int) -> None:
 async def away(interaction: Interaction, until: str) -> None:
     """Let your standing orders play your turns for a while, in all your fights here"""
     exchange = Exchange.of(interaction)
-    back_at, edited = await controls.set_away(exchange.call, exchange.services.worker, until)
+    back_at, edited = await absence.set_away(exchange.call, exchange.services.worker, until)
     if back_at:
         words = "Meanwhile your characters attack, or pass if you give /orders set:missed=pass."
         await exchange.tell(Post(f"You are away until {text.timestamp(back_at, 'f')}. {words}"))
@@ -85,7 +85,7 @@ async def settings(
 ) -> None:
     """See or change who may start fights, and how new fights are set"""
     exchange = Exchange.of(interaction)
-    chosen = await preferences.configure_server(
+    chosen = await configure_server(
         exchange.call,
         changes,
         gm_role=gm_role and (0 if gm_role.is_default() else gm_role.id),

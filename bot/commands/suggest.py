@@ -14,12 +14,10 @@ from bot.game.call import Call
 from bot.game.campaigns import views as campaign_views
 from bot.game.campaigns.acts import between_fights
 from bot.game.library import collection
-from bot.game.log import history
+from bot.game.log import finding
 from bot.game.play import rolls
-from bot.game.preferences import system_for, systems_here
-from bot.game.setup import party as joining
-from bot.game.setup import seating
-from bot.game.systems import systems_of
+from bot.game.setup import campaign_joining, seating
+from bot.game.systems import system_for, systems_here, systems_of
 from bot.game.views import suggestions
 from bot.game.views.suggestions import surroundings
 from bot.records import ARMOR
@@ -180,7 +178,7 @@ async def sheets_and_templates(call: Call, options: Namespace, _typed: str) -> I
 
 @completer
 async def fights(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    return map(history.label, await history.visible(call))
+    return map(finding.label, await finding.visible(call))
 
 
 @completer
@@ -234,7 +232,7 @@ some_of_party = completer(_some_of_party, narrowed=False)
 
 @completer
 async def newcomers(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    return [one.name for one in (await joining.candidates(call))[1]]
+    return [one.name for one in (await campaign_joining.candidates(call))[1]]
 
 
 @completer

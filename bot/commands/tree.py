@@ -21,7 +21,6 @@ from bot.commands import (
     rulebook,
     sheet,
     speech,
-    turn_buttons,  # noqa: F401 - importing it registers its buttons
 )
 from bot.commands.interactions import components
 from bot.commands.interactions.exchange import Exchange

@@ -1,5 +1,7 @@
 """The one place that finds a rule system, for a server or for a fight."""
 
+from bot.game.call import Call
+from bot.game.preferences import server_of
 from bot.store.queries.campaigns import CampaignRow
 from bot.store.queries.fights import FightRow
 from bot.store.queries.rulebooks import make_ready
@@ -7,8 +9,6 @@ from bot.store.unit import UnitOfWork
 from rules.engine.system import System
 from rules.rulebook.loading import load
 from rules.systems import DEFAULT_SYSTEM, SYSTEMS, Systems
-
-__all__ = ["DEFAULT_SYSTEM", "Systems", "system_named", "system_of", "systems_of"]
 
 
 async def systems_of(store: UnitOfWork, guild_id: int) -> Systems:
@@ -27,3 +27,34 @@ async def system_named(systems: Systems, typed: str) -> System:
 def system_of(row: FightRow | CampaignRow) -> System:
     """The rules that it started with, whatever has become of its rulebook since."""
     return load(row.rulebook) if row.rulebook else SYSTEMS.named(row.system)
+
+
+async def usual_system(store: UnitOfWork, guild_id: int, systems: Systems) -> str:
+    """The id of the server's default, unless that is a rulebook that has been deleted."""
+    chosen = (await server_of(store, guild_id)).system
+    return chosen if chosen in systems else DEFAULT_SYSTEM
+
+
+async def system_for(store: UnitOfWork, call: Call, typed: str) -> System:
+    """The system that was typed, or else that of the fight or campaign here, or the default."""
+    if not typed.strip() and (row := await played_here(store, call)):
+        return system_of(row)
+    systems = await systems_of(store, call.guild_id)
+    id_ = typed.strip() or await usual_system(store, call.guild_id, systems)
+    return await system_named(systems, id_)
+
+
+async def systems_here(call: Call) -> Systems:
+    """The server's, with the rules of the fight or campaign here in place of any later version."""
+    async with call.read() as store:
+        systems = await systems_of(store, call.guild_id)
+        row = await played_here(store, call)
+    return systems.including({row.system: row.rulebook}) if row and row.rulebook else systems
+
+
+async def played_here(store: UnitOfWork, call: Call) -> FightRow | CampaignRow | None:
+    if fight := await store.fights.open_in(call.guild_id, call.channel_id):
+        return fight
+    campaign = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)
+    await make_ready(campaign.rulebook if campaign else None)
+    return campaign

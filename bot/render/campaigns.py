@@ -5,10 +5,10 @@ from typing import Any
 import discord
 from discord import ButtonStyle
 
-from bot.campaign_views import CampaignView, CharacterPage, CharacterView, PartyMenu, StoryCard
+from bot.campaign_views import CampaignView, CharacterPage, CharacterView, StoryCard
 from bot.render import text
 from bot.render.fight import cards
-from bot.render.post import ACCENT, Post, button, paged, pager, panel
+from bot.render.post import ACCENT, Post, button, paged, panel
 
 MAX_WAITING = 20
 
@@ -63,19 +63,6 @@ def character(shown: CharacterPage) -> Post:
     body = text.fit(blocks, text.MAX_DESCRIPTION - 200, "in the attached file")
     whole = {} if body == "\n".join(blocks) else {"sheet.txt": "\n".join(lines).encode()}
     return Post(embeds=[panel("In the campaign", body)], files={**whole})
-
-
-def join_menu(menu: PartyMenu) -> Post:
-    styles = {True: ButtonStyle.primary, False: ButtonStyle.secondary}
-    buttons = [
-        button(name, "camp_join_as", menu.campaign_id, key, style=styles[own])
-        for name, key, own in menu.characters
-    ]
-    question = (
-        "Join the party as whom? The campaign keeps its own copy. To make a character, use "
-        f"/sheet create with the {menu.system_id} system."
-    )
-    return Post(text.escape(question), buttons=buttons + pager(menu.page, menu.pages, "camp_join"))
 
 
 def _glance(one: CharacterView, *, brief: bool = False) -> str:

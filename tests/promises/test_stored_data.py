@@ -12,7 +12,7 @@ from bot.files import read_file
 from bot.game.call import Call
 from bot.game.fight.access import read_fight
 from bot.game.library import collection, transfer
-from bot.game.log import audit, history
+from bot.game.log import audit, finding, history, revealing
 from bot.game.play import gm, rolls, turns, undo
 from bot.render.transcripts import ENDINGS, write
 from bot.store.database import Database
@@ -111,7 +111,7 @@ async def test_exports_import_as_what_the_database_holds(release, call, facts, w
 @pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 async def test_an_audit_still_verifies(release, call, facts):
     exported = audit.Audit.model_validate_json((release / "audit.json").read_bytes())
-    loaded = await history.pick(call(facts["ana"]), "Dock Nine")
-    again = await history.dice_audit(call(facts["ana"]), loaded)
+    loaded = await finding.pick(call(facts["ana"]), "Dock Nine")
+    again = await revealing.dice_audit(call(facts["ana"]), loaded)
     assert audit.faults(exported) == audit.faults(again) == []
     assert again.seal == exported.seal

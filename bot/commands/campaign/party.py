@@ -8,8 +8,9 @@ from bot.commands.campaign.replies import announce, group
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.game.campaigns import party, rewards, views
-from bot.game.setup import party as joining
+from bot.game.setup import campaign_joining
 from bot.render import campaigns
+from bot.render.fight import menus
 
 WHOSE = "Which character, if you play several or are the GM"
 
@@ -20,18 +21,19 @@ WHOSE = "Which character, if you play several or are the GM"
 async def join(interaction: Interaction, character: str = "") -> None:
     """Enter the party, once. Each of the campaign's fights then seats you"""
     exchange = Exchange.of(interaction)
-    tx = await joining.join(exchange.call, character)
-    await (announce(exchange, tx) if tx else join_page(exchange, 0))
+    tx = await campaign_joining.join(exchange.call, character)
+    await (announce(exchange, tx) if tx else join_page(exchange, 0, 0))
 
 
 @handles("camp_join")
-async def join_page(exchange: Exchange, page: int) -> None:
-    await exchange.tell(campaigns.join_menu(await joining.menu(exchange.call, page)))
+async def join_page(exchange: Exchange, _campaign_id: int, page: int) -> None:
+    menu = await campaign_joining.menu(exchange.call, page)
+    await exchange.tell(menus.characters(menu, "camp_join", "Join the party"))
 
 
 @handles("camp_join_as")
 async def join_as(exchange: Exchange, campaign_id: int, key: str) -> None:
-    await announce(exchange, await joining.join_as(exchange.call, campaign_id, key))
+    await announce(exchange, await campaign_joining.join_as(exchange.call, campaign_id, key))
 
 
 @group.command()

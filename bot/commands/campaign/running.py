@@ -11,7 +11,7 @@ from discord.app_commands import Range, autocomplete, describe
 from bot.commands import suggest
 from bot.commands.campaign.replies import announce, group
 from bot.commands.interactions.components import handles
-from bot.commands.interactions.exchange import Exchange, missing_permissions
+from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, human, with_settings
 from bot.game.campaigns import checks, exports, requests, rewards, running, views
 from bot.render import campaigns, transcripts
@@ -37,9 +37,8 @@ HOUSE_RULES = "House rules for all its fights, as key=value"
 @autocomplete(system=suggest.systems, options=suggest.options)
 async def start(interaction: Interaction, name: str, system: str = "", options: str = "") -> None:
     """Start a campaign in this channel and its threads, with you as its GM"""
-    if missing := missing_permissions(interaction):
-        raise RuleError(f"The bot lacks {missing} here. Ask a moderator to allow that.")
     exchange = Exchange.of(interaction)
+    exchange.require_permissions()
     await announce(exchange, await running.start(exchange.call, name, system, options))
 
 

@@ -14,7 +14,7 @@ from bot.game.fight import damage
 from bot.game.fight.loaded import DamagedFightError
 from bot.game.pace import controls
 from bot.game.play import consent, forecasts, gm, undo
-from bot.game.setup import lifecycle, seating
+from bot.game.setup import gms, lifecycle
 from bot.game.views import fights, owed
 from bot.render import charts
 from bot.render.fight import menus, prompts, tracker
@@ -153,7 +153,7 @@ async def share(
 ) -> None:
     """Add a co-GM or hand the fight over. A moderator can too, if the GM has gone"""
     exchange = Exchange.of(interaction)
-    await exchange.announce(await seating.share(exchange.call, human(member), role))
+    await exchange.announce(await gms.share(exchange.call, human(member), role))
 
 
 @group.command()

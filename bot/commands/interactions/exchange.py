@@ -118,8 +118,13 @@ class Exchange:
         await self.services.dispatcher.retry_early(self.call.guild_id, self.call.channel_id)
         await self.warn_of_permissions()
 
+    def require_permissions(self) -> None:
+        """For a command that starts something which the bot will post about here."""
+        if missing := _missing_permissions(self.interaction):
+            raise RuleError(f"The bot lacks {missing} here. Ask a moderator to allow that.")
+
     async def warn_of_permissions(self) -> None:
-        if missing := missing_permissions(self.interaction):
+        if missing := _missing_permissions(self.interaction):
             why = f"lacks {missing} here. Once a moderator has allowed that, /status sends them."
         elif self._is_shut_out and (guild := self.interaction.guild):
             why = f"is not in this private thread. Mention @{guild.me.display_name} here to add it."
@@ -161,7 +166,7 @@ def _card(tx: FightTransaction, entry: Entry) -> Post | None:
         return None
 
 
-def missing_permissions(interaction: discord.Interaction) -> str:
+def _missing_permissions(interaction: discord.Interaction) -> str:
     """What the bot needs in the channel and lacks, as Discord's settings name it."""
     has, channel = interaction.app_permissions, interaction.channel
     thread = channel if isinstance(channel, discord.Thread) else None

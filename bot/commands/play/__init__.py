@@ -1,7 +1,15 @@
 """A player's commands in a fight."""
 
 from bot.commands.options import Commands
-from bot.commands.play import catching_up, deeds, duels, maps, seats, turns
+from bot.commands.play import (
+    buttons,  # noqa: F401 - importing it registers its buttons
+    catching_up,
+    deeds,
+    duels,
+    maps,
+    seats,
+    turns,
+)
 
 COMMANDS: Commands = (
     *turns.COMMANDS,

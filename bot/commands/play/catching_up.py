@@ -7,7 +7,7 @@ from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
 from bot.game.fight.access import read_fight
-from bot.game.log import history
+from bot.game.log import finding
 from bot.game.log.recap import catch_up
 from bot.game.members import prefs
 from bot.render.fight.recap import recap
@@ -18,7 +18,7 @@ from bot.render.post import notice
 async def show_recap(interaction: Interaction) -> None:
     """See, privately, what has happened since you last acted"""
     exchange = Exchange.of(interaction)
-    await exchange.tell(recap(await catch_up(exchange.call, await history.pick(exchange.call, ""))))
+    await exchange.tell(recap(await catch_up(exchange.call, await finding.pick(exchange.call, ""))))
 
 
 @handles("recap")

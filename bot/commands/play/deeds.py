@@ -10,6 +10,7 @@ from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
 from bot.commands.play.turns import ON_A_TURN, take_turn
 from bot.game.campaigns import acts
+from bot.game.fight.access import plays_here
 from bot.game.log.narration import clean_narration
 from bot.game.log.story import view_entry
 from bot.game.play import checks, consent, undo
@@ -113,7 +114,7 @@ async def check(
     exchange = Exchange.of(interaction)
     call = exchange.call
     task = checks.Task(skill=skill, vs=vs, mod=mod, actor=actor, against=against, say=say)
-    if await checks.is_in_fight(call):
+    if await plays_here(call):
         tx, hidden = await checks.in_fight(call, task)
         private = cards.details(view_entry(tx, tx.entries[0], call.user_id), 0) if hidden else None
         await exchange.announce(tx, private)

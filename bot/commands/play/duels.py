@@ -7,11 +7,11 @@ from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
 from bot.commands.interactions.components import handles
-from bot.commands.interactions.exchange import Exchange, missing_permissions
+from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands, human
 from bot.delivery.discord_errors import FAILURES
 from bot.game.duels import challenges, ladder, offers, referee
-from bot.game.log import history
+from bot.game.log import finding
 from bot.game.setup.lifecycle import ChannelTakenError
 from bot.render.fight import duels, menus
 from bot.render.post import Post, notice
@@ -41,9 +41,8 @@ async def duel(
     deadline: str = "",
 ) -> None:
     """Challenge a member to a duel, with the bot as the only referee"""
-    if missing := missing_permissions(interaction):
-        raise RuleError(f"The bot lacks {missing} here. Ask a moderator to allow that.")
     exchange = Exchange.of(interaction)
+    exchange.require_permissions()
     challenge = challenges.Challenge(
         opponent=human(opponent), system=system, character=character, terms=terms, deadline=deadline
     )
@@ -73,7 +72,7 @@ async def accept(exchange: Exchange, fight_id: int, page: int) -> None:
         await exchange.announce(tx, notice("Accepted. The challenger now presses Begin."))
     else:
         menu = await challenges.choice_of_characters(exchange.call, fight_id, page)
-        await exchange.tell(menus.characters(menu, "accept"))
+        await exchange.tell(menus.characters(menu, "accept", "Accept"))
 
 
 @handles("accept_as")
@@ -116,7 +115,7 @@ async def answer_offer(exchange: Exchange, fight_id: int, number: int, agreed: i
 async def annul(interaction: Interaction, fight: str = "", reason: Range[str, 0, 300] = "") -> None:
     """As a moderator, stop a duel or strike its result from the ladder, in public"""
     exchange = Exchange.of(interaction)
-    loaded = await history.pick(exchange.call, fight)
+    loaded = await finding.pick(exchange.call, fight)
     tx = await referee.annul(exchange.call, loaded.row.id, reason)
     await exchange.announce(tx, notice("It is annulled, and its channel has been told."))
 

@@ -15,7 +15,7 @@ from bot.game.campaigns.transaction import (
     campaign_here,
     edit_campaign,
 )
-from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.access import plays_here
 from bot.game.fight.rights import Right
 from bot.game.log.narration import clean_narration
 from rules.campaign import acts
@@ -34,14 +34,10 @@ async def between_fights(call: Call, *, or_outsider: bool = False) -> LoadedCamp
 
     With `or_outsider`, also for one who takes no part, as long as there is no fight to join.
     """
-    if not (campaign := await campaign_here(call)):
-        return None
-    async with call.read() as store:
-        row = await store.fights.open_in(call.guild_id, call.channel_id)
-    if row and LoadedFight(row, call.now).may_play(call.user_id):
+    if not (campaign := await campaign_here(call)) or (playing := await plays_here(call)):
         return None
     takes_part = campaign.rights.allows(call.user_id, Right.ADD_OWN_POST)
-    return campaign if takes_part or (or_outsider and not row) else None
+    return campaign if takes_part or (or_outsider and playing is None) else None
 
 
 def gathered(campaign: LoadedCampaign, ones: Sequence[Character]) -> tuple[Fight, list[int]]:

@@ -13,8 +13,7 @@ from bot.game.campaigns.views import lines_of
 from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.log import history
-from bot.game.log.exports import BATCH, Writer
-from bot.store.database import Database
+from bot.game.log.exports import Job, Writer, batches
 from bot.views import EntryView, FightHeading
 from bot.worker import Worker
 from bot.worker.output import save
@@ -22,16 +21,12 @@ from rules.model.events import Said
 
 
 @dataclass(frozen=True)
-class _Job:
-    database: Database
-    now: int
-    guild_id: int
-    user_id: int
+class _Story:
     campaign_id: int
     last_entry: int
-    heading: FightHeading
     public: bool
-    is_gm: bool
+    secrets: bool
+    """Whether it holds what only the campaign's GMs may know."""
 
 
 async def transcript(
@@ -44,49 +39,40 @@ async def transcript(
         started_at=row.started_at, ended_at=row.ended_at,
     )  # fmt: skip
     is_gm = campaign.rights.allows(call.user_id, Right.SEE_SECRETS)
-    job = _Job(
-        call.database, call.now, call.guild_id, call.user_id, row.id, row.last_entry, heading,
-        public, is_gm and not public,
-    )  # fmt: skip
-    return await worker.run_long(call.user_id, _write, job, write, path)
+    story = _Story(row.id, row.last_entry, public, secrets=is_gm and not public)
+    return await worker.run_long(call.user_id, _write, Job.of(call), heading, story, write, path)
 
 
-def _write(job: _Job, write: Writer, path: Path) -> Path:
-    with asyncio.Runner() as runner:
-        try:
-            return save(write(job.heading, _story(job, runner)), path)
-        finally:
-            runner.run(job.database.close())
+def _write(job: Job, heading: FightHeading, story: _Story, write: Writer, path: Path) -> Path:
+    with job.opened() as (call, runner):
+        return save(write(heading, _entries(call, story, runner)), path)
 
 
-def _story(job: _Job, runner: asyncio.Runner) -> Iterator[EntryView]:
-    call = Call(database=job.database, now=job.now, guild_id=job.guild_id, user_id=job.user_id)
-    for first in range(1, job.last_entry + 1, BATCH):
-        for part in runner.run(_read(job, call, first)):
+def _entries(call: Call, story: _Story, runner: asyncio.Runner) -> Iterator[EntryView]:
+    for batch in batches(story.last_entry):
+        for part in runner.run(_read(call, story, *batch)):
             if isinstance(part, EntryView):
                 yield part
                 continue
-            for start in range(1, part.row.last_entry + 1, BATCH):
-                last = min(start + BATCH - 1, part.row.last_entry)
-                yield from runner.run(history.read(call, part, start, last, public=job.public))
+            for first, last in batches(part.row.last_entry):
+                yield from runner.run(history.read(call, part, first, last, public=story.public))
 
 
-async def _read(job: _Job, call: Call, first: int) -> list[EntryView | LoadedFight]:
+async def _read(call: Call, story: _Story, first: int, last: int) -> list[EntryView | LoadedFight]:
     parts: list[EntryView | LoadedFight] = []
     async with call.read() as store:
-        rows = await store.campaigns.story(job.campaign_id, first, first + BATCH - 1)
-        for entry in map(Entry.of, rows):
-            body, view = entry.body, _view(entry, secrets=job.is_gm)
-            if body.private and not job.is_gm:
+        for entry in map(Entry.of, await store.campaigns.story(story.campaign_id, first, last)):
+            body, view = entry.body, _view(entry, secrets=story.secrets)
+            if body.private and not story.secrets:
                 continue
-            if body.fight and (row := await store.fights.by_id(job.guild_id, body.fight)):
+            if body.fight and (row := await store.fights.by_id(call.guild_id, body.fight)):
                 with suppress(DamagedFightError):
-                    loaded = LoadedFight(row, job.now)
+                    loaded = LoadedFight(row, call.now)
                     parts.append(loaded if loaded.fight else view)
                     continue
             if not body.speech:
                 parts.append(view)
-            elif speech := await store.speeches.get(job.guild_id, body.speech):
+            elif speech := await store.speeches.get(call.guild_id, body.speech):
                 parts.append(replace(view, narration=speech.words, speaker=speech.name))
     return parts
 

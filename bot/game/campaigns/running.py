@@ -12,8 +12,9 @@ from bot.game.campaigns.transaction import (
     read_campaign,
 )
 from bot.game.fight.rights import Right, Role
-from bot.game.preferences import require_gm_role, server_of
-from bot.game.systems import system_named, systems_of
+from bot.game.preferences import server_of
+from bot.game.server import require_gm_role
+from bot.game.systems import system_named, systems_of, usual_system
 from bot.store.queries.campaigns import CampaignRow
 from rules.campaign.state import applied, settled
 from rules.model.state import TurnMode
@@ -29,11 +30,10 @@ async def start(call: Call, name: str, system_id: str, options: str) -> Campaign
     call.require_can_post()
     async with call.read() as store:
         await require_gm_role(store, call, "Starting a campaign")
-        server, systems = (
-            await server_of(store, call.guild_id),
-            await systems_of(store, call.guild_id),
-        )
-    system = await system_named(systems, system_id.strip() or server.usual_among(systems))
+        server = await server_of(store, call.guild_id)
+        systems = await systems_of(store, call.guild_id)
+        usual = await usual_system(store, call.guild_id, systems)
+    system = await system_named(systems, system_id.strip() or usual)
     turns = server.turns if server.turns in system.turn_modes else system.turn_modes[0]
     house_rules = system.new_fight(parse_stats(options), turns).options.typed()
     settings = server.settings.model_copy(update={"carry_over": True})

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from random import SystemRandom
 
 from bot.game.call import Call
 from bot.game.duels.terms import Terms, check_limits, read_terms, without_wounds
@@ -11,18 +10,16 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import CHALLENGER, OPPONENT, Duel, Entrant, FightMeta, Verdict
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
-from bot.game.preferences import server_of
+from bot.game.fight.trial import tried
 from bot.game.settings import Settings
 from bot.game.setup import characters, lifecycle
 from bot.game.setup.characters import Candidate
 from bot.game.setup.seating import seat_player
-from bot.game.systems import system_named, systems_of
+from bot.game.systems import system_named, systems_of, usual_system
 from bot.game.times import parse_deadline
 from bot.store.unit import UnitOfWork
 from bot.views import JoinMenu
-from rules.engine.dice import RandomDice
 from rules.engine.roster import read_sheet
-from rules.engine.step import step
 from rules.engine.system import System
 from rules.model.actions import Add, Begin, SetField
 from rules.text.errors import RuleError, listed
@@ -55,13 +52,13 @@ async def issue(call: Call, typed: Challenge) -> FightTransaction:
         raise RuleError("A duel needs a deadline, or either could stall it for ever. Give one.")
     async with call.read() as store:
         systems = await systems_of(store, call.guild_id)
-        usual = (await server_of(store, call.guild_id)).usual_among(systems)
+        usual = await usual_system(store, call.guild_id, systems)
     system = await system_named(systems, typed.system.strip() or usual)
     terms = read_terms(system, typed.terms)
     fight = system.new_fight(terms.options, terms.turns or system.turn_modes[0])
     if terms.ground:
         with suppress(NoChangeError):
-            fight, _ = step(fight, SetField(terms.ground), RandomDice(SystemRandom()))
+            fight = tried(fight, SetField(terms.ground))
     async with call.read() as store:
         chosen = await _challengers_character(store, call, system, typed.character, terms)
         stats = await characters.stats_of(store, system, chosen)
@@ -101,7 +98,7 @@ async def choice_of_characters(call: Call, fight_id: int, page: int) -> JoinMenu
                 "None of your characters fits the terms. Make one with /sheet create, in the "
                 f"{loaded.row.system} system, and press Accept again."
             )
-        return await characters.menu(store, loaded, fitting, page)
+        return await characters.menu(store, loaded.row.id, loaded.fight, fitting, page)
 
 
 async def begin(call: Call, fight_id: int) -> FightTransaction:

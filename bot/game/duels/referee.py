@@ -7,7 +7,7 @@ from bot.game.fight.meta import Duel, Verdict
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.verdicts import other
-from bot.game.log import history, sealing
+from bot.game.log import revealing, sealing
 from bot.game.setup import lifecycle
 from bot.store.queries.ladder import Outcome, Result
 from rules.model.actions import Skip
@@ -50,7 +50,7 @@ async def conclude(call: Call, fight_id: int) -> None:
         outcome = f"{winner} wins" if winner else "It is a draw" if verdict.counts else "No result"
         await lifecycle.close(tx, seal, [outcome, verdict.how])
         if tx.fight.round:
-            history.publish_secret(tx)
+            revealing.publish_secret(tx)
         if duel.ranked and verdict.counts:
             await store.ladder.add(_results(tx, duel, verdict))
         await finish_edit(tx)

@@ -33,6 +33,13 @@ async def read_fight(
     return loaded
 
 
+async def plays_here(call: Call) -> bool | None:
+    """Whether the caller could act in the fight that is open in the channel. None if none is."""
+    async with call.read() as store:
+        row = await store.fights.open_in(call.guild_id, call.channel_id)
+    return LoadedFight(row, call.now).may_play(call.user_id) if row else None
+
+
 @asynccontextmanager
 async def edit_fight(
     call: Call,

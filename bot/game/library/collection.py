@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from bot.game.call import Call
-from bot.game.preferences import system_for
-from bot.game.systems import system_named, systems_of
+from bot.game.systems import system_for, system_named, systems_of
 from bot.records import GearByName, Identity, Kind, Record, checked, on_ready_made
 from bot.store.queries.records import Label
 from bot.store.unit import UnitOfWork

@@ -3,7 +3,6 @@
 import asyncio
 import re
 from dataclasses import replace
-from random import Random
 
 from bot.entries import Batch
 from bot.game.call import Call
@@ -11,11 +10,10 @@ from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
+from bot.game.fight.trial import tried
 from bot.game.library import collection
 from bot.records import Member, Record, changes_field, checked, laying_out, placing
 from rules.engine.cues.text import read_cue, write_cue
-from rules.engine.dice import RandomDice
-from rules.engine.step import step
 from rules.grid.cells import NOWHERE
 from rules.model.actions import Action, AddCue, PlanSurprise, SetField
 from rules.model.cues import CueText
@@ -97,7 +95,7 @@ def _with_members(record: Record, fight: Fight) -> tuple[Fight, list[Combatant]]
     """The fight as it would be with an encounter's members, and those who would be new."""
     earlier = {*fight.combatants, *fight.reserves}
     for action in _setting_up(record, fight):
-        fight, _ = step(fight, action, RandomDice(Random(0)))
+        fight = tried(fight, action)
     everyone = fight.combatants | fight.reserves
     return fight, [one for id_, one in everyone.items() if id_ not in earlier]
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from bot.files import rulebooks as files
 from bot.game.call import Call
-from bot.game.preferences import require_gm_role
+from bot.game.server import require_gm_role
 from bot.store.queries.rulebooks import RulebookRow
 from bot.store.unit import UnitOfWork
 from bot.worker import Worker

@@ -12,8 +12,7 @@ from bot.files.limits import MAX_STORED_BYTES
 from bot.game.call import Call
 from bot.game.library import collection
 from bot.game.library.jobs import Packed, read_draft, write_texts
-from bot.game.preferences import system_for
-from bot.game.systems import systems_of
+from bot.game.systems import system_for, systems_of
 from bot.records import Identity, Kind, Member, Record
 from bot.store.queries.records import Label, row_of
 from bot.store.unit import UnitOfWork

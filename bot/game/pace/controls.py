@@ -1,17 +1,13 @@
-"""How fast a fight goes: its settings, pauses, and members who are away."""
+"""How fast a fight goes: its settings, and pauses."""
 
 from contextlib import nullcontext, suppress
-from datetime import UTC, datetime
 from typing import Any
 
 from bot.game.call import Call
-from bot.game.fight import clocks, damage
-from bot.game.fight.access import edit_fight, finish_edit
+from bot.game.fight import clocks
+from bot.game.fight.access import edit_fight
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
-from bot.game.preferences import member_of, save_member
-from bot.game.times import is_date, parse_return
-from bot.worker import Worker
 from rules.model.actions import SetRules
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError
@@ -63,48 +59,3 @@ async def resume(call: Call) -> FightTransaction:
             raise RuleError("The fight is not paused. /status shows whose turn it is.")
         clocks.resume(tx)
     return tx
-
-
-async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, dict[int, int]]:
-    """Until then, standing orders play the member's turns in each of the server's fights.
-
-    Returns until when, and the channel of each of those fights by its id.
-    """
-    if is_date(typed):
-        async with call.read() as store:
-            zone = (await member_of(store, call.guild_id, call.user_id)).timezone
-        until = await worker.run(call.user_id, parse_return, typed, call.now, zone)
-    else:
-        until = parse_return(typed, call.now)
-    edited = {}
-    async with call.write() as store:
-        member = await member_of(store, call.guild_id, call.user_id)
-        await save_member(store, call, member.model_copy(update={"away_until": until}))
-    async with call.read() as store:
-        fight_ids = await store.fights.open_ids_of(call.guild_id, call.user_id)
-    for fight_id in fight_ids:  # A transaction each, so that many large fights hold up no other.
-        async with call.read() as store:
-            await store.fights.by_id(call.guild_id, fight_id)  # Its rulebook is read meanwhile.
-        async with damage.passed_over(call), call.write() as store:
-            row = await store.fights.by_id(call.guild_id, fight_id)
-            if row and not row.ended_at:
-                if (tx := FightTransaction(row, call, store)).log_is_full:
-                    continue
-                _mark_away(tx, tx.seat(call.user_id), until)
-                await finish_edit(tx)
-                edited[row.id] = row.channel_id
-    return until, edited
-
-
-def _mark_away(tx: FightTransaction, seat: int, until: int | None) -> None:
-    was_until = tx.meta.away.pop(seat, 0)
-    played = [one for one in tx.fight.combatants.values() if one.controller == seat]
-    if until:
-        tx.meta.away[seat] = until
-    if played and until and until != was_until:
-        back = f"{datetime.fromtimestamp(until, UTC):%d %b %Y, %H:%M} UTC"
-        tx.note("away", f"{played[0].name}'s player is away", f"Standing orders play until {back}")
-        for one in played:
-            tx.meta.turns.pop(one.id, None)
-    elif played and not until and was_until > tx.now:
-        tx.note("away", f"{played[0].name}'s player is back")

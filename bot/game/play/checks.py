@@ -5,12 +5,10 @@ from random import SystemRandom
 
 from bot.game.call import Call
 from bot.game.fight.access import edit_fight
-from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
 from bot.game.log.narration import clean_narration
-from bot.game.preferences import system_for
-from bot.game.systems import system_named, systems_of
+from bot.game.systems import system_for, system_named, systems_of
 from rules.engine.acts.checks import roll_alone
 from rules.engine.dice import RandomDice
 from rules.engine.system import System
@@ -29,13 +27,6 @@ class Task:
     actor: str = ""
     against: str = ""
     say: str = ""
-
-
-async def is_in_fight(call: Call) -> bool:
-    """Whether the caller plays anyone in a fight that is going on in this channel."""
-    async with call.read() as store:
-        row = await store.fights.open_in(call.guild_id, call.channel_id)
-    return bool(row and LoadedFight(row, call.now).may_play(call.user_id))
 
 
 async def in_fight(call: Call, task: Task) -> tuple[FightTransaction, bool]:

@@ -2,14 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from random import Random
 
 from bot.game.call import Call
 from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
-from rules.engine.dice import RandomDice
-from rules.engine.step import step
+from bot.game.fight.trial import tried
 from rules.model.actions import LayMap
 
 
@@ -20,7 +18,7 @@ async def lay(
     if upload:
         call.require_can_post()
         loaded = await read_fight(call, needs=Right.RUN)
-        step(loaded.fight, replace(order, background="untried"), RandomDice(Random(0)))
+        tried(loaded.fight, replace(order, background="untried"))
         order = replace(order, background=await upload())
     async with edit_fight(call, needs=Right.RUN) as tx:
         tx.play(order)

@@ -6,7 +6,7 @@ from bot.entries import PrivateRoll
 from bot.game.call import Call
 from bot.game.campaigns.acts import between_fights
 from bot.game.campaigns.views import combatant
-from bot.game.fight.access import edit_fight, read_fight
+from bot.game.fight.access import edit_fight, plays_here, read_fight
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import MAX_NARRATION
@@ -32,7 +32,7 @@ async def with_stats(call: Call, typed: str, actor: str, *, public: bool) -> str
     """Each `{stat}` from the caller's sheet: in the fight here, in the campaign, or their own."""
     if "{" not in typed:
         return typed
-    if await checks.is_in_fight(call):
+    if await plays_here(call):
         one = (await read_fight(call)).actor(call, actor)
         if one.hidden and public:
             raise RuleError(f"{one.name}'s stats are hidden. Roll it with to:me, or use /check.")

@@ -1,7 +1,6 @@
 """What a player does on a turn, by command or by button, and ahead of it."""
 
 from dataclasses import dataclass, replace
-from random import Random
 
 from bot.game.call import Call
 from bot.game.fight import clocks
@@ -11,12 +10,11 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
+from bot.game.fight.trial import tried
 from bot.game.log.narration import clean_narration
 from bot.game.play import consent
 from rules.codec import dump_action, load_action
 from rules.engine.acts.play import check_ahead, needs_turn
-from rules.engine.dice import RandomDice
-from rules.engine.step import step
 from rules.model.actions import ATTACK, DO, MOVE, PASS, USE, Act, Deed, SetOrders
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
@@ -164,7 +162,7 @@ def _take(
         _play(tx, actor, act, narration)
         return
     if not later:
-        step(tx.fight, act, RandomDice(Random(0)))  # Nobody is asked to allow what is illegal.
+        tried(tx.fight, act)  # Nobody is asked to allow what is illegal.
     _drop_queued(tx, actor)
     seat = tx.seat(tx.call.user_id)
     tx.meta.queued[actor.id] = Queued(act=act, seat=seat, narration=narration, key=tx.call.cause)

@@ -2,7 +2,6 @@
 
 import asyncio
 from dataclasses import replace
-from random import Random
 
 from bot.entries import Automatic, Played, Rewound
 from bot.game.call import Call
@@ -11,6 +10,7 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
+from bot.game.fight.trial import tried
 from bot.game.fight.ways_out import refusal_text
 from bot.game.log.story import headline, is_gm_only
 from bot.game.play import consent
@@ -19,8 +19,6 @@ from bot.store.queries.log import Entry
 from bot.views import UndoProposal
 from rules.codec import Parts, load_fight, restore
 from rules.engine.consent import without_old_consent
-from rules.engine.dice import RandomDice
-from rules.engine.step import step
 from rules.model.actions import Act
 from rules.model.events import Aside, Event, Said
 from rules.text.errors import RuleError
@@ -177,7 +175,7 @@ def _refuse_again(tx: FightTransaction) -> None:
     for one in tx.up:
         if (queued := tx.meta.queued.get(one.id)) and queued.ready:
             try:
-                step(tx.fight, queued.act, RandomDice(Random(0)))
+                tried(tx.fight, queued.act)
             except RuleError as error:
                 tx.hand_back(one.id, refusal_text(error))
 

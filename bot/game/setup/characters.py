@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from bot.game.call import Call
 from bot.game.fight.choices import fingerprint
-from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Entered
 from bot.game.library import collection
 from bot.store.unit import UnitOfWork
 from bot.views import CharacterOffer, JoinMenu
 from rules.engine.roster import read_sheet
 from rules.engine.system import System
+from rules.model.state import Fight
 from rules.text.errors import RuleError
 from rules.text.names import fold
 from rules.text.stats import Stats, parse_stats
@@ -56,8 +56,9 @@ async def stats_of(store: UnitOfWork, system: System, candidate: Candidate) -> d
 
 
 async def menu(
-    store: UnitOfWork, loaded: LoadedFight, offered: Sequence[Candidate], page: int
+    store: UnitOfWork, id_: int, rules: Fight, offered: Sequence[Candidate], page: int
 ) -> JoinMenu:
+    """For the fight or the campaign that has this id and these rules."""
     pages = max(1, -(-len(offered) // A_PAGE))
     page = max(0, min(page, pages - 1))
     characters = [
@@ -65,22 +66,22 @@ async def menu(
             name=one.name,
             key=one.key,
             own=one.is_own,
-            summary=_summary(loaded, await stats_of(store, loaded.fight.system, one)),
+            summary=_summary(rules, await stats_of(store, rules.system, one)),
         )
         for one in offered[page * A_PAGE :][:A_PAGE]
     ]
     return JoinMenu(
-        fight_id=loaded.row.id,
-        system_id=loaded.row.system,
+        id=id_,
+        system_id=rules.system.id,
         page=page,
         pages=pages,
         characters=characters,
     )
 
 
-def _summary(loaded: LoadedFight, stats: Stats) -> str:
+def _summary(rules: Fight, stats: Stats) -> str:
     try:
-        sheet = read_sheet(loaded.fight, stats)
+        sheet = read_sheet(rules, stats)
     except RuleError as error:
         return f"cannot join as it stands. {error}"
-    return " · ".join(sheet_lines(loaded.fight.system, sheet, loaded.fight.options))
+    return " · ".join(sheet_lines(rules.system, sheet, rules.options))

@@ -15,9 +15,10 @@ from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection, encounters
 from bot.game.log import audit, sealing
-from bot.game.preferences import require_gm_role, server_of
+from bot.game.preferences import server_of
+from bot.game.server import require_gm_role
 from bot.game.setup import campaign_fights, results, seating
-from bot.game.systems import system_named, systems_of
+from bot.game.systems import system_named, systems_of, usual_system
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
 from bot.store.queries.fights import FightRow
 from bot.store.unit import UnitOfWork
@@ -51,12 +52,10 @@ async def start(
         if encounter.strip():
             _, saved = await collection.fetch(store, call, ("encounter",), encounter)
         systems = await systems_of(store, call.guild_id)
+        default = here.row.system if here else await usual_system(store, call.guild_id, systems)
     if here and here.row.rulebook:
         systems = systems.including({here.row.system: here.row.rulebook})
-    usual_system = here.row.system if here else server.usual_among(systems)
-    system = await system_named(
-        systems, system_id.strip() or (saved.system if saved else usual_system)
-    )
+    system = await system_named(systems, system_id.strip() or (saved.system if saved else default))
     campaign = campaign if campaign and system.id == campaign.row.system else None
     if without.strip() and not campaign:
         raise RuleError("Only a campaign's fight has a party to leave someone out of.")

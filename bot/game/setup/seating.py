@@ -1,11 +1,10 @@
-"""Who plays in a fight and who runs it: joining, leaving and co-GMs."""
+"""Who plays in a fight: joining, leaving and changing sides."""
 
-from bot.entries import Shared
 from bot.game.call import Call
 from bot.game.fight.access import edit_fight, find
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Request
-from bot.game.fight.rights import Right, Role
+from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of
 from bot.game.setup import campaign_fights, characters
@@ -31,7 +30,8 @@ async def join_menu(call: Call, fight_id: int | None = None, page: int = 0) -> J
     async with call.read() as store:
         loaded = LoadedFight(await find(call, store, fight_id), call.now)
         loaded.rights.require(call, Right.JOIN)
-        return await characters.menu(store, loaded, await _candidates(store, call, loaded), page)
+        offered = await _candidates(store, call, loaded)
+        return await characters.menu(store, loaded.row.id, loaded.fight, offered, page)
 
 
 async def join(call: Call, typed: str, side: str) -> FightTransaction | None:
@@ -81,31 +81,6 @@ async def leave(call: Call, typed: str) -> FightTransaction:
         by_name, typed = {one.name: one for one in played}, tx.without_mentions(typed)
         one = look_up(typed, by_name, "character of yours called") if typed.strip() else played[0]
         tx.play(Remove(one.id))
-    return tx
-
-
-async def share(call: Call, user_id: int, role: str) -> FightTransaction:
-    """Make a member a co-GM, the only GM, or no GM."""
-    async with edit_fight(call, needs=Right.APPOINT) as tx:
-        gms, seat = tx.rights.users(Role.GM), tx.seat(user_id)
-        if role == "remove":
-            if user_id not in gms:
-                raise RuleError("That member is not a GM of this fight. /status shows who is.")
-            if len(gms) == 1:
-                raise RuleError("A fight needs a GM. Hand it over to someone first.")
-            tx.rights.dismiss(seat)
-            news = "A co-GM steps down" if user_id == call.user_id else "A co-GM is removed"
-        elif gms == (user_id,) or (role == "co-gm" and user_id in gms):
-            raise RuleError("That member is a GM of this fight already.")
-        else:
-            tx.rights.appoint(seat, alone=role == "hand-over")
-            news = f"The fight has a new {'co-GM' if gms and role == 'co-gm' else 'GM'}"
-        tx.note(Shared(member=seat), news)
-        if role == "hand-over" or not gms:  # The new GM has not been told of the NPCs who are up.
-            tx.automatic_turns_off = True
-            for one in tx.up:
-                if not tx.player_of(one):
-                    tx.meta.turns.pop(one.id, None)
     return tx
 
 

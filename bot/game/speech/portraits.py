@@ -9,9 +9,9 @@ from bot.game.campaigns.transaction import campaign_here, edit_campaign
 from bot.game.fight.access import edit_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
+from bot.game.fight.trial import tried
 from bot.game.library import collection
 from rules.campaign.rewards import edited
-from rules.engine.step import step
 from rules.model.actions import Change
 from rules.model.events import Aside, Said
 from rules.model.state import Combatant
@@ -90,7 +90,7 @@ async def _give_in_fight(call: Call, to: Subject, edits: dict[str, str]) -> None
         one = tx.fight.anyone(to.combatant_id)
         tx.rights.require(call, Right.PLAY, one.controller, one.name)
         change, news = Change(one.id, edits=edits), f"{one.name} has a new portrait"
-        after, _ = step(tx.fight, change, tx.dice())
+        after = tried(tx.fight, change)
         event = Aside(text=news) if one.in_reserve else Said(text=news)
         tx.record(Played(action=change), [event], after, announce=False)
 

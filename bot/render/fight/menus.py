@@ -43,12 +43,12 @@ def options(menu: TurnMenu, title: str, group: str, page: int) -> Post:
     return _turn_menu(menu, f"{text.bold(menu.name)} · {text.escape(title)}", buttons, page, group)
 
 
-def characters(menu: JoinMenu, handler: str = "join") -> Post:
+def characters(menu: JoinMenu, handler: str = "join", verb: str = "Join") -> Post:
     buttons = [
         button(
             one.name,
             f"{handler}_as",
-            menu.fight_id,
+            menu.id,
             one.key,
             style=ButtonStyle.primary if one.own else ButtonStyle.secondary,
         )
@@ -57,14 +57,14 @@ def characters(menu: JoinMenu, handler: str = "join") -> Post:
     own = any(one.own for one in menu.characters)
     which = "Your own sheets come first; the rest" if own else "These"
     question = (
-        f"{handler.capitalize()} as whom? {which} are "
+        f"{verb} as whom? {which} are "
         f"ready-made. To make one, use /sheet create with the {menu.system_id} system."
     )
     lines = [
         text.shorten(f"{text.bold(one.name)}: {text.escape(one.summary)}", 300)
         for one in menu.characters
     ]
-    buttons += pager(menu.page, menu.pages, handler, menu.fight_id)
+    buttons += pager(menu.page, menu.pages, handler, menu.id)
     return Post(question, [panel("Characters", "\n".join(lines))] if lines else [], buttons)
 
 

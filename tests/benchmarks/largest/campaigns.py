@@ -32,7 +32,7 @@ def a_campaign():
             *(slash("campaign join", by=one) for one in [*players][2:]),
         ),
         slash("campaign join", by=first),
-        Press("camp_join", lambda _: (0,), by="player 1"),
+        Press("camp_join", lambda _: (0, 0), by="player 1"),
         Press("camp_join_as", by="player 1", may_refuse=True),
         unmeasured(*awards[:-1]),
         awards[-1],

@@ -164,7 +164,7 @@ BUTTONS = {
     "begin": (GM, "", *UNBEGUN, "gm: gm share member=co-gm"),
     "camp_answer": (GM, "", *CAMPAIGN, "owner: campaign sheet stats=hp=9"),
     "camp_entry": (ONLOOKERS, "camp_entry:1:0", *CAMPAIGN),
-    "camp_join": (ONLOOKERS, "camp_join:0", *CAMPAIGN),
+    "camp_join": (ONLOOKERS, "camp_join:1:0", *CAMPAIGN),
     "camp_join_as": (ONLOOKERS, "", *CAMPAIGN, "bystander: campaign join"),
     "camp_roll": (PLAYERS, "", *GROUP_CHECK),
     "camp_roll_all": (GM, "", *GROUP_CHECK),

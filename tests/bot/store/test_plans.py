@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import event, insert, literal_column, select, text
 
 from bot.game.library import collection
-from bot.game.log import history, narration
+from bot.game.log import finding, history, narration
 from bot.game.pace import controls
 from bot.game.play import rolls, undo
 from bot.store import schema
@@ -41,8 +41,8 @@ async def play(driver, fight_id):
     await undo.propose(driver.call(), None)
     await undo.undo(driver.call(), fight_id, last, last)
     await undo.redo(driver.call())
-    await history.read(driver.call(), await history.pick(driver.call(), ""), last)
-    await history.overview(driver.call(ANA))
+    await history.read(driver.call(), await finding.pick(driver.call(), ""), last)
+    await finding.overview(driver.call(ANA))
     await collection.show(driver.call(), collection.LIBRARY, "Imp")
     await rolls.save(driver.call(), "stab", "d4")
     async with writing(driver.database) as store:

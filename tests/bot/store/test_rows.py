@@ -8,9 +8,10 @@ from sqlalchemy import delete, insert, update
 from bot.game import preferences
 from bot.game.fight.transaction import EDIT_DELAY
 from bot.game.library import collection
-from bot.game.log import history
+from bot.game.log import finding
 from bot.game.pace import controls
 from bot.game.play import rolls, undo
+from bot.game.server import configure_server
 from bot.game.setup import lifecycle
 from bot.store import formats, schema
 from bot.store.errors import DamagedRowError
@@ -66,7 +67,7 @@ async def test_the_largest_snowflakes_and_times_after_2038_fit(driver):
         await store.posted.add([(1, LARGEST - 5)])
         posted = await store.posted.of_entry(fight_id, 1)
 
-    assert [link.yours for link in await history.overview(driver.call(driver.player))] == [True]
+    assert [link.yours for link in await finding.overview(driver.call(driver.player))] == [True]
     row, first = (await driver.loaded()).row, (await driver.entries(fight_id))[0]
     stored = row.guild_id, row.channel_id, row.desk["seats"][1], row.tracker_id
     assert [*stored, first.card_id, *posted] == [LARGEST - n for n in range(6)]
@@ -109,7 +110,7 @@ async def test_another_server_reaches_nothing(driver):
     label, _ = await collection.create(driver.call(), "npc", "Imp", "delta", "")
     await collection.share(driver.call(), "Imp", ANA, shared=True)
     await rolls.save(driver.call(), "swing", "d6")
-    await preferences.configure_server(driver.call(moderator=True), {}, system="hack100")
+    await configure_server(driver.call(moderator=True), {}, system="hack100")
     async with writing(driver.database) as store:
         draft_id = await store.drafts.keep(GUILD, GM, NOW, {"name": "Imp"})
         await store.outbox.put_off(Queue(GUILD, CHANNEL, "send"), None)
@@ -127,7 +128,7 @@ async def test_another_server_reaches_nothing(driver):
         with pytest.raises(RuleError, match=r"no (such )?fight|not yours|Imp"):
             await attempt()
     await lifecycle.abandon(other.call(), CHANNEL)
-    assert await history.overview(other.call()) == []
+    assert await finding.overview(other.call()) == []
     assert await collection.browse(other.call(ANA), collection.BOTH) == {}
     assert await rolls.saved(other.call()) == {}
     async with reading(other.database) as store:

@@ -8,9 +8,9 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import delete, text
 
-from bot.game import preferences
 from bot.game.library import collection
 from bot.game.play import rolls, undo
+from bot.game.server import configure_server
 from bot.game.setup import lifecycle
 from bot.store import schema
 from bot.store.errors import StorageError
@@ -34,7 +34,7 @@ async def old(database_file, connect):
     await collection.create(driver.call(), "npc", "Imp", "delta", "hp=3")
     await collection.share(driver.call(), "Imp", ANA, shared=True)
     await rolls.save(driver.call(), "swing", "d6")
-    await preferences.configure_server(driver.call(moderator=True), {"deadline": "1h"})
+    await configure_server(driver.call(moderator=True), {"deadline": "1h"})
     async with writing(driver.database) as store:
         await store.drafts.keep(GUILD, GM, NOW, {"stats": "\0"})
         await store.notes.put({"seen_at": NOW}, key="presence")

@@ -1,13 +1,14 @@
 """Joining a campaign with a copy of a sheet, or with a ready-made character."""
 
-from bot.campaign_views import PartyMenu
 from bot.game.call import Call
 from bot.game.campaigns import party
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign, read_campaign
 from bot.game.setup import characters
-from bot.game.setup.characters import A_PAGE, Candidate
+from bot.game.setup.campaign_fights import entering
+from bot.game.setup.characters import Candidate
 from bot.store.unit import UnitOfWork
+from bot.views import JoinMenu
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
 
@@ -18,21 +19,16 @@ async def candidates(call: Call) -> tuple[LoadedCampaign, list[Candidate]]:
         return campaign, await _candidates(store, call, campaign)
 
 
-async def menu(call: Call, page: int) -> PartyMenu:
+async def menu(call: Call, page: int) -> JoinMenu:
     campaign, offered = await candidates(call)
-    pages = max(1, -(-len(offered) // A_PAGE))
-    page = max(0, min(page, pages - 1))
-    shown = [(c.name, c.key, c.is_own) for c in offered[page * A_PAGE :][:A_PAGE]]
-    row = campaign.row
-    return PartyMenu(
-        campaign_id=row.id, system_id=row.system, page=page, pages=pages, characters=shown
-    )
+    async with call.read() as store:
+        return await characters.menu(store, campaign.row.id, campaign.rules, offered, page)
 
 
 async def join(call: Call, typed: str) -> CampaignTransaction | None:
     """None if it is not clear with whom."""
     campaign, offered = await candidates(call)
-    own = [one for one in offered if one.sheet_id]
+    own = [one for one in offered if one.is_own]
     if typed.strip():
         hint = f"Make one with /sheet create, in the {campaign.row.system} system."
         chosen = look_up(typed, {one.name: one for one in offered}, "character called", hint)
@@ -54,16 +50,17 @@ async def join_as(call: Call, campaign_id: int, key: str) -> CampaignTransaction
         if tx.row.id != campaign_id or key not in offered:
             raise RuleError("That character is not yours, or is taken. Use /campaign join anew.")
         chosen = offered[key]
-        is_new = chosen.sheet_id or chosen.name in tx.system.catalog.characters
-        stats = await characters.stats_of(tx.store, tx.system, chosen) if is_new else {}
-        await party.enter(tx, chosen.name, stats)
+        await party.enter(tx, chosen.name, await characters.stats_of(tx.store, tx.system, chosen))
     return tx
 
 
 async def _candidates(store: UnitOfWork, call: Call, campaign: LoadedCampaign) -> list[Candidate]:
-    """Those of theirs who have left the party can come back, even with no sheet of that name."""
+    """Those of theirs who have left the party come back as they were, whatever a sheet says."""
     taken = [one.name for one in campaign.party if one.row.user_id != call.user_id]
     offered = await characters.candidates(store, call, campaign.system, taken)
-    names = {fold(one.name) for one in offered}
-    gone = (c.name for c in campaign.everyone if c.body.left and c.row.user_id == call.user_id)
-    return [*(Candidate(name) for name in gone if fold(name) not in names), *offered]
+    gone = [one for one in campaign.everyone if one.body.left and one.row.user_id == call.user_id]
+    names = {fold(one.name) for one in gone}
+    return [
+        *(Candidate(one.name, entered=entering(one)) for one in gone),
+        *(one for one in offered if fold(one.name) not in names),
+    ]
