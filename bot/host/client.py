@@ -26,7 +26,7 @@ from bot.host.command_sync import sync_commands
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.shards import Shards
-from bot.worker import Worker
+from bot.worker import Limits, Worker
 
 PERMISSIONS = discord.Permissions(
     view_channel=True,
@@ -55,6 +55,8 @@ def invite_link(application_id: int) -> str:
 class Fracas(discord.AutoShardedClient):
     """Needs a database that has been migrated, and leaves it open."""
 
+    worker_limits = Limits()
+
     def __init__(
         self,
         settings: Settings,
@@ -76,7 +78,7 @@ class Fracas(discord.AutoShardedClient):
             shard_ids=list(ids),
         )
         names = Names(self, self._limit)
-        worker = Worker()
+        worker = Worker(self.worker_limits)
         dispatcher = Dispatcher(self, database, clock, self._limit, names, worker)
         throttles = Throttles(settings.commands_per_minute, clock.elapsed)
         self.services = Services(database, dispatcher, names, worker, clock, throttles, settings)

@@ -13,14 +13,21 @@ from bot.errors import HostError
 from bot.host.cli.systems import SYSTEM_HELP, open_system
 from rules.engine.system import System
 from rules.systems import DEFAULT_SYSTEM
+from rules.text.errors import unknown
+from rules.text.names import fold
 
 HOW_TO_PLAY = """\
 Press the buttons, or type / for the commands. "Viewing as" switches between the two players
 and the GM. NPCs play by themselves here, and a portrait shows as a silhouette.
-Ctrl-C ends the sandbox, which keeps nothing."""
+Ctrl-C ends the sandbox, which keeps nothing.
+
+Type /scene on the page, or start with --scene, for any of these:"""
 
 
 def sandbox(
+    scene: Annotated[
+        str, typer.Option(help="fight, ambush (on a map), d20, duel or campaign.")
+    ] = "fight",
     system: Annotated[str, typer.Option(help=SYSTEM_HELP)] = DEFAULT_SYSTEM,
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="A free one if left out.")
@@ -36,17 +43,22 @@ def sandbox(
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     with contextlib.suppress(KeyboardInterrupt):
-        asyncio.run(_serve(open_system(system), port, browser))
+        asyncio.run(_serve(scene, open_system(system), port, browser))
 
 
-async def _serve(system: System, port: int | None, browser: bool) -> None:
+async def _serve(scene: str, system: System, port: int | None, browser: bool) -> None:
     import simcord
 
     from bot.host.sandbox import sandbox as open_sandbox
+    from bot.host.sandbox.scenes import SCENES
 
+    if fold(scene) not in SCENES:
+        raise unknown("scene", scene, SCENES)
     try:
-        async with open_sandbox(system, port) as preview:
+        async with open_sandbox(system, port, fold(scene)) as preview:
             typer.echo(f"The sandbox is at {preview.url}\n{HOW_TO_PLAY}")
+            for name, one in SCENES.items():
+                typer.echo(f"  {name:<10}{one.summary}")
             if browser:
                 await asyncio.to_thread(webbrowser.open, preview.url)
             await preview.wait_closed()

@@ -1,7 +1,8 @@
-"""The real bot on a simulated Discord, with a GM, two players and a fight ready to play."""
+"""The real bot on a simulated Discord, with a GM, two players and a scene ready to play."""
 
 import asyncio
 import contextlib
+import logging
 import tempfile
 import time
 from collections.abc import AsyncIterator, Mapping
@@ -11,32 +12,40 @@ from typing import Any
 
 import discord
 import simcord
+from discord import app_commands
 from simcord.preview import Preview
 
+from bot.commands.interactions.exchange import Exchange
 from bot.game.fight.transaction import EDIT_DELAY
 from bot.game.times import DAY
 from bot.host.client import Fracas
-from bot.host.sandbox.page import open_page
-from bot.host.sandbox.scene import set_scene
+from bot.host.sandbox.page import move_page, open_page, sole_control
+from bot.host.sandbox.scenes import SCENES, set_scene
+from bot.render.post import Post
 from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.maintenance.migrations import migrate
-from bot.worker import Limits, Worker
+from bot.worker import Limits
 from rules.engine.system import System
 
 TIMER_SECONDS = 5
 
+logger = logging.getLogger(__name__)
+
 
 class _SandboxBot(Fracas):
     """SimCord redraws only after an action, so each one ticks the timer."""
+
+    # SimCord would hold up the next action until an idle worker's timer had run out.
+    worker_limits = Limits(idle_seconds=365 * DAY)
 
     def __init__(self, database: Database) -> None:
         self.offset = 0.0
         self.interactions: Mapping[int, Any] = {}
         """SimCord's record of each."""
         super().__init__(Settings.model_construct(), database, lambda: self.now().timestamp())
-        # SimCord would hold up the next action until an idle worker's timer had run out.
-        self.services.worker = Worker(Limits(idle_seconds=365 * DAY))
+        self.next_scenes: asyncio.Queue[str] = asyncio.Queue()
+        self.tree.add_command(_scene_command(self.next_scenes))
 
     async def setup_hook(self) -> None:
         await super().setup_hook()
@@ -59,8 +68,27 @@ class _SandboxBot(Fracas):
             await self.timer.catch_up()
 
 
+def _scene_command(next_scenes: asyncio.Queue[str]) -> app_commands.Command[Any, ..., None]:
+    """Only the sandbox has it. SimCord lets no bot act as a member, so it asks for the scene."""
+    choices = [
+        app_commands.Choice(name=f"{name}: {scene.summary}", value=name)
+        for name, scene in SCENES.items()
+    ]
+
+    @app_commands.command(description="Start another scene of the sandbox.")
+    @app_commands.describe(name="Which one")
+    @app_commands.choices(name=choices)
+    async def scene(interaction: discord.Interaction, name: str) -> None:
+        await Exchange.of(interaction).tell(Post(f"Setting up the {name} scene…"))
+        next_scenes.put_nowait(name)
+
+    return scene
+
+
 @contextlib.asynccontextmanager
-async def sandbox(system: System, port: int | None = None) -> AsyncIterator[Preview]:
+async def sandbox(
+    system: System, port: int | None = None, scene: str = "fight"
+) -> AsyncIterator[Preview]:
     """Serves the page on loopback. All that is played is gone afterwards."""
     async with contextlib.AsyncExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="fracas-"))
@@ -76,10 +104,23 @@ async def sandbox(system: System, port: int | None = None) -> AsyncIterator[Prev
         # SimCord's own clock stands still, and the page counts down to a deadline from it.
         env.backend.clock.now = bot.now  # type: ignore[method-assign]
         bot.interactions = env.backend.interactions
-        channel, viewers = await set_scene(env, system)
-        preview = await stack.enter_async_context(open_page(env, channel, viewers, port))
+        env.backend.bot_user.name = "Fracas"
+        server = await set_scene(env, scene, system)
+        page = open_page(env, server.channel, server.viewers, port)
+        preview = await stack.enter_async_context(page)
+        stack.callback(asyncio.create_task(_change_scenes(bot, preview, system)).cancel)
         stack.callback(asyncio.create_task(_keep_deadlines(env, bot, preview)).cancel)
         yield preview
+
+
+async def _change_scenes(bot: _SandboxBot, preview: Preview, system: System) -> None:
+    while name := await bot.next_scenes.get():
+        try:
+            async with sole_control(preview.env):
+                server = await set_scene(preview.env, name, system)
+                await move_page(preview, server.channel, server.viewers)
+        except Exception:  # An error would end the loop in silence.
+            logger.exception("The %s scene could not be set up", name)
 
 
 async def _keep_deadlines(env: simcord.Env, bot: Fracas, preview: Preview) -> None:

@@ -3,9 +3,11 @@
 It has no public settings for this, which is why its version is pinned.
 """
 
+import asyncio
+import contextlib
 import io
 import zlib
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -28,12 +30,36 @@ def open_page(
     def publish_newest(page: Any, *, reason: Any = "action") -> None:
         preview._advance_presentation_time()
         if reason in ("initial", "action", "refresh"):
-            page.target_id = page.window_end_id = preview._initial_target(page.viewer, channel.id)
+            newest = preview._initial_target(page.viewer, page.channel_id)
+            page.target_id = page.window_end_id = newest
         publish(page, reason=reason)
 
     preview._publish = publish_newest  # type: ignore[method-assign]
     preview._explicit_assets = _StandIns(env.backend.cdn._blobs)
     return preview
+
+
+async def move_page(
+    preview: Preview, channel: simcord.ChannelHandle, viewers: Sequence[simcord.MemberActor]
+) -> None:
+    """Every open tab goes to this channel, as the first viewer."""
+    preview.channel, preview.viewers = channel, tuple(viewers)
+    for page in preview._pages.values():
+        page.channel_id, page.viewer = channel.id, viewers[0]
+        page.generation += 1
+    await preview.refresh()
+
+
+@contextlib.asynccontextmanager
+async def sole_control(env: simcord.Env) -> AsyncIterator[None]:
+    """SimCord takes one action at a time. This waits for the page's, and turns away its next."""
+    while env._operation_task:  # noqa: ASYNC110 - it has no event for this
+        await asyncio.sleep(0.05)
+    env._begin_operation("a change of scene")
+    try:
+        yield
+    finally:
+        env._end_operation()
 
 
 class _StandIns(dict[str, tuple[str, bytes]]):

@@ -18,11 +18,34 @@ from tests.rules.rulebook.books import around
 @pytest.mark.parametrize(
     "system", [*SYSTEMS.values(), load(around("damage = 1"))], ids=lambda system: system.id
 )
-async def test_each_scene_opens_on_a_players_turn(system):
+async def test_each_systems_fight_opens_on_a_players_turn(system):
     async with sandbox(system) as preview:
         prompt = preview.channel.last_message
         assert prompt.content.startswith(f"{preview.viewers[0].name}, your turn")
         assert "Pass" in [button.label for row in prompt.components for button in row.children]
+
+
+@pytest.mark.parametrize(
+    ("scene", "system", "shown", "button"),
+    [
+        ("ambush", "delta", "map", "Attack"),
+        ("ambush", "corleo", "map", "Pass"),
+        ("d20", "delta", "Goblin", "Attack"),
+        ("duel", "delta", "Vex", "Attack"),
+        ("campaign", "delta", "XP 0 → 10", "Roll"),
+    ],
+)
+async def test_each_scene_waits_for_a_player_and_nothing_in_it_was_refused(
+    scene, system, shown, button
+):
+    async with sandbox(SYSTEMS[system], scene=scene) as preview:
+        seen = [preview.channel.history(viewer=viewer) for viewer in preview.viewers]
+        assert [one.content for view in seen for one in view if "⚠️" in one.content] == []
+        assert shown in str([embed.to_dict() for one in seen[0] for embed in one.embeds])
+        prompt, player = preview.channel.last_message, preview.viewers[0]
+        assert prompt.content.startswith((player.name, player.mention))
+        await player.click(prompt, label=button)
+        assert preview.env.errors == []
 
 
 async def test_a_refusal_is_no_crash_and_odds_hold_up_nothing():
@@ -75,7 +98,7 @@ async def test_the_page_keeps_the_time_and_the_newest_message_and_shows_portrait
         await page.screenshot(path=tmp_path / "portrait.png")
 
 
-async def test_a_turn_is_played_in_the_browser():
+async def test_a_turn_is_played_in_the_browser_and_another_scene_is_chosen():
     command = (sys.executable, "-m", "bot", "sandbox", "--no-browser")
     process = await asyncio.create_subprocess_exec(
         *command,
@@ -92,6 +115,17 @@ async def test_a_turn_is_played_in_the_browser():
             await page.get_by_role("button", name=re.compile("^Raider")).first.click()
             card = page.locator("article", has_text=re.compile(r"(Vex|Mara) (fires|misses|hits)"))
             await expect(card.first).to_contain_text("vs evasion")
+
+            composer = page.locator("#channel-composer-input")
+            await composer.fill("/scene")
+            await page.get_by_role("option", name=re.compile("scene")).first.click()
+            await page.get_by_role("option", name=re.compile("^d20")).click()
+            await page.locator("#send-message").click()
+            await expect(composer).to_have_attribute("placeholder", "Message #d20")
+            await page.get_by_role("button", name="Attack", exact=True).last.click()
+            await expect(
+                page.get_by_role("button", name=re.compile("^Goblin")).first
+            ).to_be_visible()
         process.send_signal(signal.SIGINT)
         await asyncio.wait_for(process.communicate(), 30)
     finally:
