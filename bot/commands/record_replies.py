@@ -16,7 +16,7 @@ from bot.game.call import Call
 from bot.game.library import collection, forms, transfer
 from bot.records import Kind, Record
 from bot.render import library
-from bot.render.post import button, notice
+from bot.render.post import button, notice, refused_file
 from bot.store.queries.records import Label
 from rules.text.errors import RuleError
 from rules.text.names import MAX_NAME
@@ -92,7 +92,7 @@ async def upload(
     try:
         pending = await transfer.upload(call, worker, data, file.filename, kind, system, encoding)
     except RuleError as error:
-        await exchange.tell(library.refused_file(str(error)))
+        await exchange.tell(refused_file(str(error)))
     else:
         await exchange.tell(library.preview(pending))
 

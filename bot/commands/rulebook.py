@@ -10,7 +10,7 @@ from bot.commands.interactions.exchange import Exchange
 from bot.files.rulebooks import MAX_FILE, TOO_LARGE
 from bot.game.library import rulebooks
 from bot.render import rulebooks as render
-from rules.rulebook.reading.entries import RulebookError
+from bot.render.post import refused_file
 from rules.text.errors import RuleError
 
 group = app_commands.Group(name="rulebook", description="Play your own game, from one file")
@@ -27,8 +27,8 @@ async def import_rulebook(interaction: Interaction, file: Attachment, encoding: 
     data = await download(file)
     try:
         pending = await rulebooks.upload(exchange.call, exchange.services.worker, data, encoding)
-    except RulebookError as error:
-        await exchange.tell(render.faults(error))
+    except RuleError as error:
+        await exchange.tell(refused_file(str(error)))
     else:
         await exchange.tell(render.preview(*pending, 0))
 

@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 
 from bot.render import text
-from bot.render.post import Post, panel
+from bot.render.post import Post, fit_or_attach, panel
 
 _ROOM = 3500
 
 
 def charted(lines: Sequence[str], png: bytes) -> Post:
     title, *figures = lines
-    escaped = [text.escape(line) for line in figures]
-    embed = panel(text.shorten(title, 200), text.fit(escaped, _ROOM, "in the attached file"))
-    post = Post(embeds=[embed.set_image(url="attachment://chart.png")], files={"chart.png": png})
-    if text.size("\n".join(escaped)) > _ROOM:
-        post.files["figures.txt"] = "\n".join(lines).encode()
-    return post
+    body, files = fit_or_attach(figures, _ROOM, "figures.txt")
+    embed = panel(text.shorten(title, 200), body).set_image(url="attachment://chart.png")
+    return Post(embeds=[embed], files={"chart.png": png, **files})

@@ -1,13 +1,14 @@
 """What /help says. A system's topic is made from the system itself."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import discord
 
 from bot.render import text
-from bot.render.post import Post, button, paged
+from bot.render.post import Post, button, menu, paged, panel
 from rules.analysis.tables import wearing
 from rules.engine.system import System
 from rules.model.sheets import Typed, help_for
@@ -16,87 +17,180 @@ from rules.text.stats import WEAPON, Stats
 
 _MOST_LISTED = 100
 """Of one kind of gear, or of ready-made combatants. A rulebook may have thousands."""
+_SYSTEMS = "rule systems"
+
+
+@dataclass(frozen=True)
+class _Topic:
+    wish: str
+    """What its reader wants to do: the title, and the label of the button that leads to it."""
+    words: str
+    leads_to: tuple[str, ...] = ()
+
+
+# A name with a space cannot be taken by a rulebook's id.
 _TOPICS = {
-    "start": (
+    "start": _Topic(
         "Fracas referees play-by-post combat",
         """\
-**To play:** `/join` the fight in this channel, with your own sheet or a ready-made character. \
-You are pinged on your turn: press a button, or use `/attack`.
+To play, press **Join** on the fight's pinned tracker, or use `/join`. You are pinged on your \
+turn, with buttons for what you can do.
 
-**To run a fight:** `/fight start`, then `/gm add` some enemies, then `/gm begin`.
+`/privacy about` says what the bot stores.
 
-`/status` shows where things stand, and `/fight list` which fights are waiting on you. \
-`/privacy about` says what the bot stores.""",
+**What do you want to do?**""",
+        ("playing", "gm", _SYSTEMS, "a duel", "a campaign", "own game", "dice"),
     ),
-    "playing": (
-        "Playing",
+    "playing": _Topic(
+        "Play my turn",
         """\
-`/sheet create` makes a character, and `/join` copies it into the fight.
-`/attack` rolls both sides and ends your turn. `say` adds your words, or press **Narrate** on \
-the card once you know the result.
-`/say` posts as your character, with the picture from `/portrait`.
-On a post of yours, **Apps → Use as my turn** ties your action to it.
-`/act` defends, flees or yields, `/use` spends an item, and `/do` is anything else. `/move` and \
-`/pass` are turns too, and `/check` is not.
-`queue:True` on any of them, before your turn, has it rolled when the turn comes.
-`/orders` sets what your character does without being asked.
-`/away until:friday` lets your orders play for you.
-`/recap` catches you up, and `/prefs` can send your turns by direct message.
-`/duel` challenges someone to a fight with no GM, and `/ladder` ranks the results.
-`/map` shows the battle map, if there is one, and where you can go.
-`/odds` gives your exact chances. `/roll` rolls any dice.
-`/fight log` and `/fight export` tell the story so far.""",
+Press a button on your ping, or **Take the turn** on the tracker. You can also type it:
+
+`/attack` rolls both sides.
+`/act` defends, flees or yields.
+`/use` spends an item.
+`/move` moves, and `/map` shows where to.
+`/do` is anything else.
+`/pass` ends your turn.
+
+`/status`, `/odds` and `/check` spend no turn.""",
+        ("stats", "in character", "being away"),
     ),
-    "gm": (
-        "Running a fight",
+    "stats": _Topic(
+        "Make a character",
         """\
-`/gm add` brings in NPCs: ready-made, from your `/library`, or by their stats. Players see no \
-hidden NPC's sheet or exact HP.
+`/sheet create` makes one, and `/join` copies it into the fight. Whatever you leave out has a \
+default, and `key=default` goes back to it.
+
+**Stats** are `key=value`:
+`hp=30 attack=6 armor=medium`
+**Weapons,** or one with its own name:
+`weapon=shotgun, vibroblade`
+`weapon.Old Betsy=5x7+ion`
+**Skills and things:**
+`skill.Stealth=4`
+`item.Medkit=2 heal 2d6`
+`counter.Luck=3`
+
+`/portrait` adds a picture. Each system's rules list its stats and gear.""",
+        (_SYSTEMS,),
+    ),
+    "in character": _Topic(
+        "Write in character",
+        """\
+`/say` posts under your character's name and portrait, at any time.
+
+To put words on an action's card, use its `say` option, or press **Narrate** once you know the \
+result.
+
+To make an ordinary post your turn, hold or right-click it and choose **Apps → Use as my turn**.
+
+`/fight export` gives the whole story as a file.""",
+    ),
+    "being away": _Topic(
+        "Be away, or catch up",
+        """\
+Add `queue:True` to an action before your turn, and it is rolled when the turn comes.
+
+`/away until:friday` lets your standing `/orders` play for you.
+
+`/recap` tells what you missed, and `/fight list` which fights are waiting on you. `/prefs` can \
+send your turns by direct message.""",
+    ),
+    "gm": _Topic(
+        "Run a fight",
+        """\
+1. `/fight start` opens one here.
+2. `/gm add` brings in enemies.
+3. Players press **Join**.
+4. You press **Begin**.
+
+When NPCs are up, press **Play the NPCs**, or `/attack` as any of them. Players never see their \
+sheets or exact HP.
+
+`/say` posts as the narrator or an NPC, and `/gm end` ends the fight.""",
+        ("set pieces", "keeping pace", "changing things"),
+    ),
+    "set pieces": _Topic(
+        "Prepare a fight",
+        """\
 `/gm map size:8x10` lays out a battle map, with walls, cover and a background if you like.
-`/gm simulate` shows whether the fight is fair. `/gm begin` rolls initiative.
-`/gm npcs` plays the NPCs who are up. You can also `/attack` as anyone.
-`/say` posts as the narrator, or as an NPC.
-`/gm settings` sets deadlines, and can make NPCs play by themselves.
-`/gm hp`, `set`, `effect` and `field` change things by hand, and `/gm undo` takes anything back.
+
 `/gm add reserve:True` and `/gm cue` prepare an ambush or a boss's second phase.
-`/gm pause`, `next` and `share` keep it going when people are gone.
-`/library encounter` saves a fight's NPCs, for `/fight start encounter:`.
-`/rulebook import` adds a game of your own, from one file.
-`/gm end` ends it, `/gm reopen` takes that back, and `/fight reveal` lets \
-everyone check the dice.""",
+
+`/gm simulate` shows whether it is fair.
+
+`/library encounter` saves it all for a later `/fight start`, and `/library import` reads a \
+spreadsheet.""",
     ),
-    "campaigns": (
-        "Campaigns",
+    "keeping pace": _Topic(
+        "Keep it moving",
+        """\
+`/gm settings` sets a `deadline` for each turn. With `auto_npcs` the NPCs play themselves, and \
+with `turns:sides` a whole side acts in any order.
+
+`/gm next` skips whoever is up, `/gm pause` stops the clock, and `/gm share` adds another GM.""",
+    ),
+    "changing things": _Topic(
+        "Change or undo",
+        """\
+`/gm undo` takes back the last thing that happened, and `/gm reopen` a fight's end.
+
+`/gm hp`, `/gm set` and `/gm effect` change combatants, and `/gm field` the ground.
+
+After the end, `/fight reveal` lets everyone check the dice.""",
+    ),
+    "a duel": _Topic(
+        "Fight a duel",
+        """\
+`/duel` challenges a member to a fight with no GM. They press **Accept**, and you press **Begin**.
+
+Whatever the rules do not decide takes both of you: `/offer` asks for an undo, a pause or a draw.
+
+`/ladder` ranks the results.""",
+        ("playing",),
+    ),
+    "a campaign": _Topic(
+        "Keep a campaign",
         """\
 `/campaign start` keeps a party in this channel and its threads. Players `/campaign join` once, \
-and the GM's `/fight start` then seats them. Wounds, items and counters carry over.
-`/campaign award`, `rest` and `check` are the GM's. **Take back** reverses one.
-`/campaign advance` spends XP, and `/campaign give` hands over an item.
-`/check`, `/use`, `/do`, `/say` and `/roll` work between fights.
-`/campaign show` and `sheet` have the party, and `/campaign export` the whole story.""",
+and each `/fight start` then seats them, with their wounds and items.
+
+**The GM** has `/campaign award`, `rest` and `check`.
+**Players** have `/campaign advance` to spend XP, and `give` to hand things over.
+
+`/campaign show` has the party, and `/campaign export` the whole story.""",
     ),
-    "stats": (
-        "Typing stats",
+    "own game": _Topic(
+        "Add my own game",
         """\
-Stats, options and circumstances are all `key=value`:
-`hp=30 attack=6 weapon=5x7 armor=medium`
-Case, commas and `:` for `=` make no difference. Whatever is left out has a default, and \
-`key=default` goes back to it.
-Several weapons: `weapon=shotgun, vibroblade`
-One with its own name: `weapon.Old Betsy=5x7+ion`
-Skills and things: `skill.Stealth=4 item.Medkit=2 heal 2d6 counter.Luck=3`
-A picture for your cards: `portrait=` and a link, or `/portrait` to upload one.
-Each system's topic lists its stats and gear.""",
+A rulebook is your game's combat rules in one text file.
+
+1. `/rulebook export name:percentile` gives you one to copy.
+2. Change its `id`, stats and steps in a plain text editor.
+3. `/rulebook import` shows a preview, or each mistake with its line.
+
+To keep the rules yourselves, with no file, use `/fight start system:freeform`.""",
     ),
-    "dice": (
-        "Free dice",
+    "dice": _Topic(
+        "Roll dice",
         """\
 `/roll` takes what you would type for Avrae or Dice Maiden:
+
 `2d6+3` · `d%` · `4dF` · `d20 adv`
-`4d6kh3` keeps the highest three, `2d6ro1` rerolls a 1 once, and `3d6!` explodes.
-`6x 4d6kh3` repeats, and `d20+5 # stealth` adds a comment.
-The card says how your roll was read. `to` keeps it to yourself or the GM.
-`/rolls save` gives a roll a name, which then works wherever dice do.""",
+`4d6kh3` keeps the highest three.
+`2d6ro1` rerolls a 1 once.
+`3d6!` explodes.
+`6x 4d6kh3` repeats.
+`d20+5 # stealth` adds a comment.
+
+Its `to` option keeps the result to you or the GM. `/rolls save` gives a roll a name, which then \
+works wherever dice do.""",
+    ),
+    _SYSTEMS: _Topic(
+        "Look up the rules",
+        "Choose a system, for its rules, stats and gear. "
+        "The foot of a fight's tracker says which it uses.",
     ),
 }
 
@@ -106,10 +200,16 @@ def topics(systems: Iterable[str]) -> list[str]:
 
 
 def topic(name: str, systems: Iterable[str], page: int = 0) -> Post:
-    title, words = _TOPICS[name]
-    post = paged(title, [words], page, "help", name)
-    others = topics(systems)[1:24] if name == "start" else []
-    post.buttons += [button(other, "help", other, 0) for other in others] or [_all_topics()]
+    shown = _TOPICS[name]
+    labels = {other: _TOPICS[other].wish for other in shown.leads_to}
+    if name == _SYSTEMS:
+        labels = {id_: id_ for id_ in systems}
+    post = menu(
+        "", [button(label, "help", to, 0) for to, label in labels.items()], page, "help", name
+    )
+    post.embeds.append(panel(shown.wish, shown.words))
+    if name != "start":
+        post.buttons.append(_all_topics())
     return post
 
 
@@ -137,10 +237,7 @@ def _system(system: System) -> tuple[str, list[str]]:
         "Armor": _gear(system, {name: wearing(system, name) for name in armor}),
         "Ready-made": _names({**catalog.characters, **catalog.enemies}),
     }
-    blocks = []
-    for name, lines in sections.items():
-        if lines:  # A heading stays with its first line, wherever the page ends.
-            blocks += [f"\n**{name}**\n{lines[0]}", *lines[1:]]
+    blocks = [line for name, lines in sections.items() for line in text.section(name, lines)]
     return system.title, [
         *map(text.escape, (*system.primer.split("\n"), *filter(None, [system.credit]))),
         *blocks,

@@ -8,7 +8,7 @@ from bot.files import document
 from bot.game.library.transfer import Export, Incoming, Preview, Tally
 from bot.records import Member, Record
 from bot.render import text
-from bot.render.post import Post, attachment, button, paged, pager, panel
+from bot.render.post import Post, attachment, button, page_number, paged, pager, panel
 from bot.store.queries.records import Label
 from rules.engine.system import System
 from rules.text.errors import RuleError, listed
@@ -71,7 +71,7 @@ def listing(named: Mapping[str, Label], user_id: int, which: str, page: int) -> 
 
 def preview(pending: Preview) -> Post:
     rows = "\n".join(text.shorten(_row(row), _ROW_SIZE) for row in pending.rows)
-    footer = f"Page {pending.page + 1} of {pending.pages}" if pending.pages > 1 else ""
+    footer = page_number(pending.page, pending.pages)
     warnings = [*(f"❓ {line}" for line in pending.unknown), *pending.notes]
     label = "Skip unknown columns and import" if pending.unknown else "Import"
     return Post(
@@ -86,14 +86,6 @@ def preview(pending: Preview) -> Post:
 
 def tally(counted: Tally) -> str:
     return f"{counted.new} new and {counted.replaced} replaced"
-
-
-def refused_file(cause: str) -> Post:
-    """Every fault is named, in a file if they are too many for a message."""
-    lines = text.escape(f"⚠️ {cause}").splitlines()
-    words = text.fit(lines, text.MAX_CONTENT, "in this file")
-    whole = words == "\n".join(lines)
-    return Post(words, files={} if whole else {"faults.txt": cause.encode("utf-8-sig")})
 
 
 def exported(export: Export, filename: str) -> Post:

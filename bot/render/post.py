@@ -17,6 +17,7 @@ from bot.render.text import (
     MAX_EMBEDS_TEXT,
     bold,
     escape,
+    fit,
     paginate,
     shorten,
     size,
@@ -30,6 +31,7 @@ ID_VERSION = "v1"
 """Starts the id of every button and form. Posted ids must go on working in later releases."""
 ACCENT = discord.Colour.blurple()
 PAGE_SIZE = 3000
+BUTTONS_A_PAGE = 20
 _MAP_FILE = "map.jpg"
 
 
@@ -150,6 +152,22 @@ def attachment(words: str, name: str, data: bytes) -> Post:
     return Post(escape(words), files={name: data})
 
 
+def fit_or_attach(
+    lines: Sequence[str], limit: int, filename: str
+) -> tuple[str, dict[str, bytes | Path]]:
+    """Plain lines as markdown. If not all of them fit, a file has them all."""
+    escaped = [escape(line) for line in lines]
+    shown = fit(escaped, limit, "in the attached file")
+    whole = shown == "\n".join(escaped)
+    return shown, {} if whole else {filename: "\n".join(lines).encode("utf-8-sig")}
+
+
+def refused_file(cause: str) -> Post:
+    """Every fault of an upload is named, however many there are."""
+    words, files = fit_or_attach(f"⚠️ {cause}".splitlines(), MAX_CONTENT, "faults.txt")
+    return Post(words, files=files)
+
+
 def panel(title: str, markdown: str, footer: str = "") -> discord.Embed:
     embed = discord.Embed(description=f"{bold(title)}\n{markdown}".strip(), colour=ACCENT)
     return embed.set_footer(text=footer) if footer else embed
@@ -159,9 +177,26 @@ def paged(title: str, blocks: Sequence[str], page: int, name: str, *arguments: i
     """One page of a list. Its buttons call `name` with the arguments and then a page number."""
     pages = paginate(blocks, PAGE_SIZE)
     page = min(page, len(pages) - 1)
-    footer = f"Page {page + 1} of {len(pages)}" if len(pages) > 1 else ""
-    embed = panel(title, "\n".join(pages[page]), footer)
+    embed = panel(title, "\n".join(pages[page]), page_number(page, len(pages)))
     return Post(embeds=[embed], buttons=pager(page, len(pages), name, *arguments))
+
+
+def menu(
+    question: str,
+    buttons: list[discord.ui.Button[Any]],
+    page: int,
+    name: str,
+    *arguments: int | str,
+) -> Post:
+    """One page of buttons, which turns as those of `paged` do."""
+    count = -(-len(buttons) // BUTTONS_A_PAGE)
+    page = max(0, min(page, count - 1))
+    shown = buttons[page * BUTTONS_A_PAGE : (page + 1) * BUTTONS_A_PAGE]
+    return Post(question, buttons=shown + pager(page, count, name, *arguments))
+
+
+def page_number(page: int, count: int) -> str:
+    return f"Page {page + 1} of {count}" if count > 1 else ""
 
 
 def pager(page: int, count: int, name: str, *arguments: int | str) -> list[discord.ui.Button[Any]]:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from discord import ButtonStyle
 
+from bot.render import text
 from bot.render.post import Post, button, panel
 from bot.settings import Settings
 
 _STORED = """\
-**About you:** your Discord user id, your sheets and library entries, your saved rolls and away \
-date, your `/prefs` (a time zone, and whether you want direct messages), the pictures that you \
-upload, the fights and campaigns that you have a place in, \
+**About you:** your Discord user id, your sheets, library entries and rulebooks, your saved \
+rolls and away date, your `/prefs` (a time zone, and whether you want direct messages), the \
+pictures that you upload, the fights, duels and campaigns that you have a place in, \
 what you did in them and when, your narration and \
 your `/say` posts. Anyone who sees a post can learn that you wrote it.
 **About this server:** its id, its channels' ids, its settings, its fights and its campaigns.
@@ -25,9 +26,9 @@ Fights and campaigns are kept until the bot is removed. All of a server's data i
 {policy}"""
 
 _CONSEQUENCES = """\
-**Deleted:** your user id, sheets, campaign characters, \
-library entries (also for those you share them with), saved \
-rolls, preferences, uploaded pictures, queued actions, narration and `/say` posts.
+**Deleted:** your user id, sheets, campaign characters, library entries (also for those you \
+share them with), rulebooks, duel results, saved rolls, preferences, uploaded pictures, queued \
+actions, narration and `/say` posts.
 **Kept, with no link to you:** each fight's log and dice, each campaign's story, \
 the `what` of each `/do`, and the names and stats of what you put into them. \
 So is a hash of your id, so that restoring a backup brings nothing back. \
@@ -47,9 +48,10 @@ PLACES_NAMED = 20
 
 def about(settings: Settings, *, own_backups: bool) -> Post:
     url = settings.privacy_policy_url
+    kept = text.counted(settings.backup_days, "day")
     words = _STORED.format(
-        purge=_days(settings.purge_after_days),
-        backups=f"Backups expire after {_days(settings.backup_days)}." if own_backups else "",
+        purge=text.counted(settings.purge_after_days, "day"),
+        backups=f"Backups expire after {kept}." if own_backups else "",
         policy=f"The host's privacy policy, and how to reach them: <{url}>"
         if url
         else "The host has not linked a privacy policy. A moderator can tell you who they are.",
@@ -68,15 +70,8 @@ def confirm_erasure(*, everywhere: bool) -> Post:
 def still_shown(places: Sequence[tuple[int, int]]) -> Post:
     """Names each (server, channel) in which erased words could not be taken off the cards."""
     links = [f"https://discord.com/channels/{guild}/{channel}" for guild, channel in places]
-    lines = [_STILL_SHOWN, *links[:PLACES_NAMED]]
-    if more := len(links[PLACES_NAMED:]):
-        lines.append(f"And in {more} more.")
-    return Post("\n".join(lines))
+    return Post(f"{_STILL_SHOWN}\n{text.first_few(links, PLACES_NAMED)}")
 
 
 def scope(*, everywhere: bool) -> str:
     return "on every server" if everywhere else "on this server"
-
-
-def _days(count: int) -> str:
-    return f"{count} day{'s' * (count != 1)}"

@@ -6,9 +6,8 @@ from discord import ButtonStyle
 
 from bot.game.library.rulebooks import Available, Draft
 from bot.render import text
-from bot.render.post import Post, attachment, button, notice, paged
+from bot.render.post import Post, attachment, button, paged
 from bot.store.queries.rulebooks import RulebookRow
-from rules.rulebook.reading.entries import RulebookError
 from rules.rulebook.review import Review
 
 _MAX_LINE = 1500
@@ -43,14 +42,6 @@ def imported(draft: Draft) -> Post:
         f"{'Replaced' if draft.replaces else 'Imported'} {text.bold(draft.review.title)}. "
         f"Play it with `/fight start system:{id_}`. Its rules are in `/help topic:{id_}`."
     )
-
-
-def faults(error: RulebookError) -> Post:
-    """With all of them in a file, if a message cannot hold them."""
-    post = notice(f"⚠️ {error}")
-    if text.size(text.escape(f"⚠️ {error}")) > text.MAX_CONTENT:
-        post.files["faults.txt"] = str(error).encode()
-    return post
 
 
 def shown(found: Available, review: Review, page: int) -> Post:
@@ -95,9 +86,7 @@ def _contents(review: Review) -> list[str]:
 
 
 def _section(title: str, lines: list[str]) -> list[str]:
-    """A heading stays with its first line, wherever the page ends."""
-    shown = [_line(line) for line in lines]
-    return [f"\n**{title}**\n{shown[0]}", *shown[1:]] if shown else []
+    return text.section(title, [_line(line) for line in lines])
 
 
 def _line(words: str, most: int = _MAX_LINE) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from discord.utils import escape_mentions
 
-from rules.text.links import LINK, SERVER_EMOJI
+from rules.text.links import LINK, SERVER_EMOJI, rewrite
 
 MAX_CONTENT = 2000
 MAX_DESCRIPTION = 4096
@@ -53,15 +53,12 @@ def split(markdown: str, limit: int) -> list[str]:
 
 
 def _escape(text: str, markup: re.Pattern[str]) -> str:
-    def between(start: int, end: int) -> str:
-        return escape_mentions(markup.sub(r"\\\g<0>", text[start:end]))
+    return rewrite(text, lambda words: escape_mentions(markup.sub(r"\\\g<0>", words)), whole_link)
 
-    pieces, done = [], 0
-    for link in LINK.finditer(text):
-        # In <>, a URL gets no preview and cannot swallow the markup that follows it.
-        pieces += [between(done, link.start()), f"<{link['url']}>" if link["url"] else link[0]]
-        done = link.end()
-    return "".join([*pieces, between(done, len(text))])
+
+def whole_link(link: re.Match[str]) -> str:
+    """In <>, a URL gets no preview and cannot swallow the markup that follows it."""
+    return f"<{link['url']}>" if link["url"] else link[0]
 
 
 def unformatted(text: str) -> str:
@@ -74,8 +71,26 @@ def drawing(rows: Sequence[str], legend: str = "") -> str:
     return "```\n{}\n```{}".format("\n".join(rows), key and f"\n{key}") if rows else ""
 
 
+def section(title: str, lines: Sequence[str]) -> list[str]:
+    """A heading stays with its first line, wherever the page ends. With no lines, nothing."""
+    return [f"\n{bold(title)}\n{lines[0]}", *lines[1:]] if lines else []
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def first_few(lines: Sequence[str], most: int) -> str:
+    more = [f"And {len(lines) - most} more."] if len(lines) > most else []
+    return "\n".join([*lines[:most], *more])
+
+
 def mention(user_id: int) -> str:
     return f"<@{user_id}>"
+
+
+def mentions(user_ids: Iterable[int]) -> str:
+    return " ".join(map(mention, user_ids))
 
 
 def timestamp(moment: int, style: str = "R") -> str:

@@ -1,6 +1,7 @@
 """The parts of a user's text that only work whole: server emoji, channel links and URLs."""
 
 import re
+from collections.abc import Callable
 
 SERVER_EMOJI = re.compile(r"<a?:\w{1,32}:[0-9]{1,20}>")
 CHANNEL = re.compile(r"<#[0-9]{2,20}>")
@@ -15,3 +16,12 @@ LINK = re.compile(
     rf"{SERVER_EMOJI.pattern}|{CHANNEL.pattern}|(?P<open><(?={_URL}>))?(?P<url>{_URL})(?(open)>)"
 )
 """Any of the three. The group `url` is a URL without the `<` and `>` that may be around it."""
+
+
+def rewrite(text: str, words: Callable[[str], str], link: Callable[[re.Match[str]], str]) -> str:
+    """Each link goes through `link`, and what lies between them through `words`."""
+    pieces, done = [], 0
+    for found in LINK.finditer(text):
+        pieces += [words(text[done : found.start()]), link(found)]
+        done = found.end()
+    return "".join([*pieces, words(text[done:])])

@@ -6,6 +6,7 @@ import discord
 
 from bot.render import text
 from bot.render.fight import speech
+from bot.render.fight.buttons import take_turn_button
 from bot.render.fight.footers import footer
 from bot.render.post import ACCENT, PAGE_SIZE, Post, button, notice, paged, panel
 from bot.views import EntryView
@@ -47,7 +48,7 @@ def card(shown: EntryView) -> Post:
         buttons.append(button("Reveal the dice", "ask_reveal", shown.fight_id))
         buttons.append(button("Reopen", "reopen", shown.fight_id))
     if shown.buries_a_prompt:
-        buttons.append(button("Take the turn", "menu", shown.fight_id, 0, 0, "", 0))
+        buttons.append(take_turn_button(shown.fight_id))
     content, pinged = _address(shown)
     return Post(content, [result, *embeds], buttons, pinged)
 

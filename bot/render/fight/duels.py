@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from discord import ButtonStyle
 
 from bot.render import text
-from bot.render.post import Post, button, paged, panel
+from bot.render.post import Post, button, fit_or_attach, paged, panel
 from bot.views import ChallengeView, Ladder, Ranking
 
 SHEET_ROOM = 2000
@@ -31,10 +31,10 @@ def challenge(view: ChallengeView) -> Post:
     ]
     post = Post(words + lapses, embeds, buttons, [view.challenger if accepted else view.opponent])
     for place, (name, lines) in enumerate(view.sheets.items(), 1):
-        sheet = [text.escape(line) for line in lines]
-        embeds.append(panel(name, text.fit(sheet, SHEET_ROOM, "in the attached file")))
-        if text.size("\n".join(sheet)) > SHEET_ROOM:  # Nobody agrees to what they cannot read.
-            post.files[f"sheet-{place}.txt"] = "\n".join((name, *lines)).encode()
+        # Nobody agrees to what they cannot read.
+        sheet, files = fit_or_attach(lines, SHEET_ROOM, f"sheet-{place}.txt")
+        embeds.append(panel(name, sheet))
+        post.files |= files
     return post
 
 
@@ -44,7 +44,7 @@ def ladders(found: Sequence[Ladder], page: int) -> Post:
         shown = ladder.rankings[:TOP] if len(found) > 1 else ladder.rankings
         rows = [_row(place, one) for place, one in enumerate(shown, 1)]
         rest = len(ladder.rankings) - len(shown)
-        lines += [f"\n{text.bold(ladder.system_id)}", *(rows or ["No ranked duel has ended yet."])]
+        lines += text.section(ladder.system_id, rows or ["No ranked duel has ended yet."])
         lines += [f"… {rest} more with /ladder system:{text.escape(ladder.system_id)}"] * bool(rest)
     system_id = found[0].system_id if len(found) == 1 else ""
     nothing = ["No ranked duel has ended here yet. Challenge someone with /duel."]

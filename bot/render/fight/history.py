@@ -16,7 +16,7 @@ def fight_list(fights: Sequence[FightLink], page: int) -> Post:
         "Going on": [_link(one) for one in fights if not (one.yours or one.ended)],
         "Ended": [_link(one) for one in fights if one.ended],
     }
-    lines = [line for name, ones in sections.items() if ones for line in (f"\n**{name}**", *ones)]
+    lines = [line for name, ones in sections.items() for line in text.section(name, ones)]
     return paged("Fights", lines or ["None yet. Start one with /fight start."], page, "fights")
 
 

@@ -7,6 +7,7 @@ from discord import ButtonStyle
 from discord.ui import Button
 
 from bot.render import text
+from bot.render.fight.buttons import status_button, take_turn_button
 from bot.render.fight.menus import offer_buttons
 from bot.render.fight.tracker import health
 from bot.render.post import Post, button, panel
@@ -53,19 +54,18 @@ def reminder(view: Reminder) -> list[Post]:
     blocks: list[Block] = [(offline, ())] if view.after_outage else []
     for one in view.waiting:
         waiting = f"{_names(one.names)}{text.due(one.due)}"
-        blocks.append((f"⏰ {_mentions(one.users)}: still waiting on {waiting}", one.users))
-    take_turn = button("Take the turn", "menu", view.fight_id, 0, 0, "", 0)
-    return _posts(blocks, [take_turn, _status(view.fight_id)])
+        blocks.append((f"⏰ {text.mentions(one.users)}: still waiting on {waiting}", one.users))
+    return _posts(blocks, [take_turn_button(view.fight_id), status_button(view.fight_id)])
 
 
 def late(view: Late) -> list[Post]:
     why = f"the deadline has passed for {_names(view.names)}."
     if view.away:
         why = f"it is the turn of {_names(view.names)}, whose player is away."
-    lines = [f"⌛ {_mentions(view.users)}: {why}"]
+    lines = [f"⌛ {text.mentions(view.users)}: {why}"]
     if view.departed:
         gone = _names(view.departed)
-        lines.append(f"The player of {gone} has left the server. /gm set can hand over.")
+        lines.append(f"The player of {gone} has left the server. /gm set can give it to another.")
     buttons = [
         button("Skip the turn", "late", view.fight_id, view.entry, 0),
         button("Follow standing orders", "late", view.fight_id, view.entry, 1),
@@ -76,7 +76,7 @@ def late(view: Late) -> list[Post]:
 def request(view: RequestView, *, ping: bool = True) -> Post:
     place = view.fight_id, view.number
     words = f"{text.mention(view.asker)} asks {text.escape(view.wish)}."
-    post = Post(f"{_mentions(view.users[:50])}: {words}", pings=view.users[:50] if ping else ())
+    post = Post(f"{text.mentions(view.users[:50])}: {words}", pings=view.users[:50] if ping else ())
     if view.details is None:
         post.buttons = [button("See the sheet", "request", *place)]
         return post
@@ -95,7 +95,7 @@ def standstill(view: Standstill) -> list[Post]:
     way_on = [ways_on[view.why]] if view.why in ways_on else []
     buttons = [button(*way, view.fight_id, style=ButtonStyle.primary) for way in way_on]
     words = _STANDSTILLS[view.why] if view.has_gm else "neither of you can act, so the duel waits."
-    return _posts([(f"{_mentions(view.users)}: {words}", view.users)], buttons)
+    return _posts([(f"{text.mentions(view.users)}: {words}", view.users)], buttons)
 
 
 def _turn_buttons(view: Prompt) -> list[Button[Any]]:
@@ -110,11 +110,11 @@ def _turn_buttons(view: Prompt) -> list[Button[Any]]:
     ]
     rest += [button("Recap", "recap", menu.fight_id)] * view.recap
     del buttons[MAX_BUTTONS - len(rest) - 1 : -1]
-    return [*buttons, *rest, _status(menu.fight_id)][:MAX_BUTTONS]
+    return [*buttons, *rest, status_button(menu.fight_id)][:MAX_BUTTONS]
 
 
 def _call(view: Prompt, called: Called, *, alone: bool) -> str:
-    who, due = _mentions(called.users) or "GM", text.due(called.due)
+    who, due = text.mentions(called.users) or "GM", text.due(called.due)
     if not alone:
         return f"{who}: {_names(called.names)}{due}"
     one = called.recaps[0].combatant
@@ -146,13 +146,5 @@ def _posts(blocks: list[Block], buttons: list[Button[Any]]) -> list[Post]:
     return posts
 
 
-def _mentions(users: Sequence[int]) -> str:
-    return " ".join(map(text.mention, users))
-
-
 def _names(names: Sequence[str]) -> str:
     return listed(map(text.bold, names), "and", 6)
-
-
-def _status(fight_id: int) -> Button[Any]:
-    return button("Status", "status", fight_id, 0)

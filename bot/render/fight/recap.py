@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from discord import ButtonStyle
-
 from bot.render import text
+from bot.render.fight.buttons import take_turn_button
 from bot.render.fight.tracker import health
 from bot.render.post import Post, button, panel
 from bot.views import CatchUp, Happening
@@ -26,10 +25,9 @@ def recap(view: CatchUp) -> Post:
     if view.up:
         names = listed(map(text.bold, view.up), "and", 4)
         lines += ["", f"{'Your turn' if view.your_turn else 'Up now'}: {names}{text.due(view.due)}"]
-    take_turn = button(
-        "Take my turn", "menu", view.fight_id, 0, 0, "", 0, style=ButtonStyle.primary
-    )
-    buttons = [*[take_turn] * view.your_turn, button("Full log", "log", view.fight_id, 0)]
+    buttons = [button("Full log", "log", view.fight_id, 0)]
+    if view.your_turn:
+        buttons.insert(0, take_turn_button(view.fight_id, yours=True))
     body = text.fit(lines, text.MAX_DESCRIPTION - 300, "in the log")
     return Post(embeds=[panel(f"Recap of {view.name}", body)], buttons=buttons)
 
@@ -38,7 +36,9 @@ def _totals(view: CatchUp) -> list[str]:
     first, last = view.rounds
     rounds = f"round {last}" if first >= last else f"rounds {first} to {last}"
     since = f"Since you last acted (#{view.since})" if view.since else "Since the start"
-    counts = f"{_count(len(view.deeds), 'action')} and {_count(len(view.words), 'post')}"
+    counts = (
+        f"{text.counted(len(view.deeds), 'action')} and {text.counted(len(view.words), 'post')}"
+    )
     lines = [f"{since}: {'at least ' * view.cut_short}{counts}" + f", {rounds}" * bool(last)]
     for one, before in view.own[:3]:
         was = f"{before} → " if before not in (None, one.hp) else ""
@@ -60,7 +60,3 @@ def _section(title: str, happenings: Sequence[Happening]) -> list[str]:
         where = f"[#{one.number}]({one.link})" if one.link else f"#{one.number}"
         lines.append(f"• {text.shorten(text.escape(one.text), LINE)} ({where})")
     return lines
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -60,8 +60,7 @@ def stranded(links: Sequence[str]) -> Post:
         "Words that their writer withdrew still show, as the bot can no longer use the webhook "
         "that posted them. A moderator can delete these:"
     )
-    more = [f"And {left} more."] if (left := len(links[LINKS_GIVEN:])) else []
-    return Post("\n".join((lead, *links[:LINKS_GIVEN], *more)))
+    return Post(f"{lead}\n{text.first_few(links, LINKS_GIVEN)}")
 
 
 def _buttons(about: Authorship) -> list[discord.ui.Button[discord.ui.View]]:

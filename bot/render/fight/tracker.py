@@ -7,6 +7,7 @@ from discord import ButtonStyle
 
 from bot.render import text
 from bot.render.fight import queue
+from bot.render.fight.buttons import status_button, take_turn_button
 from bot.render.maps.posts import caption, illustration, map_button
 from bot.render.post import Post, button, paged, panel
 from bot.views import CombatantPage, FightSummary
@@ -22,19 +23,21 @@ _SIDE_MARKS = "🔷🔺🟢🟨⭐🟣"
 def tracker(fight: FightSummary) -> Post:
     game = fight.game
     body = text.fit(_lines(fight), text.MAX_DESCRIPTION - 300, "in Status")
-    buttons = [button("Status", "status", fight.id, 0)]
+    buttons = [status_button(fight.id)]
     if not (fight.ended_at or fight.duel):
         style = ButtonStyle.secondary if game.round else ButtonStyle.primary
         buttons.insert(0, button("Join", "join", fight.id, 0, style=style))
     if not (fight.ended_at or fight.duel or game.round):
         buttons.append(button("Begin", "begin", fight.id))
     if any(one.up for one in game.combatants) and not (fight.ended_at or fight.paused):
-        buttons.insert(0, button("Take the turn", "menu", fight.id, 0, 0, "", 0))
+        buttons.insert(0, take_turn_button(fight.id))
     picture = illustration(fight.map) if fight.map else None
     if picture:
         buttons.append(map_button(fight.id, whole=picture.scene.cropped))
         body += f"\n{caption(picture.scene)}" * picture.scene.cropped
         picture = replace(picture, as_text="") if game.drawing else picture
+    if not fight.ended_at:
+        buttons.append(button("Help", "help", "start", 0))
     embed = panel(f"⚔️ {fight.name}", body, f"{game.title} · as of #{fight.last_entry}")
     return Post(_run_by(fight), [embed], buttons, illustration=picture)
 
@@ -43,8 +46,7 @@ def status(fight: FightSummary, page: int) -> Post:
     post = paged(f"⚔️ {fight.name}", _lines(fight, with_counts=True), page, "status", fight.id)
     post.content = _run_by(fight)
     if fight.your_turn:
-        take_turn = button("Take my turn", "menu", fight.id, 0, 0, "", 0, style=ButtonStyle.primary)
-        post.buttons.insert(0, take_turn)
+        post.buttons.insert(0, take_turn_button(fight.id, yours=True))
     if fight.map:
         post.buttons.append(map_button(fight.id))
     for number, name in list(fight.requests.items())[:10]:

@@ -14,8 +14,9 @@ from markdown_it.rules_inline import StateInline
 from bot.render.fight.footers import footer
 from bot.render.maps.figures import Figures
 from bot.render.maps.posts import alt_text
+from bot.render.text import whole_link
 from bot.views import EntryView, FightHeading
-from rules.text.links import LINK
+from rules.text.links import LINK, rewrite
 
 _MARKDOWN = re.compile(
     r"[\\`*_\[\]<>&|~#@$]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]|:(?=//)", re.MULTILINE
@@ -33,11 +34,7 @@ class _Markup:
     """What opens and closes italics and bold, by their names in HTML."""
 
     def text(self, words: str) -> str:
-        pieces, done = [], 0
-        for link in LINK.finditer(words):
-            pieces += [self.escape(words[done : link.start()]), self.link(link)]
-            done = link.end()
-        return "".join([*pieces, self.escape(words[done:])])
+        return rewrite(words, self.escape, self.link)
 
     def story(self, narration: str) -> str:
         """With Discord's emphasis in the format's own tags, and no other markup."""
@@ -54,7 +51,7 @@ _FORMATS = {
     "markdown": _Markup(
         # An indented line would be read as code, or hide a list's bullet from the pattern.
         lambda words: _MARKDOWN.sub(r"\\\g<0>", re.sub(r"\n[ \t]+", "\n", words)),
-        lambda link: f"<{link['url']}>" if link["url"] else link[0],
+        whole_link,
         {"em": ("*", "*"), "strong": ("**", "**")},
     ),
     "bbcode": _Markup(

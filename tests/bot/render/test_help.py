@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
-from bot.render.help import rules_of
+from bot.render.help import rules_of, topic, topics
 from rules.systems import SYSTEMS
 from tests.bot.club import plain
+from tests.docs.reference import slash_commands
 
 
 def pages(name):
@@ -20,3 +23,29 @@ def test_gear_is_listed_with_its_numbers(system):
 
 def test_armor_of_a_category_has_that_categorys_numbers():
     assert "Flak Vest (light), d10/1" in pages("delta")
+
+
+async def test_buttons_lead_from_the_tracker_to_every_topic_and_only_real_commands(club):
+    await club.do(club.gm, "fight start")
+    start = await club.press(club.ana, await club.tracker(), "Help")
+    assert start.private
+    assert "Help" in (await club.tracker()).buttons
+    commands = {command.qualified_name: command for command in slash_commands()}
+    reached, waiting = set(), ["start"]
+    while waiting:
+        reached.add(name := waiting.pop())
+        page = await club.do(club.ana, "help", topic=name)
+        waiting += {id_.split(":")[2] for id_ in page.buttons.values()} - reached - {*waiting}
+        if name not in SYSTEMS:
+            for command, option in re.findall(r"`/([a-z ]+?)(?: (\w+):[^`]*)?`", page.text):
+                options = ["", *(one.display_name for one in commands[command].parameters)]
+                assert option in options
+    assert reached == set(topics(SYSTEMS)) >= {"start", "playing", "gm", "stats", "dice"}
+    assert "/gm add" in await club.press(club.ana, start, "Run a fight")
+
+
+def test_every_system_of_a_full_server_has_a_button():
+    systems = [*SYSTEMS, *(f"game{number}" for number in range(25))]
+    shown = [topic("rule systems", systems, page).buttons for page in (0, 1)]
+    assert all(len(buttons) <= 25 for buttons in shown)
+    assert {one.label for buttons in shown for one in buttons} >= set(systems)

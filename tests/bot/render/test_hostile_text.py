@@ -38,6 +38,11 @@ def read(markdown):
     return kinds - {"paragraph", "inline", "text", "softbreak", "hardbreak"}, "".join(words)
 
 
+def html_tags(markdown):
+    tokens = (child for block in PARSER.parse(markdown) for child in block.children or ())
+    return {token.content for token in tokens if token.type == "html_inline"}
+
+
 @pytest.fixture
 async def hostile(club):
     await club.do(club.gm, "fight start", name=NAMES[3], turns="open")
@@ -90,7 +95,12 @@ async def test_in_discord(club, hostile):
 async def test_in_markdown(hostile):
     document = await hostile("markdown")
     kinds, words = read(document)
-    assert kinds == {"heading", "strong", "em", "blockquote"}
+    assert kinds == {"heading", "strong", "em", "blockquote", "html_inline"}
+    page = PARSER.render(document)
+    mechanics = re.findall(r"<blockquote>\n<p>(.*?)</p>\n</blockquote>", page, re.DOTALL)
+    assert len(mechanics) == page.count("<sub>") > len(NAMES)
+    assert all(one.startswith("<sub>") and one.endswith("</sub>") for one in mechanics)
+    assert html_tags(document) == {"<sub>", "</sub>"}
     assert document.count("\n# ") == 0
     assert all(f"{shown(name)} joins the fight" in words for name in NAMES)
     assert "\nShe is *so* **done**." in document

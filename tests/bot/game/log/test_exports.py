@@ -2,12 +2,12 @@
 
 import json
 
-from markdown_it import MarkdownIt
 from sqlalchemy import insert, update
 
 from bot.game.log import audit
 from bot.store.schema import entries, more_events
 from bot.store.unit import reading
+from tests.bot.render.test_hostile_text import html_tags
 
 URL = "https://example.com/_a_/b*c*d?x=1&y=(2)"
 LINKS = f"<:_fire_:123> <a:wave:45> <#6789> *see {URL}* https://example.com/[b]x[/b]"
@@ -22,7 +22,7 @@ async def test_names_links_and_a_huge_entry(club):
     await club.do(club.ana, "attack", target="Ogre", mod=50, say=LINKS)
     documents = {name: (await export(name))[1] for name in ("markdown", "bbcode", "html", "json")}
     assert f"<:_fire_:123> <a:wave:45> <#6789> *see <{URL}>*" in documents["markdown"]
-    assert "html_inline" not in str(MarkdownIt().parse(documents["markdown"]))
+    assert html_tags(documents["markdown"]) == {"<sub>", "</sub>"}
     assert f"<:_fire_:123> <a:wave:45> <#6789> [i]see {URL}[/i]" in documents["bbcode"]
     assert "example.com/%5Bb%5Dx%5B/b%5D" in documents["bbcode"]
     assert "&lt;:_fire_:123&gt; &lt;a:wave:45&gt;" in documents["html"]
