@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import fields
 from functools import cache, lru_cache
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from pydantic import TypeAdapter
 from pydantic_core import from_json, to_json
@@ -19,7 +18,7 @@ from rules.model import actions
 from rules.model.actions import Action
 from rules.model.cues import Cue
 from rules.model.events import Event
-from rules.model.sheets import Sheet
+from rules.model.sheets import Frozen
 from rules.model.state import MAX_COMBATANTS, Combatant, Fight
 
 Parts = Mapping[str, Any]
@@ -70,7 +69,7 @@ def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict
     if fight.cues:
         parts["cues"] = _adapter(tuple[Cue, ...]).dump_python(fight.cues, mode="json")
     drawn = {
-        "map": fight.map and fight.map.typed(),
+        "map": fight.map and dict(fight.map.typed),
         "background": fight.background,
         "last_move": [list(cell) for cell in fight.last_move],
     }
@@ -98,8 +97,8 @@ def _dumped_sheets(fight: Fight, parts: Parts) -> dict[int, Any]:
 
 
 @lru_cache(maxsize=3 * MAX_COMBATANTS // 2)
-def _load_sheet(model: type[Sheet], stored: bytes) -> Sheet:
-    """One command loads its fight several times, and a sheet is costly and cannot be changed."""
+def _load_frozen(model: type[Frozen], stored: bytes) -> Frozen:
+    """Sheets and orders are costly to check, and seldom change between commands."""
     return model.model_validate(from_json(stored))
 
 
@@ -111,8 +110,8 @@ def load_fight(system: System, parts: Parts) -> Fight:
             {
                 **parts[f"combatant:{id_}"],
                 "stats": parts[f"sheet:{id_}"]["stats"],
-                "sheet": _load_sheet(system.sheet_model, to_json(parts[f"sheet:{id_}"]["sheet"])),
-                "orders": parts[f"orders:{id_}"],
+                "sheet": _load_frozen(system.sheet_model, to_json(parts[f"sheet:{id_}"]["sheet"])),
+                "orders": _load_frozen(system.orders_model, to_json(parts[f"orders:{id_}"])),
             }
             for id_ in sorted(ids, key=abs)
         ]
@@ -174,20 +173,10 @@ def load_action(stored: Mapping[str, Any]) -> Action:
     return action
 
 
-def _make_adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
+def _combatants(system: System) -> Any:
+    """An adapter that takes any sheet as it is, so that it keeps no rulebook in memory."""
+    generic: Any = Combatant
+    return _adapter(list[generic[Any, system.status_model, system.orders_model]])
 
 
-_adapter: Any = cache(_make_adapter)
-
-
-_combatant_adapters: WeakKeyDictionary[System, TypeAdapter[list[Combatant]]] = WeakKeyDictionary()
-"""Weak, so that it keeps no rulebook that is otherwise done with."""
-
-
-def _combatants(system: System) -> TypeAdapter[list[Combatant]]:
-    if system not in _combatant_adapters:
-        generic: Any = Combatant
-        one = generic[system.sheet_model, system.status_model, system.orders_model]
-        _combatant_adapters[system] = TypeAdapter(list[one])  # type: ignore[valid-type]
-    return _combatant_adapters[system]
+_adapter: Any = cache(TypeAdapter)

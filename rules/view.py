@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
+from functools import cache
 from typing import TypeVar
 
 from rules.engine import supplies
@@ -12,7 +13,7 @@ from rules.engine.system import System
 from rules.engine.turns import in_order
 from rules.grid.cells import NOWHERE
 from rules.model.catalog import find
-from rules.model.events import GM_ONLY, SECRET_OF, Event, Who
+from rules.model.events import SECRET_OF, Event, Who
 from rules.model.sheets import Options, Sheet
 from rules.model.state import Combatant, Fight, Out, TurnMode
 from rules.text.names import look_up
@@ -92,12 +93,18 @@ class FightView:
 
 def view_event(event: EventT, viewer: Viewer) -> EventT:
     withheld = {
-        field.name: None
-        for field in fields(event)
-        if not all(viewer.knows(getattr(event, by)) for by in field.metadata.get(SECRET_OF, ()))
-        or (GM_ONLY in field.metadata and not viewer.is_gm)
+        name: None
+        for name, owners in _secret_fields(event.kind)
+        if not (all(viewer.knows(getattr(event, by)) for by in owners) if owners else viewer.is_gm)
     }
     return replace(event, **withheld) if withheld else event
+
+
+@cache
+def _secret_fields(kind: str) -> list[tuple[str, tuple[str, ...]]]:
+    """Each with the fields that say whose secret it is. With none, it is the GM's."""
+    secret = (field for field in fields(Event.kinds[kind]) if SECRET_OF in field.metadata)
+    return [(field.name, field.metadata[SECRET_OF]) for field in secret]
 
 
 def view_events(events: Iterable[Event], viewer: Viewer) -> list[Event]:
@@ -125,14 +132,15 @@ def several_named(fight: Fight, typed: str, viewer: Viewer) -> list[Combatant]:
 def view_fight(fight: Fight, viewer: Viewer) -> FightView:
     summoned = [one for one in fight.combatants.values() if not one.takes_turns]
     reserves, cues = (fight.reserves, fight.cues) if viewer.is_gm else ({}, ())
+    drawing, legend = view_drawing(fight)
     return FightView(
         title=fight.system.title,
         turns=fight.turns,
         round=fight.round,
         options=fight.options.typed(),
         field=fight.system.describe_field(fight),
-        drawing=fight.system.draw(fight),
-        legend=fight.system.legend(fight),
+        drawing=drawing,
+        legend=legend,
         combatants=[view_combatant(fight, one, viewer) for one in in_order(fight) + summoned],
         decided=fight.decided,
         winner=next(iter(fight.standing_sides()), None) if fight.decided else None,
@@ -140,6 +148,12 @@ def view_fight(fight: Fight, viewer: Viewer) -> FightView:
         reserves=[view_combatant(fight, one, viewer) for one in reserves.values()],
         cues={cue.number: describe_cue(fight, cue) for cue in cues},
     )
+
+
+def view_drawing(fight: Fight) -> tuple[list[str], str]:
+    """The `drawing` and `legend` of `view_fight` alone. They are the same for every viewer."""
+    drawing = fight.system.draw(fight)
+    return drawing, fight.system.legend(fight) if drawing else ""
 
 
 def view_combatant(fight: Fight, one: Combatant, viewer: Viewer) -> CombatantView:

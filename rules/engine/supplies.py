@@ -12,24 +12,22 @@ from rules.model.state import Combatant
 from rules.model.supplies import Supply, supply_key
 from rules.text.errors import RuleError
 from rules.text.names import fold
-from rules.text.stats import AMMO, COUNTER, ITEM, Stats, merge_stats
-
-__all__ = ["AMMO", "COUNTER", "ITEM"]
+from rules.text.stats import AMMO, COUNTER, Stats, merge_stats
 
 
 def remaining(one: Combatant) -> list[Supply]:
     """Its supplies, each with the count that is left."""
-    return [
-        replace(supply, count=max(0, supply.count - one.spent[supply.key]))
-        if one.spent and supply.key in one.spent
-        else supply
-        for supply in one.sheet.all_supplies()
-    ]
+    supplies = one.sheet.all_supplies()
+    return [replace(s, count=_left_of(one, s)) if s.key in one.spent else s for s in supplies]
 
 
 def left(one: Combatant, kind: str, name: str) -> int:
     key = supply_key(kind, name)
-    return next((supply.count for supply in remaining(one) if supply.key == key), 0)
+    return next((_left_of(one, s) for s in one.sheet.all_supplies() if s.key == key), 0)
+
+
+def _left_of(one: Combatant, supply: Supply) -> int:
+    return max(0, supply.count - one.spent.get(supply.key, 0)) if one.spent else supply.count
 
 
 def require(one: Combatant, kind: str, name: str, count: int = 1) -> None:
@@ -70,9 +68,9 @@ def numbers_of(one: Combatant) -> dict[str, int]:
 def describe(one: Combatant) -> list[str]:
     """`Medkit 2`, `Rifle ammo 3`, `Luck 1/3`"""
     return [
-        f"{now.name}{' ammo' * (now.kind == AMMO)} {now.count}"
-        + f"/{full.count}" * (now.kind == COUNTER)
-        for now, full in zip(remaining(one), one.sheet.all_supplies(), strict=True)
+        f"{full.name}{' ammo' * (full.kind == AMMO)} {_left_of(one, full)}"
+        + f"/{full.count}" * (full.kind == COUNTER)
+        for full in one.sheet.all_supplies()
     ]
 
 

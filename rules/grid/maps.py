@@ -1,8 +1,9 @@
 """A battle map's ground, and how it is typed."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rules.grid.cells import MAX_COLUMNS, MAX_ROWS, Cell, read_cells, write_cells
 from rules.grid.masks import Mask, bit, cells_in, mask_of, rectangle
@@ -40,7 +41,8 @@ class BattleMap:
         if bit(cell) & self.walls:
             raise RuleError(f"{cell} is a wall. Choose another cell.")
 
-    def typed(self) -> dict[str, str]:
+    @cached_property
+    def typed(self) -> Mapping[str, str]:
         """What `changed` makes it again from."""
         return {
             "size": f"{self.rows}x{self.columns}",
@@ -49,6 +51,7 @@ class BattleMap:
         }
 
 
+@lru_cache(maxsize=64)  # Every command reads its fight's map.
 def changed(old: BattleMap | None, size: str = "", walls: str = "", cover: str = "") -> BattleMap:
     """What is empty stays. A list replaces the old one, or after `+` or `-` alters it."""
     old = old or BattleMap(*read_size(USUAL_SIZE))

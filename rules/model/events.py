@@ -9,7 +9,6 @@ from rules.text.stats import AMMO, COUNTER
 from rules.text.sums import signed
 
 SECRET_OF = "secret_of"
-GM_ONLY = "gm_only"
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,10 @@ def who(one: Combatant) -> Who:
 
 
 def secret(*owners: str, default: Any = MISSING) -> Any:
-    """Declare a field that is None for a viewer from whom any of these `Who` fields is hidden."""
+    """Declare a field that is None for a viewer from whom any of these `Who` fields is hidden.
+
+    With no owners, it is None for all but the GM.
+    """
     return field(default=default, metadata={SECRET_OF: owners})
 
 
@@ -93,7 +95,7 @@ class Said(Event, kind="said"):
 class Aside(Event, kind="aside"):
     """For the GM alone."""
 
-    text: str | None = field(metadata={GM_ONLY: True})
+    text: str | None = secret()
     urgent: bool = False
     """The GM was not there to see it, and is to be told."""
 

@@ -96,7 +96,14 @@ class Typed(Frozen):
         return {key: fields[name] for key, name in cls.attributes().items()}
 
     @classmethod
+    @lru_cache(maxsize=32)  # Most acts have no circumstances.
+    def _usual(cls) -> Self:
+        return cls()
+
+    @classmethod
     def parse(cls, stats: Stats) -> Self:
+        if not stats:
+            return cls._usual()
         fields = cls.fields()
         values: dict[str, Any] = {}
         for key, value in stats.items():
@@ -215,7 +222,9 @@ class Sheet(Typed):
         return {}
 
     def all_supplies(self) -> list[Supply]:
-        given = [Supply(COUNTER, name, full) for name, full in self.full_counters().items()]
+        if not (counters := self.full_counters()):
+            return list(self.supplies)
+        given = [Supply(COUNTER, name, full) for name, full in counters.items()]
         own = {supply.key for supply in self.supplies}
         return [*(supply for supply in given if supply.key not in own), *self.supplies]
 

@@ -38,7 +38,7 @@ from rules.model.events import SECRET_OF, RoundStarted, Strike, Who
 from rules.model.sheets import choices_of
 from rules.model.state import ENEMIES, PLAYERS
 from rules.text.errors import RuleError
-from rules.text.stats import format_stats, parse_stats
+from rules.text.stats import AMMO, ITEM, format_stats, parse_stats
 from rules.view import GM, PUBLIC, view_event, view_events
 from tests.rules.play import ScriptedFight, told
 from tests.rules.secrecy import assert_secrets_kept
@@ -132,6 +132,12 @@ def compare_secrets(system, seed):
         assert_secrets_kept(fight, action, random)
 
 
+def first_buttons(offered, count):
+    everyday = [choice for choice in offered if not choice.more]
+    buttons = list(dict.fromkeys(choice.button for choice in everyday))[:count]
+    return [choice for choice in everyday if choice.button in buttons]
+
+
 def through_json(value):
     return json.loads(json.dumps(value))
 
@@ -149,6 +155,8 @@ class Contract:
             for id_ in () if fight.decided else fight.up[:1]:
                 offered = choices(fight, fight.combatants[id_])
                 assert len({(c.button, c.label) for c in offered}) == len(offered)
+                few = choices(fight, fight.combatants[id_], 2)
+                assert first_buttons(few, 2) == first_buttons(offered, 2)
                 for act in [*(choice.act for choice in offered), plan(fight, id_)]:
                     check_ahead(fight, act)
                     assert step(fight, act, RandomDice(Random(seed)))[1]
@@ -236,7 +244,7 @@ class Contract:
         assert game["Ogre"].hp == 46
         assert "left" not in card
         assert "1d6" not in card
-        assert supplies.left(game["Ogre"], supplies.ITEM, "Medkit") == 0
+        assert supplies.left(game["Ogre"], ITEM, "Medkit") == 0
         up = game.up
         assert view_events(game.do(Check(game["Mara"].id, "stealth", vs=10)), PUBLIC)
         game.act("Mara", "use", item="Grit")
@@ -261,7 +269,7 @@ class Contract:
         key = f"ammo.{weapon.label}"
         loaded, _ = step(fight, Change(actor.id, edits={key: "1"}), dice)
         fired, _ = step(loaded, action, dice)
-        assert supplies.left(fired.get(actor.id), supplies.AMMO, weapon.label) == 0
+        assert supplies.left(fired.get(actor.id), AMMO, weapon.label) == 0
         empty, _ = step(loaded, Change(actor.id, edits={key: "-1"}), dice)
         with pytest.raises(RuleError, match="is empty"):
             step(empty, action, dice)

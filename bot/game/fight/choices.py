@@ -14,10 +14,12 @@ PASS_BUTTON = "Pass"
 STALE = "That button belongs to a turn that has moved on. /status has the buttons for this one."
 
 
-def choices(loaded: LoadedFight, actor: Combatant) -> list[Choice]:
+def choices(loaded: LoadedFight, actor: Combatant, buttons: int | None = None) -> list[Choice]:
     """The everyday ones first, which end with passing."""
     passing = Choice(PASS_BUTTON, PASS_BUTTON, Act(actor.id, PASS))
-    return sorted([*legal_acts(loaded.fight, actor), passing], key=lambda choice: choice.more)
+    return sorted(
+        [*legal_acts(loaded.fight, actor, buttons), passing], key=lambda choice: choice.more
+    )
 
 
 def goes_without_saying(loaded: LoadedFight, group: list[Choice]) -> bool:

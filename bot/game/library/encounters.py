@@ -101,7 +101,7 @@ def _with_members(record: Record, fight: Fight) -> tuple[Fight, list[Combatant]]
 
 
 def _map(fight: Fight) -> dict[str, str]:
-    parts = (fight.map.typed() if fight.map else {}) | {"background": fight.background}
+    parts = dict(fight.map.typed if fight.map else {}) | {"background": fight.background}
     return {key: value for key, value in parts.items() if value}
 
 

@@ -7,13 +7,18 @@ from bot.game.fight.loaded import LoadedFight
 from bot.views import Offer, TurnMenu
 from rules.model.actions import Choice
 from rules.model.state import Combatant
-from rules.view import PUBLIC, view_fight
+from rules.view import view_drawing
+
+ON_A_PROMPT = 3
+"""Of its five buttons, the others are Pass and More."""
 
 
-def groups_of(loaded: LoadedFight, one: Combatant) -> dict[str, list[Choice]]:
+def groups_of(
+    loaded: LoadedFight, one: Combatant, buttons: int | None = None
+) -> dict[str, list[Choice]]:
     """Its choices, by the key of the button that each is under."""
     groups: dict[str, list[Choice]] = {}
-    for choice in choices(loaded, one):
+    for choice in choices(loaded, one, buttons):
         groups.setdefault(choice.button, []).append(choice)
     return {fingerprint(label): group for label, group in groups.items()}
 
@@ -21,7 +26,7 @@ def groups_of(loaded: LoadedFight, one: Combatant) -> dict[str, list[Choice]]:
 def actions_menu(loaded: LoadedFight, one: Combatant, *, everyday: bool = False) -> TurnMenu:
     """A button for each kind of thing that it can do. One that would act at once says how."""
     offers = []
-    for key, group in groups_of(loaded, one).items():
+    for key, group in groups_of(loaded, one, ON_A_PROMPT if everyday else None).items():
         first = group[0]
         if everyday and first.more:
             continue
@@ -40,17 +45,17 @@ def options_menu(loaded: LoadedFight, one: Combatant, group: Sequence[Choice]) -
 
 def shared_menu(loaded: LoadedFight, token: int, ones: Sequence[Combatant]) -> TurnMenu:
     """Buttons for several who are up together: the usual two."""
-    firsts = (choices(loaded, one)[0].button for one in ones)  # Costly, so no more than needed.
+    firsts = (choices(loaded, one, 1)[0].button for one in ones)  # Costly, so no more than needed.
     main = next((label for label in firsts if label != PASS_BUTTON), PASS_BUTTON)
     usual = dict.fromkeys([main, PASS_BUTTON] if ones else [])
-    game = view_fight(loaded.fight, PUBLIC)
+    drawing, legend = view_drawing(loaded.fight)
     return TurnMenu(
         fight_id=loaded.row.id,
         token=token,
         actor_id=0,
         offers=[Offer(label, fingerprint(label), plays=False) for label in usual],
-        drawing=game.drawing,
-        legend=game.legend,
+        drawing=drawing,
+        legend=legend,
     )
 
 
@@ -70,13 +75,13 @@ def actors_menus(loaded: LoadedFight, ones: Sequence[Combatant]) -> list[TurnMen
 
 
 def _menu(loaded: LoadedFight, one: Combatant, offers: list[Offer]) -> TurnMenu:
-    game = view_fight(loaded.fight, PUBLIC)
+    drawing, legend = view_drawing(loaded.fight)
     return TurnMenu(
         fight_id=loaded.row.id,
         token=loaded.meta.turns[one.id].token,
         actor_id=one.id,
         name=one.name,
         offers=offers,
-        drawing=game.drawing,
-        legend=game.legend,
+        drawing=drawing,
+        legend=legend,
     )

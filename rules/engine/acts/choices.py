@@ -13,10 +13,13 @@ from rules.model.supplies import Supply
 from rules.text.stats import AMMO, COUNTER
 
 
-def choices(fight: Fight, actor: Combatant) -> list[Choice]:
-    """The system's own first. All of it is legal."""
+def choices(fight: Fight, actor: Combatant, buttons: int | None = None) -> list[Choice]:
+    """The system's own first. All of it is legal.
+
+    For a caller that shows only the first few everyday `buttons`, others may be left out.
+    """
     offered = [] if actor.acted else _anywhere(fight, actor)
-    return on_the_map(Walker(fight, fight.map, actor), offered) if fight.map else offered
+    return on_the_map(Walker(fight, fight.map, actor), offered, buttons) if fight.map else offered
 
 
 def _anywhere(fight: Fight, actor: Combatant) -> list[Choice]:

@@ -9,13 +9,29 @@ from rules.engine.map.walking import Walker
 from rules.grid.cells import Cell
 from rules.grid.sight import ADJACENT, Reach, in_cover, reaches
 from rules.model.actions import MOVE, Act, Choice
+from rules.model.state import Combatant
 from rules.text.errors import listed
 
 CLOSE_AND_ATTACK = "Close in and attack"
 
 
-def on_the_map(walker: Walker, offered: list[Choice]) -> list[Choice]:
+def on_the_map(walker: Walker, offered: list[Choice], buttons: int | None) -> list[Choice]:
     """Plain attacks come first, then moves, and then the rest."""
+    here, closing, rest = _by_reach(walker, offered)
+    first = [choice for choice in here if not choice.act.hold]
+    ahead = [*first, *(Choice(CLOSE_AND_ATTACK, one.label, one.act) for one in closing)]
+    for moves in (_closing_in, _backing_away, _taking_cover):
+        if buttons is None or len({choice.button for choice in ahead}) < buttons:
+            ahead += moves(walker)
+    held = [choice for choice in here if choice.act.hold] or [
+        Choice("Attack, then move", choice.label, replace(choice.act, hold=True), more=True)
+        for choice in (first if walker.stride.most and buttons is None else ())
+    ]
+    return [*ahead, *rest, *held]
+
+
+def _by_reach(walker: Walker, offered: list[Choice]) -> tuple[list[Choice], ...]:
+    """The attacks that can be made from here, those that need a move first, and all other acts."""
     fight, one, system = walker.fight, walker.one, walker.fight.system
     known: dict[tuple[str, str, str], Reach | None] = {}
     spots: dict[tuple[int, Reach], Cell | None] = {}
@@ -42,13 +58,7 @@ def on_the_map(walker: Walker, offered: list[Choice]) -> list[Choice]:
             if cell := spots[target.id, reach]:
                 moved = _told(walker, choice, reach, cell)
                 (closing if attack else rest).append(moved)
-    first = [choice for choice in here if not choice.act.hold]
-    held = [choice for choice in here if choice.act.hold] or [
-        Choice("Attack, then move", choice.label, replace(choice.act, hold=True), more=True)
-        for choice in (first if walker.stride.most else ())
-    ]
-    closing = [replace(choice, button=CLOSE_AND_ATTACK) for choice in closing]
-    return [*first, *closing, *_moves(walker), *rest, *held]
+    return here, closing, rest
 
 
 def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
@@ -66,20 +76,27 @@ def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
         label += " · in cover" * in_cover(walker.ground, cell, target.cell)
     if cell != one.cell:
         label, act = f"{label} · from {cell}", replace(act, to=str(cell))
-    return replace(choice, label=label, act=act)
+    return Choice(choice.button, label, act, choice.more)
 
 
-def _moves(walker: Walker) -> Iterator[Choice]:
-    one, stride = walker.one, walker.stride
-
-    def move(button: str, words: str, cell: Cell, *toward: int) -> Choice:
-        cost = f" ({stride.cost})" * (walker.steps_to(cell) > stride.free)
-        return Choice(button, f"{words} · to {cell}{cost}", Act(one.id, MOVE, toward, to=str(cell)))
-
-    for foe in walker.nearest_foes if stride.most else ():
+def _closing_in(walker: Walker) -> Iterator[Choice]:
+    for foe in walker.nearest_foes if walker.stride.most else ():
         if cell := walker.toward(foe, ADJACENT):
-            yield move("Close in", f"Close in on {foe.name}", cell, foe.id)
-    if cell := walker.away(stride.free):
-        yield move("Back away", "Back away", cell)
+            yield _move(walker, "Close in", cell, foe)
+
+
+def _backing_away(walker: Walker) -> Iterator[Choice]:
+    if cell := walker.away(walker.stride.free):
+        yield _move(walker, "Back away", cell)
+
+
+def _taking_cover(walker: Walker) -> Iterator[Choice]:
     if cell := walker.shelter():
-        yield move("Take cover", "Take cover", cell)
+        yield _move(walker, "Take cover", cell)
+
+
+def _move(walker: Walker, button: str, cell: Cell, foe: Combatant | None = None) -> Choice:
+    cost = f" ({walker.stride.cost})" * (walker.steps_to(cell) > walker.stride.free)
+    words, toward = (f"{button} on {foe.name}", (foe.id,)) if foe else (button, ())
+    act = Act(walker.one.id, MOVE, toward, to=str(cell))
+    return Choice(button, f"{words} · to {cell}{cost}", act)

@@ -78,7 +78,10 @@ class Walker:
 
     def spot(self, target: Combatant, reach: Reach, *, wary: bool = False) -> Cell | None:
         """The nearest cell to act on the target from. If `wary`, one out of harm's way."""
-        spots = mask_of(origins(self.ground, reach, target.cell, self.ends(self.stride.free)))
+        ends = self.ends(self.stride.free) & around(target.cell, reach.most)
+        nearest_first = [ends] if wary else filter(None, (ring & ends for ring in self._rings))
+        found = (mask_of(origins(self.ground, reach, target.cell, one)) for one in nearest_first)
+        spots = next(filter(None, found), 0)
         if spots and wary:
             spots = self._farthest_from_foes(spots, SAFE_DISTANCE)
             spots = spots & self.ground.cover or spots
@@ -108,14 +111,14 @@ class Walker:
     def shelter(self) -> Cell | None:
         """In cover or out of sight, from as many foes as can be. None if it is no better off."""
         ground, foes = self.ground, self.nearest_foes
+        by_cover = grown(ground.cover)
         useful = grown(ground.cover | ground.walls) & around(self.one.cell, SAFE_DISTANCE * 2)
 
         def safety(cell: Cell) -> int:
             # Cover counts for more than hiding, as one can still attack from it.
-            return sum(
-                3 * in_cover(ground, foe.cell, cell) if sees(ground, foe.cell, cell) else 2
-                for foe in foes
-            )
+            seeing = [foe.cell for foe in foes if sees(ground, foe.cell, cell)]
+            covered = by_cover & bit(cell) and sum(in_cover(ground, at, cell) for at in seeing)
+            return 2 * (len(foes) - len(seeing)) + 3 * covered
 
         spots = self.ends(self.stride.free) & useful | bit(self.one.cell)
         scores = {cell: safety(cell) for cell in cells_in(spots)}

@@ -144,18 +144,26 @@ class Working:
         for sign, part in zip(node.signs, node.parts[1:], strict=True):
             if len(text) > MAX_WORKING:
                 break
+            if binding == _SUM and self._is_nothing(part):
+                continue
             term = self._term(part, binding if sign == "+" else binding - 1)
             if (binding == _SUM and re.fullmatch(r"0( [\w ]+)?", term)) or (
                 sign == "*" and self._is_one(part, term)
             ):
                 continue
-            if binding == _SUM and isinstance(part, Name | Call) and term.startswith("−"):
+            if binding == _SUM and isinstance(part, (Name, Call)) and term.startswith("−"):
                 text += f" {'−' if sign == '+' else '+'} {term[1:]}"
             else:
                 text += f" {_SIGNS.get(sign, sign)} {term}"
             if sign == "//":
                 text = f"floor({text})"
         return text, binding
+
+    def _is_nothing(self, node: Node) -> bool:
+        """Whether it is a name that stands for 0, or a product of one and no dice."""
+        if isinstance(node, Arithmetic) and set(node.signs) == {"*"}:
+            return any(map(self._is_nothing, node.parts)) and not self._rolled(node)
+        return isinstance(node, (Name, Has)) and self._values[node.name] == 0
 
     def _is_one(self, node: Node, term: str) -> bool:
         """Whether it is a plain or looked-up 1, by which to multiply says nothing."""
@@ -186,6 +194,6 @@ class Working:
         return first + "".join(f" {_SIGNS.get(s, s)} {t}" for s, t in zip(signs, rest, strict=True))
 
     def _rolled(self, node: Node) -> bool:
-        if isinstance(node, Dice | Roll):
+        if isinstance(node, (Name, Constant, Dice, Roll)):
             return node in self._trace
         return any(map(self._rolled, children(node)))

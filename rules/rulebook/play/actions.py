@@ -1,7 +1,6 @@
 """One of a rulebook's actions: who may use it on whom, and playing it."""
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -49,8 +48,8 @@ def prepare(book: Rulebook, fight: Fight, act: Act) -> tuple[Situation, list[Com
 
 
 def situation_of(book: Rulebook, fight: Fight, actor: Combatant, act: Act | None) -> Situation:
-    model = fight.system.circumstances_model
-    return Situation(book, fight, actor, model.parse(act.extra) if act and act.extra else model())
+    given = fight.system.circumstances_model.parse(act.extra if act else {})
+    return Situation(book, fight, actor, given)
 
 
 def armed(action: Action, situation: Situation, typed: str) -> Situation:
@@ -59,8 +58,8 @@ def armed(action: Action, situation: Situation, typed: str) -> Situation:
     if typed and not weapons[0]:
         raise RuleError(f"{action.title} uses no weapon. Leave that out.")
     if typed:
-        return replace(situation, weapon=pick_weapon(situation.me, weapons, typed))
-    each = [replace(situation, weapon=weapon) for weapon in weapons]
+        return situation._replace(weapon=pick_weapon(situation.me, weapons, typed))
+    each = [situation._replace(weapon=weapon) for weapon in weapons]
     return next((one for one in each if allowed(action, one)), each[0])
 
 
@@ -95,6 +94,8 @@ def speed(situation: Situation) -> int:
 
 def _settled(step: Step, situation: Situation) -> Any:
     """The value of a formula that has no dice."""
+    if step.formula.kind.fixed is not None:
+        return step.formula.kind.fixed
     evaluator = Evaluator(situation.book.tables, GivenDice(()))
     return work_out(step, situation.values(step.formula.reads), evaluator)
 
@@ -130,7 +131,7 @@ def against(action: Action, situation: Situation, target: Combatant) -> Situatio
     """Effects count in the `mod` of an attack, and not in that of help."""
     hostile = action.aim == "foe" or (action.strikes and target.side != situation.me.side)
     effects = effect_modifier(situation.me, target) if hostile else 0
-    return replace(situation, target=target, effects=effects)
+    return situation._replace(target=target, effects=effects)
 
 
 def play(book: Rulebook, scene: Scene, act: Act) -> None:

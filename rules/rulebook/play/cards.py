@@ -81,20 +81,19 @@ class Card:
 
     def _explain(self, name: str) -> str:
         value: Any = self._run.values[name]
-        tree, working = (
-            self._procedure.steps[name].formula.tree,
-            Working(self._run.values, self._run.trace),
-        )
-        how, notable = working.of(tree), name in self._run.rolled or name in self._procedure.public
+        tree = self._procedure.steps[name].formula.tree
+        working = Working(self._run.values, self._run.trace)
+        notable = name in self._run.rolled or name in self._procedure.public or name == HIT
         applied = amount_of(value) if name in AMOUNTS else value
-        if working.only_repeats(tree) and not notable and name != HIT and applied == value:
+        if not notable and applied == value and working.only_repeats(tree):
             return ""
         if reason := working.reason(tree):
             text = f"{shown(value)} ({_cut(reason)})"
         elif isinstance(value, bool | str):
+            how = working.of(tree)
             text = shown(value) if how == shown(value) else f"{shown(value)} ({_cut(how)})"
         else:
-            text = sum_text(how, shown(value))
+            text = sum_text(working.of(tree), shown(value))
         if applied != value:
             text += f" → {applied}"
         return f"{'🎲 ' * (name in self._run.rolled)}{_title(name)}: {text}"

@@ -1,7 +1,6 @@
 """A rulebook's own task roll, and its initiative."""
 
 import math
-from dataclasses import replace
 
 from rules.engine.scene import Scene
 from rules.engine.system import Trial
@@ -63,7 +62,7 @@ def roll_initiative(book: Rulebook, scene: Scene, one: Combatant) -> int:
     step, evaluator = book.initiative, Evaluator(book.tables, scene.dice, MAX_INITIATIVE_DICE)
     situation = situation_of(book, scene.fight, one, None)
     if book.weapon:
-        situation = replace(situation, weapon=one.sheet.weapons[0])
+        situation = situation._replace(weapon=one.sheet.weapons[0])
     values = situation.values(step.formula.reads)
     total: int = math.floor(work_out(step, values, evaluator))
     working = sum_text(Working(values, evaluator.trace).of(step.formula.tree), shown(total))

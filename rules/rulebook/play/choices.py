@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from rules.engine import supplies
 from rules.engine.effects import effect_warning
@@ -24,7 +23,7 @@ def usable(action: Action, situation: Situation) -> Iterator[Situation]:
     names = (name for name, _ in action.cost)
     left = {name: supplies.left(situation.me, COUNTER, name) for name in names}
     for weapon in weapons_for(action, situation):
-        one = replace(situation, weapon=weapon)
+        one = situation._replace(weapon=weapon)
         with suppress(StepError):  # Whoever types the act is told of the fault.
             if one.fight.map:
                 reach(action, one)

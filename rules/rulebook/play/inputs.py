@@ -1,8 +1,7 @@
 """What the names in a formula stand for, at one moment of a fight."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from rules.engine import supplies
 from rules.engine.map.aiming import has_cover
@@ -15,8 +14,7 @@ from rules.text.names import fold
 from rules.text.stats import COUNTER
 
 
-@dataclass(frozen=True)
-class Situation:
+class Situation(NamedTuple):
     book: Rulebook
     fight: Fight
     me: Combatant

@@ -22,7 +22,6 @@ DODGE_DIE = 6
 LAST_FREE_ROUND = 2
 NO_PSIONICS = "Healers and necromancers have no psionic attack. Close in for melee, or use /act."
 _STYLES: dict[str, Style] = {style: style for style in get_args(Style)} | {"psionics": "psionic"}
-_NO_CIRCUMSTANCES = Circumstances()
 
 
 class Aim(NamedTuple):
@@ -60,7 +59,7 @@ def objection(attacker: Fighter, target: Fighter, style: Style) -> str | None:
 def style_asked(act: Act) -> Style | None:
     if act.weapon:
         return _STYLES.get(act.weapon) or look_up(act.weapon, _STYLES, "attack called")
-    return Circumstances.parse(act.extra).action if act.extra else None
+    return Circumstances.parse(act.extra).action
 
 
 def style_of(fight: CorleoFight, attacker: Fighter, target: Fighter, act: Act) -> Style:
@@ -72,7 +71,7 @@ def style_of(fight: CorleoFight, attacker: Fighter, target: Fighter, act: Act) -
 
 
 def take_aim(fight: CorleoFight, attacker: Fighter, target: Fighter, act: Act) -> Aim:
-    given = Circumstances.parse(act.extra) if act.extra else _NO_CIRCUMSTANCES
+    given = Circumstances.parse(act.extra)
     style = style_of(fight, attacker, target, act)
     if reason := objection(attacker, target, style):
         raise RuleError(reason)

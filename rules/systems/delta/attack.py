@@ -23,8 +23,6 @@ KNOCKDOWN_DELTA = 3
 STUN_DELTA = 6
 COVER = -2
 
-_NO_CIRCUMSTANCES = Circumstances()
-
 
 class Aim(NamedTuple):
     """What is settled about an attack before any die is rolled."""
@@ -46,7 +44,7 @@ def weapon_for(fight: DeltaFight, attacker: Fighter, act: Act) -> Weapon:
 
 
 def take_aim(fight: DeltaFight, attacker: Fighter, act: Act) -> Aim:
-    given, weapon = _given(act), weapon_for(fight, attacker, act)
+    given, weapon = Circumstances.parse(act.extra), weapon_for(fight, attacker, act)
     for id_, distance in _distances(fight, attacker, act).items():
         if not weapon.reaches(distance):
             move = f"/act {ranges.move_into_reach(weapon, distance)} with {fight.get(id_).name}"
@@ -58,13 +56,9 @@ def take_aim(fight: DeltaFight, attacker: Fighter, act: Act) -> Aim:
     return Aim(weapon, given.mod, ranges.MOVING_PENALTY * attacker.status.moves, given.range)
 
 
-def _given(act: Act) -> Circumstances:
-    return Circumstances.parse(act.extra) if act.extra else _NO_CIRCUMSTANCES
-
-
 def _distances(fight: DeltaFight, attacker: Fighter, act: Act) -> dict[int, Range]:
     """By target, for those that have one."""
-    stated = _given(act).range
+    stated = Circumstances.parse(act.extra).range
     if fight.map and stated:
         raise RuleError("The map settles the range. Leave that out.")
     if fight.map:

@@ -107,4 +107,4 @@ def test_cover_is_under_the_target_or_just_before_it():
 def test_a_map_reads_back_as_it_is_written():
     for ground, _, walls, _ in grounds([(26, 40), (1, 2), *[(5, 5)] * 20]):
         assert set(read_cells(write_cells(walls))) == walls
-        assert changed(None, **ground.typed()) == ground
+        assert changed(None, **ground.typed) == ground

@@ -16,6 +16,7 @@ from rules.rulebook import loading
 from rules.rulebook.loading import load
 from rules.rulebook.review import review
 from rules.text.errors import RuleError
+from rules.text.stats import COUNTER
 from rules.view import GM, PUBLIC
 from tests.rules.play import ScriptedFight, staged, strike, told
 from tests.rules.rulebook.books import SKIRMISH, around
@@ -174,7 +175,7 @@ def test_targets_costs_and_requirements():
 
     game.do(SetHp(game["Bob"].id, 0))
     assert "Ann uses mend on Bob: 4 healing" in told(game.act("Ann", "mend", "Bob", faces=[3]))
-    assert (game["Bob"].hp, supplies.left(game["Ann"], supplies.COUNTER, "mana")) == (4, 1)
+    assert (game["Bob"].hp, supplies.left(game["Ann"], COUNTER, "mana")) == (4, 1)
     game.act("Ann", "mend")
     assert "no mana left" in refusal(game, "Ann", "mend")
     assert "Mend" not in {one.button for one in game.fight.system.choices(game.fight, game["Ann"])}
@@ -333,3 +334,8 @@ def test_dice_are_used_in_the_order_written_and_shared_ones_once():
     fight, _ = step(game.fight, Act(1, "attack", (2, 3)), dice)
     assert (fight.get(2).hp, fight.get(3).hp, dice.left) == (4, 2, [])
     assert plan(game.fight, 1).targets in ((2, 3), (3, 2))
+
+
+def test_a_term_that_comes_to_nothing_is_left_out_unless_it_rolled():
+    game = duel(around("damage = 1d6 + 2 * cover - me.might * 1d4", "might = 0"))
+    assert card(game, 5, 3)[1] == "🎲 Damage: 1d6 (5) − 0 might × 1d4 (3) = 5"

@@ -57,7 +57,7 @@ def test_laying_out_edges_and_reserves():
     assert not view_map(game.fight, PUBLIC).reserves
     assert view_map(game.fight, GM).text()[1:3] == ["a  .  .  ?  .  .  .", "b  . ## ## ##  .  ."]
     game.do(LayMap("5x9", "-b3", place="Vex a3"))
-    assert game.fight.map.typed() == {"size": "5x9", "walls": "b2, b4, d1", "cover": "e2-e3"}
+    assert game.fight.map.typed == {"size": "5x9", "walls": "b2, b4, d1", "cover": "e2-e3"}
     assert str(game["Ogre"].cell) == "c9"
     for order, cause in (
         (LayMap("27x40"), "at most 26 rows"),
