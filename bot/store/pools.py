@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 
 from sqlalchemy.ext.asyncio import AsyncEngine
 
@@ -36,7 +36,7 @@ class SqlitePool:
     @asynccontextmanager
     async def take(self) -> AsyncIterator[SqliteConnection]:
         """If the block raises, what it has not committed is rolled back."""
-        async with asyncio.timeout(LONGEST_WAIT if self._free.locked() else None):
+        async with asyncio.timeout(LONGEST_WAIT) if self._free.locked() else nullcontext():
             await self._free.acquire()
         try:
             connection = self._idle.pop() if self._idle else await self._open()

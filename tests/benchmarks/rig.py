@@ -47,10 +47,10 @@ def on_the_bots_core():
     os.sched_setaffinity(0, cores[:1])
 
 
-async def stock(launcher, fights, entries=20):
+async def stock(launcher, fights, entries=20, **kind):
     """Play a four-against-four fight until its log is so long, and store that many copies."""
     discord, database = launcher.discord, launcher.database
-    model = await Scene.begin(discord, size=8)
+    model = await Scene.begin(discord, size=8, **kind)
     for _ in range(entries - len(model.players) - 2):
         await model.attack()
     await settled(launcher)

@@ -17,6 +17,7 @@ WOULD_NOT_SHOW = (
     "Discord would not show {}. This server's AutoMod or Discord's link filter may block a name, "
     "word or link in it."
 )
+_LAST_RESORT = notice(f"⚠️ {WOULD_NOT_SHOW.format('the reply')}")
 
 logger = logging.getLogger(__name__)
 
@@ -89,9 +90,8 @@ class Responder:
         """A failure is logged, not raised. `if_late` and `if_rejected` go privately instead."""
         if post.upload_size > SLOW_UPLOAD:
             await self.defer()
-        last_resort = notice(f"⚠️ {WOULD_NOT_SHOW.format('the reply')}")
         async with self._responding:
-            for one in (post, *if_rejected, last_resort):
+            for one in (post, *if_rejected, _LAST_RESORT):
                 try:
                     if one is post:
                         return await self._send(post, public, in_place, if_late)

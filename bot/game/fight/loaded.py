@@ -197,7 +197,7 @@ class LoadedFight:
             self.rights.require(call, Right.PLAY, one.controller, one.name)
             return one
         own = self.own(call.user_id)
-        if not self.may_play(call.user_id):
+        if not (own or self.may_play(call.user_id)):
             self.rights.require(call, Right.JOIN)
             raise RuleError("You have no character in this fight. Enter it with /join.")
         meant = [one for one in own if one.id in self.fight.up] or own

@@ -4,7 +4,18 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, bindparam, func, insert, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Row,
+    Select,
+    Text,
+    bindparam,
+    cast,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from bot.store.connection import Connection
 from bot.store.database import Queries
@@ -52,6 +63,16 @@ _ROWS = select(*(fights.c[name] for name in _STORED), fights.c.format)
 _BY_ID = _ROWS.where(fights.c.id == bindparam("id"), fights.c.guild_id == bindparam("guild"))
 _OPEN_IN = _ROWS.where(fights.c.open_in == bindparam("id"), fights.c.guild_id == bindparam("guild"))
 _SAVE = update(fights).where(fights.c.id == bindparam("fight"))
+_CHANGING = ("name", "desk", "state", "last_entry", "wake_at", "ended_at")
+_COMPARED = (*_CHANGING, "tracker_id")
+_UNCHANGED = select(fights.c.id).where(
+    fights.c.id == bindparam("fight"),
+    *(  # As text, since PostgreSQL cannot compare JSON.
+        cast(column, Text).is_not_distinct_from(cast(bindparam(name, type_=column.type), Text))
+        for name, column in fights.c.items()
+        if name in _COMPARED
+    ),
+)
 
 
 class Fights(Queries):
@@ -65,6 +86,11 @@ class Fights(Queries):
 
     async def open_in(self, guild_id: int, channel_id: int) -> FightRow | None:
         return next(iter(await self._rows(_OPEN_IN, id=channel_id, guild=guild_id)), None)
+
+    async def is_unchanged(self, row: FightRow) -> bool:
+        """Whether what is stored is still just this. It costs less than to read it again."""
+        values = {name: getattr(row, name) for name in _COMPARED}
+        return bool(await self._connection.fetch(_UNCHANGED, values | {"fight": row.id}))
 
     async def last_in(self, guild_id: int, channel_id: int) -> FightHeader | None:
         """The fight that was started last in a channel, ended or not."""
@@ -120,8 +146,7 @@ class Fights(Queries):
         return int(created.scalar_one())
 
     async def save(self, row: FightRow) -> None:
-        changing = ("name", "desk", "state", "last_entry", "wake_at", "ended_at")
-        values = {name: getattr(row, name) for name in changing} | {
+        values = {name: getattr(row, name) for name in _CHANGING} | {
             "fight": row.id,
             "format": FORMAT,
             "set_aside_at": None,

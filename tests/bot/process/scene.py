@@ -18,6 +18,8 @@ from tests.bot.process.payloads import Channel, Member, Message
 HP = 9999
 STATS = f"hp={HP} attack=6 evasion=4 weapon=Assault Rifle armor=medium"
 
+SHEETS = {"delta": STATS + " initiative={}", "d20": f"hp={HP} ac=13 weapon=Longbow"}
+
 
 def query(database, sql, *values):
     with closing(sqlite3.connect(database, timeout=30)) as connection, connection:
@@ -36,14 +38,23 @@ class Scene:
     turn: int = 0
 
     @classmethod
-    async def begin(cls, discord, channel=None, *, size=2, turns="initiative"):
+    async def begin(
+        cls, discord, channel=None, *, size=2, turns="initiative", system="delta", on_a_map=False
+    ):
         players = [discord.member(f"Hero {place}") for place in range(size)]
         scene = cls(discord, channel or discord.channel(), discord.member("gm"), players, turns)
-        await scene.as_gm("fight start", turns=turns)
+        await scene.as_gm("fight start", turns=turns, system=system)
         for place, one in enumerate(players):
-            side, stats = ("Reds", "Blues")[place % 2], f"{STATS} initiative={-20 * place}"
+            side, stats = ("Reds", "Blues")[place % 2], SHEETS[system].format(-20 * place)
             await scene.as_gm("gm add", name=one.name, stats=stats, player=one, side=side)
+        if on_a_map:
+            cells = (f"{one.name} {'gm'[n % 2]}{n + 6}" for n, one in enumerate(players))
+            ground = {"size": "20x20", "walls": "c3-h3, p8-p14", "cover": "l8, h9"}
+            await scene.as_gm("gm map", **ground, place=", ".join(cells))
         await scene.as_gm("gm begin")
+        if system != "delta":  # Their order is rolled.
+            status = (await scene.as_gm("status")).text
+            scene.players = sorted(players, key=lambda one: status.index(one.name))
         return scene
 
     @property
@@ -56,10 +67,11 @@ class Scene:
         return reply
 
     def attack(self):
-        """The next player attacks the one after."""
+        """The next player attacks the next hero by number, who is on the other side."""
         attacker = self.up
         self.turn += 1
-        return self.discord.slash(attacker, self.channel, "attack", target=self.up.name)
+        target = f"Hero {(int(attacker.name.split()[1]) + 1) % len(self.players)}"
+        return self.discord.slash(attacker, self.channel, "attack", target=target)
 
     def cards(self):
         """The attack cards in the channel, by entry."""

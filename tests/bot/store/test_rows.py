@@ -187,3 +187,29 @@ async def test_a_row_from_a_newer_release_is_refused_untouched(driver):
     assert {entry.action.kind for entry in await driver.entries(fight_id)} == {"damaged"}
     assert await rolls.saved(driver.call()) == {}
     assert await dump(driver.database) == before
+
+
+async def test_a_fight_just_saved_is_reused_only_until_anything_changes_it(driver, url, connect):
+    async def is_unchanged(tx):
+        async with reading(driver.database) as store:
+            return await store.fights.is_unchanged(tx.row)
+
+    fight_id = await driver.duel(AWKWARD)
+    other = replace(driver, database=connect(url))
+
+    async def amend(**columns):
+        async with writing(other.database) as store:
+            await store.fights.amend(fight_id, **columns)
+
+    changes = [
+        lambda tx: other.attack(),
+        lambda tx: undo.undo(other.call(), fight_id, tx.row.last_entry, tx.row.last_entry),
+        lambda tx: amend(tracker_id=LARGEST),
+        lambda tx: amend(state=tx.row.state | {"next_id": 99}),
+        lambda tx: amend(desk=tx.row.desk | {"paused": True}),
+    ]
+    for change in changes:
+        tx = await driver.attack(say=AWKWARD)
+        assert await is_unchanged(tx)
+        await change(tx)
+        assert not await is_unchanged(tx)

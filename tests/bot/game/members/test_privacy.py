@@ -84,6 +84,7 @@ async def test_an_export_has_all_of_ones_own_and_nothing_of_others(club):
     assert [WORDS in words for words in first["narration"].values()] == [True, True]
     assert first["requests"][0]["name"] == "Spare"
     assert second["queued"] == [{"action": "attack", "narration": f"{WORDS} again"}]
+    assert opened["shown"].pop("hp") == "30"  # Her own, as the form showed it.
     for foreign in (club.gm.id, club.ben.id, "Ben cheers", "Mara", "Lurker", "Ogre", "hp"):
         assert str(foreign) not in json.dumps(document)
     assert (await export(club, club.bystander))["servers"] == []

@@ -43,7 +43,8 @@ async def test_every_new_act_in_every_system_with_queueing_a_restart_and_undo(cl
     if "Vex" not in await club.up():
         assert "Queued: use Medkit" in await club.do(ana, "use", item="Medkit", queue=True)
         await club.restart()
-        await club.do(gm, "gm next")
+        while (await club.loaded()).meta.queued:  # Some systems roll the order for each round.
+            await club.do(gm, "gm next")
     else:
         await club.do(ana, "use", item="Medkit")
     assert await hp_of(club, "Vex") == before
