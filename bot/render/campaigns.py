@@ -7,14 +7,14 @@ from discord import ButtonStyle
 
 from bot.campaign_views import CampaignView, CharacterPage, CharacterView, StoryCard
 from bot.render import text
-from bot.render.fight import cards
-from bot.render.post import ACCENT, Post, button, paged, panel
+from bot.render.fight.speech import narration_embeds
+from bot.render.post import ACCENT, Post, button, fit_or_attach, paged, panel
 
 MAX_WAITING = 20
 
 
 def card(shown: StoryCard) -> Post:
-    narration, _ = cards.narration_embeds(shown.narration, "Narration")
+    narration, _ = narration_embeds(shown.narration, "Narration")
     room = text.MAX_EMBEDS_TEXT - sum(text.size(one.description or "") for one in narration) - 200
     lines, buttons = _blocks(shown), _buttons(shown)
     body = text.fit(lines, min(room, text.MAX_DESCRIPTION), "in Details")
@@ -22,7 +22,7 @@ def card(shown: StoryCard) -> Post:
         buttons.append(button("Details", "camp_entry", shown.id, 0))
     colour = discord.Colour.light_grey() if shown.undone_by else ACCENT
     embed = discord.Embed(description=body, colour=colour).set_footer(text=_footer(shown))
-    mentions = " ".join(map(text.mention, shown.pings))
+    mentions = text.mentions(shown.pings)
     content = mentions and f"{mentions}: {shown.called_for}"
     return Post(content, [embed, *narration], buttons, shown.pings)
 
@@ -34,8 +34,8 @@ def details(shown: StoryCard, page: int, handler: str) -> Post:
 
 
 def overview(shown: CampaignView, page: int) -> Post:
-    run_by = " ".join(map(text.mention, shown.run_by))
-    fights = f"{shown.fights} fight{'s' * (shown.fights != 1)}"
+    run_by = text.mentions(shown.run_by)
+    fights = text.counted(shown.fights, "fight")
     ended = f" · ended {text.timestamp(shown.ended_at, 'D')}" if shown.ended_at else ""
     run = f"GM {run_by}" if run_by else "No GM: a moderator can use /campaign share"
     party = [_glance(one) for one in shown.party] or ["Nobody yet. Enter with /campaign join."]
@@ -59,10 +59,9 @@ def overview(shown: CampaignView, page: int) -> Post:
 def character(shown: CharacterPage) -> Post:
     prices = " · ".join(f"{name} {price}" for name, price in shown.prices.items())
     lines = [*shown.sheet, *[f"XP for the next step: {prices}"] * bool(prices), shown.advancement]
-    blocks = [_glance(shown.character, brief=True), *map(text.escape, lines)]
-    body = text.fit(blocks, text.MAX_DESCRIPTION - 200, "in the attached file")
-    whole = {} if body == "\n".join(blocks) else {"sheet.txt": "\n".join(lines).encode()}
-    return Post(embeds=[panel("In the campaign", body)], files={**whole})
+    glance = _glance(shown.character, brief=True)
+    sheet, files = fit_or_attach(lines, text.MAX_DESCRIPTION - 200 - text.size(glance), "sheet.txt")
+    return Post(embeds=[panel("In the campaign", f"{glance}\n{sheet}")], files=files)
 
 
 def _glance(one: CharacterView, *, brief: bool = False) -> str:

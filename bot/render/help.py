@@ -8,7 +8,7 @@ from typing import Any
 import discord
 
 from bot.render import text
-from bot.render.post import Post, button, menu, paged, panel
+from bot.render.post import Post, button, button_page, paged, panel
 from rules.analysis.tables import wearing
 from rules.engine.system import System
 from rules.model.sheets import Typed, help_for
@@ -204,7 +204,7 @@ def topic(name: str, systems: Iterable[str], page: int = 0) -> Post:
     labels = {other: _TOPICS[other].wish for other in shown.leads_to}
     if name == _SYSTEMS:
         labels = {id_: id_ for id_ in systems}
-    post = menu(
+    post = button_page(
         "", [button(label, "help", to, 0) for to, label in labels.items()], page, "help", name
     )
     post.embeds.append(panel(shown.wish, shown.words))

@@ -181,7 +181,7 @@ def paged(title: str, blocks: Sequence[str], page: int, name: str, *arguments: i
     return Post(embeds=[embed], buttons=pager(page, len(pages), name, *arguments))
 
 
-def menu(
+def button_page(
     question: str,
     buttons: list[discord.ui.Button[Any]],
     page: int,

@@ -5,16 +5,14 @@ from collections.abc import Sequence
 import discord
 
 from bot.render import text
-from bot.render.fight import speech
 from bot.render.fight.buttons import take_turn_button
 from bot.render.fight.footers import footer
+from bot.render.fight.speech import narration_embeds
 from bot.render.post import ACCENT, PAGE_SIZE, Post, button, notice, paged, panel
 from bot.views import EntryView
 from rules.model.events import Event, Improvised, Strike
 
 MAX_PINGS = 80
-MAX_WORDS = 5000
-"""What a narration may take of a card's room."""
 
 
 def card(shown: EntryView) -> Post:
@@ -89,23 +87,6 @@ def blocks(shown: EntryView, working: int | None = None) -> list[str]:
     if shown.undone_by:
         return ["**Void**", *(f"~~{line}~~" for line in lines)]
     return [*lines, text.drawing(rows)] if (rows := shown.drawing()) else lines
-
-
-def narration_embeds(
-    narration: str, speaker: str, portrait: str = ""
-) -> tuple[list[discord.Embed], bool]:
-    """Also says whether that is all of it. Only words that are mostly markup can be too long."""
-    parts = text.split(text.prose(narration), text.MAX_DESCRIPTION - len(text.QUOTE))
-    fitting = [
-        part
-        for place, part in enumerate(parts, 1)
-        if sum(map(text.size, parts[:place])) <= MAX_WORDS
-    ]
-    embeds = [
-        speech.quoted("" if place else speaker, portrait, part)
-        for place, part in enumerate(fitting)
-    ]
-    return embeds, fitting == parts
 
 
 def _address(shown: EntryView) -> tuple[str, list[int]]:

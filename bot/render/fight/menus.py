@@ -7,10 +7,9 @@ from discord import ButtonStyle
 from discord.ui import Button
 
 from bot.render import text
-from bot.render.post import Post, button, notice, pager, panel
+from bot.render.fight.buttons import status_button
+from bot.render.post import Post, button, button_page, notice, pager, panel
 from bot.views import JoinMenu, TurnMenu, UndoProposal
-
-PER_PAGE = 20
 
 
 def offer_buttons(menu: TurnMenu) -> list[Button[Any]]:
@@ -28,11 +27,11 @@ def offer_buttons(menu: TurnMenu) -> list[Button[Any]]:
 
 def actors(ones: Sequence[TurnMenu], token: int, group: str, page: int) -> Post:
     buttons = [button(m.name, "menu", m.fight_id, m.token, m.actor_id, group, 0) for m in ones]
-    return _menu("Who acts?", buttons, page, "menu", ones[0].fight_id, token, 0, group)
+    return button_page("Who acts?", buttons, page, "menu", ones[0].fight_id, token, 0, group)
 
 
 def actions(menu: TurnMenu, page: int) -> Post:
-    buttons = [*offer_buttons(menu), button("Status", "status", menu.fight_id, 0)]
+    buttons = [*offer_buttons(menu), status_button(menu.fight_id)]
     question = f"What does {text.bold(menu.name)} do? For anything else, use /do or /check."
     return _turn_menu(menu, question, buttons, page, "")
 
@@ -91,13 +90,6 @@ def _turn_menu(
 ) -> Post:
     field = text.drawing(menu.drawing, menu.legend)
     words = f"{question}\n{field}" if 0 < text.size(field) < 1500 else question
-    return _menu(words, buttons, page, "menu", menu.fight_id, menu.token, menu.actor_id, group)
-
-
-def _menu(
-    question: str, buttons: list[Button[Any]], page: int, name: str, *arguments: int | str
-) -> Post:
-    count = -(-len(buttons) // PER_PAGE)
-    page = max(0, min(page, count - 1))
-    shown = buttons[page * PER_PAGE : (page + 1) * PER_PAGE]
-    return Post(question, buttons=shown + pager(page, count, name, *arguments))
+    return button_page(
+        words, buttons, page, "menu", menu.fight_id, menu.token, menu.actor_id, group
+    )

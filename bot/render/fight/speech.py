@@ -10,6 +10,8 @@ from bot.render.post import Post, button
 from bot.views import Authorship
 
 LINKS_GIVEN = 10
+MAX_WORDS = 5000
+"""What a narration may take of a card's room."""
 ADVICE = {
     "permission": "The bot lacks Manage Webhooks here. A moderator can allow that.",
     "full": "This channel has all the webhooks that Discord allows. A moderator can delete one "
@@ -33,6 +35,22 @@ def quoted(name: str, portrait: str, markdown: str) -> discord.Embed:
     return (
         embed.set_author(name=text.unformatted(name), icon_url=portrait or None) if name else embed
     )
+
+
+def narration_embeds(
+    narration: str, speaker: str, portrait: str = ""
+) -> tuple[list[discord.Embed], bool]:
+    """Also says whether that is all of it. Only words that are mostly markup can be too long."""
+    parts = text.split(text.prose(narration), text.MAX_DESCRIPTION - len(text.QUOTE))
+    fitting = [
+        part
+        for place, part in enumerate(parts, 1)
+        if sum(map(text.size, parts[:place])) <= MAX_WORDS
+    ]
+    embeds = [
+        quoted("" if place else speaker, portrait, part) for place, part in enumerate(fitting)
+    ]
+    return embeds, fitting == parts
 
 
 def authorship(about: Authorship) -> Post:
