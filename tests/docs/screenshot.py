@@ -1,36 +1,51 @@
-"""Takes the README's picture: a turn in the sandbox, at the width of a phone."""
+"""Takes the README's picture: a turn of the sandbox's ambush, beside its tracker and map."""
 
 import asyncio
+import io
 from pathlib import Path
+
+from PIL import Image
 
 from bot.host.sandbox import sandbox
 from rules.systems import get_system
 from tests.bot.browser import chromium
 
 PICTURE = Path(__file__).parents[2] / "docs" / "fight.png"
-WORDS = "She leans out from the crates and *empties the cell*."
+WORDS = "She dives behind the crates and *empties the cell*."
+WIDTH, SCALE, MARGIN = 420, 2, 10
 
 
 async def take():
-    """Real dice, so it takes fights until one opens with a hit and goes on to the next player."""
-    async with sandbox(get_system("delta")) as preview:
+    """Real dice, so it takes fights until Vex opens with a hit and another player is next."""
+    async with sandbox(get_system("delta"), scene="ambush") as preview:
         channel, player = preview.channel, preview.viewers[0]
-        card = (await player.slash(channel, "attack", target="Raider", say=WORDS)).response
-        if "fires" not in card.embeds[0].description or "Down" in card.embeds[0].description:
+        attack = await player.slash(channel, "attack", target="Raider 1", to="c3", say=WORDS)
+        card = attack.response
+        if not card.embeds or "Vex fires" not in card.embeds[0].description:
             return False
-        if channel.history()[-2].id != card.id:
+        *_, before, prompt = channel.history()
+        if before.id != card.id:
             return False
-        async with chromium(440, 3200, device_scale_factor=2) as page:
+        tracker = next(message for message in channel.history() if message.pinned)
+        await preview.refresh()
+        async with chromium(WIDTH, 4000, device_scale_factor=SCALE) as page:
             await page.goto(preview.url)
-            first = page.locator(f'article[data-message-id="{card.id}"]')
-            await first.wait_for()
-            await page.wait_for_timeout(1500)
-            top = await first.bounding_box()
-            last = await page.locator("article.channel-message").last.bounding_box()
-            height = last["y"] + last["height"] - top["y"] + 14
-            clip = {"x": 0, "y": top["y"] - 12, "width": 440, "height": height}
-            await page.screenshot(path=PICTURE, clip=clip)
-        return True
+            await page.wait_for_timeout(3000)
+            columns = [await _shot(page, card, prompt), await _shot(page, tracker, tracker)]
+    size = len(columns) * WIDTH * SCALE, max(column.height for column in columns)
+    picture = Image.new("RGB", size, columns[0].getpixel((0, columns[0].height - 1)))
+    for place, column in enumerate(columns):
+        picture.paste(column, (place * WIDTH * SCALE, 0))
+    picture.quantize(method=Image.Quantize.FASTOCTREE).save(PICTURE, optimize=True)
+    return True
+
+
+async def _shot(page, first, last):
+    top = await page.locator(f'article[data-message-id="{first.id}"]').bounding_box()
+    end = await page.locator(f'article[data-message-id="{last.id}"]').bounding_box()
+    height = end["y"] + end["height"] - top["y"] + 2 * MARGIN
+    clip = {"x": 0, "y": top["y"] - MARGIN, "width": WIDTH, "height": height}
+    return Image.open(io.BytesIO(await page.screenshot(clip=clip))).convert("RGB")
 
 
 if __name__ == "__main__":
