@@ -6,10 +6,11 @@ from discord import Interaction, app_commands
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
+from bot.commands.campaign.replies import announce
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
-from bot.game.campaigns.acts import note_roll
+from bot.game.campaigns import acts
 from bot.game.play import forecasts, rolls
 from bot.game.play.turns import Intent
 from bot.render import charts
@@ -35,16 +36,21 @@ async def roll(
 ) -> None:
     """Roll any dice"""
     exchange = Exchange.of(interaction)
-    dice = await rolls.with_stats(exchange.call, dice, actor, public=to == "everyone")
-    if to == "gm":
-        loaded, rolled = await rolls.roll_for_gm(exchange.call, dice)
-        await exchange.announce(loaded, roll_cards.roll(rolled))
+    call = exchange.call
+    dice = await rolls.with_stats(call, dice, actor, public=to == "everyone")
+    if to == "gm" and not await acts.between_fights(call):
+        tx, rolled = await rolls.roll_for_gm(call, dice)
+        await exchange.announce(tx, roll_cards.roll(rolled))
         return
-    rolled = await rolls.roll(exchange.call, dice)
-    if to == "everyone":
-        await note_roll(exchange.call, rolled, actor)
+    rolled = await rolls.roll(call, dice)
     post = roll_cards.roll(rolled)
-    await (exchange.tell(post) if to == "me" else exchange.show(post))
+    if to == "gm":
+        await announce(exchange, await acts.roll_for_gm(call, rolled, actor), post)
+    elif to == "everyone":
+        await acts.note_roll(call, rolled, actor)
+        await exchange.show(post)
+    else:
+        await exchange.tell(post)
 
 
 @group.command()

@@ -151,7 +151,7 @@ def _changes(system: System, before: State, after: State) -> Iterator[str]:
     old, new = (sheet_of(system, one.stats) for one in (before, after))
     if before.xp != after.xp:
         yield f"XP {before.xp} → {after.xp}"
-    if (old.max_hp, old.wounds) != (new.max_hp, new.wounds):
+    if (old.max_hp, old.wounds) != (new.max_hp, new.wounds) and not new.dead:
         most = f"/{old.max_hp}" * (old.max_hp != new.max_hp)
         yield f"HP {old.max_hp - old.wounds}{most} → {new.max_hp - new.wounds}/{new.max_hp}"
     for key, edit in difference(system, before, after).stats.items():
@@ -162,7 +162,9 @@ def _changes(system: System, before: State, after: State) -> Iterator[str]:
             was, now = (
                 [name] * bool(t) if name else weapons_in(t) for t in (edit.before, edit.after)
             )
-            yield from (f"gains {one}" for one in now if one not in was)
+            # The first award writes out the weapon that the sheet had by default.
+            usual = [] if was or name else [one.label for one in system.weapons(old)]
+            yield from (f"gains {one}" for one in now if one not in (*was, *usual))
             yield from (f"loses {one}" for one in was if one not in now)
             yield from [f"{name} is now {edit.after}"] * bool(name and was and now)
         elif key in (WOUNDS, "hp") or is_supply(key):

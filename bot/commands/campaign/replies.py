@@ -6,12 +6,15 @@ from bot.commands.interactions.exchange import Exchange
 from bot.game.campaigns import views
 from bot.game.campaigns.transaction import CampaignTransaction
 from bot.render import campaigns
+from bot.render.post import Post
 
 group = app_commands.Group(name="campaign", description="A party that lasts from fight to fight")
 
 
-async def announce(exchange: Exchange, tx: CampaignTransaction, *, discreet: bool = False) -> None:
-    """With `discreet`, the card is not the reply, which would show the options that were typed."""
+async def announce(
+    exchange: Exchange, tx: CampaignTransaction, privately: Post | None = None
+) -> None:
+    """The card is the reply, unless that would show everyone the options that were typed."""
     entry = tx.entry
-    post = None if discreet or not entry.row.cause else campaigns.card(views.card(tx, entry))
-    await exchange.announce_card(post, entry.row.number)
+    card = None if privately or not entry.row.cause else campaigns.card(views.card(tx, entry))
+    await exchange.announce_card(card, entry.row.number, privately)

@@ -15,7 +15,7 @@ from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, human, with_settings
 from bot.game.campaigns import checks, exports, requests, rewards, running, views
 from bot.render import campaigns, transcripts
-from bot.render.post import Post
+from bot.render.post import Post, notice
 from bot.render.text import escape
 from rules.campaign.rewards import Rest
 from rules.model.actions import Check
@@ -135,7 +135,8 @@ async def check(
     """Ask the party for a check, which each answers with one button"""
     exchange = Exchange.of(interaction)
     tx = await checks.ask(exchange.call, Check(0, skill, vs, mod), who, say, secret=secret)
-    await announce(exchange, tx, discreet=secret)
+    kept = notice(f"It is asked. Only a GM can see that the number is {vs}.")
+    await announce(exchange, tx, kept if secret else None)
 
 
 @handles("camp_roll")

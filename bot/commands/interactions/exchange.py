@@ -104,12 +104,12 @@ class Exchange:
                 await self.interaction.delete_original_response()
         await self.warn_of_permissions()
 
-    async def announce_card(self, card: Post | None, number: int) -> None:
+    async def announce_card(self, card: Post | None, number: int, privately: Post | None) -> None:
         """The same for a card that no fight owes. With None, it is posted apart from the reply."""
         if card and not self._from_menu:
             await self._reply_with_card(card, number)
         else:
-            await self.tell(notice(f"Done: see entry #{number}."))
+            await self.tell(privately or notice(f"Done: see entry #{number}."))
         self.close()
         await self.services.dispatcher.deliver_to(self.call.guild_id, self.call.channel_id)
         await self.warn_of_permissions()

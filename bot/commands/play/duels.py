@@ -26,7 +26,7 @@ NO_THREAD = (
 @app_commands.command()
 @describe(
     opponent="Whom you challenge",
-    system="The rules. The server's default, unless you choose",
+    system="The rules. Those played here or the server's default, unless you choose",
     character="One of your sheets, or a ready-made one",
     terms="Such as: first blood, hp<=30, ranked=no, and any house rules or field settings",
     deadline=f"Time for a turn. {challenges.USUAL_DEADLINE}, unless you choose",

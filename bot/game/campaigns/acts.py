@@ -110,12 +110,23 @@ async def note_roll(call: Call, rolled: Roll, actor: str) -> None:
     if call.muted or not campaign or campaign.row.last_entry >= MAX_STORY:
         return
     async with edit_campaign(call) as tx:
-        ones = [tx.actor(call, actor)] if actor.strip() else tx.own(call.user_id)
-        roller = " or ".join(one.name for one in ones) or "The GM"
-        totals = ", ".join(str(result.total) for result in rolled.results)
-        working = " · ".join(f"{one.working} = {one.total}" for one in rolled.results)
-        lines = f"🎲 {roller} rolls {rolled.comment}".strip() + f": {totals}", working
-        await tx.record("roll", *(line[:MAX_ROLL_LINE] for line in lines), card=False)
+        await tx.record("roll", *_roll_lines(tx, rolled, actor), card=False)
+
+
+async def roll_for_gm(call: Call, rolled: Roll, actor: str) -> CampaignTransaction:
+    async with edit_campaign(call) as tx:
+        result = _roll_lines(tx, rolled, actor)
+        await tx.record("roll", "🎲 A roll for the GM's eyes", secrets=result)
+    return tx
+
+
+def _roll_lines(tx: CampaignTransaction, rolled: Roll, actor: str) -> list[str]:
+    ones = [tx.actor(tx.call, actor)] if actor.strip() else tx.own(tx.call.user_id)
+    roller = " or ".join(one.name for one in ones) or "The GM"
+    totals = ", ".join(str(result.total) for result in rolled.results)
+    working = " · ".join(f"{one.working} = {one.total}" for one in rolled.results)
+    lines = f"🎲 {roller} rolls {rolled.comment}".strip() + f": {totals}", working
+    return [line[:MAX_ROLL_LINE] for line in lines]
 
 
 def _involved(tx: CampaignTransaction, actor: str, targets: str) -> list[Character]:

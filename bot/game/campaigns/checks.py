@@ -44,7 +44,9 @@ async def roll(call: Call, entry_id: int, *, for_all: bool) -> tuple[CampaignTra
             raise RuleError("That is no check. /campaign show has those that are open.")
         able = [one for one in tx.party if one.id in check.asked and not tx.is_dead(one)]
         theirs = [one for one in able if for_all or one.row.user_id == call.user_id]
-        if not (due := [one for one in theirs if one.id not in check.answers]):
+        due = [one for one in theirs if one.id not in check.answers]
+        # The GM also closes one that waits only for those who have left or died.
+        if not (due or (for_all and check.asked.keys() - check.answers.keys())):
             why = "That has been rolled" if theirs else "This check asks no character of yours"
             raise RuleError(f"{why}. For a roll of your own, use /check.")
         check.answers |= {one.id: _answer(tx, one, check) for one in due}

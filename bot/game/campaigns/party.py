@@ -34,15 +34,18 @@ async def enter(tx: CampaignTransaction, name: str, stats: Stats) -> None:
         title = f"{theirs[0].name}'s player asks to bring {name}"
         await ask(tx, wish, title, format_stats(stats) or "With the usual stats")
     else:
-        await admit(tx, user_id, name, stats)
+        fight = await tx.store.fights.open_in(tx.call.guild_id, tx.call.channel_id)
+        await admit(tx, user_id, name, stats, *["/join enters the fight that is on"] * bool(fight))
 
 
-async def admit(tx: CampaignTransaction, user_id: int, name: str, stats: Stats) -> None:
+async def admit(
+    tx: CampaignTransaction, user_id: int, name: str, stats: Stats, *hints: str
+) -> None:
     _require_room(tx, name)
     if len(tx.everyone) >= MAX_EVER:
         raise RuleError(f"This campaign has had {MAX_EVER} characters, which is its limit.")
     await tx.enlist(user_id, name, settled(tx.rules, State(stats)))
-    await tx.record("join", f"{name} joins the party")
+    await tx.record("join", f"{name} joins the party", *hints)
 
 
 async def leave(call: Call, character: str) -> CampaignTransaction:

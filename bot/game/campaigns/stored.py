@@ -35,6 +35,8 @@ class CampaignMeta(_Stored):
 class CharacterBody(_Stored):
     name: str
     state: State
+    orders: dict[str, str] = Field(default_factory=dict)
+    """The standing orders that it had at the end of its last fight."""
     left: bool = False
     """It is kept, so that leaving and joining again heals nothing."""
 
@@ -71,6 +73,8 @@ class EntryBody(_Stored):
     kind: Kind
     lines: list[str]
     """What everyone may know."""
+    secrets: list[str] = Field(default_factory=list)
+    """The result of a roll for the GM."""
     private: bool = False
     """Whether it was made in a private thread, which the rest of the campaign may not see."""
     changes: dict[int, Difference] = Field(default_factory=dict)

@@ -33,7 +33,7 @@ from rules.view import sheet_lines
 def lines_of(entry: Entry, *, secrets: bool = False) -> list[str]:
     lines, check = [*entry.body.lines], entry.body.check
     if not check:
-        return lines
+        return lines + entry.body.secrets * secrets
     lines += [f"The number is {check.vs}"] * (secrets and check.secret)
     for answer in check.answers.values():
         lines += answer.lines if secrets else answer.public
@@ -53,8 +53,9 @@ def card(campaign: LoadedCampaign, entry: Entry, *, secrets: bool = False) -> St
         "take back": reversible and not body.undone_by,
         "decide": body.wish,
         "roll": due,
-        "secrets": check and check.secret and not secrets,
+        "secrets": (body.secrets or (check and check.secret)) and not secrets,
     }
+    for_gm = "a request for you" if body.wish else "a roll for you" if body.secrets else ""
     players = (one.row.user_id for one in campaign.party if one.id in due)
     return StoryCard(
         id=entry.row.id,
@@ -63,8 +64,8 @@ def card(campaign: LoadedCampaign, entry: Entry, *, secrets: bool = False) -> St
         narration=entry.row.narration,
         undone_by=body.undone_by,
         buttons=[name for name, shown in buttons.items() if shown],
-        pings=[*dict.fromkeys(campaign.rights.told(News.REQUEST) if body.wish else players)],
-        called_for="a request for you" if body.wish else "your roll",
+        pings=[*dict.fromkeys(campaign.rights.told(News.REQUEST) if for_gm else players)],
+        called_for=for_gm or "your roll",
     )
 
 

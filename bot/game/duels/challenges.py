@@ -15,7 +15,7 @@ from bot.game.settings import Settings
 from bot.game.setup import characters, lifecycle
 from bot.game.setup.characters import Candidate
 from bot.game.setup.seating import seat_player
-from bot.game.systems import system_named, systems_of, usual_system
+from bot.game.systems import played_here, system_named, systems_of, usual_system
 from bot.game.times import parse_deadline
 from bot.store.unit import UnitOfWork
 from bot.views import JoinMenu
@@ -53,6 +53,8 @@ async def issue(call: Call, typed: Challenge) -> FightTransaction:
     async with call.read() as store:
         systems = await systems_of(store, call.guild_id)
         usual = await usual_system(store, call.guild_id, systems)
+        here = await played_here(store, call)
+    usual = here.system if here and here.system in systems else usual
     system = await system_named(systems, typed.system.strip() or usual)
     terms = read_terms(system, typed.terms)
     fight = system.new_fight(terms.options, terms.turns or system.turn_modes[0])

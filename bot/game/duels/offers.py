@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bot.entries import Note
+from bot.entries import Note, Played
 from bot.game.call import Call
 from bot.game.fight import clocks
 from bot.game.fight.access import edit_fight
@@ -12,6 +12,7 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import headline
 from bot.game.play import undo
 from bot.store.queries.log import Entry
+from rules.model.actions import Skip
 from rules.text.errors import RuleError
 
 WISHES = {"undo": "an undo", "pause": "a pause", "draw": "a draw"}
@@ -51,11 +52,14 @@ async def answer(call: Call, fight_id: int, number: int, *, agreed: bool) -> Fig
         if not agreed:
             pings = tx.pings(News.ANSWER, "your opponent has declined", seat)
             tx.note(Note(kind="declined", pings=pings), f"There will not be {WISHES[offer.what]}")
-        elif (await _last_play(tx)).number != offer.after:
+        elif (last := await _last_play(tx)).number != offer.after:
             raise RuleError("The duel has moved on since that was offered. Use /offer again.")
         elif offer.what == "undo":
             await undo.take_back(tx, offer.after)
             tx.automatic_turns_off = False  # There is no GM who is correcting something.
+            match last.action:
+                case Played(action=Skip(late)):
+                    duel.warned -= {tx.fight.get(id_).controller for id_ in late}
         elif offer.what == "draw":
             duel.verdict = Verdict(how="Both have agreed to it")
         elif not tx.meta.paused:

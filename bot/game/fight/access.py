@@ -20,7 +20,9 @@ NO_FIGHT = "There is no fight in this channel. Start one with /fight start."
 UNKNOWN_FIGHT = "There is no such fight that you can see. /fight list shows the ones that you can."
 LOG_FULL = f"The log is full, at {MAX_ENTRIES:,} entries"
 _AFTER_A_FULL_LOG = "The GM can /gm end this fight, with carry-over, and start another"
-_AFTER_THE_END = "/fight log and /fight export still show it, and a GM can /gm reopen it."
+_BETWEEN_FIGHTS = (
+    "Players enter {} with /campaign join, and its GM then seats them with /fight start."
+)
 
 
 async def read_fight(
@@ -52,7 +54,7 @@ async def edit_fight(
     call.require_can_post()
     async with _transaction(call, fight_id) as tx:
         if tx.row.ended_at:
-            raise RuleError(f"That fight has ended. {_AFTER_THE_END}")
+            raise RuleError(f"That fight has ended. {_after_the_end(tx.row)}")
         if tx.has_verdict:
             raise RuleError("That duel is over. /fight log still shows it.")
         if tx.log_is_full and not even_if_full:
@@ -116,16 +118,28 @@ async def find(call: Call, store: UnitOfWork, fight_id: int | None) -> FightRow:
     if fight_id is None:
         if row := await store.fights.open_in(call.guild_id, call.channel_id):
             return row
-        if last := await store.fights.last_in(call.guild_id, call.channel_id):
-            raise RuleError(
-                f"The fight in this channel, {quoted(last.name)}, has ended. {_AFTER_THE_END} "
-                "/fight start starts another."
-            )
-        raise RuleError(NO_FIGHT)
+        raise RuleError(await _why_no_fight(call, store))
     row = await store.fights.by_id(call.guild_id, fight_id)
     if not row or not may_see(call, row, seated=_takes_part(call, row)):
         raise RuleError(UNKNOWN_FIGHT)
     return row
+
+
+async def _why_no_fight(call: Call, store: UnitOfWork) -> str:
+    campaign = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)
+    way_in = _BETWEEN_FIGHTS.format(quoted(campaign.name)) if campaign else ""
+    last = await store.fights.last_in(call.guild_id, call.channel_id)
+    if not (last and (row := await store.fights.by_id(call.guild_id, last.id))):
+        return f"There is no fight in this channel. {way_in}" if campaign else NO_FIGHT
+    return f"The fight in this channel, {quoted(row.name)}, has ended. {_after_the_end(row)} " + (
+        way_in or "/fight start starts another."
+    )
+
+
+def _after_the_end(row: FightRow) -> str:
+    final = isinstance(row.desk, dict) and (row.desk.get("duel") or row.desk.get("revealed"))
+    reopening = "" if final else ", and a GM can /gm reopen it"
+    return f"/fight log and /fight export still show it{reopening}."
 
 
 def may_see(call: Call, fight: FightHeader, *, seated: bool) -> bool:

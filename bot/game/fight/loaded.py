@@ -164,6 +164,7 @@ class LoadedFight:
             dead=self.fight.system.is_dead(one),
             hp=one.hp,
             spent=dict(one.spent),
+            orders={k: v for k, v in one.orders.typed().items() if k not in one.orders.personal},
         )
 
     def named(self, user_id: int, typed: str, *, or_reserve: bool = False) -> Combatant:

@@ -68,6 +68,7 @@ class Entered(BaseModel):
     character: int
     stats: dict[str, str]
     spent: dict[str, int]
+    orders: dict[str, str] = Field(default_factory=dict)
 
 
 class Request(BaseModel):
@@ -96,6 +97,8 @@ class Condition(BaseModel):
     dead: bool
     hp: int = 0
     spent: dict[str, int] = Field(default_factory=dict)
+    orders: dict[str, str] = Field(default_factory=dict)
+    """Less the personal ones, which are given for one fight."""
 
 
 class Restore(BaseModel):

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from bot.game.call import Call
-from bot.game.systems import system_for, system_named, systems_of
+from bot.game.systems import system_for, system_named, system_of, systems_of
 from bot.records import GearByName, Identity, Kind, Record, checked, on_ready_made
 from bot.store.queries.records import Label
+from bot.store.queries.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
 from rules.engine.system import System
 from rules.model.edits import edit_stats
@@ -58,18 +59,28 @@ def exactly(named: dict[str, Label], typed: str) -> Label | None:
 async def rules_for(call: Call, record: Record) -> System | None:
     """None if its rulebook has been deleted."""
     async with call.read() as store:
-        systems = await systems_of(store, call.guild_id)
-    return await system_named(systems, record.system) if record.system in systems else None
+        return await _rules(store, call, record)
+
+
+async def _rules(store: UnitOfWork, call: Call, record: Record) -> System | None:
+    """A campaign outlives its rulebook, and its newcomers still need sheets."""
+    systems = await systems_of(store, call.guild_id)
+    if record.system in systems:
+        return await system_named(systems, record.system)
+    campaign = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)
+    if not (campaign and campaign.system == record.system):
+        return None
+    await make_ready(campaign.rulebook)
+    return system_of(campaign)
 
 
 async def _require_rules(store: UnitOfWork, call: Call, record: Record) -> System:
-    systems = await systems_of(store, call.guild_id)
-    if record.system not in systems:
+    if not (system := await _rules(store, call, record)):
         raise RuleError(
             f"The rulebook {quoted(record.system)} is not on this server now. What was made with "
             "it can be read and exported, and can be changed once it is imported again."
         )
-    return await system_named(systems, record.system)
+    return system
 
 
 async def browse(call: Call, kinds: Kinds, system: str = "") -> dict[str, Label]:

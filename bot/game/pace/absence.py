@@ -9,6 +9,7 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of, save_member
 from bot.game.times import is_date, parse_return
 from bot.worker import Worker
+from rules.model.state import Combatant
 
 
 async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, dict[int, int]]:
@@ -49,8 +50,16 @@ def _mark_away(tx: FightTransaction, seat: int, until: int | None) -> None:
         tx.meta.away[seat] = until
     if played and until and until != was_until:
         back = f"{datetime.fromtimestamp(until, UTC):%d %b %Y, %H:%M} UTC"
-        tx.note("away", f"{played[0].name}'s player is away", f"Standing orders play until {back}")
+        lines = [f"{played[0].name}'s player is away", f"Standing orders play until {back}"]
+        if any(map(_holds_back, played)):
+            lines.append("They spend no ammunition or items without /orders set:spend=yes")
+        tx.note("away", *lines)
         for one in played:
             tx.meta.turns.pop(one.id, None)
     elif played and not until and was_until > tx.now:
         tx.note("away", f"{played[0].name}'s player is back")
+
+
+def _holds_back(one: Combatant) -> bool:
+    """Whether it may pass where its player expects an attack."""
+    return one.orders.spend == "auto" and not one.hidden and any(one.sheet.all_supplies())

@@ -67,7 +67,7 @@ async def answer(call: Call, fight_id: int, number: int, *, allowed: bool) -> Fi
         words = f"the GM has {'allowed' if allowed else 'declined'} your request"
         pings = tx.pings(News.ANSWER, words, request.seat)
         if allowed:
-            seating.admit(tx, request, pings)
+            await seating.admit(tx, request, pings)
         else:
             declined = Note(kind="declined", pings=pings)
             tx.note(declined, f"The GM declines the request for {request.name}")

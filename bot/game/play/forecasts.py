@@ -1,9 +1,12 @@
 """Odds and simulations, as far as the asker may know them."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.game.call import Call
+from bot.game.campaigns.acts import between_fights
+from bot.game.campaigns.stored import Character
 from bot.game.fight.access import read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
@@ -22,6 +25,7 @@ from rules.model.actions import ATTACK
 from rules.model.catalog import find
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, quoted
+from rules.text.names import fold
 from rules.text.stats import WEAPON
 from rules.view import GM, view_fight
 
@@ -63,12 +67,15 @@ async def simulate(call: Call, worker: Worker, runs: int) -> Charted[Simulation]
 
 
 async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Forecast]:
-    """With no attacker described, it is the asker's own: in the fight, or else their one sheet."""
+    """With no attacker described, it is the asker's own: in the fight, the party, or a sheet."""
     attack, given, actor = asked.attack, asked.attack.circumstances(), None
+    campaign = await between_fights(call)
     async with call.read() as store:
         system = await system_for(store, call, asked.system)
         row = await store.fights.open_in(call.guild_id, call.channel_id)
         here = LoadedFight(row, call.now) if row and row.system == system.id else None
+        campaign = campaign if campaign and campaign.row.system == system.id else None
+        party = campaign.party if campaign else []
         for typed in (asked.attacker, asked.defender):
             if here and _is_hidden(here, call, typed):
                 raise RuleError(
@@ -76,14 +83,19 @@ async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Fore
                     "For your chances against it, name it as the target."
                 )
         if asked.attacker.strip():
-            attacker = await _described(store, call, system, asked.attacker)
+            attacker = await _described(store, call, system, asked.attacker, party)
         elif here and (attack.actor.strip() or here.own(call.user_id)):
             actor = _attacker_in(here, call, attack.actor)
             attacker = Description(actor.stats, actor.name)
             given = {**here.fight.options.typed(), **given}
+        elif campaign and (attack.actor.strip() or campaign.own(call.user_id)):
+            own = campaign.actor(call, attack.actor)
+            attacker = Description(own.state.stats, own.name)
+            given = {**campaign.meta.options, **given}
         else:
             attacker = await _only_sheet(store, call, system)
-        defender = await _described(store, call, system, asked.defender.strip() or system.typical)
+        typed = asked.defender.strip() or system.typical
+        defender = await _described(store, call, system, typed, party)
     given = {**given, WEAPON: attack.weapon} if attack.weapon else given
     given = given if attack.verb == ATTACK else {**given, staging.ACTION: attack.verb}
     fight, act = staging.stage(system, attacker.stats, defender.stats, given)
@@ -119,8 +131,12 @@ async def _only_sheet(store: UnitOfWork, call: Call, system: System) -> Descript
     return await _described(store, call, system, next(iter(sheets)))
 
 
-async def _described(store: UnitOfWork, call: Call, system: System, typed: str) -> Description:
-    """Stats as typed, or those of the asker's sheet or NPC, or of a ready-made one, by name."""
+async def _described(
+    store: UnitOfWork, call: Call, system: System, typed: str, party: Sequence[Character] = ()
+) -> Description:
+    """Stats as typed, or by name: of the party, the asker's sheets and NPCs, or the ready-made."""
+    if one := next((one for one in party if fold(one.name) == fold(typed)), None):
+        return Description(one.state.stats, one.name)
     named = await collection.contents(store, call, ("character", "npc"), system.id)
     if label := collection.exactly(named, typed):
         return Description((await store.records.one(label.id)).stats, label.name)

@@ -97,12 +97,12 @@ async def redo(call: Call) -> FightTransaction:
     async with call.read() as store:
         undoing = await store.log.whole(loaded.row.id, loaded.meta.redo[-1])
         assert isinstance(undoing.action, Rewound)
-        numbers, lines, actors = sorted(undoing.action.entries), [], set()
+        numbers, lines, causes = sorted(undoing.action.entries), [], set()
         for start in range(0, len(numbers), _BATCH):
             entries = await store.log.numbered(loaded.row.id, numbers[start : start + _BATCH])
             for _, entry in sorted(entries.items()):
                 lines.append(_line(call, loaded, "↪️ Restored", entry))
-                actors.update(entry.action.actors)
+                causes.add(entry.cause)
             await asyncio.sleep(_PAUSE * (len(entries) == _BATCH))
     async with edit_fight(call, loaded.row.id, needs=Right.RUN) as tx:
         _require_unchanged(tx, loaded.row.last_entry, "redo")
@@ -110,9 +110,9 @@ async def redo(call: Call) -> FightTransaction:
         logged = Rewound(kind="redo", entries=undoing.action.entries)
         _rewind(tx, logged, lines, undoing.before, undoing.number)
         await tx.store.log.mark_undone(tx.row.id, numbers, None)
-        for actor in actors:
-            if (queued := tx.meta.queued.get(actor)) and queued.refusal == UNDONE:
-                del tx.meta.queued[actor]
+        for id_, queued in list(tx.meta.queued.items()):
+            if queued.refusal == UNDONE and queued.key in causes:
+                del tx.meta.queued[id_]
         _refuse_again(tx)
     return tx
 

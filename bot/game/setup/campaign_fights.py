@@ -1,20 +1,24 @@
 """A fight of a campaign: seating the party, and bringing back what the fight did to it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.entries import Batch, Carried
 from bot.game.campaigns.loaded import LoadedCampaign
+from bot.game.campaigns.party import admit
 from bot.game.campaigns.stored import Character
 from bot.game.campaigns.transaction import CampaignTransaction
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.meta import Entered
+from bot.game.fight.meta import Condition, Entered
 from bot.game.fight.transaction import FightTransaction
 from bot.game.setup.results import FightResult
 from bot.store.unit import UnitOfWork
-from rules.campaign.state import State, applied, describe, difference, lasting, settled
+from rules.campaign.state import Difference, State, applied, describe, difference, lasting, settled
+from rules.engine.system import System
 from rules.model.actions import Add
 from rules.model.state import PLAYERS
 from rules.text.errors import RuleError, listed
+from rules.text.stats import Stats
 
 
 async def campaign_of(store: UnitOfWork, loaded: LoadedFight) -> LoadedCampaign | None:
@@ -30,8 +34,45 @@ async def _open(tx: FightTransaction) -> CampaignTransaction:
     return await CampaignTransaction.open(tx.store, tx.call, row)
 
 
-def entering(one: Character) -> Entered:
-    return Entered(character=one.id, stats=dict(one.state.stats), spent=dict(one.state.spent))
+def entering(one: Character, state: State | None = None) -> Entered:
+    state = state or one.state
+    return Entered(
+        character=one.id, stats=dict(state.stats), spent=dict(state.spent), orders=one.body.orders
+    )
+
+
+def entering_late(campaign: LoadedCampaign, loaded: LoadedFight, one: Character) -> Entered:
+    """One who has been in this fight before comes back as it left."""
+    state = one.state
+    for id_, left in loaded.meta.departed.items():
+        if (entered := loaded.meta.party.get(id_)) and entered.character == one.id:
+            state = applied(campaign.rules, state, _change(campaign.system, entered, left))
+    return entering(one, state)
+
+
+async def enrol(tx: FightTransaction, user_id: int, name: str, stats: Stats) -> Entered | None:
+    """A newcomer who joins the fight joins the party too. None for one who stays a guest."""
+    campaign = await _open(tx)
+    campaign.call = replace(tx.call, cause="")  # The fight's own card is the command's reply.
+    if any(one.row.user_id == user_id for one in campaign.everyone):
+        return None
+    try:
+        await admit(campaign, user_id, name, stats)
+    except RuleError:
+        return None
+    await campaign.save()
+    return entering(campaign.everyone[-1])
+
+
+def addition(name: str, entered: Entered, seat: int, side: str = PLAYERS) -> Add:
+    return Add(
+        name, entered.stats, side=side, controller=seat, spent=entered.spent, orders=entered.orders
+    )
+
+
+def _change(system: System, entered: Entered, final: Condition) -> Difference:
+    after = lasting(system, final.stats, final.spent, final.hp, final.dead)
+    return difference(system, State(entered.stats, entered.spent), after)
 
 
 async def enter_story(tx: FightTransaction, without: str) -> list[Character]:
@@ -52,8 +93,7 @@ def seat_party(tx: FightTransaction, party: Sequence[Character]) -> None:
             settled(tx.fight, one.state)
         except RuleError as error:
             raise RuleError(f"{one.name} does not fit these house rules: {error}") from None
-        seat, state = tx.seat(one.row.user_id), one.state
-        acts.append(Add(one.name, state.stats, side=PLAYERS, controller=seat, spent=state.spent))
+        acts.append(addition(one.name, entering(one), tx.seat(one.row.user_id)))
     if acts:
         tx.play_all(Batch(kind="batch", acts=tuple(acts)))
         seated = [one for one in tx.fight.combatants.values() if one.controller is not None]
@@ -69,10 +109,11 @@ async def carry_over(tx: FightTransaction, result: FightResult) -> tuple[list[Ca
         if not (entered and (one := campaign.character(entered.character))):
             guests.append(final.name)
             continue
-        after = lasting(system, final.stats, final.spent, final.hp, final.dead)
-        change = difference(system, State(entered.stats, entered.spent), after)
+        if final.orders != entered.orders:
+            one.body.orders = final.orders
+            await campaign.put(one)
         try:
-            state = applied(campaign.rules, one.state, change)
+            state = applied(campaign.rules, one.state, _change(system, entered, final))
         except RuleError as error:
             lines.append(f"{one.name}: nothing is kept. {error}")
             continue

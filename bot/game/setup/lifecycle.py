@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from contextlib import suppress
 
 from bot.entries import Carried, Ended, Kept
 from bot.game.call import Call
@@ -230,7 +231,11 @@ async def abandon(call: Call, channel_id: int) -> None:
                 await damage.close(store, row, call.now)
             elif row and not row.ended_at:
                 tx = FightTransaction(row, call, store)
-                await close(tx, seal, ["Its channel was deleted"])
+                carried, lines = list[Carried](), list[str]()
+                if tx.meta.campaign and tx.meta.settings.carry_over:
+                    with suppress(RuleError):  # The fight has to end, whatever became of that.
+                        carried, lines = await campaign_fights.carry_over(tx, results.result_of(tx))
+                await close(tx, seal, ["Its channel was deleted", *lines], carried=carried)
                 await finish_edit(tx)
                 await store.outbox.forget(row.id)
 

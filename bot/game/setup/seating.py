@@ -50,7 +50,7 @@ async def join(call: Call, typed: str, side: str) -> FightTransaction | None:
                 seat=seat, name=one.name, stats=stats, side=side.strip(), sheet_id=None,
                 replaces=one.id,
             )  # fmt: skip
-            _submit(tx, request)
+            await _submit(tx, request)
             return tx
         elif len(own) == 1:
             chosen = own[0]
@@ -93,7 +93,9 @@ async def seat_player(tx: FightTransaction, user_id: int) -> int:
     return seat
 
 
-def admit(tx: FightTransaction, request: Request, pings: dict[int, str] | None = None) -> None:
+async def admit(
+    tx: FightTransaction, request: Request, pings: dict[int, str] | None = None
+) -> None:
     id_ = request.replaces or tx.fight.next_id
     if request.replaces:
         old = tx.fight.get(id_)
@@ -101,12 +103,15 @@ def admit(tx: FightTransaction, request: Request, pings: dict[int, str] | None =
             raise RuleError(f"{request.name} has changed hands since. Decline this request.")
         tx.play(_change(tx, old, request), pings=pings)
     else:
-        side = request.side or PLAYERS
-        spent = request.entered.spent if request.entered else {}
-        added = Add(request.name, request.stats, side=side, controller=request.seat, spent=spent)
-        tx.play(added, pings=pings)
-        if request.entered:
-            tx.meta.party[id_] = request.entered
+        name, seat, side = request.name, request.seat, request.side or PLAYERS
+        entered = request.entered
+        if tx.meta.campaign and not entered and fold(side) == fold(PLAYERS):
+            entered = await campaign_fights.enrol(tx, tx.user_in(seat) or 0, name, request.stats)
+        if entered:
+            tx.play(campaign_fights.addition(name, entered, seat, side), pings=pings)
+            tx.meta.party[id_] = entered
+        else:
+            tx.play(Add(name, request.stats, side=side, controller=seat), pings=pings)
     tx.meta.brought[id_] = tx.fight.get(id_).sheet.wounds
     if request.sheet_id:
         tx.meta.sheets[id_] = request.sheet_id
@@ -115,9 +120,18 @@ def admit(tx: FightTransaction, request: Request, pings: dict[int, str] | None =
 async def _candidates(store: UnitOfWork, call: Call, loaded: LoadedFight) -> list[Candidate]:
     campaign = await campaign_fights.campaign_of(store, loaded)
     if campaign and (own := campaign.own(call.user_id)):
-        return [Candidate(one.name, entered=campaign_fights.entering(one)) for one in own]
+        if not (alive := [one for one in own if not campaign.is_dead(one)]):
+            raise RuleError(
+                f"{own[0].name} is dead. Ask for another character with /campaign join, or the "
+                "GM can /campaign sheet with dead=no."
+            )
+        return [
+            Candidate(one.name, entered=campaign_fights.entering_late(campaign, loaded, one))
+            for one in alive
+        ]
     everyone = loaded.fight.combatants.values()
     others = [one.name for one in everyone if loaded.player_of(one) != call.user_id]
+    others += (one.name for one in (campaign.party if campaign else ()))
     return await characters.candidates(store, call, loaded.fight.system, others)
 
 
@@ -147,10 +161,10 @@ async def _apply_for(tx: FightTransaction, chosen: Candidate, side: str) -> None
         replaces=same[0].id if same and not chosen.entered else None,
         entered=chosen.entered,
     )
-    _submit(tx, request)
+    await _submit(tx, request)
 
 
-def _submit(tx: FightTransaction, request: Request) -> None:
+async def _submit(tx: FightTransaction, request: Request) -> None:
     """Admit it at once, or once the fight has begun, ask the GM."""
     meta = tx.meta
     if request.replaces:
@@ -158,7 +172,7 @@ def _submit(tx: FightTransaction, request: Request) -> None:
         if _change(tx, one, request) == Change(one.id):
             raise RuleError(f"{one.name} is in the fight already, as the sheet now stands.")
     if not tx.fight.round or tx.rights.allows(tx.call.user_id, Right.SKIP_ASKING):
-        admit(tx, request)
+        await admit(tx, request)
         return
     if request in meta.requests.values():
         raise RuleError(

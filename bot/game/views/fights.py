@@ -8,7 +8,7 @@ from bot.game.views.duels import terms_line
 from bot.game.views.maps import map_of
 from bot.views import CombatantPage, FightSummary, QueuedView
 from rules.engine.effects import describe_effect
-from rules.model.actions import Act, Deed
+from rules.model.actions import MOVE, Act, Deed
 from rules.model.sheets import as_typed, help_for
 from rules.model.state import ENEMIES, PLAYERS, Combatant
 from rules.text.errors import listed, quoted
@@ -98,13 +98,15 @@ def describe_act(loaded: LoadedFight, act: Act) -> str:
     """`attack Ogre with Axe (mod=2)`"""
     targets = (one.name for id_ in act.targets if (one := loaded.fight.combatants.get(id_)))
     names, deed = listed(targets, "and"), act.deed
+    moves_first = act.to and act.verb != MOVE
     parts = (
+        moves_first and f"move to {act.to}, then",
         quoted(deed.what, 300) if deed else act.verb,
         act.count > 1 and act.count,
         act.item,
         names and (f"on {names}" if deed or act.item else names),
         act.weapon and f"with {act.weapon}",
-        act.to and f"to {act.to}",
+        act.to and not moves_first and f"to {act.to}",
         act.extra and f"({format_stats(act.extra)})",
         deed and (terms := _terms(deed)) and f"({terms})",
     )

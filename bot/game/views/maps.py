@@ -32,7 +32,7 @@ async def page(call: Call, fight_id: int | None = None, actor: str | int = 0) ->
     able = (one for one in asked or own if one.standing and viewer.knows(one))
     mover = None if loaded.row.ended_at else next(able, None)
     if not (view := map_of(loaded, user_id, mover.id if mover else None)):
-        raise RuleError(NO_MAP)
+        raise RuleError("This duel has no map. /status shows it." if loaded.meta.duel else NO_MAP)
     return MapPage(
         fight_id=loaded.row.id,
         name=loaded.row.name,
