@@ -27,7 +27,7 @@ from rules.model.state import Fight
 from rules.model.supplies import MAX_COUNT, read_supply
 from rules.text.errors import RuleError, quoted
 from rules.text.names import fold, look_up, whole_name
-from rules.text.stats import COUNTER, SKILL, WEAPON, Stats, canonical_key, respelled
+from rules.text.stats import AMMO, COUNTER, SKILL, WEAPON, Stats, canonical_key, respelled
 
 
 def awarded(rules: Fight, state: State, xp: int, given: Stats) -> State:
@@ -109,10 +109,22 @@ def given(rules: Fight, giver: State, taker: State, typed: str, count: int) -> t
         if len(_weapons(system, giver.stats)) == 1:
             raise RuleError("A sheet keeps at least one weapon. Get another first.")
         left = settled(rules, replace(giver, stats=_without(giver.stats, key, text)))
-        return left, awarded(rules, taker, 0, {key: text})
+        armed, ammo = awarded(rules, taker, 0, {key: text}), f"{AMMO}.{name}"
+        if not (shots := stat(giver.stats, ammo)):
+            return left, armed
+        # Its ammunition goes with it, or its new bearer would never run out.
+        counts = (read_supply(ammo, one or "0").count for one in (shots, stat(taker.stats, ammo)))
+        total = min(MAX_COUNT, sum(counts))
+        return (
+            replace(left, stats=with_stat(left.stats, ammo, "")),
+            settled(rules, replace(armed, stats=with_stat(armed.stats, ammo, str(total)))),
+        )
     supply, theirs = read_supply(key, text), read_supply(key, stat(taker.stats, key) or "0")
     if count > min(supply.count, MAX_COUNT - theirs.count):
         raise RuleError(f"At most {min(supply.count, MAX_COUNT - theirs.count)} can be given.")
+    carried = [fold(one.label) for one in system.weapons(sheet_of(system, taker.stats))]
+    if supply.kind == AMMO and not stat(taker.stats, key) and fold(supply.name) in carried:
+        raise RuleError(f"Their {supply.name} never runs out, so it needs none. Keep it.")
     if theirs.count and theirs.use != supply.use:
         raise RuleError(f"They carry another kind of {supply.name}. Ask the GM to rename one.")
     received = as_stat(replace(supply, count=theirs.count + count))

@@ -8,6 +8,7 @@ from bot.game.campaigns.stored import Answer, Character, Entry, GroupCheck
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign, edit_entry
 from bot.game.fight.rights import News, Right
 from bot.game.log.narration import clean_narration
+from bot.game.preferences import member_of
 from rules.campaign import acts
 from rules.model.actions import Check
 from rules.text.errors import RuleError
@@ -25,12 +26,15 @@ async def ask(call: Call, asked: Check, who: str, say: str, *, secret: bool) -> 
         names = {one.id: one.name for one in ones}
         check = GroupCheck(skill=skill, vs=asked.vs, mod=asked.mod, secret=secret, asked=names)
         for one in ones:  # Nobody is asked for what they could not roll.
-            _answer(tx, one, check)
+            answer = _answer(tx, one, check)
+            away_until = (await member_of(tx.store, call.guild_id, one.row.user_id)).away_until
+            if away_until and away_until > call.now:  # Nor does anyone wait for the absent.
+                check.answers[one.id] = answer
         against = "a secret number" if secret else asked.vs
         title = f"🎲 A check of {skill}" + f" at {asked.mod:+}" * bool(asked.mod)
         title += f" against {against}" * (asked.vs is not None)
         entry = await tx.record("check", title, check=check, narration=clean_narration(say))
-        if not entry.body.private:
+        if len(check.answers) < len(ones) and not entry.body.private:
             waiting = [*tx.meta.waiting.items(), (entry.row.id, title)]
             tx.meta.waiting = dict(waiting[-MAX_LISTED:])
     return tx

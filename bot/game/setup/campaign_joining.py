@@ -10,7 +10,7 @@ from bot.game.setup.characters import Candidate
 from bot.store.unit import UnitOfWork
 from bot.views import JoinMenu
 from rules.text.errors import RuleError
-from rules.text.names import fold, look_up
+from rules.text.names import fold, look_up, whole_name
 
 
 async def candidates(call: Call) -> tuple[LoadedCampaign, list[Candidate]]:
@@ -28,7 +28,10 @@ async def menu(call: Call, page: int) -> JoinMenu:
 async def join(call: Call, typed: str) -> CampaignTransaction | None:
     """None if it is not clear with whom."""
     campaign, offered = await candidates(call)
-    own = [one for one in offered if one.is_own]
+    if same := whole_name(typed, [one.name for one in campaign.party]):
+        raise RuleError(
+            f"{same} is in the party already. Choose another, or see them with /campaign sheet."
+        )
     if typed.strip():
         hint = f"Make one with /sheet create, in the {campaign.row.system} system."
         chosen = look_up(typed, {one.name: one for one in offered}, "character called", hint)
@@ -37,7 +40,7 @@ async def join(call: Call, typed: str) -> CampaignTransaction | None:
             f"You are in the party already, as {playing[0].name}. To ask for another character, "
             "name it with the character option."
         )
-    elif len(own) == 1:
+    elif len(own := [one for one in offered if one.is_own]) == 1:
         chosen = own[0]
     else:
         return None
@@ -56,10 +59,9 @@ async def join_as(call: Call, campaign_id: int, key: str) -> CampaignTransaction
 
 async def _candidates(store: UnitOfWork, call: Call, campaign: LoadedCampaign) -> list[Candidate]:
     """Those of theirs who have left the party come back as they were, whatever a sheet says."""
-    taken = [one.name for one in campaign.party if one.row.user_id != call.user_id]
-    offered = await characters.candidates(store, call, campaign.system, taken)
+    offered = await characters.candidates(store, call, campaign.system)
     gone = [one for one in campaign.everyone if one.body.left and one.row.user_id == call.user_id]
-    names = {fold(one.name) for one in gone}
+    names = {fold(one.name) for one in (*gone, *campaign.party)}
     return [
         *(Candidate(one.name, entered=entering(one)) for one in gone),
         *(one for one in offered if fold(one.name) not in names),

@@ -113,3 +113,13 @@ def test_weapons_are_added_taken_and_given():
 def test_a_rulebook_is_told_what_is_wrong_with_its_advancement(section, fault):
     with pytest.raises(RuleError, match=fault):
         load(f"{SKIRMISH}\n{section}\n")
+
+
+def test_no_gift_makes_a_counted_weapon_endless_or_an_endless_one_counted():
+    rules = get_system("delta").new_fight()
+    counted = State({"weapon": "Combat Knife, Shotgun", "ammo.shotgun": "3"})
+    giver, taker = rewards.given(rules, counted, State({"weapon": "1x1"}), "Shotgun", 1)
+    assert giver.stats == {"weapon": "Combat Knife"}
+    assert taker.stats == {"weapon": "1x1, Shotgun", "ammo.Shotgun": "3"}
+    with pytest.raises(RuleError, match="never runs out"):
+        rewards.given(rules, counted, State({"weapon": "Shotgun"}), "shotgun ammo", 1)

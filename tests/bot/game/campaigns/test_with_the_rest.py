@@ -132,3 +132,22 @@ async def test_a_duel_in_its_channel_has_its_system_and_a_first_weapon_is_the_on
     assert "Vex: gains Dagger\n" in award
     await club.do(club.ana, "duel", opponent=club.ben)
     assert (await club.loaded()).row.system == "hack100"
+
+
+async def test_a_check_waits_for_nobody_who_is_away_and_the_dead_are_replaced(club):
+    await begin(club)
+    gm, ben = club.gm, club.ben
+    await club.do(ben, "away", until="3 days")
+    card = await club.do(gm, "campaign check", skill="attack", vs=10)
+    assert "Kit checks attack" in card
+    assert "Waiting for Vex\n" in card
+    assert not club.pings(ben)
+
+    await club.do(gm, "campaign sheet", character="Kit", stats="dead=yes")
+    await club.do(gm, "fight start")
+    assert "/campaign join" in await club.refusal(ben, "join")
+    menu = await club.do(ben, "campaign join")
+    assert [*menu.buttons] == ["Mara", "Juno", "Okoro"]
+    await club.press(ben, menu, "Juno")
+    await club.press(gm, club.last("Allow"), "Allow")
+    assert "Juno joins" in await club.do(ben, "join")
