@@ -13,7 +13,7 @@ OPENAPI = os.environ.get("DISCORD_OPENAPI", "")
 NO_OPENAPI = "DISCORD_OPENAPI does not name a copy of Discord's openapi.json"
 
 
-def check_request(method, path, body):
+def check_request(method, path, body, *, schema=True):
     if body is None:
         return
     if path.endswith("/commands"):
@@ -23,7 +23,7 @@ def check_request(method, path, body):
         _check_callback(body)
     elif isinstance(body, dict):
         check_message(body)
-    if OPENAPI:
+    if OPENAPI and schema:
         check_schema(method, path, body)
 
 

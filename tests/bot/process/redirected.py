@@ -26,11 +26,15 @@ def _host_of(sock, address):
     return address[0] if sock.family in (socket.AF_INET, socket.AF_INET6) else "localhost"
 
 
-if __name__ == "__main__":
+def redirect(port):
     socket.getaddrinfo = _only_loopback(socket.getaddrinfo, lambda host, *_: host)
     socket.socket.connect = _only_loopback(socket.socket.connect, _host_of)
     socket.socket.connect_ex = _only_loopback(socket.socket.connect_ex, _host_of)
-    _, port, *sys.argv = sys.argv
     discord.http.Route.BASE = f"http://127.0.0.1:{port}/api/v10"
     discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(f"ws://127.0.0.1:{port}/")
+
+
+if __name__ == "__main__":
+    _, port, *sys.argv = sys.argv
+    redirect(port)
     runpy.run_module(sys.argv[0], run_name="__main__")

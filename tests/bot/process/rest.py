@@ -70,6 +70,8 @@ class Rest:
     """Requests that broke Discord's rules, or that are not served here."""
     checking: bool = True
     """Whether to check and record requests. Benchmarks do not."""
+    schema: bool = True
+    """Whether that includes the OpenAPI file, which takes longer than the bot does."""
     nonces: dict[str, Message] = field(default_factory=dict)
     commands: list[dict] = field(default_factory=list)
     blocked: dict[str, int] = field(default_factory=dict)
@@ -96,7 +98,7 @@ class Rest:
     def _check(self, asked):
         self.requests.append(asked)
         try:
-            check_request(asked.method, asked.path, asked.body)
+            check_request(asked.method, asked.path, asked.body, schema=self.schema)
         except Exception as error:  # noqa: BLE001 - closing the loopback raises it
             self.violations.append(f"{asked}: {error!r}")
 
@@ -131,6 +133,7 @@ class Rest:
             r"PATCH /webhooks/\d+/interaction-token-(\d+)/messages/@original": self._edit_reply,
             r"DELETE /webhooks/\d+/interaction-token-(\d+)/messages/@original": self._dismiss,
             r"GET /users/@me": lambda _: payloads.BOT.user(),
+            r"POST /users/@me/channels": self._open_direct,
             r"GET /users/@me/guilds": lambda _: self.memberships,
             r"GET (?:/oauth2)?/applications/@me": lambda _: payloads.APPLICATION,
             r"GET /guilds/\d+/members/(\d+)": self._member,
@@ -155,6 +158,12 @@ class Rest:
         if id_ not in self.discord.members:
             raise RefusalError(404, 10007)
         return self.discord.members[id_].json()
+
+    def _open_direct(self, body):
+        """A member's direct messages are in a channel with the member's id."""
+        id_ = int(body["recipient_id"])
+        self.discord.channels.setdefault(id_, payloads.Channel(id_, 0))
+        return {"id": str(id_), "type": 1}
 
     def _sync(self, body):
         self.commands = [payloads.registered(command) for command in reversed(body)]

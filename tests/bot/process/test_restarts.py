@@ -5,16 +5,10 @@ import signal
 
 import pytest
 
-from tests.bot.process.kills import survive
 from tests.bot.process.loopback import until
 from tests.bot.process.scene import Scene, query
 
 pytestmark = pytest.mark.usefixtures("database_file")
-
-
-async def test_kills_at_random_moments_lose_nothing(launcher):
-    counts = await survive(launcher, kills=4, seed=2)
-    assert counts["attacks committed"]
 
 
 async def test_a_roll_cut_off_before_its_reply_is_posted_and_not_repeated(discord, launcher):

@@ -11,22 +11,35 @@ from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from random import Random
 
+from bot.store.maintenance.snapshots import reading
 from rules.systems import SYSTEMS
 from tests.bot.process.loopback import Interaction, Loopback
-from tests.bot.process.payloads import Channel
-from tests.bot.process.scene import query
+from tests.bot.process.payloads import Channel, Message
 from tests.rules.rulebook.books import SKIRMISH
 
 RULEBOOK = "skirmish"
 HEROES = ("Vex", "Mara", "Juno", "Okoro")
-HP, MEDKITS = 400, 500
+HP, MEDKITS, AWARDED_XP = 400, 500, 3
 KIT = f"hp={HP} item.Medkit={MEDKITS} heal 1d4"
 PROSE = "She ducks behind the crates, *counts to three*, and comes up firing. " * 6
 CUE = "The doors give way."
 
 
+def read(file, sql, *values):
+    """Read-only, so that it is the bot that recovers the write-ahead log after a kill."""
+    with reading(Path(file)) as database:
+        return database.execute(sql, values).fetchall()
+
+
+def answer_to(interaction):
+    """Its own words, even if they went into a menu that another press has changed since."""
+    if interaction.deferred:
+        return interaction.reply.text
+    return Message(0, 0, (interaction.callback or {}).get("data") or {}).text
+
+
 def refused(interaction):
-    return bool(interaction.reply and interaction.reply.text.startswith("⚠️"))
+    return answer_to(interaction).startswith("⚠️")
 
 
 @dataclass
@@ -106,7 +119,7 @@ class Group:
 
     def fight(self):
         sql = "SELECT id, last_entry, desk, state FROM fights WHERE open_in = ?"
-        for id_, entries, meta, parts in query(self.database, sql, self.channel.id):
+        for id_, entries, meta, parts in read(self.database, sql, self.channel.id):
             return Stored(id_, entries, json.loads(meta), json.loads(parts))
         return None
 
@@ -123,7 +136,7 @@ class Group:
 
     def _import_rulebook(self):
         sql = "SELECT 1 FROM rulebooks WHERE guild_id = ?"
-        if self.system != RULEBOOK or query(self.database, sql, self.channel.guild_id):
+        if self.system != RULEBOOK or read(self.database, sql, self.channel.guild_id):
             return None
         if self.last and self.last.reply and "Import" in self.last.reply.buttons:
             return self.discord.press(self.gm, self.last.reply, "Import")
@@ -132,7 +145,7 @@ class Group:
 
     def _make_sheets(self):
         for name, player in self.players.items():
-            if not query(self.database, "SELECT 1 FROM records WHERE owner_id = ?", player.id):
+            if not read(self.database, "SELECT 1 FROM records WHERE owner_id = ?", player.id):
                 stats = f"{self._stats} {KIT}"
                 return self._slash(
                     player, "sheet create", name=name, system=self.system, stats=stats
@@ -243,23 +256,23 @@ class Party(Group):
 
     def _start(self):
         sql = "SELECT id FROM campaigns WHERE open_in = ?"
-        if not query(self.database, sql, self.channel.id):
+        if not read(self.database, sql, self.channel.id):
             return self._slash(self.gm, "campaign start", name="The Reach", system=self.system)
         if sent := self._make_sheets():
             return sent
         for player in self.players.values():
             sql = "SELECT 1 FROM campaign_characters WHERE user_id = ?"
-            if not query(self.database, sql, player.id):
+            if not read(self.database, sql, player.id):
                 return self._slash(player, "campaign join")
         return self._between_fights() if self.chance.random() < 0.7 else super()._start()
 
     def _between_fights(self):
         (name, player), (other, _) = self.chance.sample([*self.players.items()], 2)
         sql = "SELECT body FROM campaign_characters WHERE user_id = ?"
-        state = json.loads(query(self.database, sql, player.id)[0][0])["state"]
+        state = json.loads(read(self.database, sql, player.id)[0][0])["state"]
         healing = [(player, "use", {"item": "Medkit"}), (self.gm, "campaign rest", {})]
         choices = [
-            (self.gm, "campaign award", {"xp": 3, "stats": "item.Medkit=1"}),
+            (self.gm, "campaign award", {"xp": AWARDED_XP, "stats": "item.Medkit=1"}),
             (player, "campaign give", {"item": "Medkit", "to": other}),
             *healing * ("wounds" in state["stats"]),
             (player, "say", {"text": f"{name} makes camp."}),

@@ -1,0 +1,95 @@
+"""Items, XP and ratings: each is counted a second way, and both counts must agree."""
+
+import json
+import re
+from collections import Counter, defaultdict
+
+from bot.game.duels.ratings import Showing, standings
+from tests.bot.stress.mix import AWARDED_XP, MEDKITS, read
+
+
+def check_result(file, loaded):
+    """A duel is on the ladder if, and only if, it has ended with a verdict that counts."""
+    duel, expected = loaded.meta.duel, {}
+    if duel and duel.ranked and loaded.row.ended_at and duel.verdict and duel.verdict.counts:
+        winner = duel.verdict.winner
+        expected = {
+            user_id: "draw" if winner is None else "win" if seat == winner else "loss"
+            for seat, user_id in enumerate(loaded.meta.seats[:2])
+            if user_id
+        }
+    sql = "SELECT user_id, outcome FROM duel_results WHERE fight_id = ?"
+    assert dict(read(file, sql, loaded.row.id)) == expected, f"the result of duel {loaded.row.id}"
+
+
+def check_characters(file, first_items):
+    """A campaign's characters have what its story and its fights gave them.
+
+    The story does not say what one joined with, so `first_items` keeps that between calls.
+    """
+    changes = defaultdict(list)
+    for (body,) in read(file, "SELECT body FROM campaign_entries"):
+        for id_, change in json.loads(body)["changes"].items():
+            changes[int(id_)].append(change)
+    sql = "SELECT action FROM entries WHERE action ->> 'kind' = 'end' AND undone_by IS NULL"
+    for (ended,) in read(file, sql):
+        for carried in json.loads(ended)["carried"]:
+            changes[carried["character"]].append(carried["change"])
+    for id_, body in read(file, "SELECT id, body FROM campaign_characters"):
+        name, state = (json.loads(body)[key] for key in ("name", "state"))
+        assert state["xp"] == sum(one["xp"] for one in changes[id_]), f"the XP of {name}"
+        edits = [one["stats"].get("item.Medkit") for one in changes[id_]]
+        joined_with = _medkits(state) - sum(edit["by"] for edit in edits if edit)
+        assert first_items.setdefault(id_, joined_with) == joined_with, f"the items of {name}"
+
+
+def check_party(party):
+    """The same from the other end: by the commands that the mix's `Party` sent."""
+    sql = """SELECT cause FROM campaign_entries UNION
+        SELECT cause FROM entries JOIN fights ON id = fight_id WHERE ended_at"""
+    kept, done = {cause for (cause,) in read(party.database, sql)}, defaultdict(Counter)
+    for sent in party.discord.interactions.values():
+        if sent.channel is party.channel and str(sent.id) in kept:
+            data = sent.payload["data"]
+            command = data["options"][0] if data.get("name") == "campaign" else data
+            done[command.get("name")][int(sent.payload["member"]["user"]["id"])] += 1
+    awards, gifts = done["award"].total(), done["give"]
+    for user_id, body in read(party.database, "SELECT user_id, body FROM campaign_characters"):
+        state = json.loads(body)["state"]
+        received = gifts.total() - gifts[user_id]
+        medkits = MEDKITS + awards + received - gifts[user_id] - done["use"][user_id]
+        assert _medkits(state) == medkits, f"{medkits} Medkits by the commands, but {state}"
+        attack = int(state["stats"]["attack"])
+        spent = 3 * sum(range(attack - done["advance"][user_id], attack))
+        assert state["xp"] == AWARDED_XP * awards - spent, f"{awards} awards, but {state}"
+    return {
+        "awards": awards,
+        "gifts": gifts.total(),
+        "advances": done["advance"].total(),
+        "items used in a campaign": done["use"].total(),
+    }
+
+
+async def check_ladder(duelists):
+    """`/ladder` shows the ratings that follow from the cards which ended the duels."""
+    cards = {id_ for (id_,) in read(duelists.database, "SELECT card_id FROM entries")}
+    endings = [one for one in duelists.channel.holding("Dice seal") if one.id in cards]
+    showings = [
+        Showing(place, player.id, None, name, _outcome(name, ending.text))
+        for place, ending in enumerate(endings)
+        for name, player in duelists.players.items()
+    ]
+    expected = [(one.name, one.rating, one.wins, one.losses) for one in standings(showings)]
+    asked = duelists.discord.slash(duelists.gm, duelists.channel, "ladder", system=duelists.system)
+    rows = re.findall(r"\*\*(\w+)\*\* .* · (\d+) · (\d+) won, (\d+) lost", (await asked).text)
+    shown = [(name, *map(int, figures)) for name, *figures in rows]
+    assert shown == expected, f"the ladder has {shown}, and the cards {expected}"
+    return {"duels rated": len(endings)}
+
+
+def _outcome(name, ending):
+    return "draw" if " wins" not in ending else "win" if f"{name} wins" in ending else "loss"
+
+
+def _medkits(state):
+    return int(state["stats"].get("item.Medkit", "0").split()[0])

@@ -1,0 +1,14 @@
+"""A few kills of each kind. The command in `kills.py` makes a thousand."""
+
+from tests.bot.stress.kills import survive
+from tests.bot.stress.traps import WORK
+
+
+async def test_kills_in_each_piece_of_work_lose_nothing(tmp_path):
+    kinds = ["cues", "deadline, skip", "duel", "campaign", "prose"]
+    counts = await survive(tmp_path, [*WORK, *WORK, None, None], seed=1, kinds=kinds)
+    for name in WORK:
+        assert counts[f"kills during {name}"] + counts[f"kills just after {name}"] == 2, counts
+    assert counts["duels rated"]
+    assert counts["committed, but cut off before the reply"]
+    assert not counts["cards posted twice"]
