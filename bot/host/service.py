@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import ctypes
-import gc
 import logging
 import signal
 import sys
@@ -12,6 +10,7 @@ import aiohttp
 import discord
 
 from bot.errors import HostError
+from bot.host import footprint
 from bot.host.client import Fracas, invite_link
 from bot.settings import Settings
 from bot.store.maintenance.opening import opened
@@ -43,25 +42,10 @@ async def serve(settings: Settings) -> None:
     if not token:
         raise HostError(NO_TOKEN)
     _start_logging(settings)
-    _give_back_large_blocks()
+    footprint.give_back_large_blocks()
     async with opened(settings) as database, Fracas(settings, database) as bot:
-        _spare_the_collector()
+        footprint.spare_the_collector()
         await _stay_connected(bot, token)
-
-
-def _spare_the_collector() -> None:
-    """What is imported lives for good, and searching it made each full collection take 100 ms."""
-    gc.collect()
-    gc.freeze()
-
-
-def _give_back_large_blocks() -> None:
-    """Left to tune itself, glibc keeps some 30 MiB of freed copies of a large fight's state."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mmap_threshold, trim_threshold, arena_max = -3, -1, -8
-        mallopt(mmap_threshold, 300 * 2**10)  # Above the 256 KiB of each read from a socket.
-        mallopt(trim_threshold, 2**20)
-        mallopt(arena_max, 1)  # Or each connection's thread keeps what its largest read took.
 
 
 async def _stay_connected(bot: Fracas, token: str) -> None:
