@@ -107,10 +107,11 @@ class _Exact:
         budget.spend(len(group.states) * (1 + len(group.names) // 4))
         # States that agree on what the step reads share its outcomes.
         split = budget.mapped(group.states, lambda state: (_at(state, read), _at(state, stay)))
-        known = {}
+        known, held = {}, 0
         for values in {values: None for values, _ in split}:
             self._values.update(zip(_at(group.names, read), values, strict=True))
             known[values] = self._outcomes(step)
+            budget.hold((held := held + len(known[values])) // 4)  # Plain numbers are small.
         states = budget.followed(split, lambda s: known[s[0]], lambda s, new: (*s[1], new))
         return _Group((*_at(group.names, stay), name), states)
 

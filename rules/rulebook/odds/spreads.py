@@ -6,6 +6,8 @@ from typing import Any
 
 Spread = Mapping[Any, int]
 """Each outcome's weight. Its chance is its share of their sum."""
+MAX_OUTCOMES = 100_000
+"""Held at once. The allowance alone would let them take several times the worker's memory."""
 
 
 class OverBudgetError(Exception):
@@ -25,7 +27,12 @@ class Budget:
         if self.spent > self.allowance:
             raise OverBudgetError
 
+    def hold(self, outcomes: int) -> None:
+        if outcomes > MAX_OUTCOMES:
+            raise OverBudgetError
+
     def uniform(self, outcomes: Sequence[Hashable]) -> Spread:
+        self.hold(len(outcomes))
         self.spend(len(outcomes))
         return dict.fromkeys(outcomes, 1)
 
@@ -45,6 +52,7 @@ class Budget:
             for other, times in right.items():
                 key = join(one, other)
                 joined[key] = joined.get(key, 0) + weight * times
+            self.hold(len(joined))
         return joined
 
     def followed(
@@ -67,4 +75,5 @@ class Budget:
             for second, times in branch.items():
                 key = join(first, second)
                 joined[key] = joined.get(key, 0) + scale * times
+            self.hold(len(joined))
         return joined

@@ -131,6 +131,16 @@ def test_past_the_budget_the_odds_are_sampled_and_say_so():
     assert float(mean) == pytest.approx(1_000_001, rel=0.05)
 
 
+@pytest.mark.parametrize(
+    "steps",
+    ["damage = 1d1000000", "damage = 1d1000 * 1000 + 1d1000", "a = 1d900\ndamage = a * 900 + 1d900 + a"],
+)
+def test_outcomes_too_many_to_hold_are_sampled_even_within_the_budget(steps, monkeypatch):
+    monkeypatch.setattr("rules.rulebook.odds.actions.SAMPLES", 10)
+    book = read_rulebook(around(steps))
+    assert action_odds(book.attack, {}, book.tables, allowance=10**8).samples == 10
+
+
 def test_odds_are_refused_only_if_a_roll_can_reach_the_fault():
     assert damage_of("0 if 1d2 < 3 else 1 / (1d2 - 1)")[0] == {0: 1}
     with pytest.raises(StepError, match="divides by zero"):
