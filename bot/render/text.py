@@ -16,6 +16,8 @@ QUOTE = ">>> "
 # discord.utils.escape_markdown leaves <mentions>, numbered lists and bare links as they are.
 _MARKUP = re.compile(r"[\\*_~|`\[\]<&]|^[>#+-]|(?<=^\d)\.|(?<=^\d\d)\.|:(?=//)", re.MULTILINE)
 _BEYOND_EMPHASIS = re.compile(r"[\\`\[\]<>#]")
+_SPECIAL = re.compile(r"[\\*_~|`\[\]<>&#@/\n]")
+"""Without one of these, text has no link or mention, and markup only at its very start."""
 _BREAKS = [*map(re.compile, (r"\n\n", r"\n", r"(?:(?<=[.!?…])|(?<=[.!?…][\"”’*])) ", r"\s"))]
 
 
@@ -53,6 +55,8 @@ def split(markdown: str, limit: int) -> list[str]:
 
 
 def _escape(text: str, markup: re.Pattern[str]) -> str:
+    if not (_SPECIAL.search(text) or markup.search(text, 0, 3)):
+        return text  # The tracker of a large fight has thousands of such pieces.
     return rewrite(text, lambda words: escape_mentions(markup.sub(r"\\\g<0>", words)), whole_link)
 
 
