@@ -7,6 +7,7 @@ its waits by the processor time that the bot used meanwhile, for a machine that 
 import asyncio
 import re
 import sys
+import traceback
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -119,8 +120,12 @@ async def main():
         async with opened(Settings(_env_file=None, database_url=str(empty))):
             pass  # Migrated once, for every scenario's bot.
         for name in names:
-            results += await play(name, SCENARIOS[name], failures, empty)
-    wait, cpu, peak, together = map(max, zip(*results, strict=True))
+            try:
+                results += await play(name, SCENARIOS[name], failures, empty)
+            except (AssertionError, TimeoutError):  # The others are still worth their figures.
+                traceback.print_exc()
+                failures.append(name)
+    wait, cpu, peak, together = map(max, zip((0, 0, 0, 0), *results, strict=True))
     wait = cpu if "--cpu" in sys.argv else wait
     return all(
         [

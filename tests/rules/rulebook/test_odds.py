@@ -133,7 +133,11 @@ def test_past_the_budget_the_odds_are_sampled_and_say_so():
 
 @pytest.mark.parametrize(
     "steps",
-    ["damage = 1d1000000", "damage = 1d1000 * 1000 + 1d1000", "a = 1d900\ndamage = a * 900 + 1d900 + a"],
+    [
+        "damage = 1d1000000",
+        "damage = 1d1000 * 1000 + 1d1000",
+        "a = 1d900\ndamage = a * 900 + 1d900 + a",
+    ],
 )
 def test_outcomes_too_many_to_hold_are_sampled_even_within_the_budget(steps, monkeypatch):
     monkeypatch.setattr("rules.rulebook.odds.actions.SAMPLES", 10)
