@@ -30,9 +30,11 @@ _CONSEQUENCES = """\
 share them with), rulebooks, duel results, saved rolls, preferences, uploaded pictures, queued \
 actions, narration and `/say` posts.
 **Kept, with no link to you:** each fight's log and dice, each campaign's story, \
+their copies of a rulebook, \
 the `what` of each `/do`, and the names and stats of what you put into them. \
 So is a hash of your id, so that restoring a backup brings nothing back. \
-Your characters pass to the GM. A fight that you alone run waits for a moderator to \
+Your characters pass to the GM, and an open duel is forfeited. \
+A fight that you alone run waits for a moderator to \
 name a GM, so use `/gm share` first if you can.
 **In Discord:** your posts are deleted, and your narration is taken off the bot's cards. Its other \
 old messages stay, even those that name you or show your portrait, and a moderator can delete them.
