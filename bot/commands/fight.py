@@ -1,14 +1,13 @@
 """/fight: starting a fight, and reading any."""
 
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
 from discord import Interaction, Thread, app_commands
 from discord.app_commands import autocomplete, describe
 
 from bot.commands import suggest
+from bot.commands.exporting import send_file
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, Commands
@@ -18,8 +17,7 @@ from bot.game.setup import lifecycle
 from bot.render import transcripts
 from bot.render.fight import menus
 from bot.render.fight.history import fight_list, log_page
-from bot.render.post import Post, notice
-from bot.render.text import escape
+from bot.render.post import notice
 from rules.model.state import TurnMode
 from rules.text.names import MAX_NAME
 
@@ -106,19 +104,16 @@ async def export(
     exchange = Exchange.of(interaction)
     loaded = await finding.pick(exchange.call, fight)
     call, worker = exchange.call, exchange.services.worker
-    with TemporaryDirectory(prefix="fracas-") as folder:
-        stem = f"fight-{loaded.row.id}"
-        if format == "audit":
-            file = await exports.audit(call, worker, loaded, Path(folder, f"{stem}.audit.json"))
-        else:
-            path = Path(folder, f"{stem}{'-secrets' * secrets}.{transcripts.ENDINGS[format]}")
-            write = partial(transcripts.write, format)
-            file = await exports.transcript(
-                call, worker, loaded, write, path, public=not secrets, maps=format == "html"
-            )
-        warning = ", with what only you may know. Do not post it" * (secrets and format != "audit")
-        words = escape(f"The log of {loaded.row.name}{warning}")
-        await exchange.tell(Post(words, files={file.name: file}))
+    about, stem = f"The log of {loaded.row.name}", f"fight-{loaded.row.id}"
+    if format == "audit":
+        audit = partial(exports.audit, call, worker, loaded)
+        await send_file(exchange, about, f"{stem}.audit.json", audit)
+        return
+    write, name = partial(transcripts.write, format), f"{stem}.{transcripts.ENDINGS[format]}"
+    story = partial(
+        exports.transcript, call, worker, loaded, write, public=not secrets, maps=format == "html"
+    )
+    await send_file(exchange, about, name, story, secrets=secrets)
 
 
 @group.command()

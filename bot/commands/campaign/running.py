@@ -1,22 +1,20 @@
 """/campaign: what its GM does, and reading it."""
 
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
-from discord import Interaction, Member
+from discord import ForumChannel, Interaction, Member
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
 from bot.commands.campaign.replies import announce, group
+from bot.commands.exporting import send_file
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, human, with_settings
 from bot.game.campaigns import checks, exports, requests, rewards, running, views
 from bot.render import campaigns, transcripts
-from bot.render.post import Post, notice
-from bot.render.text import escape
+from bot.render.post import notice
 from rules.campaign.rewards import Rest
 from rules.model.actions import Check
 from rules.model.state import TurnMode
@@ -33,13 +31,27 @@ HOUSE_RULES = "House rules for all its fights, as key=value"
     name="What to call it",
     system="The rules. The server's default, unless you choose",
     options=HOUSE_RULES,
+    whole_forum="In a forum: take in all its posts, and not only this one",
 )
 @autocomplete(system=suggest.systems, options=suggest.options)
-async def start(interaction: Interaction, name: str, system: str = "", options: str = "") -> None:
+async def start(
+    interaction: Interaction,
+    name: str,
+    system: str = "",
+    options: str = "",
+    whole_forum: bool = False,
+) -> None:
     """Start a campaign in this channel and its threads, with you as its GM"""
     exchange = Exchange.of(interaction)
     exchange.require_permissions()
-    await announce(exchange, await running.start(exchange.call, name, system, options))
+    call, parent = exchange.call, getattr(interaction.channel, "parent", None)
+    if whole_forum and not isinstance(parent, ForumChannel):
+        raise RuleError(
+            "This is no forum's post, so leave whole_forum out. A campaign that is started in a "
+            "text channel takes in its threads."
+        )
+    forum_id = call.parent_id if whole_forum else None
+    await announce(exchange, await running.start(call, name, system, options, forum_id))
 
 
 @group.command()
@@ -219,13 +231,9 @@ async def export(
     exchange = Exchange.of(interaction)
     call, worker = exchange.call, exchange.services.worker
     loaded, write = await views.pick(call, campaign), partial(transcripts.write, format)
-    with TemporaryDirectory(prefix="fracas-") as folder:
-        name = f"campaign-{loaded.row.id}{'-secrets' * secrets}.{transcripts.ENDINGS[format]}"
-        path = Path(folder, name)
-        file = await exports.transcript(call, worker, loaded, write, path, public=not secrets)
-        warning = ", with what only you may know. Do not post it" * secrets
-        words = escape(f"The story of {loaded.row.name}{warning}")
-        await exchange.tell(Post(words, files={file.name: file}))
+    story = partial(exports.transcript, call, worker, loaded, write, public=not secrets)
+    name = f"campaign-{loaded.row.id}.{transcripts.ENDINGS[format]}"
+    await send_file(exchange, f"The story of {loaded.row.name}", name, story, secrets=secrets)
 
 
 @group.command()

@@ -13,14 +13,13 @@ from bot.commands.options import TURNS, human, with_settings
 from bot.game.fight import damage
 from bot.game.fight.loaded import DamagedFightError
 from bot.game.pace import controls
-from bot.game.play import consent, forecasts, gm, undo
+from bot.game.play import forecasts, gm, undo
 from bot.game.setup import gms, lifecycle
-from bot.game.views import fights, owed
+from bot.game.views import fights
 from bot.render import charts
-from bot.render.fight import menus, prompts, tracker
+from bot.render.fight import menus, tracker
 from bot.render.post import notice
 from rules.model.state import TurnMode
-from rules.text.errors import RuleError
 
 
 @group.command()
@@ -69,20 +68,6 @@ async def go_on_button(exchange: Exchange, fight_id: int) -> None:
     await exchange.announce(await gm.go_on(exchange.call, fight_id))
 
 
-@handles("request")
-async def request_button(exchange: Exchange, fight_id: int, number: int) -> None:
-    loaded = await consent.review(exchange.call, fight_id, number)
-    if not (request := owed.view_request(loaded, number, exchange.call.user_id)):
-        raise RuleError("That request has lapsed.")
-    await exchange.tell(prompts.request(request, ping=False))
-
-
-@handles("consent")
-async def consent_button(exchange: Exchange, fight_id: int, number: int, allowed: int) -> None:
-    loaded = await consent.answer(exchange.call, fight_id, number, allowed=bool(allowed))
-    await exchange.announce(loaded)
-
-
 @group.command()
 @describe(set="Settings as key=value. /help lists those of each system")
 @autocomplete(set=suggest.field)
@@ -103,6 +88,18 @@ async def propose_undo(interaction: Interaction, to: Range[int, 1, 10**9] | None
 @handles("undo")
 async def undo_button(exchange: Exchange, fight_id: int, to: int, last_entry: int) -> None:
     await announce_unless_secret(exchange, await undo.undo(exchange.call, fight_id, to, last_entry))
+
+
+@handles("take_back")
+async def take_back(exchange: Exchange, fight_id: int, number: int) -> None:
+    """One tap, unless that would undo what a person has done since."""
+    proposal = await undo.propose(exchange.call, number, fight_id)
+    if proposal.first == number and not await undo.others_acted(exchange.call, proposal):
+        await exchange.announce(
+            await undo.undo(exchange.call, fight_id, number, proposal.last_entry)
+        )
+    else:
+        await exchange.tell(menus.confirm_undo(proposal))
 
 
 @group.command()

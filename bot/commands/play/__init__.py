@@ -7,6 +7,7 @@ from bot.commands.play import (
     deeds,
     duels,
     maps,
+    requests,  # noqa: F401
     seats,
     turns,
 )

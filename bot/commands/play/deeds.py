@@ -1,11 +1,10 @@
-"""Improvising, items and checks, and the GM's answers to an improvised act."""
+"""Improvising, items and checks, in a fight or between fights."""
 
 from discord import Interaction, app_commands
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
 from bot.commands.campaign.replies import announce
-from bot.commands.interactions.components import answers, form, handles, text_box
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
 from bot.commands.play.turns import ON_A_TURN, take_turn
@@ -13,9 +12,9 @@ from bot.game.campaigns import acts
 from bot.game.fight.access import plays_here
 from bot.game.log.narration import clean_narration
 from bot.game.log.story import view_entry
-from bot.game.play import checks, consent, undo
+from bot.game.play import checks
 from bot.game.play.turns import Intent
-from bot.render.fight import cards, menus
+from bot.render.fight import cards
 from rules.model.actions import DO, USE, Check, Deed
 
 
@@ -125,34 +124,6 @@ async def check(
     else:
         name, events = await checks.alone(call, task)
         await exchange.show(cards.unlogged(events, clean_narration(say), name))
-
-
-@handles("take_back")
-async def take_back(exchange: Exchange, fight_id: int, number: int) -> None:
-    """One tap, unless that would undo what a person has done since."""
-    proposal = await undo.propose(exchange.call, number, fight_id)
-    if proposal.first == number and not await undo.others_acted(exchange.call, proposal):
-        await exchange.announce(
-            await undo.undo(exchange.call, fight_id, number, proposal.last_entry)
-        )
-    else:
-        await exchange.tell(menus.confirm_undo(proposal))
-
-
-@handles("amend")
-async def amend(exchange: Exchange, fight_id: int, number: int) -> None:
-    typed = await consent.amendable(exchange.call, fight_id, number)
-    boxes = {
-        key: text_box(label, typed[key], most=100, hint=hint)
-        for key, (label, hint) in consent.AMENDABLE.items()
-    }
-    await exchange.ask(form("Amend and allow", "amended", fight_id, number, **boxes))
-
-
-@handles("amended")
-async def amended(exchange: Exchange, fight_id: int, number: int) -> None:
-    typed = answers(exchange.interaction)
-    await exchange.announce(await consent.amend(exchange.call, fight_id, number, typed))
 
 
 COMMANDS: Commands = (do, use, check)

@@ -24,7 +24,6 @@ from rules.engine.dice import RandomDice
 from rules.model.actions import DO, USE, Act, Check, Deed
 from rules.model.state import Fight
 from rules.notation import Roll
-from rules.text.errors import RuleError
 
 MAX_ROLL_LINE = 1000
 
@@ -42,8 +41,7 @@ async def between_fights(call: Call, *, or_outsider: bool = False) -> LoadedCamp
 
 def gathered(campaign: LoadedCampaign, ones: Sequence[Character]) -> tuple[Fight, list[int]]:
     """Also gives the id that each has in it."""
-    if dead := next(filter(campaign.is_dead, ones), None):
-        raise RuleError(f"{dead.name} is dead. The GM can /campaign sheet with dead=no.")
+    campaign.require_alive(ones)
     states = {one.name: one.state for one in ones}
     return acts.gathered(campaign.rules, states), [[*states].index(one.name) + 1 for one in ones]
 

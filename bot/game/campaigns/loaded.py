@@ -1,6 +1,7 @@
 """A stored campaign, loaded: its rules, its party, and which member plays whom."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from typing import Self
@@ -65,6 +66,10 @@ class LoadedCampaign:
         return "dead" in one.state.stats and bool(
             self.system.sheet_model.parse(one.state.stats).dead
         )
+
+    def require_alive(self, ones: Iterable[Character]) -> None:
+        if dead := next(filter(self.is_dead, ones), None):
+            raise RuleError(f"{dead.name} is dead. The GM can /campaign sheet with dead=no.")
 
     def may_play(self, call: Call, one: Character) -> bool:
         return self.rights.allows(call.user_id, Right.PLAY, self._seats.index(one.row.user_id))

@@ -77,9 +77,8 @@ async def rest(call: Call, how: Rest, who: str, say: str) -> CampaignTransaction
         length = f"{how.days} {'active ' * how.active}day{'s' * (how.days > 1)}"
         title = f"{length} of rest" if how.days else "A short rest" if how.heal else "A full rest"
         lines = [f"🏕️ {title}", *[tx.system.growth.recovery] * bool(how.days)]
-        for one in tx.several(who):
-            if tx.is_dead(one):
-                raise RuleError(f"{one.name} is dead. The GM can /campaign sheet with dead=no.")
+        tx.require_alive(ones := tx.several(who))
+        for one in ones:
             states[one.id], working = rewards.rested(rules, one.state, how, dice)
             lines += [f"🎲 {one.name}: {working}"] * bool(working)
         await tx.change("rest", lines, states, clean_narration(say))

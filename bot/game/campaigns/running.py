@@ -26,7 +26,10 @@ MAX_CAMPAIGNS = 500
 MAX_GMS = 10
 
 
-async def start(call: Call, name: str, system_id: str, options: str) -> CampaignTransaction:
+async def start(
+    call: Call, name: str, system_id: str, options: str, forum_id: int | None = None
+) -> CampaignTransaction:
+    """It belongs to the caller's channel, or else to this forum, of which that is a post."""
     call.require_can_post()
     async with call.read() as store:
         await require_gm_role(store, call, "Starting a campaign")
@@ -40,7 +43,7 @@ async def start(call: Call, name: str, system_id: str, options: str) -> Campaign
     meta = CampaignMeta(settings=settings, options=house_rules, turns=turns)
     row = CampaignRow(
         guild_id=call.guild_id,
-        channel_id=call.channel_id,
+        channel_id=forum_id or call.channel_id,
         name=clean_name(name),
         system=system.id,
         rulebook=systems.rulebook(system.id) or None,
@@ -59,7 +62,8 @@ async def start(call: Call, name: str, system_id: str, options: str) -> Campaign
         await store.campaigns.set_run_by(row.id, [call.user_id])
         tx = await CampaignTransaction.open(store, call, row)
         rules = f"{system.title} rules. Players enter once, with /campaign join"
-        await tx.record("start", f"🗺️ {row.name}", rules)
+        reach = ["It takes in every post of this forum"] * bool(forum_id)
+        await tx.record("start", f"🗺️ {row.name}", rules, *reach)
         await tx.save()
     return tx
 

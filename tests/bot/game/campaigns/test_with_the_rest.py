@@ -151,3 +151,21 @@ async def test_a_check_waits_for_nobody_who_is_away_and_the_dead_are_replaced(cl
     await club.press(ben, menu, "Juno")
     await club.press(gm, club.last("Allow"), "Allow")
     assert "Juno joins" in await club.do(ben, "join")
+
+
+async def test_a_campaign_takes_in_a_forums_posts_only_if_asked(club):
+    gm, forum = club.gm, club.guild.create_forum_channel("games")
+    camp, battle = club.thread("Camp", forum), club.thread("Battle", forum)
+    await club.env.settle()
+    assert "no forum" in await club.refusal(gm, "campaign start", name="Saga", whole_forum=True)
+    await club.do(gm, "campaign start", camp, name="Alone")
+    assert "no campaign" in await club.refusal(club.ana, "campaign join", battle)
+    await club.do(gm, "campaign end", camp)
+
+    await club.do(gm, "campaign start", camp, name="Saga", whole_forum=True)
+    await club.do(club.ana, "campaign join", camp, character="Vex")
+    await club.do(gm, "fight start", battle)
+    await club.do(gm, "gm hp", battle, name="Vex", amount="-3")
+    assert "still open" in await club.refusal(gm, "campaign end", camp)
+    await club.do(gm, "gm end", battle)
+    assert "27/30 HP" in await club.do(club.ana, "campaign show", camp)
