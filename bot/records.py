@@ -218,7 +218,8 @@ def _checked_encounter(record: Record, system: System, gear: GearByName) -> Reco
             "orders": orders,
         }
         members[fold(name), side, member.reserve] = member.model_copy(update=clean)
-    changes_field(fight, field)
+    if changes_field(fight, field):
+        fight, _ = step(fight, SetField(field), dice)
     record = record.model_copy(update={"map": _resolved(record.map, GearByName())})
     _check_map(record, fight, members.values())
     cues = tuple(_checked_cue(fight, cue, gear) for cue in record.cues)

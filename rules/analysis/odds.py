@@ -11,7 +11,6 @@ from rules.engine import turns
 from rules.engine.acts import reaching
 from rules.engine.map.walking import Walker
 from rules.engine.scene import require_standing
-from rules.grid.cells import read_cell
 from rules.model.actions import Act
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed, quoted
@@ -38,7 +37,9 @@ class Odds:
     damage: dict[int, Fraction]
     """The chance of each amount, lowest first. A miss counts as 0."""
     note: str = ""
-    """Empty if they are exact, and need no move first."""
+    """Empty if they are exact."""
+    move: str = ""
+    """On a map, where the attacker has to go first."""
 
     @property
     def mean(self) -> Fraction:
@@ -74,6 +75,7 @@ class Forecast:
         if self.weapon or given:
             lines.append(f"With {', '.join(filter(None, (self.weapon, given)))}")
         lines += [
+            *[odds.move.capitalize()] * bool(odds.move),
             *self._assumptions(),
             f"Chance to hit: {percent(odds.hit)}",
             f"Mean damage: {fixed(odds.mean)} ({f'{low} to {high}' if low < high else 'always'})",
@@ -83,7 +85,8 @@ class Forecast:
             lines.append("By weapon (hit · mean · drop):")
         for label, one in self.weapons.items():
             figures = one and f"{percent(one.hit)} · {fixed(one.mean)} · {percent(one.drop)}"
-            lines.append(f"{label}: {figures or 'cannot be used here'}")
+            move = f" ({one.move})" if one and one.move else ""
+            lines.append(f"{label}: {figures or 'cannot be used here'}{move}")
         notes = (one.note for one in (odds, *self.weapons.values()) if one and one.note)
         return [*lines, *dict.fromkeys(notes)]
 
@@ -110,15 +113,9 @@ def attack_odds(fight: Fight, act: Act) -> Odds:
         try:
             act = reaching.in_reach(fight, fight.map, act)
         except RuleError:
-            if not (
-                moved := reaching.from_a_spot(Walker(fight, fight.map, fight.get(act.actor)), act)
-            ):
-                raise
-            fight = fight.copy()
-            fight.get(act.actor).cell = read_cell(moved.to)
-            odds = attack_odds(fight, act)
-            using = f"{act.weapon}: after" if act.weapon else "After"
-            return replace(odds, note=f"{using} a move to {moved.to}. {odds.note}".strip())
+            if odds := _after_a_move(Walker(fight, fight.map, fight.get(act.actor)), act):
+                return odds
+            raise
     chances = fight.system.odds(fight, act) or enumerate_attack(fight, act)
     target = fight.get(act.targets[0])
     hp = target.hp + target.temp_hp
@@ -130,6 +127,18 @@ def attack_odds(fight: Fight, act: Act) -> Odds:
             hit += chance if hits else 0
     drop = sum((chance for amount, chance in damage.items() if amount >= hp), Fraction())
     return Odds(hit, drop, dict(damage), chances.note if isinstance(chances, Estimate) else "")
+
+
+def _after_a_move(walker: Walker, act: Act) -> Odds | None:
+    """From the nearest cell that allows the attack, if a walk leads to any."""
+    fight, target = walker.fight.copy(), walker.fight.get(act.targets[0])
+    reach = reaching.reach_of(fight, walker.one, act)
+    soon = reach and walker.spot(target, reach)
+    if not (cell := soon or (reach and walker.far_spot(target, reach))):
+        return None
+    fight.get(act.actor).cell = cell
+    move = f"after a move to {cell}" if soon else f"from {cell}, in a later turn"
+    return replace(attack_odds(fight, act), move=move)
 
 
 def compare_weapons(fight: Fight, act: Act) -> dict[str, Odds | None]:

@@ -103,7 +103,7 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
     away_from: int | None = None
     """The seat of its own player, while the GM or another player has it."""
     cell: Cell = NOWHERE
-    """Where it is on the map or, for a reserve, where it will come in."""
+    """Where it is on the map. For a reserve, or on a system's own field, where it starts."""
     placed: bool = False
     """The GM chose its cell, so it does not follow its side's edge as the map is laid out."""
     moved: int = 0

@@ -46,7 +46,8 @@ async def reinforce(call: Call, name: str) -> FightTransaction:
     """Add an encounter's members to the fight that is here."""
     async with edit_fight(call, needs=Right.RUN) as tx:
         _, record = await collection.fetch(tx.store, call, ("encounter",), name)
-        if tx.fight.round or tx.fight.map:  # The ground that the fight is on stays.
+        placed = any(one.cell != NOWHERE for one in tx.fight.combatants.values())
+        if tx.fight.round or tx.fight.map or placed:  # The ground that the fight is on stays.
             unplaced = tuple(one.model_copy(update={"cells": ""}) for one in record.members)
             record = record.model_copy(update={"map": {}, "members": unplaced})
         deploy(tx, record.model_copy(update={"field": {}}) if tx.fight.round else record)

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from unicodedata import east_asian_width
 
 from bot.worker.maps.scene import Scene, Token, Window
 from rules import map_view
@@ -61,11 +62,13 @@ def initials(view: MapView) -> dict[int, str]:
 
 
 def _initials(name: str) -> str:
-    """Ve for Vex, IJ for Iron Jaw, and R2 for Raider 2."""
+    """Ve for Vex, IJ for Iron Jaw, R2 for Raider 2, and 孫 for 孫悟空."""
     words: list[str] = re.findall(r"[^\W_]+", name)
     first, *rest = words or [""]
     if rest and rest[-1].isdecimal():
         return first[0].upper()[0] + rest[-1][-2:]
+    if first and east_asian_width(first[0]) == "W":  # Two would be too small to read.
+        return first[0]
     return (first[0] + rest[-1][0]).upper()[:2] if rest else first[:2].title()[:2]
 
 

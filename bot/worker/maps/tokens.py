@@ -13,7 +13,6 @@ Points = list[tuple[float, float]]
 
 INK, UP = "#16181d", "#ffd60a"
 _SCALE = 2
-_STAR = [1.2, 0.7] * 5
 _TURN = [2 * pi * step / 40 for step in range(40)]
 # In the order of SIDE_MARKS, and then one for any further side. Each is dark enough for white text.
 _SIDES: list[tuple[str, Points]] = [

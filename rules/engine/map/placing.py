@@ -14,7 +14,7 @@ from rules.text.errors import RuleError, listed
 from rules.text.names import fold, look_up
 from rules.text.ways_out import NoChangeError
 
-_NO_MAP = ("none", "off", "no")
+NO_MAP = ("none", "off", "no")
 _MOST_TOLD = 12
 
 
@@ -22,7 +22,7 @@ def lay_map(scene: Scene, order: LayMap) -> None:
     fight, before = scene.fight, scene.fight.copy()
     if fight.system.own_field:
         fight.system.own_field.lay(scene, order)
-    elif fold(order.size) in _NO_MAP:
+    elif fold(order.size) in NO_MAP:
         _remove(scene)
     else:
         _lay(scene, order)
@@ -84,7 +84,9 @@ def _lay(scene: Scene, order: LayMap) -> None:
         fight.last_move = ()
         scene.say(f"The map is now {_described(ground)}")
     everyone = fight.combatants | fight.reserves
-    wanted = _read_places(fight, ground, order.place)
+    wanted = read_placements(fight, order.place)
+    for cell in wanted.values():
+        ground.require_floor(cell)
     was = {id_: one.cell for id_, one in everyone.items()}
     for one in everyone.values():
         lost = not ground.is_floor(one.cell)
@@ -101,13 +103,11 @@ def _lay(scene: Scene, order: LayMap) -> None:
     _tell_places(scene, was)
 
 
-def _read_places(fight: Fight, ground: BattleMap, typed: str) -> dict[int, Cell]:
+def read_placements(fight: Fight, typed: str) -> dict[int, Cell]:
+    """By the id of each combatant or reserve who is named."""
     names = {one.name: one for one in (fight.combatants | fight.reserves).values()}
-    wanted = {}
-    for name, cell in read_places(typed):
-        ground.require_floor(cell)
-        wanted[look_up(name, names, "combatant").id] = cell
-    return wanted
+    places, marks = read_places(typed), fight.by_mark()
+    return {look_up(name, names, "combatant", aliases=marks).id: cell for name, cell in places}
 
 
 def _place(fight: Fight, one: Combatant, cell: Cell) -> None:

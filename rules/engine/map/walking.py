@@ -87,6 +87,12 @@ class Walker:
             spots = spots & self.ground.cover or spots
         return self._handiest(spots, target.cell) if spots else None
 
+    def far_spot(self, target: Combatant, reach: Reach) -> Cell | None:
+        """The nearest cell to act on the target from, however many turns away."""
+        spots = mask_of(origins(self.ground, reach, target.cell, self._ever))
+        nearest = _first(ring & spots for ring in self._all_rings) if spots else 0
+        return closest(nearest, target.cell) if nearest else None
+
     def toward(self, target: Combatant, reach: Reach) -> Cell | None:
         """As far as it can get on the way to having the target in reach. None if no nearer."""
         goal = mask_of(origins(self.ground, reach, target.cell, self.ground.floor))

@@ -59,12 +59,17 @@ def _arrange(fight: CorleoFight, wanted: dict[int, Cell], afresh: bool) -> None:
     for one in fight.combatants.values():
         if afresh or one.id in wanted or not ground.is_floor(one.status.cell):
             one.status.cell = NOWHERE
+    for one in (fight.combatants | fight.reserves).values():
+        if (afresh and not one.in_reserve) or not ground.is_floor(one.cell):
+            one.cell = NOWHERE
     for id_, cell in wanted.items():
         one = fight.get(id_)
         _check_cell(fight.board, cell, one.name)
         if other := places.bodies(fight).get(cell):
             raise RuleError(f"{other.name} is at {cell}. Place them too, or choose another cell.")
         one.status.cell = cell
+        if not fight.round:
+            one.cell = cell
     for one in fight.combatants.values():
         if one.status.cell == NOWHERE:
             places.seat(fight, one)

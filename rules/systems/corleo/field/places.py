@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from rules.grid.cells import Cell, nearest
+from rules.grid.cells import NOWHERE, Cell, nearest
 from rules.grid.masks import cells_in
 from rules.model.state import ENEMIES, PLAYERS
 from rules.systems.corleo.cards import Drawn
@@ -44,7 +44,10 @@ def admit(fight: CorleoFight, one: Fighter) -> None:
     usual = one.side == ENEMIES if one.side in _SIDE_LETTERS and not ends else emptier_is_right
     one.status.faces_left = ends.get(one.side, usual)
     give_mark(fight, one, _SIDE_LETTERS.get(one.side, "T"))
-    seat(fight, one)
+    if one.cell != NOWHERE and (cell := nearest(free_cells(fight), one.cell)):
+        one.status.cell = cell
+    else:
+        seat(fight, one)
 
 
 def seat(fight: CorleoFight, one: Fighter) -> None:

@@ -133,6 +133,20 @@ async def test_an_encounter_keeps_its_map_and_background_through_a_file(club):
     assert "Walls" not in alt(await club.do(club.gm, "map"))
 
 
+async def test_a_corleo_encounter_keeps_its_cells_and_can_be_added_twice(club):
+    await club.do(club.gm, "fight start", system="corleo")
+    await club.do(club.gm, "gm add", name="Ridge Brute")
+    await club.do(club.gm, "gm add", name="Lurker", reserve=True)
+    await club.do(club.gm, "gm map", size="3x9", walls="b5", place="Ridge Brute c7, Lurker a4")
+    before = alt(await club.do(club.gm, "map"))
+    assert "comes in at a4" in before
+    await club.do(club.gm, "library encounter", name="Cave")
+    await club.do(club.gm, "gm end")
+    await club.do(club.gm, "fight start", encounter="Cave")
+    assert alt(await club.do(club.gm, "map")) == before
+    assert "Ridge Brute 2" in await club.do(club.gm, "gm encounter", name="Cave")
+
+
 async def test_a_card_never_waits_for_the_picture_and_text_stands_in_for_it(club, monkeypatch):
     cards_when_asked = []
 

@@ -34,7 +34,7 @@ def test_marks_differ_can_be_drawn_and_tell_nothing_of_reserves():
     fight = played(npc("Venom", reserve=True), *map(npc, names), npc("Rat", 2), LayMap())
     fight, _ = step(fight, LayMap(place="Venom a1"), RandomDice(Random(0)))
     public, gms = initials(view_map(fight, PUBLIC)), initials(view_map(fight, GM))
-    assert list(public.values())[:7] == ["Ve", "V2", "IJ", "Жа", "Ωμ", "武蔵", "김철"]
+    assert list(public.values())[:7] == ["Ve", "V2", "IJ", "Жа", "Ωμ", "武", "김"]
     assert list(public.values())[-2:] == ["R1", "R2"]
     assert public.items() < gms.items()
     assert len(set(gms.values())) == len(gms) == 12

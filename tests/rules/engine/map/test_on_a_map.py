@@ -112,7 +112,14 @@ def test_delta_bands_cover_and_odds():
         return forecast(game.fight, Act(1, targets=(game[name].id,), **more)).odds
 
     assert odds("Ogre") == odds("Eve", extra={"mod": "-2"})
-    assert "after a move to a2" in odds("Ian", weapon="Assault Rifle").note
+    assert odds("Ian", weapon="Assault Rifle").move == "after a move to a2"
+
+
+def test_odds_are_given_for_a_foe_who_is_turns_away_but_not_for_one_walled_off():
+    game = arena("matched", "Vex a1, Ogre a15, Imp h20", "g19-g20 h19")
+    lines = forecast(game.fight, Act(1, targets=(2,))).lines()
+    assert lines[1] == "From a14, in a later turn"
+    assert "19 cells away" in refusal(forecast, game.fight, Act(1, targets=(3,)))
 
 
 @pytest.mark.parametrize(
@@ -189,3 +196,19 @@ def test_automatic_turns_find_their_way_through_a_maze(system):
         walls = [f"{row}{at}" for at, gap in gaps.items() for row in "abcdefg" if row != gap]
         game.do(LayMap("7x17", " ".join(walls)))
         assert not simulate(game.fight, 3, seed).stalemates.count
+
+
+def test_corleo_keeps_the_cells_that_its_gm_chose():
+    game = ScriptedFight("corleo")
+    game.player("Vex")
+    game.enemy("Ogre")
+    game.do(Add("Rat", reserve=True))
+    assert "at most 4 rows" in refusal(game.do, LayMap("8x10"))
+    assert "cannot be taken away" in refusal(game.do, LayMap("none"))
+    events = game.do(LayMap("3x9", "b5", place="Rat c4, Ogre c7"))
+    assert "Rat" not in str([event.lines() for event in view_events(events, PUBLIC)])
+    assert "b5 is a wall" in refusal(game.do, LayMap(place="Rat b5"))
+    assert view_map(game.fight, GM).text()[3] == "c  .  .  .  ?  .  . E1  .  ."
+    game.begin()
+    game.do(AddCue(CueText("now", bring="Rat")))
+    assert view_map(game.fight, PUBLIC).text()[3] == "c  .  .  . E2  .  . E1  .  ."
