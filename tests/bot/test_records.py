@@ -46,7 +46,7 @@ def test_members_get_ready_made_stats_and_the_usual_sides():
     [
         (record("npc", "x" * 65), "Shorten it to 64"),
         (record("npc", stats={"hp": "0"}), "hp must be at least 1"),
-        (record("npc", stats={"speed": "3"}), "There is no stat “speed”"),
+        (record("npc", stats={"luck": "3"}), "There is no stat “luck”"),
         (record("npc", members=[RAIDER]), "Only an encounter has members"),
         (record("gear", stats={"hp": "3"}), "exactly one stat"),
         (record("gear", "Axe, big", stats={"weapon": "2x4"}), "Commas and semicolons"),

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import fields
+from functools import cache
 from itertools import cycle
 from random import Random
 
@@ -148,9 +149,15 @@ def _needs_attacks(system):
 
 
 class Contract:
+    @classmethod
+    @cache
+    def played(cls, system, seed):
+        """Several tests of a class look at the same run, and playing it is most of their work."""
+        return list(random_play(system, seed))
+
     @pytest.mark.parametrize("seed", SEEDS)
     def test_everything_offered_is_legal_and_play_never_sticks(self, system, seed):
-        for _, _, fight, _ in random_play(system, seed, steps=50):
+        for _, _, fight, _ in self.played(system, seed)[:50]:
             assert fight.up or fight.decided
             for id_ in () if fight.decided else fight.up[:1]:
                 offered = choices(fight, fight.combatants[id_])
@@ -172,14 +179,14 @@ class Contract:
 
     @pytest.mark.parametrize("seed", SEEDS)
     def test_all_survives_a_save_and_load(self, system, seed):
-        for _, action, fight, events in random_play(system, seed):
+        for _, action, fight, events in self.played(system, seed):
             assert codec.load_fight(system, through_json(codec.dump_fight(fight))) == fight
             assert codec.load_action(through_json(codec.dump_action(action))) == action
             assert [codec.load_event(through_json(codec.dump_event(e))) for e in events] == events
 
     @pytest.mark.parametrize("seed", SEEDS)
     def test_undo_is_exact_all_the_way_back(self, system, seed):
-        history = list(random_play(system, seed))
+        history = self.played(system, seed)
         parts = codec.dump_fight(history[-1][2])
         for before, _, after, _ in reversed(history):
             image, _ = codec.images(codec.dump_fight(before), codec.dump_fight(after))
@@ -188,7 +195,7 @@ class Contract:
 
     @pytest.mark.parametrize("seed", SEEDS)
     def test_no_round_skips_or_repeats_anyone(self, system, seed):
-        for before, action, after, events in random_play(system, seed):
+        for before, action, after, events in self.played(system, seed):
             assert len(set(after.done)) == len(after.done)
             assert not set(after.up) & set(after.done)
             if isinstance(action, Act):
@@ -205,7 +212,7 @@ class Contract:
 
     @pytest.mark.parametrize("seed", SEEDS)
     def test_no_secret_reaches_a_player(self, system, seed):
-        for _, _, _, events in random_play(system, seed):
+        for _, _, _, events in self.played(system, seed):
             for event in events:
                 public = view_event(event, PUBLIC)
                 assert "None" not in "".join(public.lines())

@@ -14,12 +14,16 @@ class TestEverySystem(Contract):
 
 
 class TestASixthSystem(Contract):
+    SYSTEM = Showdown()
+
     @pytest.fixture
     def system(self):
-        return Showdown()
+        return self.SYSTEM
 
 
 class TestAnAuthorsRulebook(Contract):
+    SYSTEM = load(SKIRMISH)
+
     @pytest.fixture
     def system(self):
-        return load(SKIRMISH)
+        return self.SYSTEM

@@ -158,6 +158,6 @@ async def test_a_stuck_process_is_killed(new_worker, tmp_path):
     assert not psutil.pid_exists(pid)
 
 
-async def test_a_refusal_of_any_class_keeps_its_words(worker):
+async def test_a_refusal_of_any_class_keeps_its_words(new_worker):
     with pytest.raises(RuleError, match=r"^Cause\. Way out\.$"):
-        await worker.run(1, refuse_in_two_parts)
+        await new_worker().run(1, refuse_in_two_parts)
