@@ -21,6 +21,8 @@ from bot.delivery.discord_errors import (
 )
 
 NAME = "Fracas"
+SELF_TEST_NAME = "Fracas self-test"
+"""Of the doctor's webhook. The bot leaves it alone, as it is deleted in a moment."""
 TOO_MANY = (30007, 30058)
 
 _creating: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
@@ -97,7 +99,8 @@ class ChannelWebhook:
                 found = await self._client.http.channel_webhooks(self._home_id)
             me = self._client.user and str(self._client.user.id)
             own = (one for one in found if one.get("token") and one.get("user", {}).get("id") == me)
-            self._own = {int(one["id"]): self._usable(one) for one in own}
+            lasting = (one for one in own if one.get("name") != SELF_TEST_NAME)
+            self._own = {int(one["id"]): self._usable(one) for one in lasting}
         return self._own
 
     def _usable(self, described: Any) -> discord.Webhook:

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import signal
 import webbrowser
 from importlib.util import find_spec
 from typing import Annotated
@@ -10,6 +9,7 @@ from typing import Annotated
 import typer
 
 from bot.errors import HostError
+from bot.host.cli.signals import interrupt_on_signals
 from bot.host.cli.systems import SYSTEM_HELP, open_system
 from rules.engine.system import System
 from rules.systems import DEFAULT_SYSTEM
@@ -39,9 +39,7 @@ def sandbox(
         raise HostError(
             "The sandbox needs an extra: install fracas[sandbox], or use ./run sandbox."
         )
-    # A shell starts a background job with SIGINT ignored. Either signal ends it tidily.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    interrupt_on_signals()
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(_serve(scene, open_system(system), port, browser))
 

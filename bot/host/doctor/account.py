@@ -24,19 +24,24 @@ _PORTAL = "at https://discord.com/developers/applications"
 _NAMES = {"read_messages": "View Channels", "send_messages_in_threads": "Send Messages in Threads"}
 
 
-async def check_account(settings: Settings) -> AsyncIterator[Finding]:
+def rest_client() -> discord.Client:
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    nobody = discord.AllowedMentions.none()
+    return discord.Client(intents=discord.Intents(guilds=True), allowed_mentions=nobody)
+
+
+async def check_account(settings: Settings, client: discord.Client) -> AsyncIterator[Finding]:
+    """It logs the client in."""
     if not settings.privacy_policy_url:
         mend = "Publish docs/privacy-policy.md, and set PRIVACY_POLICY_URL."
         yield Finding("note", "Privacy", f"Discord requires a privacy policy. {mend}")
     if not (token := settings.discord_token.get_secret_value()):
         yield Finding("FAIL", "Token", NO_TOKEN)
         return
-    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
     try:
-        async with discord.Client(intents=discord.Intents(guilds=True)) as client:
-            async with asyncio.timeout(PATIENCE):
-                await client.login(token)
-                servers = await _servers(client)
+        async with asyncio.timeout(PATIENCE):
+            await client.login(token)
+            servers = await _servers(client)
     except (discord.LoginFailure, ValueError):
         yield Finding("FAIL", "Token", BAD_TOKEN)
     except (aiohttp.ClientError, discord.HTTPException, OSError) as error:

@@ -14,20 +14,21 @@ class Webhook:
     id: int
     channel_id: int
     owner: payloads.Member
+    name: str = "Webhook"
     token: str = field(default_factory=lambda: secrets.token_urlsafe(48))
 
     def json(self):
         described = {"id": str(self.id), "type": 1, "channel_id": str(self.channel_id)}
         # Discord gives away the token of a webhook that a member made by hand, too.
-        return described | {"user": self.owner.user(), "token": self.token}
+        return described | {"name": self.name, "user": self.owner.user(), "token": self.token}
 
 
 class Webhooks:
     def __init__(self, discord):
         self.discord, self.by_id = discord, {}
 
-    def add(self, channel, owner):
-        webhook = Webhook(self.discord.new_id(), channel.id, owner)
+    def add(self, channel, owner, name="Webhook"):
+        webhook = Webhook(self.discord.new_id(), channel.id, owner, name)
         self.by_id[webhook.id] = webhook
         return webhook
 
@@ -55,10 +56,10 @@ class Webhooks:
             raise RefusalError(404, 10003)
         return [one for one in self.by_id.values() if one.channel_id == channel_id]
 
-    def _create(self, _, channel_id):
+    def _create(self, body, channel_id):
         if len(self._in(channel_id)) >= MOST_IN_A_CHANNEL:
             raise RefusalError(400, 30007)
-        return self.add(self.discord.channels[channel_id], payloads.BOT).json()
+        return self.add(self.discord.channels[channel_id], payloads.BOT, body["name"]).json()
 
     def _place(self, webhook, query):
         home = self.discord.channels[webhook.channel_id]

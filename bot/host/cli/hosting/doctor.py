@@ -1,26 +1,68 @@
 """`fracas doctor`: what is wrong with this installation, and how to mend it."""
 
+import re
+from typing import Annotated
+
 import typer
 
+from bot.errors import HostError
+from bot.host.cli.signals import interrupt_on_signals
 
-def doctor() -> None:
-    """Check the token, database, migrations, disk and permissions. It changes nothing."""
+CHANNEL_HELP = "Also post, edit, pin and upload in this channel, and delete it all again."
+
+
+def doctor(
+    channel: Annotated[str | None, typer.Option(metavar="ID", help=CHANNEL_HELP)] = None,
+) -> None:
+    """Check the token, database, migrations, disk and permissions. It changes no data."""
     import asyncio
 
-    if failures := asyncio.run(_examine()):
+    channel_id = None if channel is None else _channel_id(channel)
+    interrupt_on_signals()
+    if failures := asyncio.run(_examine(channel_id)):
         typer.echo(f"\n{failures} to mend.")
         raise typer.Exit(1)
     typer.echo("\nNothing to mend.")
 
 
-async def _examine() -> int:
-    from bot.host.doctor.account import check_account
+def _channel_id(typed: str) -> int:
+    """From an id, a mention, or a link to the channel or to a message in it."""
+    found = re.fullmatch(
+        r"(?:<#|\S+/channels/[0-9]+/)?([1-9][0-9]{16,18})(?:>|/[0-9]*)?", typed.strip()
+    )
+    if not found:
+        raise HostError("That is not a channel's id or link. Use Copy Link on the channel.")
+    return int(found[1])
+
+
+async def _examine(channel_id: int | None) -> int:
+    import platform
+    from importlib.metadata import version
+
+    from bot.host.doctor.account import check_account, rest_client
+    from bot.host.doctor.channel import check_channel
+    from bot.host.doctor.finding import Finding
     from bot.host.doctor.storage import check_storage
     from bot.settings import Settings
 
-    settings, failures = Settings.load(), 0
-    for check in (check_storage, check_account):
-        async for finding in check(settings):
-            typer.echo(finding)
-            failures += finding.verdict == "FAIL"
-    return failures
+    verdicts = []
+
+    def report(finding: Finding) -> None:
+        typer.echo(finding)
+        verdicts.append(finding.verdict)
+
+    settings = Settings.load()
+    typer.echo(
+        f"Fracas {version('fracas')}, discord.py {version('discord.py')}, "
+        f"Python {platform.python_version()}, {platform.system()}"
+    )
+    async for finding in check_storage(settings):
+        report(finding)
+    async with rest_client() as client:
+        async for finding in check_account(settings, client):
+            report(finding)
+        if channel_id and client.application:
+            await check_channel(client, channel_id, report)
+        elif channel_id:
+            report(Finding("note", "Channel", "Not tried, as Token did not pass."))
+    return verdicts.count("FAIL")
