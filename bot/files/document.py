@@ -18,7 +18,9 @@ from rules.text.errors import RuleError, listed, quoted, unknown
 from rules.text.names import visible
 from rules.text.stats import canonical_key, format_stats, gather_stats
 
-VERSION = 1
+VERSION = 2
+_SINCE_2 = {"cues", "map", "surprise", "reserve", "cells", "orders"}
+"""A file without these is marked as version 1, which release 1.0 reads too."""
 COMPLETE = "complete"
 """True of stats that are the whole sheet, so that a namesake's are not put under them."""
 _MEMBERS = ("members", *COMBATANTS)
@@ -52,7 +54,8 @@ def write(records: Iterable[Record]) -> bytes:
     for item in items:
         for npc in [item] if item["kind"] == "npc" else item.get("members", []):
             npc[COMPLETE] = True
-    document = {"version": VERSION, "records": items}
+    keys = {key for item in items for one in (item, *item.get("members", ())) for key in one}
+    document = {"version": VERSION if keys & _SINCE_2 else 1, "records": items}
     return f"{json.dumps(document, ensure_ascii=False, indent=2)}\n".encode()
 
 

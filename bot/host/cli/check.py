@@ -107,6 +107,9 @@ def _describe(record: "Record") -> list[str]:
         "turns": record.turns,
         "options": format_stats(record.options),
         "field": format_stats(record.field),
+        "map": format_stats(record.map),
+        "surprise": record.surprise,
     }
     lines += [f"{key}: {text}" for key, text in settings.items() if text]
+    lines += [f"cue: {cue}" for cue in record.cues]
     return lines + [member.describe() for member in record.members]

@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from bot.files import document
 from tests.bot.files.saving import read, refusal
 
 
@@ -31,9 +34,26 @@ def test_json_reads_as_a_table_does(data):
         ('{"name": "Vex", "hp": [{"max": 3}]}', "Record 1, column “hp”: It must be text"),
         ('{"name": "A", "hp": 1, "x": 1}', "Record 1: There is no delta stat or column “x”"),
         ('{"name": "A", "members": [{"name": "Raider", "count": 0}]}', "Record 1, member 1: count"),
-        ('{"version": 2, "records": []}', "That file is in format 2"),
+        ('{"version": 3, "records": []}', "That file is in format 3"),
         pytest.param("[" * 100_000, "That JSON is nested too deeply", id="deep"),
     ],
 )
 def test_a_refusal_names_the_place_and_the_cause(text, start):
     assert refusal(text).startswith(start)
+
+
+@pytest.mark.parametrize(
+    ("of_encounter", "of_member", "version"),
+    [
+        ({"turns": "sides"}, {"count": 2}, 1),
+        ({"map": "size=4x4"}, {}, 2),
+        ({"surprise": "Enemies"}, {}, 2),
+        ({"cues": [{"when": "round 2", "say": "Boo"}]}, {}, 2),
+        ({}, {"reserve": True}, 2),
+    ],
+)
+def test_an_export_has_the_lowest_version_that_can_hold_it(of_encounter, of_member, version):
+    members = [{"name": "Raider"}, {"name": "Ogre", "hp": 9} | of_member]
+    records = read(json.dumps({"name": "Gate", "members": members} | of_encounter))
+    assert json.loads(data := document.write(records))["version"] == version
+    assert read(data) == records

@@ -72,3 +72,10 @@ def test_unknown_columns_and_other_code_pages_take_an_option(file):
         run(file)
     assert "Windows-1252" in run(file, "--skip-unknown").stderr
     assert run(file, "--skip-unknown", "--encoding", "cp1251").output.startswith("Иван")
+
+
+def test_an_encounter_is_printed_with_its_map_its_surprise_and_its_cues(file):
+    row = "Gate;Raider;size=4x4;Enemies;when:round 2 say:Boo"
+    file.write_text(f"encounter;name;map;surprise;cues\n{row}")
+    lines = run(file).output.splitlines()
+    assert lines[1:4] == ["  map: size=4x4", "  surprise: Enemies", "  cue: when:round 2 say:Boo"]
