@@ -1,5 +1,6 @@
 """The wheel, installed where the checkout cannot be imported, with this environment's libraries."""
 
+import io
 import os
 import shutil
 import subprocess
@@ -11,10 +12,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from rules.systems import SYSTEMS
 from tests.bot.process.launcher import ROOT, Launcher
-from tests.bot.process.loopback import Loopback
+from tests.bot.process.loopback import Loopback, until
 
 
 def run(*command, **options):
@@ -52,6 +54,22 @@ def files_in(directory):
     }
 
 
+async def play_on_a_map(discord, gm, channel, system):
+    hero, foe = next(iter(system.catalog.characters)), next(iter(system.catalog.enemies))
+    for command, options in (
+        ("gm add", {"name": foe}),
+        ("gm map", {"size": "6x6", "place": f"{hero} c3, {foe} c4"}),
+        ("gm begin", {}),
+        ("gm next", {"orders": True}),
+    ):
+        reply = await discord.slash(gm, channel, command, **options)
+        assert "⚠️" not in reply.text
+    await until(lambda: channel.holding("🎲")[1:])
+    await (shown := discord.slash(gm, channel, "map"))
+    (picture,) = (shown.reply.body if shown.deferred else shown.callback)["files"].values()
+    assert min(Image.open(io.BytesIO(picture)).size) > 200
+
+
 async def test_the_installed_wheel_runs_the_bot(wheel, python, tmp_path, monkeypatch):
     places = {"bot": "bot", "rules": "rules", "alembic": "bot/migrations"}
     with zipfile.ZipFile(wheel) as archive:
@@ -76,6 +94,8 @@ async def test_the_installed_wheel_runs_the_bot(wheel, python, tmp_path, monkeyp
             name = next(iter(SYSTEMS[system].catalog.characters))
             await discord.slash(gm, channel, "fight start", system=system)
             assert name in (await discord.slash(gm, channel, "join", character=name)).text
+        for system in ("d20", "percentile"):
+            await play_on_a_map(discord, gm, channels[system], SYSTEMS[system])
         await (export := discord.slash(gm, channel, "fight export", format="html"))
         (page,) = (export.reply.body if export.deferred else export.callback)["files"].values()
         assert page.lower().startswith(b"<!doctype html>")

@@ -14,6 +14,7 @@ from bot.store.formats import FORMAT
 from bot.store.maintenance.migrations import REVISIONS, migrate
 from tests.bot.club import Club
 from tests.rules.play import WITH_ATTACKS
+from tests.rules.rulebook.books import SKIRMISH
 
 FOLDER = Path(__file__).parent / f"release-{REVISIONS[-1]}-{FORMAT}"
 FILE_FORMATS = ("csv", "tsv", "xlsx", "json")
@@ -51,6 +52,75 @@ async def mid_fight(club, system):
     }
 
 
+def waiting(club, channel, player, label):
+    buttons = club.last(label, channel).buttons
+    return {"channel": channel.id, "player": player.id, "buttons": buttons}
+
+
+async def by_a_rulebook(club, files):
+    gm, channel = club.gm, club.guild.create_text_channel("rulebook")
+    file = "skirmish.toml", SKIRMISH.encode()
+    await club.press(gm, await club.do(gm, "rulebook import", channel, file=file), "Import")
+    await club.do(gm, "fight start", channel, system="skirmish", turns="sides")
+    await club.do(gm, "gm add", channel, name="Hero", stats="hp=500", player=club.ana)
+    await club.do(gm, "gm add", channel, name="Ogre", stats="hp=500")
+    await club.do(gm, "gm begin", channel, surprise="Enemies")
+    files["rulebook.toml"] = await club.do(gm, "rulebook export", channel, name="skirmish")
+    return waiting(club, channel, club.ana, "Attack")
+
+
+async def on_a_map(club, files):
+    """With walls, cover and a reserve that a cue brings in, saved as an encounter too."""
+    gm, channel = club.gm, club.guild.create_text_channel("map")
+    await club.do(gm, "fight start", channel)
+    await club.do(gm, "gm add", channel, name="Vex", stats="initiative=90", player=club.ana)
+    await club.do(gm, "gm add", channel, name="Raider")
+    await club.do(gm, "gm add", channel, name="Enforcer", reserve=True)
+    ground = {"size": "8x10", "walls": "c5-e5", "cover": "g9"}
+    await club.do(gm, "gm map", channel, **ground, place="Vex a1, Raider h10, Enforcer h1")
+    await club.do(gm, "gm cue", channel, when="round 2", bring="Enforcer", say="The gate opens.")
+    await club.do(gm, "library encounter", channel, name="The gate")
+    await club.do(gm, "gm begin", channel)
+    files["map.json"] = await club.do(gm, "fight export", channel, format="json")
+    return waiting(club, channel, club.ana, "Close in and attack")
+
+
+async def in_a_duel(club, files):
+    ana, ben, channel = club.ana, club.ben, club.guild.create_text_channel("duel")
+    await club.do(ana, "duel", channel, opponent=ben, system="delta", character="Vex")
+    await club.press(ben, club.last("Accept", channel), "Accept")
+    await club.press(ana, club.last("Begin", channel), "Begin")
+    loaded = await club.loaded(channel)
+    first, second = (ana, ben) if loaded.player_of(loaded.up[0]) == ana.id else (ben, ana)
+    await club.do(first, "pass", channel)
+    files["duel.json"] = await club.do(ana, "fight export", channel, format="json")
+    return waiting(club, channel, second, "Pass")
+
+
+async def in_a_campaign(club, files):
+    """After one fight and an award, with a check that waits for its roll."""
+    gm, channel = club.gm, club.guild.create_text_channel("campaign")
+    await club.do(gm, "campaign start", channel, name="The long road", system="delta")
+    await club.do(club.ana, "campaign join", channel, character="Vex")
+    await club.do(gm, "fight start", channel, name="The toll bridge")
+    await club.do(gm, "gm add", channel, name="Raider")
+    await club.do(gm, "gm begin", channel)
+    await club.do(gm, "gm hp", channel, name="Vex", amount="-3")
+    await club.do(gm, "gm end", channel)
+    await club.do(gm, "campaign award", channel, xp=10, stats="item.Bandage=2 heal 1d6")
+    await club.do(gm, "campaign check", channel, skill="Stealth", vs=12)
+    files["campaign.json"] = await club.do(gm, "campaign export", channel, format="json")
+    return waiting(club, channel, club.ana, "Roll")
+
+
+FEATURES = {
+    "rulebook": by_a_rulebook,
+    "map": on_a_map,
+    "duel": in_a_duel,
+    "campaign": in_a_campaign,
+}
+
+
 async def play(club):
     gm = club.gm
     await club.do(gm, "library gear", name="Old Betsy", stats="weapon=5x7+ion")
@@ -65,13 +135,15 @@ async def play(club):
     await club.press(gm, warning, "Reveal the secret")
     files = {"audit.json": await club.do(gm, "fight export", format="audit")}
     fights = {system.id: await mid_fight(club, system) for system in WITH_ATTACKS.values()}
+    features = {name: await set_up(club, files) for name, set_up in FEATURES.items()}
     for ending in FILE_FORMATS:
         files[f"sheets.{ending}"] = await club.do(club.ana, "sheet export", format=ending)
         files[f"library.{ending}"] = await club.do(gm, "library export", format=ending)
     for name, reply in files.items():
         (FOLDER / name).write_bytes(await club.download(reply))
     facts = {"guild": club.guild.id, "gm": gm.id, "ana": club.ana.id, "now": club.now}
-    (FOLDER / "facts.json").write_text(json.dumps(facts | {"fights": fights}, indent=1) + "\n")
+    facts |= {"fights": fights, "features": features}
+    (FOLDER / "facts.json").write_text(json.dumps(facts, indent=1) + "\n")
 
 
 async def freeze(path):

@@ -1,10 +1,7 @@
 """What each release stored or exported opens, whole, and can be played on."""
 
-import json
-import shutil
 from dataclasses import replace
 from itertools import count
-from pathlib import Path
 
 import pytest
 
@@ -15,35 +12,34 @@ from bot.game.library import collection, transfer
 from bot.game.log import audit, finding, history, revealing
 from bot.game.play import gm, rolls, turns, undo
 from bot.render.transcripts import ENDINGS, write
-from bot.store.database import Database
 from bot.store.maintenance.migrations import migrate
 from bot.worker import Worker
 from rules.systems import SYSTEMS
 from tests.promises.freeze import FILE_FORMATS, FOLDER
+from tests.promises.frozen import RELEASES, facts_of, thaw
 
-RELEASES = sorted(Path(__file__).parent.glob("release-*"))
 FIGHTS = [
     pytest.param(release, system, id=f"{release.name}-{system}")
     for release in RELEASES
-    for system in json.loads((release / "facts.json").read_text())["fights"]
+    for system in facts_of(release)["fights"]
 ]
 
 
 @pytest.fixture
 def facts(release):
-    return json.loads((release / "facts.json").read_text())
+    return facts_of(release)
 
 
 @pytest.fixture
-async def call(release, facts, tmp_path):
+async def call(release, facts, url, connect):
     """Makes a new call on a migrated copy of the release's database."""
-    database, causes = Database(str(shutil.copy(release / "fracas.sqlite", tmp_path))), count()
+    await thaw(release, url)
+    database, causes = connect(url), count()
     await migrate(database)
     base = Call(database=database, now=facts["now"], guild_id=facts["guild"], sees=lambda _: True)
-    yield lambda user, channel=0: replace(
+    return lambda user, channel=0: replace(
         base, user_id=user, channel_id=channel, cause=f"later-{next(causes)}"
     )
-    await database.close()
 
 
 @pytest.fixture
