@@ -11,14 +11,15 @@ from pydantic import Field
 from rules.engine.cues.firing import MAX_CUES
 from rules.engine.cues.text import write_cue
 from rules.engine.dice import RandomDice
-from rules.engine.roster import read_sheet, side_named
+from rules.engine.roster import read_sheet
 from rules.engine.step import step
 from rules.engine.system import System
+from rules.engine.targets import side_named
 from rules.grid.cells import read_cell
 from rules.model.actions import Add, AddCue, LayMap, PlanSurprise, SetField
 from rules.model.cues import CueText
-from rules.model.sheets import Frozen
 from rules.model.state import ENEMIES, Fight, TurnMode
+from rules.model.typed import Frozen
 from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import clean_name, fold, unmarked, whole_name
 from rules.text.stats import (

@@ -3,8 +3,9 @@
 The names exported here are the public ones. The modules behind them may change.
 """
 
+from rules.engine.acts.automatic import plan
 from rules.engine.dice import Dice, GivenDice, RandomDice
-from rules.engine.step import plan, step
+from rules.engine.step import step
 from rules.model.actions import Act, Add, Begin, Continue
 from rules.model.events import Event, Strike
 from rules.model.state import Fight

@@ -18,8 +18,8 @@ from rules.model import actions
 from rules.model.actions import Action
 from rules.model.cues import Cue
 from rules.model.events import Event
-from rules.model.sheets import Frozen
 from rules.model.state import MAX_COMBATANTS, Combatant, Fight
+from rules.model.typed import Frozen
 
 Parts = Mapping[str, Any]
 """By name. In an image, None stands for a part that does not exist."""

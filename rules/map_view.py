@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase
 
 from rules.engine.map.walking import Walker
-from rules.engine.system import health_level
 from rules.grid.cells import NOWHERE, Cell
 from rules.grid.masks import bit, cells_in
-from rules.model.state import ENEMIES, PLAYERS, Combatant, Fight
+from rules.model.state import ENEMIES, PLAYERS, Combatant, Fight, health_level
 from rules.view import CombatantView, Viewer, view_combatant
 
 _LETTERS = ascii_lowercase
@@ -104,7 +103,7 @@ def reachable(fight: Fight, one: Combatant) -> tuple[Cell, ...]:
     if not fight.map:
         return ()
     walker = Walker(fight, fight.map, one)
-    return tuple(cells_in(walker.ends(walker.stride.most) & ~bit(one.cell)))
+    return tuple(cells_in(walker.ends(walker.steps_left.most) & ~bit(one.cell)))
 
 
 def _marks(ones: Iterable[Combatant]) -> dict[int, str]:

@@ -8,8 +8,8 @@ from typing import TypeVar
 from rules.engine import supplies
 from rules.engine.cues.text import describe_cue
 from rules.engine.effects import describe_effect
-from rules.engine.lookup import several
 from rules.engine.system import System
+from rules.engine.targets import several
 from rules.engine.turns import in_order
 from rules.grid.cells import NOWHERE
 from rules.model.catalog import find

@@ -25,7 +25,7 @@ from bot.render import help as help_topics
 from bot.store.errors import StorageError
 from rules.engine.system import System
 from rules.model.actions import ATTACK, MOVE
-from rules.model.sheets import Typed, choices_of
+from rules.model.typed import Typed, choices_of
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
 from rules.text.names import narrow

@@ -14,8 +14,8 @@ from bot.files.stats import stats_of
 from bot.records import GearByName, Identity, Kind, Member, Record, checked, on_ready_made
 from rules.engine.system import System
 from rules.model.cues import parse_cues
-from rules.model.sheets import Typed
 from rules.model.state import ENEMIES, MAX_COMBATANTS, TurnMode
+from rules.model.typed import Typed
 from rules.systems import Systems
 from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name, fold, plain, unmarked

@@ -11,7 +11,7 @@ from bot.render import text
 from bot.render.post import Post, button, button_page, paged, panel
 from rules.analysis.tables import wearing
 from rules.engine.system import System
-from rules.model.sheets import Typed, help_for
+from rules.model.typed import Typed, help_for
 from rules.text.errors import listed
 from rules.text.stats import WEAPON, Stats
 

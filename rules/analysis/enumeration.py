@@ -11,7 +11,7 @@ from rules.model.events import Strike
 from rules.model.state import Fight
 
 
-class _Odometer:
+class _EveryRoll:
     """Dice that walk through every sequence of faces, however many dice a path asks for."""
 
     def __init__(self) -> None:
@@ -37,7 +37,7 @@ class _Odometer:
 def enumerate_attack(fight: Fight, act: Act) -> Chances:
     """The chances of a staged attack's first strike, through the real attack code."""
     chances: defaultdict[tuple[bool, int], Fraction] = defaultdict(Fraction)
-    dice = _Odometer()
+    dice = _EveryRoll()
     while True:
         strike = next(event for event in step(fight, act, dice)[1] if isinstance(event, Strike))
         chances[strike.hit, strike.damage] += Fraction(1, prod(dice.sides))

@@ -10,7 +10,7 @@ from rules.analysis.standins import Description, as_known
 from rules.engine import turns
 from rules.engine.acts import reaching
 from rules.engine.map.walking import Walker
-from rules.engine.scene import require_standing
+from rules.engine.targets import require_standing
 from rules.model.actions import Act
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed, quoted

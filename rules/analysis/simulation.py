@@ -11,9 +11,10 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 from rules.analysis.staging import require_attack
+from rules.engine.acts.automatic import plan
 from rules.engine.dice import RandomDice
 from rules.engine.scene import Scene
-from rules.engine.step import plan, play_automatic, step, step_in_place
+from rules.engine.step import play_automatic, step, step_in_place
 from rules.model.actions import Begin, Continue
 from rules.model.state import PLAYERS, Fight
 from rules.text.errors import RuleError

@@ -9,9 +9,8 @@ from random import Random
 
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
-from rules.engine.system import health_level
 from rules.model.actions import Add
-from rules.model.state import Combatant, Fight
+from rules.model.state import Combatant, Fight, health_level
 from rules.text.names import fold
 from rules.text.stats import NOTE, Stats, merge_stats, parse_stats
 from rules.view import PUBLIC, Viewer, view_combatant, view_fight

@@ -9,11 +9,13 @@ from typing import Any
 from pydantic import Field, ValidationInfo, field_validator
 
 from rules.engine.amounts import MAX_EFFECT_DICE, check_amount
-from rules.model.sheets import MAX_HP, Modifier, Typed
+from rules.model.sheets import MAX_HP, Modifier
 from rules.model.state import Combatant, Effect, Ending
+from rules.model.typed import Typed
 from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name, whole_name
 from rules.text.stats import Stats, parse_stats
+from rules.text.sums import counted
 
 MAX_TURNS = 99
 STUNNED = Effect("stunned", turns=1, stun=True)
@@ -134,7 +136,7 @@ def _rules(effect: Effect, often: str = "") -> list[str]:
 def _duration(effect: Effect) -> str:
     if effect.turns is None:
         return ""
-    return f"{effect.turns} turn{'s' * (effect.turns > 1)}" if effect.turns else "last turn"
+    return counted(effect.turns, "turn") if effect.turns else "last turn"
 
 
 def _namesake(typed: str, effects: Sequence[Effect]) -> Effect | None:

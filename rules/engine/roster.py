@@ -8,16 +8,15 @@ from rules.engine.amounts import check_amount
 from rules.engine.effects import read_effect
 from rules.engine.map import placing
 from rules.engine.scene import Scene
+from rules.engine.targets import side_named
 from rules.grid.cells import NOWHERE
 from rules.model.actions import Add, Change
 from rules.model.events import Changed, who
 from rules.model.state import ENEMIES, MAX_COMBATANTS, PLAYERS, Combatant, Fight, Out
 from rules.text.errors import RuleError, listed, quoted, unknown
-from rules.text.names import clean_name, fold, numbered, whole_name
+from rules.text.names import clean_name, fold, numbered
 from rules.text.stats import NOTE, Stats, format_stats
 from rules.text.ways_out import BlockedError, NoChangeError, WayOut
-
-_USUAL_SIDES = {"player": PLAYERS, "players": PLAYERS, "enemy": ENEMIES, "enemies": ENEMIES}
 
 
 def add(scene: Scene, order: Add) -> None:
@@ -115,7 +114,7 @@ def change(scene: Scene, one: Combatant, order: Change) -> None:
         _note_side(fight, one)
         if not (fight.round or one.placed or one.in_reserve):
             one.cell = NOWHERE
-            placing.seat(fight, one)
+            placing.give_cell(fight, one)
         scene.say(f"{one.name} now fights for {one.side}", one)
     if order.stats is not None:
         _replace_sheet(scene, one, order.stats, one.spent)
@@ -149,14 +148,6 @@ def playable(fight: Fight, sheet: Any) -> Any:
     return sheet
 
 
-def side_named(fight: Fight, typed: str) -> str:
-    """The side that is meant, which may be a new one."""
-    name = clean_name(typed, "side")
-    name = _USUAL_SIDES.get(fold(name), name)
-    known = dict.fromkeys((*fight.sides, *(one.side for one in fight.reserves.values())))
-    return whole_name(name, known) or name
-
-
 def plan_surprise(scene: Scene, typed: str) -> None:
     fight = scene.fight
     if fight.round:
@@ -175,7 +166,7 @@ def _admit(scene: Scene, newcomers: list[Combatant], *, acts_this_round: bool) -
     scene.say(f"{names} {verb} the fight ({newcomers[0].side})")
     for one in newcomers:
         _note_side(fight, one)
-        placing.seat(fight, one)
+        placing.give_cell(fight, one)
         fight.system.equip(scene, one, None)
         if fight.round:
             turns.enter(scene, one, acts_this_round=acts_this_round)

@@ -122,11 +122,6 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         one.effects = tuple(other for other in one.effects if other != effect)
         self.say(f"{one.name} loses an effect: {effect.name}", one)
 
-    def targets(
-        self, actor: Combatant, ids: tuple[int, ...], most: int = 1
-    ) -> list[Combatant[SheetT, StatusT, OrdersT]]:
-        return attack_targets(self.fight, actor, ids, most)
-
 
 def _remember(target: Combatant, strike: Strike) -> None:
     """Keep what a card shows: in every system, how many attacks in a row have done nothing."""
@@ -134,33 +129,3 @@ def _remember(target: Combatant, strike: Strike) -> None:
     shown = {**known, **strike.shows(known)} if target.hidden else dict(known)
     shown[UNHARMED] = 0 if strike.damage else known.get(UNHARMED, 0) + 1
     target.shown = shown
-
-
-def attack_targets(
-    fight: Fight, actor: Combatant, ids: tuple[int, ...], most: int = 1
-) -> list[Combatant]:
-    """The targets of an attack: standing, each named once, and not the attacker."""
-    if not ids:
-        raise RuleError("That needs a target. Name one.")
-    if len(ids) > most:
-        allowed = "one target" if most == 1 else f"at most {most} targets"
-        raise RuleError(f"That takes {allowed}. Name fewer.")
-    if len(set(ids)) < len(ids):
-        raise RuleError("A target is named twice. Name each once.")
-    targets = [fight.get(id_) for id_ in ids]
-    for target in targets:
-        if target is actor:
-            raise RuleError(f"{actor.name} cannot be their own target. Choose another.")
-        require_standing(target)
-    return targets
-
-
-def require_present(target: Combatant) -> None:
-    if target.out:
-        raise RuleError(f"{target.name} has {target.out}. Choose another target.")
-
-
-def require_standing(target: Combatant) -> None:
-    require_present(target)
-    if target.down:
-        raise RuleError(f"{target.name} is already down. Choose another target.")

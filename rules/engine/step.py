@@ -45,8 +45,6 @@ from rules.text.names import look_up
 from rules.text.stats import Stats, format_stats
 from rules.text.ways_out import BlockedError, NoChangeError, WayOut
 
-__all__ = ["plan", "play_automatic", "step", "step_in_place"]
-
 SLICE = 200
 """The work, counted in events, after which a step starts no further turn."""
 MAX_STATS_AT_ONCE = 2000

@@ -6,27 +6,21 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from fractions import Fraction
 from types import MappingProxyType
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple
 
 from rules.engine.effects import BURNING, STUNNED, effect_warning
 from rules.engine.growth import Growth
-from rules.engine.scene import UNHARMED, Scene, attack_targets, require_present
+from rules.engine.scene import Scene
+from rules.engine.targets import attack_targets, pick_target, pick_weapon, require_present
 from rules.grid.cells import Cell
 from rules.grid.maps import BattleMap
 from rules.grid.sight import ADJACENT, Reach
 from rules.model.actions import ATTACK, DEFEND, FLEE, YIELD, Act, Choice, LayMap
-from rules.model.catalog import Catalog, find
+from rules.model.catalog import Catalog
 from rules.model.events import Rolled, who
-from rules.model.sheets import (
-    Board,
-    Circumstances,
-    Gear,
-    Options,
-    Orders,
-    Sheet,
-    as_typed,
-)
+from rules.model.sheets import Board, Circumstances, Gear, Options, Orders, Sheet
 from rules.model.state import (
+    HEALTH_WORDS,
     BoardT,
     Combatant,
     Effect,
@@ -37,24 +31,20 @@ from rules.model.state import (
     Status,
     StatusT,
     TurnMode,
+    health_level,
 )
+from rules.model.typed import as_typed
 from rules.text.errors import RuleError
-from rules.text.names import look_up
 from rules.text.stats import WEAPON, Stats
-from rules.text.sums import signed
+from rules.text.sums import counted, worded
 from rules.text.tables import Table
-
-GearT = TypeVar("GearT", bound=Gear)
 
 Chances = Mapping[tuple[bool, int], Fraction]
 """The chance of each (hit, damage) that an attack can come to."""
 
 TIEBREAK_DIE = 10_000
 """Rolled with initiative, so that ties are settled once and a newcomer reorders nobody."""
-GIVE_UP_AFTER = 6
-"""How many attacks in a row may do nothing before automatic turns try another foe."""
 USUAL_SPEED = 6
-HEALTH_WORDS = ("Down", "Critical", "Bloodied", "Hurt", "Unhurt")
 _DESCRIBED_ELSEWHERE = {"hp", "portrait", "actions", "note", "dead"}
 
 
@@ -81,7 +71,7 @@ class Trial:
     against: Combatant | None = None
 
 
-class Stride(NamedTuple):
+class StepsLeft(NamedTuple):
     """How many more steps one can take on the map in this turn."""
 
     free: int
@@ -264,11 +254,11 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         speed: int | None = getattr(one.sheet, "speed", None)
         return USUAL_SPEED if speed is None else speed
 
-    def stride(self, fight: Fight, one: Combatant) -> Stride:
+    def steps_left(self, fight: Fight, one: Combatant) -> StepsLeft:
         left = max(0, self.speed(fight, one) - one.moved)
-        return Stride(left, left)
+        return StepsLeft(left, left)
 
-    def set_off(self, scene: Scene, one: Combatant, path: Sequence[Cell]) -> Then:
+    def before_move(self, scene: Scene, one: Combatant, path: Sequence[Cell]) -> Then:
         """Called before a move. It takes the path if it is still standing afterwards."""
         return Then.MAY_HOLD if one.acted else Then.CONTINUE
 
@@ -278,7 +268,7 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         return weapon.reach if weapon else ADJACENT
 
     def describe_distance(self, cells: int) -> str:
-        return f"{cells} cell{'s' * (cells != 1)}"
+        return counted(cells, "cell")
 
     # Turn order
 
@@ -392,34 +382,7 @@ def _roll_check(scene: Scene, one: Combatant, trial: Trial) -> int:
     die = scene.dice.roll(sides)
     terms = {trial.skill: trial.rating or 0, "mod": trial.mod}
     first = f"{die} (d{sides}{', untrained' * (trial.rating is None)})"
-    working = " ".join([first, *(f"{signed(n)} {k}" for k, n in terms.items() if n)])
+    working = " ".join([first, *worded(terms.items())])
     label, total = f"{one.name} checks {trial.skill}", die + sum(terms.values())
     scene.tell(Rolled(roller=who(one), label=label, total=total, vs=trial.vs, working=working))
     return total
-
-
-def health_level(one: Combatant) -> int:
-    """An index into HEALTH_WORDS: all that players know of a hidden NPC's HP."""
-    hp, max_hp = one.hp, one.sheet.max_hp
-    return int((hp > 0) + (hp * 4 > max_hp) + (hp * 2 > max_hp) + (hp >= max_hp))
-
-
-def pick_target(fight: Fight, actor: Combatant, foes: Sequence[Combatant]) -> Combatant | None:
-    """The foe who looks worst hurt, of those whom attacks have harmed. Among equals, spread out."""
-    if len(foes) < 2:
-        return foes[0] if foes else None
-    levels = [(foe.shown.get(UNHARMED, 0) // GIVE_UP_AFTER, health_level(foe)) for foe in foes]
-    lowest = min(levels)
-    worst = [foe for foe, level in zip(foes, levels, strict=True) if level == lowest]
-    return worst[(actor.id + fight.round) % len(worst)]
-
-
-def pick_weapon(actor: Combatant, weapons: Sequence[GearT], typed: str) -> GearT:
-    """The weapon that an act names, or the first."""
-    if not typed:
-        return weapons[0]
-    by_label = {weapon.label: weapon for weapon in weapons}
-    if typed in by_label:
-        return by_label[typed]
-    same = find(dict.fromkeys(by_label, ""), typed)
-    return look_up(same[0] if same else typed, by_label, f"weapon of {actor.name}'s called")

@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from rules.engine import supplies
 from rules.engine.map.aiming import allies_caught, caught
 from rules.engine.map.walking import Walker
-from rules.engine.system import GearT, pick_target
+from rules.engine.targets import GearT, pick_target
 from rules.grid.sight import Reach
 from rules.model.state import Combatant, Fight
 from rules.text.stats import AMMO
@@ -79,12 +79,12 @@ def pick_on_map(
         return Pick(pick.foe, pick.weapon[0], pick.worth) if pick else None
 
     chosen = best(foes, ever=False)
-    for foe in foes if walker.stride.free else ():
+    for foe in foes if walker.steps_left.free else ():
         if chosen and chosen.worth >= FUTILE:
             break
-        wish = best([foe], ever=True)
-        if wish and (not chosen or wish.worth > max(0, 2 * chosen.worth) or chosen.worth < 0):
-            chosen = wish
+        wanted = best([foe], ever=True)
+        if wanted and (not chosen or wanted.worth > max(0, 2 * chosen.worth) or chosen.worth < 0):
+            chosen = wanted
     return chosen
 
 

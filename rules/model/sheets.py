@@ -4,35 +4,25 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 from types import MappingProxyType
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self, get_args, get_origin
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
-    BaseModel,
-    ConfigDict,
     Field,
-    ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
 )
-from pydantic.fields import FieldInfo
-from pydantic_core import ErrorDetails
 
 from rules.grid.sight import ADJACENT, Reach
-from rules.model.supplies import Supply, read_supply
-from rules.text.errors import RuleError, quoted, unknown
+from rules.model.supplies import Supply
+from rules.model.typed import Frozen, GearText, Typed
+from rules.text.errors import RuleError, quoted
 from rules.text.names import MAX_NAME, fold
 from rules.text.stats import (
     AMMO,
     COUNTER,
     ITEM,
-    NAMED,
     SKILL,
-    WEAPON,
-    Stats,
-    canonical_key,
-    merge_stats,
-    parse_stats,
 )
 
 UPLOAD = re.compile("image-[0-9a-f]{16}")
@@ -50,94 +40,6 @@ Speed = Annotated[
     Annotated[int, Field(ge=0, le=40)] | None,
     Field(description="cells a turn on a map; 6 unless given"),
 ]
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", validate_by_name=True, serialize_by_alias=True
-    )
-
-
-class Typed(Frozen):
-    """A model that people fill in as `key=value`. Each field's description is its help."""
-
-    noun: ClassVar[str]
-    dotted: ClassVar[Mapping[str, str]] = MappingProxyType({})
-    """The help for each key that takes a dot and a name, and is not among `fields`."""
-
-    @classmethod
-    @lru_cache(maxsize=128)
-    def attributes(cls) -> Mapping[str, str]:
-        """Each field's name by the key that is typed for it. Those of every system come last."""
-        base: Any = next(base for base in cls.__mro__ if Typed in base.__bases__)
-        fields = sorted(cls.model_fields.items(), key=lambda item: item[0] in base.model_fields)
-        typed = ((name, field) for name, field in fields if name not in ("skills", "supplies"))
-        return {WEAPON if name == "weapons" else f.alias or name: name for name, f in typed}
-
-    @classmethod
-    def takes(cls, key: str) -> bool:
-        head, dot, _ = key.partition(".")
-        return head in cls.dotted if dot and head != WEAPON else head in cls.attributes()
-
-    @classmethod
-    def read(cls, typed: str) -> dict[str, str]:
-        """Keys and values from text. A value typed alone is refused with the key that it needs."""
-        for key, field in cls.fields().items():
-            if fold(typed) in choices_of(field.annotation):
-                raise RuleError(
-                    f"{quoted(typed)} needs its key. Write it like {key}={fold(typed)}."
-                )
-        return parse_stats(typed)
-
-    @classmethod
-    def fields(cls) -> dict[str, FieldInfo]:
-        """The fields by the key that is typed for each."""
-        fields = cls.model_fields
-        return {key: fields[name] for key, name in cls.attributes().items()}
-
-    @classmethod
-    @lru_cache(maxsize=32)  # Most acts have no circumstances.
-    def _usual(cls) -> Self:
-        return cls()
-
-    @classmethod
-    def parse(cls, stats: Stats) -> Self:
-        if not stats:
-            return cls._usual()
-        fields = cls.fields()
-        values: dict[str, Any] = {}
-        for key, value in stats.items():
-            head, _, name = key.partition(".")
-            if not cls.takes(key):
-                known = [*fields, *(f"{kind}.Name" for kind in cls.dotted)]
-                raise unknown(cls.noun, key, known, "" if fields else "This system has none.")
-            if name and head == SKILL:
-                values.setdefault("skills", []).append((name, _rating(key, value)))
-            elif name and head != WEAPON:
-                values.setdefault("supplies", []).append(read_supply(key, value))
-            elif head == WEAPON:
-                texts = [value] if name else filter(str.strip, re.split("[,;]", value))
-                values.setdefault("weapons", []).extend(GearText(name, text) for text in texts)
-            else:
-                values[key] = _chosen(key, value, fields[key].annotation)
-        try:
-            return cls.model_validate(values)
-        except ValidationError as error:
-            raise RuleError(_explain(error.errors()[0])) from None
-
-    def changed(self, stats: Stats) -> Self:
-        """A copy with these keys set. The value `default` resets a key."""
-        return self.parse(merge_stats(self.typed(), stats))
-
-    def typed(self) -> dict[str, str]:
-        """The plain values that differ from their defaults, as they would be typed."""
-        values = self.model_dump(exclude_defaults=True)
-        return {key: as_typed(value) for key, value in values.items()}
-
-
-class GearText(NamedTuple):
-    own_name: str
-    text: str
 
 
 class Gear(Frozen):
@@ -261,10 +163,6 @@ class Sheet(Typed):
         return weapons
 
 
-COMMON_STATS = frozenset((*Sheet.attributes(), *NAMED))
-"""The keys that mean the same in every system."""
-
-
 class Options(Typed):
     """House rules that a GM sets for a fight."""
 
@@ -320,51 +218,3 @@ class Board(Typed):
     """The ground that a fight is fought on."""
 
     noun = "field setting"
-
-
-def as_typed(value: object) -> str:
-    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
-
-
-def choices_of(annotation: Any) -> tuple[Any, ...]:
-    """The values that a Literal, or an optional one, allows."""
-    if get_origin(annotation) is Literal:
-        return get_args(annotation)
-    return tuple(choice for part in get_args(annotation) for choice in choices_of(part))
-
-
-def help_for(field: FieldInfo) -> str:
-    """A field's description, and then any values that it is limited to."""
-    values = ", ".join(map(str, choices_of(field.annotation)))
-    return f"{field.description} ({values})" if values else field.description or ""
-
-
-def _rating(key: str, typed: str) -> int:
-    if not (match := re.fullmatch(r"([+-]?[0-9]{1,3})%?", typed)):
-        raise RuleError(f"{key} must be a whole number from -999 to 999, not {quoted(typed)}.")
-    return int(match[1])
-
-
-def _chosen(key: str, value: str, annotation: Any) -> Any:
-    choices = {canonical_key(str(choice)): choice for choice in choices_of(annotation)}
-    if not choices:
-        return value
-    if canonical_key(value) not in choices:
-        raise unknown(key, value, map(str, choices.values()))
-    return choices[canonical_key(value)]
-
-
-def _explain(error: ErrorDetails) -> str:
-    key = " ".join(WEAPON if p == "weapons" else p for p in error["loc"] if isinstance(p, str))
-    limits = error.get("ctx", {})
-    if "ge" in limits:
-        expected = f"at least {limits['ge']}"
-    elif "le" in limits:
-        expected = f"at most {limits['le']}"
-    elif error["type"].startswith("int_"):
-        expected = "a whole number"
-    elif error["type"].startswith("bool_"):
-        expected = "yes or no"
-    else:
-        return f"{key} cannot be {quoted(str(error['input']))}: {error['msg']}."
-    return f"{key} must be {expected}, not {quoted(str(error['input']))}."

@@ -19,6 +19,7 @@ from rules.text.stats import Stats
 MAX_COMBATANTS = 100
 PLAYERS = "Players"
 ENEMIES = "Enemies"
+HEALTH_WORDS = ("Down", "Critical", "Bloodied", "Hurt", "Unhurt")
 
 Shown = Mapping[str, int]
 """Figures about a combatant that public cards have given, under names of its system's choosing."""
@@ -220,6 +221,12 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     def standing_sides(self) -> set[str]:
         everyone = self.combatants.values()
         return {c.side for c in everyone if c.hp > 0 and not c.out and c.master is None}
+
+
+def health_level(one: Combatant) -> int:
+    """An index into HEALTH_WORDS: all that players know of a hidden NPC's HP."""
+    hp, max_hp = one.hp, one.sheet.max_hp
+    return int((hp > 0) + (hp * 4 > max_hp) + (hp * 2 > max_hp) + (hp >= max_hp))
 
 
 def _copies(ones: dict[int, Combatant]) -> dict[int, Combatant]:

@@ -200,3 +200,7 @@ class Rulebook:
         """What /attack plays."""
         on_foes = (action for action in self.actions.values() if action.aim == "foe")
         return self.actions.get("attack") or next(on_foes, None)
+
+    @cached_property
+    def attack_first(self) -> list[Action]:
+        return sorted(self.actions.values(), key=lambda action: action is not self.attack)

@@ -11,8 +11,8 @@ from pydantic import BeforeValidator, create_model
 from rules.engine.dice import GivenDice
 from rules.model import sheets
 from rules.model.catalog import find
-from rules.model.sheets import Typed, as_typed
 from rules.model.supplies import MAX_COUNT
+from rules.model.typed import Typed, as_typed
 from rules.rulebook.book import Field, Fields, Step
 from rules.rulebook.formula.checking import tidy_dice
 from rules.rulebook.formula.evaluate import Evaluator

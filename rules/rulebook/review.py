@@ -11,8 +11,8 @@ from rules.analysis import staging
 from rules.engine.dice import RandomDice
 from rules.model.actions import Act
 from rules.model.events import Strike
-from rules.model.sheets import as_typed
 from rules.model.state import Fight
+from rules.model.typed import as_typed
 from rules.rulebook.book import (
     AMOUNTS,
     DAMAGE,

@@ -44,7 +44,7 @@ class Run(NamedTuple):
 
 
 @contextmanager
-def blaming(step: Step) -> Iterator[None]:
+def faults_in(step: Step) -> Iterator[None]:
     try:
         yield
     except FormulaError as error:

@@ -1,9 +1,31 @@
 """The wording of sums, in lines that fit a phone."""
 
+from collections.abc import Iterable
+
 CARD_WIDTH = 40
 
 Term = tuple[str, int]
 """A named part of a sum."""
+Terms = tuple[Term, ...]
+
+
+def total_of(terms: Iterable[Term]) -> int:
+    return sum(value for _, value in terms)
+
+
+def numeral(number: int) -> str:
+    """With a true minus sign."""
+    return str(number).replace("-", "−")
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 cell` or `2 cells`"""
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def worded(terms: Iterable[Term]) -> list[str]:
+    """`+ 2 mod` and `− 1 cover`, without those that are 0."""
+    return [f"{signed(value)} {name}" for name, value in terms if value]
 
 
 def signed(number: int) -> str:
@@ -26,10 +48,9 @@ def wrapped(first: str, *pieces: str) -> list[str]:
     return lines
 
 
-def made_up_of(title: str, parts: tuple[Term, ...] | None) -> list[str]:
+def made_up_of(title: str, parts: Terms | None) -> list[str]:
     """`Armor 3 = 2 chain + 1 shield`, or nothing if the parts are secret or there are none."""
     if not parts:
         return []
     first, *rest = (f"{value} {name}" for name, value in parts)
-    total = sum(value for _, value in parts)
-    return wrapped(f"{title} {total} = {first}", *(f"+ {part}" for part in rest))
+    return wrapped(f"{title} {total_of(parts)} = {first}", *(f"+ {part}" for part in rest))

@@ -7,13 +7,13 @@ answer is a die of damage, on which a miss is MISS.
 from icepool import Die, d
 from icepool import map as map_dice
 
-from rules.engine.system import pick_weapon
+from rules.engine.targets import pick_weapon
 from rules.systems.corleo.attack import take_aim
-from rules.systems.corleo.model.formulas import added
 from rules.systems.delta.damage import impact, rating_bonus
 from rules.systems.hack100.attack import defending_ability
 from rules.systems.hack100.rolls import merit, succeeded, tens_die, tier_of
 from rules.systems.hourglass.attack import prepare, total
+from rules.text.sums import added
 
 MISS = -1
 

@@ -10,7 +10,7 @@ from bot.commands.interactions.components import HANDLERS
 from bot.commands.tree import COMMANDS
 from bot.render.post import ID_VERSION
 from bot.settings import Settings
-from rules.model.sheets import choices_of
+from rules.model.typed import choices_of
 from rules.systems import SYSTEMS
 from tests.docs.reference import shell_commands, slash_commands
 

@@ -10,11 +10,12 @@ import pytest
 
 from rules import codec
 from rules.engine import supplies
+from rules.engine.acts.automatic import plan
 from rules.engine.acts.choices import choices
 from rules.engine.acts.play import check_ahead
 from rules.engine.dice import RandomDice
 from rules.engine.effects import effect_modifier
-from rules.engine.step import plan, step
+from rules.engine.step import step
 from rules.model.actions import (
     PASS,
     Act,
@@ -36,8 +37,8 @@ from rules.model.actions import (
 )
 from rules.model.cues import CueText
 from rules.model.events import SECRET_OF, RoundStarted, Strike, Who
-from rules.model.sheets import choices_of
 from rules.model.state import ENEMIES, PLAYERS
+from rules.model.typed import choices_of
 from rules.text.errors import RuleError
 from rules.text.stats import AMMO, ITEM, format_stats, parse_stats
 from rules.view import GM, PUBLIC, view_event, view_events

@@ -10,8 +10,9 @@ from itertools import zip_longest
 from random import Random
 
 from rules import codec
+from rules.engine.acts.automatic import plan
 from rules.engine.acts.choices import choices
-from rules.engine.step import plan, step
+from rules.engine.step import step
 from rules.map_view import view_map
 from rules.model.actions import Act, AddCue
 from rules.model.events import Strike

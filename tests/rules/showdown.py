@@ -6,6 +6,7 @@ from pydantic import Field
 
 from rules.engine.effects import effect_modifier
 from rules.engine.system import System, Then
+from rules.engine.targets import attack_targets
 from rules.model import sheets
 from rules.model.catalog import Catalog
 from rules.model.events import Strike, secret, who
@@ -41,7 +42,7 @@ class Showdown(System):
     sheet_model = Sheet
 
     def act(self, scene, actor, act):
-        (target,) = scene.targets(actor, act.targets)
+        (target,) = attack_targets(scene.fight, actor, act.targets)
         mod = self.circumstances_model.parse(act.extra).mod + effect_modifier(actor, target)
         die = scene.dice.roll(6)
         total = die + actor.sheet.aim + mod

@@ -7,7 +7,8 @@ from bot.game.library import collection
 from bot.records import Record
 from bot.store.queries.records import Label
 from rules.engine.system import System
-from rules.model.sheets import Gear, as_typed
+from rules.model.sheets import Gear
+from rules.model.typed import as_typed
 from rules.text.errors import RuleError
 from rules.text.stats import MAX_STATS_LENGTH, WEAPON, format_stats, parse_stats
 

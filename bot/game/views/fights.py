@@ -9,8 +9,8 @@ from bot.game.views.maps import map_of
 from bot.views import CombatantPage, FightSummary, QueuedView
 from rules.engine.effects import describe_effect
 from rules.model.actions import MOVE, Act, Deed
-from rules.model.sheets import as_typed, help_for
 from rules.model.state import ENEMIES, PLAYERS, Combatant
+from rules.model.typed import as_typed, help_for
 from rules.text.errors import listed, quoted
 from rules.text.stats import format_stats
 from rules.view import PUBLIC, view_combatant, view_fight, view_sheet

@@ -6,7 +6,8 @@ from rules.engine.acts.choices import choices, is_loaded
 from rules.engine.acts.play import ammo_of
 from rules.engine.effects import read_effect
 from rules.engine.map.walking import Walker
-from rules.engine.system import System, pick_target
+from rules.engine.system import System
+from rules.engine.targets import pick_target
 from rules.model.actions import DEFEND, FLEE, PASS, USE, Act
 from rules.model.state import Combatant, Fight
 
@@ -26,7 +27,7 @@ def plan(fight: Fight, actor: int) -> Act:
             return Act(actor, FLEE)
         for option in (_healing, _defense, _other_item):
             act = option(fight, one)
-            if act := reaching.from_a_spot(walker, act) if act and walker else act:
+            if act := reaching.with_move_first(walker, act) if act and walker else act:
                 return act
     act = system.plan(fight, one)
     if act and not _may_fire(fight, one, act):

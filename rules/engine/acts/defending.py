@@ -1,13 +1,14 @@
 """Defending oneself, or guarding an ally, until one's next turn starts."""
 
-from rules.engine.scene import MAX_EFFECTS, Scene, require_standing
+from rules.engine.scene import MAX_EFFECTS, Scene
+from rules.engine.targets import require_standing
 from rules.model.actions import Act
 from rules.model.state import Combatant, Effect, Fight
 from rules.text.errors import RuleError
 
 
-def protected(fight: Fight, actor: Combatant, act: Act) -> Combatant:
-    """Whom the act protects."""
+def check(fight: Fight, actor: Combatant, act: Act) -> Combatant:
+    """Refuse what could not be played, or else return whom it protects."""
     if len(act.targets) > 1:
         raise RuleError("Only one ally can be guarded. Name one, or nobody to defend yourself.")
     one = fight.get(act.targets[0]) if act.targets else actor
@@ -20,7 +21,7 @@ def protected(fight: Fight, actor: Combatant, act: Act) -> Combatant:
 
 
 def play(scene: Scene, actor: Combatant, act: Act) -> None:
-    one, bonus = protected(scene.fight, actor, act), scene.fight.system.defense_bonus
+    one, bonus = check(scene.fight, actor, act), scene.fight.system.defense_bonus
     name, does = ("defending", "defends") if one is actor else ("guarded", f"guards {one.name}")
     effect = Effect(name, turns=1, defense=bonus, ends="caster_start", caster=actor.id)
     one.effects = (*(other for other in one.effects if other.name != name), effect)

@@ -25,7 +25,7 @@ def on_the_map(walker: Walker, offered: list[Choice], buttons: int | None) -> li
             ahead += moves(walker)
     held = [choice for choice in here if choice.act.hold] or [
         Choice("Attack, then move", choice.label, replace(choice.act, hold=True), more=True)
-        for choice in (first if walker.stride.most and buttons is None else ())
+        for choice in (first if walker.steps_left.most and buttons is None else ())
     ]
     return [*ahead, *rest, *held]
 
@@ -80,13 +80,13 @@ def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
 
 
 def _closing_in(walker: Walker) -> Iterator[Choice]:
-    for foe in walker.nearest_foes if walker.stride.most else ():
+    for foe in walker.nearest_foes if walker.steps_left.most else ():
         if cell := walker.toward(foe, ADJACENT):
             yield _move(walker, "Close in", cell, foe)
 
 
 def _backing_away(walker: Walker) -> Iterator[Choice]:
-    if cell := walker.away(walker.stride.free):
+    if cell := walker.away(walker.steps_left.free):
         yield _move(walker, "Back away", cell)
 
 
@@ -96,7 +96,7 @@ def _taking_cover(walker: Walker) -> Iterator[Choice]:
 
 
 def _move(walker: Walker, button: str, cell: Cell, foe: Combatant | None = None) -> Choice:
-    cost = f" ({walker.stride.cost})" * (walker.steps_to(cell) > walker.stride.free)
+    cost = f" ({walker.steps_left.cost})" * (walker.steps_to(cell) > walker.steps_left.free)
     words, toward = (f"{button} on {foe.name}", (foe.id,)) if foe else (button, ())
     act = Act(walker.one.id, MOVE, toward, to=str(cell))
     return Choice(button, f"{words} · to {cell}{cost}", act)

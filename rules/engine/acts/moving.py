@@ -35,12 +35,12 @@ def move(scene: Scene, ground: BattleMap, actor: Combatant, act: Act, *, acting:
     """If it is `acting` next, the move must leave it its action."""
     walker = Walker(scene.fight, ground, actor)
     goal = _goal(scene.fight, act)
-    if not walker.stride.most:
+    if not walker.steps_left.most:
         raise RuleError(f"{actor.name} has no movement left this turn. Act or pass.")
     path = walker.path_to(goal if isinstance(goal, Cell) else _cell_for(walker, goal))
-    if acting and len(path) - 1 > walker.stride.free:
+    if acting and len(path) - 1 > walker.steps_left.free:
         raise RuleError(f"That move leaves {actor.name} no action. Move alone, or not so far.")
-    return follow(scene, actor, path, scene.fight.system.set_off(scene, actor, path))
+    return follow(scene, actor, path, scene.fight.system.before_move(scene, actor, path))
 
 
 def follow(scene: Scene, one: Combatant, path: Sequence[Cell], then: Then) -> Then:
@@ -71,7 +71,10 @@ def _goal(fight: Fight, act: Act) -> Cell | Combatant | str:
 
 def _cell_for(walker: Walker, goal: Combatant | str) -> Cell:
     if goal == AWAY:
-        cell, fault = walker.away(walker.stride.free or walker.stride.most), "get further away"
+        cell, fault = (
+            walker.away(walker.steps_left.free or walker.steps_left.most),
+            "get further away",
+        )
     elif goal == COVER:
         cell, fault = walker.shelter(), "get into better cover"
     else:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from rules.engine.amounts import check_amount, roll_amount
 from rules.engine.effects import read_effect
-from rules.engine.scene import Scene, require_present, require_standing
+from rules.engine.scene import Scene
 from rules.engine.supplies import numbers_of
+from rules.engine.targets import require_present, require_standing
 from rules.model.events import Rolled, who
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError

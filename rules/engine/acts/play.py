@@ -12,6 +12,8 @@ from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, unknown
 from rules.text.stats import AMMO
 
+_COMMON = {DO: improvising, USE: items, DEFEND: defending}
+
 
 def play(scene: Scene, act: Act) -> None:
     fight, actor = scene.fight, scene.fight.get(act.actor)
@@ -80,7 +82,7 @@ def _play_on_map(scene: Scene, ground: BattleMap, actor: Combatant, act: Act) ->
         raise RuleError(f"{actor.name} has no action left this turn. Move or pass.")
     then = _play(scene, actor, reaching.aimed(fight, ground, replace(act, to="")))
     may_move = act.verb != PASS and actor.standing and not fight.system.splits_moves
-    if then is Then.END and act.hold and may_move and fight.system.stride(fight, actor).most:
+    if then is Then.END and act.hold and may_move and fight.system.steps_left(fight, actor).most:
         actor.acted = True
         return Then.MAY_HOLD
     return then
@@ -126,21 +128,13 @@ def _check_common(fight: Fight, actor: Combatant, act: Act) -> None:
     if act.extra or act.weapon or act.to or (act.targets and act.verb in (FLEE, YIELD)):
         given = "target" if act.targets and act.verb in (FLEE, YIELD) else "weapon, place or mod"
         raise RuleError(f"To {act.verb} takes no {given}. Leave that out.")
-    if act.verb == DO:
-        improvising.check(fight, actor, act)
-    elif act.verb == USE:
-        items.check(fight, actor, act)
-    elif act.verb == DEFEND:
-        defending.protected(fight, actor, act)
+    if act.verb in _COMMON:
+        _COMMON[act.verb].check(fight, actor, act)
 
 
 def _play_common(scene: Scene, actor: Combatant, act: Act) -> None:
-    if act.verb == DO:
-        improvising.play(scene, actor, act)
-    elif act.verb == USE:
-        items.play(scene, actor, act)
-    elif act.verb == DEFEND:
-        defending.play(scene, actor, act)
+    if act.verb in _COMMON:
+        _COMMON[act.verb].play(scene, actor, act)
     elif act.verb == YIELD:
         turns.require_begun(scene.fight)
         roster.set_out(scene, actor, "yielded")

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rules.engine.acts import items
-from rules.engine.map.aiming import allies_caught, require_no_surprise, require_reach
+from rules.engine.map.aiming import allies_caught, require_allies_named, require_reach
 from rules.engine.map.walking import Walker
 from rules.engine.system import System
 from rules.grid.maps import BattleMap
@@ -48,11 +48,11 @@ def aimed(fight: Fight, ground: BattleMap, act: Act) -> Act:
     """As `in_reach`, and refused if its area holds an ally whom it does not name."""
     act = in_reach(fight, ground, act)
     if (reach := reach_of(fight, fight.get(act.actor), act)) and reach.area:
-        require_no_surprise(fight, act, reach)
+        require_allies_named(fight, act, reach)
     return act
 
 
-def from_a_spot(walker: Walker, act: Act, *, wary: bool = False) -> Act | None:
+def with_move_first(walker: Walker, act: Act, *, wary: bool = False) -> Act | None:
     """The act with any move that it needs first. None if this turn's move is not enough."""
     fight, one = walker.fight, walker.one
     reach = reach_of(fight, one, act)
@@ -62,19 +62,19 @@ def from_a_spot(walker: Walker, act: Act, *, wary: bool = False) -> Act | None:
     return cell and (act if cell == one.cell else replace(act, to=str(cell)))
 
 
-def planned(walker: Walker, wish: Act | None) -> Act:
+def planned(walker: Walker, wanted: Act | None) -> Act:
     """An automatic turn: the attack from a good cell, or else a move toward making it."""
     fight, one = walker.fight, walker.one
-    reach = wish and reach_of(fight, one, wish)
+    reach = wanted and reach_of(fight, one, wanted)
     goals = [(foe, ADJACENT) for foe in walker.nearest_foes]
-    if wish and reach:
-        target = fight.get(wish.targets[0])
+    if wanted and reach:
+        target = fight.get(wanted.targets[0])
         if allies_caught(fight, one, target, reach):
             # It holds its fire, and gets out of the way of others who would.
-            cell = walker.away(walker.stride.free) if walker.is_threatened() else None
+            cell = walker.away(walker.steps_left.free) if walker.is_threatened() else None
             return Act(one.id, PASS, to=str(cell or ""))
         goals = [(target, reach)]
-    if wish and (act := from_a_spot(walker, wish, wary=True)):
+    if wanted and (act := with_move_first(walker, wanted, wary=True)):
         return act
-    cell = walker.toward(*goals[0]) if goals and walker.stride.free else None
+    cell = walker.toward(*goals[0]) if goals and walker.steps_left.free else None
     return Act(one.id, PASS, to=str(cell or ""))

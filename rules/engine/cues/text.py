@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from rules.engine.roster import side_named
+from rules.engine.targets import side_named
 from rules.model.cues import Cue, CueText, Trigger
 from rules.model.state import ENEMIES, PLAYERS, Combatant, Fight
 from rules.text.errors import RuleError, quoted, unknown

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rules.engine.scene import attack_targets
+from rules.engine.targets import attack_targets
 from rules.grid.maps import BattleMap
 from rules.grid.sight import ADJACENT, Reach, distance, in_cover, reaches, sees
 from rules.model.actions import Act
@@ -32,7 +32,7 @@ def require_reach(fight: Fight, ground: BattleMap, act: Act, reach: Reach) -> No
             raise RuleError(f"{target.name} is outside the area round {targets[0].name}.")
 
 
-def require_no_surprise(fight: Fight, act: Act, reach: Reach) -> None:
+def require_allies_named(fight: Fight, act: Act, reach: Reach) -> None:
     actor = fight.get(act.actor)
     allies = allies_caught(fight, actor, fight.get(act.targets[0]), reach)
     if unnamed := [one for one in allies if one.id not in act.targets]:

@@ -12,6 +12,7 @@ from rules.model.actions import LayMap
 from rules.model.state import ENEMIES, PLAYERS, Combatant, Fight
 from rules.text.errors import RuleError, listed
 from rules.text.names import fold, look_up
+from rules.text.sums import counted
 from rules.text.ways_out import NoChangeError
 
 NO_MAP = ("none", "off", "no")
@@ -33,12 +34,12 @@ def lay_map(scene: Scene, order: LayMap) -> None:
         raise NoChangeError("The map is like that already. Give something new.")
 
 
-def seat(fight: Fight, one: Combatant) -> None:
+def give_cell(fight: Fight, one: Combatant) -> None:
     """Put it on the free cell nearest to its own or, if it has none, on its side's edge."""
     if not (ground := fight.map):
         return
     others = (other for other in fight.combatants.values() if other is not one)
-    free = ground.floor & ~bodies(others)
+    free = ground.floor & ~taken_cells(others)
     if not free:
         raise RuleError(f"The map has no free cell for {one.name}. Make it larger with /gm map.")
     if one.cell == NOWHERE:
@@ -57,12 +58,12 @@ def make_room(scene: Scene, stood: set[int]) -> None:
     for one in standing:
         cell = one.cell
         if one.id not in stood:
-            seat(scene.fight, one)
+            give_cell(scene.fight, one)
         if one.cell != cell:
             scene.say(f"{one.name} gets up at {one.cell}", one)
 
 
-def bodies(ones: Iterable[Combatant]) -> Mask:
+def taken_cells(ones: Iterable[Combatant]) -> Mask:
     """The cells that they block. Those who are down or gone block none."""
     return mask_of([one.cell for one in ones if one.standing and one.cell != NOWHERE])
 
@@ -99,7 +100,7 @@ def _lay(scene: Scene, order: LayMap) -> None:
         if one.cell == NOWHERE:
             old_cell = was[one.id]
             one.cell = old_cell if fight.round and ground.holds(old_cell) else NOWHERE
-            seat(fight, one)
+            give_cell(fight, one)
     _tell_places(scene, was)
 
 
@@ -134,7 +135,7 @@ def _tell_places(scene: Scene, was: dict[int, Cell]) -> None:
 
 def _described(ground: BattleMap) -> str:
     counts = {"wall": ground.walls.bit_count(), "cover": ground.cover.bit_count()}
-    parts = [f"{n} cell{'s' * (n > 1)} of {what}" for what, n in counts.items() if n]
+    parts = [f"{counted(n, 'cell')} of {what}" for what, n in counts.items() if n]
     having = f", with {listed(parts, 'and')}" if parts else ""
     return f"{ground.rows} by {ground.columns}{having}"
 

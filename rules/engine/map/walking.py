@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
-from rules.engine.map.placing import bodies
-from rules.engine.system import Stride
+from rules.engine.map.placing import taken_cells
+from rules.engine.system import StepsLeft
 from rules.grid.cells import Cell
 from rules.grid.maps import BattleMap
 from rules.grid.masks import Mask, around, bit, cells_in, grown, mask_of
@@ -26,11 +26,13 @@ class Walker:
     def __init__(self, fight: Fight, ground: BattleMap, one: Combatant) -> None:
         self.fight, self.ground, self.one = fight, ground, one
         self.foes = fight.foes_of(one)
-        self.stride: Stride = fight.system.stride(fight, one) if one.standing else Stride(0, 0)
-        self._blocked = bodies(self.foes)
-        self._free = ground.floor & ~bodies(fight.combatants.values()) | bit(one.cell)
+        self.steps_left: StepsLeft = (
+            fight.system.steps_left(fight, one) if one.standing else StepsLeft(0, 0)
+        )
+        self._blocked = taken_cells(self.foes)
+        self._free = ground.floor & ~taken_cells(fight.combatants.values()) | bit(one.cell)
         self._rings = list(
-            islice(rings(ground, bit(one.cell), self._blocked), self.stride.most + 1)
+            islice(rings(ground, bit(one.cell), self._blocked), self.steps_left.most + 1)
         )
 
     def ends(self, steps: int) -> Mask:
@@ -53,7 +55,7 @@ class Walker:
             return path
         if not (path := shortest_path(ground, self._all_rings, cell)):
             raise RuleError(f"Walls or foes block every way from {one.cell} to {cell}.")
-        far, left = map(self.fight.system.describe_distance, (len(path) - 1, self.stride.most))
+        far, left = map(self.fight.system.describe_distance, (len(path) - 1, self.steps_left.most))
         raise RuleError(
             f"{cell} is too far: the way there is {far}, and {one.name} has {left} left this turn. "
             "/map shows the cells in reach."
@@ -73,19 +75,19 @@ class Walker:
 
     def can_reach(self, target: Combatant, reach: Reach, *, ever: bool = False) -> bool:
         """Whether it can get the target in reach and still act, in this turn or `ever`."""
-        among = self._ever if ever else self.ends(self.stride.free)
+        among = self._ever if ever else self.ends(self.steps_left.free)
         return any(origins(self.ground, reach, target.cell, among))
 
     def spot(self, target: Combatant, reach: Reach, *, wary: bool = False) -> Cell | None:
         """The nearest cell to act on the target from. If `wary`, one out of harm's way."""
-        ends = self.ends(self.stride.free) & around(target.cell, reach.most)
+        ends = self.ends(self.steps_left.free) & around(target.cell, reach.most)
         nearest_first = [ends] if wary else filter(None, (ring & ends for ring in self._rings))
         found = (mask_of(origins(self.ground, reach, target.cell, one)) for one in nearest_first)
         spots = next(filter(None, found), 0)
         if spots and wary:
             spots = self._farthest_from_foes(spots, SAFE_DISTANCE)
             spots = spots & self.ground.cover or spots
-        return self._handiest(spots, target.cell) if spots else None
+        return self._nearest(spots, target.cell) if spots else None
 
     def far_spot(self, target: Combatant, reach: Reach) -> Cell | None:
         """The nearest cell to act on the target from, however many turns away."""
@@ -98,7 +100,7 @@ class Walker:
         goal = mask_of(origins(self.ground, reach, target.cell, self.ground.floor))
         if goal & bit(self.one.cell):
             return None
-        ends, speed = self.ends(self.stride.most), self.stride.most
+        ends, speed = self.ends(self.steps_left.most), self.steps_left.most
         ways = (
             rings_by_turns(self.ground, goal & self._free, self._blocked, self._free, speed),
             rings(self.ground, goal),  # With the way blocked, it waits as near as it can.
@@ -126,7 +128,7 @@ class Walker:
             covered = by_cover & bit(cell) and sum(in_cover(ground, at, cell) for at in seeing)
             return 2 * (len(foes) - len(seeing)) + 3 * covered
 
-        spots = self.ends(self.stride.free) & useful | bit(self.one.cell)
+        spots = self.ends(self.steps_left.free) & useful | bit(self.one.cell)
         scores = {cell: safety(cell) for cell in cells_in(spots)}
         best = max(scores.values())
         safest = mask_of(cell for cell, score in scores.items() if score == best)
@@ -149,11 +151,11 @@ class Walker:
             spots &= ~near
         return spots
 
-    def _handiest(self, spots: Mask, facing: Cell) -> Cell:
+    def _nearest(self, spots: Mask, facing: Cell) -> Cell:
         return closest(_first(ring & spots for ring in self._rings), facing)
 
     def _elsewhere(self, spots: Mask, facing: Cell) -> Cell | None:
-        return self._handiest(spots, facing) if spots and not spots & bit(self.one.cell) else None
+        return self._nearest(spots, facing) if spots and not spots & bit(self.one.cell) else None
 
 
 def _first(masks: Iterable[Mask]) -> Mask:

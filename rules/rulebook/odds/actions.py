@@ -13,7 +13,7 @@ from rules.rulebook.formula.evaluate import Evaluator
 from rules.rulebook.formula.operations import Table
 from rules.rulebook.odds.formulas import FormulaOdds
 from rules.rulebook.odds.spreads import Budget, OverBudgetError, Spread
-from rules.rulebook.steps import Result, Values, blaming, result_of, run_steps, work_out
+from rules.rulebook.steps import Result, Values, faults_in, result_of, run_steps, work_out
 
 BUDGET = 2_000_000
 """The combinations of outcomes that exact odds may take."""
@@ -120,7 +120,7 @@ class _Exact:
         if not (step.formula.rolls or self.odds.independent):
             return {work_out(step, self._values, self._evaluator): 1}
         self._budget.spend(2 * step.formula.size)
-        with blaming(step):
+        with faults_in(step):
             return self.odds.spread(step.formula.tree)
 
 

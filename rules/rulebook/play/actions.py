@@ -8,8 +8,9 @@ from rules.engine import supplies
 from rules.engine.dice import GivenDice
 from rules.engine.effects import effect_modifier
 from rules.engine.map.aiming import struck
-from rules.engine.scene import Scene, attack_targets, require_present, require_standing
-from rules.engine.system import USUAL_SPEED, pick_weapon
+from rules.engine.scene import Scene
+from rules.engine.system import USUAL_SPEED
+from rules.engine.targets import attack_targets, pick_weapon, require_present, require_standing
 from rules.grid.sight import IN_SIGHT, Reach
 from rules.model.actions import Act
 from rules.model.events import who

@@ -1,14 +1,25 @@
 """The lines of a card: the author's own, or else each step that matters, with its working."""
 
+import math
 import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from rules.rulebook.book import AMOUNTS, HIT, PLACEHOLDER, SELF_DAMAGE, SUCCESS, Procedure, Role
+from rules.rulebook.book import (
+    AMOUNTS,
+    HIT,
+    PLACEHOLDER,
+    SELF_DAMAGE,
+    SUCCESS,
+    Procedure,
+    Role,
+    Step,
+)
+from rules.rulebook.formula.evaluate import Evaluator
 from rules.rulebook.formula.parser import name_key
 from rules.rulebook.formula.working import MAX_WORKING, Working, shown, spoken
 from rules.rulebook.play.events import Lines
-from rules.rulebook.steps import Run, amount_of
+from rules.rulebook.steps import Run, Values, amount_of, work_out
 
 _MAX_CARD = 3_000
 """Characters of working. Later steps are only stated."""
@@ -93,7 +104,7 @@ class Card:
             how = working.of(tree)
             text = shown(value) if how == shown(value) else f"{shown(value)} ({_cut(how)})"
         else:
-            text = sum_text(working.of(tree), shown(value))
+            text = _sum_text(working.of(tree), shown(value))
         if applied != value:
             text += f" → {applied}"
         return f"{'🎲 ' * (name in self._run.rolled)}{_title(name)}: {text}"
@@ -103,7 +114,13 @@ def _title(name: str) -> str:
     return name.upper() if len(name) <= 2 else spoken(name).capitalize()
 
 
-def sum_text(working: str, total: str) -> str:
+def worked_out(step: Step, values: Values, evaluator: Evaluator) -> tuple[int, str]:
+    """A formula that stands alone, rounded down, and its working."""
+    total: int = math.floor(work_out(step, values, evaluator))
+    return total, _sum_text(Working(values, evaluator.trace).of(step.formula.tree), shown(total))
+
+
+def _sum_text(working: str, total: str) -> str:
     """`1d20 (19) + 4 attack = 23`, without the total where the working is no more than that."""
     first, _, rest = working.partition(" ")
     plain = rest == f"({total})" or (first == total and re.fullmatch(r"[\w ]+(\([\w ]+\))?", rest))

@@ -8,12 +8,12 @@ from rules.model.events import who
 from rules.model.state import Combatant
 from rules.rulebook.book import CHECK_INPUTS, SUCCESS, TOTAL, Check, Rulebook
 from rules.rulebook.formula.evaluate import Evaluator
-from rules.rulebook.formula.working import Working, shown
+from rules.rulebook.formula.working import shown
 from rules.rulebook.limits import MAX_INITIATIVE_DICE
 from rules.rulebook.play.actions import situation_of
-from rules.rulebook.play.cards import Card, sum_text
+from rules.rulebook.play.cards import Card, worked_out
 from rules.rulebook.play.events import Checked, InitiativeWorked
-from rules.rulebook.steps import Run, run_steps, work_out
+from rules.rulebook.steps import Run, run_steps
 
 
 def check(book: Rulebook, rules: Check, scene: Scene, one: Combatant, trial: Trial) -> bool | None:
@@ -63,8 +63,6 @@ def roll_initiative(book: Rulebook, scene: Scene, one: Combatant) -> int:
     situation = situation_of(book, scene.fight, one, None)
     if book.weapon:
         situation = situation._replace(weapon=one.sheet.weapons[0])
-    values = situation.values(step.formula.reads)
-    total: int = math.floor(work_out(step, values, evaluator))
-    working = sum_text(Working(values, evaluator.trace).of(step.formula.tree), shown(total))
+    total, working = worked_out(step, situation.values(step.formula.reads), evaluator)
     scene.tell(InitiativeWorked(roller=who(one), total=total, working=working))
     return total

@@ -55,7 +55,7 @@ def weapon_label(situation: Situation) -> str:
 def choices(book: Rulebook, fight: Fight, actor: Combatant) -> list[Choice]:
     offered: list[Choice] = []
     situation = situation_of(book, fight, actor, None)
-    for action in sorted(book.actions.values(), key=lambda action: action is not book.attack):
+    for action in book.attack_first:
         crowded = len(offered) > MAX_CHOICES
         targets = candidates(action, fight, actor)[: _FEW if crowded else None]
         for one in usable(action, situation):

@@ -1,6 +1,5 @@
 """A rulebook's own advancement and recovery."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,9 +9,7 @@ from rules.engine.growth import Gains, Growth
 from rules.rulebook.book import Rulebook, Step
 from rules.rulebook.formula.evaluate import Evaluator
 from rules.rulebook.formula.syntax import Value
-from rules.rulebook.formula.working import Working, shown
-from rules.rulebook.play.cards import sum_text
-from rules.rulebook.steps import work_out
+from rules.rulebook.play.cards import worked_out
 from rules.text.stats import SKILL
 
 
@@ -68,6 +65,4 @@ class RulebookGrowth(Growth):
             name: given[name] if name in given else sheet.value(name.removeprefix("me."))
             for name in step.formula.reads
         }
-        evaluator = Evaluator(self.book.tables, dice)
-        total: int = math.floor(work_out(step, values, evaluator))
-        return total, sum_text(Working(values, evaluator.trace).of(step.formula.tree), shown(total))
+        return worked_out(step, values, Evaluator(self.book.tables, dice))

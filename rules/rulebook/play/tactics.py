@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from rules.engine import supplies
 from rules.engine.map.walking import Walker
-from rules.engine.system import health_level, pick_target
 from rules.engine.tactics import FUTILE, pick_on_map
+from rules.engine.targets import pick_target
 from rules.model.actions import Act
-from rules.model.state import Combatant, Fight
+from rules.model.state import Combatant, Fight, health_level
 from rules.rulebook.book import DAMAGE, HEALING, Action, Rulebook
 from rules.rulebook.formula.syntax import Value
 from rules.rulebook.formula.working import spoken
@@ -74,10 +74,9 @@ class _Plan:
         self._work = 0
         book = tactics.book
         situation = situation_of(book, fight, actor, None)
-        actions = sorted(book.actions.values(), key=lambda action: action is not book.attack)
         self._ways = [
             (action, one)
-            for action in actions
+            for action in book.attack_first
             if action.steps.keys() & {DAMAGE, HEALING}
             for one in islice(usable(action, situation), None if action.size < 1000 else 2)
             if supplies.may_spend(actor) or not price(action, one)
@@ -113,7 +112,7 @@ class _Plan:
             (w, far) for w, far in ways if DAMAGE in w[0].steps and w[0].aim in ("foe", "any")
         ]
         pick = pick_on_map(
-            walker, harmful, lambda foe, way: self._worth(*way, foe) * (0.99 if way[0].cost else 1)
+            walker, harmful, lambda foe, way: self._worth(*way, foe) * _thrift(way[0])
         )
         if pick:
             options.append(_Option(pick.worth, self._act(*pick.weapon, pick.foe)))
@@ -133,8 +132,7 @@ class _Plan:
                 worth = sum(self._worth(action, situation, target) for target in targets)
                 ids = tuple(target.id for target in targets)
                 act = Act(self._actor.id, action.name, ids, weapon_label(situation))
-                # Of two that do as well, the free one is better.
-                options.append(_Option(worth * (0.99 if action.cost else 1), act))
+                options.append(_Option(worth * _thrift(action), act))
         return options
 
     def _in_need(self, action: Action) -> list[Combatant]:
@@ -173,6 +171,11 @@ class _Plan:
         sheet = self._tactics.typical
         level = health_level(one)
         return replace(one, sheet=sheet, spent={}, hp=level and max(1, sheet.max_hp * level // 4))
+
+
+def _thrift(action: Action) -> float:
+    """Of two actions that do as well, the free one is better."""
+    return 0.99 if action.cost else 1
 
 
 def _coarse(

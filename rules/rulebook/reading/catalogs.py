@@ -2,7 +2,8 @@
 
 import re
 
-from rules.model.sheets import Sheet, as_typed
+from rules.model.sheets import Sheet
+from rules.model.typed import as_typed
 from rules.rulebook.book import Fields
 from rules.rulebook.models import Gear, gear_model
 from rules.rulebook.reading.entries import Entry
@@ -12,7 +13,7 @@ from rules.text.names import clean_name
 from rules.text.stats import canonical_key, parse_stats
 
 
-def sound(declared: Declared) -> Fields:
+def without_faults(declared: Declared) -> Fields:
     return {name: field for name, field in declared.items() if field}
 
 
@@ -22,7 +23,7 @@ def read_gear(section: Entry, noun: str, declared: Declared) -> type[Gear] | Non
         section.fault(f"[{section.key}] needs a [{noun}] that says which fields each one has.")
     if not (declared and all(declared.values())):
         return None
-    model, catalog = gear_model(noun, sound(declared)), {}
+    model, catalog = gear_model(noun, without_faults(declared)), {}
     for name, entry in _named(section):
         if re.search("[,;=:]", name):
             entry.fault(f"{quoted(name)} could not be typed on a sheet. Leave out , ; = and :.")

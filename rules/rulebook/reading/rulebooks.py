@@ -22,7 +22,7 @@ from rules.rulebook.limits import (
     MAX_SETTLED_TERMS,
 )
 from rules.rulebook.models import sheet_model
-from rules.rulebook.reading.catalogs import read_combatants, read_gear, read_stats, sound
+from rules.rulebook.reading.catalogs import read_combatants, read_gear, read_stats, without_faults
 from rules.rulebook.reading.document import Fault, read_document
 from rules.rulebook.reading.entries import Entry, Faults, RulebookError
 from rules.rulebook.reading.fields import Declared, kind_of, read_effects, read_fields, read_tables
@@ -86,7 +86,9 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
 
     weapon_model = read_gear(file["weapons"], WEAPON, weapon)
     armor_model = read_gear(file["armors"], "armor", armor)
-    model = sheet_model({"hp": Field("number", 1), **sound(stats)}, weapon_model, armor_model)
+    model = sheet_model(
+        {"hp": Field("number", 1), **without_faults(stats)}, weapon_model, armor_model
+    )
     sizes = _counters(counters, context, stats, (*options, *circumstances))
     actions = _actions(file["actions"], context)
     _check_settled(file.faults, sizes, actions)
@@ -103,11 +105,11 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
         credit=file["credit"].one_line(),
         primer=file["primer"].text().strip(),
         typical=read_stats(file["typical"], model, faulty),
-        stats=sound(stats),
-        weapon=sound(weapon),
-        armor=sound(armor),
-        options=sound(options),
-        circumstances=sound(circumstances),
+        stats=without_faults(stats),
+        weapon=without_faults(weapon),
+        armor=without_faults(armor),
+        options=without_faults(options),
+        circumstances=without_faults(circumstances),
         counters=sizes,
         effects=tuple(effects.values()),
         tables=tables,

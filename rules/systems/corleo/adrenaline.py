@@ -26,9 +26,9 @@ def launch_cells(fight: CorleoFight, one: Fighter) -> list[Cell]:
     if not is_desperate(one) or one.status.acted:
         return []
     here = one.status.cell
-    prey = [foe.status.cell for foe in fight.foes_of(one) if is_exposed(foe)]
+    targets = [foe.status.cell for foe in fight.foes_of(one) if is_exposed(foe)]
     cells = [here, *(cell for cell in destinations(fight, one) if is_step(here, cell))]
-    return [cell for cell in cells if any(gap(cell, there) == 0 for there in prey)]
+    return [cell for cell in cells if any(gap(cell, there) == 0 for there in targets)]
 
 
 def committed_cells(fight: CorleoFight, one: Fighter) -> list[Cell]:

@@ -7,16 +7,18 @@ from typing import Literal, NamedTuple, get_args
 
 from rules.engine.effects import effect_modifier
 from rules.engine.system import Chances
+from rules.engine.targets import attack_targets
 from rules.model.actions import Act
 from rules.model.events import who
 from rules.systems.corleo import adrenaline, vertigo
 from rules.systems.corleo.cards import Attacked
 from rules.systems.corleo.model import formulas
-from rules.systems.corleo.model.formulas import Formula, added, gap_between, powers, stm_left
+from rules.systems.corleo.model.formulas import Formula, gap_between, powers, stm_left
 from rules.systems.corleo.model.sheet import Circumstances, CorleoFight, CorleoScene, Fighter, Style
 from rules.systems.corleo.thralls import is_golem
 from rules.text.errors import RuleError
 from rules.text.names import look_up
+from rules.text.sums import counted, total_of
 
 DODGE_DIE = 6
 LAST_FREE_ROUND = 2
@@ -51,7 +53,7 @@ def objection(attacker: Fighter, target: Fighter, style: Style) -> str | None:
     if distance := gap_between(attacker, target):
         return (
             f"Melee needs close range, and the gap to {target.name} is "
-            f"{distance} cell{'s' * (distance > 1)}. Move closer."
+            f"{counted(distance, 'cell')}. Move closer."
         )
     return None
 
@@ -94,7 +96,7 @@ def formula_for(
 
 
 def attack(scene: CorleoScene, attacker: Fighter, act: Act) -> None:
-    (target,) = scene.targets(attacker, act.targets)
+    (target,) = attack_targets(scene.fight, attacker, act.targets)
     aim = take_aim(scene.fight, attacker, target, act)
     if aim.formula.kind != "adrenaline" and adrenaline.committed_cells(scene.fight, attacker):
         raise RuleError(adrenaline.COMMITTED)
@@ -113,7 +115,7 @@ def strike(scene: CorleoScene, attacker: Fighter, target: Fighter, aim: Aim, min
     mind.status.dizzy = False
 
     critical, terms = formula.is_critical(faces), formula.terms_for(faces)
-    bonus, effects = added(terms), effect_modifier(attacker, target)
+    bonus, effects = total_of(terms), effect_modifier(attacker, target)
     result = sum(faces) + bonus + aim.mod + effects - dizziness - dodge
     damage = _harm(target, result, critical and formula.kind == "psionic")
 
@@ -149,7 +151,7 @@ def strike(scene: CorleoScene, attacker: Fighter, target: Fighter, aim: Aim, min
 def odds(fight: CorleoFight, attacker: Fighter, target: Fighter, aim: Aim) -> Chances:
     formula, edge = aim.formula, aim.mod + effect_modifier(attacker, target)
     rolled = Counter(
-        (sum(faces) + added(formula.terms_for(faces)) + edge, formula.is_critical(faces))
+        (sum(faces) + total_of(formula.terms_for(faces)) + edge, formula.is_critical(faces))
         for faces in product(range(1, formula.sides + 1), repeat=formula.dice)
     )
     dizzy = attacker.status.dizzy or vertigo.guardian(fight, attacker, target) is not None

@@ -5,8 +5,17 @@ from math import ceil
 from typing import Literal
 
 from rules.model.events import Event, Strike, Who, secret
-from rules.systems.corleo.model.formulas import Kind, Terms, added
-from rules.text.sums import Term, bonus_or_penalty, signed, wrapped
+from rules.systems.corleo.model.formulas import Kind
+from rules.text.sums import (
+    Term,
+    Terms,
+    bonus_or_penalty,
+    numeral,
+    signed,
+    total_of,
+    worded,
+    wrapped,
+)
 
 _WITH = {
     "melee": "a melee attack",
@@ -68,7 +77,7 @@ class Attacked(Strike, kind="corleo.attack"):
         lines = []
         for die, cause in taken:
             if die:
-                lines.append(f"{_number(rolled)} − {die} {cause} = {_number(rolled - die)}")
+                lines.append(f"{numeral(rolled)} − {die} {cause} = {numeral(rolled - die)}")
                 rolled -= die
         return lines if self.hit else [*lines, "0 or less is a miss"]
 
@@ -199,14 +208,14 @@ def _sum(faces: tuple[int, ...], sides: int, bonus: int, mod: int, effects: int)
     total = sum(faces) + bonus + mod + effects
     dice = f"{' + '.join(map(str, faces))} ({len(faces) if len(faces) > 1 else ''}d{sides})"
     named = ((bonus_or_penalty(bonus), bonus), ("mod", mod), ("effects", effects))
-    terms = "".join(f" {signed(value)} {name}" for name, value in named if value)
-    return total, f"🎲 {dice}{terms} = {_number(total)}"
+    terms = "".join(f" {term}" for term in worded(named))
+    return total, f"🎲 {dice}{terms} = {numeral(total)}"
 
 
 def _explained(terms: Terms | None, terrain: Terms | None) -> list[str]:
     lines = []
     if parts := [f"{signed(value)} ({name})" for name, value in terms or () if value]:
-        title = bonus_or_penalty(added(terms or ())).capitalize()
+        title = bonus_or_penalty(total_of(terms or ())).capitalize()
         lines = wrapped(f"{title}: {parts[0].removeprefix('+ ')}", *parts[1:])
     changes = ", ".join(f"{stat} {signed(change)}" for stat, change in terrain or ())
     return [*lines, f"Terrain: {changes}"] if changes else lines
@@ -214,7 +223,3 @@ def _explained(terms: Terms | None, terrain: Terms | None) -> list[str]:
 
 def _cost(stm_left: int | None) -> list[str]:
     return [] if stm_left is None else [f"STM left: {stm_left}"]
-
-
-def _number(value: int) -> str:
-    return str(value).replace("-", "−")

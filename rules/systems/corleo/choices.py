@@ -12,11 +12,12 @@ from rules.systems.corleo import adrenaline, attack, necromancy, vertigo
 from rules.systems.corleo.field.moves import destinations, is_step
 from rules.systems.corleo.field.places import marked
 from rules.systems.corleo.healing import HEAL, wounded
-from rules.systems.corleo.model.formulas import added, gap_between, powers, range_penalty, stm_left
+from rules.systems.corleo.model.formulas import gap_between, powers, range_penalty, stm_left
 from rules.systems.corleo.model.ranges import gap
 from rules.systems.corleo.model.sheet import CorleoFight, Fighter, Style
 from rules.systems.corleo.necromancy import COMMAND, GOLEM, RAISE, RELEASE, Rising
 from rules.systems.corleo.thralls import is_golem, thralls_of
+from rules.text.sums import counted, total_of
 
 _ATTACK, _POWER, _MOVE, _THEN_MOVE = "Attack", "Power", "Move", "Act, then move"
 
@@ -60,7 +61,7 @@ def _attacks(fight: CorleoFight, actor: Fighter, styles: tuple[Style, ...]) -> I
 def _reach(fight: CorleoFight, actor: Fighter, other: Fighter) -> str:
     """` · gap 5 (−6)`, with what that distance costs the actor's powers."""
     distance = gap_between(actor, other)
-    penalty = added(range_penalty(distance, powers(fight, actor).rng))
+    penalty = total_of(range_penalty(distance, powers(fight, actor).rng))
     return f" · gap {distance}" + (f" (−{-penalty})" if penalty else "")
 
 
@@ -91,7 +92,7 @@ def _commands(fight: CorleoFight, actor: Fighter) -> Iterator[Choice]:
         label = f"Golem of {golem.parts[0].element}"
         orders.append((label, Act(actor.id, GOLEM, extra={"corpses": cells}), [golem]))
     if risings := necromancy.corpses_to_raise(fight, actor):
-        label = f"Raise {len(risings)} corpse{'s' * (len(risings) > 1)}"
+        label = f"Raise {counted(len(risings), 'corpse')}"
         orders.append((label, Act(actor.id, RAISE), risings))
     for label, act, risings in orders:
         for foe in fight.foes_of(actor):
@@ -105,7 +106,7 @@ def _thralls_reach(fight: CorleoFight, master: Fighter, risings: list[Rising], f
     used = {part for rising in risings for part in rising.parts}
     held = [Rising(one.status.parts, one.status.cell) for one in thralls_of(fight, master)]
     penalties = {
-        -added(range_penalty(gap(cell, foe.status.cell), sum(part.rng for part in parts)))
+        -total_of(range_penalty(gap(cell, foe.status.cell), sum(part.rng for part in parts)))
         for parts, cell in risings + [one for one in held if used.isdisjoint(one.parts)]
     }
     return f" ({'up to ' * (len(penalties) > 1)}−{max(penalties)})" if any(penalties) else ""

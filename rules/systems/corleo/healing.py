@@ -6,9 +6,10 @@ from rules.model.actions import Act
 from rules.model.events import who
 from rules.systems.corleo.cards import Healed
 from rules.systems.corleo.model import formulas
-from rules.systems.corleo.model.formulas import added, gap_between, powers, stm_left
+from rules.systems.corleo.model.formulas import gap_between, powers, stm_left
 from rules.systems.corleo.model.sheet import Circumstances, CorleoFight, CorleoScene, Fighter
 from rules.text.errors import RuleError, listed
+from rules.text.sums import total_of
 
 HEAL = "heal"
 
@@ -29,7 +30,7 @@ def heal(scene: CorleoScene, healer: Fighter, act: Act) -> None:
     formula = formulas.healing(powers(fight, healer), gap_between(healer, first), weak=weak)
 
     face = scene.dice.roll(formula.sides)
-    total = max(0, face + added(formula.terms) + mod)
+    total = max(0, face + total_of(formula.terms) + mod)
     amount, second_amount = (ceil(total * 2 / 3), ceil(total / 2)) if second else (total, 0)
 
     healer.status.stm_spent += not weak
@@ -44,7 +45,7 @@ def heal(scene: CorleoScene, healer: Fighter, act: Act) -> None:
             second_restored=min(second_amount, _missing(second or first)),
             face=face,
             sides=formula.sides,
-            bonus=added(formula.terms),
+            bonus=total_of(formula.terms),
             mod=mod,
             terms=formula.terms,
             terrain=formulas.terrain_changes(fight, healer),

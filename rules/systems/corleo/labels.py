@@ -6,6 +6,7 @@ from rules.systems.corleo.attack import has_free_shot
 from rules.systems.corleo.model import formulas
 from rules.systems.corleo.model.sheet import CALLINGS, CorleoFight, Fighter, Sheet
 from rules.systems.corleo.thralls import thrall_powers
+from rules.text.sums import total_of
 
 
 class NaturalWeapon(Gear):
@@ -47,7 +48,7 @@ def describe_sheet(sheet: Sheet) -> list[str]:
     calling = f" ({CALLINGS[sheet.element]})" if sheet.element in CALLINGS else ""
     wounds = f" · wounds {sheet.wounds}" if sheet.wounds else ""
     melee = formulas.melee(sheet)
-    bonus = f" + {formulas.added(melee.terms)}" if melee.terms else ""
+    bonus = f" + {total_of(melee.terms)}" if melee.terms else ""
     return [
         f"level {sheet.level} {sheet.class_} · {sheet.element}{calling}",
         f"hp {sheet.max_hp} · pow {sheet.pow} · stm {sheet.stm} · rng {sheet.rng}{wounds}",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rules.engine import roster
+from rules.engine.targets import attack_targets
 from rules.grid.cells import Cell, nearest
 from rules.model.actions import Act
 from rules.model.events import who
@@ -80,7 +81,9 @@ def control(scene: CorleoScene, master: Fighter, act: Act) -> None:
     risings = _risings(fight, master, act.verb, given.corpses)
     if not (risings or thralls_of(fight, master)):
         raise RuleError(f"{master.name} controls no corpse or golem. Use /act raise first.")
-    targets = scene.targets(master, act.targets, MAX_COMBATANTS) if act.targets else []
+    targets = (
+        attack_targets(scene.fight, master, act.targets, MAX_COMBATANTS) if act.targets else []
+    )
     for rising in risings:
         _summon(scene, master, rising, drawn=rising is risings[-1])
     count = len(thralls_of(fight, master))

@@ -1,7 +1,7 @@
 """Corleo: a turn is a move or an action, or for a speedster a step and an action."""
 
-from rules.engine.scene import attack_targets
 from rules.engine.system import Then
+from rules.engine.targets import attack_targets
 from rules.model.actions import ATTACK, MOVE, Act
 from rules.systems.corleo import adrenaline, attack, healing, necromancy, vertigo
 from rules.systems.corleo.field import moves, places

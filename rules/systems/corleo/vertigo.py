@@ -1,6 +1,7 @@
 """Corleo: Vertigo, cast ahead of an attack or in answer to one."""
 
 from rules.engine import turns
+from rules.engine.targets import attack_targets
 from rules.model.actions import Act
 from rules.model.events import who
 from rules.systems.corleo.cards import VertigoCast
@@ -36,7 +37,7 @@ def objection(fight: CorleoFight, caster: Fighter, target: Fighter) -> str | Non
 
 
 def cast(scene: CorleoScene, caster: Fighter, act: Act) -> None:
-    (target,) = scene.targets(caster, act.targets)
+    (target,) = attack_targets(scene.fight, caster, act.targets)
     if reason := objection(scene.fight, caster, target):
         raise RuleError(reason)
     _afflict(scene, caster, target, answer=False)

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from rules.engine.effects import BURNING, STUNNED, effect_modifier
 from rules.engine.map.aiming import has_cover
-from rules.engine.system import Chances, pick_weapon
+from rules.engine.system import Chances
+from rules.engine.targets import pick_weapon
 from rules.model.actions import Act
 from rules.model.events import who
 from rules.model.state import Effect

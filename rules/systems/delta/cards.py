@@ -7,7 +7,7 @@ from rules.model.events import Event, Strike, Who, secret
 from rules.model.state import Shown
 from rules.systems.delta.damage import SCALING, past_shield
 from rules.systems.delta.gear import DamageType, Range
-from rules.text.sums import bonus_or_penalty, signed
+from rules.text.sums import bonus_or_penalty, counted, numeral, signed, worded
 
 Roll = Literal["attack", "evasion"]
 ARMOR_SHOWN, SHIELD_SHOWN = "armor", "shield"
@@ -73,10 +73,10 @@ class Attacked(Strike, kind="delta.attack"):
         added["cover"] = self.cover
         attack, attack_sum = self._roll("attack", self.attack_roll, self.attack_die, **added)
         evasion, evasion_sum = self._roll("evasion", self.evasion_roll, self.evasion_die)
-        delta = f"Δ{_number(self.delta)}"
+        delta = f"Δ{numeral(self.delta)}"
         lines = [f"🎲 Attack {attack} vs evasion {evasion} → {delta}", *attack_sum, *evasion_sum]
         if self.bonus and self.ratings:
-            rating, evasion_rating = map(_number, self.ratings)
+            rating, evasion_rating = map(numeral, self.ratings)
             change = signed(self._on_roll(self.bonus)).replace(" ", "")
             lines.append(f"Rating {rating} vs {evasion_rating} gives {self.bonus_on} {change}")
         return lines
@@ -109,11 +109,11 @@ class Attacked(Strike, kind="delta.attack"):
                 change = self._on_roll(self.bonus)
                 added = {bonus_or_penalty(change): change, **added}
                 value -= change
-        rolled = f"{value} (d{die})" if die else _number(value)
-        terms = " ".join(f"{signed(term)} {name}" for name, term in added.items() if term)
+        rolled = f"{value} (d{die})" if die else numeral(value)
+        terms = " ".join(worded(added.items()))
         if not terms:
             return rolled, []
-        total = _number(value + sum(added.values()))
+        total = numeral(value + sum(added.values()))
         return total, [f"{roll.capitalize()} {rolled} {terms} = {total}"]
 
     def _weapon_rules(self) -> list[str]:
@@ -136,13 +136,13 @@ class Attacked(Strike, kind="delta.attack"):
 
     def _damage(self) -> list[str]:
         noun = "blow" if self.melee else "shot"
-        landed = f"{self.hits} of {_count(self.shots, noun)}" if self.shots else None
-        landed = f"{landed or _count(self.hits, noun)} hit"
+        landed = f"{self.hits} of {counted(self.shots, noun)}" if self.shots else None
+        landed = f"{landed or counted(self.hits, noun)} hit"
         if not self.absorbed:
             return [self._product(landed, self.hits, 0)[0]]
         points = f" ({self.shield[0]} → {self.shield[1]})" if self.shield else ""
         products = [
-            self._product(_count(count, "hit"), count, stopped)
+            self._product(counted(count, "hit"), count, stopped)
             for count, stopped in past_shield(self.hits, self.per_hit, self.absorbed)
         ]
         lines = [
@@ -158,7 +158,7 @@ class Attacked(Strike, kind="delta.attack"):
         whole, part = divmod(self.absorbed, self.per_hit)
         if not whole:
             return f"{part} damage"
-        return _count(whole, "hit") + (f" + {part} damage" if part else "")
+        return counted(whole, "hit") + (f" + {part} damage" if part else "")
 
     def _product(self, hits: str, count: int, stopped: int) -> tuple[str, int]:
         """A line for some like hits, and what they deal."""
@@ -185,11 +185,3 @@ class Recharged(Event, kind="delta.recharge"):
         if self.gained is None:
             return []
         return [f"{self.target}'s shield recharges {self.gained}: {self.shield}/{self.max_shield}"]
-
-
-def _number(value: int) -> str:
-    return str(value).replace("-", "−")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

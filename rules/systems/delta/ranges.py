@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import get_args
 
-from rules.engine.lookup import several
 from rules.engine.system import Then
+from rules.engine.targets import attack_targets, several
 from rules.grid import sight
 from rules.model.actions import Act, Choice
 from rules.systems.delta.gear import CLOSE_CELLS, MEDIUM_CELLS, Range, Weapon
@@ -55,7 +55,7 @@ def move(scene: DeltaScene, actor: Fighter, act: Act) -> Then:
         raise RuleError(f"Circumstances belong to an attack. Leave them out to {act.verb}.")
     others = fight.foes_of(actor)
     if act.targets:
-        others = scene.targets(actor, act.targets, len(fight.combatants))
+        others = attack_targets(scene.fight, actor, act.targets, len(fight.combatants))
     reached: dict[Range, list[Fighter]] = {}
     for other in others:
         if band := after_move(fight, actor, other, act.verb):

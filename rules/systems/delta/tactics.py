@@ -20,7 +20,7 @@ _TYPICAL_SHEET = Sheet.parse(TYPICAL)
 _USUAL_SHIELD = round(
     fmean(Sheet.parse(parse_stats(stats)).shield for stats in CATALOG.enemies.values())
 )
-"""Assumed until a hit shows otherwise: a weapon that is good against shields is needed first."""
+"""Assumed until a hit shows otherwise. Missing a shield costs more than expecting one in vain."""
 # Rough worths in HP, which only rank one combatant's weapons against each other.
 _SHIELD_POINT_WORTH = 0.5
 _EFFECT_WORTH = {"stunned": 10, "burning": 4, "prone": 3, "ionized": 1}
@@ -59,11 +59,11 @@ def plan(fight: DeltaFight, actor: Fighter) -> Act | None:
     reached = {foe.id for group in near.values() for foe in group.foes}
     pick = pick_attack(fight, actor, [foe for foe in foes if foe.id in reached], weapons, worth)
     if pick is None or pick.worth < FUTILE:
-        wish = pick_attack(fight, actor, foes, weapons, partial(_worth, fight, actor))
-        distance = wish and ranges.between(fight, actor, wish.foe)
-        better = wish and (pick is None or wish.worth > pick.worth)
-        if wish and better and distance and not wish.weapon.reaches(distance):
-            return Act(actor.id, ranges.move_into_reach(wish.weapon, distance), (wish.foe.id,))
+        wanted = pick_attack(fight, actor, foes, weapons, partial(_worth, fight, actor))
+        distance = wanted and ranges.between(fight, actor, wanted.foe)
+        better = wanted and (pick is None or wanted.worth > pick.worth)
+        if wanted and better and distance and not wanted.weapon.reaches(distance):
+            return Act(actor.id, ranges.move_into_reach(wanted.weapon, distance), (wanted.foe.id,))
     if pick is None:
         return None
     return _attack(actor, pick.weapon, near[id(pick.weapon)].caught_with(pick.foe))

@@ -6,7 +6,8 @@ from types import MappingProxyType
 
 from rules.engine import turns
 from rules.engine.scene import Scene
-from rules.engine.system import Chances, Stride, System, Then, Trial
+from rules.engine.system import Chances, StepsLeft, System, Then, Trial
+from rules.engine.targets import attack_targets
 from rules.grid.cells import Cell
 from rules.grid.sight import IN_SIGHT, Reach
 from rules.model.actions import ATTACK, MOVE, Act, Choice
@@ -106,7 +107,7 @@ class Hack100(System[Sheet, Status, Orders, Options]):
             return _get_away(scene, actor, act.verb)
         actor.status.attacked = True
         if act.verb == ATTACK:
-            [target] = scene.targets(actor, act.targets)
+            [target] = attack_targets(scene.fight, actor, act.targets)
             attack(scene, actor, target, act)
         elif act.verb == tasks.FIRST_AID:
             tasks.first_aid(scene, actor, act.targets, Circumstances.parse(act.extra).mod)
@@ -162,11 +163,11 @@ class Hack100(System[Sheet, Status, Orders, Options]):
             return None
         return odds(fight, fight.get(act.actor), fight.get(act.targets[0]), act)
 
-    def stride(self, fight: Fight, one: Fighter) -> Stride:
-        return on_map.stride(fight, one)
+    def steps_left(self, fight: Fight, one: Fighter) -> StepsLeft:
+        return on_map.steps_left(fight, one)
 
-    def set_off(self, scene: Scene, one: Fighter, path: Sequence[Cell]) -> Then:
-        return on_map.set_off(scene, one, path)
+    def before_move(self, scene: Scene, one: Fighter, path: Sequence[Cell]) -> Then:
+        return on_map.before_move(scene, one, path)
 
     def reach(self, fight: Fight, actor: Fighter, act: Act) -> Reach | None:
         if act.verb in (ATTACK, tasks.FIRST_AID):

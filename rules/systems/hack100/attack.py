@@ -8,10 +8,11 @@ from typing import NamedTuple
 from rules.engine.effects import effect_modifier
 from rules.engine.map.aiming import has_cover
 from rules.engine.scene import Scene
-from rules.engine.system import Chances, pick_weapon
+from rules.engine.system import Chances
+from rules.engine.targets import pick_weapon
 from rules.model.actions import Act
 from rules.model.events import who
-from rules.systems.hack100.card import Attacked, Wound
+from rules.systems.hack100.cards import Attacked, Wound
 from rules.systems.hack100.engagement import engage
 from rules.systems.hack100.rolls import DIE, EASY, merit, succeeded, tier_of
 from rules.systems.hack100.sheet import Circumstances, Fight, Fighter, Options, Sheet, Weapon, bonus

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rules.engine.acts.moving import follow
 from rules.engine.map.walking import Walker
 from rules.engine.scene import Scene
-from rules.engine.system import Stride, Then
+from rules.engine.system import StepsLeft, Then
 from rules.grid.cells import Cell
 from rules.grid.maps import BattleMap
 from rules.grid.sight import distance
@@ -18,16 +18,15 @@ from rules.text.errors import RuleError
 METRES_A_CELL = 2
 
 
-def stride(fight: Fight, one: Fighter) -> Stride:
-    moved, attacked = one.status.moved, one.status.attacked
-    metres = one.sheet.metres(fight.options)
-    most = max(0, metres * (1 if attacked else 2) - moved) // METRES_A_CELL
+def steps_left(fight: Fight, one: Fighter) -> StepsLeft:
+    most = movement.metres_left(fight, one) // METRES_A_CELL
     if engaged_with(fight, one):
-        return Stride(0, most, "may leave melee")
-    return Stride(max(0, metres - moved) // METRES_A_CELL, most, "no attack")
+        return StepsLeft(0, most, "may leave melee")
+    free = max(0, one.sheet.metres(fight.options) - one.status.moved) // METRES_A_CELL
+    return StepsLeft(free, most, "no attack")
 
 
-def set_off(scene: Scene, one: Fighter, path: Sequence[Cell]) -> Then:
+def before_move(scene: Scene, one: Fighter, path: Sequence[Cell]) -> Then:
     """Leaving a foe is a withdrawal if it can be one, and otherwise a run."""
     fight, had_action = scene.fight, movement.has_action(scene.fight, one)
     left = [
@@ -56,7 +55,7 @@ def get_away(scene: Scene, ground: BattleMap, one: Fighter, verb: str) -> Then:
     if not (cell := _refuge(walker, verb)):
         raise RuleError(f"{one.name} has nowhere to {verb} to. Do something else.")
     path = walker.path_to(cell)
-    set_off(scene, one, path)
+    before_move(scene, one, path)
     return follow(scene, one, path, Then.END)
 
 
@@ -74,7 +73,7 @@ def choices(fight: Fight, ground: BattleMap, one: Fighter) -> Iterator[Choice]:
 
 def _refuge(walker: Walker, verb: str) -> Cell | None:
     safe = _safe_steps(walker.fight, walker.one)
-    return walker.away(safe if verb == movement.WITHDRAW else walker.stride.most)
+    return walker.away(safe if verb == movement.WITHDRAW else walker.steps_left.most)
 
 
 def _safe_steps(fight: Fight, one: Fighter) -> int:

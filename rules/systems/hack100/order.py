@@ -2,6 +2,7 @@
 
 from rules.engine.scene import Scene
 from rules.engine.system import Then
+from rules.engine.targets import attack_targets
 from rules.model.actions import Act, Choice
 from rules.systems.hack100.sheet import Fight, Fighter
 from rules.text.errors import RuleError
@@ -22,7 +23,7 @@ def delay(scene: Scene, actor: Fighter, targets: tuple[int, ...]) -> Then:
         actor.status.delayed_to = _ROUNDS_END
         scene.say(f"{actor.name} delays until the round's end")
         return Then.LATER
-    [other] = scene.targets(actor, targets)
+    [other] = attack_targets(scene.fight, actor, targets)
     if other.id in scene.fight.done:
         raise RuleError(f"{other.name} has no turn left this round. Name one who is yet to act.")
     initiative, step = min(place(other), place(actor))

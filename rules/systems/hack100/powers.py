@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 
 from rules.engine.effects import effect_modifier
 from rules.engine.scene import Scene
+from rules.engine.targets import attack_targets
 from rules.model.actions import Act, Choice
 from rules.model.events import who
 from rules.model.state import Effect
-from rules.systems.hack100.card import Blasted, TaskRolled, verdict
+from rules.systems.hack100.cards import Blasted, TaskRolled, verdict
 from rules.systems.hack100.rolls import EASY, succeeded
 from rules.systems.hack100.sheet import Circumstances, Fight, Fighter
 from rules.systems.hack100.tasks import attempt, beats, patient_of, patients
@@ -76,7 +77,7 @@ def power_choices(fight: Fight, caster: Fighter) -> Iterator[Choice]:
 
 
 def _blast(scene: Scene, caster: Fighter, act: Act, given: Circumstances) -> None:
-    [target] = scene.targets(caster, act.targets)
+    [target] = attack_targets(scene.fight, caster, act.targets)
     rolled = attempt(scene, caster, "power", given.mod, effect_modifier(caster, target))
     hit = succeeded(rolled.task.tier)
     damage = given.health * hit
@@ -95,7 +96,11 @@ def _heal(scene: Scene, caster: Fighter, act: Act, given: Circumstances) -> None
 
 
 def _strengthen(scene: Scene, caster: Fighter, act: Act, given: Circumstances) -> None:
-    one = caster if act.targets in ((), (caster.id,)) else scene.targets(caster, act.targets)[0]
+    one = (
+        caster
+        if act.targets in ((), (caster.id,))
+        else attack_targets(scene.fight, caster, act.targets)[0]
+    )
     points, status = given.health // COST_OF_A_POINT, one.status
     held, what = (status.warded, "armor") if act.verb == WARD else (status.empowered, "damage")
     if held >= points:
@@ -112,7 +117,7 @@ def _strengthen(scene: Scene, caster: Fighter, act: Act, given: Circumstances) -
 
 
 def _influence(scene: Scene, caster: Fighter, act: Act, given: Circumstances) -> None:
-    [target] = scene.targets(caster, act.targets)
+    [target] = attack_targets(scene.fight, caster, act.targets)
     rolled = attempt(
         scene, caster, "power", given.mod, 0, ("Health", _influence_bonus(given.health))
     )

@@ -6,7 +6,7 @@ from rules.engine.effects import effect_modifier
 from rules.engine.tactics import pick_attack
 from rules.model.actions import ATTACK, Act
 from rules.systems.hack100.attack import Exchange, armor_of, defending_ability, exchange_of, ways
-from rules.systems.hack100.card import ARMOR_SHOWN
+from rules.systems.hack100.cards import ARMOR_SHOWN
 from rules.systems.hack100.rolls import DIE
 from rules.systems.hack100.sheet import Fight, Fighter, Sheet, Weapon
 from rules.text.stats import parse_stats

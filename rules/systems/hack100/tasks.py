@@ -7,11 +7,11 @@ from rules.engine.scene import Scene
 from rules.engine.system import Trial
 from rules.model.actions import Act, Choice
 from rules.model.events import who
-from rules.systems.hack100.card import Task, TaskRolled, verdict
+from rules.systems.hack100.cards import Task, TaskRolled, verdict
 from rules.systems.hack100.rolls import DIE, merit, succeeded, tier_of
 from rules.systems.hack100.sheet import Fight, Fighter, is_dead
 from rules.text.errors import RuleError
-from rules.text.sums import Term
+from rules.text.sums import Term, total_of
 
 FIRST_AID = "aid"
 AID_SKILL = "First Aid"
@@ -23,7 +23,7 @@ def roll_task(
     scene: Scene, ability: str, rating: int, mod: int = 0, effects: int = 0, *more: Term
 ) -> Task:
     roll = scene.dice.roll(DIE)
-    chance = rating + mod + effects + sum(value for _, value in more)
+    chance = rating + mod + effects + total_of(more)
     return Task(ability, roll, tier_of(roll, chance), mod, effects, more)
 
 

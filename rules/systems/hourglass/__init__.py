@@ -5,6 +5,7 @@ from types import MappingProxyType
 from rules.engine.growth import Growth
 from rules.engine.scene import Scene
 from rules.engine.system import Chances, System, Then
+from rules.engine.targets import attack_targets
 from rules.model.actions import Act
 from rules.systems.hourglass import tactics
 from rules.systems.hourglass.attack import attack, chances, prepare, threats_to
@@ -39,7 +40,7 @@ class Hourglass(System[Sheet, Status]):
     check_die = 100
 
     def act(self, scene: Scene, actor: Fighter, act: Act) -> Then:
-        [target] = scene.targets(actor, act.targets)
+        [target] = attack_targets(scene.fight, actor, act.targets)
         attack(scene, actor, target, act)
         return Then.END
 

@@ -7,12 +7,14 @@ from fractions import Fraction
 from rules.engine.effects import effect_modifier
 from rules.engine.map.aiming import adjacent_foes, has_cover
 from rules.engine.scene import Scene
-from rules.engine.system import Chances, pick_weapon
+from rules.engine.system import Chances
+from rules.engine.targets import pick_weapon
 from rules.model.actions import Act
 from rules.model.events import who
-from rules.systems.hourglass.card import ATTACK_DIE, DEFENSE_DIE, UNAWARE, Attacked, Terms
+from rules.systems.hourglass.cards import ATTACK_DIE, DEFENSE_DIE, UNAWARE, Attacked
 from rules.systems.hourglass.gear import Weapon
 from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, Sheet, in_hand
+from rules.text.sums import Terms, total_of
 
 UNAWARE_ROLL = -100
 DODGEABLE_BULK = 15
@@ -30,10 +32,6 @@ class Exchange:
     defense_terms: Terms
     threats: int | None
     resistance: int
-
-
-def total(terms: Terms) -> int:
-    return sum(value for _, value in terms)
 
 
 def scaled(weapon: Weapon, hit_factor: int) -> int:
@@ -99,7 +97,7 @@ def best_defense(sheet: Sheet, held: Weapon, weapon: Weapon, threats: int) -> tu
     if sheet.shield.worn:
         allowed.append(defense("deflect", sheet.deflect))
     allowed.append(defense("dodge", sheet.dodge, bulk - DODGEABLE_BULK))
-    return max(allowed, key=lambda candidate: total(candidate[1]))
+    return max(allowed, key=lambda candidate: total_of(candidate[1]))
 
 
 def prepare(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Exchange:
@@ -138,8 +136,8 @@ def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
     resistances = target.sheet.resistances_to(weapon)
     attack_die = scene.dice.roll(ATTACK_DIE)
     defense_die = UNAWARE_ROLL if exchange.defense == UNAWARE else scene.dice.roll(DEFENSE_DIE)
-    attack_total = attack_die + total(exchange.attack_terms + exchange.modifiers)
-    defense_total = defense_die + total(exchange.defense_terms)
+    attack_total = attack_die + total_of(exchange.attack_terms + exchange.modifiers)
+    defense_total = defense_die + total_of(exchange.defense_terms)
     hit, damage = outcome(exchange, attack_total - defense_total)
     leader = tactician(scene.fight, target)
     # With no die in it, an unaware defender's total is its side's tactics in plain sight.
@@ -178,7 +176,7 @@ def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
 
 
 def chances(exchange: Exchange) -> Chances:
-    lead = total(exchange.attack_terms + exchange.modifiers) - total(exchange.defense_terms)
+    lead = total_of(exchange.attack_terms + exchange.modifiers) - total_of(exchange.defense_terms)
     low, high = (UNAWARE_ROLL, UNAWARE_ROLL) if exchange.defense == UNAWARE else (1, DEFENSE_DIE)
     ways: Counter[tuple[bool, int]] = Counter()
     for gap, count in leads(low, high).items():

@@ -9,7 +9,7 @@ from rules.model import sheets, state
 from rules.model.sheets import Amount, HitPoints, Modifier, Speed
 from rules.model.state import MAX_COMBATANTS, Combatant
 from rules.systems.hourglass.gear import FISTS, Armor, Shield, Weapon
-from rules.text.sums import Term
+from rules.text.sums import Term, total_of
 
 Skill = Annotated[int, Field(ge=0, le=999)]
 
@@ -56,7 +56,7 @@ class Sheet(sheets.Sheet):
         return self.precision if own is None else own
 
     def resistance_to(self, weapon: Weapon) -> int:
-        return sum(value for _, value in self.resistances_to(weapon))
+        return total_of(self.resistances_to(weapon))
 
     def resistances_to(self, weapon: Weapon) -> tuple[Term, ...]:
         parts = {"armor": self.armor.resistance, "shield": self.shield.resistance}

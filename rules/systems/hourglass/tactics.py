@@ -5,11 +5,12 @@ from functools import lru_cache
 from rules.engine.effects import effect_modifier
 from rules.engine.tactics import pick_attack
 from rules.model.actions import ATTACK, Act
-from rules.systems.hourglass.attack import best_defense, leads, scaled, total
-from rules.systems.hourglass.card import DEFENSE_DIE, DEFENSE_SHOWN, resistance_shown
+from rules.systems.hourglass.attack import best_defense, leads, scaled
+from rules.systems.hourglass.cards import DEFENSE_DIE, DEFENSE_SHOWN, resistance_shown
 from rules.systems.hourglass.gear import CATALOG, Weapon
 from rules.systems.hourglass.sheet import Fight, Fighter, Sheet, in_hand
 from rules.text.stats import parse_stats
+from rules.text.sums import total_of
 
 TYPICAL = "parry=20 dodge=20 weapon=longsword armor=leather armor"
 _TYPICAL_SHEET = Sheet.parse(parse_stats(TYPICAL))
@@ -30,14 +31,14 @@ def plan(fight: Fight, actor: Fighter) -> Act | None:
 def _known(foe: Fighter, weapon: Weapon) -> tuple[int, tuple[int, ...]]:
     """What it adds to its defense die, and its resistance."""
     sheet = foe.sheet
-    skill = total(best_defense(sheet, in_hand(foe), weapon, 1)[1])
+    skill = total_of(best_defense(sheet, in_hand(foe), weapon, 1)[1])
     return skill + sheet.tactics - sheet.encumbrance, (sheet.resistance_to(weapon),)
 
 
 def _guessed(foe: Fighter, weapon: Weapon) -> tuple[int, tuple[int, ...]]:
     """A typical defense, and the resistances that it might have, unless cards say otherwise."""
     sheet = _TYPICAL_SHEET
-    defense = total(best_defense(sheet, sheet.weapons[0], weapon, 1)[1])
+    defense = total_of(best_defense(sheet, sheet.weapons[0], weapon, 1)[1])
     if (rolled := foe.shown.get(DEFENSE_SHOWN)) is not None:
         defense = min(max(defense, rolled - DEFENSE_DIE), rolled - 1)
     shown = foe.shown.get(resistance_shown(weapon.element))

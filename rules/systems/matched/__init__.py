@@ -5,7 +5,8 @@ from types import MappingProxyType
 from rules.engine.effects import effect_modifier
 from rules.engine.map.aiming import has_cover, struck
 from rules.engine.scene import Scene
-from rules.engine.system import Chances, System, Then, pick_weapon
+from rules.engine.system import Chances, System, Then
+from rules.engine.targets import pick_weapon
 from rules.model.actions import Act
 from rules.model.sheets import Circumstances
 from rules.model.state import Fight

@@ -10,7 +10,7 @@ from rules.model.events import Strike, secret, who
 from rules.model.sheets import Board, Orders
 from rules.model.state import Combatant, Shown, Status
 from rules.systems.matched.sheet import Options, Sheet, Weapon
-from rules.text.sums import signed
+from rules.text.sums import worded
 
 Fighter = Combatant[Sheet, Status, Orders]
 COVER = -1
@@ -51,7 +51,7 @@ class Attacked(Strike, kind="matched.attack"):
             using = f" with {self.weapon}" if self.weapon else ""
             headline = f"{self.attacker} attacks {self.target}{using}: nothing gets through"
         added = {"mod": self.mod, "effects": self.effects, "cover": self.cover}
-        terms = " ".join(f"{signed(term)} {name}" for name, term in added.items() if term)
+        terms = " ".join(worded(added.items()))
         lines = [
             headline,
             f"🎲 Weapon {_values(tuple(p.weapon for p in self.pairs), self.weapon_dice)}",

@@ -8,8 +8,9 @@ from rules import codec
 from rules.analysis import staging
 from rules.analysis.odds import attack_odds, forecast
 from rules.analysis.standins import Description
+from rules.engine.acts.automatic import plan
 from rules.engine.dice import RandomDice
-from rules.engine.step import plan, step
+from rules.engine.step import step
 from rules.model.actions import Act, Afflict, Begin, Change, SetField, SetHp, SetOrders
 from rules.model.state import Effect
 from rules.systems import SYSTEMS

@@ -2,11 +2,11 @@ import pytest
 
 from rules.analysis.odds import attack_odds
 from rules.engine import supplies
+from rules.engine.acts.automatic import plan
 from rules.engine.acts.checks import roll_alone
 from rules.engine.acts.choices import choices
 from rules.engine.acts.play import check_ahead
 from rules.engine.dice import GivenDice
-from rules.engine.step import plan
 from rules.model.actions import Act, Change, Check, Deed, SetHp, SetOrders, SetOut, Several
 from rules.systems import get_system
 from rules.text.errors import RuleError

@@ -9,8 +9,9 @@ import pytest
 from rules import codec
 from rules.analysis.odds import attack_odds
 from rules.engine import supplies
+from rules.engine.acts.automatic import plan
 from rules.engine.dice import GivenDice
-from rules.engine.step import plan, step
+from rules.engine.step import step
 from rules.model.actions import Act, Afflict, Change, Check, SetHp, SetOrders
 from rules.rulebook import loading
 from rules.rulebook.loading import load

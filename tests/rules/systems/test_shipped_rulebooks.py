@@ -5,7 +5,7 @@ import pytest
 from rules.analysis.odds import attack_odds
 from rules.analysis.simulation import simulate
 from rules.engine import supplies
-from rules.engine.step import plan
+from rules.engine.acts.automatic import plan
 from rules.model.actions import PASS, Afflict, Check, Deed
 from rules.rulebook.review import review
 from rules.systems import get_system

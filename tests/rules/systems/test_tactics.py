@@ -3,7 +3,7 @@
 import pytest
 
 from rules.analysis.simulation import simulate
-from rules.engine.step import plan
+from rules.engine.acts.automatic import plan
 from rules.model.actions import ATTACK, Afflict, Change, SetHp
 from rules.model.state import Effect
 from rules.systems import SYSTEMS

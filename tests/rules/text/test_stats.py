@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from rules.analysis.staging import read_stats
-from rules.model.sheets import choices_of
+from rules.model.typed import choices_of
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
 from rules.text.stats import MAX_STATS_LENGTH, format_stats, gather_stats, merge_stats, parse_stats

@@ -4,7 +4,7 @@ from rules.grid.cells import NOWHERE, Cell, nearest, read_places
 from rules.grid.masks import cells_in
 from rules.grid.walks import largest_region
 from rules.systems.corleo.field import places
-from rules.systems.corleo.model.corpses import MAX_LEVEL, Corpse, Wish, read_wishes
+from rules.systems.corleo.model.corpses import MAX_LEVEL, Corpse, CorpseRequest, read_requests
 from rules.systems.corleo.model.sheet import Board, CorleoFight, CorleoScene
 from rules.systems.corleo.model.terrain import ELEMENTS
 from rules.text.errors import RuleError
@@ -24,7 +24,7 @@ def set_field(scene: CorleoScene, settings: Stats) -> None:
     _arrange(fight, wanted, resized and not fight.round)
     if "corpses" in settings:
         typed = settings["corpses"]
-        corpses = _lay_out(scene, [] if fold(typed) == "default" else read_wishes(typed))
+        corpses = _lay_out(scene, [] if fold(typed) == "default" else read_requests(typed))
         fight.board = fight.board.model_copy(update={"corpses": corpses})
     for corpse in fight.board.corpses:
         _check_cell(fight.board, corpse.cell, "a corpse")
@@ -42,7 +42,7 @@ def _check_ground(board: Board) -> None:
 
 
 def _check_on_field(board: Board, cell: Cell, what: str) -> None:
-    if not board.holds(cell):
+    if not board.ground().holds(cell):
         last = Cell(board.lanes - 1, board.length - 1)
         raise RuleError(f"The field runs from a1 to {last}, so {what} cannot be at {cell}.")
 
@@ -65,31 +65,31 @@ def _arrange(fight: CorleoFight, wanted: dict[int, Cell], afresh: bool) -> None:
     for id_, cell in wanted.items():
         one = fight.get(id_)
         _check_cell(fight.board, cell, one.name)
-        if other := places.bodies(fight).get(cell):
+        if other := places.occupants(fight).get(cell):
             raise RuleError(f"{other.name} is at {cell}. Place them too, or choose another cell.")
         one.status.cell = cell
         if not fight.round:
             one.cell = cell
     for one in fight.combatants.values():
         if one.status.cell == NOWHERE:
-            places.seat(fight, one)
+            places.give_cell(fight, one)
 
 
-def _lay_out(scene: CorleoScene, wishes: list[Wish]) -> tuple[Corpse, ...]:
+def _lay_out(scene: CorleoScene, requests: list[CorpseRequest]) -> tuple[Corpse, ...]:
     """Roll what was not chosen: every element first, then every level."""
     board = scene.fight.board
-    faces = [0 if wish.element else scene.dice.roll(4) for wish in wishes]
-    levels = [wish.level or scene.dice.roll(MAX_LEVEL) for wish in wishes]
+    faces = [0 if request.element else scene.dice.roll(4) for request in requests]
+    levels = [request.level or scene.dice.roll(MAX_LEVEL) for request in requests]
     middle = Cell(0, (board.length - 1) // 2)
-    named = {wish.cell for wish in wishes}
+    named = {request.cell for request in requests}
     spare = [cell for cell in cells_in(board.ground().floor) if cell not in named]
     corpses = []
-    for wish, face, level in zip(wishes, faces, levels, strict=True):
-        cell = wish.cell or nearest(spare, middle)
+    for request, face, level in zip(requests, faces, levels, strict=True):
+        cell = request.cell or nearest(spare, middle)
         if cell is None:
             raise RuleError("The field has too few cells for those corpses. Ask for fewer.")
         spare = [other for other in spare if other != cell]
         # The d4's last face stands for two elements, and an even level picks the second.
-        element = wish.element or ELEMENTS[face - 1 + (face == 4 and level % 2 == 0)]
+        element = request.element or ELEMENTS[face - 1 + (face == 4 and level % 2 == 0)]
         corpses.append(Corpse(level, element, cell))
     return tuple(corpses)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from rules.engine.targets import attack_targets
 from rules.grid.cells import Cell, as_cell
 from rules.model.actions import Act
 from rules.systems.corleo.field import places
@@ -49,11 +50,11 @@ def open_to(fight: CorleoFight, actor: Fighter, cells: Iterable[Cell]) -> Iterat
     """Those of the cells that the actor can move to now, tried only as they are asked for."""
     if actor.status.moved:
         return
-    ground, bodies = fight.board.ground(), places.bodies(fight)
+    ground, occupants = fight.board.ground(), places.occupants(fight)
     foes, thralls = fight.foes_of(actor), thralls_of(fight, actor)
     for cell in cells:
-        free = cell not in bodies and ground.is_floor(cell)
-        if free and not _objection(fight, actor, cell, bodies, foes, thralls):
+        free = cell not in occupants and ground.is_floor(cell)
+        if free and not _objection(fight, actor, cell, occupants, foes, thralls):
             yield cell
 
 
@@ -62,10 +63,10 @@ def move(scene: CorleoScene, actor: Fighter, act: Act) -> bool:
     fight, here = scene.fight, actor.status.cell
     if actor.status.moved:
         raise RuleError(f"{actor.name} has already moved this turn. Act or pass.")
-    foes = scene.targets(actor, act.targets) if act.targets else fight.foes_of(actor)
+    foes = attack_targets(scene.fight, actor, act.targets) if act.targets else fight.foes_of(actor)
     there = _read_destination(fight, actor, act.to, foes)
-    bodies, thralls = places.bodies(fight), thralls_of(fight, actor)
-    if objection := _objection(fight, actor, there, bodies, foes, thralls):
+    occupants, thralls = places.occupants(fight), thralls_of(fight, actor)
+    if objection := _objection(fight, actor, there, occupants, foes, thralls):
         raise RuleError(objection)
     actor.status.cell, actor.status.moved = there, True
     fight.last_move = here, there
@@ -79,7 +80,7 @@ def move(scene: CorleoScene, actor: Fighter, act: Act) -> bool:
 def check_ahead(fight: CorleoFight, actor: Fighter, typed: str) -> None:
     """Refuse words that are no move, and a cell that is off the field."""
     there = _read_destination(fight, actor, typed, fight.foes_of(actor))
-    if as_cell(typed) and not fight.board.holds(there):
+    if as_cell(typed) and not fight.board.ground().holds(there):
         raise RuleError(f"{there} is off the field. Choose another cell.")
 
 
@@ -94,13 +95,13 @@ def _objection(
     fight: CorleoFight,
     actor: Fighter,
     there: Cell,
-    bodies: dict[Cell, Fighter],
+    occupants: dict[Cell, Fighter],
     foes: list[Fighter],
     thralls: list[Fighter],
 ) -> str | None:
     here = actor.status.cell
     lanes, columns = there.row - here.row, there.column - here.column
-    if not fight.board.holds(there):
+    if not fight.board.ground().holds(there):
         return f"That move would take {actor.name} off the field. Choose another."
     if (lanes, columns) not in _MOVES:
         return (
@@ -113,8 +114,8 @@ def _objection(
         if foes and all((foe.status.cell.column - here.column) * columns <= 0 for foe in foes):
             return "Two cells or a diagonal hop go only forward, toward a foe. Move 1 cell."
     for cell in (here.shifted(0, columns // 2), there) if abs(columns) == 2 else (there,):
-        if cell in bodies or cell in fight.board.obstacles:
-            blocker = bodies[cell].name if cell in bodies else "An obstacle"
+        if cell in occupants or cell in fight.board.obstacles:
+            blocker = occupants[cell].name if cell in occupants else "An obstacle"
             return f"{blocker} blocks the way at {cell}. Nobody moves onto or through one."
     for thrall in thralls:
         if cells_too_far(gap(there, thrall.status.cell), powers(fight, actor).rng):

@@ -9,7 +9,7 @@ from rules.model.state import ENEMIES, PLAYERS
 from rules.systems.corleo.cards import Drawn
 from rules.systems.corleo.model.ranges import LANES, MAX_LENGTH
 from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, Fighter
-from rules.text.sums import wrapped
+from rules.text.sums import counted, wrapped
 from rules.text.ways_out import BlockedError, WayOut
 
 COLUMNS_A_ROW = 9
@@ -19,13 +19,13 @@ _COLUMN_NUMBERS = [f"{column + 1:>3}" for column in range(MAX_LENGTH)]
 _SIDE_LETTERS = {PLAYERS: "P", ENEMIES: "E"}
 
 
-def bodies(fight: CorleoFight) -> dict[Cell, Fighter]:
+def occupants(fight: CorleoFight) -> dict[Cell, Fighter]:
     """Whoever blocks a cell. The defeated and those who left do not."""
     return {one.status.cell: one for one in fight.combatants.values() if one.standing}
 
 
 def free_cells(fight: CorleoFight) -> list[Cell]:
-    taken = bodies(fight)
+    taken = occupants(fight)
     return [cell for cell in cells_in(fight.board.ground().floor) if cell not in taken]
 
 
@@ -47,10 +47,10 @@ def admit(fight: CorleoFight, one: Fighter) -> None:
     if one.cell != NOWHERE and (cell := nearest(free_cells(fight), one.cell)):
         one.status.cell = cell
     else:
-        seat(fight, one)
+        give_cell(fight, one)
 
 
-def seat(fight: CorleoFight, one: Fighter) -> None:
+def give_cell(fight: CorleoFight, one: Fighter) -> None:
     """Put a combatant as near its end as there is room, growing the field if that may be."""
     board = fight.board
     end = Cell(0, board.length - 1 if one.status.faces_left else 0)
@@ -80,7 +80,7 @@ def show(scene: CorleoScene, text: str, key: Sequence[str]) -> None:
 
 def key_lines(fight: CorleoFight) -> list[str]:
     """Who the marks are, as far as a card has room."""
-    names = [marked(one) for one in bodies(fight).values()]
+    names = [marked(one) for one in occupants(fight).values()]
     if len(names) > MOST_IN_KEY:
         names[MOST_IN_KEY:] = [f"{len(names) - MOST_IN_KEY} more"]
     return wrapped(*(f"{name} ·" for name in names[:-1]), names[-1]) if names else []
@@ -91,10 +91,10 @@ def draw(fight: CorleoFight) -> list[str]:
     marks = {one.status.cell: one.status.mark.lower() for one in fight.combatants.values()}
     marks |= {corpse.cell: "+" for corpse in board.corpses}
     marks |= dict.fromkeys(board.obstacles, "##")
-    marks |= {cell: one.status.mark for cell, one in bodies(fight).items()}
+    marks |= {cell: one.status.mark for cell, one in occupants(fight).items()}
     lanes = [["  ."] * board.length for _ in range(board.lanes)]
     for cell, mark in marks.items():
-        if board.holds(cell):
+        if board.ground().holds(cell):
             lanes[cell.row][cell.column] = mark.rjust(3)
     rows = []
     for first in range(0, board.length, COLUMNS_A_ROW):
@@ -107,7 +107,7 @@ def draw(fight: CorleoFight) -> list[str]:
 def describe(fight: CorleoFight) -> str:
     board = fight.board
     parts = (
-        f"{board.lanes} lane{'s' * (board.lanes > 1)} of {board.length}",
+        f"{counted(board.lanes, 'lane')} of {board.length}",
         ", ".join(board.terrain),
         board.obstacles and f"obstacles (##) at {', '.join(map(str, board.obstacles))}",
         board.corpses and f"corpses (+) of level {', '.join(map(str, board.corpses))}",

@@ -28,7 +28,7 @@ class Corpse(NamedTuple):
         return f"{self.level} {self.element} at {self.cell}"
 
 
-class Wish(NamedTuple):
+class CorpseRequest(NamedTuple):
     """A corpse as it was asked for. What is None is left to the dice or to the field."""
 
     level: int | None = None
@@ -40,44 +40,44 @@ def golem_level(parts: Sequence[Corpse], master_level: int) -> int:
     return ceil(1.5 * sum(part.level for part in parts)) + master_level
 
 
-def read_wishes(typed: str) -> list[Wish]:
+def read_requests(typed: str) -> list[CorpseRequest]:
     """A number of corpses to roll, or a list such as `12 heat at a2, water, b4`."""
     text = fold(typed)
     if re.fullmatch(r"\d{1,4}", text):
-        wishes = [Wish()] * int(text)
+        requests = [CorpseRequest()] * int(text)
     else:
         entries = (entry.strip() for entry in re.split(r"[,;]|\band\b", text))
-        wishes = [_read_wish(entry) for entry in entries if entry not in ("", "none")]
-    if len(wishes) > MAX_CORPSES:
+        requests = [_read_request(entry) for entry in entries if entry not in ("", "none")]
+    if len(requests) > MAX_CORPSES:
         raise RuleError(f"At most {MAX_CORPSES} corpses are placed at once. Ask for fewer.")
-    return wishes
+    return requests
 
 
 def read_corpses(text: str) -> tuple[Corpse, ...]:
     """Corpses written out in full, as the field keeps them."""
     corpses = []
     for entry in filter(str.strip, text.split(",")):
-        level, element, cell = _read_wish(fold(entry))
+        level, element, cell = _read_request(fold(entry))
         if level is None or element is None or cell is None:
             raise RuleError(f"{quoted(entry)} needs a level, an element and a cell. {_EXAMPLE}")
         corpses.append(Corpse(level, element, cell))
     return tuple(corpses)
 
 
-def _read_wish(entry: str) -> Wish:
-    wish = Wish()
+def _read_request(entry: str) -> CorpseRequest:
+    request = CorpseRequest()
     for word in entry.replace("@", " ").split():
         element = next((element for element in ELEMENTS if element == word), None)
-        if element and not wish.element:
-            wish = wish._replace(element=element)
-        elif re.fullmatch(r"\d{1,4}", word) and not wish.level:
+        if element and not request.element:
+            request = request._replace(element=element)
+        elif re.fullmatch(r"\d{1,4}", word) and not request.level:
             if not 1 <= int(word) <= MAX_LEVEL:
                 raise RuleError(f"A corpse's level is from 1 to {MAX_LEVEL}, not {word}.")
-            wish = wish._replace(level=int(word))
-        elif (cell := as_cell(word)) and not wish.cell:
-            wish = wish._replace(cell=cell)
+            request = request._replace(level=int(word))
+        elif (cell := as_cell(word)) and not request.cell:
+            request = request._replace(cell=cell)
         elif element or not word.isalpha():
             raise RuleError(f"{quoted(entry)} is not one corpse. {_EXAMPLE} Put commas between.")
         elif word not in ("at", "on", "level"):
             raise unknown("element", word, ELEMENTS, _EXAMPLE)
-    return wish
+    return request

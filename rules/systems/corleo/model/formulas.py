@@ -7,10 +7,9 @@ from typing import Literal, NamedTuple
 from rules.systems.corleo.model.ranges import cells_too_far, gap
 from rules.systems.corleo.model.sheet import Class, CorleoFight, Fighter, Sheet
 from rules.systems.corleo.model.terrain import Element, terrain_bonus
-from rules.text.sums import Term
+from rules.text.sums import Terms, total_of
 
 Kind = Literal["melee", "adrenaline", "psionic", "weak", "thrall", "heal"]
-Terms = tuple[Term, ...]
 
 BITE_SUMS = (4, 8)
 _remembered = lru_cache(maxsize=1024)  # Each automatic turn weighs the same few formulas.
@@ -71,11 +70,6 @@ def gap_between(one: Fighter, other: Fighter) -> int:
     return gap(one.status.cell, other.status.cell)
 
 
-@_remembered
-def added(terms: Terms) -> int:
-    return sum(value for _, value in terms)
-
-
 def melee(sheet: Sheet) -> Formula:
     return _melee(sheet.class_, sheet.level, sheet.max_hp)
 
@@ -128,7 +122,7 @@ def healing(stats: Powers, distance: int, *, weak: bool) -> Formula:
 def mean(formula: Formula) -> float:
     """Near enough to rank attacks: doubles come once in `sides`, and a bite once in four."""
     chance = 1 / (formula.sides if formula.kind == "psionic" else 4) * bool(formula.critical_terms)
-    bonus = (1 - chance) * added(formula.terms) + chance * added(formula.critical_terms)
+    bonus = (1 - chance) * total_of(formula.terms) + chance * total_of(formula.critical_terms)
     return formula.dice * (formula.sides + 1) / 2 + bonus
 
 

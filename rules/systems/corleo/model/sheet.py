@@ -150,9 +150,6 @@ class Board(sheets.Board):
     corpses: Corpses = Field((), description="how many to roll, or a list: 12 heat at a2, water")
     place: str = Field("", exclude=True, description="put combatants on cells: Ash a2, Brook b1")
 
-    def holds(self, cell: Cell) -> bool:
-        return 0 <= cell.row < self.lanes and 0 <= cell.column < self.length
-
     def ground(self) -> BattleMap:
         return _ground(self.lanes, self.length, self.obstacles)
 

@@ -4,8 +4,9 @@ from random import Random
 
 import pytest
 
+from rules.engine.acts.automatic import plan
 from rules.engine.dice import RandomDice
-from rules.engine.step import plan, step
+from rules.engine.step import step
 from rules.model.actions import Change, Remove, SetField, SetOrders
 from rules.systems import get_system
 from rules.text.errors import RuleError

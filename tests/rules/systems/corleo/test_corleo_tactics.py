@@ -2,8 +2,8 @@
 
 import pytest
 
+from rules.engine.acts.automatic import plan
 from rules.engine.acts.play import check_ahead
-from rules.engine.step import plan
 from rules.model.actions import ATTACK, MOVE, Act, Afflict, SetOut
 from rules.model.state import Effect
 from rules.text.errors import RuleError

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.engine.step import plan
+from rules.engine.acts.automatic import plan
 from rules.model.actions import SetField, SetHp, SetRules
 from rules.systems import DEFAULT_SYSTEM, get_system
 from rules.text.errors import RuleError

@@ -4,7 +4,7 @@ import pytest
 
 from rules.analysis.odds import attack_odds
 from rules.analysis.simulation import simulate
-from rules.engine.step import plan
+from rules.engine.acts.automatic import plan
 from rules.model.actions import Act, Change, SetField
 from rules.systems.delta.ranges import between
 from rules.text.errors import RuleError

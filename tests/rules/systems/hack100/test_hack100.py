@@ -8,7 +8,8 @@ from statistics import mean
 import pytest
 
 from rules.analysis.enumeration import enumerate_attack
-from rules.engine.step import plan, step
+from rules.engine.acts.automatic import plan
+from rules.engine.step import step
 from rules.model.actions import Afflict, Begin, SetHp, SetOrders
 from rules.model.state import ENEMIES, PLAYERS, Effect
 from rules.systems import get_system

@@ -1,6 +1,6 @@
 """Hourglass: what an attack takes from the fight around it."""
 
-from rules.engine.step import plan
+from rules.engine.acts.automatic import plan
 from rules.model.actions import Afflict, Begin, Change, Remove, SetHp
 from rules.model.events import Strike
 from rules.model.state import Effect

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from rules.analysis.enumeration import enumerate_attack
-from rules.engine.step import plan
+from rules.engine.acts.automatic import plan
 from rules.model.actions import Afflict
 from rules.model.state import Effect
 from rules.systems import get_system

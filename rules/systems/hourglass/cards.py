@@ -4,13 +4,21 @@ from dataclasses import dataclass
 
 from rules.model.events import Strike, Who, secret
 from rules.model.state import Shown
-from rules.text.sums import Term, made_up_of, signed, wrapped
+from rules.text.sums import (
+    Term,
+    Terms,
+    counted,
+    made_up_of,
+    numeral,
+    signed,
+    total_of,
+    worded,
+    wrapped,
+)
 
 ATTACK_DIE, DEFENSE_DIE = 100, 80
 UNAWARE = "unaware"
 DEFENSE_SHOWN = "defense"
-
-Terms = tuple[Term, ...]
 
 
 def resistance_shown(element: str | None) -> str:
@@ -54,27 +62,27 @@ class Attacked(Strike, kind="hourglass.attack"):
         return figures
 
     def _attack(self) -> list[str]:
-        head = f"🎲 Attack {_number(self.attack_total)}"
+        head = f"🎲 Attack {numeral(self.attack_total)}"
         if self.attack_terms is None:
-            shown = _added(self.modifiers)
+            shown = worded(self.modifiers)
             return wrapped(f"{head}, including", *shown) if shown else [head]
         die = f"= {self.attack_die} (d{ATTACK_DIE})"
-        return wrapped(head, die, *_added(self.attack_terms + self.modifiers))
+        return wrapped(head, die, *worded(self.attack_terms + self.modifiers))
 
     def _defense_total(self) -> int | None:
         if self.defense_die is not None and self.defense_terms is not None:
-            return self.defense_die + sum(value for _, value in self.defense_terms)
+            return self.defense_die + total_of(self.defense_terms)
         return None if self.defense == UNAWARE else self.defense_total
 
     def _defense(self) -> list[str]:
         total = self._defense_total()
-        shown = ": no roll" if total is None else f" {_number(total)}"
+        shown = ": no roll" if total is None else f" {numeral(total)}"
         pieces = [f"🛡️ {self.defense.capitalize()}{shown}"]
         if self.defense_die is not None and self.defense_terms is not None:
             source = "no roll" if self.defense == UNAWARE else f"d{DEFENSE_DIE}"
-            pieces += [f"= {_number(self.defense_die)} ({source})", *_added(self.defense_terms)]
+            pieces += [f"= {numeral(self.defense_die)} ({source})", *worded(self.defense_terms)]
         if self.threats:
-            pieces.append(f"({self.threats} threat{'s' if self.threats > 1 else ''})")
+            pieces.append(f"({counted(self.threats, 'threat')})")
         return wrapped(*pieces)
 
     def _hit_factor(self) -> list[str]:
@@ -82,7 +90,7 @@ class Attacked(Strike, kind="hourglass.attack"):
         if (total := self._defense_total()) is None:
             return [f"The hit factor scales {scaling}" if self.hit else "Hit factor not above 0"]
         factor = self.attack_total - total
-        margin = f"Hit factor {_number(self.attack_total)} {signed(-total)} = {_number(factor)}"
+        margin = f"Hit factor {numeral(self.attack_total)} {signed(-total)} = {numeral(factor)}"
         return [margin, f"{factor}% of {scaling}"] if self.hit else [f"{margin}: not above 0"]
 
     def _outcome(self) -> list[str]:
@@ -94,14 +102,6 @@ class Attacked(Strike, kind="hourglass.attack"):
             left = self.scaled_damage - self.resistance
             floor = " → 0" if left < 0 else ""
             lines.append(
-                f"{self.scaled_damage} − {self.resistance} resistance = {_number(left)}{floor}"
+                f"{self.scaled_damage} − {self.resistance} resistance = {numeral(left)}{floor}"
             )
         return lines
-
-
-def _number(value: int) -> str:
-    return str(value).replace("-", "−")
-
-
-def _added(terms: Terms) -> list[str]:
-    return [f"{signed(value)} {name}" for name, value in terms if value]

@@ -6,7 +6,7 @@ from rules.model.events import Event, Strike, Who, secret
 from rules.model.state import Shown
 from rules.systems.hack100.rolls import SURE_FAILURE, SURE_SUCCESS, Tier, merit, succeeded, tens_die
 from rules.systems.hack100.sheet import Defense
-from rules.text.sums import Term, made_up_of, signed
+from rules.text.sums import Term, made_up_of, numeral, total_of, worded
 
 ARMOR_SHOWN = "armor"
 _BOTH: dict[Tier, str] = {
@@ -39,7 +39,7 @@ class Task:
         )
         terms = _added(*parts)
         if rating is not None:
-            chance = _number(rating + sum(value for _, value in parts))
+            chance = numeral(rating + total_of(parts))
             working = f" = {rating} {self.ability}{terms}" if terms else f" ({self.ability})"
             lines.append(f"Needs ≤ {chance}{working}")
         elif terms:
@@ -142,7 +142,7 @@ class Attacked(Strike, kind="hack100.attack"):
             ("armor", -wound.armor),
         )
         total = wound.sum_for(self.attack.roll)
-        result = f" = {_number(total)}{' → 0' if total < 0 else ''}" if terms else " damage"
+        result = f" = {numeral(total)}{' → 0' if total < 0 else ''}" if terms else " damage"
         return f"{tens_die(self.attack.roll)} (tens die){terms}{result}"
 
 
@@ -175,9 +175,5 @@ def verdict(task: Task, defense: Task) -> str:
     return f"{_BOTH[winner.tier]}: the higher roll wins"
 
 
-def _number(value: int) -> str:
-    return str(value).replace("-", "−")
-
-
 def _added(*terms: tuple[str, int]) -> str:
-    return "".join(f" {signed(value)} {name}" for name, value in terms if value)
+    return "".join(f" {term}" for term in worded(terms))
