@@ -1,7 +1,7 @@
 """A server's ladders, one for each system."""
 
 from bot.game.call import Call
-from bot.game.duels.ratings import Showing, standings
+from bot.game.duels.ratings import standings
 from bot.game.systems import systems_of
 from bot.views import Ladder, Ranking
 from bot.worker import Worker
@@ -18,7 +18,8 @@ async def ladders(call: Call, worker: Worker, typed_system: str) -> list[Ladder]
     found = []
     for id_ in ids:
         async with call.read() as store:
-            showings = [Showing(*row) for row in await store.ladder.showings(call.guild_id, id_)]
+            # Plain tuples, as thousands of anything else take several times as long to pickle.
+            showings = [*map(tuple, await store.ladder.showings(call.guild_id, id_))]
         rows = await worker.run(call.user_id, standings, showings) if showings else []
         found.append(Ladder(system_id=id_, rankings=[Ranking(**row._asdict()) for row in rows]))
     return found

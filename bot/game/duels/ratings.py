@@ -44,12 +44,12 @@ class _Character:
     """Rated wins less rated losses, against each member."""
 
 
-def standings(showings: Sequence[Showing]) -> list[Standing]:
-    """Best first, from showings in the order in which their duels ended."""
+def standings(showings: Sequence[Sequence[Any]]) -> list[Standing]:
+    """Best first, from the fields of each Showing, in the order in which their duels ended."""
     from openskill.models import PlackettLuce
 
     model, roster = PlackettLuce(), _Roster()
-    for _, duel in groupby(showings, key=lambda one: one.fight_id):
+    for _, duel in groupby(map(Showing._make, showings), key=lambda one: one.fight_id):
         by_outcome = {one.outcome: roster.record(one, model.rating()) for one in duel}
         winner, loser = by_outcome.get("win"), by_outcome.get("loss")
         # Beating a member whom it is ahead of already is no way up.
