@@ -108,9 +108,9 @@ class LoadedCampaign:
     async def open_fights(self, store: UnitOfWork) -> list[LoadedFight]:
         row, found = self.row, []
         latest = await store.fights.latest(
-            row.guild_id, MAX_FIGHTS_LOOKED_AT, within=row.channel_id
+            row.guild_id, MAX_FIGHTS_LOOKED_AT, within=row.channel_id, only_open=True
         )
-        for header in (one for one in latest if not one.ended_at):
+        for header in latest:
             if fight := await store.fights.by_id(row.guild_id, header.id):
                 with suppress(DamagedFightError):
                     found.append(LoadedFight(fight, 0))

@@ -110,7 +110,7 @@ class Fights(Queries):
         return set(await self._connection.scalars(query))
 
     async def latest(
-        self, guild_id: int, limit: int, *, within: int | None = None
+        self, guild_id: int, limit: int, *, within: int | None = None, only_open: bool = False
     ) -> list[FightHeader]:
         """A server's fights, newest first; with `within`, those of one channel and its threads."""
         query = (
@@ -118,6 +118,8 @@ class Fights(Queries):
         )
         if within:
             query = query.where((fights.c.channel_id == within) | (fights.c.parent_id == within))
+        if only_open:
+            query = query.where(fights.c.open_in.is_not(None))
         return [FightHeader(**row._asdict()) for row in await self._connection.execute(query)]
 
     async def count(self, guild_id: int) -> int:
