@@ -25,7 +25,7 @@ AT_ONCE = 6
 MOST_COMMANDS = 20
 STEPS_AFTER = 30
 """How far past the end of its work an aimed kill may fall: as far as the messages about it."""
-BATCH = 125
+BATCH = 100
 """Kills on one database. Then it is audited, and the next batch has the next seed."""
 AIMS = (*WORK, *[None] * 8)
 """None is a kill from outside, at a random moment."""
@@ -110,6 +110,8 @@ class Trial:
         speed = 20 if aim == "a deadline" else 1
         bot = await self._forker.fracas("run", trap=trap, chores=aim == "a backup", speed=speed)
         await until(lambda: gateway.identifies >= connected or not bot.running)
+        if chance.random() < 0.8:
+            await self._catch_up(bot)
         needed = [name for name in _BROUGHT_ABOUT_BY.get(aim, ()) if name in self._groups]
         left_out = (*needed, *(name for name in _COSTLY if chance.random() < 0.6))
         others = [name for name in self._groups if name not in left_out]
@@ -126,6 +128,15 @@ class Trial:
                 task.cancel()
         self._count_work_in_hand()
         self._check_backups()
+
+    async def _catch_up(self, bot):
+        """Or runs this short would leave more and more owed. A tracker may need the worker."""
+        ((last,),) = read(self._file, "SELECT coalesce(max(id), 0) FROM outbox")
+        sql = "SELECT id, kind FROM outbox WHERE id <= ? AND kind <> 'tracker'"
+        give_up = monotonic() + PATIENCE
+        while bot.running and (owed := read(self._file, sql, last)):
+            assert monotonic() < give_up, f"still owed: {owed}"
+            await asyncio.sleep(0.1)
 
     async def _wait_for_the_kill(self, bot, trap):
         if trap:
