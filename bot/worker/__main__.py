@@ -13,6 +13,9 @@ from bot.worker.messages import LENGTH, Failed, OutOfMemory, frame
 from rules.text.errors import RuleError
 from rules.text.ways_out import BlockedError
 
+_ROOM = 16 * 2**20
+"""More than a thread's stack, or any library that a job loads."""
+
 
 def serve(niceness: int, memory: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the bot, which then stops this.
@@ -43,8 +46,17 @@ def _answer(job: bytes) -> bytes:
     except MemoryError:
         pass  # Until this block is left, the traceback holds on to the memory.
     except Exception:  # noqa: BLE001 - the bot raises it again
-        return frame(Failed(traceback.format_exc()))
+        if _has_room():
+            return frame(Failed(traceback.format_exc()))
     return frame(OutOfMemory())
+
+
+def _has_room() -> bool:
+    """At the limit, starting a thread or loading a library fails with an error of another kind."""
+    try:
+        return bool(bytes(_ROOM))
+    except MemoryError:
+        return False
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import time
 
 from rules.systems.delta import Delta
@@ -18,6 +19,24 @@ def wait_for(path):
 
 def hold(mebibytes):
     return len(bytearray(mebibytes * 2**20)), os.getpid()
+
+
+KEPT = []
+
+
+def fill_up():
+    """As the libraries of earlier jobs do: all but 2 MiB."""
+    try:
+        while True:
+            KEPT.append(bytes(2**20))
+    except MemoryError:
+        del KEPT[-2:]
+    return os.getpid()
+
+
+def use_a_thread():
+    threading.Thread(target=int).start()
+    return os.getpid()
 
 
 def loaded():

@@ -15,10 +15,12 @@ from rules.analysis.simulation import MAX_RUNS, simulate
 from rules.analysis.standins import Description
 from tests.bot.worker.sample_jobs import (
     HouseRules,
+    fill_up,
     hold,
     loaded,
     refuse_in_two_parts,
     title_of,
+    use_a_thread,
     wait_for,
 )
 from tests.rules.contract import skirmish
@@ -133,6 +135,13 @@ async def test_memory_is_limited(new_worker):
     assert (size, pid != short) == (60 * 2**20, True)
     with pytest.raises(RuleError, match="more memory"):
         await worker.run_long(ANN, hold, 120)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="The limit is Linux's")
+async def test_a_job_that_finds_no_room_for_a_thread_runs_in_another_process(new_worker):
+    worker = new_worker(short_seconds=120)
+    full = await worker.run(ANN, fill_up)
+    assert await worker.run(ANN, use_a_thread) != full
 
 
 async def test_a_crash_or_a_cancellation_costs_only_the_job_in_hand(new_worker, tmp_path):
