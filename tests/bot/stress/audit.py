@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from contextlib import ExitStack
 
 from bot.entries import Played
 from bot.game.campaigns.views import owed_card
@@ -13,7 +14,7 @@ from bot.store.database import Database
 from bot.store.maintenance import snapshots
 from bot.store.unit import reading
 from tests.bot.stress import ledgers
-from tests.bot.stress.mix import answer_to, read, refused
+from tests.bot.stress.mix import answer_to, refused
 from tests.bot.stress.replay import Replay
 
 _NUMBERED = re.compile(r"(Campaign )?#\d+")
@@ -29,23 +30,30 @@ class Audit:
         self._commands_checked = 0
 
     async def __aenter__(self):
+        self._stack = ExitStack()
+        self._connection = self._stack.enter_context(snapshots.reading(self._file))
         return self
 
     async def __aexit__(self, *error):
+        self._stack.close()
         await self._database.close()
+
+    def _read(self, sql, *values):
+        return self._connection.execute(sql, values).fetchall()
 
     async def check(self):
         """Raises AssertionError, or returns what it counted."""
-        snapshots.check_integrity(self._file)
-        assert not read(self._file, "SELECT kind FROM outbox WHERE lane <> 'edit'"), "still owed"
+        assert self._read("PRAGMA integrity_check") == [("ok",)], "the file is damaged"
+        assert not self._read("PRAGMA foreign_key_check"), "a row belongs to nothing"
+        assert not self._read("SELECT kind FROM outbox WHERE lane <> 'edit'"), "still owed"
         self._counts, self._cards, self._by_cause = Counter(), {}, defaultdict(list)
         self._requests = set()
         async with reading(self._database) as store:
-            for guild_id, id_ in read(self._file, "SELECT guild_id, id FROM fights"):
+            for guild_id, id_ in self._read("SELECT guild_id, id FROM fights"):
                 await self._check_fight(store, await store.fights.by_id(guild_id, id_))
-            for id_, last in read(self._file, "SELECT id, last_entry FROM campaigns"):
+            for id_, last in self._read("SELECT id, last_entry FROM campaigns"):
                 await self._check_story(store, await store.campaigns.story(id_, 1, 10**9), last)
-        ledgers.check_characters(self._file, self._first_items)
+        ledgers.check_characters(self._read, self._first_items)
         self._check_commands()
         self._check_channels()
         return self._counts
@@ -71,7 +79,7 @@ class Audit:
                 assert not _needs_a_card(entry), f"no card for #{entry.number} of fight {row.id}"
         self._check_tracker(row, log)
         self._check_pings(loaded)
-        ledgers.check_result(self._file, loaded)
+        ledgers.check_result(self._read, loaded)
         self._counts["log entries"] += len(log)
 
     async def _check_story(self, store, story, last):
@@ -121,13 +129,11 @@ class Audit:
         for one in loaded.called_up:
             turn, player = meta.turns[one.id], loaded.player_of(one)
             if player and not (turn.held or one.id in meta.queued):
-                prompts = [
-                    messages.get(id_) for (id_,) in read(self._file, sql, row.id, turn.opened)
-                ]
+                prompts = [messages.get(id_) for (id_,) in self._read(sql, row.id, turn.opened)]
                 assert any(m and player in m.pings for m in prompts), f"{one.name} was not pinged"
 
     def _latest(self, row):
-        return read(self._file, "SELECT max(at) FROM entries WHERE fight_id = ?", row.id)[0][0]
+        return self._read("SELECT max(at) FROM entries WHERE fight_id = ?", row.id)[0][0]
 
     def _check_commands(self):
         for sent in [*self._discord.interactions.values()][self._commands_checked :]:
@@ -143,10 +149,10 @@ class Audit:
     def _check_channels(self):
         """Whatever is shown is on record, or else repeats something that is."""
         cards = set(self._cards.values())
-        trackers = {id_ for (id_,) in read(self._file, "SELECT tracker_id FROM fights")}
-        spoken = {id_ for (id_,) in read(self._file, "SELECT message_id FROM speech_messages")}
+        trackers = {id_ for (id_,) in self._read("SELECT tracker_id FROM fights")}
+        spoken = {id_ for (id_,) in self._read("SELECT message_id FROM speech_messages")}
         sql = "SELECT id FROM speeches WHERE id NOT IN (SELECT speech_id FROM speech_messages)"
-        assert not read(self._file, sql), "a post in character was never shown"
+        assert not self._read(sql), "a post in character was never shown"
         for channel in self._discord.channels.values():
             spoken_here = spoken & channel.messages.keys()
             spoken -= spoken_here

@@ -8,7 +8,7 @@ from bot.game.duels.ratings import Showing, standings
 from tests.bot.stress.mix import AWARDED_XP, MEDKITS, read
 
 
-def check_result(file, loaded):
+def check_result(query, loaded):
     """A duel is on the ladder if, and only if, it has ended with a verdict that counts."""
     duel, expected = loaded.meta.duel, {}
     if duel and duel.ranked and loaded.row.ended_at and duel.verdict and duel.verdict.counts:
@@ -19,23 +19,23 @@ def check_result(file, loaded):
             if user_id
         }
     sql = "SELECT user_id, outcome FROM duel_results WHERE fight_id = ?"
-    assert dict(read(file, sql, loaded.row.id)) == expected, f"the result of duel {loaded.row.id}"
+    assert dict(query(sql, loaded.row.id)) == expected, f"the result of duel {loaded.row.id}"
 
 
-def check_characters(file, first_items):
+def check_characters(query, first_items):
     """A campaign's characters have what its story and its fights gave them.
 
     The story does not say what one joined with, so `first_items` keeps that between calls.
     """
     changes = defaultdict(list)
-    for (body,) in read(file, "SELECT body FROM campaign_entries"):
+    for (body,) in query("SELECT body FROM campaign_entries"):
         for id_, change in json.loads(body)["changes"].items():
             changes[int(id_)].append(change)
     sql = "SELECT action FROM entries WHERE action ->> 'kind' = 'end' AND undone_by IS NULL"
-    for (ended,) in read(file, sql):
+    for (ended,) in query(sql):
         for carried in json.loads(ended)["carried"]:
             changes[carried["character"]].append(carried["change"])
-    for id_, body in read(file, "SELECT id, body FROM campaign_characters"):
+    for id_, body in query("SELECT id, body FROM campaign_characters"):
         name, state = (json.loads(body)[key] for key in ("name", "state"))
         assert state["xp"] == sum(one["xp"] for one in changes[id_]), f"the XP of {name}"
         edits = [one["stats"].get("item.Medkit") for one in changes[id_]]
