@@ -1,5 +1,6 @@
 """Every example in the manual runs, and every link and command that it names exists."""
 
+import asyncio
 import doctest
 import re
 import shlex
@@ -11,13 +12,17 @@ from pathlib import Path
 import pytest
 from discord import AppCommandOptionType
 
+from bot.host.sandbox import _scene_command
 from rules.rulebook.loading import load
-from tests.docs.reference import PAGE, reference, slash_commands
+from tests.docs.reference import PAGE, reference, shell_commands, slash_commands
 from tests.rules.rulebook.books import around
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "docs" / "examples"
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    *(page for top in ("docs", "alembic", "tests") for page in sorted((ROOT / top).rglob("*.md"))),
+]
 COMMANDS = {command.qualified_name: command for command in slash_commands()}
 
 
@@ -90,7 +95,7 @@ def test_python_examples_run(page):
 
 @pages()
 def test_slash_commands_in_the_text_exist_with_those_options(page):
-    roots = {name.split()[0] for name in COMMANDS}
+    roots = {name.split()[0] for name in COMMANDS} | {_scene_command(asyncio.Queue()).name}
     for typed in re.findall(
         r"`(/(?!(?:var|home|root)`)[a-z]+(?: [^`]*)?)`", page.read_text("utf-8")
     ):
@@ -99,6 +104,21 @@ def test_slash_commands_in_the_text_exist_with_those_options(page):
             assert options.keys() <= {one.display_name for one in COMMANDS[name].parameters}, typed
         else:
             assert name in COMMANDS or name in roots or name.split()[0] in COMMANDS, typed
+
+
+@pages()
+def test_shell_commands_in_the_text_exist_with_those_flags(page):
+    commands = shell_commands()
+    for name, rest in re.findall(
+        r"(?:^|`|sudo |bot |[0-9] )(?:fracas|\./run) ([a-z]+)([^`#\n]*)",
+        page.read_text("utf-8"),
+        re.MULTILINE,
+    ):
+        if name not in ("test", "lint"):
+            flags = {
+                flag for one in commands[name].params for flag in one.opts + one.secondary_opts
+            }
+            assert set(re.findall(r"(?<= )--[a-z-]+", rest)) <= flags, name + rest
 
 
 @pages()
