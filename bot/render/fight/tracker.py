@@ -16,8 +16,8 @@ from rules.text.errors import listed
 from rules.text.stats import format_stats
 from rules.view import CombatantView
 
-_SIDE_MARKS = "🔷🔺🟢🟨⭐🟣"
-"""Of different shapes, so that sides can be told apart without color."""
+_MARKS_WITHOUT_MAP = "🔷🔺🟢🟨⭐🟣"
+"""Of different shapes, so that sides can be told apart without color. A map has its tokens'."""
 
 
 def tracker(fight: FightSummary) -> Post:
@@ -93,7 +93,7 @@ def _run_by(fight: FightSummary) -> str:
 def _lines(fight: FightSummary, *, with_counts: bool = False) -> list[str]:
     game = fight.game
     present = [one.side for one in sorted(game.combatants, key=lambda one: one.id)]
-    shapes = SIDE_MARKS if fight.map else _SIDE_MARKS
+    shapes = SIDE_MARKS if fight.map else _MARKS_WITHOUT_MAP
     sides = zip(dict.fromkeys((*fight.usual_sides, *present)), shapes, strict=False)
     marks = {side: mark for side, mark in sides if side in present}
     lines = [*_standing(fight), ""]

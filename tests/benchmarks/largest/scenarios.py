@@ -320,7 +320,7 @@ def a_long_log():
 
 
 def an_entry_of_release_1():
-    """The 130,000 events that `everyone_stunned` used to put into one entry."""
+    """The 130,000 events of `everyone_stunned`, in one entry as release 1.0 stored them."""
     return [
         unmeasured(*crowd("delta", "hp=9999", turns="open")),
         afflict(TICKING[:6]),
