@@ -10,5 +10,5 @@ async def test_kills_in_each_piece_of_work_lose_nothing(tmp_path):
     for name in WORK:
         assert counts[f"kills during {name}"] + counts[f"kills just after {name}"] == 2, counts
     assert counts["duels rated"]
-    assert counts["committed, but cut off before the reply"]
+    assert counts["with work in hand for any group"]
     assert not counts["cards posted twice"]
