@@ -18,6 +18,7 @@ _PHONE_PUNCTUATION = str.maketrans("‘’‚“”„−–—×", "'''\"\"\"--
 # Control characters, lone surrogates, and the marks that hide text or turn its direction.
 # Joiners stay: emoji and several scripts need them.
 _INVISIBLE = re.compile(
+    r"\x1b\[[0-9;]*m|"  # A terminal's color codes go whole.
     r"[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\u061c\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     r"\ud800-\udfff\ufeff\ufffe\uffff]"
 )

@@ -161,3 +161,7 @@ def test_autocomplete_keeps_the_order_but_for_names_that_start_alike():
     names = ["Old Zoë", "Vex", "Zoé 2", "Zoe 1"]
     assert narrow("zoe", names) == ["Zoé 2", "Zoe 1", "Old Zoë"]
     assert narrow(" ", names) == names
+
+
+def test_a_name_pasted_from_a_terminal_loses_its_color_codes():
+    assert clean_name("\x1b[1;32mAsh\x1b[0m") == "Ash"
