@@ -17,48 +17,47 @@ CLOSE_AND_ATTACK = "Close in and attack"
 
 def on_the_map(walker: Walker, offered: list[Choice], buttons: int | None) -> list[Choice]:
     """Plain attacks come first, then moves, and then the rest."""
-    here, closing, rest = _by_reach(walker, offered)
-    first = [choice for choice in here if not choice.act.hold]
-    ahead = [*first, *(Choice(CLOSE_AND_ATTACK, one.label, one.act) for one in closing)]
+    verb = walker.fight.system.attack_verb
+    attacks = list(_in_reach(walker, [one for one in offered if one.act.verb == verb]))
+    first = [one for one in attacks if not (one.act.to or one.act.hold)]
+    ahead = first + [Choice(CLOSE_AND_ATTACK, one.label, one.act) for one in attacks if one.act.to]
     for moves in (_closing_in, _backing_away, _taking_cover):
-        if buttons is None or len({choice.button for choice in ahead}) < buttons:
+        if buttons is None or len({one.button for one in ahead}) < buttons:
             ahead += moves(walker)
-    held = [choice for choice in here if choice.act.hold] or [
-        Choice("Attack, then move", choice.label, replace(choice.act, hold=True), more=True)
-        for choice in (first if walker.steps_left.most and buttons is None else ())
+    rest = [one for one in offered if one.act.verb != verb]
+    if buttons and len(shown := {one.button for one in ahead}) >= buttons:
+        rest = [one for one in rest if one.button in shown]
+    held = [one for one in attacks if one.act.hold] or [
+        Choice("Attack, then move", one.label, replace(one.act, hold=True), more=True)
+        for one in (first if walker.steps_left.most and buttons is None else ())
     ]
-    return [*ahead, *rest, *held]
+    return [*ahead, *_in_reach(walker, rest), *held]
 
 
-def _by_reach(walker: Walker, offered: list[Choice]) -> tuple[list[Choice], ...]:
-    """The attacks that can be made from here, those that need a move first, and all other acts."""
-    fight, one, system = walker.fight, walker.one, walker.fight.system
+def _in_reach(walker: Walker, offered: list[Choice]) -> Iterator[Choice]:
+    """Those that this turn's move allows, each with any move that it needs first."""
+    fight, one = walker.fight, walker.one
     known: dict[tuple[str, str, str], Reach | None] = {}
     spots: dict[tuple[int, Reach], Cell | None] = {}
     near = {foe.id for foe in walker.nearest_foes}
-    here: list[Choice] = []
-    closing: list[Choice] = []
-    rest: list[Choice] = []
     for choice in offered:
         act = choice.act
         if (key := (act.verb, act.weapon, act.item)) not in known and act.targets:
             known[key] = reach_of(fight, one, act)
         if not (act.targets and (reach := known[key])):
-            rest.append(choice)
+            yield choice
             continue
-        target, attack = fight.get(act.targets[0]), act.verb == system.attack_verb
+        target = fight.get(act.targets[0])
         others = [fight.get(id_) for id_ in act.targets if id_ != one.id]
         if reach.area and act.targets[1:]:
             continue  # The map says whom an area holds.
         if all(reaches(walker.ground, reach, one.cell, other.cell) for other in others):
-            (here if attack else rest).append(_told(walker, choice, reach, one.cell))
+            yield _told(walker, choice, reach, one.cell)
         elif not (act.hold or act.targets[1:]) and (target.id in near or target.side == one.side):
             if (target.id, reach) not in spots:
                 spots[target.id, reach] = walker.spot(target, reach)
             if cell := spots[target.id, reach]:
-                moved = _told(walker, choice, reach, cell)
-                (closing if attack else rest).append(moved)
-    return here, closing, rest
+                yield _told(walker, choice, reach, cell)
 
 
 def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
