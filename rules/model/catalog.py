@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.resources import files
 
-from rules.text.names import fold, whole_name
+from rules.text.names import fold, unmarked, whole_name
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,20 @@ class Catalog:
 
 def find(entries: Mapping[str, str], typed: str) -> tuple[str, str] | None:
     """The name and text of an entry, whatever the case, marks, spacing or spelling of "armour"."""
-    names = _by_squeezed(tuple(entries))
-    found = whole_name(_squeezed(typed), names)
+    wanted = _squeezed(typed)
+    names = _index(tuple(entries)).get(unmarked(wanted), {})
+    found = whole_name(wanted, names)
     return (names[found], entries[names[found]]) if found else None
 
 
 @lru_cache(maxsize=32)  # Each weapon of each sheet is looked for in the same catalog.
-def _by_squeezed(names: tuple[str, ...]) -> dict[str, str]:
-    return {_squeezed(name): name for name in names}
+def _index(names: tuple[str, ...]) -> dict[str, dict[str, str]]:
+    """Names by their squeezed form, in groups that differ only in marks. There may be thousands."""
+    groups: dict[str, dict[str, str]] = {}
+    for name in names:
+        squeezed = _squeezed(name)
+        groups.setdefault(unmarked(squeezed), {})[squeezed] = name
+    return groups
 
 
 def _squeezed(name: str) -> str:
