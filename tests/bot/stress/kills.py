@@ -36,6 +36,7 @@ _BROUGHT_ABOUT_BY = {
     "a deadline": ["deadline, skip", "deadline, orders"],
     "a duel's result": ["duel", "duel by rulebook"],
     "a carry-over": ["campaign"],
+    "a change to the party": ["campaign"],
 }
 
 

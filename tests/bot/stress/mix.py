@@ -19,7 +19,7 @@ from tests.rules.rulebook.books import SKIRMISH
 
 RULEBOOK = "skirmish"
 HEROES = ("Vex", "Mara", "Juno", "Okoro")
-HP, MEDKITS, AWARDED_XP = 400, 500, 3
+HP, MEDKITS, AWARDED_XP = 400, 500, 6
 KIT = f"hp={HP} item.Medkit={MEDKITS} heal 1d4"
 PROSE = "She ducks behind the crates, *counts to three*, and comes up firing. " * 6
 CUE = "The doors give way."
@@ -264,7 +264,7 @@ class Party(Group):
             sql = "SELECT 1 FROM campaign_characters WHERE user_id = ?"
             if not read(self.database, sql, player.id):
                 return self._slash(player, "campaign join")
-        return self._between_fights() if self.chance.random() < 0.7 else super()._start()
+        return self._between_fights() if self.chance.random() < 0.85 else super()._start()
 
     def _between_fights(self):
         (name, player), (other, _) = self.chance.sample([*self.players.items()], 2)
@@ -272,7 +272,7 @@ class Party(Group):
         state = json.loads(read(self.database, sql, player.id)[0][0])["state"]
         healing = [(player, "use", {"item": "Medkit"}), (self.gm, "campaign rest", {})]
         choices = [
-            (self.gm, "campaign award", {"xp": AWARDED_XP, "stats": "item.Medkit=1"}),
+            *[(self.gm, "campaign award", {"xp": AWARDED_XP, "stats": "item.Medkit=1"})] * 2,
             (player, "campaign give", {"item": "Medkit", "to": other}),
             *healing * ("wounds" in state["stats"]),
             (player, "say", {"text": f"{name} makes camp."}),

@@ -33,7 +33,8 @@ WORK = {
     "a cue": Work(f'INSERT INTO entries.*"act(s|or)":.*{CUE}'),
     "a deadline": Work('INSERT INTO entries.*"why": ?"late"'),
     "a duel's result": Work("INSERT INTO duel_results"),
-    "a carry-over": Work("UPDATE campaign_characters"),
+    "a carry-over": Work("INSERT INTO entries.*Carried over to"),
+    "a change to the party": Work("UPDATE campaign_characters"),
 }
 
 
