@@ -93,6 +93,8 @@ async def _give_in_fight(call: Call, to: Subject, edits: dict[str, str]) -> None
         after = tried(tx.fight, change)
         event = Aside(text=news) if one.in_reserve else Said(text=news)
         tx.record(Played(action=change), [event], after, announce=False)
+        if not one.in_reserve:
+            tx.owe("tracker")  # Its map shows portraits.
 
 
 def _changeable(loaded: LoadedFight, call: Call) -> list[Combatant]:

@@ -10,6 +10,16 @@ def picture():
     return data.getvalue()
 
 
+async def test_the_tracker_is_renewed_for_one_but_tells_nothing_of_a_reserves(club):
+    await club.do(club.gm, "fight start")
+    await club.do(club.gm, "gm add", name="Ogre")
+    await club.do(club.gm, "gm add", name="Imp", reserve=True)
+    await club.wait()
+    for name in ("Ogre", "Imp"):
+        await club.do(club.gm, "portrait", file=("it.png", picture()), character=name)
+        assert "as of #4" in await club.tracker()
+
+
 async def test_an_upload_is_kept_small_and_shown_until_its_owner_is_erased(club):
     ana = club.ana
     await club.do(club.gm, "fight start")
