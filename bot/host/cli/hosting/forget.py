@@ -38,9 +38,13 @@ async def _forget(user_id: int) -> int:
 
     database = Database(Settings.load().database_url)
     try:
-        missing = database.file and not database.file.is_file()
-        if missing or await migrations.revision(database) != migrations.REVISIONS[-1]:
-            raise HostError("The database is not ready. `fracas doctor` says why.")
+        if database.file and not database.file.is_file():
+            raise HostError(f"There is no database at {database.file}.")
+        if await migrations.revision(database) != migrations.REVISIONS[-1]:
+            raise HostError(
+                "Nothing was erased, as the database has yet to be migrated. Start the bot, "
+                "which does that, and then run this again."
+            )
         call = Call(database=database, now=int(time.time()), guild_id=0, user_id=user_id)
         return await erase(call, everywhere=True)
     finally:

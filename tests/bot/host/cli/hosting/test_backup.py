@@ -33,7 +33,7 @@ def fracas(*arguments, **environment):
         (["restore", "x" * 300], "cannot be used: File name too long"),
         (["forget", "ana"], "not a user id"),
         (["forget", "9" * 19], "not a user id"),
-        (["forget", f"<@{10**17}>"], "The database is not ready"),
+        (["forget", f"<@{10**17}>"], "There is no database at"),
     ],
 )
 def test_an_empty_folder_stays_empty(tmp_path, arguments, words):
