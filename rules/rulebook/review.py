@@ -70,7 +70,19 @@ def review(system: RulebookSystem) -> Review:
         "Ready-made": listed([*catalog.characters, *catalog.enemies], "and"),
     }
     contents = {title: [text] for title, text in listings.items() if text} | {"Actions": lines}
+    if book.attack and _shows_no_roll(book.attack):
+        contents["Hidden NPCs"] = [
+            "Players see the result of their attacks, and no roll. To show a step's value, name "
+            'it in the action, as in public = ["total"].'
+        ]
     return Review(book.id, book.title, contents, _sample(system, sheets), warnings + _notes(book))
+
+
+def _shows_no_roll(action: Action) -> bool:
+    """Whether a hidden attacker's card would be its result alone."""
+    kept = action.concealed[frozenset({"me"})]
+    shown = (action.steps.keys() - kept.workings) | (action.public - {*RESULTS, *AMOUNTS})
+    return any(step.formula.rolls for step in action.steps.values()) and not (shown or action.card)
 
 
 def _defaults(fields: Fields) -> str:

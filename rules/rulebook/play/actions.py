@@ -199,7 +199,7 @@ def _event(
 
     given = [
         format_stats(situation.given.typed()),
-        situation.effects and f"effects {situation.effects:+}",
+        situation.effects and f"{situation.effects:+} from effects",
     ]
     values = ((name, run.values[name]) for name in action.steps)
     parts: dict[str, Any] = {

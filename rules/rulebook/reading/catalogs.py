@@ -20,7 +20,11 @@ def without_faults(declared: Declared) -> Fields:
 def read_gear(section: Entry, noun: str, declared: Declared) -> type[Gear] | None:
     """The model of this kind of gear, with its catalog. None if the game has none, or a fault."""
     if section.given and not declared:
-        section.fault(f"[{section.key}] needs a [{noun}] that says which fields each one has.")
+        example = 'dice = "1d4"' if noun == "weapon" else "soak = 0"
+        section.fault(
+            f"[{section.key}] needs the heading [{noun}] too, with the fields that each one has "
+            f"and their defaults, such as {example}."
+        )
     if not (declared and all(declared.values())):
         return None
     model, catalog = gear_model(noun, without_faults(declared)), {}

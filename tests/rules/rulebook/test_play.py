@@ -62,7 +62,7 @@ def test_the_example_plays_as_written():
     assert (game["Orc"].hp, [effect.name for effect in game["Orc"].effects]) == (87, ["prone"])
     assert card(game, 8) == [
         "Ann misses Orc with Rapier",
-        "With effects +2",
+        "With +2 from effects",
         "🎲 Die: 1d20 (8)",
         "Total: 8 die + 4 attack + 2 mod = 14",
         "Hit: no (no crit, 14 total < 15 ac)",
@@ -258,6 +258,18 @@ def test_the_preview_warns_of_what_is_likely_a_slip():
 def test_the_review_warns_of_steps_that_do_not_mean_what_they_seem_to(step, warning):
     warnings = review(load(around(f"{step}\ndamage = 1 + mod"))).warnings
     assert [warning in each for each in warnings] == [True] * bool(warning)
+
+
+@pytest.mark.parametrize(
+    ("steps", "more", "told"),
+    [
+        ("damage = 1d6 + me.hp", "", True),
+        ("total = 1d6 + me.hp\ndamage = total", 'public = ["total"]', False),
+        ("damage = 1d6", "", False),
+    ],
+)
+def test_the_preview_says_when_a_hidden_attacker_shows_no_roll(steps, more, told):
+    assert ("Hidden NPCs" in review(load(around(steps, action=more))).contents) == told
 
 
 def test_self_damage_hurts_the_user_hit_or_miss_and_keeps_a_hidden_sheet():
