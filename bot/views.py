@@ -185,6 +185,7 @@ class TurnMenu:
     """0 if the buttons are for several."""
     offers: list[Offer]
     name: str = ""
+    has_map: bool = False
     drawing: list[str] = field(default_factory=list)
     legend: str = ""
 

@@ -15,7 +15,6 @@ from rules.model.state import Fight
 from rules.text.errors import RuleError
 from rules.text.names import fold
 from rules.text.stats import Stats, parse_stats
-from rules.view import sheet_lines
 
 A_PAGE = 10
 
@@ -80,8 +79,11 @@ async def menu(
 
 
 def _summary(rules: Fight, stats: Stats) -> str:
+    """So short that a phone shows the buttons under several."""
     try:
         sheet = read_sheet(rules, stats)
     except RuleError as error:
         return f"cannot join as it stands. {error}"
-    return " · ".join(sheet_lines(rules.system, sheet, rules.options))
+    wounds = f" less {sheet.wounds} from wounds" * bool(sheet.wounds)
+    weapons = ", ".join(weapon.label for weapon in rules.system.weapons(sheet))
+    return " · ".join(filter(None, (f"{sheet.max_hp} HP{wounds}", weapons)))

@@ -8,6 +8,7 @@ from discord.ui import Button
 
 from bot.render import text
 from bot.render.fight.buttons import status_button
+from bot.render.maps.posts import map_button
 from bot.render.post import Post, button, button_page, notice, pager, panel
 from bot.views import JoinMenu, TurnMenu, UndoProposal
 
@@ -32,6 +33,7 @@ def actors(ones: Sequence[TurnMenu], token: int, group: str, page: int) -> Post:
 
 def actions(menu: TurnMenu, page: int) -> Post:
     buttons = [*offer_buttons(menu), status_button(menu.fight_id)]
+    buttons += [map_button(menu.fight_id)] * menu.has_map
     question = f"What does {text.bold(menu.name)} do? For anything else, use /do or /check."
     return _turn_menu(menu, question, buttons, page, "")
 

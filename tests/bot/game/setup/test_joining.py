@@ -24,7 +24,7 @@ async def test_a_renamed_or_remade_sheet_reaches_the_same_combatant(club):
 async def test_a_player_changes_side_freely_before_the_start_and_by_asking_after(club):
     await club.do(club.gm, "fight start")
     menu = await club.do(club.ana, "join")
-    assert "Juno: hp " in menu
+    assert "Juno: 26 HP · Sniper Rifle, Phase Pistol" in menu
     await club.press(club.ana, menu, "Juno")
     await club.do(club.gm, "gm add", name="Ogre")
     await club.do(club.ana, "join", side="Rebels")

@@ -162,3 +162,11 @@ async def test_a_card_never_waits_for_the_picture_and_text_stands_in_for_it(club
     assert cards_when_asked == [1]
     assert "## wall" in tracker
     assert not tracker.raw.attachments
+
+
+async def test_the_map_is_among_a_turns_buttons_only_if_there_is_one(club):
+    await club.duel()
+    assert "Map" not in (await club.press(club.ana, club.last("More"), "More")).buttons
+    await club.do(club.gm, "gm map", size="4x6")
+    menu = await club.press(club.ana, club.last("More"), "More")
+    assert "Map: 4 by 6" in await club.press(club.ana, menu, "Map")
