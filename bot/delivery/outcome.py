@@ -2,11 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from bot.store.queries.outbox import Kind, Owed, Queue
+from bot.store.queries.outbox import Owed, Queue
 from bot.store.unit import UnitOfWork
-
-LASTING: tuple[Kind, ...] = ("card", "request", "challenge", "tracker")
-"""A fight's messages that no retraction deletes."""
 
 
 @dataclass
@@ -21,7 +18,7 @@ class Outcome:
     """The last id that the failure puts off, if later rows deserve a try of their own."""
 
     async def record(self, store: UnitOfWork) -> None:
-        retractable = []
+        posted = []
         for owed, message_ids in self.done:
             if owed.kind == "campaign" and message_ids:
                 await store.campaigns.annotate(owed.details["entry"], card_id=message_ids[0])
@@ -33,9 +30,9 @@ class Outcome:
                 await store.fights.set_tracker(owed.fight_id, message_ids[0])
             elif owed.kind == "card" and message_ids:
                 await store.log.annotate(owed.fight_id, owed.entry, card_id=message_ids[0])
-            elif owed.kind not in LASTING:
-                retractable += [(owed.id, message_id) for message_id in message_ids]
-        await store.posted.add(retractable)
+            else:
+                posted += [(owed.id, message_id) for message_id in message_ids]
+        await store.posted.add(posted)
         if self.done:
             await store.outbox.remove([owed.id for owed, _ in self.done])
         if self.failure:

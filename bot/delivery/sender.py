@@ -174,9 +174,10 @@ class Sender:
 
     async def _remove_buttons(self, owed: Owed) -> None:
         assert owed.fight_id
+        kind, first = owed.details.get("kind", "prompt"), owed.details.get("first", owed.entry)
         async with reading(self._database) as store:
-            message_ids = await store.posted.of_entry(owed.fight_id, owed.entry, kind="prompt")
-        for message_id in message_ids[-1:]:
+            message_id = await store.posted.latest(owed.fight_id, kind, first, owed.entry)
+        if message_id:
             with contextlib.suppress(discord.NotFound):
                 await self._channel.get_partial_message(message_id).edit(view=None)
 

@@ -48,10 +48,12 @@ async def conclude(call: Call, fight_id: int) -> None:
             return
         winner = "" if verdict.winner is None else duel.entrants[verdict.winner].name
         outcome = f"{winner} wins" if winner else "It is a draw" if verdict.counts else "No result"
-        await lifecycle.close(tx, seal, [outcome, verdict.how])
+        ranked = duel.ranked and verdict.counts
+        ladder = ["It is on the /ladder"] * ranked
+        await lifecycle.close(tx, seal, [outcome, verdict.how, *ladder])
         if tx.fight.round:
             revealing.publish_secret(tx)
-        if duel.ranked and verdict.counts:
+        if ranked:
             await store.ladder.add(_results(tx, duel, verdict))
         await finish_edit(tx)
 

@@ -110,6 +110,7 @@ async def finish_edit(tx: FightTransaction) -> None:
         tx.owe("decided")
     if tx.owed and not any(owed.kind == "tracker" for owed in tx.owed):
         tx.owe("tracker")
+    notices.disarm_answered(tx)
     tx.row.wake_at = tx.now if outcome is automatic.Outcome.UNFINISHED else clocks.next_wake(tx)
     await tx.save()
 

@@ -215,6 +215,15 @@ class FightMeta(BaseModel):
     def countdowns(self) -> list[Countdown]:
         return [*self.turns.values(), *([self.duel.lapse] if self.duel else [])]
 
+    def open_requests(self) -> set[int]:
+        """The entries that ask for an answer which has not come."""
+        offers = self.duel.offers.values() if self.duel else ()
+        return {
+            *self.requests,
+            *(one.asked for one in self.queued.values() if one.asked),
+            *(one.entry for one in offers if not one.answered),
+        }
+
     @model_validator(mode="after")
     def _check_seats(self) -> Self:
         held = [one.seat for one in self.queued.values()] + [

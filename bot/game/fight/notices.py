@@ -39,3 +39,12 @@ def retract_spent(tx: FightTransaction) -> None:
     for number in sorted((tx.prompted | meta.reminders) - tokens - live - retracted):
         tx.owe("retract", number)
     meta.reminders = live
+
+
+def disarm_answered(tx: FightTransaction) -> None:
+    """Have the buttons taken off each question that this has answered, or made moot."""
+    for number in sorted(tx.asked - tx.meta.open_requests()):
+        tx.disarm("request", number)
+    was_decided = any(entry.before.get("turn", {}).get("decided") for entry in tx.entries)
+    if was_decided and not tx.fight.decided:
+        tx.disarm("decided")

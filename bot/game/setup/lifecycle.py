@@ -261,3 +261,7 @@ async def close(
         *remarks,
         f"Dice seal of {tx.log_length} entries: {seal}",
     )
+    if tx.meta.duel and not tx.fight.round:
+        tx.disarm("challenge")
+    elif tx.fight.decided and not tx.meta.duel:
+        tx.disarm("decided")

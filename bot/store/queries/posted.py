@@ -14,8 +14,14 @@ _ADD = insert(posted).from_select(
         outbox.c.fight_id, outbox.c.entry, outbox.c.kind, bindparam("message", type_=BigInteger)
     ).where(outbox.c.id == bindparam("owed")),
 )
-_OF_ENTRY = (posted.c.fight_id == bindparam("fight")) & (posted.c.entry == bindparam("number"))
-_FOLLOWING = select(posted.c.message_id, posted.c.kind).where(_OF_ENTRY)
+_OF_ENTRY = (
+    (posted.c.fight_id == bindparam("fight"))
+    & (posted.c.entry == bindparam("number"))
+    # These show what was agreed to, so they lose only their buttons.
+    & (posted.c.kind != "request")
+    & (posted.c.kind != "challenge")
+)
+_FOLLOWING = select(posted.c.message_id).where(_OF_ENTRY)
 _FORGET = delete(posted).where(_OF_ENTRY)
 
 
@@ -25,10 +31,22 @@ class Posted(Queries):
         rows = [{"owed": owed_id, "message": message_id} for owed_id, message_id in messages]
         await self._connection.change(_ADD, *rows)
 
-    async def of_entry(self, fight_id: int, entry: int, kind: str = "") -> list[int]:
-        """The prompts, reminders and such that followed from an entry, or those of one kind."""
+    async def of_entry(self, fight_id: int, entry: int) -> list[int]:
+        """The prompts, reminders and such that followed from an entry, and go with it."""
         rows = await self._connection.fetch(_FOLLOWING, {"fight": fight_id, "number": entry})
-        return [row.message_id for row in rows if kind in ("", row.kind)]
+        return [row.message_id for row in rows]
+
+    async def latest(self, fight_id: int, kind: str, first: int, last: int) -> int | None:
+        """The newest message of this kind that followed from one of these entries."""
+        query = (
+            select(posted.c.message_id)
+            .filter_by(fight_id=fight_id, kind=kind)
+            .where(posted.c.entry.between(first, last))
+            .order_by(posted.c.entry.desc(), posted.c.message_id.desc())
+            .limit(1)
+        )
+        message_id: int | None = await self._connection.scalar(query)
+        return message_id
 
     async def card_of(self, fight_id: int, entry: int) -> int | None:
         query = select(entries.c.card_id).filter_by(fight_id=fight_id, number=entry)
