@@ -11,7 +11,7 @@ from bot.game.campaigns.transaction import CampaignTransaction
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Condition, Entered
 from bot.game.fight.transaction import FightTransaction
-from bot.game.setup.results import FightResult
+from bot.game.setup.results import FightResult, result_of
 from bot.store.unit import UnitOfWork
 from rules.campaign.state import Difference, State, applied, describe, difference, lasting, settled
 from rules.engine.system import System
@@ -71,8 +71,11 @@ def addition(name: str, entered: Entered, seat: int, side: str = PLAYERS) -> Add
 
 
 def _change(system: System, entered: Entered, final: Condition) -> Difference:
-    after = lasting(system, final.stats, final.spent, final.hp, final.dead)
-    return difference(system, State(entered.stats, entered.spent), after)
+    return difference(system, State(entered.stats, entered.spent), _lasting(system, final))
+
+
+def _lasting(system: System, final: Condition) -> State:
+    return lasting(system, final.stats, final.spent, final.hp, final.dead)
 
 
 async def enter_story(tx: FightTransaction, without: str) -> list[Character]:
@@ -127,9 +130,33 @@ async def carry_over(tx: FightTransaction, result: FightResult) -> tuple[list[Ca
     return carried, lines + [f"Not in the party: {listed(guests, 'and')}"] * bool(guests)
 
 
-async def take_back(tx: FightTransaction, carried: Sequence[Carried]) -> None:
-    """Reverse a carry-over, and leave whatever else has changed since."""
-    campaign = await _open(tx)
+async def take_back(tx: FightTransaction, carried: Sequence[Carried]) -> list[str]:
+    """Reverse a carry-over, and leave whatever else has changed since.
+
+    One who has rested or spent its loot since stays as it is, or the next end would give it twice.
+    Returns a line for each of those.
+    """
+    campaign, lines = await _open(tx), []
     for kept in reversed(carried):
         if one := campaign.character(kept.character):
-            await campaign.put(one, applied(campaign.rules, one.state, kept.change.reversed()))
+            before = applied(campaign.rules, one.state, kept.change.reversed())
+            again = applied(campaign.rules, before, kept.change)
+            if _is_the_same(campaign.system, again, one.state):
+                await campaign.put(one, before)
+            else:
+                _carry_only_from_now(tx, one)
+                lines.append(f"{one.name} has rested or spent since, and stays as they are")
+    return lines
+
+
+def _is_the_same(system: System, one: State, other: State) -> bool:
+    """None left of an item is the same as never having had it."""
+    change = difference(system, one, other)
+    return not change.spent and all(edit.by == 0 for edit in change.stats.values())
+
+
+def _carry_only_from_now(tx: FightTransaction, one: Character) -> None:
+    for character in result_of(tx).characters:
+        if (entered := character.entered) and entered.character == one.id:
+            now = _lasting(tx.fight.system, character.final)
+            entered.stats, entered.spent = dict(now.stats), dict(now.spent)

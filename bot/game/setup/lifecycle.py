@@ -203,13 +203,12 @@ async def reopen(call: Call, fight_id: int | None = None) -> FightTransaction:
         ending = await store.log.ending(row.id)  # None if it was ended while it was damaged.
         ended = ending.action if ending and isinstance(ending.action, Ended) else Ended(seal="")
         await results.take_back(tx, ended.kept)
-        if tx.meta.campaign:
-            await campaign_fights.take_back(tx, ended.carried)
+        staying = await campaign_fights.take_back(tx, ended.carried) if tx.meta.campaign else []
         row.ended_at, tx.automatic_turns_off = None, True
         taken_back = ["What it carried over to sheets is taken back"] * bool(
-            ended.kept or ended.carried
+            ended.kept or len(ended.carried) > len(staying)
         )
-        tx.note("reopen", f"⚔️ {row.name} is open again", *taken_back)
+        tx.note("reopen", f"⚔️ {row.name} is open again", *taken_back, *staying)
         await store.fights.reopen(row)
         if ending:
             await store.log.mark_undone(row.id, [ending.number], row.last_entry)

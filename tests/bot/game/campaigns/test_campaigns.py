@@ -88,6 +88,26 @@ async def test_three_fights_for_four_players_with_no_number_retyped_and_nobody_j
     assert json.loads(await story(club, format="json"))["name"] == "The Reach"
 
 
+async def test_ending_a_reopened_fight_gives_nothing_twice_after_a_rest_or_a_gift(club):
+    await begin(club)
+    gm = club.gm
+    await club.do(gm, "fight start")
+    await club.do(gm, "gm set", name="Vex", stats="item.Gem=2")
+    await club.do(gm, "gm hp", name="Kit", amount="-30")
+    await club.do(gm, "gm end")
+    await club.do(club.ana, "campaign give", item="Gem", to="Kit")
+    await club.do(gm, "campaign rest")
+    between = await party(club)
+    assert between.count("Gem 1") == 2
+
+    assert "Vex has rested or spent since" in await club.do(gm, "gm reopen")
+    await club.do(gm, "gm end")
+    assert await party(club) == between
+    await club.do(gm, "gm reopen")
+    await club.do(gm, "gm hp", name="Kit", amount="-5")
+    assert "HP 200 → 195/200" in await club.do(gm, "gm end")
+
+
 async def test_two_fights_at_once_add_up_and_reopening_takes_back_only_its_own(club):
     await begin(club)
     gm, ana, threads = club.gm, club.ana, [club.thread("a"), club.thread("b")]
