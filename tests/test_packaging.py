@@ -59,12 +59,11 @@ async def play_on_a_map(discord, gm, channel, system):
     for command, options in (
         ("gm add", {"name": foe}),
         ("gm map", {"size": "6x6", "place": f"{hero} c3, {foe} c4"}),
-        ("gm begin", {}),
+        ("gm begin", {"surprise": "Enemies"}),
     ):
         reply = await discord.slash(gm, channel, command, **options)
         assert "⚠️" not in reply.text
-    for actor, target in ((hero, foe), (foe, hero)):  # One of them is up.
-        await discord.slash(gm, channel, "attack", actor=actor, target=target)
+    await discord.slash(gm, channel, "attack", actor=hero, target=foe)
     await until(lambda: set(channel.holding("🎲")) - set(channel.holding("The fight begins")))
     await (shown := discord.slash(gm, channel, "map"))
     (picture,) = (shown.reply.body if shown.deferred else shown.callback)["files"].values()
