@@ -60,7 +60,7 @@ def check_party(party):
         medkits = MEDKITS + awards + received - gifts[user_id] - done["use"][user_id]
         assert _medkits(state) == medkits, f"{medkits} Medkits by the commands, but {state}"
         attack = int(state["stats"]["attack"])
-        spent = 3 * sum(range(attack - done["advance"][user_id], attack))
+        spent = sum(attack - n for n in range(done["advance"][user_id]))  # Each new value.
         assert state["xp"] == AWARDED_XP * awards - spent, f"{awards} awards, but {state}"
     return {
         "awards": awards,
