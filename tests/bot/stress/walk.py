@@ -31,7 +31,7 @@ from bot.store.database import Database
 from bot.store.maintenance.migrations import migrate
 from tests.bot.process.in_process import InProcess
 from tests.bot.process.loopback import Loopback
-from tests.bot.process.payloads import Member, Message
+from tests.bot.process.payloads import EPHEMERAL, Member, Message
 from tests.bot.stress import inputs
 from tests.bot.stress.audit import Audit
 from tests.bot.stress.mix import KINDS, groups, read, refused
@@ -44,6 +44,14 @@ TREE = {
     if not hasattr(command, "walk_commands")
 }
 _FORM = 9
+_SELDOM_POSTED = """
+    rolls:{page} fights:{page} cues:{page} shelf:sheets:{page} ladder::{page} rules_list:{page}
+    rules_show:d20:{page} rules_preview:{few}:{page} camp_join:1:{page} camp_show:1:{page}
+    camp_entry:{few}:{page} camp_secrets:{few}:{page} recap:{fight} go_on:{fight}
+    anyway:{fight}:{few} cancel:{fight}:{few}:0 unqueue:{fight}:{few} amend:{fight}:{entry}
+    late:{fight}:{entry}:0
+"""
+"""Buttons that take a long list or a rare turn of events. They are pressed as old ones."""
 
 
 @dataclass(eq=False)
@@ -81,7 +89,8 @@ class Walk:
         """Most of those who act at once are in one channel."""
         chance, here = self._chance, self._chance.choice(self._groups)
         places = [chance.choice([here] * 8 + self._groups) for _ in range(AT_ONCE)]
-        ways = chance.choices((self._play_on, self._press, self._command), (2, 4, 4), k=AT_ONCE)
+        ways = (self._play_on, self._press, self._command, self._press_a_rare_one)
+        ways = chance.choices(ways, (2, 4, 4.5, 1), k=AT_ONCE)
         self.trail.append("")
         await asyncio.gather(
             *(way(group, Random(chance.random())) for way, group in zip(ways, places, strict=True))
@@ -122,6 +131,17 @@ class Walk:
         pinged = [self._discord.members[id_] for id_ in message.pings if chance.random() < 0.7]
         member = member or chance.choice(pinged or [self._member(group, chance, "")])
         return await self._answer(group, self._discord.press(member, message, label), chance)
+
+    async def _press_a_rare_one(self, group, chance):
+        pattern = min(_SELDOM_POSTED.split(), key=lambda one: self.tried[one.partition(":")[0]])
+        fight, page, few = group.fight(), chance.randint(0, 1), chance.randint(1, 4)
+        id_, entry = (fight.id, fight.entries) if fight else (1, 1)
+        custom_id = "v1:" + pattern.format(page=page, few=few, fight=id_, entry=entry)
+        button = {"type": 2, "style": 2, "label": "Old", "custom_id": custom_id}
+        body = {"components": [{"type": 1, "components": [button]}], "flags": EPHEMERAL}
+        menu = Message(self._discord.new_id(), group.channel.id, body)
+        member = self._member(group, chance, "")
+        await self._answer(group, self._discord.press(member, menu, "Old"), chance)
 
     async def _command(self, group, chance):
         """They are dealt from a shuffled deck, so that all come before any comes again."""
