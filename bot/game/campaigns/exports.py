@@ -13,7 +13,7 @@ from bot.game.campaigns.views import lines_of
 from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.log import history
-from bot.game.log.exports import Job, Writer, batches
+from bot.game.log.exports import Job, Writer, batches, batches_of
 from bot.views import EntryView, FightHeading
 from bot.worker import Worker
 from bot.worker.output import save
@@ -54,7 +54,7 @@ def _entries(call: Call, story: _Story, runner: asyncio.Runner) -> Iterator[Entr
             if isinstance(part, EntryView):
                 yield part
                 continue
-            for first, last in batches(part.row.last_entry):
+            for first, last in batches_of(part):
                 yield from runner.run(history.read(call, part, first, last, public=story.public))
 
 

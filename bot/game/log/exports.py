@@ -34,7 +34,7 @@ async def transcript(
     maps: bool = False,
 ) -> Path:
     """What the caller, or else everyone, may know. Returns `path`, or that of a zip beside it."""
-    run = worker.run_long if loaded.row.last_entry >= LONG_LOG else worker.run
+    run = worker.run_long if loaded.log_length >= LONG_LOG else worker.run
     return await run(
         call.user_id, _write_transcript, Job.of(call), loaded.row, write, path, public, maps
     )
@@ -42,7 +42,7 @@ async def transcript(
 
 async def audit(call: Call, worker: Worker, loaded: LoadedFight, path: Path) -> Path:
     revealing.require_revealed(loaded)
-    run = worker.run_long if loaded.row.last_entry >= LONG_LOG else worker.run
+    run = worker.run_long if loaded.log_length >= LONG_LOG else worker.run
     return await run(call.user_id, _write_audit, Job.of(call), loaded.row, path)
 
 
@@ -68,9 +68,18 @@ class Job:
                 runner.run(self.database.close())
 
 
-def batches(last: int) -> Iterator[tuple[int, int]]:
+def batches(last: int, unused: Iterable[range] = ()) -> Iterator[tuple[int, int]]:
     """The first and last number of each, in a log that ends with this one."""
-    return ((start, min(start + BATCH - 1, last)) for start in range(1, last + 1, BATCH))
+    start = 1
+    for gap in (*unused, range(last + 1, last + 1)):
+        for first in range(start, gap.start, BATCH):
+            yield first, min(first + BATCH, gap.start) - 1
+        start = gap.stop
+
+
+def batches_of(loaded: LoadedFight) -> Iterator[tuple[int, int]]:
+    """Without the numbers that a restore has left unused, which can be a million."""
+    return batches(loaded.row.last_entry, (one.lost for one in loaded.meta.restores))
 
 
 def _write_transcript(
@@ -84,7 +93,7 @@ def _write_transcript(
             views = await history.read(call, loaded, first, last, public=public)
             return await round_maps.add_to(views, first, last) if round_maps else views
 
-        entries = (entry for batch in batches(row.last_entry) for entry in runner.run(read(*batch)))
+        entries = (entry for batch in batches_of(loaded) for entry in runner.run(read(*batch)))
         return save(write(history.heading(loaded), entries), path)
 
 
@@ -94,7 +103,7 @@ def _write_audit(job: Job, row: FightRow, path: Path) -> Path:
         header = runner.run(revealing.dice_audit(call, loaded, last=0)).model_dump(mode="json")
         entries = (
             entry.model_dump(exclude={"lines"}) | {"lines": iter(entry.lines)}
-            for batch in batches(row.last_entry)
+            for batch in batches_of(loaded)
             for entry in runner.run(revealing.dice_audit(call, loaded, *batch)).entries
         )
         return save(json_pieces(header | {"entries": entries}), path)

@@ -37,6 +37,7 @@ async def test_status_retries_only_its_own_channel_and_not_too_often(discord, li
     asking, other = threads
     for _ in range(5):
         await asking.as_gm("status")
+        await live.idle()  # Its retry comes after its reply.
         await live.done(asking.attack())
     await live.wait(COOLDOWN - 1)
     assert refusal.hits == 3

@@ -8,6 +8,7 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.game.log.audit import Audit, faults, fingerprint
+from bot.game.log.exports import batches_of
 from bot.host.cli import app
 from bot.store.maintenance import snapshots
 
@@ -72,6 +73,8 @@ async def test_nothing_that_was_lost_reaches_the_restored_fights(
     await restore()
     loaded, left = await club.loaded(), repr(await club.dump())
     assert loaded.meta.restores[0].entry > first_restored > known.count
+    read = [number for first, last in batches_of(loaded) for number in range(first, last + 1)]
+    assert read == [row.number for row in (await club.dump())["entries"] if row.fight_id == 2]
     assert loaded.row.secret.hex() != known.secret
     assert fingerprint(loaded.row.secret) in club.last("has restored a backup")
     assert any("restored" in ping for ping in club.pings(ana))

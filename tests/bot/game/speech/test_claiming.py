@@ -34,7 +34,7 @@ async def test_a_post_is_a_turn_by_button_or_command_and_is_in_the_story_once(cl
     assert "discord.com" not in (await club.do(club.gm, "pass")).markdown
     story = await export(club)
     assert story.count("She leans out.") == story.count("Mara fires.") == 1
-    assert "### Vex\n\nShe leans out.\n\n> **Vex passes" in story
+    assert "### Vex\n\nShe leans out.\n\n> <sub>**Vex passes" in story
 
     await club.press(ana, await club.do(ana, "privacy delete"), "Delete my data")
     await club.wait()
