@@ -12,8 +12,8 @@ from rules.systems.corleo.attack import take_aim
 from rules.systems.delta.damage import impact, rating_bonus
 from rules.systems.hack100.attack import defending_ability
 from rules.systems.hack100.rolls import merit, succeeded, tens_die, tier_of
-from rules.systems.hourglass.attack import prepare, total
-from rules.text.sums import added
+from rules.systems.hourglass.attack import prepare
+from rules.text.sums import added, total_of
 
 MISS = -1
 
@@ -45,7 +45,7 @@ def matched(fight, attacker, target, act):
 
 def hourglass(fight, attacker, target, act):
     exchange = prepare(fight, attacker, target, act)
-    lead = total(exchange.attack_terms) - total(exchange.defense_terms)
+    lead = total_of(exchange.attack_terms) - total_of(exchange.defense_terms)
     full, resistance = exchange.weapon.damage, exchange.resistance
 
     def damage(rolled):

@@ -1,7 +1,7 @@
 """1,000 four-against-four fights in each system: `python -m tests.benchmarks.simulation [SYSTEM…]`.
 
-The baseline is release 1.0, taken from git, with the same combatants. Each release runs in its own
-process, and they take turns at 50 fights, so that other load falls on both. Times are CPU time.
+The baseline for delta and Corleo is release 1.0, taken from git, with the same combatants. The two
+processes take turns at 50 fights, so that other load falls on both. Times are CPU time.
 Exits with 1 if a target is missed.
 """
 
@@ -17,7 +17,7 @@ from tests.rules.contract import skirmish
 from tests.rules.play import WITH_ATTACKS
 
 ROOT, RELEASE_1 = Path(__file__).parents[2], "2cf4b25"
-IN_RELEASE_1 = ("delta", "matched", "hourglass", "hack100", "corleo")
+WITH_A_TARGET = ("delta", "corleo")
 BATCHES, RUNS = 20, 50
 DELTA_SECONDS, CORLEO_SHARE = 5, 0.5
 SIMULATOR = """
@@ -66,7 +66,7 @@ def main(*ids):
         today = stack.enter_context(simulator(ROOT, "rules.analysis.simulation"))
         old = stack.enter_context(simulator(folder, "rules.simulation"))
         for id_ in ids or WITH_ATTACKS:
-            simulators = [today, old] if id_ in IN_RELEASE_1 else [today]
+            simulators = [today, old] if id_ in WITH_A_TARGET else [today]
             (seconds, rounds, stalemates), *before = measure(WITH_ATTACKS[id_], simulators)
             line = f"{id_:11}{seconds:6.2f} s, {rounds:4.1f} rounds, {stalemates} stalemates"
             for old_seconds, old_rounds, _ in before:
