@@ -13,7 +13,7 @@ from rules.systems.delta.damage import impact, rating_bonus
 from rules.systems.hack100.attack import defending_ability
 from rules.systems.hack100.rolls import merit, succeeded, tens_die, tier_of
 from rules.systems.hourglass.attack import prepare
-from rules.text.sums import added, total_of
+from rules.text.sums import total_of
 
 MISS = -1
 
@@ -84,9 +84,9 @@ def corleo(fight, attacker, target, act):
     def question():
         die = d(formula.sides)
         if formula.critical_terms:
-            rolled = map_dice(lambda *f: sum(f) + added(formula.terms_for(f)), die, die)
+            rolled = map_dice(lambda *f: sum(f) + total_of(formula.terms_for(f)), die, die)
         else:
-            rolled = formula.dice @ die + added(formula.terms)
+            rolled = formula.dice @ die + total_of(formula.terms)
         if target.sheet.class_ == "cormini":
             rolled -= d(6)
         return rolled.map(lambda result: result if result > 0 else MISS)
