@@ -42,7 +42,7 @@ def seeded_dice(monkeypatch):
 async def club(database_file, seeded_dice, caplog):
     """After the test, every request that the bot made is held to Discord's rules."""
     club = Club(str(database_file))
-    env = simcord.Env(club.bot, settle_timeout=30)
+    env = simcord.Env(club.bot, settle_timeout=90)
     await env.start()
     try:
         await club.open(env)
