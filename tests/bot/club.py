@@ -16,6 +16,7 @@ from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.schema import metadata
 from bot.store.unit import writing
+from bot.worker import Limits
 
 START = 1_800_000_000
 NOTHING = SimpleNamespace(content="", embeds=[], components=[])
@@ -56,6 +57,11 @@ class Seen:
 
     def __repr__(self):
         return f"<{self.text} {list(self.buttons)}>" if self.raw else "<a form>"
+
+
+class _Bot(Fracas):
+    # SimCord would hold up the next action until an idle worker's timer had run out.
+    worker_limits = Limits(idle_seconds=10**6)
 
 
 class Club:
@@ -209,7 +215,7 @@ class Club:
 
     def _new_bot(self):
         settings = Settings(_env_file=None, commands_per_minute=100_000)
-        return Fracas(settings, Database(self.url), lambda: self.now)
+        return _Bot(settings, Database(self.url), lambda: self.now)
 
     def reply(self, result):
         assert result.acknowledged
