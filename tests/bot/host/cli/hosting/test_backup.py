@@ -1,6 +1,7 @@
 """What `fracas backup`, `restore`, `forget` and `doctor` say to a host who gets it wrong."""
 
 import shutil
+import sys
 from types import SimpleNamespace
 
 import pytest
@@ -9,6 +10,9 @@ from typer.testing import CliRunner
 from bot.errors import HostError
 from bot.host.cli import app
 from bot.settings import Settings
+
+# From Python 3.14, Path.is_file answers False where it used to raise.
+TOO_LONG = "There is no file xxx" if sys.version_info >= (3, 14) else "be used: File name too long"
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +34,7 @@ def fracas(*arguments, **environment):
         (["backup"], "There is no database at"),
         (["restore"], "There are no backups in"),
         (["restore", "lost.db"], "There is no file lost.db"),
-        (["restore", "x" * 300], "cannot be used: File name too long"),
+        (["restore", "x" * 300], TOO_LONG),
         (["forget", "ana"], "not a user id"),
         (["forget", "9" * 19], "not a user id"),
         (["forget", f"<@{10**17}>"], "There is no database at"),
