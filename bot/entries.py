@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, GetPydanticSchema, model_serializer,
 from pydantic_core import core_schema
 
 from rules.campaign.state import Difference
-from rules.codec import Parts, dump_action, load_action, only_orders
+from rules.codec import Parts, dump_action, kind_of, load_action, only_orders
 from rules.model.actions import Act, Action, Check, SetOrders
 
 Why = Literal["", "npcs", "away", "late", "orders", "queued", "allowed", "amended", "lost"]
@@ -53,7 +53,7 @@ class Played(_Kind):
 
     @property
     def kind(self) -> str:
-        return str(dump_action(self.action)["kind"])
+        return kind_of(self.action)
 
     @property
     def actions(self) -> tuple[Action, ...]:

@@ -58,7 +58,7 @@ _ACTIONS = {kind: action for action, kind in _KINDS.items()}
 
 
 def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict[str, Any]:
-    """Sheets are most of it. Those that it shares with an `earlier` state keep their parts."""
+    """The combatants and sheets that are as they were in an `earlier` state keep their parts."""
     turn = {name: getattr(fight, name) for name in _TURN}
     parts = {
         "next_id": fight.next_id,
@@ -74,26 +74,21 @@ def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict
         "last_move": [list(cell) for cell in fight.last_move],
     }
     parts |= {name: part for name, part in drawn.items() if part}
-    everyone = [*fight.combatants.values(), *fight.reserves.values()]
-    sheets = _dumped_sheets(*earlier) if earlier else {}
-    dumped = _combatants(fight.system).dump_python(
-        everyone, mode="json", exclude={"__all__": {"sheet"}}
-    )
-    for one, part in zip(everyone, dumped, strict=True):
+    was, stored = (earlier[0].combatants | earlier[0].reserves, earlier[1]) if earlier else ({}, {})
+    sheets = {id(one.sheet): stored[f"sheet:{id_}"]["sheet"] for id_, one in was.items()}
+    for id_, one in (fight.combatants | fight.reserves).items():
+        names = f"sheet:{id_}", f"orders:{id_}", f"combatant:{id_}"
+        if one == was.get(id_):
+            parts |= {name: stored[name] for name in names}
+            continue
         if id(one.sheet) not in sheets:
             sheets[id(one.sheet)] = one.sheet.model_dump(mode="json")
+        part = _combatant(fight.system).dump_python(one, mode="json", exclude={"sheet"})
         for name in _ON_THE_MAP if one.cell == NOWHERE else ():
             del part[name]
-        parts[f"sheet:{one.id}"] = {"stats": part.pop("stats"), "sheet": sheets[id(one.sheet)]}
-        parts[f"orders:{one.id}"] = part.pop("orders")
-        parts[f"combatant:{one.id}"] = part
+        sheet = {"stats": part.pop("stats"), "sheet": sheets[id(one.sheet)]}
+        parts |= zip(names, (sheet, part.pop("orders"), part), strict=True)
     return parts
-
-
-def _dumped_sheets(fight: Fight, parts: Parts) -> dict[int, Any]:
-    """By each sheet's identity."""
-    everyone = (fight.combatants | fight.reserves).values()
-    return {id(one.sheet): parts[f"sheet:{one.id}"]["sheet"] for one in everyone}
 
 
 @lru_cache(maxsize=3 * MAX_COMBATANTS // 2)
@@ -105,17 +100,18 @@ def _load_frozen(model: type[Frozen], stored: bytes) -> Frozen:
 def load_fight(system: System, parts: Parts) -> Fight:
     """What an earlier release did not store gets its default."""
     ids = [part["id"] for name, part in parts.items() if name.startswith("combatant:")]
-    everyone = _combatants(system).validate_python(
-        [
+    validate = _combatant(system).validator.validate_python
+    everyone = [
+        validate(
             {
                 **parts[f"combatant:{id_}"],
                 "stats": parts[f"sheet:{id_}"]["stats"],
                 "sheet": _load_frozen(system.sheet_model, to_json(parts[f"sheet:{id_}"]["sheet"])),
                 "orders": _load_frozen(system.orders_model, to_json(parts[f"orders:{id_}"])),
             }
-            for id_ in sorted(ids, key=abs)
-        ]
-    )
+        )
+        for id_ in sorted(ids, key=abs)
+    ]
     turn: dict[str, Any] = {
         name: tuple(v) if isinstance(v, list) else v for name, v in parts["turn"].items()
     }
@@ -158,6 +154,10 @@ def load_event(stored: Mapping[str, Any]) -> Event:
     return event
 
 
+def kind_of(action: Action) -> str:
+    return _KINDS[type(action)]
+
+
 def dump_action(action: Action) -> dict[str, Any]:
     kind = type(action)
     if isinstance(action, actions.Several):
@@ -173,10 +173,15 @@ def load_action(stored: Mapping[str, Any]) -> Action:
     return action
 
 
-def _combatants(system: System) -> Any:
-    """An adapter that takes any sheet as it is, so that it keeps no rulebook in memory."""
+def _combatant(system: Any) -> Any:
+    return _combatant_adapter(system.status_model, system.orders_model)
+
+
+@cache
+def _combatant_adapter(status: type, orders: type) -> Any:
+    """It takes any sheet as it is, so that it keeps no rulebook in memory."""
     generic: Any = Combatant
-    return _adapter(list[generic[Any, system.status_model, system.orders_model]])
+    return TypeAdapter(generic[Any, status, orders])
 
 
 _adapter: Any = cache(TypeAdapter)

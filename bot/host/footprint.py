@@ -25,6 +25,7 @@ def spare_the_collector() -> None:
     """What is imported lives for good, and searching it made each full collection take 100 ms."""
     gc.collect()
     gc.freeze()
+    gc.set_threshold(5000)  # More objects than a command holds at once, so most meet no collection.
 
 
 def give_back_large_blocks() -> None:

@@ -1,14 +1,12 @@
 """A campaign's cards and pages."""
 
-from typing import Any
-
 import discord
 from discord import ButtonStyle
 
 from bot.campaign_views import CampaignView, CharacterPage, CharacterView, StoryCard
 from bot.render import text
 from bot.render.fight.speech import narration_embeds
-from bot.render.post import ACCENT, Post, button, fit_or_attach, paged, panel
+from bot.render.post import ACCENT, Button, Post, button, fit_or_attach, paged, panel
 
 MAX_WAITING = 20
 
@@ -83,7 +81,7 @@ def _footer(shown: StoryCard) -> str:
     return f"Campaign #{shown.number}" + f" · undone by #{shown.undone_by}" * bool(shown.undone_by)
 
 
-def _buttons(shown: StoryCard) -> list[discord.ui.Button[Any]]:
+def _buttons(shown: StoryCard) -> list[Button]:
     every = {
         "take back": [button("Take back", "camp_undo", shown.id)],
         "decide": [

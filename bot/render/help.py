@@ -3,12 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
-
-import discord
 
 from bot.render import text
-from bot.render.post import Post, button, button_page, paged, panel
+from bot.render.post import Button, Post, button, button_page, paged, panel
 from rules.analysis.tables import wearing
 from rules.engine.system import System
 from rules.model.typed import Typed, help_for
@@ -219,7 +216,7 @@ def rules_of(system: System, page: int = 0) -> Post:
     return post
 
 
-def _all_topics() -> discord.ui.Button[Any]:
+def _all_topics() -> Button:
     return button("All topics", "help", "start", 0)
 
 

@@ -31,7 +31,7 @@ ID_VERSION = "v1"
 """Starts the id of every button and form. Posted ids must go on working in later releases."""
 ACCENT = discord.Colour.blurple()
 PAGE_SIZE = 3000
-BUTTONS_A_PAGE = 20
+BUTTONS_A_ROW, BUTTONS_A_PAGE = 5, 20
 _MAP_FILE = "map.jpg"
 
 
@@ -39,17 +39,38 @@ def component_id(name: str, *arguments: int | str) -> str:
     return ":".join(map(str, (ID_VERSION, name, *arguments)))
 
 
+@dataclass
+class Button:
+    label: str
+    custom_id: str
+    style: ButtonStyle
+
+
 def button(
-    label: str,
-    name: str,
-    *arguments: int | str,
-    style: ButtonStyle = ButtonStyle.secondary,
-) -> discord.ui.Button[Any]:
+    label: str, name: str, *arguments: int | str, style: ButtonStyle = ButtonStyle.secondary
+) -> Button:
     """A button that calls the handler registered under `name` with these arguments."""
-    custom_id = component_id(name, *arguments)
-    return discord.ui.Button(
-        label=shorten(unformatted(label), 80), custom_id=custom_id, style=style
-    )
+    return Button(shorten(unformatted(label), 80), component_id(name, *arguments), style)
+
+
+class _Rows(discord.ui.View):
+    """Presses are routed by id, so discord.py need neither remember these nor model each one."""
+
+    def __init__(self, buttons: Sequence[Button]) -> None:
+        super().__init__(timeout=None)
+        self._buttons = buttons
+        self.stop()
+
+    def to_components(self) -> list[dict[str, Any]]:
+        kinds = discord.ComponentType
+        sent = [
+            {**vars(one), "type": kinds.button.value, "style": one.style.value}
+            for one in self._buttons
+        ]
+        return [
+            {"type": kinds.action_row.value, "components": sent[start : start + BUTTONS_A_ROW]}
+            for start in range(0, len(sent), BUTTONS_A_ROW)
+        ]
 
 
 class _Upload(discord.File):
@@ -73,7 +94,7 @@ class Illustration:
 class Post:
     content: str = ""
     embeds: list[discord.Embed] = field(default_factory=list)
-    buttons: list[discord.ui.Button[Any]] = field(default_factory=list)
+    buttons: list[Button] = field(default_factory=list)
     pings: Sequence[int] = ()
     files: dict[str, bytes | Path] = field(default_factory=dict)
     """A large one stays on disk, and is read as it is sent."""
@@ -109,16 +130,12 @@ class Post:
 
     def arguments(self, files_as: str = "files") -> dict[str, Any]:
         """For any of discord.py's ways to send. Its ways to edit call files `attachments`."""
-        view = discord.ui.View(timeout=None)
-        for one in self.buttons:
-            view.add_item(one)
-        view.stop()  # Presses are routed by id, so discord.py need not remember the view.
         # discord.py would send each id as a number, where Discord's schema asks for a string.
         users: list[Any] = [SimpleNamespace(id=str(user_id)) for user_id in self.pings]
         arguments: dict[str, Any] = {
             "content": self.content or None,
             "embeds": self.embeds,
-            "view": view,
+            "view": _Rows(self.buttons),
             "allowed_mentions": discord.AllowedMentions(
                 everyone=False, roles=False, replied_user=False, users=users or False
             ),
@@ -136,7 +153,7 @@ class Post:
         return arguments
 
 
-def notice(text: str, *buttons: discord.ui.Button[Any]) -> Post:
+def notice(text: str, *buttons: Button) -> Post:
     """A short message of plain text."""
     return Post(shorten(escape(text), MAX_CONTENT), buttons=list(buttons))
 
@@ -183,7 +200,7 @@ def paged(title: str, blocks: Sequence[str], page: int, name: str, *arguments: i
 
 def button_page(
     question: str,
-    buttons: list[discord.ui.Button[Any]],
+    buttons: list[Button],
     page: int,
     name: str,
     *arguments: int | str,
@@ -199,6 +216,6 @@ def page_number(page: int, count: int) -> str:
     return f"Page {page + 1} of {count}" if count > 1 else ""
 
 
-def pager(page: int, count: int, name: str, *arguments: int | str) -> list[discord.ui.Button[Any]]:
+def pager(page: int, count: int, name: str, *arguments: int | str) -> list[Button]:
     turns = (("◀ Back", page - 1), ("More ▶", page + 1))
     return [button(label, name, *arguments, to) for label, to in turns if 0 <= to < count]

@@ -1,7 +1,7 @@
 """What queries run on.
 
 Through SQLAlchemy, a statement on SQLite is three or four trips to aiosqlite's thread, and those
-cost more than the statement. So the few that every turn runs are prepared once, and `fetch` and
+cost more than the statement. So those that most commands run are prepared once, and `fetch` and
 `change` send as many of them as they can in one trip.
 """
 
@@ -164,4 +164,4 @@ class _Prepared:
         return self._row._make([read(value) if read else value for read, value in pairs])
 
 
-_prepare = lru_cache(maxsize=64)(_Prepared)
+_prepare = lru_cache(maxsize=128)(_Prepared)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from operator import attrgetter
 from typing import Any, ClassVar, Generic, Literal, Self
 
 from typing_extensions import TypeVar
@@ -33,7 +35,14 @@ class _Copyable:
 
     def copy(self) -> Self:
         # copy.copy fills the twin's __dict__, which slows every later read of an attribute.
-        return type(self)(*[getattr(self, name) for name in self.__match_args__])
+        return type(self)(*_field_reader(self.__match_args__)(self))
+
+
+@cache
+def _field_reader(names: tuple[str, ...]) -> Callable[[Any], Sequence[Any]]:
+    if len(names) > 1:  # With fewer, attrgetter gives no tuple.
+        return attrgetter(*names)
+    return lambda thing: [getattr(thing, name) for name in names]
 
 
 @dataclass

@@ -27,6 +27,8 @@ _SPELLINGS = {"armour": "armor", "defence": "defense", "weapons": WEAPON}
 
 def parse_stats(typed: str) -> dict[str, str]:
     """Read `hp=30, Armour: chain mail weapon.Old Betsy=5×7` and the like."""
+    if not typed:
+        return {}
     if len(typed) > MAX_STATS_LENGTH:
         raise RuleError(f"That is over {MAX_STATS_LENGTH:,} characters of stats. Shorten it.")
     text = plain(typed).strip(_SEPARATORS + "`")

@@ -137,7 +137,8 @@ class LoadedFight:
 
     def own(self, user_id: int) -> list[Combatant]:
         """Those whose turns this member is expected to take."""
-        return [one for one in in_order(self.fight) if user_id in self.answering_for(one)]
+        not_others = (one for one in in_order(self.fight) if self.player_of(one) in (user_id, None))
+        return [one for one in not_others if user_id in self.answering_for(one)]
 
     def may_play(self, user_id: int) -> bool:
         """Whether a member could act for anyone here."""

@@ -124,7 +124,7 @@ def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent)
     system = loaded.fight.system
     verbs = {verb: verb for verb in (*system.actions, *[MOVE] * bool(loaded.fight.map), PASS)}
     targets = [loaded.named(user_id, intent.target)] if intent.target.strip() else []
-    targets += loaded.all_named(user_id, intent.also)
+    targets += loaded.all_named(user_id, intent.also) if intent.also else []
     verb = DO if intent.deed else USE if intent.item else ""
     verb = verb or (system.attack_verb if intent.verb == ATTACK else "")
     if verb == ATTACK and ATTACK not in system.verbs:

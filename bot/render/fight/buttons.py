@@ -1,19 +1,16 @@
 """Buttons that several of a fight's messages carry."""
 
-from typing import Any
-
 from discord import ButtonStyle
-from discord.ui import Button
 
-from bot.render.post import button
+from bot.render.post import Button, button
 
 
-def take_turn_button(fight_id: int, *, yours: bool = False) -> Button[Any]:
+def take_turn_button(fight_id: int, *, yours: bool = False) -> Button:
     """Opens the menu of whichever turn its presser may take. `yours` is for a private message."""
     label = "Take my turn" if yours else "Take the turn"
     style = ButtonStyle.primary if yours else ButtonStyle.secondary
     return button(label, "menu", fight_id, 0, 0, "", 0, style=style)
 
 
-def status_button(fight_id: int) -> Button[Any]:
+def status_button(fight_id: int) -> Button:
     return button("Status", "status", fight_id, 0)

@@ -1,19 +1,17 @@
 """Private menus of buttons: who acts, what they do, whom to join as, and confirmations."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from discord import ButtonStyle
-from discord.ui import Button
 
 from bot.render import text
 from bot.render.fight.buttons import status_button
 from bot.render.maps.posts import map_button
-from bot.render.post import Post, button, button_page, notice, pager, panel
+from bot.render.post import Button, Post, button, button_page, notice, pager, panel
 from bot.views import JoinMenu, TurnMenu, UndoProposal
 
 
-def offer_buttons(menu: TurnMenu) -> list[Button[Any]]:
+def offer_buttons(menu: TurnMenu) -> list[Button]:
     place = menu.fight_id, menu.token, menu.actor_id
     buttons = [
         button(offer.label, "do", *place, offer.key)
@@ -87,9 +85,7 @@ def confirm_reveal(fight_id: int) -> Post:
     )
 
 
-def _turn_menu(
-    menu: TurnMenu, question: str, buttons: list[Button[Any]], page: int, group: str
-) -> Post:
+def _turn_menu(menu: TurnMenu, question: str, buttons: list[Button], page: int, group: str) -> Post:
     field = text.drawing(menu.drawing, menu.legend)
     words = f"{question}\n{field}" if 0 < text.size(field) < 1500 else question
     return button_page(

@@ -1,16 +1,14 @@
 """Messages that ask someone to do something: a turn's ping, a reminder, a request."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from discord import ButtonStyle
-from discord.ui import Button
 
 from bot.render import text
 from bot.render.fight.buttons import status_button, take_turn_button
 from bot.render.fight.menus import offer_buttons
 from bot.render.fight.tracker import health
-from bot.render.post import Post, button, panel
+from bot.render.post import Button, Post, button, panel
 from bot.views import Called, DirectCall, Late, Prompt, Recap, Reminder, RequestView, Standstill
 from rules.text.errors import listed
 
@@ -98,7 +96,7 @@ def standstill(view: Standstill) -> list[Post]:
     return _posts([(f"{text.mentions(view.users)}: {words}", view.users)], buttons)
 
 
-def _turn_buttons(view: Prompt) -> list[Button[Any]]:
+def _turn_buttons(view: Prompt) -> list[Button]:
     """The first offer and Pass always show. What finds no room is a tap away."""
     menu = view.menu
     buttons = offer_buttons(menu)
@@ -135,7 +133,7 @@ def _recap(recap: Recap) -> list[str]:
     return lines
 
 
-def _posts(blocks: list[Block], buttons: list[Button[Any]]) -> list[Post]:
+def _posts(blocks: list[Block], buttons: list[Button]) -> list[Post]:
     """As many messages as it takes for every ping to go out, with the buttons on the last."""
     pings = iter([users for _, users in blocks])
     posts = [

@@ -1,11 +1,7 @@
 """An action that waits for its turn or for consent, and its words when it is given up."""
 
-from typing import Any
-
-from discord.ui import Button
-
 from bot.render import text
-from bot.render.post import Post, button, notice
+from bot.render.post import Button, Post, button, notice
 from bot.views import QueuedView
 
 
@@ -30,5 +26,5 @@ def state_line(view: QueuedView) -> str:
     return f"**{state}:** {text.escape(view.what + why)}"
 
 
-def cancel_button(label: str, view: QueuedView) -> Button[Any]:
+def cancel_button(label: str, view: QueuedView) -> Button:
     return button(label, "cancel", view.fight_id, view.actor_id, view.key)

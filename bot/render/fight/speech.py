@@ -6,7 +6,7 @@ import discord
 from discord import ButtonStyle
 
 from bot.render import text
-from bot.render.post import Post, button
+from bot.render.post import Button, Post, button
 from bot.views import Authorship
 
 LINKS_GIVEN = 10
@@ -41,6 +41,8 @@ def narration_embeds(
     narration: str, speaker: str, portrait: str = ""
 ) -> tuple[list[discord.Embed], bool]:
     """Also says whether that is all of it. Only words that are mostly markup can be too long."""
+    if not narration:
+        return [], True
     parts = text.split(text.prose(narration), text.MAX_DESCRIPTION - len(text.QUOTE))
     fitting = [
         part
@@ -81,7 +83,7 @@ def stranded(links: Sequence[str]) -> Post:
     return Post(f"{lead}\n{text.first_few(links, LINKS_GIVEN)}")
 
 
-def _buttons(about: Authorship) -> list[discord.ui.Button[discord.ui.View]]:
+def _buttons(about: Authorship) -> list[Button]:
     edit = button("Edit", "reword", about.speech_id)
     delete = button("Delete", "unsay", about.speech_id, style=ButtonStyle.danger)
     return [edit] * about.editable + [delete] * about.deletable

@@ -1,12 +1,8 @@
 """The map in a message: what /map shows, and the picture that the tracker carries too."""
 
-from typing import Any
-
-import discord
-
 from bot.render import text
 from bot.render.maps.scenes import initials, scene_of
-from bot.render.post import Illustration, Post, button, panel
+from bot.render.post import Button, Illustration, Post, button, panel
 from bot.views import MapPage
 from bot.worker.maps.scene import SIDE_MARKS, Scene
 from rules.grid.cells import write_cells
@@ -36,7 +32,7 @@ def page(shown: MapPage, *, whole: bool) -> Post:
     return post
 
 
-def map_button(fight_id: int, *, whole: bool = False) -> discord.ui.Button[Any]:
+def map_button(fight_id: int, *, whole: bool = False) -> Button:
     return button("Whole map" if whole else "Map", "map", fight_id, 0, int(whole))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, Table, delete, insert, select, union, update
+from sqlalchemy import BigInteger, Select, Table, bindparam, delete, insert, select, union, update
 from sqlalchemy.exc import IntegrityError
 
 from bot.store.database import Queries
@@ -51,6 +51,7 @@ class StoryRow(_Row):
 
 
 RowT = TypeVar("RowT", bound=_Row)
+_Query = Select[*tuple[Any, ...]]
 
 _TABLES: dict[type[_Row], Table] = {
     CampaignRow: campaigns,
@@ -59,23 +60,35 @@ _TABLES: dict[type[_Row], Table] = {
 }
 
 
-def _query(kind: type[_Row]) -> Select[*tuple[Any, ...]]:
+def _query(kind: type[_Row]) -> _Query:
     table = _TABLES[kind]
     return select(*(table.c[one.name] for one in fields(kind)), table.c.format)
 
 
 _CAMPAIGNS, _CHARACTERS, _STORY = map(_query, _TABLES)
+_GUILD, _ID = bindparam("guild", type_=BigInteger), bindparam("id", type_=BigInteger)
+_BY_ID = _CAMPAIGNS.filter_by(guild_id=_GUILD, id=_ID)
+_OPEN_IN = _CAMPAIGNS.filter_by(guild_id=_GUILD, open_in=_ID)
+_RUN_BY = select(campaign_gms.c.user_id).filter_by(campaign_id=_ID).order_by("user_id")
+_PARTY = _CHARACTERS.filter_by(campaign_id=_ID).order_by(campaign_characters.c.id)
+_ENTRY = _STORY.filter_by(guild_id=_GUILD, id=_ID)
+_RUN_OF_ENTRIES = (
+    _STORY.filter_by(campaign_id=_ID)
+    .where(campaign_entries.c.number.between(bindparam("first"), bindparam("last")))
+    .order_by(campaign_entries.c.number)
+)
+_NARRATED = _STORY.filter_by(guild_id=_GUILD, user_id=_ID).limit(bindparam("most"))
+_CHANGE = {table: update(table).filter_by(id=bindparam("row")) for table in _TABLES.values()}
 
 
 class Campaigns(Queries):
     async def by_id(self, guild_id: int, campaign_id: int) -> CampaignRow | None:
-        return await self._one(CampaignRow, _CAMPAIGNS.filter_by(guild_id=guild_id, id=campaign_id))
+        return await self._one(CampaignRow, _BY_ID, guild=guild_id, id=campaign_id)
 
     async def open_in(self, guild_id: int, *channel_ids: int | None) -> CampaignRow | None:
         """That of the first of these channels that has one."""
         for channel_id in filter(None, channel_ids):
-            query = _CAMPAIGNS.filter_by(guild_id=guild_id, open_in=channel_id)
-            if row := await self._one(CampaignRow, query):
+            if row := await self._one(CampaignRow, _OPEN_IN, guild=guild_id, id=channel_id):
                 return row
         return None
 
@@ -93,8 +106,7 @@ class Campaigns(Queries):
         return set(await self._connection.scalars(query))
 
     async def run_by(self, campaign_id: int) -> list[int]:
-        query = select(campaign_gms.c.user_id).filter_by(campaign_id=campaign_id)
-        return list(await self._connection.scalars(query.order_by(campaign_gms.c.user_id)))
+        return [row.user_id for row in await self._connection.fetch(_RUN_BY, {"id": campaign_id})]
 
     async def set_run_by(self, campaign_id: int, user_ids: Iterable[int]) -> None:
         await self._connection.execute(delete(campaign_gms).filter_by(campaign_id=campaign_id))
@@ -107,23 +119,19 @@ class Campaigns(Queries):
         )
 
     async def characters(self, campaign_id: int) -> list[CharacterRow]:
-        query = _CHARACTERS.filter_by(campaign_id=campaign_id).order_by(campaign_characters.c.id)
-        return await self._all(CharacterRow, query)
+        return await self._all(CharacterRow, _PARTY, id=campaign_id)
 
     async def entry(self, guild_id: int, entry_id: int) -> StoryRow | None:
-        return await self._one(StoryRow, _STORY.filter_by(guild_id=guild_id, id=entry_id))
+        return await self._one(StoryRow, _ENTRY, guild=guild_id, id=entry_id)
 
     async def story(self, campaign_id: int, first: int, last: int) -> list[StoryRow]:
-        number = campaign_entries.c.number
-        query = _STORY.filter_by(campaign_id=campaign_id).where(number.between(first, last))
-        return await self._all(StoryRow, query.order_by(number))
+        return await self._all(StoryRow, _RUN_OF_ENTRIES, id=campaign_id, first=first, last=last)
 
     async def narrated_by(self, guild_id: int, user_id: int, limit: int) -> list[StoryRow]:
-        query = _STORY.filter_by(guild_id=guild_id, user_id=user_id).limit(limit)
-        return await self._all(StoryRow, query)
+        return await self._all(StoryRow, _NARRATED, guild=guild_id, id=user_id, most=limit)
 
     async def annotate(self, entry_id: int, **notes: Any) -> None:
-        await self._connection.execute(update(campaign_entries).filter_by(id=entry_id), notes)
+        await self._connection.change(_CHANGE[campaign_entries], notes | {"row": entry_id})
 
     async def save(self, row: _Row) -> None:
         """A row without an id is added, and gets one."""
@@ -133,7 +141,7 @@ class Campaigns(Queries):
             values["open_in"] = None if row.ended_at else row.channel_id
         if row.id:
             changing = {k: v for k, v in values.items() if k not in ("rulebook", "card_id")}
-            await self._connection.execute(update(table).filter_by(id=row.id), changing)
+            await self._connection.change(_CHANGE[table], changing | {"row": row.id})
             return
         try:
             added = await self._connection.execute(insert(table).returning(table.c.id), values)
@@ -141,12 +149,12 @@ class Campaigns(Queries):
             raise RepeatedCauseError from error
         row.id = int(added.scalar_one())
 
-    async def _one(self, kind: type[RowT], query: Select[*tuple[Any, ...]]) -> RowT | None:
-        return next(iter(await self._all(kind, query)), None)
+    async def _one(self, kind: type[RowT], query: _Query, **given: int) -> RowT | None:
+        return next(iter(await self._all(kind, query, **given)), None)
 
-    async def _all(self, kind: type[RowT], query: Select[*tuple[Any, ...]]) -> list[RowT]:
+    async def _all(self, kind: type[RowT], query: _Query, **given: int) -> list[RowT]:
         rows = []
-        for row in await self._connection.execute(query):
+        for row in await self._connection.fetch(query, given):
             try:
                 values = upgraded(_TABLES[kind], row)
             except DamagedRowError:

@@ -4,11 +4,12 @@ A damaged one reads as if it had never been written. The next write keeps its te
 document, where erasure and purging reach it.
 """
 
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from pydantic_core import to_json
-from sqlalchemy import Table, delete, insert, select, update
+from sqlalchemy import Select, Table, bindparam, delete, insert, select, update
 
 from bot.store.connection import Connection
 from bot.store.database import Queries
@@ -59,9 +60,9 @@ class Documents(Queries):
         self, model: type[ModelT], key: dict[str, int | str]
     ) -> tuple[ModelT | None, dict[str, Any]]:
         """The document unless it is damaged, and what a write must carry along."""
-        query = select(self._table.c.format, self._table.c.body).filter_by(**key)
-        if not (row := (await self._connection.execute(query)).first()):
+        if not (rows := await self._connection.fetch(_by_key(self._table), key)):
             return model(), {}
+        (row,) = rows
         try:
             with checking("body"):
                 body = {**upgraded(self._table, row)["body"]}
@@ -69,3 +70,9 @@ class Documents(Queries):
                 return model.model_validate(body), kept
         except DamagedRowError:
             return None, {KEPT: to_json(row._asdict()).decode()}
+
+
+@cache
+def _by_key(table: Table) -> Select[*tuple[Any, ...]]:
+    same_key = (column == bindparam(column.name) for column in table.primary_key)
+    return select(table.c.format, table.c.body).where(*same_key)

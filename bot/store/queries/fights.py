@@ -63,6 +63,8 @@ _ROWS = select(*(fights.c[name] for name in _STORED), fights.c.format)
 _BY_ID = _ROWS.where(fights.c.id == bindparam("id"), fights.c.guild_id == bindparam("guild"))
 _OPEN_IN = _ROWS.where(fights.c.open_in == bindparam("id"), fights.c.guild_id == bindparam("guild"))
 _SAVE = update(fights).where(fights.c.id == bindparam("fight"))
+_MEMBERS = select(fight_members.c.user_id).filter_by(fight_id=bindparam("id"))
+_ADD_MEMBER = insert(fight_members)
 _CHANGING = ("name", "desk", "state", "last_entry", "wake_at", "ended_at")
 _COMPARED = (*_CHANGING, "tracker_id")
 _UNCHANGED = select(fights.c.id).where(
@@ -159,7 +161,7 @@ class Fights(Queries):
         await self._connection.execute(_SAVE, {"fight": row.id, "open_in": row.channel_id})
 
     async def set_tracker(self, fight_id: int, message_id: int) -> None:
-        await self._connection.execute(_SAVE, {"fight": fight_id, "tracker_id": message_id})
+        await self._connection.change(_SAVE, {"fight": fight_id, "tracker_id": message_id})
 
     async def amend(self, fight_id: int, **columns: Any) -> None:
         """Set some columns, and leave the rest as they are stored."""
@@ -172,14 +174,13 @@ class Fights(Queries):
         return bool((await self._connection.execute(first)).rowcount)
 
     async def members(self, fight_id: int) -> list[int]:
-        query = select(fight_members.c.user_id).filter_by(fight_id=fight_id)
-        return list(await self._connection.scalars(query))
+        return [row.user_id for row in await self._connection.fetch(_MEMBERS, {"id": fight_id})]
 
     async def add_members(self, fight_id: int, user_ids: Iterable[int]) -> None:
         """An erasure that was cut short may have left one of them listed."""
         if (new := set(user_ids)) and (new := new - set(await self.members(fight_id))):
             rows = [{"fight_id": fight_id, "user_id": user_id} for user_id in new]
-            await self._connection.execute(insert(fight_members), rows)
+            await self._connection.change(_ADD_MEMBER, *rows)
 
     async def _rows(self, query: Select[*tuple[Any, ...]], **values: int) -> list[FightRow]:
         rows = [load_fight_row(row) for row in await self._connection.fetch(query, values)]

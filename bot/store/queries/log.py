@@ -56,6 +56,12 @@ _WITH_IMAGES = select(*_NOTES, entries.c.format, *(entries.c[name] for name in _
 _WHOLE = _WITH_IMAGES.add_columns(first_events(150_000))
 _HEADED = _WITH_IMAGES.add_columns(first_events(15_000))
 _NUMBERED = _TOLD.where(entries.c.number == bindparam("entry"))
+_DICE_AFTER = (
+    select(entries.c.number, entries.c.cause, entries.c.dice)
+    .where(_IN_FIGHT, entries.c.number > bindparam("entry"))
+    .order_by(entries.c.number)
+    .limit(bindparam("most"))
+)
 _LIVE = entries.c.undoable & entries.c.undone_by.is_(None)
 _APPEND = insert(entries)
 _ANNOTATE = update(entries).where(_IN_FIGHT, entries.c.number == bindparam("entry"))
@@ -71,7 +77,7 @@ class Log(Queries):
 
     async def mark_undone(self, fight_id: int, numbers: Collection[int], by: int | None) -> None:
         marks = [{"fight": fight_id, "entry": number, "undone_by": by} for number in numbers]
-        await self._connection.execute(_ANNOTATE, marks)
+        await self._connection.change(_ANNOTATE, *marks)
 
     async def numbered(self, fight_id: int, numbers: Collection[int]) -> dict[int, Entry]:
         """These entries, without their images."""
@@ -125,9 +131,8 @@ class Log(Queries):
 
     async def dice(self, fight_id: int, after: int, limit: int) -> list[tuple[int, str, Dice]]:
         """The number, cause and dice of the next entries."""
-        columns = select(entries.c.number, entries.c.cause, entries.c.dice)
-        query = columns.where(_IN_FIGHT, entries.c.number > after).order_by(entries.c.number)
-        rows = await self._connection.execute(query.limit(limit), {"fight": fight_id})
+        wanted = {"fight": fight_id, "entry": after, "most": limit}
+        rows = await self._connection.fetch(_DICE_AFTER, wanted)
         return [(number, cause, _readable_dice(dice)) for number, cause, dice in rows]
 
     async def _newest(

@@ -31,6 +31,11 @@ from rules.text.names import fold
 Row = dict[str, Any]
 
 _LABEL = [records.c[name] for name in ("id", "owner_id", "kind", "system", "name")]
+_OF_KIND = select(*_LABEL).filter_by(guild_id=bindparam("guild"), kind=bindparam("of_kind"))
+_SHARED = select(shares.c.record_id).filter_by(user_id=bindparam("user"))
+_READABLE = union_all(
+    _OF_KIND.filter_by(owner_id=bindparam("user")), _OF_KIND.where(records.c.id.in_(_SHARED))
+)
 
 
 class _JsonText(TypeDecorator[str]):
@@ -60,12 +65,8 @@ class Label:
 class Records(Queries):
     async def labels(self, guild_id: int, user_id: int, kinds: Collection[Kind]) -> list[Label]:
         """All that this member may read: their own first, then what is shared with them."""
-        here = select(*_LABEL).where(records.c.guild_id == guild_id, records.c.kind.in_(kinds))
-        shared = select(shares.c.record_id).where(shares.c.user_id == user_id)
-        both = union_all(
-            here.where(records.c.owner_id == user_id), here.where(records.c.id.in_(shared))
-        )
-        found = [Label(*row) for row in await self._connection.execute(both)]
+        each_kind = ({"guild": guild_id, "user": user_id, "of_kind": kind} for kind in kinds)
+        found = [Label(*row) for row in await self._connection.fetch(_READABLE, *each_kind)]
         return sorted(found, key=lambda one: (one.owner_id != user_id, one.name.casefold(), one.id))
 
     async def labels_in(self, guild_id: int, system: str) -> list[Label]:
