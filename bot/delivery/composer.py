@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable, Collection, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Collection
+from contextlib import asynccontextmanager, suppress
 
 from bot.delivery import stand_ins
 from bot.delivery.pictures import Pictures
@@ -31,7 +31,6 @@ class Composer:
         self._database = database
         self._clock = clock
         self._last_inherited = 0
-        self._just_saved: dict[int, LoadedFight] = {}
         self._one_at_a_time = asyncio.Lock()
 
     async def start(self) -> None:
@@ -42,24 +41,12 @@ class Composer:
     def is_inherited(self, owed: Owed) -> bool:
         return owed.id <= self._last_inherited
 
-    @contextmanager
-    def reusing(self, saved: LoadedFight) -> Iterator[None]:
-        """Within the block it is not loaded again, unless something has changed it since."""
-        self._just_saved[saved.row.id] = saved
-        try:
-            yield
-        finally:
-            self._just_saved.pop(saved.row.id, None)
-
     async def fight_of(self, owed: Owed) -> LoadedFight | None:
         """None if the message has no fight, or one that cannot be read."""
         if owed.fight_id is None:
             return None
         try:
             async with reading(self._database) as store:
-                saved = self._just_saved.get(owed.fight_id)
-                if saved and await store.fights.is_unchanged(saved.row):
-                    return saved
                 row = await store.fights.by_id(owed.guild_id, owed.fight_id)
             loaded = row and LoadedFight(row, self._clock())
             return loaded if loaded and loaded.fight else None

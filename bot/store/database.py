@@ -115,7 +115,7 @@ class Database:
                 pool_reset_on_return=None,
                 hide_parameters=True,  # They hold fights' secrets, and errors are logged.
                 json_serializer=lambda value: to_json(value).decode(),
-                json_deserializer=_parse_json,
+                json_deserializer=parse_json,
                 connect_args={"timeout": BUSY_SECONDS},
                 **options,
             )
@@ -147,7 +147,7 @@ def parse_url(typed: str) -> URL:
     return url.set(drivername=driver)
 
 
-def _parse_json(text: str | bytes) -> Any:
+def parse_json(text: str | bytes) -> Any:
     """What does not parse stays text, so that its reader refuses that row, and no query fails."""
     try:
         return from_json(text)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from sqlalchemy import JSON, Row, Table
+from sqlalchemy import JSON, Dialect, Row, Table, TypeDecorator
 
 from bot.store.errors import DamagedRowError
 from rules.text.errors import RuleError
@@ -22,9 +22,19 @@ UPGRADES: dict[tuple[str, int], Callable[[Values], Values]] = {}
 _WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuleError)
 
 
-def upgraded(table: Table, row: Row[*tuple[Any, ...]]) -> Values:
+class JsonText(TypeDecorator[str]):
+    """For writing JSON that is text already."""
+
+    impl = JSON
+    cache_ok = True
+
+    def bind_processor(self, dialect: Dialect) -> None:
+        return None
+
+
+def upgraded(table: Table, row: Row[*tuple[Any, ...]], **decoded: Any) -> Values:
     """A row's values in today's format, without the `format` column. Raises DamagedRowError."""
-    values = row._asdict()
+    values = row._asdict() | decoded
     stored = values.pop("format", FORMAT)
     if stored not in range(1, FORMAT + 1):
         raise DamagedRowError(f"it is in format {stored}, which this release does not know")

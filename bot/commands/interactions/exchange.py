@@ -95,8 +95,7 @@ class Exchange:
         self.close()
         if tx.has_verdict:  # The timer would do it a moment later.
             await referee.conclude(self.call, tx.row.id)
-        with dispatcher.composer.reusing(tx):
-            await dispatcher.deliver_to(tx.row.guild_id, tx.row.channel_id)
+        await dispatcher.deliver_to(tx.row.guild_id, tx.row.channel_id)
         if not tx.row.tracker_id:  # Edits wait to be merged, but the first tracker need not.
             await dispatcher.deliver_to(tx.row.guild_id, tx.row.channel_id, "edit")
         if self._from_menu and not privately:  # Its card is there now, so the menu can go.

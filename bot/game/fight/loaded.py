@@ -50,7 +50,10 @@ class LoadedFight:
     @cached_property
     def fight(self) -> Fight:
         with self._checking("state"):
-            fight = load_fight(system_of(self.row), self.row.state)
+            system, state = system_of(self.row), self.row.state
+            if not (state.fight and state.fight.system is system):
+                state.fight = load_fight(system, state)
+            fight = state.fight
             seats = {one.controller for one in fight.combatants.values()}
             known = {*fight.up, *self.meta.turns} <= fight.combatants.keys() and fight.round >= 0
             if not (known and seats <= {None, *range(len(self.meta.seats))}):

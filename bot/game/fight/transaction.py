@@ -12,6 +12,7 @@ from bot.game.fight.slices import Slice
 from bot.store.queries.fights import FightRow
 from bot.store.queries.log import Entry
 from bot.store.queries.outbox import EDITS, Kind, Owed
+from bot.store.queries.states import State
 from bot.store.unit import UnitOfWork
 from rules.codec import dump_event, dump_fight, images
 from rules.engine.dice import DerivedDice
@@ -113,8 +114,9 @@ class FightTransaction(LoadedFight):
         announce: bool = True,
     ) -> Entry:
         """Log an entry as the caller's, or as that of `seat`. It is never changed afterwards."""
-        before = self.fight
-        state = dump_fight(after, (before, self.row.state)) if after else self.row.state
+        before, state = self.fight, self.row.state
+        if after:
+            state = State(dump_fight(after, (before, state)), after)
         before_image, after_image = images(self.row.state, state)
         self.fight = after or before
         if seat is None and self.call.user_id != NOBODY:

@@ -22,6 +22,7 @@ from bot.game.setup import campaign_fights, results, seating
 from bot.game.systems import system_named, systems_of, usual_system
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
 from bot.store.queries.fights import FightRow
+from bot.store.queries.states import State
 from bot.store.unit import UnitOfWork
 from rules.codec import dump_fight
 from rules.model.state import Fight, TurnMode
@@ -129,7 +130,7 @@ async def create(
         started_at=call.now,
         secret=secrets.token_bytes(32),
         desk=meta.model_dump(mode="json"),
-        state=dump_fight(fight),
+        state=State(dump_fight(fight)),
         rulebook=rulebook or None,
     )
     row.id = await store.fights.create(row)

@@ -57,7 +57,7 @@ def _fault(table: Table, row: Row[*tuple[Any, ...]]) -> str:
         with checking("JSON"):
             values = upgraded(table, row)
             if table is schema.fights:
-                return damage.fault_of(load_fight_row(row))
+                return damage.fault_of(load_fight_row(row, row.state))
             if table is schema.entries:
                 for event in load_entry(row).events:
                     load_event(event)

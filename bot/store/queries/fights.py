@@ -20,8 +20,9 @@ from sqlalchemy import (
 from bot.store.connection import Connection
 from bot.store.database import Queries
 from bot.store.errors import DamagedRowError
-from bot.store.formats import FORMAT, upgraded
+from bot.store.formats import FORMAT, JsonText, upgraded
 from bot.store.queries.rulebooks import make_ready
+from bot.store.queries.states import State, decode, encode
 from bot.store.schema import fight_members, fights
 from bot.store.shards import Shards
 
@@ -46,7 +47,7 @@ class FightHeader:
 class FightRow(FightHeader):
     secret: bytes = field(repr=False)
     desk: dict[str, Any]
-    state: dict[str, Any]
+    state: State
     rulebook: str | None = field(default=None, repr=False)
     last_entry: int = 0
     wake_at: int | None = None
@@ -58,23 +59,16 @@ class FightRow(FightHeader):
 
 _HEADERS = select(*(fights.c[column.name] for column in fields(FightHeader)))
 _STORED = [column.name for column in fields(FightRow) if column.name in fights.c]
-_ROWS = select(*(fights.c[name] for name in _STORED), fights.c.format)
+_STATE = cast(fights.c.state, Text).label("state")
+_ROWS = select(*(fights.c[name] for name in _STORED if name != "state"), _STATE, fights.c.format)
 # Built once: an attack runs these, and building a statement costs as much as running it.
 _BY_ID = _ROWS.where(fights.c.id == bindparam("id"), fights.c.guild_id == bindparam("guild"))
 _OPEN_IN = _ROWS.where(fights.c.open_in == bindparam("id"), fights.c.guild_id == bindparam("guild"))
 _SAVE = update(fights).where(fights.c.id == bindparam("fight"))
 _MEMBERS = select(fight_members.c.user_id).filter_by(fight_id=bindparam("id"))
 _ADD_MEMBER = insert(fight_members)
-_CHANGING = ("name", "desk", "state", "last_entry", "wake_at", "ended_at")
-_COMPARED = (*_CHANGING, "tracker_id")
-_UNCHANGED = select(fights.c.id).where(
-    fights.c.id == bindparam("fight"),
-    *(  # As text, since PostgreSQL cannot compare JSON.
-        cast(column, Text).is_not_distinct_from(cast(bindparam(name, type_=column.type), Text))
-        for name, column in fights.c.items()
-        if name in _COMPARED
-    ),
-)
+_CHANGING = ("name", "desk", "last_entry", "wake_at", "ended_at")
+_SAVE_WITH_STATE = _SAVE.values(state=bindparam("text", type_=JsonText()))
 
 
 class Fights(Queries):
@@ -84,15 +78,10 @@ class Fights(Queries):
         self._patient = patient
 
     async def by_id(self, guild_id: int, fight_id: int) -> FightRow | None:
-        return next(iter(await self._rows(_BY_ID, id=fight_id, guild=guild_id)), None)
+        return await self._row(_BY_ID, id=fight_id, guild=guild_id)
 
     async def open_in(self, guild_id: int, channel_id: int) -> FightRow | None:
-        return next(iter(await self._rows(_OPEN_IN, id=channel_id, guild=guild_id)), None)
-
-    async def is_unchanged(self, row: FightRow) -> bool:
-        """Whether what is stored is still just this. It costs less than to read it again."""
-        values = {name: getattr(row, name) for name in _COMPARED}
-        return bool(await self._connection.fetch(_UNCHANGED, values | {"fight": row.id}))
+        return await self._row(_OPEN_IN, id=channel_id, guild=guild_id)
 
     async def last_in(self, guild_id: int, channel_id: int) -> FightHeader | None:
         """The fight that was started last in a channel, ended or not."""
@@ -154,8 +143,11 @@ class Fights(Queries):
             "fight": row.id,
             "format": FORMAT,
             "set_aside_at": None,
+            "text": encode(row.id, row.state),
         }
-        await self._connection.change(_SAVE, values | {"open_in": None} if row.ended_at else values)
+        if row.ended_at:
+            values["open_in"] = None
+        await self._connection.change(_SAVE_WITH_STATE, values)
 
     async def reopen(self, row: FightRow) -> None:
         await self._connection.execute(_SAVE, {"fight": row.id, "open_in": row.channel_id})
@@ -182,18 +174,21 @@ class Fights(Queries):
             rows = [{"fight_id": fight_id, "user_id": user_id} for user_id in new]
             await self._connection.change(_ADD_MEMBER, *rows)
 
-    async def _rows(self, query: Select[*tuple[Any, ...]], **values: int) -> list[FightRow]:
-        rows = [load_fight_row(row) for row in await self._connection.fetch(query, values)]
-        for row in rows if self._patient else ():
-            await make_ready(row.rulebook)
-        return rows
+    async def _row(self, query: Select[*tuple[Any, ...]], **values: int) -> FightRow | None:
+        for row in await self._connection.fetch(query, values):
+            if self._patient:
+                await make_ready(row.rulebook)
+            return load_fight_row(row, decode(row.id, row.state))
+        return None
 
 
-def load_fight_row(row: Row[*tuple[Any, ...]]) -> FightRow:
+def load_fight_row(row: Row[*tuple[Any, ...]], state: Any) -> FightRow:
     try:
-        values, fault = upgraded(fights, row), ""
+        values, fault = upgraded(fights, row, state=state), ""
     except DamagedRowError as error:
         values, fault = row._asdict(), error.fault
+    if type(values["state"]) is dict:
+        values["state"] = State(values["state"])
     return FightRow(**{name: values[name] for name in _STORED}, fault=fault)
 
 

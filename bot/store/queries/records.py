@@ -7,10 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import (
-    JSON,
-    Dialect,
     Text,
-    TypeDecorator,
     bindparam,
     cast,
     delete,
@@ -24,7 +21,7 @@ from sqlalchemy import (
 from bot.records import Identity, Kind, Record
 from bot.store.database import Queries
 from bot.store.errors import DamagedRowError
-from bot.store.formats import FORMAT, checking, upgraded
+from bot.store.formats import FORMAT, JsonText, checking, upgraded
 from bot.store.schema import records, shares
 from rules.text.names import fold
 
@@ -38,17 +35,7 @@ _READABLE = union_all(
 )
 
 
-class _JsonText(TypeDecorator[str]):
-    """JSON that is text already."""
-
-    impl = JSON
-    cache_ok = True
-
-    def bind_processor(self, dialect: Dialect) -> None:
-        return None
-
-
-_BODY = bindparam("text", type_=_JsonText())
+_BODY = bindparam("text", type_=JsonText())
 
 
 @dataclass(frozen=True)

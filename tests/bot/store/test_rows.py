@@ -1,11 +1,13 @@
 """What is stored comes back the same, to its own server only, and under an id of its own."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 from sqlalchemy import delete, insert, update
 
 from bot.game import preferences
+from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.transaction import EDIT_DELAY
 from bot.game.library import collection
 from bot.game.log import finding
@@ -18,6 +20,8 @@ from bot.store.errors import DamagedRowError
 from bot.store.queries.outbox import Queue
 from bot.store.shards import Shards
 from bot.store.unit import UnitOfWork, reading, writing
+from rules.codec import dump_fight
+from rules.model.actions import AdjustHp
 from rules.text.errors import RuleError
 from tests.bot.store.driver import ANA, CHANNEL, GM, GUILD, NOW, dump
 from tests.bot.store.privacy.test_every_table import value_for
@@ -190,10 +194,6 @@ async def test_a_row_from_a_newer_release_is_refused_untouched(driver):
 
 
 async def test_a_fight_just_saved_is_reused_only_until_anything_changes_it(driver, url, connect):
-    async def is_unchanged(tx):
-        async with reading(driver.database) as store:
-            return await store.fights.is_unchanged(tx.row)
-
     fight_id = await driver.duel(AWKWARD)
     other = replace(driver, database=connect(url))
 
@@ -201,15 +201,28 @@ async def test_a_fight_just_saved_is_reused_only_until_anything_changes_it(drive
         async with writing(other.database) as store:
             await store.fights.amend(fight_id, **columns)
 
+    async def read():
+        return await read_fight(driver.call())
+
     changes = [
         lambda tx: other.attack(),
         lambda tx: undo.undo(other.call(), fight_id, tx.row.last_entry, tx.row.last_entry),
-        lambda tx: amend(tracker_id=LARGEST),
         lambda tx: amend(state=tx.row.state | {"next_id": 99}),
-        lambda tx: amend(desk=tx.row.desk | {"paused": True}),
     ]
     for change in changes:
         tx = await driver.attack(say=AWKWARD)
-        assert await is_unchanged(tx)
+        assert (await read()).fight is tx.fight
         await change(tx)
-        assert not await is_unchanged(tx)
+        assert dump_fight((await read()).fight) != dump_fight(tx.fight)
+    assert (await read()).fight.next_id == 99
+
+
+async def test_a_state_that_was_rolled_back_is_not_reused(driver):
+    await driver.duel()
+    before = await read_fight(driver.call())
+    with suppress(RuleError):
+        async with edit_fight(driver.call()) as tx:
+            tx.play(AdjustHp((1,), "-1"))
+            await tx.save()
+            raise RuleError("After all, no.")
+    assert (await read_fight(driver.call())).fight == before.fight != tx.fight

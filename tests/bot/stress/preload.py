@@ -32,6 +32,6 @@ for kind in (*Event.kinds.values(), *codec._ACTIONS.values()):
     with suppress(PydanticUserError):
         codec._adapter(kind)
 for system in (*SYSTEMS.values(), loading.load(SKIRMISH)):
-    codec._combatants(system)
+    codec._combatant(system)
 gc.collect()
 gc.freeze()

@@ -1,0 +1,42 @@
+"""A fight's state is decoded once for all who hold it at a time, such as a command and its ping.
+
+Each read still fetches the stored text, and shares a state only if it has that very text. So
+nothing has to tell this of an undo, a rollback, a restore or another process.
+"""
+
+from typing import Any
+from weakref import WeakValueDictionary
+
+from pydantic_core import to_json
+
+from bot.store.database import parse_json
+from rules.model.state import Fight
+
+
+class State(dict[str, Any]):
+    """A fight's parts. It is shared, so neither it nor its `fight` may be changed."""
+
+    def __init__(self, parts: dict[str, Any], fight: Fight | None = None, text: str = "") -> None:
+        super().__init__(parts)
+        self.fight = fight
+        self.text = text
+        """As it is stored, once it is."""
+
+
+_in_use: WeakValueDictionary[int, State] = WeakValueDictionary()
+
+
+def decode(fight_id: int, text: str) -> Any:
+    """A State, or else whatever a damaged row holds."""
+    state = _in_use.get(fight_id)
+    if state is None or state.text != text:
+        if not isinstance(parts := parse_json(text), dict):
+            return parts
+        state = _in_use[fight_id] = State(parts, text=text)
+    return state
+
+
+def encode(fight_id: int, state: State) -> str:
+    state.text = state.text or to_json(state).decode()
+    _in_use[fight_id] = state
+    return state.text
