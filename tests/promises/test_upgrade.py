@@ -5,7 +5,7 @@ from sqlalchemy import text
 
 from bot.settings import Settings
 from bot.store.errors import StorageError
-from bot.store.maintenance.migrations import REVISIONS, revision
+from bot.store.maintenance.migrations import REVISIONS, last_ids, revision
 from bot.store.maintenance.opening import opened
 from tests.promises.frozen import RELEASES, contents, contents_of_file, thaw
 
@@ -38,17 +38,29 @@ async def test_an_upgrade_that_fails_at_its_end_changes_nothing_and_can_be_run_a
         assert await revision(database) == REVISIONS[-1]
     after = await in_database(contents)
     assert all(len(after[name]) == len(rows) for name, rows in before.items())
-    if database.file:  # PostgreSQL's host takes their own, with pg_dump.
-        (backup,) = settings.backup_dir.glob("*-upgrade.db")
-        assert contents_of_file(backup) == before
+    (backup,) = settings.backup_dir.iterdir()
+    assert contents_of_file(backup) == before
+    assert backup.stat().st_mode & 0o777 == 0o600
 
 
-async def test_without_a_backup_there_is_no_upgrade(tmp_path):
-    file = tmp_path / "fracas.db"
-    await thaw(RELEASES[0], str(file))
-    before = file.read_bytes()
+async def test_without_a_backup_there_is_no_upgrade(url, connect, tmp_path):
+    await thaw(RELEASES[0], url)
     (tmp_path / "backups").touch()
     with pytest.raises(StorageError, match="backups' folder"):
-        async with opened(Settings(_env_file=None, database_url=str(file))):
+        async with opened(
+            Settings(_env_file=None, database_url=url, backup_dir=tmp_path / "backups")
+        ):
             pass
-    assert file.read_bytes() == before
+    assert await revision(connect(url)) == "0001"
+
+
+async def test_the_backup_remembers_the_ids_of_deleted_rows(url, connect, tmp_path):
+    await thaw(RELEASES[0], url)
+    async with (database := connect(url)).write() as connection:
+        last = await connection.scalar(text("SELECT max(id) FROM records"))
+        await connection.execute(text("DELETE FROM records"))
+    await database.close()
+    async with opened(Settings(_env_file=None, database_url=url, backup_dir=tmp_path / "backups")):
+        (backup,) = (tmp_path / "backups").iterdir()
+    async with connect(str(backup)).read() as connection:
+        assert (await last_ids(connection))["records"] >= last > 0

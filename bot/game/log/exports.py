@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from bot.game.call import Call
@@ -34,16 +35,20 @@ async def transcript(
     maps: bool = False,
 ) -> Path:
     """What the caller, or else everyone, may know. Returns `path`, or that of a zip beside it."""
-    run = worker.run_long if loaded.log_length >= LONG_LOG else worker.run
-    return await run(
-        call.user_id, _write_transcript, Job.of(call), loaded.row, write, path, public, maps
-    )
+    job = partial(_write_transcript, write=write, path=path, public=public, maps=maps)
+    return await _in_the_worker(call, worker, loaded, job)
 
 
 async def audit(call: Call, worker: Worker, loaded: LoadedFight, path: Path) -> Path:
     revealing.require_revealed(loaded)
+    return await _in_the_worker(call, worker, loaded, partial(_write_audit, path=path))
+
+
+async def _in_the_worker(
+    call: Call, worker: Worker, loaded: LoadedFight, job: Callable[["Job", FightRow], Path]
+) -> Path:
     run = worker.run_long if loaded.log_length >= LONG_LOG else worker.run
-    return await run(call.user_id, _write_audit, Job.of(call), loaded.row, path)
+    return await run(call.user_id, job, Job.of(call), loaded.row)
 
 
 @dataclass(frozen=True)

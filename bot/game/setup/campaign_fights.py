@@ -136,7 +136,7 @@ async def take_back(tx: FightTransaction, carried: Sequence[Carried]) -> list[st
     One who has rested or spent its loot since stays as it is, or the next end would give it twice.
     Returns a line for each of those.
     """
-    campaign, lines = await _open(tx), []
+    campaign, result, lines = await _open(tx), result_of(tx), []
     for kept in reversed(carried):
         if one := campaign.character(kept.character):
             before = applied(campaign.rules, one.state, kept.change.reversed())
@@ -144,7 +144,7 @@ async def take_back(tx: FightTransaction, carried: Sequence[Carried]) -> list[st
             if _is_the_same(campaign.system, again, one.state):
                 await campaign.put(one, before)
             else:
-                _carry_only_from_now(tx, one)
+                _carry_only_from_now(campaign.system, result, one)
                 lines.append(f"{one.name} has rested or spent since, and stays as they are")
     return lines
 
@@ -155,8 +155,8 @@ def _is_the_same(system: System, one: State, other: State) -> bool:
     return not change.spent and all(edit.by == 0 for edit in change.stats.values())
 
 
-def _carry_only_from_now(tx: FightTransaction, one: Character) -> None:
-    for character in result_of(tx).characters:
+def _carry_only_from_now(system: System, result: FightResult, one: Character) -> None:
+    for character in result.characters:
         if (entered := character.entered) and entered.character == one.id:
-            now = _lasting(tx.fight.system, character.final)
+            now = _lasting(system, character.final)
             entered.stats, entered.spent = dict(now.stats), dict(now.spent)

@@ -51,12 +51,13 @@ async def _check(database: Database, settings: Settings) -> AsyncIterator[Findin
         )
     else:
         yield check_privacy([])
-        yield Finding("note", "Backups", "Fracas takes none of PostgreSQL. Schedule pg_dump.")
+        yield Finding("note", "Backups", "Schedule pg_dump: PostgreSQL gets no daily one.")
         revision = await migrations.revision(database)
         yield Finding("ok", "Database", "PostgreSQL answers.")
     if revision != migrations.REVISIONS[-1]:
-        first = "It backs up first." if file else "Run pg_dump first."
-        yield Finding("note", "Migrations", f"The bot's next start runs those due. {first}")
+        yield Finding(
+            "note", "Migrations", "The bot's next start runs those due. It backs up first."
+        )
         return
     yield Finding("ok", "Migrations", f"Up to date ({revision}).")
     async for finding in check_rows(database):

@@ -57,7 +57,7 @@ class Backups:
         return [one for one in self._files() if one.path.suffix == ".db"]
 
     def take(self, kind: Kind, now: int) -> Path:
-        target = self._new_path(kind, now)
+        target = self.new_path(kind, now)
         snapshots.copy(self.file, target)
         return target
 
@@ -84,12 +84,15 @@ class Backups:
         return [one for one in self._files() if one.taken_at < before] + misdated
 
     def take_before_upgrade(self, now: int) -> Path:
-        """It replaces earlier tries at the same upgrade, or a crash loop would fill the disk."""
-        taken, revision = self.take("upgrade", now), snapshots.revision(self.file)
+        self.drop_earlier_tries(taken := self.take("upgrade", now))
+        return taken
+
+    def drop_earlier_tries(self, taken: Path) -> None:
+        """Those before the same upgrade, or a crash loop would fill the disk."""
+        revision = snapshots.revision(taken)
         for one in self.kept():
             if one.kind == "upgrade" and one.path != taken and _revision(one.path) == revision:
                 one.path.unlink()
-        return taken
 
     def restore(self, source: Path, now: int) -> Path | None:
         """Returns where the database that it replaced is kept, if there was one.
@@ -120,7 +123,7 @@ class Backups:
         try:
             return self.take("replaced", now)
         except DamagedError:  # Kept as it is, for whoever may try to recover it.
-            target, name = self._new_path("damaged", now), self.file.resolve().name
+            target, name = self.new_path("damaged", now), self.file.resolve().name
         with self._in_folder():
             for part in snapshots.parts(self.file):
                 kept = Path(f"{target}{part.name.removeprefix(name)}")
@@ -128,12 +131,12 @@ class Backups:
                 shutil.copyfile(part, kept)
         return target
 
-    def _new_path(self, kind: Kind, now: int) -> Path:
+    def new_path(self, kind: Kind, now: int) -> Path:
         with self._in_folder():
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             stamp = datetime.fromtimestamp(now, UTC).strftime(_STAMP)
             path = self.folder / f"{self.file.stem}-{stamp}-{kind}.db"
-            return self._new_path(kind, now + 1) if path.exists() else path
+            return self.new_path(kind, now + 1) if path.exists() else path
 
     def _files(self) -> list[Backup]:
         """Only what Fracas itself named, as the folder may hold other things."""

@@ -38,7 +38,7 @@ async def _transfer(source: Database, target: Database) -> dict[str, int]:
         await writing.execute(text(f"LOCK TABLE {', '.join(metadata.tables)}"))
         counts = {}
         for one in metadata.sorted_tables:
-            async for rows in _batches(source, reading, one):
+            async for rows in batches(source, reading, one):
                 await writing.execute(insert(one), rows)
             counts[one.name] = await _count(reading, one)
             if await _count(writing, one) != counts[one.name]:
@@ -77,7 +77,7 @@ async def _require_empty(connection: Connection) -> None:
             )
 
 
-async def _batches(
+async def batches(
     source: Database, reading: Connection, one: Table
 ) -> AsyncIterator[list[dict[str, Any]]]:
     try:

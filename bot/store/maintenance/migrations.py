@@ -46,9 +46,9 @@ async def migrate(database: Database) -> None:
         await _pragma(database, "foreign_keys=ON")
 
 
-async def upgrade(connection: Connection) -> None:
+async def upgrade(connection: Connection, to: str = "head") -> None:
     """Run the migrations that are due, as part of the caller's transaction."""
-    await connection.run_sync(_run_alembic)
+    await connection.run_sync(lambda sync: _run_alembic(sync, to))
 
 
 async def last_ids(connection: Connection) -> dict[str, int]:
@@ -80,13 +80,13 @@ async def _upgrade_sqlite(connection: Connection) -> None:
         await connection.execute(restore, {"name": name, "last": last})
 
 
-def _run_alembic(connection: sqlalchemy.Connection) -> None:
+def _run_alembic(connection: sqlalchemy.Connection, to: str) -> None:
     from alembic import command
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(scripts()).replace("%", "%%"))
-    command.upgrade(config, "head")
+    command.upgrade(config, to)
 
 
 async def _pragma(database: Database, setting: str) -> None:

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from pathlib import Path
 
 from bot.settings import Settings
 from bot.store.database import Database
@@ -19,12 +20,13 @@ logger = logging.getLogger(__name__)
 @asynccontextmanager
 async def opened(settings: Settings) -> AsyncIterator[Database]:
     database = Database(settings.database_url)
+    backups = Backups.of(database.file or Path("postgresql"), settings)
     async with AsyncExitStack() as stack:
         if database.file:
             stack.enter_context(sole_use(database.file))
-            await asyncio.to_thread(_prepare, Backups.of(database.file, settings))
+            await asyncio.to_thread(_prepare, backups)
         stack.push_async_callback(database.close)
-        await migrate_in_subprocess(database)
+        await migrate_in_subprocess(database, backups)
         await scrubbing.scrub(database, only_if_quick=False)  # Nobody is waiting yet.
         yield database
 

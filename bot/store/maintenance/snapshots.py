@@ -63,21 +63,28 @@ def check_integrity(file: Path) -> None:
 
 def copy(file: Path, target: Path) -> None:
     """Copy one moment of a live database. The target appears whole and checked, or not at all."""
-    partial = Path(f"{target}{UNFINISHED}")
-    try:
+    with writing(target) as partial:
         if shutil.disk_usage(target.parent).free < size(file) + SPARE:
             raise StorageError(f"The disk has no room for a copy of {file}. Free some space.")
+        with reading(file) as source:
+            # Unlike a copy page by page, this leaves out every scrap of deleted data.
+            source.execute("VACUUM INTO ?", (str(partial.absolute()),))
+        try:
+            check_integrity(partial)
+        except DamagedError:
+            check_integrity(file)  # So that the message names the file that is at fault.
+            raise
+
+
+@contextmanager
+def writing(target: Path) -> Iterator[Path]:
+    """A private, empty file, which becomes the target unless the block raises."""
+    partial = Path(f"{target}{UNFINISHED}")
+    try:
         partial.unlink(missing_ok=True)
         partial.touch(0o600)
         try:
-            with reading(file) as source:
-                # Unlike a copy page by page, this leaves out every scrap of deleted data.
-                source.execute("VACUUM INTO ?", (str(partial.absolute()),))
-            try:
-                check_integrity(partial)
-            except DamagedError:
-                check_integrity(file)  # So that the message names the file that is at fault.
-                raise
+            yield partial
             with partial.open("rb+") as written:
                 os.fsync(written.fileno())
             partial.replace(target)

@@ -80,6 +80,8 @@ _FRONT = (
 _REMOVE = delete(outbox).where(outbox.c.id == bindparam("owed"))
 _QUEUE = (outbox.c.guild_id, outbox.c.channel_id, outbox.c.lane)
 _IN_A_LANE = outbox.c.lane.in_(get_args(Lane))
+# For IS NOT NULL, a recent SQLite would read the whole table, with all that Discord has refused.
+_TIMED = outbox.c.due_at.between(0, 2**62)
 _REFUSED = outbox.c.due_at.is_(None) & _IN_A_LANE
 
 
@@ -123,7 +125,7 @@ class Outbox(Queries):
         put_off_until = func.max(case((outbox.c.attempts > 0, outbox.c.due_at)))
         query = (
             select(*_QUEUE, put_off_until)
-            .where(outbox.c.due_at.is_not(None), _IN_A_LANE, shards.owns(outbox.c.guild_id))
+            .where(_TIMED, _IN_A_LANE, shards.owns(outbox.c.guild_id))
             .group_by(*_QUEUE)
             .having(func.coalesce(put_off_until, func.min(outbox.c.due_at)) <= now)
             .order_by(func.min(outbox.c.id))

@@ -22,6 +22,10 @@ class State(dict[str, Any]):
         self.text = text
         """As it is stored, once it is."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process gets the parts alone."""
+        return State, (dict(self),)
+
 
 _in_use: WeakValueDictionary[int, State] = WeakValueDictionary()
 

@@ -1,13 +1,20 @@
 """Avrae's `d20` package gives the same totals from the same dice, where the grammars agree."""
 
 import random as global_random
+import re
+import sys
+from importlib import import_module
 from random import Random
 
-import d20
 import pytest
 
 from rules.engine.dice import RandomDice
 from rules.notation import roll
+
+# Its parser imports these by names that Python 3.15 has removed.
+sys.modules.setdefault("sre_parse", re._parser)
+sys.modules.setdefault("sre_constants", re._constants)
+d20 = import_module("d20")
 
 KEEPS = ["kh1", "kh3", "kl2", "k>2", "k<4", "ph1", "pl1", "p1", "p>4"]
 REROLLS = ["rr1", "rr<3", "ro1", "ro<3", "rol1", "roh1", "ra1", "ra>3", "e>5", "e1", "mi2", "ma4"]
