@@ -42,10 +42,11 @@ async def serve(settings: Settings) -> None:
     if not token:
         raise HostError(NO_TOKEN)
     _start_logging(settings)
-    footprint.give_back_large_blocks()
+    trimming = asyncio.create_task(footprint.give_back_freed_memory())
     async with opened(settings) as database, Fracas(settings, database) as bot:
         footprint.spare_the_collector()
         await _stay_connected(bot, token)
+    trimming.cancel()
 
 
 async def _stay_connected(bot: Fracas, token: str) -> None:

@@ -8,8 +8,8 @@ from rules.engine.system import System
 from rules.rulebook.reading.rulebooks import read_rulebook
 from rules.rulebook.system import RulebookSystem
 
-CAPACITY = 400_000
-"""In characters. Read, a rulebook takes up to about 50 bytes for each."""
+CAPACITY = 220_000
+"""In characters: three of the largest, or 15 usual ones. Read, each takes up to 50 bytes."""
 _OVERHEAD = 6_000
 """What the models of even the shortest rulebook count as."""
 

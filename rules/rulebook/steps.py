@@ -65,9 +65,9 @@ def run_steps(procedure: Procedure, given: Values, evaluator: Evaluator) -> Run:
     evaluator.trace = run.trace
     for name, step in procedure.steps.items():
         if name not in given:
-            before = evaluator.dice_rolled
+            before = evaluator.dice.rolled
             run.values[name] = work_out(step, run.values, evaluator)
-            if evaluator.dice_rolled > before:
+            if evaluator.dice.rolled > before:
                 run.rolled.add(name)
     return run
 

@@ -39,6 +39,8 @@ def visible(text: str) -> str:
 
 def plain(text: str) -> str:
     """The text as a desktop keyboard would have typed it."""
+    if text.isascii() and text.isprintable():  # Autocomplete may go through thousands of names.
+        return text
     return unicodedata.normalize("NFKC", visible(text)).translate(_PHONE_PUNCTUATION)
 
 

@@ -34,7 +34,10 @@ async def main():
         met = await compare({"Baseline": baseline, "Fracas": plain})
         rulebook = await stock(bot, FIGHTS, system="d20")
         mapped = await stock(bot, FIGHTS, on_a_map=True)
-        met += await compare({"Plain": plain, "Under a rulebook": rulebook, "On a map": mapped})
+        both = await stock(bot, FIGHTS, system="d20", on_a_map=True)
+        met += await compare(
+            {"Plain": plain, "Under a rulebook": rulebook, "On a map": mapped, "Both": both}
+        )
     return all(met)
 
 

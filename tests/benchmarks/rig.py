@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import os
-import shutil
 import sqlite3
 from contextlib import asynccontextmanager, closing, contextmanager
 from dataclasses import replace
@@ -21,13 +20,11 @@ PAUSE = 0.02
 
 
 @asynccontextmanager
-async def running(module="bot", database=None):
-    """A launcher whose one process has just had its first start, on a copy of any `database`."""
+async def running(module="bot"):
+    """A launcher whose one process has just had its first start."""
     with TemporaryDirectory() as directory:
         async with Loopback() as discord, Launcher(discord, directory) as launcher:
             discord.rest.checking = False
-            if database:
-                shutil.copy(database, launcher.database)
             for _ in range(SERVERS):
                 discord.guild()
             with on_the_bots_core():

@@ -12,8 +12,9 @@ from bot.game.campaigns.stored import Entry
 from bot.game.campaigns.views import lines_of
 from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.fight.rights import Right
+from bot.game.job import Job
 from bot.game.log import history
-from bot.game.log.exports import Job, Writer, batches, batches_of
+from bot.game.log.exports import Writer, batches, batches_of
 from bot.views import EntryView, FightHeading
 from bot.worker import Worker
 from bot.worker.output import save

@@ -2,6 +2,7 @@
 
 from bot.game.call import Call
 from bot.game.duels.ratings import standings
+from bot.game.job import Job
 from bot.game.systems import systems_of
 from bot.views import Ladder, Ranking
 from bot.worker import Worker
@@ -15,11 +16,15 @@ async def ladders(call: Call, worker: Worker, typed_system: str) -> list[Ladder]
         ids = await store.ladder.systems(call.guild_id)
     if wanted := fold(typed_system):
         ids = [wanted if wanted in ids else systems.id_of(typed_system)]
-    found = []
-    for id_ in ids:
-        async with call.read() as store:
-            # Plain tuples, as thousands of anything else take several times as long to pickle.
-            showings = [*map(tuple, await store.ladder.showings(call.guild_id, id_))]
-        rows = await worker.run(call.user_id, standings, showings) if showings else []
-        found.append(Ladder(system_id=id_, rankings=[Ranking(**row._asdict()) for row in rows]))
-    return found
+    return await worker.run(call.user_id, _ranked, Job.of(call), ids) if ids else []
+
+
+def _ranked(job: Job, system_ids: list[str]) -> list[Ladder]:
+    with job.opened() as (call, runner):
+        return [runner.run(_ladder(call, id_)) for id_ in system_ids]
+
+
+async def _ladder(call: Call, system_id: str) -> Ladder:
+    async with call.read() as store:
+        rows = standings(await store.ladder.showings(call.guild_id, system_id))
+    return Ladder(system_id=system_id, rankings=[Ranking(**row._asdict()) for row in rows])

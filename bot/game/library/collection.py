@@ -39,11 +39,11 @@ async def contents(
     """
     labels = await store.records.labels(call.guild_id, call.user_id, kinds)
     labels = [label for label in labels if system in ("", label.system)]
-    counts = Counter((fold(label.name), label.owner_id == call.user_id) for label in labels)
+    counts = Counter((label.folded_name, label.owner_id == call.user_id) for label in labels)
     named = {}
     for label in labels:
         own = label.owner_id == call.user_id
-        repeated = counts[fold(label.name), own] > 1
+        repeated = counts[label.folded_name, own] > 1
         notes = [label.kind, label.system] * repeated
         notes += [] if own else [f"shared {label.id}" if repeated else "shared"]
         named[f"{label.name} ({', '.join(notes)})" if notes else label.name] = label
@@ -102,7 +102,8 @@ async def _find(
     named = await contents(store, call, kinds)
     what, command = ("sheet", "/sheet list") if kinds == SHEETS else ("entry", "/library list")
     if isinstance(which, str):
-        label = look_up(which, named, f"{what} of yours called", f"See {command}.")
+        hint = f"See {command}."
+        label = named.get(which) or look_up(which, named, f"{what} of yours called", hint)
     elif not (label := next((one for one in named.values() if one.id == which), None)):  # type: ignore[assignment]
         raise RuleError(f"That {what} is not yours, or has been deleted. See {command}.")
     if own and label.owner_id != call.user_id:

@@ -1,17 +1,14 @@
 """A fight as a file. The worker reads the log itself, in batches, so the bot never holds it."""
 
-import asyncio
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from bot.game.call import Call
 from bot.game.fight.loaded import LoadedFight
+from bot.game.job import Job
 from bot.game.log import history, revealing
 from bot.game.log.round_maps import RoundMaps
-from bot.store.database import Database
 from bot.store.queries.fights import FightRow
 from bot.views import EntryView, FightHeading
 from bot.worker import Worker
@@ -45,32 +42,10 @@ async def audit(call: Call, worker: Worker, loaded: LoadedFight, path: Path) -> 
 
 
 async def _in_the_worker(
-    call: Call, worker: Worker, loaded: LoadedFight, job: Callable[["Job", FightRow], Path]
+    call: Call, worker: Worker, loaded: LoadedFight, job: Callable[[Job, FightRow], Path]
 ) -> Path:
     run = worker.run_long if loaded.log_length >= LONG_LOG else worker.run
     return await run(call.user_id, job, Job.of(call), loaded.row)
-
-
-@dataclass(frozen=True)
-class Job:
-    """The parts of a call that can be sent to another process."""
-
-    database: Database
-    now: int
-    guild_id: int
-    user_id: int
-
-    @staticmethod
-    def of(call: Call) -> "Job":
-        return Job(call.database, call.now, call.guild_id, call.user_id)
-
-    @contextmanager
-    def opened(self) -> Iterator[tuple[Call, asyncio.Runner]]:
-        with asyncio.Runner() as runner:
-            try:
-                yield Call(**vars(self)), runner
-            finally:
-                runner.run(self.database.close())
 
 
 def batches(last: int, unused: Iterable[range] = ()) -> Iterator[tuple[int, int]]:

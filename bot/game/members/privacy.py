@@ -16,8 +16,8 @@ from bot.store.privacy.personal import PersonalData
 
 Document = dict[str, Any]
 
-PART_BYTES = 2 * 2**20
-"""Past this size a document is closed, and the next begins."""
+PART_BYTES = 2**20
+"""Past this size the next document begins. Sending one takes about eight times as much memory."""
 _PLUMBING = ("id", "guild_id", "format")
 
 

@@ -27,7 +27,7 @@ from rules.text.names import fold
 
 Row = dict[str, Any]
 
-_LABEL = [records.c[name] for name in ("id", "owner_id", "kind", "system", "name")]
+_LABEL = [records.c[name] for name in ("id", "owner_id", "kind", "system", "name", "folded_name")]
 _OF_KIND = select(*_LABEL).filter_by(guild_id=bindparam("guild"), kind=bindparam("of_kind"))
 _SHARED = select(shares.c.record_id).filter_by(user_id=bindparam("user"))
 _READABLE = union_all(
@@ -47,6 +47,7 @@ class Label:
     kind: Kind
     system: str
     name: str
+    folded_name: str
 
 
 class Records(Queries):

@@ -42,9 +42,7 @@ class Evaluator:
         self, tables: Mapping[str, Table], dice: sources.Dice, most_dice: int = MAX_DICE
     ) -> None:
         self._tables = tables
-        self._dice = dice
-        self._most_dice = most_dice
-        self.dice_rolled = 0
+        self.dice = _CountedDice(dice, most_dice)
         self.terms = 0
         self.values: Mapping[str, Any] = {}
         """The inputs, and the steps so far."""
@@ -70,7 +68,7 @@ class Evaluator:
                 return self._settle(node)
             case Dice():
                 pool = pool_of(node, self.value(node.count), self.value(node.sides))
-                self.trace[node] = rolled = pool and self._throw(pool)
+                self.trace[node] = rolled = pool and self.dice.throw(pool)
                 return within_limits(rolled.total) if rolled else 0
             case Call():
                 arguments = [self.value(argument) for argument in node.arguments]
@@ -110,14 +108,26 @@ class Evaluator:
         outer[node], self.trace = (formula.tree, self.trace), outer
         return total
 
-    def _throw(self, pool: Pool) -> RolledPool:
+
+class _CountedDice:
+    """Throws pools, and counts their dice.
+
+    It is apart from the Evaluator, which holds the pools, so that they form no cycle with it.
+    """
+
+    def __init__(self, dice: sources.Dice, most: int) -> None:
+        self._dice = dice
+        self._most = most
+        self.rolled = 0
+
+    def throw(self, pool: Pool) -> RolledPool:
         try:
             return RolledPool(pool, lambda: self._draw(pool))
         except NotationError as error:
             raise FormulaError(error.problem) from None
 
     def _draw(self, pool: Pool) -> int:
-        self.dice_rolled += 1
-        if self.dice_rolled > self._most_dice:
-            raise FormulaError(too_many_dice(self._most_dice))
+        self.rolled += 1
+        if self.rolled > self._most:
+            raise FormulaError(too_many_dice(self._most))
         return pool.faces[self._dice.roll(pool.sides) - 1]

@@ -136,7 +136,7 @@ def _sampled(
     for _ in range(SAMPLES):
         evaluator = Evaluator(tables, dice)
         counts[result_of(run_steps(action, inputs, evaluator).values)] += 1
-        work += action.size + evaluator.terms + 2 * evaluator.dice_rolled
+        work += action.size + evaluator.terms + 2 * evaluator.dice.rolled
         if work > allowance:
             break
     return ActionOdds(counts, counts.total(), False, allowance + work)

@@ -160,7 +160,7 @@ def play(book: Rulebook, scene: Scene, act: Act) -> None:
     if damage := suffered[0] if SELF_DAMAGE in action.shared else sum(suffered):
         scene.say(f"{situation.me.name} takes {damage} damage", situation.me)
         scene.hurt(situation.me, damage)
-    scene.effort += (action.size * len(targets) + 5 * evaluator.dice_rolled) // _TERMS_AN_EVENT
+    scene.effort += (action.size * len(targets) + 5 * evaluator.dice.rolled) // _TERMS_AN_EVENT
 
 
 def _self_damage(run: Run) -> int:

@@ -1,5 +1,6 @@
 """Every command at its largest legal size: `python -m tests.benchmarks.largest [SCENARIO…]`.
 
+One bot plays them all, so that what each leaves in memory counts against the rest.
 While each step is played, a fight on another server takes turns without a break. `--cpu` judges
 its waits by the processor time that the bot used meanwhile, for a machine that has other work.
 """
@@ -10,13 +11,10 @@ import sys
 import traceback
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from time import monotonic
 
 import psutil
 
-from bot.settings import Settings
-from bot.store.maintenance.opening import opened
 from tests.benchmarks.largest.scenarios import SCENARIOS, uncovered
 from tests.benchmarks.largest.steps import Stage, Step
 from tests.benchmarks.rig import PAUSE, running, verdict
@@ -76,8 +74,8 @@ async def settle(stage, lanes=("send",), within=5 * PATIENCE):
     return False
 
 
-async def play(name, steps, failures, empty):
-    """The figures of each step, on a bot of the scenario's own. Steps that fail are noted."""
+async def play(name, steps, failures, bot):
+    """The figures of each step, on a server of the scenario's own. Steps that fail are noted."""
     results = []
 
     async def measure(label, work):
@@ -98,16 +96,14 @@ async def play(name, steps, failures, empty):
         assert await settle(stage), "Its messages never went"
 
     print(f"{name:46}   wait    cpu    bot    all   took")
-    async with running(database=empty) as bot, Stage(bot) as stage:
+    async with Stage(bot) as stage:
         watch = Watch(await Scene.begin(bot.discord), bot.processes[0].pid)
-        try:
-            await measure("(nothing: the baseline)", asyncio.sleep(0.5))
-            for step in steps:
-                await (measure(str(step), whole(step)) if isinstance(step, Step) else step(stage))
-            await measure("(the last edits)", settle(stage, ("send", "edit"), WATCHED))
-        finally:
-            await bot.processes[0].stop()
-            assert "Traceback" not in bot.processes[0].output, bot.processes[0].output
+        await measure("(nothing: the baseline)", asyncio.sleep(0.5))
+        for step in steps:
+            await (measure(str(step), whole(step)) if isinstance(step, Step) else step(stage))
+        await measure("(the last edits)", settle(stage, ("send", "edit"), WATCHED))
+    # Or its automatic turns would count against the next scenario's commands.
+    await asyncio.to_thread(query, bot.database, "UPDATE fights SET wake_at = NULL")
     return results
 
 
@@ -115,16 +111,14 @@ async def main():
     assert not uncovered(), f"No scenario has {sorted(uncovered())}"
     names = [name for name in sys.argv[1:] if name != "--cpu"] or SCENARIOS
     results, failures = [], []
-    with TemporaryDirectory() as directory:
-        empty = Path(directory, "empty.db")
-        async with opened(Settings(_env_file=None, database_url=str(empty))):
-            pass  # Migrated once, for every scenario's bot.
+    async with running() as bot:
         for name in names:
             try:
-                results += await play(name, SCENARIOS[name], failures, empty)
+                results += await play(name, SCENARIOS[name], failures, bot)
             except (AssertionError, TimeoutError):  # The others are still worth their figures.
                 traceback.print_exc()
                 failures.append(name)
+        assert "Traceback" not in bot.processes[0].output, bot.processes[0].output
     wait, cpu, peak, together = map(max, zip((0, 0, 0, 0), *results, strict=True))
     wait = cpu if "--cpu" in sys.argv else wait
     return all(

@@ -40,7 +40,9 @@ from tests.benchmarks.largest.steps import (
     slash,
 )
 from tests.bot.game.speech.test_portraits import picture
+from tests.bot.process.scene import query
 
+LAST_DRAFT = "SELECT max(id) FROM drafts"
 HERO, FOE, ALLY = (name.ljust(60, "x") for name in ("Hero", "Foe", "Ally"))
 STORY = prose(Random(0))
 WEAPONS = {f"weapon.{f'Gun {n}':x<60}": "9x6+area" for n in range(MAX_WEAPONS)}
@@ -368,7 +370,7 @@ def a_rulebook(name, text, stats="hp=9999"):
     files = [File("big.toml", lambda v=version: (text + v).encode()) for version in ("#1", "#2")]
     return [
         slash("rulebook import", file=files[0]),
-        Press("rules_preview", lambda _: (1, 1)),
+        Press("rules_preview", lambda stage: (query(stage.database, LAST_DRAFT)[0][0], 1)),
         Press("rules_import"),
         slash("sheet create", name=HERO, stats=stats, system=name),
         slash("rulebook import", file=files[1]),
