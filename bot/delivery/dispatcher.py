@@ -9,9 +9,9 @@ import discord
 
 from bot.delivery import discord_errors
 from bot.delivery.composer import Composer
-from bot.delivery.discord_errors import FAILURES, UNKNOWN_CHANNEL
+from bot.delivery.discord_errors import FAILURES
 from bot.delivery.names import Names
-from bot.delivery.outcome import Outcome
+from bot.delivery.outcome import Outcome, Recorder
 from bot.delivery.rate_limit import GlobalLimit
 from bot.delivery.sender import Sender
 from bot.game.call import Call
@@ -50,6 +50,7 @@ class Dispatcher:
     ) -> None:
         self._client = client
         self._database = database
+        self._recorder = Recorder(database)
         self._clock = clock
         self._limit = limit
         self._names = names
@@ -275,16 +276,12 @@ class Dispatcher:
     async def _record(self, queue: Queue) -> bool:
         """False if a message could not be delivered."""
         outcome, now = self._unrecorded[queue], self._clock()
-        gone = discord_errors.code(outcome.failure) == UNKNOWN_CHANNEL
-        if gone:
+        if outcome.channel_is_gone:
             self.failures.pop(queue, None)
             call = Call(database=self._database, now=now, guild_id=queue.guild_id)
             await lifecycle.abandon(call, queue.channel_id)
         if outcome.done or outcome.failure:
-            async with writing(self._database, queue.guild_id) as store:
-                await outcome.record(store)
-                if gone:
-                    await store.outbox.clear(queue)
+            await self._recorder.record(outcome)
         if outcome.failure and not outcome.retry_at and queue in self._changed:
             async with writing(self._database, queue.guild_id) as store:
                 await store.outbox.release([queue], now)

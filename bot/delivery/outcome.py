@@ -1,12 +1,18 @@
 """What became of one slice of a queue, and putting that on record in one transaction."""
 
+import asyncio
 from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
+from bot.delivery.discord_errors import UNKNOWN_CHANNEL, code
+from bot.store.database import Database
 from bot.store.queries.outbox import Owed, Queue
-from bot.store.unit import UnitOfWork
+from bot.store.unit import UnitOfWork, writing
+
+MOST_TOGETHER = 50
 
 
-@dataclass
+@dataclass(eq=False)
 class Outcome:
     queue: Queue
     done: list[tuple[Owed, list[int]]] = field(default_factory=list)
@@ -16,6 +22,10 @@ class Outcome:
     """After a failure. None leaves the queue until something changes."""
     through: int | None = None
     """The last id that the failure puts off, if later rows deserve a try of their own."""
+
+    @property
+    def channel_is_gone(self) -> bool:
+        return code(self.failure) == UNKNOWN_CHANNEL
 
     async def record(self, store: UnitOfWork) -> None:
         posted = []
@@ -35,5 +45,40 @@ class Outcome:
         await store.posted.add(posted)
         if self.done:
             await store.outbox.remove([owed.id for owed, _ in self.done])
-        if self.failure:
+        if self.channel_is_gone:
+            await store.outbox.clear(self.queue)
+        elif self.failure:
             await store.outbox.put_off(self.queue, self.retry_at, self.through)
+
+
+class Recorder:
+    """Outcomes that wait for the same write lock share one commit, so that commands wait less."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._lines: WeakValueDictionary[int, _Line] = WeakValueDictionary()
+
+    async def record(self, outcome: Outcome) -> None:
+        guild_id = outcome.queue.guild_id
+        line = self._lines.setdefault(self._database.lock_of(guild_id), _Line())
+        line.waiting.append(outcome)
+        try:
+            async with line.turn:
+                if outcome in line.waiting:
+                    await self._commit(guild_id, line.waiting, outcome)
+        finally:
+            if outcome in line.waiting:
+                line.waiting.remove(outcome)
+
+    async def _commit(self, guild_id: int, waiting: list[Outcome], own: Outcome) -> None:
+        async with writing(self._database, guild_id) as store:
+            batch = {own, *waiting[:MOST_TOGETHER]}
+            for outcome in batch:
+                await outcome.record(store)
+        waiting[:] = [outcome for outcome in waiting if outcome not in batch]
+
+
+@dataclass
+class _Line:
+    waiting: list[Outcome] = field(default_factory=list)
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)

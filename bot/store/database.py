@@ -90,6 +90,10 @@ class Database:
         finally:
             self.writes_under_way -= 1
 
+    def lock_of(self, guild_id: int) -> int:
+        """The same for servers whose writes wait for each other. SQLite has one lock for all."""
+        return 0 if self.file else guild_id
+
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Connection]:
         """A connection that waits for no writer. Each statement sees the latest commit."""

@@ -1,9 +1,8 @@
 """A worker process: it answers the jobs on its standard input until that closes.
 
-Its arguments are its niceness and its memory limit in MiB.
+Its argument is its memory limit in MiB.
 """
 
-import os
 import pickle
 import signal
 import sys
@@ -17,10 +16,8 @@ _ROOM = 16 * 2**20
 """More than a thread's stack, or any library that a job loads."""
 
 
-def serve(niceness: int, memory: int) -> None:
+def serve(memory: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the bot, which then stops this.
-    if sys.platform != "win32":
-        os.nice(niceness)
     if sys.platform == "linux":
         import resource
 
@@ -60,4 +57,4 @@ def _has_room() -> bool:
 
 
 if __name__ == "__main__":
-    serve(*map(int, sys.argv[1:]))
+    serve(int(sys.argv[1]))

@@ -15,7 +15,8 @@ class WorkerProcess:
     """For one caller at a time. A process that has died shows as EOFError or ConnectionError."""
 
     def __init__(self, niceness: int, memory: int) -> None:
-        self._arguments = (str(niceness), str(memory))
+        self._niceness = niceness
+        self._memory = memory
         self._process: Process | None = None
         self._closed = False
 
@@ -32,7 +33,7 @@ class WorkerProcess:
         # A new interpreter. multiprocessing, and so Pebble, would import the bot's command line
         # again (7 MiB more), and keep a 12 MiB tracker process after the last job.
         self._process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "bot.worker", *self._arguments),
+            *(sys.executable, "-P", "-m", "bot.worker", str(self._memory)),
             stdin=PIPE,
             stdout=PIPE,
             env={
@@ -41,6 +42,10 @@ class WorkerProcess:
                 "MALLOC_ARENA_MAX": "1",  # Each further arena would count against the limit.
             },
         )
+        if sys.platform != "win32":  # From here, so that its imports give way to the bot too.
+            with suppress(ProcessLookupError):
+                lower = os.getpriority(os.PRIO_PROCESS, 0) + self._niceness
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, lower)
         if self._closed:
             self._kill()
         await self._receive()
