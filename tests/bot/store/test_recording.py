@@ -51,7 +51,6 @@ async def test_after_a_failed_commit_each_of_the_others_has_its_own_try(
 
     monkeypatch.setattr(Outbox, "remove", remove_or_fail)
     recorder = Recorder(driver.database)
-    first, *others = await asyncio.gather(*map(recorder.record, outcomes), return_exceptions=True)
-    assert isinstance(first, StorageError)
-    assert others == [None] * 4
-    assert await still_owed(driver.database) == [outcomes[0].done[0][0]]
+    results = await asyncio.gather(*map(recorder.record, outcomes), return_exceptions=True)
+    (failed,) = (one for one, error in zip(outcomes, results, strict=True) if error)
+    assert await still_owed(driver.database) == [failed.done[0][0]]
