@@ -119,9 +119,10 @@ class HeaderFinder:
 
     def score(self, row: Sequence[Cell]) -> int:
         """How many known columns the row names. Without one for names, none count."""
-        keys = _heads(row)
-        known = sum(key in self._stats or key in FIXED or key in NOTES for key in keys)
-        return known if "name" in keys else 0
+        return self.known(row) if "name" in _heads(row) else 0
+
+    def known(self, row: Sequence[Cell]) -> int:
+        return sum(key in self._stats or key in FIXED or key in NOTES for key in _heads(row))
 
     def names_a_stat(self, row: Sequence[Cell]) -> bool:
         return not self._stats.isdisjoint(_heads(row))

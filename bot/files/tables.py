@@ -63,7 +63,10 @@ def _find_header(grid: Grid, headers: HeaderFinder) -> int | None:
         top = islice(rows, MAX_TITLE_ROWS + 1)
         ranks = {number: _rank(row[:MAX_COLUMNS], headers) for number, row in top}
         if any(rank[-1] for rank in ranks.values()):
-            return max(ranks, key=ranks.__getitem__)
+            best = max(ranks, key=ranks.__getitem__)
+            above = (headers.known(grid.rows[n][:MAX_COLUMNS]) for n in ranks if n < best)
+            # Under a header that lacks a column for names, a row's `npc` must not pass for one.
+            return best if ranks[best][1] or max(above, default=0) <= ranks[best][-1] else None
     return None
 
 

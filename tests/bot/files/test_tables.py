@@ -125,6 +125,7 @@ def test_the_order_of_columns_changes_nothing():
             "Row 2, encounter “A”: There is no system",
         ),
         ("who,hp\nVex,3", "No row of column names"),
+        ("kind,system,hp\ncharacter,delta,30\nnpc,delta,20", "No row of column names"),
         ("name,hp\n", "That file holds nothing"),
         (" \n", "That file is empty"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "That file is damaged, has a password"),

@@ -78,5 +78,7 @@ class Trap:
             self.steps -= 1
             self._taken += not self._ended
             if self.steps < 0:
-                self.report.write_text(json.dumps([self._taken, self._ended]))
+                draft = self.report.with_suffix(".draft")  # Another kill may fall meanwhile.
+                draft.write_text(json.dumps([self._taken, self._ended]))
+                draft.replace(self.report)
                 os.killpg(os.getpid(), signal.SIGKILL)
