@@ -143,6 +143,7 @@ class MapPage:
     mover: str
     mover_id: int
     """Whose reach the map has, or 0."""
+    your_turn: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -334,6 +335,7 @@ class Ranking:
 @dataclass(frozen=True, kw_only=True)
 class Ladder:
     system_id: str
+    system_title: str
     rankings: list[Ranking]
 
 

@@ -39,8 +39,8 @@ def overview(shown: CampaignView, page: int) -> Post:
     party = [_glance(one) for one in shown.party] or ["Nobody yet. Enter with /campaign join."]
     notes = (
         " · ".join(shown.settings),
-        f"XP: {shown.advancement}",
-        f"Days of rest: {shown.recovery}",
+        f"XP · {shown.advancement}",
+        f"Days of rest · {shown.recovery}",
     )
     blocks = [
         f"{text.escape(shown.system_title)} · {run} · {fights}{ended}\n",

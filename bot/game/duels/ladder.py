@@ -6,6 +6,7 @@ from bot.game.job import Job
 from bot.game.systems import systems_of
 from bot.views import Ladder, Ranking
 from bot.worker import Worker
+from rules.systems import SYSTEMS
 from rules.text.names import fold
 
 
@@ -27,4 +28,10 @@ def _ranked(job: Job, system_ids: list[str]) -> list[Ladder]:
 async def _ladder(call: Call, system_id: str) -> Ladder:
     async with call.read() as store:
         rows = standings(await store.ladder.showings(call.guild_id, system_id))
-    return Ladder(system_id=system_id, rankings=[Ranking(**row._asdict()) for row in rows])
+        own = await store.rulebooks.on_server(call.guild_id)
+    system = own.get(system_id) or SYSTEMS.get(system_id)  # Neither, if it has been deleted.
+    return Ladder(
+        system_id=system_id,
+        system_title=system.title if system else system_id,
+        rankings=[Ranking(**row._asdict()) for row in rows],
+    )

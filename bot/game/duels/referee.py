@@ -49,7 +49,7 @@ async def conclude(call: Call, fight_id: int) -> None:
         winner = "" if verdict.winner is None else duel.entrants[verdict.winner].name
         outcome = f"{winner} wins" if winner else "It is a draw" if verdict.counts else "No result"
         ranked = duel.ranked and verdict.counts
-        ladder = ["It is on the /ladder"] * ranked
+        ladder = ["The result counts on the /ladder"] * ranked
         await lifecycle.close(tx, seal, [outcome, verdict.how, *ladder])
         if tx.fight.round:
             revealing.publish_secret(tx)

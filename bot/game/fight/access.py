@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from bot.entries import Note
 from bot.game.call import NOBODY, Call
 from bot.game.fight import automatic, clocks, damage, notices
-from bot.game.fight.loaded import MAX_ENTRIES, LoadedFight
+from bot.game.fight.loaded import MAX_ENTRIES, LoadedFight, after_the_end
 from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.ways_out import refusal_text
@@ -53,8 +53,7 @@ async def edit_fight(
     """Open a fight that has not ended. Unless the block raises, all that it did is committed."""
     call.require_can_post()
     async with _transaction(call, fight_id) as tx:
-        if tx.row.ended_at:
-            raise RuleError(f"That fight has ended. {_after_the_end(tx.row)}")
+        tx.require_not_ended()
         if tx.has_verdict:
             raise RuleError("That duel is over. /fight log still shows it.")
         if tx.log_is_full and not even_if_full:
@@ -132,15 +131,9 @@ async def _why_no_fight(call: Call, store: UnitOfWork) -> str:
     last = await store.fights.last_in(call.guild_id, call.channel_id)
     if not (last and (row := await store.fights.by_id(call.guild_id, last.id))):
         return f"There is no fight in this channel. {way_in}" if campaign else NO_FIGHT
-    return f"The fight in this channel, {quoted(row.name)}, has ended. {_after_the_end(row)} " + (
+    return f"The fight in this channel, {quoted(row.name)}, has ended. {after_the_end(row)} " + (
         way_in or "/fight start starts another."
     )
-
-
-def _after_the_end(row: FightRow) -> str:
-    final = isinstance(row.desk, dict) and (row.desk.get("duel") or row.desk.get("revealed"))
-    reopening = "" if final else ", and a GM can /gm reopen it"
-    return f"/fight log and /fight export still show it{reopening}."
 
 
 def may_see(call: Call, fight: FightHeader, *, seated: bool) -> bool:

@@ -40,6 +40,7 @@ def fingerprint(thing: Act | str) -> str:
 
 def holders(loaded: LoadedFight, user_id: int, token: int, actor_id: int) -> list[Combatant]:
     """Whom a member may play with a turn button. 0 stands for any token, or for any actor."""
+    loaded.require_not_ended()
     if loaded.meta.paused:
         raise loaded.rights.refusal(Right.PLAY_WHILE_PAUSED)
     turns = loaded.meta.turns

@@ -101,6 +101,10 @@ class LoadedFight:
         """Those who are up and have a turn token. The rest are about to be played automatically."""
         return [one for one in self.up if one.id in self.meta.turns]
 
+    def require_not_ended(self) -> None:
+        if self.row.ended_at:
+            raise RuleError(f"That fight has ended. {after_the_end(self.row)}")
+
     def seat_of(self, user_id: int) -> int | None:
         return self.meta.seats.index(user_id) if user_id in self.meta.seats else None
 
@@ -210,3 +214,9 @@ class LoadedFight:
             names = listed(one.name for one in meant or in_order(self.fight))
             raise RuleError(f"Say who acts with the actor option: {names or 'add someone first'}.")
         return meant[0]
+
+
+def after_the_end(row: FightRow) -> str:
+    final = isinstance(row.desk, dict) and (row.desk.get("duel") or row.desk.get("revealed"))
+    reopening = "" if final else ", and a GM can /gm reopen it"
+    return f"/fight log and /fight export still show it{reopening}."

@@ -39,4 +39,5 @@ async def page(call: Call, fight_id: int | None = None, actor: str | int = 0) ->
         map=view,
         mover=mover.name if mover else "",
         mover_id=mover.id if mover else 0,
+        your_turn=bool(loaded.waiting_on(user_id)),
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import discord
 
 from bot.render import text
-from bot.render.fight.buttons import take_turn_button
+from bot.render.buttons import take_turn_button
 from bot.render.fight.footers import footer
 from bot.render.fight.speech import narration_embeds
 from bot.render.post import ACCENT, PAGE_SIZE, Post, button, notice, paged, panel

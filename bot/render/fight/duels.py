@@ -44,7 +44,7 @@ def ladders(found: Sequence[Ladder], page: int) -> Post:
         shown = ladder.rankings[:TOP] if len(found) > 1 else ladder.rankings
         rows = [_row(place, one) for place, one in enumerate(shown, 1)]
         rest = len(ladder.rankings) - len(shown)
-        lines += text.section(ladder.system_id, rows or ["No ranked duel has ended yet."])
+        lines += text.section(ladder.system_title, rows or ["No ranked duel has ended yet."])
         lines += [f"… {rest} more with /ladder system:{text.escape(ladder.system_id)}"] * bool(rest)
     system_id = found[0].system_id if len(found) == 1 else ""
     nothing = ["No ranked duel has ended here yet. Challenge someone with /duel."]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from discord import ButtonStyle
 
 from bot.render import text
-from bot.render.fight.buttons import status_button
+from bot.render.buttons import status_button
 from bot.render.maps.posts import map_button
 from bot.render.post import Button, Post, button, button_page, notice, pager, panel
 from bot.views import JoinMenu, TurnMenu, UndoProposal

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from discord import ButtonStyle
 
 from bot.render import text
-from bot.render.fight.buttons import status_button, take_turn_button
+from bot.render.buttons import status_button, take_turn_button
 from bot.render.fight.menus import offer_buttons
 from bot.render.fight.tracker import health
 from bot.render.post import Button, Post, button, panel

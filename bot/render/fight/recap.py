@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.render import text
-from bot.render.fight.buttons import take_turn_button
+from bot.render.buttons import take_turn_button
 from bot.render.fight.tracker import health
 from bot.render.post import Post, button, panel
 from bot.views import CatchUp, Happening

@@ -6,8 +6,8 @@ from dataclasses import replace
 from discord import ButtonStyle
 
 from bot.render import text
+from bot.render.buttons import status_button, take_turn_button
 from bot.render.fight import queue
-from bot.render.fight.buttons import status_button, take_turn_button
 from bot.render.maps.posts import caption, illustration, map_button
 from bot.render.post import Post, button, paged, panel
 from bot.views import CombatantPage, FightSummary

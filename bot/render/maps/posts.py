@@ -1,6 +1,7 @@
 """The map in a message: what /map shows, and the picture that the tracker carries too."""
 
 from bot.render import text
+from bot.render.buttons import take_turn_button
 from bot.render.maps.scenes import initials, scene_of
 from bot.render.post import Button, Illustration, Post, button, panel
 from bot.views import MapPage
@@ -26,6 +27,8 @@ def page(shown: MapPage, *, whole: bool) -> Post:
         lines += ["", "**Coming in**", *(_line(one, marks) for one in view.reserves)]
     post = Post(embeds=[panel(f"🗺️ {shown.name}", text.fit(lines, 2000, "in Status"))])
     post.illustration = picture
+    if shown.your_turn:  # The map may have taken the place of their menu.
+        post.buttons.append(take_turn_button(shown.fight_id, yours=True))
     if scene_of(view).cropped:
         label = "Close up" if whole else "Whole map"
         post.buttons.append(button(label, "map", shown.fight_id, shown.mover_id, int(not whole)))

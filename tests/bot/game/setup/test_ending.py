@@ -81,3 +81,11 @@ async def test_an_end_stands_once_the_dice_are_out_or_another_fight_has_started(
     assert "Another fight" in await club.refused_press(club.gm, first, "Reopen")
     await club.press(club.gm, await club.do(club.gm, "fight reveal"), "Reveal the secret")
     assert "revealed" in await club.refusal(club.gm, "gm reopen")
+
+
+async def test_a_turns_button_says_that_the_fight_has_ended(club):
+    await club.duel()
+    await club.do(club.gm, "gm hp", name="Vex", amount="-3")
+    card = club.last("Take the turn")
+    await club.do(club.gm, "gm end")
+    assert "That fight has ended" in await club.refused_press(club.ana, card, "Take the turn")

@@ -169,4 +169,7 @@ async def test_the_map_is_among_a_turns_buttons_only_if_there_is_one(club):
     assert "Map" not in (await club.press(club.ana, club.last("More"), "More")).buttons
     await club.do(club.gm, "gm map", size="4x6")
     menu = await club.press(club.ana, club.last("More"), "More")
-    assert "Map: 4 by 6" in await club.press(club.ana, menu, "Map")
+    shown = await club.press(club.ana, menu, "Map")
+    assert "Map: 4 by 6" in shown
+    assert "Defend" in (await club.press(club.ana, shown, "Take my turn")).buttons
+    assert "Take my turn" not in (await club.do(club.ben, "map")).buttons
