@@ -9,7 +9,7 @@ import sys
 from io import BytesIO
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineWorkbook
 
 MAX_MEMORY = 48 * 2**20
 MAX_OUTPUT = 8 * 2**20
@@ -23,8 +23,10 @@ def main() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     try:
-        book = CalamineWorkbook.from_filelike(BytesIO(sys.stdin.buffer.read()))
-        text = json.dumps([_sheet(book.get_sheet_by_name(name)) for name in book.sheet_names])
+        data = sys.stdin.buffer.read()
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+        is_xls = not data.startswith(b"PK")
+        text = json.dumps([_sheet(book, name, with_merges=is_xls) for name in book.sheet_names])
     except MemoryError:
         sys.exit(TOO_LARGE)
     if len(text) > MAX_OUTPUT:
@@ -32,12 +34,13 @@ def main() -> None:
     sys.stdout.write(text)
 
 
-def _sheet(sheet: CalamineSheet) -> list[Any]:
+def _sheet(book: CalamineWorkbook, name: str, *, with_merges: bool) -> list[Any]:
     """Its title, its numbered rows, and each merge's column, first and last row."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=with_merges)
     numbered = enumerate(sheet.to_python(skip_empty_area=False), 1)
     rows = [(n, [*map(_text, row)]) for n, row in numbered if row.count("") < len(row)]
-    merges = [(a[1], a[0] + 1, b[0] + 1) for a, b in sheet.merged_cell_ranges or ()]
-    return [sheet.name, rows, merges]
+    ranges = sheet.merged_cell_ranges if with_merges else []  # calamine has none for ods.
+    return [name, rows, [(a[1], a[0] + 1, b[0] + 1) for a, b in ranges]]
 
 
 def _text(value: object) -> str | None:
