@@ -214,10 +214,11 @@ def _places(fight: Fight) -> dict[int, Place]:
     done, takers = set(fight.done), fight.turn_takers()
     places: dict[int, Place] = {}
     order: list[Rank] = []
+    rank_of = fight.system.rank if fight.turns == "initiative" else rank
     for one in takers:
         if one.id in done:
             continue
-        own = rank(fight, one)
+        own = rank_of(fight, one)
         places[one.id] = own, 0
         if not (one.sheet.actions and one.standing):
             continue

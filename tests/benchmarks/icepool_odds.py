@@ -58,7 +58,7 @@ def hourglass(fight, attacker, target, act):
 def hack100(fight, attacker, target, act):
     weapon = pick_weapon(attacker, attacker.sheet.weapons, act.weapon)
     ability = attacker.sheet.ability_with(weapon)
-    _, defense = defending_ability(target, "best", fight.options)
+    _, defense = defending_ability(target.sheet, "best", fight.options)
     edge = weapon.modifier - target.sheet.armor.reduction - target.sheet.shield
 
     def damage(roll):

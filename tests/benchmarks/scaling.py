@@ -16,7 +16,7 @@ from tests.bot.process.scene import query
 from tests.bot.stress.mix import KINDS, Duelists, Party, refused
 
 STORED, ENTRIES, PAST_FIGHTS, FACTOR = 1000, 100, 10, 10
-WARM_UP, ROUNDS, MOST = 5, 40, 1.05
+WARM_UP, ROUNDS, MOST = 5, 120, 1.05
 PARTY_STEPS = 6
 """In each round, so that a campaign's many commands are each seen often enough."""
 UNHURRIED = [kind for kind, (_, options) in KINDS.items() if "missed" not in options]

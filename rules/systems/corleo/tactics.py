@@ -117,6 +117,8 @@ def _best_attack(
         return [foe for foe in targets if abs(foe.status.cell.column - column) <= cells + 1]
 
     close = within(0)
+    if not (close or sheet.is_psion):
+        return 0, None
     options: list[tuple[float, Style, list[Fighter]]] = []
     if close and not rushing:
         options.append((mean(melee(sheet)), "melee", close))

@@ -92,13 +92,13 @@ def settle_fates(scene: CorleoScene) -> None:
     """Consent counts as it stood at the fall. Whoever the GM brings back needs a free cell."""
     everyone = scene.fight.combatants.values()
     for one in everyone:
-        if one.standing:
+        if one.hp > 0 and not one.out:  # `standing`, spelled out for speed.
             if one.status.fate:
                 one.status.fate = None
                 cells = [other.status.cell for other in everyone if other.standing]
                 if cells.count(one.status.cell) > 1:
                     places.step_aside(scene, one)
-        elif not one.down:
+        elif one.hp > 0:
             one.status.fate = "left"
         elif one.status.fate in (None, "left") and one.takes_turns:
             one.status.fate = "dead" if one.orders.death else "defeated"

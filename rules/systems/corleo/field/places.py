@@ -21,7 +21,8 @@ _SIDE_LETTERS = {PLAYERS: "P", ENEMIES: "E"}
 
 def occupants(fight: CorleoFight) -> dict[Cell, Fighter]:
     """Whoever blocks a cell. The defeated and those who left do not."""
-    return {one.status.cell: one for one in fight.combatants.values() if one.standing}
+    everyone = fight.combatants.values()  # `standing` is spelled out for speed.
+    return {one.status.cell: one for one in everyone if one.hp > 0 and not one.out}
 
 
 def free_cells(fight: CorleoFight) -> list[Cell]:
