@@ -173,15 +173,10 @@ def load_action(stored: Mapping[str, Any]) -> Action:
     return action
 
 
-def _combatant(system: Any) -> Any:
-    return _combatant_adapter(system.status_model, system.orders_model)
-
-
-@cache
-def _combatant_adapter(status: type, orders: type) -> Any:
-    """It takes any sheet as it is, so that it keeps no rulebook in memory."""
+def _combatant(system: System) -> Any:
+    """An adapter that takes any sheet as it is, so that it keeps no rulebook in memory."""
     generic: Any = Combatant
-    return TypeAdapter(generic[Any, status, orders])
+    return _adapter(generic[Any, system.status_model, system.orders_model])
 
 
 _adapter: Any = cache(TypeAdapter)

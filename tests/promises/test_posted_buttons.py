@@ -46,9 +46,9 @@ class Resumed:
         self.files = self.reply.body.get("files") or interaction.callback.get("files")
         await self.live.wait(0)
         later = [one for id_, one in channel.messages.items() if id_ not in earlier]
-        told = [one.text for one in (self.reply, *interaction.followups, *later)]
-        assert not [text for text in told if text.startswith("⚠️")]  # A fumble has one further on.
-        return "\n".join(told)
+        told = "\n".join(one.text for one in (self.reply, *interaction.followups, *later))
+        assert "⚠️" not in told.replace("⚠️ Fumble:", "")  # That one is the dice's doing.
+        return told
 
 
 @pytest.fixture

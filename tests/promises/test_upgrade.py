@@ -45,12 +45,15 @@ async def test_an_upgrade_that_fails_at_its_end_changes_nothing_and_can_be_run_a
 
 async def test_without_a_backup_there_is_no_upgrade(url, connect, tmp_path):
     await thaw(RELEASES[0], url)
+    file = connect(url).file
+    before = file and file.read_bytes()
     (tmp_path / "backups").touch()
     with pytest.raises(StorageError, match="backups' folder"):
         async with opened(
             Settings(_env_file=None, database_url=url, backup_dir=tmp_path / "backups")
         ):
             pass
+    assert (file and file.read_bytes()) == before
     assert await revision(connect(url)) == "0001"
 
 

@@ -22,16 +22,17 @@ async def ladders(call: Call, worker: Worker, typed_system: str) -> list[Ladder]
 
 def _ranked(job: Job, system_ids: list[str]) -> list[Ladder]:
     with job.opened() as (call, runner):
-        return [runner.run(_ladder(call, id_)) for id_ in system_ids]
+        return runner.run(_ladders(call, system_ids))
 
 
-async def _ladder(call: Call, system_id: str) -> Ladder:
+async def _ladders(call: Call, system_ids: list[str]) -> list[Ladder]:
+    found = []
     async with call.read() as store:
-        rows = standings(await store.ladder.showings(call.guild_id, system_id))
         own = await store.rulebooks.on_server(call.guild_id)
-    system = own.get(system_id) or SYSTEMS.get(system_id)  # Neither, if it has been deleted.
-    return Ladder(
-        system_id=system_id,
-        system_title=system.title if system else system_id,
-        rankings=[Ranking(**row._asdict()) for row in rows],
-    )
+        for id_ in system_ids:
+            system = own.get(id_) or SYSTEMS.get(id_)  # Neither, if it has been deleted.
+            rows = standings(await store.ladder.showings(call.guild_id, id_))
+            rankings = [Ranking(**row._asdict()) for row in rows]
+            title = system.title if system else id_
+            found.append(Ladder(system_id=id_, system_title=title, rankings=rankings))
+    return found

@@ -1,7 +1,6 @@
 """The backup before a PostgreSQL upgrade. It is a SQLite file, so that it needs no pg_dump."""
 
 import time
-from pathlib import Path
 
 from sqlalchemy import JSON, MetaData, func, insert, select, text
 
@@ -12,12 +11,12 @@ from bot.store.maintenance.backups import Backups
 from bot.store.maintenance.copying import batches
 
 
-async def take_before_upgrade(database: Database, backups: Backups) -> Path | None:
-    """None if no upgrade is due. The release that wrote the data can `fracas copy` it back."""
+async def take_before_upgrade(database: Database, backups: Backups) -> None:
+    """If one is due. The release that wrote the data can `fracas copy` it back."""
     async with database.write() as source:  # Another process that is starting waits here.
         revision = await migrations.revision(database)
         if revision in (None, migrations.REVISIONS[-1]):
-            return None
+            return
         target = backups.new_path("upgrade", int(time.time()))
         with snapshots.writing(target) as partial:
             copy = Database(str(partial))
@@ -28,7 +27,6 @@ async def take_before_upgrade(database: Database, backups: Backups) -> Path | No
             finally:
                 await copy.close()
         backups.drop_earlier_tries(target)
-    return target
 
 
 async def _copy_rows(database: Database, source: Connection, written: Connection) -> None:

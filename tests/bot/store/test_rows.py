@@ -215,6 +215,10 @@ async def test_a_fight_just_saved_is_reused_only_until_anything_changes_it(drive
         await change(tx)
         assert dump_fight((await read()).fight) != dump_fight(tx.fight)
     assert (await read()).fight.next_id == 99
+    tx = await driver.attack(say=AWKWARD)
+    await amend(tracker_id=LARGEST, desk=tx.row.desk | {"paused": True})
+    seen = await read()
+    assert (seen.row.tracker_id, seen.meta.paused) == (LARGEST, True)
 
 
 async def test_a_state_that_was_rolled_back_is_not_reused(driver):
