@@ -10,6 +10,7 @@ import os
 import re
 import signal
 import sqlite3
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,7 +54,7 @@ class Trap:
     def set(self):
         """Call it in the process that is to die, with all of its group."""
         connect, self._worker = sqlite3.connect, None
-        self._taken, self._ended = 0, False
+        self._taken, self._ended, self._dying = 0, False, threading.Lock()
 
         def watched(*arguments, **options):
             connection = connect(*arguments, **options)
@@ -78,6 +79,7 @@ class Trap:
             self.steps -= 1
             self._taken += not self._ended
             if self.steps < 0:
+                self._dying.acquire()  # For good, or another connection's thread would empty it.
                 draft = self.report.with_suffix(".draft")  # Another kill may fall meanwhile.
                 draft.write_text(json.dumps([self._taken, self._ended]))
                 draft.replace(self.report)
