@@ -12,7 +12,7 @@ from typing import Literal
 
 from bot.files import delimited, document, layout, tables, workbooks
 from bot.files.columns import FIXED, HeaderFinder
-from bot.files.decoding import NAME_ENCODING, WESTERN, decode
+from bot.files.decoding import decode
 from bot.files.entries import Entry
 from bot.files.findings import Findings
 from bot.files.limits import (
@@ -113,9 +113,8 @@ def _entries(
 ) -> list[Entry]:
     if data.startswith(workbooks.SIGNATURES):
         return tables.read(workbooks.read(data, findings.notes), headers, findings, encounter)
-    text, used = decode(data, encoding)
-    if used == WESTERN and not encoding.strip() and not text.isascii():
-        findings.notes.append(f"It was read as Windows-1252. If names look wrong, {NAME_ENCODING}.")
+    text, notes = decode(data, encoding)
+    findings.notes += notes
     if not text.strip():
         raise RuleError("That file is empty. Save it again, then import it.")
     if document.looks_like_json(text):

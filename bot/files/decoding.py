@@ -32,26 +32,30 @@ _UNICODE = (
     "utf-8-sig",
     *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
 )
+_CONTROL_CODES = re.compile(rb"[\x01-\x08\x0b\x0c\x0e-\x1f]")
 _CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 
 
 class Decoded(NamedTuple):
     text: str
     """With plain line ends, and without the fence of a chat's code block."""
-    encoding: str
+    notes: list[str]
+    """What the reader should be told was assumed."""
 
 
 def decode(data: bytes, encoding: str = "") -> Decoded:
-    """Without an `encoding`, what is not Unicode is read as Windows-1252.
+    """Return a file's text. Without an `encoding`, what is not Unicode is read as Windows-1252.
 
     A few names are too little to tell other code pages by: Søren would pass for Sřren.
     """
     import chardet  # It takes 29 MiB, which only the worker and the shell should pay.
 
+    # chardet takes a short text for binary if it has one control code, such as a terminal's color.
+    sample = data if b"\0" in data else _CONTROL_CODES.sub(b" ", data)
     used = (
         CODE_PAGES.get(whole_name(encoding, CODE_PAGES) or "", encoding.strip())
         or chardet.detect(
-            data,
+            sample,
             max_bytes=len(data) + 1,
             compat_names=False,
             include_encodings=(*_UNICODE, WESTERN),
@@ -70,4 +74,9 @@ def decode(data: bytes, encoding: str = "") -> Decoded:
         raise RuleError(
             f"There is no encoding {quoted(used)}. Give one such as cp1250, cp1251 or shift_jis."
         ) from None
-    return Decoded(_CODE_FENCE.sub("", re.sub("\r\n?", "\n", text.lstrip("\ufeff"))), used)
+    text = _CODE_FENCE.sub("", re.sub("\r\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a")))
+    if used == WESTERN and not encoding.strip() and not text.isascii():
+        return Decoded(
+            text, [f"It was read as Windows-1252. If names look wrong, {NAME_ENCODING}."]
+        )
+    return Decoded(text, [])

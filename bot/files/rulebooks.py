@@ -1,6 +1,7 @@
 """A rulebook's file, read by the worker or the shell."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from bot.files.decoding import decode
 from bot.records import Record, checked
@@ -16,21 +17,31 @@ MAX_FILE = 4 * MAX_BYTES + 4
 TOO_LARGE = f"A rulebook is at most {MAX_BYTES // 1024} KiB. Shorten it, or check the file."
 
 
-def text_of(data: bytes, encoding: str = "") -> str:
+def read(
+    data: bytes, encoding: str = "", *, shipped: bool = False
+) -> tuple[RulebookSystem, list[str]]:
+    """Return the system in a rulebook's file, and what was assumed to read it.
+
+    With `shipped`, an unchanged copy of a shipped rulebook may keep its id.
+    """
     if len(data) > MAX_FILE:
         raise RuleError(TOO_LARGE)
     if data.startswith((b"PK\3\4", b"{\\rtf", b"%PDF", b"\xd0\xcf\x11\xe0")):
         raise RuleError("That is a document, not plain text. Save the rulebook as a text file.")
-    return decode(data, encoding).text if data else ""
+    text, notes = decode(data, encoding) if data else ("", [])
+    if shipped and text and text in map(SYSTEMS.rulebook, SYSTEMS):
+        return loading.load(text), notes
+    try:
+        return loading.read(text, SYSTEMS.keys()), notes
+    except RuleError as error:
+        raise RuleError("\n".join([str(error), *notes])) from None
 
 
-def read_new(text: str) -> RulebookSystem:
-    return loading.read(text, SYSTEMS.keys())
-
-
-def reviewed(data: bytes, encoding: str) -> tuple[str, Review]:
-    system = read_new(text_of(data, encoding))
-    return system.book.text, review(system)
+def reviewed(data: bytes, encoding: str, *, shipped: bool = False) -> tuple[str, Review]:
+    """Return the text of a rulebook's file, and what its author is shown before using it."""
+    system, notes = read(data, encoding, shipped=shipped)
+    found = review(system)
+    return system.book.text, replace(found, warnings=notes + found.warnings)
 
 
 def review_of(text: str) -> Review:

@@ -38,6 +38,8 @@ class Field:
     low: int = -MAX_NUMBER
     high: int = MAX_NUMBER
     choices: tuple[int | str, ...] = ()
+    quoted_on: int = 0
+    """Its line, if its default is a number in quotes."""
 
 
 Fields = Mapping[str, Field]

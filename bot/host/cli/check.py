@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.host.cli.systems import open_rulebook, open_system
+from bot.host.cli.systems import open_system
 
 if TYPE_CHECKING:
     from bot.records import Record
@@ -53,7 +53,7 @@ def check(
     with file.open("rb") as opened:
         data = opened.read(MAX_BYTES + 1)
     if file.suffix.lower() == ".toml" or _RULEBOOK.search(data[:4096].replace(b"\0", b"")):
-        _check_rulebook(file, encoding, as_json)
+        _check_rulebook(data, encoding, as_json)
         return
     usual = open_system(system or DEFAULT_SYSTEM)
     systems = SYSTEMS.including({usual.id: usual})
@@ -79,10 +79,10 @@ def check(
     typer.echo(f"Read {len(records):,} record{'s' * (len(records) != 1)}.")
 
 
-def _check_rulebook(file: Path, encoding: str, as_json: bool) -> None:
-    from rules.rulebook.review import review
+def _check_rulebook(data: bytes, encoding: str, as_json: bool) -> None:
+    from bot.files.rulebooks import reviewed
 
-    found = review(open_rulebook(file, encoding))
+    _, found = reviewed(data, encoding, shipped=True)
     if as_json:
         typer.echo(json.dumps(asdict(found)))
         return

@@ -40,6 +40,8 @@ class Kind(NamedTuple):
     """All that a word can be."""
     fixed: Any = None
     """The value of a number that never varies."""
+    quoted_on: int = 0
+    """The line that declares it, if quotes around a number are what made it dice or a word."""
 
 
 NUMBER, DICE, UNKNOWN = Kind("number"), Kind("dice"), Kind("unknown")
@@ -55,6 +57,15 @@ class Scope:
     effects: Collection[str] = ()
     out_of_reach: Callable[[str], str] = lambda _: ""
     """Why a name that exists elsewhere cannot be used here, if that is so."""
+    blame_quotes: Callable[[int], None] = lambda _: None
+    """Reports that a line has quotes around what is used as a number."""
+
+    def as_number(self, kind: Kind) -> Kind:
+        """Return the kind of something used as a number, after reporting any quotes on it."""
+        if not kind.quoted_on:
+            return kind
+        self.blame_quotes(kind.quoted_on)
+        return UNKNOWN
 
 
 @dataclass(frozen=True, slots=True)
@@ -168,7 +179,7 @@ class _Checker:
 
     def _number(self, node: Node) -> Any:
         """Require a number. Its value, if that never varies."""
-        kind = self.kind(node)
+        kind = self._scope.as_number(self.kind(node))
         name = node.name if isinstance(node, Name | Call) else ""
         if kind.of == "dice":
             self._report(f"{name or 'That'} holds dice. To roll them, write roll({name or '…'}).")
@@ -220,7 +231,7 @@ class _Checker:
         else:
             kinds = [self.kind(part) for part in node.parts]
         for left, right in pairwise(kinds):
-            if _either(left, right, "compares").of == "dice":
+            if self._either(left, right, "compares").of == "dice":
                 raise FormulaError("Dice cannot be compared until they are rolled. Use roll(…).")
             if left.words and right.words and not left.words & right.words:
                 few, many = sorted((right.words, left.words), key=len)
@@ -233,7 +244,19 @@ class _Checker:
         then, dice_then, self.dice = self.kind(node.then), self.dice, sure
         otherwise = self.kind(node.otherwise)
         self.dice = min(self.dice, dice_then)
-        return _either(then, otherwise, "chooses between")
+        return self._either(then, otherwise, "chooses between")
+
+    def _either(self, one: Kind, other: Kind, verb: str) -> Kind:
+        """Return the kind of a value that may be either of two, which must be alike."""
+        if "number" in (one.of, other.of):
+            one, other = self._scope.as_number(one), self._scope.as_number(other)
+        if "unknown" in (one.of, other.of):
+            return UNKNOWN
+        if one.of != other.of:
+            a, b = ("dice" if kind.of == "dice" else f"a {kind.of}" for kind in (one, other))
+            hint = " To roll dice, use roll(…)." if "dice" in (a, b) else ""
+            raise FormulaError(f"It {verb} {a} and {b}. Both must be of one kind.{hint}")
+        return Kind(one.of, one.words | other.words, quoted_on=one.quoted_on or other.quoted_on)
 
     def _call(self, node: Call) -> Kind:
         name, count = node.name, len(node.arguments)
@@ -271,13 +294,3 @@ def _folded(left: Any, operation: tuple[str, Any]) -> Any:
     if right == 0 and sign in ("/", "//", "%"):
         left = 1  # Whatever it is, this fails.
     return None if left is None or right is None else calculate(sign, left, right)
-
-
-def _either(one: Kind, other: Kind, verb: str) -> Kind:
-    if "unknown" in (one.of, other.of):
-        return UNKNOWN
-    if one.of != other.of:
-        a, b = ("dice" if kind.of == "dice" else f"a {kind.of}" for kind in (one, other))
-        hint = " To roll dice, use roll(…)." * ("dice" in (a, b))
-        raise FormulaError(f"It {verb} {a} and {b}. Both must be of one kind.{hint}")
-    return Kind(one.of, one.words | other.words)

@@ -13,18 +13,25 @@ from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import MAX_NAME, visible
 from rules.text.stats import canonical_key
 
+DROP_QUOTES = "A number in quotes is read as dice or a word. Drop the quotes."
+
 
 class RulebookError(RuleError):
-    """All the faults in a file, in the order of their lines."""
+    """The faults in a file, in the order of their lines, and whether checking stopped early."""
 
-    def __init__(self, faults: Collection[Fault]) -> None:
-        super().__init__(faults)
+    def __init__(self, faults: Collection[Fault], stopped: bool = False) -> None:
+        super().__init__(faults, stopped)
         self.faults = sorted(faults, key=lambda fault: fault.line)
+        self.stopped = stopped
 
     def __str__(self) -> str:
         count = len(self.faults)
-        amount = f"{count} fault{'s' * (count > 1)}{' or more' * (count >= MAX_FAULTS)}"
-        return "\n".join((f"The rulebook has {amount}.", *map(str, self.faults)))
+        amount = "1 fault" if count == 1 else f"{count} faults"
+        if self.stopped:
+            heading = f"Checking stopped after {amount}. There may be more, so mend and try again."
+        else:
+            heading = f"The rulebook has {amount}."
+        return "\n".join((heading, *map(str, self.faults)))
 
 
 class Faults:
@@ -39,7 +46,7 @@ class Faults:
             self.found[Fault(line, visible(cause))] = None
         self._reports += 1
         if len(self.found) >= MAX_FAULTS or self._reports >= 3 * MAX_FAULTS:
-            raise RulebookError(self.found)
+            raise RulebookError(self.found, stopped=True)
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,12 @@ class Entry:
     @property
     def given(self) -> bool:
         return self.value is not None
+
+    @property
+    def is_quoted_number(self) -> bool:
+        return isinstance(self.value, str) and bool(
+            re.fullmatch(r" *[-+]?\d+(\.\d+)? *", self.value)
+        )
 
     @property
     def key(self) -> str:
@@ -139,7 +152,9 @@ class Entry:
     def whole(self, default: int, low: int = -MAX_NUMBER, high: int = MAX_NUMBER) -> int:
         if type(self.value) is int and low <= self.value <= high:
             return self.value
-        if self.given:
+        if self.is_quoted_number:
+            self.fault(DROP_QUOTES)
+        elif self.given:
             self.wrong(f"a whole number from {low:,} to {high:,}")
         return default
 

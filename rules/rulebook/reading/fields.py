@@ -21,7 +21,7 @@ from rules.rulebook.formula.checking import (
 from rules.rulebook.formula.operations import FUNCTIONS, TOO_LARGE, Table, within_limits
 from rules.rulebook.formula.syntax import FormulaError, Number, Value
 from rules.rulebook.limits import MAX_CHOICES, MAX_FIELDS, MAX_NUMBER
-from rules.rulebook.reading.entries import Entry
+from rules.rulebook.reading.entries import DROP_QUOTES, Entry
 from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import MAX_NAME, clean_name, fold
 from rules.text.stats import canonical_key, parse_stats
@@ -45,7 +45,8 @@ def read_fields(table: Entry, taken: Mapping[str, str], most: int = MAX_FIELDS) 
 def kind_of(field: Field | None) -> Kind:
     if field is None:
         return UNKNOWN
-    return DICE if field.kind == "dice" else kind_of_values(field.choices)
+    kind = DICE if field.kind == "dice" else kind_of_values(field.choices)
+    return kind._replace(quoted_on=field.quoted_on)
 
 
 def _field(entry: Entry) -> Field | None:
@@ -69,10 +70,20 @@ def _field(entry: Entry) -> Field | None:
         if not low <= value <= high:
             default.fault(f"The default of {quoted(entry.key)} is outside {low:,} to {high:,}.")
         return replace(field, low=low, high=high)
+    return _other_field(entry, default, field)
+
+
+def _other_field(entry: Entry, default: Entry, field: Field) -> Field | None:
+    """Finish a field that is a flag, a word or dice."""
+    if default.is_quoted_number or any(item.is_quoted_number for item in entry["choices"].items()):
+        field = replace(field, quoted_on=entry.line)
     if entry["min"].given or entry["max"].given:
-        entry.fault(f"{quoted(entry.key)} is not a number, so it takes no min or max.")
-    if isinstance(value, bool) or choices:
-        return replace(field, kind="flag" if isinstance(value, bool) else "word")
+        no_bounds = f"{quoted(entry.key)} is not a number, so it takes no min or max."
+        entry.fault(DROP_QUOTES if field.quoted_on else no_bounds)
+    if isinstance(field.default, bool):
+        return replace(field, kind="flag")
+    if field.choices:
+        return replace(field, kind="word")
     return _dice_field(default, field)
 
 
@@ -127,7 +138,8 @@ def read_tables(section: Entry) -> tuple[dict[str, Table], dict[str, tuple[Kind,
         if len(set(keys)) < len(keys):
             table.fault(f"The table {name} has one key twice.")
         tables[name] = Table(name, dict(zip(keys, values, strict=True)), thresholds)
-        kinds[name] = kind_of_values(keys), kind
+        quoted_on = next((entry.line for entry in entries if entry.is_quoted_number), 0)
+        kinds[name] = kind_of_values(keys), kind._replace(quoted_on=quoted_on)
     return tables, kinds
 
 

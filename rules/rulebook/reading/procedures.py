@@ -25,7 +25,7 @@ from rules.rulebook.formula.checking import NUMBER, Kind, Scope, check
 from rules.rulebook.formula.dice import too_many_dice
 from rules.rulebook.formula.parser import name_key
 from rules.rulebook.limits import MAX_AREA, MAX_DICE, MAX_FORMULA, MAX_STEPS, MAX_TARGETS, MAX_TERMS
-from rules.rulebook.reading.entries import Entry, name_problem
+from rules.rulebook.reading.entries import DROP_QUOTES, Entry, Faults, name_problem
 from rules.rulebook.reading.secrecy import secrets_of
 from rules.text.errors import listed, quoted, unknown
 from rules.text.names import fold
@@ -51,16 +51,24 @@ class Context:
     counters: tuple[str, ...]
     from_map: tuple[str, ...]
     """The names that only a map gives, which like `target` need a target."""
+    faults: Faults
 
     def scope(self, without: tuple[str, ...] = (), why: str = "") -> Scope:
         """The scope of a formula that cannot use some names, or any under them."""
-        without += self.from_map * ("target" in without)
+        if "target" in without:
+            without += self.from_map
 
         def is_barred(name: str) -> bool:
             return any(name == bar or name.startswith((f"{bar}.", f"{bar} ")) for bar in without)
 
         names = {name: kind for name, kind in self.names.items() if not is_barred(name)}
-        return Scope(names, self.tables, self.effects, lambda name: why * is_barred(name))
+        return Scope(
+            names,
+            self.tables,
+            self.effects,
+            out_of_reach=lambda name: why if is_barred(name) else "",
+            blame_quotes=lambda line: self.faults.add(line, DROP_QUOTES),
+        )
 
 
 def read_formula(entry: Entry, scope: Scope, place: str, *, dice: bool = False) -> Step:
@@ -68,7 +76,7 @@ def read_formula(entry: Entry, scope: Scope, place: str, *, dice: bool = False) 
     text = str(entry.value) if isinstance(entry.value, bool) else None
     text = text or (str(entry.whole(0)) if isinstance(entry.value, int) else entry.text("0"))
     formula = check(text, scope, lambda cause: entry.fault(f"In {place}: {cause}"))
-    if formula.kind.of in ("word", "dice"):
+    if scope.as_number(formula.kind).of in ("word", "dice"):
         entry.fault(f"In {place}: It must come to a number, not {_described(formula.kind)}.")
     if formula.rolls and not dice:
         entry.fault(f"In {place}: Dice cannot be rolled here, only in steps.")
@@ -153,7 +161,7 @@ def _procedure(
             entry.faults.add(line, f"In the step {name}: {cause}")
 
         formula = check(text, inner, report)
-        if name in results and formula.kind.of in ("word", "dice"):
+        if name in results and scope.as_number(formula.kind).of in ("word", "dice"):
             report(f"It must come to a number, not {_described(formula.kind)}.")
         if dice <= MAX_DICE < (dice := dice + formula.fewest_dice):
             report(too_many_dice())

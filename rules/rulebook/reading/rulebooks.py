@@ -24,7 +24,7 @@ from rules.rulebook.limits import (
 from rules.rulebook.models import sheet_model
 from rules.rulebook.reading.catalogs import read_combatants, read_gear, read_stats, without_faults
 from rules.rulebook.reading.document import Fault, read_document
-from rules.rulebook.reading.entries import Entry, Faults, RulebookError
+from rules.rulebook.reading.entries import DROP_QUOTES, Entry, Faults, RulebookError
 from rules.rulebook.reading.fields import Declared, kind_of, read_effects, read_fields, read_tables
 from rules.rulebook.reading.growth import read_advancement, read_recovery
 from rules.rulebook.reading.procedures import Context, read_action, read_check, read_formula
@@ -48,10 +48,10 @@ def read_rulebook(text: str, taken: Collection[str] = ()) -> Rulebook:
     if len(text.encode(errors="replace")) > MAX_BYTES:
         line = text.encode(errors="replace")[:MAX_BYTES].count(b"\n") + 1
         cause = f"A rulebook is at most {MAX_BYTES // 1024} KiB, and this one passes that here."
-        raise RulebookError([Fault(line, cause)])
+        raise RulebookError([Fault(line, cause)], stopped=True)
     document = read_document(text)
     if document.values is None:
-        raise RulebookError(document.faults)
+        raise RulebookError(document.faults, stopped=True)
     faults = Faults(document)
     book = _read(Entry(document.values, (), faults), text, taken)
     if faults.found:
@@ -82,7 +82,7 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
     names |= {"mod": NUMBER, "round": NUMBER}
     from_map = tuple(name for name in MAP_NAMES if name not in names)
     names |= dict.fromkeys(from_map, NUMBER)
-    context = Context(names, table_kinds, effects, tuple(counters), from_map)
+    context = Context(names, table_kinds, effects, tuple(counters), from_map, file.faults)
 
     weapon_model = read_gear(file["weapons"], WEAPON, weapon)
     armor_model = read_gear(file["armors"], "armor", armor)
@@ -136,6 +136,8 @@ def _kinds(fields: Declared, prefix: str = "") -> dict[str, Kind]:
 def _check_format(entry: Entry) -> None:
     if not entry.given:
         entry.fault(f"The format is missing. Start the file with the line: format = {FORMAT}")
+    elif entry.is_quoted_number:
+        entry.fault(DROP_QUOTES)
     elif type(entry.value) is not int or entry.value != FORMAT:
         entry.fault(f"This version of Fracas reads only format = {FORMAT}.")
 
@@ -170,7 +172,10 @@ def _stats(section: Entry, *, armored: bool) -> Declared:
         if hp.kind == "number" and 1 <= int(hp.default) <= MAX_HP:
             limited = replace(hp, low=max(1, hp.low), high=min(MAX_HP, hp.high))
             return {"hp": None} | stats | {"hp": replace(limited, help=hp.help or "hit points")}
-        section["hp"].wrong(f"a whole number from 1 to {MAX_HP:,}")
+        if hp.quoted_on:
+            section["hp"].fault(DROP_QUOTES)
+        else:
+            section["hp"].wrong(f"a whole number from 1 to {MAX_HP:,}")
     return stats | {"hp": None}
 
 

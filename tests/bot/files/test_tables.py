@@ -194,3 +194,10 @@ def test_typed_stats_go_on_top_of_a_ready_made_npcs_but_an_export_is_whole(text)
     del stats["armor"]
     for format_ in ("csv", "json"):
         assert read(write([checked(record)], format_)) == [record]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("name", ["\x1b[32mSøren\x1b[0m", "Søren\x07", "\x02Søren\x02"])
+def test_control_codes_do_not_make_a_short_file_binary(name, encoding):
+    [record] = read(f"name,hp\n{name},28\n".encode(encoding))
+    assert (record.name, record.stats) == ("Søren", {"hp": "28"})

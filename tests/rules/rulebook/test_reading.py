@@ -29,6 +29,8 @@ SLIPS = [
     ('title = "Skirmish"', "title = “Skirmish”", "It has “. Curly quotes"),
     ("credit =", "credits =", "Did you mean “credit”"),
     ("hp = 12", "hp = 0", "from 1 to 9,999"),
+    ("hp = 12", 'hp = "12"', "Drop the quotes"),
+    ("format = 1", 'format = "1"', "Drop the quotes"),
     ("might = 0", "might = 1.5", "must be a whole number, true or false"),
     ("might = 0", 'might = "strong"', "A word needs choices"),
     ("might = 0", "might = 1d6", "text go in quotes"),
@@ -96,6 +98,53 @@ def test_a_slip_is_one_fault_with_its_line_and_cause(slip):
     [fault] = faults_in(SKIRMISH.replace(right, wrong, 1))
     assert fault.line == line_of(SKIRMISH, right) + sum(lower)
     assert cause in fault.cause
+
+
+@pytest.mark.parametrize(
+    ("steps", "declared"),
+    [
+        ("hit = 1d6 >= target.guard\ndamage = target.guard + 1", 'guard = "8"'),
+        ("damage = me.guard", 'guard = { default = "-1" }'),
+        ("damage = me.guard == 2", 'guard = "2"'),
+        ("damage = me.guard if mod else 0", 'guard = "2"'),
+        ("kept = me.guard\ndamage = kept + 1", 'guard = "2"'),
+        ("damage = 1", 'guard = { default = "2", min = 0 }'),
+        ("damage = 1", 'guard = { default = 2, max = "5" }'),
+        ("damage = me.guard + 1", 'guard = { choices = ["1", "2"] }'),
+        ("damage = weapon.harm", '[weapon]\nharm = "3"'),
+        ("damage = bonus(1)", '[tables.bonus]\n0 = "3"'),
+        ("damage = 1", '[actions.sweep]\nsteps = "damage = 1"\ntargets = "2"'),
+    ],
+)
+def test_quotes_around_a_number_are_the_fault_of_their_own_line(steps, declared):
+    text = around(steps, declared)
+    [fault] = faults_in(text)
+    assert fault.line == line_of(text, declared.split("\n")[-1])
+    assert "Drop the quotes" in fault.cause
+
+
+def test_a_number_in_quotes_is_still_dice_that_can_be_rolled():
+    book = read_rulebook(around("damage = roll(weapon.dice)", '[weapon]\ndice = "1"'))
+    assert book.weapon["dice"].kind == "dice"
+
+
+@pytest.mark.parametrize(
+    ("text", "heading"),
+    [
+        (around("a = oops"), "The rulebook has 1 fault."),
+        (around("a = oops", "[weapon"), "Checking stopped after 1 fault."),
+        (around("a = oops").ljust(70_000), "Checking stopped after 1 fault."),
+        (
+            around("\n".join(f"a{n} = b + c" for n in range(60))),
+            "Checking stopped after 100 faults",
+        ),
+    ],
+    ids=["whole", "not TOML", "too long", "too many"],
+)
+def test_a_refusal_says_whether_checking_stopped(text, heading):
+    with pytest.raises(RulebookError) as caught:
+        read_rulebook(text)
+    assert str(caught.value).startswith(heading)
 
 
 def test_every_fault_is_listed_at_once():

@@ -37,7 +37,19 @@ def test_odds_that_are_not_exact_say_so(tmp_path):
 def test_check_reads_what_notepad_saves(tmp_path, encoding):
     path = tmp_path / "game.toml.txt"
     path.write_text(SKIRMISH.replace("Squire", '"Écuyer"'), encoding, newline="\r\n")
-    assert run(f"check {path}") == run(f"check {SKIRMISH_FILE}").replace("Squire", "Écuyer")
+    found = json.loads(run(f"check {path} --json"))
+    if encoding == "cp1252":
+        assert found["warnings"].pop(0).startswith("It was read as Windows-1252.")
+        assert "1252" not in run(f"check {path} --encoding cp1252")
+    assert found == json.loads(run(f"check {SKIRMISH_FILE} --json").replace("Squire", "Écuyer"))
+
+
+def test_a_guessed_encoding_is_named_beside_faults_and_odds(tmp_path):
+    (path := tmp_path / "game.toml").write_text(around("damage = сила"), "cp1251")
+    with pytest.raises(RuleError, match=r"(?s)Line 8.*read as Windows-1252"):
+        run(f"check {path}")
+    path.write_text(around("damage = 1d6 # épée"), "cp1252")
+    assert "read as Windows-1252" in CliRunner().invoke(app, ["odds", str(path), "", ""]).stderr
 
 
 def test_check_lists_every_fault_and_reads_sheets_by_a_rulebook(tmp_path):
