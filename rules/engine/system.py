@@ -15,7 +15,7 @@ from rules.engine.targets import attack_targets, pick_target, pick_weapon, requi
 from rules.grid.cells import Cell
 from rules.grid.maps import BattleMap
 from rules.grid.sight import ADJACENT, Reach
-from rules.model.actions import ATTACK, DEFEND, FLEE, YIELD, Act, Choice, LayMap
+from rules.model.actions import ATTACK, DEFEND, FLEE, PASS, YIELD, Act, Choice, LayMap
 from rules.model.catalog import Catalog
 from rules.model.events import Rolled, who
 from rules.model.sheets import Board, Circumstances, Gear, Options, Orders, Sheet
@@ -199,17 +199,22 @@ class System(ABC, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         return None if vs is None else total >= vs
 
     def needs_consent(self, fight: Fight, act: Act, *, strict: bool = False) -> Stats:
-        """The circumstances of an act that are not its actor's to decide. It reads no secret.
+        """Return the circumstances of an act that are not its actor's to decide.
 
-        With `strict`, so is anything else that could be in the actor's favor.
+        With `strict`, that is all that could be in the actor's favor. Any `mod` could, since a
+        game may roll under. No secret is read.
         """
         given = self.circumstances_model.parse(act.extra)
-        harmless = (*given.harmless, *(["mod"] if given.mod < 0 else []))
         return {
             key: value
             for key, value in given.typed().items()
-            if key in given.reserved or (strict and key not in harmless)
+            if key in given.reserved or (strict and key not in given.harmless)
         }
+
+    def unused(self, fight: Fight, act: Act) -> list[str]:
+        """Return the names of the options and circumstances that an act would do nothing with."""
+        leaves_a_move = fight.map and act.verb not in (PASS, FLEE, YIELD)
+        return ["hold"] if act.hold and not leaves_a_move else []
 
     def choices(self, fight: Fight, actor: Combatant) -> list[Choice]:
         """What the buttons offer one who is up, of `verbs`. All of it must be legal."""

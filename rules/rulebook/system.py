@@ -61,6 +61,14 @@ class RulebookSystem(System):
     def check_ahead(self, fight: Fight, actor: Combatant, act: Act) -> None:
         actions.prepare(self.book, fight, act)
 
+    def unused(self, fight: Fight, act: Act) -> list[str]:
+        unused = super().unused(fight, act)
+        if action := self.book.actions.get(act.verb):
+            read = {*action.inputs, *(action.range.formula.reads if action.range else ())}
+            given = self.circumstances_model.parse(act.extra).typed()
+            unused += [name for name in given if name not in read]
+        return unused
+
     def weapon_of(self, fight: Fight, actor: Combatant, act: Act) -> Gear | None:
         if act.verb not in self.verbs:
             return None

@@ -14,7 +14,7 @@ from bot.game.fight.trial import tried
 from bot.game.log.narration import clean_narration
 from bot.game.play import consent
 from rules.codec import dump_action, load_action
-from rules.engine.acts.play import check_ahead, needs_turn
+from rules.engine.acts.play import check_ahead, needs_turn, refuse_unused
 from rules.model.actions import ATTACK, DO, MOVE, PASS, USE, Act, Deed, SetOrders
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
@@ -53,6 +53,7 @@ async def act(call: Call, intent: Intent) -> tuple[FightTransaction, Combatant]:
     async with edit_fight(call) as tx:
         actor = tx.actor(call, intent.actor)
         resolved = resolve(tx, call.user_id, actor, intent)
+        refuse_unused(tx.fight, resolved)
         _take(tx, actor, resolved, clean_narration(intent.say), may_wait=intent.queue)
     return tx, actor
 

@@ -36,6 +36,8 @@ def roll(scene: Scene, check: Check) -> bool | None:
         raise RuleError(f"vs and mod are from −{MAX_NUMBER} to {MAX_NUMBER}. Give a smaller one.")
     rating = one.sheet.numbers()[skill] if skill else None
     against = fight.get(check.against) if check.against else None
+    if against and check.vs is not None:
+        raise RuleError("A check is against a number or against someone. Leave out vs or against.")
     if against is one:
         raise RuleError(f"{one.name} cannot oppose their own check. Name someone else.")
     if against and against.out == "fled":

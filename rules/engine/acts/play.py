@@ -9,7 +9,7 @@ from rules.engine.system import System, Then
 from rules.grid.maps import BattleMap
 from rules.model.actions import DEFEND, DO, FLEE, MOVE, PASS, USE, YIELD, Act
 from rules.model.state import Combatant, Fight
-from rules.text.errors import RuleError, unknown
+from rules.text.errors import RuleError, listed, unknown
 from rules.text.stats import AMMO
 
 _COMMON = {DO: improvising, USE: items, DEFEND: defending}
@@ -31,7 +31,21 @@ def play(scene: Scene, act: Act) -> None:
     if then is Then.LATER:
         turns.put_off(fight, actor)
     elif then is Then.END or (then is Then.MAY_HOLD and not act.hold):
+        if act.hold and actor.standing:
+            scene.say(f"{actor.name} has no move left to hold the turn for")
         turns.end_turn(scene, actor)
+
+
+def refuse_unused(fight: Fight, act: Act) -> None:
+    """Refuse an act that was typed with an option which would do nothing."""
+    unused = fight.system.unused(fight, act)
+    if act.verb == PASS:
+        unused += ["target", *act.extra] if act.targets else act.extra
+    if unused:
+        why = " It keeps the turn for a move, and none can follow." if unused == ["hold"] else ""
+        raise RuleError(
+            f"Here, {act.verb} does nothing with {listed(unused)}.{why} Leave that out."
+        )
 
 
 def needs_turn(fight: Fight, act: Act) -> bool:

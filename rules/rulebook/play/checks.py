@@ -14,10 +14,14 @@ from rules.rulebook.play.actions import situation_of
 from rules.rulebook.play.cards import Card, worked_out
 from rules.rulebook.play.events import Checked, InitiativeWorked
 from rules.rulebook.steps import Run, run_steps
+from rules.text.errors import RuleError
 
 
 def check(book: Rulebook, rules: Check, scene: Scene, one: Combatant, trial: Trial) -> bool | None:
     """Against another, their `total` is the `vs`. With no such step, they must fail as well."""
+    for name, is_given in (("vs", trial.vs is not None), ("mod", trial.mod)):
+        if is_given and name not in rules.inputs:
+            raise RuleError(f"A check in {book.title} does nothing with {name}. Leave that out.")
     vs, they_fail = trial.vs, True
     if other := trial.against:
         theirs = Trial(trial.skill, other.sheet.numbers().get(trial.skill))

@@ -76,6 +76,15 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
     def check_ahead(self, fight: CorleoFight, actor: Fighter, act: Act) -> None:
         turn.check_ahead(fight, actor, act)
 
+    def unused(self, fight: CorleoFight, act: Act) -> list[str]:
+        may_hold = fight.get(act.actor).sheet.is_speedster and act.verb in self.verbs
+        idle = {
+            "hold": act.hold and not may_hold,
+            "target": act.targets and act.verb == RELEASE,
+            "action": act.weapon and "action" in act.extra,  # The weapon says it instead.
+        }
+        return [name for name, is_idle in idle.items() if is_idle]
+
     def weapon_of(self, fight: CorleoFight, actor: Fighter, act: Act) -> Gear | None:
         if act.verb != ATTACK or not act.targets:
             return None

@@ -127,6 +127,15 @@ class Hack100(System[Sheet, Status, Orders, Options]):
         if act.verb == MOVE and movement.read_move(act.to)[0] > most:
             raise RuleError(f"{actor.name} moves at most {most} m in a turn. Give fewer.")
 
+    def unused(self, fight: Fight, act: Act) -> list[str]:
+        leaves = act.verb in (movement.WITHDRAW, movement.RUN)
+        takes_the_turn = leaves or act.verb == DELAY or act.verb not in self.verbs
+        idle = {
+            "hold": act.hold and takes_the_turn,
+            "target": act.targets and (leaves or act.verb == powers.CAST),
+        }
+        return [name for name, is_idle in idle.items() if is_idle]
+
     def check(self, scene: Scene, one: Fighter, trial: Trial) -> bool:
         return tasks.check(scene, one, trial)
 

@@ -24,7 +24,8 @@ def asked(system, extra, field="", **more):
     ("system", "extra", "usually", "strictly"),
     [
         ("hack100", "defense=Dodge mod=10", "defense=dodge", "defense=dodge mod=10"),
-        ("hack100", "defense_mod=-20 mod=-5", "defense_mod=-20", "defense_mod=-20"),
+        ("hack100", "defense_mod=-20 mod=-5", "defense_mod=-20", "defense_mod=-20 mod=-5"),
+        ("matched", "mod=-99", "", "mod=-99"),
         ("hack100", "defense_mod=0 health=4", "", ""),
         ("hourglass", "unaware=yes cover=10", "unaware=yes", "unaware=yes"),
         ("hourglass", "threats=3 unaware=no", "threats=3", "threats=3"),

@@ -71,7 +71,8 @@ async def test_what_the_rules_do_not_decide_is_rolled_only_after_consent(club, d
     await club.do(ana, "attack", target="Mara", mod=2)
     await club.press(ben, club.last("Allow"), "Allow")
     assert await club.up() == ["Mara"]
-    await club.do(ben, "attack", target="Vex", mod=-1)
+    assert "your opponent" in await club.do(ben, "attack", target="Vex", mod=-1)
+    await club.press(ana, club.last("Allow"), "Allow")
     card = await club.do(ana, "do", what="Bows")
     assert "Undo" not in card.buttons
     assert await club.up() == ["Mara"]
