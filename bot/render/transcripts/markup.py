@@ -47,7 +47,7 @@ class _Markup:
         )
 
 
-_FORMATS = {
+FORMATS = {
     "markdown": _Markup(
         # An indented line would be read as code, or hide a list's bullet from the pattern.
         lambda words: _MARKDOWN.sub(r"\\\g<0>", re.sub(r"\n[ \t]+", "\n", words)),
@@ -77,7 +77,7 @@ class _Safe(str):
 
 @cache
 def _template(file_format: str) -> Template:
-    markup = _FORMATS[file_format]
+    markup = FORMATS[file_format]
     environment = Environment(
         loader=PackageLoader(__name__.rpartition(".")[0], "."),
         finalize=lambda value: value if isinstance(value, _Safe) else markup.text(str(value)),
@@ -107,7 +107,8 @@ def _parser() -> MarkdownIt:
 def _skip_link(state: StateInline, silent: bool) -> bool:
     """Pass over a link, whose * and _ are not emphasis. The parser stops at a URL's colon."""
     for start in (state.pos, state.pos - len("http"), state.pos - len("https")):
-        if start >= 0 and (link := LINK.match(state.src, start, state.posMax)):
+        link = LINK.match(state.src, start, state.posMax) if start >= 0 else None
+        if link and link.end() > state.pos:  # A link that ends here has been passed over already.
             state.pending += "" if silent else state.src[state.pos : link.end()]
             state.pos = link.end()
             return True
