@@ -112,7 +112,7 @@ def _entries(
     data: bytes, encoding: str, headers: HeaderFinder, findings: Findings, encounter: str
 ) -> list[Entry]:
     if data.startswith(workbooks.SIGNATURES):
-        return tables.read(workbooks.read(data, findings.notes), headers, findings, encounter)
+        return tables.read(workbooks.read(data), headers, findings, encounter)
     text, notes = decode(data, encoding)
     findings.notes += notes
     if not text.strip():

@@ -54,17 +54,26 @@ def guarded(text: str) -> str:
     return f"'{text}" if _FRAGILE.match(text) else text
 
 
+def is_error(text: str) -> bool:
+    """Return whether this is how a spreadsheet shows an error, such as #REF!."""
+    return bool(_ERROR.fullmatch(text))
+
+
+def error_cell(code: str) -> Spoiled:
+    return Spoiled(f"It holds the spreadsheet error {code[:20]}. {RETYPE}")
+
+
 def is_comment(cell: Cell) -> bool:
     """Whether a row that starts so is a comment. `#1` and `#REF!` start none."""
-    return isinstance(cell, str) and bool(_COMMENT.match(cell)) and not _ERROR.fullmatch(cell)
+    return isinstance(cell, str) and bool(_COMMENT.match(cell)) and not is_error(cell)
 
 
 def typed_into(cell: Cell) -> Cell:
     """What was typed into a cell. It undoes `guarded`."""
     if isinstance(cell, Spoiled):
         return cell
-    if _ERROR.fullmatch(cell):
-        return Spoiled(f"It holds the spreadsheet error {cell}. {RETYPE}")
+    if is_error(cell):
+        return error_cell(cell)
     if len(cell) > MAX_STATS_LENGTH + 100:
         return Spoiled(f"It has over {MAX_STATS_LENGTH:,} characters. Shorten it.")
     if literal := re.fullmatch(r'="([^"]*)"', cell):

@@ -1,56 +1,40 @@
-"""Workbooks. Their libraries are slow to import, so each is imported on use.
+"""Workbooks in xlsx, xls and ods. Their libraries are large, so each is imported on use."""
 
-calamine reads xls and ods. It could read xlsx too, but gives an error such as #REF! as an empty
-cell and 45% as 0.45, so that format stays with openpyxl, which writes it anyway.
-"""
-
-import json
-import subprocess
-import sys
 from collections.abc import Iterable, Iterator
 from io import BytesIO
-from pathlib import Path
 from zipfile import ZipFile
 
 from bot.files.cells import Cell, Grid
 from bot.files.limits import MAX_CONTENT, MAX_FILLED_ROWS, MAX_SHEETS, TOO_MANY_ROWS
-from bot.files.workbooks import xlsx
+from bot.files.workbooks import ods, xls, xlsx
 from bot.files.workbooks.archive import TOO_LARGE, TOO_MANY_SHEETS, UNREADABLE, unpacked
-from bot.files.workbooks.xlsx import DATE, Merges, Sheet, write
+from bot.files.workbooks.sheets import Merge, Sheet
+from bot.files.workbooks.xlsx import write
 from rules.text.errors import RuleError
 
 __all__ = ["SIGNATURES", "read", "write"]
 
 _ZIP, _XLS = SIGNATURES = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_SECONDS = 10
-_BLIND_SPOTS = (
-    "In xls and ods, an error such as #REF! reads as an empty cell, as do the lower rows of a "
-    "merged cell in ods. If the file has any, save it as xlsx."
-)
 
 
-def read(data: bytes, notes: list[str]) -> list[Grid]:
+def read(data: bytes) -> list[Grid]:
+    """Return a grid for each sheet, or refuse a workbook that is damaged or past a limit."""
     try:
-        if data.startswith(_ZIP):
-            data = unpacked(data)
-            if "content.xml" not in ZipFile(BytesIO(data)).namelist():
-                return _grids(xlsx.sheets(data))
-        notes.append(_BLIND_SPOTS)
-        return _grids(_calamine_sheets(data))
+        return _grids(_sheets(data))
     except (RuleError, MemoryError):
         raise
     except Exception as error:  # A damaged workbook makes its reader raise almost anything.
         raise RuleError(UNREADABLE) from error
 
 
-def _calamine_sheets(data: bytes) -> Iterator[Sheet]:
-    command = [sys.executable, "-P", str(Path(__file__).with_name("calamine_process.py"))]
-    done = subprocess.run(command, input=data, capture_output=True, timeout=_SECONDS, check=False)
-    if done.returncode:
-        raise RuleError(UNREADABLE if done.returncode == 1 else TOO_LARGE)
-    for title, rows, merges in json.loads(done.stdout):
-        cells = ((number, [DATE if one is None else one for one in row]) for number, row in rows)
-        yield Sheet(title, cells, merges)
+def _sheets(data: bytes) -> Iterator[Sheet]:
+    if data.startswith(_XLS):
+        return xls.sheets(data)
+    data = unpacked(data)
+    archive = ZipFile(BytesIO(data))
+    if "content.xml" in archive.namelist():
+        return ods.sheets(archive.read("content.xml"))
+    return xlsx.sheets(data)
 
 
 def _grids(sheets: Iterable[Sheet]) -> list[Grid]:
@@ -73,9 +57,9 @@ def _grids(sheets: Iterable[Sheet]) -> list[Grid]:
 
 
 def _merged_down(
-    rows: Iterable[tuple[int, list[Cell]]], merges: Merges
+    rows: Iterable[tuple[int, list[Cell]]], merges: Iterable[Merge]
 ) -> Iterator[tuple[int, list[Cell]]]:
-    """A cell that is merged downwards counts for each row that it spans."""
+    """Copy a cell that is merged downwards into each filled row that it spans."""
     starting: dict[int, dict[int, int]] = {}
     for column, first, last in merges:
         starting.setdefault(first, {})[column] = last
@@ -87,5 +71,6 @@ def _merged_down(
                 row.extend([""] * (column + 1 - len(row)))
                 row[column] = cell
         for column, last in starting.get(number, {}).items():
-            spanning[column] = (row[column] if column < len(row) else "", last)
+            if column < len(row):
+                spanning[column] = (row[column], last)
         yield number, row

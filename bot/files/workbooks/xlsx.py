@@ -3,18 +3,14 @@
 import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import date, time, timedelta
-from typing import Any, NamedTuple
+from typing import Any
 
-from bot.files.cells import RETYPE, Cell, Spoiled, guarded
+from bot.files.cells import Cell, error_cell, guarded
 from bot.files.workbooks.archive import TOO_LARGE
+from bot.files.workbooks.sheets import DATE, NO_RESULT, Merge, Sheet, flag_cell, number_cell
 from rules.text.errors import RuleError
-
-DATE = Spoiled(f"A spreadsheet has made it a date or a time. {RETYPE}")
-
-Merges = Iterable[tuple[int, int, int]]
-"""Of each merged range: its first column's index, and the numbers of its first and last rows."""
 
 _LAST_ROW = 2**20
 _TEXT = "@"
@@ -22,24 +18,22 @@ _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]{1,3}(\d+)"')
 
 
-class Sheet(NamedTuple):
-    title: str
-    rows: Iterable[tuple[int, list[Cell]]]
-    merges: Merges
-
-
 def sheets(data: bytes) -> Iterator[Sheet]:
-    from openpyxl import load_workbook
+    from openpyxl.reader.excel import ExcelReader
 
     # openpyxl warns of styles and extensions that it skips, which are no part of the data.
     warnings.filterwarnings("ignore", module="openpyxl")
     # Only a second reading tells an empty cell from a formula that was never worked out.
     results, formulas = (
-        load_workbook(io.BytesIO(data), read_only=True, data_only=data_only, keep_links=False)
+        ExcelReader(io.BytesIO(data), read_only=True, data_only=data_only, keep_links=False)
         for data_only in (True, False)
     )
-    for sheet, formula_sheet in zip(results.worksheets, formulas.worksheets, strict=True):
-        yield Sheet(sheet.title, _rows(sheet, formula_sheet), _merges(sheet))
+    results.read()
+    formulas.read()
+    parts = {sheet.name: relation.target for sheet, relation in results.parser.find_sheets()}
+    for sheet, formula_sheet in zip(results.wb.worksheets, formulas.wb.worksheets, strict=True):
+        merges = _merges(results.archive.read(parts[sheet.title]))
+        yield Sheet(sheet.title, _rows(sheet, formula_sheet), merges)
 
 
 def write(rows: list[list[str]]) -> bytes:
@@ -81,29 +75,24 @@ def _rows(sheet: Any, formula_sheet: Any) -> Iterator[tuple[int, list[Cell]]]:
             yield number, [_cell(*cells) for cells in zip(*pair, strict=True)]
 
 
-def _merges(sheet: Any) -> Merges:
+def _merges(xml: bytes) -> Iterator[Merge]:
     from openpyxl.utils import column_index_from_string
 
     # openpyxl reports merges only in the mode that builds every cell they cover, however many.
-    with sheet._get_source() as source:
-        found = _MERGED.findall(source.read())
-    return [(column_index_from_string(c.decode()) - 1, int(a), int(b)) for c, a, b in found]
+    for column, first, last in _MERGED.findall(xml):
+        yield Merge(column_index_from_string(column.decode()) - 1, int(first), int(last))
 
 
 def _cell(cell: Any, formula: Any) -> Cell:
+    if cell.data_type == "e":
+        return error_cell(cell.value or "#N/A")
     match cell.value:
-        case None if formula.data_type == "f" and cell.data_type != "str":
-            return Spoiled("It is a formula with no saved result. Type the value itself.")
         case None:
-            return ""
+            return NO_RESULT if formula.data_type == "f" and cell.data_type != "str" else ""
         case bool():
-            return "yes" if cell.value else "no"
+            return flag_cell(cell.value)
         case date() | time() | timedelta():
             return DATE
-        case int() | float() if "?/" in cell.number_format:
-            return Spoiled(f"A spreadsheet has made it a fraction. {RETYPE}")
-        case int() | float() if "%" in re.sub(r'"[^"]*"|\\.', "", cell.number_format):
-            return f"{cell.value * 100:.12g}%"
         case int() | float():
-            return f"{cell.value:.15g}"
+            return number_cell(cell.value, cell.number_format)
     return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), str(cell.value)).strip()

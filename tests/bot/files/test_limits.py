@@ -57,7 +57,5 @@ def test_too_many_sheets():
 
 
 def test_no_library_for_files_is_imported_before_it_is_used():
-    script = (
-        "import sys, bot.files; print({'openpyxl', 'chardet', 'python_calamine'} & {*sys.modules})"
-    )
+    script = "import sys, bot.files; print({'openpyxl', 'chardet', 'xlrd'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
