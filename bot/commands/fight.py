@@ -11,7 +11,7 @@ from bot.commands.exporting import send_file
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, Commands
-from bot.game.fight.access import read_fight
+from bot.game.fight.access import read_fight, read_fight_history
 from bot.game.log import exports, finding, history, revealing
 from bot.game.setup import lifecycle
 from bot.render import transcripts
@@ -83,7 +83,7 @@ async def log(interaction: Interaction, fight: str = "") -> None:
 
 @handles("log")
 async def log_button(exchange: Exchange, fight_id: int, last: int) -> None:
-    loaded = await read_fight(exchange.call, fight_id)
+    loaded = await read_fight_history(exchange.call, fight_id)
     await exchange.tell(log_page(await history.page(exchange.call, loaded, last)))
 
 

@@ -1,9 +1,10 @@
 """Who is asking for something, where and when."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Protocol
+from enum import Flag, auto
+from typing import NamedTuple, Protocol
 
 from bot.store.database import Database
 from bot.store.unit import UnitOfWork, reading, writing
@@ -13,11 +14,46 @@ NOBODY = 0
 """The user behind a timer or a gateway event."""
 
 
+class Permission(Flag):
+    """Those of Discord's permissions that the bot honors, by their names in its API."""
+
+    NONE = 0
+    VIEW_CHANNEL = auto()
+    READ_MESSAGE_HISTORY = auto()
+    SEND_MESSAGES = auto()
+    SEND_MESSAGES_IN_THREADS = auto()
+    CREATE_PUBLIC_THREADS = auto()
+    EMBED_LINKS = auto()
+    ATTACH_FILES = auto()
+    MANAGE_MESSAGES = auto()
+    BYPASS_SLOWMODE = auto()
+
+    def allow_posting(self, *, in_thread: bool) -> bool:
+        send = Permission.SEND_MESSAGES_IN_THREADS if in_thread else Permission.SEND_MESSAGES
+        return Permission.VIEW_CHANNEL | send in self
+
+
+ORDINARY = ~(Permission.MANAGE_MESSAGES | Permission.BYPASS_SLOWMODE)
+"""What a member has on a server that has changed nothing."""
+
+
+class Place(NamedTuple):
+    """A channel, thread or forum post. Without `parent_id`, Discord is asked which it is."""
+
+    channel_id: int
+    parent_id: int | None = None
+    private: bool = False
+
+
 class Quotas(Protocol):
     """The host's settings of these names."""
 
     fights_per_server: int
     open_fights_per_member: int
+
+
+async def _nowhere(_place: Place) -> Permission:
+    return Permission.NONE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,18 +66,26 @@ class Call:
     user_id: int = NOBODY
     roles: frozenset[int] = frozenset()
     moderator: bool = False
-    muted: bool = False
-    """Whether the user may not post in the channel. Discord lets them press buttons even so."""
+    """Whether the user has Manage Server."""
     channel_id: int = 0
     parent_id: int | None = None
     private: bool = False
     """Whether the channel is a private thread."""
-    sees: Callable[[int], bool | None] = lambda _channel_id: False
-    """Whether the user can see a channel, or None if it no longer exists."""
+    slowmode: int = 0
+    """The seconds that the channel makes a member wait between messages."""
+    permissions: Permission = ORDINARY
+    """The user's, in this channel. `bot.game.permissions` decides what follows from them."""
+    permissions_in: Callable[[Place], Awaitable[Permission | None]] = _nowhere
+    """The user's in another place, or None if that was deleted. It may have to ask Discord."""
     quotas: Quotas | None = None
 
+    @property
+    def can_post(self) -> bool:
+        """Discord lets a member use commands and buttons even where they cannot post."""
+        return self.permissions.allow_posting(in_thread=bool(self.parent_id))
+
     def require_can_post(self) -> None:
-        if self.muted:
+        if not self.can_post:
             raise RuleError(
                 "You cannot post in this channel, so you can only watch. Ask a moderator."
             )

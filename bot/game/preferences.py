@@ -12,6 +12,8 @@ from rules.systems import DEFAULT_SYSTEM
 class Server(BaseModel):
     gm_role: int = 0
     """The role that may start fights, or 0 if anyone may."""
+    say_role: int = 0
+    """The role that may post in character and narrate, or 0 if anyone may."""
     system: str = DEFAULT_SYSTEM
     turns: TurnMode = "initiative"
     settings: Settings = Field(default_factory=Settings)
@@ -23,6 +25,8 @@ class Member(BaseModel):
     timezone: str = "UTC"
     direct: bool = False
     """Whether their turns reach them by direct message too."""
+    slowed_at: dict[str, int] = Field(default_factory=dict)
+    """When they last posted, or opened a thread, in each channel that has slowmode."""
 
 
 async def server_of(store: UnitOfWork, guild_id: int) -> Server:

@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 from bot.files import read_file
-from bot.game.call import Call
+from bot.game.call import ORDINARY, Call
 from bot.game.fight.access import read_fight
 from bot.game.library import collection, transfer
 from bot.game.log import audit, finding, history, revealing
@@ -36,7 +36,13 @@ async def call(release, facts, url, connect):
     await thaw(release, url)
     database, causes = connect(url), count()
     await migrate(database)
-    base = Call(database=database, now=facts["now"], guild_id=facts["guild"], sees=lambda _: True)
+
+    async def everywhere(_place):
+        return ORDINARY
+
+    base = Call(
+        database=database, now=facts["now"], guild_id=facts["guild"], permissions_in=everywhere
+    )
     return lambda user, channel=0: replace(
         base, user_id=user, channel_id=channel, cause=f"later-{next(causes)}"
     )

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from dataclasses import replace
 from typing import Any
 
 import discord
@@ -23,6 +24,7 @@ DEFER_AFTER = 1.5
 """Discord allows 3 seconds for a first response, and the way there and back takes some."""
 HOLD_CARD = 5
 """Seconds after which a reply that hangs no longer holds up its card, or the next turn's ping."""
+ONLY_YOU = "-# You cannot post in this channel, so only you see this."
 
 
 class Exchange:
@@ -63,8 +65,10 @@ class Exchange:
         await self._reply(post, in_place=self._from_menu, if_rejected=if_rejected)
 
     async def show(self, post: Post) -> None:
-        """Reply for all to see."""
-        if (await self._reply(post, public=True, if_late=notice("Done."))).late:
+        """Reply for all to see, or privately to a member who cannot post here."""
+        if not self.call.can_post:
+            await self.tell(replace(post, content=f"{ONLY_YOU}\n{post.content}".strip()))
+        elif (await self._reply(post, public=True, if_late=notice("Done."))).late:
             await self._reply(post, public=True)
 
     async def update(self, post: Post) -> None:

@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import discord
 
+from bot.commands.interactions.permissions import PermissionLookup, held_here
 from bot.commands.interactions.responder import DiscordClock
 from bot.commands.interactions.throttle import Throttles
 from bot.delivery.dispatcher import Dispatcher
@@ -32,21 +34,20 @@ class Services:
     """The interactions being answered, which a shutdown waits for."""
     closing: bool = False
 
+    @cached_property
+    def _lookup(self) -> PermissionLookup:
+        return PermissionLookup(self.clock)
+
     @property
     def pictures(self) -> Pictures:
         return self.dispatcher.composer.pictures
 
     def call(self, interaction: discord.Interaction) -> Call:
+        """Describe an interaction in the terms of the use cases."""
         member, guild, channel = interaction.user, interaction.guild, interaction.channel
         assert isinstance(member, discord.Member)
         assert guild
         thread = channel if isinstance(channel, discord.Thread) else None
-        may = interaction.permissions
-
-        def sees(channel_id: int) -> bool | None:
-            other = guild.get_channel(channel_id)
-            return other.permissions_for(member).view_channel if other else None
-
         return Call(
             database=self.database,
             now=self.clock(),
@@ -54,11 +55,12 @@ class Services:
             cause=str(interaction.id),
             user_id=member.id,
             roles=frozenset(role.id for role in member.roles),
-            moderator=may.manage_guild,
-            muted=not (may.send_messages_in_threads if thread else may.send_messages),
+            moderator=interaction.permissions.manage_guild,
             channel_id=interaction.channel_id or 0,
             parent_id=thread.parent_id if thread else None,
             private=bool(thread and thread.is_private()),
-            sees=sees,
+            slowmode=getattr(channel, "slowmode_delay", 0),
+            permissions=held_here(interaction),
+            permissions_in=partial(self._lookup.held_in, interaction),
             quotas=self.settings,
         )

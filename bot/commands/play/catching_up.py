@@ -6,7 +6,7 @@ from discord.app_commands import Range, describe
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
-from bot.game.fight.access import read_fight
+from bot.game.fight.access import read_fight_history
 from bot.game.log import finding
 from bot.game.log.recap import catch_up
 from bot.game.members import prefs
@@ -23,7 +23,7 @@ async def show_recap(interaction: Interaction) -> None:
 
 @handles("recap")
 async def recap_button(exchange: Exchange, fight_id: int) -> None:
-    loaded = await read_fight(exchange.call, fight_id)
+    loaded = await read_fight_history(exchange.call, fight_id)
     await exchange.tell(recap(await catch_up(exchange.call, loaded)))
 
 

@@ -105,7 +105,7 @@ async def play(
 async def note_roll(call: Call, rolled: Roll, actor: str) -> None:
     """Put a public roll into the story, if it was made between fights."""
     campaign = await between_fights(call)
-    if call.muted or not campaign or campaign.row.last_entry >= MAX_STORY:
+    if not (call.can_post and campaign) or campaign.row.last_entry >= MAX_STORY:
         return
     async with edit_campaign(call) as tx:
         await tx.record("roll", *_roll_lines(tx, rolled, actor), card=False)

@@ -5,7 +5,7 @@ import secrets
 from bot.game.call import Call
 from bot.game.campaigns.acts import gathered
 from bot.game.campaigns.stored import Answer, Character, Entry, GroupCheck
-from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign, edit_entry
+from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign, edit_entry, is_aside
 from bot.game.fight.rights import News, Right
 from bot.game.log.narration import clean_narration
 from bot.game.preferences import member_of
@@ -22,6 +22,11 @@ async def ask(call: Call, asked: Check, who: str, say: str, *, secret: bool) -> 
     async with edit_campaign(call, needs=Right.RUN) as tx:
         if secret and asked.vs is None:
             raise RuleError("There is no target number to keep secret. Give vs.")
+        if is_aside(call, tx.row) and not who.strip():
+            raise RuleError(
+                "This would ping the whole party into a private thread. Name those who are in it "
+                "with the who option."
+            )
         ones, skill = tx.several(who), clean_name(asked.skill, "skill")
         names = {one.id: one.name for one in ones}
         check = GroupCheck(skill=skill, vs=asked.vs, mod=asked.mod, secret=secret, asked=names)

@@ -5,6 +5,7 @@ from bot.game.campaigns.rewards import typed_stats
 from bot.game.campaigns.stored import Character, Wish
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
 from bot.game.fight.rights import Right
+from bot.game.permissions import may_show
 from rules.campaign import rewards
 from rules.campaign.state import State, describe, settled
 from rules.text.errors import RuleError, quoted
@@ -19,6 +20,8 @@ MAX_REQUESTS = 20
 async def enter(tx: CampaignTransaction, name: str, stats: Stats) -> None:
     """A member's first character enters at once, and any other when the GM allows it."""
     user_id = tx.call.user_id
+    if not may_show(stats.get("portrait", ""), tx.call.permissions):
+        stats = {key: value for key, value in stats.items() if key != "portrait"}
     theirs = [one for one in tx.everyone if one.row.user_id == user_id]
     if same := next((one for one in theirs if fold(one.name) == fold(name)), None):
         if not same.body.left:

@@ -119,7 +119,9 @@ def _require_fit(tx: CampaignTransaction) -> None:
 
 async def _require_no_fight(tx: CampaignTransaction) -> None:
     if fights := await tx.open_fights(tx.store):
-        names = listed((quoted(one.row.name) for one in fights), "and")
+        here = tx.call.channel_id
+        known = [one.row for one in fights if not one.row.private or one.row.channel_id == here]
+        names = listed((quoted(row.name) for row in known), "and") or "one in a private thread"
         raise RuleError(f"A fight of it is still open: {names}. Use /gm end there first.")
 
 

@@ -9,6 +9,7 @@ from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.stored import Character, CharacterBody, Entry, EntryBody, Kind
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import EDIT_DELAY
+from bot.game.permissions import count_against_slowmode
 from bot.store.queries.campaigns import CampaignRow, CharacterRow, StoryRow
 from bot.store.queries.outbox import Owed
 from bot.store.queries.rulebooks import make_ready
@@ -37,7 +38,10 @@ class CampaignTransaction(LoadedCampaign):
     async def record(
         self, kind: Kind, *lines: str, narration: str = "", card: bool = True, **parts: Any
     ) -> Entry:
+        """Add an entry to the story, and owe the channel its card unless `card` is False."""
         call, first = self.call, not hasattr(self, "entry")
+        if narration:  # No turn is taken between fights, so these words are a post like any other.
+            await count_against_slowmode(self.store, call)
         self.row.last_entry += 1
         row = StoryRow(
             guild_id=call.guild_id,
@@ -49,7 +53,7 @@ class CampaignTransaction(LoadedCampaign):
             user_id=call.user_id if narration else None,
             narration=narration,
         )
-        private = call.private and call.channel_id != self.row.channel_id
+        private = is_aside(call, self.row)
         self.entry = Entry(row, EntryBody(kind=kind, lines=[*lines], private=private, **parts))
         await self._write(self.entry)
         if card:
@@ -99,6 +103,11 @@ class CampaignTransaction(LoadedCampaign):
     async def _write(self, entry: Entry) -> None:
         entry.row.body = entry.body.model_dump(mode="json")
         await self.store.campaigns.save(entry.row)
+
+
+def is_aside(call: Call, campaign: CampaignRow) -> bool:
+    """Return whether the call is in a private thread that the rest of the party may not be in."""
+    return call.private and call.channel_id != campaign.channel_id
 
 
 def card_of(row: StoryRow, now: int, cause: str) -> Owed:

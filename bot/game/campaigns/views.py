@@ -10,7 +10,7 @@ from bot.campaign_views import (
     StoryCard,
     Suggested,
 )
-from bot.game.call import Call
+from bot.game.call import Call, Place
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.running import describe_settings
 from bot.game.campaigns.stored import Character, Entry
@@ -18,6 +18,7 @@ from bot.game.campaigns.transaction import NO_CAMPAIGN, read_campaign, read_entr
 from bot.game.fight.access import may_see
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import News, Right, Role
+from bot.game.permissions import may_read
 from bot.store.queries.campaigns import StoryRow
 from bot.store.queries.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
@@ -81,22 +82,25 @@ async def details(call: Call, entry_id: int, *, secrets: bool) -> StoryCard:
     return card(campaign, entry, secrets=secrets)
 
 
-async def visible(call: Call) -> dict[str, tuple[int, bool]]:
-    """This channel's campaigns and the caller's own. Each is its id, and whether it is here."""
+async def visible(call: Call, *, only_here: bool = False) -> dict[str, tuple[int, bool]]:
+    """List this channel's campaigns, and the caller's own in channels that they can still read.
+
+    Each label maps to the campaign's id, and whether it is this channel's.
+    """
     async with call.read() as store:
         every = await store.campaigns.listed(call.guild_id)
-        own = await store.campaigns.ids_of_member(call.user_id)
+        own = set() if only_here else await store.campaigns.ids_of_member(call.user_id)
     found = {}
     for id_, channel_id, name in every:
         here = channel_id in (call.channel_id, call.parent_id)
-        if here or (id_ in own and call.sees(channel_id) is not False):
+        if here or (id_ in own and await may_read(call, Place(channel_id), seated=True)):
             found[f"{name} #{id_}"] = id_, here
     return found
 
 
 async def pick(call: Call, typed: str) -> LoadedCampaign:
     """A campaign by its name or number. With neither, this channel's, even if it has ended."""
-    seen = await visible(call)
+    seen = await visible(call, only_here=not typed.strip())
     if number := re.search(r"(?:^|#)(\d{1,18})$", typed.strip()):
         id_ = next((id_ for id_, _ in seen.values() if id_ == int(number[1])), 0)
     elif typed.strip():
@@ -175,7 +179,11 @@ async def suggestions(call: Call, what: Suggested, typed_actor: str = "") -> lis
 async def _fights_seen(call: Call, campaign: LoadedCampaign) -> list[LoadedFight]:
     async with call.read() as store:
         fights = await campaign.open_fights(store)
-    return [c for c in fights if may_see(call, c.row, seated=c.seat_of(call.user_id) is not None)]
+    return [
+        one
+        for one in fights
+        if await may_see(call, one.row, seated=one.seat_of(call.user_id) is not None)
+    ]
 
 
 def _character(

@@ -4,7 +4,8 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from bot.entries import Note
-from bot.game.call import NOBODY, Call
+from bot.game import permissions
+from bot.game.call import Call, Place
 from bot.game.fight import automatic, clocks, damage, notices
 from bot.game.fight.loaded import MAX_ENTRIES, LoadedFight, after_the_end
 from bot.game.fight.rights import News, Right, Role
@@ -28,10 +29,20 @@ _BETWEEN_FIGHTS = (
 async def read_fight(
     call: Call, fight_id: int | None = None, *, needs: Right = Right.TAKE_PART
 ) -> LoadedFight:
-    """The fight with this id, ended or not, or else the one that is open in the channel."""
+    """Load the fight with this id, ended or not, or else the one that is open in the channel."""
     async with call.read() as store:
-        loaded = LoadedFight(await find(call, store, fight_id), call.now)
+        row = await _find_anywhere(call, store, fight_id)
+    await _require_within_sight(call, row)
+    loaded = LoadedFight(row, call.now)
     loaded.rights.require(call, needs)
+    return loaded
+
+
+async def read_fight_history(call: Call, fight_id: int) -> LoadedFight:
+    """Load a fight for a caller who is to be shown its past: a log, a recap or an export."""
+    loaded = await read_fight(call, fight_id)
+    if loaded.row.channel_id == call.channel_id:
+        permissions.require_history(call, seated=loaded.seat_of(call.user_id) is not None)
     return loaded
 
 
@@ -76,14 +87,22 @@ async def annotate_fight(call: Call, fight_id: int) -> AsyncIterator[FightTransa
 
 @asynccontextmanager
 async def _transaction(call: Call, fight_id: int | None) -> AsyncIterator[FightTransaction]:
-    """If the fight's rulebook has yet to be read, others may write meanwhile."""
+    """Open a write transaction on a fight.
+
+    Reading its rulebook, and asking Discord about another channel, are done outside the
+    transaction, so that others may write meanwhile.
+    """
     for first_try in (True, False):
         async with call.write() as store:
-            row = await find(call, store, fight_id)
-            if is_ready(row.rulebook) or not first_try:
+            row = await _find_anywhere(call, store, fight_id)
+            at_hand = permissions.is_at_hand(call, place_of(row))
+            if (at_hand and is_ready(row.rulebook)) or not first_try:
                 yield FightTransaction(row, call, store)
                 return
         await make_ready(row.rulebook)
+        if not at_hand:
+            await _require_within_sight(call, row)
+            await permissions.require_can_post_in(call, place_of(row))
 
 
 async def finish_edit(tx: FightTransaction) -> None:
@@ -115,12 +134,19 @@ async def finish_edit(tx: FightTransaction) -> None:
 
 
 async def find(call: Call, store: UnitOfWork, fight_id: int | None) -> FightRow:
+    """Return a fight of the caller's channel: the one with this id, or else the open one."""
+    row = await _find_anywhere(call, store, fight_id)
+    if not permissions.is_at_hand(call, place_of(row)):
+        raise RuleError(UNKNOWN_FIGHT)
+    return row
+
+
+async def _find_anywhere(call: Call, store: UnitOfWork, fight_id: int | None) -> FightRow:
     if fight_id is None:
         if row := await store.fights.open_in(call.guild_id, call.channel_id):
             return row
         raise RuleError(await _why_no_fight(call, store))
-    row = await store.fights.by_id(call.guild_id, fight_id)
-    if not row or not may_see(call, row, seated=_takes_part(call, row)):
+    if not (row := await store.fights.by_id(call.guild_id, fight_id)):
         raise RuleError(UNKNOWN_FIGHT)
     return row
 
@@ -136,16 +162,27 @@ async def _why_no_fight(call: Call, store: UnitOfWork) -> str:
     )
 
 
-def may_see(call: Call, fight: FightHeader, *, seated: bool) -> bool:
-    """Whoever sees a fight's channel sees the fight. If that cannot be told, its members do."""
-    if call.user_id == NOBODY or fight.channel_id == call.channel_id:
+def place_of(fight: FightHeader) -> Place:
+    return Place(fight.channel_id, fight.parent_id, fight.private)
+
+
+async def may_see(call: Call, fight: FightHeader, *, seated: bool) -> bool:
+    """Return whether the caller may know of a fight: it is here, or they may read its channel."""
+    place = place_of(fight)
+    if permissions.is_at_hand(call, place) and not fight.ended_at:
         return True
-    sees = call.sees(fight.parent_id or fight.channel_id)
-    return seated if sees is None else sees and (seated or not fight.private)
+    return await permissions.may_read(call, place, seated=seated)
+
+
+async def _require_within_sight(call: Call, row: FightRow) -> None:
+    if permissions.is_at_hand(call, place_of(row)):
+        return
+    if not await may_see(call, row, seated=_takes_part(call, row)):
+        raise RuleError(UNKNOWN_FIGHT)
 
 
 def _takes_part(call: Call, row: FightRow) -> bool:
-    """In a private thread, having once had a seat is not enough: one may have been put out."""
+    """Return whether the caller has a seat. In a private thread, a former player has none."""
     seated = damage.seat_of(row, call.user_id) is not None
     if not (seated and row.private):
         return seated

@@ -1,11 +1,13 @@
 """The fights that a member can see: listing them, and picking one by name."""
 
+import asyncio
 import re
 from dataclasses import replace
+from itertools import compress
 
 from bot.game.call import Call
 from bot.game.fight import damage
-from bot.game.fight.access import NO_FIGHT, may_see, read_fight
+from bot.game.fight.access import NO_FIGHT, may_see, read_fight_history
 from bot.game.fight.loaded import LoadedFight
 from bot.store.queries.fights import FightHeader
 from bot.views import FightLink
@@ -23,7 +25,7 @@ async def overview(call: Call) -> list[FightLink]:
     for fight_id in fight_ids:  # One at a time, so that many large fights hold up nobody.
         async with call.read() as store:
             row = await store.fights.by_id(call.guild_id, fight_id)
-        if not (row and may_see(call, row, seated=True)):
+        if not (row and await may_see(call, row, seated=True)):
             continue
         async with damage.passed_over(call):
             loaded = LoadedFight(row, call.now)
@@ -38,7 +40,8 @@ async def visible(call: Call) -> list[FightHeader]:
     async with call.read() as store:
         latest = await store.fights.latest(call.guild_id, LISTED)
         seats = await store.fights.ids_of_member(call.user_id)
-    return [fight for fight in latest if may_see(call, fight, seated=fight.id in seats)]
+    seen = await asyncio.gather(*(may_see(call, one, seated=one.id in seats) for one in latest))
+    return list(compress(latest, seen))
 
 
 def label(fight: FightHeader) -> str:
@@ -46,22 +49,24 @@ def label(fight: FightHeader) -> str:
 
 
 async def pick(call: Call, typed: str) -> LoadedFight:
-    """A fight by its name or number. With neither, this channel's latest."""
+    """Load a fight to read, by its name or number. With neither, load this channel's latest."""
     if typed.strip():
         seen = await visible(call)
         named = {label(fight): fight for fight in seen}
         name = whole_name(typed, {fight.name for fight in seen})
         same = [fight for fight in seen if fight.name == name]
         if len(same) == 1:
-            return await read_fight(call, same[0].id)
+            return await read_fight_history(call, same[0].id)
         if number := re.search(r"(?:^|#)(\d{1,9})$", typed.strip()):
-            return await read_fight(call, int(number[1]))
-        return await read_fight(call, look_up(typed, named, "fight called", "See /fight list.").id)
+            return await read_fight_history(call, int(number[1]))
+        return await read_fight_history(
+            call, look_up(typed, named, "fight called", "See /fight list.").id
+        )
     async with call.read() as store:
         here = await store.fights.latest(call.guild_id, LISTED, within=call.channel_id)
     for fight in here:
         if fight.channel_id == call.channel_id:
-            return await read_fight(call, fight.id)
+            return await read_fight_history(call, fight.id)
     raise RuleError(f"{NO_FIGHT} To read another channel's, name it with the fight option.")
 
 

@@ -12,6 +12,7 @@ from rules.text.errors import RuleError
 
 
 async def reveal(call: Call, fight_id: int) -> FightTransaction:
+    call.require_can_post()
     async with annotate_fight(call, fight_id) as tx:
         require_revealable(call, tx)
         publish_secret(tx)

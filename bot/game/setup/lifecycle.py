@@ -7,7 +7,7 @@ from contextlib import suppress
 from bot.entries import Carried, Ended, Kept
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
-from bot.game.campaigns.transaction import campaign_here
+from bot.game.campaigns.transaction import campaign_here, is_aside
 from bot.game.fight import damage
 from bot.game.fight.access import LOG_FULL, edit_fight, find, finish_edit, read_fight
 from bot.game.fight.loaded import LoadedFight
@@ -44,7 +44,12 @@ async def start(
     encounter: str,
     without: str = "",
 ) -> FightTransaction:
-    """It belongs to the campaign here if that campaign's GM starts it, in no other system."""
+    """Start a fight in the caller's channel.
+
+    It belongs to the campaign here if that campaign's GM starts it, in no other system. The party
+    is then seated, except in a private thread: a seat would show them a fight that is secret.
+    """
+    call.require_can_post()
     here = await campaign_here(call)
     campaign = here if here and here.rights.allows(call.user_id, Right.RUN) else None
     async with call.read() as store:
@@ -81,7 +86,12 @@ async def start(
     )
     async with call.write() as store:
         tx = await create(store, call, name, fight, meta, systems.rulebook(system.id))
-        if campaign:
+        if campaign and is_aside(call, campaign.row):
+            await campaign_fights.enter_story(tx, without)
+            way_in = "Those of the party who are in it can /join"
+            tx.note("start", "A private thread seats nobody by itself", way_in, announce=False)
+            tx.owe("card")
+        elif campaign:
             party = await campaign_fights.enter_story(tx, without)
             for one in party:
                 await seating.seat_player(tx, one.row.user_id)
@@ -97,7 +107,9 @@ async def start(
 
 
 def _meta_in(campaign: LoadedCampaign, call: Call) -> FightMeta:
-    run_by = list(dict.fromkeys((call.user_id, *campaign.rights.users(Role.GM))))
+    """Set up a fight with the campaign's settings, and its GMs unless the thread is private."""
+    others = () if is_aside(call, campaign.row) else campaign.rights.users(Role.GM)
+    run_by = list(dict.fromkeys((call.user_id, *others)))
     return FightMeta(
         seats=[*run_by],
         gms=[*range(len(run_by))],
