@@ -51,8 +51,6 @@ async def delete(interaction: Interaction, everywhere: bool = False) -> None:
 @handles("erase")
 async def erase(exchange: Exchange, everywhere: int) -> None:
     call, where = exchange.call, words.scope(everywhere=bool(everywhere))
-    async with call.read() as store:
-        fight_ids = await store.fights.ids_of_member(call.user_id)
     try:
         erased = await erasure.erase(call, everywhere=bool(everywhere))
     except StorageError as error:  # The usual reply, that nothing was changed, might be untrue.
@@ -61,13 +59,7 @@ async def erase(exchange: Exchange, everywhere: int) -> None:
             "The bot cannot use its database just now, so some of your data may be left. "
             "Use /privacy delete again in a while."
         ) from None
-    await exchange.tell(
-        notice(
-            f"Your data {where} is deleted." if erased else "There was nothing of yours to delete."
-        )
-    )
-    refused = await exchange.services.dispatcher.edit_cards_now(fight_ids)
-    if places := [
-        (q.guild_id, q.channel_id) for q in refused if everywhere or q.guild_id == call.guild_id
-    ]:
-        await exchange.tell(words.still_shown(places))
+    nothing = "There was nothing of yours to delete."
+    await exchange.tell(notice(f"Your data {where} is deleted." if erased.servers else nothing))
+    if refused := await exchange.services.dispatcher.edit_cards_now(erased.channels):
+        await exchange.tell(words.still_shown([(one.guild_id, one.channel_id) for one in refused]))

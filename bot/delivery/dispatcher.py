@@ -122,17 +122,17 @@ class Dispatcher:
             room[share] -= 1
             self._start(queue)
 
-    async def edit_cards_now(self, fight_ids: Collection[int]) -> list[Queue]:
-        """Begin on the edits owed to these fights' cards. Returns where Discord refuses them."""
+    async def edit_cards_now(self, channel_ids: Collection[int]) -> list[Queue]:
+        """Begin on the edits owed to cards in these channels. Return where Discord refuses them."""
         async with reading(self._database) as store:
-            queues = list(await store.outbox.card_edits(fight_ids))
+            queues = list(await store.outbox.card_edits(channel_ids))
         for first in range(0, len(queues), PER_TICK["edit"]):
             for queue in queues[first : first + PER_TICK["edit"]]:
                 self._tried_early.pop(queue, None)
                 self._start(queue)
             await asyncio.wait(self.deliveries, timeout=REFUSED_WITHIN)
         async with reading(self._database) as store:
-            left = await store.outbox.card_edits(fight_ids)
+            left = await store.outbox.card_edits(channel_ids)
         return [queue for queue, refused in left.items() if refused]
 
     async def retry_early(self, guild_id: int, channel_id: int) -> None:
@@ -246,7 +246,7 @@ class Dispatcher:
                 return
             outcome.done.append((owed, posted))
             # A repeated nonce can bring back an older tracker, which then needs its edit.
-            if queue.lane == "edit" and not posted:
+            if queue.lane == "edit" and not posted and owed.kind != "unsay":
                 edited.add(edit)
         self._running[queue] |= len(front) == READ_AT_ONCE
         self.failures.pop(queue, None)

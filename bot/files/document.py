@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import fields
 from decimal import Decimal
 from typing import Any
 
@@ -13,14 +12,12 @@ from bot.files.entries import Entry, Value
 from bot.files.findings import Findings, Place
 from bot.files.limits import MAX_COLUMNS, MAX_ROWS, TOO_MANY_ROWS
 from bot.records import Record
-from rules.model.cues import CueText
+from rules.model.cues import CUE_OPTIONS, CueText
 from rules.text.errors import RuleError, listed, quoted, unknown
 from rules.text.names import visible
 from rules.text.stats import canonical_key, format_stats, gather_stats
 
 VERSION = 2
-_SINCE_2 = {"cues", "map", "surprise", "reserve", "cells", "orders"}
-"""A file without these is marked as version 1, which release 1.0 reads too."""
 COMPLETE = "complete"
 """True of stats that are the whole sheet, so that a namesake's are not put under them."""
 _MEMBERS = ("members", *COMBATANTS)
@@ -50,12 +47,12 @@ def read(text: str, findings: Findings) -> list[Entry]:
 
 
 def write(records: Iterable[Record]) -> bytes:
-    items = [record.model_dump(mode="json", exclude_defaults=True) for record in records]
+    authors = {"cues": {"__all__": {"author"}}}
+    items = [one.model_dump(mode="json", exclude_defaults=True, exclude=authors) for one in records]
     for item in items:
         for npc in [item] if item["kind"] == "npc" else item.get("members", []):
             npc[COMPLETE] = True
-    keys = {key for item in items for one in (item, *item.get("members", ())) for key in one}
-    document = {"version": VERSION if keys & _SINCE_2 else 1, "records": items}
+    document = {"version": VERSION, "records": items}
     return f"{json.dumps(document, ensure_ascii=False, indent=2)}\n".encode()
 
 
@@ -210,10 +207,10 @@ def _cue(value: Any) -> str:
     """An object with the options of the command that adds a cue, or those as one text."""
     if not isinstance(value, dict):
         return Value("cues", "cues", _cell(value)).text()
-    known, parts = [part.name for part in fields(CueText)], {"when": ""}
+    parts: dict[str, Any] = {"when": ""}
     for name, one in value.items():
-        if (key := canonical_key(name)) not in known:
-            raise unknown("part of a cue called", name, known)
+        if (key := canonical_key(name)) not in CUE_OPTIONS:
+            raise unknown("part of a cue called", name, CUE_OPTIONS)
         parts[key] = _pairs(one) if isinstance(one, dict) else Value(name, key, _cell(one)).text()
     if not parts["when"]:
         raise RuleError('A cue has no "when". Give it one, such as "round 3".')

@@ -45,8 +45,8 @@ class Scene(Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     def say(self, text: str, target: Combatant | None = None) -> None:
         self.events.append(Said(text=text, target=who(target) if target else None))
 
-    def tell_gm(self, text: str, *, urgent: bool = False) -> None:
-        self.events.append(Aside(text=text, urgent=urgent))
+    def tell_gm(self, text: str, *, urgent: bool = False, author: int | None = None) -> None:
+        self.events.append(Aside(text=text, urgent=urgent, author=author))
 
     @contextmanager
     def about(self, *ids: int) -> Iterator[list[Combatant[SheetT, StatusT, OrdersT]]]:

@@ -31,6 +31,8 @@ class Deed:
     turns: int | None = None
     free: bool = False
     """It keeps the turn."""
+    author: int | None = None
+    """Who wrote `what`."""
 
     def stakes(self) -> str:
         """What it would change, in words. Empty if nothing."""

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, fields
-from typing import Literal
+from typing import Any, Literal
 
 from rules.text.errors import RuleError, quoted
 from rules.text.stats import Stats
@@ -21,13 +21,17 @@ class CueText:
     stats: str = ""
     hp: str = ""
     rename: str = ""
+    author: int | None = field(default=None, compare=False)
+    """Who wrote `say` and `note`. It is never typed or shown."""
 
     def __str__(self) -> str:
         """As the options of the command that adds it, which `parse_cues` reads back."""
-        return " ".join(f"{key}:{_quote(text)}" for key, text in vars(self).items() if text)
+        typed = ((key, getattr(self, key)) for key in CUE_OPTIONS)
+        return " ".join(f"{key}:{_quote(text)}" for key, text in typed if text)
 
 
-_OPTION = rf"(?<!\S)({'|'.join(part.name for part in fields(CueText))}):"
+CUE_OPTIONS = tuple(part.name for part in fields(CueText) if part.name != "author")
+_OPTION = rf"(?<!\S)({'|'.join(CUE_OPTIONS)}):"
 _OPTION_AND_QUOTED = re.compile(rf'(?i){_OPTION}\s*(?:"((?:[^"]|"")*)"(?=\s+{_OPTION}|\s*$))?')
 
 
@@ -36,10 +40,11 @@ def parse_cues(typed: str) -> tuple[CueText, ...]:
     options = list(_OPTION_AND_QUOTED.finditer(typed))
     if typed.strip() and not re.match(r"(?i)\s*when:", typed):
         raise RuleError(f"{quoted(typed)} is no cue. Write it like when:round 3 bring:Archer.")
-    cues: list[dict[str, str]] = []
+    cues: list[dict[str, Any]] = []
     for option, end in zip(options, [*(o.start() for o in options[1:]), None], strict=False):
         key = option[1].casefold()
-        cues += [{}] * (key == "when")
+        if key == "when":
+            cues.append({})
         if key in cues[-1]:
             raise RuleError(f"A cue has {key}: twice. Keep one, or put its words in quotes.")
         in_quotes = option[2]
@@ -73,6 +78,8 @@ class Cue:
     stats: Stats = field(default_factory=dict)
     hp: str = ""
     rename: str = ""
+    author: int | None = None
+    """Who wrote `say` and `note`."""
 
     @property
     def changes_someone(self) -> bool:

@@ -1,4 +1,8 @@
-"""What happened in a fight. An event says which of its parts are secret, and tells itself."""
+"""What happened in a fight. An event says which of its parts are secret, and tells itself.
+
+Whatever holds a person's own words, be it an event, an action or a cue, also has an `author`.
+The rules only pass that on. The bot finds the words by it, and empties them to erase them.
+"""
 
 from dataclasses import MISSING, dataclass, field
 from typing import Any, ClassVar
@@ -9,6 +13,7 @@ from rules.text.stats import AMMO, COUNTER
 from rules.text.sums import signed
 
 SECRET_OF = "secret_of"
+ERASED = "(erased by its writer)"
 
 
 @dataclass(frozen=True)
@@ -92,15 +97,28 @@ class Said(Event, kind="said"):
 
 
 @dataclass(kw_only=True)
+class Quoted(Event, kind="quoted"):
+    """A line that is, or that repeats, somebody's own words."""
+
+    text: str
+    author: int | None
+
+    def lines(self) -> list[str]:
+        return [self.text or ERASED]
+
+
+@dataclass(kw_only=True)
 class Aside(Event, kind="aside"):
     """For the GM alone."""
 
     text: str | None = secret()
     urgent: bool = False
     """The GM was not there to see it, and is to be told."""
+    author: int | None = secret(default=None)
+    """Whose words it repeats, if anyone's."""
 
     def lines(self) -> list[str]:
-        return [self.text] if self.text else []
+        return [] if self.text is None else [self.text or ERASED]
 
 
 @dataclass(kw_only=True)
@@ -108,9 +126,10 @@ class Announced(Event, kind="announced"):
     """The GM's own words, from a cue."""
 
     text: str
+    author: int | None = None
 
     def lines(self) -> list[str]:
-        return [f"📜 {self.text}"]
+        return [f"📜 {self.text or ERASED}"]
 
 
 @dataclass(kw_only=True)
@@ -119,10 +138,11 @@ class Improvised(Event, kind="improvised"):
     what: str
     targets: tuple[str, ...]
     free: bool
+    author: int | None = None
 
     def lines(self) -> list[str]:
         return [
-            f"{self.actor}: {self.what}",
+            f"{self.actor}: {self.what}" if self.what else f"{self.actor} improvises",
             *([f"Aimed at {listed(self.targets, 'and')}"] if self.targets else []),
             *(["A free act: the turn goes on"] if self.free else []),
         ]

@@ -53,8 +53,11 @@ async def do(
     queue: bool = False,
 ) -> None:
     """Do anything that the rules do not list"""
-    deed = Deed(what, roll.strip(), vs, damage.strip(), heal.strip(), effect.strip(), turns, free)
     exchange = Exchange.of(interaction)
+    deed = Deed(
+        what, roll.strip(), vs, damage.strip(), heal.strip(), effect.strip(), turns, free,
+        author=exchange.call.user_id,
+    )  # fmt: skip
     if await acts.between_fights(exchange.call, or_outsider=True):
         await announce(exchange, await acts.improvise(exchange.call, actor, target, deed, say))
         return

@@ -9,7 +9,7 @@ from bot.game.fight.access import edit_fight
 from bot.game.fight.meta import Duel, Offer, OfferKind, Verdict
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
-from bot.game.log.story import headline
+from bot.game.log.story import headline, headline_author
 from bot.game.play import undo
 from bot.store.queries.log import Entry
 from rules.model.actions import Skip
@@ -33,7 +33,9 @@ async def make(call: Call, what: OfferKind | Literal["resume"]) -> FightTransact
         old = duel.offers.get(seat)
         if old and (old.what, old.after) == (what, last.number):
             raise RuleError(f"You have asked for {WISHES[what]} already, and nothing has changed.")
-        about = headline(tx, last) if what == "undo" else ""
+        about = ""
+        if what == "undo":  # An offer is kept, so it must not copy words that can be erased.
+            about = f"#{last.number}" if headline_author(last) else headline(tx, last)
         asked = f"{duel.entrants[seat].name} asks for {WISHES[what]}"
         number = tx.note("request", asked, announce=False).number
         duel.offers[seat] = Offer(what=what, entry=number, after=last.number, about=about)

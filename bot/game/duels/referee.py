@@ -11,6 +11,7 @@ from bot.game.log import revealing, sealing
 from bot.game.setup import lifecycle
 from bot.store.queries.ladder import Outcome, Result
 from rules.model.actions import Skip
+from rules.model.events import Event, Quoted, Said
 from rules.text.errors import RuleError
 
 WARNING = "you have missed a deadline. If you miss the next, you forfeit"
@@ -70,8 +71,10 @@ async def annul(call: Call, fight_id: int, reason: str) -> FightTransaction:
         duel.verdict = Verdict(how="A moderator has annulled it", counts=False)
         await tx.store.ladder.remove(fight_id)
         pings = tx.pings(News.END, "a moderator has annulled your duel")
-        lines = filter(None, (f"{tx.row.name} is annulled", " ".join(reason.split())))
-        tx.note(Note(kind="annulled", pings=pings), *lines)
+        lines: list[Event] = [Said(text=f"{tx.row.name} is annulled")]
+        if reason := " ".join(reason.split()):
+            lines.append(Quoted(text=reason, author=call.user_id))
+        tx.record(Note(kind="annulled", pings=pings), lines)
         tx.row.wake_at = None if tx.row.ended_at else tx.now
     return tx
 

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from bot.game.call import Call
+from bot.game.preferences import member_of, save_member
 from bot.game.systems import system_for, system_named, system_of, systems_of
 from bot.records import GearByName, Identity, Kind, Record, checked, on_ready_made
 from bot.store.queries.records import Label
@@ -91,9 +93,11 @@ async def browse(call: Call, kinds: Kinds, system: str = "") -> dict[str, Label]
 async def fetch(
     store: UnitOfWork, call: Call, kinds: Kinds, which: str | int, *, own: bool = False
 ) -> tuple[Label, Record]:
-    """One record, by its typed name or by its id."""
+    """Return one record, by its typed name or by its id. A cue with no author is its owner's."""
     label = await _find(store, call, kinds, which, own=own)
-    return label, await store.records.one(label.id)
+    record = await store.records.one(label.id)
+    cues = tuple(replace(cue, author=cue.author or label.owner_id) for cue in record.cues)
+    return label, record.model_copy(update={"cues": cues})
 
 
 async def _find(
@@ -236,6 +240,8 @@ async def share(call: Call, which: str, user_id: int, *, shared: bool) -> Label:
             state = "shared with them already" if shared else "not shared with them"
             raise RuleError(f"{quoted(label.name)} is {state}. /library show says who can use it.")
         await store.records.set_shared(label.id, user_id, shared)
+        # Copies of its cues can outlive the entry, and only a row leads erasure to this server.
+        await save_member(store, call, await member_of(store, call.guild_id, call.user_id))
     return label
 
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from bot.entries import Automatic, Played, PrivateRoll, Shared, Story
 from bot.game.fight.loaded import NARRATOR, LoadedFight
@@ -135,6 +136,12 @@ def headline(loaded: LoadedFight, entry: Entry, user_id: int | None = None) -> s
     others = len(set(entry.action.actors)) - 1
     more = f", and {others} more turn{'s' * (others > 1)}" if others > 0 else ""
     return f"#{entry.number} {lines[0] if lines else 'Standing orders'}{more}"
+
+
+def headline_author(entry: Entry) -> int | None:
+    """Return whose own words an entry's headline repeats, if anyone's."""
+    public = (event for event in entry.events if event["kind"] != Aside.kind)
+    return next(chain(public, entry.events, [{}])).get("author")
 
 
 def happened_to(loaded: LoadedFight, entries: Mapping[int, Entry], combatant_id: int) -> list[str]:

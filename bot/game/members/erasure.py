@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from bot.game.call import Call
-from bot.game.campaigns.erasure import remove_narration
 from bot.game.fight import damage
 from bot.game.fight.access import finish_edit
 from bot.game.fight.rights import Role
@@ -20,8 +20,15 @@ NO_GM = "The fight has no GM. A moderator can name one with /gm share"
 EVERYWHERE = 0
 
 
-async def erase(call: Call, *, everywhere: bool) -> int:
-    """Erase the caller, and count the servers that had anything of theirs.
+class Erased(NamedTuple):
+    servers: int
+    """How many had anything of the member's."""
+    channels: set[int]
+    """Where their words may show until the bot has edited or deleted its messages."""
+
+
+async def erase(call: Call, *, everywhere: bool) -> Erased:
+    """Erase the caller from this server, or from all.
 
     It goes in short transactions, each of which leaves the data sound. Asking again finishes an
     erasure that was cut short. What it makes the bot owe is left to the timer.
@@ -57,7 +64,8 @@ async def apply_again(database: Database, now: int, counts: Mapping[str, int]) -
     for user_id, scopes in found.items():
         if EVERYWHERE in scopes:
             scopes.update(await PersonalData(database, EVERYWHERE, user_id).servers())
-        erased += bool(await _erase_from(database, now, scopes, user_id))
+        if (await _erase_from(database, now, scopes, user_id)).servers:
+            erased += 1
     await _note_done(database, counts)
     return erased
 
@@ -70,8 +78,8 @@ async def _note_done(database: Database, counts: Mapping[str, int]) -> None:
     await scrubbing.scrub(database, only_if_quick=True)
 
 
-async def _erase_from(database: Database, now: int, scopes: set[int], user_id: int) -> int:
-    erased = 0
+async def _erase_from(database: Database, now: int, scopes: set[int], user_id: int) -> Erased:
+    servers, channels = 0, set()
     for guild_id in sorted(scopes - {EVERYWHERE}):
         # The log must not tie what follows to them, as their interaction or their seat would.
         call = Call(database=database, now=now, guild_id=guild_id)
@@ -81,13 +89,14 @@ async def _erase_from(database: Database, now: int, scopes: set[int], user_id: i
         for fight_id in await theirs.fight_ids():
             await _leave(call, theirs, fight_id, user_id)
         await theirs.remove_speeches(now)
-        await remove_narration(call, user_id)
-        mentioned = await theirs.redact_mentions()
+        await theirs.remove_campaign_narration(now)
+        mentioned = await theirs.redact(now)
         await theirs.delete_rows()  # Last: without them, nothing would lead back to this server.
         if known_here or mentioned:
             await _owe_scrub(call)
-            erased += 1
-    return erased
+            servers += 1
+        channels |= theirs.channels
+    return Erased(servers, channels)
 
 
 async def _owe_scrub(call: Call) -> None:
@@ -100,6 +109,7 @@ async def _leave(call: Call, theirs: PersonalData, fight_id: int, user_id: int) 
         row = await store.fights.by_id(call.guild_id, fight_id)
     if not row or (seat := damage.seat_of(row, user_id)) is None:
         return
+    await theirs.remove_requests(row, seat, call.now)
     await theirs.remove_narration(row, seat, call.now)  # While the seat says whose it is.
     async with call.write() as store:
         row = await store.fights.by_id(call.guild_id, fight_id)

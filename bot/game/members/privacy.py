@@ -13,6 +13,7 @@ from bot.game.fight import damage
 from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.fight.rights import Role
 from bot.store.privacy.personal import PersonalData
+from bot.store.privacy.signed import unsigned
 
 Document = dict[str, Any]
 
@@ -26,11 +27,13 @@ async def export(call: Call, *, everywhere: bool) -> AsyncIterator[Document]:
 
     Ids are strings, as many readers of JSON would round such large numbers.
     """
-    known = await PersonalData(call.database, call.guild_id, call.user_id).servers()
+    guild_ids = {call.guild_id}
+    if everywhere:
+        guild_ids |= await PersonalData(call.database, call.guild_id, call.user_id).servers()
     head = {"user_id": str(call.user_id), "exported_at": _moment(call.now)}
     servers: dict[int, Document] = {}
     size = 0
-    for guild_id in sorted(known if everywhere else known & {call.guild_id}):
+    for guild_id in sorted(guild_ids):
         async for piece in _pieces(call, guild_id):
             if size > PART_BYTES:
                 yield head | {"servers": list(servers.values())}
@@ -50,6 +53,7 @@ def _empty_server(guild_id: int) -> Document:
         "drafts": [],
         "fights": [],
         "posts": [],
+        "words": [],
     }
 
 
@@ -81,11 +85,13 @@ async def _pieces(call: Call, guild_id: int) -> AsyncIterator[Document]:
             case "images", _:
                 yield {table: [{"key": row["key"], "base64": b64encode(row["data"]).decode()}]}
             case (("records" | "drafts"), _):
-                yield {table: [row["body"]]}
+                yield {table: [unsigned(row["body"])]}
             case _:
                 shown = {name: value for name, value in row.items() if name not in _PLUMBING}
                 ids = {name: str(value) for name, value in shown.items() if name.endswith("_id")}
-                yield {table: [shown | ids]}
+                yield {table: [unsigned(shown) | ids]}
+    async for text in theirs.signed_words():
+        yield {"words": [text]}
 
 
 async def _fight(

@@ -100,7 +100,7 @@ async def amend(call: Call, fight_id: int, number: int, typed: dict[str, str]) -
             raise RuleError("Whether it costs the turn is yes or no.")
         deed = Deed(
             old.what, roll, int(vs[0]) if vs else None, texts["damage"], texts["heal"],
-            texts["effect"], free=fold(texts["cost"]) == "no",
+            texts["effect"], free=fold(texts["cost"]) == "no", author=old.author,
         )  # fmt: skip
         queued.act = replace(queued.act, deed=deed)
         check_ahead(tx.fight, queued.act)

@@ -17,7 +17,7 @@ async def add_cue(call: Call, cue: CueText) -> FightTransaction:
     async with edit_fight(call, needs=Right.RUN) as tx:
         stats = format_stats(await stats_with_gear(tx, cue.stats))
         when, name = tx.without_mentions(cue.when, between=""), tx.without_mentions(cue.name)
-        tx.play(AddCue(replace(cue, when=when, name=name, stats=stats)))
+        tx.play(AddCue(replace(cue, when=when, name=name, stats=stats, author=call.user_id)))
     return tx
 
 

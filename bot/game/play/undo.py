@@ -12,7 +12,7 @@ from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.trial import tried
 from bot.game.fight.ways_out import refusal_text
-from bot.game.log.story import headline, is_gm_only
+from bot.game.log.story import headline, headline_author, is_gm_only
 from bot.game.play import consent
 from bot.store.formats import checking
 from bot.store.queries.log import Entry
@@ -20,7 +20,7 @@ from bot.views import UndoProposal
 from rules.codec import Parts, load_fight, restore
 from rules.engine.consent import without_old_consent
 from rules.model.actions import Act
-from rules.model.events import Aside, Event, Said
+from rules.model.events import Aside, Event, Quoted, Said
 from rules.text.errors import RuleError
 
 MAX_UNDO = 100
@@ -146,9 +146,11 @@ def _require_unchanged(loaded: LoadedFight, last_entry: int, command: str) -> No
 
 
 def _line(call: Call, loaded: LoadedFight, what: str, entry: Entry) -> Event:
+    author = headline_author(entry)
     if is_gm_only(entry):
-        return Aside(text=f"{what}: {headline(loaded, entry, call.user_id)}")
-    return Said(text=f"{what}: {headline(loaded, entry)}")
+        return Aside(text=f"{what}: {headline(loaded, entry, call.user_id)}", author=author)
+    line = f"{what}: {headline(loaded, entry)}"
+    return Quoted(text=line, author=author) if author else Said(text=line)
 
 
 def _hand_back(tx: FightTransaction, entry: Entry) -> None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from bot.views import EntryView, FightHeading
 from bot.worker.output import json_pieces
 from rules.codec import dump_event
+from rules.model.events import Event
 
 Format = Literal["markdown", "bbcode", "html", "json"]
 
@@ -39,13 +40,18 @@ def _json(fight: FightHeading, entries: Iterable[EntryView]) -> Iterator[str]:
                     "lines": (line for line, _ in entry.marked()),
                     "narration": entry.narration,
                     "speaker": entry.speaker,
-                    "events": map(dump_event, entry.events),
+                    "events": map(_unsigned, entry.events),
                 }
                 for entry in entries
             ),
         }
     )
     yield "\n"
+
+
+def _unsigned(event: Event) -> dict[str, Any]:
+    """Return an event as JSON, without the user id of whoever wrote its words."""
+    return {key: value for key, value in dump_event(event).items() if key != "author"}
 
 
 def _iso(seconds: int) -> str:

@@ -3,20 +3,32 @@
 import re
 import secrets
 from collections.abc import AsyncIterator
-from dataclasses import replace
 from functools import partial
+from hashlib import sha256
 from typing import Any
 
 from sqlalchemy import JSON, Column, ColumnElement, Table, Text, cast, or_, select, union, update
 
 from bot.store.connection import Connection
 from bot.store.database import Database
+from bot.store.privacy.signed import without_words_by, words_by
 from bot.store.queries import ownership
 from bot.store.queries.fights import FightHeader
-from bot.store.queries.outbox import Outbox, Owed
+from bot.store.queries.outbox import Outbox, Owed, campaign_card_edit, deletion_of
 from bot.store.queries.ownership import Rows, in_slices, member_column, on_server, pages
 from bot.store.queries.speeches import Speeches
-from bot.store.schema import entries, fight_members, metadata, speeches
+from bot.store.schema import (
+    campaign_entries,
+    entries,
+    fight_members,
+    fights,
+    metadata,
+    posted,
+    speeches,
+)
+
+Key = tuple[Any, ...]
+"""The values of a row's primary key."""
 
 _ID = re.compile(r"\d{17,19}")
 
@@ -28,6 +40,9 @@ class PersonalData:
         self._database = database
         self._guild_id = guild_id
         self._user_id = user_id
+        self._words_were_found = False
+        self.channels: set[int] = set()
+        """Those in which erasing has found messages that may show the member's words."""
 
     async def servers(self) -> set[int]:
         """All that have a row of the member's."""
@@ -56,17 +71,22 @@ class PersonalData:
         query = query.where((entries.c.narrator == seat) | (entries.c.seat == seat))
         return pages(self._database, [entries.c.number], query)
 
+    async def signed_words(self) -> AsyncIterator[str]:
+        """Yield each text that the member has signed, once, however many copies it has."""
+        seen: set[bytes] = set()
+        async for table, keys in self._rows_with_their_id():
+            for key in keys:
+                async with self._database.read() as connection:
+                    texts = await _texts_of(connection, table, key)
+                for text in words_by(self._user_id, texts):
+                    if (digest := sha256(text.encode()).digest()) not in seen:
+                        seen.add(digest)
+                        yield text
+
     async def remove_narration(self, fight: FightHeader, seat: int, now: int) -> None:
-        """From the log, and by edits that this owes, from the cards. So go links to their posts."""
+        """Take a seat's narration, and the links to its posts, off a fight's log and cards."""
         in_fight = update(entries).filter_by(fight_id=fight.id)
-        edit = Owed(
-            guild_id=fight.guild_id,
-            channel_id=fight.channel_id,
-            fight_id=fight.id,
-            lane="edit",
-            kind="recard",
-            due_at=now,
-        )
+        self.channels.add(fight.channel_id)
         async for page in self.entries_of(fight.id, seat):
             written = [one.number for one in page if one.narrator == seat]
             if not (changed := [one for one in page if one.narrator == seat or one.message_id]):
@@ -76,36 +96,63 @@ class PersonalData:
             async with self._database.write(self._guild_id) as connection:
                 await connection.execute(unlink.values(message_id=None))
                 await connection.execute(blank.values(narration="", narrator=None))
-                if shown := [one.number for one in changed if one.card_id]:
-                    await Outbox(connection).add([replace(edit, entry=number) for number in shown])
+                shown = (one.number for one in changed if one.card_id)
+                edits = [self._card_edit(fight.id, fight.channel_id, n, now) for n in shown]
+                await self._owe(connection, edits)
+
+    async def remove_requests(self, fight: FightHeader, seat: int, now: int) -> None:
+        """Owe the deletion of the messages that show what a seat asked to be allowed."""
+        of_entry = (entries.c.fight_id == posted.c.fight_id) & (entries.c.number == posted.c.entry)
+        query = select(posted.c.message_id).filter_by(fight_id=fight.id, kind="request")
+        query = query.join(entries, of_entry).where(entries.c.seat == seat)
+        async for page in pages(self._database, [posted.c.message_id], query):
+            messages = [(row.message_id, None) for row in page]
+            async with self._database.write(self._guild_id) as connection:
+                owed = deletion_of(messages, self._guild_id, fight.channel_id, now)
+                await self._owe(connection, [owed])
 
     async def remove_speeches(self, now: int) -> None:
-        """From the database, and by deletions that this owes, from Discord."""
+        """Delete the member's posts in character, and owe the deletion of their messages."""
 
         async def remove_some(connection: Connection) -> bool:
             store = Speeches(connection)
             some = await store.where(self._own(speeches.c.author_id), ownership.DELETED_AT_ONCE)
             await store.remove(some, now)
+            self.channels.update(one.channel_id for one in some)
             return bool(some)
 
         await self._in_slices(remove_some)
 
-    async def redact_mentions(self) -> bool:
-        """Replace the id where someone typed it, as in a mention or a link to an avatar."""
+    async def remove_campaign_narration(self, now: int) -> None:
+        """Take the member's narration off campaigns' entries and cards. What happened stays."""
+        story = campaign_entries
+        theirs = select(story.c.id, story.c.channel_id).where(self._own(story.c.user_id))
+
+        async def remove_some(connection: Connection) -> bool:
+            rows = (await connection.execute(theirs.limit(ownership.DELETED_AT_ONCE))).all()
+            these = update(story).where(story.c.id.in_([row.id for row in rows]))
+            await connection.execute(these.values(narration="", user_id=None, cause=None))
+            edits = [
+                campaign_card_edit(self._guild_id, row.channel_id, row.id, now) for row in rows
+            ]
+            await self._owe(connection, edits)
+            return bool(rows)
+
+        await self._in_slices(remove_some)
+
+    async def redact(self, now: int) -> bool:
+        """Empty the words that the member has signed, and replace their id wherever it was typed.
+
+        Return whether there was any of either.
+        """
         # Tagged, so that names which were different stay different.
         stand_in, found = f"erased-{secrets.token_hex(2)}", False
-        for table in metadata.tables.values():
-            if not (texts := _text_columns(table)):
-                continue
-            holds = or_(*(cast(column, Text).contains(str(self._user_id)) for column in texts))
-            # Asked of each row, and not as a filter, so that no query searches more than a page.
-            query = select(*table.primary_key, holds.label("holds"))
-            async for page in ownership.pages_on_server(
-                self._database, table, self._guild_id, query
-            ):
-                if keys := [row[:-1] for row in page if row.holds]:
-                    found = True
-                    await self._in_slices(partial(self._redact_next, table, keys, stand_in))
+        self._words_were_found = True
+        while self._words_were_found:  # Play goes on, and may have copied some to a row behind us.
+            self._words_were_found = False
+            async for table, keys in self._rows_with_their_id():
+                found = True
+                await self._in_slices(partial(self._redact_next, table, keys, stand_in, now))
         return found
 
     async def delete_rows(self) -> None:
@@ -119,28 +166,57 @@ class PersonalData:
     def _own(self, column: Column[Any]) -> ColumnElement[bool]:
         return (column == self._user_id) & on_server(column.table, self._guild_id)
 
+    async def _owe(self, connection: Connection, owed: list[Owed]) -> None:
+        if owed:
+            await Outbox(connection).add(owed)
+            self.channels.update(one.channel_id for one in owed)
+
+    def _card_edit(self, fight_id: int, channel_id: int, number: int, now: int) -> Owed:
+        return Owed(
+            guild_id=self._guild_id, channel_id=channel_id, fight_id=fight_id, entry=number,
+            lane="edit", kind="recard", due_at=now,
+        )  # fmt: skip
+
+    async def _rows_with_their_id(self) -> AsyncIterator[tuple[Table, list[Key]]]:
+        """Yield, by pages, the keys of the rows whose text or JSON holds the member's id."""
+        for table in metadata.tables.values():
+            if not (texts := _text_columns(table)):
+                continue
+            holds = or_(*(cast(column, Text).contains(str(self._user_id)) for column in texts))
+            # Asked of each row, and not as a filter, so that no query searches more than a page.
+            query = select(*table.primary_key, holds.label("holds"))
+            async for page in ownership.pages_on_server(
+                self._database, table, self._guild_id, query
+            ):
+                if keys := [row[:-1] for row in page if row.holds]:
+                    yield table, keys
+
     async def _redact_next(
-        self, table: Table, keys: list[tuple[Any, ...]], stand_in: str, connection: Connection
+        self, table: Table, keys: list[Key], stand_in: str, now: int, connection: Connection
     ) -> bool:
-        typed = re.compile(rf"<(@)!?{self._user_id}>|{self._user_id}")
-
-        def redacted(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {redacted(key): redacted(inner) for key, inner in value.items()}
-            if isinstance(value, list):
-                return [redacted(inner) for inner in value]
-            if isinstance(value, str):
-                return typed.sub(rf"\1{stand_in}", value)
-            return None if value == self._user_id else value
-
-        this = [
-            column == value for column, value in zip(table.primary_key, keys.pop(), strict=True)
-        ]
-        if row := (await connection.execute(select(*_text_columns(table)).where(*this))).first():
-            old = row._asdict()
-            if new := {name: value for name, value in redacted(old).items() if value != old[name]}:
-                await connection.execute(update(table).where(*this), new)
+        """Redact the row with the last of these keys. Return whether any are left."""
+        key = keys.pop()
+        old = await _texts_of(connection, table, key)
+        wordless = without_words_by(self._user_id, old)
+        redacted = _without_id(self._user_id, stand_in, wordless)
+        if new := {name: value for name, value in redacted.items() if value != old[name]}:
+            await connection.execute(update(table).where(*_with_key(table, key)), new)
+        if wordless != old:
+            self._words_were_found = True
+            await self._owe(connection, await self._edits_of_card(connection, table, key, now))
         return bool(keys)
+
+    async def _edits_of_card(
+        self, connection: Connection, table: Table, key: Key, now: int
+    ) -> list[Owed]:
+        """Return the edit that renews the card which shows this row, if a card does."""
+        if table is entries:
+            channel_id = await connection.scalar(select(fights.c.channel_id).filter_by(id=key[0]))
+            return [self._card_edit(key[0], channel_id, key[1], now)]
+        if table is campaign_entries:
+            channel_id = await connection.scalar(select(table.c.channel_id).filter_by(id=key[0]))
+            return [campaign_card_edit(self._guild_id, channel_id, key[0], now)]
+        return []
 
 
 async def possible_user_ids(database: Database) -> AsyncIterator[int]:
@@ -160,3 +236,26 @@ def _member_columns() -> list[Column[Any]]:
 
 def _text_columns(table: Table) -> list[Column[Any]]:
     return [column for column in table.c if isinstance(column.type, Text | JSON)]
+
+
+def _with_key(table: Table, key: Key) -> list[ColumnElement[bool]]:
+    return [column == value for column, value in zip(table.primary_key, key, strict=True)]
+
+
+async def _texts_of(connection: Connection, table: Table, key: Key) -> dict[str, Any]:
+    """Return a row's text and JSON columns, or nothing if it has been deleted."""
+    query = select(*_text_columns(table)).where(*_with_key(table, key))
+    row = (await connection.execute(query)).first()
+    return row._asdict() if row else {}
+
+
+def _without_id(user_id: int, stand_in: str, stored: Any) -> Any:
+    """Return a JSON value with this id replaced, as in a mention or a link to an avatar."""
+    redacted = partial(_without_id, user_id, stand_in)
+    if isinstance(stored, dict):
+        return {redacted(key): redacted(inner) for key, inner in stored.items()}
+    if isinstance(stored, list):
+        return [redacted(inner) for inner in stored]
+    if isinstance(stored, str):
+        return re.sub(rf"<(@)!?{user_id}>|{user_id}", rf"\1{stand_in}", stored)
+    return None if stored == user_id else stored

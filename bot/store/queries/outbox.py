@@ -58,6 +58,32 @@ class Owed:
     """How often the bot is known to have stopped while rendering it."""
 
 
+def deletion_of(
+    messages: Sequence[tuple[int, int | None]],
+    guild_id: int,
+    channel_id: int,
+    now: int,
+    parent_id: int | None = None,
+) -> Owed:
+    """Return the owed deletion of messages, each given as its id and that of any webhook."""
+    return Owed(
+        guild_id=guild_id,
+        channel_id=channel_id,
+        lane="edit",
+        kind="unsay",
+        details={"parent_id": parent_id, "messages": [list(one) for one in messages]},
+        due_at=now,
+    )
+
+
+def campaign_card_edit(guild_id: int, channel_id: int, entry_id: int, due_at: int) -> Owed:
+    """Return the owed edit of the card of a campaign's entry."""
+    return Owed(
+        guild_id=guild_id, channel_id=channel_id, lane="edit", kind="campaign",
+        entry=entry_id % 2**31, details={"entry": entry_id}, due_at=due_at,
+    )  # fmt: skip
+
+
 _OWED = TypeAdapter(Owed)
 _JSON = ("about", "details")
 _ADD = insert(outbox)
@@ -153,12 +179,12 @@ class Outbox(Queries):
         rows = await self._connection.execute(places.where(fights.c.open_in.in_(held_up)))
         return [(guild_id, channel_id) for guild_id, channel_id in rows]
 
-    async def card_edits(self, fight_ids: Collection[int]) -> dict[Queue, bool]:
-        """The queues that hold edits to these fights' cards and posts, and whether refused."""
+    async def card_edits(self, channel_ids: Collection[int]) -> dict[Queue, bool]:
+        """Return the queues with edits to cards and posts there, and whether each was refused."""
         query = (
             select(*_QUEUE, func.count(outbox.c.due_at) < func.count())
-            .where(outbox.c.fight_id.in_(fight_ids), _IN_A_LANE)
-            .where(outbox.c.kind.in_(("recard", "unsay")))
+            .where(outbox.c.channel_id.in_(channel_ids), outbox.c.lane == "edit")
+            .where(outbox.c.kind.in_(("recard", "unsay", "campaign")))
             .group_by(*_QUEUE)
         )
         return {Queue(*row[:3]): bool(row[3]) for row in await self._connection.execute(query)}

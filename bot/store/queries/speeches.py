@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from bot.store.database import Queries
-from bot.store.queries.outbox import Outbox, Owed
+from bot.store.queries.outbox import Outbox, deletion_of
 from bot.store.schema import speech_messages, speeches
 
 
@@ -76,24 +76,16 @@ class Speeches(Queries):
 
     async def remove(self, these: Sequence[Speech], now: int) -> None:
         """Delete them, and owe each channel the deletion of their messages."""
-        owed: dict[int, Owed] = {}
+        posted: dict[tuple[int, int, int | None], list[tuple[int, int | None]]] = {}
         for speech in these:
-            deletion = Owed(
-                guild_id=speech.guild_id,
-                channel_id=speech.channel_id,
-                fight_id=speech.fight_id,
-                lane="edit",
-                kind="unsay",
-                entry=speech.id,  # Edits that are alike in this would be merged.
-                details={"parent_id": speech.parent_id, "messages": []},
-                due_at=now,
-            )
-            messages = owed.setdefault(speech.channel_id, deletion).details["messages"]
-            messages += [[one.message_id, one.webhook] for one in await self.messages(speech.id)]
+            for one in await self.messages(speech.id):
+                place = speech.guild_id, speech.channel_id, speech.parent_id
+                posted.setdefault(place, []).append((one.message_id, one.webhook))
         ids = [speech.id for speech in these]
         await self._connection.execute(delete(speeches).where(speeches.c.id.in_(ids)))
-        if needed := [one for one in owed.values() if one.details["messages"]]:
-            await Outbox(self._connection).add(needed)
+        for (guild_id, channel_id, parent_id), messages in posted.items():
+            owed = deletion_of(messages, guild_id, channel_id, now, parent_id)
+            await Outbox(self._connection).add([owed])
 
     async def messages(self, speech_id: int) -> list[Shown]:
         query = _SHOWN.filter_by(speech_id=speech_id).order_by(speech_messages.c.message_id)

@@ -8,7 +8,7 @@ from rules.engine.amounts import check_amount, roll_amount
 from rules.engine.scene import Scene
 from rules.engine.supplies import numbers_of
 from rules.model.actions import Act, Check, Deed
-from rules.model.events import Improvised, Rolled, who
+from rules.model.events import Improvised, Quoted, Rolled, who
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed
 from rules.text.names import visible
@@ -42,11 +42,15 @@ def play(scene: Scene, actor: Combatant, act: Act) -> None:
     assert act.deed
     deed, targets = act.deed, check(scene.fight, actor, act)
     names = tuple(one.name for one in targets) if act.targets else ()
-    scene.tell(Improvised(actor=who(actor), what=_words(deed), targets=names, free=deed.free))
+    scene.tell(
+        Improvised(
+            actor=who(actor), what=_words(deed), targets=names, free=deed.free, author=deed.author
+        )
+    )
     if not deed.roll or _succeeds(scene, actor, deed):
         _outcome(deed).apply(scene, actor, targets)
     elif stakes := deed.stakes():
-        scene.say(f"So nothing comes of: {stakes}")
+        scene.tell(Quoted(text=f"So nothing comes of: {stakes}", author=deed.author))
 
 
 def _succeeds(scene: Scene, actor: Combatant, deed: Deed) -> bool:

@@ -32,7 +32,7 @@ def add(scene: Scene, typed: CueText) -> None:
         raise RuleError(f"{quoted(typed.when)} has come about already. To fire it, use when:now.")
     _change(Scene(fight.copy(), RandomDice(Random(0))), cue)  # So that a fault shows now.
     fight.cues += (cue,)
-    scene.tell_gm(describe_cue(fight, cue))
+    scene.tell_gm(describe_cue(fight, cue), author=cue.author)
 
 
 def delete(scene: Scene, number: int) -> None:
@@ -41,7 +41,7 @@ def delete(scene: Scene, number: int) -> None:
         numbers = listed(str(cue.number) for cue in fight.cues)
         way_out = f"Choose {numbers}." if numbers else "None is waiting to fire."
         raise RuleError(f"There is no cue {number}. {way_out}")
-    scene.tell_gm(f"Deleted: {describe_cue(fight, cue)}")
+    scene.tell_gm(f"Deleted: {describe_cue(fight, cue)}", author=cue.author)
     fight.cues = tuple(other for other in fight.cues if other is not cue)
 
 
@@ -78,7 +78,7 @@ def _is_due(fight: Fight, trigger: Trigger) -> bool:
 def _fire(scene: Scene, cue: Cue) -> None:
     when = write_cue(scene.fight, cue).when
     if cue.say:
-        scene.tell(Announced(text=cue.say))
+        scene.tell(Announced(text=cue.say, author=cue.author))
     if cue.target:
         _attempt(scene, when, lambda trial: _change(trial, cue))
     if cue.bring:
@@ -86,7 +86,7 @@ def _fire(scene: Scene, cue: Cue) -> None:
             scene, when, lambda trial: _renumber(trial.fight, roster.bring_in(trial, cue.bring))
         )
     if cue.note:
-        scene.tell_gm(f"Your note for {quoted(when)}: {cue.note}", urgent=True)
+        scene.tell_gm(f"Your note for {quoted(when)}: {cue.note}", urgent=True, author=cue.author)
 
 
 def _attempt(scene: Scene, when: str, part: Callable[[Scene], None]) -> None:

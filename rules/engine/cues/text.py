@@ -39,6 +39,7 @@ def read_cue(fight: Fight, typed: CueText, number: int) -> Cue:
         stats=parse_stats(typed.stats),
         hp=typed.hp.strip(),
         rename=clean_name(rename) if rename else "",
+        author=typed.author if typed.say or typed.note else None,
     )
     if not (cue.changes_someone or cue.bring or cue.say or cue.note):
         raise RuleError("That cue would do nothing. Give it bring, say, note, stats, hp or rename.")
@@ -68,6 +69,7 @@ def write_cue(fight: Fight, cue: Cue) -> CueText:
         stats=format_stats(cue.stats),
         hp=cue.hp,
         rename=cue.rename,
+        author=cue.author,
     )
 
 

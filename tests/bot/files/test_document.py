@@ -43,17 +43,17 @@ def test_a_refusal_names_the_place_and_the_cause(text, start):
 
 
 @pytest.mark.parametrize(
-    ("of_encounter", "of_member", "version"),
+    ("of_encounter", "of_member"),
     [
-        ({"turns": "sides"}, {"count": 2}, 1),
-        ({"map": "size=4x4"}, {}, 2),
-        ({"surprise": "Enemies"}, {}, 2),
-        ({"cues": [{"when": "round 2", "say": "Boo"}]}, {}, 2),
-        ({}, {"reserve": True}, 2),
+        ({"turns": "sides"}, {"count": 2}),
+        ({"map": "size=4x4"}, {}),
+        ({"surprise": "Enemies"}, {}),
+        ({"cues": [{"when": "round 2", "say": "Boo"}]}, {}),
+        ({}, {"reserve": True}),
     ],
 )
-def test_an_export_has_the_lowest_version_that_can_hold_it(of_encounter, of_member, version):
+def test_an_export_is_of_version_2_and_reads_back(of_encounter, of_member):
     members = [{"name": "Raider"}, {"name": "Ogre", "hp": 9} | of_member]
     records = read(json.dumps({"name": "Gate", "members": members} | of_encounter))
-    assert json.loads(data := document.write(records))["version"] == version
+    assert json.loads(data := document.write(records))["version"] == 2
     assert read(data) == records

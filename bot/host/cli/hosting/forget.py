@@ -46,6 +46,6 @@ async def _forget(user_id: int) -> int:
                 "which does that, and then run this again."
             )
         call = Call(database=database, now=int(time.time()), guild_id=0, user_id=user_id)
-        return await erase(call, everywhere=True)
+        return (await erase(call, everywhere=True)).servers
     finally:
         await database.close()

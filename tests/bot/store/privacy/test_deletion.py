@@ -23,7 +23,7 @@ async def fill(driver):
 async def test_an_erased_member_is_in_no_row_and_the_fight_stays(driver):
     await fill(driver)
     assert "Her own words" in str(await anext(privacy.export(driver.call(ANA), everywhere=True)))
-    assert await erasure.erase(driver.call(ANA), everywhere=True) == 1
+    assert (await erasure.erase(driver.call(ANA), everywhere=True)).servers == 1
 
     left = str(await dump(driver.database))
     assert str(ANA) not in left

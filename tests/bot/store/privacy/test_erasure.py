@@ -32,7 +32,7 @@ async def ana(database):
 async def test_a_member_is_erased_even_from_what_others_typed(ana):
     (server,) = (await anext(privacy.export(ana, everywhere=True)))["servers"]
     assert len(server["records"]) == len(server["fights"][0]["narration"]) == 1
-    assert await erasure.erase(replace(ana, guild_id=0), everywhere=True) == 1
+    assert (await erasure.erase(replace(ana, guild_id=0), everywhere=True)).servers == 1
     left = repr(await dump(ana.database))
     assert str(ANA) not in left
     assert "quokka" not in left
