@@ -30,6 +30,7 @@ from rules.text.stats import (
     gather_stats,
     merge_stats,
     parse_stats,
+    require_room,
 )
 from rules.text.ways_out import NoChangeError
 
@@ -103,8 +104,10 @@ class GearByName:
 
 
 def with_gear(stats: Stats, gear: Iterable[Record]) -> dict[str, str]:
-    """The stats with homebrew gear written out, so that they no longer depend on it."""
-    return _written_out(stats, GearByName(gear))
+    """Return the stats with homebrew gear written out, so that they no longer depend on it."""
+    written = _written_out(stats, GearByName(gear))
+    require_room(written, stats)
+    return written
 
 
 def on_ready_made(record: Record, system: System) -> Record:

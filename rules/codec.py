@@ -5,7 +5,7 @@ A fight is stored as named parts, so that a log entry can keep just the parts th
 
 from collections.abc import Mapping
 from dataclasses import fields
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -18,6 +18,7 @@ from rules.model import actions
 from rules.model.actions import Action
 from rules.model.cues import Cue
 from rules.model.events import Event
+from rules.model.memo import model_cache
 from rules.model.state import MAX_COMBATANTS, Combatant, Fight
 from rules.model.typed import Frozen
 
@@ -91,7 +92,7 @@ def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict
     return parts
 
 
-@lru_cache(maxsize=3 * MAX_COMBATANTS // 2)
+@model_cache(3 * MAX_COMBATANTS // 2)
 def _load_frozen(model: type[Frozen], stored: bytes) -> Frozen:
     """Sheets and orders are costly to check, and seldom change between commands."""
     return model.model_validate(from_json(stored))

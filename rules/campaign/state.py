@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 from rules.engine.roster import playable
 from rules.engine.system import System
+from rules.model.memo import model_cache
 from rules.model.sheets import Sheet
 from rules.model.state import Combatant, Fight
 from rules.model.supplies import KINDS, MAX_COUNT, Supply, read_supply
@@ -56,7 +56,7 @@ def sheet_of(system: System, stats: Stats) -> Sheet:
     return _read(system.sheet_model, tuple(stats.items()))
 
 
-@lru_cache(maxsize=64)
+@model_cache(64)
 def _read(model: type[Sheet], stats: tuple[tuple[str, str], ...]) -> Sheet:
     return model.parse(dict(stats))
 

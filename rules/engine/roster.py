@@ -182,6 +182,9 @@ def _require_room(present: int, count: int) -> None:
 
 def _note_side(fight: Fight, one: Combatant) -> None:
     if not one.in_reserve and one.side not in fight.sides:
+        if len(fight.sides) >= MAX_COMBATANTS:  # Changing sides must not grow the list for ever.
+            present = {other.side for other in fight.combatants.values()}
+            fight.sides = tuple(side for side in fight.sides if side in present)
         fight.sides += (one.side,)
 
 

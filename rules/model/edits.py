@@ -6,14 +6,14 @@ from typing import Annotated, Any, get_args, get_origin
 from rules.model.sheets import Sheet
 from rules.model.supplies import KINDS, read_supply
 from rules.text.names import fold
-from rules.text.stats import Stats, merge_stats, respelled
+from rules.text.stats import Stats, merge_stats, require_room, respelled
 
 _CHANGE = re.compile(r"[+-] ?\d{1,6}")
 _COUNT = re.compile(r"([+-]?) ?(\d{1,6})(?!\S)(.*)")
 
 
 def edit_stats(model: type[Sheet], stats: Stats, edits: Stats) -> dict[str, str]:
-    """The stats with the edits on top.
+    """Return the stats with the edits on top, unless that is more than a sheet holds.
 
     `default` takes a key away. `+5` and `-5` change a count, or a number that cannot be negative;
     for any other, such as `attack=-1`, the sign is part of the value. An item that is given only
@@ -32,7 +32,9 @@ def edit_stats(model: type[Sheet], stats: Stats, edits: Stats) -> dict[str, str]
             changes[key] = str(max(0, now + int(value.replace(" ", ""))))
         else:
             changes[key] = value
-    return merge_stats(stats, changes)
+    edited = merge_stats(stats, changes)
+    require_room(edited, stats)
+    return edited
 
 
 def _recounted(key: str, before: str | None, typed: str) -> str:

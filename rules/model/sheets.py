@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -14,6 +13,7 @@ from pydantic import (
 )
 
 from rules.grid.sight import ADJACENT, Reach
+from rules.model.memo import model_cache
 from rules.model.supplies import Supply
 from rules.model.typed import Frozen, GearText, Typed
 from rules.text.errors import RuleError, quoted
@@ -70,7 +70,7 @@ class Gear(Frozen):
         return f"{self.name} ({self.notation})" if self.name else self.notation
 
     @classmethod
-    @lru_cache(maxsize=128)
+    @model_cache(128)
     def _remembered(cls, text: str) -> dict[str, Any]:
         """An edit reads a sheet several times, and a side's sheets have the same gear."""
         return cls.read(text)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal, NamedTuple, Self, get_args, get_origin
 
@@ -10,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
+from rules.model.memo import model_cache
 from rules.model.supplies import read_supply
 from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import fold
@@ -30,10 +30,10 @@ class Typed(Frozen):
     """The help for each key that takes a dot and a name, and is not among `fields`."""
 
     @classmethod
-    @lru_cache(maxsize=128)
+    @model_cache(128)
     def attributes(cls) -> Mapping[str, str]:
         """Each field's name by the key that is typed for it. Those of every system come last."""
-        base: Any = next(base for base in cls.__mro__ if Typed in base.__bases__)
+        base: Any = next(base for base in reversed(cls.__mro__) if Typed in base.__bases__)
         fields = sorted(cls.model_fields.items(), key=lambda item: item[0] in base.model_fields)
         typed = ((name, field) for name, field in fields if name not in ("skills", "supplies"))
         return {WEAPON if name == "weapons" else f.alias or name: name for name, f in typed}
@@ -60,7 +60,7 @@ class Typed(Frozen):
         return {key: fields[name] for key, name in cls.attributes().items()}
 
     @classmethod
-    @lru_cache(maxsize=32)  # Most acts have no circumstances.
+    @model_cache(32)  # Most acts have no circumstances.
     def _usual(cls) -> Self:
         return cls()
 

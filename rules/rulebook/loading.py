@@ -1,32 +1,42 @@
-"""A rulebook's System from its text, through a cache whose size is bounded."""
+"""A rulebook's System from its text, through a cache whose size is bounded in bytes."""
 
 from collections import OrderedDict
 from collections.abc import Collection
 from threading import Lock
+from typing import NamedTuple
 
 from rules.engine.system import System
+from rules.model.memo import forget_models
 from rules.rulebook.reading.rulebooks import read_rulebook
+from rules.rulebook.sharing import share
 from rules.rulebook.system import RulebookSystem
 
-CAPACITY = 220_000
-"""In characters: three of the largest, or 15 usual ones. Read, each takes up to 50 bytes."""
-_OVERHEAD = 6_000
-"""What the models of even the shortest rulebook count as."""
+CAPACITY = 20 * 2**20
+"""In bytes. The first copy of d20 takes 0.5 MiB, and each edited one a tenth or so of that."""
 
-_loaded: OrderedDict[str, RulebookSystem] = OrderedDict()
+
+class _Loaded(NamedTuple):
+    system: RulebookSystem
+    own_bytes: int
+    shares_with: "_Loaded | None"
+    """The book whose size includes the parts that the two have in common."""
+
+
+_loaded: OrderedDict[str, _Loaded] = OrderedDict()
 _lock, _reading = Lock(), Lock()  # The bot reads rulebooks in a thread.
 
 
 def loaded(text: str) -> RulebookSystem | None:
-    """Its System, if that takes no reading."""
+    """Return the rulebook's System if it is in memory."""
     with _lock:
-        if text in _loaded:
-            _loaded.move_to_end(text)
-        return _loaded.get(text)
+        if not (found := _loaded.get(text)):
+            return None
+        _keep(found)
+        return found.system
 
 
 def load(text: str) -> RulebookSystem:
-    """The System of a rulebook that was accepted before. The largest takes half a second."""
+    """Return the System of a rulebook that was accepted before. The largest takes half a second."""
     if system := loaded(text):
         return system
     with _reading:  # Whoever wants the same one meanwhile waits for it.
@@ -34,15 +44,41 @@ def load(text: str) -> RulebookSystem:
 
 
 def text_of(system: System) -> str:
-    """Its rulebook. Empty for a system that is written in Python."""
+    """Return a system's rulebook, or an empty string if it is written in Python."""
     return system.book.text if isinstance(system, RulebookSystem) else ""
 
 
 def read(text: str, taken: Collection[str] = ()) -> RulebookSystem:
-    """The System of any text whose id is not `taken`, or a RulebookError."""
-    system = RulebookSystem(read_rulebook(text, taken), load)
+    """Return the System of any text whose id is not `taken`, or raise a RulebookError."""
+    book = read_rulebook(text, taken)
+    if system := loaded(book.text):
+        return system
+    similar = _most_like(book.text)
+    book, own_bytes = share(book, similar.system.book if similar else None)
+    system = RulebookSystem(book, load)
     with _lock:
-        _loaded[system.book.text] = system
-        while sum(len(text) + _OVERHEAD for text in _loaded) > CAPACITY:
+        _keep(_Loaded(system, own_bytes, similar))
+        while sum(one.own_bytes for one in _loaded.values()) > CAPACITY and len(_loaded) > 2:
             _loaded.popitem(last=False)
+            forget_models()
     return system
+
+
+def _keep(one: _Loaded) -> None:
+    """Mark a book as just used, and then the one it shares with, which must outlast it."""
+    for each in filter(None, (one, one.shares_with)):
+        _loaded[each.system.book.text] = each
+        _loaded.move_to_end(each.system.book.text)
+
+
+def _most_like(text: str) -> _Loaded | None:
+    """Return the unshared book with the most of this one's lines, if it has half of them."""
+    with _lock:
+        originals = [one for one in _loaded.values() if not one.shares_with]
+    lines = set(text.splitlines())
+
+    def in_common(one: _Loaded) -> int:
+        return len(lines.intersection(one.system.book.text.splitlines()))
+
+    best = max(originals, key=in_common, default=None)
+    return best if best and 2 * in_common(best) >= len(lines) else None

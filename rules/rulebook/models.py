@@ -1,16 +1,19 @@
 """A rulebook's fields as the models that sheets, gear, options and circumstances are typed into."""
 
 import math
-from collections.abc import Mapping
-from functools import cached_property, lru_cache, partial
+from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+from weakref import WeakValueDictionary
 
 import pydantic
-from pydantic import BeforeValidator, create_model
+from pydantic import BeforeValidator, ConfigDict, TypeAdapter, create_model, model_validator
+from pydantic.fields import FieldInfo
 
 from rules.engine.dice import GivenDice
 from rules.model import sheets
 from rules.model.catalog import find
+from rules.model.memo import model_cache
 from rules.model.supplies import MAX_COUNT
 from rules.model.typed import Typed, as_typed
 from rules.rulebook.book import Field, Fields, Step
@@ -24,11 +27,90 @@ from rules.text.errors import RuleError, listed, quoted, unknown
 from rules.text.names import fold
 from rules.text.stats import Stats
 
-TypedT = TypeVar("TypedT", bound=Typed)
+DeclaredT = TypeVar("DeclaredT", bound="Declared")
+BuiltT = TypeVar("BuiltT")
+
+_built: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
 
 
-class Parts(Typed):
+def _shared(key: Hashable, build: Callable[[], BuiltT]) -> BuiltT:
+    """Return what some rulebook in memory has built for this key, or else build it."""
+    found: BuiltT | None = _built.get(key)
+    return found or _built.setdefault(key, build())
+
+
+class _Checker:
+    """Describes and validates one field, for every rulebook that declares it alike."""
+
+    def __init__(self, name: str, field: Field) -> None:
+        kind = _annotation(name, field)
+        described: Any = pydantic.Field(field.default, alias=name, description=_help(field))
+        self.info = FieldInfo.from_annotated_attribute(kind, described)
+        self.adapter = TypeAdapter(dict[str, kind])  # type: ignore[valid-type]
+
+
+class Declared(Typed):
+    """A model with fields that a rulebook declares.
+
+    They are held as pydantic's extra values, because a model with its own validator for each
+    takes four times the memory, and hundreds of rulebooks can be in play.
+    """
+
+    model_config = ConfigDict(extra="allow")
+    checkers: ClassVar[Mapping[str, _Checker]] = {}
+
+    @classmethod
+    @model_cache(64)
+    def attributes(cls) -> Mapping[str, str]:
+        # The = keeps a stat called `copy` or `fields` apart from a model's methods.
+        own = {key: f"={key}" for key in cls.checkers}
+        return own | {key: name for key, name in super().attributes().items() if key not in own}
+
+    @classmethod
+    def fields(cls) -> dict[str, FieldInfo]:
+        checkers, fields = cls.checkers, cls.model_fields
+        return {
+            key: checkers[key].info if key in checkers else fields[name]
+            for key, name in cls.attributes().items()
+        }
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("="):
+            return value_of(self, name[1:])
+        raise AttributeError(name)
+
+    def typed(self) -> dict[str, str]:
+        usual = {key: as_typed(one.info.default) for key, one in self.checkers.items()}
+        return {key: text for key, text in super().typed().items() if usual.get(key) != text}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_declared(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        if strays := given.keys() - cls.checkers.keys() - cls.model_fields.keys():
+            raise ValueError(f"The rulebook declares no {min(strays)}.")
+        values = {key: one.info.default for key, one in cls.checkers.items()} | given
+        for key, one in cls.checkers.items():
+            if key in given:
+                values |= one.adapter.validate_python({key: given[key]})
+        return values
+
+
+class Parts(Declared):
     noun = "field"
+
+
+class Options(Declared, sheets.Options):
+    """A rulebook's house rules."""
+
+    model_config = Declared.model_config
+
+
+class Circumstances(Declared, sheets.Circumstances):
+    """What a rulebook lets one action be given."""
+
+    model_config = Declared.model_config
 
 
 class Gear(sheets.Gear):
@@ -70,7 +152,8 @@ class Gear(sheets.Gear):
         return "/".join(as_typed(value) for _, value in self.parts)
 
 
-class Sheet(sheets.Sheet):
+class Sheet(Declared, sheets.Sheet):
+    model_config = Declared.model_config
     counters: ClassVar[Mapping[str, Step]] = {}
     tables: ClassVar[Mapping[str, Table]] = {}
 
@@ -83,6 +166,11 @@ class Sheet(sheets.Sheet):
         sheet = super().parse(stats)
         sheet.full_counters()  # One that cannot be worked out is refused now, not in play.
         return sheet
+
+    @classmethod
+    def declaration(cls) -> list[object]:
+        """Return its stats and its gear's models, which are all that it validates by."""
+        return [*cls.checkers.items(), *(field.annotation for field in cls.model_fields.values())]
 
     @property
     def max_hp(self) -> int:
@@ -104,7 +192,7 @@ class Sheet(sheets.Sheet):
         return _counter_sizes(type(self), values) if self.counters else {}
 
 
-@lru_cache(maxsize=128)  # Every command loads its fight's sheets anew.
+@model_cache(128)  # Every command loads its fight's sheets anew.
 def _counter_sizes(model: type[Sheet], inputs: frozenset[tuple[str, Value]]) -> Mapping[str, int]:
     evaluator, values = Evaluator(model.tables, GivenDice(())), dict(inputs)
     sizes = {name: work_out(step, values, evaluator) for name, step in model.counters.items()}
@@ -112,21 +200,33 @@ def _counter_sizes(model: type[Sheet], inputs: frozenset[tuple[str, Value]]) -> 
 
 
 def value_of(model: Any, name: str) -> Value:
-    value: Value = getattr(model, _attribute(name))
+    """Return the value of a field that a rulebook declares."""
+    declared = model.model_extra
+    value: Value = declared[name] if name in declared else vars(model)[name]
     return value
 
 
-def typed_model(base: type[TypedT], fields: Fields, **more: Any) -> type[TypedT]:
-    own: dict[str, Any] = {_attribute(key): _declared(key, field) for key, field in fields.items()}
-    return create_model(base.__name__, __base__=base, __module__=__name__, **own, **more)
+def typed_model(base: type[DeclaredT], fields: Fields) -> type[DeclaredT]:
+    """Return the model with these fields, which rulebooks that declare the same share."""
+    return _shared((base, *fields.items()), lambda: _subclass(base, fields))
 
 
-def gear_model(noun: str, fields: Fields) -> type[Gear]:
-    """Its catalog starts empty, since the catalog's entries are read by it."""
-    parts = typed_model(Parts, fields)
-    model = create_model("Gear", __base__=Gear, __module__=__name__, parts=(parts, parts()))
-    model.noun, model.declared, model.catalog = noun, fields, {}
+def _subclass(base: type[DeclaredT], fields: Fields, **gear: Any) -> type[DeclaredT]:
+    model = create_model(base.__name__, __base__=base, __module__=__name__, **gear)
+    model.checkers = {item[0]: _shared(item, partial(_Checker, *item)) for item in fields.items()}
     return model
+
+
+def gear_model(noun: str, fields: Fields, catalog: Mapping[str, str]) -> type[Gear]:
+    """Return the model of a rulebook's weapons or armor, which those with the same share."""
+
+    def build() -> type[Gear]:
+        parts = typed_model(Parts, fields)
+        model = create_model("Gear", __base__=Gear, __module__=__name__, parts=(parts, parts()))
+        model.noun, model.declared, model.catalog = noun, fields, catalog
+        return model
+
+    return _shared((noun, tuple(fields.items()), tuple(catalog), tuple(catalog.values())), build)
 
 
 def sheet_model(stats: Fields, weapon: Any, armor: Any) -> type[Sheet]:
@@ -136,7 +236,7 @@ def sheet_model(stats: Fields, weapon: Any, armor: Any) -> type[Sheet]:
         gear["weapons"] = tuple[weapon, ...], _gear_field(weapon, (weapon(),))
     if armor:
         gear["armor"] = armor, _gear_field(armor, armor())
-    return typed_model(Sheet, stats, **gear)
+    return _subclass(Sheet, stats, **gear)
 
 
 def _gear_field(model: type[Gear], default: Any) -> Any:
@@ -145,23 +245,13 @@ def _gear_field(model: type[Gear], default: Any) -> Any:
     return pydantic.Field(default, description=". ".join((form, *parts)))
 
 
-def _attribute(name: str) -> str:
-    # An author may call a stat `copy` or `fields`, which a model already has.
-    return name if name == "hp" else f"={name}"
-
-
-def _declared(name: str, field: Field) -> tuple[Any, Any]:
-    kind: Any
+def _annotation(name: str, field: Field) -> Any:
     if field.choices:
-        kind = Literal[field.choices]
-    elif field.kind == "number":
+        return Literal[field.choices]
+    if field.kind == "number":
         limits = pydantic.Field(ge=field.low, le=field.high)
-        kind = Annotated[int, limits, BeforeValidator(_without_percent_sign)]
-    elif field.kind == "dice":
-        kind = Annotated[str, BeforeValidator(partial(_dice, name))]
-    else:
-        kind = bool
-    return kind, pydantic.Field(field.default, alias=name, description=_help(field))
+        return Annotated[int, limits, BeforeValidator(_without_percent_sign)]
+    return Annotated[str, BeforeValidator(partial(_dice, name))] if field.kind == "dice" else bool
 
 
 def _help(field: Field, *, choices: bool = False) -> str:

@@ -9,10 +9,10 @@ from rules.engine.scene import Scene
 from rules.engine.system import TIEBREAK_DIE, Chances, System, Then, Trial
 from rules.grid.sight import Reach
 from rules.model.actions import ATTACK, Act, Choice
-from rules.model.sheets import Circumstances, Gear, Options
+from rules.model.sheets import Gear
 from rules.model.state import Combatant, Fight
 from rules.rulebook.book import Action, Rulebook
-from rules.rulebook.models import typed_model
+from rules.rulebook.models import Circumstances, Options, typed_model
 from rules.rulebook.odds.actions import action_odds
 from rules.rulebook.play import actions, checks
 from rules.rulebook.play.choices import choices

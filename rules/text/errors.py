@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from heapq import nlargest
+
+_COMPARED = 12
+"""The most names that a typo is closely compared with, at up to a millisecond each."""
 
 
 class RuleError(Exception):
@@ -21,12 +25,23 @@ def listed(words: Iterable[str], joiner: str = "or", limit: int = 12) -> str:
     return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def closest(typed: str, names: Iterable[str], cutoff: float = 0.6) -> list[str]:
+    """Return the one name that `typed` is likeliest to be a slip for, or none."""
+    typed = typed[:100]
+    pieces = {typed[at : at + size] for size in (1, 2, 3) for at in range(len(typed))}
+
+    def likeness(name: str) -> int:
+        return sum(map(name.__contains__, pieces)) - abs(len(name) - len(typed))
+
+    return get_close_matches(typed, nlargest(_COMPARED, names, key=likeness), 1, cutoff)
+
+
 def unknown(what: str, typed: str, known: Iterable[str], hint: str = "") -> RuleError:
     """Refuse a name that is not among `known`, offering the likeliest or else all of them."""
     names = {name.casefold(): name for name in known}
     wanted = typed[:100].casefold().strip()
     holding = [name for name in names if wanted in name] if len(wanted) > 2 else []
-    if likely := sorted(holding, key=len) or get_close_matches(wanted, names, n=1):
+    if likely := sorted(holding, key=len) or closest(wanted, names):
         way_out = f"Did you mean {listed((quoted(names[name]) for name in likely), limit=4)}?"
     else:
         way_out = f"Choose {listed(names.values())}." if names else ""

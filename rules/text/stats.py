@@ -29,7 +29,7 @@ def parse_stats(typed: str) -> dict[str, str]:
     """Read `hp=30, Armour: chain mail weapon.Old Betsy=5×7` and the like."""
     if not typed:
         return {}
-    if len(typed) > MAX_STATS_LENGTH:
+    if len(typed) > MAX_STATS_LENGTH or len(plain(typed)) > MAX_STATS_LENGTH:
         raise RuleError(f"That is over {MAX_STATS_LENGTH:,} characters of stats. Shorten it.")
     text = plain(typed).strip(_SEPARATORS + "`")
     if re.fullmatch(r'"[^"]*"', text):
@@ -79,6 +79,16 @@ def format_stats(stats: Stats, separator: str = " ") -> str:
         head, dot, name = key.partition(".")
         pairs.append(f"{head}{dot}{_quote(name)}={_quote(value)}")
     return separator.join(pairs)
+
+
+def require_room(stats: Stats, before: Stats) -> None:
+    """Refuse a change that takes stats past what could be typed, or further past it."""
+    length = len(format_stats(stats))
+    if length > MAX_STATS_LENGTH and length > len(format_stats(before)):
+        raise RuleError(
+            f"That would make {length:,} characters of stats, and a sheet holds "
+            f"{MAX_STATS_LENGTH:,}. Shorten it, or take a stat away first, as with note=default."
+        )
 
 
 def merge_stats(old: Stats, changes: Stats) -> dict[str, str]:

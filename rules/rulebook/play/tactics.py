@@ -1,8 +1,6 @@
 """Automatic turns: the act with the most expected damage or healing, by what is public."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -11,6 +9,7 @@ from rules.engine.map.walking import Walker
 from rules.engine.tactics import FUTILE, pick_on_map
 from rules.engine.targets import pick_target
 from rules.model.actions import Act
+from rules.model.memo import model_cache
 from rules.model.state import Combatant, Fight, health_level
 from rules.rulebook.book import DAMAGE, HEALING, Action, Rulebook
 from rules.rulebook.formula.syntax import Value
@@ -47,12 +46,12 @@ class Tactics:
     def __init__(self, book: Rulebook) -> None:
         self.book = book
         self.typical: Any = book.sheet_model.parse(parse_stats(book.typical))
-        self.outlook: Callable[..., _Outlook] = lru_cache(maxsize=128)(self._outlook)
 
     def plan(self, fight: Fight, actor: Combatant) -> Act | None:
         return _Plan(self, fight, actor).best()
 
-    def _outlook(self, name: str, inputs: tuple[Value, ...]) -> _Outlook:
+    @model_cache(256)  # One cache for all rulebooks, so that it does not grow with their number.
+    def outlook(self, name: str, inputs: tuple[Value, ...]) -> _Outlook:
         action = self.book.actions[name]
         values = dict(zip(action.inputs, inputs, strict=True))
         try:

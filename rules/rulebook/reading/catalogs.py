@@ -27,7 +27,7 @@ def read_gear(section: Entry, noun: str, declared: Declared) -> type[Gear] | Non
         )
     if not (declared and all(declared.values())):
         return None
-    model, catalog = gear_model(noun, without_faults(declared)), {}
+    model, catalog = gear_model(noun, without_faults(declared), {}), {}
     for name, entry in _named(section):
         if re.search("[,;=:]", name):
             entry.fault(f"{quoted(name)} could not be typed on a sheet. Leave out , ; = and :.")
@@ -36,8 +36,7 @@ def read_gear(section: Entry, noun: str, declared: Declared) -> type[Gear] | Non
             text = _notation(entry, declared)
             model.read_parts(text)
             catalog[name] = text
-    model.catalog = catalog
-    return model
+    return gear_model(noun, model.declared, catalog)
 
 
 def _notation(entry: Entry, declared: Declared) -> str:

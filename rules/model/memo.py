@@ -1,0 +1,26 @@
+"""Caches whose entries refer to a system's models, and so would keep a rulebook in memory."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, TypeVar
+
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+
+_caches: list[Any] = []
+
+
+def model_cache(entries: int) -> Callable[[FunctionT], FunctionT]:
+    """Cache a function as `lru_cache` does, but only until `forget_models` is called."""
+
+    def decorate(function: FunctionT) -> FunctionT:
+        cached: Any = lru_cache(entries)(function)
+        _caches.append(cached)
+        return cached  # type: ignore[no-any-return]
+
+    return decorate
+
+
+def forget_models() -> None:
+    """Empty every such cache, so that a rulebook that has been dropped is freed."""
+    for cache in _caches:
+        cache.cache_clear()

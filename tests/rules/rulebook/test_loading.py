@@ -1,0 +1,87 @@
+"""Many rulebooks fit in memory, each plays by its own text, and a dropped one is freed."""
+
+import gc
+import tracemalloc
+import weakref
+from collections import OrderedDict
+from random import Random
+
+import pytest
+
+from rules import Act, Add, Begin, parse_stats, step
+from rules.codec import dump_fight, load_fight
+from rules.engine.dice import RandomDice
+from rules.rulebook import loading
+from rules.rulebook.reading.rulebooks import read_rulebook
+from rules.rulebook.system import RulebookSystem
+from rules.systems import SYSTEMS
+
+D20 = SYSTEMS.rulebook("d20")
+EDITS = [
+    ("", ""),
+    ("\nhp = 10", "\nhp = {n}"),
+    ("[stats]", "[stats]\nluck = {n}"),
+    ("[weapons]", '[weapons]\nPike = "1d{n}/piercing"'),
+    ("[enemies]", '[enemies]\nMimic = "hp={n}"'),
+    ("1d20", "1d{n}"),
+]
+
+
+def copy_of_d20(number):
+    old, new = EDITS[number % len(EDITS)]
+    assert old in D20
+    edited = D20.replace(old, new.format(n=21 + number))
+    return edited.replace('id = "d20"', f'id = "copy{number}"')
+
+
+def played(system):
+    """A short fight, stored and loaded after each step as the bot does."""
+    fight, dice, told = system.new_fight(), RandomDice(Random(1)), []
+    sheet = parse_stats("weapon=Dagger magic=arcane")
+    for action in (Add("A", sheet, side="Players"), Add("B", sheet), Begin(), None):
+        action = action or system.plan(fight, fight.get(fight.up[0]))  # noqa: PLW2901
+        fight, events = step(load_fight(system, dump_fight(fight)), action, dice)
+        told += [line for event in events for line in event.lines()]
+    assert isinstance(action, Act)
+    return dump_fight(fight), told, system.catalog
+
+
+@pytest.fixture(autouse=True)
+def _empty_cache(monkeypatch):
+    monkeypatch.setattr(loading, "_loaded", OrderedDict())
+
+
+def test_a_copy_that_shares_memory_plays_as_it_would_alone():
+    texts = [copy_of_d20(number) for number in range(2 * len(EDITS))]
+    shared = [loading.load(text) for text in texts]
+    for text, system in zip(texts, shared, strict=True):
+        assert played(system) == played(RulebookSystem(read_rulebook(text), loading.load))
+
+
+def test_twenty_edited_copies_fit_a_tenth_of_the_cache(monkeypatch):
+    texts = [copy_of_d20(number) for number in range(21)]
+    loading.load(texts[0])
+    share = loading.CAPACITY // 10
+    monkeypatch.setattr(loading, "CAPACITY", share + loading._loaded[texts[0]].own_bytes)
+    for text in texts[:15]:
+        loading.load(text)
+    tracemalloc.start()
+    for text in texts[15:]:
+        loading.load(text)
+    gc.collect()
+    used = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert all(map(loading.loaded, texts))
+    assert used / 6 < share / 20
+
+
+def test_a_book_that_is_dropped_is_freed_with_its_models(monkeypatch):
+    monkeypatch.setattr(loading, "CAPACITY", 0)
+    loading.load(D20)
+    system = loading.load(copy_of_d20(2))
+    played(system)
+    remains = [weakref.ref(part) for part in (system, system.book, system.sheet_model)]
+    del system
+    loading.load(copy_of_d20(8))
+    gc.collect()
+    assert [remain() for remain in remains] == [None] * 3
