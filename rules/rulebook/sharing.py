@@ -40,13 +40,13 @@ class _Sharer:
         return self._done[id(new)]
 
     def _shared(self, new: Any, old: Any) -> Any:
-        if isinstance(new, type):
-            return self._model(new, old)
-        if is_dataclass(new):
+        if is_dataclass(new) and not isinstance(new, type):
             names = [field.name for field in fields(new)]
             parts = {n: self.part(getattr(new, n), getattr(old, n, None)) for n in names}
             same = old is not None and all(parts[n] is getattr(old, n) for n in names)
             return old if same else replace(new, **parts)
+        if isinstance(new, type):
+            return self._model(new, old)
         if isinstance(new, dict):
             keys = {key: key for key in old or ()}
             parts = {

@@ -164,7 +164,7 @@ def _title(entry: Entry) -> str:
 
 
 def _stats(section: Entry, *, armored: bool) -> Declared:
-    taken = dict.fromkeys((*Sheet.fields(), "max_hp"), "a stat of every sheet") | _GEAR_KEYS
+    taken = dict.fromkeys((*Sheet.model_fields, "max_hp"), "a stat of every sheet") | _GEAR_KEYS
     stats = read_fields(section, taken | ({"armor": "the gear in [armor]"} if armored else {}))
     if "hp" not in stats:
         section.fault("Every game needs hit points. Under [stats], add a line such as hp = 10.")
