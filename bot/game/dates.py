@@ -9,6 +9,8 @@ from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import fold, whole_name
 
 MAX_LENGTH = 100
+_SPAN = re.compile(r"\b(?:now|days|hours?|minutes?)\b")
+"""Marks a length of time, which counts from this moment and names no day."""
 _OFFSET = re.compile(r"(?:utc|gmt)?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?")
 
 # dateparser gives these their winter offset all year.
@@ -23,6 +25,23 @@ _REGIONS = {
     "pacific": "America/Los_Angeles",
     "uk": "Europe/London",
 }
+_CLOCK_CHANGES = {
+    "America/New_York": ("est", "edt"),
+    "America/Chicago": ("cst", "cdt"),
+    "America/Denver": ("mst", "mdt"),
+    "America/Los_Angeles": ("pst", "pdt"),
+    "America/Anchorage": ("akst", "akdt"),
+    "America/Halifax": ("ast", "adt"),
+    "America/St_Johns": ("nst", "ndt"),
+    "Europe/London": ("bst",),
+    "Europe/Lisbon": ("wet", "west"),
+    "Europe/Brussels": ("cet", "cest", "mez", "mesz"),
+    "Europe/Athens": ("eet", "eest"),
+    "Australia/Adelaide": ("acst", "acdt"),
+    "Australia/Sydney": ("aest", "aedt"),
+    "Pacific/Auckland": ("nzst", "nzdt"),
+}
+"""Whoever gives one of these as their zone means the place, in summer as in winter."""
 
 
 def next_moment(text: str, now: int, zone: str) -> int:
@@ -38,20 +57,23 @@ def next_moment(text: str, now: int, zone: str) -> int:
 
 
 def zone_named(typed: str) -> str:
-    """An IANA name or an offset, from such as `europe/berlin`, `New York`, `PST` or `GMT+5:30`."""
+    """Return an IANA name or an offset, for such as `New York`, `CET` or `GMT+5:30`."""
     text = fold(typed).removesuffix(" time")
     if offset := _OFFSET.fullmatch(text.replace(" ", "")):
-        return f"UTC{offset[1]}{int(offset[2])}" + f":{offset[3]}" * bool(int(offset[3] or 0))
-    if region := (_REGIONS | {"utc": "UTC", "gmt": "UTC"}).get(
-        re.sub("^([ecmp])[sd]t$", r"\1t", text)
-    ):
+        minutes = f":{offset[3]}" if int(offset[3] or 0) else ""
+        return f"UTC{offset[1]}{int(offset[2])}{minutes}"
+    abbreviated = {short: place for place, shorts in _CLOCK_CHANGES.items() for short in shorts}
+    if region := (_REGIONS | abbreviated | {"utc": "UTC", "gmt": "UTC"}).get(text):
         return region
     zones = sorted(name for name in available_timezones() if "/" in name and "Etc/" not in name)
     by_city = {name.rpartition("/")[2].replace("_", " "): name for name in reversed(zones)}
     names = by_city | {name.replace("_", " "): name for name in zones}
-    if not (name := whole_name(text.replace("_", " "), names)):
-        raise unknown("time zone", typed, by_city, "A city or an offset, such as UTC+2, works.")
-    return names[name]
+    if name := whole_name(text.replace("_", " "), names):
+        return names[name]
+    words, fixed = _split_zone(f"noon {text[:MAX_LENGTH]}")  # As it would be read after a time.
+    if fixed and words == "noon" and text.isalpha():
+        return zone_named(datetime.now(fixed).strftime("%z"))
+    raise unknown("time zone", typed, by_city, "A city or an offset, such as UTC+2, works.")
 
 
 def _zone(name: str) -> tzinfo:
@@ -79,6 +101,8 @@ def _read(words: str, now: datetime) -> datetime | None:
     words = re.sub(r"(\bat |day )(\d\d?)$", r"\1\2:00", words)
     if not (order := _date_order(words)):
         return None
+    if _SPAN.search(words):
+        return _parse(words, now, order, PARSERS=["relative-time"])
     if words.startswith("next "):
         return _parse(words, now, order) or _parse(words.removeprefix("next "), now, order)
     # dateparser looks only past the day that it starts from, and today's Friday counts.
@@ -105,7 +129,7 @@ def _parse(words: str, since: datetime, order: str, **more: Any) -> datetime | N
     from dateparser.date import DateDataParser
 
     settings: Any = {
-        # The microsecond marks a time of day that was not typed, as in "next month".
+        # No typed time has a microsecond, so dateparser sees that "tomorrow noon" sets one.
         "RELATIVE_BASE": since.replace(tzinfo=None, microsecond=1),
         "TIMEZONE": "UTC",
         "PREFER_DATES_FROM": "future",
@@ -117,6 +141,7 @@ def _parse(words: str, since: datetime, order: str, **more: Any) -> datetime | N
     if not found.date_obj:
         return None
     moment = found.date_obj.replace(tzinfo=since.tzinfo)
-    if words in ("today", "tonight") or (found.period == "day" and not moment.microsecond):
+    night = words.endswith("night") and not re.search(r"\d|midnight", words)
+    if night or (found.period == "day" and not _SPAN.search(words)):
         return moment.replace(hour=23, minute=59, second=0, microsecond=0)
     return moment

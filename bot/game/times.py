@@ -78,7 +78,7 @@ def _without_lead(typed: str) -> str:
 
 
 def _time_ahead(text: str) -> int | None:
-    return {"tomorrow": DAY, "next week": WEEK}.get(text) or _length(text.removesuffix(" from now"))
+    return WEEK if text == "next week" else _length(text.removesuffix(" from now"))
 
 
 def _length(text: str) -> int | None:

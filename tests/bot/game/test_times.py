@@ -34,7 +34,11 @@ def test_what_is_no_deadline(typed):
 @pytest.mark.parametrize(
     ("typed", "moment"),
     [
-        ("for 3 days", "2026-12-26 12:00"), ("tomorrow", "2026-12-24 12:00"),
+        ("for 3 days", "2026-12-26 12:00"), ("tomorrow", "2026-12-24 23:59"),
+        ("tomorrow EST", "2026-12-25 04:59"), ("the day after tomorrow", "2026-12-25 23:59"),
+        ("tomorrow night", "2026-12-24 23:59"), ("9am tomorrow", "2026-12-24 09:00"),
+        ("9pm tomorrow night", "2026-12-24 21:00"), ("3 hours UTC", "2026-12-23 15:00"),
+        ("tonight", "2026-12-23 23:59"), ("8pm tonight", "2026-12-23 20:00"),
         ("until Friday", "2026-12-25 23:59"), ("next monday", "2026-12-28 23:59"),
         ("5 Jan", "2027-01-05 23:59"), ("January 5th", "2027-01-05 23:59"),
         ("2027-01-05", "2027-01-05 23:59"), ("28/12", "2026-12-28 23:59"),

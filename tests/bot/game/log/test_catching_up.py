@@ -84,14 +84,16 @@ async def test_away_uses_the_members_time_zone(club):
     [
         ("europe/berlin", "Europe/Berlin"), ("New York", "America/New_York"), ("utc", "UTC"),
         ("São Paulo", "America/Sao_Paulo"), ("PST", "America/Los_Angeles"),
-        ("GMT +05:30", "UTC+5:30"), ("−3", "UTC-3"),
+        ("GMT +05:30", "UTC+5:30"), ("−3", "UTC-3"), ("CET", "Europe/Brussels"),
+        ("cest", "Europe/Brussels"), ("BST", "Europe/London"), ("AEST", "Australia/Sydney"),
+        ("JST", "UTC+9"), ("msk", "UTC+3"), ("HST", "UTC-10"), ("NPT", "UTC+5:45"),
     ],
 )  # fmt: skip
 def test_time_zones_as_people_type_them(typed, zone):
     assert zone_named(typed) == zone
 
 
-@pytest.mark.parametrize("typed", ["Narnia", "UTC+99", "../../etc"])
+@pytest.mark.parametrize("typed", ["Narnia", "UTC+99", "IST", "../../etc"])
 def test_what_is_no_time_zone_is_refused(typed):
     with pytest.raises(RuleError):
         zone_named(typed)
