@@ -63,10 +63,10 @@ async def add(
 ) -> tuple[FightTransaction, Combatant, str]:
     """Typed stats go on top of those of a library NPC, or else a ready-made one, of that name.
 
-    Also returns the first who was added, and a remark if the name may be a slip.
+    Also returns the first who was added, and a remark if they may not be what was meant.
     """
     async with edit_fight(call, needs=Right.RUN) as tx:
-        name, base, remark = await _template(tx, name)
+        name, base, remark = await _template(tx, name, has_stats=bool(stats.strip()))
         first = min(tx.fight.reserves, default=0) - 1 if reserve else tx.fight.next_id
         tx.play(
             Add(
@@ -227,7 +227,8 @@ def _move_past(tx: FightTransaction, chosen: list[Combatant], *, by_orders: bool
         tx.play(Skip(ids))  # The rules say why, if it is not their turn.
 
 
-async def _template(tx: FightTransaction, typed: str) -> tuple[str, Stats, str]:
+async def _template(tx: FightTransaction, typed: str, *, has_stats: bool) -> tuple[str, Stats, str]:
+    """Return the name and stats of the NPC that is called this, or else a remark that none is."""
     npcs = await collection.contents(tx.store, tx.call, ("npc",), tx.row.system)
     if label := collection.exactly(npcs, typed):
         return label.name, (await tx.store.records.one(label.id)).stats, ""
@@ -236,14 +237,11 @@ async def _template(tx: FightTransaction, typed: str) -> tuple[str, Stats, str]:
         return typed, parse_stats(ready_made), ""
     known = {fold(name): name for name in (*npcs, *catalog.enemies)}
     near = [name for name in known if name.startswith(f"{fold(typed)} (")]
+    unknown = f"No NPC is called {quoted(typed)}, so it starts from the defaults."
     if near := near or get_close_matches(fold(typed[:100]), known, n=1, cutoff=0.75):
         slip = f"If you meant {quoted(known[near[0]])}, use /gm undo and add that."
-        return (
-            typed,
-            {},
-            f"No NPC is called {quoted(typed)}, so it starts from the defaults. {slip}",
-        )
-    return typed, {}, ""
+        return typed, {}, f"{unknown} {slip}"
+    return typed, {}, "" if has_stats else f"{unknown} /gm set gives it stats of its own."
 
 
 async def stats_with_gear(tx: FightTransaction, typed: str) -> Stats:
