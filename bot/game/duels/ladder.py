@@ -1,7 +1,7 @@
 """A server's ladders, one for each system."""
 
 from bot.game.call import Call
-from bot.game.duels.ratings import standings
+from bot.game.duels.ratings import Ratings
 from bot.game.job import Job
 from bot.game.systems import systems_of
 from bot.views import Ladder, Ranking
@@ -31,7 +31,7 @@ async def _ladders(call: Call, system_ids: list[str]) -> list[Ladder]:
         own = await store.rulebooks.on_server(call.guild_id)
         for id_ in system_ids:
             system = own.get(id_) or SYSTEMS.get(id_)  # Neither, if it has been deleted.
-            rows = standings(await store.ladder.showings(call.guild_id, id_))
+            rows = Ratings(await store.ladder.showings(call.guild_id, id_)).standings()
             rankings = [Ranking(**row._asdict()) for row in rows]
             title = system.title if system else id_
             found.append(Ladder(system_id=id_, system_title=title, rankings=rankings))

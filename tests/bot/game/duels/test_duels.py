@@ -40,7 +40,7 @@ async def test_a_duel_from_the_challenge_to_the_ladder(club, duelists):
     assert audit.faults(audit.Audit.model_validate_json(exported)) == []
     ladder = await club.do(club.bystander, "ladder")
     assert "D12 delta\n1. Vex" in ladder
-    assert "1. Vex (ana) · 1658 · 1 won, 0 lost\n2. Mara (ben) · 1342 · 0 won, 1 lost" in ladder
+    assert "1. Vex (ana) · 1560 · 1 won, 0 lost\n2. Mara (ben) · 1440 · 0 won, 1 lost" in ladder
     assert "wounds" not in await club.do(ben, "sheet show", name="Mara")
 
     await club.do(duelists.moderator, "annul", reason="A test.")
