@@ -3,8 +3,8 @@
 import asyncio
 import logging
 from collections import Counter
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import ParamSpec, TypeVar, cast
@@ -62,29 +62,45 @@ class Worker:
         self._long = _Queue(
             WorkerProcess(15, limits.long_memory), limits.long_jobs, limits.stuck_seconds
         )
+        self._alone = _Queue(
+            WorkerProcess(15, limits.short_memory + limits.long_memory),
+            limits.long_jobs,
+            limits.stuck_seconds,
+            displaces=(self._long, self._short),
+        )
+        self._queues = self._short, self._long, self._alone
 
     @property
     def pids(self) -> list[int]:
-        return [pid for queue in (self._short, self._long) if (pid := queue.process.pid)]
+        return [pid for queue in self._queues if (pid := queue.process.pid)]
 
     async def run(self, asker: int, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        """A job that is usually short. `asker` is the member, or the fight, that it is for."""
-        with suppress(_OutgrownError):
-            return cast("T", await self._short.run(asker, partial(job, *args, **kwargs)))
-        return await self.run_long(asker, job, *args, **kwargs)
+        """Run a job that is usually short. `asker` is the member, or the fight, that it is for."""
+        return await _run_in([self._short, self._long], asker, partial(job, *args, **kwargs))
 
     async def run_long(
         self, asker: int, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
     ) -> T:
-        """A job that is known to take seconds."""
-        try:
-            return cast("T", await self._long.run(asker, partial(job, *args, **kwargs)))
-        except _OutgrownError:
-            raise RuleError("That needs more memory than the bot has. Ask for less.") from None
+        """Run a job that is known to take seconds."""
+        return await _run_in([self._long], asker, partial(job, *args, **kwargs))
+
+    async def run_large(
+        self, asker: int, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> T:
+        """Run a quick job that may need the memory of both processes. Other jobs then wait."""
+        return await _run_in(self._queues, asker, partial(job, *args, **kwargs))
 
     async def close(self) -> None:
         """End the processes now. Jobs that are running, waiting or yet to come are refused."""
-        await asyncio.gather(self._short.close(), self._long.close())
+        await asyncio.gather(*(queue.close() for queue in self._queues))
+
+
+async def _run_in(queues: Sequence["_Queue"], asker: int, job: Callable[[], T]) -> T:
+    """Run a job in the first of these queues that it does not outgrow."""
+    for queue in queues:
+        with suppress(_OutgrownError):
+            return cast("T", await queue.run(asker, job))
+    raise RuleError("That needs more memory than the bot has. Ask for less.")
 
 
 class _OutgrownError(Exception):
@@ -101,12 +117,14 @@ class _Queue:
         stuck_seconds: float,
         idle_seconds: float = 0,
         yield_seconds: float | None = None,
+        displaces: Sequence["_Queue"] = (),
     ) -> None:
         self.process = process
         self._size = size
         self._stuck_seconds = stuck_seconds
         self._idle_seconds = idle_seconds
         self._yield_seconds = yield_seconds
+        self._displaces = displaces
         self._jobs: Counter[int] = Counter()
         self._own_turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._running = asyncio.Lock()
@@ -114,7 +132,9 @@ class _Queue:
         self._closed = False
 
     async def run(self, asker: int, job: Callable[[], object]) -> object:
-        async with self._turn(asker):
+        async with self._turn(asker), AsyncExitStack() as others:
+            for queue in self._displaces:
+                await others.enter_async_context(queue.stopped())
             answer = await self._supervise(job)
         if isinstance(answer, RuleError):
             raise answer
@@ -129,6 +149,13 @@ class _Queue:
         self.process.close()
         async with self._running:
             await self.process.stop()
+
+    @asynccontextmanager
+    async def stopped(self) -> AsyncIterator[None]:
+        """Wait for the jobs in line, and keep the process stopped during the block."""
+        async with self._running:
+            await self.process.stop()
+            yield
 
     @asynccontextmanager
     async def _turn(self, asker: int) -> AsyncIterator[None]:

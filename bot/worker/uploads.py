@@ -12,8 +12,8 @@ if TYPE_CHECKING:
 Use = Literal["portrait", "background"]
 
 MAX_BYTES = 10 * 2**20
-MAX_MEGAPIXELS = {"JPEG": 52, "progressive JPEG": 8, "PNG": 17, "WebP": 5}
-"""What fits in the worker's memory. Only a plain JPEG can be shrunk as it is decoded."""
+MAX_MEGAPIXELS = {"JPEG": 52, "progressive JPEG": 25, "PNG": 40, "WebP": 25}
+"""What fits in the memory of both workers together."""
 MAX_SIDE = 20_000
 SIDES: dict[Use, int] = {"portrait": 256, "background": 1600}
 """Of what is kept. A portrait is a square WebP, and a background a JPEG."""
@@ -23,10 +23,12 @@ TOO_LARGE = "That picture is over 10 MiB. Upload a smaller copy, or a screenshot
 _NOT_AN_IMAGE = "That is not a PNG, JPEG or WebP picture. Save it as one, or take a screenshot."
 _DAMAGED = "That picture is damaged or cut short. Save it again, or take a screenshot."
 _STRIP = 64
+_LIBVIPS_MEMORY = 55 * 2**20
+"""For its threads, and for the copies of a picture that it has shrunk."""
 
 
 def shrink(data: bytes, use: Use) -> bytes:
-    """A job for the worker. Raises RuleError, and decodes nothing that is past a limit."""
+    """Return the copy of a picture that is kept. One past a limit is refused before decoding."""
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     if len(data) > MAX_BYTES:
@@ -34,7 +36,8 @@ def shrink(data: bytes, use: Use) -> bytes:
     side, kept = SIDES[use], BytesIO()
     try:
         with warnings.catch_warnings(action="ignore"):  # Of sizes and metadata, judged here.
-            image = ImageOps.exif_transpose(_decoded(_opened(data), side))
+            is_webp = data[:4] == b"RIFF" and data[8:12] == b"WEBP"
+            image = _small_webp(data, side) if is_webp else _small_png_or_jpeg(data, side)
     except UnidentifiedImageError:
         raise RuleError(_NOT_AN_IMAGE) from None
     except Image.DecompressionBombError:
@@ -52,29 +55,85 @@ def shrink(data: bytes, use: Use) -> bytes:
     return kept.getvalue()
 
 
-def _opened(data: bytes) -> "Image":
-    """With only its header read."""
-    from PIL import Image
-
-    image = Image.open(BytesIO(data), formats=("PNG", "JPEG", "WEBP"))
-    jpeg = "progressive JPEG" if image.info.get("progressive") else "JPEG"
-    kind = {"PNG": "PNG", "WEBP": "WebP"}.get(image.format or "", jpeg)
+def _check_size(kind: str, width: int, height: int) -> None:
     most = MAX_MEGAPIXELS[kind]
-    if image.width * image.height > most * 10**6 or max(image.size) > MAX_SIDE:
+    if width * height > most * 10**6 or max(width, height) > MAX_SIDE:
         raise RuleError(
-            f"That picture is {image.width:,} × {image.height:,} pixels, and a {kind} may have "
+            f"That picture is {width:,} × {height:,} pixels, and a {kind} may have "
             f"{most} million, with {MAX_SIDE:,} on a side. Upload a smaller copy."
         )
-    return image
 
 
-def _decoded(image: "Image", side: int) -> "Image":
-    """In RGBA, at about `side`. It goes by strips, so that no full-size copy is made."""
+def _require_memory(size: int) -> None:
+    """Raise MemoryError unless this much is free, so that the job moves to a larger process.
+
+    A decoder that runs out of memory reports a damaged file.
+    """
+    bytes(size)
+
+
+def _small_webp(data: bytes, side: int) -> "Image":
+    """Decode a WebP upright, in RGBA, at about `side`.
+
+    libvips shrinks it as it decodes. Pillow would take 16 bytes for each pixel of the original.
+    """
+    width, height = _webp_size(data)
+    _check_size("WebP", width, height)
+    _require_memory(_LIBVIPS_MEMORY + 4 * width * height)  # A lossless one is decoded whole.
+
+    import pyvips
+    from PIL import Image
+
+    scale = min(1, max(side / max(width, height), 1 / min(width, height)))  # No side is under 1.
+    pyvips.concurrency_set(1)
+    pyvips.cache_set_max(0)
+    try:
+        small = pyvips.Image.webpload_buffer(data, scale=scale, fail_on="error").autorot()
+        pixels = small.write_to_memory()
+    except pyvips.Error:
+        raise RuleError(_DAMAGED) from None
+    mode = "RGBA" if small.hasalpha() else "RGB"
+    return Image.frombytes(mode, (small.width, small.height), pixels).convert("RGBA")
+
+
+def _webp_size(data: bytes) -> tuple[int, int]:
+    """Read a WebP's width and height. Pillow and libvips allocate it whole before they tell."""
+    header = int.from_bytes(data[20:30], "little")
+
+    def bits(start: int, count: int) -> int:
+        return (header >> start) & ((1 << count) - 1)
+
+    match data[12:16]:  # The three kinds of first chunk, in RFC 9649.
+        case b"VP8X":
+            return bits(32, 24) + 1, bits(56, 24) + 1
+        case b"VP8L":
+            return bits(8, 14) + 1, bits(22, 14) + 1
+        case b"VP8 " if bits(48, 14) and bits(64, 14):
+            return bits(48, 14), bits(64, 14)
+    raise RuleError(_DAMAGED)
+
+
+def _small_png_or_jpeg(data: bytes, side: int) -> "Image":
+    """Decode a PNG or a JPEG upright, in RGBA, at about `side`."""
+    from PIL import Image, ImageOps
+
+    image = Image.open(BytesIO(data), formats=("PNG", "JPEG"))
+    width, height = image.size
+    jpeg = "progressive JPEG" if image.info.get("progressive") else "JPEG"
+    kind = "PNG" if image.format == "PNG" else jpeg
+    _check_size(kind, width, height)
+    scale = side / max(width, height)
+    image.draft(None, (int(width * scale) or 1, int(height * scale) or 1))  # Only a JPEG shrinks.
+    if kind == "progressive JPEG":  # Its decoder holds two bytes for each sample of the original.
+        _require_memory(2 * len(image.getbands()) * width * height + 5 * image.width * image.height)
+    image.load()
+    return ImageOps.exif_transpose(_reduced(image, side))
+
+
+def _reduced(image: "Image", side: int) -> "Image":
+    """Return a copy in RGBA at about `side`. It goes by strips, so that none is of full size."""
     from PIL import ExifTags, Image
 
-    scale = side / max(image.size)
-    image.draft(None, (int(image.width * scale) or 1, int(image.height * scale) or 1))
-    image.load()
     factor = max(image.size) // side or 1
     if max(image.size) // factor > 1.25 * side:
         factor += 1

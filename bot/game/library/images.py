@@ -15,7 +15,7 @@ _JUST_UPLOADED = 60
 
 async def keep(call: Call, worker: Worker, upload: bytes, use: uploads.Use) -> str:
     """Shrink and store a picture. Put the key that this returns in a sheet, fight or record."""
-    data = await worker.run(call.user_id, uploads.shrink, upload, use)
+    data = await worker.run_large(call.user_id, uploads.shrink, upload, use)
     try:
         return await _store(call, data)
     except RuleError:

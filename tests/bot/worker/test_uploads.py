@@ -3,7 +3,7 @@ from io import BytesIO
 import pytest
 from PIL import Image, ImageFile, ImageOps
 
-from bot.worker import uploads
+from bot.worker import Worker, uploads
 from rules.text.errors import RuleError
 
 
@@ -66,12 +66,42 @@ def test_the_rest_is_refused_before_it_is_decoded(monkeypatch):
         (b"<svg/>", "not a PNG"),
         (saved(marked(), "gif"), "not a PNG"),
         (whole + bytes(uploads.MAX_BYTES), "over 10 MiB"),
-        (saved(Image.new("1", (5000, 4000))), "5,000 × 4,000 pixels, and a PNG may have 17"),
+        (saved(Image.new("1", (8000, 6000))), "8,000 × 6,000 pixels, and a PNG may have 40"),
         (saved(Image.new("1", (30_000, 1))), "20,000 on a side"),
     ]
-    with pytest.raises(RuleError, match="cut short"):
-        uploads.shrink(whole[: len(whole) // 2], "portrait")
+    for kind in ("png", "jpeg", "webp"):
+        sound = saved(marked((900, 900)), kind)
+        with pytest.raises(RuleError, match="cut short"):
+            uploads.shrink(sound[: len(sound) // 2], "portrait")
     monkeypatch.setattr(ImageFile.ImageFile, "load", lambda _: pytest.fail("It was decoded"))
     for upload, reason in refused:
         with pytest.raises(RuleError, match=reason):
             uploads.shrink(upload, "background")
+
+
+@pytest.mark.parametrize(
+    ("size", "kind", "options"),
+    [
+        ((3600, 2800), "webp", {"method": 0}),
+        ((5600, 4200), "webp", {"lossless": True, "method": 0, "quality": 0}),
+        ((3000, 2000), "jpeg", {"progressive": True, "subsampling": 0}),
+        ((6000, 4000), "jpeg", {"progressive": True, "subsampling": 0}),
+        ((7000, 5600), "png", {"compress_level": 1}),
+    ],
+)
+async def test_a_battle_map_fits_in_the_workers_memory(size, kind, options):
+    upload, worker = saved(marked(size), kind, **options), Worker()
+    try:
+        kept = await worker.run_large(1, uploads.shrink, upload, "background")
+    finally:
+        await worker.close()
+    assert corners(kept) == [0, 1, 1, 1]
+
+
+@pytest.mark.parametrize("options", [{}, {"lossless": True}, {"exif": b"II*\0"}])
+def test_each_kind_of_webp_is_measured_and_shrunk(options, monkeypatch):
+    upload = saved(marked((3300, 1)), "webp", **options)
+    assert Image.open(BytesIO(uploads.shrink(upload, "background"))).size == (1600, 1)
+    monkeypatch.setattr(uploads, "MAX_SIDE", 3000)
+    with pytest.raises(RuleError, match="3,300 × 1 pixels"):
+        uploads.shrink(upload, "background")

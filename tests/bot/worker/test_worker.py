@@ -135,6 +135,10 @@ async def test_memory_is_limited(new_worker):
     assert (size, pid != short) == (60 * 2**20, True)
     with pytest.raises(RuleError, match="more memory"):
         await worker.run_long(ANN, hold, 120)
+    assert (await worker.run_large(ANN, hold, 120))[0] == 120 * 2**20
+    assert worker.pids == []  # The process for short jobs gave up its memory.
+    with pytest.raises(RuleError, match="more memory"):
+        await worker.run_large(ANN, hold, 180)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="The limit is Linux's")
