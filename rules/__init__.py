@@ -3,12 +3,9 @@
 The names exported here are the public ones. The modules behind them may change.
 """
 
-from rules.engine.acts.automatic import plan
-from rules.engine.dice import Dice, GivenDice, RandomDice
+from rules.engine.dice import GivenDice, RandomDice
 from rules.engine.step import step
-from rules.model.actions import Act, Add, Begin, Continue
-from rules.model.events import Event, Strike
-from rules.model.state import Fight
+from rules.model.actions import Act, Add, Begin
 from rules.systems import get_system
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
@@ -20,17 +17,11 @@ __all__ = [
     "Act",
     "Add",
     "Begin",
-    "Continue",
-    "Dice",
-    "Event",
-    "Fight",
     "GivenDice",
     "RandomDice",
     "RuleError",
-    "Strike",
     "get_system",
     "parse_stats",
-    "plan",
     "step",
     "view_event",
 ]

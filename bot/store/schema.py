@@ -183,6 +183,16 @@ speech_messages = Table(
     Column("portrait", Text, nullable=False, index=True),
 )
 
+# Public replies that show a member's words and belong to no log, such as a roll with a comment.
+worded_replies = Table(
+    "worded_replies",
+    metadata,
+    Column("message_id", BigInteger, primary_key=True, autoincrement=False),
+    Column("guild_id", BigInteger, nullable=False, index=True),
+    _required("channel_id", BigInteger),
+    _member("author_id", nullable=False, index=True),
+)
+
 campaigns = Table(
     "campaigns",
     metadata,

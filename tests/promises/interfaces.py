@@ -1,14 +1,11 @@
-"""Everything that a release offers, one line for each thing that must go on working."""
+"""Everything that the manual offers, one line for each thing that must go on working."""
 
-import inspect
 from pathlib import Path
 
 from discord.app_commands import ContextMenu
 
 import rules
-from bot.commands.interactions.components import HANDLERS
 from bot.commands.tree import COMMANDS
-from bot.render.post import ID_VERSION
 from bot.settings import Settings
 from rules.model.typed import choices_of
 from rules.systems import SYSTEMS
@@ -19,7 +16,7 @@ PROMISED = Path(__file__).with_name("interfaces.txt")
 
 def offered():
     """What is required is listed whole, so that requiring more counts as a change."""
-    return {*_discord(), *_shell(), *_python(), *_notation()}
+    return {*_discord(), *_shell(), *_notation(), *(f"rules.{name}" for name in rules.__all__)}
 
 
 def _discord():
@@ -30,9 +27,6 @@ def _discord():
             yield f"{name} {option.display_name}: {option.type.name}"
             yield from (f"{name} {option.display_name}={one.value}" for one in option.choices)
     yield from (f"menu {one.name}" for one in COMMANDS if isinstance(one, ContextMenu))
-    for name, handler in HANDLERS.items():
-        _, *parameters = inspect.signature(handler).parameters.values()
-        yield f"button {ID_VERSION}:{name} {[one.annotation.__name__ for one in parameters]}"
 
 
 def _shell():
@@ -44,22 +38,6 @@ def _shell():
                     f"fracas {name} {o}" for o in (*parameter.opts, *parameter.secondary_opts)
                 )
     yield from (f"setting {name.upper()}" for name in Settings.model_fields)
-
-
-def _python():
-    for name in rules.__all__:
-        thing = getattr(rules, name)
-        yield f"rules.{name}"
-        if callable(thing) and thing not in (rules.Dice, rules.RuleError):
-            parameters = inspect.signature(thing).parameters.values()
-            yield f"rules.{name} requires {[p.name for p in parameters if p.default is p.empty]}"
-            for place, one in enumerate(parameters):
-                position = "" if one.kind is one.KEYWORD_ONLY else f"{place}: "
-                yield f"rules.{name}({position}{one.name})"
-        members = vars(thing) if inspect.isclass(thing) else {}
-        for member, value in members.items():
-            if not member.startswith("_") and (callable(value) or isinstance(value, property)):
-                yield f"rules.{name}.{member}"
 
 
 def _notation():

@@ -1,6 +1,9 @@
-"""Whatever a release offered goes on working. Additions are free."""
+"""Whatever the manual offered goes on working. Additions are free."""
 
-from bot.commands.interactions.components import HANDLERS
+import re
+from pathlib import Path
+
+import rules
 from tests.promises.interfaces import offered, promised
 
 
@@ -9,8 +12,12 @@ def test_nothing_promised_was_removed_or_changed():
     assert promised() - offered() == set()
 
 
-def test_a_changed_button_would_be_noticed(monkeypatch):
-    async def undo(exchange, fight_id: int): ...
+def test_a_removed_name_would_be_noticed(monkeypatch):
+    monkeypatch.setattr(rules, "__all__", [name for name in rules.__all__ if name != "step"])
+    assert promised() - offered() == {"rules.step"}
 
-    monkeypatch.setitem(HANDLERS, "undo", undo)
-    assert promised() - offered() == {"button v1:undo ['int', 'int', 'int']"}
+
+def test_only_python_names_that_a_page_shows_are_public():
+    page = (Path(__file__).parents[2] / "docs/architecture.md").read_text("utf-8")
+    section = page.split("## The Python API")[1].split("\n## ")[0]
+    assert set(rules.__all__) <= set(re.findall(r"\w+", section))

@@ -103,7 +103,7 @@ async def apply(call: Call, draft_id: int) -> Tally | Preview:
     async with call.write() as store:
         own = await store.records.ids(call.guild_id, call.user_id)
         replacing = {own[key]: row for key, row in rows.items() if key in own}
-        if replacing.keys() <= set(draft.get("replaces", replacing)):
+        if replacing.keys() <= set(draft["replaces"]):
             collection.require_room(own, rows)
             if not await store.drafts.discard(draft_id):
                 raise RuleError(_OUT_OF_DATE)
@@ -170,12 +170,8 @@ async def _draft(call: Call, draft_id: int) -> Draft:
     async with call.read() as store:
         draft = await store.drafts.read(call.guild_id, call.user_id, draft_id) or {}
     try:
-        # Release 1.0 kept them as objects.
-        records = [
-            Packed.of(Record.model_validate(one)) if isinstance(one, dict) else Packed(*one)
-            for one in draft["records"]
-        ]
-    except (KeyError, TypeError, ValueError):
+        records = [Packed(*one) for one in draft["records"]]
+    except (KeyError, TypeError):
         raise RuleError(_OUT_OF_DATE) from None
     return draft | {"records": records}
 
@@ -199,8 +195,7 @@ async def _preview(call: Call, draft_id: int, draft: Draft, page: int) -> Previe
             rows.append(Incoming(record, bool(old_id), _dropped(old[0], record) if old else []))
     replaced = sum(one.identity in own for one in packed)
     tally = Tally(len(packed) - replaced, replaced)
-    unknown, notes = draft.get("unknown", []), draft.get("notes", [])
-    return Preview(draft_id, tally, unknown, notes, page, pages, rows)
+    return Preview(draft_id, tally, draft["unknown"], draft["notes"], page, pages, rows)
 
 
 def _dropped(old: Record, new: Record) -> list[str]:

@@ -35,11 +35,11 @@ class AuditRestore(BaseModel):
 
 class Audit(BaseModel):
     fracas_audit: Literal[1, 2]
-    """2 if there are restores, so that release 1.0 refuses it and calls no die altered."""
+    """The file's version. New files are of version 2, which can have restores."""
     fight: str
     secret: Secret
     fingerprint: str
-    restores: list[AuditRestore] = Field(default_factory=list, exclude_if=lambda some: not some)
+    restores: list[AuditRestore] = Field(default_factory=list)
     count: Count
     seal: str
     entries: list[AuditEntry]
@@ -71,7 +71,7 @@ def header(secret: bytes, restores: Sequence[Restore], last_sealed: int) -> dict
         for one in (*(bytes.fromhex(restore.old_secret) for restore in restores), secret)
     )
     return {
-        "fracas_audit": 2 if restores else 1,
+        "fracas_audit": 2,
         **first,
         "restores": [
             {"after": restore.after, "entry": restore.entry, **key}

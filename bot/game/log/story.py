@@ -58,7 +58,8 @@ def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | No
         case Played(action=Act(extra=extra)):
             circumstances = format_stats(extra)
     pings = {} if entry.undone_by else logged.pings
-    speaker = _speaker(loaded, entry)
+    has_speaker = entry.narration and not isinstance(logged, PrivateRoll)
+    speaker = (entry.speaker or "") if has_speaker else ""
     portrait = lone_actor.sheet.portrait if lone_actor else ""
     return EntryView(
         fight_id=entry.fight_id,
@@ -85,14 +86,6 @@ def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | No
         member=loaded.user_in(about),
         pings={user: words for seat, words in pings.items() if (user := loaded.user_in(seat))},
     )
-
-
-def _speaker(loaded: LoadedFight, entry: Entry) -> str:
-    if not entry.narration or isinstance(entry.action, PrivateRoll):
-        return ""
-    if isinstance(entry.action, Story):
-        return entry.speaker or str(entry.events[0]["text"]).removesuffix(" writes")
-    return entry.speaker or loaded.speaker_of(entry.action.actors, entry.narrator)
 
 
 def _link(loaded: LoadedFight, message_id: int | None) -> str:

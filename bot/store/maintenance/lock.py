@@ -23,7 +23,7 @@ def lock_file(file: Path) -> Path:
 
 @contextmanager
 def sole_use(file: Path) -> Iterator[None]:
-    """Not a `FileLock`: this kind is SQLite's own lock, which release 1.0 takes and heeds."""
+    """Hold the lock of a database file, or raise InUseError if another process has it."""
     path = lock_file(file)
     with ExitStack() as held:
         try:

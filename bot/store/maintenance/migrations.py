@@ -13,7 +13,7 @@ from bot.store.database import BUSY_SECONDS, Database
 from bot.store.errors import StorageError
 from bot.store.pools import SqlitePool
 
-REVISIONS = ("0001", "0002")
+REVISIONS = ("0001", "0002", "0003")
 """Every migration, oldest first. Listed so that a usual start need not import Alembic (12 MiB)."""
 
 
