@@ -2,9 +2,10 @@
 
 from bot.entries import Note
 from bot.game.call import Call
+from bot.game.fight import automatic
 from bot.game.fight.access import annotate_fight, find, finish_edit
 from bot.game.fight.meta import Duel, Verdict
-from bot.game.fight.rights import News, Right
+from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.verdicts import other
 from bot.game.log import revealing, sealing
@@ -19,7 +20,13 @@ ABANDONED = Verdict(how="Both have abandoned it", counts=False)
 
 
 def miss_turns(tx: FightTransaction, duel: Duel, late: list[int]) -> None:
-    """The first miss is a lost turn and a warning. The second in a row is a forfeit."""
+    """Skip the late turns with a warning, or end the duel at a second miss in a row.
+
+    The turn of one who has gone away since it opened is played by their orders instead.
+    """
+    if away := [id_ for id_ in late if tx.away_until(tx.fight.get(id_))]:
+        automatic.play_for(tx, "away", lambda one: one.id in away)
+        return  # The timer comes back at once for any other turn that is still late.
     seats = {seat for id_ in late if (seat := tx.fight.get(id_).controller) is not None}
     if again := seats & duel.warned:
         loser = again.pop()
@@ -60,12 +67,14 @@ async def conclude(call: Call, fight_id: int) -> None:
 
 
 async def annul(call: Call, fight_id: int, reason: str) -> FightTransaction:
-    """In public, so that a moderator cannot do it unseen. It then counts for nothing."""
+    """Make a duel count for nothing, on a public card that names the moderator."""
     call.require_can_post()
     async with annotate_fight(call, fight_id) as tx:
         tx.rights.require(call, Right.ANNUL)
         duel = tx.meta.duel
         assert duel
+        if call.user_id in tx.rights.users(Role.DUELIST):
+            raise RuleError("You cannot annul a duel of your own. Ask another moderator.")
         if duel.verdict and not duel.verdict.counts:
             raise RuleError("That duel counts for nothing already.")
         duel.verdict = Verdict(how="A moderator has annulled it", counts=False)

@@ -151,12 +151,14 @@ def _attended(loaded: LoadedFight) -> bool:
 
 
 def _release_held_turns(tx: FightTransaction) -> None:
-    """Once somebody is there they open anew, to be played or, if their player is back, pinged."""
+    """Open held turns anew once somebody is there, to be played or, if it is theirs, pinged."""
     turns = tx.meta.turns
     held = [tx.fight.combatants[id_] for id_, turn in turns.items() if turn.held]
     for one in held:
         back = not why_automatic(tx, one)
-        if back or (_attended(tx) and not turns[one.id].late):
+        if back and tx.meta.duel and turns[one.id].due:
+            turns[one.id].held = False  # Going away and coming back must gain a duelist no time.
+        elif back or (_attended(tx) and not turns[one.id].late):
             del turns[one.id]
 
 

@@ -3,7 +3,7 @@
 from bot.game.call import NOBODY
 from bot.game.fight.automatic import Outcome, needs_nobody, why_automatic
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.meta import Countdown, Turn
+from bot.game.fight.meta import Countdown, Duel, Turn
 from bot.game.fight.transaction import FightTransaction
 from bot.game.times import DAY, HOUR
 
@@ -19,10 +19,16 @@ def note_activity(tx: FightTransaction) -> None:
     tx.meta.active_round = tx.fight.round
     if duel := tx.meta.duel:
         duel.warned.discard(tx.seat(tx.call.user_id))
-        quiet = max(QUIET_DUEL_LASTS, 3 * tx.meta.settings.deadline)
-        duel.lapse = Countdown(
-            since=tx.now, due=tx.now + (quiet if tx.fight.round else CHALLENGE_LASTS)
-        )
+        restart_lapse(tx, duel)
+
+
+def restart_lapse(loaded: LoadedFight, duel: Duel) -> None:
+    """Count a duel's silence afresh. One that has begun is not silent while a duelist is away."""
+    due = loaded.now + CHALLENGE_LASTS
+    if loaded.fight.round:
+        everyone_back = max([loaded.now, *loaded.meta.away.values()])
+        due = everyone_back + max(QUIET_DUEL_LASTS, 3 * loaded.meta.settings.deadline)
+    duel.lapse = Countdown(since=loaded.now, due=due)
 
 
 def halt(tx: FightTransaction, reason: str) -> None:

@@ -3,13 +3,18 @@
 from datetime import UTC, datetime
 
 from bot.game.call import Call
-from bot.game.fight import damage
+from bot.game.fight import clocks, damage
 from bot.game.fight.access import finish_edit
 from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of, save_member
 from bot.game.times import is_date, parse_return
 from bot.worker import Worker
 from rules.model.state import Combatant
+
+SPENDING = (
+    "What they may spend is set with /orders: heal=50% allows healing items, and spend=yes all "
+    "items and ammunition"
+)
 
 
 async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, dict[int, int]]:
@@ -52,14 +57,19 @@ def _mark_away(tx: FightTransaction, seat: int, until: int | None) -> None:
         back = f"{datetime.fromtimestamp(until, UTC):%d %b %Y, %H:%M} UTC"
         lines = [f"{played[0].name}'s player is away", f"Standing orders play until {back}"]
         if any(map(_holds_back, played)):
-            lines.append("They spend no ammunition or items without /orders set:spend=yes")
+            lines.append(SPENDING)
         tx.note("away", *lines)
         for one in played:
-            tx.meta.turns.pop(one.id, None)
+            if tx.meta.duel and one.id in tx.meta.turns:
+                tx.meta.turns[one.id].held = True  # If both are away it waits, with its deadline.
+            else:
+                tx.meta.turns.pop(one.id, None)
     elif played and not until and was_until > tx.now:
         tx.note("away", f"{played[0].name}'s player is back")
+    if tx.meta.duel and tx.fight.round and (until or was_until > tx.now):
+        clocks.restart_lapse(tx, tx.meta.duel)
 
 
 def _holds_back(one: Combatant) -> bool:
-    """Whether it may pass where its player expects an attack."""
+    """Return whether it may pass where its player expects an attack."""
     return one.orders.spend == "auto" and not one.hidden and any(one.sheet.all_supplies())

@@ -11,6 +11,7 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.setup import seating
+from rules.engine.acts import items
 from rules.engine.acts.play import check_ahead
 from rules.model.actions import Act, Deed
 from rules.model.state import Combatant
@@ -32,9 +33,16 @@ def needed(loaded: LoadedFight, act: Act) -> list[str]:
     fight, strict, deed = loaded.fight, loaded.rights.policy.strict, act.deed
     if deed and (loaded.meta.settings.improvise == "ask" or (strict and deed.stakes())):
         return ["It is improvised, and nothing is rolled until you answer."]
+    if strict and act.count and not items.is_counter(fight.get(act.actor), act):
+        return [f"It uses {act.count} items in one turn."]
     present = all(id_ in fight.combatants for id_ in (act.actor, *act.targets))
     claimed = fight.system.needs_consent(fight, act, strict=strict) if act.extra and present else {}
     return [f"{key}={value} is not the attacker's to decide." for key, value in claimed.items()]
+
+
+def needs_no_turn(loaded: LoadedFight) -> bool:
+    """Return whether one may act again in a round. Open turns allow it, where a GM keeps order."""
+    return loaded.fight.turns == "open" and not loaded.rights.policy.strict
 
 
 def ask(tx: FightTransaction, actor: Combatant) -> None:
@@ -119,7 +127,7 @@ def _allow(tx: FightTransaction, actor: Combatant, how: Why = "allowed") -> None
     queued, decider = tx.meta.queued[actor.id], tx.rights.policy.decider
     queued.asked = 0
     pings = tx.pings(News.ANSWER, f"{decider} has {how} your action", queued.seat)
-    if not (actor.id in tx.meta.turns or (tx.up and tx.fight.turns == "open")):
+    if not (actor.id in tx.meta.turns or (tx.up and needs_no_turn(tx))):
         tx.note(Note(kind="allowed", pings=pings), f"{actor.name}'s queued action is {how}")
         return
     automatic.play_queued(tx, actor, how, pings)

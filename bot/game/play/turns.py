@@ -183,11 +183,12 @@ def _after_queued_move(tx: FightTransaction, act: Act, narration: str) -> tuple[
 def _check_turn(tx: FightTransaction, actor: Combatant, act: Act) -> None:
     if tx.meta.paused:
         tx.rights.require(tx.call, Right.PLAY_WHILE_PAUSED)
-    could_queue = actor.standing and actor.takes_turns and tx.fight.turns != "open"
-    if could_queue and tx.up and actor.id not in tx.fight.up and needs_turn(tx.fight, act):
+    could_queue = actor.standing and actor.takes_turns and not consent.needs_no_turn(tx)
+    under_way = tx.up or tx.fight.pending
+    if could_queue and under_way and actor.id not in tx.fight.up and needs_turn(tx.fight, act):
         raise RuleError(
             f"It is not {actor.name}'s turn. The fight is waiting on "
-            f"{listed((one.name for one in tx.up), 'and')}. "
+            f"{listed((one.name for one in tx.up), 'and') or 'lost turns to be played out'}. "
             "Add queue:True to have this rolled when the turn comes."
         )
 
