@@ -10,6 +10,7 @@ from bot.commands.campaign.replies import announce
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
+from bot.game import permissions
 from bot.game.campaigns import acts
 from bot.game.play import forecasts, rolls
 from bot.game.play.turns import Intent
@@ -47,6 +48,8 @@ async def roll(
     if to == "gm":
         await announce(exchange, await acts.roll_for_gm(call, rolled, actor), post)
     elif to == "everyone":
+        if rolled.comment:
+            await permissions.count_unlogged(call)
         await acts.note_roll(call, rolled, actor)
         await exchange.show(post)
     else:

@@ -11,7 +11,9 @@ from bot.commands.exporting import send_file
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, Commands
+from bot.commands.removing import moderator_buttons
 from bot.game.fight.access import read_fight, read_fight_history
+from bot.game.fight.loaded import LoadedFight
 from bot.game.log import exports, finding, history, revealing
 from bot.game.setup import lifecycle
 from bot.render import transcripts
@@ -77,14 +79,18 @@ async def list_page(exchange: Exchange, page: int) -> None:
 async def log(interaction: Interaction, fight: str = "") -> None:
     """Page through what has happened"""
     exchange = Exchange.of(interaction)
-    loaded = await finding.pick(exchange.call, fight)
-    await exchange.tell(log_page(await history.page(exchange.call, loaded)))
+    await _show_log(exchange, await finding.pick(exchange.call, fight))
 
 
 @handles("log")
 async def log_button(exchange: Exchange, fight_id: int, last: int) -> None:
-    loaded = await read_fight_history(exchange.call, fight_id)
-    await exchange.tell(log_page(await history.page(exchange.call, loaded, last)))
+    await _show_log(exchange, await read_fight_history(exchange.call, fight_id), last)
+
+
+async def _show_log(exchange: Exchange, loaded: LoadedFight, last: int | None = None) -> None:
+    post = log_page(await history.page(exchange.call, loaded, last))
+    post.buttons += moderator_buttons(exchange, loaded.row.channel_id, loaded.row.id, in_fight=True)
+    await exchange.tell(post)
 
 
 @group.command()

@@ -71,6 +71,7 @@ async def away(interaction: Interaction, until: str) -> None:
 @server.command()
 @describe(
     gm_role="Only this role may start fights. Choose @everyone to let anyone",
+    say_role="Only this role may post in character or narrate. Choose @everyone to let anyone",
     system="The rules of a fight that names none",
     turns=TURNS,
 )
@@ -79,25 +80,40 @@ async def away(interaction: Interaction, until: str) -> None:
 async def settings(
     interaction: Interaction,
     gm_role: Role | None = None,
+    say_role: Role | None = None,
     system: str | None = None,
     turns: TurnMode | None = None,
     **changes: Any,
 ) -> None:
-    """See or change who may start fights, and how new fights are set"""
+    """See or change who may start fights or post in character, and how new fights are set"""
     exchange = Exchange.of(interaction)
     chosen = await configure_server(
         exchange.call,
         changes,
-        gm_role=gm_role and (0 if gm_role.is_default() else gm_role.id),
+        gm_role=_stored(gm_role),
+        say_role=_stored(say_role),
         system=system,
         turns=turns,
     )
     lines = (
-        f"Who may start a fight: {f'<@&{chosen.gm_role}>' if chosen.gm_role else 'anyone'}",
+        f"Who may start a fight: {_holders(chosen.gm_role)}",
+        f"Who may post in character: {_holders(chosen.say_role)}",
+        "-# AutoMod does not check what a bot posts, so it sees none of these words.",
         f"New fights: {chosen.system} rules, {chosen.turns} turns",
         *chosen.settings.lines(),
     )
     await exchange.tell(Post(embeds=[panel("Server settings", "\n".join(lines))]))
+
+
+def _stored(role: Role | None) -> int | None:
+    """Return a role's id as the settings keep it: 0 for @everyone, or None if none was given."""
+    if not role:
+        return None
+    return 0 if role.is_default() else role.id
+
+
+def _holders(role_id: int) -> str:
+    return f"<@&{role_id}>" if role_id else "anyone"
 
 
 COMMANDS: Commands = (show_help, away, server)

@@ -1,5 +1,6 @@
 """/say, /portrait, and the commands that are used on a post."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -11,9 +12,11 @@ from bot.commands.interactions.components import answers, form, handles, text_bo
 from bot.commands.interactions.downloads import upload
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
+from bot.commands.removing import confirmation
+from bot.game import permissions
 from bot.game.call import Call
 from bot.game.log.narration import MAX_NARRATION
-from bot.game.speech import claiming, portraits, writing
+from bot.game.speech import claiming, portraits, removing, writing
 from bot.game.views import menus as menu_views
 from bot.render.fight import menus, speech
 from bot.render.post import Post, button, notice, panel
@@ -27,6 +30,7 @@ MAX_TITLE = 45
 _COLON = "\N{FULLWIDTH COLON}"
 """Stands for a name's colon in a form's id, whose arguments a colon separates."""
 _HINT = "Italics, bold and paragraphs are kept."
+_REMOVED = "⚠️ That post had been deleted in Discord, so it stays deleted and leaves the log too."
 _TIED = "This turn's card will link to your post."
 
 
@@ -68,12 +72,16 @@ async def reword(exchange: Exchange, speech_id: int) -> None:
 @handles("reworded")
 async def reworded(exchange: Exchange, speech_id: int) -> None:
     words = answers(exchange.interaction)["words"]
-    await _posted(exchange, await writing.edit(exchange.call, speech_id, words))
+    own = await writing.edit(exchange.call, speech_id, words, speech.parts)
+    await _posted(exchange, own)
+    await exchange.services.dispatcher.deliver_to(own.guild_id, own.channel_id, "edit")
+    if await writing.is_gone(exchange.call, speech_id):
+        await exchange.tell(notice(_REMOVED).with_words(words), notice(_REMOVED))
 
 
 @handles("unsay")
 async def unsay(exchange: Exchange, speech_id: int) -> None:
-    deleted = await writing.delete(exchange.call, speech_id)
+    deleted = await removing.delete_post(exchange.call, speech_id)
     reply = notice("The post is deleted, here and in the log.")
     own = deleted.author_id == exchange.call.user_id
     await exchange.tell(reply.with_words(deleted.words) if own else reply, notice(reply.content))
@@ -94,6 +102,7 @@ async def subjects(call: Call, _options: Namespace, _typed: str) -> Iterable[str
 async def portrait(interaction: Interaction, file: Attachment, character: str = "") -> None:
     """Upload a picture for a character's posts and cards"""
     exchange = Exchange.of(interaction)
+    permissions.require_can_attach(exchange.call)
     subject = await portraits.subject(exchange.call, character)
     key = await upload(exchange, file, "portrait")
     await portraits.give(exchange.call, subject, key)
@@ -124,12 +133,16 @@ async def who_wrote(interaction: Interaction, message: Message) -> None:
 @app_commands.context_menu(name="Edit or delete")
 async def edit_or_delete(interaction: Interaction, message: Message) -> None:
     exchange = Exchange.of(interaction)
-    about = await claiming.authorship(exchange.call, _post(interaction, message))
-    if not (about and about.speech_id):
-        raise RuleError("That is not a /say post. A card's words are changed with Narrate.")
-    if not about.deletable:
-        raise RuleError(writing.NOT_YOURS)
-    await exchange.tell(speech.authorship(about))
+    call, post = exchange.call, _post(interaction, message)
+    about = await claiming.authorship(call, post)
+    if about and about.speech_id:
+        if not about.deletable:
+            raise RuleError(writing.NOT_YOURS)
+        await exchange.tell(speech.authorship(about))
+    elif words := await removing.words_behind(call, message.id, post.cause, _card_number(message)):
+        await exchange.tell(confirmation(words))
+    else:
+        raise RuleError("That is not a /say post, and the log holds no words from it.")
 
 
 @app_commands.context_menu(name="Add to fight log")
@@ -160,7 +173,8 @@ async def _offer_turn(exchange: Exchange, post: claiming.ChannelPost) -> None:
 
 
 def _post(interaction: Interaction, message: Message) -> claiming.ChannelPost:
-    """A reply to a command has a webhook's id too, as does a post that was published elsewhere."""
+    """Describe the message that a command was used on."""
+    # A reply to a command has a webhook's id too, as does a post that was published elsewhere.
     bots_own = message.interaction_metadata or message.application_id == interaction.application_id
     proxied = message.webhook_id and not (bots_own or message.flags.is_crossposted)
     return claiming.ChannelPost(
@@ -169,6 +183,15 @@ def _post(interaction: Interaction, message: Message) -> claiming.ChannelPost:
         author_id=None if message.webhook_id or message.author.bot else message.author.id,
         proxy_name=message.author.name if proxied else "",
     )
+
+
+def _card_number(message: Message) -> int | None:
+    """Return the entry's number from the footer, if the message is one of the bot's cards."""
+    assert message.guild
+    if message.author != message.guild.me or not message.embeds:
+        return None
+    found = re.search(r"#(\d{1,9})", message.embeds[0].footer.text or "")
+    return int(found[1]) if found else None
 
 
 def _title(name: str) -> str:

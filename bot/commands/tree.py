@@ -30,6 +30,7 @@ from bot.delivery.discord_errors import FAILURES
 from bot.game.fight import damage
 from bot.game.fight.loaded import DamagedFightError
 from bot.game.fight.ways_out import refusal_text
+from bot.game.permissions import require_say_role
 from bot.render.fight import cards
 from bot.render.post import Post
 from bot.store.errors import RepeatedCauseError, StorageError, UncertainCommitError
@@ -83,7 +84,7 @@ class Tree(app_commands.CommandTree[discord.Client]):
         self.services.in_progress.add(task)
         task.add_done_callback(self.services.in_progress.discard)
         task.add_done_callback(lambda _: exchange.close())
-        return await exchange.is_live()
+        return await exchange.is_live() and await _may_say(exchange)
 
     async def on_component(self, interaction: discord.Interaction) -> None:
         """A button was pressed, or a form sent."""
@@ -141,6 +142,17 @@ async def report(exchange: Exchange, error: Exception) -> None:
             words = "Something went wrong in the bot. /status shows how the fight stands. "
             words += _logged(error, with_traceback=True)
     await exchange.tell(*_refusals(words, exchange.interaction))
+
+
+async def _may_say(exchange: Exchange) -> bool:
+    """Check the `say` option of any command against the server's role, and answer a refusal."""
+    try:
+        if str(exchange.interaction.namespace.say or "").strip():
+            await require_say_role(exchange.call)
+    except (RuleError, StorageError) as error:
+        await report(exchange, error)
+        return False
+    return True
 
 
 def _refusals(reason: str, interaction: discord.Interaction) -> list[Post]:

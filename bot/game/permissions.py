@@ -14,7 +14,6 @@ from bot.store.unit import UnitOfWork
 from rules.text.errors import RuleError
 
 LONGEST_SLOWMODE = 6 * 3600
-PICTURES = Permission.EMBED_LINKS | Permission.ATTACH_FILES
 
 Slowed = Literal["post", "thread"]
 """Slowmode allows one of each in every interval."""
@@ -57,9 +56,9 @@ def is_at_hand(call: Call, place: Place) -> bool:
     return call.user_id == NOBODY or place.channel_id == call.channel_id
 
 
-def may_remove_any_words(call: Call) -> bool:
-    """Return whether the caller may remove anyone's post or narration in this channel."""
-    return Permission.MANAGE_MESSAGES in call.permissions
+def may_remove_any_words(call: Call, channel_id: int) -> bool:
+    """Return whether the caller is in this channel, and may remove anyone's words from it."""
+    return channel_id == call.channel_id and Permission.MANAGE_MESSAGES in call.permissions
 
 
 def may_show(picture: str, held: Permission) -> bool:
@@ -73,17 +72,31 @@ def require_can_attach(call: Call) -> None:
         raise RuleError("Posting a picture here takes Attach Files. Ask a moderator for it.")
 
 
-def may_open_thread(call: Call) -> bool:
-    """Return whether the caller could open a public thread here, and post in it."""
+async def require_can_open_thread(call: Call) -> None:
+    """Refuse a thread that the caller could not open here now, or could not post in."""
     needed = Permission.CREATE_PUBLIC_THREADS | Permission.SEND_MESSAGES_IN_THREADS
-    return needed in call.permissions
+    if needed not in call.permissions:
+        raise RuleError(
+            "This channel already has a fight, so yours needs a thread. That takes Create Public "
+            "Threads and Send Messages in Threads. Use another channel, or ask a moderator."
+        )
+    async with call.read() as store:
+        await require_slowmode_over(store, call, "thread")
 
 
-async def require_say_role(store: UnitOfWork, call: Call) -> None:
+def require_can_answer(held: Permission | None, *, in_thread: bool) -> None:
+    """Refuse to challenge a member whose permissions are known to keep them out of the duel."""
+    if held is not None and not held.allow_posting(in_thread=in_thread):
+        where = "this channel's threads" if in_thread else "this channel"
+        raise RuleError(f"That member cannot post in {where}. Challenge them where they can.")
+
+
+async def require_say_role(call: Call) -> None:
     """Refuse words in character from a member who lacks the role that the server asks for."""
     if call.moderator:
         return
-    server = await store.servers.load_unless_damaged(Server, guild_id=call.guild_id)
+    async with call.read() as store:
+        server = await store.servers.load_unless_damaged(Server, guild_id=call.guild_id)
     if not server:
         raise RuleError(
             "The bot's stored copy of this server's settings is damaged. Posts in character and "
@@ -93,20 +106,6 @@ async def require_say_role(store: UnitOfWork, call: Call) -> None:
         raise RuleError(
             "This server keeps posts in character and narration to one role. Ask a moderator for "
             "it. You can still take your turns, with say left out."
-        )
-
-
-async def require_slowmode_over(store: UnitOfWork, call: Call, what: Slowed) -> None:
-    """Refuse a post or a new thread that comes too soon after the caller's last one here."""
-    if not _is_slowed(call):
-        return
-    member = await member_of(store, call.guild_id, call.user_id)
-    last = member.slowed_at.get(f"{what} in {call.channel_id}")
-    if last is not None and (wait := last + call.slowmode - call.now) > 0:
-        again = "post words" if what == "post" else "open a thread"
-        raise RuleError(
-            f"This channel is in slowmode, so you can {again} again in {_rounded_up(wait)}. "
-            "Turns, and rolls without words, are not held up."
         )
 
 
@@ -122,6 +121,27 @@ async def count_against_slowmode(store: UnitOfWork, call: Call, what: Slowed = "
     recent = {key: at for key, at in member.slowed_at.items() if call.now - at < LONGEST_SLOWMODE}
     member.slowed_at = recent | {f"{what} in {call.channel_id}": call.now}
     await save_member(store, call, member)
+
+
+async def count_unlogged(call: Call, what: Slowed = "post") -> None:
+    """Do as `count_against_slowmode`, for something that has no transaction of its own."""
+    if _is_slowed(call) and call.can_post:
+        async with call.write() as store:
+            await count_against_slowmode(store, call, what)
+
+
+async def require_slowmode_over(store: UnitOfWork, call: Call, what: Slowed) -> None:
+    """Refuse a post or a new thread that comes too soon after the caller's last one here."""
+    if not _is_slowed(call):
+        return
+    member = await member_of(store, call.guild_id, call.user_id)
+    last = member.slowed_at.get(f"{what} in {call.channel_id}")
+    if last is not None and (wait := last + call.slowmode - call.now) > 0:
+        again = "post words" if what == "post" else "open a thread"
+        raise RuleError(
+            f"This channel is in slowmode, so you can {again} again in {_rounded_up(wait)}. "
+            "Turns, and rolls without words, are not held up."
+        )
 
 
 async def _held_in(call: Call, place: Place) -> Permission | None:

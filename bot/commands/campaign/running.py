@@ -12,6 +12,7 @@ from bot.commands.exporting import send_file
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, human, with_settings
+from bot.commands.removing import moderator_buttons
 from bot.game.campaigns import checks, exports, requests, rewards, running, views
 from bot.render import campaigns, transcripts
 from bot.render.post import notice
@@ -60,7 +61,13 @@ async def start(
 async def show(interaction: Interaction, campaign: str = "") -> None:
     """See the party at a glance"""
     exchange = Exchange.of(interaction)
-    await exchange.tell(campaigns.overview(await views.overview(exchange.call, campaign), 0))
+    shown = await views.overview(exchange.call, campaign)
+    post = campaigns.overview(shown, 0)
+    if not campaign.strip():  # It is this channel's.
+        post.buttons += moderator_buttons(
+            exchange, exchange.call.channel_id, shown.id, in_fight=False
+        )
+    await exchange.tell(post)
 
 
 @handles("camp_show")

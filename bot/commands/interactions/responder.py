@@ -13,10 +13,7 @@ from bot.render.post import Post, notice
 
 SLOW_UPLOAD = 256 * 2**10
 """More bytes than can be relied on to arrive with a first response."""
-WOULD_NOT_SHOW = (
-    "Discord would not show {}. This server's AutoMod or Discord's link filter may block a name, "
-    "word or link in it."
-)
+WOULD_NOT_SHOW = "Discord would not show {}. One of its filters may block a link or a word in it."
 _LAST_RESORT = notice(f"⚠️ {WOULD_NOT_SHOW.format('the reply')}")
 
 logger = logging.getLogger(__name__)

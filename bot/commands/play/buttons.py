@@ -50,7 +50,9 @@ async def narrate(exchange: Exchange, fight_id: int, number: int) -> None:
     try:
         so_far = await narration.narration_so_far(exchange.call, fight_id, number)
     except narration.NarratedError as error:
-        remove = [button("Remove their words", "unnarrate", fight_id, number)] * error.removable
+        remove = (
+            [button("Remove their words", "unnarrate", fight_id, number)] if error.removable else []
+        )
         await exchange.tell(notice(f"⚠️ {error}", *remove))
         return
     hint = "It joins the card and the log. Italics and paragraphs are kept."
@@ -63,9 +65,3 @@ async def narrated(exchange: Exchange, fight_id: int, number: int) -> None:
     words = answers(exchange.interaction)["words"]
     loaded, entry = await narration.narrate(exchange.call, fight_id, number, words)
     await exchange.update(cards.card(view_entry(loaded, entry)))
-
-
-@handles("unnarrate")
-async def unnarrate(exchange: Exchange, fight_id: int, number: int) -> None:
-    await narration.remove(exchange.call, fight_id, number)
-    await exchange.tell(notice(f"The words of entry #{number} are removed."))

@@ -1,6 +1,8 @@
 """Duels and their ladder."""
 
+import asyncio
 from typing import Literal
+from weakref import WeakValueDictionary
 
 from discord import ChannelType, Interaction, Member, TextChannel, app_commands
 from discord.app_commands import Range, autocomplete, describe
@@ -8,8 +10,11 @@ from discord.app_commands import Range, autocomplete, describe
 from bot.commands import suggest
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
+from bot.commands.interactions.permissions import held_by
 from bot.commands.options import Commands, human
 from bot.delivery.discord_errors import FAILURES
+from bot.game import permissions
+from bot.game.call import Permission
 from bot.game.duels import challenges, ladder, offers, referee
 from bot.game.log import finding
 from bot.game.setup.lifecycle import ChannelTakenError
@@ -21,6 +26,8 @@ NO_THREAD = (
     "This channel already has a fight, and the bot cannot open a thread for your duel here. "
     "Create a thread yourself, with + and Create Thread in a text channel, and use /duel in it."
 )
+
+_challenging: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
 
 @app_commands.command()
@@ -46,24 +53,36 @@ async def duel(
     challenge = challenges.Challenge(
         opponent=human(opponent), system=system, character=character, terms=terms, deadline=deadline
     )
-    try:
-        tx = await challenges.issue(exchange.call, challenge)
-    except ChannelTakenError:
-        call = challenges.in_thread(exchange.call, await _open_thread(interaction))
-        tx = await challenges.issue(call, challenge)
+    call, theirs = exchange.call, held_by(opponent, interaction)
+    # One at a time for each member, or a burst would open threads before any challenge is stored.
+    async with _challenging.setdefault(call.user_id, asyncio.Lock()):
+        try:
+            tx = await challenges.issue(call, challenge, theirs)
+        except ChannelTakenError:
+            thread_id = await _open_thread(exchange, theirs)
+            tx = await challenges.issue(challenges.in_thread(call, thread_id), challenge, theirs)
     await exchange.announce(tx, Post(f"Your challenge is posted in <#{tx.row.channel_id}>."))
 
 
-async def _open_thread(interaction: Interaction) -> int:
-    channel, may = interaction.channel, interaction.app_permissions
-    # The member must be allowed it too, or the bot would be a way round the channel's rules.
-    allowed = may.create_public_threads and interaction.permissions.create_public_threads
-    if not (isinstance(channel, TextChannel) and allowed and may.send_messages_in_threads):
+async def _open_thread(exchange: Exchange, opponents: Permission | None) -> int:
+    """Open a thread for a duel, if the challenger could have, and both can post in it."""
+    channel, may = exchange.interaction.channel, exchange.interaction.app_permissions
+    if not isinstance(channel, TextChannel):
+        raise RuleError(NO_THREAD)
+    await permissions.require_can_open_thread(exchange.call)
+    permissions.require_can_answer(opponents, in_thread=True)
+    if not (may.create_public_threads and may.send_messages_in_threads):
         raise RuleError(NO_THREAD)
     try:
-        return (await channel.create_thread(name="Duel", type=ChannelType.public_thread)).id
+        thread = await channel.create_thread(
+            name="Duel",
+            type=ChannelType.public_thread,
+            slowmode_delay=channel.default_thread_slowmode_delay or None,
+        )
     except FAILURES:
         raise RuleError(NO_THREAD) from None
+    await permissions.count_unlogged(exchange.call, "thread")
+    return thread.id
 
 
 @handles("accept")

@@ -8,6 +8,7 @@ import discord
 from bot.delivery import portraits, stand_ins
 from bot.delivery.speech.namesakes import name_to_show
 from bot.delivery.speech.webhooks import ChannelWebhook, WebhookError
+from bot.game.speech.removing import withdraw
 from bot.render.fight import speech as render
 from bot.render.post import Post
 from bot.store.database import Database
@@ -29,7 +30,7 @@ class SpeechPoster:
         database: Database,
         owed: Owed,
         send: Callable[[int, Post], Awaitable[int]],
-        edit: Callable[[int, Post], Awaitable[object]],
+        edit: Callable[[int, Post], Awaitable[bool]],
     ) -> None:
         """`send` and `edit` are for the bot's own messages."""
         self._client = client
@@ -52,24 +53,40 @@ class SpeechPoster:
             await self._show(speech, [one for one in shown if not one.portrait])
 
     async def _show(self, speech: Speech, shown: list[Shown]) -> None:
-        """It is edited where it stands if it fits there, and otherwise posted anew."""
+        """Edit a speech where it stands if it fits there, and otherwise post it anew.
+
+        If any of its messages has been deleted in Discord, the whole speech is withdrawn instead.
+        """
         webhook = ChannelWebhook(self._client, speech.channel_id, speech.parent_id)
         name, parts = await name_to_show(self._channel.guild, speech), render.parts(speech.words)
-        in_place = False
-        if len(parts) <= len(shown):
-            with suppress(WebhookError):
-                for one, part in zip(shown, parts, strict=False):
-                    if one.webhook:
-                        await webhook.edit(one.webhook, one.message_id, part)
-                    else:
-                        await self._edit(one.message_id, _card(name, speech, part))
-                in_place = True
+        in_place, now = len(parts) <= len(shown), self._owed.due_at or 0
+        for one, part in zip(shown, parts, strict=False):
+            try:
+                if one.webhook:
+                    is_there = await webhook.edit(one.webhook, one.message_id, part)
+                else:
+                    is_there = await self._edit(one.message_id, _card(name, speech, part))
+            except WebhookError:
+                in_place, is_there = False, await self._exists(one.message_id)
+            if not is_there:
+                async with writing(self._database, speech.guild_id) as store:
+                    await withdraw(store, speech, now)
+                return
         if left_over := shown[len(parts) :] if in_place else shown:
-            await self._delete(webhook, left_over)
+            # Forgotten before they are deleted, or a retry would take that for a moderator's doing.
             async with writing(self._database, speech.guild_id) as store:
-                await store.speeches.forget_messages([one.message_id for one in left_over])
+                await store.speeches.retire(speech, left_over, now)
         if not in_place:
             await self._post(webhook, speech, name, parts)
+
+    async def _exists(self, message_id: int) -> bool:
+        """Return whether a message is still there. If the bot may not look, assume so."""
+        with suppress(discord.Forbidden):
+            try:
+                await self._channel.fetch_message(message_id)
+            except discord.NotFound:
+                return False
+        return True
 
     async def _post(
         self, webhook: ChannelWebhook, speech: Speech, name: str, parts: list[str]

@@ -67,12 +67,15 @@ class ChannelWebhook:
             )
         return message.id, webhook.id
 
-    async def edit(self, webhook_id: int, message_id: int, content: str) -> None:
+    async def edit(self, webhook_id: int, message_id: int, content: str) -> bool:
+        """Edit a posted message. Return False if it has been deleted."""
         webhook, nobody = await self._with_id(webhook_id), discord.AllowedMentions.none()
         with _translated():
             await webhook.edit_message(
                 message_id, content=content, allowed_mentions=nobody, **self._place
             )
+            return True
+        return False
 
     async def delete(self, webhook_id: int, message_id: int) -> None:
         webhook = await self._with_id(webhook_id)
@@ -111,7 +114,10 @@ class ChannelWebhook:
 
 @contextmanager
 def _translated() -> Iterator[None]:
-    """A message that is gone needs nothing more. Errors that may pass are raised for a retry."""
+    """Turn Discord's refusals into WebhookError, and leave the block if its message is gone.
+
+    Errors that may pass are raised as they are, for a retry.
+    """
     try:
         yield
     except discord.HTTPException as error:

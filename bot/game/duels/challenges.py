@@ -3,14 +3,15 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bot.game.call import Call
+from bot.game.call import Call, Permission
 from bot.game.duels.terms import Terms, check_limits, read_terms, without_wounds
 from bot.game.fight.access import edit_fight, find, finish_edit
-from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.fight.meta import CHALLENGER, OPPONENT, Duel, Entrant, FightMeta, Verdict
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.trial import tried
+from bot.game.permissions import require_can_answer
 from bot.game.settings import Settings
 from bot.game.setup import characters, lifecycle
 from bot.game.setup.characters import Candidate
@@ -43,8 +44,13 @@ class Challenge:
     deadline: str = ""
 
 
-async def issue(call: Call, typed: Challenge) -> FightTransaction:
-    """Raises ChannelTakenError only for a challenge that is sound in every other way."""
+async def issue(
+    call: Call, typed: Challenge, opponents: Permission | None = None
+) -> FightTransaction:
+    """Post a challenge. `opponents` are that member's permissions here, if they are known.
+
+    ChannelTakenError is raised only for a challenge that is sound in every other way.
+    """
     call.require_can_post()
     if typed.opponent == call.user_id:
         raise RuleError("You cannot challenge yourself. Name another member.")
@@ -66,6 +72,7 @@ async def issue(call: Call, typed: Challenge) -> FightTransaction:
         stats = await characters.stats_of(store, system, chosen)
     check_limits(chosen.name, read_sheet(fight, stats), terms.limits)
     async with call.write() as store:
+        await _require_no_open_challenge(store, call, typed.opponent)
         meta = FightMeta(
             seats=[call.user_id, typed.opponent],
             gms=[],
@@ -74,6 +81,7 @@ async def issue(call: Call, typed: Challenge) -> FightTransaction:
         )
         name, rulebook = f"{chosen.name[:50]}'s challenge", systems.rulebook(system.id)
         tx = await lifecycle.create(store, call, name, fight, meta, rulebook)
+        require_can_answer(opponents, in_thread=bool(call.parent_id))
         await _enter(tx, chosen)
         await finish_edit(tx)
     return tx
@@ -119,6 +127,22 @@ async def back_out(call: Call, fight_id: int) -> FightTransaction:
         who = SIDES[tx.seat(call.user_id)].lower()
         _unbegun(tx).verdict = Verdict(how=f"The {who} has backed out", counts=False)
     return tx
+
+
+async def _require_no_open_challenge(store: UnitOfWork, call: Call, opponent: int) -> None:
+    """Refuse a second challenge between two members, whichever of them made the first."""
+    own = await store.fights.open_ids_of(call.guild_id, call.user_id)
+    for fight_id in set(own) & set(await store.fights.open_ids_of(call.guild_id, opponent)):
+        row = await store.fights.by_id(call.guild_id, fight_id)
+        if not row or row.fault or not row.desk.get("duel"):
+            continue
+        with suppress(DamagedFightError):
+            loaded = LoadedFight(row, call.now)
+            if not (loaded.fight.round or loaded.has_verdict):
+                raise RuleError(
+                    "You two have an open challenge already, and /fight list shows where. "
+                    "Play it, or back out of it first."
+                )
 
 
 async def _enter(tx: FightTransaction, chosen: Candidate) -> None:
@@ -181,5 +205,5 @@ def _unbegun(loaded: LoadedFight) -> Duel:
 
 
 def in_thread(call: Call, thread_id: int) -> Call:
-    """The same call, as if made in a new thread of its channel."""
+    """Return the same call, as if it were made in a new thread of its channel."""
     return replace(call, channel_id=thread_id, parent_id=call.channel_id)

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from bot.game import permissions
 from bot.game.call import Call
 from bot.game.fight.access import annotate_fight, find
 from bot.game.fight.loaded import LoadedFight
@@ -33,35 +34,35 @@ def clean_narration(typed: str) -> str:
 
 
 async def narration_so_far(call: Call, fight_id: int, number: int) -> str:
+    """Return the words on a card that the caller may narrate, to fill the form with."""
     async with call.read() as store:
         loaded = LoadedFight(await find(call, store, fight_id), call.now)
-        return (await _narratable(call, store, loaded, number)).narration
+        entry = await _narratable(call, store, loaded, number)
+    await permissions.require_say_role(call)
+    return entry.narration
 
 
 async def narrate(
     call: Call, fight_id: int, number: int, typed: str
 ) -> tuple[FightTransaction, Entry]:
     """Set the words on a card, even after its fight has ended."""
+    if typed.strip():
+        await permissions.require_say_role(call)
     async with annotate_fight(call, fight_id) as tx:
         entry = await _narratable(call, tx.store, tx, number)
         words, seat = clean_narration(typed), tx.seat(call.user_id)
         speaker = tx.speaker_of(entry.action.actors, seat)
-        return tx, await _rewrite(tx, entry, narration=words, narrator=seat, speaker=speaker)
+        return tx, await rewrite(tx, entry, narration=words, narrator=seat, speaker=speaker)
 
 
-async def remove(call: Call, fight_id: int, number: int) -> None:
-    """Take words out of the log. Their author may, and so may the GM."""
-    async with annotate_fight(call, fight_id) as tx:
-        entry = await _entry(tx.store, tx, number)
-        tx.rights.require(call, Right.EDIT_WORDS, entry.narrator)
-        if not entry.narration:
-            raise RuleError(f"Entry #{number} has no words to remove.")
-        await _rewrite(tx, entry, narration="", narrator=None)
-        if speech := await tx.store.speeches.of_entry(fight_id, number):
-            await tx.store.speeches.remove([speech], call.now)
+def may_remove(call: Call, loaded: LoadedFight, writer: int | None) -> bool:
+    """Return whether the caller may take out words that the member in this seat wrote."""
+    is_moderator = permissions.may_remove_any_words(call, loaded.row.channel_id)
+    return is_moderator or loaded.rights.allows(call.user_id, Right.EDIT_WORDS, writer)
 
 
-async def _rewrite(tx: FightTransaction, entry: Entry, **notes: Any) -> Entry:
+async def rewrite(tx: FightTransaction, entry: Entry, **notes: Any) -> Entry:
+    """Change the words of an entry, and owe its card an edit."""
     await tx.store.log.annotate(tx.row.id, entry.number, **notes)
     tx.owe("recard", entry.number)
     return replace(entry, **notes)
@@ -74,13 +75,19 @@ async def _entry(store: UnitOfWork, loaded: LoadedFight, number: int) -> Entry:
 
 
 async def _narratable(call: Call, store: UnitOfWork, loaded: LoadedFight, number: int) -> Entry:
-    """A card's words have one author, so that nobody's are overwritten or outlive their erasure."""
-    call.require_can_post()
+    """Return an entry that the caller may narrate.
+
+    A card's words have one author, so that nobody's are overwritten or outlive their erasure.
+    """
     entry, rights = await _entry(store, loaded, number), loaded.rights
+    is_anothers = bool(entry.narration) and loaded.user_in(entry.narrator) != call.user_id
+    if is_anothers and may_remove(call, loaded, entry.narrator):
+        raise NarratedError(removable=True)
+    call.require_can_post()
     actors = (loaded.fight.combatants.get(id_) for id_ in entry.action.actors)
     owners = (one.controller if one else None for one in actors)
     if not any(rights.allows(call.user_id, Right.PLAY, owner) for owner in owners):
         raise RuleError(f"Only the player who acted, or the GM, can narrate a card. {_INSTEAD}")
-    if entry.narration and loaded.user_in(entry.narrator) != call.user_id:
-        raise NarratedError(removable=rights.allows(call.user_id, Right.EDIT_WORDS, entry.narrator))
+    if is_anothers:
+        raise NarratedError(removable=False)
     return entry

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from random import SystemRandom
 
+from bot.game import permissions
 from bot.game.call import Call
 from bot.game.fight.access import edit_fight
 from bot.game.fight.transaction import FightTransaction
@@ -35,7 +36,9 @@ async def in_fight(call: Call, task: Task) -> tuple[FightTransaction, bool]:
         actor = tx.actor(call, task.actor)
         against = tx.named(call.user_id, task.against).id if task.against.strip() else None
         check = Check(actor.id, task.skill, task.vs, task.mod, against)
-        tx.play(check, narration=clean_narration(task.say))
+        if words := clean_narration(task.say):  # A check is no turn, so its words are a post.
+            await permissions.count_against_slowmode(tx.store, call)
+        tx.play(check, narration=words)
     return tx, actor.hidden
 
 
@@ -45,7 +48,10 @@ async def alone(call: Call, task: Task) -> tuple[str, list[Event]]:
         raise RuleError("An opposed check needs both in a fight. Give vs instead, or /join.")
     system, name, stats = await own_sheet(call, task.actor)
     check = Check(1, task.skill, task.vs, task.mod)
-    return name, roll_alone(system, name, stats, check, RandomDice(SystemRandom()))[1]
+    _, events = roll_alone(system, name, stats, check, RandomDice(SystemRandom()))
+    if clean_narration(task.say):
+        await permissions.count_unlogged(call)
+    return name, events
 
 
 async def own_sheet(call: Call, typed: str) -> tuple[System, str, dict[str, str]]:

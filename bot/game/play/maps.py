@@ -8,15 +8,17 @@ from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.trial import tried
+from bot.game.permissions import require_can_attach
 from rules.model.actions import LayMap
 
 
 async def lay(
     call: Call, order: LayMap, upload: Callable[[], Awaitable[str]] | None = None
 ) -> FightTransaction:
-    """`upload` keeps a background and gives its key. It is called only if the rest is in order."""
+    """Change the map. `upload` keeps a background and returns its key, once all else is sound."""
     if upload:
         call.require_can_post()
+        require_can_attach(call)
         loaded = await read_fight(call, needs=Right.RUN)
         tried(loaded.fight, replace(order, background="untried"))
         order = replace(order, background=await upload())

@@ -10,7 +10,8 @@ from bot.game.fight.loaded import NARRATOR, LoadedFight
 from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
-from bot.game.speech.writing import may_delete, own, writes
+from bot.game.speech.removing import claim_of, may_delete_post
+from bot.game.speech.writing import own, writes
 from bot.store.queries.log import Entry
 from bot.store.queries.speeches import Speech
 from bot.views import Authorship
@@ -32,7 +33,7 @@ class ChannelPost:
 
     @property
     def cause(self) -> str:
-        return f"message-{self.message_id}"
+        return claim_of(self.message_id)
 
 
 async def add_to_log(call: Call, post: ChannelPost) -> Entry:
@@ -85,7 +86,7 @@ async def post_of(call: Call, speech_id: int) -> ChannelPost:
 
 
 async def authorship(call: Call, post: ChannelPost) -> Authorship | None:
-    """None if the bot knows no more than the message shows."""
+    """Return who is behind a post, or None if the bot knows no more than the message shows."""
     async with call.read() as store:
         if speech := await store.speeches.shown_as(call.guild_id, post.message_id):
             return Authorship(
@@ -93,11 +94,12 @@ async def authorship(call: Call, post: ChannelPost) -> Authorship | None:
                 name=speech.name,
                 speech_id=speech.id,
                 editable=speech.author_id == call.user_id,
-                deletable=await may_delete(store, call, speech),
+                deletable=await may_delete_post(store, call, speech),
             )
-        latest = await store.fights.last_in(call.guild_id, call.channel_id)
-        row = await store.fights.by_id(call.guild_id, latest.id) if latest else None
-        entry = row and post.proxy_name and await store.log.caused_by(row.id, post.cause)
+        entry = await store.log.shown_in(
+            call.guild_id, call.channel_id, post.message_id, post.cause
+        )
+        row = entry and post.proxy_name and await store.fights.by_id(call.guild_id, entry.fight_id)
     if row and entry and (claimer := LoadedFight(row, call.now).user_in(entry.seat)):
         return Authorship(user_id=claimer, name=post.proxy_name)
     return None

@@ -1,17 +1,20 @@
 """Saying something in character, and changing it afterwards."""
 
+from collections.abc import Callable, Sized
 from dataclasses import dataclass, replace
 
 from bot.entries import Story
+from bot.game import permissions
 from bot.game.call import Call
 from bot.game.campaigns.acts import between_fights
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.transaction import edit_campaign
-from bot.game.fight.access import edit_fight, find, read_fight
+from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import NARRATOR, LoadedFight
-from bot.game.fight.rights import Right, Role
+from bot.game.fight.rights import Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
+from bot.game.speech.removing import GONE
 from bot.store.queries.outbox import Owed
 from bot.store.queries.speeches import Speech
 from bot.store.unit import UnitOfWork
@@ -19,7 +22,6 @@ from rules.model.events import Said
 from rules.text.errors import RuleError
 from rules.text.names import clean_name, fold, whole_name
 
-GONE = "That post has been deleted. Write another with /say."
 NOT_YOURS = "Only its writer can change that post. Write your own with /say."
 
 
@@ -34,8 +36,11 @@ THE_NARRATOR = Speaker(NARRATOR, is_narrator=True)
 
 
 async def speaker_here(call: Call, actor: str) -> Speaker:
-    """Whom the caller would speak as, so that a refusal comes before they have written."""
+    """Return whom the caller would speak as, so that a refusal comes before they have written."""
     call.require_can_post()
+    await permissions.require_say_role(call)
+    async with call.read() as store:
+        await permissions.require_slowmode_over(store, call, "post")
     if campaign := await between_fights(call, or_outsider=True):
         return _party_speaker(campaign, call, actor)
     return _speaker(await read_fight(call), call, actor)
@@ -51,6 +56,8 @@ async def speakers_here(call: Call) -> list[str]:
 
 
 async def say(call: Call, actor: str, typed: str) -> Speech:
+    """Post in character, in the fight here or else between the campaign's fights."""
+    await permissions.require_say_role(call)
     if await between_fights(call, or_outsider=True):
         return await _say_between_fights(call, actor, typed)
     async with edit_fight(call) as tx:
@@ -79,6 +86,8 @@ async def publish(
     logged_in: FightTransaction | None = None,
 ) -> Speech:
     """Keep a speech, and owe it to the channel. If it has to go as a card, `tell` hear why."""
+    await permissions.count_against_slowmode(store, call)
+    allowed = permissions.may_show(speaker.portrait, call.permissions)
     speech = Speech(
         guild_id=call.guild_id,
         channel_id=call.channel_id,
@@ -89,7 +98,7 @@ async def publish(
         at=call.now,
         name=speaker.name,
         by_narrator=speaker.is_narrator,
-        portrait=speaker.portrait,
+        portrait=speaker.portrait if allowed else "",
         words=words,
     )
     speech.id = await store.speeches.add(speech)
@@ -102,9 +111,17 @@ async def own(call: Call, speech_id: int) -> Speech:
         return await _own(store, call, speech_id)
 
 
-async def edit(call: Call, speech_id: int, typed: str) -> Speech:
+async def edit(call: Call, speech_id: int, typed: str, split: Callable[[str], Sized]) -> Speech:
+    """Change the words of the caller's post. `split` gives the messages that words take.
+
+    Slowmode does not hold up an edit, unless it needs more messages and so is posted anew.
+    """
+    await permissions.require_say_role(call)
     async with call.write() as store:
-        speech = replace(await _own(store, call, speech_id), words=_words(typed))
+        before = await _own(store, call, speech_id)
+        speech = replace(before, words=_words(typed))
+        if len(split(speech.words)) > len(split(before.words)):
+            await permissions.count_against_slowmode(store, call)
         await store.speeches.reword(speech.id, speech.words)
         if speech.fight_id and speech.entry:
             await store.log.annotate(speech.fight_id, speech.entry, narration=speech.words)
@@ -112,27 +129,9 @@ async def edit(call: Call, speech_id: int, typed: str) -> Speech:
     return speech
 
 
-async def delete(call: Call, speech_id: int) -> Speech:
-    async with call.write() as store:
-        if not (speech := await store.speeches.get(call.guild_id, speech_id)):
-            raise RuleError(GONE)
-        if not await may_delete(store, call, speech):
-            raise RuleError("Only its writer or the GM can delete that post. Ask one of them.")
-        await store.speeches.remove([speech], call.now)
-        if speech.fight_id and speech.entry:
-            await store.log.annotate(speech.fight_id, speech.entry, narration="", narrator=None)
-    return speech
-
-
-async def may_delete(store: UnitOfWork, call: Call, speech: Speech) -> bool:
-    if speech.author_id == call.user_id:
-        return True
-    if not speech.fight_id:
-        row = await store.campaigns.open_in(call.guild_id, speech.channel_id, speech.parent_id)
-        campaign = await LoadedCampaign.load(store, row) if row else None
-        return bool(campaign and campaign.rights.allows(call.user_id, Right.EDIT_WORDS))
-    loaded = LoadedFight(await find(call, store, speech.fight_id), call.now)
-    return loaded.rights.allows(call.user_id, Right.EDIT_WORDS, loaded.seat_of(speech.author_id))
+async def is_gone(call: Call, speech_id: int) -> bool:
+    async with call.read() as store:
+        return not await store.speeches.get(call.guild_id, speech_id)
 
 
 def writes(name: str) -> list[Said]:

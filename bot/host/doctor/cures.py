@@ -15,7 +15,7 @@ _BY_CODE = {
     30003: "The channel has all the pins that it may. Unpin some.",
     160006: "The server has all the open threads that it may. Close some.",
     **dict.fromkeys(TOO_MANY, "There is no room for a webhook. Delete one, under Integrations."),
-    **dict.fromkeys(errors.FILTERED, "A filter blocked it. Exempt the bot's role in AutoMod."),
+    **dict.fromkeys(errors.FILTERED, "One of Discord's filters blocked it. Try another channel."),
 }
 
 

@@ -67,6 +67,9 @@ def _query(kind: type[_Row]) -> _Query:
 
 _CAMPAIGNS, _CHARACTERS, _STORY = map(_query, _TABLES)
 _GUILD, _ID = bindparam("guild", type_=BigInteger), bindparam("id", type_=BigInteger)
+_ON_CARD = _STORY.filter_by(number=bindparam("number"), card_id=_ID).where(
+    campaign_entries.c.campaign_id.in_(select(campaigns.c.id).filter_by(guild_id=_GUILD))
+)
 _BY_ID = _CAMPAIGNS.filter_by(guild_id=_GUILD, id=_ID)
 _OPEN_IN = _CAMPAIGNS.filter_by(guild_id=_GUILD, open_in=_ID)
 _RUN_BY = select(campaign_gms.c.user_id).filter_by(campaign_id=_ID).order_by("user_id")
@@ -123,6 +126,10 @@ class Campaigns(Queries):
 
     async def entry(self, guild_id: int, entry_id: int) -> StoryRow | None:
         return await self._one(StoryRow, _ENTRY, guild=guild_id, id=entry_id)
+
+    async def entry_on_card(self, guild_id: int, message_id: int, number: int) -> StoryRow | None:
+        """Find the entry that a card shows. The number in its footer spares a search."""
+        return await self._one(StoryRow, _ON_CARD, guild=guild_id, id=message_id, number=number)
 
     async def story(self, campaign_id: int, first: int, last: int) -> list[StoryRow]:
         return await self._all(StoryRow, _RUN_OF_ENTRIES, id=campaign_id, first=first, last=last)

@@ -13,7 +13,7 @@ from bot.store.database import Queries
 from bot.store.errors import DamagedRowError, RepeatedCauseError
 from bot.store.formats import FORMAT, Values, checking, upgraded
 from bot.store.queries.events import AllEvents, first_events
-from bot.store.schema import entries, more_events
+from bot.store.schema import entries, fights, more_events
 from rules.codec import dump_event
 from rules.model.events import Said
 
@@ -107,6 +107,19 @@ class Log(Queries):
 
     async def caused_by(self, fight_id: int, cause: str) -> Entry | None:
         return next(iter(await self._newest(fight_id, entries.c.cause == cause, 1)), None)
+
+    async def shown_in(
+        self, guild_id: int, channel_id: int, message_id: int, cause: str, number: int | None = None
+    ) -> Entry | None:
+        """Find the entry of a channel's fights that has this cause, or this number and card."""
+        here = select(fights.c.id).filter_by(guild_id=guild_id, channel_id=channel_id)
+        on_card = (entries.c.number == number) & (entries.c.card_id == message_id)
+        query = select(entries.c.fight_id, entries.c.number).where(
+            entries.c.fight_id.in_(here), on_card if number else entries.c.cause == cause
+        )
+        for fight_id, found in await self._connection.execute(query):
+            return (await self.numbered(fight_id, [found]))[found]
+        return None
 
     async def undoable(
         self, fight_id: int, since: int, limit: int, last: int = 2**31 - 1

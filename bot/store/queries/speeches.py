@@ -87,6 +87,13 @@ class Speeches(Queries):
             owed = deletion_of(messages, guild_id, channel_id, now, parent_id)
             await Outbox(self._connection).add([owed])
 
+    async def retire(self, speech: Speech, these: Sequence[Shown], now: int) -> None:
+        """Forget some of a speech's messages, and owe the channel their deletion."""
+        await self.forget_messages([one.message_id for one in these])
+        messages = [(one.message_id, one.webhook) for one in these]
+        owed = deletion_of(messages, speech.guild_id, speech.channel_id, now, speech.parent_id)
+        await Outbox(self._connection).add([owed])
+
     async def messages(self, speech_id: int) -> list[Shown]:
         query = _SHOWN.filter_by(speech_id=speech_id).order_by(speech_messages.c.message_id)
         return [Shown(*row) for row in await self._connection.execute(query)]

@@ -161,6 +161,7 @@ BUTTONS = {
     "amend": (GM, "", *ASKED),
     "amended": (GM, "amended:1:8", *ASKED),
     "ask_reveal": (GM, "", *ENDED),
+    "ask_removal": (ANYONE, "ask_removal:1:1"),  # The form is empty, and its answer is checked.
     "begin": (GM, "", *UNBEGUN, "gm: gm share member=co-gm"),
     "camp_answer": (GM, "", *CAMPAIGN, "owner: campaign sheet stats=hp=9"),
     "camp_entry": (ONLOOKERS, "camp_entry:1:0", *CAMPAIGN),
@@ -170,6 +171,10 @@ BUTTONS = {
     "camp_roll_all": (GM, "", *GROUP_CHECK),
     "camp_secrets": (GM, "", *GROUP_CHECK),
     "camp_show": (ONLOOKERS, "camp_show:1:0", *CAMPAIGN),
+    "camp_unnarrate": (
+        GM | OWNER | MODERATOR, "camp_unnarrate:1:6", *CAMPAIGN,
+        "owner: check skill=attack say=Hm.",
+    ),
     "camp_undo": (GM, "", *CAMPAIGN),
     "cancel": (GM | {"player"}, "", "player: pass queue=True"),
     "consent": (GM, "", *LATE_JOIN),
@@ -201,6 +206,7 @@ BUTTONS = {
     "npcs": (GM, "", *NPC_UP),
     "preview": (OWNER, "preview:1:0", "owner: sheet import file=csv"),
     "recap": (ONLOOKERS, "recap:1"),
+    "removal": (GM | OWNER | MODERATOR, "removal:1:1", "owner: pass say=Hm."),
     "reopen": (GM, "", *ENDED),
     "request": (GM, "request:1:7", *LATE_JOIN),
     "reveal": (GM, "reveal:1", *ENDED),
@@ -217,8 +223,8 @@ BUTTONS = {
     "status": (ONLOOKERS, "status:1:0"),
     "take_back": (GM, "", "owner: do what=Hides"),
     "undo": (GM, "", "gm: gm undo"),
-    "unsay": (GM | OWNER, "unsay:1", "owner: say text=Hm."),
-    "unnarrate": (GM | OWNER, "unnarrate:1:7", "owner: pass say=Hm."),
+    "unsay": (GM | OWNER | MODERATOR, "unsay:1", "owner: say text=Hm."),
+    "unnarrate": (GM | OWNER | MODERATOR, "unnarrate:1:7", "owner: pass say=Hm."),
     # Its act has a key, so it is refused to all, but only those who may cancel are told why.
     "unqueue": (set(), "unqueue:1:2", "player: pass queue=True"),
 }  # fmt: skip
@@ -226,6 +232,7 @@ FORMS = {
     "amended": dict.fromkeys(("roll", "damage", "heal", "effect", "cost"), ""),
     "edited": {"name": "Kit", "stats": "hp=1"},
     "narrated": {"words": "Hm."},
+    "removal": {"number": "7"},
     "reworded": {"words": "Hm."},
     "said": {"words": "Hm."},
 }
@@ -240,7 +247,7 @@ class Matrix:
     async def open(self):
         club = self.club
         managers = club.guild.create_role(
-            "mods", permissions=discord.Permissions(manage_guild=True)
+            "mods", permissions=discord.Permissions(manage_guild=True, manage_messages=True)
         )
         elsewhere = club.env.create_guild("Elsewhere")
         self.far_channel = elsewhere.create_text_channel("general")
@@ -361,24 +368,40 @@ class Matrix:
                     self.restore(ready)
         return allowed, refusals
 
+    async def posted_while_muted(self, attempt, role, *arguments):
+        """The public messages that follow when this role tries it without Send Messages."""
+        club, member = self.club, self.members[role]
+        await club.deny(member.id, send_messages=True)
+        await club.wait()
+        before = {post.raw.id for post in club.posts()}
+        await attempt(role, *arguments)
+        await club.wait()
+        await club.deny(member.id)
+        return [post for post in club.posts() if post.raw.id not in before]
+
 
 @pytest.mark.parametrize("rows", [COMMANDS, BUTTONS], ids=["commands", "buttons"])
-async def test_who_may(club, rows):
-    matrix, wrong = Matrix(club), {}
+async def test_who_may_and_that_nothing_is_posted_for_one_who_cannot_post(club, rows):
+    matrix, wrong, posted = Matrix(club), {}, {}
     await matrix.open()
     with closing(matrix.save()) as begun:
         for name, (expected, typed, *steps) in rows.items():
             matrix.shown.clear()
             await matrix.play(*steps)
-            if rows is COMMANDS:
-                allowed, refusals = await matrix.allowed(matrix.command, name, typed)
-            else:
+            attempt, what = matrix.command, typed
+            if rows is BUTTONS:
                 custom_id = f"v1:{typed}" if typed else matrix.newest_button(name)
-                allowed, refusals = await matrix.allowed(matrix.button, name, custom_id)
+                attempt, what = matrix.button, custom_id
+            allowed, refusals = await matrix.allowed(attempt, name, what)
             if allowed != expected:
                 wrong[name] = {role: refusals.get(role, "allowed") for role in allowed ^ expected}
+            role = min(expected - STRANGER, default="owner")
+            if posts := await matrix.posted_while_muted(attempt, role, name, what):
+                posted[name] = posts
             matrix.restore(begun)
     assert not wrong, wrong
+    posted.pop("erase", None)  # Erasure is never refused, and the fight is told of its loss.
+    assert not posted, posted
 
 
 def test_every_command_and_button_has_a_row():

@@ -60,7 +60,7 @@ async def test_rejected_words_get_an_answer_that_names_the_cause(discord, live):
 
     for answer in (roll.reply, *late_roll.followups, attack.reply):
         assert answer.private
-        assert "AutoMod" in answer.text
+        assert "would not show" in answer.text
     assert len(late_roll.followups) == 1
     assert refused.reply.private
     assert "Nobody" in refused.reply.text

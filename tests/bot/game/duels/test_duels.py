@@ -83,7 +83,9 @@ async def test_a_challenge_lapses_is_backed_out_of_or_gets_a_thread(club, duelis
     newest = (await club.dump())["fights"][-1]
     assert (newest.parent_id, newest.ended_at) == (club.channel.id, None)
     await club.deny(ana.id, create_public_threads=True)
-    assert "Create a thread" in await club.refusal(ana, "duel", opponent=ben)
+    assert "Create Public Threads" in await club.refusal(ana, "duel", opponent=club.gm)
+    await club.deny(club.bot.user.id, create_public_threads=True)
+    assert "Create a thread" in await club.refusal(ben, "duel", opponent=club.gm)
 
 
 async def test_a_missed_deadline_warns_and_the_second_forfeits(club, duelists):
