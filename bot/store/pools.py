@@ -32,12 +32,14 @@ class SqlitePool:
         self._writes = writes
         self._free = asyncio.Semaphore(size)
         self._idle: list[SqliteConnection] = []
+        self._closings = 0
 
     @asynccontextmanager
     async def take(self) -> AsyncIterator[SqliteConnection]:
-        """If the block raises, what it has not committed is rolled back."""
+        """Lend a connection. If the block raises, what it has not committed is rolled back."""
         async with asyncio.timeout(LONGEST_WAIT) if self._free.locked() else nullcontext():
             await self._free.acquire()
+        closings = self._closings
         try:
             connection = self._idle.pop() if self._idle else await self._open()
             try:
@@ -46,17 +48,20 @@ class SqlitePool:
                 await connection.rollback()
                 raise
             finally:
-                if not connection.is_broken:
+                if connection.is_broken or self._closings != closings:
+                    await connection.close()
+                else:
                     self._idle.append(connection)
         finally:
             self._free.release()
 
     async def close(self) -> None:
+        """Close the idle connections now, and those in use when they come back."""
+        self._closings += 1
         while self._idle:
             await self._idle.pop().close()
 
     async def _open(self) -> SqliteConnection:
         plain = await self.engine.connect()
-        await plain.begin()  # It sends nothing, but without it Alembic would commit by itself.
         driver = (await plain.get_raw_connection()).driver_connection
         return SqliteConnection(plain, driver, writes=self._writes)

@@ -10,7 +10,6 @@ from bot.game.log import finding, history, narration
 from bot.game.pace import controls
 from bot.game.play import rolls, undo
 from bot.store import schema
-from bot.store.connection import run_steps
 from bot.store.queries.outbox import Queue
 from bot.store.shards import Shards
 from bot.store.unit import writing
@@ -58,7 +57,7 @@ async def play(driver, fight_id):
 
 
 @pytest.fixture
-async def plans(driver, monkeypatch):
+async def plans(driver):
     """The plan of each statement that playing runs."""
     fight_id = await driver.duel()
     await controls.configure(driver.call(), {"deadline": "1h"}, "", None, "")
@@ -72,21 +71,12 @@ async def plans(driver, monkeypatch):
 
     asked = {}
 
-    def note(statement, values):
+    def note(_connection, _cursor, statement, values, _context, many):
         if statement.startswith(("SELECT", "UPDATE", "DELETE")):
-            asked[statement] = values
-
-    def note_plain(_connection, _cursor, statement, values, _context, many):
-        note(statement, values[0] if many else values)
-
-    def note_prepared(connection, steps):
-        for step in steps:
-            note(step.sql, tuple(step.rows[0]))
-        return run_steps(connection, steps)
+            asked[statement] = values[0] if many else values
 
     for pool in (driver.database.writer, driver.database.readers):
-        event.listen(pool.engine.sync_engine, "before_cursor_execute", note_plain)
-    monkeypatch.setattr("bot.store.connection.run_steps", note_prepared)
+        event.listen(pool.engine.sync_engine, "before_cursor_execute", note)
     await play(driver, fight_id)
     explain = "EXPLAIN QUERY PLAN" if driver.database.file else "EXPLAIN"
     async with driver.database.read() as connection:

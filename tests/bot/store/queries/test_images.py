@@ -50,7 +50,7 @@ async def test_the_quotas_count_only_what_is_in_use(database, monkeypatch):
         return data
 
     async def keep(driver, user_id, letter):
-        worker = SimpleNamespace(run=unshrunk)
+        worker = SimpleNamespace(run_large=unshrunk)
         return await images.keep(driver.call(user_id), worker, letter * 600_000, "background")
 
     monkeypatch.setattr(images, "MEMBER_MIB", 1)
