@@ -25,7 +25,7 @@ async def about(interaction: Interaction) -> None:
     """See what Fracas stores, for how long, and the host's privacy policy"""
     exchange = Exchange.of(interaction)
     services = exchange.services
-    await exchange.tell(words.about(services.settings, own_backups=bool(services.database.file)))
+    await exchange.tell(words.about(services.settings))
 
 
 @group.command()

@@ -21,7 +21,7 @@ your `/say` posts. Anyone who sees a post can learn that you wrote it.
 alone, or with `everywhere:True` on all that this bot is or was in.
 
 Fights and campaigns are kept until the bot is removed. All of a server's data is deleted \
-{purge} after that. {backups}
+{purge} after that. Backups expire after {backups}.
 
 {policy}"""
 
@@ -48,12 +48,11 @@ They can also delete the messages."""
 PLACES_NAMED = 20
 
 
-def about(settings: Settings, *, own_backups: bool) -> Post:
+def about(settings: Settings) -> Post:
     url = settings.privacy_policy_url
-    kept = text.counted(settings.backup_days, "day")
     words = _STORED.format(
         purge=text.counted(settings.purge_after_days, "day"),
-        backups=f"Backups expire after {kept}." if own_backups else "",
+        backups=text.counted(settings.backup_days, "day"),
         policy=f"The host's privacy policy, and how to reach them: <{url}>"
         if url
         else "The host has not linked a privacy policy. A moderator can tell you who they are.",

@@ -103,6 +103,18 @@ class Database:
         except _FAILURES as error:
             raise self.explain(error) from error
 
+    @asynccontextmanager
+    async def snapshot(self) -> AsyncIterator[Connection]:
+        """Give a PostgreSQL connection that sees one moment throughout, and holds up no writer."""
+        try:
+            async with self.writer.take() as connection:
+                await (await connection.plain()).execution_options(
+                    isolation_level="REPEATABLE READ", postgresql_readonly=True
+                )
+                yield connection
+        except _FAILURES as error:
+            raise self.explain(error) from error
+
     async def close(self) -> None:
         await self.readers.close()
         await self.writer.close()

@@ -35,7 +35,7 @@ class Housekeeper:
         self._shards = shards
         self._removed_from = removed_from
         self._grace = settings.purge_after_days * DAY
-        self._backups = Backups.of(database.file, settings) if database.file else None
+        self._backups = Backups.of(database, settings)
         self._images_checked_on = 0
 
     async def run_chores(self) -> None:
@@ -95,7 +95,5 @@ class Housekeeper:
         await scrubbing.scrub(self._database, only_if_quick=False)
 
     async def _back_up(self) -> None:
-        if self._backups and (
-            taken := await asyncio.to_thread(self._backups.take_daily, self._clock())
-        ):
+        if taken := await asyncio.to_thread(self._backups.take_daily, self._clock()):
             logger.info("Backed up to %s", taken)

@@ -17,16 +17,15 @@ from bot.store.maintenance.snapshots import MIB, SPARE
 
 
 def check_files(backups: Backups, now: int) -> Iterator[Finding]:
-    file, folder = backups.file, backups.folder
-    if not file.resolve().parent.is_dir():
+    file = backups.database.file
+    folder = backups.folder
+    if file and not file.resolve().parent.is_dir():
         mend = "Create it, or correct DATABASE_URL."
         yield Finding("FAIL", "Files", f"There is no folder {file.resolve().parent}. {mend}")
         return
-    own = [
-        *snapshots.parts(file),
-        *filter(Path.exists, (lock_file(file), marks_file(file), folder)),
-    ]
-    needed = dict.fromkeys((file.resolve().parent, _nearest(folder), *own))
+    data = [*snapshots.parts(file), marks_file(file)] if file else []
+    around = [file.resolve().parent, lock_file(file)] if file else []
+    needed = dict.fromkeys(filter(Path.exists, (*around, _nearest(folder), *data)))
     if barred := [path for path in needed if not os.access(path, os.R_OK | os.W_OK)]:
         mend = f"As root: chown {_me()} {_spelled(barred)} && chmod u+rw {_spelled(barred)}"
         yield Finding("FAIL", "Files", f"The bot cannot read and write all that it must. {mend}")
@@ -36,7 +35,7 @@ def check_files(backups: Backups, now: int) -> Iterator[Finding]:
     except StorageError as error:
         yield Finding("FAIL", "Backups", str(error))
         return
-    yield check_privacy([*snapshots.parts(file), marks_file(file), *(one.path for one in kept)])
+    yield _check_privacy([*data, *(one.path for one in kept)])
     yield _check_room(backups)
     if not kept:
         yield Finding("note", "Backups", "None yet. The bot takes one daily; `fracas backup` now.")
@@ -47,8 +46,8 @@ def check_files(backups: Backups, now: int) -> Iterator[Finding]:
         yield Finding("ok", "Backups", f"{len(kept)} in {folder}.")
 
 
-def check_privacy(paths: list[Path]) -> Finding:
-    """Of these files and .env. Windows has no modes to check."""
+def _check_privacy(paths: list[Path]) -> Finding:
+    """Check that no other user can read these files or .env. Windows has no modes to check."""
     paths = [path for path in (Path(".env"), *paths) if os.name == "posix" and path.exists()]
     if shared := [path for path in paths if path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)]:
         mend = f"Run: chmod 600 {_spelled(shared)}"
@@ -57,9 +56,13 @@ def check_privacy(paths: list[Path]) -> Finding:
 
 
 def _check_room(backups: Backups) -> Finding:
-    size = snapshots.size(backups.file)
-    # Scrubbing takes two copies of the database for a moment, and a backup takes one.
-    needs = {_nearest(backups.folder): size, backups.file.resolve().parent: 2 * size}
+    if file := backups.database.file:
+        size = snapshots.size(file)
+        # Scrubbing takes two copies of the database for a moment, and a backup takes one.
+        needs = {_nearest(backups.folder): size, file.resolve().parent: 2 * size}
+    else:
+        sizes = (one.path.stat().st_size for one in backups.kept())
+        needs = {_nearest(backups.folder): max(sizes, default=0)}
     free = {folder: shutil.disk_usage(folder).free for folder in needs}
     for folder, need in needs.items():
         if free[folder] < need + SPARE:

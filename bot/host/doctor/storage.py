@@ -3,7 +3,7 @@
 import time
 from collections.abc import AsyncIterator, Iterator
 
-from bot.host.doctor.files import check_files, check_privacy
+from bot.host.doctor.files import check_files
 from bot.host.doctor.finding import Finding
 from bot.host.doctor.rows import check_rows
 from bot.settings import Settings
@@ -37,9 +37,9 @@ async def check_storage(settings: Settings) -> AsyncIterator[Finding]:
 
 
 async def _check(database: Database, settings: Settings) -> AsyncIterator[Finding]:
+    for finding in check_files(Backups.of(database, settings), int(time.time())):
+        yield finding
     if file := database.file:
-        for finding in check_files(Backups.of(file, settings), int(time.time())):
-            yield finding
         if not file.exists():
             yield Finding("note", "Database", f"The first start will create {file.absolute()}.")
             return
@@ -50,8 +50,6 @@ async def _check(database: Database, settings: Settings) -> AsyncIterator[Findin
             "ok", "Database", f"{file.absolute()} passes SQLite's check. The bot is {running}."
         )
     else:
-        yield check_privacy([])
-        yield Finding("note", "Backups", "Schedule pg_dump: PostgreSQL gets no daily one.")
         revision = await migrations.revision(database)
         yield Finding("ok", "Database", "PostgreSQL answers.")
     if revision != migrations.REVISIONS[-1]:

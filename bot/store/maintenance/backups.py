@@ -1,4 +1,7 @@
-"""The folder of a SQLite database's backups: taking them, expiring them and restoring one."""
+"""The folder of a database's backups: taking them, expiring them and restoring one.
+
+Each is a SQLite file, whichever kind of database it is of.
+"""
 
 import re
 import shutil
@@ -10,9 +13,9 @@ from pathlib import Path
 from typing import Literal, Self, get_args
 
 from bot.settings import Settings
-from bot.store.database import parse_url
+from bot.store.database import Database
 from bot.store.errors import StorageError
-from bot.store.maintenance import marks, snapshots
+from bot.store.maintenance import child_process, marks, postgres_backup, snapshots
 from bot.store.maintenance.lock import sole_use
 from bot.store.maintenance.snapshots import UNFINISHED, DamagedError
 
@@ -20,9 +23,9 @@ Kind = Literal["daily", "manual", "upgrade", "replaced", "damaged"]
 
 HOUR = 3600
 DAY = 24 * HOUR
-USE_PG_DUMP = (
-    "Fracas backs up and restores only SQLite. For PostgreSQL, use pg_dump and pg_restore: "
-    "see docs/postgresql.md."
+RESTORE_POSTGRES = (
+    "To restore PostgreSQL, point DATABASE_URL at a new, empty database. Run fracas copy with the "
+    "backup's path, and then fracas restore --after-pg-restore: see docs/postgresql.md."
 )
 _STAMP = "%Y%m%d-%H%M%S"
 
@@ -36,30 +39,46 @@ class Backup:
 
 @dataclass(frozen=True)
 class Backups:
-    file: Path
+    database: Database
     folder: Path
     days: int
 
     @classmethod
-    def of(cls, file: Path, settings: Settings) -> Self:
-        folder = (settings.backup_dir or file.parent / "backups").expanduser().absolute()
-        return cls(file, folder, settings.backup_days)
+    def of(cls, database: Database, settings: Settings) -> Self:
+        beside = database.file.parent if database.file else Path()
+        folder = (settings.backup_dir or beside / "backups").expanduser().absolute()
+        return cls(database, folder, settings.backup_days)
 
     @classmethod
     def configured(cls, settings: Settings) -> Self:
-        url = parse_url(settings.database_url)
-        if url.get_backend_name() != "sqlite":
-            raise StorageError(USE_PG_DUMP)
-        return cls.of(Path(url.database or ""), settings)
+        return cls.of(Database(settings.database_url), settings)
+
+    @property
+    def file(self) -> Path:
+        """The SQLite file that a restore replaces."""
+        if not self.database.file:
+            raise StorageError(RESTORE_POSTGRES)
+        return self.database.file
+
+    @property
+    def _stem(self) -> str:
+        return self.database.file.stem if self.database.file else "postgresql"
 
     def kept(self) -> list[Backup]:
-        """Oldest first."""
+        """Return the finished backups, oldest first."""
         return [one for one in self._files() if one.path.suffix == ".db"]
 
     def take(self, kind: Kind, now: int) -> Path:
         target = self.new_path(kind, now)
-        snapshots.copy(self.file, target)
+        self.copy_to(target)
         return target
+
+    def copy_to(self, target: Path) -> None:
+        """Write a checked copy of the database, which may be in use meanwhile."""
+        if self.database.file:
+            snapshots.copy(self.database.file, target)
+        else:
+            child_process.run(postgres_backup.copy, self.database, target)
 
     def take_daily(self, now: int) -> Path | None:
         """Take the day's backup if it is due, and delete those that have expired."""
@@ -74,7 +93,10 @@ class Backups:
         return taken
 
     def _expired(self, now: int) -> list[Backup]:
-        """Age alone expires none, as the clock may be wrong: `days` daily ones must take over."""
+        """Return the backups that are `days` old, once that many newer daily ones exist.
+
+        Age alone expires none, as the clock may be wrong.
+        """
         dailies = [one for one in self.kept() if one.kind == "daily"]
         misdated = [one for one in dailies if one.taken_at > now + DAY]
         newest = [one for one in dailies if one not in misdated][-self.days :]
@@ -84,18 +106,16 @@ class Backups:
         return [one for one in self._files() if one.taken_at < before] + misdated
 
     def take_before_upgrade(self, now: int) -> Path:
-        self.drop_earlier_tries(taken := self.take("upgrade", now))
-        return taken
-
-    def drop_earlier_tries(self, taken: Path) -> None:
-        """Those before the same upgrade, or a crash loop would fill the disk."""
+        """Take a backup, and delete those of earlier tries, or a crash loop fills the disk."""
+        taken = self.take("upgrade", now)
         revision = snapshots.revision(taken)
         for one in self.kept():
             if one.kind == "upgrade" and one.path != taken and _revision(one.path) == revision:
                 one.path.unlink()
+        return taken
 
     def restore(self, source: Path, now: int) -> Path | None:
-        """Returns where the database that it replaced is kept, if there was one.
+        """Put a backup in place. Return where the database that it replaced is kept, if any.
 
         What takes the rules is left as a note in the database, for `finish_restore`.
         """
@@ -135,14 +155,14 @@ class Backups:
         with self._in_folder():
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
             stamp = datetime.fromtimestamp(now, UTC).strftime(_STAMP)
-            path = self.folder / f"{self.file.stem}-{stamp}-{kind}.db"
+            path = self.folder / f"{self._stem}-{stamp}-{kind}.db"
             return self.new_path(kind, now + 1) if path.exists() else path
 
     def _files(self) -> list[Backup]:
-        """Only what Fracas itself named, as the folder may hold other things."""
+        """List the files that Fracas itself named, as the folder may hold other things."""
         kinds = "|".join(get_args(Kind))
         name = re.compile(
-            rf"{re.escape(self.file.stem)}-(\d{{8}}-\d{{6}})-({kinds})\.db(-\w+|\.partial)?"
+            rf"{re.escape(self._stem)}-(\d{{8}}-\d{{6}})-({kinds})\.db(-\w+|\.partial)?"
         )
         with self._in_folder():
             paths = list(self.folder.iterdir()) if self.folder.exists() else []

@@ -13,7 +13,7 @@ from bot.store.maintenance import migrations
 from bot.store.maintenance.lock import sole_use
 from bot.store.schema import metadata
 
-BATCH = 200
+BATCH = 50
 """Rows in memory at a time."""
 
 
@@ -81,7 +81,8 @@ async def batches(
     source: Database, reading: Connection, one: Table
 ) -> AsyncIterator[list[dict[str, Any]]]:
     try:
-        async for rows in (await (await reading.plain()).stream(select(one))).partitions(BATCH):
+        query = select(one).execution_options(yield_per=BATCH)
+        async for rows in (await (await reading.plain()).stream(query)).partitions():
             yield [row._asdict() for row in rows]
     except (exc.DBAPIError, ValueError) as error:  # Or the target would get the blame.
         raise source.explain(error) from error

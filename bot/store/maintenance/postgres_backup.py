@@ -1,41 +1,39 @@
-"""The backup before a PostgreSQL upgrade. It is a SQLite file, so that it needs no pg_dump."""
+"""Copies a PostgreSQL database into a SQLite file, so that a backup needs no pg_dump."""
 
-import time
+from pathlib import Path
 
 from sqlalchemy import JSON, MetaData, func, insert, select, text
 
 from bot.store.connection import Connection
 from bot.store.database import Database
+from bot.store.errors import StorageError
 from bot.store.maintenance import migrations, snapshots
-from bot.store.maintenance.backups import Backups
 from bot.store.maintenance.copying import batches
 
 
-async def take_before_upgrade(database: Database, backups: Backups) -> None:
-    """If one is due. The release that wrote the data can `fracas copy` it back."""
-    async with database.write() as source:  # Another process that is starting waits here.
-        revision = await migrations.revision(database)
-        if revision in (None, migrations.REVISIONS[-1]):
-            return
-        target = backups.new_path("upgrade", int(time.time()))
-        with snapshots.writing(target) as partial:
-            copy = Database(str(partial))
-            try:
-                async with copy.write() as written:
-                    await migrations.upgrade(written, to=revision)
-                    await _copy_rows(database, source, written)
-            finally:
-                await copy.close()
-        backups.drop_earlier_tries(target)
+async def copy(database: Database, target: Path) -> None:
+    """Copy one moment of a live database. The target appears whole and checked, or not at all."""
+    if not (revision := await migrations.revision(database)):
+        raise StorageError("The database has no tables yet. The bot's first start creates them.")
+    async with database.read() as connection:
+        size = await connection.scalar(select(func.pg_database_size(func.current_database())))
+    with snapshots.writing(target, size) as partial:
+        backup = Database(str(partial))
+        try:
+            async with database.snapshot() as source, backup.write() as written:
+                await migrations.upgrade(written, to=revision)
+                await _copy_rows(database, source, written)
+        finally:
+            await backup.close()
+        snapshots.check_integrity(partial)
 
 
 async def _copy_rows(database: Database, source: Connection, written: Connection) -> None:
-    """The tables are those of an earlier release, so they are read from the databases."""
+    """Copy every table. They may be those of an earlier release, so they are reflected."""
     theirs, ours = MetaData(), MetaData()
     await written.run_sync(ours.reflect)
     ours.remove(ours.tables["alembic_version"])
     await source.run_sync(lambda sync: theirs.reflect(sync, only=list(ours.tables)))
-    await source.execute(text(f"LOCK TABLE {', '.join(ours.tables)} IN SHARE MODE"))
     for table in ours.sorted_tables:
         for column in table.c:
             if isinstance(column.type, JSON):

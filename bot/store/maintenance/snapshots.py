@@ -63,9 +63,7 @@ def check_integrity(file: Path) -> None:
 
 def copy(file: Path, target: Path) -> None:
     """Copy one moment of a live database. The target appears whole and checked, or not at all."""
-    with writing(target) as partial:
-        if shutil.disk_usage(target.parent).free < size(file) + SPARE:
-            raise StorageError(f"The disk has no room for a copy of {file}. Free some space.")
+    with writing(target, size(file)) as partial:
         with reading(file) as source:
             # Unlike a copy page by page, this leaves out every scrap of deleted data.
             source.execute("VACUUM INTO ?", (str(partial.absolute()),))
@@ -77,10 +75,12 @@ def copy(file: Path, target: Path) -> None:
 
 
 @contextmanager
-def writing(target: Path) -> Iterator[Path]:
-    """A private, empty file, which becomes the target unless the block raises."""
+def writing(target: Path, expected_size: int) -> Iterator[Path]:
+    """Give a private, empty file, which becomes the target unless the block raises."""
     partial = Path(f"{target}{UNFINISHED}")
     try:
+        if shutil.disk_usage(target.parent).free < expected_size + SPARE:
+            raise StorageError(f"The disk has no room for {target}. Free some space.")
         partial.unlink(missing_ok=True)
         partial.touch(0o600)
         try:

@@ -82,7 +82,7 @@ def _run(port, log, environment, arguments, clock, trap, chores):
         os.dup2(output.fileno(), 2)
     redirect(port)
     _hurry(clock, chores)
-    opening.migrate_in_subprocess = lambda database, _backups: migrations.migrate(database)
+    opening.migrate_in_subprocess = migrations.migrate
     if trap:
         trap.set()
     sys.argv = ["fracas", *arguments]

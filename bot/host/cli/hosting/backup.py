@@ -1,4 +1,4 @@
-"""`fracas backup` and `fracas restore`, for a SQLite database."""
+"""`fracas backup` and `fracas restore`."""
 
 import time
 from collections.abc import Iterator
@@ -35,11 +35,10 @@ def backup(
 ) -> None:
     """Copy the database and check the copy. The bot may be running."""
     from bot.settings import Settings
-    from bot.store.maintenance import snapshots
     from bot.store.maintenance.backups import Backups
 
     backups, now = Backups.configured(Settings.load()), int(time.time())
-    if not backups.file.is_file():
+    if backups.database.file and not backups.file.is_file():
         raise HostError(
             f"There is no database at {backups.file.absolute()}. "
             "Run this where the bot runs, or set DATABASE_URL."
@@ -51,7 +50,7 @@ def backup(
     elif file.exists():
         raise HostError(f"{file} exists already. Choose another name.")
     else:
-        snapshots.copy(backups.file, file)
+        backups.copy_to(file)
     typer.echo(f"Backed up to {file.absolute()}, and checked it.")
 
 
@@ -67,7 +66,7 @@ def restore(
         str,
         typer.Option(
             metavar="OLD_URL",
-            help="Finish what pg_restore began. Give the replaced database's URL, or “lost”.",
+            help="After fracas copy or pg_restore: the replaced database's URL, or “lost”.",
         ),
     ] = "",
 ) -> None:
@@ -75,7 +74,7 @@ def restore(
     import asyncio
 
     from bot.settings import Settings
-    from bot.store.maintenance.backups import Backups
+    from bot.store.maintenance.backups import RESTORE_POSTGRES, Backups
     from bot.store.maintenance.lock import sole_use
 
     if after_pg_restore:
@@ -88,7 +87,8 @@ def restore(
         typer.echo(f"Backups in {backups.folder}, with the time in UTC:")
         typer.echo("\n".join(f"  {one.path.name}" for one in kept))
         newest = max(kept, key=lambda one: (one.kind != "replaced", one.taken_at))
-        typer.echo(f"To restore the newest backup: fracas restore {newest.path.name}")
+        advice = f"To restore the newest backup: fracas restore {newest.path.name}"
+        typer.echo(advice if backups.database.file else RESTORE_POSTGRES)
         return
     if not (source := next((p for p in (file, backups.folder / file) if p.is_file()), None)):
         raise HostError(f"There is no file {file}. `fracas restore` lists the backups.")
@@ -109,7 +109,7 @@ async def _follow_pg_restore(url: str, old_url: str) -> None:
     try:
         if restored.file or (replaced and (replaced.file or replaced.url == restored.url)):
             raise HostError(
-                "Set DATABASE_URL to the PostgreSQL database that pg_restore filled, and give "
+                "Set DATABASE_URL to the PostgreSQL database that you have just filled, and give "
                 "the URL of the one that it replaces, or the word “lost”."
             )
         await carry_forward_postgres(restored, replaced)

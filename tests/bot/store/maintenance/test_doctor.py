@@ -20,4 +20,4 @@ async def test_a_database_is_examined_before_and_after_its_migrations(
     report = await examined(url)
     assert "ok    Migrations: Up to date" in report
     assert "FAIL" not in report
-    assert ("pg_dump" in report) == url.startswith("postgres")
+    assert "Backups: None yet. The bot takes one daily" in report

@@ -45,9 +45,9 @@ def test_an_empty_folder_stays_empty(tmp_path, arguments, words):
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("command", ["backup", "restore"])
-def test_postgresql_is_left_to_pg_dump(command):
-    assert "use pg_dump" in fracas(command, DATABASE_URL="postgresql://fracas@127.0.0.1/fracas")
+def test_restoring_postgresql_is_explained(database_file):
+    url = "postgresql://fracas@127.0.0.1/fracas"
+    assert "Run fracas copy" in fracas("restore", str(database_file), DATABASE_URL=url)
 
 
 def test_a_named_backup_overwrites_nothing_and_restores_on_a_new_machine(database_file):
