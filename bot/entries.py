@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, get_args
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema, model_serializer, model_validator
 from pydantic_core import core_schema
 
-from rules.campaign.state import Difference
+from rules.campaign.changes import Difference
 from rules.codec import Parts, dump_action, kind_of, load_action, only_orders
 from rules.model.actions import Act, Action, Check, SetOrders
 
@@ -97,31 +97,21 @@ class Rewound(_Kind):
     entries: tuple[int, ...]
 
 
-class Kept(BaseModel):
-    """What the end of a fight wrote to a sheet, so that reopening it can take that back."""
-
-    model_config = ConfigDict(frozen=True, defer_build=True)
-
-    sheet_id: int
-    wounds: int
-    """How many were added. Healing makes it negative."""
-    died: bool = False
-
-
 class Carried(BaseModel):
-    """The same, for a character of the fight's campaign."""
+    """What the end of a fight did to one character, so that reopening it can take that back."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     character: int
+    """Its id in the fight's campaign, or without a campaign the id of its sheet."""
     change: Difference
 
 
 class Ended(_Kind):
     kind: Literal["end"] = "end"
     seal: str
-    kept: tuple[Kept, ...] = ()
-    carried: tuple[Carried, ...] = ()
+    carried: tuple[Carried, ...] | None = None
+    """None if it ended without carry-over."""
 
 
 class Shared(_Kind):

@@ -40,6 +40,7 @@ def upgrade() -> None:
     _name_speakers()
     _sign_words_in_fights()
     _sign_words_in_campaigns()
+    _index_the_fights_of_campaigns()
 
 
 def _rows(key: sa.ColumnClause[Any], *where: sa.ColumnElement[bool]) -> Iterator[Json]:
@@ -247,3 +248,29 @@ def _sign_campaign_entry(entry: Json, players: dict[str, int]) -> bool:
     if deed := (body["wish"] or {}).get("deed"):
         deed["author"] = author
     return True
+
+
+def _index_the_fights_of_campaigns() -> None:
+    op.add_column("fights", sa.Column("campaign_id", sa.BigInteger()))
+    op.create_index(op.f("ix_fights_campaign_id"), "fights", ["campaign_id"])
+    characters = op.create_table(
+        "fight_characters",
+        sa.Column("fight_id", sa.BigInteger(), nullable=False),
+        sa.Column("character_id", sa.BigInteger(), nullable=False),
+        sa.Column("since", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["fight_id"],
+            ["fights.id"],
+            name=op.f("fk_fight_characters_fight_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("fight_id", "character_id", name=op.f("pk_fight_characters")),
+    )
+    for fight in _rows(fights.c.id, _holds(fights.c.desk, '"campaign"')):
+        with suppress(*DAMAGE):
+            fight["campaign_id"] = int(fight["desk"]["campaign"])
+            _update(_table("fights", "id campaign_id"), fight, "id", "campaign_id")
+            ids = {int(one["character"]) for one in fight["desk"]["party"].values()}
+            # When they entered is not known, so all that they have counts as taken in.
+            rows = [{"fight_id": fight["id"], "character_id": n, "since": 2**31 - 1} for n in ids]
+            op.bulk_insert(characters, rows)

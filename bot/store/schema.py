@@ -76,6 +76,7 @@ fights = Table(
     Column("rulebook", Text),  # Its own copy, if its system is a rulebook.
     # When it was found to be damaged. Its next save clears that.
     Column("set_aside_at", BigInteger),
+    Column("campaign_id", BigInteger, index=True),
     Index(None, "guild_id", "id"),
     sqlite_autoincrement=True,
 )
@@ -85,6 +86,15 @@ fight_members = Table(
     metadata,
     _part_of("fights", "fight_id"),
     _member("user_id", primary_key=True, index=True),
+)
+
+# The campaign's characters that have entered a fight, so that no command has to read every fight.
+fight_characters = Table(
+    "fight_characters",
+    metadata,
+    _part_of("fights", "fight_id"),
+    Column("character_id", BigInteger, primary_key=True),
+    _required("since", Integer),  # The campaign's last entry when it entered.
 )
 
 entries = Table(

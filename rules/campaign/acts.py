@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from random import Random
 from typing import NamedTuple
 
-from rules.campaign.state import State, sheet_of
-from rules.engine import roster
+from rules.campaign.character import CharacterState, Ruleset
 from rules.engine.acts import checks, improvising, items
 from rules.engine.dice import Dice, RandomDice
 from rules.engine.scene import Scene
 from rules.model.actions import Act, Check
-from rules.model.state import PLAYERS, Fight
+from rules.model.state import Fight
 
 
 class Answer(NamedTuple):
@@ -21,13 +20,8 @@ class Answer(NamedTuple):
     """What can be shown of it without giving the target number away."""
 
 
-def gathered(rules: Fight, characters: Mapping[str, State]) -> Fight:
-    """A fight that has not begun, in which they are numbered from 1."""
-    fight = rules.copy()
-    for name, state in characters.items():
-        sheet = sheet_of(fight.system, state.stats)
-        roster.enlist(fight, name, PLAYERS, state.stats, sheet).spent = state.spent
-    return fight
+def gathered(rules: Ruleset, characters: Mapping[str, CharacterState]) -> Fight:
+    return rules.stage_fight(characters)
 
 
 def play(fight: Fight, action: Act | Check, dice: Dice) -> tuple[Fight, list[str]]:

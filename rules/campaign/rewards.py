@@ -4,41 +4,42 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from rules.campaign.state import (
-    WHOLE,
+from rules.campaign import weapons
+from rules.campaign.character import (
+    WHOLE_NUMBER,
     WOUNDS,
-    State,
+    CharacterState,
+    Ruleset,
     as_stat,
     is_number,
     is_supply,
+    is_weapon,
     number,
-    settled,
     sheet_of,
     stat,
-    weapons_in,
     with_stat,
 )
+from rules.campaign.weapons import WeaponStat
 from rules.engine.amounts import check_amount, roll_amount
 from rules.engine.dice import Dice
 from rules.engine.system import System
 from rules.model.edits import edit_stats
 from rules.model.sheets import Sheet
-from rules.model.state import Fight
 from rules.model.supplies import MAX_COUNT, read_supply
 from rules.text.errors import RuleError, quoted
 from rules.text.names import fold, look_up, whole_name
 from rules.text.stats import AMMO, COUNTER, SKILL, WEAPON, Stats, canonical_key, respelled
 
 
-def awarded(rules: Fight, state: State, xp: int, given: Stats) -> State:
-    """Numbers and counts are added, and so are weapons. Anything else is set."""
-    system: System = rules.system
+def awarded(rules: Ruleset, state: CharacterState, xp: int, given: Stats) -> CharacterState:
+    """Return the state after an award. Numbers, counts and weapons add up, and the rest is set."""
+    system = rules.system
     sheet, stats = sheet_of(system, state.stats), state.stats
     for key, typed in respelled(given, stats).items():
-        whole = WHOLE.fullmatch(typed)
+        whole = WHOLE_NUMBER.fullmatch(typed)
         if fold(typed) == "default":
             stats = with_stat(stats, key, "")
-        elif key.partition(".")[0] == WEAPON:
+        elif is_weapon(key):
             stats = _armed(system, stats, key, typed)
         elif is_supply(key):
             more = read_supply(key, typed.removeprefix("-").strip())
@@ -53,72 +54,68 @@ def awarded(rules: Fight, state: State, xp: int, given: Stats) -> State:
             stats = with_stat(stats, key, str(max(0, total) if key == WOUNDS else total))
         else:
             stats = with_stat(stats, key, typed)
-    return settled(rules, State(stats, state.spent, state.xp + xp))
+    return rules.checked(replace(state, stats=stats, xp=state.xp + xp))
 
 
 def _armed(system: System, stats: Stats, key: str, typed: str) -> Stats:
-    """`weapon=-Sword` takes one away. One that is carried already is not added again."""
-    usual = [one.label for one in system.weapons(sheet_of(system, stats))]
-    if not any(other.startswith(WEAPON) for other in stats):
-        stats = with_stat(stats, WEAPON, ", ".join(usual))
+    """Add the weapons that are not carried already, and remove those typed as `-Sword`."""
+    stats = weapons.with_default_weapon(system, stats)
     if key != WEAPON:
         return with_stat(stats, key, typed)
-    for text in weapons_in(typed):
-        carried = _weapons(system, stats)
+    for text in weapons.weapons_in(typed):
+        carried = weapons.named_weapons(system, stats)
         if re.match(r"-\s*[^\d\s]", text):
             if name := whole_name(text[1:].strip(), carried):
-                stats = _without(stats, *carried[name])
-        elif not _weapons(system, {WEAPON: text}).keys() & carried.keys():
-            stats = with_stat(stats, WEAPON, ", ".join([*weapons_in(stat(stats, WEAPON)), text]))
+                stats = weapons.without_weapon(stats, carried[name])
+        elif not weapons.named_weapons(system, {WEAPON: text}).keys() & carried.keys():
+            stats = weapons.with_weapon(stats, WeaponStat(WEAPON, text))
     return stats
 
 
-def _weapons(system: System, stats: Stats) -> dict[str, tuple[str, str]]:
-    """The key and the text of each that the stats name, by its label."""
-    found = {}
-    for key, value in stats.items():
-        for text in weapons_in(value) if key == WEAPON else [value] * key.startswith(WEAPON):
-            gear = system.weapons(sheet_of(system, {key: text}))
-            found[gear[0].label if gear else key.partition(".")[2] or text] = key, text
-    return found
-
-
-def _without(stats: Stats, key: str, text: str) -> Stats:
-    rest = [one for one in weapons_in(stats[key]) if one != text] if key == WEAPON else []
-    return with_stat(stats, key, ", ".join(rest))
-
-
-def belongings(system: System, state: State) -> dict[str, tuple[str, str]]:
-    """What can be given away, by name: the key and the text of each."""
-    found = _weapons(system, state.stats)
+def belongings(system: System, state: CharacterState) -> dict[str, tuple[str, str]]:
+    """Return the key and the text of each thing that can be given away, by its name."""
+    found: dict[str, tuple[str, str]] = {**weapons.named_weapons(system, state.stats)}
     for one in sheet_of(system, state.stats).supplies:
         if one.kind != COUNTER and one.count:
-            name = one.name + " ammo" * (one.kind == "ammo")
+            name = f"{one.name} ammo" if one.kind == AMMO else one.name
             found[name] = f"{one.kind}.{one.name}", as_stat(one)
     return found
 
 
-def given(rules: Fight, giver: State, taker: State, typed: str, count: int) -> tuple[State, State]:
-    system: System = rules.system
-    owned = belongings(system, giver)
+def given(
+    rules: Ruleset, giver: CharacterState, taker: CharacterState, typed: str, count: int
+) -> tuple[CharacterState, CharacterState]:
+    """Return the states of the giver and the taker after a gift."""
+    owned = belongings(rules.system, giver)
     name = look_up(typed, {name: name for name in owned}, "item to give called")
     key, text = owned[name]
-    if not is_supply(key):
-        if name in _weapons(system, taker.stats):
-            raise RuleError(f"They carry {quoted(name)} already. Give it to someone else.")
-        if len(_weapons(system, giver.stats)) == 1:
-            raise RuleError("A sheet keeps at least one weapon. Get another first.")
-        left = settled(rules, replace(giver, stats=_without(giver.stats, key, text)))
-        armed, ammo = awarded(rules, taker, 0, {key: text}), f"{AMMO}.{name}"
-        if not (shots := stat(giver.stats, ammo)):
-            return left, armed
-        # Its ammunition goes with it, or its new bearer would never run out.
-        counts = (read_supply(ammo, one or "0").count for one in (shots, stat(taker.stats, ammo)))
-        total = min(MAX_COUNT, sum(counts))
-        return (
-            replace(left, stats=with_stat(left.stats, ammo, "")),
-            settled(rules, replace(armed, stats=with_stat(armed.stats, ammo, str(total)))),
-        )
+    if is_supply(key):
+        return _supply_given(rules, giver, taker, key, count)
+    return _weapon_given(rules, giver, taker, name, WeaponStat(key, text))
+
+
+def _weapon_given(
+    rules: Ruleset, giver: CharacterState, taker: CharacterState, name: str, weapon: WeaponStat
+) -> tuple[CharacterState, CharacterState]:
+    system, ammo = rules.system, f"{AMMO}.{name}"
+    theirs = weapons.with_default_weapon(system, taker.stats)
+    if whole_name(name, weapons.named_weapons(system, theirs)):
+        raise RuleError(f"They carry {quoted(name)} already. Give it to someone else.")
+    if len(weapons.named_weapons(system, giver.stats)) == 1:
+        raise RuleError("A sheet keeps at least one weapon. Get another first.")
+    left, theirs = weapons.without_weapon(giver.stats, weapon), weapons.with_weapon(theirs, weapon)
+    if shots := stat(left, ammo):  # It goes with the weapon, which would else never run out.
+        total = sum(read_supply(ammo, one or "0").count for one in (shots, stat(theirs, ammo)))
+        if total > MAX_COUNT:
+            raise RuleError(f"They would have over {MAX_COUNT} of its ammunition. Give some away.")
+        left, theirs = with_stat(left, ammo, ""), with_stat(theirs, ammo, str(total))
+    return rules.checked(replace(giver, stats=left)), rules.checked(replace(taker, stats=theirs))
+
+
+def _supply_given(
+    rules: Ruleset, giver: CharacterState, taker: CharacterState, key: str, count: int
+) -> tuple[CharacterState, CharacterState]:
+    system, text = rules.system, stat(giver.stats, key)
     supply, theirs = read_supply(key, text), read_supply(key, stat(taker.stats, key) or "0")
     if count > min(supply.count, MAX_COUNT - theirs.count):
         raise RuleError(f"At most {min(supply.count, MAX_COUNT - theirs.count)} can be given.")
@@ -130,20 +127,20 @@ def given(rules: Fight, giver: State, taker: State, typed: str, count: int) -> t
     received = as_stat(replace(supply, count=theirs.count + count))
     return (
         awarded(rules, giver, 0, {key: f"-{count}"}),
-        settled(rules, replace(taker, stats=with_stat(taker.stats, key, received))),
+        rules.checked(replace(taker, stats=with_stat(taker.stats, key, received))),
     )
 
 
-def edited(rules: Fight, state: State, edits: Stats) -> State:
-    """As on any sheet: a value is set, unless it has a sign. A counter that is set is full."""
+def edited(rules: Ruleset, state: CharacterState, edits: Stats) -> CharacterState:
+    """Return the state after edits that are read as on any sheet. An edited counter is full."""
     stats = edit_stats(rules.system.sheet_model, state.stats, edits)
     in_order = {key: stats[key] for key in state.stats if key in stats} | stats
     spent = {key: count for key, count in state.spent.items() if key not in map(fold, edits)}
-    return settled(rules, State(in_order, spent, state.xp))
+    return rules.checked(replace(state, stats=in_order, spent=spent))
 
 
-def prices(system: System, state: State) -> dict[str, int]:
-    """The XP for the next step of each stat that the rules can put a price on."""
+def prices(system: System, state: CharacterState) -> dict[str, int]:
+    """Return the XP for the next step of each stat that the rules can put a price on."""
     sheet, found = sheet_of(system, state.stats), {}
     for key in system.growth.stats(sheet):
         with suppress(RuleError):
@@ -151,9 +148,11 @@ def prices(system: System, state: State) -> dict[str, int]:
     return found
 
 
-def advanced(rules: Fight, state: State, name: str, typed: str, dice: Dice) -> tuple[State, str]:
-    """One step of a stat, paid for. Also gives the working of any dice."""
-    system: System = rules.system
+def advanced(
+    rules: Ruleset, state: CharacterState, name: str, typed: str, dice: Dice
+) -> tuple[CharacterState, str]:
+    """Buy one step of a stat. Return the new state, and the working of any dice."""
+    system = rules.system
     growth, sheet = system.growth, sheet_of(system, state.stats)
     key = _stat_to_raise(system, sheet, typed)
     now, label = growth.value(sheet, key), key.partition(".")[2] or key
@@ -172,8 +171,8 @@ def advanced(rules: Fight, state: State, name: str, typed: str, dice: Dice) -> t
     return state, gains.working
 
 
-def _raised(rules: Fight, state: State, key: str, gain: int) -> State:
-    """By as much of the gain as the stat has room for."""
+def _raised(rules: Ruleset, state: CharacterState, key: str, gain: int) -> CharacterState:
+    """Raise a stat by as much of the gain as it has room for."""
     fits, low, high = state, 1, abs(gain)
     while low <= high:
         tried = high if fits is state and high == abs(gain) else (low + high) // 2
@@ -210,9 +209,11 @@ class Rest:
     """Whether they refill. They do unless it heals only a part."""
 
 
-def rested(rules: Fight, state: State, rest: Rest, dice: Dice) -> tuple[State, str]:
-    """Also gives the working of any dice that were typed."""
-    system: System = rules.system
+def rested(
+    rules: Ruleset, state: CharacterState, rest: Rest, dice: Dice
+) -> tuple[CharacterState, str]:
+    """Return the state after a rest, which ends timed effects, and the working of any dice."""
+    system = rules.system
     sheet, working = sheet_of(system, state.stats), ""
     if (rest.heal and rest.days) or (rest.active and not rest.days):
         raise RuleError("Give either heal, or days. active goes with days.")
@@ -227,4 +228,6 @@ def rested(rules: Fight, state: State, rest: Rest, dice: Dice) -> tuple[State, s
         healed = sheet.wounds
     stats = with_stat(state.stats, WOUNDS, str(max(0, sheet.wounds - max(0, healed)) or ""))
     refills = not rest.heal if rest.counters is None else rest.counters
-    return State(stats, {} if refills else state.spent, state.xp), working
+    spent = {} if refills else state.spent
+    effects = tuple(effect for effect in state.effects if effect.turns is None)
+    return replace(state, stats=stats, spent=spent, effects=effects), working

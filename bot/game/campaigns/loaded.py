@@ -9,18 +9,17 @@ from typing import Self
 from bot.game.call import Call
 from bot.game.campaigns.rights import rights_in
 from bot.game.campaigns.stored import CampaignMeta, Character, CharacterBody
-from bot.game.fight.loaded import DamagedFightError, LoadedFight
+from bot.game.fight.participants import Identity
 from bot.game.fight.rights import Right
 from bot.game.systems import system_of
 from bot.store.queries.campaigns import CampaignRow
 from bot.store.unit import UnitOfWork
+from rules.campaign.character import Ruleset
 from rules.engine.system import System
-from rules.model.state import Fight
 from rules.text.errors import RuleError, listed
 from rules.text.names import fold, look_up, look_up_all
 
 _MENTION = re.compile(r"<@!?(\d+)>")
-MAX_FIGHTS_LOOKED_AT = 200
 
 
 class LoadedCampaign:
@@ -46,11 +45,8 @@ class LoadedCampaign:
         return system_of(self.row)
 
     @property
-    def rules(self) -> Fight:
-        """An empty fight with its house rules."""
-        return self.system.new_fight(
-            self.meta.options, self.meta.turns or self.system.turn_modes[0]
-        )
+    def rules(self) -> Ruleset:
+        return Ruleset(self.system, self.meta.options)
 
     @property
     def party(self) -> list[Character]:
@@ -58,6 +54,15 @@ class LoadedCampaign:
 
     def character(self, id_: int) -> Character | None:
         return next((one for one in self.everyone if one.id == id_), None)
+
+    def character_for(self, user_id: int, identity: Identity) -> Character | None:
+        """Return the member's character that has this identity, even if it has left the party."""
+        if identity.character_id:
+            return self.character(identity.character_id)
+        theirs = [one for one in self.everyone if one.row.user_id == user_id]
+        named = [one for one in theirs if fold(one.name) == fold(identity.name)]
+        copied = [one for one in theirs if one.body.sheet_id == (identity.sheet_id or -1)]
+        return next(iter(named + copied), None)
 
     def own(self, user_id: int) -> list[Character]:
         return [one for one in self.party if one.row.user_id == user_id]
@@ -104,17 +109,6 @@ class LoadedCampaign:
             names = listed(one.name for one in meant or self.party) or "nobody has joined yet"
             raise RuleError(f"Say whom you mean with the {option} option: {names}.")
         return meant[0]
-
-    async def open_fights(self, store: UnitOfWork) -> list[LoadedFight]:
-        row, found = self.row, []
-        latest = await store.fights.latest(
-            row.guild_id, MAX_FIGHTS_LOOKED_AT, within=row.channel_id, only_open=True
-        )
-        for header in latest:
-            if fight := await store.fights.by_id(row.guild_id, header.id):
-                with suppress(DamagedFightError):
-                    found.append(LoadedFight(fight, 0))
-        return [one for one in found if one.meta.campaign == row.id]
 
     def _without_mentions(self, typed: str) -> str:
         def characters(mention: re.Match[str]) -> str:

@@ -7,7 +7,8 @@ from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
 from bot.game.fight.rights import Right
 from bot.game.permissions import may_show
 from rules.campaign import rewards
-from rules.campaign.state import State, describe, settled
+from rules.campaign.changes import describe
+from rules.campaign.character import CharacterState
 from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name, fold
 from rules.text.stats import Stats, format_stats
@@ -17,7 +18,7 @@ MAX_EVER = 100
 MAX_REQUESTS = 20
 
 
-async def enter(tx: CampaignTransaction, name: str, stats: Stats) -> None:
+async def enter(tx: CampaignTransaction, name: str, stats: Stats, sheet_id: int | None) -> None:
     """A member's first character enters at once, and any other when the GM allows it."""
     user_id = tx.call.user_id
     if not may_show(stats.get("portrait", ""), tx.call.permissions):
@@ -26,28 +27,41 @@ async def enter(tx: CampaignTransaction, name: str, stats: Stats) -> None:
     if same := next((one for one in theirs if fold(one.name) == fold(name)), None):
         if not same.body.left:
             raise RuleError(f"{same.name} is in the party already. /campaign sheet changes it.")
-        _require_room(tx, name)
-        same.body.left = False
-        await tx.put(same)
-        await tx.record("join", f"{same.name} is back in the party")
+        await readmit(tx, same)
     elif theirs and not tx.rights.allows(user_id, Right.SKIP_ASKING):
         _require_room(tx, name)
-        settled(tx.rules, State(stats))
-        wish = Wish(character=theirs[0].id, joins=True, name=name, edits=dict(stats))
+        tx.rules.checked(CharacterState(stats))
+        wish = Wish(
+            character=theirs[0].id, joins=True, name=name, edits=dict(stats), sheet_id=sheet_id
+        )
         title = f"{theirs[0].name}'s player asks to bring {name}"
         await ask(tx, wish, title, format_stats(stats) or "With the usual stats")
     else:
         fight = await tx.store.fights.open_in(tx.call.guild_id, tx.call.channel_id)
-        await admit(tx, user_id, name, stats, *["/join enters the fight that is on"] * bool(fight))
+        hints = ["/join enters the fight that is on"] if fight else []
+        await admit(tx, user_id, name, stats, sheet_id, *hints)
+
+
+async def readmit(tx: CampaignTransaction, one: Character) -> None:
+    """Bring back a character that left the party, as it was."""
+    _require_room(tx, one.name)
+    one.body.left = False
+    await tx.put(one)
+    await tx.record("join", f"{one.name} is back in the party")
 
 
 async def admit(
-    tx: CampaignTransaction, user_id: int, name: str, stats: Stats, *hints: str
+    tx: CampaignTransaction,
+    user_id: int,
+    name: str,
+    stats: Stats,
+    sheet_id: int | None,
+    *hints: str,
 ) -> None:
     _require_room(tx, name)
     if len(tx.everyone) >= MAX_EVER:
         raise RuleError(f"This campaign has had {MAX_EVER} characters, which is its limit.")
-    await tx.enlist(user_id, name, settled(tx.rules, State(stats)))
+    await tx.enlist(user_id, name, tx.rules.checked(CharacterState(stats)), sheet_id)
     await tx.record("join", f"{name} joins the party", *hints)
 
 
@@ -91,7 +105,7 @@ async def ask(tx: CampaignTransaction, wish: Wish, *lines: str, narration: str =
     tx.meta.requests[entry.row.id] = "A private request" if entry.body.private else lines[0]
 
 
-def _edited(tx: CampaignTransaction, one: Character, wish: Wish) -> State:
+def _edited(tx: CampaignTransaction, one: Character, wish: Wish) -> CharacterState:
     if wish.name:
         _require_free(wish.name, [other for other in tx.party if other is not one])
     state = rewards.edited(tx.rules, one.state, wish.edits)

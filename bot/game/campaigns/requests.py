@@ -18,7 +18,7 @@ async def answer(call: Call, entry_id: int, *, allowed: bool) -> CampaignTransac
         elif len(ones) <= len(wish.targets):
             raise RuleError("Someone whom it is about is gone. Decline this request.")
         elif wish.joins:
-            await party.admit(tx, ones[0].row.user_id, wish.name, wish.edits)
+            await party.admit(tx, ones[0].row.user_id, wish.name, wish.edits, wish.sheet_id)
         elif wish.deed:
             await acts.play(tx, ones, Act(0, DO, deed=wish.deed))
         else:

@@ -54,11 +54,14 @@ async def give(call: Call, item: str, to: str, count: int, actor: str) -> Campai
     return tx
 
 
-async def require_not_fighting(tx: CampaignTransaction, one: Character) -> None:
-    """A fight has its own count of what a character carries, so it could be spent twice."""
-    for fight in await tx.open_fights(tx.store):
-        if any(entered.character == one.id for entered in fight.meta.party.values()):
-            where = "a fight" if fight.row.private else quoted(fight.row.name)
+async def require_not_fighting(tx: CampaignTransaction, one: Character, since: int = 0) -> None:
+    """Refuse to take anything from a character that has entered an open fight since this entry.
+
+    That fight has its own count of what the character carries, so it could be spent twice.
+    """
+    for character_id, entered, fight in await tx.store.fights.engagements(tx.row.id):
+        if character_id == one.id and entered >= since:
+            where = "a fight" if fight.private else quoted(fight.name)
             raise RuleError(f"{one.name} has taken that into {where}. Wait for its end.")
 
 

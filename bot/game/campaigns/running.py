@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from bot.game.call import Call
-from bot.game.campaigns.stored import CampaignMeta
+from bot.game.campaigns.rewards import require_not_fighting
+from bot.game.campaigns.stored import CampaignMeta, Character, Entry
 from bot.game.campaigns.transaction import (
     CampaignTransaction,
     edit_campaign,
@@ -16,7 +17,8 @@ from bot.game.preferences import server_of
 from bot.game.server import require_gm_role
 from bot.game.systems import system_named, systems_of, usual_system
 from bot.store.queries.campaigns import CampaignRow
-from rules.campaign.state import applied, settled
+from rules.campaign.changes import taken_back, takes_belongings
+from rules.campaign.character import CharacterState
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError, listed, quoted
 from rules.text.names import clean_name
@@ -110,17 +112,18 @@ async def renew_rulebook(call: Call) -> CampaignTransaction:
 def _require_fit(tx: CampaignTransaction) -> None:
     """Those who have left count too, since they can come back as they were."""
     rules = tx.rules
+    tx.system.new_fight(tx.meta.options, tx.meta.turns or tx.system.turn_modes[0])
     for one in tx.everyone:
         try:
-            settled(rules, one.state)
+            rules.checked(one.state)
         except RuleError as error:
             raise RuleError(f"{one.name}'s sheet does not fit: {error}") from None
 
 
 async def _require_no_fight(tx: CampaignTransaction) -> None:
-    if fights := await tx.open_fights(tx.store):
+    if fights := await tx.store.fights.open_in_campaign(tx.row.id):
         here = tx.call.channel_id
-        known = [one.row for one in fights if not one.row.private or one.row.channel_id == here]
+        known = [one for one in fights if not one.private or one.channel_id == here]
         names = listed((quoted(row.name) for row in known), "and") or "one in a private thread"
         raise RuleError(f"A fight of it is still open: {names}. Use /gm end there first.")
 
@@ -161,12 +164,27 @@ async def take_back(call: Call, entry_id: int) -> CampaignTransaction:
             if await tx.store.campaigns.open_in(call.guild_id, tx.row.channel_id):
                 raise RuleError("Another campaign has started here since, so that one stays ended.")
             tx.row.ended_at = None
-        states = {
-            one.id: applied(tx.rules, one.state, body.changes[one.id].reversed(), owner=one.name)
-            for one in tx.everyone
-            if one.id in body.changes
-        }
+        changed = [one for one in tx.everyone if one.id in body.changes]
+        if len(changed) < len(body.changes) and body.kind == "gift":
+            raise RuleError("One of the two is gone, so that gift stays. Use /campaign award.")
+        states = {one.id: await _before(tx, one, entry) for one in changed}
         await tx.change("undo", [f"↩️ #{entry.row.number} is taken back"], states)
         body.undone_by = tx.row.last_entry
         await tx.amend(entry)
     return tx
+
+
+async def _before(tx: CampaignTransaction, one: Character, entry: Entry) -> CharacterState:
+    """Return how a character would stand without this entry, or refuse with the reason."""
+    change, number = entry.body.changes[one.id], entry.row.number
+    if takes_belongings(change.reversed()):
+        await require_not_fighting(tx, one, since=number)
+    for key in change.replaced_stats:
+        if (later := one.body.set_by.get(key, [0])[-1]) > number:
+            raise RuleError(f"#{later} has changed {one.name}'s {key} since. Take that back first.")
+        one.body.set_by[key] = one.body.set_by.get(key, [])[:-1] or [0]
+    try:
+        state = taken_back(tx.system, one.state, change)
+    except RuleError as error:
+        raise RuleError(f"That cannot be taken back: {one.name} {error}") from None
+    return tx.rules.checked(state)

@@ -7,7 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from bot.game.settings import Settings
 from bot.store.queries.campaigns import CharacterRow, StoryRow
-from rules.campaign.state import Difference, State
+from rules.campaign.changes import Difference
+from rules.campaign.character import CharacterState
 from rules.model.actions import Deed
 from rules.model.state import TurnMode
 
@@ -34,9 +35,11 @@ class CampaignMeta(_Stored):
 
 class CharacterBody(_Stored):
     name: str
-    state: State
-    orders: dict[str, str] = Field(default_factory=dict)
-    """The standing orders that it had at the end of its last fight."""
+    state: CharacterState
+    sheet_id: int | None = None
+    """The library sheet that it was copied from."""
+    set_by: dict[str, list[int]] = Field(default_factory=dict)
+    """For each stat that is set outright, such as armor, the latest entries that set it."""
     left: bool = False
     """It is kept, so that leaving and joining again heals nothing."""
 
@@ -49,6 +52,7 @@ class Wish(_Stored):
     edits: dict[str, str] = Field(default_factory=dict)
     name: str = ""
     joins: bool = False
+    sheet_id: int | None = None
     deed: Deed | None = None
     targets: tuple[int, ...] = ()
 
@@ -100,7 +104,7 @@ class Character:
         return self.body.name
 
     @property
-    def state(self) -> State:
+    def state(self) -> CharacterState:
         return self.body.state
 
 

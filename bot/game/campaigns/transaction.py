@@ -2,19 +2,21 @@
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import Any
 
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.stored import Character, CharacterBody, Entry, EntryBody, Kind
 from bot.game.fight.rights import Right
-from bot.game.fight.transaction import EDIT_DELAY
+from bot.game.fight.transaction import EDIT_DELAY, FightTransaction
 from bot.game.permissions import count_against_slowmode
 from bot.store.queries.campaigns import CampaignRow, CharacterRow, StoryRow
 from bot.store.queries.outbox import Owed
 from bot.store.queries.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
-from rules.campaign.state import State, describe, difference
+from rules.campaign.changes import describe, difference
+from rules.campaign.character import CharacterState
 from rules.text.errors import RuleError
 
 NO_CAMPAIGN = "There is no campaign in this channel. Start one with /campaign start."
@@ -64,7 +66,7 @@ class CampaignTransaction(LoadedCampaign):
         self,
         kind: Kind,
         lines: Sequence[str],
-        states: Mapping[int, State],
+        states: Mapping[int, CharacterState],
         narration: str = "",
         *,
         told: bool = True,
@@ -72,23 +74,33 @@ class CampaignTransaction(LoadedCampaign):
         """Give characters new states, by their ids, in an entry that can be taken back."""
         changes, summary = {}, []
         for one in (one for one in self.everyone if one.id in states):
-            summary.append(f"{one.name}: {describe(self.system, one.state, states[one.id])}")
+            words = describe(self.system, one.state, states[one.id]) or "no change"
+            summary.append(f"{one.name}: {words}")
             if changed := difference(self.system, one.state, states[one.id]):
                 changes[one.id] = changed
+                for key in changed.replaced_stats if kind != "undo" else ():
+                    one.body.set_by[key] = [
+                        *one.body.set_by.get(key, [])[-9:],
+                        self.row.last_entry + 1,
+                    ]
                 await self.put(one, states[one.id])
         if told and not changes and kind in ("award", "edit", "rest"):
             raise RuleError("That would change nothing. /campaign show has how the party stands.")
         lines = [*lines[:1], *summary * told, *lines[1:]]
         return await self.record(kind, *lines, narration=narration, changes=changes)
 
-    async def put(self, one: Character, state: State | None = None) -> None:
+    async def put(self, one: Character, state: CharacterState | None = None) -> None:
         one.body.state = state or one.state
         one.row.body = one.body.model_dump(mode="json")
         await self.store.campaigns.save(one.row)
 
-    async def enlist(self, user_id: int, name: str, state: State) -> None:
+    async def enlist(
+        self, user_id: int, name: str, state: CharacterState, sheet_id: int | None
+    ) -> None:
         row = CharacterRow(guild_id=self.row.guild_id, campaign_id=self.row.id, user_id=user_id)
-        self.everyone.append(Character(row, CharacterBody(name=name, state=state)))
+        self.everyone.append(
+            Character(row, CharacterBody(name=name, state=state, sheet_id=sheet_id))
+        )
         await self.put(self.everyone[-1])
 
     async def amend(self, entry: Entry) -> None:
@@ -122,6 +134,15 @@ def edit_of(row: StoryRow, due_at: int) -> Owed:
         guild_id=row.guild_id, channel_id=row.channel_id, lane="edit", kind="campaign",
         entry=row.id % 2**31, details={"entry": row.id}, due_at=due_at,
     )  # fmt: skip
+
+
+async def campaign_of_fight(tx: FightTransaction) -> CampaignTransaction:
+    """Open a fight's campaign, in the fight's transaction."""
+    row = await tx.store.campaigns.by_id(tx.row.guild_id, tx.row.campaign_id or 0)
+    if not row or row.ended_at:
+        raise RuleError("This fight's campaign has ended, so it stays as it is.")
+    # The fight's own card is the command's reply.
+    return await CampaignTransaction.open(tx.store, replace(tx.call, cause=""), row)
 
 
 async def campaign_here(call: Call) -> LoadedCampaign | None:

@@ -16,13 +16,13 @@ from bot.game.campaigns.running import describe_settings
 from bot.game.campaigns.stored import Character, Entry
 from bot.game.campaigns.transaction import NO_CAMPAIGN, read_campaign, read_entry
 from bot.game.fight.access import may_see
-from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import News, Right, Role
 from bot.game.permissions import may_read
 from bot.store.queries.campaigns import StoryRow
+from bot.store.queries.fights import Engagement
 from bot.store.queries.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
-from rules.campaign import acts, rewards
+from rules.campaign import rewards
 from rules.engine import supplies
 from rules.engine.acts.items import usable
 from rules.model.state import Combatant
@@ -144,14 +144,14 @@ async def character_page(call: Call, typed: str) -> CharacterPage:
     prices = rewards.prices(system, one.state)
     return CharacterPage(
         character=_character(campaign, one, await _fights_seen(call, campaign)),
-        sheet=sheet_lines(system, fighter.sheet, campaign.rules.options, fighter),
+        sheet=sheet_lines(system, fighter.sheet, campaign.rules.stage_fight({}).options, fighter),
         prices={key.partition(".")[2] or key: price for key, price in prices.items()},
         advancement=system.growth.advancement,
     )
 
 
 def combatant(campaign: LoadedCampaign, one: Character) -> Combatant:
-    return acts.gathered(campaign.rules, {one.name: one.state}).get(1)
+    return campaign.rules.stage_fight({one.name: one.state}).get(1)
 
 
 async def suggestions(call: Call, what: Suggested, typed_actor: str = "") -> list[str]:
@@ -176,19 +176,17 @@ async def suggestions(call: Call, what: Suggested, typed_actor: str = "") -> lis
     return [*dict(fighter.sheet.skills), *fighter.sheet.numbers()]
 
 
-async def _fights_seen(call: Call, campaign: LoadedCampaign) -> list[LoadedFight]:
+async def _fights_seen(call: Call, campaign: LoadedCampaign) -> list[Engagement]:
+    """Return who is in which of the open fights that the caller may know of."""
     async with call.read() as store:
-        fights = await campaign.open_fights(store)
-    return [
-        one
-        for one in fights
-        if await may_see(call, one.row, seated=one.seat_of(call.user_id) is not None)
-    ]
+        engagements = await store.fights.engagements(campaign.row.id)
+        seated = await store.fights.ids_of_member(call.user_id)
+    fights = {one.fight.id: one.fight for one in engagements}
+    seen = {id_ for id_, one in fights.items() if await may_see(call, one, seated=id_ in seated)}
+    return [one for one in engagements if one.fight.id in seen]
 
 
-def _character(
-    campaign: LoadedCampaign, one: Character, fights: list[LoadedFight]
-) -> CharacterView:
+def _character(campaign: LoadedCampaign, one: Character, fights: list[Engagement]) -> CharacterView:
     fighter = combatant(campaign, one)
     return CharacterView(
         name=one.name,
@@ -198,9 +196,5 @@ def _character(
         dead=bool(fighter.sheet.dead),
         xp=one.state.xp,
         supplies=supplies.describe(fighter),
-        fighting_in=[
-            fight.row.channel_id
-            for fight in fights
-            if any(entered.character == one.id for entered in fight.meta.party.values())
-        ],
+        fighting_in=[each.fight.channel_id for each in fights if each.character_id == one.id],
     )

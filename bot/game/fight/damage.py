@@ -83,7 +83,7 @@ async def empty_seat(store: UnitOfWork, row: FightRow, seat: int) -> None:
     """Take a member out of what can be read. Erasing them matters more than keeping the row."""
     meta = _readable_part(row)
     meta["seats"][seat] = None
-    for name in ("queued", "requests", "departed"):
+    for name in ("queued", "requests"):
         if isinstance(held := meta.get(name), dict):
             known = {key: one for key, one in held.items() if isinstance(one, dict)}
             meta[name] = {key: one for key, one in known.items() if one.get("seat", seat) != seat}

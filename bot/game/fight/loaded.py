@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from bot.game.call import Call
-from bot.game.fight.meta import Condition, FightMeta
+from bot.game.fight.meta import FightMeta
+from bot.game.fight.participants import Participants
 from bot.game.fight.rights import News, Right, Rights
 from bot.game.systems import system_of
 from bot.store.errors import DamagedRowError
@@ -59,6 +60,10 @@ class LoadedFight:
             if not (known and seats <= {None, *range(len(self.meta.seats))}):
                 raise DamagedRowError("its state refers to someone who is not in it")
         return fight
+
+    @cached_property
+    def participants(self) -> Participants:
+        return Participants(self.row.state)
 
     @contextmanager
     def _checking(self, column: str) -> Iterator[None]:
@@ -153,27 +158,6 @@ class LoadedFight:
 
     def waiting_on(self, user_id: int) -> list[Combatant]:
         return [one for one in self.called_up if user_id in self.answering_for(one)]
-
-    def condition(self, one: Combatant) -> Condition | None:
-        """None for one that is no player's character. A campaign's is, whoever plays it now."""
-        lent = one.controller is None and one.id in self.meta.party
-        seat = one.away_from if lent else one.controller
-        if seat is None or not one.takes_turns:
-            return None
-        most = one.sheet.max_hp
-        entered_with = max(1, most - self.meta.brought.get(one.id, one.sheet.wounds))
-        return Condition(
-            name=one.name,
-            seat=seat,
-            side=one.side,
-            stats=dict(one.stats),
-            hidden=one.hidden,
-            wounds_taken=entered_with - max(0, one.hp),
-            dead=self.fight.system.is_dead(one),
-            hp=one.hp,
-            spent=dict(one.spent),
-            orders={k: v for k, v in one.orders.typed().items() if k not in one.orders.personal},
-        )
 
     def named(self, user_id: int, typed: str, *, or_reserve: bool = False) -> Combatant:
         """The combatant that a member means by a name, or by a mention of its player."""

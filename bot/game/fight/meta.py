@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, Field, model_validator
 
 from bot.game.settings import Settings
+from rules.campaign.changes import Difference
 from rules.model.actions import Act
 
 CHALLENGER, OPPONENT = 0, 1
@@ -62,15 +63,6 @@ class Queued(BaseModel):
         return not (self.asked or self.refusal)
 
 
-class Entered(BaseModel):
-    """How a campaign's character stood as it came into the fight."""
-
-    character: int
-    stats: dict[str, str]
-    spent: dict[str, int]
-    orders: dict[str, str] = Field(default_factory=dict)
-
-
 class Request(BaseModel):
     """A join, or a new sheet for `replaces`, that waits for the GM's consent."""
 
@@ -81,24 +73,8 @@ class Request(BaseModel):
     """Empty to stay on the side that it is on."""
     sheet_id: int | None
     replaces: int | None = None
-    entered: Entered | None = None
-
-
-class Condition(BaseModel):
-    """How a player's character stood when it left the fight, or at the end."""
-
-    name: str
-    seat: int
-    side: str
-    stats: dict[str, str]
-    hidden: bool
-    wounds_taken: int
-    """Less what was healed, so that two fights at once add up."""
-    dead: bool
-    hp: int = 0
-    spent: dict[str, int] = Field(default_factory=dict)
-    orders: dict[str, str] = Field(default_factory=dict)
-    """Less the personal ones, which are given for one fight."""
+    character_id: int | None = None
+    """Set if it is one of the campaign's characters."""
 
 
 class Restore(BaseModel):
@@ -192,7 +168,6 @@ class FightMeta(BaseModel):
     """By the entry that asked."""
     restores: list[Restore] = Field(default_factory=list)
     duel: Duel | None = None
-    campaign: int | None = None
     last_acts: dict[int, LastAct] = Field(default_factory=dict)
     """By seat."""
     direct: set[int] = Field(default_factory=set)
@@ -205,12 +180,8 @@ class FightMeta(BaseModel):
     queued: dict[int, Queued] = Field(default_factory=dict)
     touched: dict[int, list[int]] = Field(default_factory=dict)
     """The latest entries that did something to it since its player last acted."""
-    sheets: dict[int, int] = Field(default_factory=dict)
-    """The sheet that it was copied from."""
-    brought: dict[int, int] = Field(default_factory=dict)
-    """The wounds that it came with."""
-    party: dict[int, Entered] = Field(default_factory=dict)
-    departed: dict[int, Condition] = Field(default_factory=dict)
+    carried: dict[int, Difference] = Field(default_factory=dict)
+    """What an earlier end carried over, and reopening the fight could not take back."""
 
     def countdowns(self) -> list[Countdown]:
         return [*self.turns.values(), *([self.duel.lapse] if self.duel else [])]

@@ -24,6 +24,7 @@ from rules.model.state import Fight
 RECAP_LINES = 6
 TOUCHES_KEPT = 2 * RECAP_LINES
 """Enough to see that a recap leaves something out, even after some were undone."""
+QUEUED_KEPT_FOR_UNDO = 20
 CUE_NOTE = "a cue has a note for you, in Details"
 EDIT_DELAY = 2
 """Seconds that an edit waits, so that a burst of changes costs one."""
@@ -116,7 +117,10 @@ class FightTransaction(LoadedFight):
         """Log an entry as the caller's, or as that of `seat`. It is never changed afterwards."""
         before, state = self.fight, self.row.state
         if after:
-            state = State(dump_fight(after, (before, state)), after)
+            is_undo = isinstance(logged, Rewound) and logged.kind == "undo"
+            if not (is_undo or self.meta.duel):  # One whose joining is undone never took part.
+                self.participants.follow(before, after, self.meta.seats)
+            state = State(dump_fight(after, (before, state)) | self.participants.parts, after)
         before_image, after_image = images(self.row.state, state)
         self.fight = after or before
         if seat is None and self.call.user_id != NOBODY:
@@ -153,7 +157,7 @@ class FightTransaction(LoadedFight):
             duel.logged[seat] = duel.logged.get(seat, 0) + 1
         self.judge()
         self._close_spent_turns()
-        self._remember_departures(before, logged)
+        self._forget_the_departed()
         if self.fight.round:
             self._remember_targets(events)
         if announce and not (asides and len(asides) == len(events)):
@@ -246,14 +250,13 @@ class FightTransaction(LoadedFight):
             if one and not (one.standing or id_ in up or queued.refusal):
                 self.hand_back(id_, f"{one.name} {one.out or 'went down'} before it could happen.")
 
-    def _remember_departures(self, before: Fight, logged: Logged) -> None:
-        """One whose joining was undone never took part."""
-        for id_ in self.fight.combatants.keys() - before.combatants.keys():
-            self.meta.departed.pop(id_, None)
-        if not (isinstance(logged, Rewound) and logged.kind == "undo"):
-            for id_ in before.combatants.keys() - self.fight.combatants.keys():
-                if left := self.condition(before.combatants[id_]):
-                    self.meta.departed[id_] = left
+    def _forget_the_departed(self) -> None:
+        """Drop what is kept for those who have left, but for a few acts that an undo may need."""
+        meta, present = self.meta, self.fight.combatants
+        for id_ in meta.touched.keys() - present.keys():
+            del meta.touched[id_]
+        for id_ in sorted(meta.queued.keys() - present.keys())[:-QUEUED_KEPT_FOR_UNDO]:
+            del meta.queued[id_]
 
     def _remember_targets(self, events: Sequence[Event]) -> None:
         targets = (getattr(event, "target", None) for event in events)

@@ -130,10 +130,8 @@ async def _empty_seat(tx: FightTransaction, seat: int) -> None:
     meta.away.pop(seat, None)
     meta.queued = {id_: one for id_, one in meta.queued.items() if one.seat != seat}
     meta.requests = {number: one for number, one in meta.requests.items() if one.seat != seat}
-    meta.departed = {id_: one for id_, one in meta.departed.items() if one.seat != seat}
     for one in played:  # Without its turn token, one who is up is called up again, for the GM.
-        for by_combatant in (meta.turns, meta.sheets):
-            by_combatant.pop(one.id, None)
+        meta.turns.pop(one.id, None)
 
     news = [f"The GM now plays {listed((one.name for one in played), 'and')}"] if played else []
     if was_gm:

@@ -8,6 +8,7 @@ from bot.game.call import Call
 from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
+from bot.game.fight.participants import Participants
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.trial import tried
@@ -187,7 +188,8 @@ def _rewind(
 ) -> None:
     """Whatever was asked of anyone from entry `since` on spoke of a fight that is no more."""
     with checking("image"):
-        restored = load_fight(tx.fight.system, restore(tx.row.state, image))
+        parts = restore(tx.row.state, image)
+        restored, tx.participants = load_fight(tx.fight.system, parts), Participants(parts)
     void = {*logged.entries, *range(since, tx.row.last_entry + 1)[-2 * MAX_UNDO :]}
     tx.record(logged, lines, without_old_consent(restored, tx.fight))
     # The GM is correcting something: nothing may play itself, and no old button may still work.

@@ -5,7 +5,6 @@ from bot.game.campaigns import party
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign, read_campaign
 from bot.game.setup import characters
-from bot.game.setup.campaign_fights import entering
 from bot.game.setup.characters import Candidate
 from bot.store.unit import UnitOfWork
 from bot.views import JoinMenu
@@ -22,7 +21,9 @@ async def candidates(call: Call) -> tuple[LoadedCampaign, list[Candidate]]:
 async def menu(call: Call, page: int) -> JoinMenu:
     campaign, offered = await candidates(call)
     async with call.read() as store:
-        return await characters.menu(store, campaign.row.id, campaign.rules, offered, page)
+        return await characters.menu(
+            store, campaign.row.id, campaign.rules.stage_fight({}), offered, page
+        )
 
 
 async def join(call: Call, typed: str) -> CampaignTransaction | None:
@@ -53,16 +54,18 @@ async def join_as(call: Call, campaign_id: int, key: str) -> CampaignTransaction
         if tx.row.id != campaign_id or key not in offered:
             raise RuleError("That character is not yours, or is taken. Use /campaign join anew.")
         chosen = offered[key]
-        await party.enter(tx, chosen.name, await characters.stats_of(tx.store, tx.system, chosen))
+        stats = await characters.stats_of(tx.store, tx.system, chosen)
+        await party.enter(tx, chosen.name, stats, chosen.sheet_id)
     return tx
 
 
 async def _candidates(store: UnitOfWork, call: Call, campaign: LoadedCampaign) -> list[Candidate]:
     """Those of theirs who have left the party come back as they were, whatever a sheet says."""
     offered = await characters.candidates(store, call, campaign.system)
-    gone = [one for one in campaign.everyone if one.body.left and one.row.user_id == call.user_id]
-    names = {fold(one.name) for one in (*gone, *campaign.party)}
+    theirs = [one for one in campaign.everyone if one.row.user_id == call.user_id]
+    names = {fold(one.name) for one in (*theirs, *campaign.party)}
+    copied = {one.body.sheet_id for one in theirs} - {None}
     return [
-        *(Candidate(one.name, entered=entering(one)) for one in gone),
-        *(one for one in offered if fold(one.name) not in names),
+        *(Candidate(one.name, character=one) for one in theirs if one.body.left),
+        *(one for one in offered if fold(one.name) not in names and one.sheet_id not in copied),
     ]

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.game.call import Call
+from bot.game.campaigns.stored import Character
 from bot.game.fight.choices import fingerprint
-from bot.game.fight.meta import Entered
 from bot.game.library import collection
 from bot.store.unit import UnitOfWork
 from bot.views import CharacterOffer, JoinMenu
@@ -25,11 +25,11 @@ class Candidate:
 
     name: str
     sheet_id: int | None = None
-    entered: Entered | None = None
+    character: Character | None = None
 
     @property
     def is_own(self) -> bool:
-        return bool(self.sheet_id or self.entered)
+        return bool(self.sheet_id or self.character)
 
     @property
     def key(self) -> str:
@@ -47,8 +47,8 @@ async def candidates(
 
 
 async def stats_of(store: UnitOfWork, system: System, candidate: Candidate) -> dict[str, str]:
-    if candidate.entered:
-        return candidate.entered.stats
+    if candidate.character:
+        return dict(candidate.character.state.stats)
     if candidate.sheet_id:
         return (await store.records.one(candidate.sheet_id)).stats
     return parse_stats(system.catalog.characters[candidate.name])

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 
-from bot.entries import Carried, Ended, Kept
+from bot.entries import Carried, Ended
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.transaction import campaign_here, is_aside
@@ -18,7 +18,7 @@ from bot.game.library import collection, encounters
 from bot.game.log import audit, sealing
 from bot.game.preferences import server_of
 from bot.game.server import require_gm_role
-from bot.game.setup import campaign_fights, results, seating
+from bot.game.setup import campaign_fights, carry_over, seating
 from bot.game.systems import system_named, systems_of, usual_system
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
 from bot.store.queries.fights import FightRow
@@ -85,17 +85,23 @@ async def start(
         f"Fight {campaign.meta.fights + 1}" if campaign else f"{system.title} fight"
     )
     async with call.write() as store:
-        tx = await create(store, call, name, fight, meta, systems.rulebook(system.id))
-        if campaign and is_aside(call, campaign.row):
-            await campaign_fights.enter_story(tx, without)
-            way_in = "Those of the party who are in it can /join"
-            tx.note("start", "A private thread seats nobody by itself", way_in, announce=False)
-            tx.owe("card")
-        elif campaign:
-            party = await campaign_fights.enter_story(tx, without)
-            for one in party:
-                await seating.seat_player(tx, one.row.user_id)
-            campaign_fights.seat_party(tx, party)
+        tx = await create(
+            store,
+            call,
+            name,
+            fight,
+            meta,
+            systems.rulebook(system.id),
+            campaign.row.id if campaign else None,
+        )
+        if campaign:
+            aside = is_aside(call, campaign.row)
+            party = await campaign_fights.enter_story(tx, without, seats_party=not aside)
+            await seating.seat_party(tx, party)
+            if aside:
+                way_in = "Those of the party who are in it can /join"
+                tx.note("start", "A private thread seats nobody by itself", way_in, announce=False)
+                tx.owe("card")
         elif here:
             why = f"Only its GM's {here.system.title} fights are, so nothing carries over to it"
             tx.note("start", f"This fight is no part of {here.row.name}", why, announce=False)
@@ -114,12 +120,17 @@ def _meta_in(campaign: LoadedCampaign, call: Call) -> FightMeta:
         seats=[*run_by],
         gms=[*range(len(run_by))],
         settings=campaign.meta.settings,
-        campaign=campaign.row.id,
     )
 
 
 async def create(
-    store: UnitOfWork, call: Call, name: str, fight: Fight, meta: FightMeta, rulebook: str
+    store: UnitOfWork,
+    call: Call,
+    name: str,
+    fight: Fight,
+    meta: FightMeta,
+    rulebook: str,
+    campaign_id: int | None = None,
 ) -> FightTransaction:
     """Store a new fight in the caller's channel, and log its start."""
     await _require_room(call, store)
@@ -144,6 +155,7 @@ async def create(
         desk=meta.model_dump(mode="json"),
         state=State(dump_fight(fight)),
         rulebook=rulebook or None,
+        campaign_id=campaign_id,
     )
     row.id = await store.fights.create(row)
     tx = FightTransaction(row, call, store)
@@ -173,22 +185,19 @@ async def _require_room(call: Call, store: UnitOfWork) -> None:
 
 
 async def end(
-    call: Call, carry_over: bool | None = None, fight_id: int | None = None
+    call: Call, carrying: bool | None = None, fight_id: int | None = None
 ) -> FightTransaction:
     ending = (await read_fight(call, fight_id, needs=Right.RUN)).row.id
     seal = await sealing.read_ahead(call, ending)
     async with edit_fight(call, ending, needs=Right.RUN, even_if_full=True) as tx:
         if fight_id and not tx.fight.decided:
             raise RuleError("The fight is no longer decided. To end it anyway, use /gm end.")
-        result = results.result_of(tx)
-        carrying = tx.meta.settings.carry_over if carry_over is None else carry_over
-        kept, carried, lines = list[Kept](), list[Carried](), list[str]()
-        if carrying and tx.meta.campaign:
-            carried, lines = await campaign_fights.carry_over(tx, result)
-        elif carrying:
-            kept, lines = await results.carry_over(tx, result)
-        won = [f"{result.winner} won in round {result.rounds}"] if result.winner else []
-        await close(tx, seal, [*won, *lines], kept, carried)
+        carried, lines = None, list[str]()
+        if tx.meta.settings.carry_over if carrying is None else carrying:
+            carried, lines = await carry_over.carry_over(tx)
+        winners = tx.fight.standing_sides() if tx.fight.decided else ()
+        won = [f"{side} won in round {tx.fight.round}" for side in winners]
+        await close(tx, seal, [*won, *lines], carried)
     return tx
 
 
@@ -215,13 +224,13 @@ async def reopen(call: Call, fight_id: int | None = None) -> FightTransaction:
             raise RuleError(f"{LOG_FULL}, so the fight stays ended. Use /fight start.")
         ending = await store.log.ending(row.id)  # None if it was ended while it was damaged.
         ended = ending.action if ending and isinstance(ending.action, Ended) else Ended(seal="")
-        await results.take_back(tx, ended.kept)
-        staying = await campaign_fights.take_back(tx, ended.carried) if tx.meta.campaign else []
+        taken_back = []
+        if ended.carried is not None:
+            taken_back = await carry_over.take_back(tx, ended.carried)
+            # Or a plain end would now drop what this one carried.
+            tx.meta.settings = tx.meta.settings.model_copy(update={"carry_over": True})
         row.ended_at, tx.automatic_turns_off = None, True
-        taken_back = ["What it carried over to sheets is taken back"] * bool(
-            ended.kept or len(ended.carried) > len(staying)
-        )
-        tx.note("reopen", f"⚔️ {row.name} is open again", *taken_back, *staying)
+        tx.note("reopen", f"⚔️ {row.name} is open again", *taken_back)
         await store.fights.reopen(row)
         if ending:
             await store.log.mark_undone(row.id, [ending.number], row.last_entry)
@@ -243,10 +252,10 @@ async def abandon(call: Call, channel_id: int) -> None:
                 await damage.close(store, row, call.now)
             elif row and not row.ended_at:
                 tx = FightTransaction(row, call, store)
-                carried, lines = list[Carried](), list[str]()
-                if tx.meta.campaign and tx.meta.settings.carry_over:
+                carried, lines = None, list[str]()
+                if row.campaign_id and tx.meta.settings.carry_over:
                     with suppress(RuleError):  # The fight has to end, whatever became of that.
-                        carried, lines = await campaign_fights.carry_over(tx, results.result_of(tx))
+                        carried, lines = await carry_over.carry_over(tx)
                 await close(tx, seal, ["Its channel was deleted", *lines], carried=carried)
                 await finish_edit(tx)
                 await store.outbox.forget(row.id)
@@ -256,8 +265,7 @@ async def close(
     tx: FightTransaction,
     seal: audit.Seal,
     remarks: list[str],
-    kept: Sequence[Kept] = (),
-    carried: Sequence[Carried] = (),
+    carried: Sequence[Carried] | None = None,
 ) -> None:
     """What is queued or asked for stays, in case the fight is reopened."""
     await sealing.catch_up(tx.store, tx.row.id, seal)
@@ -265,8 +273,7 @@ async def close(
     tx.note(
         Ended(
             seal=str(seal),
-            kept=tuple(kept),
-            carried=tuple(carried),
+            carried=None if carried is None else tuple(carried),
             pings=tx.pings(News.END, "the fight is over"),
         ),
         f"🏁 {tx.row.name} is over",

@@ -1,21 +1,28 @@
 """Who plays in a fight: joining, leaving and changing sides."""
 
+from collections.abc import Sequence
+
+from bot.entries import Batch
 from bot.game.call import Call
+from bot.game.campaigns.stored import Character
 from bot.game.fight.access import edit_fight, find
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Request
+from bot.game.fight.participants import Identity, Participant
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of
-from bot.game.setup import campaign_fights, characters
+from bot.game.setup import campaign_fights, carry_over, characters
 from bot.game.setup.characters import Candidate
 from bot.store.unit import UnitOfWork
 from bot.views import JoinMenu
+from rules.campaign.character import WOUNDS, CharacterState, sheet_of, with_stat
 from rules.engine.roster import read_sheet
-from rules.model.actions import Add, Change, Remove
+from rules.model.actions import Action, Add, Afflict, Change, Remove
 from rules.model.state import PLAYERS, Combatant
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
+from rules.text.stats import Stats
 
 MAX_REQUESTS = 25
 
@@ -93,42 +100,107 @@ async def seat_player(tx: FightTransaction, user_id: int) -> int:
     return seat
 
 
+async def seat_party(tx: FightTransaction, party: Sequence[Character]) -> None:
+    """Bring a campaign's characters into a new fight, as one entry."""
+    acts: list[Action] = []
+    for id_, one in enumerate(party, tx.fight.next_id):
+        try:
+            read_sheet(tx.fight, one.state.stats)
+        except RuleError as error:
+            raise RuleError(f"{one.name} does not fit these house rules: {error}") from None
+        seat = await seat_player(tx, one.row.user_id)
+        identity = Identity(seat=seat, name=one.name, character_id=one.id)
+        acts += _entrance(tx, id_, identity, one.state, PLAYERS)
+    if acts:
+        tx.play_all(Batch(kind="batch", acts=tuple(acts)))
+
+
 async def admit(
     tx: FightTransaction, request: Request, pings: dict[int, str] | None = None
 ) -> None:
-    id_ = request.replaces or tx.fight.next_id
+    """Grant a request to join, or to play on with a changed sheet or side."""
     if request.replaces:
-        old = tx.fight.get(id_)
-        if old.controller != request.seat:
-            raise RuleError(f"{request.name} has changed hands since. Decline this request.")
-        tx.play(_change(tx, old, request), pings=pings)
+        _renew(tx, tx.fight.get(request.replaces), request, pings)
+        return
+    identity, state, side = _identity(request), CharacterState(request.stats), request.side
+    side = side or PLAYERS
+    if tx.row.campaign_id and (
+        one := await campaign_fights.draw_from_party(
+            tx, identity, request.stats, may_enrol=fold(side) == fold(PLAYERS)
+        )
+    ):
+        identity.name, identity.character_id, state = one.name, one.id, one.state
+    if present := _present(tx, identity):
+        raise RuleError(f"{present.name} is in the fight already. Decline this request.")
+    addition, *effects = _entrance(tx, tx.fight.next_id, identity, state, side)
+    if effects:
+        tx.play_all(Batch(kind="batch", acts=(addition, *effects), pings=pings or {}))
     else:
-        name, seat, side = request.name, request.seat, request.side or PLAYERS
-        entered = request.entered
-        if tx.meta.campaign and not entered and fold(side) == fold(PLAYERS):
-            entered = await campaign_fights.enrol(tx, tx.user_in(seat) or 0, name, request.stats)
-        if entered:
-            tx.play(campaign_fights.addition(name, entered, seat, side), pings=pings)
-            tx.meta.party[id_] = entered
-        else:
-            tx.play(Add(name, request.stats, side=side, controller=seat), pings=pings)
-    tx.meta.brought[id_] = tx.fight.get(id_).sheet.wounds
-    if request.sheet_id:
-        tx.meta.sheets[id_] = request.sheet_id
+        tx.play(addition, pings=pings)
+
+
+def _entrance(
+    tx: FightTransaction, id_: int, identity: Identity, home: CharacterState, side: str
+) -> list[Action]:
+    """Make a character a participant, and return the actions that bring it in under this id."""
+    state = carry_over.coming_back(tx, identity, home)
+    tx.participants.put(id_, Participant(identity=identity, entered=home))
+    addition = Add(
+        identity.name, state.stats, side=side, controller=identity.seat, spent=state.spent,
+        orders=state.orders,
+    )  # fmt: skip
+    return [addition, *(Afflict(id_, effect) for effect in state.effects)]
+
+
+def _renew(
+    tx: FightTransaction, one: Combatant, request: Request, pings: dict[int, str] | None
+) -> None:
+    if one.controller != request.seat:
+        raise RuleError(f"{request.name} has changed hands since. Decline this request.")
+    change = _change(tx, one, request)
+    if (known := tx.participants.get(one.id)) and known.identity.seat == request.seat:
+        if change.stats is not None and not known.identity.character_id:
+            stats = _with_more_wounds(tx, change.stats, -_wounds_from_the_fight(tx, one))
+            known.entered = CharacterState(stats)
+        if request.sheet_id:
+            known.identity.sheet_id, known.identity.name = request.sheet_id, request.name
+        tx.participants.put(one.id, known)
+    tx.play(change, pings=pings)
+
+
+def _wounds_from_the_fight(tx: FightTransaction, one: Combatant) -> int:
+    """Return the wounds that this fight has written into a combatant's copy of its sheet."""
+    known = tx.participants.get(one.id)
+    return one.sheet.wounds - sheet_of(tx.fight.system, known.entered.stats).wounds if known else 0
+
+
+def _with_more_wounds(tx: FightTransaction, stats: Stats, more: int) -> dict[str, str]:
+    wounds = max(0, sheet_of(tx.fight.system, stats).wounds + more)
+    return with_stat(stats, WOUNDS, str(wounds or "")) if more else dict(stats)
+
+
+def _identity(request: Request) -> Identity:
+    return Identity(**request.model_dump(include=set(Identity.model_fields)))
+
+
+def _present(loaded: LoadedFight, identity: Identity) -> Combatant | None:
+    """Return the combatant that is this character, whoever plays it now."""
+    ones = map(loaded.fight.combatants.get, loaded.participants.ids_of(identity))
+    return next(filter(None, ones), None)
 
 
 async def _candidates(store: UnitOfWork, call: Call, loaded: LoadedFight) -> list[Candidate]:
+    """Return a member's characters in the fight's campaign, or if they never had one, any."""
     campaign = await campaign_fights.campaign_of(store, loaded)
-    if campaign and (own := campaign.own(call.user_id)):
-        if not (alive := [one for one in own if not campaign.is_dead(one)]):
+    theirs = [c for c in campaign.everyone if c.row.user_id == call.user_id] if campaign else []
+    if campaign and theirs:
+        if not (alive := [one for one in theirs if not campaign.is_dead(one)]):
             raise RuleError(
-                f"{own[0].name} is dead. Ask for another character with /campaign join, or the "
+                f"{theirs[0].name} is dead. Ask for another character with /campaign join, or the "
                 "GM can /campaign sheet with dead=no."
             )
-        return [
-            Candidate(one.name, entered=campaign_fights.entering_late(campaign, loaded, one))
-            for one in alive
-        ]
+        in_party = [one for one in alive if not one.body.left]
+        return [Candidate(one.name, character=one) for one in in_party or alive]
     everyone = loaded.fight.combatants.values()
     others = [one.name for one in everyone if loaded.player_of(one) != call.user_id]
     others += (one.name for one in (campaign.party if campaign else ()))
@@ -138,29 +210,27 @@ async def _candidates(store: UnitOfWork, call: Call, loaded: LoadedFight) -> lis
 async def _apply_for(tx: FightTransaction, chosen: Candidate, side: str) -> None:
     stats = await characters.stats_of(tx.store, tx.fight.system, chosen)
     read_sheet(tx.fight, stats)
-    seat = await seat_player(tx, tx.call.user_id)
-    played, sheets = tx.own(tx.call.user_id), tx.meta.sheets
-    played = [one for one in played if one.controller == seat]
-    # A sheet may have been renamed since, or deleted and made again under the same name.
-    same = [one for one in played if chosen.sheet_id and sheets.get(one.id) == chosen.sheet_id]
-    same += (one for one in played if fold(one.name) == fold(chosen.name))
-    character = chosen.entered.character if chosen.entered else None
-    for id_, entered in tx.meta.party.items():
-        one = tx.fight.combatants.get(id_)
-        if one and (entered.character == character or one in same):
+    request = Request(
+        seat=await seat_player(tx, tx.call.user_id),
+        name=chosen.name,
+        stats=stats,
+        side=side or PLAYERS,
+        sheet_id=chosen.character.body.sheet_id if chosen.character else chosen.sheet_id,
+        character_id=chosen.character.id if chosen.character else None,
+    )
+    if one := _present(tx, _identity(request)):
+        if one.controller != request.seat:
+            raise RuleError(
+                f"{one.name} is in the fight already, and someone else plays them. The GM can "
+                "hand them back with /gm set."
+            )
+        if chosen.character:
             raise RuleError(
                 f"{one.name} is in the fight already. The GM can /gm set its stats here, and "
                 "/campaign sheet changes them for later fights."
             )
-    request = Request(
-        seat=seat,
-        name=chosen.name,
-        stats=stats,
-        side=side or ("" if same else PLAYERS),
-        sheet_id=chosen.sheet_id,
-        replaces=same[0].id if same and not chosen.entered else None,
-        entered=chosen.entered,
-    )
+        request.replaces, request.side = one.id, side
+        request.stats = _with_more_wounds(tx, stats, _wounds_from_the_fight(tx, one))
     await _submit(tx, request)
 
 

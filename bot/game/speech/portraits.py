@@ -40,8 +40,9 @@ async def subjects(call: Call) -> dict[str, Subject]:
     found = {}
     if row:
         loaded, ids = LoadedFight(row, call.now), {label.id for label in own.values()}
+        identities = loaded.participants.identities()
         for one in _changeable(loaded, call):
-            sheet_id = loaded.meta.sheets.get(one.id)
+            sheet_id = identities[one.id].sheet_id if one.id in identities else None
             namesake = own[one.name].id if one.name in own else None
             record_id = sheet_id if sheet_id in ids else namesake
             found[one.name] = Subject(one.name, row.id, one.id, record_id)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
@@ -11,6 +11,7 @@ from sqlalchemy import (
     Text,
     bindparam,
     cast,
+    delete,
     func,
     insert,
     select,
@@ -23,7 +24,7 @@ from bot.store.errors import DamagedRowError
 from bot.store.formats import FORMAT, JsonText, upgraded
 from bot.store.queries.rulebooks import make_ready
 from bot.store.queries.states import State, decode, encode
-from bot.store.schema import fight_members, fights
+from bot.store.schema import fight_characters, fight_members, fights
 from bot.store.shards import Shards
 
 
@@ -49,12 +50,22 @@ class FightRow(FightHeader):
     desk: dict[str, Any]
     state: State
     rulebook: str | None = field(default=None, repr=False)
+    campaign_id: int | None = None
     last_entry: int = 0
     wake_at: int | None = None
     tracker_id: int | None = None
     set_aside_at: int | None = None
     fault: str = ""
     """Why its JSON cannot be read, if it cannot. It is then as found, and not to be saved."""
+
+
+class Engagement(NamedTuple):
+    """A campaign's character that has entered a fight which is still open."""
+
+    character_id: int
+    since: int
+    """The campaign's last entry at that time."""
+    fight: FightHeader
 
 
 _HEADERS = select(*(fights.c[column.name] for column in fields(FightHeader)))
@@ -101,7 +112,7 @@ class Fights(Queries):
         return set(await self._connection.scalars(query))
 
     async def latest(
-        self, guild_id: int, limit: int, *, within: int | None = None, only_open: bool = False
+        self, guild_id: int, limit: int, *, within: int | None = None
     ) -> list[FightHeader]:
         """A server's fights, newest first; with `within`, those of one channel and its threads."""
         query = (
@@ -109,9 +120,33 @@ class Fights(Queries):
         )
         if within:
             query = query.where((fights.c.channel_id == within) | (fights.c.parent_id == within))
-        if only_open:
-            query = query.where(fights.c.open_in.is_not(None))
         return [FightHeader(**row._asdict()) for row in await self._connection.execute(query)]
+
+    async def open_in_campaign(self, campaign_id: int) -> list[FightHeader]:
+        query = _HEADERS.filter_by(campaign_id=campaign_id, ended_at=None).order_by(fights.c.id)
+        return [FightHeader(**row._asdict()) for row in await self._connection.execute(query)]
+
+    async def engagements(self, campaign_id: int) -> list[Engagement]:
+        """Return who is in which of a campaign's open fights, without reading any fight's state."""
+        headers = {one.id: one for one in await self.open_in_campaign(campaign_id)}
+        open_ones = select(fights.c.id).filter_by(campaign_id=campaign_id, ended_at=None)
+        query = select(fight_characters).where(fight_characters.c.fight_id.in_(open_ones))
+        return [
+            Engagement(row.character_id, row.since, headers[row.fight_id])
+            for row in await self._connection.execute(query.order_by(fight_characters.c.fight_id))
+            if row.fight_id in headers
+        ]
+
+    async def engage(self, fight_id: int, character_ids: Collection[int], since: int) -> None:
+        """Note that a campaign's characters have entered a fight, as of one of its entries."""
+        earlier = delete(fight_characters).filter_by(fight_id=fight_id)
+        await self._connection.execute(
+            earlier.where(fight_characters.c.character_id.in_(character_ids))
+        )
+        rows = [
+            {"fight_id": fight_id, "character_id": one, "since": since} for one in character_ids
+        ]
+        await self._connection.execute(insert(fight_characters), rows)
 
     async def count(self, guild_id: int) -> int:
         query = select(func.count()).where(fights.c.guild_id == guild_id)

@@ -31,9 +31,10 @@ def check_characters(query, first_items):
     for (body,) in query("SELECT body FROM campaign_entries"):
         for id_, change in json.loads(body)["changes"].items():
             changes[int(id_)].append(change)
-    sql = "SELECT action FROM entries WHERE action ->> 'kind' = 'end' AND undone_by IS NULL"
+    sql = """SELECT action FROM entries JOIN fights ON id = fight_id
+        WHERE action ->> 'kind' = 'end' AND undone_by IS NULL AND campaign_id"""
     for (ended,) in query(sql):
-        for carried in json.loads(ended)["carried"]:
+        for carried in json.loads(ended)["carried"] or ():
             changes[carried["character"]].append(carried["change"])
     for id_, body in query("SELECT id, body FROM campaign_characters"):
         name, state = (json.loads(body)[key] for key in ("name", "state"))

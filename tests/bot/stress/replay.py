@@ -1,5 +1,6 @@
 """Plays a fight's log again through the rules, so that HP, items and all else follow from it."""
 
+from bot.game.fight.participants import Participants
 from rules.codec import dump_event, dump_fight, load_fight, restore
 from rules.engine.dice import DerivedDice
 from rules.engine.step import step
@@ -27,7 +28,7 @@ class Replay:
             stored["next_id"] = fight.next_id
             assert dice.rolled == entry.dice, f"{where} has other dice than its secret gives"
             assert _damage(events) == _damage(entry.events), f"{where} tells of other damage"
-            played = dump_fight(fight, (self._fight, self.state))
+            played = dump_fight(fight, (self._fight, self.state)) | Participants(stored).parts
             assert played == stored, f"{where} changed more or less than its action does"
         elif entry.after:
             fight = load_fight(fight.system, stored)

@@ -6,8 +6,9 @@ import pytest
 
 from rules import GivenDice, RandomDice, RuleError, get_system, parse_stats
 from rules.campaign import rewards
+from rules.campaign.changes import applied, describe, difference
+from rules.campaign.character import CharacterState, Ruleset
 from rules.campaign.rewards import Rest
-from rules.campaign.state import State, applied, describe, difference
 from rules.rulebook.loading import load
 from rules.systems import SYSTEMS
 from tests.rules.rulebook.books import SKIRMISH
@@ -15,8 +16,8 @@ from tests.rules.rulebook.books import SKIRMISH
 
 def advance(system_id, stats, stat, *dice, xp=1000):
     system = get_system(system_id)
-    before = State(parse_stats(stats), xp=xp)
-    after, _ = rewards.advanced(system.new_fight(), before, "Vex", stat, GivenDice(dice))
+    before = CharacterState(parse_stats(stats), xp=xp)
+    after, _ = rewards.advanced(Ruleset(system), before, "Vex", stat, GivenDice(dice))
     return describe(system, before, after)
 
 
@@ -60,16 +61,16 @@ def test_a_step_past_the_limit_or_the_purse_is_refused_before_any_die():
     ],
 )
 def test_recovery(system_id, rest, wounds):
-    state = State({"hp": "100", "wounds": "90"})
-    after, _ = rewards.rested(get_system(system_id).new_fight(), state, rest, GivenDice(()))
+    state = CharacterState({"hp": "100", "wounds": "90"})
+    after, _ = rewards.rested(Ruleset(get_system(system_id)), state, rest, GivenDice(()))
     assert int(after.stats.get("wounds", 0)) == wounds
 
 
 @pytest.mark.parametrize("system", SYSTEMS.values(), ids=lambda system: system.id)
 def test_changes_add_up_in_any_order_and_reverse(system):
-    rules, (stats, *_) = system.new_fight(), system.catalog.characters.values()
+    rules, (stats, *_) = Ruleset(system), system.catalog.characters.values()
     assert "Ruling" in system.growth.advancement
-    start = rewards.awarded(rules, State(parse_stats(stats)), 10**5, {"item.Rope": "3"})
+    start = rewards.awarded(rules, CharacterState(parse_stats(stats)), 10**5, {"item.Rope": "3"})
     stat = next(iter(rewards.prices(system, start)))
     ends = [rewards.advanced(rules, start, "Vex", stat, RandomDice(Random(1)))[0]]
     awards = ["wounds=2 item.Rope=-1", "wounds=3 item.rope=2 item.Kit=1 heal 2"]
@@ -79,24 +80,24 @@ def test_changes_add_up_in_any_order_and_reverse(system):
     for order in (changes, changes[::-1]):
         state = start
         for change in order:
-            state = applied(rules, state, change)
+            state = applied(system, state, change)
         states.append(state)
-    assert describe(system, *states) == "no change"
+    assert describe(system, *states) == ""
     assert (state.stats["wounds"], state.stats["item.Rope"]) == ("5", "4")
     for change in changes:
-        state = applied(rules, state, change.reversed())
-    assert describe(system, start, state) == "no change"
+        state = applied(system, state, change.reversed())
+    assert describe(system, start, state) == ""
 
 
 def test_weapons_are_added_taken_and_given():
     system = get_system("delta")
-    rules = system.new_fight()
-    armed = rewards.awarded(rules, State({}), 0, {"weapon": "shotgun, assault rifle"})
+    rules = Ruleset(system)
+    armed = rewards.awarded(rules, CharacterState({}), 0, {"weapon": "shotgun, assault rifle"})
     assert armed.stats == {"weapon": "Assault Rifle, shotgun"}
     assert (
         rewards.awarded(rules, armed, 0, {"weapon": "-Shotgun"}).stats["weapon"] == "Assault Rifle"
     )
-    giver, taker = rewards.given(rules, armed, State({"weapon": "1x1"}), "shotgun", 1)
+    giver, taker = rewards.given(rules, armed, CharacterState({"weapon": "1x1"}), "shotgun", 1)
     assert (giver.stats["weapon"], taker.stats["weapon"]) == ("Assault Rifle", "1x1, shotgun")
 
 
@@ -116,10 +117,10 @@ def test_a_rulebook_is_told_what_is_wrong_with_its_advancement(section, fault):
 
 
 def test_no_gift_makes_a_counted_weapon_endless_or_an_endless_one_counted():
-    rules = get_system("delta").new_fight()
-    counted = State({"weapon": "Combat Knife, Shotgun", "ammo.shotgun": "3"})
-    giver, taker = rewards.given(rules, counted, State({"weapon": "1x1"}), "Shotgun", 1)
+    rules = Ruleset(get_system("delta"))
+    counted = CharacterState({"weapon": "Combat Knife, Shotgun", "ammo.shotgun": "3"})
+    giver, taker = rewards.given(rules, counted, CharacterState({"weapon": "1x1"}), "Shotgun", 1)
     assert giver.stats == {"weapon": "Combat Knife"}
     assert taker.stats == {"weapon": "1x1, Shotgun", "ammo.Shotgun": "3"}
     with pytest.raises(RuleError, match="never runs out"):
-        rewards.given(rules, counted, State({"weapon": "Shotgun"}), "shotgun ammo", 1)
+        rewards.given(rules, counted, CharacterState({"weapon": "Shotgun"}), "shotgun ammo", 1)

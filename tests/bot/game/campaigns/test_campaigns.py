@@ -280,8 +280,7 @@ async def test_a_rulebook_stays_at_the_version_that_was_chosen(club):
     assert "costs 77 XP" in await club.refusal(club.ana, "campaign advance", stat="hp")
 
 
-async def test_an_open_fight_counts_however_many_have_ended_since(club, monkeypatch):
-    monkeypatch.setattr("bot.game.campaigns.loaded.MAX_FIGHTS_LOOKED_AT", 1)
+async def test_an_open_fight_counts_however_many_have_ended_since(club):
     await begin(club)
     await club.do(club.gm, "fight start", club.thread("slow"))
     await club.do(club.gm, "fight start")

@@ -25,6 +25,8 @@ NOT_USERS = {
     "card_id",
     "prompt_id",
     "message_id",
+    "campaign_id",
+    "character_id",
 }
 """Any other column that ends in _id, and links to no table, is taken to hold a user."""
 

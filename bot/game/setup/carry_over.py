@@ -1,0 +1,309 @@
+"""Carrying what a fight did to its characters over to where they are kept, and taking that back.
+
+A character is kept in its campaign if the fight has one, and otherwise on its player's sheet.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from bot.entries import Carried
+from bot.game.campaigns.transaction import CampaignTransaction, campaign_of_fight
+from bot.game.fight.participants import Departure, Identity, Participant, departure_of
+from bot.game.fight.transaction import FightTransaction
+from bot.game.library import collection
+from bot.records import Identity as RecordKey
+from bot.records import Record
+from rules.campaign.changes import Difference, applied, describe, difference, taken_back
+from rules.campaign.character import (
+    DEAD,
+    WOUNDS,
+    CharacterState,
+    lasting,
+    sheet_of,
+    stat,
+    with_stat,
+    within_limits,
+)
+from rules.text.errors import RuleError, listed
+from rules.text.names import fold
+
+
+@dataclass(frozen=True)
+class Stint:
+    """One character's time in the fight, as one combatant."""
+
+    combatant_id: int
+    user_id: int
+    identity: Identity
+    entered: CharacterState
+    end: Departure
+    change: Difference
+    """What the fight has done to it, less what has been carried over already."""
+
+
+class Home(ABC):
+    """The place where characters are kept between fights. There each has an id."""
+
+    def __init__(self, tx: FightTransaction) -> None:
+        self.tx, self.system = tx, tx.fight.system
+        self.states: dict[int, CharacterState] = {}
+        """How each that `find` has found stands now."""
+
+    @abstractmethod
+    async def find(self, stints: Sequence[Stint], *, create: bool) -> list[int | None]:
+        """Return the id of each stint's character, or None for one that is not kept here."""
+
+    @abstractmethod
+    def changed(self, state: CharacterState, change: Difference) -> CharacterState:
+        """Return a state with as much of a fight's change as lasts here."""
+
+    @abstractmethod
+    async def save(self, states: dict[int, CharacterState]) -> None: ...
+
+    @abstractmethod
+    def line(self, id_: int, stint: Stint, after: CharacterState) -> str:
+        """Word what is kept for one character. Return "" if there is nothing to tell."""
+
+    @abstractmethod
+    def report(self, lines: list[str], strangers: Sequence[Stint]) -> list[str]:
+        """Return the lines of the end's card. `strangers` are those that `find` did not find."""
+
+    def after(self, state: CharacterState, stints: Sequence[Stint]) -> CharacterState:
+        state = within_limits(self.system, state)
+        for stint in stints:
+            state = self.changed(state, stint.change)
+        return state
+
+
+async def carry_over(tx: FightTransaction) -> tuple[list[Carried], list[str]]:
+    """Add each character's change to how it now stands. Return what was kept, and its wording."""
+    home = await _home_of(tx)
+    found, strangers = await _by_character(home, create=True)
+    states, carried, lines = {}, [], []
+    for id_, stints in found.items():
+        try:
+            after = home.after(home.states[id_], stints)
+        except RuleError as error:
+            lines.append(f"{stints[-1].end.name}: nothing is kept. {error}")
+            continue
+        if line := home.line(id_, stints[-1], after):
+            lines.append(line)
+        if kept := difference(home.system, within_limits(home.system, home.states[id_]), after):
+            states[id_] = after
+            carried.append(Carried(character=id_, change=kept))
+    await home.save(states)
+    return carried, home.report(lines, strangers)
+
+
+async def take_back(tx: FightTransaction, carried: Sequence[Carried]) -> list[str]:
+    """Reverse what an end carried over, and return the lines that say so.
+
+    A character stays as it is if ending the fight again would not bring it back to how it now
+    stands, as after a rest. The next end then carries only what happens to it from now on.
+    """
+    home = await _home_of(tx)
+    found, _ = await _by_character(home, create=False)
+    states, lines = {}, []
+    for id_, stints in found.items():
+        now, is_reversible = home.states[id_], False
+        with suppress(RuleError):
+            before = now
+            for one in reversed(carried):
+                if one.character == id_:
+                    before = taken_back(home.system, before, one.change)
+            is_reversible = _is_the_same(home, home.after(before, stints), now)
+        if not is_reversible:
+            lines.append(f"{stints[-1].end.name} has rested or spent since, and stays as they are")
+            for stint in stints:
+                final = _final(tx, stint.entered, stint.end)
+                tx.meta.carried[stint.combatant_id] = difference(home.system, stint.entered, final)
+        elif before is not now:
+            states[id_] = before
+    await home.save(states)
+    return ["What it carried over to sheets is taken back", *lines] if states else lines
+
+
+def coming_back(tx: FightTransaction, identity: Identity, state: CharacterState) -> CharacterState:
+    """Return a character's state with what this fight did to it before it left, if it did."""
+    for id_ in tx.participants.ids_of(identity):
+        if (known := tx.participants.get(id_)) and known.left:
+            state = applied(tx.fight.system, state, _change(tx, id_, known, known.left))
+        tx.participants.forget(id_)
+        tx.meta.carried.pop(id_, None)
+    return state
+
+
+async def _home_of(tx: FightTransaction) -> Home:
+    return _Party(tx, await campaign_of_fight(tx)) if tx.row.campaign_id else _Library(tx)
+
+
+async def _by_character(home: Home, *, create: bool) -> tuple[dict[int, list[Stint]], list[Stint]]:
+    """Return the stints of each character that is kept in a home, and those of the others."""
+    stints = _stints(home.tx)
+    found: dict[int, list[Stint]] = {}
+    strangers: list[Stint] = []
+    for stint, id_ in zip(stints, await home.find(stints, create=create), strict=True):
+        (found.setdefault(id_, []) if id_ else strangers).append(stint)
+    return found, strangers
+
+
+def _stints(tx: FightTransaction) -> list[Stint]:
+    stints = []
+    for id_, identity in sorted(tx.participants.identities().items()):
+        known, one = tx.participants.get(id_), tx.fight.combatants.get(id_)
+        end = departure_of(tx.fight, one) if one else known and known.left
+        if not (known and end and (user_id := tx.user_in(identity.seat))):
+            continue
+        if end.hidden and end.with_gm and not (identity.sheet_id or identity.character_id):
+            continue  # It is an NPC that a player only had for a while.
+        entered = within_limits(tx.fight.system, known.entered)
+        stints.append(Stint(id_, user_id, identity, entered, end, _change(tx, id_, known, end)))
+    return stints
+
+
+def _change(tx: FightTransaction, id_: int, known: Participant, end: Departure) -> Difference:
+    system = tx.fight.system
+    start = within_limits(system, known.entered)
+    if id_ in tx.meta.carried:
+        start = applied(system, start, tx.meta.carried[id_])
+    return difference(system, start, _final(tx, known.entered, end))
+
+
+def _final(tx: FightTransaction, entered: CharacterState, end: Departure) -> CharacterState:
+    """Return what lasts of a combatant. Of its effects, only untimed ones that it brought do."""
+    brought = {fold(effect.name) for effect in entered.effects}
+    effects = (one for one in end.state.effects if one.turns is None and fold(one.name) in brought)
+    return replace(lasting(tx.fight.system, end.state), effects=tuple(effects), xp=entered.xp)
+
+
+def _is_the_same(home: Home, one: CharacterState, other: CharacterState) -> bool:
+    """Compare two states, where having none left of an item is the same as never having had it."""
+    change = difference(home.system, one, within_limits(home.system, other))
+    stats = {key: edit for key, edit in change.stats.items() if edit.by != 0}
+    return not replace(change, stats=stats)
+
+
+class _Party(Home):
+    """A campaign, which keeps all that lasts of its characters."""
+
+    def __init__(self, tx: FightTransaction, campaign: CampaignTransaction) -> None:
+        super().__init__(tx)
+        self._campaign = campaign
+
+    async def find(self, stints: Sequence[Stint], *, create: bool) -> list[int | None]:
+        found = [self._campaign.character_for(one.user_id, one.identity) for one in stints]
+        self.states = {one.id: one.state for one in found if one}
+        return [one.id if one else None for one in found]
+
+    def changed(self, state: CharacterState, change: Difference) -> CharacterState:
+        return self._campaign.rules.checked(applied(self.system, state, change))
+
+    async def save(self, states: dict[int, CharacterState]) -> None:
+        for one in self._campaign.everyone:
+            if one.id in states:
+                await self._campaign.put(one, states[one.id])
+
+    def line(self, id_: int, stint: Stint, after: CharacterState) -> str:
+        one, words = self._campaign.character(id_), describe(self.system, self.states[id_], after)
+        return f"{one.name}: {words}" if one and words else ""
+
+    def report(self, lines: list[str], strangers: Sequence[Stint]) -> list[str]:
+        heading = (
+            f"Carried over to {self._campaign.row.name}:" if lines else "Nothing to carry over"
+        )
+        guests = listed(dict.fromkeys(one.end.name for one in strangers), "and")
+        return [heading, *lines, f"Not in the party: {guests}"] if guests else [heading, *lines]
+
+
+class _Library(Home):
+    """Members' own sheets, which keep only wounds and death."""
+
+    def __init__(self, tx: FightTransaction) -> None:
+        super().__init__(tx)
+        self._records: dict[int, Record] = {}
+        self._refusals: dict[int, str] = {}
+        """Why no sheet could be made, by combatant id."""
+
+    async def find(self, stints: Sequence[Stint], *, create: bool) -> list[int | None]:
+        """Find the sheet that each was copied from, or else its player's sheet of that name."""
+        ids = await self._sheet_ids(stints)
+        unknown = [one for one, id_ in zip(stints, ids, strict=True) if not id_]
+        if create and (new := [one for one in unknown if _needs_a_sheet(one)]):
+            await self._make_sheets(new)
+            ids = await self._sheet_ids(stints)
+        hurt = [id_ if _harm(one.change) else None for one, id_ in zip(stints, ids, strict=True)]
+        self._records = await self.tx.store.records.by_id([*filter(None, hurt)])
+        self.states = {id_: CharacterState(one.stats) for id_, one in self._records.items()}
+        return [id_ if id_ in self.states else None for id_ in hurt]
+
+    def changed(self, state: CharacterState, change: Difference) -> CharacterState:
+        return applied(self.system, state, _harm(change))
+
+    async def save(self, states: dict[int, CharacterState]) -> None:
+        await self.tx.store.records.replace_all(
+            {
+                id_: self._records[id_].model_copy(update={"stats": dict(state.stats)})
+                for id_, state in states.items()
+            }
+        )
+
+    def line(self, id_: int, stint: Stint, after: CharacterState) -> str:
+        before = within_limits(self.system, self.states[id_])
+        old, new = (sheet_of(self.system, one.stats) for one in (before, after))
+        change = new.wounds - old.wounds
+        words = f"{abs(change)} {'damage' if change >= 0 else 'healed'}, so starts its next fight "
+        words += f"at {new.max_hp - new.wounds}/{new.max_hp} HP"
+        words = "dead" if new.dead else "its wounds are kept" if stint.end.hidden else words
+        where = f", on its player's sheet {self._records[id_].name}"
+        return f"{stint.end.name}: {words}{'' if stint.identity.sheet_id else where}"
+
+    def report(self, lines: list[str], strangers: Sequence[Stint]) -> list[str]:
+        for one in strangers:
+            if _harm(one.change):
+                why = self._refusals.get(one.combatant_id, "Its sheet is gone, or is damaged.")
+                lines = [*lines, f"{one.end.name}: nothing is kept. {why}"]
+        return ["Carried over to sheets:", *lines] if lines else ["No damage to carry over"]
+
+    async def _sheet_ids(self, stints: Sequence[Stint]) -> list[int | None]:
+        """The write lock is held meanwhile, so all sheets are looked up in one query."""
+        names: list[RecordKey] = [
+            ("character", self.tx.row.system, fold(one.identity.name)) for one in stints
+        ]
+        labels = await self.tx.store.records.find(
+            self.tx.row.guild_id,
+            [one.identity.sheet_id for one in stints if one.identity.sheet_id],
+            {one.user_id for one in stints},
+            names,
+        )
+        by_id = {(label.owner_id, label.id): label.id for label in labels}
+        by_name = {(label.owner_id, collection.identity(label)): label.id for label in labels}
+        return [
+            by_id.get((one.user_id, one.identity.sheet_id or 0)) or by_name.get((one.user_id, name))
+            for one, name in zip(stints, names, strict=True)
+        ]
+
+    async def _make_sheets(self, stints: Sequence[Stint]) -> None:
+        """Give ready-made characters a sheet each, with the wounds that they came with."""
+        tx, sheets = self.tx, {}
+        for one in stints:
+            stats = one.end.state.stats
+            for key in (WOUNDS, DEAD):
+                stats = with_stat(stats, key, stat(one.entered.stats, key))
+            name, system = one.identity.name, tx.row.system
+            record = Record(kind="character", name=name, system=system, stats=dict(stats))
+            sheets[one.user_id, collection.identity(record)] = one, record
+        new = [(one.user_id, record) for one, record in sheets.values()]
+        refusals = await collection.add_played(tx.store, tx.call, self.system, new)
+        self._refusals = {sheets[key][0].combatant_id: why for key, why in refusals.items()}
+
+
+def _harm(change: Difference) -> Difference:
+    """Return the part of a change that is wounds or death."""
+    edits = {key: change.stats[key] for key in (WOUNDS, DEAD) if key in change.stats}
+    return Difference({key: edit for key, edit in edits.items() if edit.by != 0})
+
+
+def _needs_a_sheet(stint: Stint) -> bool:
+    return bool(_harm(stint.change)) and not stint.identity.sheet_id

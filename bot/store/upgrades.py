@@ -1,0 +1,72 @@
+"""The steps from each stored format to the next. Nothing else knows the old shapes."""
+
+from typing import Any
+
+Values = dict[str, Any]
+
+
+def fight_from_1(row: Values) -> Values:
+    """Gather four maps about players' characters into one participant each, in the state."""
+    meta, state = dict(row["desk"]), dict(row["state"])
+    sheets, brought, party, departed = (
+        meta.pop(name, {}) for name in ("sheets", "brought", "party", "departed")
+    )
+    present = {
+        str(one["id"]): {
+            "name": one["name"],
+            "seat": one["controller"] if one.get("away_from") is None else one["away_from"],
+            "stats": state[f"sheet:{one['id']}"]["stats"],
+        }
+        for name, one in state.items()
+        if name.startswith("combatant:") and one["master"] is None
+    }
+    for id_, one in ({} if meta.get("duel") else departed | present).items():
+        if one["seat"] is None:
+            continue
+        typed = one["stats"].get("wounds", "")
+        wounds = brought.get(id_, int(typed) if typed.isdecimal() else 0)
+        entered = party.get(id_) or {"stats": _with_wounds(one["stats"], wounds)}
+        identity = {"seat": one["seat"], "name": one["name"], "sheet_id": sheets.get(id_)}
+        participant = {
+            "identity": identity | {"character_id": entered.get("character")},
+            "entered": {key: value for key, value in entered.items() if key != "character"},
+        }
+        if id_ not in present:
+            if not (one["wounds_taken"] or one["dead"] or id_ in party):
+                continue
+            stats = _with_wounds(one["stats"], wounds + one["wounds_taken"])
+            left = {key: one.get(key, {}) for key in ("spent", "orders")}
+            left["stats"] = stats | {"dead": "yes"} if one["dead"] else stats
+            seen = {"name": one["name"], "hidden": one["hidden"], "with_gm": False}
+            participant["left"] = seen | {"state": left}
+        state[f"participant:{id_}"] = participant
+    meta["requests"] = {
+        number: one | {"character_id": (one.get("entered") or {}).get("character")}
+        for number, one in meta.get("requests", {}).items()
+    }
+    return row | {"desk": meta, "state": state}
+
+
+def _with_wounds(stats: dict[str, str], wounds: int) -> dict[str, str]:
+    rest = {key: value for key, value in stats.items() if key != "wounds"}
+    return rest | {"wounds": str(wounds)} if wounds > 0 else rest
+
+
+def entry_from_1(row: Values) -> Values:
+    """Give what an end wrote to library sheets the same shape as what it wrote to a campaign."""
+    action = row["action"]
+    if action["kind"] != "end":
+        return row
+    carried = [*action.get("carried", ())]
+    for kept in action.get("kept", ()):
+        # The sheet's own wounds were not stored. "?" matches none, so only the amount counts.
+        edits: Values = {"wounds": {"before": "?", "after": "?", "by": kept["wounds"]}}
+        if kept.get("died"):
+            edits["dead"] = {"before": "", "after": "yes"}
+        carried.append({"character": kept["sheet_id"], "change": {"stats": edits}})
+    return row | {"action": action | {"carried": carried or None}}
+
+
+def character_from_1(row: Values) -> Values:
+    body = row["body"]
+    return row | {"body": body | {"state": body["state"] | {"orders": body.get("orders", {})}}}

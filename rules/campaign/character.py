@@ -1,0 +1,150 @@
+"""What lasts of a character from one fight to the next, and reading and writing its stats."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from rules.engine import roster
+from rules.engine.system import System
+from rules.model.memo import model_cache
+from rules.model.sheets import Sheet
+from rules.model.state import PLAYERS, Combatant, Effect, Fight
+from rules.model.supplies import KINDS, Supply
+from rules.text.names import fold
+from rules.text.stats import COUNTER, SKILL, WEAPON, Stats
+
+WOUNDS, DEAD = "wounds", "dead"
+WHOLE_NUMBER = re.compile(r"([+-]?) ?([0-9]{1,6})%?")
+
+
+@dataclass(frozen=True)
+class CharacterState:
+    stats: Mapping[str, str]
+    """Its sheet, with its wounds and with what is left of its items and ammunition."""
+    spent: Mapping[str, int] = field(default_factory=dict)
+    """How much of each counter is spent. The stats keep the counter's full size."""
+    xp: int = 0
+    orders: Mapping[str, str] = field(default_factory=dict)
+    effects: tuple[Effect, ...] = ()
+
+
+@dataclass(frozen=True)
+class Ruleset:
+    """A system with a group's house rules."""
+
+    system: System
+    options: Stats = field(default_factory=dict)
+
+    def stage_fight(self, characters: Mapping[str, CharacterState]) -> Fight:
+        """Build a temporary fight from these characters, whose ids count from 1."""
+        fight = self._empty_fight.copy()
+        for name, state in characters.items():
+            one = roster.enlist(
+                fight, name, PLAYERS, state.stats, sheet_of(self.system, state.stats)
+            )
+            one.spent, one.effects = state.spent, state.effects
+            one.orders = one.orders.changed(state.orders) if state.orders else one.orders
+        return fight
+
+    def checked(self, state: CharacterState) -> CharacterState:
+        """Return the state within its limits. Raise RuleError if these rules forbid its sheet."""
+        roster.playable(self._empty_fight, sheet_of(self.system, state.stats))
+        return within_limits(self.system, state)
+
+    @cached_property
+    def _empty_fight(self) -> Fight:
+        return self.system.new_fight(self.options, self.system.turn_modes[0])
+
+
+def sheet_of(system: System, stats: Stats) -> Sheet:
+    """Parse a sheet, or reuse a recent one: one change looks at the same sheet many times."""
+    return _parse(system.sheet_model, tuple(stats.items()))
+
+
+@model_cache(64)
+def _parse(model: type[Sheet], stats: tuple[tuple[str, str], ...]) -> Sheet:
+    return model.parse(dict(stats))
+
+
+def state_of(system: System, one: Combatant) -> CharacterState:
+    """Return how a combatant stands. Pass it to `lasting` to learn what outlives the fight."""
+    stats = with_stat(one.stats, WOUNDS, str(one.sheet.max_hp - max(1, one.hp) or ""))
+    if system.is_dead(one):
+        stats = with_stat(stats, DEAD, "yes")
+    orders = {k: v for k, v in one.orders.typed().items() if k not in one.orders.personal}
+    return CharacterState(stats, dict(one.spent), orders=orders, effects=one.effects)
+
+
+def lasting(system: System, state: CharacterState) -> CharacterState:
+    """Return the state with the items and ammunition that it has spent taken off its sheet."""
+    stats = state.stats
+    for supply in sheet_of(system, stats).supplies:
+        if supply.kind != COUNTER and supply.key in state.spent:
+            left = replace(supply, count=max(0, supply.count - state.spent[supply.key]))
+            stats = with_stat(stats, supply.key, as_stat(left))
+    return within_limits(system, replace(state, stats=stats))
+
+
+def within_limits(system: System, state: CharacterState) -> CharacterState:
+    """Return the state with at least 1 HP, no negative XP, and no counter overdrawn."""
+    sheet = sheet_of(system, state.stats)
+    full = {one.key: one.count for one in sheet.all_supplies() if one.kind == COUNTER}
+    spent = {key: min(count, full.get(key, 0)) for key, count in state.spent.items()}
+    return replace(
+        state,
+        stats=with_stat(state.stats, WOUNDS, str(min(sheet.wounds, sheet.max_hp - 1) or "")),
+        spent={key: count for key, count in spent.items() if count > 0},
+        xp=max(0, state.xp),
+    )
+
+
+def stat(stats: Stats, key: str) -> str:
+    """Return a stat's text however its key is spelled, or "" if the sheet leaves it out."""
+    return stats.get(_spelling(stats, key), "")
+
+
+def with_stat(stats: Stats, key: str, text: str) -> dict[str, str]:
+    """Return the stats with one set in its old place, or left out if the text is empty."""
+    key = _spelling(stats, key)
+    return {**stats, key: text} if text else {k: v for k, v in stats.items() if k != key}
+
+
+def _spelling(stats: Stats, key: str) -> str:
+    if key in stats:
+        return key
+    folded = fold(key)
+    return next((other for other in stats if fold(other) == folded), key)
+
+
+def is_supply(key: str) -> bool:
+    return "." in key and key.partition(".")[0] in KINDS
+
+
+def is_weapon(key: str) -> bool:
+    return key.partition(".")[0] == WEAPON
+
+
+def is_number(system: System, sheet: Sheet, text: str, key: str) -> bool:
+    """Return whether a stat with this text, which may be empty, can be added to."""
+    if is_supply(key) or key.startswith(f"{SKILL}."):
+        return True
+    if is_weapon(key) or key == DEAD or (text and not WHOLE_NUMBER.fullmatch(text)):
+        return False
+    own = sheet.attributes().get(key)
+    return not own or key in sheet.numbers() or key in system.growth.stand_ins
+
+
+def number(system: System, sheet: Sheet, key: str) -> int:
+    """Return the value of a stat, or the count of a supply."""
+    if not is_supply(key):
+        return system.growth.value(sheet, key)
+    kind, _, name = key.partition(".")
+    exact = (one for one in sheet.supplies if one.name == name and one.kind == kind)
+    folded = fold(key)
+    found = next(exact, None) or next((c for c in sheet.all_supplies() if c.key == folded), None)
+    return found.count if found else 0
+
+
+def as_stat(supply: Supply) -> str:
+    return f"{supply.count} {supply.use}".strip()

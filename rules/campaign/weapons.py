@@ -1,0 +1,52 @@
+"""The weapons that a sheet's stats name, and adding and removing one."""
+
+import re
+from typing import NamedTuple
+
+from rules.campaign.character import is_weapon, sheet_of, stat, with_stat
+from rules.engine.system import System
+from rules.text.stats import WEAPON, Stats
+
+
+class WeaponStat(NamedTuple):
+    """One weapon as it is typed: under `weapon` among others, or under `weapon.Name`."""
+
+    key: str
+    text: str
+
+
+def weapons_in(text: str) -> list[str]:
+    return [one.strip() for one in re.split("[,;]", text) if one.strip()]
+
+
+def named_weapons(system: System, stats: Stats) -> dict[str, WeaponStat]:
+    """Return the weapons that these stats name, by label."""
+    found = {}
+    for key in filter(is_weapon, stats):
+        for text in weapons_in(stats[key]) if key == WEAPON else filter(None, [stats[key]]):
+            gear = system.weapons(sheet_of(system, {key: text}))
+            found[gear[0].label if gear else key.partition(".")[2] or text] = WeaponStat(key, text)
+    return found
+
+
+def default_weapons(system: System, stats: Stats) -> list[str]:
+    """Return the labels of the weapons that this sheet would have if it named none."""
+    unarmed = {key: text for key, text in stats.items() if not is_weapon(key)}
+    return [one.label for one in system.weapons(sheet_of(system, unarmed))]
+
+
+def with_default_weapon(system: System, stats: Stats) -> Stats:
+    """Write out the weapon that a sheet has by default, so that naming another keeps it."""
+    if any(map(is_weapon, stats)):
+        return stats
+    return with_stat(stats, WEAPON, ", ".join(default_weapons(system, stats)))
+
+
+def with_weapon(stats: Stats, weapon: WeaponStat) -> Stats:
+    others = weapons_in(stat(stats, WEAPON)) if weapon.key == WEAPON else []
+    return with_stat(stats, weapon.key, ", ".join([*others, weapon.text]))
+
+
+def without_weapon(stats: Stats, weapon: WeaponStat) -> Stats:
+    listed = weapons_in(stat(stats, WEAPON)) if weapon.key == WEAPON else []
+    return with_stat(stats, weapon.key, ", ".join(one for one in listed if one != weapon.text))
