@@ -5,6 +5,7 @@ import contextlib
 import logging
 import secrets
 from collections import deque
+from functools import partial
 
 import discord
 from discord import app_commands
@@ -24,13 +25,14 @@ from bot.commands import (
 )
 from bot.commands.interactions import components
 from bot.commands.interactions.exchange import Exchange
+from bot.commands.interactions.permissions import servers_emoji
 from bot.commands.interactions.responder import Responder
 from bot.commands.interactions.services import Services
 from bot.delivery.discord_errors import FAILURES
 from bot.game.fight import damage
 from bot.game.fight.loaded import DamagedFightError
 from bot.game.fight.ways_out import refusal_text
-from bot.game.permissions import require_say_role
+from bot.game.permissions import require_own_emoji, require_say_role
 from bot.render.fight import cards
 from bot.render.post import Post
 from bot.store.errors import RepeatedCauseError, StorageError, UncertainCommitError
@@ -87,7 +89,7 @@ class Tree(app_commands.CommandTree[discord.Client]):
         return await exchange.is_live() and await _may_say(exchange)
 
     async def on_component(self, interaction: discord.Interaction) -> None:
-        """A button was pressed, or a form sent."""
+        """Handle a pressed button or a submitted form."""
         if await self.interaction_check(interaction):
             try:
                 await components.dispatch(Exchange.of(interaction))
@@ -145,10 +147,13 @@ async def report(exchange: Exchange, error: Exception) -> None:
 
 
 async def _may_say(exchange: Exchange) -> bool:
-    """Check the `say` option of any command against the server's role, and answer a refusal."""
+    """Check the words that came with any command or form, and answer if they are refused."""
+    call, interaction = exchange.call, exchange.interaction
     try:
-        if str(exchange.interaction.namespace.say or "").strip():
-            await require_say_role(exchange.call)
+        if str(interaction.namespace.say or "").strip():
+            await require_say_role(call)
+        words = f"{_written(interaction)} {interaction.namespace.dice or ''}"
+        await require_own_emoji(call, words, partial(servers_emoji, interaction))
     except (RuleError, StorageError) as error:
         await report(exchange, error)
         return False
@@ -156,13 +161,13 @@ async def _may_say(exchange: Exchange) -> bool:
 
 
 def _refusals(reason: str, interaction: discord.Interaction) -> list[Post]:
-    """With the member's own words handed back, and then without, as Discord may reject them."""
+    """Return a refusal that hands back the member's words, then one without in case of a filter."""
     written = _written(interaction)
     return [cards.refusal(reason, words) for words in dict.fromkeys((written, ""))]
 
 
 def _written(interaction: discord.Interaction) -> str:
-    """The long text that came with an interaction, if any."""
+    """Return the long text that came with an interaction, if any."""
     if interaction.type is discord.InteractionType.modal_submit:
         return "\n".join(components.answers(interaction).values())
     return str(interaction.namespace.say or interaction.namespace.text or "")

@@ -25,6 +25,7 @@ class Permission(Flag):
     CREATE_PUBLIC_THREADS = auto()
     EMBED_LINKS = auto()
     ATTACH_FILES = auto()
+    USE_EXTERNAL_EMOJIS = auto()
     MANAGE_MESSAGES = auto()
     BYPASS_SLOWMODE = auto()
 

@@ -5,6 +5,7 @@ functions do, so that the bot does and shows nothing that Discord would refuse t
 What a GM or a player may do within a game is another matter, decided in `fight/rights.py`.
 """
 
+from collections.abc import Awaitable, Callable, Collection
 from typing import Literal
 
 from bot.game.call import NOBODY, ORDINARY, Call, Permission, Place
@@ -12,6 +13,7 @@ from bot.game.preferences import Server, member_of, save_member
 from bot.store.queries.images import KEY
 from bot.store.unit import UnitOfWork
 from rules.text.errors import RuleError
+from rules.text.links import SERVER_EMOJI
 
 LONGEST_SLOWMODE = 6 * 3600
 
@@ -70,6 +72,17 @@ def require_can_attach(call: Call) -> None:
     """Refuse a picture that is uploaded to be shown in this channel."""
     if Permission.ATTACH_FILES not in call.permissions:
         raise RuleError("Posting a picture here takes Attach Files. Ask a moderator for it.")
+
+
+async def require_own_emoji(
+    call: Call, words: str, servers_emoji: Callable[[], Awaitable[Collection[int]]]
+) -> None:
+    """Refuse words that hold another server's emoji, unless the caller may use those."""
+    if Permission.USE_EXTERNAL_EMOJIS in call.permissions:
+        return
+    used = {int(code.rpartition(":")[2].rstrip(">")) for code in SERVER_EMOJI.findall(words)}
+    if used and not used.issubset(await servers_emoji()):
+        raise RuleError("Another server's emoji takes Use External Emoji here. Leave it out.")
 
 
 async def require_can_open_thread(call: Call) -> None:

@@ -29,6 +29,15 @@ def held_by(member: discord.Member, interaction: discord.Interaction) -> Permiss
     return _translate(home.permissions_for(member), channel)
 
 
+async def servers_emoji(interaction: discord.Interaction) -> list[int]:
+    """Fetch the ids of the server's own emoji, which the bot has no intent to keep up with."""
+    assert interaction.guild
+    try:
+        return [emoji.id for emoji in await interaction.guild.fetch_emojis()]
+    except FAILURES:
+        return []
+
+
 class PermissionLookup:
     """Finds a member's permissions in places other than that of their interaction."""
 

@@ -259,6 +259,19 @@ async def test_a_picture_takes_attach_files_and_a_linked_one_embed_links(club, v
     assert [one for one in pictures(club, venue.place) if "image-" in one]
 
 
+async def test_another_servers_emoji_takes_use_external_emoji(club):
+    ana, foreign = club.ana, "Ha <a:smirk:123456789012345678>"
+    await club.duel()
+    await club.do(ana, "say", text=foreign)
+    await club.deny(ana.id, external_emojis=True)
+    assert "External Emoji" in await club.refusal(ana, "say", text=foreign)
+    assert "External Emoji" in await club.refusal(ana, "pass", say=foreign)
+    assert "External Emoji" in await club.refusal(ana, "roll", dice=f"d6 # {foreign}")
+    assert "External Emoji" in await club.submit(ana, await club.do(ana, "say"), words=foreign)
+    own = club.guild.create_emoji("grin")
+    await club.do(ana, "say", text=f"Ha <:grin:{own.id}>")
+
+
 async def test_a_fight_prepared_in_a_private_thread_is_kept_from_the_party(club):
     gm, ana, co_gm = club.gm, club.ana, club.ben
     await Venue(club, "channel").begin_campaign()

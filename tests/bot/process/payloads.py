@@ -11,7 +11,16 @@ BOT_PERMISSIONS = str(
     Permissions.all().value & ~Permissions(administrator=True, manage_threads=True).value
 )
 MEMBER_PERMISSIONS = str(
-    Permissions(view_channel=True, send_messages=True, send_messages_in_threads=True).value
+    Permissions(
+        view_channel=True,
+        read_message_history=True,
+        send_messages=True,
+        send_messages_in_threads=True,
+        create_public_threads=True,
+        embed_links=True,
+        attach_files=True,
+        external_emojis=True,
+    ).value
 )
 
 
