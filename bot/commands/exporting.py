@@ -17,9 +17,11 @@ async def send_file(
     *,
     secrets: bool = False,
 ) -> None:
-    """`write` gets a path with this name, and gives that of the file which it made."""
+    """Send a file privately. `write` gets a temporary path, and returns the one that it wrote."""
     with TemporaryDirectory(prefix="fracas-") as folder:
         path = Path(folder, name)
-        file = await write(path.with_stem(path.stem + "-secrets" * secrets))
-        warning = ", with what only you may know. Do not post it" * secrets
-        await exchange.tell(Post(escape(about + warning), files={file.name: file}))
+        if secrets:
+            path = path.with_stem(f"{path.stem}-secrets")
+            about += ", with what only you may know. Do not post it"
+        file = await write(path)
+        await exchange.tell(Post(escape(about), files={file.name: file}))

@@ -53,7 +53,9 @@ async def encounter(interaction: Interaction, name: str, surprise: str = "") -> 
     """Save the NPCs, rules and field of the fight that you run here"""
     exchange = Exchange.of(interaction)
     record, old = await encounters.save(exchange.call, name, surprise)
-    lead = "Saved. Use it with /fight start." + " It replaced yours of that name." * bool(old)
+    lead = "Saved. Use it with /fight start."
+    if old:
+        lead += " It replaced yours of that name."
     system = await collection.rules_for(exchange.call, record)
     post = library.record(record, system, lead=lead)
     await exchange.tell(library.with_backup(post, old, "replaced.json") if old else post)

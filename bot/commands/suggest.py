@@ -38,7 +38,7 @@ Completer = Callable[[discord.Interaction, str], Coroutine[Any, Any, list[Choice
 
 
 def completer(source: Source, *, narrowed: bool = True) -> Completer:
-    """Offers what `source` finds, narrowed to what holds the typed text."""
+    """Make an autocomplete callback that offers what `source` finds, narrowed by what is typed."""
 
     async def complete(interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
         services: Services = interaction.extras["services"]
@@ -65,7 +65,7 @@ async def targets(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
 
 
 def _continued(typed: str, names: Iterable[str]) -> list[str]:
-    """A list with commas, with each way to finish its last name."""
+    """Return the typed comma-separated list with each way to finish its last name."""
     listed, comma, last = typed.rpartition(",")
     return [f"{listed}{comma and ', '}{name}" for name in narrow(last, names)]
 
@@ -93,7 +93,7 @@ reserves = completer(_reserves, narrowed=False)
 
 @completer
 async def moments(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
-    """What was typed comes first, as it need not be one of these."""
+    """Suggest when a cue could fire, after what was typed, which may be something else."""
     game = await suggestions.known_fight(call)
     npcs = [one for one in (*game.combatants, *game.reserves) if one.controller is None]
     return [
@@ -205,7 +205,7 @@ async def saved_rolls(call: Call, _options: Namespace, _typed: str) -> Iterable[
 
 
 async def _dice(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
-    """What was typed comes first, so that sending it is never taken for choosing a suggestion."""
+    """Suggest saved rolls, after what was typed, so that pressing Enter still sends that."""
     names = narrow(typed, await rolls.saved(call))
     return [typed.strip(), *names] if names else []
 
@@ -248,7 +248,7 @@ def entries(on: collection.Kinds) -> Completer:
 
 
 def keys(model_of: Callable[[System], type[Typed]], *, live: bool = False) -> Completer:
-    """Completes the last key or value of some `key=value` text, gear included."""
+    """Make a callback that completes the last key or value of `key=value` text, gear included."""
 
     async def continuations(call: Call, options: Namespace, typed: str) -> Iterable[str]:
         system = await _system(call, options)
@@ -293,7 +293,7 @@ async def _system(call: Call, options: Namespace) -> System:
 
 
 async def _targets(call: Call, options: Namespace) -> list[str]:
-    """Standing foes come first."""
+    """List whom the caller could target, with standing foes first."""
     if await between_fights(call):
         return await campaign_views.suggestions(call, "party", options.actor or "")
     around = await surroundings(call, options.actor or "")

@@ -14,7 +14,7 @@ group = app_commands.Group(name="campaign", description="A party that lasts from
 async def announce(
     exchange: Exchange, tx: CampaignTransaction, privately: Post | None = None
 ) -> None:
-    """The card is the reply, unless that would show everyone the options that were typed."""
+    """Reply with the entry's card, or with `privately` if the typed options are secret."""
     entry = tx.entry
     card = None if privately or not entry.row.cause else campaigns.card(views.card(tx, entry))
     await exchange.announce_card(card, entry.row.number, privately)

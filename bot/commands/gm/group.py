@@ -11,13 +11,13 @@ group = app_commands.Group(name="gm", description="Run the fight in this channel
 
 
 async def announce_privately(exchange: Exchange, tx: FightTransaction) -> None:
-    """For commands whose options may be secret. The GM alone sees them, and the whole result."""
+    """Reply to the GM alone with the whole result, as a public reply would show the options."""
     shown = view_entry(tx, tx.entries[0], exchange.call.user_id)
     await exchange.announce(tx, cards.details(shown, 0))
 
 
 async def announce_unless_secret(exchange: Exchange, tx: FightTransaction) -> None:
-    """For commands whose options are public, unless they name a reserve."""
+    """Reply in public, unless the command concerned a reserve."""
     if has_asides(tx.entries[0]):
         await announce_privately(exchange, tx)
     else:

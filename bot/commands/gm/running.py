@@ -92,7 +92,7 @@ async def undo_button(exchange: Exchange, fight_id: int, to: int, last_entry: in
 
 @handles("take_back")
 async def take_back(exchange: Exchange, fight_id: int, number: int) -> None:
-    """One tap, unless that would undo what a person has done since."""
+    """Undo an entry at once, or ask first if that would undo what someone has done since."""
     proposal = await undo.propose(exchange.call, number, fight_id)
     if proposal.first == number and not await undo.others_acted(exchange.call, proposal):
         await exchange.announce(

@@ -42,7 +42,7 @@ async def dispatch(exchange: Exchange) -> None:
 def form(
     title: str, name: str, /, *arguments: int | str, **boxes: discord.ui.Label[Any]
 ) -> discord.ui.Modal:
-    """A form whose answer goes to the handler of `name`. `answers` has each box by its keyword."""
+    """Build a form whose answer goes to the handler of `name`, with each box under its keyword."""
     modal = discord.ui.Modal(title=title, custom_id=component_id(name, *arguments))
     for key, box in boxes.items():
         assert isinstance(box.component, discord.ui.TextInput)

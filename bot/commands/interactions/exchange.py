@@ -28,7 +28,7 @@ ONLY_YOU = "-# You cannot post in this channel, so only you see this."
 
 
 class Exchange:
-    """Replies directly when quick. When slow it defers privately, so that refusals stay private."""
+    """Answers one interaction. A slow one is deferred privately, so that refusals stay private."""
 
     def __init__(self, interaction: discord.Interaction, services: Services) -> None:
         self.interaction = interaction
@@ -57,7 +57,7 @@ class Exchange:
         return self._deferral
 
     async def is_live(self) -> bool:
-        """False if it came so late that Discord has shown it as failed, and it may be retyped."""
+        """Return False if the interaction came so late that Discord has shown it as failed."""
         return self._defer_in > 0 or await self.defer()
 
     async def tell(self, post: Post, *if_rejected: Post) -> None:
@@ -108,7 +108,7 @@ class Exchange:
         await self.warn_of_permissions()
 
     async def announce_card(self, card: Post | None, number: int, privately: Post | None) -> None:
-        """The same for a card that no fight owes. With None, it is posted apart from the reply."""
+        """Reply with a campaign's card. Without one, reply privately and post the card apart."""
         if card and not self._from_menu:
             await self._reply_with_card(card, number)
         else:
@@ -123,7 +123,7 @@ class Exchange:
         await self.warn_of_permissions()
 
     def require_permissions(self) -> None:
-        """For a command that starts something which the bot will post about here."""
+        """Refuse to start something in a channel where the bot could not post about it."""
         if missing := _missing_permissions(self.interaction):
             raise RuleError(f"The bot lacks {missing} here. Ask a moderator to allow that.")
 
@@ -138,7 +138,7 @@ class Exchange:
 
     @property
     def _is_shut_out(self) -> bool:
-        """Going by Discord's refusals, as no permission says who is in a thread."""
+        """Return whether Discord's refusals show that the bot is not in this private thread."""
         call, failures = self.call, self.services.dispatcher.failures
         queues = (Queue(call.guild_id, call.channel_id, lane) for lane in ("send", "edit"))
         return call.private and MISSING_ACCESS in map(failures.get, queues)
@@ -148,7 +148,7 @@ class Exchange:
         return bool(self.interaction.message and self.interaction.message.flags.ephemeral)
 
     async def _reply_with_card(self, card: Post, number: int) -> None:
-        """Unless it goes as the reply, the card is still owed, and the dispatcher posts it."""
+        """Send a card as the reply. If that fails it stays owed, and the dispatcher posts it."""
         done = f"Done: see entry #{number}."
         rejected = notice(f"{done} {WOULD_NOT_SHOW.format('its card')}")
         reply = await self._reply(card, public=True, if_late=notice(done), if_rejected=[rejected])
@@ -171,7 +171,7 @@ def _card(tx: FightTransaction, entry: Entry) -> Post | None:
 
 
 def _missing_permissions(interaction: discord.Interaction) -> str:
-    """What the bot needs in the channel and lacks, as Discord's settings name it."""
+    """List the permissions that the bot needs here and lacks, by their names in Discord."""
     has, channel = interaction.app_permissions, interaction.channel
     thread = channel if isinstance(channel, discord.Thread) else None
     needed = {

@@ -30,7 +30,7 @@ class DiscordClock:
         return (utcnow() - snowflake_time(id_)).total_seconds() - self._ahead
 
     def correct(self, message_id: int, took: float) -> None:
-        """Discord has just made this message, during a request that took so many seconds."""
+        """Adjust the offset by a message that Discord made during a request of `took` seconds."""
         age = self.age(message_id)
         self._ahead += age - min(max(age, 0), took)
 
@@ -63,7 +63,7 @@ class Responder:
         return True
 
     async def open_form(self, form: discord.ui.Modal) -> bool:
-        """False if it is too late, since a form can only be a first response."""
+        """Open a form. Return False if it is too late, since a form must be the first response."""
         async with self._responding:
             if self._interaction.response.is_done():
                 return False
@@ -84,7 +84,11 @@ class Responder:
         if_late: Post | None = None,
         if_rejected: Sequence[Post] = (),
     ) -> Reply:
-        """A failure is logged, not raised. `if_late` and `if_rejected` go privately instead."""
+        """Send a reply, and log any failure instead of raising it.
+
+        `if_late` fills in a deferral that was already made, and `if_rejected` are tried in turn if
+        Discord rejects the words. Both go privately.
+        """
         if post.upload_size > SLOW_UPLOAD:
             await self.defer()
         async with self._responding:

@@ -34,7 +34,7 @@ class Throttle:
 
 
 class Throttles:
-    """Apart, so that typing a command never uses up the right to send it."""
+    """Keeps separate allowances, so that autocomplete never uses up the one for commands."""
 
     def __init__(self, per_minute: int, clock: Callable[[], int]) -> None:
         self.commands = Throttle(per_minute, MINUTE, clock)

@@ -173,7 +173,7 @@ async def cancel(exchange: Exchange, fight_id: int, actor_id: int, key: str) -> 
 
 @handles("unqueue")
 async def unqueue(exchange: Exchange, fight_id: int, actor_id: int) -> None:
-    """The button of an act that was queued before acts had keys."""
+    """Cancel a queued act from a button that an earlier release posted without the act's key."""
     await cancel(exchange, fight_id, actor_id, "")
 
 

@@ -39,15 +39,17 @@ class ChannelPost:
 async def add_to_log(call: Call, post: ChannelPost) -> Entry:
     """Copy a post into the log, or renew the copy. Its writer may, and so may the GM."""
     async with edit_fight(replace(call, cause=post.cause), needs=Right.ADD_OWN_POST) as tx:
-        writer, name = await _origin(tx, post)
+        writer, name = await _writer_and_name(tx, post)
         tx.rights.require(call, Right.EDIT_WORDS, tx.seat_of(writer))
-        return await _log(tx, post, writer, name or _teller(tx, writer, tx.characters_of(writer)))
+        return await _log(
+            tx, post, writer, name or _name_in_log(tx, writer, tx.characters_of(writer))
+        )
 
 
 async def use_as_turn(call: Call, post: ChannelPost) -> tuple[FightTransaction, list[Combatant]]:
     """Log the caller's post, and tie to it whatever is done on their open turns."""
     async with edit_fight(replace(call, cause=post.cause)) as tx:
-        writer, name = await _origin(tx, post)
+        writer, name = await _writer_and_name(tx, post)
         if writer != call.user_id:
             raise RuleError("That post is someone else's. Use one of your own as your turn.")
         if tx.meta.paused:
@@ -60,14 +62,14 @@ async def use_as_turn(call: Call, post: ChannelPost) -> tuple[FightTransaction, 
                 f"It is not {whose} turn. Use this on the post once it is, or put it in the story "
                 "now with Add to fight log."
             )
-        await _log(tx, post, writer, name or _teller(tx, writer, up))
+        await _log(tx, post, writer, name or _name_in_log(tx, writer, up))
         for one in up:
             tx.meta.turns[one.id].post = post.message_id
     return tx, up
 
 
 async def is_up(call: Call, speech: Speech) -> bool:
-    """Whether it is the turn of the character who said it."""
+    """Return whether it is the turn of the character who made this post."""
     up = (
         (await read_fight(call, speech.fight_id)).waiting_on(call.user_id)
         if speech.fight_id
@@ -77,6 +79,7 @@ async def is_up(call: Call, speech: Speech) -> bool:
 
 
 async def post_of(call: Call, speech_id: int) -> ChannelPost:
+    """Return the message that shows one of the caller's /say posts."""
     speech = await own(call, speech_id)
     async with call.read() as store:
         shown = [one for one in await store.speeches.messages(speech.id) if not one.portrait]
@@ -105,8 +108,8 @@ async def authorship(call: Call, post: ChannelPost) -> Authorship | None:
     return None
 
 
-async def _origin(tx: FightTransaction, post: ChannelPost) -> tuple[int, str]:
-    """The member whose post it is, and the character whose name it has, if any."""
+async def _writer_and_name(tx: FightTransaction, post: ChannelPost) -> tuple[int, str]:
+    """Return the member whose post it is, and the character's name on it, if any."""
     caller = tx.call.user_id
     if speech := await tx.store.speeches.shown_as(tx.row.guild_id, post.message_id):
         return speech.author_id, speech.name
@@ -114,7 +117,7 @@ async def _origin(tx: FightTransaction, post: ChannelPost) -> tuple[int, str]:
         return post.author_id, ""
     if not post.proxy_name:
         raise RuleError("That is a bot's own message. Choose a member's or a character's post.")
-    if one := _bearing(tx, post.proxy_name):
+    if one := _combatant_named(tx, post.proxy_name):
         answering = tx.answering_for(one)
         if caller in answering:
             return caller, one.name
@@ -129,8 +132,11 @@ async def _origin(tx: FightTransaction, post: ChannelPost) -> tuple[int, str]:
     )
 
 
-def _bearing(loaded: LoadedFight, proxy_name: str) -> Combatant | None:
-    """Whose name it is. A tag may follow it, as in “Vex | Crew”, but no further word or number."""
+def _combatant_named(loaded: LoadedFight, proxy_name: str) -> Combatant | None:
+    """Find the combatant whose name is on a proxy's post.
+
+    A tag may follow the name, as in “Vex | Crew”, but no further word or number.
+    """
     fitting = (
         one
         for one in loaded.fight.combatants.values()
@@ -139,13 +145,15 @@ def _bearing(loaded: LoadedFight, proxy_name: str) -> Combatant | None:
     return max(fitting, key=lambda one: len(one.name), default=None)
 
 
-def _teller(loaded: LoadedFight, user_id: int, played: list[Combatant]) -> str:
+def _name_in_log(loaded: LoadedFight, user_id: int, played: list[Combatant]) -> str:
+    """Return the name under which a member's own message goes into the log."""
     if user_id in loaded.rights.users(Role.GM):
         return NARRATOR
     return listed((one.name for one in played), "and", 3) or "A guest"
 
 
 async def _log(tx: FightTransaction, post: ChannelPost, writer: int, name: str) -> Entry:
+    """Add a post to the log, or renew its copy there, and return its entry."""
     log, fight_id = tx.store.log, tx.row.id
     if speech := await tx.store.speeches.shown_as(tx.row.guild_id, post.message_id):
         if speech.fight_id != fight_id or not speech.entry:

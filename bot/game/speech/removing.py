@@ -124,7 +124,7 @@ def claim_of(message_id: int) -> str:
 def _require_may_remove(
     call: Call, campaign: LoadedCampaign, entry: StoryEntry, author_id: int | None = None
 ) -> None:
-    """A campaign's threads all have the permissions of its channel, so the caller's will do."""
+    """Refuse all but the writer, a GM and a moderator of the campaign's channel or its threads."""
     is_own = call.user_id == (author_id or entry.row.user_id)
     is_gm = campaign.rights.allows(call.user_id, Right.EDIT_WORDS)
     if not (is_own or is_gm or may_remove_any_words(call, call.channel_id)):

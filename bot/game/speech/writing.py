@@ -47,12 +47,10 @@ async def speaker_here(call: Call, actor: str) -> Speaker:
 
 
 async def speakers_here(call: Call) -> list[str]:
-    if campaign := await between_fights(call):
-        narrator = [NARRATOR] * (call.user_id in campaign.rights.users(Role.GM))
-        return [*narrator, *(one.name for one in campaign.own(call.user_id))]
-    loaded = await read_fight(call)
-    narrator = [NARRATOR] * (call.user_id in loaded.rights.users(Role.GM))
-    return [*narrator, *(one.name for one in loaded.own(call.user_id))]
+    """List the names that the caller can speak under here."""
+    game = await between_fights(call) or await read_fight(call)
+    names = [one.name for one in game.own(call.user_id)]
+    return [NARRATOR, *names] if call.user_id in game.rights.users(Role.GM) else names
 
 
 async def say(call: Call, actor: str, typed: str) -> Speech:
@@ -107,6 +105,7 @@ async def publish(
 
 
 async def own(call: Call, speech_id: int) -> Speech:
+    """Return one of the caller's posts, or refuse."""
     async with call.read() as store:
         return await _own(store, call, speech_id)
 
@@ -135,12 +134,12 @@ async def is_gone(call: Call, speech_id: int) -> bool:
 
 
 def writes(name: str) -> list[Said]:
-    """The events of a post's entry."""
+    """Return the events that stand for a post in the log."""
     return [Said(text=f"{name} writes")]
 
 
 def _speaker(loaded: LoadedFight, call: Call, typed: str) -> Speaker:
-    """A GM may act for a player's character, but puts no words in its mouth."""
+    """Return whom the caller speaks as in a fight. A GM cannot speak for a player's character."""
     if call.user_id in loaded.rights.users(Role.GM) and fold(typed) in ("", fold(NARRATOR)):
         return THE_NARRATOR
     if typed.strip():
@@ -153,7 +152,7 @@ def _speaker(loaded: LoadedFight, call: Call, typed: str) -> Speaker:
 
 
 def _party_speaker(campaign: LoadedCampaign, call: Call, typed: str) -> Speaker:
-    """Between fights there are no NPCs, so a GM speaks under any name that is not a player's."""
+    """Return whom the caller speaks as between fights. A GM may use any name but a player's."""
     is_gm = call.user_id in campaign.rights.users(Role.GM)
     if is_gm and fold(typed) in ("", fold(NARRATOR)):
         return THE_NARRATOR
@@ -181,7 +180,7 @@ async def _own(store: UnitOfWork, call: Call, speech_id: int) -> Speech:
 
 
 async def _owe(store: UnitOfWork, call: Call, speech: Speech, tell: tuple[int, ...]) -> None:
-    """An edit is in the lane of new messages too, so that it cannot overtake the post."""
+    """Owe the channel a post or its edit. In one lane, an edit cannot overtake its post."""
     owed = Owed(
         guild_id=speech.guild_id,
         channel_id=speech.channel_id,
