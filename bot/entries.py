@@ -110,6 +110,8 @@ class Carried(BaseModel):
 class Ended(_Kind):
     kind: Literal["end"] = "end"
     seal: str
+    fine_print: tuple[str, ...] = ()
+    """Lines that its card leaves to Details."""
     carried: tuple[Carried, ...] | None = None
     """None if it ended without carry-over."""
 

@@ -54,6 +54,8 @@ class EntryView:
     link: str = ""
     """To that post, or else to its card, if there is one."""
     has_gm: bool = True
+    fine_print: tuple[str, ...] = ()
+    """Last lines that are shown everywhere but on its card."""
     buries_a_prompt: bool = False
     """Whether it is the latest entry, and a turn that was called up before it is still open."""
 
@@ -75,6 +77,7 @@ class EntryView:
             yield "… and more events, which /fight export has", False
         if self.circumstances:
             yield f"With {self.circumstances}", False
+        yield from ((line, False) for line in self.fine_print)
 
 
 @dataclass(frozen=True, kw_only=True)

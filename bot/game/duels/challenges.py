@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from bot.game.call import Call, Permission
-from bot.game.duels.terms import Terms, check_limits, read_terms, without_wounds
+from bot.game.duels.terms import Terms, as_duelist, check_limits, read_terms
 from bot.game.fight.access import edit_fight, find, finish_edit
 from bot.game.fight.loaded import DamagedFightError, LoadedFight
 from bot.game.fight.meta import CHALLENGER, OPPONENT, Duel, Entrant, FightMeta, Verdict
@@ -148,7 +148,7 @@ async def _require_no_open_challenge(store: UnitOfWork, call: Call, opponent: in
 async def _enter(tx: FightTransaction, chosen: Candidate) -> None:
     """The fight's copy of the sheet is what is agreed to, and nothing can change it."""
     duel, seat = _unbegun(tx), await seat_player(tx, tx.call.user_id)
-    stats = without_wounds(await characters.stats_of(tx.store, tx.fight.system, chosen))
+    stats = as_duelist(await characters.stats_of(tx.store, tx.fight.system, chosen), duel.limits)
     check_limits(chosen.name, read_sheet(tx.fight, stats), duel.limits)
     tx.play(Add(chosen.name, stats, side=SIDES[seat], controller=seat))
     name = tx.fight.turn_takers()[-1].name

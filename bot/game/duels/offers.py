@@ -47,7 +47,7 @@ async def answer(call: Call, fight_id: int, number: int, *, agreed: bool) -> Fig
     async with edit_fight(call, fight_id, needs=Right.OFFER) as tx:
         duel = _begun(tx)
         if (seat := duel.offered_at(number)) is None:
-            raise RuleError("That offer has been answered or replaced already.")
+            raise RuleError("That offer has been answered, or the duel has moved on since.")
         tx.rights.require(call, Right.DECIDE, seat)
         offer = duel.offers[seat]
         offer.answered = True

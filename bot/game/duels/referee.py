@@ -2,6 +2,7 @@
 
 from bot.entries import Note
 from bot.game.call import Call
+from bot.game.duels.ratings import Ratings, Showing
 from bot.game.fight import automatic
 from bot.game.fight.access import annotate_fight, find, finish_edit
 from bot.game.fight.meta import Duel, Verdict
@@ -50,20 +51,39 @@ async def conclude(call: Call, fight_id: int) -> None:
     """End a duel that has its verdict: seal and reveal its dice, and put it on the ladder."""
     call = Call(database=call.database, now=call.now, guild_id=call.guild_id)
     seal = await sealing.read_ahead(call, fight_id)
+    ladder = await _ladder_of(call, fight_id)
     async with call.write() as store:
         tx = FightTransaction(await find(call, store, fight_id), call, store)
         if tx.row.ended_at or not ((duel := tx.meta.duel) and (verdict := duel.verdict)):
             return
         winner = "" if verdict.winner is None else duel.entrants[verdict.winner].name
         outcome = f"{winner} wins" if winner else "It is a draw" if verdict.counts else "No result"
-        ranked = duel.ranked and verdict.counts
-        ladder = ["The result counts on the /ladder"] * ranked
-        await lifecycle.close(tx, seal, [outcome, verdict.how, *ladder])
-        if tx.fight.round:
-            revealing.publish_secret(tx)
-        if ranked:
-            await store.ladder.add(_results(tx, duel, verdict))
+        lines = [outcome, verdict.how]
+        if duel.ranked and verdict.counts:
+            await store.ladder.add(results := _results(tx, duel, verdict))
+            lines += _rating_lines(ladder, results)
+        secret = revealing.publish_secret(tx) if tx.fight.round else []
+        await lifecycle.close(tx, seal, lines, fine_print=secret)
         await finish_edit(tx)
+
+
+async def _ladder_of(call: Call, fight_id: int) -> Ratings:
+    """Work out the ladder that a duel counts on. It is done before the write lock is taken."""
+    async with call.read() as store:
+        row = await find(call, store, fight_id)
+        return Ratings(await store.ladder.showings(call.guild_id, row.system))
+
+
+def _rating_lines(ladder: Ratings, results: list[Result]) -> list[str]:
+    """Return a line on how each duelist's rating changes, the winner's first."""
+    results = sorted(results, key=lambda one: one.outcome != "win")
+    changes = ladder.add(
+        [Showing(one.fight_id, one.user_id, one.sheet_id, one.name, one.outcome) for one in results]
+    )
+    return [
+        f"{one.name} on the /ladder: {before} → {after} ({after - before:+})"
+        for one, (before, after) in zip(results, changes, strict=True)
+    ]
 
 
 async def annul(call: Call, fight_id: int, reason: str) -> FightTransaction:

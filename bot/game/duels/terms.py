@@ -66,9 +66,10 @@ def check_limits(name: str, sheet: Sheet, limits: dict[str, int]) -> None:
             )
 
 
-def without_wounds(stats: Stats) -> dict[str, str]:
-    """Nothing is carried into a duel, and nothing out of it."""
-    return {key: value for key, value in stats.items() if key != "wounds"}
+def as_duelist(stats: Stats, limits: dict[str, int]) -> dict[str, str]:
+    """Return stats with no wounds, and with one turn a round unless the terms limit `actions`."""
+    left_out = ("wounds",) if "actions" in limits else ("wounds", "actions")
+    return {key: value for key, value in stats.items() if key not in left_out}
 
 
 def _as_pairs(typed: str) -> str:

@@ -115,9 +115,7 @@ def play_queued(
         tx.meta.queued[one.id] = queued
         tx.hand_back(one.id, refusal_text(error))
         return 0
-    tx.meta.active_round = tx.fight.round  # A person chose it, whoever's command set it off.
-    if tx.meta.duel:
-        tx.meta.duel.warned.discard(queued.seat)
+    tx.meta.note_activity(tx.fight.round)  # A person chose it, whoever's command set it off.
     return len(entry.events)
 
 

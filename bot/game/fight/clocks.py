@@ -16,9 +16,8 @@ def note_activity(tx: FightTransaction) -> None:
     """If a person has changed the game, whatever counts time without one starts afresh."""
     if tx.call.user_id == NOBODY or not any(entry.undoable for entry in tx.entries):
         return
-    tx.meta.active_round = tx.fight.round
+    tx.meta.note_activity(tx.fight.round)
     if duel := tx.meta.duel:
-        duel.warned.discard(tx.seat(tx.call.user_id))
         restart_lapse(tx, duel)
 
 
@@ -38,7 +37,8 @@ def halt(tx: FightTransaction, reason: str) -> None:
 
 def resume(tx: FightTransaction) -> None:
     """Whoever is up is pinged again, and gets their whole time."""
-    tx.meta.paused, tx.meta.active_round = False, tx.fight.round
+    tx.meta.paused = False
+    tx.meta.note_activity(tx.fight.round)
     tx.note("resume", "▶️ The fight goes on")
 
 

@@ -135,7 +135,7 @@ class Duel(BaseModel):
     offers: dict[int, Offer] = Field(default_factory=dict)
     """Each seat's latest."""
     warned: set[int] = Field(default_factory=set)
-    """The seats that have missed a deadline since they last acted."""
+    """The seats that have missed a deadline since they last took a whole turn."""
     logged: dict[int, int] = Field(default_factory=dict)
     """How many entries each seat has added to the log."""
     lapse: Countdown = Field(default_factory=Countdown)
@@ -158,6 +158,8 @@ class FightMeta(BaseModel):
     """Whether the fight's secret has been made public."""
     active_round: int = 0
     """The last round in which a person did anything."""
+    missed: dict[int, int] = Field(default_factory=dict)
+    """By combatant, the round in which it has missed a deadline since then."""
     finishing_npcs: bool = False
     """The GM asked for the NPCs' turns, and one slice had no room for them all."""
     redo: list[int] = Field(default_factory=list)
@@ -182,6 +184,10 @@ class FightMeta(BaseModel):
     """The latest entries that did something to it since its player last acted."""
     carried: dict[int, Difference] = Field(default_factory=dict)
     """What an earlier end carried over, and reopening the fight could not take back."""
+
+    def note_activity(self, round_: int) -> None:
+        """Record that a person has done something in this round."""
+        self.active_round, self.missed = round_, {}
 
     def countdowns(self) -> list[Countdown]:
         return [*self.turns.values(), *([self.duel.lapse] if self.duel else [])]

@@ -153,8 +153,8 @@ class FightTransaction(LoadedFight):
         self.row.last_entry, self.row.state = entry.number, state
         if entry.undoable:
             self.meta.redo.clear()
-        if (duel := self.meta.duel) and seat is not None:
-            duel.logged[seat] = duel.logged.get(seat, 0) + 1
+        if self.meta.duel:
+            verdicts.keep_count(self.meta.duel, entry, before, self.fight)
         self.judge()
         self._close_spent_turns()
         self._forget_the_departed()

@@ -2,7 +2,8 @@
 
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import CHALLENGER, OPPONENT, Duel, Verdict
-from rules.model.state import Combatant
+from bot.store.queries.log import Entry
+from rules.model.state import Combatant, Fight
 
 CALLED_OFF = Verdict(how="It was called off", counts=False)
 
@@ -14,6 +15,21 @@ def duelist(loaded: LoadedFight, seat: int) -> Combatant | None:
 
 def other(seat: int) -> int:
     return OPPONENT if seat == CHALLENGER else CHALLENGER
+
+
+def keep_count(duel: Duel, entry: Entry, before: Fight, after: Fight) -> None:
+    """Note who added an entry, the offers that it makes void, and the warning that it clears.
+
+    Only a turn taken to its end clears one. A check or a free act would be a way to stall.
+    """
+    if entry.seat is not None:
+        duel.logged[entry.seat] = duel.logged.get(entry.seat, 0) + 1
+    if entry.undoable or entry.action.kind == "undo":
+        duel.offers.clear()
+    for id_ in set(entry.action.actors) & set(before.up):
+        was, now = before.get(id_), after.get(id_)
+        if id_ in after.done or (before.round, was.turns_taken) != (after.round, now.turns_taken):
+            duel.warned -= {now.controller}
 
 
 def judge(loaded: LoadedFight, duel: Duel) -> Verdict | None:

@@ -15,18 +15,18 @@ async def reveal(call: Call, fight_id: int) -> FightTransaction:
     call.require_can_post()
     async with annotate_fight(call, fight_id) as tx:
         require_revealable(call, tx)
-        publish_secret(tx)
+        tx.note("reveal", *publish_secret(tx))
     return tx
 
 
-def publish_secret(tx: FightTransaction) -> None:
+def publish_secret(tx: FightTransaction) -> list[str]:
+    """Mark the fight's secret as public, and return the lines that tell it."""
     tx.meta.revealed = True
-    tx.note(
-        "reveal",
+    return [
         f"🔓 The dice of {tx.row.name} can now be checked",
         f"Secret: {tx.row.secret.hex()}",
         "Anyone can use /fight export with the audit format, and check it with fracas verify",
-    )
+    ]
 
 
 def require_revealable(call: Call, loaded: LoadedFight) -> None:

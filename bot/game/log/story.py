@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from bot.entries import Automatic, Played, PrivateRoll, Shared, Story
+from bot.entries import Automatic, Ended, Note, Played, PrivateRoll, Shared, Story
 from bot.game.fight.loaded import NARRATOR, LoadedFight
 from bot.store.errors import DamagedRowError
 from bot.store.formats import checking
@@ -53,7 +53,7 @@ def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | No
             about = seat
         case Shared(member=seat) | PrivateRoll(member=seat):
             about = seat
-        case Story(claimed=True):
+        case Story(claimed=True) | Note(kind="annulled"):
             about = entry.seat
         case Played(action=Act(extra=extra)):
             circumstances = format_stats(extra)
@@ -83,6 +83,7 @@ def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | No
         buries_a_prompt=entry.number == loaded.row.last_entry
         and any(turn.token < entry.number for turn in loaded.meta.turns.values()),
         has_gm=not loaded.meta.duel,
+        fine_print=logged.fine_print if isinstance(logged, Ended) else (),
         member=loaded.user_in(about),
         pings={user: words for seat, words in pings.items() if (user := loaded.user_in(seat))},
     )

@@ -63,10 +63,12 @@ async def _enforce(tx: FightTransaction, late: list[int]) -> None:
         for id_ in late:
             meta.turns[id_].late = True
         tx.owe("late", about=late)
-    elif tx.fight.round > meta.active_round + 1:
+    elif any(meta.missed.get(id_, tx.fight.round) < tx.fight.round for id_ in late):
         clocks.halt(tx, "Nobody has acted for a whole round")
         tx.owe("stalled")
-    elif meta.settings.missed == "skip":
-        tx.play(Skip(tuple(late)), "late")
     else:
-        automatic.play_for(tx, "late", lambda one: one.id in late)
+        meta.missed |= dict.fromkeys(late, tx.fight.round)
+        if meta.settings.missed == "skip":
+            tx.play(Skip(tuple(late)), "late")
+        else:
+            automatic.play_for(tx, "late", lambda one: one.id in late)

@@ -266,19 +266,24 @@ async def close(
     seal: audit.Seal,
     remarks: list[str],
     carried: Sequence[Carried] | None = None,
+    fine_print: Sequence[str] = (),
 ) -> None:
-    """What is queued or asked for stays, in case the fight is reopened."""
+    """End a fight and seal its dice. What is queued or asked for stays, in case it is reopened.
+
+    A duel's card leads with its remarks, which are the result, and leaves the seal to Details.
+    """
     await sealing.catch_up(tx.store, tx.row.id, seal)
     tx.row.ended_at = tx.now
+    over, sealed = f"🏁 {tx.row.name} is over", f"Dice seal of {tx.log_length} entries: {seal}"
+    lines = [*remarks, over] if tx.meta.duel else [over, *remarks, sealed]
     tx.note(
         Ended(
             seal=str(seal),
+            fine_print=(sealed, *fine_print) if tx.meta.duel else (),
             carried=None if carried is None else tuple(carried),
             pings=tx.pings(News.END, "the fight is over"),
         ),
-        f"🏁 {tx.row.name} is over",
-        *remarks,
-        f"Dice seal of {tx.log_length} entries: {seal}",
+        *lines,
     )
     if tx.meta.duel and not tx.fight.round:
         tx.disarm("challenge")

@@ -1,6 +1,7 @@
 """The card of a log entry."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import discord
 
@@ -24,7 +25,7 @@ def card(shown: EntryView) -> Post:
     room = text.MAX_EMBEDS_TEXT - sum(text.size(one.description or "") for one in embeds) - 300
     strikes = [event for event in shown.events if isinstance(event, Strike)]
     compact = shown.kind == "automatic" and len(strikes) > 2
-    lines = blocks(shown, 1 if compact else None)
+    lines = blocks(replace(shown, fine_print=()), 1 if compact else None)
     body = text.fit(lines, min(room, text.MAX_DESCRIPTION) - len(tie), "in Details")
     result = discord.Embed(description=body + tie, colour=_colour(shown, strikes))
     result.set_footer(text=footer(shown) + " · Details has the sums" * compact)
@@ -34,7 +35,8 @@ def card(shown: EntryView) -> Post:
     buttons = []
     if shown.actors and not shown.undone_by:
         buttons.append(button("Narrate", "narrate", shown.fight_id, shown.number))
-    if shown.actors or shown.has_note or shown.kind == "roll" or body != "\n".join(lines):
+    has_more = shown.has_note or shown.fine_print or body != "\n".join(lines)
+    if shown.actors or shown.kind == "roll" or has_more:
         buttons.append(button("Details", "details", shown.fight_id, shown.number, 0))
     if (
         shown.has_gm
@@ -98,7 +100,8 @@ def _address(shown: EntryView) -> tuple[str, list[int]]:
         f"{' '.join(users[:MAX_PINGS])}: {text.escape(words)}" for words, users in told.items()
     ]
     if shown.member and shown.member not in shown.pings:
-        lines.append(text.mention(shown.member))
+        member = text.mention(shown.member)
+        lines.append(f"Annulled by {member}" if shown.kind == "annulled" else member)
     content = "\n".join(text.paginate(lines, text.MAX_CONTENT)[0])
     return content, [user_id for user_id in shown.pings if text.mention(user_id) in content][:100]
 

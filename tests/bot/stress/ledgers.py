@@ -4,7 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 
-from bot.game.duels.ratings import Showing, standings
+from bot.game.duels.ratings import Ratings, Showing
 from tests.bot.stress.mix import AWARDED_XP, MEDKITS, read
 
 
@@ -74,13 +74,15 @@ def check_party(party):
 async def check_ladder(duelists):
     """`/ladder` shows the ratings that follow from the cards which ended the duels."""
     cards = {id_ for (id_,) in read(duelists.database, "SELECT card_id FROM entries")}
-    endings = [one for one in duelists.channel.holding("Dice seal") if one.id in cards]
+    endings = [one for one in duelists.channel.holding("is over") if one.id in cards]
     showings = [
         Showing(place, player.id, None, name, _outcome(name, ending.text))
         for place, ending in enumerate(endings)
         for name, player in duelists.players.items()
     ]
-    expected = [(one.name, one.rating, one.wins, one.losses) for one in standings(showings)]
+    expected = [
+        (one.name, one.rating, one.wins, one.losses) for one in Ratings(showings).standings()
+    ]
     asked = duelists.discord.slash(duelists.gm, duelists.channel, "ladder", system=duelists.system)
     rows = re.findall(r"\*\*(\w+)\*\* .* · (\d+) · (\d+) won, (\d+) lost", (await asked).text)
     shown = [(name, *map(int, figures)) for name, *figures in rows]

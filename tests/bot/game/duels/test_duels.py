@@ -34,8 +34,13 @@ async def test_a_duel_from_the_challenge_to_the_ladder(club, duelists):
         if not await duelists.has_ended():
             await club.do(ben, "pass")
     end = club.last("Vex vs Mara is over")
-    assert "Vex wins\nIt stops at first blood" in end
-    assert not end.buttons
+    assert end.raw.embeds[0].description.startswith("**Vex wins**\nIt stops at first blood")
+    assert "Vex on the /ladder: 1500 → 1560 (+60)\nMara on the /ladder: 1500 → 1440 (-60)" in end
+    assert not any("Secret" in post or "Dice seal" in post for post in club.posts())
+    assert list(end.buttons) == ["Details"]
+    hashes = await club.press(club.bystander, end, "Details")
+    assert "Dice seal of" in hashes
+    assert (await club.dump())["fights"][0].secret.hex() in hashes
     exported = await club.download(await club.do(ben, "fight export", format="audit"))
     assert audit.faults(audit.Audit.model_validate_json(exported)) == []
     ladder = await club.do(club.bystander, "ladder")

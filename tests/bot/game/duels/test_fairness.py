@@ -52,6 +52,7 @@ async def test_a_moderator_is_named_and_cannot_annul_their_own_duel(club, duelis
 
     await duelists.begin()
     await club.do(mod, "annul")
+    assert "Annulled by mod" in club.last("is annulled")
     assert "No result" in club.last("is over")
 
 
@@ -98,3 +99,39 @@ async def test_the_away_card_does_not_deny_what_a_heal_order_spends(club):
     await club.do(club.ana, "away", until="1 day")
     assert "heal=50% allows healing items" in club.last("player is away")
     assert "Medkit" in club.last("standing orders: away")
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("check", {"skill": "attack"}),
+        ("do", {"what": "Yawns", "free": True}),
+        ("use", {"item": "Luck"}),
+        ("orders", {"set": "flee=10%"}),
+    ],
+)
+async def test_only_a_whole_turn_clears_a_warning(club, duelists, command, options):
+    await club.do(club.ana, "sheet create", name="Kit", stats="initiative=99 counter.Luck=3")
+    await duelists.begin(character="Kit", deadline="1h")
+    await club.wait(HOUR)
+    await club.do(club.ben, "attack", target="Kit", mod=-50)
+    await club.press(club.ana, club.last("Allow"), "Allow")
+    await club.do(club.ana, command, **options)
+    await club.wait(HOUR)
+    assert "Kit forfeits" in club.last("is over")
+
+
+async def test_an_old_miss_of_one_who_is_away_does_not_save_the_other(club, duelists):
+    await duelists.begin(deadline="1h")
+    await club.wait(HOUR)
+    await club.do(club.ana, "away", until="3 days")
+    for _ in range(2):
+        await club.wait(HOUR)
+    assert "Vex wins\nMara forfeits" in club.last("is over")
+
+
+@pytest.mark.parametrize(("terms", "turns"), [("", 1), ("turns=open", 1), ("actions<=3", 3)])
+async def test_a_sheet_has_more_turns_only_if_the_terms_say_so(club, duelists, terms, turns):
+    await club.do(club.ana, "sheet create", name="Kit", stats="Actions=3")
+    await duelists.begin(character="Kit", terms=terms)
+    assert (await club.loaded()).fight.named("Kit").sheet.turns_a_round == turns

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 import discord
+import pytest
 
 HOUR, DAY = 3600, 86_400
 
@@ -62,7 +63,25 @@ async def test_an_abandoned_fight_pauses_instead_of_pinging_for_ever(club):
     for _ in range(12):
         await club.wait(DAY)
     assert "nobody has acted" in club.pings(club.gm)[-1]
-    assert sum("Turn skipped" in post for post in club.posts()) == 4
+    assert sum("Turn skipped" in post for post in club.posts()) == 2
+
+
+@pytest.mark.parametrize("turns", ["initiative", "sides", "open"])
+@pytest.mark.parametrize("missed", ["skip", "orders"])
+@pytest.mark.parametrize("vex_acts_first", [False, True])
+async def test_a_silent_group_loses_one_turn_each(club, turns, missed, vex_acts_first):
+    await club.duel(turns=turns)
+    await club.do(club.gm, "gm settings", deadline="24h", missed=missed, auto_npcs=True)
+    await club.do(club.gm, "gm set", name="Ogre", stats="weapon=1x1 hp=999")
+    if vex_acts_first:
+        await club.do(club.ana, "pass")
+    for _ in range(5):
+        await club.wait(DAY)
+    assert (await club.loaded()).meta.paused
+    lost = [row.action for row in (await club.dump())["entries"] if row.action.get("why") == "late"]
+    ids = [id_ for one in lost for id_ in one.get("targets") or [a["actor"] for a in one["acts"]]]
+    # Up together, Vex's first miss comes with Mara's second, so it is not lost.
+    assert sorted(ids) == ([2] if vex_acts_first and turns != "initiative" else [1, 2])
 
 
 async def test_a_pause_stops_turns_and_deadlines(club):
