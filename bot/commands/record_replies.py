@@ -88,9 +88,10 @@ async def upload(
 ) -> None:
     if file.size > MAX_BYTES:
         raise RuleError(TOO_LARGE)
-    call, worker, data = exchange.call, exchange.services.worker, await download(file)
+    call, worker, name = exchange.call, exchange.services.worker, file.filename
     try:
-        pending = await transfer.upload(call, worker, data, file.filename, kind, system, encoding)
+        async with download(exchange, file) as data:
+            pending = await transfer.upload(call, worker, data, name, kind, system, encoding)
     except RuleError as error:
         await exchange.tell(refused_file(str(error)))
     else:

@@ -24,9 +24,10 @@ async def import_rulebook(interaction: Interaction, file: Attachment, encoding: 
     exchange = Exchange.of(interaction)
     if file.size > MAX_FILE:
         raise RuleError(TOO_LARGE)
-    data = await download(file)
+    call, worker = exchange.call, exchange.services.worker
     try:
-        pending = await rulebooks.upload(exchange.call, exchange.services.worker, data, encoding)
+        async with download(exchange, file) as data:
+            pending = await rulebooks.upload(call, worker, data, encoding)
     except RuleError as error:
         await exchange.tell(refused_file(str(error)))
     else:

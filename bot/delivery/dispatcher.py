@@ -29,6 +29,13 @@ READ_AT_ONCE = 100
 """More than a slice, since edits of the same message are merged."""
 PER_TICK = {"send": 30, "edit": 10, "retry": 5}
 """Queues begun a second. Discord allows 50 requests in that time, and about 16 refusals."""
+IN_BACKGROUND, IN_ALL = 64, 128
+"""Queues at work at once, so that requests which hang cannot use up the bot's files or memory.
+
+The timer may fill only half, which leaves room for the messages that commands set off.
+"""
+GIVE_UP_AFTER = 90
+"""Seconds for one message, after which it is tried later and its place goes to another queue."""
 FIRST_RETRY, LAST_RETRY = 5, 900
 COOLDOWN = 30
 """Seconds between the early tries that members' commands give a queue that has failed."""
@@ -81,10 +88,13 @@ class Dispatcher:
                 await asyncio.wait_for(self._at_rest.wait(), within)
 
     async def deliver_to(self, guild_id: int, channel_id: int, lane: Lane = "send") -> None:
-        """Send all that can go now. If that is already under way, have it look once more."""
-        if self._closed:
-            return
+        """Send all that can go now. If that is already under way, have it look once more.
+
+        While too many queues are at work, the messages stay owed, and the timer sends them.
+        """
         queue = Queue(guild_id, channel_id, lane)
+        if self._closed or (len(self._running) >= IN_ALL and queue not in self._running):
+            return
         under_way, self._running[queue] = queue in self._running, True
         if under_way:
             return
@@ -113,6 +123,8 @@ class Dispatcher:
             due = await store.outbox.due(now, shards)
         room = dict(PER_TICK)
         for queue, failed_before in due.items():
+            if len(self.deliveries) >= IN_BACKGROUND:
+                return
             share = "retry" if failed_before else queue.lane
             # A new message reopens an archived thread, so it goes before any edit there.
             waits = queue.lane == "edit" and queue._replace(lane="send") in due
@@ -241,7 +253,12 @@ class Dispatcher:
             try:
                 posted = await self._deliver_or_drop(sender, owed)
             except FAILURES as error:
-                logger.warning("The %s for %s did not go: %s", owed.kind, owed.channel_id, error)
+                logger.warning(
+                    "The %s for %s did not go: %s",
+                    owed.kind,
+                    owed.channel_id,
+                    str(error) or "no answer",
+                )
                 self._fail(outcome, front, error)
                 return
             outcome.done.append((owed, posted))
@@ -254,7 +271,8 @@ class Dispatcher:
 
     async def _deliver_or_drop(self, sender: Sender, owed: Owed) -> list[int]:
         try:
-            return await sender.deliver(owed)
+            async with asyncio.timeout(GIVE_UP_AFTER):
+                return await sender.deliver(owed)
         except (*FAILURES, StorageError):
             raise
         except Exception as error:

@@ -5,12 +5,14 @@ import logging
 import time
 from collections.abc import Callable
 
+import aiohttp
 import discord
 from discord.ext import tasks
 
 from bot.commands.interactions.services import Services
 from bot.commands.interactions.throttle import Throttles
 from bot.commands.tree import Tree
+from bot.delivery.attachments import Attachments, Save
 from bot.delivery.clock import Clock
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.membership import Membership
@@ -38,6 +40,8 @@ PERMISSIONS = discord.Permissions(
     pin_messages=True,
     manage_webhooks=True,
 )
+MAX_CONNECTIONS = 512
+"""To Discord: half of the files that a process may usually open. Deliveries take a quarter."""
 SYNC_WITHIN = 3
 """Seconds that a start waits for Discord to take the commands. After that it goes on beside."""
 FINISH_WITHIN = 15
@@ -63,14 +67,20 @@ class Fracas(discord.AutoShardedClient):
         database: Database,
         wall: Callable[[], float] | None = None,
         monotonic: Callable[[], float] | None = None,
+        *,
+        save: Save = discord.Attachment.save,
     ) -> None:
-        """A `wall` clock that comes without a `monotonic` one is taken never to jump."""
+        """A `wall` clock that comes without a `monotonic` one is taken never to jump.
+
+        `save` downloads an attachment. A simulated Discord serves them only through discord.py.
+        """
         clock = Clock(wall or time.time, monotonic or wall or time.monotonic)
         ids = tuple(sorted(set(settings.shard_ids or range(settings.shard_count))))
         self._limit = GlobalLimit(clock.elapsed)
         super().__init__(
             intents=discord.Intents(guilds=True),
             allowed_mentions=discord.AllowedMentions.none(),
+            connector=aiohttp.TCPConnector(limit=MAX_CONNECTIONS),
             max_messages=None,
             max_ratelimit_timeout=30,
             http_trace=self._limit.trace,
@@ -81,7 +91,9 @@ class Fracas(discord.AutoShardedClient):
         worker = Worker(self.worker_limits)
         dispatcher = Dispatcher(self, database, clock, self._limit, names, worker)
         throttles = Throttles(settings.commands_per_minute, clock.elapsed)
-        self.services = Services(database, dispatcher, names, worker, clock, throttles, settings)
+        self.services = Services(
+            database, dispatcher, names, worker, clock, throttles, settings, Attachments(save)
+        )
         self.tree = Tree(self, self.services)
         shards = self._shards = Shards(settings.shard_count, ids)
         self._presence = Presence(database, clock, shards, self._unavailable)

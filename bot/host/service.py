@@ -9,6 +9,7 @@ import sys
 import aiohttp
 import discord
 
+from bot.delivery.attachments import stream
 from bot.errors import HostError
 from bot.host import footprint
 from bot.host.client import Fracas, invite_link
@@ -43,7 +44,7 @@ async def serve(settings: Settings) -> None:
         raise HostError(NO_TOKEN)
     _start_logging(settings)
     trimming = asyncio.create_task(footprint.give_back_freed_memory())
-    async with opened(settings) as database, Fracas(settings, database) as bot:
+    async with opened(settings) as database, Fracas(settings, database, save=stream) as bot:
         footprint.spare_the_collector()
         await _stay_connected(bot, token)
     trimming.cancel()

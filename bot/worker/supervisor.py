@@ -2,14 +2,13 @@
 
 import asyncio
 import logging
-from collections import Counter
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import ParamSpec, TypeVar, cast
-from weakref import WeakValueDictionary
 
+from bot.worker.line import Line
 from bot.worker.messages import Failed, OutOfMemory, frame
 from bot.worker.process import WorkerProcess
 from rules.text.errors import RuleError
@@ -120,19 +119,16 @@ class _Queue:
         displaces: Sequence["_Queue"] = (),
     ) -> None:
         self.process = process
-        self._size = size
         self._stuck_seconds = stuck_seconds
         self._idle_seconds = idle_seconds
         self._yield_seconds = yield_seconds
         self._displaces = displaces
-        self._jobs: Counter[int] = Counter()
-        self._own_turns: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
-        self._running = asyncio.Lock()
+        self._line = Line(size)
         self._retirement: asyncio.Task[None] | None = None
         self._closed = False
 
     async def run(self, asker: int, job: Callable[[], object]) -> object:
-        async with self._turn(asker), AsyncExitStack() as others:
+        async with self._line.turn(asker), AsyncExitStack() as others:
             for queue in self._displaces:
                 await others.enter_async_context(queue.stopped())
             answer = await self._supervise(job)
@@ -147,31 +143,15 @@ class _Queue:
         if self._retirement:
             self._retirement.cancel()
         self.process.close()
-        async with self._running:
+        async with self._line.serving:
             await self.process.stop()
 
     @asynccontextmanager
     async def stopped(self) -> AsyncIterator[None]:
         """Wait for the jobs in line, and keep the process stopped during the block."""
-        async with self._running:
+        async with self._line.serving:
             await self.process.stop()
             yield
-
-    @asynccontextmanager
-    async def _turn(self, asker: int) -> AsyncIterator[None]:
-        if (own := self._jobs[asker]) >= self._size / 4:
-            raise RuleError(
-                f"The bot is still working on {own} of your requests. Wait for its answers."
-            )
-        if self._jobs.total() >= self._size:
-            raise RuleError("Too many requests like this one are waiting. Try again in a minute.")
-        self._jobs[asker] += 1
-        try:
-            # Only an asker's first job is in line for the process, so nobody waits for a second.
-            async with self._own_turns.setdefault(asker, asyncio.Lock()), self._running:
-                yield
-        finally:
-            self._jobs -= Counter([asker])
 
     async def _supervise(self, job: Callable[[], object]) -> object:
         if self._closed:
@@ -203,7 +183,7 @@ class _Queue:
         asking = asyncio.create_task(self.process.ask(job))
         try:
             while not (await asyncio.wait([asking], timeout=self._yield_seconds))[0]:
-                if len(self._jobs) > 1:
+                if self._line.askers > 1:
                     raise _OutgrownError
         finally:
             asking.cancel()
@@ -214,5 +194,5 @@ class _Queue:
 
     async def _retire(self) -> None:
         await asyncio.sleep(self._idle_seconds)
-        async with self._running:
+        async with self._line.serving:
             await self.process.stop()

@@ -2,6 +2,7 @@
 
 import warnings
 from io import BytesIO
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from rules.text.errors import RuleError
@@ -25,6 +26,11 @@ _DAMAGED = "That picture is damaged or cut short. Save it again, or take a scree
 _STRIP = 64
 _LIBVIPS_MEMORY = 55 * 2**20
 """For its threads, and for the copies of a picture that it has shrunk."""
+
+
+def shrink_file(path: Path, use: Use) -> bytes:
+    """Shrink a picture that is on the disk, so that it never passes through the bot's memory."""
+    return shrink(path.read_bytes(), use)
 
 
 def shrink(data: bytes, use: Use) -> bytes:

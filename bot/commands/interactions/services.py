@@ -11,6 +11,7 @@ import discord
 from bot.commands.interactions.permissions import PermissionLookup, held_here
 from bot.commands.interactions.responder import DiscordClock
 from bot.commands.interactions.throttle import Throttles
+from bot.delivery.attachments import Attachments
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.names import Names
 from bot.delivery.pictures import Pictures
@@ -29,6 +30,7 @@ class Services:
     clock: Callable[[], int]
     throttles: Throttles
     settings: Settings
+    attachments: Attachments
     discord_clock: DiscordClock = field(default_factory=DiscordClock)
     in_progress: set[asyncio.Task[Any]] = field(default_factory=set)
     """The interactions being answered, which a shutdown waits for."""

@@ -1,5 +1,7 @@
 """Keeping an uploaded picture, within the quotas."""
 
+from pathlib import Path
+
 from bot.game.call import Call
 from bot.store.queries.images import free_unused
 from bot.worker import Worker, uploads
@@ -13,9 +15,9 @@ _JUST_UPLOADED = 60
 """Seconds in which a picture may still be on its way to what will use it."""
 
 
-async def keep(call: Call, worker: Worker, upload: bytes, use: uploads.Use) -> str:
+async def keep(call: Call, worker: Worker, upload: Path, use: uploads.Use) -> str:
     """Shrink and store a picture. Put the key that this returns in a sheet, fight or record."""
-    data = await worker.run_large(call.user_id, uploads.shrink, upload, use)
+    data = await worker.run_large(call.user_id, uploads.shrink_file, upload, use)
     try:
         return await _store(call, data)
     except RuleError:

@@ -12,10 +12,12 @@ from bot.store.unit import UnitOfWork
 from bot.worker import Worker
 from rules.rulebook.review import Review
 from rules.systems import SYSTEMS
-from rules.text.errors import RuleError, quoted, unknown
+from rules.text.errors import RuleError, listed, quoted, unknown
 from rules.text.names import whole_name
 
 MAX_RULEBOOKS = 25
+MAX_OF_ONE_MEMBER = 5
+"""A moderator may fill the server's places."""
 MAX_NAMED = 100
 """Of the sheets that a new version does not fit. The rest are counted."""
 _PAGE = 100
@@ -119,11 +121,18 @@ async def delete(call: Call, typed: str) -> RulebookRow:
 async def _require_place(store: UnitOfWork, call: Call, id_: str) -> RulebookRow | None:
     """Refuse an import under this id, or return what it would replace."""
     rows = await store.rulebooks.on_server(call.guild_id)
+    own = [row.system for row in rows.values() if row.author_id == call.user_id]
     if old := rows.get(id_):
         _require_author(call, old, "replace", " To import yours beside it, give it another id.")
     elif len(rows) >= MAX_RULEBOOKS:
         raise RuleError(
             f"A server keeps at most {MAX_RULEBOOKS} rulebooks. Make room with /rulebook delete."
+        )
+    elif not call.moderator and len(own) >= MAX_OF_ONE_MEMBER:
+        raise RuleError(
+            f"A member keeps at most {MAX_OF_ONE_MEMBER} rulebooks on a server, and you have "
+            f"{listed(own, 'and')}. Make room with /rulebook delete, or ask a moderator to "
+            "import this one."
         )
     return old
 

@@ -5,6 +5,7 @@ import asyncio
 import discord as library
 import yarl
 
+from bot.delivery.attachments import stream
 from bot.delivery.timing.presence import HEARTBEAT
 from bot.host.client import Fracas
 from bot.settings import Settings
@@ -30,7 +31,7 @@ class InProcess:
         self.client = None
 
     async def start(self):
-        self.client = Fracas(self.settings, Database(str(self.file)), lambda: self.now)
+        self.client = Fracas(self.settings, Database(str(self.file)), lambda: self.now, save=stream)
         self.client._connection.guild_ready_timeout = 0.02
         await self.client.login(self.discord.token)
         self.client._timer_loop.cancel()

@@ -2,7 +2,7 @@ import json
 
 import discord
 
-from bot.game.library.rulebooks import MAX_RULEBOOKS
+from bot.game.library.rulebooks import MAX_OF_ONE_MEMBER, MAX_RULEBOOKS
 from bot.game.log.audit import Audit, faults
 from bot.store.queries.rulebooks import RulebookRow
 from bot.store.unit import writing
@@ -189,3 +189,19 @@ async def test_odds_of_another_action(club):
     assert "no odds" in await club.refusal(club.ana, "odds", action="defend", **asked)
     asked = {"system": "hack100", "attacker": "Warrior", "action": "move"}
     assert "no odds" in await club.refusal(club.ana, "odds", **asked)
+
+
+async def test_one_member_cannot_fill_the_servers_places(club):
+    def book(number):
+        return STRIKE.replace('"test"', f'"game{number}"')
+
+    async with writing(club.bot.services.database) as store:
+        for number in range(MAX_OF_ONE_MEMBER):
+            row = RulebookRow(f"game{number}", "Game", club.ana.id, 0, STRIKE)
+            await store.rulebooks.put(club.guild.id, row)
+    refusal = await club.refusal(club.ana, "rulebook import", **file(book(9)))
+    assert "at most 5 rulebooks on a server, and you have game0, game1" in refusal
+    await imported(club, book(0), club.ana)
+    await imported(club, book(8), club.ben)
+    await club.do(club.ana, "rulebook delete", name="game1")
+    await imported(club, book(9), club.ana)

@@ -55,7 +55,7 @@ async def test_a_preview_says_all_that_an_import_will_do(club, monkeypatch):
 
 @pytest.mark.parametrize("outcome", [aiohttp.ClientPayloadError(), TimeoutError(), b"name,hp\nA,1"])
 async def test_a_broken_download_is_said_to_be_one(club, monkeypatch, outcome):
-    async def read(_attachment):
+    async def read(_attachment, **_options):
         if isinstance(outcome, Exception):
             raise outcome
         return outcome

@@ -1,0 +1,56 @@
+"""Fetching the files that members attach to commands, a few at a time and onto the disk."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import aiohttp
+import discord
+
+from bot.worker import uploads
+from bot.worker.line import Line
+from rules.text.errors import RuleError
+
+Save = Callable[[discord.Attachment, Path], Awaitable[object]]
+
+SECONDS = 30
+IN_LINE, AT_ONCE = 64, 3
+"""Three of the largest pictures fit the 32 MiB that the container has for temporary files."""
+_CHUNK = 2**16
+_BROKEN = "That file did not arrive whole from Discord, so nothing was read. Upload it again."
+_NO_ROOM = "The bot could not write that file to its disk. Tell the bot's host."
+
+
+async def stream(file: discord.Attachment, path: Path) -> None:
+    """Save an attachment piece by piece. discord.py's own `save` holds all of it in memory."""
+    async with aiohttp.request("GET", file.url, raise_for_status=True) as response:
+        with path.open("wb") as saved:
+            async for chunk in response.content.iter_chunked(_CHUNK):
+                if saved.tell() + len(chunk) > uploads.MAX_BYTES:
+                    raise RuleError(_BROKEN)
+                saved.write(chunk)
+
+
+class Attachments:
+    def __init__(self, save: Save) -> None:
+        self._save = save
+        self._line = Line(IN_LINE, AT_ONCE)
+
+    @asynccontextmanager
+    async def saved(self, user_id: int, file: discord.Attachment) -> AsyncIterator[Path]:
+        """Wait in line, and download the file for the length of the block. Check its size first."""
+        async with self._line.turn(user_id):
+            with TemporaryDirectory(prefix="fracas-") as folder:
+                path = Path(folder, "upload")
+                try:
+                    async with asyncio.timeout(SECONDS):
+                        await self._save(file, path)
+                except (discord.HTTPException, aiohttp.ClientError, TimeoutError):
+                    raise RuleError(_BROKEN) from None
+                except OSError:
+                    raise RuleError(_NO_ROOM) from None
+                if path.stat().st_size < file.size:  # noqa: ASYNC240 - it was just written
+                    raise RuleError(_BROKEN)
+                yield path
