@@ -25,6 +25,8 @@ class Member(BaseModel):
     timezone: str = "UTC"
     direct: bool = False
     """Whether their turns reach them by direct message too."""
+    direct_channel: int = 0
+    """The channel of those messages, or 0 until it has been opened."""
     slowed_at: dict[str, int] = Field(default_factory=dict)
     """When they last posted, or opened a thread, in each channel that has slowmode."""
 

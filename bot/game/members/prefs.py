@@ -29,13 +29,14 @@ async def change(call: Call, worker: Worker, typed_zone: str, direct: bool | Non
     return member
 
 
-async def wants_direct(call: Call) -> bool:
+async def read(call: Call) -> Member:
     async with call.read() as store:
-        return (await member_of(store, call.guild_id, call.user_id)).direct
+        return await member_of(store, call.guild_id, call.user_id)
 
 
-async def stop_direct(call: Call) -> None:
+async def update(call: Call, **changes: bool | int) -> None:
+    """Record what delivery has learned, unless the member no longer wants direct messages."""
     async with call.write() as store:
         member = await member_of(store, call.guild_id, call.user_id)
         if member.direct:
-            await save_member(store, call, member.model_copy(update={"direct": False}))
+            await save_member(store, call, member.model_copy(update=changes))
