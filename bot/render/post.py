@@ -31,7 +31,7 @@ ID_VERSION = "v1"
 """Starts the id of every button and form. Posted ids must go on working in later releases."""
 ACCENT = discord.Colour.blurple()
 PAGE_SIZE = 3000
-BUTTONS_A_ROW, BUTTONS_A_PAGE = 5, 20
+BUTTONS_A_PAGE = 20
 _MAP_FILE = "map.jpg"
 
 
@@ -53,24 +53,12 @@ def button(
     return Button(shorten(unformatted(label), 80), component_id(name, *arguments), style)
 
 
-class _Rows(discord.ui.View):
-    """Presses are routed by id, so discord.py need neither remember these nor model each one."""
-
-    def __init__(self, buttons: Sequence[Button]) -> None:
-        super().__init__(timeout=None)
-        self._buttons = buttons
-        self.stop()
-
-    def to_components(self) -> list[dict[str, Any]]:
-        kinds = discord.ComponentType
-        sent = [
-            {**vars(one), "type": kinds.button.value, "style": one.style.value}
-            for one in self._buttons
-        ]
-        return [
-            {"type": kinds.action_row.value, "components": sent[start : start + BUTTONS_A_ROW]}
-            for start in range(0, len(sent), BUTTONS_A_ROW)
-        ]
+def _view(buttons: Sequence[Button]) -> discord.ui.View:
+    view = discord.ui.View(timeout=None)
+    for one in buttons:
+        view.add_item(discord.ui.Button(label=one.label, custom_id=one.custom_id, style=one.style))
+    view.stop()  # Presses are routed by id, so discord.py need not remember it.
+    return view
 
 
 class _Upload(discord.File):
@@ -135,7 +123,7 @@ class Post:
         arguments: dict[str, Any] = {
             "content": self.content or None,
             "embeds": self.embeds,
-            "view": _Rows(self.buttons),
+            "view": _view(self.buttons),
             "allowed_mentions": discord.AllowedMentions(
                 everyone=False, roles=False, replied_user=False, users=users or False
             ),
