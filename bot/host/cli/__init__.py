@@ -1,6 +1,7 @@
 """The command line. Each subcommand imports what it needs, so that all start quickly."""
 
 import sys
+from typing import Annotated
 
 import typer
 
@@ -26,6 +27,28 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"fracas {version('fracas')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
 app.command()(run)
 app.command()(sandbox)
 app.command()(attack)
