@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from bot.commands.interactions.exchange import Exchange
 from bot.render.post import Post
 from bot.render.text import escape
+from bot.worker.output import explaining_disk_errors
 
 
 async def send_file(
@@ -18,7 +19,9 @@ async def send_file(
     secrets: bool = False,
 ) -> None:
     """Send a file privately. `write` gets a temporary path, and returns the one that it wrote."""
-    with TemporaryDirectory(prefix="fracas-") as folder:
+    with explaining_disk_errors():
+        temporary = TemporaryDirectory(prefix="fracas-")
+    with temporary as folder:
         path = Path(folder, name)
         if secrets:
             path = path.with_stem(f"{path.stem}-secrets")

@@ -116,7 +116,7 @@ class Tree(app_commands.CommandTree[discord.Client]):
             return "The bot is restarting, and nothing was changed. Try again in a minute."
         if wait := self.services.throttles.commands.wait_for(interaction.user.id):
             return f"That is a lot of commands in one minute. Try again in {wait} seconds."
-        return ""
+        return _out_of_range(interaction)
 
 
 async def report(exchange: Exchange, error: Exception) -> None:
@@ -158,6 +158,18 @@ async def _may_say(exchange: Exchange) -> bool:
         await report(exchange, error)
         return False
     return True
+
+
+def _out_of_range(interaction: discord.Interaction) -> str:
+    """Return a refusal if a number is outside its option's range, which discord.py never checks."""
+    command = interaction.command
+    for option in command.parameters if isinstance(command, app_commands.Command) else ():
+        if type(value := getattr(interaction.namespace, option.display_name)) is int:
+            if option.min_value is not None and value < option.min_value:
+                return f"{option.display_name} must be at least {option.min_value:,}."
+            if option.max_value is not None and value > option.max_value:
+                return f"{option.display_name} must be at most {option.max_value:,}."
+    return ""
 
 
 def _refusals(reason: str, interaction: discord.Interaction) -> list[Post]:

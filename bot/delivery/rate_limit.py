@@ -1,4 +1,4 @@
-"""Notices the rate limits that cover every request: Discord's global one, and a Cloudflare ban."""
+"""Reads Discord's 429 answers: notices a limit on every request, and ends a long wait at once."""
 
 import logging
 import math
@@ -6,7 +6,10 @@ from collections.abc import Callable
 from http import HTTPStatus
 
 import aiohttp
+import discord
 
+LONGEST_WAIT = 30
+"""Seconds that a request may wait to be repeated. After a longer 429 it raises RateLimited."""
 UNSTATED_WAIT = 600
 """Seconds, if the answer names none. Cloudflare counts refused requests over as long."""
 
@@ -14,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 class GlobalLimit:
-    """It reads the answers themselves, as discord.py's errors do not say which limit was hit."""
+    """Discord's global limit, or a Cloudflare ban. discord.py's errors do not tell them apart."""
 
     def __init__(self, clock: Callable[[], int]) -> None:
         self._clock = clock
@@ -22,6 +25,7 @@ class GlobalLimit:
         self.trace = aiohttp.TraceConfig()
         """For the client's `http_trace`."""
         self.trace.on_request_end.append(self._read_answer)
+        self.trace.on_request_end.append(_give_up_on_a_long_wait)
 
     @property
     def wait(self) -> int:
@@ -46,3 +50,19 @@ class GlobalLimit:
             logger.warning("Discord takes no requests for %s s, so all delivery waits", wait)
         now = self._clock()
         self._period = range(now, now + max(wait, self.wait))
+
+
+async def _give_up_on_a_long_wait(
+    _session: object, _context: object, ended: aiohttp.TraceRequestEndParams
+) -> None:
+    """Raise RateLimited where discord.py would sleep for long.
+
+    Its own `max_ratelimit_timeout` also refuses every request to a bucket that is slow to reset,
+    such as that for new threads, however many are left in it.
+    """
+    response = ended.response
+    if response.status == HTTPStatus.TOO_MANY_REQUESTS and "Via" in response.headers:
+        wait = float(response.headers.get("Retry-After", 0))
+        if wait > LONGEST_WAIT:
+            response.release()
+            raise discord.RateLimited(wait)

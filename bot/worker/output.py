@@ -1,7 +1,10 @@
 """Files that are written piece by piece, so that a large one is never whole in memory."""
 
+import errno
+import logging
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 
@@ -12,20 +15,39 @@ from rules.text.errors import RuleError
 MAX_FILE = 10 * 2**20
 """The most that Discord takes."""
 
+logger = logging.getLogger(__name__)
+
 
 def save(pieces: Iterable[str], path: Path) -> Path:
-    """Write a file for Discord, zipped if it is too large otherwise. Returns the file's path."""
+    """Write a file for Discord, zipped if it is too large otherwise, and return its path."""
     pieces, start = iter(pieces), BytesIO()
-    for piece in pieces:
-        start.write(piece.encode())
-        if start.tell() > MAX_FILE:
-            return _save_zipped(start, pieces, path)
-    path.write_bytes(start.getbuffer())
+    with explaining_disk_errors():
+        for piece in pieces:
+            start.write(piece.encode())
+            if start.tell() > MAX_FILE:
+                return _save_zipped(start, pieces, path)
+        path.write_bytes(start.getbuffer())
     return path
 
 
+@contextmanager
+def explaining_disk_errors() -> Iterator[None]:
+    """Turn a failure to write a temporary file into a refusal that names the cause."""
+    try:
+        yield
+    except OSError as error:
+        logger.warning("A temporary file cannot be written: %s", error)
+        # tempfile reports a full disk as having found no folder that it can write to.
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT) or "No usable temp" in str(error)
+        cause = "its disk is full" if is_full else f"its disk failed ({error.strerror})"
+        raise RuleError(
+            f"The bot cannot write that file, as {cause}. Nothing is lost. "
+            "Tell the bot's host, and try again later."
+        ) from None
+
+
 def json_pieces(value: object, margin: str = "\n") -> Iterator[str]:
-    """Indented JSON, in which an iterator is an array that is read as it is written."""
+    """Yield indented JSON, in which an iterator is an array that is read as it is written."""
     if isinstance(value, Iterator):
         brackets, members = "[]", (("", item) for item in value)
     elif isinstance(value, Mapping) and any(isinstance(one, Iterator) for one in value.values()):

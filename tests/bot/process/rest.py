@@ -78,6 +78,8 @@ class Rest:
     """Words that no message may hold, with the error code of the filter that blocks each."""
     memberships: list[dict] = field(default_factory=list)
     """What the bot is told when it asks for its servers."""
+    bucket_seconds: float = 1
+    """How long every rate limit says that it takes to reset."""
 
     def seen(self, route):
         return [one for one in self.requests if re.search(route, f"{one.method} {one.path}")]
@@ -92,6 +94,7 @@ class Rest:
             self._check(asked)
         body = {**asked.body, "files": files} if files else asked.body
         response = await self._answer(asked, body, request)
+        response.headers["X-RateLimit-Reset-After"] = str(self.bucket_seconds)
         asked.status = response.status
         return response
 
@@ -124,6 +127,7 @@ class Rest:
             r"POST /interactions/(\d+)/[^/]+/callback": self._callback,
             r"POST /channels/(\d+)/messages": self._send,
             r"GET /channels/(\d+)/messages": lambda _, id_: self._history(id_, query),
+            r"POST /channels/(\d+)/threads": self._open_thread,
             r"PATCH /channels/(\d+)": self._reopen,
             r"PATCH /channels/(\d+)/messages/(\d+)": self._edit,
             r"DELETE /channels/(\d+)/messages/(\d+)": self._delete,
@@ -158,6 +162,9 @@ class Rest:
         if id_ not in self.discord.members:
             raise RefusalError(404, 10007)
         return self.discord.members[id_].json()
+
+    def _open_thread(self, _, channel_id):
+        return self.discord.channel(parent=self._channel(channel_id)).json()
 
     def _open_direct(self, body):
         """A member's direct messages are in a channel with the member's id."""
@@ -293,5 +300,4 @@ def _json(value, status=200):
     # word of a rate limit it would send one request at a time on each route.
     headers = {"Content-Type": "application/json", "Via": "loopback"}
     headers |= {"X-RateLimit-Limit": "1000", "X-RateLimit-Remaining": "999"}
-    headers |= {"X-RateLimit-Reset-After": "1"}
     return web.Response(body=json.dumps(value).encode(), status=status, headers=headers)

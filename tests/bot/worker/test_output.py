@@ -1,6 +1,7 @@
 import json
 import zipfile
 from itertools import count
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -25,3 +26,12 @@ def test_a_large_file_is_zipped_and_an_endless_one_refused(tmp_path, monkeypatch
         assert archive.read("log.md").decode() == "é" * 900
     with pytest.raises(RuleError, match="even zipped"):
         output.save((str(Random(n).random()) for n in count()), path)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("size", [10, output.MAX_FILE + 1], ids=["plain", "zipped"])
+def test_a_full_disk_is_named_as_the_cause(tmp_path, size):
+    for name in ("fight.md", "fight.md.zip"):
+        (tmp_path / name).symlink_to("/dev/full")
+    with pytest.raises(RuleError, match="its disk is full"):
+        output.save(["x" * size], tmp_path / "fight.md")

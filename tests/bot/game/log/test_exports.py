@@ -1,6 +1,8 @@
 """Exports: their names, their links, and entries too large for the bot to read whole."""
 
+import errno
 import json
+import os
 
 from sqlalchemy import insert, update
 
@@ -56,3 +58,12 @@ async def test_names_links_and_a_huge_entry(club):
     assert (name, audit.faults(checked)) == ("fight-1.audit.json", [])
     assert checked.entries[-1].lines == huge["lines"]
     assert text == checked.model_dump_json(indent=1)
+
+
+async def test_a_disk_too_full_for_a_folder_is_named_as_the_cause(club, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    await club.duel()
+    monkeypatch.setattr(os, "mkdir", full)
+    assert "its disk is full" in await club.refusal(club.gm, "fight export")
