@@ -14,6 +14,7 @@ down_revision = "0002"
 Json = dict[str, Any]
 
 PAGE = 50
+DISCORD_EPOCH = 1_420_070_400
 DAMAGE = (ValueError, TypeError, LookupError, AttributeError)
 """What a damaged row raises. It is left as it is."""
 
@@ -27,6 +28,8 @@ fights = _table("fights", "id", "desk state")
 entries = _table(
     "entries", "fight_id number seat narrator narration speaker", "action events before after"
 )
+outbox = _table("outbox", "id kind", "details")
+speeches = _table("speeches", "id parent_id at")
 drafts = _table("drafts", "id", "body")
 campaigns = _table("campaigns", "id", "body")
 campaign_gms = _table("campaign_gms", "campaign_id user_id")
@@ -37,6 +40,7 @@ campaign_entries = _table("campaign_entries", "id campaign_id user_id", "body")
 def upgrade() -> None:
     _remember_replies_with_words()
     _drop_first_release_imports()
+    _say_where_owed_posts_begin()
     _name_speakers()
     _sign_words_in_fights()
     _sign_words_in_campaigns()
@@ -81,6 +85,19 @@ def _remember_replies_with_words() -> None:
 def _drop_first_release_imports() -> None:
     """Delete the unconfirmed imports of release 1.0, which held each record as an object."""
     op.execute(sa.delete(drafts).where(_holds(drafts.c.body, '"records":[{', '"records": [{')))
+
+
+def _say_where_owed_posts_begin() -> None:
+    """Give each owed post in character its thread's parent, and an id to search for it from."""
+    for owed in _rows(outbox.c.id, outbox.c.kind == "speech"):
+        with suppress(*DAMAGE):
+            its = sa.select(speeches).filter_by(id=owed["details"]["speech"])
+            if not (speech := op.get_bind().execute(its).first()):
+                op.execute(sa.delete(outbox).filter_by(id=owed["id"]))
+                continue
+            after = max(speech.at - DISCORD_EPOCH, 0) * 1000 << 22
+            owed["details"] |= {"parent_id": speech.parent_id, "after": str(after)}
+            _update(outbox, owed, "id", "details")
 
 
 def _name_speakers() -> None:

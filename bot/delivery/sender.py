@@ -53,7 +53,8 @@ class Sender:
         if owed.kind in ("speech", "unsay"):
             send = partial(self._send, owed)
             poster = SpeechPoster(self._client, self._database, owed, send, self._edit)
-            await self._even_if_archived(poster.deliver)
+            maybe_begun = bool(owed.attempts) or self._composer.is_inherited(owed)
+            await self._even_if_archived(partial(poster.deliver, maybe_begun=maybe_begun))
             return []
         if owed.kind == "campaign":
             return await self._deliver_campaign_card(owed)

@@ -1,11 +1,13 @@
 """Makes a channel show a speech as it is stored: by webhook if it can, and else as a card."""
 
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 
 import discord
 
 from bot.delivery import portraits, stand_ins
+from bot.delivery.speech import twins
 from bot.delivery.speech.namesakes import name_to_show
 from bot.delivery.speech.webhooks import ChannelWebhook, WebhookError
 from bot.game.speech.removing import withdraw
@@ -40,24 +42,49 @@ class SpeechPoster:
         self._edit = edit
         self._channel = client.get_partial_messageable(owed.channel_id, guild_id=owed.guild_id)
 
-    async def deliver(self) -> None:
+    async def deliver(self, *, maybe_begun: bool) -> None:
+        """Post, edit or delete. If `maybe_begun`, first find out how far an earlier try got."""
         details = self._owed.details
+        webhook = ChannelWebhook(self._client, self._channel.id, details["parent_id"])
         if self._owed.kind == "unsay":
-            webhook = ChannelWebhook(self._client, self._channel.id, details["parent_id"])
             await self._delete(webhook, [Shown(*one) for one in details["messages"]])
             return
+        if maybe_begun:
+            await self._adopt(webhook, await self._unrecorded(webhook))
         async with reading(self._database) as store:
             speech = await store.speeches.get(self._owed.guild_id, details["speech"])
             shown = await store.speeches.messages(details["speech"])
         if speech:
-            await self._show(speech, [one for one in shown if not one.portrait])
+            await self._show(webhook, speech, [one for one in shown if not one.portrait])
 
-    async def _show(self, speech: Speech, shown: list[Shown]) -> None:
+    async def _unrecorded(self, webhook: ChannelWebhook) -> list[Shown]:
+        """Return the messages of the last send since this was owed, if they are not on record."""
+        assert self._client.user
+        after, webhook_ids = int(self._owed.details["after"]), set()
+        async with reading(self._database) as store:
+            known = await store.speeches.known_messages(self._channel.id, after)
+        with suppress(WebhookError):
+            webhook_ids = await webhook.ids()
+        bot_id = self._client.user.id
+        return await twins.unrecorded(self._channel, after, bot_id, webhook_ids, known)
+
+    async def _adopt(self, webhook: ChannelWebhook, found: list[Shown]) -> None:
+        """Keep the first of these as the speech's next message, and delete its repeats."""
+        if not found:
+            return
+        speech_id = self._owed.details["speech"]
+        await self._delete(webhook, found[1:])
+        async with reading(self._database) as store:
+            speech = await store.speeches.get(self._owed.guild_id, speech_id)
+            first = all(one.portrait for one in await store.speeches.messages(speech_id))
+        if not (speech and await self._record(speech, found[0], first=first)):
+            await self._delete(webhook, found[:1])
+
+    async def _show(self, webhook: ChannelWebhook, speech: Speech, shown: list[Shown]) -> None:
         """Edit a speech where it stands if it fits there, and otherwise post it anew.
 
         If any of its messages has been deleted in Discord, the whole speech is withdrawn instead.
         """
-        webhook = ChannelWebhook(self._client, speech.channel_id, speech.parent_id)
         name, parts = await name_to_show(self._channel.guild, speech), render.parts(speech.words)
         in_place, now = len(parts) <= len(shown), self._owed.due_at or 0
         for one, part in zip(shown, parts, strict=False):
@@ -98,6 +125,7 @@ class SpeechPoster:
         except WebhookError as error:
             why = error.why
         for place, part in enumerate(parts):
+            began = time.monotonic()
             if why is None:
                 try:
                     shown = Shown(*await webhook.send(name, avatar, part))
@@ -105,6 +133,9 @@ class SpeechPoster:
                     why = error.why
             if why is not None:
                 shown = Shown(await self._send(place, _card(name, speech, part)))
+            if time.monotonic() - began >= twins.RETRY_SECONDS:
+                found = await self._unrecorded(webhook)
+                await self._delete(webhook, [one for one in found if one != shown])
             if not await self._record(speech, shown, first=not place):
                 await self._delete(webhook, [shown])
                 return

@@ -53,6 +53,10 @@ class ChannelWebhook:
                 own[int(made["id"])] = self._usable(made)
         return own[min(own)]
 
+    async def ids(self) -> set[int]:
+        """Return the ids of the bot's webhooks here, without making one."""
+        return set(await self._find())
+
     async def send(self, name: str, avatar_url: str, content: str) -> tuple[int, int]:
         """Returns the ids of the message and of the webhook."""
         webhook = await self.ready()

@@ -186,8 +186,13 @@ async def _owe(store: UnitOfWork, call: Call, speech: Speech, tell: tuple[int, .
         channel_id=speech.channel_id,
         lane="send",
         kind="speech",
-        # The ids are text, so that erasure finds them as it finds any other that was typed.
-        details={"speech": speech.id, "pings": [str(user_id) for user_id in tell]},
+        details={
+            "speech": speech.id,
+            "parent_id": speech.parent_id,
+            "after": call.cause,  # Whatever is posted for it has a higher id.
+            # The ids are text, so that erasure finds them as it finds any other that was typed.
+            "pings": [str(user_id) for user_id in tell],
+        },
         due_at=call.now,
     )
     await store.outbox.add([owed])

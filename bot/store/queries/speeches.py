@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, delete, insert, select, update
 
 from bot.store.database import Queries
 from bot.store.queries.outbox import Outbox, deletion_of
-from bot.store.schema import speech_messages, speeches
+from bot.store.schema import outbox, speech_messages, speeches, worded_replies
 
 
 @dataclass(kw_only=True)
@@ -97,6 +97,23 @@ class Speeches(Queries):
     async def messages(self, speech_id: int) -> list[Shown]:
         query = _SHOWN.filter_by(speech_id=speech_id).order_by(speech_messages.c.message_id)
         return [Shown(*row) for row in await self._connection.execute(query)]
+
+    async def known_messages(self, channel_id: int, after: int) -> set[int]:
+        """Return a channel's later messages that show a speech, and those due to be deleted."""
+        shown = select(speech_messages.c.message_id).where(speech_messages.c.message_id > after)
+        here = shown.join(speeches).filter_by(channel_id=channel_id)
+        known = set(await self._connection.scalars(here))
+        due = select(outbox.c.details).filter_by(channel_id=channel_id, kind="unsay", lane="edit")
+        for details in await self._connection.scalars(due):
+            known.update(message_id for message_id, _ in details["messages"])
+        return known
+
+    async def note_reply(
+        self, guild_id: int, channel_id: int, author_id: int, message_id: int
+    ) -> None:
+        """Remember a public reply that shows a member's words, so that erasure can delete it."""
+        place = {"guild_id": guild_id, "channel_id": channel_id, "message_id": message_id}
+        await self._connection.execute(insert(worded_replies), place | {"author_id": author_id})
 
     async def portrait_message(self, channel_id: int, portrait: str) -> int | None:
         query = _SHOWN.filter_by(portrait=portrait).join(speeches).filter_by(channel_id=channel_id)

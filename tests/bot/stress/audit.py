@@ -158,7 +158,7 @@ class Audit:
             spoken -= spoken_here
             for id_, message in channel.messages.items():
                 if message.webhook:
-                    self._counts["posts in character shown twice"] += id_ not in spoken_here
+                    assert id_ in spoken_here, f"a post in character is left twice: {message.text}"
                 elif " as of #" in _footer(message):
                     self._counts["trackers posted twice"] += id_ not in trackers
                 elif _NUMBERED.match(_footer(message)) and id_ not in self._cards:

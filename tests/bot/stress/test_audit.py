@@ -84,6 +84,9 @@ async def test_each_planted_fault_is_found(live, discord, played, tmp_path):
         message.body["embeds"][0] |= change
         await finds(words)
         message.body = body
+    post = next(one for one in channel.messages.values() if one.webhook)
+    channel.messages[1] = Message(1, channel.id, post.body, post.webhook)
+    await finds("is left twice")
     channel.messages[1] = Message(1, channel.id, card.body)
     async with Audit(discord, live.file) as audit:
         assert (await audit.check())["cards posted twice"] == 1
