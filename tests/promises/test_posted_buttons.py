@@ -25,13 +25,19 @@ class Resumed:
             self.discord.members[id_] = Member(id_, f"member {id_}")
 
     async def press(self, place, label):
-        """Returns what the channel and the presser were told."""
+        """Return what was told. If the answer is the present prompt, its like button is pressed."""
         channel, member = self._where(place), self.discord.members[place["player"]]
-        message = Message(self.discord.new_id(), channel.id, {})
-        data = {"component_type": 2, "custom_id": place["buttons"][label]}
-        return await self._told(
-            channel, self.discord._interact(BUTTON, member, channel, data, message)
-        )
+
+        def press(custom_id):
+            message = Message(self.discord.new_id(), channel.id, {})
+            data = {"component_type": 2, "custom_id": custom_id}
+            return self.discord._interact(BUTTON, member, channel, data, message)
+
+        earlier = set(channel.messages)
+        reply = await self.live.done(pressed := press(place["buttons"][label]))
+        if "how things stand now" in reply.text:
+            pressed = press(reply.buttons[label])
+        return await self._told(channel, pressed, earlier)
 
     async def as_gm(self, place, command, /, **options):
         gm, channel = self.discord.members[self.facts["gm"]], self._where(place)
@@ -40,8 +46,8 @@ class Resumed:
     def _where(self, place):
         return self.discord.channels[place["channel"]]
 
-    async def _told(self, channel, interaction):
-        earlier = set(channel.messages)
+    async def _told(self, channel, interaction, earlier=None):
+        earlier = set(channel.messages) if earlier is None else earlier
         self.reply = await self.live.done(interaction)
         self.files = self.reply.body.get("files") or interaction.callback.get("files")
         await self.live.wait(0)

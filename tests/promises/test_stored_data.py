@@ -8,6 +8,7 @@ import pytest
 from bot.files import read_file
 from bot.game.call import ORDINARY, Call
 from bot.game.fight.access import read_fight
+from bot.game.fight.choices import fingerprint
 from bot.game.library import collection, transfer
 from bot.game.log import audit, finding, history, revealing
 from bot.game.play import gm, rolls, turns, undo
@@ -76,8 +77,8 @@ async def test_a_fight_in_mid_turn_is_read_played_on_and_undone(call, facts, sys
     # The Pass button that the release posted still names this turn and this choice.
     _, _, fight_id, token, actor_id, group, _ = known["buttons"]["Pass"].split(":")
     (actor,) = turns.holders(loaded, known["player"], int(token), int(actor_id))
-    (choice,) = [c for c in turns.choices(loaded, actor) if turns.fingerprint(c.button) == group]
-    player, chosen = call(known["player"], known["channel"]), turns.fingerprint(choice.act)
+    (choice,) = [c for c in turns.choices(loaded, actor) if fingerprint(c.button) == group]
+    player, chosen = call(known["player"], known["channel"]), turns.key_of(choice)
     await turns.choose(player, int(fight_id), int(token), actor.id, chosen)
     played = await gm.next_turn(as_gm(), "", by_orders=True)
     back = await undo.undo(as_gm(), loaded.row.id, known["entries"] + 1, played.row.last_entry)

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import discord
 
 from bot.commands.interactions.exchange import Exchange
+from bot.commands.interactions.present_prompt import present_prompt
 from bot.render.post import ID_VERSION, component_id
-from rules.text.errors import RuleError
 
 HandlerT = TypeVar("HandlerT", bound=Callable[..., Awaitable[None]])
 
@@ -35,8 +35,9 @@ async def dispatch(exchange: Exchange) -> None:
         _, *parameters = inspect.signature(handler).parameters.values()
         arguments = [one.annotation(text) for one, text in zip(parameters, texts, strict=True)]
     except (KeyError, ValueError):
-        raise RuleError("This bot does not know that button. /status has current ones.") from None
-    await handler(exchange, *arguments)
+        await exchange.tell(await present_prompt(exchange.call, "That button is out of date."))
+    else:
+        await handler(exchange, *arguments)
 
 
 def form(

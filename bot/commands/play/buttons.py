@@ -2,9 +2,10 @@
 
 from bot.commands.interactions.components import answers, form, handles, text_box
 from bot.commands.interactions.exchange import Exchange
+from bot.commands.interactions.present_prompt import present_prompt
 from bot.commands.play.turns import answer_turn
 from bot.game.fight.access import read_fight
-from bot.game.fight.choices import fingerprint, goes_without_saying, holders
+from bot.game.fight.choices import NotOfferedError, goes_without_saying, holders, key_of
 from bot.game.log import history, narration
 from bot.game.log.story import view_entry
 from bot.game.play import turns
@@ -28,7 +29,7 @@ async def menu(
     elif not (offered := views.groups_of(loaded, actor).get(group)):
         await exchange.tell(menus.actions(views.actions_menu(loaded, actor), page))
     elif goes_without_saying(loaded, offered):
-        await do(exchange, fight_id, token, actor.id, fingerprint(offered[0].act))
+        await do(exchange, fight_id, token, actor.id, key_of(offered[0]))
     else:
         options = views.options_menu(loaded, actor, offered)
         await exchange.tell(menus.options(options, offered[0].button, group, page))
@@ -36,8 +37,12 @@ async def menu(
 
 @handles("do")
 async def do(exchange: Exchange, fight_id: int, token: int, actor_id: int, choice: str) -> None:
-    tx = await turns.choose(exchange.call, fight_id, token, actor_id, choice)
-    await answer_turn(exchange, tx, actor_id)
+    try:
+        tx = await turns.choose(exchange.call, fight_id, token, actor_id, choice)
+    except NotOfferedError as error:
+        await exchange.tell(await present_prompt(exchange.call, str(error)))
+    else:
+        await answer_turn(exchange, tx, actor_id)
 
 
 @handles("details")

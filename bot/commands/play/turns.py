@@ -171,12 +171,6 @@ async def cancel(exchange: Exchange, fight_id: int, actor_id: int, key: str) -> 
     await exchange.announce(tx, queue.dropped(fights.view_queued(tx, tx.dropped[0]), "Cancelled"))
 
 
-@handles("unqueue")
-async def unqueue(exchange: Exchange, fight_id: int, actor_id: int) -> None:
-    """Cancel a queued act from a button that an earlier release posted without the act's key."""
-    await cancel(exchange, fight_id, actor_id, "")
-
-
 @app_commands.command()
 @describe(set="Orders as key=value. Leave it out to see them", actor="Whose, if you play several")
 @autocomplete(set=suggest.orders, actor=suggest.actors)

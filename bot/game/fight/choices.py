@@ -14,6 +14,10 @@ PASS_BUTTON = "Pass"
 STALE = "That button belongs to a turn that has moved on. /status has the buttons for this one."
 
 
+class NotOfferedError(RuleError):
+    """A button's turn is still open, but its choice is not among those on offer."""
+
+
 def choices(loaded: LoadedFight, actor: Combatant, buttons: int | None = None) -> list[Choice]:
     """The everyday ones first, which end with passing."""
     passing = Choice(PASS_BUTTON, PASS_BUTTON, Act(actor.id, PASS))
@@ -32,10 +36,14 @@ def goes_without_saying(loaded: LoadedFight, group: list[Choice]) -> bool:
     return len(group) == 1 and (first.label == first.button or only_foe)
 
 
-def fingerprint(thing: Act | str) -> str:
-    """Names a choice within the 100 characters of a button's id."""
-    given = thing if isinstance(thing, str) else {k: v for k, v in vars(thing).items() if v}
-    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()[:12]
+def fingerprint(words: str) -> str:
+    """Return a short name for these words, to fit the 100 characters of a button's id."""
+    return hashlib.sha256(json.dumps(words).encode()).hexdigest()[:12]
+
+
+def key_of(choice: Choice) -> str:
+    """Return what a choice's button carries. It stands for what the player read, and for whom."""
+    return fingerprint(f"{choice.button}: {choice.label} {choice.act.targets}")
 
 
 def holders(loaded: LoadedFight, user_id: int, token: int, actor_id: int) -> list[Combatant]:

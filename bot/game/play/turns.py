@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from bot.game.call import Call
 from bot.game.fight import clocks
 from bot.game.fight.access import edit_fight, read_fight
-from bot.game.fight.choices import choices, fingerprint, holders
+from bot.game.fight.choices import NotOfferedError, choices, holders, key_of
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.rights import Right
@@ -64,9 +64,9 @@ async def choose(
     """Play the choice that a button offered, if its turn token is still unspent."""
     async with edit_fight(call, fight_id) as tx:
         (actor,) = holders(tx, call.user_id, token, actor_id)
-        offered = {fingerprint(one.act): one.act for one in choices(tx, actor)}
+        offered = {key_of(one): one.act for one in choices(tx, actor)}
         if choice not in offered:
-            raise RuleError("That is no longer possible. /status has the buttons for what is.")
+            raise NotOfferedError("That is no longer possible.")
         _take(tx, actor, offered[choice])
     return tx
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.game.fight.choices import PASS_BUTTON, choices, fingerprint, goes_without_saying
+from bot.game.fight.choices import PASS_BUTTON, choices, fingerprint, goes_without_saying, key_of
 from bot.game.fight.loaded import LoadedFight
 from bot.views import Offer, TurnMenu
 from rules.model.actions import Choice
@@ -35,12 +35,12 @@ def actions_menu(loaded: LoadedFight, one: Combatant, *, everyday: bool = False)
         else:
             named = first.label.casefold().startswith(first.button.casefold())
             label = first.label if named else f"{first.button}: {first.label}"
-            offers.append(Offer(label, fingerprint(first.act), plays=True))
+            offers.append(Offer(label, key_of(first), plays=True))
     return _menu(loaded, one, offers)
 
 
 def options_menu(loaded: LoadedFight, one: Combatant, group: Sequence[Choice]) -> TurnMenu:
-    return _menu(loaded, one, [Offer(c.label, fingerprint(c.act), plays=True) for c in group])
+    return _menu(loaded, one, [Offer(c.label, key_of(c), plays=True) for c in group])
 
 
 def shared_menu(loaded: LoadedFight, token: int, ones: Sequence[Combatant]) -> TurnMenu:

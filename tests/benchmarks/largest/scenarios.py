@@ -133,7 +133,6 @@ def every_fight_command():
         OnMessage("Use as my turn", STORY, by="player 0"),
         slash("attack", by="ana", target=foe, say=STORY, queue=True),
         Press("cancel", by="ana"),
-        Press("unqueue", lambda stage: (*fight_id(stage), 1), by="ana", may_refuse=True),
         slash("act", by="player 0", action="attack", target=foe, say=STORY),
         slash("pass", by="player 1", say=STORY),
         Press("menu", lambda stage: (*fight_id(stage), 0, 0, "", 0), by="player 5"),

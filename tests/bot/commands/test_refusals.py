@@ -84,6 +84,4 @@ async def test_a_button_from_a_later_release_is_explained(club):
     prompt = club.last("Pass")
     stored = club.env.backend.get_message(club.channel.id, prompt.raw.id)
     stored.components[0]["components"][1]["custom_id"] = "v9:menu:1"
-    assert "does not know that button" in await club.refused_press(
-        club.ana, club.last("Pass"), "Pass"
-    )
+    assert "button is out of date" in await club.refused_press(club.ana, club.last("Pass"), "Pass")

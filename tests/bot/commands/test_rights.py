@@ -226,7 +226,6 @@ BUTTONS = {
     "unsay": (GM | OWNER | MODERATOR, "unsay:1", "owner: say text=Hm."),
     "unnarrate": (GM | OWNER | MODERATOR, "unnarrate:1:7", "owner: pass say=Hm."),
     # Its act has a key, so it is refused to all, but only those who may cancel are told why.
-    "unqueue": (set(), "unqueue:1:2", "player: pass queue=True"),
 }  # fmt: skip
 FORMS = {
     "amended": dict.fromkeys(("roll", "damage", "heal", "effect", "cost"), ""),

@@ -22,7 +22,7 @@ async def random_step(call, loaded, random):
     name = random.choice([one.name for one in fight.combatants.values()] or ["nobody"])
     if loaded.up and random.random() < 0.6:
         actor = random.choice(loaded.up)
-        choice = turns.fingerprint(random.choice(turns.choices(loaded, actor)).act)
+        choice = turns.key_of(random.choice(turns.choices(loaded, actor)))
         token = loaded.meta.turns[actor.id].token
         return await turns.choose(call, loaded.row.id, token, actor.id, choice)
     return await random.choice(

@@ -73,7 +73,7 @@ async def test_a_turn_s_button_pressed_many_times_at_once_acts_once(driver, driv
     loaded = await driver.loaded()
     vex = loaded.fight.named("Vex")
     button = loaded.meta.turns[vex.id].token, vex.id
-    choice = turns.fingerprint(turns.choices(loaded, vex)[0].act)
+    choice = turns.key_of(turns.choices(loaded, vex)[0])
     await one_wins(
         (turns.choose(h.call(ANA), fight_id, *button, choice) for h in drivers * 4), RuleError
     )

@@ -48,7 +48,7 @@ _SELDOM_POSTED = """
     rolls:{page} fights:{page} cues:{page} shelf:sheets:{page} ladder::{page} rules_list:{page}
     rules_show:d20:{page} rules_preview:{few}:{page} camp_join:1:{page} camp_show:1:{page}
     camp_entry:{few}:{page} camp_secrets:{few}:{page} recap:{fight} go_on:{fight}
-    anyway:{fight}:{few} cancel:{fight}:{few}:0 unqueue:{fight}:{few} amend:{fight}:{entry}
+    anyway:{fight}:{few} cancel:{fight}:{few}:0 amend:{fight}:{entry}
     late:{fight}:{entry}:0
 """
 """Buttons that take a long list or a rare turn of events. They are pressed as old ones."""
