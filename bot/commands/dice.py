@@ -12,6 +12,7 @@ from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
 from bot.game import permissions
 from bot.game.campaigns import acts
+from bot.game.log.narration import has_words
 from bot.game.play import forecasts, rolls
 from bot.game.play.turns import Intent
 from bot.render import charts
@@ -51,7 +52,7 @@ async def roll(
         if rolled.comment:
             await permissions.count_unlogged(call)
         await acts.note_roll(call, rolled, actor)
-        await exchange.show(post)
+        await exchange.show(post, has_words=has_words(rolled))
     else:
         await exchange.tell(post)
 

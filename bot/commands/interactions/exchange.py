@@ -14,6 +14,7 @@ from bot.delivery.discord_errors import FAILURES, MISSING_ACCESS
 from bot.game.duels import referee
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import view_entry
+from bot.game.members import erasure
 from bot.render.fight import cards
 from bot.render.post import Post, notice
 from bot.store.queries.log import Entry
@@ -64,12 +65,19 @@ class Exchange:
         """Reply privately. A private menu is replaced, so that menus do not pile up."""
         await self._reply(post, in_place=self._from_menu, if_rejected=if_rejected)
 
-    async def show(self, post: Post) -> None:
-        """Reply for all to see, or privately to a member who cannot post here."""
+    async def show(self, post: Post, *, has_words: bool = False) -> None:
+        """Reply for all to see, or privately to a member who cannot post here.
+
+        If the reply `has_words` of the caller's own, erasing the caller will delete it.
+        """
         if not self.call.can_post:
             await self.tell(replace(post, content=f"{ONLY_YOU}\n{post.content}".strip()))
-        elif (await self._reply(post, public=True, if_late=notice("Done."))).late:
-            await self._reply(post, public=True)
+            return
+        reply = await self._reply(post, public=True, if_late=notice("Done."))
+        if reply.late:
+            reply = await self._reply(post, public=True)
+        if has_words and reply.message_id:
+            await erasure.remember_reply(self.call, reply.message_id)
 
     async def update(self, post: Post) -> None:
         """Change the message whose button was pressed."""

@@ -37,7 +37,7 @@ class DiscordClock:
 
 class Reply(NamedTuple):
     message_id: int | None = None
-    """Set if it went as asked, as the first response."""
+    """Set if it went as asked, as a new message."""
     late: bool = False
     """Whether it had to fill in a private deferral."""
 
@@ -110,8 +110,8 @@ class Responder:
         interaction = self._interaction
         if self._replied:
             private = not public or bool(if_late)
-            await interaction.followup.send(**post.arguments(), ephemeral=private)
-            return Reply()
+            sent = await interaction.followup.send(**post.arguments(), ephemeral=private, wait=True)
+            return Reply(None if private else sent.id)
         reply = None
         if not interaction.response.is_done():
             reply = await self._respond(post, public, in_place)

@@ -126,7 +126,7 @@ async def check(
         )
     else:
         name, events = await checks.alone(call, task)
-        await exchange.show(cards.unlogged(events, clean_narration(say), name))
+        await exchange.show(cards.unlogged(events, clean_narration(say), name), has_words=bool(say))
 
 
 COMMANDS: Commands = (do, use, check)

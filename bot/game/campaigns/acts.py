@@ -8,7 +8,7 @@ from bot.game.call import Call
 from bot.game.campaigns import party
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.rewards import require_not_fighting
-from bot.game.campaigns.stored import Character, Wish
+from bot.game.campaigns.stored import Character, Line, SignedLine, Wish
 from bot.game.campaigns.transaction import (
     MAX_STORY,
     CampaignTransaction,
@@ -17,7 +17,7 @@ from bot.game.campaigns.transaction import (
 )
 from bot.game.fight.access import plays_here
 from bot.game.fight.rights import Right
-from bot.game.log.narration import clean_narration
+from bot.game.log.narration import clean_narration, has_words
 from rules.campaign import acts
 from rules.campaign.state import state_of
 from rules.engine.dice import RandomDice
@@ -81,11 +81,21 @@ async def improvise(
             fight, (own, *others) = gathered(tx, ones)
             acts.play(fight, Act(own, DO, tuple(others), deed=deed), RandomDice(Random(0)))
             wish = Wish(character=ones[0].id, deed=deed, targets=tuple(c.id for c in ones[1:]))
-            whom = ", ".join(one.name for one in ones[1:] or ones)
-            roll = [f"Roll: {deed.roll}" + f" against {deed.vs}" * (deed.vs is not None)]
-            lines = [*roll * bool(deed.roll), f"For {whom}: {deed.stakes()}"]
-            await party.ask(tx, wish, f"{ones[0].name} asks: {deed.what}", *lines, narration=words)
+            await party.ask(tx, wish, *_request_lines(ones, deed), narration=words)
     return tx
+
+
+def _request_lines(ones: Sequence[Character], deed: Deed) -> list[Line]:
+    asker, whom = ones[0].name, ", ".join(one.name for one in ones[1:] or ones)
+    terms = [f"For {whom}: {deed.stakes()}"]
+    if deed.roll:
+        against = "" if deed.vs is None else f" against {deed.vs}"
+        terms.insert(0, f"Roll: {deed.roll}{against}")
+    title, wordless = f"{asker} asks: {deed.what}", f"{asker} asks to improvise"
+    return [
+        SignedLine(text=title, author=deed.author, wordless=wordless),
+        *(SignedLine(text=line, author=deed.author) for line in terms),
+    ]
 
 
 async def play(
@@ -99,7 +109,17 @@ async def play(
         one.id: replace(state_of(after, after.get(id_)), xp=one.state.xp)
         for one, id_ in zip(ones, ids, strict=True)
     }
-    await tx.change("act", lines, states, narration, told=False)
+    told: Sequence[Line] = _signed_deed(lines, ones[0].name, act.deed) if act.deed else lines
+    await tx.change("act", told, states, narration, told=False)
+
+
+def _signed_deed(lines: list[str], actor: str, deed: Deed) -> list[Line]:
+    """Sign the lines of an improvised act that repeat what was typed: its words and its stakes."""
+    (first, *rest), author, stakes = lines, deed.author, deed.stakes()
+    return [
+        SignedLine(text=first, author=author, wordless=f"{actor} improvises"),
+        *(SignedLine(text=one, author=author) if stakes and stakes in one else one for one in rest),
+    ]
 
 
 async def note_roll(call: Call, rolled: Roll, actor: str) -> None:
@@ -118,13 +138,19 @@ async def roll_for_gm(call: Call, rolled: Roll, actor: str) -> CampaignTransacti
     return tx
 
 
-def _roll_lines(tx: CampaignTransaction, rolled: Roll, actor: str) -> list[str]:
+def _roll_lines(tx: CampaignTransaction, rolled: Roll, actor: str) -> list[Line]:
     ones = [tx.actor(tx.call, actor)] if actor.strip() else tx.own(tx.call.user_id)
     roller = " or ".join(one.name for one in ones) or "The GM"
     totals = ", ".join(str(result.total) for result in rolled.results)
     working = " · ".join(f"{one.working} = {one.total}" for one in rolled.results)
-    lines = f"🎲 {roller} rolls {rolled.comment}".strip() + f": {totals}", working
-    return [line[:MAX_ROLL_LINE] for line in lines]
+    working, plain = working[:MAX_ROLL_LINE], f"🎲 {roller} rolls: {totals}"[:MAX_ROLL_LINE]
+    if not has_words(rolled):
+        return [plain, working]
+    worded = f"🎲 {roller} rolls {rolled.comment}".strip() + f": {totals}"
+    return [
+        SignedLine(text=worded[:MAX_ROLL_LINE], author=tx.call.user_id, wordless=plain),
+        SignedLine(text=working, author=tx.call.user_id),
+    ]
 
 
 def _involved(tx: CampaignTransaction, actor: str, targets: str) -> list[Character]:

@@ -2,7 +2,7 @@
 
 from bot.game.call import Call
 from bot.game.campaigns.rewards import typed_stats
-from bot.game.campaigns.stored import Character, Wish
+from bot.game.campaigns.stored import Character, Line, SignedLine, Wish
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
 from bot.game.fight.rights import Right
 from bot.game.permissions import may_show
@@ -98,11 +98,12 @@ async def apply_edit(tx: CampaignTransaction, one: Character, wish: Wish) -> Non
         await tx.change("edit", [f"✏️ {one.name}'s sheet changes"], {one.id: state})
 
 
-async def ask(tx: CampaignTransaction, wish: Wish, *lines: str, narration: str = "") -> None:
+async def ask(tx: CampaignTransaction, wish: Wish, *lines: Line, narration: str = "") -> None:
     if len(tx.meta.requests) >= MAX_REQUESTS:
         raise RuleError("Many requests are waiting for the GM. Try again once they are answered.")
     entry = await tx.record("request", *lines, wish=wish, narration=narration)
-    tx.meta.requests[entry.row.id] = "A private request" if entry.body.private else lines[0]
+    title = lines[0].wordless if isinstance(lines[0], SignedLine) else lines[0]
+    tx.meta.requests[entry.row.id] = "A private request" if entry.body.private else title
 
 
 def _edited(tx: CampaignTransaction, one: Character, wish: Wish) -> CharacterState:

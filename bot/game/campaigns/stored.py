@@ -73,11 +73,27 @@ class GroupCheck(_Stored):
     answers: dict[int, Answer] = Field(default_factory=dict)
 
 
+class SignedLine(_Stored):
+    """A line that has a member's own words in it."""
+
+    text: str
+    """Empty once they are erased."""
+    author: int | None
+    wordless: str = ""
+    """What is then shown in its place."""
+
+    def __str__(self) -> str:
+        return self.text or self.wordless
+
+
+Line = str | SignedLine
+
+
 class EntryBody(_Stored):
     kind: Kind
-    lines: list[str]
+    lines: list[Line]
     """What everyone may know."""
-    secrets: list[str] = Field(default_factory=list)
+    secrets: list[Line] = Field(default_factory=list)
     """The result of a roll for the GM."""
     private: bool = False
     """Whether it was made in a private thread, which the rest of the campaign may not see."""

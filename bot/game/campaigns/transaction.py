@@ -7,12 +7,20 @@ from typing import Any
 
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
-from bot.game.campaigns.stored import Character, CharacterBody, Entry, EntryBody, Kind
+from bot.game.campaigns.stored import (
+    Character,
+    CharacterBody,
+    Entry,
+    EntryBody,
+    Kind,
+    Line,
+    SignedLine,
+)
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import EDIT_DELAY, FightTransaction
 from bot.game.permissions import count_against_slowmode
 from bot.store.queries.campaigns import CampaignRow, CharacterRow, StoryRow
-from bot.store.queries.outbox import Owed
+from bot.store.queries.outbox import Owed, campaign_card_edit
 from bot.store.queries.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
 from rules.campaign.changes import describe, difference
@@ -38,13 +46,14 @@ class CampaignTransaction(LoadedCampaign):
         return tx
 
     async def record(
-        self, kind: Kind, *lines: str, narration: str = "", card: bool = True, **parts: Any
+        self, kind: Kind, *lines: Line, narration: str = "", card: bool = True, **parts: Any
     ) -> Entry:
         """Add an entry to the story, and owe the channel its card unless `card` is False."""
         call, first = self.call, not hasattr(self, "entry")
         if narration:  # No turn is taken between fights, so these words are a post like any other.
             await count_against_slowmode(self.store, call)
         self.row.last_entry += 1
+        signed = (one for one in (*lines, *parts.get("secrets", ())) if isinstance(one, SignedLine))
         row = StoryRow(
             guild_id=call.guild_id,
             campaign_id=self.row.id,
@@ -52,7 +61,7 @@ class CampaignTransaction(LoadedCampaign):
             at=call.now,
             cause=call.cause if first and call.cause else None,
             channel_id=call.channel_id,
-            user_id=call.user_id if narration else None,
+            user_id=call.user_id if narration else next((one.author for one in signed), None),
             narration=narration,
         )
         private = is_aside(call, self.row)
@@ -65,7 +74,7 @@ class CampaignTransaction(LoadedCampaign):
     async def change(
         self,
         kind: Kind,
-        lines: Sequence[str],
+        lines: Sequence[Line],
         states: Mapping[int, CharacterState],
         narration: str = "",
         *,
@@ -130,10 +139,7 @@ def card_of(row: StoryRow, now: int, cause: str) -> Owed:
 
 
 def edit_of(row: StoryRow, due_at: int) -> Owed:
-    return Owed(
-        guild_id=row.guild_id, channel_id=row.channel_id, lane="edit", kind="campaign",
-        entry=row.id % 2**31, details={"entry": row.id}, due_at=due_at,
-    )  # fmt: skip
+    return campaign_card_edit(row.guild_id, row.channel_id, row.id, due_at)
 
 
 async def campaign_of_fight(tx: FightTransaction) -> CampaignTransaction:

@@ -13,7 +13,7 @@ from bot.campaign_views import (
 from bot.game.call import Call, Place
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.running import describe_settings
-from bot.game.campaigns.stored import Character, Entry
+from bot.game.campaigns.stored import Character, Entry, Line
 from bot.game.campaigns.transaction import NO_CAMPAIGN, read_campaign, read_entry
 from bot.game.fight.access import may_see
 from bot.game.fight.rights import News, Right, Role
@@ -32,9 +32,9 @@ from rules.view import sheet_lines
 
 
 def lines_of(entry: Entry, *, secrets: bool = False) -> list[str]:
-    lines, check = [*entry.body.lines], entry.body.check
+    lines, check = _worded(entry.body.lines), entry.body.check
     if not check:
-        return lines + entry.body.secrets * secrets
+        return lines + _worded(entry.body.secrets) if secrets else lines
     lines += [f"The number is {check.vs}"] * (secrets and check.secret)
     for answer in check.answers.values():
         lines += answer.lines if secrets else answer.public
@@ -44,6 +44,10 @@ def lines_of(entry: Entry, *, secrets: bool = False) -> list[str]:
     elif len(verdicts) > 1:
         lines.append(f"{sum(verdicts)} of {len(verdicts)} succeed")
     return lines
+
+
+def _worded(lines: list[Line]) -> list[str]:
+    return [text for line in lines if (text := str(line))]
 
 
 def card(campaign: LoadedCampaign, entry: Entry, *, secrets: bool = False) -> StoryCard:

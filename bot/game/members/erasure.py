@@ -48,6 +48,12 @@ async def erase(call: Call, *, everywhere: bool) -> Erased:
     return erased
 
 
+async def remember_reply(call: Call, message_id: int) -> None:
+    """Note the id of a public reply that shows the caller's words and is in no log."""
+    async with call.write() as store:
+        await store.speeches.note_reply(call.guild_id, call.channel_id, call.user_id, message_id)
+
+
 async def apply_again(database: Database, now: int, counts: Mapping[str, int]) -> int:
     """Repeat the erasures that a backup is too old to know of. Counts the members erased."""
     if not counts:
@@ -89,6 +95,7 @@ async def _erase_from(database: Database, now: int, scopes: set[int], user_id: i
         for fight_id in await theirs.fight_ids():
             await _leave(call, theirs, fight_id, user_id)
         await theirs.remove_speeches(now)
+        await theirs.remove_replies(now)
         await theirs.remove_campaign_narration(now)
         mentioned = await theirs.redact(now)
         await theirs.delete_rows()  # Last: without them, nothing would lead back to this server.

@@ -11,6 +11,7 @@ from bot.game.fight.choices import STALE
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
+from bot.game.log.narration import without_comment
 from bot.game.setup.seating import seat_player
 from bot.records import with_gear
 from rules.engine.effects import make_effect
@@ -106,7 +107,7 @@ async def alter(call: Call, names: str, changes: Alterations) -> FightTransactio
 
 async def set_hp(call: Call, names: str, typed: str) -> FightTransaction:
     async with edit_fight(call, needs=Right.RUN) as tx:
-        tx.play(AdjustHp(tuple(one.id for one in _several(tx, names)), typed))
+        tx.play(AdjustHp(tuple(one.id for one in _several(tx, names)), without_comment(typed)))
     return tx
 
 

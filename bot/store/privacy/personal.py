@@ -25,6 +25,7 @@ from bot.store.schema import (
     metadata,
     posted,
     speeches,
+    worded_replies,
 )
 
 Key = tuple[Any, ...]
@@ -122,6 +123,17 @@ class PersonalData:
             return bool(some)
 
         await self._in_slices(remove_some)
+
+    async def remove_replies(self, now: int) -> None:
+        """Owe the deletion of the replies that show the member's words and belong to no log."""
+        theirs = select(worded_replies).where(self._own(worded_replies.c.author_id))
+        async for page in pages(self._database, worded_replies.primary_key, theirs):
+            owed = [
+                deletion_of([(row.message_id, None)], self._guild_id, row.channel_id, now)
+                for row in page
+            ]
+            async with self._database.write(self._guild_id) as connection:
+                await self._owe(connection, owed)
 
     async def remove_campaign_narration(self, now: int) -> None:
         """Take the member's narration off campaigns' entries and cards. What happened stays."""

@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 AUTHOR = "author"
-_WORDS = ("text", "say", "note", "what")
-_DICE = ("roll", "damage", "heal")
-"""Typed dice can end in a comment."""
+_WORDS = ("text", "say", "note", "what", "roll", "damage", "heal")
+"""The keys of signed text. The last three are a `/do`'s dice, which can end in a comment."""
 _CUE_EFFECTS = ("bring", "say", "note", "stats", "hp", "rename")
 
 
@@ -19,7 +18,7 @@ def words_by(author: int, stored: Any) -> Iterator[str]:
     """Yield each text in a JSON value that this member has signed."""
     if isinstance(stored, dict):
         if stored.get(AUTHOR) == author:
-            yield from (stored[key] for key in _WORDS if stored.get(key))
+            yield from (stored[key] for key in _worded_keys(stored))
         stored = list(stored.values())
     if isinstance(stored, list):
         for inner in stored:
@@ -34,11 +33,15 @@ def without_words_by(author: int, stored: Any) -> Any:
         return stored
     rest = {key: without_words_by(author, inner) for key, inner in stored.items()}
     if rest.get(AUTHOR) == author:
-        rest |= {key: "" for key in (*_WORDS, *_DICE) if isinstance(rest.get(key), str)}
+        rest |= dict.fromkeys(_worded_keys(rest), "")
         rest[AUTHOR] = None
     if rest.get("cues") != stored.get("cues"):
         rest["cues"] = [cue for cue in rest["cues"] if any(map(cue.get, _CUE_EFFECTS))]
     return rest
+
+
+def _worded_keys(signed: dict[str, Any]) -> list[str]:
+    return [key for key in _WORDS if signed.get(key) and isinstance(signed[key], str)]
 
 
 def unsigned(stored: Any) -> Any:

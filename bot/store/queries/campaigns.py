@@ -80,7 +80,6 @@ _RUN_OF_ENTRIES = (
     .where(campaign_entries.c.number.between(bindparam("first"), bindparam("last")))
     .order_by(campaign_entries.c.number)
 )
-_NARRATED = _STORY.filter_by(guild_id=_GUILD, user_id=_ID).limit(bindparam("most"))
 _CHANGE = {table: update(table).filter_by(id=bindparam("row")) for table in _TABLES.values()}
 
 
@@ -133,9 +132,6 @@ class Campaigns(Queries):
 
     async def story(self, campaign_id: int, first: int, last: int) -> list[StoryRow]:
         return await self._all(StoryRow, _RUN_OF_ENTRIES, id=campaign_id, first=first, last=last)
-
-    async def narrated_by(self, guild_id: int, user_id: int, limit: int) -> list[StoryRow]:
-        return await self._all(StoryRow, _NARRATED, guild=guild_id, id=user_id, most=limit)
 
     async def annotate(self, entry_id: int, **notes: Any) -> None:
         await self._connection.change(_CHANGE[campaign_entries], notes | {"row": entry_id})

@@ -225,9 +225,9 @@ async def test_awards_subtract_and_are_taken_back_and_items_work_between_fights(
     await club.press(ana, await club.do(ana, "privacy delete"), "Delete my data")
     await club.wait()
     assert str(ana.id) not in repr(await club.dump())
-    assert "my words" not in club.last("Slips")
-    assert "my words" not in await story(club, gm)
-    assert "Slips" in await story(club, gm)
+    assert "my words" not in club.last("Vex improvises")
+    told = await story(club, gm)
+    assert ("my words" in told, "Slips" in told, "Vex improvises" in told) == (False, False, True)
 
 
 async def test_no_player_sees_a_secret_number_a_hidden_sheet_or_a_private_thread(club):
