@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
+from bot import numbering
 from bot.game.call import Call
 from bot.game.fight.meta import FightMeta
 from bot.game.fight.participants import Participants
@@ -79,7 +80,12 @@ class LoadedFight:
 
     @property
     def log_is_full(self) -> bool:
-        return self.log_length >= MAX_ENTRIES
+        return self.log_length + self.meta.hidden_entries >= MAX_ENTRIES
+
+    @property
+    def latest(self) -> int:
+        """The number of the latest entry, which unlike `row.last_entry` may be a hidden one."""
+        return max(self.row.last_entry, self.meta.last_hidden, key=numbering.position)
 
     @property
     def fingerprint(self) -> str:

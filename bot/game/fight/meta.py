@@ -162,6 +162,10 @@ class FightMeta(BaseModel):
     """By combatant, the round in which it has missed a deadline since then."""
     finishing_npcs: bool = False
     """The GM asked for the NPCs' turns, and one slice had no room for them all."""
+    last_hidden: int = 0
+    """The number of the latest entry that only the GM can know of."""
+    hidden_entries: int = 0
+    """How many of those there are."""
     redo: list[int] = Field(default_factory=list)
     """The undo entries that can still be reversed, latest last."""
     away: dict[int, int] = Field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from bot import numbering
 from bot.entries import Batch, Logged, Note, NoteKind, Played, Rewound, Why
 from bot.game.call import NOBODY, Call
 from bot.game.fight import verdicts
@@ -48,7 +49,7 @@ class FightTransaction(LoadedFight):
         """The entries whose prompts were live when this began."""
         self.asked = self.meta.open_requests()
         """The same for requests."""
-        self._cause = call.cause or f"timer-{row.last_entry}"
+        self._cause = call.cause or f"timer-{self.latest}"
         self._seated = len(self.meta.seats) if row.last_entry else 0
 
     def seat(self, user_id: int) -> int:
@@ -132,9 +133,14 @@ class FightTransaction(LoadedFight):
             news |= dict.fromkeys(map(self.seat, self.rights.told(News.CUE_NOTE)), CUE_NOTE)
         if news:
             logged = logged.model_copy(update={"pings": logged.pings | news})
+        undoable = logged.undoable(after_image)
+        is_hidden = len(asides) == len(events) and isinstance(logged, Played | Batch | Rewound)
+        hidden = (
+            numbering.next_hidden(self.latest) if is_hidden and (asides or not undoable) else None
+        )
         entry = Entry(
             fight_id=self.row.id,
-            number=self.row.last_entry + 1,
+            number=hidden or self.row.last_entry + 1,
             at=self.now,
             seat=seat,
             cause=self._next_cause(),
@@ -143,14 +149,15 @@ class FightTransaction(LoadedFight):
             events=[dump_event(event) for event in events],
             before=before_image,
             after=after_image,
-            undoable=logged.undoable(after_image),
+            undoable=undoable,
             narration=narration,
             narrator=seat if narration else None,
             speaker=self.speaker_of(logged.actors, seat) if narration else None,
             message_id=self._post_for(logged),
         )
         self.entries.append(entry)
-        self.row.last_entry, self.row.state = entry.number, state
+        self.row.state = state
+        self._count(entry.number)
         if entry.undoable:
             self.meta.redo.clear()
         if self.meta.duel:
@@ -222,6 +229,12 @@ class FightTransaction(LoadedFight):
             await self.store.log.append(self.entries)
         if self.owed:
             await self.store.outbox.add(self.owed)
+
+    def _count(self, number: int) -> None:
+        if numbering.is_public(number):
+            self.row.last_entry = number
+        else:
+            self.meta.last_hidden, self.meta.hidden_entries = number, self.meta.hidden_entries + 1
 
     def _next_cause(self) -> str:
         return f"{self._cause}+{len(self.entries)}" if self.entries else self._cause

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from bot import numbering
 from bot.game.fight.meta import Restore
 from rules.engine.dice import DerivedDice, fingerprint
 
@@ -42,6 +43,8 @@ class Audit(BaseModel):
     restores: list[AuditRestore] = Field(default_factory=list)
     count: Count
     seal: str
+    hidden: list[AuditEntry] = Field(default_factory=list, exclude_if=lambda some: not some)
+    """The entries that only the GM could know of, if they rolled dice."""
     entries: list[AuditEntry]
     rulebook: str | None = Field(None, exclude_if=lambda text: text is None)
     """The rules that the fight was played by, if they were a rulebook."""
@@ -95,8 +98,12 @@ def faults(audit: Audit) -> list[str]:
         these = [one for one in unchecked if one.number <= last or key is keys[-1]]
         found += _faults_under(secret, first, last, these)
         unchecked = unchecked[len(these) :]
+        for entry in audit.hidden:
+            if first <= (after := numbering.preceding(entry.number)) <= last:
+                found += _altered(entry, DerivedDice(secret, after + 1, entry.cause))
     seal = Seal()
     seal.add(sorted((entry.number, entry.cause, entry.dice) for entry in audit.entries))
+    seal.add((entry.number, entry.cause, entry.dice) for entry in audit.hidden)
     if str(seal) != audit.seal.lower():
         found.append("The dice do not match the seal.")
     return found
@@ -110,14 +117,17 @@ def _faults_under(secret: bytes, first: int, last: int, entries: list[AuditEntry
             continue
         found += _missing(expected, entry.number - 1)
         expected = entry.number + 1
-        dice = DerivedDice(secret, entry.number, entry.cause)
-        for place, (sides, face) in enumerate(entry.dice, 1):
-            if face != (true_face := dice.roll(sides)):
-                found.append(
-                    f"Entry #{entry.number} was altered: die {place}, a d{sides}, "
-                    f"shows {face} but rolled {true_face}."
-                )
+        found += _altered(entry, DerivedDice(secret, entry.number, entry.cause))
     return found + _missing(expected, last)
+
+
+def _altered(entry: AuditEntry, dice: DerivedDice) -> list[str]:
+    return [
+        f"Entry {numbering.label(entry.number)} was altered: die {place}, a d{sides}, "
+        f"shows {face} but rolled {true_face}."
+        for place, (sides, face) in enumerate(entry.dice, 1)
+        if face != (true_face := dice.roll(sides))
+    ]
 
 
 def _missing(first: int, last: int) -> list[str]:

@@ -6,12 +6,13 @@ from bot.game.fight.access import read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.log.narration import NO_ENTRY
-from bot.game.log.story import MOST_SHOWN, is_gm_only, view_entry, view_whole_entry
-from bot.store.queries.log import Entry
+from bot.game.log.story import is_gm_only, view_entry, view_whole_entry
+from bot.store.queries.log import Entry, in_order
 from bot.views import EntryView, FightHeading, LogPage
 from rules.text.errors import RuleError
 
 BATCH = 100
+HIDDEN_A_PAGE = 15
 
 
 async def read(
@@ -28,12 +29,15 @@ async def read(
     reader, last = None if public else call.user_id, last or loaded.row.last_entry
     for start in range(first, last + 1, BATCH):  # In batches, so that a long log holds up nobody.
         async with call.read() as store:
-            entries = await store.log.between(loaded.row.id, start, min(start + BATCH - 1, last))
+            run = loaded.row.id, start, min(start + BATCH - 1, last)
+            entries = await store.log.between(*run)
+            if loaded.meta.hidden_entries and loaded.rights.allows(reader, Right.SEE_SECRETS):
+                entries += await store.log.hidden(*run, HIDDEN_A_PAGE if most else None)
             shown += [
                 view_entry(loaded, entry, reader, most)
                 if most
                 else await view_whole_entry(store, loaded, entry, reader)
-                for entry in entries
+                for entry in in_order(entries)
                 if is_shown(loaded, entry, reader)
             ]
     return shown
@@ -58,10 +62,13 @@ async def page(call: Call, loaded: LoadedFight, last: int | None = None) -> LogP
 
 
 async def details(call: Call, fight_id: int, number: int) -> EntryView:
-    found = await read(call, await read_fight(call, fight_id), number, number, most=MOST_SHOWN)
-    if not found:
+    """Return one entry with all the working that the caller may know."""
+    loaded = await read_fight(call, fight_id)
+    async with call.read() as store:
+        entry = (await store.log.numbered(fight_id, [number])).get(number)
+    if not (entry and is_shown(loaded, entry, call.user_id)):
         raise RuleError(NO_ENTRY)
-    return found[0]
+    return view_entry(loaded, entry, call.user_id)
 
 
 def heading(loaded: LoadedFight) -> FightHeading:

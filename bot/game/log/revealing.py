@@ -63,11 +63,13 @@ async def dice_audit(
             )
             for entry in await store.log.between(loaded.row.id, first, last)
         ]
+        hidden = await store.log.hidden_dice(loaded.row.id) if first == 1 else []
     assert isinstance(end.action, Ended)
     return audit.Audit(
         fight=loaded.row.name,
         **audit.header(loaded.row.secret, loaded.meta.restores, end.number - 1),
         seal=end.action.seal,
+        hidden=[audit.AuditEntry(number=n, cause=cause, dice=dice) for n, cause, dice in hidden],
         entries=entries,
         rulebook=loaded.row.rulebook,
     )

@@ -17,9 +17,10 @@ async def read_ahead(call: Call, fight_id: int) -> Seal:
 
 
 async def catch_up(store: UnitOfWork, fight_id: int, seal: Seal) -> None:
-    """Add the entries that have come since."""
+    """Finish a seal with the entries that have come since, and then the hidden ones' dice."""
     while await _add_batch(store, fight_id, seal):
         pass
+    seal.add(await store.log.hidden_dice(fight_id))
 
 
 async def _add_batch(store: UnitOfWork, fight_id: int, seal: Seal) -> bool:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from bot import numbering
 from bot.entries import Automatic, Ended, Note, Played, PrivateRoll, Shared, Story
 from bot.game.fight.loaded import NARRATOR, LoadedFight
 from bot.store.errors import DamagedRowError
@@ -129,7 +130,7 @@ def headline(loaded: LoadedFight, entry: Entry, user_id: int | None = None) -> s
     lines = view_entry(loaded, entry, user_id, most=1).lines()
     others = len(set(entry.action.actors)) - 1
     more = f", and {others} more turn{'s' * (others > 1)}" if others > 0 else ""
-    return f"#{entry.number} {lines[0] if lines else 'Standing orders'}{more}"
+    return f"{numbering.label(entry.number)} {lines[0] if lines else 'Standing orders'}{more}"
 
 
 def headline_author(entry: Entry) -> int | None:

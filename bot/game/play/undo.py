@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from bot import numbering
 from bot.entries import Automatic, Played, Rewound
 from bot.game.call import Call
 from bot.game.fight.access import edit_fight, read_fight
@@ -16,7 +17,7 @@ from bot.game.fight.ways_out import refusal_text
 from bot.game.log.story import headline, headline_author, is_gm_only
 from bot.game.play import consent
 from bot.store.formats import checking
-from bot.store.queries.log import Entry
+from bot.store.queries.log import Entry, in_order
 from bot.views import UndoProposal
 from rules.codec import Parts, load_fight, restore
 from rules.engine.consent import without_old_consent
@@ -40,7 +41,7 @@ async def propose(call: Call, to: int | None, fight_id: int | None = None) -> Un
     return UndoProposal(
         fight_id=loaded.row.id,
         first=entries[-1].number,
-        last_entry=loaded.row.last_entry,
+        last_entry=loaded.latest,
         headlines=[headline(loaded, entry, call.user_id) for entry in entries],
     )
 
@@ -84,9 +85,9 @@ async def _undo(
 ) -> None:
     numbers = tuple(entry.number for entry in undone)
     _rewind(tx, Rewound(kind="undo", entries=numbers), lines, image, numbers[-1])
-    await tx.store.log.mark_undone(tx.row.id, numbers, tx.row.last_entry)
-    tx.meta.redo.append(tx.row.last_entry)
-    _queue_again(tx, numbers[-1])
+    await tx.store.log.mark_undone(tx.row.id, numbers, tx.latest)
+    tx.meta.redo.append(tx.latest)
+    _queue_again(tx, _first_public(numbers[-1]))
     for entry in undone:
         _hand_back(tx, entry)
 
@@ -98,15 +99,15 @@ async def redo(call: Call) -> FightTransaction:
     async with call.read() as store:
         undoing = await store.log.whole(loaded.row.id, loaded.meta.redo[-1])
         assert isinstance(undoing.action, Rewound)
-        numbers, lines, causes = sorted(undoing.action.entries), [], set()
+        numbers, lines, causes = undoing.action.entries[::-1], [], set()
         for start in range(0, len(numbers), _BATCH):
             entries = await store.log.numbered(loaded.row.id, numbers[start : start + _BATCH])
-            for _, entry in sorted(entries.items()):
+            for entry in in_order(entries.values()):
                 lines.append(_line(call, loaded, "↪️ Restored", entry))
                 causes.add(entry.cause)
             await asyncio.sleep(_PAUSE * (len(entries) == _BATCH))
     async with edit_fight(call, loaded.row.id, needs=Right.RUN) as tx:
-        _require_unchanged(tx, loaded.row.last_entry, "redo")
+        _require_unchanged(tx, loaded.latest, "redo")
         tx.meta.redo.pop()
         logged = Rewound(kind="redo", entries=undoing.action.entries)
         _rewind(tx, logged, lines, undoing.before, undoing.number)
@@ -123,9 +124,9 @@ async def _undoable(call: Call, loaded: LoadedFight, to: int | None) -> tuple[li
     entries: list[Entry] = []
     image: dict[str, object] = {}
     while len(entries) <= (MAX_UNDO if to else 0):
-        last = entries[-1].number - 1 if entries else loaded.row.last_entry
+        before = entries[-1].number if entries else loaded.row.last_entry + 1
         async with call.read() as store:
-            batch = await store.log.undoable(loaded.row.id, to or 0, _BATCH if to else 1, last)
+            batch = await store.log.undoable(loaded.row.id, to or 0, _BATCH if to else 1, before)
         if not batch:
             break
         for entry in batch:
@@ -134,7 +135,7 @@ async def _undoable(call: Call, loaded: LoadedFight, to: int | None) -> tuple[li
             entries.append(replace(entry, before={}, after={}))
         await asyncio.sleep(_PAUSE * (len(batch) == _BATCH))
     if not entries:
-        since = f" from #{to} on" if to else ""
+        since = f" from {numbering.label(to)} on" if to else ""
         raise RuleError(f"There is nothing to undo{since}. /fight log shows the entries.")
     if len(entries) > MAX_UNDO:
         raise RuleError(f"One undo takes back at most {MAX_UNDO} entries. Go back in steps.")
@@ -142,8 +143,13 @@ async def _undoable(call: Call, loaded: LoadedFight, to: int | None) -> tuple[li
 
 
 def _require_unchanged(loaded: LoadedFight, last_entry: int, command: str) -> None:
-    if loaded.row.last_entry != last_entry:
+    if loaded.latest != last_entry:
         raise RuleError(f"The fight has moved on since you asked. Use /gm {command} again.")
+
+
+def _first_public(number: int) -> int:
+    """Return the first public number from this entry on."""
+    return number if numbering.is_public(number) else numbering.preceding(number) + 1
 
 
 def _line(call: Call, loaded: LoadedFight, what: str, entry: Entry) -> Event:
@@ -190,12 +196,15 @@ def _rewind(
     with checking("image"):
         parts = restore(tx.row.state, image)
         restored, tx.participants = load_fight(tx.fight.system, parts), Participants(parts)
-    void = {*logged.entries, *range(since, tx.row.last_entry + 1)[-2 * MAX_UNDO :]}
+    public = [*filter(numbering.is_public, logged.entries)]
+    void = {*public, *range(_first_public(since), tx.row.last_entry + 1)[-2 * MAX_UNDO :]}
     tx.record(logged, lines, without_old_consent(restored, tx.fight))
     # The GM is correcting something: nothing may play itself, and no old button may still work.
     tx.automatic_turns_off = True
+    if not public:
+        return  # The players never knew of it, so none of their messages may change.
     tx.renewed |= tx.meta.turns.keys()
     for number in sorted(void):
         tx.owe("retract", number)
-    for number in logged.entries:
+    for number in public:
         tx.owe("recard", number)

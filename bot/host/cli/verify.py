@@ -27,7 +27,7 @@ def verify(
     if found := faults(audit):
         typer.echo("\n".join(found))
         raise typer.Exit(1)
-    dice = sum(len(entry.dice) for entry in audit.entries)
+    dice = sum(len(entry.dice) for entry in (*audit.entries, *audit.hidden))
     undone = sum(entry.undone for entry in audit.entries)
     later = (f"Dice fingerprint from #{r.entry}: {r.fingerprint.lower()}\n" for r in audit.restores)
     cards = (

@@ -1,5 +1,6 @@
 """The line under an entry, on its card and in transcripts."""
 
+from bot.numbering import label
 from bot.views import EntryView
 
 _WHY = {
@@ -16,5 +17,5 @@ _WHY = {
 
 
 def footer(shown: EntryView) -> str:
-    undone = f"undone by #{shown.undone_by}" if shown.undone_by else ""
-    return " · ".join(filter(None, (f"#{shown.number}", _WHY.get(shown.why), undone)))
+    undone = f"undone by {label(shown.undone_by)}" if shown.undone_by else ""
+    return " · ".join(filter(None, (label(shown.number), _WHY.get(shown.why), undone)))

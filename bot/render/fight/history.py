@@ -22,7 +22,7 @@ def fight_list(fights: Sequence[FightLink], page: int) -> Post:
 
 def log_page(page: LogPage) -> Post:
     """Each entry is cut to its share of the page."""
-    share = (text.MAX_DESCRIPTION - 300) // LogPage.LENGTH
+    share = (text.MAX_DESCRIPTION - 300) // max(LogPage.LENGTH, len(page.entries))
     blocks = []
     for shown in page.entries:
         lines = [f"`{footers.footer(shown)}` {text.timestamp(shown.at)}"]

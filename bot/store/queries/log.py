@@ -1,6 +1,6 @@
 """A fight's numbered log. What happened is never rewritten; only notes about an entry change."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import chain, count
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Row, Select, Text, bindparam, cast, insert, select, update
 
+from bot import numbering
 from bot.entries import Ended, Logged, Note, load_logged
 from bot.store.database import Queries
 from bot.store.errors import DamagedRowError, RepeatedCauseError
@@ -86,14 +87,19 @@ class Log(Queries):
         return {row.number: _entry_or_stand_in(row) for row in rows}
 
     async def between(self, fight_id: int, first: int, last: int) -> list[Entry]:
-        """A run of entries in order, without their images."""
+        """Return a run of public entries in order, without their images."""
         query = _TOLD.where(entries.c.number.between(first, last)).order_by(entries.c.number)
         return await self._entries(query, fight=fight_id)
 
+    async def hidden(self, fight_id: int, first: int, last: int, most: int | None) -> list[Entry]:
+        """Return the latest hidden entries that follow these public ones, without their images."""
+        query = _TOLD.where(_hidden_between(first, last)).order_by(entries.c.number).limit(most)
+        return (await self._entries(query, fight=fight_id))[::-1]
+
     async def with_images(self, fight_id: int, first: int, last: int) -> list[Entry]:
-        """A run of entries in order, with only a few events each."""
-        which = entries.c.number.between(first, last)
-        return (await self._newest(fight_id, which, last - first + 1, _HEADED))[::-1]
+        """Return a run of entries in order, hidden ones too, with only a few events each."""
+        which = entries.c.number.between(first, last) | _hidden_between(first, last)
+        return in_order(await self._newest(fight_id, which, None, _HEADED))
 
     async def whole(self, fight_id: int, number: int) -> Entry:
         return (await self._newest(fight_id, entries.c.number == number, 1))[0]
@@ -122,11 +128,20 @@ class Log(Queries):
         return None
 
     async def undoable(
-        self, fight_id: int, since: int, limit: int, last: int = 2**31 - 1
+        self, fight_id: int, since: int, limit: int, before: int = 2**31 - 1
     ) -> list[Entry]:
-        """From `last` back to `since`, the entries that undo can take back, with a few events."""
-        which = _LIVE & entries.c.number.between(since, last)
-        return await self._newest(fight_id, which, limit, _HEADED)
+        """Return the entries that undo can take back, from the one before `before` to `since`.
+
+        They come newest first, and with only a few events each.
+        """
+        number, is_public = entries.c.number, numbering.is_public
+        first = max(1, since) if is_public(since) else numbering.preceding(since) + 1
+        last = before - 1 if is_public(before) else numbering.preceding(before)
+        found = await self._newest(fight_id, _LIVE & number.between(first, last), limit, _HEADED)
+        hidden = _hidden_between(since, last if is_public(before) else before + 1)
+        query = _HEADED.where(_LIVE, hidden).order_by(number).limit(limit)
+        found += map(load_entry, await self._connection.execute(query, {"fight": fight_id}))
+        return in_order(found)[::-1][:limit]
 
     async def all_events(self, entry: Entry) -> AllEvents:
         own = select(cast(entries.c.events, Text)).filter_by(
@@ -148,11 +163,21 @@ class Log(Queries):
         rows = await self._connection.fetch(_DICE_AFTER, wanted)
         return [(number, cause, _readable_dice(dice)) for number, cause, dice in rows]
 
+    async def hidden_dice(self, fight_id: int) -> list[tuple[int, str, Dice]]:
+        """Return the number, cause and dice of each hidden entry that rolled any, in order."""
+        query = select(entries.c.number, entries.c.cause, entries.c.dice).where(
+            _IN_FIGHT, entries.c.number < 0, cast(entries.c.dice, Text) != "[]"
+        )
+        rows = await self._connection.execute(
+            query.order_by(entries.c.number.desc()), {"fight": fight_id}
+        )
+        return [(number, cause, _readable_dice(dice)) for number, cause, dice in rows]
+
     async def _newest(
         self,
         fight_id: int,
         which: ColumnElement[bool],
-        limit: int,
+        limit: int | None,
         columns: Select[*tuple[Any, ...]] = _WHOLE,
     ) -> list[Entry]:
         query = columns.where(which).order_by(entries.c.number.desc()).limit(limit)
@@ -160,6 +185,14 @@ class Log(Queries):
 
     async def _entries(self, query: Select[*tuple[Any, ...]], **values: Any) -> list[Entry]:
         return list(map(_entry_or_stand_in, await self._connection.execute(query, values)))
+
+
+def in_order(some: Iterable[Entry]) -> list[Entry]:
+    return sorted(some, key=lambda entry: numbering.position(entry.number))
+
+
+def _hidden_between(first: int, last: int) -> ColumnElement[bool]:
+    return entries.c.number.between(*numbering.hidden_between(first, last))
 
 
 def load_entry(row: Row[*tuple[Any, ...]]) -> Entry:
@@ -178,8 +211,8 @@ def load_entry(row: Row[*tuple[Any, ...]]) -> Entry:
     except DamagedRowError as error:
         raise DamagedRowError(
             error.fault,
-            f"The stored copy of entry #{row.number} is damaged, so nothing can go back to it "
-            "or past it. Correct the fight with /gm hp or /gm set.",
+            f"The stored copy of entry {numbering.label(row.number)} is damaged, so nothing can "
+            "go back to it or past it. Correct the fight with /gm hp or /gm set.",
         ) from error
 
 

@@ -12,6 +12,7 @@ from bot.render import campaigns
 from bot.render.fight.cards import card
 from bot.store.database import Database
 from bot.store.maintenance import snapshots
+from bot.store.queries.log import in_order
 from bot.store.unit import reading
 from tests.bot.stress import ledgers
 from tests.bot.stress.mix import answer_to, refused
@@ -61,10 +62,11 @@ class Audit:
     async def _check_fight(self, store, row):
         loaded, log = LoadedFight(row, 0), await store.log.between(row.id, 1, 10**9)
         assert [one.number for one in log] == [*range(1, row.last_entry + 1)], "a gap in a log"
+        public, log = log, in_order([*log, *await store.log.hidden(row.id, 1, 10**9, None)])
         if row.id not in self._replays:
             self._replays[row.id] = Replay(loaded, await store.log.with_images(row.id, 1, 10**9))
         replay = self._replays[row.id]
-        for entry in log[replay.last :]:
+        for entry in log[replay.played :]:
             replay.play(await store.log.whole(row.id, entry.number))
         assert replay.state == row.state, f"fight {row.id} is not what its log makes it"
         for entry in log:
@@ -77,7 +79,7 @@ class Audit:
                     self._compare(row.channel_id, card(view_entry(loaded, entry)), *key)
             else:
                 assert not _needs_a_card(entry), f"no card for #{entry.number} of fight {row.id}"
-        self._check_tracker(row, log)
+        self._check_tracker(row, public)
         self._check_pings(loaded)
         ledgers.check_result(self._read, loaded)
         self._counts["log entries"] += len(log)

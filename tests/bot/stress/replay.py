@@ -1,5 +1,6 @@
 """Plays a fight's log again through the rules, so that HP, items and all else follow from it."""
 
+from bot import numbering
 from bot.game.fight.participants import Participants
 from rules.codec import dump_event, dump_fight, load_fight, restore
 from rules.engine.dice import DerivedDice
@@ -9,7 +10,7 @@ from rules.engine.step import step
 class Replay:
     def __init__(self, loaded, log):
         """It starts from what undoing the whole log leaves, which must be an empty fight."""
-        self.state, self.last = loaded.row.state | {"next_id": 1}, 0
+        self.state, self.played = loaded.row.state | {"next_id": 1}, 0
         for entry in reversed(log):
             self.state = restore(self.state, entry.before)
         self._secret, self._fight = loaded.row.secret, load_fight(loaded.fight.system, self.state)
@@ -21,7 +22,8 @@ class Replay:
         assert before == entry.before, f"{where} does not start where the last entry ended"
         fight, stored = self._fight, restore(self.state, entry.after)
         if entry.action.actions:
-            dice, events = DerivedDice(self._secret, entry.number, entry.cause), []
+            number = numbering.preceding(entry.number) + (entry.number < 0)
+            dice, events = DerivedDice(self._secret, number, entry.cause), []
             for action in entry.action.actions:
                 fight, more = step(fight, action, dice)
                 events += map(dump_event, more)
@@ -32,7 +34,7 @@ class Replay:
             assert played == stored, f"{where} changed more or less than its action does"
         elif entry.after:
             fight = load_fight(fight.system, stored)
-        self._fight, self.state, self.last = fight, stored, entry.number
+        self._fight, self.state, self.played = fight, stored, self.played + 1
 
 
 def _damage(events):
