@@ -12,8 +12,8 @@ _STORED = """\
 **About you:** your Discord user id, your sheets, library entries and rulebooks, your saved \
 rolls and away date, your `/prefs` (a time zone, and whether you want direct messages), the \
 pictures that you upload, the fights, duels and campaigns that you have a place in, \
-what you did in them and when, your narration and \
-your `/say` posts. Anyone who sees a post can learn that you wrote it.
+what you did in them and when, and your words: narration, cues, each `/do`, comments on rolls \
+and `/say` posts. Anyone who sees a post can learn that you wrote it.
 **About this server:** its id, its channels' ids, its settings, its fights and its campaigns.
 **Never:** your name or your ordinary posts, unless you or a GM add one to a fight's log.
 
@@ -28,21 +28,22 @@ Fights and campaigns are kept until the bot is removed. All of a server's data i
 _CONSEQUENCES = """\
 **Deleted:** your user id, sheets, campaign characters, library entries (also for those you \
 share them with), rulebooks, duel results, saved rolls, preferences, uploaded pictures, queued \
-actions, narration and `/say` posts.
+actions, and your words: narration, cues, each `/do`, comments on rolls and `/say` posts.
 **Kept, with no link to you:** each fight's log and dice, each campaign's story, \
 their copies of a rulebook, \
-the `what` of each `/do`, and the names and stats of what you put into them. \
+and the names and stats of what you put into them. \
 So is a hash of your id, so that restoring a backup brings nothing back. \
 Your characters pass to the GM, and an open duel is forfeited. \
 A fight that you alone run waits for a moderator to \
 name a GM, so use `/gm share` first if you can.
-**In Discord:** your posts are deleted, and your narration is taken off the bot's cards. Its other \
+**In Discord:** your posts, requests and commented rolls are deleted, and your words are taken off \
+the bot's cards. Its other \
 old messages stay, even those that name you or show your portrait, and a moderator can delete them.
 
 This cannot be undone. `/privacy export` gives you a copy first."""
 
 _STILL_SHOWN = """\
-⚠️ Your narration may still show in these places, as the thread is locked or the bot has \
+⚠️ Your words may still show in these places, as the thread is locked or the bot has \
 no access. Ask a moderator to unlock it or let the bot in, and the bot then takes your words off. \
 They can also delete the messages."""
 PLACES_NAMED = 20
