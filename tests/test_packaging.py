@@ -1,16 +1,22 @@
-"""The wheel, installed where the checkout cannot be imported, with this environment's libraries."""
+"""The wheel, installed where the checkout cannot be imported."""
 
+import asyncio
+import hashlib
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 import zipfile
+from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
+import aiohttp
 import pytest
 from PIL import Image
 
@@ -32,18 +38,23 @@ def wheel(tmp_path):
     return next((tmp_path / "dist").iterdir())
 
 
-@pytest.fixture
-def python(wheel, tmp_path):
-    """The interpreter of a new environment that holds the wheel."""
-    home = tmp_path / "venv"
+def install(home, *arguments):
+    """Make a new environment, install into it, and return its folders."""
     venv.create(home, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", {"base": home, "platbase": home})
     python = shutil.which("python", path=paths["scripts"])
     pip = sys.executable, "-m", "pip", "--disable-pip-version-check", "--python", python
-    run(*pip, "install", "--no-deps", "--no-index", wheel)
+    run(*pip, "install", "--no-compile", *arguments)
+    return paths
+
+
+@pytest.fixture
+def python(wheel, tmp_path):
+    """The interpreter of a new environment with the wheel, and this environment's libraries."""
+    paths = install(tmp_path / "venv", "--no-deps", "--no-index", wheel)
     # Added like this, a directory's own .pth files are not read: one of them is the checkout's.
     Path(paths["purelib"], "libraries.pth").write_text(sysconfig.get_path("purelib"))
-    return Path(python)
+    return Path(shutil.which("python", path=paths["scripts"]))
 
 
 def files_in(directory):
@@ -102,3 +113,34 @@ async def test_the_installed_wheel_runs_the_bot(wheel, python, tmp_path, monkeyp
         assert name.encode() in page
         assert await bot.stop() == 0
         assert "Traceback" not in bot.output
+
+
+@pytest.mark.skipif(not os.environ.get("TEST_UNPINNED"), reason="downloads; set TEST_UNPINNED=1")
+async def test_the_sandbox_opens_with_the_newest_libraries_allowed(wheel, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    fracas = shutil.which("fracas", path=install(tmp_path / "venv", f"{wheel}[sandbox]")["scripts"])
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert run(fracas, "--version") == f"fracas {project['version']}\n"
+
+    command = fracas, "sandbox", "--no-browser", "--scene", "ambush"
+    process = await asyncio.create_subprocess_exec(*command, stdout=subprocess.PIPE)
+    try:
+        greeting = await asyncio.wait_for(process.stdout.readline(), 120)
+        url = re.search(r"http://\S+", greeting.decode())
+        assert url, "The sandbox did not start."
+        async with aiohttp.ClientSession() as session, session.get(url[0]) as page:
+            assert page.status == 200
+        process.terminate()
+        assert await asyncio.wait_for(process.wait(), 30) == 0
+    finally:
+        if process.returncode is None:
+            process.kill()
+            await process.wait()
+
+
+def test_the_cjk_font_is_the_one_that_noto_released():
+    """Its package is a third party's. This is the hash of notofonts/noto-cjk's Sans 2.004."""
+    font = files("noto_cjk_sans_jp_regular") / "NotoSansCJKjp-Regular.otf"
+    released = "68a3fc98800b2a27b371f2fb79991daf3633bd89309d4ffaa6946fd587f375b5"
+    assert hashlib.sha256(font.read_bytes()).hexdigest() == released

@@ -35,7 +35,10 @@ def reference():
         blocks.append(_section(f"/{command.qualified_name}", f"{command.description}.", rows))
     menus = (one for one in COMMANDS if isinstance(one, ContextMenu))
     blocks += (f"### {menu.name}\n\nIn a message's menu, under Apps.\n" for menu in menus)
-    blocks.append("## In the shell\n\nIn a clone of the repository, `fracas` is `./run`.\n")
+    blocks.append(
+        "## In the shell\n\nIn a clone of the repository, `fracas` is `./run`. "
+        "`fracas --version` prints the version.\n"
+    )
     for name, command in shell_commands().items():
         rows = [(_spelling(p), p.required, "", getattr(p, "help", "")) for p in command.params]
         blocks.append(_section(f"fracas {name}", command.help.split("\n\n")[0], rows))

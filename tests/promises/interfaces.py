@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import typer
 from discord.app_commands import ContextMenu
 
 import rules
 from bot.commands.tree import COMMANDS
+from bot.host.cli import app
 from bot.settings import Settings
 from rules.model.typed import choices_of
 from rules.systems import SYSTEMS
@@ -30,6 +32,7 @@ def _discord():
 
 
 def _shell():
+    yield from (f"fracas {one.opts[0]}" for one in typer.main.get_command(app).params)
     for name, command in shell_commands().items():
         yield f"fracas {name} requires {[one.name for one in command.params if one.required]}"
         for parameter in command.params:

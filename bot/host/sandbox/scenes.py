@@ -31,16 +31,16 @@ class Server:
         """Whoever is up, the other player, and the GM."""
         return [*sorted(self.players, key=lambda player: not self._is_up(player)), self.gm]
 
-    async def _fight(self, system: System, name: str = "The standoff") -> None:
+    async def set_up_fight(self, system: System, name: str = "The standoff") -> None:
         await self._seat_players(system, name)
         for foe in _foes(system):
             await self.gm.slash(self.channel, "gm add", name=foe)
         await self._begin()
 
-    async def _d20(self, _: System) -> None:
-        await self._fight(SYSTEMS["d20"], "The old road")
+    async def set_up_d20(self, _: System) -> None:
+        await self.set_up_fight(SYSTEMS["d20"], "The old road")
 
-    async def _ambush(self, system: System) -> None:
+    async def set_up_ambush(self, system: System) -> None:
         gm, channel = self.gm, self.channel
         one, two = await self._seat_players(system, "The ambush")
         first, *others = _foes(system)
@@ -58,7 +58,7 @@ class Server:
             await gm.slash(channel, "gm map", **ground, place=places)
         await self._begin(show_map=True)
 
-    async def _duel(self, system: System) -> None:
+    async def set_up_duel(self, system: System) -> None:
         mine, _ = await self._make_sheets(system)
         challenger, opponent = self.players
         await challenger.slash(
@@ -67,7 +67,7 @@ class Server:
         await self._press(opponent, "Accept")
         await self._press(challenger, "Begin")
 
-    async def _campaign(self, system: System) -> None:
+    async def set_up_campaign(self, system: System) -> None:
         """After the party's first fight, with a wound and XP to spend."""
         gm, channel = self.gm, self.channel
         names = await self._make_sheets(system)
@@ -146,11 +146,11 @@ class Scene(NamedTuple):
 
 
 SCENES = {
-    "fight": Scene("two against two", Server._fight),
-    "ambush": Scene("on a map, with a reserve", Server._ambush),
-    "d20": Scene("a fight by the d20 rules", Server._d20),
-    "duel": Scene("two players and no GM", Server._duel),
-    "campaign": Scene("a party between fights", Server._campaign),
+    "fight": Scene("two against two", Server.set_up_fight),
+    "ambush": Scene("on a map, with a reserve", Server.set_up_ambush),
+    "d20": Scene("a fight by the d20 rules", Server.set_up_d20),
+    "duel": Scene("two players and no GM", Server.set_up_duel),
+    "campaign": Scene("a party between fights", Server.set_up_campaign),
 }
 
 

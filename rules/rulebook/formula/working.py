@@ -102,7 +102,7 @@ class Working:
                 return (f"{dice}, from {' and '.join(sizes)}", _PHRASE) if sizes else (dice, _ATOM)
             case Roll(source):
                 tree, trace = self._trace[node]
-                text, binding = Working({}, trace)._text(tree)
+                text, binding = Working({}, trace)._text(tree)  # noqa: SLF001 - its own class
                 if self._rolled(source):
                     return f"{text}, from {self.of(source)}", _PHRASE
                 return text, binding
