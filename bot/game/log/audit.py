@@ -51,7 +51,7 @@ class Audit(BaseModel):
 
 
 class Seal:
-    """Posted at the end, so that no entry can be dropped or changed later."""
+    """A digest of a log's dice. It is posted at the end, so that no later change goes unseen."""
 
     def __init__(self) -> None:
         self._digest = hashlib.sha256()
@@ -68,7 +68,7 @@ class Seal:
 
 
 def header(secret: bytes, restores: Sequence[Restore], last_sealed: int) -> dict[str, Any]:
-    """The fields of an audit that follow from a fight's present secret and its restores."""
+    """Return the fields of an audit that follow from a fight's present secret and its restores."""
     first, *later = (
         {"secret": one.hex(), "fingerprint": fingerprint(one)}
         for one in (*(bytes.fromhex(restore.old_secret) for restore in restores), secret)
@@ -85,7 +85,7 @@ def header(secret: bytes, restores: Sequence[Restore], last_sealed: int) -> dict
 
 
 def faults(audit: Audit) -> list[str]:
-    """Everything in an export that does not follow from its secrets."""
+    """Return a sentence for each thing in an audit that does not follow from its secrets."""
     found, unchecked = [], sorted(audit.entries, key=lambda one: one.number)
     keys: list[Audit | AuditRestore] = [audit, *audit.restores]
     skipped = sum(restore.entry - restore.after - 1 for restore in audit.restores)
@@ -110,6 +110,7 @@ def faults(audit: Audit) -> list[str]:
 
 
 def _faults_under(secret: bytes, first: int, last: int, entries: list[AuditEntry]) -> list[str]:
+    """Return what is wrong with the entries `first` to `last`, which this secret rolled."""
     found, expected = [], first
     for entry in entries:
         if not expected <= entry.number <= last:

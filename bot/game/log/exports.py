@@ -31,7 +31,7 @@ async def transcript(
     public: bool,
     maps: bool = False,
 ) -> Path:
-    """What the caller, or else everyone, may know. Returns `path`, or that of a zip beside it."""
+    """Write what the caller, or the `public`, may know. Return `path`, or a zip beside it."""
     job = partial(_write_transcript, write=write, path=path, public=public, maps=maps)
     return await _in_the_worker(call, worker, loaded, job)
 
@@ -49,7 +49,7 @@ async def _in_the_worker(
 
 
 def batches(last: int, unused: Iterable[range] = ()) -> Iterator[tuple[int, int]]:
-    """The first and last number of each, in a log that ends with this one."""
+    """Yield the first and last entry number of each batch, for a log that ends at `last`."""
     start = 1
     for gap in (*unused, range(last + 1, last + 1)):
         for first in range(start, gap.start, BATCH):
@@ -58,7 +58,7 @@ def batches(last: int, unused: Iterable[range] = ()) -> Iterator[tuple[int, int]
 
 
 def batches_of(loaded: LoadedFight) -> Iterator[tuple[int, int]]:
-    """Without the numbers that a restore has left unused, which can be a million."""
+    """Return a fight's batches, less the numbers that a restore skipped. Those can be a million."""
     return batches(loaded.row.last_entry, (one.lost for one in loaded.meta.restores))
 
 

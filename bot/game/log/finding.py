@@ -18,7 +18,7 @@ LISTED = 200
 
 
 async def overview(call: Call) -> list[FightLink]:
-    """The member's open fights, and then the others that they may see."""
+    """Return the member's open fights, and then the others that they may see."""
     async with call.read() as store:
         fight_ids = await store.fights.open_ids_of(call.guild_id, call.user_id)
     own = {}
@@ -36,7 +36,7 @@ async def overview(call: Call) -> list[FightLink]:
 
 
 async def visible(call: Call) -> list[FightHeader]:
-    """Of the server's latest fights, those that the caller may see."""
+    """Return those of the server's latest fights that the caller may see."""
     async with call.read() as store:
         latest = await store.fights.latest(call.guild_id, LISTED)
         seats = await store.fights.ids_of_member(call.user_id)

@@ -24,7 +24,7 @@ async def read(
     public: bool = False,
     most: int | None = None,
 ) -> list[EntryView]:
-    """A run of entries as the caller, or else everyone, may know them. Silent ones are left out."""
+    """Return a run of entries as the caller, or the `public`, may know them, less empty ones."""
     shown: list[EntryView] = []
     reader, last = None if public else call.user_id, last or loaded.row.last_entry
     for start in range(first, last + 1, BATCH):  # In batches, so that a long log holds up nobody.
@@ -44,7 +44,7 @@ async def read(
 
 
 async def page(call: Call, loaded: LoadedFight, last: int | None = None) -> LogPage:
-    """The entries up to number `last`, or else the latest."""
+    """Return the page of the log that ends at entry `last`, or else the latest page."""
     row = loaded.row
     last = max(1, min(last or row.last_entry, row.last_entry))
     gaps = [restore.lost for restore in loaded.meta.restores]
@@ -84,9 +84,10 @@ def heading(loaded: LoadedFight) -> FightHeading:
 
 
 def is_shown(loaded: LoadedFight, entry: Entry, reader: int | None) -> bool:
+    """Return whether an entry has anything in it that this reader may know."""
     secret = is_gm_only(entry) and not loaded.rights.allows(reader, Right.SEE_SECRETS)
-    return _shows(entry) and not secret
+    return _has_content(entry) and not secret
 
 
-def _shows(entry: Entry) -> bool:
+def _has_content(entry: Entry) -> bool:
     return bool(entry.narration if isinstance(entry.action, Story) else entry.events)

@@ -18,6 +18,7 @@ LONG_GAP = 2 * 86_400, 10
 
 
 def is_behind(loaded: LoadedFight, user_id: int) -> bool:
+    """Return whether a member has been gone for long enough to be offered a recap."""
     mark = _mark(loaded, user_id)
     return bool(mark.entry) and (
         loaded.now - mark.at >= LONG_GAP[0] or loaded.row.last_entry - mark.entry >= LONG_GAP[1]
@@ -66,7 +67,7 @@ def _mark(loaded: LoadedFight, user_id: int) -> LastAct:
 
 
 def _deeds(shown: EntryView, strikes: list[Strike], own: set[int]) -> list[Happening]:
-    """A line for each attack, or else for the entry."""
+    """Return a line for each attack in an entry, or one for the entry if it has no attack."""
     if not strikes:
         yours = bool(shown.why and own.intersection(shown.actors))
         return [Happening(number=shown.number, text=shown.lines()[0], yours=yours)]

@@ -47,7 +47,7 @@ def require_revealed(loaded: LoadedFight) -> None:
 async def dice_audit(
     call: Call, loaded: LoadedFight, first: int = 1, last: int | None = None
 ) -> audit.Audit:
-    """With all the sealed entries, or with those from number `first` to `last`."""
+    """Return a fight's audit, with all the sealed entries or with those from `first` to `last`."""
     require_revealed(loaded)
     async with call.read() as store:
         if not (end := await store.log.ending(loaded.row.id)):

@@ -14,7 +14,7 @@ from rules.view import PUBLIC
 
 
 class RoundMaps:
-    """For one pass through a log, from its start."""
+    """Follows a fight's state through one pass over its log, which begins at the first entry."""
 
     def __init__(self, call: Call, loaded: LoadedFight, *, public: bool) -> None:
         self._call = call
@@ -26,7 +26,7 @@ class RoundMaps:
         """The last round that has its map."""
 
     async def add_to(self, views: list[EntryView], first: int, last: int) -> list[EntryView]:
-        """`views` are of the next entries, `first` to `last`, less any that are not shown."""
+        """Return the views of the next entries, with a map on each one that begins a round."""
         shown = {view.number: view for view in views}
         async with self._call.read() as store:
             entries = await store.log.with_images(self._row.id, first, last)

@@ -8,7 +8,7 @@ BATCH = 200
 
 
 async def read_ahead(call: Call, fight_id: int) -> Seal:
-    """The seal of the log so far. An entry's dice never change, so it stays right."""
+    """Return the seal of the log so far. An entry's dice never change, so it stays right."""
     seal, more = Seal(), True
     while more:
         async with call.read() as store:

@@ -55,7 +55,7 @@ async def remember_reply(call: Call, message_id: int) -> None:
 
 
 async def apply_again(database: Database, now: int, counts: Mapping[str, int]) -> int:
-    """Repeat the erasures that a backup is too old to know of. Counts the members erased."""
+    """Repeat the erasures that a backup is too old to know of. Return how many members that is."""
     if not counts:
         return 0
     scopes_by_hash: dict[str, set[int]] = {}
@@ -77,7 +77,10 @@ async def apply_again(database: Database, now: int, counts: Mapping[str, int]) -
 
 
 async def _note_done(database: Database, counts: Mapping[str, int]) -> None:
-    """Only now, so that a backup taken in the middle of an erasure has it applied again."""
+    """Record these erasures as finished, and scrub the file if that is quick.
+
+    It comes last, so that a backup taken in the middle of an erasure has it applied again.
+    """
     for key, count in counts.items():
         async with writing(database) as store:
             await store.notes.save(ErasureNote(count=count), key=key)
@@ -112,6 +115,7 @@ async def _owe_scrub(call: Call) -> None:
 
 
 async def _leave(call: Call, theirs: PersonalData, fight_id: int, user_id: int) -> None:
+    """Take a member's words out of one fight, and then empty their seat."""
     async with call.read() as store:
         row = await store.fights.by_id(call.guild_id, fight_id)
     if not row or (seat := damage.seat_of(row, user_id)) is None:
@@ -130,6 +134,7 @@ async def _leave(call: Call, theirs: PersonalData, fight_id: int, user_id: int) 
 
 
 async def _empty_seat(tx: FightTransaction, seat: int) -> None:
+    """Drop all that waits for a seat's member, and pass their characters to the GM."""
     meta, was_gm = tx.meta, tx.user_in(seat) in tx.rights.users(Role.GM)
     played = [one for one in tx.fight.combatants.values() if one.controller == seat]
     meta.seats[seat] = None

@@ -11,7 +11,7 @@ from bot.worker import Worker
 
 
 async def change(call: Call, worker: Worker, typed_zone: str, direct: bool | None) -> Member:
-    """Apply what is given, and return how they then stand."""
+    """Change the preferences that are given, and return them all."""
     zone = typed_zone.strip() and await worker.run(call.user_id, zone_named, typed_zone)
     async with call.write() as store:
         member = await member_of(store, call.guild_id, call.user_id)

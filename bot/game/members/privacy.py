@@ -23,7 +23,7 @@ _PLUMBING = ("id", "guild_id", "format")
 
 
 async def export(call: Call, *, everywhere: bool) -> AsyncIterator[Document]:
-    """One document, or for a long history several of the same form, so that memory stays low.
+    """Yield the caller's data as one document, or as several if it is large, to bound memory.
 
     Ids are strings, as many readers of JSON would round such large numbers.
     """
@@ -58,7 +58,7 @@ def _empty_server(guild_id: int) -> Document:
 
 
 def _add(server: Document, piece: Document) -> None:
-    """Lists are joined and counts are added up."""
+    """Merge a piece into a server's document, joining its lists and adding up its counts."""
     for key, value in piece.items():
         if isinstance(value, list | int) and isinstance(server.get(key), type(value)):
             server[key] += value
@@ -67,7 +67,7 @@ def _add(server: Document, piece: Document) -> None:
 
 
 async def _pieces(call: Call, guild_id: int) -> AsyncIterator[Document]:
-    """A table with no wording of its own is given as it is stored, under its name."""
+    """Yield the caller's data on one server in pieces. Most tables' rows are given as stored."""
     theirs = PersonalData(call.database, guild_id, call.user_id)
     async for table, row in theirs.rows():
         match table, row:
@@ -97,7 +97,7 @@ async def _pieces(call: Call, guild_id: int) -> AsyncIterator[Document]:
 async def _fight(
     call: Call, theirs: PersonalData, guild_id: int, fight_id: int
 ) -> AsyncIterator[Document]:
-    """A long one comes in several pieces with the same id."""
+    """Yield the caller's part in one fight. A long one comes in several pieces with one id."""
     async with call.read() as store:
         row = await store.fights.by_id(guild_id, fight_id)
     if not row:

@@ -35,7 +35,7 @@ _ID = re.compile(r"\d{17,19}")
 
 
 class PersonalData:
-    """Each query reads a page and each transaction is short, so it takes no unit of work."""
+    """Reads and erases one member's data on one server, in short transactions of its own."""
 
     def __init__(self, database: Database, guild_id: int, user_id: int) -> None:
         self._database = database
@@ -46,14 +46,14 @@ class PersonalData:
         """Those in which erasing has found messages that may show the member's words."""
 
     async def servers(self) -> set[int]:
-        """All that have a row of the member's."""
+        """Return the id of every server that has a row of the member's."""
         owned = _member_columns()
         query = union(*(ownership.servers_of(c.table, c == self._user_id) for c in owned))
         async with self._database.read() as connection:
             return set(await connection.scalars(query))
 
     async def rows(self) -> AsyncIterator[tuple[str, dict[str, Any]]]:
-        """Each of the member's rows as it is stored, with its table's name."""
+        """Yield each of the member's rows as it is stored, with its table's name."""
         for column in _member_columns():
             query = select(column.table).where(self._own(column))
             async for page in pages(self._database, column.table.primary_key, query):
@@ -66,7 +66,7 @@ class PersonalData:
             return list(await connection.scalars(query.order_by(fight_members.c.fight_id)))
 
     def entries_of(self, fight_id: int, seat: int) -> AsyncIterator[Rows]:
-        """The entries that a seat narrated or caused, without what happened in them."""
+        """Yield pages of the entries that a seat narrated or caused, without their events."""
         columns = ("number", "at", "seat", "narrator", "narration", "card_id", "message_id")
         query = select(*(entries.c[name] for name in columns)).filter_by(fight_id=fight_id)
         query = query.where((entries.c.narrator == seat) | (entries.c.seat == seat))
@@ -232,7 +232,7 @@ class PersonalData:
 
 
 async def possible_user_ids(database: Database) -> AsyncIterator[int]:
-    """Every member's id, and every number in any text that could be one. It reads all rows."""
+    """Yield every member's id, and each number in any text that could be one. It reads all rows."""
     for table in metadata.tables.values():
         columns = [c for c in _member_columns() if c.table is table] + _text_columns(table)
         texts = [cast(column, Text).label(None) for column in columns]

@@ -92,8 +92,8 @@ def _run(port, log, environment, arguments, clock, trap, chores):
 def _hurry(clock, chores):
     init = Fracas.__init__
 
-    def hurried(bot, settings, database):
-        init(bot, settings, database, clock)
+    def hurried(bot, settings, database, **options):
+        init(bot, settings, database, clock, **options)
         bot._connection.guild_ready_timeout = 0.02
         bot._timer_loop.change_interval(seconds=TICK)
         if chores:
