@@ -134,5 +134,5 @@ async def _ask(exchange: Exchange, filled: forms.Form) -> None:
 
 async def _saved(exchange: Exchange, label: Label, record: Record) -> None:
     copies = " A fight keeps its own copy: /join again there to update it."
-    lead = "Saved." + copies * (record.kind == "character")
+    lead = f"Saved.{copies}" if record.kind == "character" else "Saved."
     await tell_record(exchange, label, record, lead)

@@ -13,7 +13,7 @@ from rules.text.errors import RuleError
 
 @asynccontextmanager
 async def download(exchange: Exchange, file: discord.Attachment) -> AsyncIterator[bytes]:
-    """Give all of a small file, and keep its place in line for the block. Check its size first."""
+    """Return the whole of an attachment, or raise RuleError. Check its `size` first."""
     async with exchange.services.attachments.saved(exchange.call.user_id, file) as path:
         yield path.read_bytes()
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from bot.entries import Note
 from bot.game import permissions
 from bot.game.call import Call, Place
-from bot.game.fight import automatic, clocks, damage, notices
+from bot.game.fight import automatic, clocks, damage, notices, pictures
 from bot.game.fight.loaded import MAX_ENTRIES, LoadedFight, after_the_end
 from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
@@ -107,6 +107,7 @@ async def _transaction(call: Call, fight_id: int | None) -> AsyncIterator[FightT
 
 async def finish_edit(tx: FightTransaction) -> None:
     """Play a slice of what follows by itself, tell whoever is then up, and save."""
+    pictures.note_permissions(tx, tx.call)
     tx.judge()
     clocks.note_activity(tx)
     outcome = automatic.follow_up(tx)

@@ -178,6 +178,10 @@ class FightMeta(BaseModel):
     """By seat."""
     direct: set[int] = Field(default_factory=set)
     """The seats that have asked for direct messages. Their members may have stopped them since."""
+    no_uploads: set[int] = Field(default_factory=set)
+    """The seats whose members lacked Attach Files when they last acted."""
+    no_links: set[int] = Field(default_factory=set)
+    """The seats whose members lacked Embed Links when they last acted."""
     reminders: set[int] = Field(default_factory=set)
     """The entries whose messages, prompts aside, speak of a turn that is still open."""
 

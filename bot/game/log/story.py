@@ -8,6 +8,7 @@ from itertools import chain
 
 from bot import numbering
 from bot.entries import Automatic, Ended, Note, Played, PrivateRoll, Shared, Story
+from bot.game.fight import pictures
 from bot.game.fight.loaded import NARRATOR, LoadedFight
 from bot.store.errors import DamagedRowError
 from bot.store.formats import checking
@@ -61,7 +62,9 @@ def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | No
     pings = {} if entry.undone_by else logged.pings
     has_speaker = entry.narration and not isinstance(logged, PrivateRoll)
     speaker = (entry.speaker or "") if has_speaker else ""
-    portrait = lone_actor.sheet.portrait if lone_actor else ""
+    portrait = ""
+    if lone_actor and lone_actor.sheet.portrait:
+        portrait = pictures.if_allowed(loaded, lone_actor.sheet.portrait, lone_actor.controller)
     return EntryView(
         fight_id=entry.fight_id,
         number=entry.number,

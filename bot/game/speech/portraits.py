@@ -32,7 +32,7 @@ class Subject:
 
 
 async def subjects(call: Call) -> dict[str, Subject]:
-    """The caller's combatants here, by name, and then their other sheets and library NPCs."""
+    """List whom the caller can give a portrait: characters here, then sheets and library NPCs."""
     async with call.read() as store:
         row = await store.fights.open_in(call.guild_id, call.channel_id)
         labels = await collection.contents(store, call, _KINDS)
@@ -56,6 +56,7 @@ async def subjects(call: Call) -> dict[str, Subject]:
 
 
 async def subject(call: Call, typed: str) -> Subject:
+    """Find the character that is named, or else the only one that the caller could mean."""
     found = await subjects(call)
     if typed.strip():
         return look_up(typed, found, "character of yours called", "See /sheet list.")
@@ -70,7 +71,7 @@ async def subject(call: Call, typed: str) -> Subject:
 
 
 async def give(call: Call, to: Subject, key: str) -> None:
-    """It changes no number, so it needs nobody's consent and has no card."""
+    """Set a portrait in the fight, the campaign and the sheet. It needs no consent and no card."""
     edits = {"portrait": key}
     if not (to.fight_id or to.character_id):
         await collection.edit(call, _KINDS, to.record_id or 0, edits)
@@ -99,7 +100,7 @@ async def _give_in_fight(call: Call, to: Subject, edits: dict[str, str]) -> None
 
 
 def _changeable(loaded: LoadedFight, call: Call) -> list[Combatant]:
-    """A duel's sheets stay as they were agreed."""
+    """List the caller's combatants, or none in a duel, whose sheets stay as they were agreed."""
     if not loaded.rights.allows(call.user_id, Right.JOIN):
         return []
     ones = (*loaded.fight.combatants.values(), *loaded.fight.reserves.values())

@@ -5,8 +5,9 @@ from dataclasses import replace
 from bot.game.call import Call
 from bot.game.fight.access import read_fight
 from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.pictures import if_allowed
 from bot.views import MapPage
-from rules.map_view import MapView, view_map
+from rules.map_view import MapView, Token, view_map
 from rules.text.errors import RuleError
 from rules.view import PUBLIC, named
 
@@ -16,9 +17,18 @@ NO_MAP = "This fight has no map. Its GM can lay one out, as in /gm map size:8x10
 def map_of(
     loaded: LoadedFight, user_id: int | None = None, mover: int | None = None
 ) -> MapView | None:
-    """Without a user, what everyone may know. Nobody is up in a fight that has ended."""
+    """Return the map as a member, or else everyone, may know it. After the end, nobody is up."""
     fight = replace(loaded.fight, up=()) if loaded.row.ended_at else loaded.fight
-    return view_map(fight, loaded.viewer(user_id) if user_id else PUBLIC, mover)
+    view = view_map(fight, loaded.viewer(user_id) if user_id else PUBLIC, mover)
+    if not (view and loaded.meta.no_uploads):  # Only uploads are drawn on a map.
+        return view
+
+    def allowed(token: Token) -> Token:
+        portrait = if_allowed(loaded, token.who.portrait, token.who.controller)
+        return replace(token, who=replace(token.who, portrait=portrait))
+
+    background = if_allowed(loaded, view.background, None)
+    return replace(view, background=background, tokens=tuple(map(allowed, view.tokens)))
 
 
 async def page(call: Call, fight_id: int | None = None, actor: str | int = 0) -> MapPage:

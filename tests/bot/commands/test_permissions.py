@@ -5,6 +5,7 @@ import re
 import discord
 import pytest
 
+from bot.game.views.maps import map_of
 from tests.bot.game.speech.test_portraits import picture
 
 PLACES = ["channel", "thread", "archived thread", "private thread", "forum post"]
@@ -249,6 +250,8 @@ async def test_a_picture_takes_attach_files_and_a_linked_one_embed_links(club, v
     async def play_a_round():
         for member in (ana, ben):
             await venue.do(member, "say", text="Look at me.")
+            await venue.do(member, "pass", say="And again.")
+        await venue.do(gm, "pass")
 
     await play_a_round()
     assert pictures(club, venue.place) == []
@@ -257,6 +260,22 @@ async def test_a_picture_takes_attach_files_and_a_linked_one_embed_links(club, v
     await play_a_round()
     assert LINK in pictures(club, venue.place)
     assert [one for one in pictures(club, venue.place) if "image-" in one]
+
+
+async def test_nor_is_a_picture_drawn_on_the_map_without_attach_files(club):
+    async def drawn():
+        view = map_of(await club.loaded())
+        return bool(view.background), [one.who.name for one in view.tokens if one.who.portrait]
+
+    await club.duel()
+    await club.do(club.gm, "gm map", size="4x4", background=("it.png", picture()))
+    for member, name in ((club.ana, "Vex"), (club.gm, "Ogre")):
+        await club.do(member, "portrait", file=("it.png", picture()), character=name)
+    assert await drawn() == (True, ["Vex", "Ogre"])
+    for member, left in ((club.ana, (True, ["Ogre"])), (club.gm, (False, []))):
+        await club.deny(member.id, attach_files=True)
+        await club.do(member, "check", skill="attack", actor="Vex")
+        assert await drawn() == left
 
 
 async def test_another_servers_emoji_takes_use_external_emoji(club):
@@ -296,7 +315,7 @@ async def test_a_fight_prepared_in_a_private_thread_is_kept_from_the_party(club)
     club.env.backend.add_thread_member(study.id, ana.id)
     await club.do(gm, "fight start", study)
     await club.do(ana, "join", study)
-    assert len((await club.loaded(study)).meta.party) == 1
+    assert f"fighting in <#{study.id}>" in await club.do(ana, "campaign show")
 
 
 async def test_a_challenge_is_one_a_pair_and_its_thread_is_one_that_the_member_could_open(club):
