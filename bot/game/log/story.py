@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 def view_entry(
     loaded: LoadedFight, entry: Entry, user_id: int | None = None, most: int | None = MOST_SHOWN
 ) -> EntryView:
-    """Without a user, what everyone may know."""
+    """Return an entry as a member may know it, or with no member as everyone may."""
     try:
         with checking("JSON"):
             return _view(loaded, entry, user_id, most)
@@ -101,7 +101,7 @@ def _link(loaded: LoadedFight, message_id: int | None) -> str:
 async def view_whole_entry(
     store: UnitOfWork, loaded: LoadedFight, entry: Entry, user_id: int | None = None
 ) -> EntryView:
-    """With every event, however many there are. That can take seconds, so it is for the worker."""
+    """Return an entry's view with every event. That can take seconds, so it is for the worker."""
     if not isinstance(entry.events, FirstEvents):
         return view_entry(loaded, entry, user_id, most=None)
     viewer = loaded.viewer(user_id) if user_id else PUBLIC
@@ -125,14 +125,14 @@ def has_asides(entry: Entry) -> bool:
 
 
 def is_gm_only(entry: Entry) -> bool:
-    """Whether it is about reserves or cues alone, so that nobody else may know of it."""
+    """Return whether an entry is only about reserves or cues, and so is for the GM alone."""
     return bool(entry.events) and all(event["kind"] == Aside.kind for event in entry.events)
 
 
 def headline(loaded: LoadedFight, entry: Entry, user_id: int | None = None) -> str:
     lines = view_entry(loaded, entry, user_id, most=1).lines()
     others = len(set(entry.action.actors)) - 1
-    more = f", and {others} more turn{'s' * (others > 1)}" if others > 0 else ""
+    more = f", and {others} more {'turns' if others > 1 else 'turn'}" if others > 0 else ""
     return f"{numbering.label(entry.number)} {lines[0] if lines else 'Standing orders'}{more}"
 
 
@@ -143,7 +143,7 @@ def headline_author(entry: Entry) -> int | None:
 
 
 def happened_to(loaded: LoadedFight, entries: Mapping[int, Entry], combatant_id: int) -> list[str]:
-    """The latest of what was done to a combatant since its player last acted, a line each."""
+    """Return a line for each recent thing done to a combatant since its player last acted."""
     numbers = loaded.meta.touched.get(combatant_id, [])
     live = (entries[n] for n in numbers if n in entries and not entries[n].undone_by)
     lines: list[str] = []

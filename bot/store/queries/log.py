@@ -41,7 +41,7 @@ class Entry:
     narrator: int | None = None
     card_id: int | None = None
     speaker: str | None = None
-    """The name that its narration goes under. Release 1.0 kept none."""
+    """The name that its narration goes under."""
     message_id: int | None = None
     """The post that it is a copy of, or that it is tied to as a turn."""
 
