@@ -82,7 +82,6 @@ class Fracas(discord.AutoShardedClient):
             allowed_mentions=discord.AllowedMentions.none(),
             connector=aiohttp.TCPConnector(limit=MAX_CONNECTIONS),
             max_messages=None,
-            max_ratelimit_timeout=30,
             http_trace=self._limit.trace,
             shard_count=settings.shard_count,
             shard_ids=list(ids),
