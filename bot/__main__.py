@@ -5,9 +5,6 @@ import sys
 
 def main() -> None:
     if sys.argv[1:] == ["run"]:  # Or the bot would carry the command line's libraries for good.
-        from bot.host import footprint
-
-        footprint.leave_out_the_orm()
         from bot.host import service
 
         service.run()

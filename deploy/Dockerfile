@@ -14,6 +14,8 @@ RUN useradd --uid 10001 --user-group --home-dir /data --shell /usr/sbin/nologin 
 COPY --from=build /opt/fracas /opt/fracas
 COPY deploy/entrypoint.sh /opt/fracas/entrypoint.sh
 ENV PATH=/opt/fracas/bin:$PATH SQLITE_TMPDIR=/data
+# Makes glibc give back what large commands have freed. The threshold is above one socket read.
+ENV GLIBC_TUNABLES=glibc.malloc.arena_max=1:glibc.malloc.mmap_threshold=307200:glibc.malloc.trim_threshold=1048576
 USER 10001:10001
 WORKDIR /data
 VOLUME /data

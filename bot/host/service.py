@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import signal
 import sys
@@ -11,7 +12,6 @@ import discord
 
 from bot.delivery.attachments import stream
 from bot.errors import HostError
-from bot.host import footprint
 from bot.host.client import Fracas, invite_link
 from bot.settings import Settings
 from bot.store.maintenance.opening import opened
@@ -43,11 +43,9 @@ async def serve(settings: Settings) -> None:
     if not token:
         raise HostError(NO_TOKEN)
     _start_logging(settings)
-    trimming = asyncio.create_task(footprint.give_back_freed_memory())
     async with opened(settings) as database, Fracas(settings, database, save=stream) as bot:
-        footprint.spare_the_collector()
+        _tune_garbage_collection()
         await _stay_connected(bot, token)
-    trimming.cancel()
 
 
 async def _stay_connected(bot: Fracas, token: str) -> None:
@@ -72,6 +70,13 @@ async def _stay_connected(bot: Fracas, token: str) -> None:
         connected.cancel()
     with contextlib.suppress(asyncio.CancelledError):
         await connected
+
+
+def _tune_garbage_collection() -> None:
+    """Exempt what has been imported, since searching it made each full collection take 100 ms."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(5000)  # More objects than a command holds at once, so most meet no collection.
 
 
 def _start_logging(settings: Settings) -> None:

@@ -36,11 +36,8 @@ class WorkerProcess:
             *(sys.executable, "-P", "-m", "bot.worker", str(self._memory)),
             stdin=PIPE,
             stdout=PIPE,
-            env={
-                **os.environ,
-                "PYTHONPATH": str(Path(__file__).parents[2]),  # It must run this copy of the code.
-                "MALLOC_ARENA_MAX": "1",  # Each further arena would count against the limit.
-            },
+            # It must run this copy of the code.
+            env={**os.environ, "PYTHONPATH": str(Path(__file__).parents[2])},
         )
         if sys.platform != "win32":  # From here, so that its imports give way to the bot too.
             with suppress(ProcessLookupError):

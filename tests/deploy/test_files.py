@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from bot.host.client import FINISH_WITHIN
+from tests.bot.process.launcher import ALLOCATOR
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
@@ -60,6 +61,10 @@ def test_the_command_runs_as_the_service_does():
     for name in ("Environment", "EnvironmentFile", "WorkingDirectory"):
         assert unit_value(name) in wrapper
     assert f"--reuid={unit_value('User')}" in wrapper
+
+
+def test_the_unit_and_the_image_set_the_allocator_alike():
+    assert f"ENV GLIBC_TUNABLES={ALLOCATOR}\n" in (DEPLOY / "Dockerfile").read_text()
 
 
 def test_compose_reads_its_file_and_the_template(tmp_path):

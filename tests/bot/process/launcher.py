@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import sys
 from pathlib import Path
@@ -12,6 +13,8 @@ from bot.settings import Settings
 from tests.bot.process.loopback import PATIENCE, until
 
 ROOT = Path(__file__).parents[3]
+ALLOCATOR = re.search("GLIBC_TUNABLES=(.*)", (ROOT / "deploy/fracas.service").read_text())[1]
+"""As deployed, so that the benchmarks measure what a host runs."""
 
 
 class Process:
@@ -61,6 +64,7 @@ class Launcher:
         self.environment = {
             **{k: v for k, v in os.environ.items() if k.lower() not in Settings.model_fields},
             "PYTHONPATH": str(ROOT),
+            "GLIBC_TUNABLES": ALLOCATOR,
             "DISCORD_TOKEN": discord.token,
             "COMMANDS_PER_MINUTE": 10**6,
             **environment,
