@@ -15,7 +15,7 @@ async def test_a_first_start_serves_with_no_heavy_import_and_stops_cleanly(disco
     assert await bot.stop() == 0
     assert "Invite the bot" in bot.output
     assert "sqlalchemy" in bot.output
-    libraries = ("alembic", "PIL", "jinja2", "markdown_it", "openpyxl", "typer", "sqlalchemy.orm")
+    libraries = ("alembic", "PIL", "jinja2", "markdown_it", "openpyxl", "typer", "pyvips", "xlrd")
     for unwanted in ("Traceback", *libraries):
         assert unwanted not in bot.output
 
