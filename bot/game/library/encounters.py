@@ -2,7 +2,11 @@
 
 import asyncio
 import re
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from bot.entries import Batch
 from bot.game.call import Call
@@ -14,12 +18,45 @@ from bot.game.fight.trial import tried
 from bot.game.library import collection
 from bot.records import Member, Record, changes_field, checked, laying_out, placing
 from rules.engine.cues.text import read_cue, write_cue
+from rules.engine.dice import DerivedDice
+from rules.engine.step import step
 from rules.grid.cells import NOWHERE
 from rules.model.actions import Action, AddCue, PlanSurprise, SetField
 from rules.model.cues import CueText
-from rules.model.state import Combatant, Fight
+from rules.model.events import Event
+from rules.model.state import Fight
 from rules.text.errors import RuleError, quoted
 from rules.text.names import numbered
+
+T = TypeVar("T")
+Deploy = Callable[[FightTransaction, Record], None]
+"""Logs a whole encounter as one entry of a fight."""
+
+_MOST_BUILDS = 4
+_builder = ThreadPoolExecutor(1)
+"""One thread, since each further one would take as large a share of the processor from commands."""
+
+
+class _Basis(NamedTuple):
+    """All that decides how an encounter is built, its dice included."""
+
+    record: Record
+    fight: Fight
+    secret: bytes
+    last_entry: int
+
+
+class _Built(NamedTuple):
+    basis: _Basis
+    batch: Batch
+    events: list[Event]
+    fight: Fight
+    rolled: list[tuple[int, int]]
+
+
+class _NotBuiltError(Exception):
+    def __init__(self, build: Callable[[], _Built]) -> None:
+        self.build = build
 
 
 async def save(call: Call, name: str, surprise: str = "") -> tuple[Record, Record | None]:
@@ -38,67 +75,101 @@ async def save(call: Call, name: str, surprise: str = "") -> tuple[Record, Recor
         cues=_cues(loaded),
         surprise=surprise.strip() or fight.side_to_surprise,
     )
-    record = await asyncio.to_thread(checked, record, fight.system)  # It sets up the whole fight.
+    record = await _in_turn(partial(checked, record, fight.system))  # It sets up the whole fight.
     return record, await collection.overwrite(call, record)
 
 
 async def reinforce(call: Call, name: str) -> FightTransaction:
     """Add an encounter's members to the fight that is here."""
-    async with edit_fight(call, needs=Right.RUN) as tx:
-        _, record = await collection.fetch(tx.store, call, ("encounter",), name)
-        placed = any(one.cell != NOWHERE for one in tx.fight.combatants.values())
-        if tx.fight.round or tx.fight.map or placed:  # The ground that the fight is on stays.
-            unplaced = tuple(one.model_copy(update={"cells": ""}) for one in record.members)
-            record = record.model_copy(update={"map": {}, "members": unplaced})
-        deploy(tx, record.model_copy(update={"field": {}}) if tx.fight.round else record)
-    return tx
+
+    async def attempt(deploy: Deploy) -> FightTransaction:
+        async with edit_fight(call, needs=Right.RUN) as tx:
+            _, record = await collection.fetch(tx.store, call, ("encounter",), name)
+            placed = any(one.cell != NOWHERE for one in tx.fight.combatants.values())
+            if tx.fight.round or tx.fight.map or placed:  # The ground that the fight is on stays.
+                unplaced = tuple(one.model_copy(update={"cells": ""}) for one in record.members)
+                record = record.model_copy(update={"map": {}, "members": unplaced})
+            deploy(tx, record.model_copy(update={"field": {}}) if tx.fight.round else record)
+        return tx
+
+    return await deploying(attempt)
 
 
-def deploy(tx: FightTransaction, record: Record) -> None:
-    """Log a whole encounter as one entry, so that it is one card and one undo."""
-    if record.system != tx.row.system:
+async def deploying(attempt: Callable[[Deploy], Awaitable[FightTransaction]]) -> FightTransaction:
+    """Run a transaction that deploys an encounter, and build that outside the write lock.
+
+    A large one takes half a second. So the first call of `deploy` rolls the transaction back, the
+    encounter is built in a thread, and the transaction runs again and logs the result.
+    """
+    built: _Built | None = None
+
+    def deploy(tx: FightTransaction, record: Record) -> None:
+        basis = _Basis(record, tx.fight, tx.row.secret, tx.row.last_entry)
+        if not built or built.basis != basis:
+            raise _NotBuiltError(partial(_build, basis, tx.dice()))
+        tx.record(built.batch, built.events, built.fight, built.rolled)
+
+    for _ in range(_MOST_BUILDS):
+        try:
+            return await attempt(deploy)
+        except _NotBuiltError as wanted:
+            built = await _in_turn(wanted.build)
+    raise RuleError("The fight kept changing while the encounter was set up. Try again.")
+
+
+async def _in_turn(work: Callable[[], T]) -> T:
+    return await asyncio.get_running_loop().run_in_executor(_builder, work)
+
+
+def _build(basis: _Basis, dice: DerivedDice) -> _Built:
+    """Play a whole encounter as one entry, so that it is one card and one undo."""
+    record, fight = basis.record, basis.fight
+    acts: list[Action] = []
+    events: list[Event] = []
+    if record.system != fight.system.id:
         raise RuleError(
-            f"{quoted(record.name)} is for {record.system}, and this fight is {tx.row.system}. "
+            f"{quoted(record.name)} is for {record.system}, and this fight is {fight.system.id}. "
             "Choose another encounter."
         )
-    cues = map(AddCue, _fitted(record, tx.fight))
-    acts = _setting_up(record, tx.fight)
-    if any(member.cells for member in record.members):
-        acts += placing(record.members, [one.name for one in _with_members(record, tx.fight)[1]])
-    surprise = [PlanSurprise(record.surprise)] if record.surprise and not tx.fight.round else []
-    tx.play_all(Batch(kind="encounter", acts=(*acts, *cues, *surprise)))
+
+    def play(actions: Iterable[Action]) -> None:
+        nonlocal fight
+        for action in actions:
+            fight, more = step(fight, action, dice)
+            acts.append(action)
+            events.extend(more)
+
+    play([SetField(record.field)] if changes_field(fight, record.field) else [])
+    play(laying_out(record, fight))
+    play(member.addition() for member in record.members)
+    earlier = {*basis.fight.combatants, *basis.fight.reserves}
+    names = [
+        one.name for id_, one in (fight.combatants | fight.reserves).items() if id_ not in earlier
+    ]
+    play(placing(record.members, names))
+    play(map(AddCue, _fitted(record, basis.fight, names)))
+    play([PlanSurprise(record.surprise)] if record.surprise and not fight.round else [])
+    return _Built(basis, Batch(kind="encounter", acts=tuple(acts)), events, fight, dice.rolled)
 
 
-def _setting_up(record: Record, fight: Fight) -> list[Action]:
-    field = [SetField(record.field)] if changes_field(fight, record.field) else []
-    return [*field, *laying_out(record, fight), *(member.addition() for member in record.members)]
-
-
-def _fitted(record: Record, fight: Fight) -> list[CueText]:
-    """Its cues for this fight, where its members may be numbered and some rounds have gone by."""
+def _fitted(record: Record, fight: Fight, names: list[str]) -> list[CueText]:
+    """Return its cues for a fight where its members got these names, and rounds have gone by."""
     if not record.cues:
         return []
-    alone, saved = _with_members(record, fight.system.new_fight(fight.options.typed()))
+    alone = fight.system.new_fight()
+    for member in record.members:  # Cues go by names and sides, so the sheets are left blank.
+        alone = tried(alone, replace(member.addition(), stats={}))
     cues = [read_cue(alone, typed, 0) for typed in record.cues]
-    for one, added in zip(saved, _with_members(record, fight)[1], strict=True):
-        one.name = added.name
+    for one, name in zip((alone.combatants | alone.reserves).values(), names, strict=True):
+        one.name = name
     fitted = []
     for cue in cues:
         trigger = cue.trigger
         lost = sum(not one.standing for one in fight.turn_takers() if one.side == trigger.side)
-        earlier = {"round": fight.round, "losses": lost * bool(trigger.number)}.get(trigger.kind, 0)
-        later = replace(trigger, number=trigger.number + earlier)
+        earlier = {"round": fight.round, "losses": lost if trigger.number else 0}
+        later = replace(trigger, number=trigger.number + earlier.get(trigger.kind, 0))
         fitted.append(write_cue(alone, replace(cue, trigger=later)))
     return fitted
-
-
-def _with_members(record: Record, fight: Fight) -> tuple[Fight, list[Combatant]]:
-    """The fight as it would be with an encounter's members, and those who would be new."""
-    earlier = {*fight.combatants, *fight.reserves}
-    for action in _setting_up(record, fight):
-        fight = tried(fight, action)
-    everyone = fight.combatants | fight.reserves
-    return fight, [one for id_, one in everyone.items() if id_ not in earlier]
 
 
 def _map(fight: Fight) -> dict[str, str]:

@@ -30,6 +30,8 @@ from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name
 from rules.text.stats import merge_stats, parse_stats
 
+SECRET_BYTES = 32
+
 
 class ChannelTakenError(RuleError):
     pass
@@ -84,32 +86,40 @@ async def start(
     name = name.strip() or (
         f"Fight {campaign.meta.fights + 1}" if campaign else f"{system.title} fight"
     )
-    async with call.write() as store:
-        tx = await create(
-            store,
-            call,
-            name,
-            fight,
-            meta,
-            systems.rulebook(system.id),
-            campaign.row.id if campaign else None,
-        )
-        if campaign:
-            aside = is_aside(call, campaign.row)
-            party = await campaign_fights.enter_story(tx, without, seats_party=not aside)
-            await seating.seat_party(tx, party)
-            if aside:
-                way_in = "Those of the party who are in it can /join"
-                tx.note("start", "A private thread seats nobody by itself", way_in, announce=False)
+    secret = secrets.token_bytes(SECRET_BYTES)  # The same in each attempt, and so are the dice.
+
+    async def attempt(deploy: encounters.Deploy) -> FightTransaction:
+        async with call.write() as store:
+            tx = await create(
+                store,
+                call,
+                name,
+                fight,
+                meta,
+                systems.rulebook(system.id),
+                campaign.row.id if campaign else None,
+                secret,
+            )
+            if campaign:
+                aside = is_aside(call, campaign.row)
+                party = await campaign_fights.enter_story(tx, without, seats_party=not aside)
+                await seating.seat_party(tx, party)
+                if aside:
+                    way_in = "Those of the party who are in it can /join"
+                    tx.note(
+                        "start", "A private thread seats nobody by itself", way_in, announce=False
+                    )
+                    tx.owe("card")
+            elif here:
+                why = f"Only its GM's {here.system.title} fights are, so nothing carries over to it"
+                tx.note("start", f"This fight is no part of {here.row.name}", why, announce=False)
                 tx.owe("card")
-        elif here:
-            why = f"Only its GM's {here.system.title} fights are, so nothing carries over to it"
-            tx.note("start", f"This fight is no part of {here.row.name}", why, announce=False)
-            tx.owe("card")
-        if saved:
-            encounters.deploy(tx, saved)
-        await finish_edit(tx)
-    return tx
+            if saved:
+                deploy(tx, saved)
+            await finish_edit(tx)
+        return tx
+
+    return await encounters.deploying(attempt)
 
 
 def _meta_in(campaign: LoadedCampaign, call: Call) -> FightMeta:
@@ -131,6 +141,7 @@ async def create(
     meta: FightMeta,
     rulebook: str,
     campaign_id: int | None = None,
+    secret: bytes = b"",
 ) -> FightTransaction:
     """Store a new fight in the caller's channel, and log its start."""
     await _require_room(call, store)
@@ -151,7 +162,7 @@ async def create(
         name=clean_name(name),
         system=fight.system.id,
         started_at=call.now,
-        secret=secrets.token_bytes(32),
+        secret=secret or secrets.token_bytes(SECRET_BYTES),
         desk=meta.model_dump(mode="json"),
         state=State(dump_fight(fight)),
         rulebook=rulebook or None,
@@ -174,7 +185,8 @@ async def _require_room(call: Call, store: UnitOfWork) -> None:
     if await store.fights.count(call.guild_id) >= quotas.fights_per_server:
         raise RuleError(
             f"This server has stored {quotas.fights_per_server:,} fights, which is its limit. "
-            "They all stay. Ask the bot's host to raise FIGHTS_PER_SERVER."
+            "Delete some with /fight list and then Storage, or ask the bot's host to raise "
+            "FIGHTS_PER_SERVER."
         )
     own = await store.fights.open_ids_of(call.guild_id, call.user_id)
     if len(own) >= quotas.open_fights_per_member:
