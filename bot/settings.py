@@ -40,6 +40,8 @@ class Settings(BaseSettings):
     privacy_policy_url: Annotated[HttpUrl, UrlConstraints(max_length=500)] | None = None
     fights_per_server: int = Field(10_000, ge=1)
     open_fights_per_member: int = Field(200, ge=1)
+    mib_per_server: int = Field(500, ge=1)
+    monthly_mib_per_member: int = Field(50, ge=1)
 
     @classmethod
     def load(cls) -> Self:

@@ -1,6 +1,7 @@
 """Members' own words get an author, and what release 1.0 left out of its entries is filled in."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -45,6 +46,7 @@ def upgrade() -> None:
     _sign_words_in_fights()
     _sign_words_in_campaigns()
     _index_the_fights_of_campaigns()
+    _count_what_each_server_stores()
 
 
 def _rows(key: sa.ColumnClause[Any], *where: sa.ColumnElement[bool]) -> Iterator[Json]:
@@ -291,3 +293,42 @@ def _index_the_fights_of_campaigns() -> None:
             # When they entered is not known, so all that they have counts as taken in.
             rows = [{"fight_id": fight["id"], "character_id": n, "since": 2**31 - 1} for n in ids]
             op.bulk_insert(characters, rows)
+
+
+def _count_what_each_server_stores() -> None:
+    """Start the count that quotas go by: 100 bytes a row, and its texts and pictures."""
+    usage = op.create_table(
+        "usage",
+        sa.Column("guild_id", sa.BigInteger(), nullable=False),
+        sa.Column("user_id", sa.BigInteger(), nullable=False),
+        sa.Column("month", sa.Integer(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("guild_id", "user_id", name=op.f("pk_usage")),
+    )
+    op.create_index(op.f("ix_usage_user_id"), "usage", ["user_id"])
+    counted = (
+        "fights entries more_events speeches campaigns campaign_gms campaign_characters "
+        "campaign_entries records rulebooks drafts duel_results images"
+    )
+    (found := sa.MetaData()).reflect(op.get_bind(), only=counted.split())
+    sizes: Counter[int] = Counter()
+    for table in (found.tables[name] for name in counted.split()):
+        owner = table if "guild_id" in table.c else next(iter(table.foreign_keys)).column.table
+        size = sum(map(_bytes_in, table.c), sa.literal(100))
+        query = sa.select(owner.c.guild_id, sa.func.sum(size)).group_by(owner.c.guild_id)
+        rows = op.get_bind().execute(
+            query.select_from(table if owner is table else table.join(owner))
+        )
+        sizes.update({guild_id: int(total) for guild_id, total in rows})
+    totals = [{"guild_id": id_, "user_id": 0, "month": 0, "size": n} for id_, n in sizes.items()]
+    op.bulk_insert(usage, totals)
+
+
+def _bytes_in(column: sa.Column[Any]) -> Any:
+    if isinstance(column.type, sa.Integer | sa.Boolean):
+        return 0
+    if op.get_bind().dialect.name == "sqlite":
+        return sa.func.coalesce(sa.func.length(sa.cast(column, sa.LargeBinary())), 0)
+    is_binary = isinstance(column.type, sa.LargeBinary)
+    stored = column if is_binary else sa.cast(column, sa.Text())
+    return sa.func.coalesce(sa.func.octet_length(stored), 0)

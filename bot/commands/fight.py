@@ -12,11 +12,12 @@ from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, Commands
 from bot.commands.removing import moderator_buttons
+from bot.game import space
 from bot.game.fight.access import read_fight, read_fight_history
 from bot.game.fight.loaded import LoadedFight
 from bot.game.log import exports, finding, history, revealing
 from bot.game.setup import lifecycle
-from bot.render import transcripts
+from bot.render import storage, transcripts
 from bot.render.fight import menus
 from bot.render.fight.history import fight_list, log_page
 from bot.render.post import notice
@@ -70,7 +71,23 @@ async def list_fights(interaction: Interaction) -> None:
 
 @handles("fights")
 async def list_page(exchange: Exchange, page: int) -> None:
-    await exchange.tell(fight_list(await finding.overview(exchange.call), page))
+    listing = fight_list(await finding.overview(exchange.call), page)
+    listing.buttons.append(storage.storage_button())
+    await exchange.tell(listing)
+
+
+@handles("storage")
+async def storage_page(exchange: Exchange, page: int) -> None:
+    await exchange.tell(storage.storage(await space.overview(exchange.call, page)))
+
+
+@handles("discard")
+async def discard(exchange: Exchange, kind: str, id_: int, sure: int) -> None:
+    """Delete an ended fight or campaign, or first ask whether to."""
+    if sure:
+        await exchange.tell(storage.deleted(await space.delete(exchange.call, kind, id_)))
+    else:
+        await exchange.tell(storage.confirm_deletion(await space.find(exchange.call, kind, id_)))
 
 
 @group.command()

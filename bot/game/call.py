@@ -7,6 +7,7 @@ from enum import Flag, auto
 from typing import NamedTuple, Protocol
 
 from bot.store.database import Database
+from bot.store.metering import MIB, Quota, month_of
 from bot.store.unit import UnitOfWork, reading, writing
 from rules.text.errors import RuleError
 
@@ -51,6 +52,8 @@ class Quotas(Protocol):
 
     fights_per_server: int
     open_fights_per_member: int
+    mib_per_server: int
+    monthly_mib_per_member: int
 
 
 async def _nowhere(_place: Place) -> Permission:
@@ -85,6 +88,14 @@ class Call:
         """Discord lets a member use commands and buttons even where they cannot post."""
         return self.permissions.allow_posting(in_thread=bool(self.parent_id))
 
+    @property
+    def quota(self) -> Quota | None:
+        """The bytes that the user and the server may store. The bot's own work has no quota."""
+        if not (self.quotas and self.user_id):
+            return None
+        member, server = self.quotas.monthly_mib_per_member, self.quotas.mib_per_server
+        return Quota(self.user_id, month_of(self.now), member * MIB, server * MIB)
+
     def require_can_post(self) -> None:
         if not self.can_post:
             raise RuleError(
@@ -95,4 +106,4 @@ class Call:
         return reading(self.database)
 
     def write(self) -> AbstractAsyncContextManager[UnitOfWork]:
-        return writing(self.database, self.guild_id)
+        return writing(self.database, self.guild_id, self.quota)

@@ -16,6 +16,7 @@ from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from bot.store.connection import Connection
 from bot.store.errors import StorageError, UncertainCommitError
+from bot.store.metering import MeteredConnection, Quota
 from bot.store.pools import PostgresPool, SqlitePool
 
 BUSY_SECONDS = 5
@@ -65,8 +66,13 @@ class Database:
         return Database, (self._typed,)
 
     @asynccontextmanager
-    async def write(self, guild_id: int = 0) -> AsyncIterator[Connection]:
-        """A transaction that no other on the same server overlaps. Never await Discord in it."""
+    async def write(
+        self, guild_id: int = 0, quota: Quota | None = None
+    ) -> AsyncIterator[Connection]:
+        """Open a transaction that no other on the same server overlaps. Never await Discord in it.
+
+        What it stores counts for that server, and for the member whose `quota` is given.
+        """
         earlier = self._lockout
         self.writes_under_way += 1
         committing = False
@@ -78,9 +84,10 @@ class Database:
                 if not self.file:
                     lock = func.pg_advisory_xact_lock(cast(guild_id, BigInteger))
                     await connection.execute(select(lock))
-                yield connection
+                metered = MeteredConnection(connection, guild_id, quota) if guild_id else connection
+                yield metered
                 committing = True
-                await connection.commit()
+                await metered.commit()
         except _FAILURES as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
                 self._lockout = error

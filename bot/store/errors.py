@@ -25,5 +25,28 @@ class DamagedRowError(RuleError):
         """What is wrong, for the host. It quotes nothing of the row."""
 
 
+class QuotaError(RuleError):
+    """A transaction would have stored more than a member or a server may, and is rolled back."""
+
+    _WAY_OUT = (
+        "To make room, use /fight list and then Storage, or delete sheets and library entries. "
+        "Ending, exporting and erasing still work."
+    )
+
+    @classmethod
+    def of_member(cls, mib: int) -> "QuotaError":
+        return cls(
+            f"That would take you past the {mib:,} MiB that a member may add to a server in a "
+            f"month, so nothing was changed. Your count starts again on the 1st. {cls._WAY_OUT}"
+        )
+
+    @classmethod
+    def of_server(cls, mib: int) -> "QuotaError":
+        return cls(
+            f"That would take this server past the {mib:,} MiB that it may store, so nothing was "
+            f"changed. {cls._WAY_OUT} The bot's host can raise MIB_PER_SERVER."
+        )
+
+
 class RepeatedCauseError(Exception):
     """This interaction is in the log already, so Discord has delivered it twice."""

@@ -348,6 +348,16 @@ members = Table(
     _required("body", JSON),
 )
 
+# The bytes that a member has added in a month. Under the user 0, all that the server stores.
+usage = Table(
+    "usage",
+    metadata,
+    Column("guild_id", BigInteger, primary_key=True),
+    _member("user_id", primary_key=True, index=True),
+    _required("month", Integer),
+    _required("size", BigInteger),
+)
+
 servers = Table(
     "servers",
     metadata,

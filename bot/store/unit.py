@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 from bot.store import schema
 from bot.store.connection import Connection
 from bot.store.database import Database
+from bot.store.metering import Quota
 from bot.store.privacy.retention import Retention
 from bot.store.queries.campaigns import Campaigns
 from bot.store.queries.documents import Documents
@@ -18,6 +19,7 @@ from bot.store.queries.outbox import Outbox
 from bot.store.queries.posted import Posted
 from bot.store.queries.records import Records
 from bot.store.queries.rulebooks import Rulebooks
+from bot.store.queries.space import Space
 from bot.store.queries.speeches import Speeches
 
 
@@ -37,6 +39,7 @@ class UnitOfWork:
         self.servers = Documents(connection, schema.servers)
         self.members = Documents(connection, schema.members)
         self.notes = Documents(connection, schema.notes)
+        self.space = Space(connection)
         self.retention = Retention(connection)
 
 
@@ -48,7 +51,9 @@ async def reading(database: Database) -> AsyncIterator[UnitOfWork]:
 
 
 @asynccontextmanager
-async def writing(database: Database, guild_id: int = 0) -> AsyncIterator[UnitOfWork]:
+async def writing(
+    database: Database, guild_id: int = 0, quota: Quota | None = None
+) -> AsyncIterator[UnitOfWork]:
     """One transaction, committed unless the block raises. Never await Discord in it."""
-    async with database.write(guild_id) as connection:
+    async with database.write(guild_id, quota) as connection:
         yield UnitOfWork(connection)

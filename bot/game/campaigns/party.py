@@ -69,6 +69,7 @@ async def leave(call: Call, character: str) -> CampaignTransaction:
     async with edit_campaign(call) as tx:
         one = tx.actor(call, character, "character")
         one.body.left = True
+        tx.store.space.waive_quotas()
         await tx.put(one)
         await tx.record("leave", f"{one.name} leaves the party")
     return tx

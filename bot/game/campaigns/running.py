@@ -149,6 +149,7 @@ async def end(call: Call) -> CampaignTransaction:
     async with edit_campaign(call, needs=Right.RUN, even_if_full=True) as tx:
         await _require_no_fight(tx)
         tx.row.ended_at = call.now
+        tx.store.space.waive_quotas()
         still = "/campaign show and /campaign export still read it"
         await tx.record("end", f"🏁 {tx.row.name} is over", still)
     return tx

@@ -131,6 +131,8 @@ async def finish_edit(tx: FightTransaction) -> None:
         tx.owe("tracker")
     notices.disarm_answered(tx)
     tx.row.wake_at = tx.now if outcome is automatic.Outcome.UNFINISHED else clocks.next_wake(tx)
+    if tx.row.ended_at or tx.has_verdict:
+        tx.store.space.waive_quotas()
     await tx.save()
 
 

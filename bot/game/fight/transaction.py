@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from pydantic_core import to_json
+
 from bot import numbering
 from bot.entries import Batch, Logged, Note, NoteKind, Played, Rewound, Why
 from bot.game.call import NOBODY, Call
@@ -15,13 +17,16 @@ from bot.store.queries.log import Entry
 from bot.store.queries.outbox import EDITS, Kind, Owed
 from bot.store.queries.states import State
 from bot.store.unit import UnitOfWork
-from rules.codec import dump_event, dump_fight, images
+from rules.codec import Parts, dump_event, dump_fight, images
 from rules.engine.dice import DerivedDice
 from rules.engine.step import step
 from rules.model.actions import Action, Begin
 from rules.model.events import Aside, Event, Said, Who
 from rules.model.state import Fight
+from rules.text.errors import RuleError
 
+MAX_STATE = 2 * 2**20
+"""Bytes of a fight as it is stored. Each command on it takes about ten times that in memory."""
 RECAP_LINES = 6
 TOUCHES_KEPT = 2 * RECAP_LINES
 """Enough to see that a recap leaves something out, even after some were undone."""
@@ -123,6 +128,7 @@ class FightTransaction(LoadedFight):
                 self.participants.follow(before, after, self.meta.seats)
             state = State(dump_fight(after, (before, state)) | self.participants.parts, after)
         before_image, after_image = images(self.row.state, state)
+        self._require_room(logged, state, before_image, after_image)
         self.fight = after or before
         if seat is None and self.call.user_id != NOBODY:
             seat = self.seat(self.call.user_id)
@@ -236,6 +242,18 @@ class FightTransaction(LoadedFight):
         else:
             self.meta.last_hidden, self.meta.hidden_entries = number, self.meta.hidden_entries + 1
 
+    def _require_room(self, logged: Logged, state: State, before: Parts, after: Parts) -> None:
+        """Refuse a member's edit that adds to the sheets or cues of a fight that is too large."""
+        is_edit = isinstance(logged, Played | Batch) and not logged.actors
+        if not is_edit or self.call.user_id == NOBODY:
+            return
+        grows = _size_of_sheets_and_cues(after) > _size_of_sheets_and_cues(before)
+        if grows and len(to_json(state)) > MAX_STATE:
+            raise RuleError(
+                f"A fight holds {MAX_STATE // 2**20} MiB of sheets and cues, and that would pass "
+                "it. Shorten some sheets, or remove combatants who are out of it."
+            )
+
     def _next_cause(self) -> str:
         return f"{self._cause}+{len(self.entries)}" if self.entries else self._cause
 
@@ -277,6 +295,10 @@ class FightTransaction(LoadedFight):
             if id_ in self.fight.combatants and self.fight.combatants[id_].controller is not None:
                 earlier = self.meta.touched.get(id_, [])[1 - TOUCHES_KEPT :]
                 self.meta.touched[id_] = [*earlier, self.row.last_entry]
+
+
+def _size_of_sheets_and_cues(image: Parts) -> int:
+    return len(to_json([image[name] for name in image if name.startswith(("sheet:", "cues"))]))
 
 
 def _is_set_up(logged: Logged) -> bool:

@@ -88,6 +88,7 @@ async def leave(call: Call, typed: str) -> FightTransaction:
         by_name, typed = {one.name: one for one in played}, tx.without_mentions(typed)
         one = look_up(typed, by_name, "character of yours called") if typed.strip() else played[0]
         tx.play(Remove(one.id))
+        tx.store.space.waive_quotas()
     return tx
 
 

@@ -4,7 +4,7 @@ from bot.store.database import Database
 from bot.store.privacy.retention import Retention
 from bot.store.queries.ownership import in_slices
 from bot.store.shards import Shards
-from bot.store.unit import writing
+from bot.store.unit import reading, writing
 
 
 async def purge_server(database: Database, guild_id: int, removed_by: int) -> bool:
@@ -24,4 +24,14 @@ async def purge_server(database: Database, guild_id: int, removed_by: int) -> bo
 
 
 async def purge_drafts(database: Database, saved_by: int, shards: Shards) -> None:
-    await in_slices(database, 0, lambda on: Retention(on).delete_old_drafts(saved_by, shards))
+    """Delete old drafts a server at a time, so that each gets back the bytes of its own."""
+
+    async def purge(guild_id: int) -> None:
+        await in_slices(
+            database, guild_id, lambda on: Retention(on).delete_old_drafts(guild_id, saved_by)
+        )
+
+    async with reading(database) as store:
+        servers = await store.retention.servers_with_old_drafts(saved_by, shards)
+    for guild_id in servers:
+        await purge(guild_id)

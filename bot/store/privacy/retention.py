@@ -44,9 +44,13 @@ class Retention(Queries):
         if self._connection.dialect.name == "sqlite":
             await Documents(self._connection, notes).put({"owed": True}, key=SCRUB_NOTE)
 
-    async def delete_old_drafts(self, saved_by: int, shards: Shards) -> bool:
-        """Delete a few. False once none is left."""
+    async def servers_with_old_drafts(self, saved_by: int, shards: Shards) -> list[int]:
         old = (drafts.c.saved_at <= saved_by) & shards.owns(drafts.c.guild_id)
+        return list(await self._connection.scalars(select(drafts.c.guild_id).where(old).distinct()))
+
+    async def delete_old_drafts(self, guild_id: int, saved_by: int) -> bool:
+        """Delete a few of a server's old drafts. Return False once none is left."""
+        old = (drafts.c.guild_id == guild_id) & (drafts.c.saved_at <= saved_by)
         return await delete_some(self._connection, drafts, old)
 
     async def keep_ages(self, was: int, now: int, shards: Shards) -> None:

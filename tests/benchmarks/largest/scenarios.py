@@ -119,6 +119,8 @@ def every_fight_command():
         Submit("narrated", {"words": STORY[::-1]}, by="ana"),
         OnMessage("Add to fight log", STORY, by="ana"),
         Press("unnarrate", by="ana"),
+        Press("ask_removal", lambda stage: (1, stage.fight("id"))),
+        Submit("removal", {"number": "1"}, may_refuse=True),
         slash("portrait", by="ana", file=File("portrait.png", picture)),
         slash("say", by="ana"),
         Submit("said", {"words": STORY}, by="ana"),
@@ -317,6 +319,9 @@ def a_long_log():
         slash("privacy export", by="ana", everywhere=True, goes_on=True),
         slash("privacy delete", by="ana", everywhere=True),
         Press("erase", by="ana"),
+        Press("storage", lambda _: (0,)),
+        Press("discard"),
+        Press("discard"),
     ]
 
 

@@ -184,6 +184,8 @@ BUTTONS = {
         GM | OWNER, "", "gm: gm add name=Rat", "owner: status", "owner: Take my turn",
         "owner: Attack",
     ),
+    "discard": (GM | MODERATOR, "discard:fight:1:1", *ENDED, "wait"),
+    "storage": (ANYONE, "storage:0"),
     "edit": (OWNER, "", "owner: sheet show name=Kit"),
     "edited": (OWNER, "edited:1"),
     "end": (GM, "", *DECIDED),

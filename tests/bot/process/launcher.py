@@ -67,6 +67,8 @@ class Launcher:
             "GLIBC_TUNABLES": ALLOCATOR,
             "DISCORD_TOKEN": discord.token,
             "COMMANDS_PER_MINUTE": 10**6,
+            "MIB_PER_SERVER": 10**6,
+            "MONTHLY_MIB_PER_MEMBER": 10**4,
             **environment,
         }
 

@@ -31,7 +31,7 @@ async def test_those_that_wait_for_the_writer_share_a_commit(driver, outcomes, m
     database, recorder, writes = driver.database, Recorder(driver.database), []
     write = database.write
     async with write(GUILD):
-        monkeypatch.setattr(database, "write", lambda guild: writes.append(guild) or write(guild))
+        monkeypatch.setattr(database, "write", lambda *of: writes.append(of[0]) or write(*of))
         recording = asyncio.gather(*map(recorder.record, outcomes))
         await asyncio.sleep(0)
     await recording

@@ -45,7 +45,7 @@ async def test_ids_are_never_reused(driver, url, connect):
                 await connection.execute(insert(table), values | parents)
             rows = await dump(driver.database)
         async with driver.database.write() as connection:
-            for table in numbered:
+            for table in (*numbered, schema.usage):
                 await connection.execute(delete(table))
         assert not any((await dump(driver.database)).values())  # Children go with their parents.
         return {table.name: [row.id for row in rows[table.name]] for table in numbered}

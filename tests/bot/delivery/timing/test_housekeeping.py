@@ -38,7 +38,7 @@ async def test_all_of_a_servers_data_goes_thirty_days_after_removal(club, monkey
     await rounds(club, after_days=29.99)
     assert await kept(club) >= {"fights", "entries", "fight_members", "shares", "members"}
     await rounds(club, after_days=0.02)
-    assert await kept(club) == {"records"}
+    assert await kept(club) == {"records", "usage"}
     assert [record.name for record in (await club.dump())["records"]] == ["Safe"]
     assert b"Lurker" not in Path(club.url).read_bytes()  # noqa: ASYNC240
 
@@ -84,7 +84,7 @@ async def test_an_unavailable_server_is_never_purged(club):
     club.env.backend.emit("GUILD_DELETE", {"id": str(club.guild.id), "unavailable": True})
     for _ in range(3):
         await rounds(club, after_days=40)
-    assert await kept(club) == {"records"}
+    assert await kept(club) == {"records", "usage"}
 
 
 async def test_nothing_is_purged_while_the_bot_is_disconnected(club):
@@ -103,7 +103,7 @@ async def test_a_process_purges_only_its_own_shards(club):
     await club.do(club.ana, "sheet create", name="Vex")
     settings, database = Settings(_env_file=None), club.bot.services.database
     own = (club.guild.id >> 22) % 2
-    for shard, left in ((1 - own, {"records"}), (own, set())):
+    for shard, left in ((1 - own, {"records", "usage"}), (own, set())):
         shards = Shards(2, (shard,))
         housekeeper = Housekeeper(settings, database, lambda: club.now, shards, lambda _: True)
         for _ in range(2):
@@ -119,4 +119,4 @@ async def test_a_draft_lasts_a_week(club):
     await rounds(club, after_days=6.9)
     assert "drafts" in await kept(club)
     await rounds(club, after_days=0.2)
-    assert await kept(club) == {"records"}
+    assert await kept(club) == {"records", "usage"}

@@ -168,7 +168,8 @@ async def test_rebuilding_a_table_keeps_its_children_and_its_spent_ids(driver, n
 
     async with driver.database.write() as connection:
         await connection.execute(text("DELETE FROM fights WHERE motto IS NULL"))
-    assert not any((await dump(driver.database)).values())  # Foreign keys are on again.
+    left = {name for name, rows in (await dump(driver.database)).items() if rows}
+    assert left == {"usage"}  # Foreign keys are on again.
 
 
 @pytest.mark.parametrize(
