@@ -1,6 +1,6 @@
 """Records to and from CSV, TSV, workbook and JSON files.
 
-Reading goes bytes → grids of cells → entries → checked records; JSON goes straight to entries.
+Reading goes bytes → grids of cells → raw records → checked records. JSON needs no grids.
 """
 
 from bisect import bisect_right
@@ -13,7 +13,7 @@ from typing import Literal
 from bot.files import delimited, document, layout, tables, workbooks
 from bot.files.columns import FIXED, HeaderFinder
 from bot.files.decoding import decode
-from bot.files.entries import Entry
+from bot.files.entries import RawRecord
 from bot.files.findings import Findings
 from bot.files.limits import (
     MAX_BYTES,
@@ -57,7 +57,7 @@ def read_file(
     gear: Iterable[Record] = (),
     encoding: str = "",
 ) -> Reading:
-    """Every record in a file, checked, or a RuleError that names every row at fault.
+    """Return every record in a file, checked, or raise a RuleError that names each bad row.
 
     The content decides the format. `filename` only names an encounter that has no other name.
     """
@@ -80,7 +80,7 @@ def read_file(
 
 
 def write_records(records: Iterable[Record], format: Format, systems: Systems) -> bytes:  # noqa: A002
-    """A file that reads back as the same records. Their systems need not be among `systems`."""
+    """Write a file that reads back as the same records, even if `systems` lacks theirs."""
     if format == "json":
         return document.write(records)
     rows = layout.rows_of(list(records), systems)
@@ -90,7 +90,7 @@ def write_records(records: Iterable[Record], format: Format, systems: Systems) -
 
 
 def write_part(records: list[Record], format: Format, systems: Systems) -> tuple[bytes, int]:  # noqa: A002
-    """A file of as many of the first records as an import takes, and how many that is."""
+    """Write as many of the first records as one import takes. Return the file and the count."""
     count = min(
         _within((len(one.members) or 1 for one in records), MAX_ROWS),
         _within((_stored_size([one]) for one in records), MAX_STORED_BYTES),
@@ -110,7 +110,7 @@ def write_part(records: list[Record], format: Format, systems: Systems) -> tuple
 
 def _entries(
     data: bytes, encoding: str, headers: HeaderFinder, findings: Findings, encounter: str
-) -> list[Entry]:
+) -> list[RawRecord]:
     if data.startswith(workbooks.SIGNATURES):
         return tables.read(workbooks.read(data), headers, findings, encounter)
     text, notes = decode(data, encoding)
@@ -133,5 +133,5 @@ def _cells(record: Record) -> int:
 
 
 def _within(sizes: Iterable[int], limit: int) -> int:
-    """How many of the first sizes fit the limit together, but at least one."""
+    """Count how many of the first sizes fit the limit together. It is at least one."""
     return max(1, bisect_right(list(accumulate(sizes)), limit))

@@ -48,7 +48,7 @@ class Grid:
 
 
 def guarded(text: str) -> str:
-    """The text with apostrophes that stop a spreadsheet from running or converting it."""
+    """Add the apostrophes that stop a spreadsheet from running or converting this text."""
     # Where the list separator is a semicolon, a spreadsheet starts a new cell after one.
     text = re.sub(f";(?={_FORMULA})", ";'", text)
     return f"'{text}" if _FRAGILE.match(text) else text
@@ -64,12 +64,12 @@ def error_cell(code: str) -> Spoiled:
 
 
 def is_comment(cell: Cell) -> bool:
-    """Whether a row that starts so is a comment. `#1` and `#REF!` start none."""
+    """Return whether a row that starts with this cell is a comment. `#1` and `#REF!` are not."""
     return isinstance(cell, str) and bool(_COMMENT.match(cell)) and not is_error(cell)
 
 
 def typed_into(cell: Cell) -> Cell:
-    """What was typed into a cell. It undoes `guarded`."""
+    """Return what was typed into a cell, undoing `guarded`."""
     if isinstance(cell, Spoiled):
         return cell
     if is_error(cell):
@@ -83,7 +83,7 @@ def typed_into(cell: Cell) -> Cell:
 
 
 def restored(value: str, names: Iterable[str] = ()) -> str:
-    """A stat's value without a spreadsheet's number format: `30,0` is 30.
+    """Return a stat's value without a spreadsheet's number format: `30,0` is 30.
 
     `names` are what the value may stand for, such as a gun called .22.
     """

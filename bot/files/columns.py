@@ -61,7 +61,7 @@ _HP_ALIASES = {
 
 @lru_cache(maxsize=512)
 def column_key(heading: str) -> str:
-    """`Qty.` is `count`, `GM notes` is `notes`, and a stat is its canonical key."""
+    """Return a heading's key: `Qty.` is `count`, and `GM notes` is `notes`."""
     key = canonical_key(heading)
     if "." in key:
         return key
@@ -71,7 +71,7 @@ def column_key(heading: str) -> str:
 
 
 def column_keys(headings: Iterable[str]) -> list[str]:
-    """The keys of headings that stand together, of which one may stand for `name`."""
+    """Return the keys of a row of headings, one of which may stand in for `name`."""
     keys = [column_key(heading) for heading in headings]
     if "name" not in keys and (other := next((k for k in _NAME_HEADINGS if k in keys), None)):
         keys[keys.index(other)] = "name"
@@ -79,7 +79,7 @@ def column_keys(headings: Iterable[str]) -> list[str]:
 
 
 def stat_key(key: str, system: System, *, is_stat: bool) -> str | None:
-    """The stat that a key stands for in this system, if any.
+    """Return the stat that a key stands for in this system, if any.
 
     A system may take any key. Then one that `is_stat` is itself, and a heading is first an alias.
     """
@@ -90,13 +90,13 @@ def stat_key(key: str, system: System, *, is_stat: bool) -> str | None:
 
 
 def heads_its_column(key: str) -> bool:
-    """Whether a stat reads back from a column under its own key."""
+    """Return whether a stat reads back from a column under its own key."""
     other = "." in key or key in FIXED or key == NOTES[0] or _HP_ALIASES.get(key, key) != key
     return not other and column_key(key) == key
 
 
 def meant_by(heading: str, system: System) -> str | None:
-    """The column that a heading misspells: its inner letters swapped, or one more or less.
+    """Return the column that a heading misspells, by swapped, extra or missing letters.
 
     Any looser, and a word of its own would pass for a slip: `size` for `side`.
     """
@@ -118,7 +118,7 @@ class HeaderFinder:
         )
 
     def score(self, row: Sequence[Cell]) -> int:
-        """How many known columns the row names. Without one for names, none count."""
+        """Count the known columns that a row names. It is 0 without a column for names."""
         return self.known(row) if "name" in _heads(row) else 0
 
     def known(self, row: Sequence[Cell]) -> int:
@@ -129,6 +129,6 @@ class HeaderFinder:
 
 
 def _heads(row: Sequence[Cell]) -> list[str]:
-    """`weapon.Name` counts as `weapon`."""
+    """Return the first part of each heading's key, so that `weapon.Name` counts as `weapon`."""
     heads = (cell.partition(".")[0] for cell in row if isinstance(cell, str) and cell)
     return column_keys(head for head in heads if len(head) <= MAX_NAME)

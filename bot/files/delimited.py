@@ -48,7 +48,7 @@ def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
 
 
 def _delimiter(text: str, headers: HeaderFinder) -> str:
-    """The one that a `sep=` line declares, or else the one that reveals the first header."""
+    """Return the delimiter that a `sep=` line declares, or else the one that reveals a header."""
     if declared := re.match(r'"?sep=([^\w"\n ])', text, re.IGNORECASE):
         return declared[1]
     filled = [line for line in text.split("\n") if line.strip(" ,;\t|")][:MAX_FILLED_ROWS]

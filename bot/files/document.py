@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.files.cells import Cell, Spoiled
 from bot.files.columns import COMBATANTS, KINDS, NOTES, OF_ENCOUNTER, column_key, column_keys
-from bot.files.entries import Entry, Value
+from bot.files.entries import RawRecord, Value
 from bot.files.findings import Findings, Place
 from bot.files.limits import MAX_COLUMNS, MAX_ROWS, TOO_MANY_ROWS
 from bot.records import Record
@@ -27,11 +27,11 @@ Object = dict[str, Any]
 
 
 def looks_like_json(text: str) -> bool:
-    """True also of JSON with a slip in it, but not of a table under a title like [Draft]."""
+    """Return whether text is JSON, even with a slip in it. A title like [Draft] is not."""
     return bool(re.match(r'\s*(?://|/\*|\{\s*["\'}/]|\{\s*\w+\s*:|\[\s*[\[\]{"])', text))
 
 
-def read(text: str, findings: Findings) -> list[Entry]:
+def read(text: str, findings: Findings) -> list[RawRecord]:
     document = _parsed(text)
     if isinstance(document, dict):
         _check_version(document)
@@ -75,7 +75,7 @@ def _parsed(text: str) -> Any:
 
 
 def _number(text: str) -> str:
-    """Numbers become text, as every stat is. 30.0 is 30, and one out of range stays as typed."""
+    """Return a number as a stat's text. 30.0 is 30, and one out of range stays as typed."""
     if len(text) > 30 or abs(float(text)) > 1e15 or re.search(r"[eE][+-]?\d{3}", text):
         return text
     return f"{Decimal(text).normalize():f}"
@@ -91,7 +91,7 @@ def _object(pairs: list[tuple[str, Any]]) -> Object:
 
 
 def _find(item: Object, key: str) -> str | None:
-    """The key as the object spells it."""
+    """Return a key as the object spells it, or None if it has no such key."""
     return next((typed for typed in item if column_key(typed) == key), None)
 
 
@@ -109,7 +109,7 @@ def _check_version(document: Object) -> None:
 
 
 def _items(value: Any, findings: Findings, depth: int = 0) -> list[Any]:
-    """The records of a list, or of an object that is one, wraps some, or keys them by name."""
+    """Return the records in a list, or in an object that is one, wraps some or names them."""
     if isinstance(value, list):
         return value
     parts = {
@@ -153,7 +153,7 @@ def _under(defaults: Object, item: Any) -> Any:
     return {k: v for k, v in defaults.items() if not _find(item, column_key(k))} | item
 
 
-def _record(place: Place, item: Any, findings: Findings) -> Entry:
+def _record(place: Place, item: Any, findings: Findings) -> RawRecord:
     members = []
     for key, value in list(item.items()) if isinstance(item, dict) else ():
         if column_key(key) == "members" or (column_key(key) in _MEMBERS and _lists_objects(value)):
@@ -172,7 +172,7 @@ def _record(place: Place, item: Any, findings: Findings) -> Entry:
     return entry
 
 
-def _entry(place: Place, item: Any) -> Entry:
+def _entry(place: Place, item: Any) -> RawRecord:
     if not isinstance(item, dict):
         raise RuleError('It is not an object. Write it like {"name": "Vex", "hp": 30}.')
     if len(item) > MAX_COLUMNS:
@@ -180,13 +180,13 @@ def _entry(place: Place, item: Any) -> Entry:
     complete = item.pop(_find(item, COMPLETE), False)
     if not isinstance(complete, bool):
         raise RuleError(f"{quoted(COMPLETE)} must be true or false. Correct it.")
-    entry = Entry.of(place, _values(item))
+    entry = RawRecord.of(place, _values(item))
     entry.complete |= complete or bool(_find(item, "stats") and not entry.has_stats)
     return entry
 
 
 def _values(item: Object) -> Iterator[Value]:
-    """As a table's row would hold them: `"skill": {"Climb": 2}` is the column `skill.Climb`."""
+    """Yield an object's values as columns: `"skill": {"Climb": 2}` is `skill.Climb`."""
     for (heading, value), key in zip(item.items(), column_keys(item), strict=True):
         if key == "cues":
             cues = value if isinstance(value, list) else [value]
@@ -204,7 +204,7 @@ def _values(item: Object) -> Iterator[Value]:
 
 
 def _cue(value: Any) -> str:
-    """An object with the options of the command that adds a cue, or those as one text."""
+    """Return a cue's text, given as it is or as an object with the options of its command."""
     if not isinstance(value, dict):
         return Value("cues", "cues", _cell(value)).text()
     parts: dict[str, Any] = {"when": ""}

@@ -30,7 +30,7 @@ class Value:
 
 
 @dataclass
-class Entry:
+class RawRecord:
     place: Place
     fixed: dict[str, str] = field(default_factory=dict)
     """What is given under the fixed columns, `stats` aside."""
@@ -40,12 +40,12 @@ class Entry:
     """Those of all other columns. Only its system can say which of them are stats."""
     complete: bool = False
     """Whether its stats are known to be the whole sheet, even if there are none."""
-    members: list["Entry"] = field(default_factory=list)
+    members: list["RawRecord"] = field(default_factory=list)
     header: Place | None = None
     """The column names above it, if it is a table's row."""
 
     @classmethod
-    def of(cls, place: Place, values: Iterable[Value], header: Place | None = None) -> "Entry":
+    def of(cls, place: Place, values: Iterable[Value], header: Place | None = None) -> "RawRecord":
         entry = cls(place, header=header)
         for value in values:
             if not value.cell or (value.key == NOTES[0] and not value.is_stat):

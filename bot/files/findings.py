@@ -52,7 +52,7 @@ class Findings:
         self._unknown.setdefault(system.id, (place, system, {}))[2][heading] = None
 
     def unknown_columns(self) -> list[str]:
-        """A line for each system whose rows have values under headings that it does not know."""
+        """Return a line for each system whose rows fill columns that it does not know."""
         lines = []
         for place, system, headings in self._unknown.values():
             names = listed(map(quoted, headings), limit=_MAX_LISTED)

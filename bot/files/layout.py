@@ -14,7 +14,7 @@ from rules.text.stats import Stats, format_stats
 
 
 def rows_of(records: list[Record], systems: Systems) -> list[list[str]]:
-    """A header and the rows under it, without columns that nothing fills."""
+    """Return a header and the rows under it, without columns that nothing fills."""
     npcs = {fold(record.name) for record in records if record.kind == "npc"}
     keys = dict.fromkeys(
         key for one in records for row in one.members or [one] for key in row.stats
@@ -23,7 +23,9 @@ def rows_of(records: list[Record], systems: Systems) -> list[list[str]]:
     rows = [row for record in records for row in _rows(record, systems, npcs, columns)]
     used = dict.fromkeys(key for row in rows for key, text in row.items() if text)
     header = [key for key in FIXED[:-1] if key == "name" or key in used]
-    header += [key for key in used if key not in FIXED] + ["stats"] * ("stats" in used)
+    header += [key for key in used if key not in FIXED]
+    if "stats" in used:
+        header.append("stats")
     return [header, *([row.get(key, "") for key in header] for row in rows)]
 
 
@@ -53,7 +55,7 @@ def _rows(
             "count": str(member.count),
             "side": member.side,
             "hidden": "yes" if member.hidden else "no",
-            "reserve": "yes" * member.reserve,
+            "reserve": "yes" if member.reserve else "",
             "orders": format_stats(member.orders),
             "cells": member.cells,
             **common,
@@ -65,7 +67,7 @@ def _rows(
 
 
 def _stat_cells(stats: Stats, columns: set[str], *, whole: bool) -> dict[str, str]:
-    """A column for each stat that reads back from one, and `stats` for the rest.
+    """Put each stat in its own column if it reads back from one, and the rest in `stats`.
 
     `whole` marks them as the whole sheet, so that a namesake's are not put under them.
     """

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from bot.files.cells import restored
 from bot.files.columns import KINDS, NOTE, OF_ENCOUNTER, OF_MEMBER
-from bot.files.entries import DEFAULT, Entry
+from bot.files.entries import DEFAULT, RawRecord
 from bot.files.findings import Findings
 from bot.files.stats import stats_of
 from bot.records import GearByName, Identity, Kind, Member, Record, checked, on_ready_made
@@ -33,7 +33,7 @@ class _Columns(Typed):
     reserve: bool = False
 
     @classmethod
-    def of(cls, entry: Entry) -> "_Columns":
+    def of(cls, entry: RawRecord) -> "_Columns":
         given = {key: text for key, text in entry.fixed.items() if key in cls.model_fields}
         return cls.parse({key: plain(restored(text)) for key, text in given.items()})
 
@@ -46,14 +46,14 @@ class Resolver:
         self._gear: dict[str, GearByName] = defaultdict(GearByName)
         for piece in gear:
             self._gear[piece.system].add(piece)
-        self._entries: dict[Identity, Entry] = {}
+        self._entries: dict[Identity, RawRecord] = {}
         self._records: dict[Identity, Record] = {}
         self._alike: dict[Identity, list[Identity]] = defaultdict(list)
 
     def records(
-        self, entries: list[Entry], default_kind: Kind, default_system: str
+        self, entries: list[RawRecord], default_kind: Kind, default_system: str
     ) -> list[Record]:
-        """In the file's order. A row may refer to one further down."""
+        """Return the checked records in the file's order. A row may refer to a later one."""
         names = {}
         for entry in entries:
             with self._findings.at(entry.place):
@@ -134,7 +134,7 @@ class Resolver:
         if len(self._findings.faults) == before:
             checked(whole, system, gear)
 
-    def _member(self, entry: Entry, system: System) -> Member:
+    def _member(self, entry: RawRecord, system: System) -> Member:
         stats = stats_of(entry, system, self._findings)
         _refuse_others(entry, OF_MEMBER)
         name, columns = _name(entry), _Columns.of(entry)
@@ -166,7 +166,7 @@ class Resolver:
         )
 
 
-def _kind(entry: Entry, default: Kind) -> Kind:
+def _kind(entry: RawRecord, default: Kind) -> Kind:
     typed = entry.fixed.get("kind", default)
     if not (kind := KINDS.get(canonical_key(typed))):
         raise RuleError(
@@ -175,11 +175,11 @@ def _kind(entry: Entry, default: Kind) -> Kind:
     return kind
 
 
-def _name(entry: Entry) -> str:
+def _name(entry: RawRecord) -> str:
     return clean_name(entry.fixed.get("name", ""))
 
 
-def _refuse_others(entry: Entry, allowed: tuple[str, ...]) -> None:
+def _refuse_others(entry: RawRecord, allowed: tuple[str, ...]) -> None:
     for key in entry.fixed:
         if key != "name" and key not in allowed:
             owner = "a member of an encounter" if key in OF_MEMBER else "an encounter"

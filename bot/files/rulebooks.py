@@ -49,7 +49,7 @@ def review_of(text: str) -> Review:
 
 
 def misfits(text: str, records: Mapping[int, Record]) -> dict[int, str]:
-    """Why each record that this rulebook could not play does not fit it."""
+    """Return, for each record that this rulebook could not play, the reason."""
     system, causes = loading.load(text), {}
     for id_, record in records.items():
         try:

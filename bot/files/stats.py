@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bot.files.cells import restored
 from bot.files.columns import CURRENT_HP, MAX_HP, NOTE, meant_by, stat_key
-from bot.files.entries import Entry, Value
+from bot.files.entries import RawRecord, Value
 from bot.files.findings import CellError, Findings
 from bot.records import ARMOR
 from rules.engine.system import System
@@ -16,8 +16,8 @@ from rules.text.stats import WEAPON, gather_stats
 _HP = (CURRENT_HP, "hp", MAX_HP)
 
 
-def stats_of(entry: Entry, system: System, findings: Findings) -> dict[str, str]:
-    """Its stats by the system's own keys. Columns that the system does not know are reported."""
+def stats_of(entry: RawRecord, system: System, findings: Findings) -> dict[str, str]:
+    """Return a record's stats by the system's own keys, and report columns that it lacks."""
     columns = []
     for value in entry.values:
         if key := stat_key(value.key, system, is_stat=value.is_stat):
@@ -30,7 +30,7 @@ def stats_of(entry: Entry, system: System, findings: Findings) -> dict[str, str]
     return _with_hp(gather_stats(pair for pair in pairs if pair[0] not in _HP), hp)
 
 
-def _text(entry: Entry, key: str, value: Value, system: System) -> str:
+def _text(entry: RawRecord, key: str, value: Value, system: System) -> str:
     text = value.text()
     if not entry.header or key == NOTE:
         return text
@@ -41,7 +41,7 @@ def _text(entry: Entry, key: str, value: Value, system: System) -> str:
         raise CellError(quoted(value.heading), str(error)) from None
 
 
-def _typed(entry: Entry, system: System) -> Iterator[tuple[str, str]]:
+def _typed(entry: RawRecord, system: System) -> Iterator[tuple[str, str]]:
     for typed, text in entry.typed.items():
         if not (key := stat_key(typed, system, is_stat=True)):
             meant = meant_by(typed, system)
@@ -51,7 +51,7 @@ def _typed(entry: Entry, system: System) -> Iterator[tuple[str, str]]:
 
 
 def _with_hp(rest: dict[str, str], given: list[tuple[str, str]]) -> dict[str, str]:
-    """Current and maximum HP, given apart or as `22/40`, become `hp` and `wounds`."""
+    """Turn current and maximum HP, given apart or as `22/40`, into `hp` and `wounds`."""
     if len(dict(given)) < len(given):
         raise RuleError("“hp” is given twice. Keep one, or call one current hp.")
     figures = [part.strip() for _, text in given for part in plain(text).split("/")]

@@ -16,7 +16,7 @@ from bot.files.columns import (
     column_key,
     column_keys,
 )
-from bot.files.entries import Entry, Value
+from bot.files.entries import RawRecord, Value
 from bot.files.findings import CellError, Findings, Place
 from bot.files.limits import MAX_COLUMNS, MAX_TITLE_ROWS
 from rules.model.cues import parse_cues
@@ -40,12 +40,12 @@ class _Header:
 
 def read(
     grids: list[Grid], headers: HeaderFinder, findings: Findings, encounter: str
-) -> list[Entry]:
-    """The entries of all sheets. `encounter`, if any, takes the rows of tables that name none."""
+) -> list[RawRecord]:
+    """Read the records of all sheets. Rows that name no encounter go into `encounter`, if any."""
     tops = [_find_header(grid, headers) for grid in grids]
     if not any(tops):
         raise RuleError(_NO_HEADER)
-    rows: list[Entry] = []
+    rows: list[RawRecord] = []
     for index, (grid, top) in enumerate(zip(grids, tops, strict=True)):
         if top:
             for header, body in _tables(index, grid, top, headers, findings):
@@ -57,7 +57,7 @@ def read(
 
 
 def _find_header(grid: Grid, headers: HeaderFinder) -> int | None:
-    """The number of the likeliest row. One that starts with `#` is it only if no other can be."""
+    """Return the number of the likeliest header row. One that starts with `#` comes last."""
     for commented in (False, True):
         rows = ((n, row) for n, row in grid.rows.items() if is_comment(row[0]) == commented)
         top = islice(rows, MAX_TITLE_ROWS + 1)
@@ -71,7 +71,7 @@ def _find_header(grid: Grid, headers: HeaderFinder) -> int | None:
 
 
 def _rank(row: list[Cell], headers: HeaderFinder) -> tuple[bool, bool, int]:
-    """A title can be `Monsters`, and so can a row's kind. Neither outranks a real header."""
+    """Rank a row as a header. A title or a kind such as `Monsters` ranks below a real one."""
     score, texts = headers.score(row), [cell for cell in row if cell and isinstance(cell, str)]
     wide = score > 0 and len(texts) > 1
     return wide, wide and "name" in map(fold, texts), score
@@ -88,7 +88,7 @@ _Body = list[tuple[Place, list[Cell]]]
 def _tables(
     index: int, grid: Grid, top: int, headers: HeaderFinder, findings: Findings
 ) -> list[tuple[_Header, _Body]]:
-    """Each header of a sheet, and the rows under it that are no comments."""
+    """Return each header of a sheet, with the rows under it that are not comments."""
     tables: list[tuple[_Header, _Body]] = []
     comments = []
     width = sum(map(bool, grid.rows[top]))
@@ -100,7 +100,8 @@ def _tables(
         if number == top or (tables and _is_another_header(filled, tables[-1][0], headers)):
             tables.append((_header(place, row[:MAX_COLUMNS]), []))
         elif is_comment(row[0]):
-            comments += [words] * (number > top)
+            if number > top:
+                comments.append(words)
         elif tables:
             tables[-1][1].append((place, row[:MAX_COLUMNS]))
         elif len(filled) >= (2 if width <= 2 else 3):
@@ -127,14 +128,14 @@ def _is_another_header(filled: list[Cell], above: _Header, headers: HeaderFinder
     return headers.score(filled) == len(filled) and not {"name", "hp"}.isdisjoint(keys)
 
 
-def _entries(header: _Header, body: _Body, findings: Findings, encounter: str) -> list[Entry]:
+def _entries(header: _Header, body: _Body, findings: Findings, encounter: str) -> list[RawRecord]:
     with findings.at(header.place):
         _refuse_row_numbers(header, body)
-    entries: list[Entry] = []
+    entries: list[RawRecord] = []
     above = "" if "encounter" in header.keys else encounter
     for place, row in body:
         with findings.at(place):
-            entry = Entry.of(place, _values(header, row), header.place)
+            entry = RawRecord.of(place, _values(header, row), header.place)
             if _is_totals(entry, row, entries):
                 findings.notes.append(f"{place.text}: Skipped as a row of totals.")
             elif entry.fixed or entry.has_stats:
@@ -161,7 +162,7 @@ def _values(header: _Header, row: list[Cell]) -> Iterator[Value]:
 
 
 def _refuse_row_numbers(header: _Header, body: _Body) -> None:
-    """A `#` that stands before the names and runs 1, 2… must not pass for a count."""
+    """Refuse a `#` column before the names that runs 1, 2…, as it may not be a count."""
     before_name = header.headings[: header.keys.index("name")] if "name" in header.keys else []
     for index, heading in enumerate(before_name):
         if canonical_key(heading).rstrip("_") not in NUMBERING:
@@ -175,8 +176,8 @@ def _refuse_row_numbers(header: _Header, body: _Body) -> None:
             )
 
 
-def _is_totals(entry: Entry, row: list[Cell], above: list[Entry]) -> bool:
-    """It is called Total, or has no name and sums a column. With a kind or a side, it is not."""
+def _is_totals(entry: RawRecord, row: list[Cell], above: list[RawRecord]) -> bool:
+    """Return whether a row with no kind or side is called Total, or is a nameless sum."""
     if entry.fixed.keys() & {"kind", "side"} or entry.complete:
         return False
     label = entry.fixed.get("name") or next(cell for cell in row if cell)
@@ -188,15 +189,15 @@ def _is_totals(entry: Entry, row: list[Cell], above: list[Entry]) -> bool:
     return any(n == sum(one.get(key, 0) for one in columns) for key, n in figures.items() if n)
 
 
-def _figures(entry: Entry) -> dict[str, int]:
+def _figures(entry: RawRecord) -> dict[str, int]:
     cells = [*entry.fixed.items(), *((one.key, one.cell) for one in entry.values)]
     return {k: int(c) for k, c in cells if isinstance(c, str) and c.isdecimal() and len(c) < 10}
 
 
-def _grouped(rows: Iterable[Entry], findings: Findings) -> list[Entry]:
-    """The entries with each encounter's rows gathered, where its first row stands."""
-    entries: list[Entry] = []
-    encounters: dict[str, list[Entry]] = {}
+def _grouped(rows: Iterable[RawRecord], findings: Findings) -> list[RawRecord]:
+    """Gather each encounter's rows into one record, where its first row stands."""
+    entries: list[RawRecord] = []
+    encounters: dict[str, list[RawRecord]] = {}
     for row in rows:
         name = row.fixed.pop("encounter", "")
         if not name:
@@ -206,7 +207,7 @@ def _grouped(rows: Iterable[Entry], findings: Findings) -> list[Entry]:
         encounter = next((one for one in reversed(namesakes) if _same_system(one, row)), None)
         if encounter is None:
             place = row.place.within(f"encounter {quoted(name)}")
-            encounter = Entry(place, {"name": name, "kind": "encounter"})
+            encounter = RawRecord(place, {"name": name, "kind": "encounter"})
             namesakes.append(encounter)
             entries.append(encounter)
         with findings.at(row.place):
@@ -214,12 +215,12 @@ def _grouped(rows: Iterable[Entry], findings: Findings) -> list[Entry]:
     return entries
 
 
-def _same_system(*entries: Entry) -> bool:
-    """An entry that names no system goes with any."""
+def _same_system(*entries: RawRecord) -> bool:
+    """Return whether records share a system. One that names none goes with any."""
     return len({fold(one.fixed["system"]) for one in entries if "system" in one.fixed}) < 2
 
 
-def _join(encounter: Entry, row: Entry) -> None:
+def _join(encounter: RawRecord, row: RawRecord) -> None:
     kind = KINDS.get(canonical_key(row.fixed.pop("kind", "npc")))
     if cues := row.fixed.pop("cues", ""):
         parse_cues(cues)  # So that a fault is its own row's.

@@ -70,7 +70,7 @@ class Fracas(discord.AutoShardedClient):
         *,
         save: Save = discord.Attachment.save,
     ) -> None:
-        """A `wall` clock that comes without a `monotonic` one is taken never to jump.
+        """Wire the bot together. A `wall` clock with no `monotonic` one is taken never to jump.
 
         `save` downloads an attachment. A simulated Discord serves them only through discord.py.
         """
@@ -172,7 +172,7 @@ class Fracas(discord.AutoShardedClient):
             await self.services.dispatcher.release(after.guild.id)
 
     async def on_member_update(self, before: discord.Member, after: discord.Member) -> None:
-        """Discord tells a bot of changes to itself, even without the members intent."""
+        """Retry refused messages when the bot's own roles change, which needs no intent."""
         if after == after.guild.me and (before.roles != after.roles or before.timed_out_until):
             await self.services.dispatcher.release(after.guild.id)
 

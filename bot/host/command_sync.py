@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 async def sync_commands(tree: Tree, limit: GlobalLimit) -> None:
-    """Ends only when it has succeeded. Until then the commands that Discord has still work."""
+    """Tell Discord of the commands, retrying until it succeeds. The old ones work meanwhile."""
     backoff = FIRST_RETRY
     while True:
         try:
@@ -31,7 +31,7 @@ async def sync_commands(tree: Tree, limit: GlobalLimit) -> None:
 
 
 async def _sync_if_different(tree: Tree) -> None:
-    """Discord is asked each time, as another release or program may have replaced them."""
+    """Send the commands if Discord's differ, as another program may have replaced them."""
     client = tree.client
     theirs = await client.http.get_global_commands(client.application_id or 0)
     ours = [command.to_dict(tree) for command in tree.get_commands()]
@@ -45,7 +45,7 @@ def _by_name(commands: list[Any]) -> dict[tuple[int, str], Any]:
 
 
 def _comparable(value: Any) -> Any:
-    """Discord leaves out what is empty or false, and gives permissions back as text."""
+    """Normalize a command as Discord does: no empty or false values, and permissions as text."""
     if isinstance(value, list):
         return [_comparable(inner) for inner in value]
     if not isinstance(value, dict):

@@ -49,7 +49,7 @@ def _answer(job: bytes) -> bytes:
 
 
 def _has_room() -> bool:
-    """At the limit, starting a thread or loading a library fails with an error of another kind."""
+    """Return whether memory is left. At the limit, errors of any kind can mean that none is."""
     try:
         return bool(bytes(_ROOM))
     except MemoryError:

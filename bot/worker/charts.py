@@ -123,7 +123,7 @@ def damage_bars(forecast: Forecast) -> DamageBars:
 
 
 def labels(names: Sequence[str]) -> list[str]:
-    """Short, and drawable. One that the fonts cannot spell is told apart by its row's number."""
+    """Return short labels that the fonts can draw. A name that they cannot gets its number."""
     drawable = []
     for row, name in enumerate(names, 1):
         label = " ".join("".join(filter(TEXT.has, name)).split())
@@ -170,7 +170,7 @@ def _histogram(bars: DamageBars) -> Image.Image:
 
 
 def _bar_rows(title: str, rows: Sequence[Row]) -> list[Image.Image]:
-    """A title, and a bar for each of the first rows, with its value written at the right."""
+    """Draw a title, and a bar for each of the first rows with its value at the right."""
     if len(rows) > MOST_ROWS:
         title, rows = f"{title}: top {MOST_ROWS} of {len(rows)}", rows[:MOST_ROWS]
     names = labels([row.name for row in rows])
@@ -198,7 +198,7 @@ def _line(text: str, font: Font = TEXT, color: str = "black") -> Image.Image:
 
 
 def _stacked(parts: Sequence[Image.Image]) -> Image.Image:
-    """One above another, centered."""
+    """Join pictures one above another, centered."""
     image, _ = _blank(sum(part.height for part in parts) + 2 * GAP, max(p.width for p in parts))
     y = GAP
     for part in parts:
@@ -217,5 +217,5 @@ def _widest(texts: Sequence[str]) -> float:
 
 
 def _blue(shade: float) -> tuple[int, ...]:
-    """From nearly white at 0 to dark at 1."""
+    """Return a blue, from nearly white at 0 to dark at 1."""
     return tuple(round(a + (b - a) * shade) for a, b in ((240, 8), (248, 81), (255, 156)))

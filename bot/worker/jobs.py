@@ -30,7 +30,7 @@ def odds(
 
 
 def simulation(fight: Fight, runs: int, seed: int, seconds: float) -> Charted[Simulation]:
-    """It uses secrets, so it is for a GM. After `seconds` it stops with the fights that it has."""
+    """Simulate fights for up to `seconds`, and chart them. It uses secrets, so it is for a GM."""
     from bot.worker import charts
 
     deadline = time.monotonic() + seconds

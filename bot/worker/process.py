@@ -26,7 +26,7 @@ class WorkerProcess:
         return self._process.pid if self._process and self._process.returncode is None else None
 
     async def start(self) -> None:
-        """Returns when it is ready for a job, which is at once if it is running."""
+        """Start the process unless it is running, and wait until it is ready for a job."""
         if self.pid:
             return
         await self.stop()

@@ -25,7 +25,7 @@ _SHEET = re.compile(rb"<(?:\w+:)?sheet\s")
 
 
 def unpacked(data: bytes) -> bytes:
-    """An uncompressed copy, so that no size that the archive claims has to be trusted."""
+    """Return an uncompressed copy, so that no size that the archive claims has to be trusted."""
     copy, room = io.BytesIO(), MAX_ELEMENTS
     with ZipFile(io.BytesIO(data)) as packed, ZipFile(copy, "w") as plain:
         if sum(part.file_size for part in packed.infolist()) > MAX_UNPACKED_BYTES:

@@ -76,7 +76,7 @@ def check(
         return
     for record in records:
         typer.echo("\n  ".join(_describe(record)))
-    typer.echo(f"Read {len(records):,} record{'s' * (len(records) != 1)}.")
+    typer.echo(f"Read {len(records):,} record{'' if len(records) == 1 else 's'}.")
 
 
 def _check_rulebook(data: bytes, encoding: str, as_json: bool) -> None:

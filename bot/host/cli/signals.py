@@ -4,6 +4,6 @@ import signal
 
 
 def interrupt_on_signals() -> None:
-    """SIGTERM acts as Ctrl-C does. So does SIGINT in a background job, which would ignore it."""
+    """Make SIGTERM act as Ctrl-C does, and SIGINT too where a background job ignores it."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))

@@ -31,7 +31,7 @@ def rest_client() -> discord.Client:
 
 
 async def check_account(settings: Settings, client: discord.Client) -> AsyncIterator[Finding]:
-    """It logs the client in."""
+    """Log the client in, and check its token, application and servers."""
     if not settings.privacy_policy_url:
         mend = "Publish docs/privacy-policy.md, and set PRIVACY_POLICY_URL."
         yield Finding("note", "Privacy", f"Discord requires a privacy policy. {mend}")
@@ -54,7 +54,7 @@ async def check_account(settings: Settings, client: discord.Client) -> AsyncIter
 
 
 async def _servers(client: discord.Client) -> list[Mapping[str, Any]]:
-    """Raw, as discord.py's `fetch_guilds` drops the permissions."""
+    """Fetch the bot's servers raw, as discord.py's `fetch_guilds` drops the permissions."""
     servers: list[Mapping[str, Any]] = []
     while True:
         after = servers[-1]["id"] if servers else None

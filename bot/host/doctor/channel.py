@@ -27,7 +27,7 @@ class _UnfitError(Exception):
 
 
 async def check_channel(client: discord.Client, channel_id: int, report: Report) -> None:
-    """Reports one finding for each step. What it made is removed even if it is interrupted."""
+    """Test a channel, with a finding for each step. Clean up even if it is interrupted."""
     try:
         async with asyncio.timeout(PATIENCE):
             channel = await client.fetch_channel(channel_id)
@@ -143,7 +143,7 @@ class _SelfTest:
         return "It uploaded a picture."
 
     async def _speak(self) -> str:
-        """Through the bot's webhook if it has one here, as there may be no room for another."""
+        """Post in character. Use the bot's webhook if it has one, as another may not fit."""
         own = await self._own_webhooks()
         self._has_webhooks = True
         if not own:
@@ -177,7 +177,7 @@ class _SelfTest:
         return "It posted in the thread."
 
     async def clean_up(self) -> None:
-        """Each thing is tried, whatever became of the one before."""
+        """Delete all that the test made, going on past any failure."""
         left: list[str] = []
 
         async def attempt(what: str, action: Callable[[], Awaitable[Any]]) -> None:
@@ -211,7 +211,7 @@ class _SelfTest:
             self._report(Finding("ok", "Clean-up", "Nothing that it made is left."))
 
     async def _find_strays(self) -> None:
-        """Notices of the pin and the thread, and what was made though Discord's answer was lost."""
+        """Find the notices of the pin and the thread, and what was made with its answer lost."""
         if self._asked_for_thread and not self._thread:
             with contextlib.suppress(discord.NotFound):  # A thread has the id of its message.
                 found = await self._client.fetch_channel(self._message.id)
@@ -224,7 +224,7 @@ class _SelfTest:
                 self._remember(one)
 
     async def _delete_webhook(self) -> None:
-        """Found by its name, as Discord's answer may have been lost, or an earlier run killed."""
+        """Delete the test's webhook by name, as an answer may have been lost or a run killed."""
         for one in await self._own_webhooks():
             if one["name"] == SELF_TEST_NAME:
                 await self._usable(one).delete()

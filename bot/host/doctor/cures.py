@@ -48,7 +48,7 @@ def explain(step: str, error: Exception, need: Need) -> Finding:
 
 
 def cause(error: Exception) -> str:
-    """Never the error's own text, which may quote a webhook's address and so its token."""
+    """Describe an error without its own text, which may quote a webhook's token."""
     if isinstance(error, discord.HTTPException):
         return f"HTTP {error.status}, code {error.code}"
     return type(error).__name__

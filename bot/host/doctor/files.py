@@ -76,7 +76,7 @@ def _check_room(backups: Backups) -> Finding:
 
 
 def _nearest(folder: Path) -> Path:
-    """The folder, or else the one in which it would be made."""
+    """Return the folder, or else the one in which it would be made."""
     folder = folder.resolve()
     return next(path for path in (folder, *folder.parents) if path.exists())
 

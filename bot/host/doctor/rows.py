@@ -37,7 +37,7 @@ _DOCUMENTS: dict[str, Callable[[Any], object]] = {
 
 
 async def check_rows(database: Database) -> AsyncIterator[Finding]:
-    """A failure while a row is of no use, and a note once the bot has done without it."""
+    """Report each damaged row: as a failure, or as a note once the bot has done without it."""
     found = 0
     for table in schema.metadata.tables.values():
         async for page in pages(database, table.primary_key, select(table)):

@@ -69,7 +69,7 @@ class _SandboxBot(Fracas):
 
 
 def _scene_command(next_scenes: asyncio.Queue[str]) -> app_commands.Command[Any, ..., None]:
-    """Only the sandbox has it. SimCord lets no bot act as a member, so it asks for the scene."""
+    """Build /scene. It only queues the scene, as SimCord lets no bot act as a member."""
     choices = [
         app_commands.Choice(name=f"{name}: {scene.summary}", value=name)
         for name, scene in SCENES.items()
@@ -89,7 +89,7 @@ def _scene_command(next_scenes: asyncio.Queue[str]) -> app_commands.Command[Any,
 async def sandbox(
     system: System, port: int | None = None, scene: str = "fight"
 ) -> AsyncIterator[Preview]:
-    """Serves the page on loopback. All that is played is gone afterwards."""
+    """Serve the sandbox's page on loopback. All that is played is gone afterwards."""
     async with contextlib.AsyncExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="fracas-"))
         database = Database(str(Path(folder) / "sandbox.db"))

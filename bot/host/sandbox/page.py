@@ -23,7 +23,7 @@ def open_page(
     viewers: Sequence[simcord.MemberActor],
     port: int | None,
 ) -> Preview:
-    """It follows the newest message, keeps the time, and stands in for linked portraits."""
+    """Make a page that follows the newest message, keeps time and stands in for portraits."""
     preview = env.preview(channel, viewers=viewers, layout="channel", port=port)
     publish = preview._publish
 
@@ -42,7 +42,7 @@ def open_page(
 async def move_page(
     preview: Preview, channel: simcord.ChannelHandle, viewers: Sequence[simcord.MemberActor]
 ) -> None:
-    """Every open tab goes to this channel, as the first viewer."""
+    """Send every open tab to this channel, as the first viewer."""
     preview.channel, preview.viewers = channel, tuple(viewers)
     for page in preview._pages.values():
         page.channel_id, page.viewer = channel.id, viewers[0]
@@ -52,7 +52,7 @@ async def move_page(
 
 @contextlib.asynccontextmanager
 async def sole_control(env: simcord.Env) -> AsyncIterator[None]:
-    """SimCord takes one action at a time. This waits for the page's, and turns away its next."""
+    """Wait for the page's action and hold off its next, as SimCord takes one at a time."""
     while env._operation_task:  # noqa: ASYNC110 - it has no event for this
         await asyncio.sleep(0.05)
     env._begin_operation("a change of scene")
@@ -78,7 +78,7 @@ class _StandIns(dict[str, tuple[str, bytes]]):
 
 @lru_cache(maxsize=100)
 def _silhouette(url: str) -> bytes:
-    """A head and shoulders, in a color of the link's own."""
+    """Draw a head and shoulders, in a color that the link decides."""
     picture = Image.new("RGB", (240, 240), f"hsl({zlib.crc32(url.encode()) % 360}, 45%, 45%)")
     pen = ImageDraw.Draw(picture)
     pen.ellipse((75, 40, 165, 130), fill="white")

@@ -18,7 +18,7 @@ BATCH = 50
 
 
 async def copy(source: Database, target: Database) -> dict[str, int]:
-    """Returns the number of rows in each table. If it fails, neither database has changed."""
+    """Copy every table, and return the number of rows in each. A failure changes nothing."""
     file = await _checked_file(source)
     if target.file:
         raise StorageError(

@@ -56,7 +56,7 @@ class RestoreNote(BaseModel):
     """Those that have yet to be applied again."""
 
     def had_ended(self, fight_id: int) -> bool:
-        """Whether a fight was over in the backup, and so has kept a secret that may be known."""
+        """Return whether a fight was over in the backup, so that its secret may be known."""
         return fight_id <= self.last_fight and fight_id not in self.last_entries
 
 
@@ -65,7 +65,7 @@ class ErasureNote(BaseModel):
 
 
 def erasure_key(guild_id: int, user_id: int) -> str:
-    """The user's id is hashed. Server 0 stands for all."""
+    """Return the key of a member's erasures, with their id hashed. Server 0 stands for all."""
     return f"{ERASED}{guild_id}:{hashlib.sha256(str(user_id).encode()).hexdigest()}"
 
 
@@ -104,7 +104,7 @@ def carry_forward(incoming: Path, database: Path, backups: list[Path]) -> None:
 
 
 async def carry_forward_postgres(restored: Database, replaced: Database | None) -> None:
-    """The same, for a database that pg_restore has filled."""
+    """Move the counters of a restored PostgreSQL database past those of the replaced one."""
     theirs: Marks = Counter()
     if replaced:
         async with replaced.read() as connection:
@@ -122,15 +122,16 @@ async def carry_forward_postgres(restored: Database, replaced: Database | None) 
 def _plan(
     own: Marks, replaced: Marks, others: Marks, tables: list[str], open_fights: list[int]
 ) -> tuple[dict[str, int], RestoreNote]:
-    """The last id of each table, even one that the backup is too old to have, and the note."""
+    """Return the last id of each table, even one too new for the backup, and the note to leave."""
     known = own | replaced | others
     ids = {*(f"{ID}{name}" for name in tables), *(key for key in known if key.startswith(ID))}
     # One that is behind what is known, such as a new empty one, is not the one that was lost.
     lost = not replaced or any(replaced[key] < known[key] for key in ids)
-    return {key.removeprefix(ID): known[key] + lost * MARGINS[ID] for key in ids}, RestoreNote(
+    id_margin, entry_margin = (MARGINS[ID], MARGINS[ENTRY]) if lost else (0, 0)
+    return {key.removeprefix(ID): known[key] + id_margin for key in ids}, RestoreNote(
         unfinished=True,
         last_fight=own[f"{ID}fights"],
-        last_entries={n: known[f"{ENTRY}{n}"] + lost * MARGINS[ENTRY] for n in open_fights},
+        last_entries={n: known[f"{ENTRY}{n}"] + entry_margin for n in open_fights},
         erasures={key: n for key, n in known.items() if key.startswith(ERASED) and n > own[key]},
     )
 
@@ -141,7 +142,7 @@ async def _read_postgres(connection: Connection) -> Marks:
 
 
 def _read(database: Path) -> Marks:
-    """Nothing, if the file is missing or any of this cannot be read."""
+    """Read a database's counters. There are none if it is missing or unreadable."""
     with suppress(StorageError), snapshots.reading(database) as source:
         rows = [row for query in _OF_SQLITE for row in source.execute(query)]
         return Counter({key: value for key, value in rows if isinstance(value, int)})

@@ -18,7 +18,7 @@ REVISIONS = ("0001", "0002", "0003")
 
 
 async def revision(database: Database) -> str | None:
-    """The database's revision, or None if it is new. One from a newer release is refused."""
+    """Return the database's revision, or None if it is new. Refuse one from a newer release."""
     async with database.read() as connection:
         if not await connection.run_sync(lambda sync: inspect(sync).has_table("alembic_version")):
             return None
@@ -52,7 +52,7 @@ async def upgrade(connection: Connection, to: str = "head") -> None:
 
 
 async def last_ids(connection: Connection) -> dict[str, int]:
-    """The highest id that each SQLite table has given out, even if its row is gone."""
+    """Return the highest id that each SQLite table has given out, even if its row is gone."""
     if not await connection.scalar(
         text("SELECT 1 FROM sqlite_master WHERE name = 'sqlite_sequence'")
     ):
@@ -62,7 +62,7 @@ async def last_ids(connection: Connection) -> dict[str, int]:
 
 
 def scripts() -> Path:
-    """Inside the package when installed from a wheel, else at the top of the checkout."""
+    """Return the migrations' folder: in the installed package, or at the top of a checkout."""
     package = Path(__file__).parents[2]
     return next(
         path for path in (package / "migrations", package.parent / "alembic") if path.is_dir()

@@ -41,7 +41,7 @@ class _GaveWayError(Exception):
 
 
 async def scrub(database: Database, *, only_if_quick: bool) -> None:
-    """Scrub if that is owed. If it cannot be done now, or someone has to write, it stays owed."""
+    """Rewrite the file without deleted data, if that is owed. If it must wait, it stays owed."""
     if not database.file:
         return
     async with reading(database) as store:
@@ -96,8 +96,10 @@ def _rewrite(file: Path, must_give_way: Callable[[], bool]) -> None:
 def _write_back(
     copy: sqlite3.Connection, live: sqlite3.Connection, log: Path, outdated: Callable[[], bool]
 ) -> None:
-    """In one transaction, which holds the write lock from its first step, and is rolled back if
-    the copy is `outdated` after any but the last. So it never covers a write that it lacks.
+    """Write the clean copy over the live database, without ever covering a newer write.
+
+    It is one transaction, which holds the write lock from its first step, and is rolled back if
+    the copy is `outdated` after any step but the last.
     """
     steps = count(1)
     with log.open("rb+") as written:
@@ -135,5 +137,5 @@ def _connect(file: Path) -> sqlite3.Connection:
 
 
 def _version(connection: sqlite3.Connection) -> int:
-    """It changes when any other connection commits, in this process or another."""
+    """Return a number that changes when any other connection, in any process, commits."""
     return int(connection.execute("PRAGMA data_version").fetchone()[0])

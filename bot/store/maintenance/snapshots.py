@@ -27,7 +27,7 @@ class DamagedError(StorageError):
 
 
 def parts(file: Path) -> list[Path]:
-    """The database and those of SQLite's working files that exist."""
+    """Return the database's file and those of SQLite's working files that exist."""
     named = (Path(f"{file.resolve()}{suffix}") for suffix in ("", "-wal", "-shm", "-journal"))
     return [path for path in named if path.exists()]
 
@@ -37,7 +37,7 @@ def size(file: Path) -> int:
 
 
 def revision(file: Path) -> str | None:
-    """The last migration that it had, if any. One from a newer release is refused."""
+    """Return a file's last migration, if any. Refuse one from a newer release."""
     with reading(file) as source:
         if not source.execute("PRAGMA table_info(alembic_version)").fetchall():
             return None

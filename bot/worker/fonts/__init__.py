@@ -38,7 +38,7 @@ class Font:
         align: Literal["left", "center", "right"] = "left",
         color: Color = "black",
     ) -> None:
-        """`at` is level with the middle of the capitals."""
+        """Draw a line of text. `at` is level with the middle of the capitals."""
         x = at[0] - self.width(text) * {"left": 0, "center": 0.5, "right": 1}[align]
         for face, run in self._runs(text):
             draw.text((x, at[1] + 0.36 * self.size), run, color, face, anchor="ls")

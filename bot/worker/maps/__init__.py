@@ -8,7 +8,7 @@ MAX_BYTES = 250_000
 
 
 def draw(scene: Scene, images: Mapping[str, bytes], most_bytes: int = MAX_BYTES) -> bytes:
-    """A JPEG. `images` are uploads by key, and any that is missing is done without."""
+    """Draw a scene as a JPEG. `images` are uploads by key, and a missing one is left out."""
     from bot.worker.maps import drawing
 
     return drawing.jpeg(drawing.picture(scene, images), most_bytes)

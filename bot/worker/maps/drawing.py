@@ -35,7 +35,7 @@ def picture(scene: Scene, images: Mapping[str, bytes]) -> Image.Image:
 
 
 def jpeg(image: Image.Image, most_bytes: int) -> bytes:
-    """As sharp as fits."""
+    """Encode a picture at the best quality that fits in `most_bytes`."""
     while True:
         for quality in (80, 55, 35):
             image.save(file := BytesIO(), "jpeg", quality=quality)
@@ -66,7 +66,7 @@ class _Canvas:
         for y in range(LABELS, self.bottom, size):
             draw.rectangle((LABELS, y, self.right, y + 1), LINES)
         for x, y in self._corners(self.scene.walls):
-            draw.rectangle((x, y, x + size - 1, y + size - 1), WALL + "d8" * see_through)
+            draw.rectangle((x, y, x + size - 1, y + size - 1), f"{WALL}d8" if see_through else WALL)
         for x, y in self._corners(self.scene.cover):
             # Stripes up to the edges, so that they show round a token too.
             for along in (size / 3, size * 2 / 3, size):
@@ -77,7 +77,7 @@ class _Canvas:
             Font(size * 2 // 3, bold=True).write(draw, (x + size / 2, y + size / 2), "†", "center")
 
     def draw_last_move(self) -> None:
-        """A dot where it began, and an arrow up to the edge of the cell where it ended."""
+        """Draw a dot where the move began, and an arrow to the cell where it ended."""
         path, half = self.scene.last_move, self.size / 2
         for start, end in pairwise(path):
             if len(both := list(self._corners((start, end)))) < 2:
@@ -95,7 +95,7 @@ class _Canvas:
                 )  # fmt: skip
 
     def draw_tokens(self, images: Mapping[str, bytes]) -> None:
-        """Where several share a cell, whoever is up or standing is on top."""
+        """Draw the tokens. Where several share a cell, whoever is up or standing is on top."""
         size = self.size
         for token in sorted(self.scene.tokens, key=lambda t: (t.up, not t.in_reserve, t.standing)):
             x, y = self._corner(token.cell)
@@ -126,7 +126,7 @@ class _Canvas:
         return LABELS + column * self.size, LABELS + row * self.size
 
     def _corners(self, cells: Iterable[Cell]) -> Iterable[tuple[int, int]]:
-        """Of those that are shown."""
+        """Return the top left corner of each of these cells that is shown."""
         return (self._corner(cell) for cell in cells if cell in self.window)
 
 
@@ -140,7 +140,7 @@ def _label(text: str, height: int) -> Image.Image:
 
 @lru_cache(1)
 def _ground(background: bytes, whole: Window, window: Window, size: int) -> Image.Image:
-    """Stretched over the whole map, so that a grid in it lines up, and paled a little."""
+    """Stretch the background over the whole map, so that its grid lines up, and pale it."""
     image, rows, columns = Image.open(BytesIO(background)), window.rows, window.columns
     enough = size * 4 // 5  # Decoding at half size is far quicker, and a little softer.
     image.draft(None, (enough * len(whole.columns), enough * len(whole.rows)))

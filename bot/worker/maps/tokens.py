@@ -33,7 +33,7 @@ _SIDES: list[tuple[str, Points]] = [
 
 
 def token_picture(token: Token, size: int, portrait: bytes | None) -> Image.Image:
-    """As large as a cell."""
+    """Draw a token as large as a cell."""
     picture = shape(token.side, size, token.standing, portrait).copy()
     draw = ImageDraw.Draw(picture)
     mark = token.mark if all(map(Font(size, bold=True).has, token.mark)) else token.spare_mark
@@ -87,7 +87,7 @@ def _write(
 
 
 def _health_bar(draw: ImageDraw.ImageDraw, token: Token, size: int) -> None:
-    """One that is known only roughly is in four blocks."""
+    """Draw a token's health bar, in four blocks if its health is known only roughly."""
     left, right, top, bottom = size * 0.1, size * 0.9, size * 0.83, size - 3
     color = "#3ddc6b" if token.health > 0.5 else "#ffb020" if token.health > 0.25 else "#ff5c50"
     draw.rectangle((left - 2, top - 2, right + 2, bottom + 2), INK)

@@ -15,7 +15,7 @@ _FIRST_KEY = re.compile(r"\bweapons?\.|[\w.]+ ?[=:]", re.IGNORECASE)
 
 
 def read_side(system: System, typed: str, side: str, unnamed: str) -> list[Add]:
-    """Groups are parted by `|`. Each is a list of ready-made names, and stats for the last."""
+    """Read a side's groups, parted by `|`. Each lists ready-made names, then the last's stats."""
     orders = []
     for group in " ".join(plain(typed).split()).split("|"):
         key = _FIRST_KEY.search(group)

@@ -120,7 +120,7 @@ async def _follow_pg_restore(url: str, old_url: str) -> None:
 
 
 async def _finish_restore(url: str) -> None:
-    """An older release's backup is left unmigrated, to go back to. The bot's start finishes it."""
+    """Finish a restore, unless the backup is an older release's. The bot's start does those."""
     from bot.game.restore import finish_restore
     from bot.store.database import Database
     from bot.store.maintenance import migrations

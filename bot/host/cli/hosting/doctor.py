@@ -26,7 +26,7 @@ def doctor(
 
 
 def _channel_id(typed: str) -> int:
-    """From an id, a mention, or a link to the channel or to a message in it."""
+    """Read a channel's id from an id, a mention, or a link to it or to a message in it."""
     found = re.fullmatch(
         r"(?:<#|\S+/channels/[0-9]+/)?([1-9][0-9]{16,18})(?:>|/[0-9]*)?", typed.strip()
     )

@@ -21,7 +21,7 @@ def forget(
         raise HostError("That is not a user id, which has 17 to 19 digits. Use Copy User ID.")
     servers = asyncio.run(_forget(int(typed[1])))
     typer.echo(
-        f"Erased their data on {servers} server{'s' * (servers != 1)}."
+        f"Erased their data on {servers} server{'' if servers == 1 else 's'}."
         if servers
         else "Nothing is stored about that user."
     )
