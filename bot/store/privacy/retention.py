@@ -14,7 +14,7 @@ SCRUB_NOTE = "scrub"
 
 class Retention(Queries):
     async def known_servers(self, shards: Shards) -> dict[int, int | None]:
-        """Each server with any data, and when the bot was found to be removed from it."""
+        """Return each server with any data, and when the bot was found to be removed from it."""
         ids = (select(t.c.guild_id).where(shards.owns(t.c.guild_id)) for t in _of_a_server())
         known = await self._connection.scalars(union(*ids))
         marked = select(servers.c.guild_id, servers.c.removed_at).where(servers.c.removed_at > 0)
@@ -33,14 +33,14 @@ class Retention(Queries):
             await self._connection.execute(insert(servers), row)
 
     async def delete_some(self, guild_id: int) -> bool:
-        """Delete the next few of a server's rows. False once none is left."""
+        """Delete the next few of a server's rows. Return False once none is left."""
         for table in _of_a_server():
             if await delete_some(self._connection, table, on_server(table, guild_id)):
                 return True
         return False
 
     async def owe_scrub(self) -> None:
-        """Call it before deleting, so that a crash cannot forget the scrub, and again after."""
+        """Note that a scrub is due. Call it before deleting, in case of a crash, and after."""
         if self._connection.dialect.name == "sqlite":
             await Documents(self._connection, notes).put({"owed": True}, key=SCRUB_NOTE)
 
@@ -54,7 +54,7 @@ class Retention(Queries):
         return await delete_some(self._connection, drafts, old)
 
     async def keep_ages(self, was: int, now: int, shards: Shards) -> None:
-        """The clock has gone from `was` to `now`, and nothing is to come due sooner or later."""
+        """Shift stored times after the clock jumped from `was` to `now`, so that ages stay true."""
         for column in (servers.c.removed_at, drafts.c.saved_at, images.c.unused_since):
             earlier = column <= max(was, now - 1), shards.owns(column.table.c.guild_id)
             moved = update(column.table).where(*earlier).values({column: column + (now - was)})
@@ -65,6 +65,6 @@ class Retention(Queries):
 
 
 def _of_a_server() -> list[Table]:
-    """Parts go with what they are part of. The server's own row is last: it says to go on."""
+    """Return the tables to purge, in order. `servers` is last, as its row marks a purge as due."""
     tables = (table for table in metadata.tables.values() if "guild_id" in table.c)
     return sorted(tables, key=lambda table: (table is servers, bool(parent_link(table))))

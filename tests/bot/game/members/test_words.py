@@ -69,7 +69,8 @@ def in_discord(club, *channels):
 
 
 async def in_exports(club, member, command, channel):
-    formats = "markdown", "bbcode", "html", "json"
+    # Each export of a campaign starts a process. It has the same writers as a fight's.
+    formats = ["json"] if command == "campaign export" else ["markdown", "bbcode", "html", "json"]
     replies = [await club.do(member, command, channel, format=one, secrets=True) for one in formats]
     return markers([await club.download(reply) for reply in replies])
 
