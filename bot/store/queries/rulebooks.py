@@ -1,6 +1,7 @@
 """A server's own rulebooks. A fight has a copy of its own, so these can change under it."""
 
 import asyncio
+import gc
 from contextlib import suppress
 from dataclasses import dataclass, fields
 
@@ -34,7 +35,12 @@ async def make_ready(text: str | None) -> None:
     """Read a stored rulebook in a thread. The largest would hold everyone up for half a second."""
     if text and not is_ready(text):
         with suppress(RuleError):  # Whoever then uses it finds that it is damaged.
-            await asyncio.to_thread(loading.load, text)
+            await asyncio.to_thread(_load, text)
+
+
+def _load(text: str) -> None:
+    loading.load(text)
+    gc.collect()  # Models are in cycles, so nothing else frees those of a book that was dropped.
 
 
 class Rulebooks(Queries):

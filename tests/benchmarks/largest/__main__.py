@@ -15,6 +15,7 @@ from time import monotonic
 
 import psutil
 
+from tests.benchmarks.largest.heavy_use import HEAVY_USE
 from tests.benchmarks.largest.scenarios import SCENARIOS, uncovered
 from tests.benchmarks.largest.steps import Stage, Step
 from tests.benchmarks.rig import PAUSE, running, verdict
@@ -109,12 +110,13 @@ async def play(name, steps, failures, bot):
 
 async def main():
     assert not uncovered(), f"No scenario has {sorted(uncovered())}"
-    names = [name for name in sys.argv[1:] if name != "--cpu"] or SCENARIOS
+    scenarios = SCENARIOS | HEAVY_USE
+    names = [name for name in sys.argv[1:] if name != "--cpu"] or scenarios
     results, failures = [], []
     async with running() as bot:
         for name in names:
             try:
-                results += await play(name, SCENARIOS[name], failures, bot)
+                results += await play(name, scenarios[name], failures, bot)
             except (AssertionError, TimeoutError):  # The others are still worth their figures.
                 traceback.print_exc()
                 failures.append(name)

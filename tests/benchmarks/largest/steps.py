@@ -24,12 +24,13 @@ class Stage:
     """A scenario's server. Its members come to be when they are first named."""
 
     def __init__(self, launcher):
+        self.launcher, self.pid = launcher, launcher.processes[0].pid
         self.discord, self.database = launcher.discord, launcher.database
         self.guild_id = self.discord.guild()
         self.channel = self.discord.channel(self.guild_id)
         self.sent = []
         self.suggesting = True
-        self._members, self._files = {}, {}
+        self._members, self._files, self._made = {}, {}, {}
 
     async def __aenter__(self):
         async def download(request):
@@ -49,7 +50,9 @@ class Stage:
         return self._members.setdefault(name, self.discord.member(name))
 
     def attachment(self, file):
-        self._files[file.name] = data = file.make()
+        if self._made.get(file.name) is not file:
+            self._made[file.name], self._files[file.name] = file, file.make()
+        data = self._files[file.name]
         url = f"http://127.0.0.1:{self._runner.addresses[0][1]}/{file.name}"
         return {"id": "1", "filename": file.name, "size": len(data), "url": url, "proxy_url": url}
 
@@ -240,6 +243,20 @@ class AtOnce(Step):
 
     async def play(self, stage):
         await asyncio.gather(*(step.play(stage) for step in self.steps))
+
+
+@dataclass
+class Custom(Step):
+    """Whatever a function of the stage does, measured as one step."""
+
+    label: str
+    work: Callable
+
+    def __str__(self):
+        return self.label
+
+    async def play(self, stage):
+        await self.work(stage)
 
 
 def slash(command, /, *, by="gm", may_refuse=False, goes_on=False, **options):
