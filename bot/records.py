@@ -238,7 +238,7 @@ def _checked_encounter(record: Record, system: System, gear: GearByName) -> Reco
 def _check_map(record: Record, fight: Fight, members: Collection[Member]) -> None:
     names = [one.name for one in (fight.combatants | fight.reserves).values()]
     places = placing(members, names)
-    if places and not (record.map or fight.system.own_field):
+    if places and not (record.map or fight.map):
         raise RuleError("Members have cells, but the encounter has no map. Give it size=8x10.")
     for order in (*laying_out(record, fight), *places):
         fight, _ = step(fight, order, RandomDice(Random(0)))

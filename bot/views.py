@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
+from rules.engine.changes import Change
 from rules.map_view import MapView
 from rules.model.events import Decided, Event, RoundStarted, Strike
 from rules.view import CombatantView, FightView, SheetView
@@ -72,7 +73,9 @@ class EntryView:
         for place, event in enumerate(self.events):
             result, *rest = event.lines()
             yield result, not place or isinstance(event, Strike | RoundStarted | Decided)
-            yield from ((line, False) for line in rest[:working])
+            yield from (
+                (line, False) for line in rest[: None if isinstance(event, Change) else working]
+            )
         if self.cut_short:
             yield "… and more events, which /fight export has", False
         if self.circumstances:

@@ -13,11 +13,12 @@ from pydantic_core import from_json, to_json
 
 from rules.engine.system import System
 from rules.grid import maps
-from rules.grid.cells import NOWHERE, Cell
-from rules.model import actions
+from rules.grid.cells import Cell
+from rules.model import actions, earlier_events  # noqa: F401 - it registers their kinds
 from rules.model.actions import Action
 from rules.model.cues import Cue
-from rules.model.events import Event
+from rules.model.events import dump_event as dump_event
+from rules.model.events import load_event as load_event
 from rules.model.memo import model_cache
 from rules.model.state import MAX_COMBATANTS, Combatant, Fight
 from rules.model.typed import Frozen
@@ -27,7 +28,6 @@ Parts = Mapping[str, Any]
 
 _OWN_PARTS = {"system", "options", "board", "combatants", "reserves", "cues", "next_id"}
 _OWN_PARTS |= {"map", "background", "last_move"}
-_ON_THE_MAP = ("cell", "placed", "moved", "acted")
 _TURN = tuple(field.name for field in fields(Fight) if field.name not in _OWN_PARTS)
 """Every other field of a fight, so that a new one is stored without being listed."""
 _KINDS = {
@@ -43,7 +43,7 @@ _KINDS = {
     actions.Continue: "continue",
     actions.DeleteCue: "delete_cue",
     actions.LayMap: "lay_map",
-    actions.Lift: "lift",
+    actions.RemoveEffect: "lift",
     actions.PlanSurprise: "plan_surprise",
     actions.Remove: "remove",
     actions.SetField: "set_field",
@@ -85,8 +85,6 @@ def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict
         if id(one.sheet) not in sheets:
             sheets[id(one.sheet)] = one.sheet.model_dump(mode="json")
         part = _combatant(fight.system).dump_python(one, mode="json", exclude={"sheet"})
-        for name in _ON_THE_MAP if one.cell == NOWHERE else ():
-            del part[name]
         sheet = {"stats": part.pop("stats"), "sheet": sheets[id(one.sheet)]}
         parts |= zip(names, (sheet, part.pop("orders"), part), strict=True)
     return parts
@@ -144,15 +142,6 @@ def restore(parts: Parts, image: Parts) -> dict[str, Any]:
 def only_orders(image: Parts) -> bool:
     """Whether an entry changed nothing but standing orders, which undo leaves be."""
     return all(name.startswith("orders:") for name in image)
-
-
-def dump_event(event: Event) -> dict[str, Any]:
-    return {"kind": event.kind, **_adapter(type(event)).dump_python(event, mode="json")}
-
-
-def load_event(stored: Mapping[str, Any]) -> Event:
-    event: Event = _adapter(Event.kinds[stored["kind"]]).validate_python(stored)
-    return event
 
 
 def kind_of(action: Action) -> str:

@@ -1,13 +1,12 @@
-"""The projection of a battle map, or of a system's own field."""
+"""The projection of a battle map."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase
 
-from rules.engine.map.walking import Walker
 from rules.grid.cells import NOWHERE, Cell
-from rules.grid.masks import bit, cells_in
+from rules.grid.masks import cells_in
 from rules.model.state import ENEMIES, PLAYERS, Combatant, Fight, health_level
 from rules.view import CombatantView, Viewer, view_combatant
 
@@ -44,7 +43,7 @@ class MapView:
     reachable: tuple[Cell, ...] = ()
 
     def text(self, rows: range | None = None, columns: range | None = None) -> list[str]:
-        """All or part of it for a fixed-width font, 3 characters a cell, with no user's text."""
+        """Draw all or part of it for a fixed-width font, 3 characters a cell, without names."""
         rows, columns = rows or range(self.rows), columns or range(self.columns)
         marks = dict.fromkeys(self.reachable, "o") | dict.fromkeys(self.cover, "::")
         marks |= dict.fromkeys(self.corpses, "+") | dict.fromkeys(self.walls, "##")
@@ -60,9 +59,9 @@ class MapView:
 
 
 def view_map(fight: Fight, viewer: Viewer, mover: int | None = None) -> MapView | None:
-    """None without a map. It has the cells that `mover` can reach, if the viewer may know them."""
-    own = fight.system.own_field
-    if not (ground := own.ground(fight) if own else fight.map):
+    """Project the map, if there is one, with the cells that `mover` can reach unless secret."""
+    movement = fight.system.movement
+    if not (ground := fight.map):
         return None
     present = [one for one in fight.combatants.values() if one.out != "fled"]
     reserves = [one for one in fight.reserves.values() if viewer.is_gm and one.cell != NOWHERE]
@@ -72,8 +71,8 @@ def view_map(fight: Fight, viewer: Viewer, mover: int | None = None) -> MapView 
     def token(one: Combatant) -> Token:
         return Token(
             who=view_combatant(fight, one, viewer),
-            cell=own.cell_of(one) if own else one.cell,
-            mark=fight.system.mark(one) or marks[one.id],
+            cell=one.cell,
+            mark=movement.mark(one) or marks[one.id],
             side=sides.index(one.side),
             health=health_level(one),
         )
@@ -85,7 +84,7 @@ def view_map(fight: Fight, viewer: Viewer, mover: int | None = None) -> MapView 
         columns=ground.columns,
         walls=tuple(cells_in(ground.walls)),
         cover=tuple(cells_in(ground.cover)),
-        corpses=own.corpses(fight) if own else (),
+        corpses=tuple(movement.corpses(fight)),
         tokens=tuple(token for token in tokens if ground.holds(token.cell)),
         reserves=tuple(map(token, reserves)),
         last_move=fight.last_move if all(map(ground.holds, fight.last_move)) else (),
@@ -95,19 +94,14 @@ def view_map(fight: Fight, viewer: Viewer, mover: int | None = None) -> MapView 
 
 
 def reachable(fight: Fight, one: Combatant) -> tuple[Cell, ...]:
-    """Where it can move now or, if it is not up, in its next turn."""
+    """Return where it can move now or, if it is not up, in its next turn."""
     if not (one.standing and one.takes_turns):
         return ()
-    if own := fight.system.own_field:
-        return tuple(own.destinations(fight, one))
-    if not fight.map:
-        return ()
-    walker = Walker(fight, fight.map, one)
-    return tuple(cells_in(walker.ends(walker.steps_left.most) & ~bit(one.cell)))
+    return tuple(fight.system.movement.destinations(fight, one))
 
 
 def _marks(ones: Iterable[Combatant]) -> dict[int, str]:
-    """P1 to PZ for the players, E for the enemies and T for others. Past those, Q to S."""
+    """Give marks: P1 to PZ to players, E to enemies and T to others, and past those Q to V."""
     counts: Counter[str] = Counter()
     marks = {}
     for one in ones:

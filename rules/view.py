@@ -6,7 +6,7 @@ from functools import cache
 from typing import TypeVar
 
 from rules.engine import supplies
-from rules.engine.cues.text import describe_cue
+from rules.engine.cues.text import list_cue
 from rules.engine.effects import describe_effect
 from rules.engine.system import System
 from rules.engine.targets import several
@@ -28,7 +28,7 @@ class Viewer:
     controls: frozenset[int] = frozenset()
 
     def knows(self, one: Combatant | Who) -> bool:
-        """Whether its sheet and exact HP are open to this viewer."""
+        """Tell whether its sheet and exact HP are open to this viewer."""
         return not one.hidden or self.commands(one)
 
     def commands(self, one: Combatant | Who) -> bool:
@@ -97,35 +97,36 @@ def view_event(event: EventT, viewer: Viewer) -> EventT:
         for name, owners in _secret_fields(event.kind)
         if not (all(viewer.knows(getattr(event, by)) for by in owners) if owners else viewer.is_gm)
     }
+    withheld |= event.withheld(viewer.knows)
     return replace(event, **withheld) if withheld else event
 
 
 @cache
 def _secret_fields(kind: str) -> list[tuple[str, tuple[str, ...]]]:
-    """Each with the fields that say whose secret it is. With none, it is the GM's."""
+    """List each secret field with the fields that say whose it is. With none, it is the GM's."""
     secret = (field for field in fields(Event.kinds[kind]) if SECRET_OF in field.metadata)
     return [(field.name, field.metadata[SECRET_OF]) for field in secret]
 
 
 def view_events(events: Iterable[Event], viewer: Viewer) -> list[Event]:
-    """Without those that are wholly secret."""
+    """Return the events as the viewer may know them, without those that are wholly secret."""
     seen = (view_event(event, viewer) for event in events)
     return [event for event in seen if event.lines() or event.drawing()]
 
 
 def known_to(fight: Fight, viewer: Viewer) -> list[Combatant]:
-    """Those whom the viewer knows to exist."""
+    """Return those whom the viewer knows to exist."""
     return [*fight.combatants.values(), *(fight.reserves.values() if viewer.is_gm else ())]
 
 
 def named(fight: Fight, typed: str, viewer: Viewer) -> Combatant:
-    """Neither the answer nor a refusal tells of anyone whom the viewer does not know."""
+    """Find a combatant by name. Not even a refusal tells of one whom the viewer does not know."""
     names = {one.name: one for one in known_to(fight, viewer)}
     return look_up(typed, names, "combatant", aliases=fight.by_mark())
 
 
 def several_named(fight: Fight, typed: str, viewer: Viewer) -> list[Combatant]:
-    """From names with commas between them, or a side. At least one."""
+    """Find at least one combatant, from names with commas between them or from a side."""
     return several(fight, typed, known_to(fight, viewer))
 
 
@@ -146,14 +147,16 @@ def view_fight(fight: Fight, viewer: Viewer) -> FightView:
         winner=next(iter(fight.standing_sides()), None) if fight.decided else None,
         pending=fight.pending,
         reserves=[view_combatant(fight, one, viewer) for one in reserves.values()],
-        cues={cue.number: describe_cue(fight, cue) for cue in cues},
+        cues={cue.number: list_cue(fight, cue).lines()[0] for cue in cues},
     )
 
 
 def view_drawing(fight: Fight) -> tuple[list[str], str]:
-    """The `drawing` and `legend` of `view_fight` alone. They are the same for every viewer."""
-    drawing = fight.system.draw(fight)
-    return drawing, fight.system.legend(fight) if drawing else ""
+    """Return the `drawing` and `legend` of `view_fight`, which are the same for every viewer."""
+    movement = fight.system.movement
+    marked = ((movement.mark(one), one) for one in fight.combatants.values() if one.standing)
+    drawing = movement.draw(fight)
+    return drawing, " · ".join(f"{mark} {one.name}" for mark, one in marked) if drawing else ""
 
 
 def view_combatant(fight: Fight, one: Combatant, viewer: Viewer) -> CombatantView:
@@ -198,13 +201,15 @@ def view_sheet(fight: Fight, one: Combatant, viewer: Viewer) -> SheetView | None
 def sheet_lines(
     system: System, sheet: Sheet, options: Options, one: Combatant | None = None
 ) -> list[str]:
-    """A sheet in full. Given whose it is in a fight, the counts are what is left."""
+    """Word a sheet in full. Given whose it is in a fight, the counts are what is left."""
     weapons = {weapon.label: "" for weapon in system.weapons(sheet)}
     groups: dict[str, list[str]] = {ITEM: [], AMMO: [], COUNTER: []}
     for supply in supplies.remaining(one) if one else sheet.all_supplies():
         idle = supply.kind == AMMO and not find(weapons, supply.name)
         remark = "no such weapon" if idle else supply.use
-        groups[supply.kind].append(f"{supply.name} {supply.count}" + f" ({remark})" * bool(remark))
+        groups[supply.kind].append(
+            f"{supply.name} {supply.count}{f' ({remark})' if remark else ''}"
+        )
     rest = {
         "skills": " · ".join(f"{name} {rating}" for name, rating in sheet.skills),
         "items": " · ".join(groups[ITEM]),
@@ -222,10 +227,12 @@ def _notes(fight: Fight, one: Combatant, known: bool) -> list[str]:
     if one.out:
         return []
     notes = [] if one.in_reserve else list(fight.system.badges(fight, one, known))
-    if fight.map and one.cell != NOWHERE:
+    if fight.open_map and one.cell != NOWHERE:
         notes.insert(0, f"at {one.cell}")
     if one.id in fight.surprised:
         notes.append("surprised")
     if known and one.standing and one.sheet.turns_a_round > 1:
         notes.append(f"{one.sheet.turns_a_round} turns a round")
-    return notes + [describe_effect(effect) for effect in one.effects]
+    return notes + [
+        describe_effect(effect if known else effect.without_secrets()) for effect in one.effects
+    ]

@@ -224,7 +224,7 @@ def _system(system: System) -> tuple[str, list[str]]:
     catalog = system.catalog
     weapons, armor = (islice(gear, _MOST_LISTED) for gear in (catalog.weapons, catalog.armor))
     sections = {
-        "Actions": [f"`{verb}` {text.escape(what)}" for verb, what in system.verbs.items()],
+        "Actions": [f"`{verb}` {text.escape(one.help)}" for verb, one in system.verbs.items()],
         "Stats": _keys(system.sheet_model),
         "Circumstances, for extra": _keys(system.circumstances_model),
         "Standing orders": _keys(system.orders_model),

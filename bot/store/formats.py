@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Dialect, Row, Table, TypeDecorator
 
-from bot.store import upgrades
+from bot.store import game_upgrades, upgrades
 from bot.store.errors import DamagedRowError
 from rules.text.errors import RuleError
 
@@ -51,6 +51,11 @@ def upgraded(table: Table, row: Row[*tuple[Any, ...]], **decoded: Any) -> Values
             with checking("old format"):
                 values = step(values)
     return values
+
+
+def upgraded_events(events: list[Values], stored: int) -> list[Values]:
+    """Return a piece of a long entry's events in today's format."""
+    return game_upgrades.events_from_1(events) if stored == 1 else events
 
 
 @contextmanager

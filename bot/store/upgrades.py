@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from bot.store.game_upgrades import events_from_1, state_from_1
+
 Values = dict[str, Any]
 
 
 def fight_from_1(row: Values) -> Values:
     """Gather four maps about players' characters into one participant each, in the state."""
-    meta, state = dict(row["desk"]), dict(row["state"])
+    meta, state = dict(row["desk"]), state_from_1(row["state"])
     sheets, brought, party, departed = (
         meta.pop(name, {}) for name in ("sheets", "brought", "party", "departed")
     )
@@ -53,7 +55,10 @@ def _with_wounds(stats: dict[str, str], wounds: int) -> dict[str, str]:
 
 
 def entry_from_1(row: Values) -> Values:
-    """Give what an end wrote to library sheets the same shape as what it wrote to a campaign."""
+    """Upgrade its images and events, and give all that an end carried over the same shape."""
+    row = row | {name: state_from_1(row[name]) for name in ("before", "after") if name in row}
+    if isinstance(row.get("events"), list):
+        row["events"][:] = events_from_1(row["events"])
     action = row["action"]
     if action["kind"] != "end":
         return row

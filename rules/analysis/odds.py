@@ -4,12 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from rules.analysis.enumeration import enumerate_attack
+from rules.analysis.enumeration import attack_chances
 from rules.analysis.staging import require_attack
 from rules.analysis.standins import Description, as_known
 from rules.engine import turns
 from rules.engine.acts import reaching
 from rules.engine.map.walking import Walker
+from rules.engine.resolve.abilities import Estimate, begin_use
 from rules.engine.targets import require_standing
 from rules.model.actions import Act
 from rules.model.state import Combatant, Fight
@@ -18,13 +19,6 @@ from rules.text.figures import fixed, percent
 from rules.text.stats import Stats, format_stats
 from rules.text.sums import wrapped
 from rules.view import GM, Viewer
-
-
-class Estimate(dict[tuple[bool, int], Fraction]):
-    """Chances with a note on how they fall short of exact, if they do."""
-
-    def __init__(self, note: str) -> None:
-        self.note = note
 
 
 @dataclass(frozen=True)
@@ -67,7 +61,7 @@ class Forecast:
     """Empty unless there are two to compare. None for one that cannot make this attack."""
 
     def lines(self) -> list[str]:
-        """Plain text, about 40 characters wide."""
+        """Word it as plain text, about 40 characters wide."""
         odds, given = self.odds, format_stats(self.extra)
         low, high = min(odds.damage), max(odds.damage)
         known_hp = f" ({self.hp} HP)" if self.assumed is None else ""
@@ -75,7 +69,7 @@ class Forecast:
         if self.weapon or given:
             lines.append(f"With {', '.join(filter(None, (self.weapon, given)))}")
         lines += [
-            *[odds.move.capitalize()] * bool(odds.move),
+            *([odds.move.capitalize()] if odds.move else []),
             *self._assumptions(),
             f"Chance to hit: {percent(odds.hit)}",
             f"Mean damage: {fixed(odds.mean)} ({f'{low} to {high}' if low < high else 'always'})",
@@ -94,7 +88,7 @@ class Forecast:
         if self.assumed is None:
             return []
         if self.like:
-            return [f"Taken to be like {self.like}" + ", as a guess" * self.guessed]
+            return [f"Taken to be like {self.like}{', as a guess' if self.guessed else ''}"]
         stats = (format_stats({key: value}) for key, value in self.assumed.items())
         figures = wrapped(f"{self.hp} HP left,", *stats if self.assumed else ["default stats"])
         if not self.guessed:
@@ -107,16 +101,16 @@ class Forecast:
 
 
 def attack_odds(fight: Fight, act: Act) -> Odds:
-    """The odds of an attack by one who is up, as `staging.stage` arranges it."""
+    """Work out the odds of an attack by one who is up, as `staging.stage` arranges it."""
     _check_verb(fight, act)
-    if fight.map:
+    if ground := fight.open_map:
         try:
-            act = reaching.in_reach(fight, fight.map, act)
+            act = reaching.in_reach(fight, ground, act)
         except RuleError:
-            if odds := _after_a_move(Walker(fight, fight.map, fight.get(act.actor)), act):
+            if odds := _after_a_move(Walker(fight, ground, fight.get(act.actor)), act):
                 return odds
             raise
-    chances = fight.system.odds(fight, act) or enumerate_attack(fight, act)
+    chances = attack_chances(fight, act)
     target = fight.get(act.targets[0])
     hp = target.hp + target.temp_hp
     hit = Fraction()
@@ -130,9 +124,9 @@ def attack_odds(fight: Fight, act: Act) -> Odds:
 
 
 def _after_a_move(walker: Walker, act: Act) -> Odds | None:
-    """From the nearest cell that allows the attack, if a walk leads to any."""
+    """Work out the odds from the nearest cell that allows the attack, if a walk leads to any."""
     fight, target = walker.fight.copy(), walker.fight.get(act.targets[0])
-    reach = reaching.reach_of(fight, walker.one, act)
+    reach = reaching.reach_of(fight, act)
     soon = reach and walker.spot(target, reach)
     if not (cell := soon or (reach and walker.far_spot(target, reach))):
         return None
@@ -142,7 +136,7 @@ def _after_a_move(walker: Walker, act: Act) -> Odds | None:
 
 
 def compare_weapons(fight: Fight, act: Act) -> dict[str, Odds | None]:
-    """The same attack with each of the attacker's weapons. None where the rules refuse it."""
+    """Work out the same attack with each weapon, giving None where the rules refuse it."""
     compared: dict[str, Odds | None] = {}
     for weapon in fight.system.weapons(fight.get(act.actor).sheet):
         try:
@@ -155,7 +149,7 @@ def compare_weapons(fight: Fight, act: Act) -> dict[str, Odds | None]:
 def forecast(
     fight: Fight, act: Act, viewer: Viewer = GM, described: Description | None = None
 ) -> Forecast:
-    """The odds of an attack in a staged or live fight, whoever's turn it is.
+    """Work out the odds of an attack in a staged or live fight, whoever's turn it is.
 
     A target that is hidden from the viewer has the system's typical stats, but as `described`.
     """
@@ -169,9 +163,8 @@ def forecast(
     if lone := act.extra.keys() - known.system.stage(known.copy(), act).extra.keys():
         raise RuleError(f"The fight itself settles {listed(sorted(lone), 'and')}. Leave that out.")
     attacker, target = known.get(act.actor), known.get(target_id)
-    several = len(known.system.weapons(attacker.sheet)) > 1 and (
-        act.verb == known.system.attack_verb or known.system.weapon_of(known, attacker, act)
-    )
+    is_armed = begin_use(known, known.system.ability(known, act.verb), act).weapon
+    several = is_armed and len(known.system.weapons(attacker.sheet)) > 1
     return Forecast(
         attacker=attacker.name,
         target=target.name,
@@ -201,7 +194,7 @@ def require_open(attacker: Combatant, viewer: Viewer) -> None:
 
 def _check_verb(fight: Fight, act: Act) -> None:
     if act.verb not in fight.system.attacks:
-        others = f" Ask about {listed(fight.system.attacks)}." * bool(fight.system.attacks)
+        others = f" Ask about {listed(fight.system.attacks)}." if fight.system.attacks else ""
         raise RuleError(f"{quoted(act.verb)} is not an attack, so it has no odds.{others}")
 
 

@@ -27,7 +27,7 @@ class Description:
 
 
 def as_known(fight: Fight, viewer: Viewer, described: Mapping[int, Description]) -> Fight:
-    """A copy in which some are as `described`, and the other hidden ones are typical.
+    """Return a copy in which some are as `described`, and the other hidden ones are typical.
 
     Bystanders are replaced too, since a system may let one lend its skill to another. Summoned
     things stay as they are: they have no sheet, only what the rules give them.
@@ -37,6 +37,8 @@ def as_known(fight: Fight, viewer: Viewer, described: Mapping[int, Description])
     for one in known.combatants.values():
         if not viewer.commands(one):
             one.orders = fight.system.orders_model()
+        if not viewer.knows(one):
+            one.effects = tuple(effect.without_secrets() for effect in one.effects)
         if one.takes_turns and (one.id in described or not viewer.knows(one)):
             _replace(fight, one, described.get(one.id, Description({})), known=viewer.knows(one))
     return known
@@ -82,5 +84,5 @@ def _newcomer(fight: Fight, stats: Stats) -> Combatant:
 
 
 def _most_hp(max_hp: int, level: int) -> int:
-    """The most HP that one could have while looking this hurt."""
+    """Return the most HP that one could have while looking this hurt."""
     return max(1, (max_hp // 4, max_hp // 2, max_hp - 1, max_hp)[level - 1]) if level else 0

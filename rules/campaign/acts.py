@@ -6,7 +6,8 @@ from random import Random
 from typing import NamedTuple
 
 from rules.campaign.character import CharacterState, Ruleset
-from rules.engine.acts import checks, improvising, items
+from rules.engine.acts import checks
+from rules.engine.acts.play import perform
 from rules.engine.dice import Dice, RandomDice
 from rules.engine.scene import Scene
 from rules.model.actions import Act, Check
@@ -30,7 +31,7 @@ def play(fight: Fight, action: Act | Check, dice: Dice) -> tuple[Fight, list[str
     if isinstance(action, Check):
         checks.roll(scene, action)
     else:
-        (improvising if action.deed else items).play(scene, scene.fight.get(action.actor), action)
+        perform(scene, action)
     lines, ones = _lines(scene), scene.fight.combatants.values()
     fallen = (one for one in ones if one.down and not fight.system.is_dead(one))
     lines += [f"{one.name} comes round with 1 HP" for one in fallen]

@@ -67,3 +67,7 @@ class DerivedDice:
     def _draw(self, index: int, attempt: int) -> int:
         message = f"{self._prefix}:{index}:{attempt}".encode()
         return int.from_bytes(hmac.digest(self._secret, message, hashlib.sha256)[:8], "big")
+
+
+def roll_many(dice: Dice, count: int, sides: int) -> tuple[int, ...]:
+    return tuple([dice.roll(sides) for _ in range(count)])

@@ -15,19 +15,14 @@ from rules.model.typed import Typed
 from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name, whole_name
 from rules.text.stats import Stats, parse_stats
-from rules.text.sums import counted
+from rules.wording import phrase
 
+MAX_EFFECTS = 10
 MAX_TURNS = 99
 STUNNED = Effect("stunned", turns=1, stun=True)
 BURNING = Effect("burning", turns=2, damage=2)
 
 _FIRST_RULE = re.compile(r"[\s,;:]+(?=\w+ ?[=:])")
-_ENDINGS = {
-    "end": "",
-    "start": "ends as its turn starts",
-    "caster_start": "ends as the caster's turn starts",
-    "caster_end": "ends with the caster's turn",
-}
 
 
 class EffectRules(Typed):
@@ -60,7 +55,7 @@ def make_effect(
     known: Sequence[Effect],
     borne: Sequence[Effect] = (),
 ) -> Effect:
-    """An effect that is `borne` or `known` with any changes, or else a new one."""
+    """Return an effect that is `borne` or `known` with any changes, or else a new one."""
     usual, current = _namesake(name, known), _namesake(name, borne)
     base = current or usual or Effect(clean_name(name, "effect name"))
     if turns is None:
@@ -80,7 +75,7 @@ def make_effect(
 def read_effect(
     typed: str, turns: int | None, known: Sequence[Effect], borne: Sequence[Effect] = ()
 ) -> Effect:
-    """An effect from its name and then any rules: `shaken attack=-2 turns=3`."""
+    """Read an effect from its name and then any rules: `shaken attack=-2 turns=3`."""
     name, *rest = _FIRST_RULE.split(typed, maxsplit=1)
     if "=" in name:
         raise RuleError(f"An effect starts with its name, as in {quoted(f'shaken {typed}')}.")
@@ -90,53 +85,65 @@ def read_effect(
     return make_effect(name, turns, rules, known, borne)
 
 
-def effect_modifier(attacker: Combatant, target: Combatant) -> int:
-    """What effects add to the `mod` of an attack. Effects are public, so this is too."""
+def effect_modifier(attacker: Combatant, target: Combatant, *, secret: bool) -> int:
+    """Add up what either the secret or the public effects of both add to an attack."""
     if not (attacker.effects or target.effects):
         return 0
-    return sum(e.attack for e in attacker.effects) - sum(e.defense for e in target.effects)
+    attack = sum(e.attack for e in attacker.effects if (e.secret and attacker.hidden) == secret)
+    defense = sum(e.defense for e in target.effects if (e.secret and target.hidden) == secret)
+    return attack - defense
 
 
 def effect_warning(attacker: Combatant, target: Combatant) -> str:
-    """The end of a button's label, if effects count against the attack."""
-    modifier = effect_modifier(attacker, target)
+    """Return the end of a button's label, if public effects count against the attack."""
+    modifier = effect_modifier(attacker, target, secret=False)
     return f" · −{-modifier} effects" if modifier < 0 else ""
+
+
+def is_usual(effect: Effect, known: Sequence[Effect]) -> bool:
+    """Tell whether anyone could look its bonuses up in the system's rules."""
+    usual = _namesake(effect.name, known) or Effect(effect.name)
+    same = (effect.heal, effect.attack, effect.defense) == (usual.heal, usual.attack, usual.defense)
+    return same and not effect.temp_hp
+
+
+def is_reminder(effect: Effect, known: Sequence[Effect]) -> bool:
+    """Tell whether neither the engine nor the system does anything with it."""
+    return not (effect.has_rules or _namesake(effect.name, known))
 
 
 @lru_cache(maxsize=256)  # A view of a large fight has a thousand, most of them alike.
 def describe_effect(effect: Effect) -> str:
-    """For the tracker: `burning (2 damage, 1 turn)`"""
-    details = ", ".join(filter(None, (*_rules(effect), _duration(effect))))
-    return f"{effect.name} ({details})" if details else effect.name
+    """Word an effect for the tracker: `burning (2 damage, 1 turn)`."""
+    rules = filter(None, (*_rules(effect, each_turn=False), _duration(effect)))
+    return phrase("effect.summary", name=effect.name, rules=", ".join(rules))
 
 
-def introduce_effect(effect: Effect, known: Sequence[Effect]) -> str:
-    """For the card that gives it: `burning, 2 turns (2 damage a turn)`"""
-    rules = _rules(effect, " a turn")
-    if not (rules or _namesake(effect.name, known)):
-        rules = ["only a reminder"]
-    details = ", ".join(filter(None, (*rules, _ENDINGS[effect.ends])))
-    return ", ".join(filter(None, (effect.name, _duration(effect)))) + f" ({details})" * bool(
-        details
-    )
+def introduce_effect(bearer: str, effect: Effect, *, reminder: bool) -> str:
+    """Word the gaining of an effect: `Vex gains an effect: burning, 2 turns (2 damage a turn)`."""
+    rules = [phrase("effect.reminder")] if reminder else _rules(effect, each_turn=True)
+    if effect.ends != "end":
+        rules.append(phrase(f"effect.ends_{effect.ends}"))
+    details = {"name": effect.name, "duration": _duration(effect), "rules": ", ".join(rules)}
+    return phrase("effect.gained", target=bearer, **details)
 
 
-def _rules(effect: Effect, often: str = "") -> list[str]:
-    parts = (
-        effect.damage and f"{effect.damage} damage{often}",
-        effect.heal and f"heals {effect.heal}{often}",
-        effect.stun and effect.name != STUNNED.name and "loses turns",
-        effect.attack and f"attack {effect.attack:+}",
-        effect.defense and f"defense {effect.defense:+}",
-        effect.temp_hp and f"{effect.temp_hp} temporary HP",
-    )
-    return [str(part) for part in parts if part]
+def _rules(effect: Effect, *, each_turn: bool) -> list[str]:
+    amounts = {
+        "effect.damage": effect.damage,
+        "effect.heal": effect.heal,
+        "effect.stun": effect.stun and effect.name != STUNNED.name,
+        "effect.attack": effect.attack,
+        "effect.defense": effect.defense,
+        "effect.temp_hp": effect.temp_hp,
+    }
+    return [phrase(key, amount=n, each_turn=each_turn) for key, n in amounts.items() if n]
 
 
 def _duration(effect: Effect) -> str:
     if effect.turns is None:
         return ""
-    return counted(effect.turns, "turn") if effect.turns else "last turn"
+    return phrase("effect.turns" if effect.turns else "effect.last_turn", turns=effect.turns)
 
 
 def _namesake(typed: str, effects: Sequence[Effect]) -> Effect | None:

@@ -1,11 +1,13 @@
 """HP that is changed by hand or by a cue."""
 
 import re
+from dataclasses import replace
 
 from rules.engine import turns
 from rules.engine.amounts import check_amount, roll_amount
+from rules.engine.changes import BY_GM, Adjust, Cause
 from rules.engine.scene import Scene
-from rules.model.events import HpSet, who
+from rules.model.events import who
 from rules.model.sheets import MAX_HP
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, quoted
@@ -13,10 +15,10 @@ from rules.text.names import fold
 from rules.text.ways_out import BlockedError, NoChangeError, WayOut
 
 
-def adjust(scene: Scene, ones: list[Combatant], typed: str, *, strict: bool = True) -> None:
-    """`12` sets it, `+5` and `-2d6` change it, and `max` or `50%` are of the maximum.
+def adjust(scene: Scene, ones: list[Combatant], typed: str, cause: Cause = BY_GM) -> None:
+    """Change HP as typed: `12` sets it, `+5` and `-2d6` add, and `max` or `50%` are of the most.
 
-    Dice are rolled once for all. If `strict`, it is refused when nothing is rolled or changed.
+    Dice are rolled once for all. A GM's change is refused if nothing is rolled or changed.
     """
     text = fold(typed).replace(" ", "")
     sign, amount, percent = "", 0, 0
@@ -28,22 +30,25 @@ def adjust(scene: Scene, ones: list[Combatant], typed: str, *, strict: bool = Tr
         sign = text[0] if text.startswith(("+", "-")) else ""
         amount = _roll(scene, text.removeprefix(sign).removeprefix("="), typed)
     for one in ones:
-        rest = scene.absorb(one, amount) if sign == "-" else amount
-        wanted = {"+": one.hp + rest, "-": one.hp - rest, "": rest}[sign]
+        wanted = {"+": one.hp + amount, "-": one.hp - amount, "": amount}[sign]
         wanted = max(1, one.sheet.max_hp * percent // 100) if percent else wanted
-        if scene.allowed_hp(one, wanted) != one.hp:
-            set_by_hand(scene, one, wanted)
-    if strict and not scene.events:
+        change = Adjust(target=who(one), cause=cause)
+        _apply(
+            scene, one, replace(change, loss=amount) if sign == "-" else replace(change, to=wanted)
+        )
+    if cause == BY_GM and not scene.events:
         raise _why_hp_stays(ones[-1], wanted)
 
 
 def set_by_hand(scene: Scene, one: Combatant, hp: int) -> None:
-    allowed = scene.allowed_hp(one, hp)
-    if allowed == one.hp:
+    if scene.fight.system.allowed_hp(one, hp) == one.hp:
         raise _why_hp_stays(one, hp)
+    _apply(scene, one, Adjust(target=who(one), cause=BY_GM, to=hp))
+
+
+def _apply(scene: Scene, one: Combatant, change: Adjust) -> None:
     was_acting = one.standing and one.id in scene.fight.up
-    scene.tell(HpSet(target=who(one), before=one.hp, after=allowed))
-    scene.set_hp(one, hp)
+    scene.apply(change)
     if was_acting and not one.standing and scene.fight.system.simultaneous:
         turns.end_turn(scene, one)  # Only a simultaneous blow leaves its victim a last action.
 
@@ -56,7 +61,7 @@ def _roll(scene: Scene, text: str, typed: str) -> int:
         raise RuleError(f"{quoted(typed)} is not HP. {way_out}") from None
     total = roll_amount(scene.dice, text)
     if total.working:
-        scene.say(f"🎲 {total.working} = {total.value}")
+        scene.say("hp.rolled", working=total.working, total=total.value)
     return max(0, total.value)
 
 

@@ -1,19 +1,20 @@
 """Who is in a fight or waits to enter it: adding, changing and removing combatants."""
 
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
 
 from rules.engine import supplies, turns
 from rules.engine.amounts import check_amount
+from rules.engine.changes import BY_SHEET, Adjust
 from rules.engine.effects import read_effect
-from rules.engine.map import placing
-from rules.engine.scene import Scene
+from rules.engine.scene import Applicable, Scene
 from rules.engine.targets import side_named
 from rules.grid.cells import NOWHERE
 from rules.model.actions import Add, Change
-from rules.model.events import Changed, who
+from rules.model.events import Changed, told, who
+from rules.model.sheets import Sheet
 from rules.model.state import ENEMIES, MAX_COMBATANTS, PLAYERS, Combatant, Fight, Out
-from rules.text.errors import RuleError, listed, quoted, unknown
+from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import clean_name, fold, numbered
 from rules.text.stats import NOTE, Stats, format_stats
 from rules.text.ways_out import BlockedError, NoChangeError, WayOut
@@ -35,13 +36,14 @@ def add(scene: Scene, order: Add) -> None:
             one.orders = one.orders.changed(order.orders)
         newcomers.append(one)
     if order.reserve:
-        scene.tell_gm(f"In reserve ({side}): {listed((one.name for one in newcomers), 'and')}")
+        names = tuple(one.name for one in newcomers)
+        scene.tell_gm(told("roster.in_reserve", side=side, names=names))
     else:
         _admit(scene, newcomers, acts_this_round=False)
 
 
 def bring_in(scene: Scene, ids: tuple[int, ...]) -> dict[int, int]:
-    """Reserves enter the fight, and act in this round. Returns each one's new id by its old."""
+    """Bring reserves into the fight, to act in this round. Return each new id by the old one."""
     fight = scene.fight
     _require_room(len(fight.combatants), len(ids))
     arrivals = {id_: fight.reserves.pop(id_) for id_ in ids}
@@ -54,7 +56,10 @@ def bring_in(scene: Scene, ids: tuple[int, ...]) -> dict[int, int]:
 
 
 def free_names(fight: Fight, name: str, count: int = 1, *, reserve: bool = False) -> list[str]:
-    """Reserves count only against other reserves, or a name or a refusal would give them away."""
+    """Return names for so many newcomers, numbered where they must be.
+
+    Reserves count only against other reserves, or a name or a refusal would give them away.
+    """
     if count < 1:
         raise RuleError("Add at least one.")
     present = [*fight.combatants.values(), *(fight.reserves.values() if reserve else ())]
@@ -63,7 +68,7 @@ def free_names(fight: Fight, name: str, count: int = 1, *, reserve: bool = False
 
 
 def enlist(
-    fight: Fight, name: str, side: str, stats: Stats, sheet: Any, *, reserve: bool = False
+    fight: Fight, name: str, side: str, stats: Stats, sheet: Sheet, *, reserve: bool = False
 ) -> Combatant:
     """Put a combatant into the fight, unannounced. Systems use it for what they summon."""
     system = fight.system
@@ -88,17 +93,27 @@ def dismiss(fight: Fight, one: Combatant) -> None:
 
 
 def set_out(scene: Scene, one: Combatant, out: Out | None) -> None:
-    """It flees or yields, or with None is back in the fight."""
+    """Have it flee or yield, or with None bring it back into the fight."""
     if out is None and not one.out:
         raise NoChangeError(f"{one.name} has neither fled nor yielded.")
     if out and not (one.standing and one.takes_turns):
         raise NoChangeError(f"{one.name} is not fighting, and so cannot give up.")
     one.out = out
     one.effects = tuple(effect for effect in one.effects if effect.turns != 0)
-    words = {"fled": "flees the fight", "yielded": "yields", None: "is back in the fight"}
-    scene.say(f"{one.name} {words[out]}", one)
+    scene.say(f"roster.{out or 'back'}", one)
     if one.id in scene.fight.up:
         turns.end_turn(scene, one)
+
+
+@dataclass(frozen=True)
+class Leave(Applicable):
+    """A step in which someone flees or yields."""
+
+    one: Combatant
+    out: Out
+
+    def apply(self, scene: Scene) -> None:
+        set_out(scene, self.one, self.out)
 
 
 def change(scene: Scene, one: Combatant, order: Change) -> None:
@@ -106,7 +121,7 @@ def change(scene: Scene, one: Combatant, order: Change) -> None:
     # Hiding comes first, so that what changes with it is already secret.
     if order.hidden is not None and order.hidden != one.hidden:
         one.hidden = order.hidden
-        scene.say(f"{one.name} is {'hidden' if one.hidden else 'revealed'}")
+        scene.say("roster.hidden" if one.hidden else "roster.revealed", name=one.name)
     if order.name is not None and clean_name(order.name) != one.name:
         _rename(scene, one, clean_name(order.name))
     if order.side is not None and side_named(fight, order.side) != one.side:
@@ -114,8 +129,8 @@ def change(scene: Scene, one: Combatant, order: Change) -> None:
         _note_side(fight, one)
         if not (fight.round or one.placed or one.in_reserve):
             one.cell = NOWHERE
-            placing.give_cell(fight, one)
-        scene.say(f"{one.name} now fights for {one.side}", one)
+            fight.system.movement.give_cell(fight, one)
+        scene.say("roster.new_side", one, side=one.side)
     if order.stats is not None:
         _replace_sheet(scene, one, order.stats, one.spent)
     if order.edits:
@@ -126,17 +141,17 @@ def change(scene: Scene, one: Combatant, order: Change) -> None:
                 f"{one.name} has no place in the order until their fight begins.", WayOut.BEGIN
             )
         one.initiative = (order.initiative, *one.initiative[1:])
-        scene.say(f"{one.name}'s initiative is now {order.initiative}", one)
+        scene.say("roster.initiative", one, initiative=order.initiative)
     if len(scene.events) == before:
         raise NoChangeError(f"That would change nothing about {one.name}. Give a new value.")
 
 
-def read_sheet(fight: Fight, stats: Stats) -> Any:
+def read_sheet(fight: Fight, stats: Stats) -> Sheet:
     return playable(fight, fight.system.sheet_model.parse(stats))
 
 
-def playable(fight: Fight, sheet: Any) -> Any:
-    """The same sheet, unless this fight's rules or its own items rule it out."""
+def playable(fight: Fight, sheet: Sheet) -> Sheet:
+    """Return the same sheet, unless this fight's rules or its own items rule it out."""
     fight.system.check_sheet(sheet, fight.options)
     numbers = sheet.numbers() if sheet.supplies else {}
     for item in sheet.supplies:
@@ -157,16 +172,15 @@ def plan_surprise(scene: Scene, typed: str) -> None:
     if (side := side_named(fight, typed)) not in sides:
         raise unknown("side", typed, sides)
     fight.side_to_surprise = side
-    scene.tell_gm(f"To be surprised when the fight begins: {side}")
+    scene.tell_gm(told("turn.to_surprise", side=side))
 
 
 def _admit(scene: Scene, newcomers: list[Combatant], *, acts_this_round: bool) -> None:
-    fight, verb = scene.fight, "joins" if len(newcomers) == 1 else "join"
-    names = listed((one.name for one in newcomers), "and")
-    scene.say(f"{names} {verb} the fight ({newcomers[0].side})")
+    fight = scene.fight
+    scene.say("roster.joins", names=tuple(one.name for one in newcomers), side=newcomers[0].side)
     for one in newcomers:
         _note_side(fight, one)
-        placing.give_cell(fight, one)
+        fight.system.movement.give_cell(fight, one)
         fight.system.equip(scene, one, None)
         if fight.round:
             turns.enter(scene, one, acts_this_round=acts_this_round)
@@ -193,7 +207,7 @@ def _rename(scene: Scene, one: Combatant, name: str) -> None:
     rivals = [*fight.combatants.values(), *(fight.reserves.values() if one.in_reserve else ())]
     if any(fold(other.name) == fold(name) for other in rivals if other is not one):
         raise RuleError(f"Someone in this fight is already called {quoted(name)}. Choose another.")
-    scene.say(f"{one.name} is now called {name}")
+    scene.say("roster.renamed", name=one.name, new=name)
     one.name = name
     if not one.in_reserve:
         _rename_namesake_in_reserve(fight, name)
@@ -224,14 +238,16 @@ def _replace_sheet(scene: Scene, one: Combatant, stats: Stats, spent: Mapping[st
     differences = {key: "default" for key in before if key not in after} | {
         key: value for key, value in after.items() if before.get(key) != value
     }
-    if not one.down:  # A higher maximum keeps the damage taken, and a lower one only caps.
-        gained = max(0, one.sheet.max_hp - old.max_hp) + old.wounds - one.sheet.wounds
-        one.hp = min(max(1, one.hp + gained), one.sheet.max_hp)
     if one.controller is None and NOTE in differences:
         del differences[NOTE]
-        scene.tell_gm(f"{one.name}'s note is now: {one.sheet.note or 'empty'}")
+        scene.tell_gm(told("roster.note", name=one.name, note=one.sheet.note))
     if differences:
         one.shown = {}
         scene.tell(Changed(target=who(one), change=format_stats(differences)))
         if not one.in_reserve:
             scene.fight.system.equip(scene, one, old)
+    if not one.down:  # A higher maximum keeps the damage taken, and a lower one only caps.
+        gained = max(0, one.sheet.max_hp - old.max_hp) + old.wounds - one.sheet.wounds
+        scene.apply(
+            Adjust(target=who(one), cause=BY_SHEET, to=max(1, one.hp + gained), stated=True)
+        )

@@ -7,6 +7,7 @@ from rules.engine import consent, hp, roster, turns, upkeep
 from rules.engine.acts import checks
 from rules.engine.acts.automatic import plan
 from rules.engine.acts.play import play
+from rules.engine.changes import BY_GM, Inflict, Lift
 from rules.engine.cues import firing as cues
 from rules.engine.dice import Dice
 from rules.engine.map import placing
@@ -26,9 +27,9 @@ from rules.model.actions import (
     Continue,
     DeleteCue,
     LayMap,
-    Lift,
     PlanSurprise,
     Remove,
+    RemoveEffect,
     SetField,
     SetHp,
     SetOrders,
@@ -38,9 +39,9 @@ from rules.model.actions import (
     Skip,
     Targeted,
 )
-from rules.model.events import Event, Said
+from rules.model.events import Event, told, who
 from rules.model.state import Combatant, Effect, Fight
-from rules.text.errors import RuleError, listed
+from rules.text.errors import RuleError
 from rules.text.names import look_up
 from rules.text.stats import Stats, format_stats
 from rules.text.ways_out import BlockedError, NoChangeError, WayOut
@@ -52,7 +53,7 @@ MAX_STATS_AT_ONCE = 2000
 
 
 def step(fight: Fight, action: Action, dice: Dice) -> tuple[Fight, list[Event]]:
-    """The fight after an action, and what happened. `fight` itself is never changed.
+    """Return the fight after an action, and what happened. `fight` itself is never changed.
 
     A step's work is bounded. If a long run of lost turns follows the action, the fight comes
     back `pending`, perhaps with nobody up, and `Continue()` takes it further.
@@ -65,7 +66,7 @@ def step(fight: Fight, action: Action, dice: Dice) -> tuple[Fight, list[Event]]:
 
 
 def step_in_place(scene: Scene, action: Action) -> None:
-    """As `step`, for a fight that is thrown away if the action is refused."""
+    """Do as `step` does, to a fight that is thrown away if the action is refused."""
     fight = scene.fight
     stood = {one.id for one in fight.combatants.values() if one.standing} if fight.map else None
     _apply(scene, action)
@@ -82,7 +83,11 @@ def play_automatic(fight: Fight, actor: int, dice: Dice) -> tuple[Act, Fight, li
     except RuleError as error:
         act = Act(actor, PASS)
         after, events = step(fight, act, dice)
-        return act, after, [Said(text=f"{fight.get(actor).name} could not act. {error}"), *events]
+        return (
+            act,
+            after,
+            [told("act.could_not", actor=fight.get(actor).name, reason=str(error)), *events],
+        )
 
 
 def _move_on(scene: Scene) -> None:
@@ -122,7 +127,16 @@ def _apply(scene: Scene, action: Action) -> None:  # noqa: C901 - one flat case 
             checks.roll(scene, action)
         case Add():
             roster.add(scene, action)
-        case Afflict() | Assign() | Change() | Lift() | Remove() | SetHp() | SetOrders() | SetOut():
+        case (
+            Afflict()
+            | Assign()
+            | Change()
+            | RemoveEffect()
+            | Remove()
+            | SetHp()
+            | SetOrders()
+            | SetOut()
+        ):
             _apply_to_one(scene, action)
         case Several(actions):
             _apply_to_several(scene, actions)
@@ -158,7 +172,7 @@ def _apply_to_one(scene: Scene, action: Targeted) -> None:
             case Change():
                 roster.change(scene, one, action)
             case Remove(by_gm=by_gm):
-                scene.say(f"{one.name} {'is removed from' if by_gm else 'leaves'} the fight")
+                scene.say("roster.removed" if by_gm else "roster.leaves", name=one.name)
                 cues.forget(scene, one.id)
                 roster.dismiss(scene.fight, one)
             case Assign(controller=controller):
@@ -169,14 +183,14 @@ def _apply_to_one(scene: Scene, action: Targeted) -> None:
                 roster.set_out(scene, scene.fight.get(one.id), out)
             case Afflict(effect=effect):
                 _afflict(scene, one, effect)
-            case Lift(effect=name):
+            case RemoveEffect(effect=name):
                 _lift(scene, one, name)
             case SetOrders(orders=orders):
                 consent.give_orders(one, orders)
 
 
 def _apply_to_several(scene: Scene, actions: tuple[Targeted, ...]) -> None:
-    """Those whom it would not change are left out, unless that is all of them."""
+    """Apply each action that would change something. If none would, refuse them."""
     edited = [action for action in actions if isinstance(action, Change) and action.edits]
     sizes = (len({**scene.fight.anyone(one.target).stats, **one.edits}) for one in edited)
     if sum(sizes) > MAX_STATS_AT_ONCE:
@@ -198,7 +212,7 @@ def _assign(scene: Scene, one: Combatant, controller: int | None) -> None:
         whose = "an NPC" if controller is None else "that player's"
         raise NoChangeError(f"{one.name} is {whose} already.")
     consent.hand_over(one, controller)
-    scene.say(f"{one.name} passes to {'the GM' if controller is None else 'a new player'}")
+    scene.say("roster.to_gm" if controller is None else "roster.to_player", name=one.name)
 
 
 def _afflict(scene: Scene, one: Combatant, effect: Effect) -> None:
@@ -211,7 +225,7 @@ def _afflict(scene: Scene, one: Combatant, effect: Effect) -> None:
         turns.require_able(scene.fight.get(effect.caster))
     elif effect.caster:
         effect = replace(effect, caster=None)
-    scene.afflict(one, effect)
+    scene.apply(Inflict(target=who(one), cause=BY_GM, effect=effect))
 
 
 def _lift(scene: Scene, one: Combatant, name: str) -> None:
@@ -220,7 +234,7 @@ def _lift(scene: Scene, one: Combatant, name: str) -> None:
         effect = look_up(name, effects, f"effect on {one.name} called")
     except RuleError as error:
         raise NoChangeError(str(error)) from None
-    scene.lift(one, effect)
+    scene.apply(Lift(target=who(one), cause=BY_GM, effect=effect.name))
 
 
 def _skip(scene: Scene, ids: tuple[int, ...]) -> None:
@@ -232,7 +246,7 @@ def _skip(scene: Scene, ids: tuple[int, ...]) -> None:
     if idle := [one.name for one in skipped if one.id not in fight.up]:
         raise RuleError(f"It is not {idle[0]}'s turn, so there is nothing to skip.")
     if skipped:
-        scene.say(f"Turn skipped: {listed((one.name for one in skipped), 'and')}")
+        scene.say("turn.skipped", names=tuple(one.name for one in skipped))
     for one in skipped:
         turns.end_turn(scene, one)
 
@@ -253,10 +267,10 @@ def _set_rules(scene: Scene, change: SetRules) -> None:
                 fight.system.check_sheet(one.sheet, options)
             except RuleError as error:
                 raise RuleError(f"{one.name}'s sheet does not fit: {error}") from None
-        scene.say(f"House rules: {format_stats(options.typed()) or 'none'}")
+        scene.say("settings.house_rules", options=format_stats(options.typed()))
     if change.turns and change.turns != fight.turns:
         fight.system.check_turns(change.turns)
         fight.turns, fight.up = change.turns, ()
-        scene.say(f"Turns are now: {change.turns}")
+        scene.say("settings.turns", turns=change.turns)
     if not scene.events:
         raise NoChangeError("The rules are like that already. Give a new value.")

@@ -1,12 +1,10 @@
-"""What a combatant has left of its items, ammunition and counters, and spending them."""
+"""What a combatant has left of its items, ammunition and counters."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
-from rules.engine.scene import Scene
 from rules.model.catalog import find
 from rules.model.edits import edit_stats
-from rules.model.events import Spent, who
 from rules.model.sheets import Gear
 from rules.model.state import Combatant
 from rules.model.supplies import Supply, supply_key
@@ -16,7 +14,7 @@ from rules.text.stats import AMMO, COUNTER, Stats, merge_stats
 
 
 def remaining(one: Combatant) -> list[Supply]:
-    """Its supplies, each with the count that is left."""
+    """Return its supplies, each with the count that is left."""
     supplies = one.sheet.all_supplies()
     return [replace(s, count=_left_of(one, s)) if s.key in one.spent else s for s in supplies]
 
@@ -39,48 +37,44 @@ def require(one: Combatant, kind: str, name: str, count: int = 1) -> None:
     raise RuleError(f"{one.name} has {amount} {name} left. Do something else.")
 
 
-def spend(scene: Scene, one: Combatant, kind: str, name: str, count: int = 1) -> None:
-    """Spend and say so, or refuse if there are too few."""
-    require(one, kind, name, count)
-    key = supply_key(kind, name)
-    one.spent = {**one.spent, key: one.spent.get(key, 0) + count}
-    scene.tell(Spent(owner=who(one), what=kind, name=name, count=count, left=left(one, kind, name)))
-
-
 def may_spend(one: Combatant) -> bool:
-    """Whether its automatic turns may use what runs down."""
-    return one.controller is None if one.orders.spend == "auto" else bool(one.orders.spend == "yes")
+    """Tell whether its automatic turns may use what runs down."""
+    return one.controller is None if one.orders.spend == "auto" else one.orders.spend == "yes"
 
 
 def ammo_for(one: Combatant, weapon: Gear | None) -> str | None:
-    """The name of the ammunition that a weapon uses, if the sheet counts any."""
+    """Return the name of the ammunition that a weapon uses, if the sheet counts any."""
+    if not (weapon and one.sheet.supplies):
+        return None
     names = {supply.name: "" for supply in one.sheet.supplies if supply.kind == AMMO}
-    found = find(names, weapon.label) if weapon and names else None
+    found = find(names, weapon.label) if names else None
     return found[0] if found else None
 
 
 def numbers_of(one: Combatant) -> dict[str, int]:
-    """What `{stat}` can name: the sheet's numbers, with HP and counters as they are now."""
+    """Return what `{stat}` can name: the sheet's numbers, with HP and counters as they are now."""
     counters = {supply.name: supply.count for supply in remaining(one) if supply.kind == COUNTER}
     return {**counters, **one.sheet.numbers(), "hp": one.hp}
 
 
 def describe(one: Combatant) -> list[str]:
-    """`Medkit 2`, `Rifle ammo 3`, `Luck 1/3`"""
+    """Word what is left of each supply: `Medkit 2`, `Rifle ammo 3`, `Luck 1/3`."""
+    forms = {AMMO: "{name} ammo {left}", COUNTER: "{name} {left}/{full}"}
     return [
-        f"{full.name}{' ammo' * (full.kind == AMMO)} {_left_of(one, full)}"
-        + f"/{full.count}" * (full.kind == COUNTER)
+        forms.get(full.kind, "{name} {left}").format(
+            name=full.name, left=_left_of(one, full), full=full.count
+        )
         for full in one.sheet.all_supplies()
     ]
 
 
 def current_stats(one: Combatant) -> dict[str, str]:
-    """Its stats with each count as it is now, for a sheet that outlasts the fight."""
+    """Return its stats with each count as it is now, for a sheet that outlasts the fight."""
     return merge_stats(one.stats, _as_stats([s for s in remaining(one) if s.key in one.spent]))
 
 
 def edited(one: Combatant, edits: Stats, *, keep_full: bool) -> tuple[Stats, Mapping[str, int]]:
-    """Its stats, and what it has spent, after edits in which a count means what is left.
+    """Return its stats and what it has spent, after edits in which a count means what is left.
 
     With `keep_full`, a counter that is set lower still has the same maximum.
     """

@@ -4,12 +4,14 @@ No position in a list is kept. Each round records who is done, and the best rank
 rest is up next, so joining, falling, healing and leaving cannot make it skip or repeat anyone.
 """
 
+from dataclasses import dataclass
 from math import ceil
 
 from rules.engine import upkeep
-from rules.engine.scene import Scene
-from rules.engine.system import System
-from rules.model.events import Decided, RoundStarted
+from rules.engine.resolve.abilities import Trigger
+from rules.engine.resolve.pipeline import react
+from rules.engine.scene import Applicable, Scene
+from rules.model.events import Decided, RoundStarted, told
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed
 from rules.text.ways_out import BlockedError, WayOut
@@ -19,16 +21,50 @@ Place = tuple[Rank, int]
 """A rank, and below 0 for a further turn that comes just after that rank."""
 
 
+@dataclass(frozen=True)
+class UseUp(Applicable):
+    """A step that uses the action, or some movement, of a present or coming turn."""
+
+    one: Combatant
+    action: bool = False
+    movement: int = 0
+
+    def apply(self, scene: Scene) -> None:
+        self.one.acted |= self.action
+        self.one.moved += self.movement
+
+
+@dataclass(frozen=True)
+class EndTurn(Applicable):
+    """A step that ends a turn which has begun, unless it is over already."""
+
+    one: Combatant
+
+    def apply(self, scene: Scene) -> None:
+        fight, id_ = scene.fight, self.one.id
+        if id_ in fight.up or (id_ in fight.begun and id_ not in fight.done):
+            end_turn(scene, self.one)
+
+
+@dataclass(frozen=True)
+class PutOff(Applicable):
+    """A step that lets the best rank go now. The turn resumes when its own rank comes."""
+
+    one: Combatant
+
+    def apply(self, scene: Scene) -> None:
+        scene.fight.up = _without(scene.fight.up, self.one.id)
+
+
 def rank(fight: Fight, one: Combatant) -> Rank:
-    """Higher goes first; equals are up together."""
+    """Return its rank in the round. A higher one goes first, and equals are up together."""
     if fight.turns == "initiative":
-        system: System = fight.system
-        return system.rank(fight, one)
+        return fight.system.rank(fight, one)
     return (-fight.sides.index(one.side),) if fight.turns == "sides" else ()
 
 
 def in_order(fight: Fight) -> list[Combatant]:
-    """Everyone who takes turns, as this round runs."""
+    """List everyone who takes turns, as this round runs."""
     if not fight.round:
         return fight.turn_takers()
     return sorted(
@@ -37,7 +73,7 @@ def in_order(fight: Fight) -> list[Combatant]:
 
 
 def planned_surprise(fight: Fight) -> tuple[int, ...]:
-    """Nobody, if no other side is there to surprise them."""
+    """Return those who are to be surprised, or nobody if no other side is there to do it."""
     if len(fight.standing_sides()) < 2:
         return ()
     return tuple(one.id for one in fight.turn_takers() if one.side == fight.side_to_surprise)
@@ -56,9 +92,9 @@ def begin(scene: Scene, surprised: tuple[int, ...] = ()) -> None:
         raise BlockedError("Everyone here is on one side, and nobody is a player.", WayOut.ADD_SIDE)
     if all(one.id in surprised for one in standing):
         raise RuleError("Not everyone can be surprised. Leave someone out.")
-    scene.say("The fight begins")
+    scene.say("turn.fight_begins")
     if one_side:
-        scene.say(f"⚠️ Everyone here is on one side ({standing[0].side}), so there is no foe yet")
+        scene.say("turn.one_side", side=standing[0].side)
     for one in takers:
         one.initiative = fight.system.roll_initiative(scene, one)
     takers.sort(key=lambda one: one.initiative, reverse=True)
@@ -66,8 +102,7 @@ def begin(scene: Scene, surprised: tuple[int, ...] = ()) -> None:
     start_round(scene)
     if surprised := tuple(dict.fromkeys(surprised)):
         fight.done = fight.surprised = surprised
-        names = listed((fight.get(id_).name for id_ in surprised), "and")
-        scene.say(f"Surprised, with no turn in this round: {names}")
+        scene.say("turn.surprised", names=tuple(fight.get(id_).name for id_ in surprised))
 
 
 def enter(scene: Scene, one: Combatant, *, acts_this_round: bool = False) -> None:
@@ -95,7 +130,7 @@ def require_able(actor: Combatant) -> None:
 
 
 def claim_turn(scene: Scene, actor: Combatant) -> bool:
-    """Check that the actor may act. False if a turn taken out of order was lost as it began."""
+    """Check that the actor may act. Return False if a turn out of order is lost as it begins."""
     fight = scene.fight
     if actor.id in fight.up:
         return True
@@ -127,14 +162,8 @@ def end_turn(scene: Scene, one: Combatant, *, for_the_round: bool = False) -> No
         fight.begun = _without(fight.begun, one.id)
     else:
         fight.done += (one.id,)
-    fight.system.end_turn(scene, one)
     if not more:
         upkeep.end_of_turn(scene, one)
-
-
-def put_off(fight: Fight, one: Combatant) -> None:
-    """Let the best rank go now. This turn resumes, without restarting, when its rank comes."""
-    fight.up = _without(fight.up, one.id)
 
 
 def drop_the_fallen(scene: Scene) -> None:
@@ -162,8 +191,8 @@ def decide(scene: Scene) -> bool:
             )
         )
         if fight.reserves:
-            names = listed((one.name for one in fight.reserves.values()), "and")
-            scene.tell_gm(f"Still in reserve: {names}. A cue for “now” would bring them in.")
+            names = tuple(one.name for one in fight.reserves.values())
+            scene.tell_gm(told("turn.still_in_reserve", names=names))
     fight.decided = decided
     return decided
 
@@ -210,7 +239,7 @@ def forget(fight: Fight, id_: int) -> None:
 
 
 def _places(fight: Fight) -> dict[int, Place]:
-    """Where the next turn comes, for each who is not done with this round."""
+    """Find where the next turn comes, for each who is not done with this round."""
     done, takers = set(fight.done), fight.turn_takers()
     places: dict[int, Place] = {}
     order: list[Rank] = []
@@ -231,7 +260,7 @@ def _places(fight: Fight) -> dict[int, Place]:
 
 
 def _spread(one: Combatant, own: Rank, order: list[Rank]) -> list[Place]:
-    """A place for each of its turns: its own, and the rest at even steps round the others."""
+    """Place each of its turns: the first at its own rank, and the rest evenly among the others."""
     count, ahead = one.sheet.turns_a_round, order.index(own)
     others = order[:ahead] + order[ahead + 1 :] or [own]
     after = (ahead + ceil(turn * len(others) / count) - 1 for turn in range(1, count))
@@ -245,11 +274,14 @@ def _start_turn(scene: Scene, one: Combatant) -> None:
         return
     fight.begun += (one.id,)
     upkeep.start_of_turn(scene, one)
+    if one.standing:
+        react(scene, Trigger("turn_start", one))
     if not (one.standing and fight.system.start_turn(scene, one)):
         end_turn(scene, one)
     elif not one.turns_taken and (stun := next((e for e in one.effects if e.stun), None)):
-        lost = "this round's turns" if one.sheet.turns_a_round > 1 else "a turn"
-        scene.say(f"{one.name} loses {lost}: {stun.name}", one)
+        scene.say(
+            "turn.all_lost" if one.sheet.turns_a_round > 1 else "turn.lost", one, effect=stun.name
+        )
         end_turn(scene, one, for_the_round=True)
 
 

@@ -2,41 +2,46 @@
 
 from dataclasses import replace
 
-from rules.engine.amounts import MAX_EFFECT_DICE, roll_amount
+from rules.engine.amounts import MAX_EFFECT_DICE, Total, roll_amount
+from rules.engine.changes import Cause, Damage, Heal, Lift
 from rules.engine.scene import Scene
+from rules.model.events import who
 from rules.model.state import Combatant, Effect
 from rules.text.errors import RuleError
 
 
 def start_of_turn(scene: Scene, one: Combatant) -> None:
-    """Effects tick at its first turn of a round. One that is due to end does so at any."""
+    """Tick effects, at its first turn of a round, and end those that are due, at any."""
     first = not one.turns_taken
     for effect in one.effects if first else ():
         _tick(scene, one, effect)
     for bearer, effect in _timed_by(scene, one):
         if effect.turns == 1 and effect.ends in ("start", "caster_start"):
-            scene.lift(bearer, effect)
+            _expire(scene, bearer, effect)
         elif first and effect.turns:
             shorter = replace(effect, turns=effect.turns - 1)
             bearer.effects = tuple(shorter if e is effect else e for e in bearer.effects)
 
 
 def end_of_turn(scene: Scene, one: Combatant) -> None:
-    """After its last turn of a round."""
+    """End the effects that have run out, after its last turn of a round."""
     for bearer, effect in _timed_by(scene, one):
         if effect.turns == 0:
-            scene.lift(bearer, effect)
+            _expire(scene, bearer, effect)
 
 
 def end_without_casters(scene: Scene) -> None:
-    """An effect that counts its caster's turns ends once the caster has none."""
+    """End each effect that counts the turns of a caster who has no more."""
     everyone = scene.fight.combatants
     for bearer in everyone.values():
         for effect in bearer.effects:
-            if effect.caster and not (
-                effect.caster in everyone and everyone[effect.caster].standing
-            ):
-                scene.lift(bearer, effect)
+            caster = everyone.get(effect.caster or 0)
+            if effect.caster and not (caster and caster.standing):
+                _expire(scene, bearer, effect)
+
+
+def _expire(scene: Scene, bearer: Combatant, effect: Effect) -> None:
+    scene.apply(Lift(target=who(bearer), cause=Cause("effect", effect.name), effect=effect.name))
 
 
 def _timed_by(scene: Scene, one: Combatant) -> list[tuple[Combatant, Effect]]:
@@ -50,21 +55,26 @@ def _timed_by(scene: Scene, one: Combatant) -> list[tuple[Combatant, Effect]]:
 
 
 def _tick(scene: Scene, one: Combatant, effect: Effect) -> None:
-    if effect.damage and one.standing:
-        damage, working = _amount(scene, effect.damage)
-        scene.say(f"{one.name} takes {damage} damage: {effect.name}{working}", one)
-        scene.hurt(one, damage)
-    if effect.heal and one.standing and one.hp < one.sheet.max_hp:
-        amount, working = _amount(scene, effect.heal)
-        scene.heal(one, amount, f"{effect.name}{working}")
+    target, cause = who(one), Cause("effect", effect.name)
+    if effect.damage and one.standing and (total := _roll(scene, one, effect, effect.damage)):
+        scene.apply(Damage(target=target, cause=cause, amount=total.value, working=total.working))
+    is_hurt = one.standing and one.hp < one.sheet.max_hp
+    if effect.heal and is_hurt and (total := _roll(scene, one, effect, effect.heal)):
+        amount, working, _ = total
+        scene.apply(
+            Heal(
+                target=target, cause=cause, amount=amount, working=working, is_secret=effect.secret
+            )
+        )
 
 
-def _amount(scene: Scene, typed: int | str) -> tuple[int, str]:
+def _roll(scene: Scene, one: Combatant, effect: Effect, typed: int | str) -> Total | None:
     if isinstance(typed, int):
-        return typed, ""
+        return Total(typed)
     try:
         total = roll_amount(scene.dice, typed, most=MAX_EFFECT_DICE)
     except RuleError:  # Such as a division by zero, which must not refuse someone else's act.
-        return 0, f", {typed} could not be rolled"
+        scene.say("effect.not_rolled", one, effect=effect.name)
+        return None
     scene.effort += 4 + total.dice // 2
-    return max(0, total.value), f", 🎲 {total.working}"
+    return total._replace(value=max(0, total.value))

@@ -44,12 +44,15 @@ def reaches(ground: BattleMap, reach: Reach, origin: Cell, target: Cell) -> bool
     return reach.least <= far <= reach.most and sees(ground, origin, target)
 
 
+def band(target: Cell, reach: Reach) -> Mask:
+    """Return the cells that are neither too far from the target nor too near it."""
+    too_near = around(target, reach.least - 1) if reach.least > 1 else 0
+    return around(target, reach.most) & ~too_near
+
+
 def origins(ground: BattleMap, reach: Reach, target: Cell, among: Mask) -> Iterator[Cell]:
-    """Those of the cells from which the target is in reach."""
-    among &= around(target, reach.most)
-    if among and reach.least > 1:
-        among &= ~around(target, reach.least - 1)
-    return (cell for cell in cells_in(among) if sees(ground, cell, target))
+    """Yield those of the cells from which the target is in reach."""
+    return (cell for cell in cells_in(among & band(target, reach)) if sees(ground, cell, target))
 
 
 def in_cover(ground: BattleMap, origin: Cell, target: Cell) -> bool:

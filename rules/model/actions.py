@@ -156,7 +156,7 @@ class Afflict:
 
 
 @dataclass(frozen=True)
-class Lift:
+class RemoveEffect:
     target: int
     effect: str
 
@@ -229,7 +229,7 @@ class Skip:
     targets: tuple[int, ...] = ()
 
 
-Targeted = Afflict | Assign | Change | Lift | Remove | SetHp | SetOrders | SetOut
+Targeted = Afflict | Assign | Change | RemoveEffect | Remove | SetHp | SetOrders | SetOut
 """An action on one combatant, who may be a reserve."""
 
 

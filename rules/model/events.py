@@ -1,22 +1,33 @@
-"""What happened in a fight. An event says which of its parts are secret, and tells itself.
+"""What happened in a fight, as data. An event is put into words only when it is shown.
 
-Whatever holds a person's own words, be it an event, an action or a cue, also has an `author`.
-The rules only pass that on. The bot finds the words by it, and empties them to erase them.
+An event says which of its parts are secret. Whatever holds a person's own words, be it an event,
+an action or a cue, also has an `author`. The rules only pass that on. The bot finds the words by
+it, and empties them to erase them.
 """
 
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, field
-from typing import Any, ClassVar
+from functools import cache
+from typing import Annotated, Any, ClassVar
 
+from pydantic import GetPydanticSchema, TypeAdapter
+from pydantic_core import core_schema
+
+from rules.model.cues import CueText
 from rules.model.state import Combatant, Shown
-from rules.text.errors import listed
-from rules.text.stats import AMMO, COUNTER
-from rules.text.sums import signed
+from rules.text.errors import quoted
+from rules.text.sums import signed, worded
+from rules.wording import phrase
 
+# ruff: noqa: RUF009 - `secret` declares a field
 SECRET_OF = "secret_of"
-ERASED = "(erased by its writer)"
+ERASED = phrase("word.erased")
+
+Detail = bool | int | str | tuple[str, ...]
+"""A value that a phrase is filled in with."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Who:
     """A combatant as it was at the time, so that an event outlives renaming and removal."""
 
@@ -26,6 +37,10 @@ class Who:
 
     def __str__(self) -> str:
         return self.name
+
+
+Knows = Callable[[Who], bool]
+"""Tells whether a viewer may know a combatant's sheet."""
 
 
 def who(one: Combatant) -> Who:
@@ -42,10 +57,7 @@ def secret(*owners: str, default: Any = MISSING) -> Any:
 
 @dataclass(kw_only=True)
 class Event:
-    """Subclass with a `kind`, the name under which the event is stored for good.
-
-    A field named `target` marks whom it happened to, which puts it in that player's recap.
-    """
+    """Subclass with a `kind`, the name under which the event is stored for good."""
 
     kinds: ClassVar[dict[str, type["Event"]]] = {}
     kind: ClassVar[str]
@@ -56,12 +68,94 @@ class Event:
             Event.kinds[kind] = cls
 
     def lines(self) -> list[str]:
-        """Plain text: the result first, then any arithmetic. Secret fields may be None."""
+        """Word it as plain text: the result, and then any arithmetic. Secret fields may be None."""
         raise NotImplementedError
 
     def drawing(self) -> list[str]:
-        """Rows for a fixed-width font. They hold no user's text."""
+        """Return rows for a fixed-width font. They hold no user's text."""
         return []
+
+    def withheld(self, knows: Knows) -> dict[str, Any]:
+        """Return a viewer's version of each field that is only partly, or only at times, secret."""
+        return {}
+
+
+def dump_event(event: Event) -> dict[str, Any]:
+    return {"kind": event.kind, **_adapter(event.kind).dump_python(event, mode="json")}
+
+
+def load_event(stored: Mapping[str, Any]) -> Event:
+    return _adapter(stored["kind"]).validate_python(stored)
+
+
+@cache
+def _adapter(kind: str) -> TypeAdapter[Event]:
+    return TypeAdapter(Event.kinds[kind])
+
+
+_STORED_WITH_ITS_KIND = core_schema.no_info_plain_validator_function(
+    load_event, serialization=core_schema.plain_serializer_function_ser_schema(dump_event)
+)
+AnyEvent = Annotated[Event, GetPydanticSchema(lambda _type, _handler: _STORED_WITH_ITS_KIND)]
+
+
+@dataclass(kw_only=True)
+class Told(Event, kind="told"):
+    """Something with no secret in it, as the key of its phrase and the details for that."""
+
+    key: str
+    details: dict[str, Detail] = field(default_factory=dict)
+    target: Who | None = None
+    """Whom it happened to, which puts it in that player's recap."""
+
+    def lines(self) -> list[str]:
+        return [phrase(self.key, target=self.target, **self.details)]
+
+
+def told(key: str, target: Combatant | None = None, /, **details: Detail) -> Told:
+    return Told(key=key, details=details, target=who(target) if target else None)
+
+
+@dataclass(kw_only=True)
+class Said(Event, kind="said"):
+    """A line that is stored as its words, as every plain line was before release 3.0."""
+
+    text: str
+    target: Who | None = None
+
+    def lines(self) -> list[str]:
+        return [self.text]
+
+
+@dataclass(kw_only=True)
+class Quoted(Event, kind="quoted"):
+    """Somebody's own words, alone or as the `text` of a phrase."""
+
+    text: str
+    author: int | None
+    key: str = ""
+    details: dict[str, Detail] = field(default_factory=dict)
+
+    def lines(self) -> list[str]:
+        text = self.text or ERASED
+        return [phrase(self.key, text=text, **self.details) if self.key else text]
+
+
+@dataclass(kw_only=True)
+class Aside(Event, kind="aside"):
+    """An event, or else a line of text, that is for the GM alone."""
+
+    event: AnyEvent | None = secret(default=None)
+    text: str | None = secret(default=None)
+    urgent: bool = False
+    """The GM was not there to see it, and is to be told."""
+    author: int | None = secret(default=None)
+    """Whose words it repeats, if anyone's."""
+
+    def lines(self) -> list[str]:
+        if self.event:
+            return self.event.lines()
+        return [] if self.text is None else [self.text or ERASED]
 
 
 @dataclass(kw_only=True)
@@ -73,52 +167,24 @@ class Strike(Event):
     hit: bool
     damage: int
     """What comes off the target's HP."""
+    has_secret_effects: bool = False
+    secret_effects: int | None = secret("attacker", "target", default=0)
+    """What the secret effects of hidden combatants added to the attack."""
 
     def shows(self, known: Shown) -> Shown:
-        """What its public fields add to, or correct in, the `known` figures of its target."""
+        """Return what its public fields add to, or correct in, the known figures of its target."""
         return {}
 
     def headline(self, weapon: str = "") -> str:
-        using = f" with {weapon}" if weapon else ""
-        if not self.hit:
-            return f"{self.attacker} misses {self.target}{using}"
-        return f"{self.attacker} hits {self.target}{using}: {self.damage or 'no'} damage"
+        key = "strike.hit" if self.hit else "strike.miss"
+        return phrase(
+            key, attacker=self.attacker, target=self.target, weapon=weapon, damage=self.damage
+        )
 
-
-@dataclass(kw_only=True)
-class Said(Event, kind="said"):
-    """Something with no arithmetic and no secret in it."""
-
-    text: str
-    target: Who | None = None
-
-    def lines(self) -> list[str]:
-        return [self.text]
-
-
-@dataclass(kw_only=True)
-class Quoted(Event, kind="quoted"):
-    """A line that is, or that repeats, somebody's own words."""
-
-    text: str
-    author: int | None
-
-    def lines(self) -> list[str]:
-        return [self.text or ERASED]
-
-
-@dataclass(kw_only=True)
-class Aside(Event, kind="aside"):
-    """For the GM alone."""
-
-    text: str | None = secret()
-    urgent: bool = False
-    """The GM was not there to see it, and is to be told."""
-    author: int | None = secret(default=None)
-    """Whose words it repeats, if anyone's."""
-
-    def lines(self) -> list[str]:
-        return [] if self.text is None else [self.text or ERASED]
+    def secrecy_note(self) -> list[str]:
+        """Explain a sum that does not add up for a viewer who may not know all its terms."""
+        is_withheld = self.has_secret_effects and self.secret_effects is None
+        return [phrase("strike.secret_effect")] if is_withheld else []
 
 
 @dataclass(kw_only=True)
@@ -129,7 +195,30 @@ class Announced(Event, kind="announced"):
     author: int | None = None
 
     def lines(self) -> list[str]:
-        return [f"📜 {self.text or ERASED}"]
+        return [phrase("cue.said", text=self.text or ERASED)]
+
+
+@dataclass(kw_only=True)
+class CueListed(Event, kind="cue"):
+    """A cue was added or deleted."""
+
+    number: int
+    cue: CueText
+    deleted: bool = False
+
+    def lines(self) -> list[str]:
+        cue = self.cue
+        parts = (
+            cue.bring and phrase("cue.bring", names=cue.bring),
+            cue.say and phrase("cue.say", words=quoted(cue.say)),
+            cue.stats and phrase("cue.stats", name=cue.name, stats=cue.stats),
+            cue.hp and phrase("cue.hp", name=cue.name, hp=cue.hp),
+            cue.rename and phrase("cue.rename", name=cue.name, new=cue.rename),
+            cue.note and phrase("cue.note", words=quoted(cue.note)),
+        )
+        does = " · ".join(filter(None, parts)) or ERASED
+        summary = phrase("cue.summary", number=self.number, when=cue.when, parts=does)
+        return [phrase("cue.deleted", cue=summary) if self.deleted else summary]
 
 
 @dataclass(kw_only=True)
@@ -141,59 +230,57 @@ class Improvised(Event, kind="improvised"):
     author: int | None = None
 
     def lines(self) -> list[str]:
-        return [
-            f"{self.actor}: {self.what}" if self.what else f"{self.actor} improvises",
-            *([f"Aimed at {listed(self.targets, 'and')}"] if self.targets else []),
-            *(["A free act: the turn goes on"] if self.free else []),
-        ]
+        lines = [phrase("act.improvises", actor=self.actor, what=self.what)]
+        if self.targets:
+            lines.append(phrase("act.aimed_at", targets=self.targets))
+        return [*lines, phrase("act.free")] if self.free else lines
 
 
 @dataclass(kw_only=True)
-class Rolled(Event, kind="rolled"):
-    """A total, from dice that were typed or from a check."""
+class Totalled(Event, kind="total"):
+    """The total of dice that were typed."""
 
     roller: Who
-    label: str
+    purpose: str
+    """The key of the phrase that says what they were rolled for."""
     total: int
     vs: int | None = None
     working: str | None = secret("roller")
 
     def lines(self) -> list[str]:
-        line = f"{self.label}: {self.total}".replace(": -", ": −")
-        if self.vs is not None:
-            line += f" against {self.vs}, {'success' if self.total >= self.vs else 'failure'}"
-        return [line, *([f"🎲 {self.working} = {self.total}"] if self.working else [])]
+        return total_lines(phrase(self.purpose), self.total, self.vs, self.working)
 
 
 @dataclass(kw_only=True)
-class Spent(Event, kind="spent"):
-    owner: Who
-    what: str
-    """An item, ammo or a counter."""
-    name: str
-    count: int
-    left: int | None = secret("owner")
+class CheckRolled(Event, kind="check"):
+    """The usual check: a die, a rating and a modifier."""
+
+    roller: Who
+    skill: str
+    total: int
+    vs: int | None
+    sides: int
+    die: int | None = secret("roller")
+    rating: int | None = secret("roller")
+    """None too for one who is untrained."""
+    mod: int | None = secret("roller")
 
     def lines(self) -> list[str]:
-        if self.what == AMMO:
-            return [] if self.left is None else [f"{self.name}: {self.left} ammo left"]
-        does = "spends" if self.what == COUNTER else "uses"
-        count = f"{self.count} " * (self.count > 1 or self.what == COUNTER)
-        rest = "" if self.left is None else f" ({self.left} left)"
-        return [f"{self.owner} {does} {count}{self.name}{rest}"]
+        working = None
+        if self.die:
+            untrained = self.rating is None
+            die = phrase("roll.check_die", die=self.die, sides=self.sides, untrained=untrained)
+            terms = {self.skill: self.rating or 0, "mod": self.mod or 0}
+            working = " ".join([die, *worded(terms.items())])
+        label = phrase("roll.check", roller=self.roller, skill=self.skill)
+        return total_lines(label, self.total, self.vs, working)
 
 
-@dataclass(kw_only=True)
-class Health(Event, kind="health"):
-    target: Who
-    word: str
-    hp: int | None = secret("target")
-    max_hp: int | None = secret("target")
-
-    def lines(self) -> list[str]:
-        if self.hp is None:
-            return [f"{self.target} is {self.word}"]
-        return [f"{self.target} is {self.word}: {self.hp}/{self.max_hp} HP"]
+def total_lines(label: str, total: int, vs: int | None, working: str | None) -> list[str]:
+    """Word a total, whether it reached `vs`, and how it was rolled."""
+    key = "roll.total" if vs is None else "roll.success" if total >= vs else "roll.failure"
+    result = phrase(key, label=label, total=total, vs=vs)
+    return [result, phrase("roll.working", working=working, total=total)] if working else [result]
 
 
 @dataclass(kw_only=True)
@@ -202,22 +289,10 @@ class Changed(Event, kind="changed"):
 
     target: Who
     change: str | None = secret("target")
+    """The stats that differ, as they would be typed."""
 
     def lines(self) -> list[str]:
-        return [f"{self.target}'s sheet changed{f': {self.change}' if self.change else ''}"]
-
-
-@dataclass(kw_only=True)
-class HpSet(Event, kind="hp_set"):
-    target: Who
-    before: int | None = secret("target")
-    after: int | None = secret("target")
-
-    def lines(self) -> list[str]:
-        if self.before is None:
-            return [f"{self.target}'s HP changed"]
-        change = f"{self.before} → {self.after}".replace("-", "−")
-        return [f"{self.target}'s HP: {change}"]
+        return [phrase("roster.sheet", target=self.target, change=self.change)]
 
 
 @dataclass(kw_only=True)
@@ -229,9 +304,9 @@ class InitiativeRolled(Event, kind="initiative"):
 
     def lines(self) -> list[str]:
         if self.die is None:
-            return [f"🎲 {self.roller}: initiative {self.total}"]
-        bonus = f" {signed(self.total - self.die)} = {self.total}" if self.total != self.die else ""
-        return [f"🎲 {self.roller}: initiative {self.die} (d{self.sides}){bonus}"]
+            return [phrase("roll.initiative_total", roller=self.roller, total=self.total)]
+        bonus = "" if self.total == self.die else signed(self.total - self.die)
+        return [phrase("roll.initiative", bonus=bonus, **vars(self))]
 
 
 @dataclass(kw_only=True)
@@ -239,7 +314,7 @@ class RoundStarted(Event, kind="round"):
     number: int
 
     def lines(self) -> list[str]:
-        return [f"Round {self.number} begins"]
+        return [phrase("turn.round", number=self.number)]
 
 
 @dataclass(kw_only=True)
@@ -249,8 +324,8 @@ class Decided(Event, kind="decided"):
     yielded: tuple[str, ...] = ()
 
     def lines(self) -> list[str]:
-        gone = {"Fled": self.fled, "Yielded": self.yielded}
+        gone = {"turn.fled": self.fled, "turn.yielded": self.yielded}
         return [
-            f"🏆 Last side standing: {self.winner}" if self.winner else "Nobody is standing",
-            *(f"{how}: {listed(names, 'and')}" for how, names in gone.items() if names),
+            phrase("turn.winner" if self.winner else "turn.no_winner", side=self.winner),
+            *(phrase(key, names=names) for key, names in gone.items() if names),
         ]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from operator import attrgetter
-from typing import Any, ClassVar, Generic, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, Self
 
 from typing_extensions import TypeVar
 
@@ -17,6 +17,9 @@ from rules.model.sheets import Board, Options, Orders, Sheet
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up, look_up_all
 from rules.text.stats import Stats
+
+if TYPE_CHECKING:
+    from rules.engine.system import System
 
 MAX_COMBATANTS = 100
 PLAYERS = "Players"
@@ -50,11 +53,11 @@ class Status(_Copyable):
     """What a system tracks for a combatant besides HP. Its fields hold immutable values."""
 
 
-SheetT = TypeVar("SheetT", bound=Sheet, default=Any)
-StatusT = TypeVar("StatusT", bound=Status, default=Any)
-OptionsT = TypeVar("OptionsT", bound=Options, default=Any)
-BoardT = TypeVar("BoardT", bound=Board, default=Any)
-OrdersT = TypeVar("OrdersT", bound=Orders, default=Any)
+SheetT = TypeVar("SheetT", bound=Sheet, default=Sheet, covariant=True)
+StatusT = TypeVar("StatusT", bound=Status, default=Status, covariant=True)
+OptionsT = TypeVar("OptionsT", bound=Options, default=Options, covariant=True)
+BoardT = TypeVar("BoardT", bound=Board, default=Board, covariant=True)
+OrdersT = TypeVar("OrdersT", bound=Orders, default=Orders, covariant=True)
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,12 @@ class Effect:
     """At which point of the last of those turns."""
     caster: int | None = None
     """Set only if it counts this combatant's turns."""
+    secret: bool = field(default=False, compare=False)
+    """Its bonuses were not given in the open, so they are secret while its bearer is hidden."""
+
+    def without_secrets(self) -> Effect:
+        """Return it as one who may not know its bearer's sheet sees it."""
+        return replace(self, heal=0, temp_hp=0, attack=0, defense=0) if self.secret else self
 
     @property
     def has_rules(self) -> bool:
@@ -113,13 +122,13 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
     away_from: int | None = None
     """The seat of its own player, while the GM or another player has it."""
     cell: Cell = NOWHERE
-    """Where it is on the map. For a reserve, or on a system's own field, where it starts."""
+    """Where it is on the map. For a reserve, where it will come in."""
     placed: bool = False
     """The GM chose its cell, so it does not follow its side's edge as the map is laid out."""
     moved: int = 0
-    """Steps on the map, in this turn."""
+    """How much of this turn's movement it has used, in its system's unit."""
     acted: bool = False
-    """It has used this turn's action, and is holding the turn for a move on the map."""
+    """It has used the action of this turn or, if it is not up, of its coming one."""
 
     @property
     def standing(self) -> bool:
@@ -129,6 +138,10 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
     @property
     def down(self) -> bool:
         return self.hp <= 0
+
+    @property
+    def stunned(self) -> bool:
+        return any(effect.stun for effect in self.effects)
 
     @property
     def takes_turns(self) -> bool:
@@ -146,8 +159,7 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
 
 @dataclass
 class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
-    system: Any
-    """The `System` that plays it. That type depends on this one, so it is not named here."""
+    system: System
     options: OptionsT
     board: BoardT
     turns: TurnMode = "initiative"
@@ -180,13 +192,18 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     """The key of the picture that the map is drawn on."""
     last_move: tuple[Cell, ...] = ()
 
+    @property
+    def open_map(self) -> BattleMap | None:
+        """The map, if there is one and the common rules of walking and reach apply on it."""
+        return self.map if self.map and self.system.movement.is_open else None
+
     def copy(self) -> Self:
         twin = super().copy()
         twin.combatants, twin.reserves = _copies(self.combatants), _copies(self.reserves)
         return twin
 
     def anyone(self, id_: int) -> Combatant[SheetT, StatusT, OrdersT]:
-        """A combatant or a reserve."""
+        """Return a combatant or a reserve."""
         return self.reserves.get(id_) or self.get(id_)
 
     def turn_takers(self) -> list[Combatant[SheetT, StatusT, OrdersT]]:
@@ -209,21 +226,21 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         return {one.name: one for one in self.combatants.values()}
 
     def by_mark(self) -> dict[str, Combatant[SheetT, StatusT, OrdersT]]:
-        """By the mark alone, and by mark and name as the legend has them."""
+        """Index combatants by their mark alone, and by mark and name as the legend has them."""
         return {
             fold(alias): one
             for one in self.combatants.values()
-            if (mark := self.system.mark(one))
+            if (mark := self.system.movement.mark(one))
             for alias in (mark, f"{mark} {one.name}")
         }
 
     def foes_of(self, one: Combatant) -> list[Combatant[SheetT, StatusT, OrdersT]]:
-        """Those on other sides who are still standing."""
+        """Return those on other sides who are still standing."""
         everyone = self.combatants.values()  # Here and below, `standing` is spelled out for speed.
         return [c for c in everyone if c.side != one.side and c.hp > 0 and not c.out]
 
     def allies_of(self, one: Combatant) -> list[Combatant[SheetT, StatusT, OrdersT]]:
-        """Those on its side who are still standing, itself included."""
+        """Return those on its side who are still standing, itself included."""
         everyone = self.combatants.values()
         return [c for c in everyone if c.side == one.side and c.hp > 0 and not c.out]
 
@@ -232,13 +249,17 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
         return {c.side for c in everyone if c.hp > 0 and not c.out and c.master is None}
 
 
+FightT = TypeVar("FightT", bound=Fight, default=Fight, covariant=True)
+CombatantT = TypeVar("CombatantT", bound=Combatant, default=Combatant, covariant=True)
+
+
 def health_level(one: Combatant) -> int:
-    """An index into HEALTH_WORDS: all that players know of a hidden NPC's HP."""
+    """Return an index into HEALTH_WORDS: all that players know of a hidden NPC's HP."""
     hp, max_hp = one.hp, one.sheet.max_hp
     return int((hp > 0) + (hp * 4 > max_hp) + (hp * 2 > max_hp) + (hp >= max_hp))
 
 
-def _copies(ones: dict[int, Combatant]) -> dict[int, Combatant]:
+def _copies(ones: dict[int, CombatantT]) -> dict[int, CombatantT]:
     copies = {}
     for id_, one in ones.items():
         copies[id_] = twin = one.copy()

@@ -74,7 +74,7 @@ class Procedure:
     """Steps that `public` lists, though a subtraction from them gives a sheet away."""
 
     def sources(self, names: Iterable[str]) -> list[str]:
-        """These steps and all that they use, each as soon as it can be worked out."""
+        """Return these steps and all that they use, each as soon as it can be worked out."""
         found: dict[str, None] = {}
 
         def visit(name: str) -> None:
@@ -86,6 +86,14 @@ class Procedure:
         for name in names:
             visit(name)
         return list(found)
+
+    def following(self, name: str) -> set[str]:
+        """Return the steps that read this name, or that read such a step."""
+        found = {name}
+        for step_name, step in self.steps.items():
+            if not found.isdisjoint(step.formula.reads):
+                found.add(step_name)
+        return found
 
 
 @dataclass(frozen=True)
@@ -132,7 +140,8 @@ class Action(Procedure):
         for_damage = set(self.sources([DAMAGE]))
         if HIT not in self.steps:
             return frozenset()
-        tests = (name for each in self.inflicts if each.when for name in each.when.formula.reads)
+        tests = {name for each in self.inflicts if each.when for name in each.when.formula.reads}
+        tests.discard(DAMAGE)  # On a miss, they read that as 0.
         others = (name for name in self.steps if name not in for_damage)
         return frozenset(for_damage.difference(self.sources([HIT, *tests, *others])))
 
@@ -170,7 +179,7 @@ class Recovery:
     help: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rulebook:
     text: str
     """Its file, with plain line ends and no byte order mark."""
@@ -199,10 +208,6 @@ class Rulebook:
 
     @property
     def attack(self) -> Action | None:
-        """What /attack plays."""
+        """The action that is its plain attack."""
         on_foes = (action for action in self.actions.values() if action.aim == "foe")
         return self.actions.get("attack") or next(on_foes, None)
-
-    @cached_property
-    def attack_first(self) -> list[Action]:
-        return sorted(self.actions.values(), key=lambda action: action is not self.attack)

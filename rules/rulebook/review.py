@@ -9,9 +9,9 @@ from random import Random
 
 from rules.analysis import staging
 from rules.engine.dice import RandomDice
-from rules.model.actions import Act
+from rules.engine.resolve.abilities import Use
+from rules.engine.resolve.pipeline import prepare, require_cost
 from rules.model.events import Strike
-from rules.model.state import Fight
 from rules.model.typed import as_typed
 from rules.rulebook.book import (
     AMOUNTS,
@@ -26,7 +26,7 @@ from rules.rulebook.book import (
 from rules.rulebook.formula.parser import name_key
 from rules.rulebook.formula.syntax import Comparison, Constant, Dice, Node, children
 from rules.rulebook.odds.actions import action_odds
-from rules.rulebook.play import actions
+from rules.rulebook.play.actions import BookAbility
 from rules.rulebook.steps import Result, StepError
 from rules.rulebook.system import RulebookSystem
 from rules.text.errors import RuleError, listed
@@ -89,19 +89,17 @@ def _defaults(fields: Fields) -> str:
     return " · ".join(f"{name} {as_typed(field.default)}" for name, field in fields.items())
 
 
-def _stagings(
-    system: RulebookSystem, action: Action, sheets: list[Stats]
-) -> Iterator[tuple[Fight, Act]]:
-    """The action by each of the sheets that may use it, on a sheet with no stats."""
+def _uses(system: RulebookSystem, action: Action, sheets: list[Stats]) -> Iterator[Use]:
+    """Yield a use of the action by each of the sheets that may use it, on one with no stats."""
     for sheet in sheets:
         fight, act = staging.stage(system, sheet, {}, {staging.ACTION: action.name})
         try:
-            actions.prepare(system.book, fight, act)
+            require_cost(use := prepare(fight, system.verbs[action.name], act))
         except StepError:
             raise
         except RuleError:
             continue
-        yield fight, act
+        yield use.on(use.targets[0])
 
 
 def _tried(system: RulebookSystem, action: Action, sheets: list[Stats]) -> tuple[str, list[str]]:
@@ -110,9 +108,8 @@ def _tried(system: RulebookSystem, action: Action, sheets: list[Stats]) -> tuple
     seen: set[Result] = set()
     allowance = _WORK // len(book.actions) // len(sheets)
     try:
-        for fight, act in _stagings(system, action, sheets):
-            situation, targets = actions.prepare(book, fight, act)
-            inputs = actions.against(action, situation, targets[0]).values(action.inputs)
+        for use in _uses(system, action, sheets):
+            inputs = BookAbility(book, action).inputs(use)
             chances = action_odds(action, inputs, book.tables, allowance).chances
             seen |= chances.keys()
             hit, damage, healing = (sum(r[at] * c for r, c in chances.items()) for at in range(3))
@@ -179,7 +176,7 @@ def _pools_compared(node: Node) -> Iterator[bool]:
 
 def _notes(book: Rulebook) -> list[str]:
     if not (attack := book.attack):
-        return ["No action targets a foe, so /attack has nothing to play."]
+        return ["No action targets a foe, so there is no plain attack."]
     if "mod" not in attack.inputs and attack.steps.keys() & RESULTS:
         return [
             f"Line {attack.line}: {attack.name} does not use mod, so a bonus that is typed for "
@@ -193,9 +190,9 @@ def _sample(system: RulebookSystem, sheets: list[Stats]) -> list[str]:
     book, lines = system.book, []
     action = book.attack or next(iter(book.actions.values()))
     with suppress(StepError):  # It is among the warnings.
-        for fight, act in islice(_stagings(system, action, sheets[1:] + sheets[:1]), 1):
+        for use in islice(_uses(system, action, sheets[1:] + sheets[:1]), 1):
             for seed in range(_SEEDS_TRIED):
-                events = staging.strike(fight, act, RandomDice(Random(seed)))
+                events = staging.strike(use.fight, use.act, RandomDice(Random(seed)))
                 lines = [line for event in events for line in event.lines()]
                 if all(event.hit for event in events if isinstance(event, Strike)):
                     break

@@ -1,17 +1,15 @@
-"""Any stats and no formulas: the bot keeps the order, HP and effects, and turns are /do."""
+"""Any stats and no formulas: the bot keeps the order, HP and effects, and turns are improvised."""
 
 import re
 from collections.abc import Mapping
 from functools import cache
-from types import MappingProxyType
 from typing import Self
 
 from pydantic import Field
 
-from rules.engine.scene import Scene
-from rules.engine.system import USUAL_SPEED, System, Then
+from rules.engine.acts.movement import USUAL_SPEED, Movement
+from rules.engine.system import System
 from rules.model import sheets
-from rules.model.actions import Act
 from rules.model.catalog import Catalog
 from rules.model.sheets import HitPoints, Modifier, Options
 from rules.model.state import Combatant, Fight
@@ -63,29 +61,28 @@ class Sheet(sheets.Sheet):
         return {key: int(number[1]) for key, number in whole if number} | super().numbers()
 
 
-class Freeform(System[Sheet]):
+class _AnySpeed(Movement):
+    def speed(self, fight: Fight, one: Combatant) -> int:
+        return max(0, one.sheet.numbers().get("speed", USUAL_SPEED))
+
+
+class Freeform(System):
     id = "freeform"
     title = "Freeform"
     credit = ""
     primer = (
         "For any game, or none. Fracas keeps the order, HP, effects, deadlines and the story, "
-        "and your group keeps the rules. A turn is /do: say what you do, and add a roll, damage, "
-        "healing or an effect if it has one. A sheet takes any stats, and {name} puts one into "
-        "a roll. /roll rolls dice without spending the turn."
+        "and your group keeps the rules. A turn is improvised: say what you do, and add a roll, "
+        "damage, healing or an effect if it has one. A sheet takes any stats, and {name} puts one "
+        "into a roll. A free roll does not spend the turn."
     )
     catalog = Catalog(
         characters={"Hero": "hp=20", "Sidekick": "hp=12"},
         enemies={"Minion": "hp=5", "Rival": "hp=20", "Boss": "hp=50 actions=2"},
     )
     sheet_model = Sheet
-    verbs = MappingProxyType({})
+    movement = _AnySpeed()
     defense_bonus = 0
-
-    def act(self, scene: Scene, actor: Combatant, act: Act) -> Then:
-        raise AssertionError("The engine plays every act of a system with no verbs.")
-
-    def speed(self, fight: Fight, one: Combatant) -> int:
-        return max(0, int(one.sheet.numbers().get("speed", USUAL_SPEED)))
 
     def describe_sheet(self, sheet: Sheet, options: Options) -> list[str]:
         own = (f"{key.removeprefix(f'{WEAPON}.')} {value}" for key, value in sheet.own)

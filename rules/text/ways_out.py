@@ -20,6 +20,17 @@ class WayOut(Enum):
     RAISE_MAXIMUM = "To raise the maximum, set hp={hp}."
     WIDEN_FIELD = "Give it more lanes or length."
     PLACE_CORPSES = "Corpses are placed by a field setting."
+    LAY_MAP = "Lay one out first."
+    ENLARGE_MAP = "Make it larger."
+    SEE_MAP = "Choose a nearer cell."
+    MOVE_FIRST = "Move first, or choose another target."
+    PLACE_INSTEAD = "Move someone on it instead."
+    CHANGE_RANGE = "Use another weapon, or {verb} with {target} as target."
+    OTHER_ACTION = "Close in for melee, or take another action."
+    RAISE_FIRST = "Raise one first."
+    RELEASE = "Stay near it, or release it."
+    ORDER_VERTIGO = "To answer attacks with it, give the order vertigo=self."
+    AWARD = "The GM can award another."
     REVIVE = "To bring them back, set dead=default."
 
 

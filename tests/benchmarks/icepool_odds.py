@@ -7,12 +7,13 @@ answer is a die of damage, on which a miss is MISS.
 from icepool import Die, d
 from icepool import map as map_dice
 
+from rules.analysis.enumeration import aimed
 from rules.engine.targets import pick_weapon
 from rules.systems.corleo.attack import take_aim
 from rules.systems.delta.damage import impact, rating_bonus
 from rules.systems.hack100.attack import defending_ability
 from rules.systems.hack100.rolls import merit, succeeded, tens_die, tier_of
-from rules.systems.hourglass.attack import prepare
+from rules.systems.hourglass.exchange import exchange_of
 from rules.text.sums import total_of
 
 MISS = -1
@@ -44,7 +45,7 @@ def matched(fight, attacker, target, act):
 
 
 def hourglass(fight, attacker, target, act):
-    exchange = prepare(fight, attacker, target, act)
+    exchange = exchange_of(aimed(fight, act))
     lead = total_of(exchange.attack_terms) - total_of(exchange.defense_terms)
     full, resistance = exchange.weapon.damage, exchange.resistance
 
@@ -79,7 +80,7 @@ def hack100(fight, attacker, target, act):
 
 
 def corleo(fight, attacker, target, act):
-    formula = take_aim(fight, attacker, target, act).formula
+    formula = take_aim(aimed(fight, act)).formula
 
     def question():
         die = d(formula.sides)

@@ -15,6 +15,7 @@ from rules.engine.acts.choices import choices
 from rules.engine.acts.play import check_ahead
 from rules.engine.dice import RandomDice
 from rules.engine.effects import effect_modifier
+from rules.engine.resolve.abilities import begin_use
 from rules.engine.step import step
 from rules.model.actions import (
     PASS,
@@ -61,7 +62,7 @@ def skirmish(system, turns="initiative", size=3, first=0):
             order = Add(name, parse_stats(stats), side=side, hidden=side == ENEMIES)
             fight, _ = step(fight, order, dice)
     if first in ON_A_MAP:
-        layout = LayMap("4x9", "b5-c5") if system.own_field else LayMap("7x12", "b6-f6", "c4, e8")
+        layout = LayMap("4x9", "b5-c5") if fight.map else LayMap("7x12", "b6-f6", "c4, e8")
         fight, _ = step(fight, layout, dice)
     return fight
 
@@ -90,7 +91,7 @@ def meddle(fight, random):
             Several((SetOut(target.id, None if target.out else "yielded"),)),
             Add(name, parse_stats(stats), hidden=True, reserve=True),
             AddCue(CueText(f"{target.name} below 90%", "all" * bool(fight.reserves), hp="+1")),
-            *([LayMap(place=f"{target.name} d{random.randint(1, 9)}")] if fight.map else []),
+            *([LayMap(place=f"{target.name} d{random.randint(1, 9)}")] if fight.open_map else []),
         ]
     )
 
@@ -260,7 +261,10 @@ class Contract:
         if "defend" in system.actions.keys() - system.verbs:
             assert str(system.defense_bonus) in told(game.act(turn_of("Vex"), "defend", "Mara"))
             if "Vex" not in game.up:
-                assert effect_modifier(game["Ogre"], game["Mara"]) == -system.defense_bonus
+                assert (
+                    effect_modifier(game["Ogre"], game["Mara"], secret=False)
+                    == -system.defense_bonus
+                )
         game.act(turn_of("Mara"), "flee")
         assert told(game.act("Vex", "yield")).endswith("Enemies\nFled: Mara\nYielded: Vex")
         assert not any(map(system.is_dead, game.fight.combatants.values()))
@@ -272,7 +276,7 @@ class Contract:
         while (action := plan(fight, fight.up[0])).verb != system.attack_verb and fight.round < 9:
             fight, _ = step(fight, action, dice)
         actor = fight.get(action.actor)
-        if not (weapon := system.weapon_of(fight, actor, action)):
+        if not (weapon := begin_use(fight, system.verbs[action.verb], action).weapon):
             pytest.skip("it has no weapons")
         key = f"ammo.{weapon.label}"
         loaded, _ = step(fight, Change(actor.id, edits={key: "1"}), dice)

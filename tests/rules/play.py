@@ -5,6 +5,7 @@ from pathlib import Path
 from random import Random
 
 from rules.analysis import staging
+from rules.analysis.enumeration import aimed
 from rules.engine.dice import GivenDice, RandomDice
 from rules.engine.step import step
 from rules.model.actions import PASS, Act, Add, Begin
@@ -38,6 +39,12 @@ def strike(system, attacker, defender, faces, given=""):
     events = staging.strike(*staged(system, attacker, defender, given), dice)
     assert not dice.left
     return next(event for event in events if isinstance(event, Strike))
+
+
+def fast_odds(fight, act):
+    """An attack's chances by its ability's fast path."""
+    use = aimed(fight, act)
+    return use.ability.odds(use)
 
 
 def told(events, viewer=PUBLIC):

@@ -39,15 +39,15 @@ class Public:
     """Whether the rest of a card is worked out from its figures, and so changes when they do."""
 
 
-EVERYWHERE = Public({"health": "word"}, stats="portrait actions")
-_TOTALS = {"initiative": "total", "rolled": "total"}
+EVERYWHERE = Public(dict.fromkeys(("damage", "heal", "adjust"), "health"), stats="portrait actions")
+_TOTALS = {"initiative": "total", "total": "total", "check": "total"}
 _PUBLIC_IN = {
     "delta": Public(
         {
             "delta.attack": "attack_roll evasion_roll delta hits per_hit scaled reduction armor "
-            "absorbed weapon melee damage_type pierced bypassed"
+            "absorbed weapon melee damage_type traits"
         },
-        status="ranges moves",
+        status="ranges",
     ),
     "matched": Public({"matched.attack": "weapon pairs armor_values"}),
     "hourglass": Public(
@@ -66,7 +66,7 @@ _PUBLIC_IN = {
             "defense? defense.ability defense.tier defense_rating?",
             "hack100.task": "task.tier",
         },
-        status="moved attacked delayed_to engaged aided empowered warded",
+        status="delayed_to engaged aided empowered warded",
         lines=(
             "gives up the action",
             " withdraws from ",
@@ -81,7 +81,7 @@ _PUBLIC_IN = {
             "corleo.heal": "amount second_amount restored second_restored face sides bonus",
         },
         stats="class",
-        status="mark cell faces_left fate moved acted paid dizzy rush_hp parts",
+        status="mark faces_left fate paid dizzy rush_hp parts",
         lines=(" falls: ", " raises ", " builds "),
     ),
     "showdown": Public({"showdown.shot": "total cover"}),
@@ -93,12 +93,11 @@ def public_in(system):
     if not (book := getattr(system, "book", None)):
         return _PUBLIC_IN.get(system.id, Public())
     procedures = [*book.actions.values(), *filter(None, [book.check])]
-    lines = {name for one in procedures for name in (*one.public, *range(1, len(one.card) + 1))}
-    workings = ("public_working", "attacker_working", "target_working")
-    shown = " ".join(
-        ["weapon healing success", *(f"{w}.{line}" for w in workings for line in lines)]
-    )
-    kinds = dict.fromkeys(("rulebook.strike", "rulebook.use", "rulebook.check"), shown)
+    steps = {name for one in procedures for name in one.public}
+    parts = ("", ".value", ".working", ".rolled")
+    entries = (f"entries.{step}{part}" for step in steps for part in parts)
+    shown = " ".join(["weapon hit damage healing self_damage success", *entries])
+    kinds = dict.fromkeys(("book.strike", "book.use", "book.check"), shown)
     return Public({**kinds, "rulebook.initiative": "total"}, derived=True)
 
 

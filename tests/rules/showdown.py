@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 from pydantic import Field
 
-from rules.engine.effects import effect_modifier
-from rules.engine.system import System, Then
-from rules.engine.targets import attack_targets
+from rules.engine.resolve.abilities import WeaponAttack
+from rules.engine.system import System
 from rules.model import sheets
 from rules.model.catalog import Catalog
-from rules.model.events import Strike, secret, who
+from rules.model.events import Strike, secret
 
 
 class Sheet(sheets.Sheet):
@@ -33,6 +32,15 @@ class Shot(Strike, kind="showdown.shot"):
         return [self.headline(), f"🎲 {self.total}{rolled} vs cover {self.cover}"]
 
 
+class Shoot(WeaponAttack):
+    def procedure(self, use, dice):
+        die, cover = dice.roll(6), use.target.sheet.cover
+        total = die + use.actor.sheet.aim + use.modifier
+        damage = max(0, total - cover)
+        yield Shot(**use.parties, hit=damage > 0, damage=damage, total=total, cover=cover, die=die)
+        yield use.damage(damage)
+
+
 class Showdown(System):
     id = "showdown"
     title = "Showdown"
@@ -40,23 +48,4 @@ class Showdown(System):
     primer = "Roll d6 + aim. Whatever beats the target's cover is damage."
     catalog = Catalog(characters={"Marshal": "aim=2"}, enemies={"Rustler": "hp=4 aim=1"})
     sheet_model = Sheet
-
-    def act(self, scene, actor, act):
-        (target,) = attack_targets(scene.fight, actor, act.targets)
-        mod = self.circumstances_model.parse(act.extra).mod + effect_modifier(actor, target)
-        die = scene.dice.roll(6)
-        total = die + actor.sheet.aim + mod
-        damage = max(0, total - target.sheet.cover)
-        scene.tell(
-            Shot(
-                attacker=who(actor),
-                target=who(target),
-                hit=damage > 0,
-                damage=damage,
-                total=total,
-                cover=target.sheet.cover,
-                die=die,
-            )
-        )
-        scene.hurt(target, damage)
-        return Then.END
+    abilities = (Shoot(),)

@@ -5,9 +5,10 @@ from dataclasses import fields
 import pytest
 
 from rules import view
-from rules.rulebook.play.cards import Card
+from rules.model.events import Said
+from rules.rulebook.play.events import Struck
 from rules.systems import SYSTEMS
-from rules.systems.matched.attack import Attacked
+from rules.systems.matched.cards import Attacked
 from tests.rules.contract import SEEDS, compare_secrets
 
 
@@ -28,15 +29,13 @@ def test_a_secret_field_left_undeclared(monkeypatch, name):
 
 
 def test_exact_hp_in_a_line(monkeypatch):
-    hourglass = SYSTEMS["hourglass"]
-    play = hourglass.act
+    attack = SYSTEMS["hourglass"].verbs["attack"]
+    procedure = attack.procedure
 
-    def act(scene, actor, act):
-        then = play(scene, actor, act)
-        scene.say(f"{scene.fight.get(act.targets[0]).hp} HP left")
-        return then
+    def telling(use, dice):
+        return [*procedure(use, dice), Said(text=f"{use.target.hp} HP left")]
 
-    monkeypatch.setattr(hourglass, "act", act)
+    monkeypatch.setattr(attack, "procedure", telling)
     assert_caught("hourglass", "shows in .*said: text")
 
 
@@ -50,6 +49,5 @@ def test_a_secret_in_a_badge(monkeypatch, secret, badge):
 
 
 def test_a_rulebooks_secret_step_on_a_public_card(monkeypatch):
-    lines = Card.lines
-    monkeypatch.setattr(Card, "lines", lambda card, *unknown: lines(card))
-    assert_caught("d20", "the sheet of .* shows in .*rulebook.strike: .*_working")
+    monkeypatch.setattr(Struck, "withheld", lambda event, knows: {})
+    assert_caught("d20", "the sheet of .* shows in .*book.strike: entries")

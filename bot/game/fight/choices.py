@@ -31,7 +31,7 @@ def goes_without_saying(loaded: LoadedFight, group: list[Choice]) -> bool:
     first, actor = group[0], loaded.fight.get(group[0].act.actor)
     fight = loaded.fight
     only_foe = first.act.verb == fight.system.attack_verb and len(fight.foes_of(actor)) == 1
-    if fight.map and len(first.act.targets) > 1:  # Only its label says who is in the area.
+    if fight.open_map and len(first.act.targets) > 1:  # Only its label says who is in the area.
         return False
     return len(group) == 1 and (first.label == first.button or only_foe)
 

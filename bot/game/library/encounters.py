@@ -24,7 +24,7 @@ from rules.grid.cells import NOWHERE
 from rules.model.actions import Action, AddCue, PlanSurprise, SetField
 from rules.model.cues import CueText
 from rules.model.events import Event
-from rules.model.state import Fight
+from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, quoted
 from rules.text.names import numbered
 
@@ -69,7 +69,7 @@ async def save(call: Call, name: str, surprise: str = "") -> tuple[Record, Recor
         system=fight.system.id,
         members=_members(loaded),
         options=fight.options.typed(),
-        field=fight.board.typed(),
+        field=fight.system.typed_field(fight),
         map=_map(fight),
         turns=fight.turns,
         cues=_cues(loaded),
@@ -85,8 +85,9 @@ async def reinforce(call: Call, name: str) -> FightTransaction:
     async def attempt(deploy: Deploy) -> FightTransaction:
         async with edit_fight(call, needs=Right.RUN) as tx:
             _, record = await collection.fetch(tx.store, call, ("encounter",), name)
-            placed = any(one.cell != NOWHERE for one in tx.fight.combatants.values())
-            if tx.fight.round or tx.fight.map or placed:  # The ground that the fight is on stays.
+            # The ground that the fight is on stays.
+            placed = any(one.placed for one in tx.fight.combatants.values())
+            if tx.fight.round or tx.fight.open_map or placed:
                 unplaced = tuple(one.model_copy(update={"cells": ""}) for one in record.members)
                 record = record.model_copy(update={"map": {}, "members": unplaced})
             deploy(tx, record.model_copy(update={"field": {}}) if tx.fight.round else record)
@@ -173,7 +174,7 @@ def _fitted(record: Record, fight: Fight, names: list[str]) -> list[CueText]:
 
 
 def _map(fight: Fight) -> dict[str, str]:
-    parts = dict(fight.map.typed if fight.map else {}) | {"background": fight.background}
+    parts = dict(fight.open_map.typed if fight.open_map else {}) | {"background": fight.background}
     return {key: value for key, value in parts.items() if value}
 
 
@@ -186,7 +187,7 @@ def _members(loaded: LoadedFight) -> tuple[Member, ...]:
             member = Member(
                 name=one.name, stats=dict(one.stats), side=one.side, hidden=one.hidden,
                 reserve=one.in_reserve, orders=one.orders.typed(),
-                cells=str(one.cell) * (one.standing and one.cell != NOWHERE),
+                cells=str(one.cell) if one.standing and _has_chosen_cell(fight, one) else "",
             )  # fmt: skip
             shared = re.sub(r" \d+$", "", one.name)
             groups.setdefault((shared, one.side, one.in_reserve), []).append(member)
@@ -203,6 +204,11 @@ def _members(loaded: LoadedFight) -> tuple[Member, ...]:
             [merged] if alike and len(group) > 1 and (same_names or not fight.cues) else group
         )
     return tuple(members)
+
+
+def _has_chosen_cell(fight: Fight, one: Combatant) -> bool:
+    """Tell whether its cell is worth saving. A system with its own field places the others."""
+    return one.cell != NOWHERE and (one.placed or fight.open_map is not None)
 
 
 def _cues(loaded: LoadedFight) -> tuple[CueText, ...]:

@@ -39,7 +39,7 @@ class RoundMaps:
         return list(shown.values())
 
     async def _with_map(self, view: EntryView, round_: int) -> EntryView:
-        if not (self._system.own_field or "map" in self._state):
+        if "map" not in self._state:
             return view
         self._drawn = round_
         seen = view_map(load_fight(self._system, self._state), self._viewer)

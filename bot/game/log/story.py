@@ -17,10 +17,11 @@ from bot.store.queries.log import Entry, stand_in
 from bot.store.unit import UnitOfWork
 from bot.views import EntryView
 from rules.codec import load_event
+from rules.engine.changes import Change, Move, Spend
 from rules.model.actions import Act, Add, Assign, Several
-from rules.model.events import Aside, Event, Health
+from rules.model.events import Aside, Event, Who
 from rules.text.stats import format_stats
-from rules.view import PUBLIC, Viewer, view_event, view_events
+from rules.view import PUBLIC, Viewer, view_events
 
 MOST_SHOWN = 1000
 """The events of one entry that Discord's messages are made from."""
@@ -149,10 +150,11 @@ def happened_to(loaded: LoadedFight, entries: Mapping[int, Entry], combatant_id:
     lines: list[str] = []
     for entry in live:
         with suppress(DamagedRowError), checking("events"):  # The call to the turn must still go.
-            lines += [
-                f"{view_event(load_event(event), PUBLIC).lines()[0]} (#{entry.number})"
-                for event in entry.events
-                if (event.get("target") or {}).get("id") == combatant_id
-                and event["kind"] != Health.kind
-            ]
+            for event in view_events(map(load_event, entry.events), PUBLIC):
+                target = getattr(event, "target", None)
+                is_own_doing = isinstance(event, Move | Spend)
+                is_stated = isinstance(event, Change) and event.stated
+                is_its = isinstance(target, Who) and target.id == combatant_id
+                if is_its and not (is_own_doing or is_stated):
+                    lines.append(f"{event.lines()[0]} (#{entry.number})")
     return lines

@@ -11,8 +11,7 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.setup import seating
-from rules.engine.acts import items
-from rules.engine.acts.play import check_ahead
+from rules.engine.acts.play import check_ahead, needs_turn
 from rules.model.actions import Act, Deed
 from rules.model.state import Combatant
 from rules.text.errors import RuleError
@@ -33,7 +32,7 @@ def needed(loaded: LoadedFight, act: Act) -> list[str]:
     fight, strict, deed = loaded.fight, loaded.rights.policy.strict, act.deed
     if deed and (loaded.meta.settings.improvise == "ask" or (strict and deed.stakes())):
         return ["It is improvised, and nothing is rolled until you answer."]
-    if strict and act.count and not items.is_counter(fight.get(act.actor), act):
+    if strict and act.count and needs_turn(fight, act):
         return [f"It uses {act.count} items in one turn."]
     present = all(id_ in fight.combatants for id_ in (act.actor, *act.targets))
     claimed = fight.system.needs_consent(fight, act, strict=strict) if act.extra and present else {}

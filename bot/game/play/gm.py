@@ -22,8 +22,8 @@ from rules.model.actions import (
     Assign,
     Begin,
     Change,
-    Lift,
     Remove,
+    RemoveEffect,
     SetField,
     SetOut,
     Several,
@@ -124,7 +124,7 @@ async def affect(
     async with edit_fight(call, needs=Right.RUN) as tx:
         ones, given = _several(tx, names), parse_stats(rules)
         if lift:
-            _play_together(tx, [Lift(one.id, effect) for one in ones])
+            _play_together(tx, [RemoveEffect(one.id, effect) for one in ones])
         else:
             by = tx.named(call.user_id, caster).id if caster.strip() else None
             given = {"ends": "caster_end", **given} if by else given

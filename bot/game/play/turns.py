@@ -123,7 +123,9 @@ async def unqueue(call: Call, fight_id: int, actor_id: int, key: str) -> FightTr
 
 def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent) -> Act:
     system = loaded.fight.system
-    verbs = {verb: verb for verb in (*system.actions, *[MOVE] * bool(loaded.fight.map), PASS)}
+    verbs = {
+        verb: verb for verb in (*system.actions, *([MOVE] if loaded.fight.open_map else []), PASS)
+    }
     targets = [loaded.named(user_id, intent.target)] if intent.target.strip() else []
     targets += loaded.all_named(user_id, intent.also) if intent.also else []
     verb = DO if intent.deed else USE if intent.item else ""
@@ -131,7 +133,7 @@ def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent)
     if verb == ATTACK and ATTACK not in system.verbs:
         raise RuleError(f"{system.title} has no attack. Say what you do with /do.")
     verb = verb or look_up(intent.verb, verbs, f"{system.title} action")
-    if intent.to.strip() and verb != MOVE and not loaded.fight.map:
+    if intent.to.strip() and verb != MOVE and not loaded.fight.open_map:
         raise RuleError("Moving first takes a battle map. Leave out the to option.")
     if unseen := next((one for one in targets if one.in_reserve), None):
         raise RuleError(f"{unseen.name} is in reserve, and not in the fight yet.")
@@ -174,7 +176,7 @@ def _take(
 def _after_queued_move(tx: FightTransaction, act: Act, narration: str) -> tuple[Act, str]:
     """A turn on a map is a move and an action, so an action joins a move that is queued."""
     move = tx.meta.queued.get(act.actor)
-    if act.to or not (tx.fight.map and move and move.ready and move.act.verb == MOVE):
+    if act.to or not (tx.fight.open_map and move and move.ready and move.act.verb == MOVE):
         return act, narration
     del tx.meta.queued[act.actor]
     return replace(act, to=move.act.to), clean_narration(f"{move.narration}\n\n{narration}")

@@ -82,7 +82,7 @@ def _menu(loaded: LoadedFight, one: Combatant, offers: list[Offer]) -> TurnMenu:
         actor_id=one.id,
         name=one.name,
         offers=offers,
-        has_map=loaded.fight.map is not None,
+        has_map=loaded.fight.open_map is not None,
         drawing=drawing,
         legend=legend,
     )

@@ -39,7 +39,7 @@ async def surroundings(call: Call, typed_actor: str = "") -> Surroundings:
 async def destinations(call: Call, typed_actor: str) -> list[str]:
     loaded = await read_fight(call)
     actor = loaded.actor(call, typed_actor)
-    if loaded.fight.map:
+    if loaded.fight.open_map:
         foes = [one.name for one in loaded.fight.foes_of(actor)]
         return [*foes, "away", "cover", *map(str, reachable(loaded.fight, actor))]
     offered = choices(loaded, actor) if actor in loaded.up else []

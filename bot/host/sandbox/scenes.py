@@ -51,7 +51,7 @@ class Server:
             words = "Footsteps behind you. The way back is closed."
             await gm.slash(channel, "gm cue", when="round 2", bring=late, say=words)
             places += f", {late} h1"
-        if system.own_field:  # It has places of its own for everyone.
+        if system.movement.first_map:  # It has places of its own for everyone.
             await gm.slash(channel, "gm map", size="3x8")
         else:
             ground = {"size": "8x10", "walls": "a6-b6 g5-h5", "cover": "c4 f3 c8 f8"}

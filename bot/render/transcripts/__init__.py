@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+from bot.store.privacy.signed import unsigned
 from bot.views import EntryView, FightHeading
 from bot.worker.output import json_pieces
 from rules.codec import dump_event
@@ -49,9 +50,9 @@ def _json(fight: FightHeading, entries: Iterable[EntryView]) -> Iterator[str]:
     yield "\n"
 
 
-def _unsigned(event: Event) -> dict[str, Any]:
+def _unsigned(event: Event) -> Any:
     """Return an event as JSON, without the user id of whoever wrote its words."""
-    return {key: value for key, value in dump_event(event).items() if key != "author"}
+    return unsigned(dump_event(event))
 
 
 def _iso(seconds: int) -> str:

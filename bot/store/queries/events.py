@@ -8,6 +8,7 @@ from typing import Any
 from pydantic_core import from_json
 from sqlalchemy import ColumnElement, Dialect, Text, TypeDecorator, cast, func, type_coerce
 
+from bot.store.formats import upgraded_events
 from bot.store.schema import entries
 
 StoredEvent = dict[str, Any]
@@ -20,7 +21,8 @@ class FirstEvents(list[StoredEvent]):
 class AllEvents:
     """An entry's events, kept as compressed text and decoded a piece at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, stored_format: int) -> None:
+        self._format = stored_format
         self._pieces: list[bytes] = []
 
     def add(self, piece: str) -> None:
@@ -28,7 +30,7 @@ class AllEvents:
 
     def __iter__(self) -> Iterator[StoredEvent]:
         for piece in self._pieces:
-            yield from from_json(zlib.decompress(piece))
+            yield from upgraded_events(from_json(zlib.decompress(piece)), self._format)
 
 
 def first_events(length: int) -> ColumnElement[list[StoredEvent]]:

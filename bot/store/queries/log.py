@@ -150,7 +150,8 @@ class Log(Queries):
         more = select(cast(more_events.c.events, Text)).filter_by(
             fight_id=entry.fight_id, entry=entry.number
         )
-        events = AllEvents()
+        stored_format = await self._connection.scalar(own.with_only_columns(entries.c.format))
+        events = AllEvents(stored_format or FORMAT)
         for query in chain([own], (more.where(more_events.c.piece == n) for n in count(1))):
             if not (piece := await self._connection.scalar(query)):
                 break

@@ -1,38 +1,48 @@
-"""What a combatant does when nobody chooses for it: its orders, or else its system's plan."""
+"""What a combatant does when nobody chooses for it: its orders, or else what is worth most."""
+
+from dataclasses import replace
 
 from rules.engine import supplies
 from rules.engine.acts import items, reaching
-from rules.engine.acts.choices import choices, is_loaded
-from rules.engine.acts.play import ammo_of
+from rules.engine.acts.choices import choices
 from rules.engine.effects import read_effect
 from rules.engine.map.walking import Walker
-from rules.engine.system import System
+from rules.engine.tactics import best_act
 from rules.engine.targets import pick_target
-from rules.model.actions import DEFEND, FLEE, PASS, USE, Act
+from rules.model.actions import DEFEND, FLEE, MOVE, PASS, USE, Act
 from rules.model.state import Combatant, Fight
 
 USUAL_HEALING = "50%"
 
 
 def plan(fight: Fight, actor: int) -> Act:
-    """What a combatant who is up does when nobody chooses for it."""
-    system: System = fight.system
-    one = fight.combatants[actor]
-    if one.acted:
-        return Act(actor, PASS)
-    orders, walker = one.orders, fight.map and Walker(fight, fight.map, one)
+    """Choose the next act of a combatant who is up."""
+    one, movement = fight.combatants[actor], fight.system.movement
+    if not movement.has_action(fight, one):
+        return movement.after_acting(fight, one) or Act(actor, PASS)
+    walker = Walker(fight, fight.map, one) if fight.map and fight.open_map else None
+    if act := _by_orders(fight, one, walker):
+        return act
+    act = best_act(fight, one, walker)
+    if walker:
+        return reaching.planned(walker, act)
+    if act and act.verb != MOVE and movement.after_acting(fight, one):
+        return replace(act, hold=True)
+    return act or Act(actor, PASS)
+
+
+def _by_orders(fight: Fight, one: Combatant, walker: Walker | None) -> Act | None:
+    orders = one.orders
     has_options = one.sheet.supplies or orders.flee != "never" or orders.defend != "never"
-    if has_options and one.standing and system.has_action(fight, one):
-        if _is_below(one, orders.flee):
-            return Act(actor, FLEE)
-        for option in (_healing, _defense, _other_item):
-            act = option(fight, one)
-            if act := reaching.with_move_first(walker, act) if act and walker else act:
-                return act
-    act = system.plan(fight, one)
-    if act and not _may_fire(fight, one, act):
-        act = _with_another_weapon(fight, one, act)
-    return reaching.planned(walker, act) if walker else act or Act(actor, PASS)
+    if not (has_options and one.standing) or fight.system.objection(fight, one, USE):
+        return None
+    if _is_below(one, orders.flee):
+        return Act(one.id, FLEE)
+    for option in (_healing, _defense, _other_item):
+        act = option(fight, one)
+        if act := reaching.with_move_first(walker, act) if act and walker else act:
+            return act
+    return None
 
 
 def _is_below(one: Combatant, order: str) -> bool:
@@ -78,16 +88,3 @@ def _other_item(fight: Fight, one: Combatant) -> Act | None:
         if target := pick_target(fight, one, targets):
             return Act(one.id, USE, (target.id,), item=item.name)
     return None
-
-
-def _may_fire(fight: Fight, one: Combatant, act: Act) -> bool:
-    return not ammo_of(fight, one, act) or (supplies.may_spend(one) and is_loaded(fight, one, act))
-
-
-def _with_another_weapon(fight: Fight, one: Combatant, planned: Act) -> Act | None:
-    acts = [
-        choice.act
-        for choice in fight.system.choices(fight, one)
-        if choice.act.verb == planned.verb and _may_fire(fight, one, choice.act)
-    ]
-    return min(acts, key=lambda act: (act.targets != planned.targets, act.hold), default=None)

@@ -1,33 +1,49 @@
 """A system's task roll, which spends no turn."""
 
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
 from rules.engine import roster
 from rules.engine.dice import Dice
 from rules.engine.scene import Scene
-from rules.engine.system import System, Trial
 from rules.model.actions import Check
-from rules.model.events import Event
+from rules.model.events import CheckRolled, Event, who
 from rules.model.state import PLAYERS, Combatant
 from rules.text.errors import RuleError, unknown
 from rules.text.names import clean_name, fold, whole_name
 from rules.text.stats import Stats
 
+if TYPE_CHECKING:
+    from rules.engine.system import System
+
 MAX_NUMBER = 9999
 
 
+@dataclass(frozen=True)
+class Trial:
+    """What a check is made with, and against."""
+
+    skill: str
+    rating: int | None
+    """None if the sheet has no such skill or stat."""
+    vs: int | None = None
+    mod: int = 0
+    against: Combatant | None = None
+
+
 def known_skill(one: Combatant, typed: str) -> str | None:
-    """The skill, or else the plain stat, that has this name on its sheet."""
+    """Return the skill, or else the plain stat, that has this name on its sheet."""
     return whole_name(typed, dict(one.sheet.skills)) or whole_name(typed, one.sheet.numbers())
 
 
 def roll(scene: Scene, check: Check) -> bool | None:
-    """Whether it succeeded, or None if there was nothing to reach.
+    """Roll a check, and return whether it succeeded, or None if there was nothing to reach.
 
     A skill that is not on the sheet is rolled untrained, unless it looks like a slip for one.
     """
     fight, typed = scene.fight, clean_name(check.skill, "skill")
-    system: System = fight.system
+    system = fight.system
     one, skill = fight.get(check.actor), known_skill(fight.get(check.actor), typed)
     skills = [name for name, _ in one.sheet.skills]
     if not skill and get_close_matches(fold(typed), map(fold, skills), n=1, cutoff=0.8):
@@ -47,10 +63,32 @@ def roll(scene: Scene, check: Check) -> bool | None:
     return system.check(scene, one, Trial(skill or typed, rating, check.vs, check.mod, against))
 
 
+def usual_check(scene: Scene, one: Combatant, trial: Trial) -> bool | None:
+    """Roll the system's die and add the rating, against a number or the other's total."""
+    vs = trial.vs
+    if other := trial.against:
+        vs = _total(scene, other, Trial(trial.skill, other.sheet.numbers().get(trial.skill)))
+    total = _total(scene, one, replace(trial, vs=vs))
+    return None if vs is None else total >= vs
+
+
+def _total(scene: Scene, one: Combatant, trial: Trial) -> int:
+    sides = scene.fight.system.check_die
+    die = scene.dice.roll(sides)
+    total = die + (trial.rating or 0) + trial.mod
+    scene.tell(
+        CheckRolled(
+            roller=who(one), skill=trial.skill, total=total, vs=trial.vs, sides=sides, die=die,
+            rating=trial.rating, mod=trial.mod,
+        )
+    )  # fmt: skip
+    return total
+
+
 def roll_alone(
-    system: System, name: str, stats: Stats, check: Check, dice: Dice
+    system: "System", name: str, stats: Stats, check: Check, dice: Dice
 ) -> tuple[bool | None, list[Event]]:
-    """A check by a sheet that is in no fight. The check's `actor` is 1."""
+    """Roll a check for a sheet that is in no fight. The check's `actor` is 1."""
     scene: Scene = Scene(system.new_fight(), dice)
     roster.enlist(scene.fight, name, PLAYERS, stats, system.sheet_model.parse(stats))
     return roll(scene, check), scene.events

@@ -16,7 +16,7 @@ CLOSE_AND_ATTACK = "Close in and attack"
 
 
 def on_the_map(walker: Walker, offered: list[Choice], buttons: int | None) -> list[Choice]:
-    """Plain attacks come first, then moves, and then the rest."""
+    """Fit the choices to the map: plain attacks first, then moves, and then the rest."""
     verb = walker.fight.system.attack_verb
     attacks = list(_in_reach(walker, [one for one in offered if one.act.verb == verb]))
     first = [one for one in attacks if not (one.act.to or one.act.hold)]
@@ -35,7 +35,7 @@ def on_the_map(walker: Walker, offered: list[Choice], buttons: int | None) -> li
 
 
 def _in_reach(walker: Walker, offered: list[Choice]) -> Iterator[Choice]:
-    """Those that this turn's move allows, each with any move that it needs first."""
+    """Yield those that this turn's move allows, each with any move that it needs first."""
     fight, one = walker.fight, walker.one
     known: dict[tuple[str, str, str], Reach | None] = {}
     spots: dict[tuple[int, Reach], Cell | None] = {}
@@ -43,7 +43,7 @@ def _in_reach(walker: Walker, offered: list[Choice]) -> Iterator[Choice]:
     for choice in offered:
         act = choice.act
         if (key := (act.verb, act.weapon, act.item)) not in known and act.targets:
-            known[key] = reach_of(fight, one, act)
+            known[key] = reach_of(fight, act)
         if not (act.targets and (reach := known[key])):
             yield choice
             continue
@@ -61,7 +61,7 @@ def _in_reach(walker: Walker, offered: list[Choice]) -> Iterator[Choice]:
 
 
 def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
-    """With what the map adds to it. A warning comes first, as a long label is cut short."""
+    """Add what the map says to a choice. A warning comes first, as a long label is cut short."""
     one, act = walker.one, choice.act
     target, label = walker.fight.get(act.targets[0]), choice.label
     if target.side != one.side:
@@ -72,7 +72,8 @@ def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
         if allies:
             label = f"⚠️ Also strikes {listed((a.name for a in allies), 'and', 2)} · {label}"
             act = replace(act, targets=(target.id, *(ally.id for ally in allies)))
-        label += " · in cover" * in_cover(walker.ground, cell, target.cell)
+        if in_cover(walker.ground, cell, target.cell):
+            label += " · in cover"
     if cell != one.cell:
         label, act = f"{label} · from {cell}", replace(act, to=str(cell))
     return Choice(choice.button, label, act, choice.more)
@@ -95,7 +96,7 @@ def _taking_cover(walker: Walker) -> Iterator[Choice]:
 
 
 def _move(walker: Walker, button: str, cell: Cell, foe: Combatant | None = None) -> Choice:
-    cost = f" ({walker.steps_left.cost})" * (walker.steps_to(cell) > walker.steps_left.free)
+    cost = f" ({walker.steps_left.cost})" if walker.steps_to(cell) > walker.steps_left.free else ""
     words, toward = (f"{button} on {foe.name}", (foe.id,)) if foe else (button, ())
     act = Act(walker.one.id, MOVE, toward, to=str(cell))
     return Choice(button, f"{words} · to {cell}{cost}", act)

@@ -1,47 +1,69 @@
-"""Checking an act, and carrying it out."""
+"""Fitting an act into its actor's turn, and handing it to the pipeline."""
 
 from dataclasses import replace
 
-from rules.engine import roster, supplies, turns
-from rules.engine.acts import defending, improvising, items, moving, reaching
+from rules.engine import turns
+from rules.engine.acts import reaching
+from rules.engine.acts.movement import WALK, WALK_BEFORE_ACTING
+from rules.engine.resolve.abilities import Ability, Takes, begin_use
+from rules.engine.resolve.pipeline import prepare, require_cost, resolve
 from rules.engine.scene import Scene
-from rules.engine.system import System, Then
-from rules.grid.maps import BattleMap
-from rules.model.actions import DEFEND, DO, FLEE, MOVE, PASS, USE, YIELD, Act
+from rules.model.actions import FLEE, MOVE, PASS, Act
 from rules.model.state import Combatant, Fight
-from rules.text.errors import RuleError, listed, unknown
-from rules.text.stats import AMMO
-
-_COMMON = {DO: improvising, USE: items, DEFEND: defending}
+from rules.text.errors import RuleError, listed
 
 
 def play(scene: Scene, act: Act) -> None:
+    """Play an act. On a map its move comes first, unless the turn is held for one."""
     fight, actor = scene.fight, scene.fight.get(act.actor)
-    if act.verb not in fight.system.verbs and not moving.is_move(fight, act):
-        _check_verb(fight.system, act)
-        if not needs_turn(fight, act):
-            _check_common(fight, actor, act)
-            _play_common(scene, actor, act)
-            return
+    ability = fight.system.ability(fight, act.verb)
+    takes = ability.takes(fight, act)
+    if takes is Takes.NO_TURN:
+        perform(scene, act)
+        return
     if not turns.claim_turn(scene, actor):
         return
-    then = _play_on_map(scene, fight.map, actor, act) if fight.map else _play(scene, actor, act)
+    if move := _move_first(fight, ability, act):
+        resolve(scene, prepare(fight, WALK if act.verb == PASS else WALK_BEFORE_ACTING, move))
+        if act.verb == PASS or not actor.standing:
+            scene.apply(turns.EndTurn(actor))
+            return
+        act = replace(act, to="")
+    if takes is Takes.ACTION and (objection := fight.system.objection(fight, actor, act.verb)):
+        raise RuleError(objection)
+    resolve(scene, prepare(fight, ability, reaching.aimed(fight, act)))
+    if actor.id in fight.up and takes is not Takes.NOTHING:
+        if takes is Takes.ACTION:
+            scene.apply(turns.UseUp(actor, action=True))
+        _end_unless_held(scene, actor, hold=act.hold)
+
+
+def perform(scene: Scene, act: Act) -> None:
+    """Play an act that needs no turn and uses none, as any does between fights."""
+    resolve(scene, prepare(scene.fight, scene.fight.system.ability(scene.fight, act.verb), act))
+
+
+def check_ahead(fight: Fight, act: Act) -> None:
+    """Refuse, before its turn and without dice, an act that is already known to be illegal."""
+    actor, ability = fight.get(act.actor), fight.system.ability(fight, act.verb)
     if actor.id not in fight.up:
-        return
-    if then is Then.LATER:
-        turns.put_off(fight, actor)
-    elif then is Then.END or (then is Then.MAY_HOLD and not act.hold):
-        if act.hold and actor.standing:
-            scene.say(f"{actor.name} has no move left to hold the turn for")
-        turns.end_turn(scene, actor)
+        turns.require_able(actor)
+    if move := _move_first(fight, ability, act):
+        prepare(fight, WALK, move)
+        act = replace(act, to="")
+    require_cost(prepare(fight, ability, act))
 
 
 def refuse_unused(fight: Fight, act: Act) -> None:
     """Refuse an act that was typed with an option which would do nothing."""
-    unused = fight.system.unused(fight, act)
-    if act.verb == PASS:
-        unused += ["target", *act.extra] if act.targets else act.extra
-    if unused:
+    ability = fight.system.ability(fight, act.verb)
+    use = begin_use(fight, ability, act, armed=False)
+    uses_the_turn = ability.takes(fight, act) in (Takes.ACTION, Takes.MOVEMENT)
+    may_hold = (
+        uses_the_turn and act.verb != FLEE and fight.system.movement.may_hold(fight, use.actor)
+    )
+    unused = ["hold"] if act.hold and not may_hold else []
+    if unused := unused + ability.unused(use):
         why = " It keeps the turn for a move, and none can follow." if unused == ["hold"] else ""
         raise RuleError(
             f"Here, {act.verb} does nothing with {listed(unused)}.{why} Leave that out."
@@ -49,110 +71,21 @@ def refuse_unused(fight: Fight, act: Act) -> None:
 
 
 def needs_turn(fight: Fight, act: Act) -> bool:
-    """Yielding and spending a counter can be done at any time."""
-    if act.verb == USE:
-        return not items.is_counter(fight.get(act.actor), act)
-    return act.verb != YIELD
+    return fight.system.ability(fight, act.verb).takes(fight, act) is not Takes.NO_TURN
 
 
-def check_ahead(fight: Fight, act: Act) -> None:
-    """Refuse, before its turn and without dice, an act that is already known to be illegal."""
-    system: System = fight.system
-    actor = fight.get(act.actor)
-    if actor.id not in fight.up:
-        turns.require_able(actor)
-    if fight.map and (act.to or moving.is_move(fight, act)):
-        moving.check_ahead(fight, fight.map, act)
-        if moving.is_move(fight, act):
+def _move_first(fight: Fight, ability: Ability, act: Act) -> Act | None:
+    """Return the move that another act begins with, if it names a place on the map."""
+    is_combined = act.to and ability is not WALK and fight.open_map
+    return Act(act.actor, MOVE, to=act.to) if is_combined else None
+
+
+def _end_unless_held(scene: Scene, actor: Combatant, *, hold: bool) -> None:
+    """A turn goes on while its action is left, or if it is held for a move that is."""
+    fight, movement = scene.fight, scene.fight.system.movement
+    if actor.standing:
+        if movement.has_action(fight, actor) or (hold and movement.can_move(fight, actor)):
             return
-        act = replace(act, to="")
-    if act.verb in system.verbs:
-        system.check_ahead(fight, actor, act)
-        if ammo := ammo_of(fight, actor, act):
-            supplies.require(actor, AMMO, ammo)
-    else:
-        _check_verb(system, act)
-        _check_common(fight, actor, act)
-
-
-def ammo_of(fight: Fight, actor: Combatant, act: Act) -> str | None:
-    """The ammunition that one of the system's own acts spends."""
-    carried = actor.sheet.supplies
-    if not (carried and any(supply.kind == AMMO for supply in carried)):
-        return None
-    return supplies.ammo_for(actor, fight.system.weapon_of(fight, actor, act))
-
-
-def _play_on_map(scene: Scene, ground: BattleMap, actor: Combatant, act: Act) -> Then:
-    """A turn is a move and an action. The move comes first, unless the turn is held for it."""
-    fight = scene.fight
-    if moving.is_move(fight, act):
-        return moving.move(scene, ground, actor, act, acting=False)
-    if act.to:
-        moving.move(scene, ground, actor, act, acting=act.verb != PASS)
-        if act.verb == PASS:
-            return Then.END
-    if actor.acted and act.verb != PASS and not (act.deed and act.deed.free):
-        raise RuleError(f"{actor.name} has no action left this turn. Move or pass.")
-    then = _play(scene, actor, reaching.aimed(fight, ground, replace(act, to="")))
-    may_move = act.verb != PASS and actor.standing and not fight.system.splits_moves
-    if then is Then.END and act.hold and may_move and fight.system.steps_left(fight, actor).most:
-        actor.acted = True
-        return Then.MAY_HOLD
-    return then
-
-
-def _play(scene: Scene, actor: Combatant, act: Act) -> Then:
-    return (_play_own if act.verb in scene.fight.system.verbs else _take_turn)(scene, actor, act)
-
-
-def _play_own(scene: Scene, actor: Combatant, act: Act) -> Then:
-    system: System = scene.fight.system
-    if ammo := ammo_of(scene.fight, actor, act):
-        supplies.require(actor, AMMO, ammo)
-    then = system.act(scene, actor, act)
-    if ammo:
-        supplies.spend(scene, actor, AMMO, ammo)
-    return then
-
-
-def _take_turn(scene: Scene, actor: Combatant, act: Act) -> Then:
-    if act.verb == PASS:
-        scene.say(f"{actor.name} passes")
-        return Then.END
-    free = bool(act.deed and act.deed.free)
-    _check_common(scene.fight, actor, act)
-    if not (free or scene.fight.system.has_action(scene.fight, actor)):
-        raise RuleError(f"{actor.name} has no action left for that this turn. Move or pass.")
-    _play_common(scene, actor, act)
-    return Then.CONTINUE if free else Then.END
-
-
-def _check_verb(system: System, act: Act) -> None:
-    if act.verb not in (PASS, DO, USE, *system.actions):
-        if act.verb == MOVE:
-            raise RuleError(f"{system.title} has moves only on a map, which /gm map lays out.")
-        raise unknown(f"{system.title} action", act.verb, system.actions)
-
-
-def _check_common(fight: Fight, actor: Combatant, act: Act) -> None:
-    if act.verb == PASS:
-        return
-    turns.require_able(actor)
-    if act.extra or act.weapon or act.to or (act.targets and act.verb in (FLEE, YIELD)):
-        given = "target" if act.targets and act.verb in (FLEE, YIELD) else "weapon, place or mod"
-        raise RuleError(f"To {act.verb} takes no {given}. Leave that out.")
-    if act.verb in _COMMON:
-        _COMMON[act.verb].check(fight, actor, act)
-
-
-def _play_common(scene: Scene, actor: Combatant, act: Act) -> None:
-    if act.verb in _COMMON:
-        _COMMON[act.verb].play(scene, actor, act)
-    elif act.verb == YIELD:
-        turns.require_begun(scene.fight)
-        roster.set_out(scene, actor, "yielded")
-    else:
-        scene.fight.system.flee(scene, actor)
-        if actor.standing:
-            roster.set_out(scene, actor, "fled")
+        if hold:
+            scene.say("act.nothing_to_hold", actor=actor.name)
+    turns.end_turn(scene, actor)

@@ -3,35 +3,28 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from rules.engine.acts import items
 from rules.engine.map.aiming import allies_caught, require_allies_named, require_reach
 from rules.engine.map.walking import Walker
-from rules.engine.system import System
+from rules.engine.resolve.abilities import begin_use
 from rules.grid.maps import BattleMap
 from rules.grid.sight import ADJACENT, Reach
-from rules.model.actions import DEFEND, PASS, USE, Act
-from rules.model.state import Combatant, Fight
+from rules.model.actions import PASS, Act
+from rules.model.state import Fight
 from rules.text.errors import RuleError
 
-THROWN = Reach(6)
 
-
-def reach_of(fight: Fight, actor: Combatant, act: Act) -> Reach | None:
-    """None if position does not matter, as for an improvised act."""
-    system: System = fight.system
-    if not act.targets:
+def reach_of(fight: Fight, act: Act) -> Reach | None:
+    """Return where an act's targets must be, or None if position does not matter."""
+    ability = fight.system.ability(fight, act.verb)
+    if not (act.targets and ability.takes_targets):
         return None
-    if act.verb in system.verbs:
-        return system.reach(fight, actor, act)
-    if act.verb == USE:
-        return THROWN if items.is_harmful(fight, items.named(actor, act)) else ADJACENT
-    return ADJACENT if act.verb == DEFEND else None
+    return ability.targeting(begin_use(fight, ability, act)).reach
 
 
 def in_reach(fight: Fight, ground: BattleMap, act: Act) -> Act:
-    """The act, with the first weapon that reaches if it names none. Refused if out of reach."""
+    """Return the act, with the first weapon that reaches if it names none, or else refuse it."""
     actor, system = fight.get(act.actor), fight.system
-    if not (reach := reach_of(fight, actor, act)):
+    if not (reach := reach_of(fight, act)):
         return act
     try:
         require_reach(fight, ground, act, reach)
@@ -44,18 +37,20 @@ def in_reach(fight: Fight, ground: BattleMap, act: Act) -> Act:
     return act
 
 
-def aimed(fight: Fight, ground: BattleMap, act: Act) -> Act:
-    """As `in_reach`, and refused if its area holds an ally whom it does not name."""
+def aimed(fight: Fight, act: Act) -> Act:
+    """Hold an act to the map, as `in_reach` does, and refuse an area with an unnamed ally in it."""
+    if not (ground := fight.open_map):
+        return act
     act = in_reach(fight, ground, act)
-    if (reach := reach_of(fight, fight.get(act.actor), act)) and reach.area:
+    if (reach := reach_of(fight, act)) and reach.area:
         require_allies_named(fight, act, reach)
     return act
 
 
 def with_move_first(walker: Walker, act: Act, *, wary: bool = False) -> Act | None:
-    """The act with any move that it needs first. None if this turn's move is not enough."""
+    """Return the act with any move that it needs first, or None if this turn's is too short."""
     fight, one = walker.fight, walker.one
-    reach = reach_of(fight, one, act)
+    reach = reach_of(fight, act)
     if not reach or act.targets == (one.id,):
         return act
     cell = walker.spot(fight.get(act.targets[0]), reach, wary=wary and reach.most > 1)
@@ -63,9 +58,9 @@ def with_move_first(walker: Walker, act: Act, *, wary: bool = False) -> Act | No
 
 
 def planned(walker: Walker, wanted: Act | None) -> Act:
-    """An automatic turn: the attack from a good cell, or else a move toward making it."""
+    """Return an automatic turn's attack from a good cell, or else a move toward making it."""
     fight, one = walker.fight, walker.one
-    reach = wanted and reach_of(fight, one, wanted)
+    reach = wanted and reach_of(fight, wanted)
     goals = [(foe, ADJACENT) for foe in walker.nearest_foes]
     if wanted and reach:
         target = fight.get(wanted.targets[0])

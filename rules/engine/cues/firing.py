@@ -6,13 +6,14 @@ from dataclasses import replace
 from random import Random
 
 from rules.engine import hp, roster
-from rules.engine.cues.text import describe_cue, read_cue, write_cue
+from rules.engine.changes import BY_CUE, Adjust
+from rules.engine.cues.text import list_cue, read_cue, write_cue
 from rules.engine.dice import RandomDice
 from rules.engine.scene import Scene
 from rules.model.actions import Change
 from rules.model.cues import Cue, CueText, Trigger
-from rules.model.events import Announced
-from rules.model.state import Fight
+from rules.model.events import Announced, Quoted, told, who
+from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed, quoted
 from rules.text.ways_out import NoChangeError
 
@@ -32,7 +33,7 @@ def add(scene: Scene, typed: CueText) -> None:
         raise RuleError(f"{quoted(typed.when)} has come about already. To fire it, use when:now.")
     _change(Scene(fight.copy(), RandomDice(Random(0))), cue)  # So that a fault shows now.
     fight.cues += (cue,)
-    scene.tell_gm(describe_cue(fight, cue), author=cue.author)
+    scene.tell_gm(list_cue(fight, cue), author=cue.author)
 
 
 def delete(scene: Scene, number: int) -> None:
@@ -41,12 +42,12 @@ def delete(scene: Scene, number: int) -> None:
         numbers = listed(str(cue.number) for cue in fight.cues)
         way_out = f"Choose {numbers}." if numbers else "None is waiting to fire."
         raise RuleError(f"There is no cue {number}. {way_out}")
-    scene.tell_gm(f"Deleted: {describe_cue(fight, cue)}", author=cue.author)
+    scene.tell_gm(replace(list_cue(fight, cue), deleted=True), author=cue.author)
     fight.cues = tuple(other for other in fight.cues if other is not cue)
 
 
 def forget(scene: Scene, id_: int) -> None:
-    """Before a combatant is removed: drop the cues that are about it."""
+    """Drop the cues that are about a combatant who is about to be removed."""
     fight = scene.fight
     for cue in fight.cues:
         if id_ in (cue.trigger.watched, cue.target):
@@ -55,7 +56,7 @@ def forget(scene: Scene, id_: int) -> None:
 
 
 def fire_due(scene: Scene) -> None:
-    """In the order that they were added. One may set off another."""
+    """Fire the cues that are due, in the order that they were added. One may set off another."""
     fight = scene.fight
     while cue := next((cue for cue in fight.cues if _is_due(fight, cue.trigger)), None):
         fight.cues = tuple(other for other in fight.cues if other is not cue)
@@ -86,16 +87,19 @@ def _fire(scene: Scene, cue: Cue) -> None:
             scene, when, lambda trial: _renumber(trial.fight, roster.bring_in(trial, cue.bring))
         )
     if cue.note:
-        scene.tell_gm(f"Your note for {quoted(when)}: {cue.note}", urgent=True, author=cue.author)
+        note = Quoted(
+            key="cue.fired_note", details={"when": when}, text=cue.note, author=cue.author
+        )
+        scene.tell_gm(note, urgent=True, author=cue.author)
 
 
 def _attempt(scene: Scene, when: str, part: Callable[[Scene], None]) -> None:
-    """A part of a cue that no longer fits the fight must not refuse the act that set it off."""
+    """Play a part of a cue, or leave it out if it no longer fits, so that no act is refused."""
     trial: Scene = Scene(scene.fight.copy(), scene.dice)
     try:
         part(trial)
     except RuleError as error:
-        scene.tell_gm(f"Part of the cue for {quoted(when)} was left out. {error}", urgent=True)
+        scene.tell_gm(told("cue.left_out", when=when, reason=str(error)), urgent=True)
     else:
         vars(scene.fight).update(vars(trial.fight))
         scene.events += trial.events
@@ -109,13 +113,17 @@ def _change(scene: Scene, cue: Cue) -> None:
         with suppress(NoChangeError):
             roster.change(scene, one, Change(one.id, name=cue.rename or None, edits=cue.stats))
         if cue.hp:
-            hp.adjust(scene, [one], cue.hp, strict=False)
+            hp.adjust(scene, [one], cue.hp, BY_CUE)
         elif one.down and "hp" in cue.stats:
-            added = cue.stats["hp"].startswith("+")
-            scene.set_hp(one, max(1, one.sheet.max_hp - old_max * added))
+            used_up = old_max if cue.stats["hp"].startswith("+") else 0
+            _get_up(scene, one, max(1, one.sheet.max_hp - used_up))
         elif one.down and cue.trigger.kind in ("percent", "hp") and one.id == cue.trigger.watched:
-            scene.say(f"{one.name} holds on", one)  # One big hit does not skip a second phase.
-            scene.set_hp(one, 1)
+            scene.say("cue.holds_on", one)  # One big hit does not skip a second phase.
+            _get_up(scene, one, 1)
+
+
+def _get_up(scene: Scene, one: Combatant, hp: int) -> None:
+    scene.apply(Adjust(target=who(one), cause=BY_CUE, to=hp, stated=True))
 
 
 def _renumber(fight: Fight, ids: Mapping[int, int | None]) -> None:

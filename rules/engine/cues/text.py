@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from rules.engine.targets import side_named
 from rules.model.cues import Cue, CueText, Trigger
+from rules.model.events import CueListed
 from rules.model.state import ENEMIES, PLAYERS, Combatant, Fight
 from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import clean_name, fold, look_up, look_up_all, plain, visible, whole_name
@@ -49,7 +50,7 @@ def read_cue(fight: Fight, typed: CueText, number: int) -> Cue:
 
 
 def write_cue(fight: Fight, cue: Cue) -> CueText:
-    """Text that `read_cue` reads back as the same cue, in a fight with the same names."""
+    """Write a cue as text that `read_cue` reads back, in a fight with the same names."""
     trigger = cue.trigger
     name = fight.anyone(trigger.watched).name if trigger.watched else ""
     when = {
@@ -73,19 +74,8 @@ def write_cue(fight: Fight, cue: Cue) -> CueText:
     )
 
 
-def describe_cue(fight: Fight, cue: Cue) -> str:
-    """`Cue 1, round 3: bring Archer · say “Horns sound.”`"""
-    typed = write_cue(fight, cue)
-    whose = f"{typed.name}'s " if typed.name else ""
-    parts = (
-        typed.bring and f"bring {typed.bring}",
-        typed.say and f"say {quoted(typed.say)}",
-        typed.stats and f"{whose}stats {typed.stats}",
-        typed.hp and f"{whose}HP {typed.hp}",
-        typed.rename and f"{whose}name {typed.rename}",
-        typed.note and f"note {quoted(typed.note)}",
-    )
-    return f"Cue {cue.number}, {typed.when}: {' · '.join(filter(None, parts))}"
+def list_cue(fight: Fight, cue: Cue) -> CueListed:
+    return CueListed(number=cue.number, cue=write_cue(fight, cue))
 
 
 def _read_trigger(fight: Fight, typed: str) -> Trigger:
@@ -125,7 +115,7 @@ def _one(fight: Fight, typed: str) -> Combatant:
 
 
 def _reserves(fight: Fight, typed: str) -> tuple[int, ...]:
-    """By name, by the name that several share (Archer for Archer 1 and 2), by side, or `all`."""
+    """Find reserves by name, by a name that they share (Archer for Archer 2), by side or `all`."""
     if not typed.strip():
         return ()
     if not fight.reserves:

@@ -1,13 +1,14 @@
 """Whether a target is in reach, who else is in an area, and who has cover."""
 
 from dataclasses import replace
+from typing import Any
 
-from rules.engine.targets import attack_targets
 from rules.grid.maps import BattleMap
 from rules.grid.sight import ADJACENT, Reach, distance, in_cover, reaches, sees
 from rules.model.actions import Act
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed
+from rules.text.ways_out import BlockedError, WayOut
 
 
 class AlliesInAreaError(RuleError):
@@ -22,11 +23,11 @@ class AlliesInAreaError(RuleError):
 
 
 def require_reach(fight: Fight, ground: BattleMap, act: Act, reach: Reach) -> None:
-    """Of an area, the first target must be in reach, and any others near that one."""
+    """Refuse a target that is out of reach. In an area, the others need only be near the first."""
     actor, targets = fight.get(act.actor), [fight.get(id_) for id_ in act.targets]
     for target in targets[:1] if reach.area else targets:
         if target is not actor and not reaches(ground, reach, actor.cell, target.cell):
-            raise RuleError(_why_not(fight, actor, target, reach))
+            raise BlockedError(_why_not(fight, actor, target, reach), WayOut.MOVE_FIRST)
     for target in targets[1:] if reach.area else ():
         if not reaches(ground, Reach(reach.area), targets[0].cell, target.cell):
             raise RuleError(f"{target.name} is outside the area round {targets[0].name}.")
@@ -44,7 +45,7 @@ def require_allies_named(fight: Fight, act: Act, reach: Reach) -> None:
 
 
 def caught(fight: Fight, actor: Combatant, target: Combatant, reach: Reach) -> list[Combatant]:
-    """The target, and all but the attacker who stand in the area with no wall between."""
+    """Return the target, and all but the attacker who stand in the area with no wall between."""
     if not (fight.map and reach.area):
         return [target]
     others = [
@@ -59,22 +60,13 @@ def caught(fight: Fight, actor: Combatant, target: Combatant, reach: Reach) -> l
 def allies_caught(
     fight: Fight, actor: Combatant, target: Combatant, reach: Reach
 ) -> list[Combatant]:
-    """Those whom an area round a foe would strike too."""
+    """Return the allies whom an area round a foe would strike too."""
     if target.side == actor.side:
         return []
     return [one for one in caught(fight, actor, target, reach) if one.side == actor.side]
 
 
-def struck(
-    fight: Fight, actor: Combatant, ids: tuple[int, ...], reach: Reach, most: int = 1
-) -> list[Combatant]:
-    """An attack's targets: at most `most` who are named or, on a map, all in its area."""
-    if fight.map and reach.area:
-        return caught(fight, actor, attack_targets(fight, actor, ids[:1])[0], reach)
-    return attack_targets(fight, actor, ids, most)
-
-
-def adjacent_foes(fight: Fight, ground: BattleMap, one: Combatant) -> list[Combatant]:
+def adjacent_foes(fight: Fight, ground: BattleMap, one: Combatant) -> list[Any]:
     return [foe for foe in fight.foes_of(one) if reaches(ground, ADJACENT, one.cell, foe.cell)]
 
 
@@ -83,7 +75,7 @@ def has_cover(fight: Fight, attacker: Combatant, target: Combatant) -> bool:
 
 
 def _why_not(fight: Fight, actor: Combatant, target: Combatant, reach: Reach) -> str:
-    far, told = max(1, distance(actor.cell, target.cell)), fight.system.describe_distance
+    far, told = max(1, distance(actor.cell, target.cell)), fight.system.movement.describe_distance
     if reach.least <= far <= reach.most:
         cause = f"A wall hides {target.name} from {actor.name}."
     elif far < reach.least:
@@ -91,4 +83,4 @@ def _why_not(fight: Fight, actor: Combatant, target: Combatant, reach: Reach) ->
     else:
         limit = "needs an adjacent cell" if reach.most == 1 else f"reaches {told(reach.most)}"
         cause = f"{target.name} is {told(far)} away, and that {limit}."
-    return f"{cause} Move first with /move, or choose another target."
+    return cause

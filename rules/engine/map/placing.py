@@ -9,27 +9,21 @@ from rules.grid.maps import BattleMap, changed
 from rules.grid.masks import Mask, bit, cells_in, mask_of
 from rules.grid.walks import closest, largest_region, rings
 from rules.model.actions import LayMap
+from rules.model.events import told
 from rules.model.state import ENEMIES, PLAYERS, Combatant, Fight
-from rules.text.errors import RuleError, listed
+from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
-from rules.text.sums import counted
-from rules.text.ways_out import NoChangeError
+from rules.text.ways_out import BlockedError, NoChangeError, WayOut
 
 NO_MAP = ("none", "off", "no")
-_MOST_TOLD = 12
 
 
 def lay_map(scene: Scene, order: LayMap) -> None:
     fight, before = scene.fight, scene.fight.copy()
-    if fight.system.own_field:
-        fight.system.own_field.lay(scene, order)
-    elif fold(order.size) in NO_MAP:
-        _remove(scene)
-    else:
-        _lay(scene, order)
+    fight.system.movement.lay(scene, order)
     if order.background not in (None, fight.background):
         fight.background = order.background or ""
-        scene.say(f"The map has {'a new' if fight.background else 'no'} background")
+        scene.say("map.new_background" if fight.background else "map.no_background")
     if fight == before:
         raise NoChangeError("The map is like that already. Give something new.")
 
@@ -41,7 +35,7 @@ def give_cell(fight: Fight, one: Combatant) -> None:
     others = (other for other in fight.combatants.values() if other is not one)
     free = ground.floor & ~taken_cells(others)
     if not free:
-        raise RuleError(f"The map has no free cell for {one.name}. Make it larger with /gm map.")
+        raise BlockedError(f"The map has no free cell for {one.name}.", WayOut.ENLARGE_MAP)
     if one.cell == NOWHERE:
         preferred = _edge_order(ground, _edge_of(fight, one.side))
         one.cell = next(cell for cell in preferred if bit(cell) & free)
@@ -51,20 +45,20 @@ def give_cell(fight: Fight, one: Combatant) -> None:
 
 
 def make_room(scene: Scene, stood: set[int]) -> None:
-    """Whoever is back on their feet in a cell that was taken meanwhile steps aside."""
+    """Move aside whoever is back on their feet in a cell that was taken meanwhile."""
     standing = [one for one in scene.fight.combatants.values() if one.standing]
     if len({one.cell for one in standing}) == len(standing):
         return
     for one in standing:
         cell = one.cell
         if one.id not in stood:
-            give_cell(scene.fight, one)
+            scene.fight.system.movement.give_cell(scene.fight, one)
         if one.cell != cell:
-            scene.say(f"{one.name} gets up at {one.cell}", one)
+            scene.say("map.gets_up", one, cell=str(one.cell))
 
 
 def taken_cells(ones: Iterable[Combatant]) -> Mask:
-    """The cells that they block. Those who are down or gone block none."""
+    """Return the cells that they block. Those who are down or gone block none."""
     return mask_of([one.cell for one in ones if one.standing and one.cell != NOWHERE])
 
 
@@ -75,15 +69,19 @@ def _remove(scene: Scene) -> None:
     fight.map, fight.background, fight.last_move = None, "", ()
     for one in (fight.combatants | fight.reserves).values():
         one.cell, one.placed, one.moved, one.acted = NOWHERE, False, 0, False
-    scene.say("The map is taken away")
+    scene.say("map.taken_away")
 
 
-def _lay(scene: Scene, order: LayMap) -> None:
+def lay(scene: Scene, order: LayMap) -> None:
+    """Lay out the common map, alter it or take it away."""
+    if fold(order.size) in NO_MAP:
+        _remove(scene)
+        return
     fight, old = scene.fight, scene.fight.map
     fight.map = ground = changed(old, order.size, order.walls, order.cover)
     if ground != old:
         fight.last_move = ()
-        scene.say(f"The map is now {_described(ground)}")
+        _tell_ground(scene, ground)
     everyone = fight.combatants | fight.reserves
     wanted = read_placements(fight, order.place)
     for cell in wanted.values():
@@ -105,7 +103,7 @@ def _lay(scene: Scene, order: LayMap) -> None:
 
 
 def read_placements(fight: Fight, typed: str) -> dict[int, Cell]:
-    """By the id of each combatant or reserve who is named."""
+    """Read names and cells, and return each cell by the id of its combatant or reserve."""
     names = {one.name: one for one in (fight.combatants | fight.reserves).values()}
     places, marks = read_places(typed), fight.by_mark()
     return {look_up(name, names, "combatant", aliases=marks).id: cell for name, cell in places}
@@ -123,25 +121,27 @@ def _tell_places(scene: Scene, was: dict[int, Cell]) -> None:
     fight = scene.fight
     moved = [one for one in fight.combatants.values() if one.cell != was[one.id]]
     if moved:
-        places = (f"{one.name} at {one.cell}" for one in moved)
-        scene.say(f"Placed: {listed(places, 'and', _MOST_TOLD)}", None if moved[1:] else moved[0])
+        places = tuple(f"{one.name} at {one.cell}" for one in moved)  # As they are typed.
+        scene.say("map.placed", None if moved[1:] else moved[0], places=places)
     if fight.round and len(moved) == 1 and fight.map and fight.map.holds(was[moved[0].id]):
         fight.last_move = was[moved[0].id], moved[0].cell
     for one in fight.reserves.values():
         if one.cell != was[one.id]:
-            where = "on their side's edge" if one.cell == NOWHERE else f"at {one.cell}"
-            scene.tell_gm(f"{one.name} will come in {where}")
+            key = "map.comes_in_at_edge" if one.cell == NOWHERE else "map.comes_in"
+            scene.tell_gm(told(key, name=one.name, cell=str(one.cell)))
 
 
-def _described(ground: BattleMap) -> str:
-    counts = {"wall": ground.walls.bit_count(), "cover": ground.cover.bit_count()}
-    parts = [f"{counted(n, 'cell')} of {what}" for what, n in counts.items() if n]
-    having = f", with {listed(parts, 'and')}" if parts else ""
-    return f"{ground.rows} by {ground.columns}{having}"
+def _tell_ground(scene: Scene, ground: BattleMap) -> None:
+    walls, cover = ground.walls.bit_count(), ground.cover.bit_count()
+    if walls:
+        key = "map.laid_with_both" if cover else "map.laid_with_walls"
+    else:
+        key = "map.laid_with_cover" if cover else "map.laid"
+    scene.say(key, rows=ground.rows, columns=ground.columns, walls=walls, cover=cover)
 
 
 def _edge_of(fight: Fight, side: str) -> int:
-    """Left for the players and right for the enemies. Other sides take what is free, in turn."""
+    """Choose a side's edge: left for the players, right for the enemies, and others as free."""
     present = list(dict.fromkeys(one.side for one in fight.combatants.values()))
     usual = {PLAYERS: 0, ENEMIES: 1}
     if side in usual:
@@ -152,7 +152,7 @@ def _edge_of(fight: Fight, side: str) -> int:
 
 @lru_cache(maxsize=8)
 def _edge_order(ground: BattleMap, edge: int) -> list[Cell]:
-    """The floor from the middle of the left, right, top or bottom edge. What is cut off is last."""
+    """Sort the floor from the middle of the left, right, top or bottom edge, cut-off parts last."""
     main = largest_region(ground)
 
     def order(cell: Cell) -> tuple[bool, int, int]:

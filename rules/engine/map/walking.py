@@ -3,16 +3,17 @@
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from rules.engine.map.placing import taken_cells
-from rules.engine.system import StepsLeft
 from rules.grid.cells import Cell
 from rules.grid.maps import BattleMap
 from rules.grid.masks import Mask, around, bit, cells_in, grown, mask_of
-from rules.grid.sight import Reach, distance, in_cover, origins, sees
+from rules.grid.sight import Reach, band, distance, in_cover, origins, sees
 from rules.grid.walks import closest, rings, rings_by_turns, shortest_path
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError
+from rules.text.ways_out import BlockedError, WayOut
 
 FOES_WEIGHED = 12
 """Only the nearest few are worth a walk, which bounds the work in a large fight."""
@@ -20,15 +21,27 @@ SAFE_DISTANCE = 6
 """One with a missile tries to keep more than this between itself and every foe."""
 
 
+class StepsLeft(NamedTuple):
+    """How many more steps one can take on the map in this turn."""
+
+    free: int
+    """Those that leave it its action."""
+    most: int
+    cost: str = ""
+    """What going past the free ones costs, in a few words."""
+
+
 class Walker:
-    """It passes through allies but not foes, and stops on a free cell."""
+    """Finds ways for one who passes through allies but not foes, and stops on a free cell."""
 
     def __init__(self, fight: Fight, ground: BattleMap, one: Combatant) -> None:
         self.fight, self.ground, self.one = fight, ground, one
         self.foes = fight.foes_of(one)
         self.steps_left: StepsLeft = (
-            fight.system.steps_left(fight, one) if one.standing else StepsLeft(0, 0)
+            fight.system.movement.steps_left(fight, one) if one.standing else StepsLeft(0, 0)
         )
+        self._sight: dict[Cell, tuple[Mask, Mask]] = {}
+        """For each target, the cells that are known to see it, and those known not to."""
         self._blocked = taken_cells(self.foes)
         self._free = ground.floor & ~taken_cells(fight.combatants.values()) | bit(one.cell)
         self._rings = list(
@@ -36,14 +49,14 @@ class Walker:
         )
 
     def ends(self, steps: int) -> Mask:
-        """Where it can stop after at most so many steps, its own cell included."""
+        """Return where it can stop after at most so many steps, its own cell included."""
         return sum(self._rings[: steps + 1]) & self._free
 
     def steps_to(self, cell: Cell) -> int:
         return next(steps for steps, ring in enumerate(self._rings) if ring & bit(cell))
 
     def path_to(self, cell: Cell) -> tuple[Cell, ...]:
-        """A shortest one, with both ends. Raises RuleError with the reason if there is none."""
+        """Return a shortest path, with both ends, or raise RuleError with why there is none."""
         one, ground = self.one, self.ground
         ground.require_floor(cell)
         if cell == one.cell:
@@ -55,15 +68,17 @@ class Walker:
             return path
         if not (path := shortest_path(ground, self._all_rings, cell)):
             raise RuleError(f"Walls or foes block every way from {one.cell} to {cell}.")
-        far, left = map(self.fight.system.describe_distance, (len(path) - 1, self.steps_left.most))
-        raise RuleError(
-            f"{cell} is too far: the way there is {far}, and {one.name} has {left} left this turn. "
-            "/map shows the cells in reach."
+        far, left = map(
+            self.fight.system.movement.describe_distance, (len(path) - 1, self.steps_left.most)
+        )
+        raise BlockedError(
+            f"{cell} is too far: the way there is {far}, and {one.name} has {left} left this turn.",
+            WayOut.SEE_MAP,
         )
 
     @cached_property
     def nearest_foes(self) -> list[Combatant]:
-        """By the walk to each, as if nobody were in the way."""
+        """The foes with the shortest walk to them, as if nobody were in the way."""
         by_cell = {foe.cell: foe for foe in self.foes}
         found: list[Combatant] = []
         for ring in rings(self.ground, bit(self.one.cell)):
@@ -74,12 +89,21 @@ class Walker:
         return [*found, *cut_off][:FOES_WEIGHED]
 
     def can_reach(self, target: Combatant, reach: Reach, *, ever: bool = False) -> bool:
-        """Whether it can get the target in reach and still act, in this turn or `ever`."""
+        """Tell whether it can get the target in reach and still act, in this turn or `ever`."""
         among = self._ever if ever else self.ends(self.steps_left.free)
-        return any(origins(self.ground, reach, target.cell, among))
+        among &= band(target.cell, reach)
+        # However many reaches are asked about, no line of sight is traced twice.
+        seeing, blind = self._sight.get(target.cell, (0, 0))
+        for cell in () if among & seeing else cells_in(among & ~blind):
+            if sees(self.ground, cell, target.cell):
+                seeing |= bit(cell)
+                break
+            blind |= bit(cell)
+        self._sight[target.cell] = seeing, blind
+        return bool(among & seeing)
 
     def spot(self, target: Combatant, reach: Reach, *, wary: bool = False) -> Cell | None:
-        """The nearest cell to act on the target from. If `wary`, one out of harm's way."""
+        """Find the nearest cell to act on the target from or, if `wary`, one out of harm's way."""
         ends = self.ends(self.steps_left.free) & around(target.cell, reach.most)
         nearest_first = [ends] if wary else filter(None, (ring & ends for ring in self._rings))
         found = (mask_of(origins(self.ground, reach, target.cell, one)) for one in nearest_first)
@@ -90,13 +114,13 @@ class Walker:
         return self._nearest(spots, target.cell) if spots else None
 
     def far_spot(self, target: Combatant, reach: Reach) -> Cell | None:
-        """The nearest cell to act on the target from, however many turns away."""
+        """Find the nearest cell to act on the target from, however many turns away."""
         spots = mask_of(origins(self.ground, reach, target.cell, self._ever))
         nearest = _first(ring & spots for ring in self._all_rings) if spots else 0
         return closest(nearest, target.cell) if nearest else None
 
     def toward(self, target: Combatant, reach: Reach) -> Cell | None:
-        """As far as it can get on the way to having the target in reach. None if no nearer."""
+        """Find how far it can get toward having the target in reach. None if it gets no nearer."""
         goal = mask_of(origins(self.ground, reach, target.cell, self.ground.floor))
         if goal & bit(self.one.cell):
             return None
@@ -109,7 +133,7 @@ class Walker:
         return self._elsewhere(nearest, target.cell)
 
     def away(self, steps: int) -> Cell | None:
-        """As far from the nearest foe as it can get. None if that is where it is."""
+        """Find the cell that is furthest from the nearest foe. None if it is there already."""
         spots = self._farthest_from_foes(self.ends(steps), self.ground.rows + self.ground.columns)
         return self._elsewhere(spots, self.one.cell)
 
@@ -117,7 +141,7 @@ class Walker:
         return bool(self._blocked & around(self.one.cell, SAFE_DISTANCE))
 
     def shelter(self) -> Cell | None:
-        """In cover or out of sight, from as many foes as can be. None if it is no better off."""
+        """Find a cell in cover or out of sight from the most foes. None if none is better."""
         ground, foes = self.ground, self.nearest_foes
         by_cover = grown(ground.cover)
         useful = grown(ground.cover | ground.walls) & around(self.one.cell, SAFE_DISTANCE * 2)

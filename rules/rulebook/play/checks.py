@@ -2,23 +2,22 @@
 
 import math
 
+from rules.engine.acts.checks import Trial
 from rules.engine.scene import Scene
-from rules.engine.system import Trial
 from rules.model.events import who
 from rules.model.state import Combatant
-from rules.rulebook.book import CHECK_INPUTS, SUCCESS, TOTAL, Check, Rulebook
+from rules.rulebook.book import CHECK_INPUTS, SUCCESS, TOTAL, Check, Role, Rulebook
 from rules.rulebook.formula.evaluate import Evaluator
-from rules.rulebook.formula.working import shown
 from rules.rulebook.limits import MAX_INITIATIVE_DICE
-from rules.rulebook.play.actions import situation_of
-from rules.rulebook.play.cards import Card, worked_out
+from rules.rulebook.play.cards import record_steps, worked_out
 from rules.rulebook.play.events import Checked, InitiativeWorked
+from rules.rulebook.play.inputs import at_rest
 from rules.rulebook.steps import Run, run_steps
 from rules.text.errors import RuleError
 
 
 def check(book: Rulebook, rules: Check, scene: Scene, one: Combatant, trial: Trial) -> bool | None:
-    """Against another, their `total` is the `vs`. With no such step, they must fail as well."""
+    """Roll a check. An opponent's `total` is the `vs` or, with no such step, they must fail."""
     for name, is_given in (("vs", trial.vs is not None), ("mod", trial.mod)):
         if is_given and name not in rules.inputs:
             raise RuleError(f"A check in {book.title} does nothing with {name}. Leave that out.")
@@ -41,13 +40,11 @@ def _roll(
     is_stat = trial.skill in book.stats and trial.skill not in dict(one.sheet.skills)
     asked = {"skill": trial.rating or 0, "is_stat": is_stat, "vs": vs or 0, "mod": trial.mod}
     names = (name for name in rules.inputs if name not in CHECK_INPUTS)
-    inputs = situation_of(book, scene.fight, one, None).values(names) | asked
+    inputs = at_rest(book, scene.fight, one).values(names) | asked
     run = run_steps(rules, inputs, Evaluator(book.tables, scene.dice))
     open_ended = vs is None and "vs" in rules.inputs
     success = None if open_ended else bool(run.values[SUCCESS])
-    told = {SUCCESS: "?" if success is None else shown(success)}
-    told |= {name: one.name for name in ("me", "target") if name not in rules.steps}
-    card = Card(rules, run, told, [SUCCESS] * open_ended)
+    hidden: list[Role] = ["me"] if one.hidden else []
     scene.tell(
         Checked(
             roller=who(one),
@@ -55,8 +52,8 @@ def _roll(
             vs=trial.vs,
             success=success,
             untrained=trial.rating is None,
-            working=card.lines(),
-            public_working=card.lines("me") if one.hidden else {},
+            entries=record_steps(rules, run, hidden, [SUCCESS] if open_ended else ()),
+            card=rules.card,
         )
     )
     return run, success
@@ -64,9 +61,9 @@ def _roll(
 
 def roll_initiative(book: Rulebook, scene: Scene, one: Combatant) -> int:
     step, evaluator = book.initiative, Evaluator(book.tables, scene.dice, MAX_INITIATIVE_DICE)
-    situation = situation_of(book, scene.fight, one, None)
+    situation = at_rest(book, scene.fight, one)
     if book.weapon:
-        situation = situation._replace(weapon=one.sheet.weapons[0])
+        situation = situation._replace(weapon=scene.fight.system.weapons(one.sheet)[0])
     total, working = worked_out(step, situation.values(step.formula.reads), evaluator)
     scene.tell(InitiativeWorked(roller=who(one), total=total, working=working))
     return total

@@ -1,50 +1,131 @@
-"""What a rulebook's acts tell. Each holds its working once for each kind of viewer."""
+"""The record of a rulebook's action or check: the steps that its card shows, as data."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from rules.model.events import Event, Strike, Who, secret
+from rules.model.events import Event, Knows, Strike, Who, secret
 from rules.model.state import Shown
-from rules.rulebook.formula.working import shown
+from rules.rulebook.book import DAMAGE, HEALING, HIT, PLACEHOLDER, SELF_DAMAGE, SUCCESS, Role
+from rules.rulebook.formula.parser import name_key
+from rules.rulebook.formula.working import shown, spoken
+from rules.text.stats import format_stats
+from rules.wording import phrase
 
-_MAX_SHOWN = 40
-Lines = dict[str, str]
-"""By step, or by the number of an author's own line."""
 # ruff: noqa: RUF009 - `secret` declares a field
+_MAX_SHOWN = 40
+_MAX_LINE = 600
+_WITHHELD = "?"
+
+StoredValue = bool | int | str
+Unknown = tuple[Role, ...]
+"""The parties whose sheets some viewer may not know."""
 
 
-def shown_as(action: str, weapon: str, attacker: int) -> tuple[str, str]:
-    """The names under which the hits of one kind of attack on a foe, and their damage, are kept."""
-    kind = f"{action}/{weapon}" if action or weapon else f"#{attacker}"
-    return f"hits {kind}", f"damage {kind}"
+@dataclass(frozen=True)
+class StepRecord:
+    """What a card has of one step."""
+
+    value: StoredValue
+    working: str = ""
+    """Its formula with the values that it read. Empty if that says nothing."""
+    rolled: bool = False
+    stands_alone: bool = False
+    """Whether its value is worth a line even without the working."""
+    value_kept_from: tuple[Unknown, ...] = ()
+    working_kept_from: tuple[Unknown, ...] = ()
+
+    def seen_without(self, unknown: Unknown, *, is_named: bool) -> "StepRecord | None":
+        """Return what is left of it for a viewer. An author's line may have `is_named` it."""
+        if unknown in self.value_kept_from:
+            return None
+        if unknown in self.working_kept_from or is_named:
+            return (
+                StepRecord(self.value, shown(self.value)) if self.stands_alone or is_named else None
+            )
+        return StepRecord(self.value, self.working, self.rolled) if self.working else None
 
 
 @dataclass(kw_only=True)
-class _Worked(Event):
-    """One use of an action on one target. A viewer is left with the working that is theirs."""
+class _Carded(Event):
+    entries: dict[str, StepRecord]
+    card: tuple[str, ...] = ()
+    """The author's own lines, if there are any, with their placeholders."""
+
+    def _parties(self) -> dict[Role, Who]:
+        raise NotImplementedError
+
+    def withheld(self, knows: Knows) -> dict[str, Any]:
+        unknown = tuple(role for role, one in self._parties().items() if not knows(one))
+        if not unknown:
+            return {}
+        seen = {
+            n: e.seen_without(unknown, is_named=bool(self.card)) for n, e in self.entries.items()
+        }
+        return {"entries": {name: entry for name, entry in seen.items() if entry}}
+
+    def _card_lines(self, **named: object) -> list[str]:
+        """Word the steps, or fill in the author's lines, which may also use what is `named`."""
+        if not self.card:
+            return [
+                phrase("rulebook.step", rolled=entry.rolled, title=_title(name), text=entry.working)
+                for name, entry in self.entries.items()
+                if entry.working
+            ]
+        known = {name: shown(entry.value) for name, entry in self.entries.items()}
+        known = {name: str(text) for name, text in named.items()} | known
+
+        def filled(line: str) -> str:
+            text = PLACEHOLDER.sub(lambda m: known.get(name_key(m[1].strip()), _WITHHELD), line)
+            return text if len(text) <= _MAX_LINE else f"{text[:_MAX_LINE]}…"
+
+        return [filled(line) for line in self.card]
+
+
+@dataclass(kw_only=True)
+class _Acted(_Carded):
+    """One use of an action on one target."""
 
     attacker: Who
     target: Who
     action: str
     weapon: str
+    hit: bool
+    damage: int
     healing: int
-    given: str
-    """The circumstances, and what effects add."""
-    steps: dict[str, bool | int | str] | None = secret("attacker", "target")
-    working: Lines | None = secret("attacker", "target")
-    attacker_working: Lines | None = secret("attacker")
-    """For those who know only the attacker."""
-    target_working: Lines | None = secret("target")
-    public_working: Lines
+    self_damage: int
+    given: dict[str, str]
+    """The circumstances."""
+    effects: int
+    """What public effects add to `mod`."""
+    steps: dict[str, StoredValue] | None = secret("attacker", "target")
+    abridged: bool = False
+    """The act's card had no room left for its entries."""
+
+    def _parties(self) -> dict[Role, Who]:
+        return {"me": self.attacker, "target": self.target}
 
     def _working(self) -> list[str]:
-        known = (self.working, self.attacker_working, self.target_working, self.public_working)
-        lines = next(lines for lines in known if lines is not None)
-        return [*[f"With {self.given}"] * bool(self.given), *lines.values()]
+        effects = phrase("rulebook.from_effects", amount=self.effects) if self.effects else ""
+        given = ", ".join(filter(None, (format_stats(self.given), effects)))
+        lines = [phrase("rulebook.given", given=given)] if given else []
+        if self.abridged:
+            values = (
+                f"{spoken(name)} {shown(value)}" for name, value in (self.steps or {}).items()
+            )
+            return [*lines, " · ".join(values) or phrase("rulebook.abridged")]
+        results = {HIT: shown(self.hit), DAMAGE: self.damage, HEALING: self.healing}
+        return lines + self._card_lines(
+            me=self.attacker,
+            target=self.target,
+            weapon=self.weapon or phrase("rulebook.any_weapon"),
+            **results,
+            **{SELF_DAMAGE: self.self_damage},
+        )
 
 
 @dataclass(kw_only=True)
-class Struck(_Worked, Strike, kind="rulebook.strike"):
-    """`action` is empty for the one called attack."""
+class Struck(_Acted, Strike, kind="book.strike"):
+    """An action that hits or misses. `action` is empty for the one called attack."""
 
     harmless: bool = False
     """Whether the action never deals damage."""
@@ -56,37 +137,42 @@ class Struck(_Worked, Strike, kind="rulebook.strike"):
         return {hits: known.get(hits, 0) + 1, dealt: known.get(dealt, 0) + self.damage}
 
     def lines(self) -> list[str]:
-        using = f"{self.action} ({self.weapon})" if self.action and self.weapon else ""
-        headline = self.headline(using or self.action or self.weapon)
-        return [headline.removesuffix(": no damage" * self.harmless), *self._working()]
+        both = self.action and self.weapon
+        using = f"{self.action} ({self.weapon})" if both else self.action or self.weapon
+        headline = self.headline(using)
+        if self.harmless and self.hit:
+            headline = phrase(
+                "strike.harmless", attacker=self.attacker, target=self.target, weapon=using
+            )
+        return [headline, *self._working(), *self.secrecy_note()]
 
 
 @dataclass(kw_only=True)
-class Used(_Worked, kind="rulebook.use"):
+class Used(_Acted, kind="book.use"):
     """An action that neither hits nor misses."""
 
     def lines(self) -> list[str]:
-        on = "" if self.target.id == self.attacker.id else f" on {self.target}"
-        healed = f": {self.healing} healing" if self.healing else ""
-        return [f"{self.attacker} uses {self.action}{on}{healed}", *self._working()]
+        other = "" if self.target.id == self.attacker.id else self.target
+        details = {"action": self.action, "target": other, "healing": self.healing}
+        return [phrase("rulebook.uses", actor=self.attacker, **details), *self._working()]
 
 
 @dataclass(kw_only=True)
-class Checked(Event, kind="rulebook.check"):
+class Checked(_Carded, kind="book.check"):
     roller: Who
     skill: str
     vs: int | None
     success: bool | None
     untrained: bool | None = secret("roller")
-    working: Lines | None = secret("roller")
-    public_working: Lines
+
+    def _parties(self) -> dict[Role, Who]:
+        return {"me": self.roller}
 
     def lines(self) -> list[str]:
-        skill = self.skill + ", untrained" * bool(self.untrained)
-        against = "" if self.vs is None else f" against {shown(self.vs)}"
-        result = {None: "", True: ": success", False: ": failure"}[self.success]
-        working = self.public_working if self.working is None else self.working
-        return [f"{self.roller} checks {skill}{against}{result}", *working.values()]
+        details = vars(self) | {"vs": "" if self.vs is None else shown(self.vs)}
+        result = phrase("rulebook.check", failure=self.success is False, **details)
+        success = _WITHHELD if self.success is None else shown(self.success)
+        return [result, *self._card_lines(me=self.roller, target=self.roller, **{SUCCESS: success})]
 
 
 @dataclass(kw_only=True)
@@ -96,4 +182,15 @@ class InitiativeWorked(Event, kind="rulebook.initiative"):
     working: str | None = secret("roller")
 
     def lines(self) -> list[str]:
-        return [f"🎲 {self.roller}: initiative {self.working or shown(self.total)}"]
+        total = self.working or shown(self.total)
+        return [phrase("roll.initiative_total", roller=self.roller, total=total)]
+
+
+def shown_as(action: str, weapon: str, attacker: int) -> tuple[str, str]:
+    """Name the figures that count the hits of one kind of attack on a foe, and their damage."""
+    kind = f"{action}/{weapon}" if action or weapon else f"#{attacker}"
+    return f"hits {kind}", f"damage {kind}"
+
+
+def _title(name: str) -> str:
+    return name.upper() if len(name) <= 2 else spoken(name).capitalize()

@@ -50,7 +50,8 @@ class RulebookGrowth(Growth):
         added, workings = {}, []
         for stat, step in ((key, rule.gain), *rule.also):
             added[stat], working = self._work_out(step, sheet, given, dice)
-            workings += [f"🎲 {stat}: {working}"] * bool(step.formula.rolls)
+            if step.formula.rolls:
+                workings.append(f"🎲 {stat}: {working}")
         return Gains(added, " · ".join(workings))
 
     def healing(self, sheet: Any, days: int, dice: Dice, *, active: bool) -> int:

@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from rules.engine import supplies
+from rules.engine.dice import GivenDice
 from rules.engine.map.aiming import has_cover
 from rules.grid.sight import distance
 from rules.model.state import Combatant, Fight
-from rules.rulebook.book import COVER, DISTANCE, MAP_NAMES, Rulebook
+from rules.rulebook.book import COVER, DISTANCE, MAP_NAMES, Rulebook, Step
+from rules.rulebook.formula.evaluate import Evaluator
 from rules.rulebook.formula.syntax import Value
-from rules.rulebook.models import Gear, value_of
+from rules.rulebook.models import value_of
+from rules.rulebook.steps import work_out
 from rules.text.names import fold
 from rules.text.stats import COUNTER
 
@@ -17,16 +20,23 @@ from rules.text.stats import COUNTER
 class Situation(NamedTuple):
     book: Rulebook
     fight: Fight
-    me: Combatant
+    me: Combatant[Any]
     given: Any
     """The circumstances."""
-    weapon: Gear | None = None
+    weapon: Any = None
     target: Combatant | None = None
     effects: int = 0
     """What they add to `mod`."""
 
     def values(self, names: Iterable[str]) -> dict[str, Value]:
         return {name: self._value(name) for name in names}
+
+    def settled(self, step: Step) -> Any:
+        """Return the value of a formula that has no dice."""
+        if step.formula.kind.fixed is not None:
+            return step.formula.kind.fixed
+        evaluator = Evaluator(self.book.tables, GivenDice(()))
+        return work_out(step, self.values(step.formula.reads), evaluator)
 
     def _value(self, name: str) -> Value:
         who, has, effect = name.partition(" has ")
@@ -37,7 +47,7 @@ class Situation(NamedTuple):
             return self._setting(name)
         if who == "weapon":
             return value_of(self.weapon and self.weapon.parts, field)
-        one: Combatant = getattr(self, who)
+        one: Combatant[Any] = getattr(self, who)
         if field == "hp":
             return one.hp
         if field in self.book.counters:
@@ -55,7 +65,7 @@ class Situation(NamedTuple):
         return value_of(self.fight.options if name in self.book.options else self.given, name)
 
     def _from_map(self, name: str) -> Value | None:
-        """None where the rulebook's own setting of that name applies."""
+        """Return the map's distance or cover, or None where the rulebook's own setting applies."""
         own = self.book.circumstances.get(name) or self.book.options.get(name)
         if not (self.fight.map and self.target):
             return None if own else 0
@@ -65,3 +75,8 @@ class Situation(NamedTuple):
         if name == COVER:
             return has_cover(self.fight, self.me, self.target)
         return distance(self.me.cell, self.target.cell)
+
+
+def at_rest(book: Rulebook, fight: Fight, one: Combatant) -> Situation:
+    """Return a combatant's situation outside any act."""
+    return Situation(book, fight, one, fight.system.circumstances_model.parse({}))

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from rules.engine.effects import MAX_TURNS
-from rules.engine.scene import MAX_EFFECTS
+from rules.engine.effects import MAX_EFFECTS, MAX_TURNS
 from rules.model.state import MAX_COMBATANTS, Effect
 from rules.rulebook.book import (
     AMOUNTS,

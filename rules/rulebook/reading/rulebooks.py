@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import accumulate
 
-from rules.engine.system import USUAL_SPEED, System
+from rules.engine.acts.movement import USUAL_SPEED
+from rules.engine.system import System
 from rules.model.actions import COMMON_VERBS, DEFEND, MOVE
 from rules.model.catalog import Catalog
 from rules.model.sheets import MAX_HP, Sheet

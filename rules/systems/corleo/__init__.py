@@ -4,16 +4,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from types import MappingProxyType
 
-from rules.engine.system import TIEBREAK_DIE, Chances, System, Then
+from rules.engine.changes import set_status
+from rules.engine.system import TIEBREAK_DIE, System
 from rules.grid.cells import Cell
-from rules.model.actions import ATTACK, MOVE, Act, Choice
+from rules.grid.maps import BattleMap
+from rules.model.actions import ATTACK, Act, Choice
 from rules.model.catalog import Catalog
 from rules.model.sheets import Gear, Options
-from rules.systems.corleo import adrenaline, attack, labels, tactics, thralls, turn
+from rules.systems.corleo import adrenaline, labels, thralls
+from rules.systems.corleo.attack import Attack, attacks_of
 from rules.systems.corleo.choices import choices
 from rules.systems.corleo.field import layout, places
-from rules.systems.corleo.field.as_map import Lanes
-from rules.systems.corleo.healing import HEAL
+from rules.systems.corleo.healing import Heal
+from rules.systems.corleo.lanes import Lanes, Move
 from rules.systems.corleo.model.levels import Levels
 from rules.systems.corleo.model.sheet import (
     LONE_CIRCUMSTANCES,
@@ -26,14 +29,14 @@ from rules.systems.corleo.model.sheet import (
     Sheet,
     Status,
 )
-from rules.systems.corleo.necromancy import COMMAND, GOLEM, RAISE, RELEASE
-from rules.systems.corleo.vertigo import VERTIGO
+from rules.systems.corleo.necromancy import COMMAND, GOLEM, RAISE, Control, Release
+from rules.systems.corleo.vertigo import Vertigo, VertigoInAnswer
 from rules.text.stats import Stats
 
 SPEEDSTER_INITIATIVE = 5
 
 
-class Corleo(System[Sheet, Status, Orders, Options, Board]):
+class Corleo(System[CorleoFight, Fighter, Sheet]):
     id = "corleo"
     title = "Corleo"
     credit = "After the battle rules of the Corleo role-playing forum (2013)"
@@ -43,7 +46,7 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
         "Melee needs a gap of 0, and its dice go by class. Psionics reach anywhere for 1 STM, "
         "but weaken beyond your RNG or once your STM is gone; one shot in round 1 or 2 is free. "
         "Healers (sacred) heal and necromancers (dark) control corpses instead, and both cast "
-        "Vertigo. Going first with Adrenaline and answering with Vertigo are set in /orders. "
+        "Vertigo. Going first with Adrenaline and answering with Vertigo are standing orders. "
         "At 0 HP you are defeated, and die only if you agreed to beforehand."
     )
     catalog = Catalog.beside(__package__)
@@ -56,62 +59,34 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
     board_model = Board
     circumstances_model = Circumstances
     defense_bonus = 6
-    own_field = Lanes()
-    verbs = MappingProxyType(
-        {
-            ATTACK: "attack with melee, psionic or adrenaline as the weapon",
-            MOVE: "go to a cell such as b3, or forward, forward 2, back, up, down, forward up",
-            HEAL: "heal yourself or an ally; name both to split it (healers)",
-            VERTIGO: "take a d12 off a foe's attack this round, and fell their golem",
-            RAISE: "raise corpses in range, which then attack (necromancers)",
-            GOLEM: "combine corpses of one element into a golem, which then attacks",
-            COMMAND: "have each of your corpses and golems attack",
-            RELEASE: "let your corpses and golems fall, which takes no action",
-        }
+    abilities = (
+        Attack(),
+        Move(),
+        Heal(),
+        Vertigo(),
+        Control(RAISE, "raise corpses in range, which then attack (necromancers)"),
+        Control(GOLEM, "combine corpses of one element into a golem, which then attacks"),
+        Control(COMMAND, "have each of your corpses and golems attack"),
+        Release(),
     )
+    reactions = (VertigoInAnswer(), thralls.Upkeep())
+    movement = Lanes()
 
-    def act(self, scene: CorleoScene, actor: Fighter, act: Act) -> Then:
-        return turn.play(scene, actor, act)
-
-    def check_ahead(self, fight: CorleoFight, actor: Fighter, act: Act) -> None:
-        turn.check_ahead(fight, actor, act)
-
-    def unused(self, fight: CorleoFight, act: Act) -> list[str]:
-        may_hold = fight.get(act.actor).sheet.is_speedster and act.verb in self.verbs
-        idle = {
-            "hold": act.hold and not may_hold,
-            "target": act.targets and act.verb == RELEASE,
-            "action": act.weapon and "action" in act.extra,  # The weapon says it instead.
-        }
-        return [name for name, is_idle in idle.items() if is_idle]
-
-    def weapon_of(self, fight: CorleoFight, actor: Fighter, act: Act) -> Gear | None:
-        if act.verb != ATTACK or not act.targets:
-            return None
-        style = attack.style_of(fight, actor, fight.get(act.targets[0]), act)
-        return labels.NaturalWeapon(name=style)
-
-    def has_action(self, fight: CorleoFight, actor: Fighter) -> bool:
-        return not (actor.status.acted or adrenaline.committed_cells(fight, actor))
+    def objection(self, fight: CorleoFight, actor: Fighter, verb: str) -> str:
+        if actor.acted:
+            return f"{actor.name} has used this round's action. Move 1 cell, or pass."
+        is_committed = verb != ATTACK and adrenaline.committed_cells(fight, actor)
+        return adrenaline.COMMITTED if is_committed else ""
 
     def choices(self, fight: CorleoFight, actor: Fighter) -> list[Choice]:
         return choices(fight, actor)
 
-    def plan(self, fight: CorleoFight, actor: Fighter) -> Act | None:
-        return tactics.plan(fight, actor)
-
-    def odds(self, fight: CorleoFight, act: Act) -> Chances:
-        turn.check_circumstances(act)
-        attacker, target = fight.get(act.actor), fight.get(act.targets[0])
-        return attack.odds(fight, attacker, target, attack.take_aim(fight, attacker, target, act))
-
     def stage(self, fight: CorleoFight, act: Act) -> Act:
         given = Circumstances.parse(act.extra)
         attacker, target = fight.get(act.actor), fight.get(act.targets[0])
-        fight.board = fight.board.model_copy(
-            update={"length": given.gap + 2, "terrain": given.terrain}
-        )
-        attacker.status.cell, target.status.cell = Cell(0, 0), Cell(0, given.gap + 1)
+        fight.map = BattleMap(1, given.gap + 2)
+        fight.board = fight.board.model_copy(update={"terrain": given.terrain})
+        attacker.cell, target.cell = Cell(0, 0), Cell(0, given.gap + 1)
         attacker.status.dizzy = given.dizzy
         if given.weak:
             attacker.status.stm_spent, attacker.status.free_shot_used = attacker.sheet.stm, True
@@ -120,7 +95,7 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
         return replace(act, extra=extra)
 
     def roll_initiative(self, scene: CorleoScene, one: Fighter) -> tuple[int, ...]:
-        bonus = SPEEDSTER_INITIATIVE * one.sheet.is_speedster
+        bonus = SPEEDSTER_INITIATIVE if one.sheet.is_speedster else 0
         return scene.roll_initiative(one, 100, bonus), scene.dice.roll(TIEBREAK_DIE)
 
     def rank(self, fight: CorleoFight, one: Fighter) -> tuple[int, ...]:
@@ -128,29 +103,28 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
 
     def start_round(self, scene: CorleoScene) -> None:
         for one in scene.fight.combatants.values():
-            turn.clear(one)
-            one.status.dizzy, one.status.rush_hp = False, 0
+            if one.status.dizzy or one.status.rush_hp:
+                scene.apply(set_status(one, dizzy=False, rush_hp=0))
 
     def start_turn(self, scene: CorleoScene, one: Fighter) -> bool:
-        return turn.start(scene, one)
-
-    def end_turn(self, scene: CorleoScene, one: Fighter) -> None:
-        turn.clear(one)
+        is_spent = one.acted and not self.movement.can_move(scene.fight, one)
+        if is_spent:
+            scene.say("corleo.turn_spent", one)
+        return not is_spent
 
     def settle(self, scene: CorleoScene) -> None:
-        turn.settle_fates(scene)
+        _settle_fates(scene)
         thralls.settle(scene)
         adrenaline.settle(scene)
 
-    def equip(self, scene: CorleoScene, one: Fighter, old: Sheet | None) -> None:
-        if not one.status.mark:
-            places.admit(scene.fight, one)
+    def typed_field(self, fight: CorleoFight) -> dict[str, str]:
+        return layout.typed_field(fight)
 
     def set_field(self, scene: CorleoScene, settings: Stats) -> None:
         layout.set_field(scene, settings)
 
     def weapons(self, sheet: Sheet) -> Sequence[Gear]:
-        return labels.attacks_of(sheet)
+        return attacks_of(sheet)
 
     def is_dead(self, one: Fighter) -> bool:
         return one.status.fate == "dead"
@@ -169,8 +143,14 @@ class Corleo(System[Sheet, Status, Orders, Options, Board]):
     def describe_field(self, fight: CorleoFight) -> str:
         return places.describe(fight)
 
-    def draw(self, fight: CorleoFight) -> list[str]:
-        return places.draw(fight)
 
-    def mark(self, one: Fighter) -> str:
-        return one.status.mark
+def _settle_fates(scene: CorleoScene) -> None:
+    """Note how each has fallen. Consent to death counts as it stood at the fall."""
+    for one in scene.fight.combatants.values():
+        if not one.down:
+            if one.status.fate:
+                scene.apply(set_status(one, fate=None))
+        elif one.status.fate is None and one.takes_turns:
+            scene.apply(set_status(one, fate="dead" if one.orders.death else "defeated"))
+            if one.orders.death:
+                scene.say("corleo.dies", one)

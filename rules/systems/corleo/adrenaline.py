@@ -1,6 +1,7 @@
 """Corleo: who may attack with Adrenaline, and how declaring it changes a round's order."""
 
-from rules.engine import turns
+from rules.engine.changes import set_status
+from rules.engine.turns import PutOff
 from rules.grid.cells import Cell
 from rules.systems.corleo.field.moves import destinations, is_step
 from rules.systems.corleo.model.ranges import gap
@@ -22,22 +23,22 @@ def is_exposed(target: Fighter) -> bool:
 
 
 def launch_cells(fight: CorleoFight, one: Fighter) -> list[Cell]:
-    """The cells, its own or one step away, from which it could attack with Adrenaline now."""
-    if not is_desperate(one) or one.status.acted:
+    """Return the cells, its own or a step away, from which it could attack with Adrenaline."""
+    if not is_desperate(one) or one.acted:
         return []
-    here = one.status.cell
-    targets = [foe.status.cell for foe in fight.foes_of(one) if is_exposed(foe)]
+    here = one.cell
+    targets = [foe.cell for foe in fight.foes_of(one) if is_exposed(foe)]
     cells = [here, *(cell for cell in destinations(fight, one) if is_step(here, cell))]
     return [cell for cell in cells if any(gap(cell, there) == 0 for there in targets)]
 
 
 def committed_cells(fight: CorleoFight, one: Fighter) -> list[Cell]:
-    """Empty, unless it went first for an Adrenaline attack that it can still make."""
+    """Return those cells if it went first for such an attack, and else none."""
     return launch_cells(fight, one) if one.status.rush_hp else []
 
 
 def priority(one: Fighter) -> int:
-    """Ahead of everyone else, and the less HP the sooner."""
+    """Rank one who goes first ahead of everyone else, and the less HP the sooner."""
     return MAX_HP + 1 - one.status.rush_hp if one.status.rush_hp else 0
 
 
@@ -52,14 +53,14 @@ def settle(scene: CorleoScene) -> None:
         declared = one.orders.adrenaline and one.id not in fight.done
         rush_hp = one.hp if declared and launch_cells(fight, one) else 0
         if rush_hp and not one.status.rush_hp:
-            scene.say(f"Adrenaline: {one.name} moves to the front of this round", one)
+            scene.say("corleo.rushes", one)
         changed |= rush_hp != one.status.rush_hp
-        one.status.rush_hp = rush_hp
+        scene.apply(set_status(one, rush_hp=rush_hp))
     for id_ in fight.up if changed else ():
-        turns.put_off(fight, fight.get(id_))
+        scene.apply(PutOff(fight.get(id_)))
 
 
 def _round_is_under_way(fight: CorleoFight) -> bool:
     return not set(fight.begun).isdisjoint(fight.done) or any(
-        one.status.moved or one.status.acted for one in fight.combatants.values()
+        one.moved or one.acted for one in fight.combatants.values()
     )

@@ -1,36 +1,66 @@
-"""Corleo: an attack, rolled or as exact odds."""
+"""Corleo: the attack, of a combatant or of a thrall."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from typing import Literal, NamedTuple, get_args
 
-from rules.engine.effects import effect_modifier
-from rules.engine.system import Chances
-from rules.engine.targets import attack_targets
-from rules.model.actions import Act
-from rules.model.events import who
-from rules.systems.corleo import adrenaline, vertigo
+from rules.engine.changes import set_status
+from rules.engine.dice import Dice, roll_many
+from rules.engine.resolve.abilities import Chances, Effort, begin_use
+from rules.engine.scene import Step
+from rules.engine.tactics import FUTILE
+from rules.model.actions import ATTACK, Act
+from rules.model.sheets import Gear
+from rules.systems.corleo import adrenaline
+from rules.systems.corleo.ability import CorleoAbility
 from rules.systems.corleo.cards import Attacked
 from rules.systems.corleo.model import formulas
-from rules.systems.corleo.model.formulas import Formula, gap_between, powers, stm_left
-from rules.systems.corleo.model.sheet import Circumstances, CorleoFight, CorleoScene, Fighter, Style
-from rules.systems.corleo.thralls import is_golem
+from rules.systems.corleo.model.formulas import Formula, gap_between, mean, powers, stm_left
+from rules.systems.corleo.model.sheet import (
+    LONE_CIRCUMSTANCES,
+    CorleoFight,
+    CorleoUse,
+    Fighter,
+    Sheet,
+    Style,
+)
+from rules.systems.corleo.thralls import is_golem, mind_of, spend_stm, thrall_powers
+from rules.systems.corleo.vertigo import VERTIGO_DIE
 from rules.text.errors import RuleError
 from rules.text.names import look_up
 from rules.text.sums import counted, total_of
+from rules.text.ways_out import BlockedError, WayOut
 
 DODGE_DIE = 6
 LAST_FREE_ROUND = 2
-NO_PSIONICS = "Healers and necromancers have no psionic attack. Close in for melee, or use /act."
-_STYLES: dict[str, Style] = {style: style for style in get_args(Style)} | {"psionics": "psionic"}
+_NO_PSIONICS = "Healers and necromancers have no psionic attack."
+_WORTH_A_SHOT = 8
+"""The mean damage below which closing in is better than spending STM."""
+
+
+class NaturalWeapon(Gear):
+    """A kind of attack, which stands where other systems have a weapon."""
+
+    name: Style
+
+    @property
+    def notation(self) -> str:
+        return self.name
+
+    def __str__(self) -> str:
+        return self.name
+
+
+_STYLES = {style: NaturalWeapon(name=style) for style in get_args(Style)}
+_STYLES["psionics"] = _STYLES["psionic"]
 
 
 class Aim(NamedTuple):
     """What is settled about an attack before any die is rolled."""
 
     formula: Formula
-    mod: int = 0
     free: bool = False
 
     @property
@@ -38,131 +68,180 @@ class Aim(NamedTuple):
         return self.formula.kind == "psionic" and not self.free
 
 
+class Attack(CorleoAbility):
+    name = ATTACK
+    help = "attack with melee, psionic or adrenaline as the weapon"
+    circumstances = ("mod", "action", "free", *LONE_CIRCUMSTANCES)
+    strikes = True
+    is_weighed = True
+
+    def weapon(self, use: CorleoUse) -> Gear | None:
+        """Choose the kind of attack that was named, or else the usual one for the gap."""
+        if typed := use.act.weapon or use.given.action:
+            return _STYLES.get(typed) or look_up(typed, _STYLES, "attack called")
+        if adrenaline.committed_cells(use.fight, use.actor):
+            return _STYLES["adrenaline"]
+        is_far = use.act.targets and gap_between(use.actor, use.fight.get(use.act.targets[0]))
+        return _STYLES["psionic" if is_far else "melee"]
+
+    def unused(self, use: CorleoUse) -> list[str]:
+        return ["action"] if use.act.weapon and "action" in use.act.extra else []
+
+    def check_ahead(self, use: CorleoUse) -> None:
+        super().check_ahead(use)
+        is_named = use.act.weapon or use.given.action
+        if is_named and use.weapon.name == "psionic" and not use.actor.sheet.is_psion:
+            raise BlockedError(_NO_PSIONICS, WayOut.OTHER_ACTION)
+
+    def check(self, use: CorleoUse) -> None:
+        fight, attacker, style = use.fight, use.actor, use.weapon.name
+        if refusal := objection(attacker, use.targets[0], style):
+            raise refusal
+        if use.given.free and not (style == "psionic" and has_free_shot(fight, attacker)):
+            raise RuleError("The free shot is one psionic attack, in round 1 or 2. Leave free out.")
+        if style != "adrenaline" and adrenaline.committed_cells(fight, attacker):
+            raise RuleError(adrenaline.COMMITTED)
+
+    def procedure(self, use: CorleoUse, dice: Dice) -> Iterator[Step]:
+        aim = take_aim(use)
+        if aim.free:
+            yield set_status(use.actor, free_shot_used=True)
+        if aim.costs_stm:
+            yield spend_stm(use.actor)
+        yield from _strike(use, aim, dice)
+
+    def odds(self, use: CorleoUse) -> Chances:
+        formula, target, edge = take_aim(use).formula, use.target, use.modifier
+        rolled = Counter(
+            (sum(faces) + total_of(formula.terms_for(faces)) + edge, formula.is_critical(faces))
+            for faces in product(range(1, formula.sides + 1), repeat=formula.dice)
+        )
+        applies = {VERTIGO_DIE: use.actor.status.dizzy, DODGE_DIE: _dodges(target)}
+        reducing = (range(1, sides + 1) for sides, is_rolled in applies.items() if is_rolled)
+        reduced = Counter(map(sum, product(*reducing)))
+        ways: Counter[tuple[bool, int]] = Counter()
+        for (total, critical), count in rolled.items():
+            for less, times in reduced.items():
+                damage = _harm(target, total - less, critical and formula.kind == "psionic")
+                ways[total > less, damage] += count * times
+        return {outcome: Fraction(count, ways.total()) for outcome, count in ways.items()}
+
+    def ways(self, use: CorleoUse) -> Sequence[Gear]:
+        if adrenaline.committed_cells(use.fight, use.actor):
+            return [_STYLES["adrenaline"]]
+        is_desperate = adrenaline.is_desperate(use.actor)
+        return [
+            one for one in attacks_of(use.actor.sheet) if is_desperate or one.name != "adrenaline"
+        ]
+
+    def within_reach(self, use: CorleoUse, targets: Sequence[Fighter]) -> Sequence[Fighter]:
+        harmable = [one for one in targets if one.master is None or not is_golem(one)]
+        if use.weapon.name == "psionic":
+            return harmable
+        close = [one for one in harmable if not gap_between(use.actor, one)]
+        return close if use.weapon.name == "melee" else list(filter(adrenaline.is_exposed, close))
+
+    def worth(self, use: CorleoUse, effort: Effort) -> float:
+        """Only a shot that costs STM is preferred to closing in, so every fight ends."""
+        target, aim = use.target, take_aim(use)
+        if is_golem(target) or (
+            aim.formula.kind == "adrenaline" and not adrenaline.is_exposed(target)
+        ):
+            return -1
+        damage = mean(aim.formula) + use.effects
+        is_shot = use.weapon.name == "psionic" and gap_between(use.actor, target)
+        is_poor = is_shot and (aim.formula.kind == "weak" or damage < _WORTH_A_SHOT)
+        # A corpse is struck, and a poor shot is taken, only for want of anything better.
+        return min(damage / 100, FUTILE / 2) if is_poor or target.master else damage
+
+
+class ThrallAttack(CorleoAbility):
+    name = ATTACK
+    strikes = True
+
+    def procedure(self, use: CorleoUse, dice: Dice) -> Iterator[Step]:
+        stats, gap = thrall_powers(use.fight, use.actor), gap_between(use.actor, use.target)
+        return _strike(use, Aim(formulas.thrall_attack(stats, gap)), dice)
+
+
+def attacks_of(sheet: Sheet) -> list[NaturalWeapon]:
+    has = {"melee": True, "psionic": sheet.is_psion, "adrenaline": sheet.is_speedster}
+    return [_STYLES[style] for style, is_able in has.items() if is_able]
+
+
+def worth_attacking(fight: CorleoFight, actor: Fighter) -> list[Fighter]:
+    """Return its foes but golems and, if it can, but those whose effects would stop a blow."""
+    targets = [foe for foe in fight.foes_of(actor) if foe.master is None or not is_golem(foe)]
+    if not any(foe.effects for foe in targets):
+        return targets
+    blow = begin_use(fight, fight.system.verbs[ATTACK], Act(actor.id), armed=False)
+    damage = mean(formulas.melee(actor.sheet))
+    return [foe for foe in targets if damage + blow.on(foe).effects >= FUTILE] or targets
+
+
 def has_free_shot(fight: CorleoFight, one: Fighter) -> bool:
     return one.sheet.is_psion and fight.round <= LAST_FREE_ROUND and not one.status.free_shot_used
 
 
-def objection(attacker: Fighter, target: Fighter, style: Style) -> str | None:
-    """Why this kind of attack cannot be made, if it cannot."""
+def objection(attacker: Fighter, target: Fighter, style: str) -> RuleError | None:
+    """Return the refusal of a kind of attack that cannot be made."""
     if style == "psionic":
-        return None if attacker.sheet.is_psion else NO_PSIONICS
+        return None if attacker.sheet.is_psion else BlockedError(_NO_PSIONICS, WayOut.OTHER_ACTION)
     if style == "adrenaline" and not adrenaline.is_desperate(attacker):
-        return f"Adrenaline is for a speedster at {adrenaline.MAX_HP} HP or less."
+        return RuleError(f"Adrenaline is for a speedster at {adrenaline.MAX_HP} HP or less.")
     if style == "adrenaline" and not adrenaline.is_exposed(target):
-        return "Adrenaline works only against a powerhouse or a speedster."
+        return RuleError("Adrenaline works only against a powerhouse or a speedster.")
     if distance := gap_between(attacker, target):
-        return (
+        return RuleError(
             f"Melee needs close range, and the gap to {target.name} is "
             f"{counted(distance, 'cell')}. Move closer."
         )
     return None
 
 
-def style_asked(act: Act) -> Style | None:
-    if act.weapon:
-        return _STYLES.get(act.weapon) or look_up(act.weapon, _STYLES, "attack called")
-    return Circumstances.parse(act.extra).action
+def take_aim(use: CorleoUse) -> Aim:
+    fight, attacker, style = use.fight, use.actor, use.weapon.name
+    if style != "psionic":
+        return Aim((formulas.melee if style == "melee" else formulas.adrenaline)(attacker.sheet))
+    free = has_free_shot(fight, attacker) and use.given.free is not False
+    gap, weak = gap_between(attacker, use.target), not (free or stm_left(attacker))
+    return Aim(formulas.psionic(powers(fight, attacker), gap, weak=weak), free)
 
 
-def style_of(fight: CorleoFight, attacker: Fighter, target: Fighter, act: Act) -> Style:
-    if style := style_asked(act):
-        return style
-    if adrenaline.committed_cells(fight, attacker):
-        return "adrenaline"
-    return "psionic" if gap_between(attacker, target) else "melee"
-
-
-def take_aim(fight: CorleoFight, attacker: Fighter, target: Fighter, act: Act) -> Aim:
-    given = Circumstances.parse(act.extra)
-    style = style_of(fight, attacker, target, act)
-    if reason := objection(attacker, target, style):
-        raise RuleError(reason)
-    available = style == "psionic" and has_free_shot(fight, attacker)
-    if given.free and not available:
-        raise RuleError("The free shot is one psionic attack, in round 1 or 2. Leave free out.")
-    free = available and given.free is not False
-    return Aim(formula_for(fight, attacker, target, style, free), given.mod, free)
-
-
-def formula_for(
-    fight: CorleoFight, attacker: Fighter, target: Fighter, style: Style, free: bool
-) -> Formula:
-    if style == "melee":
-        return formulas.melee(attacker.sheet)
-    if style == "adrenaline":
-        return formulas.adrenaline(attacker.sheet)
-    weak = not (free or stm_left(attacker))
-    return formulas.psionic(powers(fight, attacker), gap_between(attacker, target), weak=weak)
-
-
-def attack(scene: CorleoScene, attacker: Fighter, act: Act) -> None:
-    (target,) = attack_targets(scene.fight, attacker, act.targets)
-    aim = take_aim(scene.fight, attacker, target, act)
-    if aim.formula.kind != "adrenaline" and adrenaline.committed_cells(scene.fight, attacker):
-        raise RuleError(adrenaline.COMMITTED)
-    attacker.status.free_shot_used |= aim.free
-    attacker.status.stm_spent += aim.costs_stm
-    vertigo.answer(scene, attacker, target)
-    strike(scene, attacker, target, aim, attacker)
-
-
-def strike(scene: CorleoScene, attacker: Fighter, target: Fighter, aim: Aim, mind: Fighter) -> None:
-    """Roll an attack. `mind` is whose Vertigo counts: the attacker's, or a thrall's master's."""
-    formula = aim.formula
-    faces = scene.roll(formula.dice, formula.sides)
-    dizziness = scene.dice.roll(vertigo.VERTIGO_DIE) if mind.status.dizzy else 0
-    dodge = scene.dice.roll(DODGE_DIE) if _dodges(target) else 0
-    mind.status.dizzy = False
+def _strike(use: CorleoUse, aim: Aim, dice: Dice) -> Iterator[Step]:
+    attacker, target, formula = use.actor, use.target, aim.formula
+    mind = mind_of(use.fight, attacker)
+    faces = roll_many(dice, formula.dice, formula.sides)
+    dizziness = dice.roll(VERTIGO_DIE) if mind.status.dizzy else 0
+    dodge = dice.roll(DODGE_DIE) if _dodges(target) else 0
 
     critical, terms = formula.is_critical(faces), formula.terms_for(faces)
-    bonus, effects = total_of(terms), effect_modifier(attacker, target)
-    result = sum(faces) + bonus + aim.mod + effects - dizziness - dodge
+    result = sum(faces) + total_of(terms) + use.modifier - dizziness - dodge
     damage = _harm(target, result, critical and formula.kind == "psionic")
 
     by_psionics = formula.kind in ("psionic", "weak")
-    scene.tell(
-        Attacked(
-            attacker=who(attacker),
-            target=who(target),
-            hit=result > 0,
-            damage=damage,
-            style=formula.kind,
-            faces=faces,
-            sides=formula.sides,
-            critical=critical,
-            bonus=bonus,
-            mod=aim.mod,
-            effects=effects,
-            vertigo=dizziness,
-            dodge=dodge,
-            free=aim.free,
-            thrall=_thrall_kind(target),
-            terms=terms,
-            terrain=formulas.terrain_changes(scene.fight, attacker) if by_psionics else (),
-            stm_left=stm_left(attacker) if aim.costs_stm else None,
-        )
+    yield Attacked(
+        **use.parties,
+        hit=result > 0,
+        damage=damage,
+        style=formula.kind,
+        faces=faces,
+        sides=formula.sides,
+        critical=critical,
+        bonus=total_of(terms),
+        mod=use.given.mod,
+        effects=use.effects,
+        vertigo=dizziness,
+        dodge=dodge,
+        free=aim.free,
+        thrall=_thrall_kind(target),
+        terms=terms,
+        terrain=formulas.terrain_changes(use.fight, attacker) if by_psionics else (),
+        stm_left=stm_left(attacker) - 1 if aim.costs_stm else None,
     )
-    if target.master is None:
-        scene.hurt(target, damage)
-    else:
-        target.hp -= damage
-
-
-def odds(fight: CorleoFight, attacker: Fighter, target: Fighter, aim: Aim) -> Chances:
-    formula, edge = aim.formula, aim.mod + effect_modifier(attacker, target)
-    rolled = Counter(
-        (sum(faces) + total_of(formula.terms_for(faces)) + edge, formula.is_critical(faces))
-        for faces in product(range(1, formula.sides + 1), repeat=formula.dice)
-    )
-    dizzy = attacker.status.dizzy or vertigo.guardian(fight, attacker, target) is not None
-    reducing = [vertigo.VERTIGO_DIE] * dizzy + [DODGE_DIE] * _dodges(target)
-    reduced = Counter(map(sum, product(*(range(1, sides + 1) for sides in reducing))))
-    ways: Counter[tuple[bool, int]] = Counter()
-    for (total, critical), count in rolled.items():
-        for less, times in reduced.items():
-            damage = _harm(target, total - less, critical and formula.kind == "psionic")
-            ways[total > less, damage] += count * times
-    return {outcome: Fraction(count, ways.total()) for outcome, count in ways.items()}
+    if dizziness:
+        yield set_status(mind, dizzy=False)
+    yield use.damage(damage)
 
 
 def _dodges(target: Fighter) -> bool:
@@ -176,7 +255,7 @@ def _thrall_kind(one: Fighter) -> Literal["corpse", "golem"] | None:
 
 
 def _harm(target: Fighter, result: int, psionic_critical: bool) -> int:
-    """The HP that a result takes. A thrall's HP are the hits that it can still bear."""
+    """Return the HP that a result takes. A thrall's HP are the hits that it can still bear."""
     if result <= 0 or target.master is None:
         return max(0, result)
     return int(psionic_critical) if is_golem(target) else 1

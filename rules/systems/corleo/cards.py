@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Literal
 
-from rules.model.events import Event, Strike, Who, secret
+from rules.model.events import Event, Strike, Told, Who, secret
 from rules.systems.corleo.model.formulas import Kind
 from rules.text.sums import (
     Term,
@@ -16,6 +16,7 @@ from rules.text.sums import (
     worded,
     wrapped,
 )
+from rules.wording import phrase
 
 _WITH = {
     "melee": "a melee attack",
@@ -47,12 +48,14 @@ class Attacked(Strike, kind="corleo.attack"):
     """None too when the attack cost nothing."""
 
     def lines(self) -> list[str]:
-        rolled, working = _sum(self.faces, self.sides, self.bonus, self.mod, self.effects)
+        effects = self.effects + (self.secret_effects or 0)
+        rolled, working = _sum(self.faces, self.sides, self.bonus, self.mod, effects)
         return [
             self._result(),
             *self._critical(),
             working,
             *_explained(self.terms, self.terrain),
+            *self.secrecy_note(),
             *self._reductions(rolled),
             *(["Free shot: no STM spent"] if self.free else _cost(self.stm_left)),
         ]
@@ -189,16 +192,23 @@ class Raised(Event, kind="corleo.raise"):
 
 
 @dataclass(kw_only=True)
-class Drawn(Event, kind="corleo.field"):
+class Drawn(Told, kind="corleo.drawn"):
     """A change of the field, with the field as it then looked."""
 
-    text: str
-    key: tuple[str, ...]
-    """Lines that say who the marks that matter are."""
     rows: tuple[str, ...]
+    marks: tuple[str, ...] = ()
+    """Marks with their names, for a key."""
+    more_marks: int = 0
+    nearest: tuple[str, str, int] | None = None
+    """The name and mark of the nearest foe, and the gap to it."""
 
     def lines(self) -> list[str]:
-        return [self.text, *self.key]
+        lines = super().lines()
+        if self.nearest:
+            name, mark, gap = self.nearest
+            lines.append(phrase("corleo.nearest_foe", name=name, mark=mark, gap=gap))
+        key = [*self.marks, f"{self.more_marks} more"] if self.more_marks else self.marks
+        return lines + wrapped(*(f"{name} ·" for name in key[:-1]), key[-1]) if key else lines
 
     def drawing(self) -> list[str]:
         return list(self.rows)

@@ -23,12 +23,12 @@ _ATTACK, _POWER, _MOVE, _THEN_MOVE = "Attack", "Power", "Move", "Act, then move"
 
 
 def choices(fight: CorleoFight, actor: Fighter) -> list[Choice]:
-    here, cells = actor.status.cell, destinations(fight, actor)
+    here, cells = actor.cell, destinations(fight, actor)
     may_hold = actor.sheet.is_speedster and any(is_step(here, cell) for cell in cells)
     if committed := adrenaline.committed_cells(fight, actor):
         actions = list(_attacks(fight, actor, ("adrenaline",)))
         cells = [cell for cell in cells if cell in committed]
-    elif actor.status.acted:
+    elif actor.acted:
         actions = []
     else:
         actions = [*_attacks(fight, actor, get_args(Style)), *_powers(fight, actor)]
@@ -48,7 +48,9 @@ def _attacks(fight: CorleoFight, actor: Fighter, styles: tuple[Style, ...]) -> I
                 continue
             act = Act(actor.id, ATTACK, (foe.id,), style)
             name = marked(foe)
-            hindrances = effect_warning(actor, foe) + " · −d12 Vertigo" * actor.status.dizzy
+            hindrances = effect_warning(actor, foe) + (
+                " · −d12 Vertigo" if actor.status.dizzy else ""
+            )
             if style != "psionic":
                 yield Choice(_ATTACK, f"{name} · {style}{hindrances}", act)
                 continue
@@ -59,7 +61,7 @@ def _attacks(fight: CorleoFight, actor: Fighter, styles: tuple[Style, ...]) -> I
 
 
 def _reach(fight: CorleoFight, actor: Fighter, other: Fighter) -> str:
-    """` · gap 5 (−6)`, with what that distance costs the actor's powers."""
+    """Word the gap to another, with what it costs the actor's powers: ` · gap 5 (−6)`."""
     distance = gap_between(actor, other)
     penalty = total_of(range_penalty(distance, powers(fight, actor).rng))
     return f" · gap {distance}" + (f" (−{-penalty})" if penalty else "")
@@ -102,24 +104,24 @@ def _commands(fight: CorleoFight, actor: Fighter) -> Iterator[Choice]:
 
 
 def _thralls_reach(fight: CorleoFight, master: Fighter, risings: list[Rising], foe: Fighter) -> str:
-    """What distance costs the worst placed of the thralls that it would then have."""
+    """Word what distance costs the worst placed of the thralls that it would then have."""
     used = {part for rising in risings for part in rising.parts}
-    held = [Rising(one.status.parts, one.status.cell) for one in thralls_of(fight, master)]
+    held = [Rising(one.status.parts, one.cell) for one in thralls_of(fight, master)]
     penalties = {
-        -total_of(range_penalty(gap(cell, foe.status.cell), sum(part.rng for part in parts)))
+        -total_of(range_penalty(gap(cell, foe.cell), sum(part.rng for part in parts)))
         for parts, cell in risings + [one for one in held if used.isdisjoint(one.parts)]
     }
-    return f" ({'up to ' * (len(penalties) > 1)}−{max(penalties)})" if any(penalties) else ""
+    return f" ({'up to ' if len(penalties) > 1 else ''}−{max(penalties)})" if any(penalties) else ""
 
 
 def _way(fight: CorleoFight, actor: Fighter, there: Cell) -> str:
-    """`→ 2 to a3 · gap 2`, with the gap to the nearest foe from there."""
-    here = actor.status.cell
+    """Word a move, with the gap to the nearest foe from there: `→ 2 to a3 · gap 2`."""
+    here = actor.cell
     columns = there.column - here.column
     arrows = ("↖↑↗", "← →", "↙↓↘")[there.row - here.row + 1]
     arrow = arrows[1 + (columns > 0) - (columns < 0)]
     way = f"{arrow} {abs(columns) if there.row == here.row else 'hop'} to {there}"
-    gaps = [gap(there, foe.status.cell) for foe in fight.foes_of(actor)]
+    gaps = [gap(there, foe.cell) for foe in fight.foes_of(actor)]
     if not gaps:
         return way
     return f"{way} · {f'gap {min(gaps)}' if min(gaps) else 'close range'}"

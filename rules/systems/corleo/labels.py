@@ -1,6 +1,5 @@
 """Corleo: how a combatant reads on the tracker and on its sheet."""
 
-from rules.model.sheets import Gear
 from rules.systems.corleo import adrenaline
 from rules.systems.corleo.attack import has_free_shot
 from rules.systems.corleo.model import formulas
@@ -9,25 +8,9 @@ from rules.systems.corleo.thralls import thrall_powers
 from rules.text.sums import total_of
 
 
-class NaturalWeapon(Gear):
-    """A kind of attack, which stands where other systems have a weapon."""
-
-    @property
-    def notation(self) -> str:
-        return self.name
-
-    def __str__(self) -> str:
-        return self.name
-
-
-def attacks_of(sheet: Sheet) -> list[NaturalWeapon]:
-    names = ["melee"] + ["psionic"] * sheet.is_psion + ["adrenaline"] * sheet.is_speedster
-    return [NaturalWeapon(name=name) for name in names]
-
-
 def badges(fight: CorleoFight, one: Fighter, known: bool) -> list[str]:
     status = one.status
-    place = f"{status.mark if one.standing else status.mark.lower()} at {status.cell}"
+    place = f"{status.mark if one.standing else status.mark.lower()} at {one.cell}"
     if one.master is not None:
         stats = thrall_powers(fight, one)
         owner = f"held by {fight.get(one.master).name}"
@@ -39,7 +22,7 @@ def badges(fight: CorleoFight, one: Fighter, known: bool) -> list[str]:
         "free shot": known and has_free_shot(fight, one),
         "Adrenaline": status.rush_hp or (known and adrenaline.is_desperate(one)),
         "Vertigo": status.dizzy,
-        "action used": status.acted,
+        "action used": one.acted,
     }
     return [place, one.sheet.class_, *(note for note, applies in notes.items() if applies)]
 

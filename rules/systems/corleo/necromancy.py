@@ -1,30 +1,45 @@
 """Corleo: raising corpses, building golems and sending them to attack."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from rules.engine import roster
-from rules.engine.targets import attack_targets
+from rules.engine.changes import set_status
+from rules.engine.dice import Dice
+from rules.engine.resolve.abilities import Option, Takes, Use
+from rules.engine.resolve.pipeline import Later, Perform
+from rules.engine.scene import Applicable, Scene, Step
+from rules.engine.targets import find_targets
 from rules.grid.cells import Cell, nearest
 from rules.model.actions import Act
 from rules.model.events import who
-from rules.model.state import MAX_COMBATANTS
-from rules.systems.corleo import thralls, vertigo
-from rules.systems.corleo.attack import Aim, strike
+from rules.model.state import MAX_COMBATANTS, Fight
+from rules.systems.corleo import thralls
+from rules.systems.corleo.ability import CorleoAbility
+from rules.systems.corleo.attack import ThrallAttack, worth_attacking
 from rules.systems.corleo.cards import Raised
 from rules.systems.corleo.field import places
-from rules.systems.corleo.model import formulas
 from rules.systems.corleo.model.corpses import Corpse
 from rules.systems.corleo.model.formulas import gap_between, powers, stm_left
 from rules.systems.corleo.model.ranges import gap
-from rules.systems.corleo.model.sheet import Circumstances, CorleoFight, CorleoScene, Fighter, Sheet
+from rules.systems.corleo.model.sheet import (
+    LONE_CIRCUMSTANCES,
+    CorleoFight,
+    CorleoUse,
+    Fighter,
+    Sheet,
+)
 from rules.systems.corleo.model.terrain import ELEMENTS
 from rules.systems.corleo.thralls import is_golem, thralls_of, within_reach
 from rules.text.errors import RuleError
 from rules.text.ways_out import BlockedError, WayOut
 
-VERBS = RAISE, GOLEM, COMMAND, RELEASE = "raise", "golem", "command", "release"
+RAISE, GOLEM, COMMAND, RELEASE = "raise", "golem", "command", "release"
 _CORPSE_SHEET, _GOLEM_SHEET = Sheet.parse({"hp": "2"}), Sheet.parse({"hp": "1"})
+_THRALL_ATTACK = ThrallAttack()
+_WORTH_OF_THE_DEAD = 2000
+"""More than any attack of its own, so that a necromancer's automatic turn uses them."""
 
 
 class Rising(NamedTuple):
@@ -39,7 +54,7 @@ def can_control(master: Fighter) -> bool:
 
 
 def corpses_to_raise(fight: CorleoFight, master: Fighter, at: Sequence[Cell] = ()) -> list[Rising]:
-    """The strongest corpses that its POW, its RNG and the room around it allow."""
+    """Choose the strongest corpses that its POW, its RNG and the room around it allow."""
     room = _standing_room(fight, master)
     most = min(_spare_pow(fight, master), MAX_COMBATANTS - len(fight.combatants))
     risings = []
@@ -51,11 +66,11 @@ def corpses_to_raise(fight: CorleoFight, master: Fighter, at: Sequence[Cell] = (
 
 
 def golems_to_build(fight: CorleoFight, master: Fighter, at: Sequence[Cell] = ()) -> list[Rising]:
-    """The strongest golem of each element, from corpses lying or risen. The best comes first."""
+    """Plan the strongest golem of each element from corpses lying or risen, the best first."""
     risen = [one for one in thralls_of(fight, master) if not is_golem(one)]
     held = [one.status.parts[0] for one in risen]
     material = _strongest(held + _lying_in_reach(fight, master), at)
-    foes = [foe.status.cell for foe in fight.foes_of(master)]
+    foes = [foe.cell for foe in fight.foes_of(master)]
     risings = []
     for element in ELEMENTS if len(fight.combatants) < MAX_COMBATANTS else ():
         alike = [corpse for corpse in material if corpse.element == element]
@@ -65,40 +80,79 @@ def golems_to_build(fight: CorleoFight, master: Fighter, at: Sequence[Cell] = ()
         if len(parts) < 2:
             continue
         front = min(parts, key=lambda part: min((gap(part.cell, f) for f in foes), default=0))
-        room = _standing_room(fight, master) + [one.status.cell for one in freed]
+        room = _standing_room(fight, master) + [one.cell for one in freed]
         if cell := nearest(room, front.cell):
             risings.append(Rising(parts, cell))
     return sorted(risings, key=lambda rising: -sum(part.level for part in rising.parts))
 
 
-def control(scene: CorleoScene, master: Fighter, act: Act) -> None:
-    """Raise, build or only command. Whichever it is, each thrall then attacks once."""
-    fight, given = scene.fight, Circumstances.parse(act.extra)
-    if master.sheet.element != "dark":
-        raise RuleError("Only a necromancer, whose element is dark, controls corpses.")
-    if not can_control(master):
-        raise RuleError("Controlling corpses takes 1 STM a round, and cannot be done without it.")
-    risings = _risings(fight, master, act.verb, given.corpses)
-    if not (risings or thralls_of(fight, master)):
-        raise RuleError(f"{master.name} controls no corpse or golem. Use /act raise first.")
-    targets = (
-        attack_targets(scene.fight, master, act.targets, MAX_COMBATANTS) if act.targets else []
-    )
-    for rising in risings:
-        _summon(scene, master, rising, drawn=rising is risings[-1])
-    count = len(thralls_of(fight, master))
-    if len(targets) > count or any(target.master == master.id for target in targets):
-        raise RuleError("Each corpse or golem attacks one target, never its fellow. Name fewer.")
-    thralls.pay(scene, master)
-    _send(scene, master, targets, given.mod)
+class Control(CorleoAbility):
+    """Raises, builds or only commands. Whichever it is, each thrall then attacks once."""
+
+    elements = ("dark",)
+    for_each_target = False
+
+    def __init__(self, name: str, help_: str) -> None:
+        self.name, self.help, self.is_weighed = name, help_, name == COMMAND
+        self.circumstances = (
+            "mod",
+            *(() if name == COMMAND else ("corpses",)),
+            *LONE_CIRCUMSTANCES,
+        )
+
+    def targets(self, use: CorleoUse) -> Sequence[Fighter]:
+        ids = use.act.targets
+        return find_targets(use.fight, use.actor, ids, most=len(ids)) if ids else ()
+
+    def check(self, use: CorleoUse) -> None:
+        if not can_control(use.actor):
+            raise RuleError(
+                "Controlling corpses takes 1 STM a round, and cannot be done without it."
+            )
+        if self.name == COMMAND and not thralls_of(use.fight, use.actor):
+            raise BlockedError(f"{use.actor.name} controls no corpse or golem.", WayOut.RAISE_FIRST)
+
+    def procedure(self, use: CorleoUse, dice: Dice) -> Iterator[Step]:
+        risings = _risings(use.fight, use.actor, self.name, use.given.corpses)
+        for rising in risings:
+            yield _Summon(use.actor, rising, drawn=rising is risings[-1])
+        if not use.actor.status.paid:
+            yield from thralls.pay(use.actor)
+        yield Later(lambda: _attacks(use))
+
+    def proposals(self, fight: CorleoFight, actor: Fighter) -> Iterator[Option]:
+        if not (can_control(actor) and (thralls_of(fight, actor) or fight.board.corpses)):
+            return
+        # Left to themselves they take the nearest foe, even one whom they could not harm.
+        living = [foe for foe in fight.foes_of(actor) if foe.takes_turns]
+        harmed = [foe.id for foe in worth_attacking(fight, actor) if foe.takes_turns]
+        named = tuple(harmed[:1]) if len(harmed) < len(living) else ()
+        if golems_to_build(fight, actor):
+            yield Option(_WORTH_OF_THE_DEAD, Act(actor.id, GOLEM, named))
+        elif corpses_to_raise(fight, actor):
+            yield Option(_WORTH_OF_THE_DEAD, Act(actor.id, RAISE, named))
+        elif thralls_of(fight, actor):
+            yield Option(_WORTH_OF_THE_DEAD, Act(actor.id, COMMAND, named))
 
 
-def release(scene: CorleoScene, master: Fighter) -> None:
-    held = thralls_of(scene.fight, master)
-    if not held:
-        raise RuleError(f"{master.name} controls no corpse or golem, so has none to release.")
-    for thrall in held:
-        thralls.fall(scene, thrall, f"{master.name} lets go")
+class Release(CorleoAbility):
+    name = RELEASE
+    help = "let your corpses and golems fall, which takes no action"
+    elements = ("dark",)
+    takes_targets = False
+
+    def takes(self, fight: Fight, act: Act) -> Takes:
+        return Takes.NOTHING
+
+    def check(self, use: CorleoUse) -> None:
+        if not thralls_of(use.fight, use.actor):
+            raise RuleError(
+                f"{use.actor.name} controls no corpse or golem, so has none to release."
+            )
+
+    def procedure(self, use: CorleoUse, dice: Dice) -> Iterator[Step]:
+        for thrall in thralls_of(use.fight, use.actor):
+            yield thralls.Fall(thrall, "corleo.released", use.actor.name)
 
 
 def _risings(fight: CorleoFight, master: Fighter, verb: str, at: Sequence[Cell]) -> list[Rising]:
@@ -118,54 +172,64 @@ def _risings(fight: CorleoFight, master: Fighter, verb: str, at: Sequence[Cell])
     return risings
 
 
-def _summon(scene: CorleoScene, master: Fighter, rising: Rising, *, drawn: bool) -> None:
-    fight, lying = scene.fight, list(scene.fight.board.corpses)
-    for part in rising.parts:
-        if part in lying:
-            lying.remove(part)
-        else:
-            held = thralls_of(fight, master)
-            roster.dismiss(fight, next(one for one in held if one.status.parts == (part,)))
-    fight.board = fight.board.model_copy(update={"corpses": tuple(lying)})
+@dataclass(frozen=True)
+class _Summon(Applicable):
+    master: Fighter
+    rising: Rising
+    drawn: bool
 
-    golem = len(rising.parts) > 1
-    name, letter, sheet = ("Golem", "G", _GOLEM_SHEET) if golem else ("Corpse", "Z", _CORPSE_SHEET)
-    thrall: Fighter = roster.enlist(
-        fight, roster.free_names(fight, name)[0], master.side, {}, sheet
-    )
-    thrall.master, thrall.status.parts, thrall.status.cell = master.id, rising.parts, rising.cell
-    thralls.follow(thrall, master)
-    places.give_mark(fight, thrall, letter)
-    stats = thralls.thrall_powers(fight, thrall)
-    scene.tell(
-        Raised(
-            master=who(master),
-            thrall=who(thrall),
-            mark=thrall.status.mark,
-            cell=str(rising.cell),
-            levels=tuple(part.level for part in rising.parts),
-            rng=stats.rng,
-            level=stats.level,
-            master_level=master.sheet.level,
-            rows=tuple(places.draw(fight)) if drawn else (),
+    def apply(self, scene: Scene[Any]) -> None:
+        fight: CorleoFight = scene.fight
+        master, rising, lying = self.master, self.rising, list(fight.board.corpses)
+        for part in rising.parts:
+            if part in lying:
+                lying.remove(part)
+            else:
+                held = thralls_of(fight, master)
+                roster.dismiss(fight, next(one for one in held if one.status.parts == (part,)))
+        fight.board = fight.board.model_copy(update={"corpses": tuple(lying)})
+
+        golem = len(rising.parts) > 1
+        name, letter, sheet = (
+            ("Golem", "G", _GOLEM_SHEET) if golem else ("Corpse", "Z", _CORPSE_SHEET)
         )
-    )
+        thrall = fight.get(
+            roster.enlist(fight, roster.free_names(fight, name)[0], master.side, {}, sheet).id
+        )
+        thrall.master, thrall.cell = master.id, rising.cell
+        scene.apply(set_status(thrall, parts=rising.parts))
+        thralls.follow(thrall, master)
+        places.give_mark(fight, thrall, letter)
+        stats = thralls.thrall_powers(fight, thrall)
+        scene.tell(
+            Raised(
+                master=who(master),
+                thrall=who(thrall),
+                mark=thrall.status.mark,
+                cell=str(rising.cell),
+                levels=tuple(part.level for part in rising.parts),
+                rng=stats.rng,
+                level=stats.level,
+                master_level=master.sheet.level,
+                rows=tuple(places.draw(fight)) if self.drawn else (),
+            )
+        )
 
 
-def _send(scene: CorleoScene, master: Fighter, targets: list[Fighter], mod: int) -> None:
-    """Thralls take the named targets in turn. One left without turns on its nearest foe."""
-    fight = scene.fight
-    for index, thrall in enumerate(thralls_of(fight, master)):
+def _attacks(use: CorleoUse) -> Iterator[Step]:
+    """Send the thralls at the named targets in turn. One left without takes its nearest foe."""
+    fight, targets, held = use.fight, use.targets, thralls_of(use.fight, use.actor)
+    if len(targets) > len(held) or any(target.master == use.actor.id for target in targets):
+        raise RuleError("Each corpse or golem attacks one target, never its fellow. Name fewer.")
+    for index, thrall in enumerate(held):
         target = targets[index % len(targets)] if targets else None
         if target is None or not target.standing:
             target = _nearest_living_foe(fight, thrall)
-        if target is None or thrall.id not in fight.combatants:
-            continue
-        vertigo.answer(scene, master, target)
-        if thrall.id in fight.combatants:  # The answer fells a golem before it can strike.
-            stats = thralls.thrall_powers(fight, thrall)
-            aim = Aim(formulas.thrall_attack(stats, gap_between(thrall, target)), mod)
-            strike(scene, thrall, target, aim, master)
+        if target and thrall.id in fight.combatants:
+            act = Act(thrall.id, targets=(target.id,))
+            yield Perform(
+                Use(fight, _THRALL_ATTACK, act, thrall, use.given, None, target, [target])
+            )
 
 
 def _nearest_living_foe(fight: CorleoFight, one: Fighter) -> Fighter | None:

@@ -1,14 +1,22 @@
 """Corleo: the corpses and golems under a necromancer's control, and what makes them fall."""
 
+from dataclasses import dataclass
+from typing import Any
+
 from rules.engine import roster
+from rules.engine.changes import set_status
+from rules.engine.dice import Dice
+from rules.engine.resolve.abilities import Reaction, Trigger
+from rules.engine.scene import Applicable, Scene, Step
 from rules.grid.cells import Cell, nearest
 from rules.grid.masks import cells_in
 from rules.model.events import who
+from rules.model.state import Combatant
 from rules.systems.corleo.cards import Controlled
 from rules.systems.corleo.model.corpses import golem_level
 from rules.systems.corleo.model.formulas import Powers, powers, stm_left
 from rules.systems.corleo.model.ranges import cells_too_far, gap
-from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, Fighter
+from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, CorleoUse, Fighter, ground_of
 
 
 def thralls_of(fight: CorleoFight, master: Fighter) -> list[Fighter]:
@@ -31,35 +39,59 @@ def thrall_powers(fight: CorleoFight, thrall: Fighter) -> Powers:
 
 
 def within_reach(fight: CorleoFight, one: Fighter, cell: Cell) -> bool:
-    return not cells_too_far(gap(one.status.cell, cell), powers(fight, one).rng)
+    return not cells_too_far(gap(one.cell, cell), powers(fight, one).rng)
 
 
-def pay(scene: CorleoScene, master: Fighter) -> None:
-    """One STM covers every thrall for a turn."""
-    if not master.status.paid:
-        master.status.paid = True
-        master.status.stm_spent += 1
-        scene.tell(Controlled(master=who(master), stm_left=stm_left(master)))
+def mind_of(fight: CorleoFight, one: Combatant) -> Fighter:
+    """Return whose Vertigo counts in its attack: a thrall's master's, or else its own."""
+    return fight.get(one.master or one.id)
 
 
-def keep_up(scene: CorleoScene, master: Fighter) -> None:
+def spend_stm(one: Fighter) -> Step:
+    return set_status(one, stm_spent=one.status.stm_spent + 1)
+
+
+def pay(master: Fighter) -> list[Step]:
+    """Pay the one STM that covers every thrall for a turn."""
+    paid = Controlled(master=who(master), stm_left=stm_left(master) - 1)
+    return [spend_stm(master), set_status(master, paid=True), paid]
+
+
+class Upkeep(Reaction[CorleoUse]):
     """As a master's turn starts, it pays for its thralls or loses them."""
-    thralls = thralls_of(scene.fight, master)
-    if thralls and stm_left(master):
-        pay(scene, master)
-    else:
-        for thrall in thralls:
-            fall(scene, thrall, f"{master.name} is out of STM")
+
+    name = "upkeep"
+    on = "turn_start"
+
+    def happens(self, one: Fighter, trigger: Trigger, fight: CorleoFight) -> bool:
+        return not one.turns_taken and (one.status.paid or one.sheet.element == "dark")
+
+    def procedure(self, use: CorleoUse, dice: Dice) -> list[Step]:
+        master, thralls = use.actor, thralls_of(use.fight, use.actor)
+        if thralls and stm_left(master):
+            return pay(master)
+        falls = (Fall(thrall, "corleo.unpaid", master.name) for thrall in thralls)
+        return [set_status(master, paid=False), *falls]
 
 
-def fall(scene: CorleoScene, thrall: Fighter, cause: str) -> None:
-    """Lay a thrall's corpses back where they lay, fit to be raised again."""
-    fight = scene.fight
-    roster.dismiss(fight, thrall)
-    ground = list(cells_in(fight.board.ground().floor))  # It may have changed since they rose.
-    lying = [p._replace(cell=nearest(ground, p.cell) or p.cell) for p in thrall.status.parts]
-    fight.board = fight.board.model_copy(update={"corpses": (*fight.board.corpses, *lying)})
-    scene.say(f"{thrall.name} falls: {cause}")
+@dataclass(frozen=True)
+class Fall(Applicable):
+    """A step that lays a thrall's corpses back where they lay, fit to be raised again."""
+
+    thrall: Fighter
+    why: str
+    """The key of the phrase that tells it."""
+    master: str = ""
+
+    def apply(self, scene: Scene[Any]) -> None:
+        fight: CorleoFight = scene.fight
+        roster.dismiss(fight, self.thrall)
+        floor = list(cells_in(ground_of(fight).floor))  # It may have changed since they rose.
+        lying = [
+            p._replace(cell=nearest(floor, p.cell) or p.cell) for p in self.thrall.status.parts
+        ]
+        fight.board = fight.board.model_copy(update={"corpses": (*fight.board.corpses, *lying)})
+        scene.say(self.why, thrall=self.thrall.name, master=self.master)
 
 
 def settle(scene: CorleoScene) -> None:
@@ -69,11 +101,11 @@ def settle(scene: CorleoScene) -> None:
         master = fight.combatants.get(thrall.master or 0)
         if not thrall.standing:
             roster.dismiss(fight, thrall)
-            scene.say(f"{thrall.name} is ruined, and cannot be raised again")
+            scene.say("corleo.ruined", thrall=thrall.name)
         elif master is None or not master.standing:
-            fall(scene, thrall, "its master is out of the fight")
+            scene.apply(Fall(thrall, "corleo.masterless"))
         elif not _can_hold(fight, master, thrall):
-            fall(scene, thrall, f"{master.name} can no longer control it")
+            scene.apply(Fall(thrall, "corleo.uncontrolled", master.name))
         else:
             follow(thrall, master)
 
@@ -89,5 +121,5 @@ def _can_hold(fight: CorleoFight, master: Fighter, thrall: Fighter) -> bool:
     return (
         master.sheet.element == "dark"
         and held <= powers(fight, master).pow
-        and within_reach(fight, master, thrall.status.cell)
+        and within_reach(fight, master, thrall.cell)
     )

@@ -1,86 +1,97 @@
 """Corleo: Vertigo, cast ahead of an attack or in answer to one."""
 
-from rules.engine import turns
-from rules.engine.targets import attack_targets
+from collections.abc import Iterator
+
+from rules.engine.changes import set_status
+from rules.engine.dice import Dice
+from rules.engine.resolve.abilities import Option, Reaction, Trigger
+from rules.engine.scene import Step
+from rules.engine.turns import EndTurn, UseUp
 from rules.model.actions import Act
-from rules.model.events import who
+from rules.model.events import told, who
+from rules.systems.corleo.ability import CorleoAbility
 from rules.systems.corleo.cards import VertigoCast
 from rules.systems.corleo.model.formulas import stm_left
-from rules.systems.corleo.model.sheet import CorleoFight, CorleoScene, Fighter
-from rules.systems.corleo.thralls import fall, golems_of, within_reach
+from rules.systems.corleo.model.sheet import CorleoFight, CorleoUse, Fighter
+from rules.systems.corleo.thralls import Fall, golems_of, mind_of, spend_stm, within_reach
 from rules.text.errors import RuleError
+from rules.text.ways_out import BlockedError, WayOut
 
 VERTIGO = "vertigo"
 VERTIGO_DIE = 12
+_WORTH_OF_A_GOLEM = 3000
+"""More than any heal or attack, so that an automatic turn fells a golem whenever it can."""
 
 
-def objection(fight: CorleoFight, caster: Fighter, target: Fighter) -> str | None:
-    """Why Vertigo cannot be cast, if it cannot."""
+class Vertigo(CorleoAbility):
+    name = VERTIGO
+    help = "take a d12 off a foe's attack this round, and fell their golem"
+    elements = ("sacred", "dark")
+    is_weighed = True
+
+    def check(self, use: CorleoUse) -> None:
+        if refusal := objection(use.fight, use.actor, use.targets[0]):
+            raise refusal
+
+    def procedure(self, use: CorleoUse, dice: Dice) -> Iterator[Step]:
+        return _cast(use, answer=False)
+
+    def proposals(self, fight: CorleoFight, actor: Fighter) -> Iterator[Option]:
+        for foe in () if actor.sheet.is_psion else fight.foes_of(actor):
+            if golems_of(fight, foe) and not objection(fight, actor, foe):
+                yield Option(_WORTH_OF_A_GOLEM, Act(actor.id, VERTIGO, (foe.id,)))
+
+
+class VertigoInAnswer(Reaction[CorleoUse]):
+    """Meets an attack by a standing order, at the cost of the caster's action in this round."""
+
+    name = VERTIGO
+    on = "aimed"
+
+    def target_of(self, trigger: Trigger, fight: CorleoFight) -> Fighter:
+        return mind_of(fight, trigger.subject)
+
+    def happens(self, one: Fighter, trigger: Trigger, fight: CorleoFight) -> bool:
+        if one.orders.vertigo == "no" or not trigger.victim:
+            return False
+        guards_allies = one.orders.vertigo == "allies" and one.side == trigger.victim.side
+        has_action = not (one.id in fight.done or one.acted or one.status.rush_hp)
+        is_able = has_action and not objection(fight, one, self.target_of(trigger, fight))
+        return is_able and (one is trigger.victim or guards_allies)
+
+    def procedure(self, use: CorleoUse, dice: Dice) -> Iterator[Step]:
+        caster = use.actor
+        yield UseUp(caster, action=True)
+        yield from _cast(use, answer=True)
+        may_move = caster.sheet.is_speedster and not caster.moved
+        if caster.id in use.fight.begun and not may_move:
+            yield from (told("corleo.turn_spent", caster), EndTurn(caster))
+
+
+def objection(fight: CorleoFight, caster: Fighter, target: Fighter) -> RuleError | None:
+    """Return the refusal of a Vertigo that cannot be cast."""
     if caster.sheet.is_psion:
-        return "Only healers (sacred) and necromancers (dark) cast Vertigo."
+        return RuleError("Only healers (sacred) and necromancers (dark) cast Vertigo.")
     if not stm_left(caster):
-        return "Vertigo takes 1 STM, and cannot be cast without it."
+        return RuleError("Vertigo takes 1 STM, and cannot be cast without it.")
     if target.master is not None:
-        return f"{target.name} has no balance to lose. Cast Vertigo on its master."
-    if not within_reach(fight, caster, target.status.cell):
-        return f"Vertigo needs a target in range, and {target.name} is not. Move closer."
+        return RuleError(f"{target.name} has no balance to lose. Cast Vertigo on its master.")
+    if not within_reach(fight, caster, target.cell):
+        return RuleError(f"Vertigo needs a target in range, and {target.name} is not. Move closer.")
     if golems_of(fight, target):
         return None
     if target.status.dizzy:
-        return f"{target.name} is already under Vertigo, which does not stack."
+        return RuleError(f"{target.name} is already under Vertigo, which does not stack.")
     if target.id in fight.done and fight.turns != "open":
-        return (
-            f"Vertigo lasts for this round, in which {target.name} has had their turn. "
-            "To answer attacks with it, use /orders set:vertigo=self."
-        )
+        cause = f"Vertigo lasts for this round, in which {target.name} has had their turn."
+        return BlockedError(cause, WayOut.ORDER_VERTIGO)
     return None
 
 
-def cast(scene: CorleoScene, caster: Fighter, act: Act) -> None:
-    (target,) = attack_targets(scene.fight, caster, act.targets)
-    if reason := objection(scene.fight, caster, target):
-        raise RuleError(reason)
-    _afflict(scene, caster, target, answer=False)
-
-
-def guardian(fight: CorleoFight, attacker: Fighter, target: Fighter) -> Fighter | None:
-    """Whose standing order answers this attack: the target's own before an ally's."""
-    if attacker.side == target.side:
-        return None
-    ordered = [one for one in fight.allies_of(target) if one.orders.vertigo == "allies"]
-    for one in [target] * (target.orders.vertigo != "no") + ordered:
-        if _has_action(fight, one) and not objection(fight, one, attacker):
-            return one
-    return None
-
-
-def answer(scene: CorleoScene, attacker: Fighter, target: Fighter) -> None:
-    """Let a standing order meet an attack that is about to be rolled."""
-    if caster := guardian(scene.fight, attacker, target):
-        caster.status.acted = True
-        _afflict(scene, caster, attacker, answer=True)
-        may_move = caster.sheet.is_speedster and not caster.status.moved
-        if caster.id in scene.fight.begun and not may_move:
-            tell_turn_spent(scene, caster)
-            turns.end_turn(scene, caster)
-
-
-def tell_turn_spent(scene: CorleoScene, caster: Fighter) -> None:
-    scene.say(f"{caster.name}'s turn was spent on Vertigo", caster)
-
-
-def _has_action(fight: CorleoFight, one: Fighter) -> bool:
-    stunned = any(effect.stun for effect in one.effects)
-    return not (one.id in fight.done or one.status.acted or one.status.rush_hp or stunned)
-
-
-def _afflict(scene: CorleoScene, caster: Fighter, target: Fighter, *, answer: bool) -> None:
-    caster.status.stm_spent += 1
-    target.status.dizzy = True
-    scene.tell(
-        VertigoCast(
-            caster=who(caster), target=who(target), answer=answer, stm_left=stm_left(caster)
-        )
-    )
-    for golem in golems_of(scene.fight, target):
-        fall(scene, golem, f"Vertigo broke {target.name}'s hold")
+def _cast(use: CorleoUse, *, answer: bool) -> Iterator[Step]:
+    caster, target = use.actor, use.target
+    yield from (spend_stm(caster), set_status(target, dizzy=True))
+    left = stm_left(caster) - 1
+    yield VertigoCast(caster=who(caster), target=who(target), answer=answer, stm_left=left)
+    for golem in golems_of(use.fight, target):
+        yield Fall(golem, "corleo.toppled", target.name)

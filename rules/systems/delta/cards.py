@@ -5,8 +5,9 @@ from typing import Literal
 
 from rules.model.events import Event, Strike, Who, secret
 from rules.model.state import Shown
-from rules.systems.delta.damage import SCALING, past_shield
+from rules.systems.delta.damage import past_shield
 from rules.systems.delta.gear import DamageType, Range
+from rules.systems.delta.traits import SCALING, TRAITS
 from rules.text.sums import bonus_or_penalty, counted, numeral, signed, worded
 
 Roll = Literal["attack", "evasion"]
@@ -33,8 +34,8 @@ class Attacked(Strike, kind="delta.attack"):
     scaled: int
     """The part of `per_hit` that a scaling weapon owes to the delta."""
     damage_type: DamageType
-    pierced: bool
-    bypassed: bool
+    traits: tuple[str, ...] = ()
+    """Those of the weapon's traits that change a number."""
     armor: int
     reduction: int
     absorbed: int
@@ -66,7 +67,15 @@ class Attacked(Strike, kind="delta.attack"):
         held = self.absorbed == self.hits * self.per_hit
         figures = {} if held else {ARMOR_SHOWN: self.armor}
         # A shield that stopped it all is taken to be good for as much again.
-        return figures if self.bypassed else {**figures, SHIELD_SHOWN: self.absorbed * held}
+        return (
+            figures
+            if self._having("skips_shield")
+            else {**figures, SHIELD_SHOWN: self.absorbed * held}
+        )
+
+    def _having(self, rule: str) -> list[str]:
+        """Name the weapon's traits that have this field of a `Trait`."""
+        return [name for name in self.traits if getattr(TRAITS[name], rule)]
 
     def _rolls(self) -> list[str]:
         added = {"mod": self.mod, "moving": self.moving, "effects": self.effects}
@@ -107,8 +116,9 @@ class Attacked(Strike, kind="delta.attack"):
                 die = None  # The value is not a bare die, so it must not pass for one.
             else:
                 change = self._on_roll(self.bonus)
-                added = {bonus_or_penalty(change): change, **added}
-                value -= change
+                unseen = self._on_roll(self.secret_effects or 0)
+                added = {bonus_or_penalty(change): change, **added, "secret effects": unseen}
+                value -= change + unseen
         rolled = f"{value} (d{die})" if die else numeral(value)
         terms = " ".join(worded(added.items()))
         if not terms:
@@ -119,18 +129,22 @@ class Attacked(Strike, kind="delta.attack"):
     def _weapon_rules(self) -> list[str]:
         """Where the weapon's type or traits changed a number."""
         lines = []
-        if self.scaled:
+        if self.scaled and self._having("extra_damage") != ["scaling"]:
+            cause = ", ".join(self._having("extra_damage")).capitalize()
+            lines.append(f"{cause}: {self.per_hit - self.scaled} damage becomes {self.per_hit}")
+        elif self.scaled:
             base, steps = self.per_hit - self.scaled, self.scaled // SCALING
             counted = f"Δ{steps}" if steps == self.delta else f"Δ{steps} (max)"
             lines.append(f"Scaling: {base} + {SCALING} × {counted} = {self.per_hit} damage")
-        if self.bypassed:
-            lines.append("Bypass: no shield applies")
+        lines += [
+            f"{name.capitalize()}: no shield applies" for name in self._having("skips_shield")
+        ]
         if self.absorbed and self.damage_type != "neutral":
             worth = "half" if self.damage_type == "energy" else "double"
             lines.append(f"{self.damage_type.capitalize()}: the shield counts {worth}")
         if self.reduction != self.armor and self.absorbed < self.hits * self.per_hit:
-            causes = {self.damage_type: self.damage_type != "neutral", "pierce": self.pierced}
-            cause = ", ".join(name for name, applies in causes.items() if applies).capitalize()
+            typed = [] if self.damage_type == "neutral" else [self.damage_type]
+            cause = ", ".join([*typed, *self._having("reduction")]).capitalize()
             lines.append(f"{cause}: {self.armor} armor counts as {self.reduction}")
         return lines
 

@@ -2,28 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from rules.systems.delta.gear import MAX_SHOTS, Weapon
+from rules.systems.delta.gear import Weapon
+from rules.systems.delta.traits import Impact, Trait
 
 BONUS_STEPS = (1, 2, 4, 7, 11, 16, 22)
 """The rating differences at which the bonus grows by one."""
-PIERCE = 2
-SCALING = 2
-
-
-class Impact(NamedTuple):
-    """What an attack does to one target."""
-
-    hits: int
-    per_hit: int
-    reduction: int
-    """What the armor takes off each hit of this weapon."""
-    absorbed: int
-    """The damage that the shield stops."""
-    drained: int
-    """The shield points that this costs."""
-    damage: int
 
 
 def rating_bonus(difference: int, cap: int) -> int:
@@ -32,10 +16,11 @@ def rating_bonus(difference: int, cap: int) -> int:
 
 
 def impact(weapon: Weapon, delta: int, armor: int, shield: int) -> Impact:
+    """Turn a delta into hits, and reduce each by the shield and then the armor."""
     hits = min(max(delta, 0), weapon.shots)
     per_hit = weapon.damage
-    if hits and "scaling" in weapon.traits:
-        per_hit += SCALING * min(delta, MAX_SHOTS)
+    if hits and weapon.traits:
+        per_hit += sum(trait.extra_damage(delta) for trait in weapon.rules if trait.extra_damage)
     reduction = _reduction(weapon, armor)
     absorbed, drained = _absorb(weapon, hits * per_hit, shield)
     damage = hits * max(0, per_hit - reduction)
@@ -44,11 +29,17 @@ def impact(weapon: Weapon, delta: int, armor: int, shield: int) -> Impact:
             count * max(0, per_hit - stopped - reduction)
             for count, stopped in past_shield(hits, per_hit, absorbed)
         )
-    return Impact(hits, per_hit, reduction, absorbed, drained, damage)
+    return Impact(delta, hits, per_hit, reduction, absorbed, drained, damage)
+
+
+def earned(weapon: Weapon, result: Impact) -> list[Trait]:
+    """Return the weapon's traits whose effects an attack has earned, the weightiest last."""
+    traits = [trait for trait in weapon.rules if trait.inflicts and trait.when(result)]
+    return sorted(traits, key=lambda trait: trait.worth)
 
 
 def past_shield(hits: int, per_hit: int, absorbed: int) -> Iterator[tuple[int, int]]:
-    """The hits that reach the armor, as (how many, what the shield took off each)."""
+    """Yield the hits that reach the armor, as (how many, what the shield took off each)."""
     stopped_whole, stopped_part = divmod(absorbed, per_hit)
     if stopped_part:
         yield 1, stopped_part
@@ -57,7 +48,7 @@ def past_shield(hits: int, per_hit: int, absorbed: int) -> Iterator[tuple[int, i
 
 
 def differences(attack_die: int, evasion_die: int) -> Iterator[tuple[int, int]]:
-    """Each value of one die less the other, with the number of ways to roll it."""
+    """Yield each value of one die less the other, with the number of ways to roll it."""
     for difference in range(1 - evasion_die, attack_die):
         yield difference, min(attack_die, evasion_die + difference) - max(0, difference)
 
@@ -67,12 +58,14 @@ def _reduction(weapon: Weapon, armor: int) -> int:
         armor *= 2
     elif weapon.damage_type == "kinetic":
         armor //= 2
-    return max(0, armor - PIERCE) if "pierce" in weapon.traits else armor
+    for trait in weapon.rules:
+        armor = trait.reduction(armor) if trait.reduction else armor
+    return armor
 
 
 def _absorb(weapon: Weapon, incoming: int, shield: int) -> tuple[int, int]:
-    """The damage that a shield stops, and the points it loses. Halves round up."""
-    if not shield or "bypass" in weapon.traits:
+    """Return the damage that a shield stops, and the points it loses. Halves round up."""
+    if not shield or any(trait.skips_shield for trait in weapon.rules):
         return 0, 0
     if weapon.damage_type == "energy":
         drained = min(shield, incoming * 2)

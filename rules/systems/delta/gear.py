@@ -8,35 +8,21 @@ from pydantic import Field, model_validator
 from rules.grid.sight import ADJACENT, IN_SIGHT, Reach
 from rules.model.catalog import Catalog, find
 from rules.model.sheets import Gear
+from rules.systems.delta.traits import MAX_SHOTS, TRAITS, Trait
 from rules.text.errors import RuleError, listed, unknown
 from rules.text.names import fold
 
 CATALOG = Catalog.beside(__package__)
-MAX_SHOTS = 9
-AREA_TARGETS = 3
 CLOSE_CELLS, MEDIUM_CELLS = 3, 10
 """Where each band ends on a map."""
 
 Range = Literal["close", "medium", "long"]
 Skill = Literal["pistol", "rifle", "shotgun", "heavy", "melee"]
 DamageType = Literal["neutral", "energy", "kinetic"]
-Trait = Literal["pierce", "bypass", "ion", "stun", "knockdown", "burn", "area", "scaling"]
 Category = Literal["stealth", "light", "medium", "heavy", "power"]
 
-_WORDS = (*get_args(Trait), *get_args(DamageType), *get_args(Skill), "sniper")
-_SYNONYMS = {
-    "ap": "pierce",
-    "piercing": "pierce",
-    "penetration": "pierce",
-    "armor penetration": "pierce",
-    "shield bypass": "bypass",
-    "emp": "ion",
-    "burning": "burn",
-    "fire": "burn",
-    "dot": "burn",
-    "damage over time": "burn",
-    "aoe": "area",
-}
+_WORDS = (*TRAITS, *get_args(DamageType), *get_args(Skill), "sniper")
+_SYNONYMS = {word: trait.name for trait in TRAITS.values() for word in trait.synonyms}
 _SHOTS_BY_DAMAGE = re.compile(r"(\d{1,6}) ?[x*] ?(\d{1,6})")
 _DIE_AND_REDUCTION = re.compile(r"1?d(\d{1,6})(?: ?/ ?(\d{1,6}))?")
 
@@ -73,7 +59,7 @@ class Weapon(Gear):
     skill: Skill | None = None
     sniper: bool = False
     damage_type: DamageType = "neutral"
-    traits: tuple[Trait, ...] = ()
+    traits: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, text: str) -> dict[str, Any]:
@@ -92,11 +78,13 @@ class Weapon(Gear):
             "skill": _only(words, Skill, "skill"),
             "sniper": "sniper" in words,
             "damage_type": _only(words, DamageType, "damage type") or "neutral",
-            "traits": [trait for trait in get_args(Trait) if trait in words],
+            "traits": [trait for trait in TRAITS if trait in words],
         }
 
     @model_validator(mode="after")
     def _check_words_agree(self) -> Self:
+        if unknown_traits := set(self.traits) - TRAITS.keys():
+            raise unknown("weapon trait", min(unknown_traits), TRAITS)
         if "scaling" in self.traits and self.shots > 1:
             raise RuleError(f"A scaling weapon has one shot. Write 1x{self.damage}+scaling.")
         if self.sniper and self.skill == "melee":
@@ -124,14 +112,23 @@ class Weapon(Gear):
     def reach(self) -> Reach:
         reach = Reach(IN_SIGHT.most, CLOSE_CELLS + 1) if self.sniper else Reach(MEDIUM_CELLS)
         reach = ADJACENT if self.skill == "melee" else reach
-        return reach._replace(area=1) if "area" in self.traits else reach
+        return reach._replace(area=max((trait.radius for trait in self.rules), default=0))
 
     def reaches(self, distance: Range | None) -> bool:
         return distance is None or distance in self.ranges
 
     @property
     def most_targets(self) -> int:
-        return AREA_TARGETS if "area" in self.traits else 1
+        return max((trait.targets for trait in self.rules), default=1)
+
+    @property
+    def rules(self) -> list[Trait]:
+        return [TRAITS[name] for name in self.traits]
+
+    @property
+    def traits_in_the_sum(self) -> tuple[str, ...]:
+        """Those that change a number, which even a hidden attacker's card names."""
+        return tuple(t.name for t in self.rules if t.extra_damage or t.reduction or t.skips_shield)
 
 
 def _word(typed: str) -> str:

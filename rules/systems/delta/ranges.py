@@ -1,23 +1,33 @@
 """D12 delta: the range between each pair of combatants, and moving to change it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from types import MappingProxyType
 from typing import get_args
 
-from rules.engine.system import Then
-from rules.engine.targets import attack_targets, several
+from rules.engine.acts.movement import Movement
+from rules.engine.changes import set_status
+from rules.engine.dice import Dice
+from rules.engine.resolve.abilities import Ability, Takes
+from rules.engine.resolve.pipeline import Later
+from rules.engine.scene import Step
+from rules.engine.targets import find_targets, several
+from rules.engine.turns import UseUp
 from rules.grid import sight
-from rules.model.actions import Act, Choice
+from rules.model.actions import AWAY, CLOSER, Act, Choice
+from rules.model.events import told
+from rules.model.state import Fight
 from rules.systems.delta.gear import CLOSE_CELLS, MEDIUM_CELLS, Range, Weapon
-from rules.systems.delta.sheet import DeltaFight, DeltaScene, Fighter
+from rules.systems.delta.sheet import DeltaFight, DeltaScene, DeltaUse, Fighter
 from rules.text.errors import RuleError, listed, quoted
 from rules.text.names import fold
 from rules.text.stats import Stats
+from rules.text.ways_out import BlockedError, WayOut
 
 ADVANCE, RETREAT = "advance", "retreat"
 MOVING_PENALTY = -2
 BANDS: tuple[Range, ...] = get_args(Range)
-_MOVES_A_TURN = 2
 _MOST_NAMED = 3
 _PAIR = re.compile(
     r"[\s,;]*+(.{1,170}?)(?: at)? (close|medium|long|default) ?(?:[,;]|$)", re.IGNORECASE
@@ -25,7 +35,7 @@ _PAIR = re.compile(
 
 
 def between(fight: DeltaFight, one: Fighter, other: Fighter) -> Range | None:
-    """None if the fight keeps no range for these two."""
+    """Return the range between two, or None if the fight keeps none for them."""
     if fight.map:
         far = sight.distance(one.cell, other.cell)
         return BANDS[(far > CLOSE_CELLS) + (far > MEDIUM_CELLS)]
@@ -36,7 +46,7 @@ def between(fight: DeltaFight, one: Fighter, other: Fighter) -> Range | None:
 
 
 def after_move(fight: DeltaFight, one: Fighter, other: Fighter, verb: str) -> Range | None:
-    """The band that a move would leave between two, or None if it would change nothing."""
+    """Return the band that a move would leave between two, or None if it would change nothing."""
     if (now := between(fight, one, other)) is None:
         return None
     index = BANDS.index(now) + (1 if verb == RETREAT else -1)
@@ -44,52 +54,75 @@ def after_move(fight: DeltaFight, one: Fighter, other: Fighter, verb: str) -> Ra
 
 
 def move_into_reach(weapon: Weapon, distance: Range) -> str:
-    """Which way one has to go to use a weapon that does not work at this range."""
+    """Return which way one has to go to use a weapon that does not work at this range."""
     return RETREAT if BANDS.index(distance) < BANDS.index(weapon.ranges[0]) else ADVANCE
 
 
-def move(scene: DeltaScene, actor: Fighter, act: Act) -> Then:
-    """Change the range by one band to those named, or else to every foe."""
-    fight = scene.fight
-    if act.extra:
-        raise RuleError(f"Circumstances belong to an attack. Leave them out to {act.verb}.")
-    others = fight.foes_of(actor)
-    if act.targets:
-        others = attack_targets(scene.fight, actor, act.targets, len(fight.combatants))
-    reached: dict[Range, list[Fighter]] = {}
-    for other in others:
-        if band := after_move(fight, actor, other, act.verb):
-            reached.setdefault(band, []).append(other)
-    if not reached:
-        raise RuleError(_why_no_move(fight, actor, others, act.verb))
-    for band, group in reached.items():
-        _set(fight, [actor], group, band)
-        way = "advances on" if act.verb == ADVANCE else "retreats from"
-        scene.say(f"{actor.name} {way} {_names(group)}: {band} range")
-    actor.status.moves += 1
-    return Then.CONTINUE if actor.status.moves < _MOVES_A_TURN else Then.END
+def moving_penalty(fight: DeltaFight, one: Fighter) -> int:
+    return 0 if fight.map else MOVING_PENALTY * one.moved
 
 
-def move_choices(fight: DeltaFight, actor: Fighter) -> Iterator[Choice]:
-    cost = "ends the turn" if actor.status.moves else f"then attack at −{-MOVING_PENALTY}"
-    for verb, way in ((ADVANCE, "Advance on"), (RETREAT, "Retreat from")):
-        bands = [(foe, after_move(fight, actor, foe, verb)) for foe in fight.foes_of(actor)]
-        moves = [(foe, band) for foe, band in bands if band]
+class Bands(Movement[DeltaFight, Fighter]):
+    verbs = MappingProxyType({ADVANCE: CLOSER, RETREAT: AWAY})
+
+    def approach(self, wanted: DeltaUse) -> Act | None:
+        band = between(wanted.fight, wanted.actor, wanted.target)
+        if band is None or wanted.weapon.reaches(band):
+            return None
+        return Act(wanted.actor.id, move_into_reach(wanted.weapon, band), (wanted.target.id,))
+
+
+class ChangeRange(Ability[DeltaUse]):
+    """Changes the range by one band to those named, or else to every foe."""
+
+    circumstances = ()
+    for_each_target = False
+
+    def __init__(self, name: str, help_: str) -> None:
+        self.name, self.help = name, help_
+
+    def takes(self, fight: Fight, act: Act) -> Takes:
+        return Takes.MOVEMENT
+
+    def targets(self, use: DeltaUse) -> list[Fighter]:
+        fight, ids = use.fight, use.act.targets
+        return (
+            find_targets(fight, use.actor, ids, most=len(ids)) if ids else fight.foes_of(use.actor)
+        )
+
+    def procedure(self, use: DeltaUse, dice: Dice) -> Iterator[Step]:
+        fight, actor = use.fight, use.actor
+        reached: dict[Range, list[Fighter]] = {}
+        for other in use.targets:
+            if band := after_move(fight, actor, other, self.name):
+                reached.setdefault(band, []).append(other)
+        if not reached:
+            raise RuleError(_why_no_move(fight, actor, use.targets, self.name))
+        for band, group in reached.items():
+            yield Later(partial(_set, fight, [actor], group, band))
+            key = "delta.advances" if self.name == ADVANCE else "delta.retreats"
+            yield told(key, actor=actor.name, names=tuple(one.name for one in group), band=band)
+        yield UseUp(actor, movement=1, action=actor.moved > 0)  # A second move ends the turn.
+
+    def choices(self, fight: DeltaFight, actor: Fighter) -> Iterator[Choice]:
+        cost = "ends the turn" if actor.moved else f"then attack at −{-MOVING_PENALTY}"
+        way = "Advance on" if self.name == ADVANCE else "Retreat from"
+        foes = [] if fight.map else fight.foes_of(actor)
+        moves = [(foe, band) for foe in foes if (band := after_move(fight, actor, foe, self.name))]
         if len(moves) > 1:
-            yield Choice("Move", f"{way} all foes · {cost}", Act(actor.id, verb))
+            yield Choice("Move", f"{way} all foes · {cost}", Act(actor.id, self.name))
         for foe, band in moves:
             label = f"{way} {foe.name} · to {band} · {cost}"
-            yield Choice("Move", label, Act(actor.id, verb, (foe.id,)))
+            yield Choice("Move", label, Act(actor.id, self.name, (foe.id,)))
 
 
 def set_ranges(scene: DeltaScene, settings: Stats) -> None:
-    """A new range for the whole field replaces those of all pairs. Then `between` sets some."""
+    """Set the pairs that `between` names. A new range for the whole field first clears all."""
     fight = scene.fight
     if fight.map:
-        raise RuleError("The map settles every range. Move someone with /gm map instead.")
+        raise BlockedError("The map settles every range.", WayOut.PLACE_INSTEAD)
     if "range" in settings:
-        for one in fight.combatants.values():
-            one.status.ranges = ()
+        scene.apply_all(set_status(one, ranges=()) for one in fight.combatants.values())
     typed, start = settings.get("between", ""), 0
     while start < len(typed):
         match = _PAIR.match(typed, start)
@@ -97,14 +130,18 @@ def set_ranges(scene: DeltaScene, settings: Stats) -> None:
             raise _not_a_pair(typed[start:])
         ones, others = _read_pair(fight, match[1])
         band = next((band for band in BANDS if band == fold(match[2])), None)
-        _set(fight, ones, others, band)
-        now = band or fight.board.standing_range or "not kept"
-        scene.say(f"Range from {_names(ones)} to {_names(others)}: {now}")
+        scene.apply_all(_set(fight, ones, others, band))
+        scene.say(
+            "delta.range_set",
+            ones=tuple(one.name for one in ones),
+            others=tuple(one.name for one in others),
+            band=band or fight.board.standing_range or "",
+        )
         start = match.end()
 
 
 def badges(fight: DeltaFight, one: Fighter) -> list[str]:
-    """Where its range to another is not the field's. Each pair shows on one line only."""
+    """Word where its range to another is not the field's. Each pair shows on one line only."""
     others = [(fight.combatants.get(id_), band) for id_, band in one.status.ranges if not fight.map]
     return [
         f"{band} to {_names(group)}"
@@ -113,21 +150,25 @@ def badges(fight: DeltaFight, one: Fighter) -> list[str]:
     ]
 
 
-def _set(fight: DeltaFight, ones: list[Fighter], others: list[Fighter], band: Range | None) -> None:
-    """Only one of each pair holds its range, and neither does if it is the field's."""
+def _set(
+    fight: DeltaFight, ones: list[Fighter], others: list[Fighter], band: Range | None
+) -> Iterator[Step]:
+    """Set the range between two groups, in steps that must each be applied as it is yielded.
+
+    Only one of each pair holds its range, and neither does if it is the field's.
+    """
     for holders, partners in ((others, ones), (ones, others)):
         ids = {partner.id for partner in partners}
-        for holder in holders:
-            holder.status.ranges = tuple(
-                kept for kept in holder.status.ranges if kept[0] not in ids
-            )
-    if band and band != fight.board.standing_range:
-        for one in ones:
-            one.status.ranges += tuple((other.id, band) for other in others if other is not one)
+        for one in holders:
+            kept = tuple(pair for pair in one.status.ranges if pair[0] not in ids)
+            yield set_status(one, ranges=kept)
+    for one in ones if band and band != fight.board.standing_range else ():
+        added = ((other.id, band) for other in others if other is not one)
+        yield set_status(one, ranges=(*one.status.ranges, *added))
 
 
 def _read_pair(fight: DeltaFight, typed: str) -> tuple[list[Fighter], list[Fighter]]:
-    """Two names or sides. A name may itself hold the word that parts them."""
+    """Read two names or sides. A name may itself hold the word that parts them."""
     refusal = _not_a_pair(typed)
     for word in re.finditer(r" (?:and|to|vs\.?|&) ", typed, re.IGNORECASE):
         parts = typed[: word.start()], typed[word.end() :]
@@ -148,12 +189,12 @@ def _not_a_pair(typed: str) -> RuleError:
     )
 
 
-def _why_no_move(fight: DeltaFight, actor: Fighter, others: list[Fighter], verb: str) -> str:
+def _why_no_move(fight: DeltaFight, actor: Fighter, others: Sequence[Fighter], verb: str) -> str:
     if not any(between(fight, actor, other) for other in others):
         return f"No range is kept here, so there is no need to {verb}. Attack, or pass."
     limit = BANDS[-1 if verb == RETREAT else 0]
     return f"{actor.name} is already at {limit} range from {_names(others)}. Attack, or pass."
 
 
-def _names(group: list[Fighter]) -> str:
+def _names(group: Sequence[Fighter]) -> str:
     return listed((one.name for one in group), "and", _MOST_NAMED)

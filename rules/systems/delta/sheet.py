@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from pydantic import Field
 
+from rules.engine.resolve.abilities import Use
 from rules.engine.scene import Scene
 from rules.model import sheets, state
 from rules.model.sheets import Amount, HitPoints, Modifier, Orders, Speed
@@ -48,8 +49,6 @@ class Status(state.Status):
     shield: int = 0
     ranges: tuple[tuple[int, Range], ...] = ()
     """By the other's id, where its range to another is not the field's."""
-    moves: int = 0
-    """How many bands it has moved this turn."""
 
 
 class Options(sheets.Options):
@@ -87,4 +86,5 @@ class Board(sheets.Board):
 
 Fighter = state.Combatant[Sheet, Status, Orders]
 DeltaFight = state.Fight[Sheet, Status, Orders, Options, Board]
-DeltaScene = Scene[Sheet, Status, Orders, Options, Board]
+DeltaScene = Scene[DeltaFight]
+DeltaUse = Use[DeltaFight, Fighter, Weapon, Circumstances]

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from rules.analysis.tables import staged_odds
 from rules.engine.system import System
-from rules.systems.delta.gear import MAX_SHOTS
+from rules.systems.delta.traits import MAX_SHOTS
 from rules.text.figures import fixed
 from rules.text.tables import Table
 

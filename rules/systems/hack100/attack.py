@@ -1,24 +1,28 @@
-"""Hack100: an attack, rolled or reckoned."""
+"""Hack100: the attack, and the free attack on one who runs."""
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
-from rules.engine.effects import effect_modifier
-from rules.engine.map.aiming import has_cover
-from rules.engine.scene import Scene
-from rules.engine.system import Chances
-from rules.engine.targets import pick_weapon
-from rules.model.actions import Act
-from rules.model.events import who
-from rules.systems.hack100.cards import Attacked, Wound
-from rules.systems.hack100.engagement import engage
+from rules.engine.dice import Dice
+from rules.engine.resolve.abilities import Chances, Effort, Reaction, Trigger, WeaponAttack
+from rules.engine.resolve.pipeline import Later
+from rules.engine.scene import Step
+from rules.model.events import told
+from rules.systems.hack100.cards import ARMOR_SHOWN, Attacked, Wound
+from rules.systems.hack100.melee import engage, left_behind
+from rules.systems.hack100.movement import has_action
 from rules.systems.hack100.rolls import DIE, EASY, merit, succeeded, tier_of
-from rules.systems.hack100.sheet import Circumstances, Fight, Fighter, Options, Sheet, Weapon, bonus
+from rules.systems.hack100.sheet import Fight, Fighter, HackUse, Options, Sheet, Weapon, bonus
 from rules.systems.hack100.tasks import beats, roll_task
+from rules.text.stats import parse_stats
 from rules.text.sums import Term
 
+TYPICAL = "melee=40 agility=40 toughness=40 weapon=one-handed armor=leather"
+_TYPICAL_SHEET = Sheet.parse(parse_stats(TYPICAL))
 UNARMED = Weapon.model_validate("unarmed")
 COVER = -20
 _FACES = range(1, DIE + 1)
@@ -36,7 +40,7 @@ class Exchange(NamedTuple):
 
 
 def defending_ability(sheet: Sheet, wanted: str, options: Options) -> tuple[str, int]:
-    """Melee for a parry, or agility for a dodge, with the chance that it gives."""
+    """Choose melee for a parry, or agility for a dodge, with the chance that it gives."""
     agility = sheet.agility - sheet.hindrance("agility", options)
     parries = sheet.melee >= agility if wanted == "best" else wanted == "parry"
     return ("melee", sheet.melee) if parries and sheet.can_parry else ("agility", agility)
@@ -47,7 +51,7 @@ def armor_of(one: Fighter) -> int:
 
 
 def wound_of(attacker: Fighter, weapon: Weapon, armor: int, critical: str = "none") -> Wound:
-    """`critical` is the option of that name, if the roll is one."""
+    """Gather what is added to the tens die. For a critical, pass the option of that name."""
     sheet, power = attacker.sheet, attacker.status.empowered
     match critical:
         case "bonus":
@@ -59,65 +63,105 @@ def wound_of(attacker: Fighter, weapon: Weapon, armor: int, critical: str = "non
             return Wound(weapon.modifier, armor, power=power)
 
 
-def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
-    weapon = pick_weapon(attacker, attacker.sheet.weapons, act.weapon)
-    if not weapon.is_missile:
-        engage(attacker, target)
-    _strike(scene, attacker, target, weapon, Circumstances.parse(act.extra))
+class Attack(WeaponAttack[HackUse]):
+    help = "attack with a weapon; hold keeps the turn for the rest of your move"
+    circumstances = ("mod", "defense", "defense_mod")
+    cover = COVER
+
+    def procedure(self, use: HackUse, dice: Dice) -> Iterator[Step]:
+        if not use.weapon.is_missile:
+            yield from engage(use.actor, use.target)
+        yield from _strike(use, dice, free=False)
+        yield last_action_notice(use)
+
+    def odds(self, use: HackUse) -> Chances:
+        target, options = use.target, use.fight.options
+        wanted = use.given.defense or target.orders.defense
+        defense = defending_ability(target.sheet, wanted, options)[1] + use.given.defense_mod
+        counted = ways(_exchange(use, use.modifier, defense, armor_of(target)))
+        return {result: Fraction(count, DIE**2) for result, count in counted.items() if count}
+
+    def worth(self, use: HackUse, effort: Effort) -> float:
+        foe = use.target
+        sheet = _TYPICAL_SHEET if foe.hidden else foe.sheet
+        guess = foe.shown.get(ARMOR_SHOWN, sheet.armor.reduction + foe.status.warded)
+        _, defense = defending_ability(sheet, "best", use.fight.options)
+        armor = guess if foe.hidden else armor_of(foe)
+        return _mean_damage(_exchange(use, use.effects, defense, armor))
 
 
-def free_attack(scene: Scene, attacker: Fighter, runner: Fighter) -> None:
-    """An easy, unopposed blow with its best melee weapon, which costs no action."""
-    weapons = (weapon for weapon in attacker.sheet.weapons if not weapon.is_missile)
-    weapon = max(weapons, key=lambda weapon: weapon.modifier, default=UNARMED)
-    _strike(scene, attacker, runner, weapon, Circumstances(), free=True)
+class FreeAttack(Reaction[HackUse]):
+    """An easy, unopposed blow at a foe who runs from melee."""
+
+    name = "free attack"
+    on = "left"
+    cover = COVER
+
+    def happens(self, one: Fighter, trigger: Trigger, fight: Fight) -> bool:
+        runner = fight.get(trigger.subject.id)
+        return runner.standing and any(
+            foe is one for foe in left_behind(fight, runner, trigger.path)
+        )
+
+    def weapon(self, use: HackUse) -> Weapon:
+        weapons = (weapon for weapon in use.actor.sheet.weapons if not weapon.is_missile)
+        return max(weapons, key=lambda weapon: weapon.modifier, default=UNARMED)
+
+    def cost(self, use: HackUse) -> tuple[()]:
+        return ()
+
+    def procedure(self, use: HackUse, dice: Dice) -> Iterator[Step]:
+        return _strike(use, dice, free=True)
 
 
-def _strike(
-    scene: Scene,
-    attacker: Fighter,
-    target: Fighter,
-    weapon: Weapon,
-    given: Circumstances,
-    *,
-    free: bool = False,
-) -> None:
-    options, rating = scene.fight.options, attacker.sheet.ability_with(weapon)
+def has_last_action(fight: Fight, one: Fighter) -> bool:
+    """Tell whether it fell in its own simultaneous step, with an attack to make and a foe left."""
+    fell_in_step = one.down and one.id in fight.up and fight.turns == "initiative"
+    return fell_in_step and has_action(fight, one) and bool(fight.foes_of(one))
+
+
+def last_action_notice(use: HackUse) -> Step:
+    """Return a step that says so if the blow before it has left its target a last action."""
+    notice = told("hack100.still_acts", use.target)
+    return Later(lambda: [notice] if has_last_action(use.fight, use.target) else [])
+
+
+def _strike(use: HackUse, dice: Dice, *, free: bool) -> Iterator[Step]:
+    attacker, target, weapon, given = use.actor, use.target, use.weapon, use.given
+    options, rating = use.fight.options, attacker.sheet.ability_with(weapon)
     ability = "ranged" if weapon.is_missile else "melee"
-    more = [("free attack", EASY)] if free else []
-    more += [("cover", COVER)] * has_cover(scene.fight, attacker, target)
-    blow = roll_task(scene, ability, rating, given.mod, effect_modifier(attacker, target), *more)
+    more = (
+        term for term in (("free attack", EASY if free else 0), ("cover", use.cover)) if term[1]
+    )
+    blow = roll_task(dice, ability, rating + use.secret_effects, given.mod, use.effects, *more)
     hit = succeeded(blow.tier)
     defense, defense_rating, hindrance = None, None, 0
     if not (weapon.is_missile or free):
         wanted = given.defense or target.orders.defense
         ability, chance = defending_ability(target.sheet, wanted, options)
-        defense = roll_task(scene, ability, chance, given.defense_mod)
+        defense = roll_task(dice, ability, chance, given.defense_mod)
         hindrance = target.sheet.hindrance(ability, options)
         defense_rating = chance + hindrance
         hit = beats(blow, defense) and (hit or options.failed_attacks == "hit")
     critical = options.critical if blow.tier == "critical" else "none"
     wound = wound_of(attacker, weapon, armor_of(target), critical) if hit else None
     damage = max(0, wound.sum_for(blow.roll)) if wound else 0
-    scene.tell(
-        Attacked(
-            attacker=who(attacker),
-            target=who(target),
-            hit=hit,
-            damage=damage,
-            weapon="" if weapon.name == UNARMED.name else weapon.name,
-            attack=blow,
-            attack_rating=rating,
-            defense=defense,
-            defense_rating=defense_rating,
-            hindrance=hindrance,
-            defense_asked=given.defense,
-            defense_mod=given.defense_mod,
-            wound=wound,
-            armor_parts=_armor_parts(target) if wound and wound.armor else (),
-        )
+    yield Attacked(
+        **use.parties,
+        hit=hit,
+        damage=damage,
+        weapon="" if weapon.name == UNARMED.name else weapon.name,
+        attack=blow,
+        attack_rating=rating,
+        defense=defense,
+        defense_rating=defense_rating,
+        hindrance=hindrance,
+        defense_asked=given.defense,
+        defense_mod=given.defense_mod,
+        wound=wound,
+        armor_parts=_armor_parts(target) if wound and wound.armor else (),
     )
-    scene.hurt(target, damage)
+    yield use.damage(damage)
 
 
 def _armor_parts(one: Fighter) -> tuple[Term, ...]:
@@ -127,10 +171,9 @@ def _armor_parts(one: Fighter) -> tuple[Term, ...]:
     return tuple(part for part in parts if part[1]) if any(n for _, n in added) else ()
 
 
-def exchange_of(
-    options: Options, attacker: Fighter, weapon: Weapon, mod: int, defense: int, armor: int
-) -> Exchange:
-    """An attack on one who has this chance to defend, and this much armor."""
+def _exchange(use: HackUse, mod: int, defense: int, armor: int) -> Exchange:
+    """Describe an attack on one who has this chance to defend, and this much armor."""
+    attacker, weapon, options = use.actor, use.weapon, use.fight.options
     return Exchange(
         attacker.sheet.ability_with(weapon) + mod,
         None if weapon.is_missile else defense,
@@ -140,18 +183,13 @@ def exchange_of(
     )
 
 
-def odds(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Chances:
-    weapon = pick_weapon(attacker, attacker.sheet.weapons, act.weapon)
-    given, options = Circumstances.parse(act.extra), fight.options
-    mod = given.mod + effect_modifier(attacker, target) + COVER * has_cover(fight, attacker, target)
-    wanted = given.defense or target.orders.defense
-    defense = defending_ability(target.sheet, wanted, options)[1] + given.defense_mod
-    counted = ways(exchange_of(options, attacker, weapon, mod, defense, armor_of(target)))
-    return {result: Fraction(count, DIE**2) for result, count in counted.items() if count}
+@lru_cache(maxsize=4096)  # A simulation meets the same few pairings thousands of times.
+def _mean_damage(exchange: Exchange) -> float:
+    return sum(damage * count for (_, damage), count in ways(exchange).items()) / DIE**2
 
 
 def ways(exchange: Exchange) -> Counter[tuple[bool, int]]:
-    """How many of the 10,000 pairs of rolls come to each (hit, damage)."""
+    """Count how many of the 10,000 pairs of rolls come to each (hit, damage)."""
     against = exchange.defense_chance
     defenses = None if against is None else _merits(against)
     counted: Counter[tuple[bool, int]] = Counter()

@@ -29,12 +29,14 @@ class Task:
     more: tuple[Term, ...] = ()
     """What the rules add to this kind of roll."""
 
-    def lines(self, title: str, rating: int | None, hindrance: int | None = 0) -> list[str]:
+    def lines(
+        self, title: str, rating: int | None, hindrance: int | None = 0, unseen: int | None = 0
+    ) -> list[str]:
         lines = [f"{title} {self.roll} (d100): {self.tier}"]
         parts = (
             ("armor", -(hindrance or 0)),
             ("mod", self.mod),
-            ("effects", self.effects),
+            ("effects", self.effects + (unseen or 0)),
             *self.more,
         )
         terms = _added(*parts)
@@ -85,7 +87,8 @@ class Attacked(Strike, kind="hack100.attack"):
     def lines(self) -> list[str]:
         return [
             self._result(),
-            *self.attack.lines("🎲 Attack", self.attack_rating),
+            *self.attack.lines("🎲 Attack", self.attack_rating, unseen=self.secret_effects),
+            *self.secrecy_note(),
             *(self._contest(self.defense) if self.defense else self._unopposed()),
             *self._doubles(),
             *made_up_of("Armor", self.armor_parts),
@@ -154,15 +157,35 @@ class TaskRolled(Event, kind="hack100.task"):
     task: Task
     rating: int | None = secret("roller")
     hindrance: int | None = secret("roller")
+    secret_effects: int | None = secret(default=0)
 
     def lines(self) -> list[str]:
-        return self.task.lines(f"🎲 {self.roller} rolls", self.rating, self.hindrance)
+        return self.task.lines(
+            f"🎲 {self.roller} rolls", self.rating, self.hindrance, self.secret_effects
+        )
 
 
 @dataclass(kw_only=True)
 class Blasted(Strike, kind="hack100.blast"):
     def lines(self) -> list[str]:
-        return [self.headline("a Power"), *(["A Power ignores armor"] if self.hit else [])]
+        return [
+            self.headline("a Power"),
+            *(["A Power ignores armor"] if self.hit else []),
+            *self.secrecy_note(),
+        ]
+
+
+@dataclass(kw_only=True)
+class Opposed(Event, kind="hack100.opposed"):
+    """Why one of two opposed rolls won, after the second of them if nobody in the fight made it."""
+
+    task: Task
+    defense: Task
+    vs: int | None = None
+
+    def lines(self) -> list[str]:
+        rolled = [] if self.vs is None else self.defense.lines("🎲 Opposed by", self.vs)
+        return [*rolled, verdict(self.task, self.defense)]
 
 
 def verdict(task: Task, defense: Task) -> str:

@@ -7,8 +7,8 @@ from rules.engine.growth import Gains, Growth
 from rules.model import sheets
 from rules.systems.hack100.rolls import DIE
 from rules.systems.hack100.sheet import ABILITIES, Sheet
-from rules.text.errors import RuleError
 from rules.text.stats import SKILL
+from rules.text.ways_out import BlockedError, WayOut
 
 GAIN_DIE = 5
 NEW_SPECIALISM, MOST_SPECIALISMS = 3, 5
@@ -31,15 +31,14 @@ class Experience(Growth):
 
     def stats(self, sheet: Sheet) -> list[str]:
         skills = (f"{SKILL}.{name}" for name, _ in sheet.skills)
-        return [*ABILITIES, *["power"] * sheet.power.isdigit(), *skills]
+        return [*ABILITIES, *(["power"] if sheet.power.isdigit() else []), *skills]
 
     def price(self, sheet: Sheet, key: str) -> int:
         if key in self.stats(sheet):
             return 1
         if len(sheet.skills) >= MOST_SPECIALISMS:
-            raise RuleError(
-                f"{MOST_SPECIALISMS} Specialisms is the most that Hack100 suggests. "
-                "The GM can /campaign award another."
+            raise BlockedError(
+                f"{MOST_SPECIALISMS} Specialisms is the most that Hack100 suggests.", WayOut.AWARD
             )
         return NEW_SPECIALISM
 

@@ -1,18 +1,24 @@
 """Hack100: Powers, which are rolled like any Specialism and paid for in Health."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from rules.engine.effects import effect_modifier
-from rules.engine.scene import Scene
-from rules.engine.targets import attack_targets
+from rules.engine.changes import Damage, set_status
+from rules.engine.dice import Dice
+from rules.engine.resolve.abilities import Ability, Targeting
+from rules.engine.scene import Step
+from rules.engine.targets import find_targets
+from rules.grid.sight import IN_SIGHT
 from rules.model.actions import Act, Choice
-from rules.model.events import who
+from rules.model.events import Told, told
 from rules.model.state import Effect
-from rules.systems.hack100.cards import Blasted, TaskRolled, verdict
+from rules.systems.hack100.attack import last_action_notice
+from rules.systems.hack100.cards import Blasted, Opposed, TaskRolled
 from rules.systems.hack100.rolls import EASY, succeeded
-from rules.systems.hack100.sheet import Circumstances, Fight, Fighter
-from rules.systems.hack100.tasks import attempt, beats, patient_of, patients
+from rules.systems.hack100.sheet import Fight, Fighter, HackUse
+from rules.systems.hack100.tasks import attempt, beats, patients, require_helpable
 from rules.text.errors import RuleError
+from rules.text.sums import Term
 
 BLAST, HEAL, EMPOWER, WARD, INFLUENCE, CAST = (
     "blast",
@@ -29,28 +35,137 @@ INFLUENCE_STEP = 10
 INFLUENCED = Effect("influenced")
 _OFFERED_COSTS = (2, 4, 6)
 
-_Spell = Callable[[Scene, Fighter, Act, Circumstances], None]
 
-
-def require_power(caster: Fighter) -> None:
-    if not caster.sheet.power:
-        raise RuleError(f"{caster.name} has no Power. A sheet gets one with power=50.")
-
-
-def use_power(scene: Scene, caster: Fighter, act: Act) -> None:
+class Power(Ability[HackUse]):
     """The Health is paid whether or not the roll succeeds."""
-    given = Circumstances.parse(act.extra)
-    require_power(caster)
-    if given.health >= caster.hp:
-        raise RuleError(
-            f"That costs {given.health} Health, and {caster.name} must keep 1 of {caster.hp}. "
-            "Give a lower health= in extra, or take another action."
+
+    circumstances: tuple[str, ...] = ("mod", "health")
+    costs_in_twos = False
+
+    def targeting(self, use: HackUse) -> Targeting:
+        return Targeting(reach=IN_SIGHT)
+
+    def check_ahead(self, use: HackUse) -> None:
+        if not use.actor.sheet.power:
+            raise RuleError(f"{use.actor.name} has no Power. A sheet gets one with power=50.")
+
+    def check(self, use: HackUse) -> None:
+        caster, health = use.actor, use.given.health
+        if health >= caster.hp:
+            raise RuleError(
+                f"That costs {health} Health, and {caster.name} must keep 1 of {caster.hp}. "
+                "Give a lower health= in extra, or take another action."
+            )
+        if self.costs_in_twos and health % COST_OF_A_POINT:
+            raise RuleError(f"To {self.name} costs Health in twos. Give an even health=.")
+
+    def procedure(self, use: HackUse, dice: Dice) -> Iterator[Step]:
+        yield from self.effect(use, dice)
+        yield told("hack100.pays", use.actor, health=use.given.health)
+        yield Damage(amount=use.given.health, direct=True, stated=True, **use.origin(use.actor))
+        if self.strikes:
+            yield last_action_notice(use)
+
+    def effect(self, use: HackUse, dice: Dice) -> Iterator[Step]:
+        raise NotImplementedError
+
+
+class Blast(Power):
+    name = BLAST
+    help = "Power: 1 damage past armor for each health= paid"
+    strikes = True
+
+    def effect(self, use: HackUse, dice: Dice) -> Iterator[Step]:
+        rolled = _roll(use, dice, effects=use.effects, unseen=use.secret_effects)
+        hit = succeeded(rolled.task.tier)
+        damage = use.given.health if hit else 0
+        yield from (Blasted(**use.parties, hit=hit, damage=damage), rolled, use.damage(damage))
+
+
+class Heal(Power):
+    name = HEAL
+    help = "Power: restore 2 HP to another for each health= paid"
+
+    def targets(self, use: HackUse) -> Sequence[Fighter]:
+        if use.act.targets in ((), (use.actor.id,)):
+            raise RuleError("A Power heals others, never its user. Name someone else.")
+        return find_targets(use.fight, use.actor, use.act.targets, fallen=True)
+
+    def check(self, use: HackUse) -> None:
+        super().check(use)
+        require_helpable(use.targets[0])
+
+    def effect(self, use: HackUse, dice: Dice) -> Iterator[Step]:
+        amount = use.given.health * HEALED_FOR_EACH
+        success = told("hack100.heals", use.target, actor=use.actor.name, amount=amount)
+        return _outcome(_roll(use, dice), success, use.heal(amount))
+
+
+class Strengthen(Power):
+    """Adds to one part of a status, for the fight."""
+
+    costs_in_twos = True
+
+    def __init__(self, name: str, status: str, adds_to: str, help_: str) -> None:
+        self.name, self.help, self._status, self._adds_to = name, help_, status, adds_to
+
+    def targets(self, use: HackUse) -> Sequence[Fighter]:
+        return find_targets(use.fight, use.actor, use.act.targets or (use.actor.id,), "any")
+
+    def check(self, use: HackUse) -> None:
+        super().check(use)
+        held = getattr((one := use.targets[0]).status, self._status)
+        if held >= use.given.health // COST_OF_A_POINT:
+            raise RuleError(
+                f"{one.name} already has +{held} {self._adds_to} from a Power, and they do not add "
+                f"up. Give health={(held + 1) * COST_OF_A_POINT} in extra, or name someone else."
+            )
+
+    def effect(self, use: HackUse, dice: Dice) -> Iterator[Step]:
+        points, one = use.given.health // COST_OF_A_POINT, use.target
+        success = told(f"hack100.{self.name}s", one, actor=use.actor.name, points=points)
+        return _outcome(_roll(use, dice), success, set_status(one, **{self._status: points}))
+
+
+class Influence(Power):
+    name = INFLUENCE
+    help = "Power: sway the target, against its willpower"
+    circumstances = ("mod", "health", "defense_mod")
+    costs_in_twos = True
+
+    def effect(self, use: HackUse, dice: Dice) -> Iterator[Step]:
+        rolled = _roll(use, dice, ("Health", _influence_bonus(use.given.health)))
+        resisted = attempt(use.fight, dice, use.target, "willpower", use.given.defense_mod)
+        won = succeeded(rolled.task.tier) and beats(rolled.task, resisted.task)
+        key = "hack100.influences" if won else "hack100.fails_to_influence"
+        yield from (told(key, use.target, actor=use.actor.name), rolled, resisted)
+        if succeeded(rolled.task.tier):
+            yield Opposed(task=rolled.task, defense=resisted.task)
+        if won:
+            yield use.inflict(INFLUENCED)
+
+
+class Cast(Power):
+    name = CAST
+    help = "Power: anything lesser, such as a light, at +20"
+    takes_targets = False
+
+    def effect(self, use: HackUse, dice: Dice) -> Iterator[Step]:
+        return _outcome(
+            _roll(use, dice, ("easy", EASY)), told("hack100.casts", actor=use.actor.name)
         )
-    if act.verb in (EMPOWER, WARD, INFLUENCE) and given.health % COST_OF_A_POINT:
-        raise RuleError(f"To {act.verb} costs Health in twos. Give an even health=.")
-    SPELLS[act.verb](scene, caster, act, given)
-    scene.say(f"{caster.name} pays {given.health} Health", caster)
-    scene.set_hp(caster, caster.hp - given.health)
+
+
+POWERS = (
+    Blast(),
+    Heal(),
+    Strengthen(
+        EMPOWER, "empowered", "damage", "Power: +1 weapon damage this fight for each 2 health= paid"
+    ),
+    Strengthen(WARD, "warded", "armor", "Power: +1 armor this fight for each 2 health= paid"),
+    Influence(),
+    Cast(),
+)
 
 
 def power_choices(fight: Fight, caster: Fighter) -> Iterator[Choice]:
@@ -76,88 +191,17 @@ def power_choices(fight: Fight, caster: Fighter) -> Iterator[Choice]:
                 yield Choice("Power", label, act)
 
 
-def _blast(scene: Scene, caster: Fighter, act: Act, given: Circumstances) -> None:
-    [target] = attack_targets(scene.fight, caster, act.targets)
-    rolled = attempt(scene, caster, "power", given.mod, effect_modifier(caster, target))
-    hit = succeeded(rolled.task.tier)
-    damage = given.health * hit
-    scene.tell(Blasted(attacker=who(caster), target=who(target), hit=hit, damage=damage))
-    scene.tell(rolled)
-    scene.hurt(target, damage)
+def _roll(use: HackUse, dice: Dice, *more: Term, **effects: int) -> TaskRolled:
+    return attempt(use.fight, dice, use.actor, "power", use.given.mod, *more, **effects)
 
 
-def _heal(scene: Scene, caster: Fighter, act: Act, given: Circumstances) -> None:
-    if act.targets in ((), (caster.id,)):
-        raise RuleError("A Power heals others, never its user. Name someone else.")
-    patient, amount = patient_of(scene.fight, act.targets), given.health * HEALED_FOR_EACH
-    rolled = attempt(scene, caster, "power", given.mod)
-    if _tell(scene, caster, rolled, f"heals {patient.name}: up to {amount} HP", patient):
-        scene.set_hp(patient, patient.hp + amount)
-
-
-def _strengthen(scene: Scene, caster: Fighter, act: Act, given: Circumstances) -> None:
-    one = (
-        caster
-        if act.targets in ((), (caster.id,))
-        else attack_targets(scene.fight, caster, act.targets)[0]
-    )
-    points, status = given.health // COST_OF_A_POINT, one.status
-    held, what = (status.warded, "armor") if act.verb == WARD else (status.empowered, "damage")
-    if held >= points:
-        raise RuleError(
-            f"{one.name} already has +{held} {what} from a Power, and they do not add up. "
-            f"Give health={(held + 1) * COST_OF_A_POINT} in extra, or name someone else."
-        )
-    rolled = attempt(scene, caster, "power", given.mod)
-    if _tell(scene, caster, rolled, f"gives {one.name} +{points} {what} for this fight", one):
-        if act.verb == WARD:
-            status.warded = points
-        else:
-            status.empowered = points
-
-
-def _influence(scene: Scene, caster: Fighter, act: Act, given: Circumstances) -> None:
-    [target] = attack_targets(scene.fight, caster, act.targets)
-    rolled = attempt(
-        scene, caster, "power", given.mod, 0, ("Health", _influence_bonus(given.health))
-    )
-    resisted = attempt(scene, target, "willpower", given.defense_mod)
-    task, defense = rolled.task, resisted.task
-    won = succeeded(task.tier) and beats(task, defense)
-    scene.say(
-        f"{caster.name} {'influences' if won else 'fails to influence'} {target.name}", target
-    )
-    scene.tell(rolled)
-    scene.tell(resisted)
-    if succeeded(task.tier):
-        scene.say(verdict(task, defense))
-    if won:
-        scene.afflict(target, INFLUENCED)
-
-
-def _cast(scene: Scene, caster: Fighter, act: Act, given: Circumstances) -> None:
-    rolled = attempt(scene, caster, "power", given.mod, 0, ("easy", EASY))
-    _tell(scene, caster, rolled, "works a Power")
-
-
-def _tell(
-    scene: Scene, caster: Fighter, rolled: TaskRolled, success: str, target: Fighter | None = None
-) -> bool:
-    worked = succeeded(rolled.task.tier)
-    scene.say(f"{caster.name} {success}" if worked else f"{caster.name}'s Power fails", target)
-    scene.tell(rolled)
-    return worked
+def _outcome(rolled: TaskRolled, success: Told, *changes: Step) -> Iterator[Step]:
+    """Yield a Power's result, its roll and, if that succeeded, its changes."""
+    if succeeded(rolled.task.tier):
+        yield from (success, rolled, *changes)
+    else:
+        yield from (replace(success, key="hack100.power_fails"), rolled)
 
 
 def _influence_bonus(health: int) -> int:
     return (health // COST_OF_A_POINT - 1) * INFLUENCE_STEP
-
-
-SPELLS: dict[str, _Spell] = {
-    BLAST: _blast,
-    HEAL: _heal,
-    EMPOWER: _strengthen,
-    WARD: _strengthen,
-    INFLUENCE: _influence,
-    CAST: _cast,
-}

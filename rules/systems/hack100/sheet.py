@@ -1,4 +1,4 @@
-"""Hack100: gear, sheets, options, circumstances, orders, and the state of a turn."""
+"""Hack100: gear, sheets, options, circumstances, orders and statuses."""
 
 import re
 from contextlib import suppress
@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, TypeAdapter, ValidationError, field_validator, model_validator
 
+from rules.engine.resolve.abilities import Use
 from rules.grid.sight import ADJACENT, IN_SIGHT, Reach
 from rules.model import sheets, state
 from rules.model.catalog import Catalog, find
@@ -161,7 +162,7 @@ class Sheet(sheets.Sheet):
         return super().numbers() | ({} if power is None else {"power": power})
 
     def rating(self, name: str) -> int:
-        """An Ability, a Specialism or the Power by name. Any other is at the Base Ability."""
+        """Look up an Ability, a Specialism or the Power. Any other is at the Base Ability."""
         key = canonical_key(name)
         key = _ABILITY_NAMES.get(key, key)
         own = self._specialism(name)
@@ -172,11 +173,11 @@ class Sheet(sheets.Sheet):
         return next(rating for rating in (own, self.base, USUAL_ABILITY) if rating is not None)
 
     def hindrance(self, name: str, options: "Options") -> int:
-        """What its armor takes off a roll on this Ability."""
+        """Return what its armor takes off a roll on this Ability."""
         return ARMOR_HINDRANCE * self._bulk(options) if canonical_key(name) == "agility" else 0
 
     def metres(self, options: "Options") -> int:
-        """Its Movement, in its armor."""
+        """Return its Movement, in its armor."""
         return max(0, self.movement - ARMOR_SLOWING * self._bulk(options))
 
     def _bulk(self, options: "Options") -> int:
@@ -226,10 +227,6 @@ class Orders(sheets.Orders):
 
 @dataclass
 class Status(state.Status):
-    moved: int = 0
-    """Metres, this turn."""
-    attacked: bool = False
-    """Whether it has used this turn's action."""
     delayed_to: tuple[int, ...] = ()
     """The rank that replaces its initiative for the rest of this round."""
     engaged: tuple[int, ...] = ()
@@ -243,6 +240,7 @@ class Status(state.Status):
 
 Fighter = Combatant[Sheet, Status, Orders]
 Fight = state.Fight[Sheet, Status, Orders, Options]
+HackUse = Use[Fight, Fighter, Weapon, Circumstances]
 
 
 def is_dead(one: Fighter) -> bool:

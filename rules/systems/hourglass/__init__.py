@@ -3,19 +3,16 @@
 from types import MappingProxyType
 
 from rules.engine.growth import Growth
-from rules.engine.scene import Scene
-from rules.engine.system import Chances, System, Then
-from rules.engine.targets import attack_targets
-from rules.model.actions import Act
-from rules.systems.hourglass import tactics
-from rules.systems.hourglass.attack import attack, chances, prepare, threats_to
+from rules.engine.system import System
+from rules.systems.hourglass.attack import TYPICAL, Attack
+from rules.systems.hourglass.exchange import threats_to
 from rules.systems.hourglass.gear import CATALOG
 from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, Sheet, Status, in_hand
 
 _PRECISIONS = [key for key in Sheet.attributes() if key.startswith("precision_")]
 
 
-class Hourglass(System[Sheet, Status]):
+class Hourglass(System[Fight, Fighter]):
     id = "hourglass"
     title = "Hourglass"
     credit = "After Planewalker Games' account of attack resolution in The Broken Hourglass"
@@ -32,23 +29,13 @@ class Hourglass(System[Sheet, Status]):
         step=5,
     )
     aliases = MappingProxyType({"init": "initiative", "wpn": "weapon", "shields": "shield"})
-    typical = tactics.TYPICAL
+    typical = TYPICAL
     sheet_model = Sheet
     status_model = Status
     circumstances_model = Circumstances
     defense_bonus = 30
     check_die = 100
-
-    def act(self, scene: Scene, actor: Fighter, act: Act) -> Then:
-        [target] = attack_targets(scene.fight, actor, act.targets)
-        attack(scene, actor, target, act)
-        return Then.END
-
-    def plan(self, fight: Fight, actor: Fighter) -> Act | None:
-        return tactics.plan(fight, actor)
-
-    def odds(self, fight: Fight, act: Act) -> Chances:
-        return chances(prepare(fight, fight.get(act.actor), fight.get(act.targets[0]), act))
+    abilities = (Attack(),)
 
     def badges(self, fight: Fight, one: Fighter, known: bool) -> list[str]:
         if not one.standing:

@@ -1,157 +1,63 @@
-"""Hourglass: an attack, rolled or reckoned."""
+"""Hourglass: the attack."""
 
-from collections import Counter
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Iterator
+from functools import lru_cache
 
-from rules.engine.effects import effect_modifier
-from rules.engine.map.aiming import adjacent_foes, has_cover
-from rules.engine.scene import Scene
-from rules.engine.system import Chances
-from rules.engine.targets import pick_weapon
-from rules.model.actions import Act
+from rules.engine.changes import set_status
+from rules.engine.dice import Dice
+from rules.engine.resolve.abilities import Chances, Effort, WeaponAttack
+from rules.engine.scene import Step
 from rules.model.events import who
-from rules.systems.hourglass.cards import ATTACK_DIE, DEFENSE_DIE, UNAWARE, Attacked
-from rules.systems.hourglass.gear import Weapon
-from rules.systems.hourglass.sheet import Circumstances, Fight, Fighter, Sheet, in_hand
-from rules.text.sums import Terms, total_of
+from rules.systems.hourglass.cards import (
+    ATTACK_DIE,
+    DEFENSE_DIE,
+    DEFENSE_SHOWN,
+    UNAWARE,
+    Attacked,
+    resistance_shown,
+)
+from rules.systems.hourglass.exchange import (
+    UNAWARE_ROLL,
+    best_defense,
+    chances,
+    exchange_of,
+    leads,
+    outcome,
+    scaled,
+    tactician,
+)
+from rules.systems.hourglass.gear import CATALOG, Weapon
+from rules.systems.hourglass.sheet import Fighter, HourglassUse, Sheet, in_hand
+from rules.text.stats import parse_stats
+from rules.text.sums import total_of
 
-UNAWARE_ROLL = -100
-DODGEABLE_BULK = 15
-COVER = 20
-
-
-@dataclass(frozen=True)
-class Exchange:
-    """All of an attack that is settled before the dice."""
-
-    weapon: Weapon
-    attack_terms: Terms
-    modifiers: Terms
-    defense: str
-    defense_terms: Terms
-    threats: int | None
-    resistance: int
-
-
-def scaled(weapon: Weapon, hit_factor: int) -> int:
-    return weapon.damage * max(0, hit_factor) // 100
-
-
-def outcome(exchange: Exchange, hit_factor: int) -> tuple[bool, int]:
-    return hit_factor > 0, max(0, scaled(exchange.weapon, hit_factor) - exchange.resistance)
+TYPICAL = "parry=20 dodge=20 weapon=longsword armor=leather armor"
+_TYPICAL_SHEET = Sheet.parse(parse_stats(TYPICAL))
 
 
-def tactics_of(fight: Fight, one: Fighter) -> int:
-    """The best on its side."""
-    return max(ally.sheet.tactics for ally in (one, *fight.allies_of(one)))
+class Attack(WeaponAttack[HourglassUse]):
+    cover = -20
 
-
-def tactician(fight: Fight, one: Fighter) -> Fighter:
-    """Whom a viewer must know to see the working of a roll, which shows the side's tactics.
-
-    It is picked without regard to which of several hidden allies has them.
-    """
-    allies = [ally for ally in fight.allies_of(one) if ally is not one]
-    hidden = [ally for ally in allies if ally.hidden]
-    if not hidden:
-        return one
-    known = (ally.sheet.tactics for ally in (one, *allies) if not ally.hidden)
-    return hidden[0] if one.hidden or max(known) < tactics_of(fight, one) else one
-
-
-def threats_to(fight: Fight, target: Fighter) -> set[int]:
-    """The foes who are attacking it in melee, and the one that it last attacked in melee.
-
-    On a map, they are the adjacent ones.
-    """
-    if fight.map:
-        return {foe.id for foe in adjacent_foes(fight, fight.map, target)}
-    foes = fight.foes_of(target)
-    return {foe.id for foe in foes if foe.status.engaging == target.id or foe.id == _struck(target)}
-
-
-def _struck(one: Fighter) -> int | None:
-    return one.status.struck or one.status.engaging  # Release 1.0 stored only the second.
-
-
-def count_threats(fight: Fight, attacker: Fighter, target: Fighter, weapon: Weapon) -> int:
-    threats = threats_to(fight, target)
-    if weapon.is_melee and attacker.side != target.side:
-        threats.add(attacker.id)
-    elif not fight.map and attacker.id != _struck(target):
-        threats.discard(attacker.id)
-    return max(1, len(threats))
-
-
-def best_defense(sheet: Sheet, held: Weapon, weapon: Weapon, threats: int) -> tuple[str, Terms]:
-    bulk = weapon.bulk if weapon.is_melee else 0
-
-    def defense(name: str, skill: int, excess_bulk: int = 0) -> tuple[str, Terms]:
-        facing = max(0, skill * (threats - 1) // threats - sheet.facing)
-        return name, ((name, skill), ("facing", -facing), ("bulk", -max(0, excess_bulk)))
-
-    allowed = []
-    if held.is_melee:
-        allowed.append(defense("parry", sheet.parry, bulk - held.bulk))
-    if sheet.shield.worn:
-        allowed.append(defense("deflect", sheet.deflect))
-    allowed.append(defense("dodge", sheet.dodge, bulk - DODGEABLE_BULK))
-    return max(allowed, key=lambda candidate: total_of(candidate[1]))
-
-
-def prepare(fight: Fight, attacker: Fighter, target: Fighter, act: Act) -> Exchange:
-    weapon = pick_weapon(attacker, attacker.sheet.weapons, act.weapon)
-    given = Circumstances.parse(act.extra)
-    threats = given.threats or count_threats(fight, attacker, target, weapon)
-    tactics: Terms = (("tactics", tactics_of(fight, target)),)
-    unaware = given.unaware if "unaware" in act.extra else target.id in fight.surprised
-    cover = max(given.cover, COVER * has_cover(fight, attacker, target))
-    if unaware:
-        defense, terms = UNAWARE, tactics
-    else:
-        defense, terms = best_defense(target.sheet, in_hand(target), weapon, threats)
-        terms += (*tactics, ("encumbrance", -target.sheet.encumbrance))
-    return Exchange(
-        weapon=weapon,
-        attack_terms=(
-            ("precision", attacker.sheet.precision_with(weapon)),
-            ("tactics", tactics_of(fight, attacker)),
-        ),
-        modifiers=(
-            ("mod", given.mod),
-            ("effects", effect_modifier(attacker, target)),
-            ("cover", -cover),
-        ),
-        defense=defense,
-        defense_terms=terms,
-        threats=threats if threats > 1 and not unaware else given.threats,
-        resistance=target.sheet.resistance_to(weapon),
-    )
-
-
-def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
-    exchange = prepare(scene.fight, attacker, target, act)
-    weapon = exchange.weapon
-    resistances = target.sheet.resistances_to(weapon)
-    attack_die = scene.dice.roll(ATTACK_DIE)
-    defense_die = UNAWARE_ROLL if exchange.defense == UNAWARE else scene.dice.roll(DEFENSE_DIE)
-    attack_total = attack_die + total_of(exchange.attack_terms + exchange.modifiers)
-    defense_total = defense_die + total_of(exchange.defense_terms)
-    hit, damage = outcome(exchange, attack_total - defense_total)
-    leader = tactician(scene.fight, target)
-    # With no die in it, an unaware defender's total is its side's tactics in plain sight.
-    total_is_secret = exchange.defense == UNAWARE and (target.hidden or leader.hidden)
-    scene.tell(
-        Attacked(
-            attacker=who(attacker),
-            target=who(target),
+    def procedure(self, use: HourglassUse, dice: Dice) -> Iterator[Step]:
+        attacker, target, exchange = use.actor, use.target, exchange_of(use)
+        weapon = exchange.weapon
+        resistances = target.sheet.resistances_to(weapon)
+        attack_die = dice.roll(ATTACK_DIE)
+        defense_die = UNAWARE_ROLL if exchange.defense == UNAWARE else dice.roll(DEFENSE_DIE)
+        attack_total = attack_die + total_of(exchange.attack_terms + exchange.modifiers)
+        defense_total = defense_die + total_of(exchange.defense_terms)
+        hit, damage = outcome(exchange, attack_total - defense_total)
+        leader = tactician(use.fight, target)
+        # With no die in it, an unaware defender's total is its side's tactics in plain sight.
+        total_is_secret = exchange.defense == UNAWARE and (target.hidden or leader.hidden)
+        yield Attacked(
+            **use.parties,
             hit=hit,
             damage=damage,
             weapon=weapon.name,
             attack_total=attack_total,
             modifiers=exchange.modifiers,
-            attack_tactician=who(tactician(scene.fight, attacker)),
+            attack_tactician=who(tactician(use.fight, attacker)),
             attack_die=attack_die,
             attack_terms=exchange.attack_terms,
             defense=exchange.defense,
@@ -167,26 +73,54 @@ def attack(scene: Scene, attacker: Fighter, target: Fighter, act: Act) -> None:
             resistance=exchange.resistance if hit else 0,
             resistance_parts=resistances if hit and len(resistances) > 1 else (),
         )
+        yield set_status(
+            attacker,
+            struck=target.id if weapon.is_melee else attacker.status.struck,
+            engaging=target.id if weapon.is_melee else None,
+            holding=attacker.status.holding if weapon.is_spell else weapon.label,
+        )
+        yield use.damage(damage)
+
+    def odds(self, use: HourglassUse) -> Chances:
+        return chances(exchange_of(use))
+
+    def worth(self, use: HourglassUse, effort: Effort) -> float:
+        own, foe, weapon = use.actor.sheet, use.target, use.weapon
+        defense, resistances = _guessed(foe, weapon) if foe.hidden else _known(foe, weapon)
+        attack = own.precision_with(weapon) + own.tactics + use.effects
+        return _mean_damage(weapon, attack - defense, resistances)
+
+
+def _known(foe: Fighter, weapon: Weapon) -> tuple[int, tuple[int, ...]]:
+    """Return what it adds to its defense die, and its resistance."""
+    sheet = foe.sheet
+    skill = total_of(best_defense(sheet, in_hand(foe), weapon, 1)[1])
+    return skill + sheet.tactics - sheet.encumbrance, (sheet.resistance_to(weapon),)
+
+
+def _guessed(foe: Fighter, weapon: Weapon) -> tuple[int, tuple[int, ...]]:
+    """Guess at a typical defense and likely resistances, unless cards have said otherwise."""
+    sheet = _TYPICAL_SHEET
+    defense = total_of(best_defense(sheet, sheet.weapons[0], weapon, 1)[1])
+    if (rolled := foe.shown.get(DEFENSE_SHOWN)) is not None:
+        defense = min(max(defense, rolled - DEFENSE_DIE), rolled - 1)
+    shown = foe.shown.get(resistance_shown(weapon.element))
+    return defense, _usual_resistances(weapon) if shown is None else (shown,)
+
+
+@lru_cache(maxsize=256)
+def _usual_resistances(weapon: Weapon) -> tuple[int, ...]:
+    """Return the ready-made enemies' resistances, which stand for what a fight may hold."""
+    sheets = (Sheet.parse(parse_stats(stats)) for stats in CATALOG.enemies.values())
+    return tuple(sheet.resistance_to(weapon) for sheet in sheets)
+
+
+@lru_cache(maxsize=4096)  # A simulation meets the same few pairings thousands of times.
+def _mean_damage(weapon: Weapon, lead: int, resistances: tuple[int, ...]) -> float:
+    rolls = leads(1, DEFENSE_DIE)
+    dealt = sum(
+        ways * max(0, scaled(weapon, lead + gap) - resistance)
+        for gap, ways in rolls.items()
+        for resistance in resistances
     )
-    attacker.status.struck = target.id if weapon.is_melee else _struck(attacker)
-    attacker.status.engaging = target.id if weapon.is_melee else None
-    if not weapon.is_spell:
-        attacker.status.holding = weapon.label
-    scene.hurt(target, damage)
-
-
-def chances(exchange: Exchange) -> Chances:
-    lead = total_of(exchange.attack_terms + exchange.modifiers) - total_of(exchange.defense_terms)
-    low, high = (UNAWARE_ROLL, UNAWARE_ROLL) if exchange.defense == UNAWARE else (1, DEFENSE_DIE)
-    ways: Counter[tuple[bool, int]] = Counter()
-    for gap, count in leads(low, high).items():
-        ways[outcome(exchange, lead + gap)] += count
-    rolls = ways.total()
-    return {result: Fraction(count, rolls) for result, count in ways.items()}
-
-
-def leads(low: int, high: int) -> dict[int, int]:
-    """Each lead of the attack die over a defense die from `low` to `high`, with its ways."""
-    # One way for each defense die that leaves the attack die, `gap` above it, on a face.
-    gaps = range(1 - high, ATTACK_DIE - low + 1)
-    return {gap: min(high, ATTACK_DIE - gap) - max(low, 1 - gap) + 1 for gap in gaps}
+    return dealt / sum(rolls.values()) / len(resistances)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from rules.engine.resolve.abilities import Use
 from rules.model import sheets, state
 from rules.model.sheets import Amount, HitPoints, Modifier, Speed
 from rules.model.state import MAX_COMBATANTS, Combatant
@@ -89,9 +90,10 @@ class Status(state.Status):
 
 Fighter = Combatant[Sheet, Status, sheets.Orders]
 Fight = state.Fight[Sheet, Status, sheets.Orders]
+HourglassUse = Use[Fight, Fighter, Weapon, Circumstances]
 
 
 def in_hand(one: Fighter) -> Weapon:
-    """The weapon it last used, or else its first. A spell needs no hand."""
+    """Return the weapon it last used, or else its first. A spell needs no hand."""
     held = [weapon for weapon in one.sheet.weapons if not weapon.is_spell] or [FISTS]
     return next((weapon for weapon in held if weapon.label == one.status.holding), held[0])

@@ -1,120 +1,77 @@
-"""Matched dice: an attack and its card."""
+"""Matched dice: the attack."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import zip_longest
+from math import ceil
 
-from rules.engine.effects import effect_modifier
-from rules.engine.map.aiming import has_cover
-from rules.engine.scene import Scene
-from rules.model.events import Strike, secret, who
-from rules.model.sheets import Board, Orders
-from rules.model.state import Combatant, Shown, Status
-from rules.systems.matched.sheet import Options, Sheet, Weapon
-from rules.text.sums import worded
+from rules.engine.dice import Dice, roll_many
+from rules.engine.resolve.abilities import Chances, Effort, Use, WeaponAttack
+from rules.engine.scene import Step
+from rules.model.sheets import Orders
+from rules.model.state import Combatant, Fight, Status
+from rules.systems.matched.cards import ARMOR_SHOWN, Attacked, Pair
+from rules.systems.matched.odds import damage_chances, mean_damage
+from rules.systems.matched.sheet import MAX_SIDES, Armor, Options, Sheet, Weapon
 
 Fighter = Combatant[Sheet, Status, Orders]
-COVER = -1
-ARMOR_SHOWN = ("armor dice", "lowest armor die", "highest armor die")
+MatchedUse = Use[Fight[Sheet, Status, Orders, Options], Fighter, Weapon]
+TYPICAL_ARMOR = Armor.model_validate("leather armor")
 
 
-@dataclass(frozen=True)
-class Pair:
-    weapon: int
-    armor: int | None
-    dealt: int
+class Attack(WeaponAttack[MatchedUse]):
+    cover = -1
 
-    def __str__(self) -> str:
-        if self.armor is None:
-            return f"{self.weapon} is unopposed → {self.dealt}"
-        if not self.dealt:
-            verb = "ties" if self.weapon == self.armor else "loses to"
-            return f"{self.weapon} {verb} {self.armor} → stopped"
-        margin = "" if self.dealt == self.weapon else f" by {self.dealt}"
-        return f"{self.weapon} beats {self.armor}{margin} → {self.dealt}"
-
-
-@dataclass(kw_only=True)
-class Attacked(Strike, kind="matched.attack"):
-    weapon: str
-    mod: int
-    effects: int
-    cover: int = 0
-    pairs: tuple[Pair, ...]
-    """One for each weapon die, highest first. Its value includes `mod`, `effects` and `cover`."""
-    armor_values: tuple[int, ...]
-    weapon_dice: str | None = secret("attacker")
-    armor_dice: str | None = secret("target")
-
-    def lines(self) -> list[str]:
-        headline = self.headline(self.weapon)
-        if not self.hit:
-            using = f" with {self.weapon}" if self.weapon else ""
-            headline = f"{self.attacker} attacks {self.target}{using}: nothing gets through"
-        added = {"mod": self.mod, "effects": self.effects, "cover": self.cover}
-        terms = " ".join(worded(added.items()))
-        lines = [
-            headline,
-            f"🎲 Weapon {_values(tuple(p.weapon for p in self.pairs), self.weapon_dice)}",
-            *([f"Each includes {terms}"] if terms else []),
-            f"🛡️ Armor {_values(self.armor_values, self.armor_dice)}",
-            *map(str, self.pairs),
-        ]
-        if len(through := [str(pair.dealt) for pair in self.pairs if pair.dealt]) > 1:
-            lines.append(f"{' + '.join(through)} = {self.damage}")
-        return lines
-
-    def shows(self, known: Shown) -> Shown:
-        seen = [*self.armor_values, *(known[name] for name in ARMOR_SHOWN[1:] if name in known)]
-        figures = len(self.armor_values), min(seen, default=0), max(seen, default=0)
-        return dict(zip(ARMOR_SHOWN, figures, strict=True))
-
-
-def _values(values: tuple[int, ...], dice: str | None) -> str:
-    return ", ".join(map(str, values)) + (f" ({dice})" if dice else "") if values else "none"
-
-
-def dealt(weapon_die: int, armor_die: int | None, options: Options) -> int:
-    if armor_die is None:
-        return weapon_die
-    if weapon_die <= armor_die:
-        return 0
-    return weapon_die if options.damage == "whole" else weapon_die - armor_die
-
-
-def attack(
-    scene: Scene[Sheet, Status, Orders, Options, Board],
-    attacker: Fighter,
-    target: Fighter,
-    weapon: Weapon,
-    mod: int,
-) -> None:
-    armor = target.sheet.armor
-    effects = effect_modifier(attacker, target)
-    cover = COVER * has_cover(scene.fight, attacker, target)
-    weapon_faces = scene.roll(weapon.count, weapon.sides)
-    weapon_values = [weapon.worth(face, mod + effects + cover) for face in weapon_faces]
-    armor_values = [armor.worth(face) for face in scene.roll(armor.count, armor.sides)]
-    weapon_values.sort(reverse=True)
-    armor_values.sort(reverse=True)
-    pairs = tuple(
-        Pair(value, partner, dealt(value, partner, scene.fight.options))
-        for value, partner in zip_longest(weapon_values, armor_values[: weapon.count])
-    )
-    damage = sum(pair.dealt for pair in pairs)
-    scene.tell(
-        Attacked(
-            attacker=who(attacker),
-            target=who(target),
+    def procedure(self, use: MatchedUse, dice: Dice) -> Iterator[Step]:
+        weapon, armor, mod = use.weapon, use.target.sheet.armor, use.modifier
+        blows = [weapon.worth(face, mod) for face in roll_many(dice, weapon.count, weapon.sides)]
+        guards = [armor.worth(face) for face in roll_many(dice, armor.count, armor.sides)]
+        blows.sort(reverse=True)
+        guards.sort(reverse=True)
+        pairs = tuple(
+            Pair(blow, guard, use.fight.options.dealt(blow, guard))
+            for blow, guard in zip_longest(blows, guards[: weapon.count])
+        )
+        damage = sum(pair.dealt for pair in pairs)
+        yield Attacked(
+            **use.parties,
             hit=damage > 0,
             damage=damage,
             weapon=weapon.name,
-            mod=mod,
-            effects=effects,
-            cover=cover,
+            mod=use.given.mod,
+            effects=use.effects,
+            cover=use.cover,
             pairs=pairs,
-            armor_values=tuple(armor_values),
+            armor_values=tuple(guards),
             weapon_dice=weapon.dice,
             armor_dice=armor.notation,
         )
+        yield use.damage(damage)
+
+    def odds(self, use: MatchedUse) -> Chances:
+        chances = damage_chances(
+            use.weapon, use.target.sheet.armor, use.modifier, use.fight.options
+        )
+        return {(damage > 0, damage): chance for damage, chance in chances.items()}
+
+    def worth(self, use: MatchedUse, effort: Effort) -> float:
+        return mean_damage(use.weapon, _armor_of(use.target), use.effects, use.fight.options)
+
+
+def _armor_of(foe: Fighter) -> Armor:
+    if not foe.hidden:
+        return foe.sheet.armor
+    if ARMOR_SHOWN[0] not in foe.shown:
+        return TYPICAL_ARMOR
+    return _guess_armor(*(foe.shown[name] for name in ARMOR_SHOWN))
+
+
+@lru_cache(maxsize=1024)
+def _guess_armor(count: int, lowest: int, highest: int) -> Armor:
+    """Guess at dice that run evenly over the values seen, and a little past them."""
+    low, high = max(1, lowest - 1), highest + 1
+    multiplier = ceil((high - low + 1) / MAX_SIDES)
+    sides = max(2, ceil((high - low + 1) / multiplier))
+    return Armor.model_construct(
+        count=count, sides=sides, multiplier=multiplier, bonus=low - multiplier
     )
-    scene.hurt(target, damage)

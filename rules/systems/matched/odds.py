@@ -10,7 +10,6 @@ from fractions import Fraction
 from functools import lru_cache
 from math import comb
 
-from rules.systems.matched.attack import dealt
 from rules.systems.matched.sheet import Armor, Options, Pool, Weapon
 
 
@@ -48,24 +47,24 @@ def damage_chances(weapon: Weapon, armor: Armor, mod: int, options: Options) -> 
 
 
 def _placings(faces: Counter[int], value: int, left: int) -> list[tuple[int, int]]:
-    """How many of the dice that are left may show a value, each with its number of ways."""
+    """List how many of the dice that are left may show a value, each with its number of ways."""
     counts = [left] if value == min(faces) else range(left + 1)
     return [(count, comb(left, count) * faces[value] ** count) for count in counts]
 
 
 @lru_cache(maxsize=4096)  # A simulation meets the same few pairings thousands of times.
 def mean_damage(weapon: Weapon, armor: Armor, mod: int, options: Options) -> float:
-    """The mean alone, pair by pair, which is quick for any pools."""
+    """Work out the mean alone, pair by pair, which is quick for any pools."""
     mean = 0.0
     for rank in range(weapon.count):
         partners = _nth_highest(armor, rank) if rank < armor.count else [(None, 1.0)]
         for value, chance in _nth_highest(weapon, rank, mod):
-            mean += chance * sum(also * dealt(value, other, options) for other, also in partners)
+            mean += chance * sum(also * options.dealt(value, other) for other, also in partners)
     return mean
 
 
 def _nth_highest(pool: Pool, rank: int, mod: int = 0) -> list[tuple[int, float]]:
-    """Each value of the die that has `rank` dice before it once sorted, with its chance."""
+    """List each value of the die that has `rank` dice before it once sorted, with its chance."""
 
     def at_most(face: int) -> float:
         low = face / pool.sides

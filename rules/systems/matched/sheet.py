@@ -144,3 +144,11 @@ class Options(sheets.Options):
     damage: Literal["whole", "difference"] = Field(
         "whole", description="how much of its value a winning die deals"
     )
+
+    def dealt(self, weapon_die: int, armor_die: int | None) -> int:
+        """Return what one weapon die deals against its partner, if it has one."""
+        if armor_die is None:
+            return weapon_die
+        if weapon_die <= armor_die:
+            return 0
+        return weapon_die if self.damage == "whole" else weapon_die - armor_die

@@ -11,7 +11,7 @@ from bot.game.play.rolls import MAX_SAVED
 from bot.game.play.undo import MAX_UNDO
 from rules.engine.acts.improvising import MAX_WHAT
 from rules.engine.acts.items import MAX_USES
-from rules.engine.acts.outcomes import MAX_TARGETS
+from rules.engine.acts.stakes import MAX_TARGETS
 from rules.engine.cues.firing import MAX_CUES
 from rules.engine.cues.text import MAX_WORDS
 from rules.model.sheets import MAX_SUPPLIES, MAX_WEAPONS

@@ -68,7 +68,7 @@ def test_without_a_formula_an_off_turn_attack_is_enumerated(
     table.begin([1, 1, 20, 1])
     assert table.up == ["Foe"]
     off_turn = ask(table)
-    monkeypatch.setattr(type(SYSTEMS[system]), "odds", lambda *_: None)
+    monkeypatch.setattr(SYSTEMS[system].verbs["attack"], "odds", lambda *_: None)
     assert ask(table) == off_turn == before_it_begins
 
 

@@ -1,8 +1,7 @@
 import pytest
 
-from rules.engine.effects import BURNING, STUNNED, describe_effect, make_effect
-from rules.engine.scene import MAX_EFFECTS
-from rules.model.actions import AdjustHp, Afflict, Change, Deed, Lift, SetHp
+from rules.engine.effects import BURNING, MAX_EFFECTS, STUNNED, describe_effect, make_effect
+from rules.model.actions import AdjustHp, Afflict, Change, Deed, RemoveEffect, SetHp
 from rules.model.state import Effect
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
@@ -128,8 +127,8 @@ def test_an_effect_replaces_its_namesake_and_can_be_lifted():
     table = bearing(Effect("Marked", 5), Effect("marked", 2))
     assert table["Raider"].effects == (Effect("marked", 2),)
     with pytest.raises(RuleError, match="Did you mean “marked”"):
-        table.do(Lift(RAIDER, "market"))
-    assert told(table.do(Lift(RAIDER, "MARKED"))) == "Raider loses an effect: marked"
+        table.do(RemoveEffect(RAIDER, "market"))
+    assert told(table.do(RemoveEffect(RAIDER, "MARKED"))) == "Raider loses an effect: marked"
     assert table["Raider"].effects == ()
 
 
@@ -149,7 +148,7 @@ def test_an_effect_reads_well_whatever_its_name():
     ("stats", "hidden", "said"),
     [
         ("wounds=2", False, ["Raider regains 2 HP: regen"]),
-        ("wounds=2", True, ["Raider regains up to 5 HP: regen"]),
+        ("wounds=2", True, ["Raider regains HP: regen"]),
         ("", False, []),
     ],
 )

@@ -217,8 +217,9 @@ def test_npcs_on_one_side_wait_for_a_player_or_another_side(newcomer):
 def test_setting_hp_shows_the_change_to_those_who_may_know_it():
     table = ScriptedFight()
     table.enemy("Ogre", "hp=50 wounds=3", hidden=True)
-    events = table.do(SetHp(A, 90))[:1]
-    assert (told(events, GM), told(events)) == ("Ogre's HP: 47 → 50", "Ogre's HP changed")
+    events = table.do(SetHp(A, 90))
+    assert told(events, GM) == "Ogre's HP: 47 → 50\nOgre is Unhurt: 50/50 HP"
+    assert told(events) == "Ogre's HP changed\nOgre is Unhurt"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from random import Random
 
 import pytest
 
-from rules import Act, Add, Begin, parse_stats, step
+from rules import Act, Add, Begin, parse_stats, plan, step
 from rules.codec import dump_fight, load_fight
 from rules.engine.dice import RandomDice
 from rules.rulebook import loading
@@ -39,7 +39,7 @@ def played(system):
     fight, dice, told = system.new_fight(), RandomDice(Random(1)), []
     sheet = parse_stats("weapon=Dagger magic=arcane")
     for action in (Add("A", sheet, side="Players"), Add("B", sheet), Begin(), None):
-        action = action or system.plan(fight, fight.get(fight.up[0]))  # noqa: PLW2901
+        action = action or plan(fight, fight.up[0])  # noqa: PLW2901
         fight, events = step(load_fight(system, dump_fight(fight)), action, dice)
         told += [line for event in events for line in event.lines()]
     assert isinstance(action, Act)

@@ -52,11 +52,16 @@ def test_an_invulnerable_foe_is_soon_left_alone_however_hurt(system, stats, hidd
 
 # No penalty does that in Hack100, where a failed attack can still hit.
 @pytest.mark.parametrize("system", [id_ for id_ in WITH_ATTACKS if id_ != "hack100"])
-def test_so_is_one_whom_an_effect_makes_untouchable(system):
-    game = facing(system, "weapon=longsword" * (system == "hourglass"), "", "")
+@pytest.mark.parametrize("hidden", [False, True])
+def test_so_is_one_whom_an_effect_makes_untouchable(system, hidden):
+    """A hidden foe's effect is secret, so that has to be found out by trial."""
+    own = "weapon=longsword" if system == "hourglass" else ""
+    game = facing(system, own, "", "", hidden=hidden)
     game.do(SetHp(game["Ned"].id, 1))
     game.do(Afflict(game["Ned"].id, Effect("phased", defense=999)))
-    assert automatic_attacks(game, "Ann", 1)[0].targets == (game["Oz"].id,)
+    targets = [act.targets for act in automatic_attacks(game, "Ann", 8 if hidden else 1)]
+    assert targets[0] == (game["Ned" if hidden else "Oz"].id,)
+    assert game["Oz"].id in {id_ for ids in targets for id_ in ids} or game["Ned"].down
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ def test_passing_and_fleeing_take_no_options(system, act, name):
     [
         ("hack100", Act(1, "run", (2,)), "target"),
         ("hack100", Act(1, "delay", hold=True), "hold"),
-        ("hack100", Act(1, "defend", hold=True), "hold"),
+        ("hack100", Act(1, "withdraw", hold=True), "hold"),
         ("corleo", Act(1, "release", (2,)), "target"),
         ("corleo", Act(1, "attack", (2,), "melee", extra={"action": "psionic"}), "action"),
     ],

@@ -67,7 +67,7 @@ def stm_left(one: Fighter) -> int:
 
 
 def gap_between(one: Fighter, other: Fighter) -> int:
-    return gap(one.status.cell, other.status.cell)
+    return gap(one.cell, other.cell)
 
 
 def melee(sheet: Sheet) -> Formula:

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer
 
+from rules.engine.resolve.abilities import Use
 from rules.engine.scene import Scene
-from rules.grid.cells import NOWHERE, Cell, read_cells
+from rules.grid.cells import Cell, read_cells
 from rules.grid.maps import BattleMap
-from rules.grid.masks import mask_of
 from rules.model import sheets, state
-from rules.model.sheets import HitPoints, Options
+from rules.model.sheets import Gear, HitPoints, Options
 from rules.systems.corleo.model.corpses import MAX_LEVEL, Corpse, read_corpses
 from rules.systems.corleo.model.ranges import LANES, MAX_LENGTH
 from rules.systems.corleo.model.terrain import Element, read_terrain
@@ -57,7 +56,7 @@ class Sheet(sheets.Sheet):
 
     @classmethod
     def parse(cls, stats: Stats) -> Self:
-        """Also reads the forum's own words: MST, shanak, healer and necromancer."""
+        """Read stats, also in the forum's own words: MST, shanak, healer and necromancer."""
         ours = {_FORUM_KEYS.get(key, key): value for key, value in stats.items()}
         for theirs, key in _FORUM_KEYS.items():
             if theirs in stats and key in stats:
@@ -84,16 +83,12 @@ class Sheet(sheets.Sheet):
 class Status(state.Status):
     mark: str = ""
     """What stands for it in the drawing."""
-    cell: Cell = NOWHERE
     faces_left: bool = False
     """Whether its side enters at the right end."""
     stm_spent: int = 0
     free_shot_used: bool = False
-    fate: Literal["defeated", "dead", "left"] | None = None
+    fate: Literal["defeated", "dead"] | None = None
 
-    moved: bool = False
-    acted: bool = False
-    """Its coming or current turn has no action left."""
     paid: bool = False
     """It has paid for its thralls this round."""
     dizzy: bool = False
@@ -138,10 +133,14 @@ LONE_CIRCUMSTANCES = ("gap", "weak", "terrain", "dizzy")
 
 
 class Board(sheets.Board):
-    lanes: int = Field(1, ge=1, le=len(LANES), description="how many lanes, a to d")
-    length: int = Field(6, ge=2, le=MAX_LENGTH, description="how many cells a lane has")
+    """What is excluded is only typed here. The fight's map and its combatants keep it."""
+
+    lanes: int = Field(1, ge=1, le=len(LANES), exclude=True, description="how many lanes, a to d")
+    length: int = Field(
+        6, ge=2, le=MAX_LENGTH, exclude=True, description="how many cells a lane has"
+    )
     grow: bool = Field(True, description="make room for newcomers; giving lanes turns it off")
-    obstacles: Cells = Field((), description="the cells that nobody can enter: a3 b5")
+    obstacles: Cells = Field((), exclude=True, description="the cells that nobody can enter: a3 b5")
     terrain: Terrain = Field(
         (),
         description="water, desert-day, desert-night, oasis, thunderstorm, rainstorm, "
@@ -150,15 +149,14 @@ class Board(sheets.Board):
     corpses: Corpses = Field((), description="how many to roll, or a list: 12 heat at a2, water")
     place: str = Field("", exclude=True, description="put combatants on cells: Ash a2, Brook b1")
 
-    def ground(self) -> BattleMap:
-        return _ground(self.lanes, self.length, self.obstacles)
-
-
-@lru_cache(maxsize=32)  # Every move asks for it.
-def _ground(lanes: int, length: int, obstacles: tuple[Cell, ...]) -> BattleMap:
-    return BattleMap(lanes, length, mask_of(obstacles))
-
 
 Fighter = state.Combatant[Sheet, Status, Orders]
 CorleoFight = state.Fight[Sheet, Status, Orders, Options, Board]
-CorleoScene = Scene[Sheet, Status, Orders, Options, Board]
+CorleoScene = Scene[CorleoFight]
+CorleoUse = Use[CorleoFight, Fighter, Gear, Circumstances]
+
+
+def ground_of(fight: CorleoFight) -> BattleMap:
+    """Return the fight's map, whose rows are the lanes and whose walls are the obstacles."""
+    assert fight.map
+    return fight.map

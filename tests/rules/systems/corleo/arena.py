@@ -34,7 +34,7 @@ class Arena(ScriptedFight):
         return self.act(name, MOVE, *toward, to=to)
 
     def cell(self, name):
-        return str(self[name].status.cell)
+        return str(self[name].cell)
 
     def offered(self, name, button):
         choices = self.fight.system.choices(self.fight, self[name])

@@ -11,7 +11,7 @@ from rules.systems import get_system
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
 from rules.view import GM
-from tests.rules.play import staged, strike, told
+from tests.rules.play import fast_odds, staged, strike, told
 from tests.rules.systems.corleo.arena import Arena
 
 CORLEO = get_system("corleo")
@@ -173,7 +173,7 @@ def test_odds_equal_brute_force(seed):
         f"terrain={random.choice(['none', 'water', 'thunderstorm'])}"
     )
     fight, act = staged("corleo", attacker, f"class={random.choice(classes)}", given)
-    assert CORLEO.odds(fight, act) == enumerate_attack(fight, act)
+    assert fast_odds(fight, act) == enumerate_attack(fight, act)
 
 
 @pytest.mark.parametrize("target", ["Rex", "Golem", "Corpse"])
@@ -189,4 +189,4 @@ def test_odds_know_of_thralls_and_standing_orders(target):
     arena.act("Rex", "raise")
     arena.orders("Sage", "vertigo=allies")
     act = Act(arena["Ash"].id, targets=(arena[target].id,))
-    assert CORLEO.odds(arena.fight, act) == enumerate_attack(arena.fight, act)
+    assert fast_odds(arena.fight, act) == enumerate_attack(arena.fight, act)

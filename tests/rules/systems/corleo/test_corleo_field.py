@@ -20,7 +20,7 @@ def test_duelists_start_at_the_ends_of_one_lane_of_six():
 def test_the_drawing_shows_obstacles_corpses_and_the_defeated_after_a_move():
     arena = Arena("obstacles=b3 corpses=4 heat at a4", Ash="", Bo="", Rex="", Sal="")
     arena.set_hp("Sal", 0)
-    (moved,) = arena.move("Ash", "forward 2")
+    _, moved = arena.move("Ash", "forward 2")
     assert moved.lines() == ["Ash (P1) moves from a1 to a3", "Nearest foe: Rex (E1), gap 2"]
     assert moved.drawing()[1:] == ["a  .  . P1  +  . E1", "b P2  . ##  .  . e2"]
 
@@ -29,10 +29,10 @@ def test_a_hundred_combatants_each_get_a_cell_and_a_mark_within_thirty_columns()
     arena = Arena(begin=False)
     arena.do(Add("Ally", count=10, side="Players"))
     arena.do(Add("Rat", count=90))
-    statuses = [one.status for one in arena.fight.combatants.values()]
-    assert len({s.cell for s in statuses}) == len({s.mark for s in statuses}) == 100
+    ones = arena.fight.combatants.values()
+    assert len({one.cell for one in ones}) == len({one.status.mark for one in ones}) == 100
     assert max(map(len, arena.seen.drawing)) <= 30
-    assert all(s.mark in " ".join(arena.seen.drawing) for s in statuses)
+    assert all(one.status.mark in " ".join(arena.seen.drawing) for one in ones)
 
 
 def test_a_field_with_given_lanes_does_not_grow():

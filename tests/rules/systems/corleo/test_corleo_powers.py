@@ -67,7 +67,7 @@ def test_a_split_heals_card():
         (NECROMANCER, "heal", (), "Only a healer"),
         (HEALER, "vertigo", ("Rex",), "in range"),
         ("element=dark rng=9", "vertigo", ("Rex",), "1 STM"),
-        ("stm=1 rng=9", "vertigo", ("Rex",), "Only healers"),
+        ("stm=1 rng=9", "vertigo", ("Rex",), "Only a healer"),
         (HEALER, "raise", (), "Only a necromancer"),
         (NECROMANCER, "command", (), "controls no corpse"),
     ],

@@ -5,7 +5,7 @@ import pytest
 from rules.model.actions import Afflict, Change
 from rules.model.state import Effect
 from rules.text.errors import RuleError
-from rules.view import GM
+from rules.view import GM, PUBLIC, view_fight
 from tests.rules.play import ScriptedFight, told
 from tests.rules.systems.corleo.arena import Arena
 
@@ -24,7 +24,7 @@ def test_the_legend_names_the_standing_and_the_summoned():
 def test_a_system_without_a_drawing_has_no_legend():
     game = ScriptedFight()
     game.player("Vex")
-    assert game.fight.system.legend(game.fight) == ""
+    assert view_fight(game.fight, PUBLIC).legend == ""
 
 
 def test_a_changed_field_comes_with_its_key():

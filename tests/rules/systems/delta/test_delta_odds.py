@@ -1,14 +1,13 @@
 """D12 delta: exact odds, and the balance that they show."""
 
 from random import Random
-from typing import get_args
 
 import pytest
 
 from rules.analysis.enumeration import enumerate_attack
 from rules.systems import get_system
-from rules.systems.delta.gear import Trait
-from tests.rules.play import staged
+from rules.systems.delta.traits import TRAITS
+from tests.rules.play import fast_odds, staged
 
 DELTA = get_system("delta")
 DEFENDERS = [
@@ -20,14 +19,14 @@ DEFENDERS = [
 
 
 def mean_damage(weapon, defender):
-    chances = DELTA.odds(*staged("delta", f"weapon={weapon}", defender))
+    chances = fast_odds(*staged("delta", f"weapon={weapon}", defender))
     return sum(damage * chance for (_, damage), chance in chances.items())
 
 
 @pytest.mark.parametrize("seed", range(60))
 def test_odds_equal_enumeration(seed):
     random = Random(seed)
-    traits = random.sample(get_args(Trait), random.randint(0, 3))
+    traits = random.sample(list(TRAITS), random.randint(0, 3))
     shots = 1 if "scaling" in traits else random.randint(1, 9)
     kind = random.choice(["neutral", "energy", "kinetic"])
     weapon = "+".join([f"{shots}x{random.randint(1, 15)}", "rifle", kind, *traits])
@@ -41,7 +40,7 @@ def test_odds_equal_enumeration(seed):
     )
     random.choice(list(fight.combatants.values())).effects = (random.choice(DELTA.effects),)
     fight.get(2).status.shield //= random.randint(1, 2)
-    assert DELTA.odds(fight, act) == enumerate_attack(fight, act)
+    assert fast_odds(fight, act) == enumerate_attack(fight, act)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +56,7 @@ def test_each_damage_type_is_best_against_something(defender, best):
 
 
 def test_each_catalog_weapon_with_a_type_or_trait_loses_somewhere_to_a_plain_one():
-    special = {*get_args(Trait), "energy", "kinetic"}
+    special = {*list(TRAITS), "energy", "kinetic"}
     shown = set()
     for name, notation in DELTA.catalog.weapons.items():
         if words := special & set(notation.split("+")):

@@ -33,7 +33,7 @@ def ranges(game):
 
 def test_one_move_keeps_the_attack_at_a_penalty_and_a_second_ends_the_turn():
     game = skirmish("range=long")
-    with pytest.raises(RuleError, match="or /act advance with Raider"):
+    with pytest.raises(RuleError, match="or advance with Raider"):
         game.attack("Vex", "Raider")
     assert told(game.act("Vex", "advance", "Raider")) == "Vex advances on Raider: medium range"
     assert ranges(game) == ["medium", "long"]

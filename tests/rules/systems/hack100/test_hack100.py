@@ -16,7 +16,7 @@ from rules.systems import get_system
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
 from rules.view import GM, PUBLIC, view_event
-from tests.rules.play import ScriptedFight, staged, strike, told
+from tests.rules.play import ScriptedFight, fast_odds, staged, strike, told
 
 HACK100 = get_system("hack100")
 
@@ -299,7 +299,7 @@ def test_odds_equal_brute_force(seed):
     )
     defender = random.choice(list(HACK100.catalog.characters.values()))
     fight, act = staged(HACK100, f"{abilities} weapon={weapon}", defender, given)
-    assert HACK100.odds(fight, act) == enumerate_attack(fight, act)
+    assert fast_odds(fight, act) == enumerate_attack(fight, act)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from rules.analysis.enumeration import enumerate_attack
 from rules.systems import get_system
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
-from tests.rules.play import staged, strike, told
+from tests.rules.play import fast_odds, staged, strike, told
 
 HOURGLASS = get_system("hourglass")
 
@@ -205,7 +205,7 @@ def test_odds_equal_brute_force(seed):
     given = f"cover={random.randint(0, 200 if unaware else 40)} mod={random.randint(-20, 20)}"
     given += f" threats={random.randint(1, 3)} unaware={unaware}"
     fight, act = staged(HOURGLASS, random.choice(ready), random.choice(ready), given)
-    assert HOURGLASS.odds(fight, act) == enumerate_attack(fight, act)
+    assert fast_odds(fight, act) == enumerate_attack(fight, act)
 
 
 def test_the_parts_of_a_resistance_show_unless_the_sheet_is_hidden():

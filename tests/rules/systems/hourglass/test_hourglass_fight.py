@@ -5,7 +5,7 @@ from rules.model.actions import Afflict, Begin, Change, Remove, SetHp
 from rules.model.events import Strike
 from rules.model.state import Effect
 from rules.view import GM, PUBLIC, Viewer, view_combatant, view_event
-from tests.rules.play import ScriptedFight, told
+from tests.rules.play import ScriptedFight, fast_odds, told
 
 MISS = (1, 80)
 
@@ -134,7 +134,7 @@ def test_odds_count_the_fights_threats_and_tactics():
     game = mugging()
     swing(game, "Ash", "Guard")
     act = game.fight.system.choices(game.fight, game["Birch"])[0].act
-    odds = game.fight.system.odds(game.fight, act)
+    odds = fast_odds(game.fight, act)
     hits = sum(attack > defense + 30 for attack in range(1, 101) for defense in range(1, 81))
     assert (1 - odds[False, 0]) * 8000 == hits
 

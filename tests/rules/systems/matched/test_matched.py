@@ -13,7 +13,7 @@ from rules.systems.matched.odds import mean_damage
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
 from rules.view import GM
-from tests.rules.play import ScriptedFight, staged, strike, told
+from tests.rules.play import ScriptedFight, fast_odds, staged, strike, told
 
 MATCHED = get_system("matched")
 
@@ -176,7 +176,7 @@ def test_odds_equal_enumeration(seed, damage):
     fight, act = staged("matched", weapon, armor, f"mod={mod} damage={damage}")
     fight.get(1).effects = (Effect("aiming", attack=aim),)
     chances = enumerate_attack(fight, act)
-    assert MATCHED.odds(fight, act) == chances
+    assert fast_odds(fight, act) == chances
     gear = fight.get(1).sheet.weapons[0], fight.get(2).sheet.armor
     mean = sum(dealt * chance for (_, dealt), chance in chances.items())
     assert mean_damage(*gear, mod + aim, fight.options) == pytest.approx(float(mean))
@@ -187,7 +187,7 @@ def test_pools_too_large_to_enumerate_agree_with_the_mean_found_pair_by_pair(dam
     for weapon in MATCHED.catalog.weapons:
         for armor in ("blast vest", "Chobham armor"):
             fight, act = staged("matched", f"weapon={weapon}", f"armor={armor}", f"damage={damage}")
-            chances = MATCHED.odds(fight, act)
+            chances = fast_odds(fight, act)
             gear = fight.get(1).sheet.weapons[0], fight.get(2).sheet.armor
             mean = sum(dealt * chance for (_, dealt), chance in chances.items())
             assert sum(chances.values()) == 1

@@ -10,7 +10,7 @@ import pytest
 from rules.analysis import staging
 from rules.engine.dice import GivenDice
 from rules.systems import get_system
-from tests.rules.play import published, staged, strike
+from tests.rules.play import fast_odds, published, staged, strike
 
 MATCHED = get_system("matched")
 PENETRATION = published("matched-penetration.csv")
@@ -44,7 +44,7 @@ def percent_through(weapon, armor):
         for (attack, some), (defense, more) in product(attacks, defenses):
             ways[hits(attack, defense)] += some * more
         chance = Fraction(ways[True], ways.total())
-    assert chance == sum(also for (hit, _), also in MATCHED.odds(fight, act).items() if hit)
+    assert chance == sum(also for (hit, _), also in fast_odds(fight, act).items() if hit)
     return 100 * chance
 
 

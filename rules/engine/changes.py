@@ -1,0 +1,339 @@
+"""Everything that can happen to a combatant's HP, effects, supplies and place.
+
+Attacks, items, improvised acts, effects, cues and a GM's edits all come down to these changes.
+Applying one is the only way to write those parts of a combatant. It then notes what it did, and
+becomes an event in the log.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from rules.engine import supplies
+from rules.engine.amounts import roll_amount
+from rules.engine.effects import MAX_EFFECTS, introduce_effect, is_reminder, is_usual
+from rules.engine.scene import Applicable, Scene
+from rules.grid.cells import Cell
+from rules.model.events import Event, Knows, Who, secret
+from rules.model.sheets import MAX_HP
+from rules.model.state import Combatant, Effect
+from rules.model.supplies import supply_key
+from rules.text.names import fold
+from rules.text.stats import AMMO
+from rules.wording import phrase
+
+# ruff: noqa: RUF009 - `secret` declares a field
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """Why a change happened. Everyone may know it."""
+
+    kind: Literal["ability", "item", "improvised", "effect", "cue", "gm", "sheet"]
+    name: str = ""
+    """Of the weapon, action, item or effect."""
+
+
+BY_GM, BY_CUE, BY_SHEET = Cause("gm"), Cause("cue"), Cause("sheet")
+
+
+@dataclass(kw_only=True)
+class Change(Event, Applicable):
+    target: Who
+    cause: Cause
+    source: Who | None = None
+    """Who did it, if anyone in the fight did."""
+    stated: bool = False
+    """Another event of its card already says it, so it adds only what came of it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hp:
+    before: int
+    after: int
+    most: int
+
+
+@dataclass(frozen=True, slots=True)
+class Soak:
+    """What one effect's temporary HP took. The numbers are None where they are secret."""
+
+    effect: str
+    taken: int | None
+    left: int | None
+    is_secret: bool
+
+
+@dataclass(kw_only=True)
+class HpChange(Change):
+    """The base of the changes to HP. Its own fields are filled in as it is applied."""
+
+    hp: Hp | None = secret("target", default=None)
+    health: str = ""
+    """The word for how the target is afterwards. Empty if that is not worth a line."""
+    soaks: tuple[Soak, ...] = ()
+
+    def withheld(self, knows: Knows) -> dict[str, Any]:
+        if knows(self.target):
+            return {}
+        soaks = (replace(s, taken=None, left=None) if s.is_secret else s for s in self.soaks)
+        return {"soaks": tuple(soaks)}
+
+    def _soak(self, one: Combatant, damage: int) -> int:
+        """Take damage off temporary HP, and return the rest."""
+        for effect in one.effects:
+            if taken := min(damage, int(effect.temp_hp)):
+                damage -= taken
+                worn = replace(effect, temp_hp=int(effect.temp_hp) - taken)
+                one.effects = tuple(worn if other is effect else other for other in one.effects)
+                self.soaks += (Soak(effect.name, taken, int(worn.temp_hp), effect.secret),)
+        return damage
+
+    def _settle(self, scene: Scene, one: Combatant, wanted: int, *, tell_health: bool) -> None:
+        """Set HP within what the system allows, and record the change."""
+        system, before = scene.fight.system, one.hp
+        one.hp = system.allowed_hp(one, wanted)
+        self.hp = Hp(before, one.hp, one.sheet.max_hp)
+        if tell_health and not scene.unread:
+            self.health = system.condition(one)
+        scene.tell(self)
+        soaked = {soak.effect for soak in self.soaks}
+        for effect in one.effects:
+            if effect.name in soaked and not effect.has_rules:
+                scene.apply(Lift(target=self.target, cause=self.cause, effect=effect.name))
+        if one.down:
+            one.effects = ()
+
+    def _soak_lines(self) -> list[str]:
+        return [
+            phrase(
+                "hp.secret_soak" if soak.taken is None else "hp.soak",
+                target=self.target,
+                effect=soak.effect,
+                taken=soak.taken,
+                left=soak.left,
+            )
+            for soak in self.soaks
+        ]
+
+    def _health_lines(self) -> list[str]:
+        if not self.health:
+            return []
+        if not self.hp:
+            return [phrase("hp.secret_health", target=self.target, health=self.health)]
+        figures = {"hp": self.hp.after, "max_hp": self.hp.most}
+        return [phrase("hp.health", target=self.target, health=self.health, **figures)]
+
+    @property
+    def _effect_name(self) -> str:
+        return self.cause.name if self.cause.kind == "effect" else ""
+
+
+@dataclass(kw_only=True)
+class Damage(HpChange, kind="damage"):
+    """Temporary HP take it first, unless it is `direct`."""
+
+    amount: int
+    direct: bool = False
+    working: str = ""
+    """The dice of an effect."""
+
+    def apply(self, scene: Scene) -> None:
+        if self.stated and not self.amount:
+            return
+        one = scene.fight.anyone(self.target.id)
+        rest = self.amount if self.direct else self._soak(one, self.amount)
+        # What a summoned thing can still bear is for its system's card to say.
+        tell_health = rest > 0 and (one.takes_turns or not self.stated)
+        self._settle(scene, one, one.hp - rest, tell_health=tell_health)
+
+    def lines(self) -> list[str]:
+        after = [*self._soak_lines(), *self._health_lines()]
+        if self.stated:
+            return after
+        return [phrase("hp.damage", **vars(self) | {"cause": self._effect_name}), *after]
+
+
+@dataclass(kw_only=True)
+class Heal(HpChange, kind="heal"):
+    """It can bring round one who is down."""
+
+    amount: int | None
+    """None for a viewer from whom it is secret."""
+    working: str = ""
+    is_secret: bool = False
+    """It comes from a secret effect."""
+
+    def apply(self, scene: Scene) -> None:
+        one = scene.fight.anyone(self.target.id)
+        self._settle(scene, one, one.hp + (self.amount or 0), tell_health=True)
+
+    def withheld(self, knows: Knows) -> dict[str, Any]:
+        return {"amount": None, "working": ""} if self.is_secret and not knows(self.target) else {}
+
+    def lines(self) -> list[str]:
+        if self.stated:
+            return self._health_lines()
+        # How much a hidden one was missing is a secret.
+        exact = self.hp.after - self.hp.before if self.hp and not self.target.hidden else None
+        regained = phrase(
+            "hp.secret_heal" if self.amount is None else "hp.heal",
+            target=self.target,
+            amount=self.amount if exact is None else exact,
+            at_most=exact is None,
+            cause=self._effect_name,
+            working=self.working,
+        )
+        return [regained, *self._health_lines()]
+
+
+@dataclass(kw_only=True)
+class Adjust(HpChange, kind="adjust"):
+    """Sets HP to a number, or else takes a `loss`, which temporary HP take first."""
+
+    to: int | None = secret("target", default=None)
+    loss: int | None = secret("target", default=None)
+    moved_hp: bool = False
+
+    def apply(self, scene: Scene) -> None:
+        one = scene.fight.anyone(self.target.id)
+        wanted = one.hp - self._soak(one, self.loss or 0) if self.to is None else self.to
+        self.moved_hp = scene.fight.system.allowed_hp(one, wanted) != one.hp
+        if self.moved_hp or self.soaks:
+            self._settle(scene, one, wanted, tell_health=self.moved_hp and self.cause != BY_SHEET)
+
+    def lines(self) -> list[str]:
+        lines = self._soak_lines()
+        if self.moved_hp and not self.stated:
+            span = {"before": self.hp.before, "after": self.hp.after} if self.hp else {}
+            lines.append(phrase("hp.set" if span else "hp.secret_set", target=self.target, **span))
+        return [*lines, *self._health_lines()]
+
+
+@dataclass(kw_only=True)
+class Inflict(Change, kind="inflict"):
+    """Puts an effect on one who is standing. It replaces one of the same name, so none stacks."""
+
+    effect: Effect
+    working: str = ""
+    """The dice of its temporary HP."""
+    reminder: bool = False
+    """The effect does nothing by itself."""
+
+    def apply(self, scene: Scene) -> None:
+        one, effect, known = (
+            scene.fight.anyone(self.target.id),
+            self.effect,
+            scene.fight.system.effects,
+        )
+        if not one.standing:
+            return
+        others = [other for other in one.effects if fold(other.name) != fold(effect.name)]
+        if len(others) >= MAX_EFFECTS:
+            scene.say("effect.no_room", name=one.name, most=MAX_EFFECTS, effect=effect.name)
+            return
+        if self.source:
+            caster = self.source.id if effect.ends.startswith("caster") else None
+            effect = replace(effect, caster=caster)
+        # An effect that is made from a secret one keeps its numbers, and so its secrecy.
+        in_the_open = self.stated or (self.source and not self.source.hidden)
+        is_secret = effect.secret or not (in_the_open or is_usual(effect, known))
+        if isinstance(effect.temp_hp, str):
+            total = roll_amount(scene.dice, effect.temp_hp)
+            self.working = total.working
+            effect = replace(effect, temp_hp=min(max(0, total.value), MAX_HP))
+        self.effect, self.reminder = replace(effect, secret=is_secret), is_reminder(effect, known)
+        one.effects = (*others, self.effect)
+        scene.tell(self)
+
+    def withheld(self, knows: Knows) -> dict[str, Any]:
+        if knows(self.target) or not self.effect.secret:
+            return {}
+        return {"effect": self.effect.without_secrets(), "working": ""}
+
+    def lines(self) -> list[str]:
+        if self.stated:
+            return []
+        gained = introduce_effect(self.target.name, self.effect, reminder=self.reminder)
+        if not self.working:
+            return [gained]
+        rolled = phrase("effect.temp_hp_rolled", working=self.working, total=self.effect.temp_hp)
+        return [rolled, gained]
+
+
+@dataclass(kw_only=True)
+class Lift(Change, kind="lift"):
+    effect: str
+
+    def apply(self, scene: Scene) -> None:
+        one = scene.fight.anyone(self.target.id)
+        one.effects = tuple(other for other in one.effects if other.name != self.effect)
+        scene.tell(self)
+
+    def lines(self) -> list[str]:
+        return [phrase("effect.lost", target=self.target, name=self.effect)]
+
+
+@dataclass(kw_only=True)
+class Spend(Change, kind="spend"):
+    """Uses up some of its target's items, ammunition or counter. Raises if there are too few."""
+
+    what: str
+    name: str
+    count: int
+    left: int | None = secret("target", default=None)
+
+    def apply(self, scene: Scene) -> None:
+        one, key = scene.fight.anyone(self.target.id), supply_key(self.what, self.name)
+        supplies.require(one, self.what, self.name, self.count)
+        one.spent = {**one.spent, key: one.spent.get(key, 0) + self.count}
+        self.left = supplies.left(one, self.what, self.name)
+        scene.tell(self)
+
+    def lines(self) -> list[str]:
+        known = self.left is not None
+        if self.what == AMMO and not known:
+            return []
+        details = {"owner": self.target, "known": known, "several": self.count > 1}
+        return [phrase(f"supply.{self.what}", **vars(self), **details)]
+
+
+@dataclass(kw_only=True)
+class Move(Change, kind="move"):
+    """Takes one who is still standing along a path on the map."""
+
+    path: tuple[Cell, ...]
+    """With both ends."""
+    cost: int
+    """What it takes of the turn's movement, in its system's unit."""
+    unit: str = ""
+    """Empty for cells."""
+
+    def apply(self, scene: Scene) -> None:
+        one = scene.fight.get(self.target.id)
+        if one.standing:
+            one.cell, scene.fight.last_move = self.path[-1], self.path
+            one.moved += self.cost
+            scene.tell(self)
+
+    def lines(self) -> list[str]:
+        if self.stated:
+            return []
+        far = f"{self.cost} {self.unit}" if self.unit else phrase("map.cells", count=self.cost)
+        ends = {"start": self.path[0], "end": self.path[-1]}
+        return [phrase("map.moved", target=self.target, distance=far, **ends)]
+
+
+@dataclass(frozen=True, slots=True)
+class SetStatus(Applicable):
+    """Sets fields of what a system tracks for a combatant. The system's own events tell of it."""
+
+    one: Combatant
+    values: Mapping[str, object]
+
+    def apply(self, scene: Scene) -> None:
+        self.one.status = replace(self.one.status, **self.values)
+
+
+def set_status(one: Combatant, **values: object) -> SetStatus:
+    return SetStatus(one, values)

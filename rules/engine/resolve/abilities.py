@@ -1,0 +1,341 @@
+"""What a system supplies for each thing that can be done: its cost, targeting and procedure."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from fractions import Fraction
+from typing import Any, Generic, Literal, NamedTuple, Self
+
+from typing_extensions import TypeVar
+
+from rules.engine import supplies
+from rules.engine.changes import Cause, Damage, Heal, Inflict
+from rules.engine.dice import Dice
+from rules.engine.effects import effect_modifier, effect_warning
+from rules.engine.map.aiming import caught, has_cover
+from rules.engine.scene import Step
+from rules.engine.targets import Aim, find_targets, pick_weapon
+from rules.grid.cells import Cell
+from rules.grid.sight import ADJACENT, Reach
+from rules.model.actions import ATTACK, Act, Choice
+from rules.model.events import who
+from rules.model.sheets import Circumstances, Gear
+from rules.model.state import Combatant, CombatantT, Effect, Fight, FightT
+from rules.text.errors import RuleError
+from rules.text.stats import AMMO
+
+Chances = Mapping[tuple[bool, int], Fraction]
+"""The chance of each (hit, damage) that an attack can come to."""
+
+Moment = Literal["turn_start", "aimed", "left"]
+"""When a reaction can happen: as its bearer's turn starts, as anyone's attack is aimed but not yet
+rolled, or as a foe moves or flees."""
+
+WeaponT = TypeVar("WeaponT", bound=Gear | None, default=Gear | None, covariant=True)
+GivenT = TypeVar("GivenT", bound=Circumstances, default=Circumstances, covariant=True)
+
+
+class Estimate(dict[tuple[bool, int], Fraction]):
+    """Chances with a note on how they fall short of exact, if they do."""
+
+    def __init__(self, note: str) -> None:
+        self.note = note
+
+
+class Takes(Enum):
+    """What an act needs of its actor's turn."""
+
+    ACTION = auto()
+    MOVEMENT = auto()
+    NOTHING = auto()
+    """It is done on the actor's turn, and leaves all of that."""
+    NO_TURN = auto()
+    """It can be done at any time."""
+
+
+class Cost(NamedTuple):
+    """So many of an item, a kind of ammunition or a counter."""
+
+    kind: str
+    name: str
+    amount: int = 1
+
+
+class Targeting(NamedTuple):
+    aim: Aim = "other"
+    most: int = 1
+    reach: Reach | None = ADJACENT
+    """Where a target must be, on a map. None for anywhere."""
+    fallen: bool = False
+    """Whether a target may be down."""
+
+
+class Trigger(NamedTuple):
+    """What a reaction answers."""
+
+    moment: Moment
+    subject: Combatant
+    """Whose turn starts, who attacks, or who leaves."""
+    victim: Combatant | None = None
+    """Whom the attack is aimed at."""
+    path: tuple[Cell, ...] = ()
+    """The way that the subject is about to take, on a map."""
+
+
+@dataclass(slots=True)
+class Use(Generic[FightT, CombatantT, WeaponT, GivenT]):
+    """One use of an ability, with all that is settled before its dice."""
+
+    fight: FightT
+    ability: Ability
+    act: Act
+    actor: CombatantT
+    given: GivenT
+    """The circumstances."""
+    weapon: WeaponT
+    target: CombatantT
+    """The one that the procedure is run for. Until there is one, it is the actor."""
+    targets: Sequence[CombatantT] = ()
+    shared: dict[str, Any] = field(default_factory=dict)
+    """What the procedure keeps from one target to the next, such as a die that all face."""
+    trigger: Trigger | None = None
+    unread: bool = False
+    """Nobody will read its events."""
+
+    def on(self, target: Any) -> Self:
+        """Return this use as it applies to one target."""
+        return type(self)(
+            self.fight, self.ability, self.act, self.actor, self.given, self.weapon, target,
+            self.targets, self.shared, self.trigger, self.unread,
+        )  # fmt: skip
+
+    @property
+    def effects(self) -> int:
+        """What the effects of both add to an attack, as far as everyone may know."""
+        return effect_modifier(self.actor, self.target, secret=False)
+
+    @property
+    def secret_effects(self) -> int:
+        """What the secret effects of hidden combatants add to it."""
+        return effect_modifier(self.actor, self.target, secret=True)
+
+    @property
+    def cover(self) -> int:
+        """What the target's cover adds to it."""
+        return self.ability.cover if has_cover(self.fight, self.actor, self.target) else 0
+
+    @property
+    def modifier(self) -> int:
+        """All that is added to an attack: the typed `mod`, effects and cover."""
+        return self.given.mod + self.effects + self.secret_effects + self.cover
+
+    @property
+    def parties(self) -> dict[str, Any]:
+        """The fields that every `Strike` has, but for its result."""
+        secret_effects = self.secret_effects
+        return {
+            "attacker": who(self.actor),
+            "target": who(self.target),
+            "secret_effects": secret_effects,
+            "has_secret_effects": bool(secret_effects),
+        }
+
+    def origin(self, one: Combatant | None = None) -> dict[str, Any]:
+        """Return the source, target and cause of a change to its target, or to another."""
+        target = who(one or self.target)
+        return {"source": who(self.actor), "target": target, "cause": self.ability.cause(self)}
+
+    def damage(self, amount: int) -> Damage:
+        """Return the damage to its target that the procedure's own event has stated."""
+        return Damage(amount=amount, stated=True, **self.origin())
+
+    def heal(self, amount: int, one: Combatant | None = None) -> Heal:
+        """Return healing that the procedure's own event has stated."""
+        return Heal(amount=amount, stated=True, **self.origin(one))
+
+    def inflict(self, effect: Effect, one: Combatant | None = None) -> Inflict:
+        return Inflict(effect=effect, **self.origin(one))
+
+
+UseT = TypeVar("UseT", bound=Use, default=Any)
+
+
+class Option(NamedTuple):
+    """An act that an automatic turn could take, and what it is worth, in HP."""
+
+    worth: float
+    act: Act
+
+
+@dataclass
+class Effort:
+    """Counts the work of planning one automatic turn, so that it can be cut short."""
+
+    spent: int = 0
+
+
+class Ability(Generic[UseT]):
+    """Something that a combatant can do. Only `name` and `procedure` have no default."""
+
+    name: str
+    help: str = ""
+    strikes: bool = False
+    """Whether it hits or misses, and so has odds."""
+    circumstances: Collection[str] | None = None
+    """Those that it accepts, if not all of its system's."""
+    takes_targets: bool = True
+    cover: int = 0
+    """What a target's cover adds to it."""
+    for_each_target: bool = True
+    """Whether the procedure runs for each target, or once for them all."""
+    pays_first: bool = False
+    """Whether its cost heads the card, as an item's does."""
+    is_weighed: bool = False
+    """Whether automatic turns ask for its `ways` and `proposals`."""
+
+    # Playing it
+
+    def takes(self, fight: Fight, act: Act) -> Takes:
+        return Takes.ACTION
+
+    def weapon(self, use: UseT) -> Gear | None:
+        """Choose the weapon of a use that has none yet."""
+        return None
+
+    def targeting(self, use: UseT) -> Targeting:
+        return Targeting()
+
+    def targets(self, use: UseT) -> Sequence[Combatant]:
+        """Return whom it affects: those named or, on a map, all in its area."""
+        if not self.takes_targets:
+            return [use.actor]
+        fight, ids, (aim, most, reach, fallen) = use.fight, use.act.targets, self.targeting(use)
+        area = reach if reach and reach.area and fight.open_map else None
+        found = find_targets(fight, use.actor, ids[:1] if area else ids, aim, most, fallen=fallen)
+        return caught(fight, use.actor, found[0], area) if area else found
+
+    def cost(self, use: UseT) -> Sequence[Cost]:
+        """Return the supplies that it spends. By default that is its weapon's ammunition."""
+        ammo = supplies.ammo_for(use.actor, use.weapon)
+        return [Cost(AMMO, ammo)] if ammo else ()
+
+    def check_ahead(self, use: UseT) -> None:
+        """Refuse what is known to be illegal before the actor's turn has come."""
+
+    def check(self, use: UseT) -> None:
+        """Refuse what is illegal as things stand, with a RuleError that names the rule."""
+
+    def unused(self, use: UseT) -> list[str]:
+        """Name the options and circumstances of an act that would do nothing."""
+        return ["target"] if use.act.targets and not self.takes_targets else []
+
+    def procedure(self, use: UseT, dice: Dice) -> Iterable[Step]:
+        """Work out what happens, as events to tell and changes to apply. It changes nothing."""
+        raise NotImplementedError
+
+    def work(self, use: UseT) -> int:
+        """Return the work of a finished use that left no event, as a number of events."""
+        return 0
+
+    def cause(self, use: UseT) -> Cause:
+        """Return what its changes are put down to."""
+        if self.name != ATTACK:
+            return Cause("ability", self.name.replace("_", " "))
+        return Cause("ability", use.weapon.name if use.weapon else "")
+
+    # Looking ahead
+
+    def odds(self, use: UseT) -> Chances | None:
+        """Work out its chances on one target more quickly than by trying every roll, if it can.
+
+        The contract tests hold this to the procedure's own results.
+        """
+        return None
+
+    def choices(self, fight: Any, actor: Any) -> Iterable[Choice]:
+        """List what the buttons offer of it. All of that must be legal."""
+        return ()
+
+    def ways(self, use: UseT) -> Iterable[Gear | None]:
+        """List the weapons that an automatic turn may weigh it with, or None for no weapon."""
+        return ()
+
+    def within_reach(self, use: UseT, targets: Sequence[Any]) -> Sequence[Combatant]:
+        """Return those that it can be used on now, apart from what the common map says."""
+        return targets
+
+    def worth(self, use: UseT, effort: Effort) -> float:
+        """Estimate the HP that it takes from a foe or gives to an ally.
+
+        Of a hidden foe it may read only `shown`.
+        """
+        return 1
+
+    def aims(self, use: UseT) -> Collection[str]:
+        """Say on whom an automatic turn weighs it: `foe`, `ally` or both."""
+        return ("foe",)
+
+    def proposals(self, fight: Any, actor: Any) -> Iterable[Option]:
+        """List acts for an automatic turn that weighing weapons and targets would not find."""
+        return ()
+
+
+class WeaponAttack(Ability[UseT]):
+    """An attack with one of the weapons on the actor's sheet."""
+
+    name = ATTACK
+    help = "attack with a weapon"
+    strikes = True
+    is_weighed = True
+
+    def weapon(self, use: UseT) -> Gear | None:
+        weapons = use.fight.system.weapons(use.actor.sheet)
+        return pick_weapon(use.actor, weapons, use.act.weapon) if weapons else None
+
+    def targeting(self, use: UseT) -> Targeting:
+        return Targeting(reach=use.weapon.reach if use.weapon else ADJACENT)
+
+    def choices(self, fight: Any, actor: Any) -> Iterable[Choice]:
+        weapons = fight.system.weapons(actor.sheet)
+        labels = [weapon.label for weapon in weapons] if len(weapons) > 1 else [""]
+        return [
+            Choice(
+                "Attack",
+                " · ".join(filter(None, (foe.name, label))) + effect_warning(actor, foe),
+                Act(actor.id, self.name, (foe.id,), label),
+            )
+            for foe in fight.foes_of(actor)
+            for label in labels
+        ]
+
+    def ways(self, use: UseT) -> Iterable[Gear | None]:
+        return use.fight.system.weapons(use.actor.sheet) or [None]
+
+
+class Reaction(Ability[UseT]):
+    """An ability that is never chosen. It happens at its moment, and nobody waits for it."""
+
+    on: Moment
+
+    def target_of(self, trigger: Trigger, fight: Any) -> Combatant:
+        return trigger.subject
+
+    def happens(self, one: Any, trigger: Trigger, fight: Any) -> bool:
+        """Tell whether a combatant answers this trigger."""
+        raise NotImplementedError
+
+
+def begin_use(fight: Fight, ability: Ability[UseT], act: Act, *, armed: bool = True) -> UseT:
+    """Start a use of an ability with its circumstances and, if `armed`, its weapon."""
+    actor, given = fight.get(act.actor), fight.system.circumstances_model.parse(act.extra)
+    if act.extra and ability.circumstances is not None:
+        if not ability.circumstances:
+            raise RuleError(f"Circumstances belong to an attack. Leave them out to {act.verb}.")
+        if foreign := [key for key in given.typed() if key not in ability.circumstances]:
+            raise RuleError(f"{foreign[0]} does not apply to {act.verb}. Leave it out.")
+    use: Any = Use(fight, ability, act, actor, given, None, actor)
+    if armed:
+        use.weapon = ability.weapon(use)
+    return use  # type: ignore[no-any-return]

@@ -1,0 +1,96 @@
+"""What an action is worth to an automatic turn: its mean damage or healing, by what is public."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from rules.engine.resolve.abilities import Effort
+from rules.model.memo import model_cache
+from rules.model.sheets import Sheet
+from rules.model.state import Combatant, health_level
+from rules.rulebook.book import Action, Rulebook
+from rules.rulebook.formula.syntax import Value
+from rules.rulebook.formula.working import spoken
+from rules.rulebook.odds.actions import action_odds
+from rules.rulebook.play.events import shown_as
+from rules.rulebook.play.inputs import Situation
+from rules.rulebook.steps import StepError
+from rules.text.stats import parse_stats
+
+_ONE_ESTIMATE = 6_000
+_TRUST_IN_GUESS = 0.25
+"""What a guess at a hidden foe counts for, beside each hit on it that was seen."""
+
+
+class _Outlook(NamedTuple):
+    chances: tuple[tuple[bool, int, int, float], ...]
+    """Each hit, damage and healing, with its chance. Empty if the steps can fail."""
+    work: int
+
+
+def worth(action: Action, situation: Situation, effort: Effort) -> float:
+    """Weigh an action on its target. Cached work counts too, so that a seed plays the same."""
+    actor, real = situation.me, situation.target
+    assert real
+    friendly = real.side == actor.side
+    known = not real.hidden or (friendly and actor.hidden)
+    target = real if known else _guessed(situation.book, real)
+    inputs = situation._replace(target=target).values(action.inputs)
+    chances, work = _outlook(situation.book, action.name, tuple(inputs.values()))
+    effort.spent += work + 3 * len(inputs)
+    if not chances:
+        return -1
+    missing = target.sheet.max_hp - target.hp
+    # A guess at its HP is too rough to call any damage wasted.
+    most = target.hp + target.temp_hp if known else 10**9
+    harm = sum(min(damage, most) * chance for _, damage, _, chance in chances)
+    help_ = sum(min(healing, missing) * chance for _, _, healing, chance in chances)
+    if friendly:
+        return help_ - harm
+    if not known:
+        weapon = situation.weapon.name if situation.weapon else ""
+        name = "" if action.name == "attack" else spoken(action.name)
+        hits, dealt = (real.shown.get(key, 0) for key in shown_as(name, weapon, actor.id))
+        hitting = sum(chance for hit, _, _, chance in chances if hit)
+        harm = (harm * _TRUST_IN_GUESS + dealt * hitting) / (_TRUST_IN_GUESS + hits)
+    return harm - help_
+
+
+def _guessed(book: Rulebook, one: Combatant) -> Combatant:
+    sheet, level = _typical(book), health_level(one)
+    return replace(one, sheet=sheet, spent={}, hp=level and max(1, sheet.max_hp * level // 4))
+
+
+@model_cache(32)
+def _typical(book: Rulebook) -> Sheet:
+    return book.sheet_model.parse(parse_stats(book.typical))
+
+
+@model_cache(256)  # One cache for all rulebooks, so that it does not grow with their number.
+def _outlook(book: Rulebook, name: str, inputs: tuple[Value, ...]) -> _Outlook:
+    action = book.actions[name]
+    values = dict(zip(action.inputs, inputs, strict=True))
+    try:
+        odds = action_odds(action, values, book.tables, _ONE_ESTIMATE)
+    except StepError:
+        return _Outlook((), _ONE_ESTIMATE)
+    total = sum(odds.weights.values())
+    chances = [(*result, weight / total) for result, weight in odds.weights.items()]
+    return _Outlook(_coarse(sorted(chances)), odds.work)
+
+
+def _coarse(
+    chances: list[tuple[bool, int, int, float]], most: int = 100
+) -> tuple[tuple[bool, int, int, float], ...]:
+    """Merge outcomes into about `most` with the same means, so that the cache stays small."""
+    if len(chances) <= most:
+        return tuple(chances)
+    merged = []
+    for hit in (False, True):
+        alike = [outcome for outcome in chances if outcome[0] == hit]
+        size = len(alike) // most + 1
+        for start in range(0, len(alike), size):
+            run = alike[start : start + size]
+            if chance := sum(outcome[3] for outcome in run):
+                means = (round(sum(one[at] * one[3] for one in run) / chance) for at in (1, 2))
+                merged.append((hit, next(means), next(means), chance))
+    return tuple(merged)

@@ -1,0 +1,23 @@
+"""Corleo: what all of its abilities have in common."""
+
+from rules.engine.resolve.abilities import Ability, Targeting
+from rules.systems.corleo.model.sheet import CALLINGS, LONE_CIRCUMSTANCES, CorleoUse
+from rules.text.errors import RuleError, listed
+
+
+class CorleoAbility(Ability[CorleoUse]):
+    """Reach is by Corleo's own gaps, which each ability checks for itself."""
+
+    circumstances: tuple[str, ...] = LONE_CIRCUMSTANCES
+    elements: tuple[str, ...] = ()
+    """Those whose bearers can use it, if not all."""
+
+    def targeting(self, use: CorleoUse) -> Targeting:
+        return Targeting(reach=None)
+
+    def check_ahead(self, use: CorleoUse) -> None:
+        if lone := [key for key in use.act.extra if key in LONE_CIRCUMSTANCES]:
+            raise RuleError(f"In a fight, {lone[0]} comes from the fight itself. Leave it out.")
+        if self.elements and use.actor.sheet.element not in self.elements:
+            able = listed(f"a {CALLINGS[element]} ({element})" for element in self.elements)
+            raise RuleError(f"Only {able} can use {self.name}. Choose another action.")

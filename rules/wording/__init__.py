@@ -1,0 +1,38 @@
+"""Puts events into words. All the words are in `phrases.toml`, which explains its own notation."""
+
+import tomllib
+from importlib.resources import files
+from string import Formatter
+from typing import Any
+
+from rules.text.errors import listed
+from rules.text.sums import numeral
+
+_TABLES = tomllib.loads((files(__name__) / "phrases.toml").read_text("utf-8"))
+PHRASES: dict[str, str] = {
+    f"{table}.{name}": template
+    for table, templates in _TABLES.items()
+    for name, template in templates.items()
+}
+
+
+class _Wording(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if format_spec.startswith("?"):
+            return format_spec[1:] if value else ""
+        if format_spec.startswith("!"):
+            return "" if value else format_spec[1:]
+        if format_spec.startswith("and"):
+            return listed(value, PHRASES["word.and"], int(format_spec[3:] or 12))
+        if "|" in format_spec:
+            singular, plural = format_spec.split("|")
+            return singular if (value if isinstance(value, int) else len(value)) == 1 else plural
+        return numeral(value) if format_spec == "n" else format(value, format_spec)
+
+
+_WORDING = _Wording()
+
+
+def phrase(key: str, /, **details: object) -> str:
+    """Return the phrase with this key, filled in. A detail is never read as a template."""
+    return _WORDING.vformat(PHRASES[key], (), details)
