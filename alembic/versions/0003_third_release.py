@@ -47,6 +47,7 @@ def upgrade() -> None:
     _sign_words_in_campaigns()
     _index_the_fights_of_campaigns()
     _count_what_each_server_stores()
+    _keep_what_postings_show()
 
 
 def _rows(key: sa.ColumnClause[Any], *where: sa.ColumnElement[bool]) -> Iterator[Json]:
@@ -332,3 +333,22 @@ def _bytes_in(column: sa.Column[Any]) -> Any:
     is_binary = isinstance(column.type, sa.LargeBinary)
     stored = column if is_binary else sa.cast(column, sa.Text())
     return sa.func.coalesce(sa.func.octet_length(stored), 0)
+
+
+def _keep_what_postings_show() -> None:
+    """Store enough of each posted ping or request to render it again, and owe that afresh."""
+    added = {"about": sa.JSON(), "later_ids": sa.JSON(), "digest": sa.Text()}
+    for name, type_ in added.items():
+        op.add_column("posted", sa.Column(name, type_))
+    posted = _table("posted", "fight_id kind digest", "about later_ids")
+    op.execute(sa.update(posted).values(about=[], later_ids=[], digest=""))
+    of_a_turn = posted.c.kind.in_(("prompt", "reminder", "catch_up", "late"))
+    for fight in _rows(fights.c.id, sa.exists().where(posted.c.fight_id == fights.c.id, of_a_turn)):
+        with suppress(*DAMAGE):  # Whom each one called was not kept, so all who are up stand in.
+            up = [int(id_) for id_ in fight["desk"]["turns"]]
+            own = sa.update(posted).where(posted.c.fight_id == fight["id"], of_a_turn)
+            op.execute(own.values(about=up))
+    with op.batch_alter_table("posted") as table:
+        for name in added:
+            table.alter_column(name, nullable=False)
+    op.execute("UPDATE outbox SET kind = 'renew' WHERE kind IN ('retract', 'disarm')")

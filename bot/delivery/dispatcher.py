@@ -18,7 +18,7 @@ from bot.game.call import Call
 from bot.game.setup import lifecycle
 from bot.store.database import Database
 from bot.store.errors import StorageError
-from bot.store.queries.outbox import Lane, Owed, Queue
+from bot.store.queries.outbox import WHOLE_FIGHT, Lane, Owed, Queue
 from bot.store.shards import Shards
 from bot.store.unit import reading, writing
 from bot.worker import Worker
@@ -236,9 +236,9 @@ class Dispatcher:
 
     async def _send(self, outcome: Outcome, front: list[Owed]) -> None:
         queue, room, edited = outcome.queue, SLICE, set()
-        sender = Sender(self._client, self._database, self.composer, self._names, queue)
+        sender = Sender(self._client, self._database, self.composer, self._names, outcome)
         for owed in front:
-            edit = owed.fight_id, owed.kind, 0 if owed.kind == "tracker" else owed.entry
+            edit = owed.fight_id, owed.kind, 0 if owed.kind in WHOLE_FIGHT else owed.entry
             if owed.cause in self.answering or self._limit.wait or self._closed:
                 return
             if owed.cause in self.answered:

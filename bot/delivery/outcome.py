@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 from bot.delivery.discord_errors import UNKNOWN_CHANNEL, code
 from bot.store.database import Database
 from bot.store.queries.outbox import Owed, Queue
+from bot.store.queries.posted import Posting
 from bot.store.unit import UnitOfWork, writing
 
 MOST_TOGETHER = 50
@@ -17,6 +18,9 @@ class Outcome:
     queue: Queue
     done: list[tuple[Owed, list[int]]] = field(default_factory=list)
     """Each that is owed no more, with the messages that it was posted as."""
+    standing: list[Posting] = field(default_factory=list)
+    """The postings that were sent or edited."""
+    removed: list[Posting] = field(default_factory=list)
     failure: Exception | None = None
     retry_at: int | None = None
     """After a failure. None leaves the queue until something changes."""
@@ -28,21 +32,17 @@ class Outcome:
         return code(self.failure) == UNKNOWN_CHANNEL
 
     async def record(self, store: UnitOfWork) -> None:
-        posted = []
         for owed, message_ids in self.done:
             if owed.kind == "campaign" and message_ids:
                 await store.campaigns.annotate(owed.details["entry"], card_id=message_ids[0])
             if owed.fight_id is None:
                 continue
-            if owed.kind == "retract":
-                await store.posted.forget(owed.fight_id, owed.entry)
-            elif owed.kind == "tracker" and message_ids:
+            if owed.kind == "tracker" and message_ids:
                 await store.fights.set_tracker(owed.fight_id, message_ids[0])
             elif owed.kind == "card" and message_ids:
                 await store.log.annotate(owed.fight_id, owed.entry, card_id=message_ids[0])
-            else:
-                posted += [(owed.id, message_id) for message_id in message_ids]
-        await store.posted.add(posted)
+        await store.posted.save(self.standing)
+        await store.posted.forget(self.removed)
         if self.done:
             await store.outbox.remove([owed.id for owed, _ in self.done])
         if self.channel_is_gone:

@@ -12,14 +12,16 @@ from bot.delivery import direct, discord_errors, portraits, stand_ins
 from bot.delivery.composer import Composer
 from bot.delivery.discord_errors import ARCHIVED_THREAD, FAILURES, UNKNOWN_MESSAGE
 from bot.delivery.names import MAX_LOOKUPS, Names
+from bot.delivery.outcome import Outcome
 from bot.delivery.speech.posting import SpeechPoster
+from bot.delivery.standing import Renewer, posting_of
 from bot.game.campaigns.views import owed_card
 from bot.game.fight.loaded import LoadedFight
 from bot.game.views.owed import overdue_players
 from bot.render import campaigns
 from bot.render.post import Post
 from bot.store.database import Database
-from bot.store.queries.outbox import Owed, Queue
+from bot.store.queries.outbox import Owed
 from bot.store.unit import reading
 
 REPLY_AMONG = 50
@@ -37,8 +39,9 @@ class Sender:
         database: Database,
         composer: Composer,
         names: Names,
-        queue: Queue,
+        outcome: Outcome,
     ) -> None:
+        queue, self._outcome = outcome.queue, outcome
         self._client = client
         self._database = database
         self._composer = composer
@@ -65,10 +68,16 @@ class Sender:
             if loaded:
                 await direct.send(self._client, self._database, owed, loaded)
             return []
-        if owed.lane == "send":
-            posts = await self._composer.compose(owed, loaded, await self._departed(owed, loaded))
-            return [await self._send(owed, part, post) for part, post in enumerate(posts)]
-        return await self._make_edit(owed, loaded)
+        if owed.lane == "edit":
+            return await self._make_edit(owed, loaded)
+        posts = await self._render(loaded, owed)
+        message_ids = [await self._send(owed, part, post) for part, post in enumerate(posts)]
+        if posts and owed.fight_id and owed.kind != "card":
+            self._outcome.standing.append(posting_of(owed, posts, message_ids))
+        return message_ids
+
+    async def _render(self, loaded: LoadedFight | None, owed: Owed) -> list[Post]:
+        return await self._composer.compose(owed, loaded, await self._departed(owed, loaded))
 
     async def _make_edit(self, owed: Owed, loaded: LoadedFight | None) -> list[int]:
         match owed.kind:
@@ -78,10 +87,8 @@ class Sender:
                 await self._pin_tracker(loaded)
             case "recard":
                 await self._refresh_card(owed, loaded)
-            case "retract":
-                await self._retract(owed)
-            case "disarm":
-                await self._remove_buttons(owed)
+            case "renew" if loaded:
+                await self._renew(owed, loaded)
         return []
 
     async def _deliver_campaign_card(self, owed: Owed) -> list[int]:
@@ -99,7 +106,7 @@ class Sender:
         allowed = portraits.may_attach(self._channel.guild, self._channel.id)
         return await portraits.attach(self._database, self._guild_id, post, allowed=allowed)
 
-    async def _send(self, owed: Owed, part: int, post: Post) -> int:
+    async def _send(self, owed: Owed, part: int, post: Post, *, silent: bool = False) -> int:
         nonce = _nonce(owed, part, post)
         if reply := await self._unrecorded_reply(owed):
             if _words(reply) != _words(post):  # It has been undone or narrated since.
@@ -107,14 +114,14 @@ class Sender:
             return reply.id
         post = await self._finished(post)
         try:
-            return (await self._channel.send(**post.arguments(), nonce=nonce)).id
+            return (await self._channel.send(**post.arguments(), nonce=nonce, silent=silent)).id
         except discord.HTTPException as error:
             if not discord_errors.is_rejection(error):
                 raise
             logger.warning("Discord rejected the %s for %s: %s", owed.kind, owed.channel_id, error)
         stand_in = stand_ins.stand_in(owed, post.pings, "Discord would not show")
         stand_in.buttons = post.buttons
-        return (await self._channel.send(**stand_in.arguments(), nonce=nonce)).id
+        return (await self._channel.send(**stand_in.arguments(), nonce=nonce, silent=silent)).id
 
     async def _unrecorded_reply(self, owed: Owed) -> discord.Message | None:
         """The card, if an earlier run replied with it and stopped before it could note that.
@@ -165,22 +172,11 @@ class Sender:
             await self._client.http.edit_channel(self._channel.id, archived=False)
             await change()
 
-    async def _retract(self, owed: Owed) -> None:
-        assert owed.fight_id
+    async def _renew(self, owed: Owed, loaded: LoadedFight) -> None:
         async with reading(self._database) as store:
-            message_ids = await store.posted.of_entry(owed.fight_id, owed.entry)
-        for message_id in message_ids:
-            with contextlib.suppress(discord.NotFound):
-                await self._channel.get_partial_message(message_id).delete()
-
-    async def _remove_buttons(self, owed: Owed) -> None:
-        assert owed.fight_id
-        kind, first = owed.details.get("kind", "prompt"), owed.details.get("first", owed.entry)
-        async with reading(self._database) as store:
-            message_id = await store.posted.latest(owed.fight_id, kind, first, owed.entry)
-        if message_id:
-            with contextlib.suppress(discord.NotFound):
-                await self._channel.get_partial_message(message_id).edit(view=None)
+            postings = await store.posted.of_fight(loaded.row.id)
+        render, send = partial(self._render, loaded), partial(self._send, silent=True)
+        await Renewer(self._channel, self._outcome, render, self._edit, send).renew(owed, postings)
 
     async def _refresh_tracker(self, owed: Owed, loaded: LoadedFight) -> list[int]:
         row, (post,) = loaded.row, await self._composer.compose(owed, loaded)

@@ -160,6 +160,9 @@ posted = Table(
     Column("entry", Integer, primary_key=True),
     Column("message_id", BigInteger, primary_key=True),
     _required("kind", Text),
+    _required("about", JSON),
+    _required("later_ids", JSON),
+    _required("digest", Text),
 )
 
 speeches = Table(

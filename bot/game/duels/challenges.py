@@ -118,7 +118,6 @@ async def begin(call: Call, fight_id: int) -> FightTransaction:
         if len(duel.entrants) < 2:
             raise RuleError("Your opponent has not accepted yet.")
         tx.play(Begin())
-        tx.disarm("challenge")
     return tx
 
 
@@ -157,8 +156,6 @@ async def _enter(tx: FightTransaction, chosen: Candidate) -> None:
         tx.row.name = " vs ".join(one.name[:30] for one in duel.entrants)
     tx.owed.clear()  # The challenge says it all, in one message.
     tx.owe("challenge")
-    if seat == OPPONENT:
-        tx.disarm("challenge")
 
 
 async def _fitting(store: UnitOfWork, call: Call, loaded: LoadedFight) -> list[Candidate]:

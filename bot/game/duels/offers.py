@@ -39,7 +39,6 @@ async def make(call: Call, what: OfferKind | Literal["resume"]) -> FightTransact
         asked = f"{duel.entrants[seat].name} asks for {WISHES[what]}"
         number = tx.note("request", asked, announce=False).number
         duel.offers[seat] = Offer(what=what, entry=number, after=last.number, about=about)
-        tx.owe("request")
     return tx
 
 
@@ -65,7 +64,7 @@ async def answer(call: Call, fight_id: int, number: int, *, agreed: bool) -> Fig
         elif offer.what == "draw":
             duel.verdict = Verdict(how="Both have agreed to it")
         elif not tx.meta.paused:
-            clocks.halt(tx, "Either can go on with /offer what:resume")
+            clocks.halt(tx)
     return tx
 
 

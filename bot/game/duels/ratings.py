@@ -6,7 +6,7 @@ order of the results between two does not matter, and the one with more wins is 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -59,14 +59,20 @@ class _Character:
         self.rating += STAKE * (1 - expected if won else -expected) * 2 / (nth * (nth + 1))
 
 
+def duels_in(showings: Iterable[Sequence[Any]]) -> Iterator[list[Showing]]:
+    """Yield the showings of each duel, from rows that have their fields."""
+    for _, duel in groupby(map(Showing._make, showings), key=lambda one: one.fight_id):
+        yield [*duel]
+
+
 class Ratings:
     """One ladder, from the fields of each Showing in the order in which their duels ended."""
 
     def __init__(self, showings: Iterable[Sequence[Any]]) -> None:
         self._known: dict[int, dict[int | str, _Character]] = {}
         """Each member's characters, by every sheet and every name that each has had."""
-        for _, duel in groupby(map(Showing._make, showings), key=lambda one: one.fight_id):
-            self.add([*duel])
+        for duel in duels_in(showings):
+            self.add(duel)
 
     def add(self, duel: Sequence[Showing]) -> list[tuple[int, int]]:
         """Count one more duel. Return each duelist's rating before it and after it."""

@@ -1,8 +1,10 @@
 """What a GM would do in a duel: deal with missed turns, end it, and annul it."""
 
+import asyncio
+
 from bot.entries import Note
 from bot.game.call import Call
-from bot.game.duels.ratings import Ratings, Showing
+from bot.game.duels.ratings import Ratings, Showing, duels_in
 from bot.game.fight import automatic
 from bot.game.fight.access import annotate_fight, find, finish_edit
 from bot.game.fight.meta import Duel, Verdict
@@ -18,6 +20,8 @@ from rules.text.errors import RuleError
 
 WARNING = "you have missed a deadline. If you miss the next, you forfeit"
 ABANDONED = Verdict(how="Both have abandoned it", counts=False)
+RATED_AT_ONCE = 100
+"""Duels, after which other commands get their turn."""
 
 
 def miss_turns(tx: FightTransaction, duel: Duel, late: list[int]) -> None:
@@ -71,7 +75,13 @@ async def _ladder_of(call: Call, fight_id: int) -> Ratings:
     """Work out the ladder that a duel counts on. It is done before the write lock is taken."""
     async with call.read() as store:
         row = await find(call, store, fight_id)
-        return Ratings(await store.ladder.showings(call.guild_id, row.system))
+        showings = await store.ladder.showings(call.guild_id, row.system)
+    ladder = Ratings([])
+    for count, duel in enumerate(duels_in(showings), 1):
+        ladder.add(duel)
+        if count % RATED_AT_ONCE == 0:
+            await asyncio.sleep(0)
+    return ladder
 
 
 def _rating_lines(ladder: Ratings, results: list[Result]) -> list[str]:

@@ -118,9 +118,9 @@ async def finish_edit(tx: FightTransaction) -> None:
         paused = Note(kind="pause", pings=tx.pings(News.STANDSTILL, "the log is full"))
         tx.note(paused, f"⏸️ {LOG_FULL}", _AFTER_A_FULL_LOG)
     await notices.note_preferences(tx)
-    await clocks.call_up(tx, outcome)
+    notices.owe_requests(tx)
+    clocks.call_up(tx, outcome)
     notices.owe_direct_messages(tx)
-    notices.retract_spent(tx)
     if (
         tx.fight.decided
         and not tx.has_verdict
@@ -129,7 +129,7 @@ async def finish_edit(tx: FightTransaction) -> None:
         tx.owe("decided")
     if tx.owed and not any(owed.kind == "tracker" for owed in tx.owed):
         tx.owe("tracker")
-    notices.disarm_answered(tx)
+    tx.owe("renew")
     tx.row.wake_at = tx.now if outcome is automatic.Outcome.UNFINISHED else clocks.next_wake(tx)
     if tx.row.ended_at or tx.has_verdict:
         tx.store.space.waive_quotas()

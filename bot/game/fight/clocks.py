@@ -30,9 +30,10 @@ def restart_lapse(loaded: LoadedFight, duel: Duel) -> None:
     duel.lapse = Countdown(since=loaded.now, due=due)
 
 
-def halt(tx: FightTransaction, reason: str) -> None:
+def halt(tx: FightTransaction, *reason: str) -> None:
+    """Pause the fight. The card stays, so it is the tracker that says how to go on."""
     tx.meta.paused, tx.meta.turns = True, {}
-    tx.note("pause", "⏸️ The fight is paused", reason)
+    tx.note("pause", "⏸️ The fight is paused", *reason)
 
 
 def resume(tx: FightTransaction) -> None:
@@ -48,7 +49,7 @@ def note_request(tx: FightTransaction, id_: int) -> None:
         start_clock(tx, id_)
 
 
-async def call_up(tx: FightTransaction, outcome: Outcome) -> None:
+def call_up(tx: FightTransaction, outcome: Outcome) -> None:
     """Give each open turn a token, and owe its player a prompt."""
     if tx.meta.paused:
         return
@@ -73,22 +74,14 @@ async def call_up(tx: FightTransaction, outcome: Outcome) -> None:
         turn.held = one.id in away if tx.automatic_turns_off else bool(why_automatic(tx, one))
         turn.late = tx.automatic_turns_off and one.id in away
     if fresh or renewed:
-        unpinged = await _unpinged(tx, renewed) if renewed else []
         # Of a held turn the GM hears from the message that follows.
         asked = (one.id for one in fresh if not turns[one.id].held)
-        pinged = (id_ for id_ in asked if not _awaits_consent(tx, id_))
-        tx.owe("prompt", about=[*pinged, *unpinged])
+        tx.owe("prompt", about=(id_ for id_ in asked if not _awaits_consent(tx, id_)))
     stuck = tx.fight.pending and any(entry.undoable for entry in tx.entries)
     if outcome is Outcome.UNATTENDED and (fresh or stuck):
         tx.owe("idle")
     if away and tx.automatic_turns_off:
         tx.owe("late", about=away)
-
-
-async def _unpinged(tx: FightTransaction, renewed: set[int]) -> list[int]:
-    """A prompt with a spent token is never sent, so the one that replaces it takes on its pings."""
-    unsent = await tx.store.outbox.owed(tx.row.id, "send")
-    return sorted(renewed & {id_ for one in unsent if one.kind == "prompt" for id_ in one.about})
 
 
 def start_clock(loaded: LoadedFight, id_: int) -> None:

@@ -112,6 +112,18 @@ class LoadedFight:
         """Those who are up and have a turn token. The rest are about to be played automatically."""
         return [one for one in self.up if one.id in self.meta.turns]
 
+    def open_requests(self) -> set[int]:
+        """Return the entries that ask for an answer which can still be given."""
+        if self.row.ended_at:
+            return set()
+        offers = self.meta.duel.offers.values() if self.meta.duel else ()
+        acts = self.meta.queued.items()
+        return {
+            *self.meta.requests,
+            *(one.asked for id_, one in acts if one.asked and id_ in self.fight.combatants),
+            *(one.entry for one in offers if not one.answered),
+        }
+
     def require_not_ended(self) -> None:
         if self.row.ended_at:
             raise RuleError(f"That fight has ended. {after_the_end(self.row)}")

@@ -182,8 +182,6 @@ class FightMeta(BaseModel):
     """The seats whose members lacked Attach Files when they last acted."""
     no_links: set[int] = Field(default_factory=set)
     """The seats whose members lacked Embed Links when they last acted."""
-    reminders: set[int] = Field(default_factory=set)
-    """The entries whose messages, prompts aside, speak of a turn that is still open."""
 
     # By combatant:
     turns: dict[int, Turn] = Field(default_factory=dict)
@@ -199,15 +197,6 @@ class FightMeta(BaseModel):
 
     def countdowns(self) -> list[Countdown]:
         return [*self.turns.values(), *([self.duel.lapse] if self.duel else [])]
-
-    def open_requests(self) -> set[int]:
-        """The entries that ask for an answer which has not come."""
-        offers = self.duel.offers.values() if self.duel else ()
-        return {
-            *self.requests,
-            *(one.asked for one in self.queued.values() if one.asked),
-            *(one.entry for one in offers if not one.answered),
-        }
 
     @model_validator(mode="after")
     def _check_seats(self) -> Self:

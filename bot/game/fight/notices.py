@@ -1,11 +1,9 @@
-"""The messages around a prompt: a direct one for those who want it, and none left once spent."""
+"""The messages that a change owes besides its cards and prompts: requests, and direct ones."""
 
 from dataclasses import replace
 
 from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of
-
-_OF_A_TURN = ("reminder", "catch_up", "late", "idle")
 
 
 async def note_preferences(tx: FightTransaction) -> None:
@@ -22,29 +20,8 @@ def owe_direct_messages(tx: FightTransaction) -> None:
             tx.owed.append(replace(prompt, kind="direct", channel_id=user_id or 0, cause=""))
 
 
-def retract_spent(tx: FightTransaction) -> None:
-    """Have every message deleted that speaks only of turns which are over.
-
-    The ping of a turn that is still open stays, as its player may not have seen it. If a later
-    prompt has taken its place, it loses its buttons.
-    """
-    meta, turns = tx.meta, tx.meta.turns.values()
-    meta.reminders |= {owed.entry for owed in tx.owed if owed.kind in _OF_A_TURN}
-    tokens, pings = {turn.token for turn in turns}, {turn.opened for turn in turns}
-    for number in sorted((tx.prompted - tokens) & pings):
-        meta.reminders.add(number)
-        tx.owe("disarm", number)
-    live = {n for n in meta.reminders if tx.fight.pending or any(t.opened <= n for t in turns)}
-    retracted = {owed.entry for owed in tx.owed if owed.kind == "retract"}
-    for number in sorted((tx.prompted | meta.reminders) - tokens - live - retracted):
-        tx.owe("retract", number)
-    meta.reminders = live
-
-
-def disarm_answered(tx: FightTransaction) -> None:
-    """Have the buttons taken off each question that this has answered, or made moot."""
-    for number in sorted(tx.asked - tx.meta.open_requests()):
-        tx.disarm("request", number)
-    was_decided = any(entry.before.get("turn", {}).get("decided") for entry in tx.entries)
-    if was_decided and not tx.fight.decided:
-        tx.disarm("decided")
+def owe_requests(tx: FightTransaction) -> None:
+    """Owe a message for each request that is new, or that is open again, as after an undo."""
+    owed = {one.entry for one in tx.owed if one.kind == "request"}
+    for number in sorted(tx.open_requests() - tx.asked - owed):
+        tx.owe("request", number)

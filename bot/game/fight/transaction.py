@@ -50,10 +50,8 @@ class FightTransaction(LoadedFight):
         self.automatic_turns_off = False
         """Set so that the turns which this opens are not played automatically."""
         self.slice = Slice()
-        self.prompted = {turn.token for turn in self.meta.turns.values()}
-        """The entries whose prompts were live when this began."""
-        self.asked = self.meta.open_requests()
-        """The same for requests."""
+        self.asked = self.open_requests()
+        """The requests that were open when this began."""
         self._cause = call.cause or f"timer-{self.latest}"
         self._seated = len(self.meta.seats) if row.last_entry else 0
 
@@ -221,11 +219,6 @@ class FightTransaction(LoadedFight):
                 due_at=self.now + EDIT_DELAY * edit,
             )
         )
-
-    def disarm(self, kind: Kind, entry: int | None = None) -> None:
-        """Take the buttons off an entry's message of this kind, or else off the last one so far."""
-        self.owe("disarm", entry or self.row.last_entry - 1)
-        self.owed[-1].details = {"kind": kind, "first": entry or 0}
 
     async def save(self) -> None:
         self.row.desk = self.meta.model_dump(mode="json")

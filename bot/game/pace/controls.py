@@ -49,7 +49,7 @@ async def pause(call: Call) -> FightTransaction:
     async with edit_fight(call, needs=Right.RUN) as tx:
         if tx.meta.paused:
             raise RuleError("The fight is paused already. Go on with /gm resume.")
-        clocks.halt(tx, "Deadlines and turns wait for /gm resume")
+        clocks.halt(tx)
     return tx
 
 

@@ -84,7 +84,7 @@ async def _undo(
     tx: FightTransaction, undone: list[Entry], image: Parts, lines: list[Event]
 ) -> None:
     numbers = tuple(entry.number for entry in undone)
-    _rewind(tx, Rewound(kind="undo", entries=numbers), lines, image, numbers[-1])
+    _rewind(tx, Rewound(kind="undo", entries=numbers), lines, image)
     await tx.store.log.mark_undone(tx.row.id, numbers, tx.latest)
     tx.meta.redo.append(tx.latest)
     _queue_again(tx, _first_public(numbers[-1]))
@@ -110,7 +110,7 @@ async def redo(call: Call) -> FightTransaction:
         _require_unchanged(tx, loaded.latest, "redo")
         tx.meta.redo.pop()
         logged = Rewound(kind="redo", entries=undoing.action.entries)
-        _rewind(tx, logged, lines, undoing.before, undoing.number)
+        _rewind(tx, logged, lines, undoing.before)
         await tx.store.log.mark_undone(tx.row.id, numbers, None)
         for id_, queued in list(tx.meta.queued.items()):
             if queued.refusal == UNDONE and queued.key in causes:
@@ -189,22 +189,17 @@ def _refuse_again(tx: FightTransaction) -> None:
                 tx.hand_back(one.id, refusal_text(error))
 
 
-def _rewind(
-    tx: FightTransaction, logged: Rewound, lines: list[Event], image: Parts, since: int
-) -> None:
-    """Whatever was asked of anyone from entry `since` on spoke of a fight that is no more."""
+def _rewind(tx: FightTransaction, logged: Rewound, lines: list[Event], image: Parts) -> None:
+    """Restore an image, log that, and owe the cards of the entries concerned an edit."""
     with checking("image"):
         parts = restore(tx.row.state, image)
         restored, tx.participants = load_fight(tx.fight.system, parts), Participants(parts)
     public = [*filter(numbering.is_public, logged.entries)]
-    void = {*public, *range(_first_public(since), tx.row.last_entry + 1)[-2 * MAX_UNDO :]}
     tx.record(logged, lines, without_old_consent(restored, tx.fight))
     # The GM is correcting something: nothing may play itself, and no old button may still work.
     tx.automatic_turns_off = True
     if not public:
         return  # The players never knew of it, so none of their messages may change.
     tx.renewed |= tx.meta.turns.keys()
-    for number in sorted(void):
-        tx.owe("retract", number)
     for number in public:
         tx.owe("recard", number)

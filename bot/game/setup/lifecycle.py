@@ -297,7 +297,3 @@ async def close(
         ),
         *lines,
     )
-    if tx.meta.duel and not tx.fight.round:
-        tx.disarm("challenge")
-    elif tx.fight.decided and not tx.meta.duel:
-        tx.disarm("decided")

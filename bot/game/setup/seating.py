@@ -254,7 +254,6 @@ async def _submit(tx: FightTransaction, request: Request) -> None:
         raise RuleError("Many requests are waiting for the GM. Try again once they are answered.")
     asks = "asks for a change" if request.replaces else "asks to join"
     meta.requests[tx.note("request", f"{request.name} {asks}", announce=False).number] = request
-    tx.owe("request")
 
 
 def _change(tx: FightTransaction, one: Combatant, request: Request) -> Change:

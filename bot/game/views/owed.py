@@ -1,4 +1,4 @@
-"""What an owed message says. It is made from the fight as it is when sent, or else dropped."""
+"""What an owed message says, going by the fight as it is now. Each renewal asks again."""
 
 from collections.abc import Collection, Iterable, Mapping
 
@@ -24,6 +24,7 @@ from bot.views import (
     RequestView,
     Standstill,
     StandstillCause,
+    TurnMenu,
     Users,
     Waiting,
 )
@@ -133,13 +134,14 @@ def view_request(
 
 
 def _prompt(loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry]) -> Prompt | None:
-    """Calls up the turns that still hold this token."""
-    called = [one for one in loaded.called_up if loaded.meta.turns[one.id].token == owed.entry]
-    if not called:
+    """Return the call to the turns that hold this token, and to the open ones that it pinged.
+
+    Those stay in it after a later prompt has taken over their buttons, as it is their one mention.
+    """
+    holders = [one for one in loaded.called_up if loaded.meta.turns[one.id].token == owed.entry]
+    ids = {one.id for one in (*holders, *_still_open(loaded, owed))}
+    if not (called := [one for one in loaded.called_up if one.id in ids]):
         return None
-    # What a hidden NPC can do may give away its sheet.
-    offered = [one for one in called if not one.hidden][:MAX_OFFERED]
-    alone = len(called) == 1 and bool(offered)
     return Prompt(
         round=loaded.fight.round,
         improvised=not loaded.fight.system.verbs,
@@ -151,15 +153,19 @@ def _prompt(loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry]) -> Pr
             )
             for users, played in _by_player(loaded, called).items()
         ],
-        menu=(
-            menus.actions_menu(loaded, called[0], everyday=True)
-            if alone
-            else menus.shared_menu(loaded, owed.entry, offered)
-        ),
+        menu=_menu(loaded, owed.entry, holders) if holders else None,  # type: ignore[arg-type]
         more=True,
         recap=any(is_behind(loaded, user) for user in filter(None, map(loaded.player_of, called))),
-        npcs=not all(map(loaded.player_of, called)),
+        npcs=not all(map(loaded.player_of, holders)),
     )
+
+
+def _menu(loaded: LoadedFight, token: int, holders: list[Combatant]) -> TurnMenu:
+    # What a hidden NPC can do may give away its sheet.
+    offered = [one for one in holders if not one.hidden][:MAX_OFFERED]
+    if len(holders) == 1 and offered:
+        return menus.actions_menu(loaded, holders[0], everyday=True)
+    return menus.shared_menu(loaded, token, offered)
 
 
 def _recap(loaded: LoadedFight, one: Combatant, entries: Mapping[int, Entry]) -> Recap:
@@ -175,7 +181,8 @@ def _recap(loaded: LoadedFight, one: Combatant, entries: Mapping[int, Entry]) ->
 
 
 def _reminder(loaded: LoadedFight, owed: Owed) -> Reminder | None:
-    groups = _by_player(loaded, _still_open(loaded, owed))
+    reminded = (one for one in _still_open(loaded, owed) if loaded.meta.turns[one.id].reminded)
+    groups = _by_player(loaded, reminded)
     waiting = [_waiting(loaded, users, played) for users, played in groups.items()]
     after_outage = owed.kind == "catch_up"
     reminder = Reminder(fight_id=loaded.row.id, waiting=waiting, after_outage=after_outage)
@@ -183,7 +190,8 @@ def _reminder(loaded: LoadedFight, owed: Owed) -> Reminder | None:
 
 
 def _late(loaded: LoadedFight, owed: Owed, departed: Collection[int]) -> Late | None:
-    if not (overdue := _still_open(loaded, owed)):
+    overdue = [one for one in _still_open(loaded, owed) if loaded.meta.turns[one.id].late]
+    if not overdue:
         return None
     return Late(
         fight_id=loaded.row.id,
@@ -198,7 +206,7 @@ def _late(loaded: LoadedFight, owed: Owed, departed: Collection[int]) -> Late | 
 def _standstill(loaded: LoadedFight, why: StandstillCause) -> Standstill | None:
     users = loaded.rights.told(News.STANDSTILL)
     view = Standstill(fight_id=loaded.row.id, users=users, why=why, has_gm=not loaded.meta.duel)
-    return None if loaded.row.ended_at else view
+    return None if loaded.row.ended_at or loaded.has_verdict else view
 
 
 def _still_open(loaded: LoadedFight, owed: Owed) -> list[Combatant]:

@@ -8,6 +8,7 @@ from bot.render import text
 from bot.render.post import Post, button, fit_or_attach, paged, panel
 from bot.views import ChallengeView, Ladder, Ranking
 
+CLOSED_CHALLENGE = "The terms and sheets, as they were offered:"
 SHEET_ROOM = 2000
 TOP = 5
 """How many of each ladder are shown when there are several."""

@@ -9,7 +9,17 @@ from bot.render.buttons import status_button, take_turn_button
 from bot.render.fight.menus import offer_buttons
 from bot.render.fight.tracker import health
 from bot.render.post import Button, Post, button, panel
-from bot.views import Called, DirectCall, Late, Prompt, Recap, Reminder, RequestView, Standstill
+from bot.views import (
+    Called,
+    DirectCall,
+    Late,
+    Prompt,
+    Recap,
+    Reminder,
+    RequestView,
+    Standstill,
+    TurnMenu,
+)
 from rules.text.errors import listed
 
 MAX_BUTTONS = 5
@@ -34,11 +44,13 @@ def prompt(view: Prompt) -> list[Post]:
         lines = [_call(view, called, alone=alone)]
         lines += (line for recap in called.recaps for line in _recap(recap))
         blocks.append(("\n".join(lines), called.users if called.pinged else ()))
+    if not view.menu:
+        return _posts(blocks, [])
     if view.improvised:
         blocks.append(("Say what you do with /do.", ()))
     if view.menu.drawing:
         blocks.append((text.drawing(view.menu.drawing, view.menu.legend), ()))
-    return _posts(blocks, _turn_buttons(view))
+    return _posts(blocks, _turn_buttons(view, view.menu))
 
 
 def direct(view: DirectCall) -> Post:
@@ -52,7 +64,7 @@ def reminder(view: Reminder) -> list[Post]:
     blocks: list[Block] = [(offline, ())] if view.after_outage else []
     for one in view.waiting:
         waiting = f"{_names(one.names)}{text.due(one.due)}"
-        blocks.append((f"⏰ {text.mentions(one.users)}: still waiting on {waiting}", one.users))
+        blocks.append((f"⏰ {_addressed(one.users)}: still waiting on {waiting}", one.users))
     return _posts(blocks, [take_turn_button(view.fight_id), status_button(view.fight_id)])
 
 
@@ -60,7 +72,7 @@ def late(view: Late) -> list[Post]:
     why = f"the deadline has passed for {_names(view.names)}."
     if view.away:
         why = f"it is the turn of {_names(view.names)}, whose player is away."
-    lines = [f"⌛ {text.mentions(view.users)}: {why}"]
+    lines = [f"⌛ {_addressed(view.users)}: {why}"]
     if view.departed:
         gone = _names(view.departed)
         lines.append(f"The player of {gone} has left the server. /gm set can give it to another.")
@@ -74,7 +86,7 @@ def late(view: Late) -> list[Post]:
 def request(view: RequestView, *, ping: bool = True) -> Post:
     place = view.fight_id, view.number
     words = f"{text.mention(view.asker)} asks {text.escape(view.wish)}."
-    post = Post(f"{text.mentions(view.users[:50])}: {words}", pings=view.users[:50] if ping else ())
+    post = Post(f"{_addressed(view.users[:50])}: {words}", pings=view.users[:50] if ping else ())
     if view.details is None:
         post.buttons = [button("See the sheet", "request", *place)]
         return post
@@ -93,12 +105,11 @@ def standstill(view: Standstill) -> list[Post]:
     way_on = [ways_on[view.why]] if view.why in ways_on else []
     buttons = [button(*way, view.fight_id, style=ButtonStyle.primary) for way in way_on]
     words = _STANDSTILLS[view.why] if view.has_gm else "neither of you can act, so the duel waits."
-    return _posts([(f"{text.mentions(view.users)}: {words}", view.users)], buttons)
+    return _posts([(f"{_addressed(view.users)}: {words}", view.users)], buttons)
 
 
-def _turn_buttons(view: Prompt) -> list[Button]:
+def _turn_buttons(view: Prompt, menu: TurnMenu) -> list[Button]:
     """The first offer and Pass always show. What finds no room is a tap away."""
-    menu = view.menu
     buttons = offer_buttons(menu)
     npcs = button("Play the NPCs", "npcs", menu.fight_id, menu.token, style=ButtonStyle.primary)
     label = "More" if menu.actor_id else "Take the turn"
@@ -112,7 +123,7 @@ def _turn_buttons(view: Prompt) -> list[Button]:
 
 
 def _call(view: Prompt, called: Called, *, alone: bool) -> str:
-    who, due = text.mentions(called.users) or "GM", text.due(called.due)
+    who, due = _addressed(called.users), text.due(called.due)
     if not alone:
         return f"{who}: {_names(called.names)}{due}"
     one = called.recaps[0].combatant
@@ -146,3 +157,8 @@ def _posts(blocks: list[Block], buttons: list[Button]) -> list[Post]:
 
 def _names(names: Sequence[str]) -> str:
     return listed(map(text.bold, names), "and", 6)
+
+
+def _addressed(users: Sequence[int]) -> str:
+    """Return their mentions. There are none when the fight has lost its GM."""
+    return text.mentions(users) or "GM"

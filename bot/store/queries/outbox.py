@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from pydantic import TypeAdapter
 from pydantic_core import from_json
-from sqlalchemy import Row, Text, bindparam, case, cast, delete, func, insert, select, update
+from sqlalchemy import Row, Text, bindparam, case, cast, delete, func, insert, or_, select, update
 
 from bot.store.database import Queries
 from bot.store.schema import fights, outbox
@@ -17,11 +17,13 @@ Lane = Literal["send", "edit"]
 """Edits have a quota of their own, so they queue apart and never hold up a new message."""
 Kind = Literal[
     "card", "prompt", "reminder", "late", "catch_up", "request", "decided", "stalled", "idle",
-    "challenge", "direct", "notice", "tracker", "recard", "retract", "disarm", "pin", "speech",
+    "challenge", "direct", "notice", "tracker", "recard", "renew", "pin", "speech",
     "unsay",
     "campaign",
 ]  # fmt: skip
-EDITS: tuple[Kind, ...] = ("tracker", "recard", "retract", "disarm", "pin", "unsay")
+EDITS: tuple[Kind, ...] = ("tracker", "recard", "renew", "pin", "unsay")
+WHOLE_FIGHT: tuple[Kind, ...] = ("tracker", "renew")
+"""Edits that show the fight as it is by then, so that one does for all that are owed."""
 SET_ASIDE = "aside"
 """The lane of a damaged row, which is kept and never delivered."""
 
@@ -97,10 +99,10 @@ _IN_QUEUE = (
     & (outbox.c.channel_id == bindparam("channel"))
     & (outbox.c.lane == bindparam("in_lane"))
 )
-# Trackers go last: one waits while its thread is archived, and must hold up no other edit.
+# These go last: one waits while its thread is archived, and must hold up no other edit.
 _FRONT = (
     _ROWS.where(_IN_QUEUE)
-    .order_by(outbox.c.kind == "tracker", outbox.c.id)
+    .order_by(or_(*(outbox.c.kind == kind for kind in WHOLE_FIGHT)), outbox.c.id)
     .limit(bindparam("most"))
 )
 _REMOVE = delete(outbox).where(outbox.c.id == bindparam("owed"))

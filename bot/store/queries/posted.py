@@ -1,57 +1,56 @@
-"""The messages that stand in Discord for a log entry, so that they can be edited or deleted."""
+"""A fight's messages that stand in Discord, so that they can be edited or deleted."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from sqlalchemy import BigInteger, bindparam, delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
 from bot.store.database import Queries
-from bot.store.schema import entries, outbox, posted
+from bot.store.queries.outbox import Kind
+from bot.store.schema import entries, fights, posted
 
-# From the owed row, which goes in the same transaction: a repeat, or a purged fight, adds nothing.
+
+@dataclass(frozen=True, kw_only=True)
+class Posting:
+    """An owed message that states the present, as it was last sent or edited."""
+
+    fight_id: int
+    entry: int
+    kind: Kind
+    about: list[int]
+    message_id: int
+    later_ids: list[int]
+    """Of its further parts, if it is too long for one message."""
+    digest: str
+    """Of what it shows."""
+
+
+_OF_FIGHT = select(posted).filter_by(fight_id=bindparam("fight")).order_by(posted.c.message_id)
+_VALUES = {c.name: bindparam(f"new_{c.name}", type_=c.type) for c in posted.c}
+# Through the fight's row, so that nothing is added to a fight that has been purged meanwhile.
 _ADD = insert(posted).from_select(
-    ["fight_id", "entry", "kind", "message_id"],
-    select(
-        outbox.c.fight_id, outbox.c.entry, outbox.c.kind, bindparam("message", type_=BigInteger)
-    ).where(outbox.c.id == bindparam("owed")),
+    [*_VALUES], select(*_VALUES.values()).where(fights.c.id == _VALUES["fight_id"])
 )
-_OF_ENTRY = (
-    (posted.c.fight_id == bindparam("fight"))
-    & (posted.c.entry == bindparam("number"))
-    # These show what was agreed to, so they lose only their buttons.
-    & (posted.c.kind != "request")
-    & (posted.c.kind != "challenge")
-)
-_FOLLOWING = select(posted.c.message_id).where(_OF_ENTRY)
-_FORGET = delete(posted).where(_OF_ENTRY)
+_FORGET = delete(posted).filter_by(fight_id=bindparam("fight"), message_id=bindparam("message"))
 
 
 class Posted(Queries):
-    async def add(self, messages: Sequence[tuple[int, int]]) -> None:
-        """Remember each (owed id, message id). Call it before the owed rows are removed."""
-        rows = [{"owed": owed_id, "message": message_id} for owed_id, message_id in messages]
+    async def of_fight(self, fight_id: int) -> list[Posting]:
+        """Return a fight's postings, oldest first."""
+        rows = await self._connection.fetch(_OF_FIGHT, {"fight": fight_id})
+        return [Posting(**row._asdict()) for row in rows]
+
+    async def save(self, postings: Sequence[Posting]) -> None:
+        """Add these postings, or replace what is stored of them."""
+        await self.forget(postings)
+        rows = ({f"new_{name}": value for name, value in vars(one).items()} for one in postings)
         await self._connection.change(_ADD, *rows)
 
-    async def of_entry(self, fight_id: int, entry: int) -> list[int]:
-        """The prompts, reminders and such that followed from an entry, and go with it."""
-        rows = await self._connection.fetch(_FOLLOWING, {"fight": fight_id, "number": entry})
-        return [row.message_id for row in rows]
-
-    async def latest(self, fight_id: int, kind: str, first: int, last: int) -> int | None:
-        """The newest message of this kind that followed from one of these entries."""
-        query = (
-            select(posted.c.message_id)
-            .filter_by(fight_id=fight_id, kind=kind)
-            .where(posted.c.entry.between(first, last))
-            .order_by(posted.c.entry.desc(), posted.c.message_id.desc())
-            .limit(1)
-        )
-        message_id: int | None = await self._connection.scalar(query)
-        return message_id
+    async def forget(self, postings: Sequence[Posting]) -> None:
+        keys = ({"fight": one.fight_id, "message": one.message_id} for one in postings)
+        await self._connection.change(_FORGET, *keys)
 
     async def card_of(self, fight_id: int, entry: int) -> int | None:
         query = select(entries.c.card_id).filter_by(fight_id=fight_id, number=entry)
         card_id: int | None = await self._connection.scalar(query)
         return card_id
-
-    async def forget(self, fight_id: int, entry: int) -> None:
-        await self._connection.change(_FORGET, {"fight": fight_id, "number": entry})

@@ -133,7 +133,7 @@ async def test_a_long_queue_goes_in_order_and_is_recorded_slice_by_slice(discord
     assert not live.query("SELECT 1 FROM outbox")
 
 
-async def test_a_retraction_deletes_every_prompt_and_reminder_of_its_entry(discord, live):
+async def test_an_undo_deletes_and_forgets_the_prompt_and_reminder_of_a_turn(discord, live):
     scene = await live.fight()
     await scene.as_gm("gm settings", deadline="4m")
     await live.done(scene.attack())

@@ -154,7 +154,9 @@ async def test_a_private_thread_says_how_to_add_the_bot_and_is_served_when_it_jo
 
     discord.add_bot_to(thread)
     await live.idle()
-    assert scene.prompted()
+    # The new deadline gave the turn new buttons, which follow its one ping.
+    calls = [(one.pings, bool(one.buttons)) for one in thread.holding("your turn")]
+    assert calls == [([scene.up.id], False), ([], True)]
     assert scene.tracker()
     attack = scene.attack()
     assert "Narrate" in (await live.done(attack)).buttons

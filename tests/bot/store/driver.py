@@ -8,6 +8,7 @@ from bot.game.fight.access import read_fight
 from bot.game.play import gm, turns
 from bot.game.setup import lifecycle
 from bot.store.database import Database
+from bot.store.queries.posted import Posting
 from bot.store.schema import metadata
 from bot.store.unit import reading
 
@@ -71,3 +72,10 @@ async def dump(database):
             ).all()
             for table in metadata.sorted_tables
         }
+
+
+def posting(fight_id, message_id):
+    return Posting(
+        fight_id=fight_id, entry=1, kind="prompt", about=[1], message_id=message_id, later_ids=[],
+        digest="",
+    )  # fmt: skip

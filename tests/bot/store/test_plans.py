@@ -13,7 +13,7 @@ from bot.store import schema
 from bot.store.queries.outbox import Queue
 from bot.store.shards import Shards
 from bot.store.unit import writing
-from tests.bot.store.driver import ANA, CHANNEL, GM, GUILD, NOW
+from tests.bot.store.driver import ANA, CHANNEL, GM, GUILD, NOW, posting
 
 COPIES = """(WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c WHERE n < 2000)
 SELECT n FROM c) AS copies"""
@@ -50,7 +50,7 @@ async def play(driver, fight_id):
         await store.outbox.front(Queue(GUILD, CHANNEL, "send"), 100)
         await store.outbox.refused(GUILD, CHANNEL)
         await store.outbox.refused(GUILD, CHANNEL, with_threads=True)
-        await store.posted.of_entry(fight_id, last)
+        await store.posted.save(await store.posted.of_fight(fight_id))
         for shards in (Shards(), Shards(2, (1,))):
             await store.fights.waking(NOW - 1, shards, 50)
             await store.outbox.due(NOW - 1, shards)
@@ -66,7 +66,7 @@ async def plans(driver):
     await rolls.save(driver.call(), "swing", "d6")
     async with writing(driver.database) as store:
         await store.drafts.keep(GUILD, GM, NOW, {})
-        await store.posted.add([(1, 1)])
+        await store.posted.save([posting(fight_id, 1)])
     await multiply(driver.database)
 
     asked = {}

@@ -23,7 +23,7 @@ from bot.store.unit import UnitOfWork, reading, writing
 from rules.codec import dump_fight
 from rules.model.actions import AdjustHp
 from rules.text.errors import RuleError
-from tests.bot.store.driver import ANA, CHANNEL, GM, GUILD, NOW, dump
+from tests.bot.store.driver import ANA, CHANNEL, GM, GUILD, NOW, dump, posting
 from tests.bot.store.privacy.test_every_table import value_for
 
 LARGEST = 2**63 - 1
@@ -68,8 +68,8 @@ async def test_the_largest_snowflakes_and_times_after_2038_fit(driver):
     async with writing(driver.database, LARGEST) as store:
         await store.fights.set_tracker(fight_id, LARGEST - 3)
         await store.log.annotate(fight_id, 1, card_id=LARGEST - 4)
-        await store.posted.add([(1, LARGEST - 5)])
-        posted = await store.posted.of_entry(fight_id, 1)
+        await store.posted.save([posting(fight_id, LARGEST - 5)])
+        posted = [one.message_id for one in await store.posted.of_fight(fight_id)]
 
     assert [link.yours for link in await finding.overview(driver.call(driver.player))] == [True]
     row, first = (await driver.loaded()).row, (await driver.entries(fight_id))[0]

@@ -32,7 +32,7 @@ from bot.store.maintenance.migrations import migrate
 from tests.bot.process.in_process import InProcess
 from tests.bot.process.loopback import Loopback
 from tests.bot.process.payloads import EPHEMERAL, Member, Message
-from tests.bot.stress import inputs
+from tests.bot.stress import inputs, standing
 from tests.bot.stress.audit import Audit
 from tests.bot.stress.mix import KINDS, groups, read, refused
 
@@ -256,6 +256,7 @@ async def walk(file, steps, seed):
                     assert not errors.buffer, errors.format(errors.buffer[0])
                     assert not discord.rest.violations, discord.rest.violations[0]
                     counts = await audit.check()
+                    await standing.check_channels(discord, file, live.now)
                     assert not [what for what in +counts if "twice" in what], counts
             except Exception as error:
                 error.add_note("\n".join((f"Seed {seed}, ending with:", *walker.trail)))

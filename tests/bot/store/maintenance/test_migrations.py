@@ -127,7 +127,7 @@ async def test_what_the_first_release_owed_and_had_posted_is_kept(url, connect):
         (owed,), damaged = await store.outbox.front(Queue(7, 8, "send"), 10)
         assert (owed.id, owed.fight_id, owed.kind, owed.entry) == (5, 1, "prompt", 2)
         assert (owed.about, owed.due_at, owed.attempts, damaged) == ([3], None, 4, [])
-        assert await store.posted.of_entry(1, 2) == [99]
+        assert [(one.entry, one.message_id) for one in await store.posted.of_fight(1)] == [(2, 99)]
         assert await store.posted.card_of(1, 2) == 98
     assert len((await dump(database))["more_events"]) == 2
 
