@@ -11,7 +11,8 @@ from bot.settings import Settings
 _STORED = """\
 **About you:** your Discord user id, your sheets, library entries and rulebooks, your saved \
 rolls and away date, your `/prefs` (a time zone, and whether you want direct messages), the \
-pictures that you upload, the fights, duels and campaigns that you have a place in, \
+pictures that you upload, how many bytes you have added this month, \
+the fights, duels and campaigns that you have a place in, \
 what you did in them and when, and your words: narration, cues, each `/do`, comments on rolls \
 and `/say` posts. Anyone who sees a post can learn that you wrote it.
 **About this server:** its id, its channels' ids, its settings, its fights and its campaigns.

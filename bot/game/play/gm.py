@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 
 from bot.game.call import Call
 from bot.game.fight import automatic
@@ -32,7 +31,7 @@ from rules.model.actions import (
 )
 from rules.model.edits import edit_stats
 from rules.model.state import ENEMIES, PLAYERS, Combatant
-from rules.text.errors import RuleError, listed, quoted
+from rules.text.errors import RuleError, closest, listed, quoted
 from rules.text.names import fold
 from rules.text.stats import Stats, parse_stats
 from rules.view import several_named
@@ -239,7 +238,7 @@ async def _template(tx: FightTransaction, typed: str, *, has_stats: bool) -> tup
     known = {fold(name): name for name in (*npcs, *catalog.enemies)}
     near = [name for name in known if name.startswith(f"{fold(typed)} (")]
     unknown = f"No NPC is called {quoted(typed)}, so it starts from the defaults."
-    if near := near or get_close_matches(fold(typed[:100]), known, n=1, cutoff=0.75):
+    if near := near or closest(fold(typed), known, cutoff=0.75):
         slip = f"If you meant {quoted(known[near[0]])}, use /gm undo and add that."
         return typed, {}, f"{unknown} {slip}"
     return typed, {}, "" if has_stats else f"{unknown} /gm set gives it stats of its own."
