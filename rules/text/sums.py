@@ -33,10 +33,6 @@ def signed(number: int) -> str:
     return f"{'−' if number < 0 else '+'} {abs(number)}"
 
 
-def bonus_or_penalty(number: int) -> str:
-    return "penalty" if number < 0 else "bonus"
-
-
 def wrapped(first: str, *pieces: str) -> list[str]:
     """Lines that fit a phone, never broken inside a piece."""
     lines = [first]

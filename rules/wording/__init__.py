@@ -1,4 +1,4 @@
-"""Puts events into words. All the words are in `phrases.toml`, which explains its own notation."""
+"""Puts events into words, from the TOML files here. `phrases.toml` explains their notation."""
 
 import tomllib
 from importlib.resources import files
@@ -8,10 +8,11 @@ from typing import Any
 from rules.text.errors import listed
 from rules.text.sums import numeral
 
-_TABLES = tomllib.loads((files(__name__) / "phrases.toml").read_text("utf-8"))
 PHRASES: dict[str, str] = {
     f"{table}.{name}": template
-    for table, templates in _TABLES.items()
+    for file in files(__name__).iterdir()
+    if file.name.endswith(".toml")
+    for table, templates in tomllib.loads(file.read_text("utf-8")).items()
     for name, template in templates.items()
 }
 
@@ -24,6 +25,8 @@ class _Wording(Formatter):
             return "" if value else format_spec[1:]
         if format_spec.startswith("and"):
             return listed(value, PHRASES["word.and"], int(format_spec[3:] or 12))
+        if format_spec == "capital":
+            return str(value).capitalize()
         if "|" in format_spec:
             singular, plural = format_spec.split("|")
             return singular if (value if isinstance(value, int) else len(value)) == 1 else plural
@@ -36,3 +39,8 @@ _WORDING = _Wording()
 def phrase(key: str, /, **details: object) -> str:
     """Return the phrase with this key, filled in. A detail is never read as a template."""
     return _WORDING.vformat(PHRASES[key], (), details)
+
+
+def bonus_or_penalty(number: int) -> str:
+    """Return the name of a term that may be above or below 0."""
+    return phrase("term.penalty" if number < 0 else "term.bonus")

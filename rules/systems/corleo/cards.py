@@ -1,4 +1,4 @@
-"""Corleo: its events, and how they read."""
+"""Defines Corleo's events, and builds their cards."""
 
 from dataclasses import dataclass
 from math import ceil
@@ -6,24 +6,10 @@ from typing import Literal
 
 from rules.model.events import Event, Strike, Told, Who, secret
 from rules.systems.corleo.model.formulas import Kind
-from rules.text.sums import (
-    Term,
-    Terms,
-    bonus_or_penalty,
-    numeral,
-    signed,
-    total_of,
-    worded,
-    wrapped,
-)
-from rules.wording import phrase
+from rules.text.sums import Term, Terms, signed, total_of, worded, wrapped
+from rules.wording import bonus_or_penalty, phrase
 
-_WITH = {
-    "melee": "a melee attack",
-    "adrenaline": "Adrenaline",
-    "psionic": "psionics",
-    "weak": "weak psionics",
-}
+_NAMED_STYLES = ("melee", "adrenaline", "psionic", "weak")
 
 
 @dataclass(kw_only=True)
@@ -36,16 +22,16 @@ class Attacked(Strike, kind="corleo.attack"):
     mod: int
     effects: int
     vertigo: int
-    """The d12 that Vertigo took off, or 0."""
+    """This is the d12 that Vertigo took off, or 0."""
     dodge: int
-    """The d6 that a cormini took off, or 0."""
+    """This is the d6 that a cormini took off, or 0."""
     free: bool | None = secret("attacker")
     thrall: Literal["corpse", "golem"] | None
-    """What the target is, if it counts hits instead of damage."""
+    """This is set if the target is a thrall, which counts hits instead of damage."""
     terms: tuple[Term, ...] | None = secret("attacker")
     terrain: tuple[Term, ...] | None = secret("attacker")
     stm_left: int | None = secret("attacker")
-    """None too when the attack cost nothing."""
+    """This is also None when the attack cost nothing."""
 
     def lines(self) -> list[str]:
         effects = self.effects + (self.secret_effects or 0)
@@ -57,32 +43,27 @@ class Attacked(Strike, kind="corleo.attack"):
             *_explained(self.terms, self.terrain),
             *self.secrecy_note(),
             *self._reductions(rolled),
-            *(["Free shot: no STM spent"] if self.free else _cost(self.stm_left)),
+            *([phrase("corleo.free_shot")] if self.free else _cost(self.stm_left)),
         ]
 
     def _result(self) -> str:
-        if not (self.hit and self.thrall):
-            return self.headline(_WITH.get(self.style, ""))
-        if self.thrall == "corpse":
-            return f"{self.attacker} hits {self.target}: one hit of the two it can take"
-        outcome = "it shatters" if self.damage else "only a psionic critical harms it"
-        return f"{self.attacker} hits {self.target}: {outcome}"
+        if self.hit and self.thrall:
+            return phrase(f"corleo.hits_{self.thrall}", **vars(self))
+        return self.headline(
+            phrase(f"corleo.with_{self.style}") if self.style in _NAMED_STYLES else ""
+        )
 
     def _critical(self) -> list[str]:
-        if not self.critical:
-            return []
-        if self.style == "psionic":
-            return ["Critical: the dice match"]
-        return [f"Critical bite: the dice make {sum(self.faces)}"]
+        key = "corleo.critical_match" if self.style == "psionic" else "corleo.critical_bite"
+        return [phrase(key, total=sum(self.faces))] if self.critical else []
 
     def _reductions(self, rolled: int) -> list[str]:
-        taken = ((self.vertigo, "Vertigo (d12)"), (self.dodge, "cormini's dodge (d6)"))
         lines = []
-        for die, cause in taken:
+        for key, die in (("corleo.less_vertigo", self.vertigo), ("corleo.less_dodge", self.dodge)):
             if die:
-                lines.append(f"{numeral(rolled)} − {die} {cause} = {numeral(rolled - die)}")
+                lines.append(phrase(key, before=rolled, die=die, after=rolled - die))
                 rolled -= die
-        return lines if self.hit else [*lines, "0 or less is a miss"]
+        return lines if self.hit else [*lines, phrase("corleo.miss")]
 
 
 @dataclass(kw_only=True)
@@ -91,9 +72,9 @@ class Healed(Event, kind="corleo.heal"):
     target: Who
     amount: int
     restored: int | None = secret("target")
-    """The part of `amount` that the patient was missing."""
+    """The patient was missing this much of `amount`."""
     second: Who
-    """The other patient of a split heal, and else the same one."""
+    """This is the other patient of a split heal, or else the target again."""
     second_amount: int
     second_restored: int | None = secret("second")
     face: int
@@ -110,15 +91,21 @@ class Healed(Event, kind="corleo.heal"):
         if self.second != self.target:
             patients.append((self.second, self.second_amount, self.second_restored))
             shares = [
-                f"{share} of {max(0, total)}, rounded up = {amount}"
+                phrase("corleo.share", share=share, total=max(0, total), amount=amount)
                 for share, amount in (("2/3", self.amount), ("1/2", self.second_amount))
             ]
         results = [
-            f"{self.healer} heals {one}: {f'up to {amount}' if restored is None else restored} HP"
+            phrase(
+                "corleo.heals",
+                healer=self.healer,
+                patient=one,
+                at_most=restored is None,
+                amount=amount if restored is None else restored,
+            )
             for one, amount, restored in patients
         ]
         spare = [
-            f"{one} needed {f'only {restored}' if restored else 'none'} of the {amount}"
+            phrase("corleo.needed", patient=one, restored=restored, amount=amount)
             for one, amount, restored in patients
             if restored not in (None, amount)
         ]
@@ -135,12 +122,9 @@ class VertigoCast(Event, kind="corleo.vertigo"):
 
     def lines(self) -> list[str]:
         if self.answer:
-            told = [f"{self.caster} answers {self.target} with Vertigo"]
+            told = [phrase("corleo.answers_with_vertigo", **vars(self))]
         else:
-            told = [
-                f"{self.caster} casts Vertigo on {self.target}",
-                "An attack in this round loses a d12",
-            ]
+            told = [phrase("corleo.casts_vertigo", **vars(self)), phrase("corleo.vertigo_rule")]
         return [*told, *_cost(self.stm_left)]
 
 
@@ -152,7 +136,7 @@ class Controlled(Event, kind="corleo.control"):
     stm_left: int | None = secret("master")
 
     def lines(self) -> list[str]:
-        return [f"{self.master} spends 1 STM to control the dead", *_cost(self.stm_left)]
+        return [phrase("corleo.controls", master=self.master), *_cost(self.stm_left)]
 
 
 @dataclass(kw_only=True)
@@ -162,7 +146,7 @@ class Raised(Event, kind="corleo.raise"):
     mark: str
     cell: str
     levels: tuple[int, ...]
-    """Of the corpses that it is made of."""
+    """These are the levels of the corpses that it is made of."""
     rng: int
     rows: tuple[str, ...]
     level: int | None = secret("master")
@@ -170,21 +154,21 @@ class Raised(Event, kind="corleo.raise"):
 
     def lines(self) -> list[str]:
         if len(self.levels) == 1:
-            return [
-                f"{self.master} raises {self.thrall} ({self.mark}) at {self.cell}",
-                f"Level {self.levels[0]}, RNG {self.rng}",
-            ]
-        result = f"{self.master} builds {self.thrall} ({self.mark}) at {self.cell}"
+            stats = phrase("corleo.thrall_stats", level=self.levels[0], rng=self.rng)
+            return [phrase("corleo.raises", **vars(self)), stats]
+        result = phrase("corleo.builds", **vars(self))
         if self.level is None:
-            return [result, f"{len(self.levels)} corpses, RNG {self.rng}"]
+            return [result, phrase("corleo.secret_golem", count=len(self.levels), rng=self.rng)]
         levels = " + ".join(map(str, self.levels))
         exact = 1.5 * sum(self.levels)
-        rounded = f" → {ceil(exact)}" if exact % 1 else ""
+        whole = ceil(exact)
         return [
             result,
-            f"Level {self.level}, RNG {self.rng}",
-            f"Corpses ({levels}) × 1.5 = {exact:g}{rounded}",
-            f"{ceil(exact)} + {self.master_level} (master's level) = {self.level}",
+            phrase("corleo.thrall_stats", level=self.level, rng=self.rng),
+            phrase(
+                "corleo.golem_corpses", levels=levels, exact=exact, rounded=exact % 1, whole=whole
+            ),
+            phrase("corleo.golem_level", whole=whole, **vars(self)),
         ]
 
     def drawing(self) -> list[str]:
@@ -197,17 +181,19 @@ class Drawn(Told, kind="corleo.drawn"):
 
     rows: tuple[str, ...]
     marks: tuple[str, ...] = ()
-    """Marks with their names, for a key."""
+    """Each is a mark with its owner's name, for the drawing's key."""
     more_marks: int = 0
     nearest: tuple[str, str, int] | None = None
-    """The name and mark of the nearest foe, and the gap to it."""
+    """This holds the name and mark of the nearest foe, and the gap to it."""
 
     def lines(self) -> list[str]:
         lines = super().lines()
         if self.nearest:
             name, mark, gap = self.nearest
             lines.append(phrase("corleo.nearest_foe", name=name, mark=mark, gap=gap))
-        key = [*self.marks, f"{self.more_marks} more"] if self.more_marks else self.marks
+        key = list(self.marks)
+        if self.more_marks:
+            key.append(phrase("corleo.more_marks", count=self.more_marks))
         return lines + wrapped(*(f"{name} ·" for name in key[:-1]), key[-1]) if key else lines
 
     def drawing(self) -> list[str]:
@@ -215,21 +201,33 @@ class Drawn(Told, kind="corleo.drawn"):
 
 
 def _sum(faces: tuple[int, ...], sides: int, bonus: int, mod: int, effects: int) -> tuple[int, str]:
+    """Return the total of a roll, and the line that shows how it adds up."""
+    added = {
+        bonus_or_penalty(bonus): bonus,
+        phrase("term.mod"): mod,
+        phrase("term.effects"): effects,
+    }
     total = sum(faces) + bonus + mod + effects
-    dice = f"{' + '.join(map(str, faces))} ({len(faces) if len(faces) > 1 else ''}d{sides})"
-    named = ((bonus_or_penalty(bonus), bonus), ("mod", mod), ("effects", effects))
-    terms = "".join(f" {term}" for term in worded(named))
-    return total, f"🎲 {dice}{terms} = {numeral(total)}"
+    return total, phrase(
+        "corleo.roll",
+        faces=" + ".join(map(str, faces)),
+        several=len(faces) > 1,
+        count=len(faces),
+        sides=sides,
+        terms=" ".join(worded(added.items())),
+        total=total,
+    )
 
 
 def _explained(terms: Terms | None, terrain: Terms | None) -> list[str]:
+    """List what a roll's bonus is made of, and what the terrain changed."""
     lines = []
     if parts := [f"{signed(value)} ({name})" for name, value in terms or () if value]:
         title = bonus_or_penalty(total_of(terms or ())).capitalize()
         lines = wrapped(f"{title}: {parts[0].removeprefix('+ ')}", *parts[1:])
     changes = ", ".join(f"{stat} {signed(change)}" for stat, change in terrain or ())
-    return [*lines, f"Terrain: {changes}"] if changes else lines
+    return [*lines, phrase("corleo.terrain", changes=changes)] if changes else lines
 
 
 def _cost(stm_left: int | None) -> list[str]:
-    return [] if stm_left is None else [f"STM left: {stm_left}"]
+    return [] if stm_left is None else [phrase("corleo.stm_left", stm=stm_left)]

@@ -1,4 +1,4 @@
-"""D12 delta: its events, and how they read."""
+"""Defines D12 delta's events, and builds their cards."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +8,8 @@ from rules.model.state import Shown
 from rules.systems.delta.damage import past_shield
 from rules.systems.delta.gear import DamageType, Range
 from rules.systems.delta.traits import SCALING, TRAITS
-from rules.text.sums import bonus_or_penalty, counted, numeral, signed, worded
+from rules.text.sums import numeral, signed, worded
+from rules.wording import bonus_or_penalty, phrase
 
 Roll = Literal["attack", "evasion"]
 ARMOR_SHOWN, SHIELD_SHOWN = "armor", "shield"
@@ -21,9 +22,9 @@ class Attacked(Strike, kind="delta.attack"):
     melee: bool
     range: Range | None
     attack_roll: int
-    """The attack die, with the bonus if it rides on this roll."""
+    """This is the attack die, with the bonus if it rides on this roll."""
     evasion_roll: int
-    """The evasion die, less the bonus if it rides on this roll."""
+    """This is the evasion die, less the bonus if it rides on this roll."""
     mod: int
     moving: int = 0
     effects: int
@@ -32,10 +33,10 @@ class Attacked(Strike, kind="delta.attack"):
     hits: int
     per_hit: int
     scaled: int
-    """The part of `per_hit` that a scaling weapon owes to the delta."""
+    """The weapon's traits added this much of `per_hit`."""
     damage_type: DamageType
     traits: tuple[str, ...] = ()
-    """Those of the weapon's traits that change a number."""
+    """Only the traits that change a number are listed."""
     armor: int
     reduction: int
     absorbed: int
@@ -46,16 +47,13 @@ class Attacked(Strike, kind="delta.attack"):
     shots: int | None = secret("attacker")
     evasion_die: int | None = secret("target")
     shield: tuple[int, int] | None = secret("target")
-    """Before and after."""
+    """These are the target's shield points before and after."""
 
     def lines(self) -> list[str]:
-        headline = self.headline(self.weapon)
-        if self.hit and self.weapon and not self.melee:
-            result = f"{self.damage or 'no'} damage"
-            headline = f"{self.attacker} fires {self.weapon} at {self.target}: {result}"
+        fired = self.hit and self.weapon and not self.melee
         return [
-            headline,
-            *([f"Range: {self.range}"] if self.range else []),
+            phrase("delta.fires", **vars(self)) if fired else self.headline(self.weapon),
+            *([phrase("delta.range", band=self.range)] if self.range else []),
             *self._rolls(),
             *self._notes(),
             *(self._weapon_rules() + self._damage() if self.hit else []),
@@ -66,102 +64,107 @@ class Attacked(Strike, kind="delta.attack"):
             return {}
         held = self.absorbed == self.hits * self.per_hit
         figures = {} if held else {ARMOR_SHOWN: self.armor}
-        # A shield that stopped it all is taken to be good for as much again.
-        return (
-            figures
-            if self._having("skips_shield")
-            else {**figures, SHIELD_SHOWN: self.absorbed * held}
-        )
+        if not self._having("skips_shield"):
+            # A shield that stopped it all is taken to be good for as much again.
+            figures[SHIELD_SHOWN] = self.absorbed if held else 0
+        return figures
 
     def _having(self, rule: str) -> list[str]:
         """Name the weapon's traits that have this field of a `Trait`."""
         return [name for name in self.traits if getattr(TRAITS[name], rule)]
 
     def _rolls(self) -> list[str]:
-        added = {"mod": self.mod, "moving": self.moving, "effects": self.effects}
-        added["cover"] = self.cover
-        attack, attack_sum = self._roll("attack", self.attack_roll, self.attack_die, **added)
-        evasion, evasion_sum = self._roll("evasion", self.evasion_roll, self.evasion_die)
-        delta = f"Δ{numeral(self.delta)}"
-        lines = [f"🎲 Attack {attack} vs evasion {evasion} → {delta}", *attack_sum, *evasion_sum]
-        if self.bonus and self.ratings:
-            rating, evasion_rating = map(numeral, self.ratings)
-            change = signed(self._on_roll(self.bonus)).replace(" ", "")
-            lines.append(f"Rating {rating} vs {evasion_rating} gives {self.bonus_on} {change}")
-        return lines
+        added = {
+            phrase("term.mod"): self.mod,
+            phrase("delta.term_moving"): self.moving,
+            phrase("term.effects"): self.effects,
+            phrase("term.cover"): self.cover,
+        }
+        attack, attack_sum = self._roll("attack", self.attack_roll, self.attack_die, added)
+        evasion, evasion_sum = self._roll("evasion", self.evasion_roll, self.evasion_die, {})
+        rolls = phrase("delta.rolls", attack=attack, evasion=evasion, delta=self.delta)
+        return [rolls, *attack_sum, *evasion_sum, *self._ratings()]
+
+    def _ratings(self) -> list[str]:
+        if not (self.bonus and self.ratings):
+            return []
+        attack, evasion = self.ratings
+        roll, change = _name(self.bonus_on), signed(self._on_roll(self.bonus)).replace(" ", "")
+        return [phrase("delta.ratings", attack=attack, evasion=evasion, roll=roll, change=change)]
 
     def _on_roll(self, bonus: int) -> int:
-        """The attacker's bonus as a change to the roll that carries it."""
+        """Return the attacker's bonus as a change to the roll that carries it."""
         return bonus if self.bonus_on == "attack" else -bonus
 
     def _notes(self) -> list[str]:
-        """Help with what would puzzle a reader. Only public numbers decide whether it shows."""
+        """Explain what would puzzle a reader. Only public numbers decide which notes show."""
         value, most = self.attack_roll, self.attack_die
         if self.bonus_on == "evasion":
             value, most = self.evasion_roll, _LARGEST_USUAL_EVASION_DIE
         notes = []
         if self.bonus is None and not 1 <= value <= most:
-            notes.append(f"{self.bonus_on.capitalize()} includes a secret modifier")
+            notes.append(phrase("delta.secret_bonus", roll=_name(self.bonus_on)))
         if not self.hit:
-            notes.append("Δ is the number of hits: Δ1 is needed")
+            notes.append(phrase("delta.no_hits"))
         elif self.delta > self.hits:
-            limit = "blows struck" if self.melee else "shots fired"
-            notes.append(f"Δ counts hits, up to the {limit}")
+            notes.append(phrase("delta.most_hits", melee=self.melee))
         return notes
 
-    def _roll(self, roll: Roll, value: int, die: int | None, **added: int) -> tuple[str, list[str]]:
-        """A side's total as the first line has it, and the sum behind it if there is one."""
+    def _roll(
+        self, roll: Roll, value: int, die: int | None, added: dict[str, int]
+    ) -> tuple[str, list[str]]:
+        """Return a side's total as the first line shows it, and any line that adds it up."""
         if roll == self.bonus_on:
             if self.bonus is None:
                 die = None  # The value is not a bare die, so it must not pass for one.
             else:
                 change = self._on_roll(self.bonus)
                 unseen = self._on_roll(self.secret_effects or 0)
-                added = {bonus_or_penalty(change): change, **added, "secret effects": unseen}
+                added = {bonus_or_penalty(change): change, **added}
+                added[phrase("term.secret_effects")] = unseen
                 value -= change + unseen
         rolled = f"{value} (d{die})" if die else numeral(value)
         terms = " ".join(worded(added.items()))
         if not terms:
             return rolled, []
         total = numeral(value + sum(added.values()))
-        return total, [f"{roll.capitalize()} {rolled} {terms} = {total}"]
+        return total, [
+            phrase("delta.sum", roll=_name(roll), rolled=rolled, terms=terms, total=total)
+        ]
 
     def _weapon_rules(self) -> list[str]:
-        """Where the weapon's type or traits changed a number."""
-        lines = []
-        if self.scaled and self._having("extra_damage") != ["scaling"]:
-            cause = ", ".join(self._having("extra_damage")).capitalize()
-            lines.append(f"{cause}: {self.per_hit - self.scaled} damage becomes {self.per_hit}")
-        elif self.scaled:
-            base, steps = self.per_hit - self.scaled, self.scaled // SCALING
-            counted = f"Δ{steps}" if steps == self.delta else f"Δ{steps} (max)"
-            lines.append(f"Scaling: {base} + {SCALING} × {counted} = {self.per_hit} damage")
-        lines += [
-            f"{name.capitalize()}: no shield applies" for name in self._having("skips_shield")
-        ]
-        if self.absorbed and self.damage_type != "neutral":
-            worth = "half" if self.damage_type == "energy" else "double"
-            lines.append(f"{self.damage_type.capitalize()}: the shield counts {worth}")
+        """Say where the weapon's type or traits changed a number."""
+        lines = [self._extra_damage()] if self.scaled else []
+        lines += [phrase("delta.skips_shield", trait=name) for name in self._having("skips_shield")]
+        typed = [] if self.damage_type == "neutral" else [self.damage_type]
+        if self.absorbed and typed:
+            lines.append(phrase(f"delta.shield_{self.damage_type}"))
         if self.reduction != self.armor and self.absorbed < self.hits * self.per_hit:
-            typed = [] if self.damage_type == "neutral" else [self.damage_type]
-            cause = ", ".join([*typed, *self._having("reduction")]).capitalize()
-            lines.append(f"{cause}: {self.armor} armor counts as {self.reduction}")
+            causes = ", ".join([*typed, *self._having("reduction")])
+            lines.append(phrase("delta.reduction", causes=causes, **vars(self)))
         return lines
 
+    def _extra_damage(self) -> str:
+        traits, steps = self._having("extra_damage"), self.scaled // SCALING
+        damage = {"base": self.per_hit - self.scaled, "per_hit": self.per_hit}
+        if traits != ["scaling"]:
+            return phrase("delta.extra_damage", traits=", ".join(traits), **damage)
+        capped = steps != self.delta
+        return phrase("delta.scaling", step=SCALING, steps=steps, capped=capped, **damage)
+
     def _damage(self) -> list[str]:
-        noun = "blow" if self.melee else "shot"
-        landed = f"{self.hits} of {counted(self.shots, noun)}" if self.shots else None
-        landed = f"{landed or counted(self.hits, noun)} hit"
+        key = "delta.blows_hit" if self.melee else "delta.shots_hit"
+        landed = phrase(key, known=self.shots, hits=self.hits, count=self.shots or self.hits)
         if not self.absorbed:
             return [self._product(landed, self.hits, 0)[0]]
-        points = f" ({self.shield[0]} → {self.shield[1]})" if self.shield else ""
+        points = self.shield and f"{self.shield[0]} → {self.shield[1]}"
         products = [
-            self._product(counted(count, "hit"), count, stopped)
+            self._product(phrase("delta.hits", count=count), count, stopped)
             for count, stopped in past_shield(self.hits, self.per_hit, self.absorbed)
         ]
         lines = [
-            f"{landed}, {self.per_hit} damage each",
-            f"🛡️ Shield stops {self._stopped()}{points}",
+            phrase("delta.damage_each", landed=landed, per_hit=self.per_hit),
+            phrase("delta.shield_stops", stopped=self._stopped(), points=points),
             *(line for line, _ in products),
         ]
         if len(parts := [str(dealt) for _, dealt in products if dealt]) > 1:
@@ -169,19 +172,24 @@ class Attacked(Strike, kind="delta.attack"):
         return lines
 
     def _stopped(self) -> str:
+        """Word what the shield stopped, as whole hits and then part of one."""
         whole, part = divmod(self.absorbed, self.per_hit)
-        if not whole:
-            return f"{part} damage"
-        return counted(whole, "hit") + (f" + {part} damage" if part else "")
+        pieces = [phrase("delta.hits", count=whole)] if whole else []
+        if part:
+            pieces.append(phrase("delta.damage", amount=part))
+        return " + ".join(pieces)
 
     def _product(self, hits: str, count: int, stopped: int) -> tuple[str, int]:
-        """A line for some like hits, and what they deal."""
+        """Return the line for some identical hits, and the damage that they deal."""
         left = self.per_hit - stopped
         if left < self.reduction:
-            return f"{hits}: {self.reduction} armor stops {left} damage", 0
-        each = f"{self.per_hit} − {stopped} shield" if stopped else f"{self.per_hit} damage"
+            return phrase("delta.armor_stops", hits=hits, armor=self.reduction, amount=left), 0
+        if stopped:
+            each = phrase("delta.less_shield", per_hit=self.per_hit, stopped=stopped)
+        else:
+            each = phrase("delta.damage", amount=self.per_hit)
         if self.reduction:
-            each += f" − {self.reduction} armor"
+            each = phrase("delta.less_armor", each=each, armor=self.reduction)
         if stopped or self.reduction:
             each = f"({each})"
         dealt = count * (left - self.reduction)
@@ -196,6 +204,8 @@ class Recharged(Event, kind="delta.recharge"):
     max_shield: int | None = secret("target")
 
     def lines(self) -> list[str]:
-        if self.gained is None:
-            return []
-        return [f"{self.target}'s shield recharges {self.gained}: {self.shield}/{self.max_shield}"]
+        return [] if self.gained is None else [phrase("delta.recharges", **vars(self))]
+
+
+def _name(roll: Roll) -> str:
+    return phrase(f"delta.roll_{roll}")

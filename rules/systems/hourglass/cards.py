@@ -1,20 +1,11 @@
-"""Hourglass: the record of an attack, and how it reads."""
+"""Defines the event of an Hourglass attack, and builds its card."""
 
 from dataclasses import dataclass
 
 from rules.model.events import Strike, Who, secret
 from rules.model.state import Shown
-from rules.text.sums import (
-    Term,
-    Terms,
-    counted,
-    made_up_of,
-    numeral,
-    signed,
-    total_of,
-    worded,
-    wrapped,
-)
+from rules.text.sums import Term, Terms, made_up_of, signed, total_of, worded, wrapped
+from rules.wording import phrase
 
 ATTACK_DIE, DEFENSE_DIE = 100, 80
 UNAWARE = "unaware"
@@ -30,27 +21,27 @@ class Attacked(Strike, kind="hourglass.attack"):
     weapon: str
     attack_total: int
     modifiers: Terms
-    """The part of the attack that is never secret: mod, effects and cover."""
+    """These terms of the attack are never secret: mod, effects and cover."""
     attack_tactician: Who
-    """A hidden ally whose tactics the working might give away, or else the attacker."""
+    """This is a hidden ally whose tactics the working might give away, or else the attacker."""
     attack_die: int | None = secret("attacker", "attack_tactician")
     attack_terms: tuple[Term, ...] | None = secret("attacker", "attack_tactician")
     defense: str
     defense_total: int | None
-    """None if it would give away hidden tactics. The working then has it."""
+    """This is None if it would give away hidden tactics. The secret terms still add up to it."""
     threats: int | None
-    """None for a lone threat that nobody stated."""
+    """This is None for a lone threat that nobody stated."""
     defense_tactician: Who
     defense_die: int | None = secret("target", "defense_tactician")
-    """For an unaware target, the fixed number that stands in for it."""
+    """An unaware target does not roll, so a fixed number stands in for its die."""
     defense_terms: tuple[Term, ...] | None = secret("target", "defense_tactician")
     weapon_damage: int
     scaled_damage: int
     element: str | None
-    """That of a spell which hit, and so went past armor and shield."""
+    """Only a spell that hit has an element, and it goes past armor and shield."""
     resistance: int
     resistance_parts: tuple[Term, ...] | None = secret("target")
-    """Empty unless there are several."""
+    """This is empty unless the resistance has several parts."""
 
     def lines(self) -> list[str]:
         return [self.headline(self.weapon), *self._attack(), *self._defense(), *self._outcome()]
@@ -62,12 +53,15 @@ class Attacked(Strike, kind="hourglass.attack"):
         return figures
 
     def _attack(self) -> list[str]:
-        head = f"🎲 Attack {numeral(self.attack_total)}"
         if self.attack_terms is None:
-            shown = worded(self.modifiers)
-            return wrapped(f"{head}, including", *shown) if shown else [head]
-        die = f"= {self.attack_die} (d{ATTACK_DIE})"
-        return wrapped(head, die, *worded(self.attack_terms + self.modifiers))
+            terms = worded(self.modifiers)
+            head = phrase("hourglass.attack", total=self.attack_total, including=terms)
+            return wrapped(head, *terms)
+        return wrapped(
+            phrase("hourglass.attack", total=self.attack_total, including=False),
+            phrase("hourglass.die", die=self.attack_die, sides=ATTACK_DIE),
+            *worded(self.attack_terms + self.modifiers),
+        )
 
     def _defense_total(self) -> int | None:
         if self.defense_die is not None and self.defense_terms is not None:
@@ -76,32 +70,38 @@ class Attacked(Strike, kind="hourglass.attack"):
 
     def _defense(self) -> list[str]:
         total = self._defense_total()
-        shown = ": no roll" if total is None else f" {numeral(total)}"
-        pieces = [f"🛡️ {self.defense.capitalize()}{shown}"]
+        key = "hourglass.secret_defense" if total is None else "hourglass.defense"
+        pieces = [phrase(key, defense=phrase(f"hourglass.defense_{self.defense}"), total=total)]
         if self.defense_die is not None and self.defense_terms is not None:
-            source = "no roll" if self.defense == UNAWARE else f"d{DEFENSE_DIE}"
-            pieces += [f"= {numeral(self.defense_die)} ({source})", *worded(self.defense_terms)]
+            key = "hourglass.no_die" if self.defense == UNAWARE else "hourglass.die"
+            pieces.append(phrase(key, die=self.defense_die, sides=DEFENSE_DIE))
+            pieces += worded(self.defense_terms)
         if self.threats:
-            pieces.append(f"({counted(self.threats, 'threat')})")
+            pieces.append(phrase("hourglass.threats", count=self.threats))
         return wrapped(*pieces)
 
     def _hit_factor(self) -> list[str]:
-        scaling = f"{self.weapon_damage} damage → {self.scaled_damage}"
         if (total := self._defense_total()) is None:
-            return [f"The hit factor scales {scaling}" if self.hit else "Hit factor not above 0"]
-        factor = self.attack_total - total
-        margin = f"Hit factor {numeral(self.attack_total)} {signed(-total)} = {numeral(factor)}"
-        return [margin, f"{factor}% of {scaling}"] if self.hit else [f"{margin}: not above 0"]
+            key = "hourglass.secret_hit" if self.hit else "hourglass.secret_miss"
+            return [phrase(key, **vars(self))]
+        attack, factor = self.attack_total, self.attack_total - total
+        margin = phrase(
+            "hourglass.hit_factor",
+            attack=attack,
+            defense=signed(-total),
+            factor=factor,
+            hit=self.hit,
+        )
+        if not self.hit:
+            return [margin]
+        return [margin, phrase("hourglass.scaled", factor=factor, **vars(self))]
 
     def _outcome(self) -> list[str]:
         lines = self._hit_factor()
         if self.element:
-            lines.append(f"{self.element.capitalize()} magic bypasses armor and shield")
+            lines.append(phrase("hourglass.magic", element=self.element))
         if self.resistance:
-            lines += made_up_of("Resistance", self.resistance_parts)
             left = self.scaled_damage - self.resistance
-            floor = " → 0" if left < 0 else ""
-            lines.append(
-                f"{self.scaled_damage} − {self.resistance} resistance = {numeral(left)}{floor}"
-            )
+            lines += made_up_of(phrase("hourglass.resistance"), self.resistance_parts)
+            lines.append(phrase("hourglass.resisted", left=left, negative=left < 0, **vars(self)))
         return lines

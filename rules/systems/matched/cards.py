@@ -1,28 +1,31 @@
-"""Matched dice: the record of an attack, and how it reads."""
+"""Defines the event of an attack with matched dice, and builds its card."""
 
 from dataclasses import dataclass
 
 from rules.model.events import Strike, secret
 from rules.model.state import Shown
 from rules.text.sums import worded
+from rules.wording import phrase
 
 ARMOR_SHOWN = ("armor dice", "lowest armor die", "highest armor die")
 
 
 @dataclass(frozen=True)
 class Pair:
+    """A weapon die, the armor die that it met, and the damage that got through."""
+
     weapon: int
     armor: int | None
     dealt: int
 
     def __str__(self) -> str:
         if self.armor is None:
-            return f"{self.weapon} is unopposed → {self.dealt}"
-        if not self.dealt:
-            verb = "ties" if self.weapon == self.armor else "loses to"
-            return f"{self.weapon} {verb} {self.armor} → stopped"
-        margin = "" if self.dealt == self.weapon else f" by {self.dealt}"
-        return f"{self.weapon} beats {self.armor}{margin} → {self.dealt}"
+            key = "matched.unopposed"
+        elif self.dealt:
+            key = "matched.beats" if self.dealt == self.weapon else "matched.beats_by"
+        else:
+            key = "matched.ties" if self.weapon == self.armor else "matched.loses"
+        return phrase(key, **vars(self))
 
 
 @dataclass(kw_only=True)
@@ -32,28 +35,25 @@ class Attacked(Strike, kind="matched.attack"):
     effects: int
     cover: int = 0
     pairs: tuple[Pair, ...]
-    """One for each weapon die, highest first. Its value includes `mod`, `effects` and `cover`."""
+    """Each weapon die has one, highest first. Values include `mod`, `effects` and `cover`."""
     armor_values: tuple[int, ...]
     weapon_dice: str | None = secret("attacker")
     armor_dice: str | None = secret("target")
 
     def lines(self) -> list[str]:
-        headline = self.headline(self.weapon)
-        if not self.hit:
-            using = f" with {self.weapon}" if self.weapon else ""
-            headline = f"{self.attacker} attacks {self.target}{using}: nothing gets through"
         added = {
-            "mod": self.mod,
-            "effects": self.effects + (self.secret_effects or 0),
-            "cover": self.cover,
+            phrase("term.mod"): self.mod,
+            phrase("term.effects"): self.effects + (self.secret_effects or 0),
+            phrase("term.cover"): self.cover,
         }
         terms = " ".join(worded(added.items()))
+        weapon_values = tuple(pair.weapon for pair in self.pairs)
         lines = [
-            headline,
-            f"🎲 Weapon {_values(tuple(p.weapon for p in self.pairs), self.weapon_dice)}",
-            *([f"Each includes {terms}"] if terms else []),
+            self.headline(self.weapon) if self.hit else phrase("matched.stopped", **vars(self)),
+            phrase("matched.weapon_dice", values=_values(weapon_values, self.weapon_dice)),
+            *([phrase("matched.each_includes", terms=terms)] if terms else []),
             *self.secrecy_note(),
-            f"🛡️ Armor {_values(self.armor_values, self.armor_dice)}",
+            phrase("matched.armor_dice", values=_values(self.armor_values, self.armor_dice)),
             *map(str, self.pairs),
         ]
         if len(through := [str(pair.dealt) for pair in self.pairs if pair.dealt]) > 1:
@@ -67,4 +67,6 @@ class Attacked(Strike, kind="matched.attack"):
 
 
 def _values(values: tuple[int, ...], dice: str | None) -> str:
-    return ", ".join(map(str, values)) + (f" ({dice})" if dice else "") if values else "none"
+    if not values:
+        return phrase("matched.no_dice")
+    return ", ".join(map(str, values)) + (f" ({dice})" if dice else "")
