@@ -54,7 +54,7 @@ def keys_used():
         for text in strings
         if re.fullmatch(rf"({TABLE})\.[a-z_{SLOT}]+", text)
         and text not in Event.kinds
-        and not text.endswith((".toml", ".png", ".jpg"))
+        and not text.endswith((".toml", ".txt", ".png", ".jpg"))
     }
 
 

@@ -55,10 +55,10 @@ class Attacked(Strike, kind="hourglass.attack"):
     def _attack(self) -> list[str]:
         if self.attack_terms is None:
             terms = worded(self.modifiers)
-            head = phrase("hourglass.attack", total=self.attack_total, including=terms)
+            head = phrase("hourglass.attack_total", total=self.attack_total, including=terms)
             return wrapped(head, *terms)
         return wrapped(
-            phrase("hourglass.attack", total=self.attack_total, including=False),
+            phrase("hourglass.attack_total", total=self.attack_total, including=False),
             phrase("hourglass.die", die=self.attack_die, sides=ATTACK_DIE),
             *worded(self.attack_terms + self.modifiers),
         )
