@@ -8,8 +8,9 @@ from random import Random
 
 import pytest
 
-from rules import Act, Add, Begin, parse_stats, plan, step
+from rules import Act, Add, Begin, parse_stats, step
 from rules.codec import dump_fight, load_fight
+from rules.engine.acts.automatic import plan
 from rules.engine.dice import RandomDice
 from rules.rulebook import loading
 from rules.rulebook.reading.rulebooks import read_rulebook
