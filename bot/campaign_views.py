@@ -3,23 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Button = Literal["take back", "decide", "roll", "secrets"]
 Suggested = Literal[
-    "party", "playable", "items", "belongings", "advances", "skills", "anyone's skills"
+    "party", "playable", "items", "belongings", "advances", "skills", "anyone's skills", "effects"
 ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class StoryCard:
-    id: int
-    number: int
-    lines: list[str]
-    narration: str
-    undone_by: int | None
-    buttons: list[Button]
-    pings: list[int]
-    called_for: str
-    """What those who are pinged are wanted for."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +17,7 @@ class CharacterView:
     dead: bool
     xp: int
     supplies: list[str]
+    effects: list[str]
     fighting_in: list[int]
     """The channels of the open fights that have yet to change it."""
 
@@ -55,5 +42,6 @@ class CampaignView:
     settings: list[str]
     advancement: str
     recovery: str
+    fingerprint: str
     waiting: dict[int, str]
-    """The open checks, and for the GM the open requests, by their entries' ids."""
+    """The open checks, and for the GM the open requests, by their entries' numbers."""

@@ -31,6 +31,11 @@ class _Kind(BaseModel):
         return self.changes_the_game
 
     @property
+    def can_be_taken_back(self) -> bool:
+        """Whether a campaign's GM can reverse it alone, whatever has followed it."""
+        return False
+
+    @property
     def actions(self) -> tuple[Action, ...]:
         """What it asked of the rules."""
         return ()
@@ -115,6 +120,10 @@ class Ended(_Kind):
     carried: tuple[Carried, ...] | None = None
     """None if it ended without carry-over."""
 
+    @property
+    def can_be_taken_back(self) -> bool:
+        return True
+
 
 class Shared(_Kind):
     """Someone became a GM, or stopped being one."""
@@ -127,7 +136,7 @@ class PrivateRoll(_Kind):
     """Its narration is the result, which only the roller and the GM may read."""
 
     kind: Literal["roll"] = "roll"
-    member: int
+    member: int | None
 
 
 class Story(_Kind):
@@ -138,9 +147,60 @@ class Story(_Kind):
     """Whether a proxy bot posted it, so that the entry's seat is that of whoever claimed it."""
 
 
+ChangeKind = Literal[
+    "award", "gift", "edit", "advance", "rest", "orders", "party_act", "take_back"
+]  # fmt: skip
+
+
+class PartyChanged(_Kind):
+    """Something that happened to a campaign's characters between fights."""
+
+    kind: ChangeKind
+    changes: dict[int, Difference]
+    """By character."""
+
+    @property
+    def can_be_taken_back(self) -> bool:
+        return bool(self.changes) and self.kind != "take_back"
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    success: bool | None
+    lines: list[str]
+    public: list[str]
+    """What can be shown of it without giving a secret number away."""
+
+
+class GroupCheck(_Kind):
+    """A check that a campaign's GM asked of several. Each answer is noted on it as it comes."""
+
+    kind: Literal["group_check"] = "group_check"
+    skill: str
+    vs: int | None
+    mod: int
+    secret: bool
+    asked: dict[int, str]
+    """Each character's name, by its id."""
+    answers: dict[int, Answer] = {}
+
+    @property
+    def unanswered(self) -> list[str]:
+        return [name for id_, name in self.asked.items() if id_ not in self.answers]
+
+
+class FightStarted(_Kind):
+    """A campaign's fight, whose log goes in this place of its story."""
+
+    kind: Literal["fight"] = "fight"
+    fight_id: int
+
+
 NoteKind = Literal[
     "start", "reopen", "reveal", "request", "allowed", "declined", "settings", "pause", "resume",
-    "away", "erased", "annulled", "restore", "damaged",
+    "away", "erased", "annulled", "restore", "damaged", "join", "leave", "rename", "answer",
+    "free_roll",
 ]  # fmt: skip
 
 
@@ -150,7 +210,20 @@ class Note(_Kind):
     kind: NoteKind
 
 
-Logged = Played | Automatic | Batch | Rewound | Ended | Shared | PrivateRoll | Story | Note
+Logged = (
+    Played
+    | Automatic
+    | Batch
+    | Rewound
+    | Ended
+    | Shared
+    | PrivateRoll
+    | Story
+    | Note
+    | PartyChanged
+    | GroupCheck
+    | FightStarted
+)
 
 TYPES: dict[str, type[Logged]] = {
     kind: type_

@@ -1,6 +1,6 @@
 """What one viewer may know of a stored fight. Renderers and autocomplete get nothing else."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
@@ -10,6 +10,7 @@ from rules.model.events import Decided, Event, RoundStarted, Strike
 from rules.view import CombatantView, FightView, SheetView
 
 Users = tuple[int, ...]
+CardOffer = Literal["take back", "decide", "roll", "secrets"]
 StandstillCause = Literal["decided", "stalled", "deserted", "unattended"]
 
 
@@ -38,7 +39,7 @@ class EntryView:
     narration: str
     undone_by: int | None
     actors: list[int]
-    portrait: str
+    portrait: str = ""
     member: int | None
     """The user whom it is about, if it is about one."""
     pings: dict[int, str]
@@ -54,6 +55,10 @@ class EntryView:
     """To the post that it is a copy of, or that it is tied to as a turn."""
     link: str = ""
     """To that post, or else to its card, if there is one."""
+    offers: Sequence[CardOffer] = ()
+    """What the card of a campaign's entry has buttons for."""
+    starts_fight: int | None = None
+    """The fight whose log goes in this place of a campaign's story."""
     has_gm: bool = True
     fine_print: tuple[str, ...] = ()
     """Last lines that are shown everywhere but on its card."""

@@ -1,10 +1,11 @@
 """Members' own words get an author, and what release 1.0 left out of its entries is filled in."""
 
 import re
+import secrets
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, ClassVar
 
 import sqlalchemy as sa
 from alembic import op
@@ -32,10 +33,18 @@ entries = _table(
 outbox = _table("outbox", "id kind", "details")
 speeches = _table("speeches", "id parent_id at")
 drafts = _table("drafts", "id", "body")
-campaigns = _table("campaigns", "id", "body")
+campaigns = _table(
+    "campaigns",
+    "id guild_id channel_id open_in name system rulebook started_at ended_at last_entry",
+    "body",
+)
 campaign_gms = _table("campaign_gms", "campaign_id user_id")
 campaign_characters = _table("campaign_characters", "id campaign_id user_id", "body")
-campaign_entries = _table("campaign_entries", "id campaign_id user_id", "body")
+campaign_entries = _table(
+    "campaign_entries",
+    "id campaign_id number at cause channel_id card_id user_id narration",
+    "body",
+)
 
 
 def upgrade() -> None:
@@ -46,6 +55,7 @@ def upgrade() -> None:
     _sign_words_in_fights()
     _sign_words_in_campaigns()
     _index_the_fights_of_campaigns()
+    _keep_campaigns_as_games()
     _count_what_each_server_stores()
     _keep_what_postings_show()
 
@@ -307,10 +317,7 @@ def _count_what_each_server_stores() -> None:
         sa.PrimaryKeyConstraint("guild_id", "user_id", name=op.f("pk_usage")),
     )
     op.create_index(op.f("ix_usage_user_id"), "usage", ["user_id"])
-    counted = (
-        "fights entries more_events speeches campaigns campaign_gms campaign_characters "
-        "campaign_entries records rulebooks drafts duel_results images"
-    )
+    counted = "fights entries more_events speeches records rulebooks drafts duel_results images"
     (found := sa.MetaData()).reflect(op.get_bind(), only=counted.split())
     sizes: Counter[int] = Counter()
     for table in (found.tables[name] for name in counted.split()):
@@ -352,3 +359,195 @@ def _keep_what_postings_show() -> None:
         for name in added:
             table.alter_column(name, nullable=False)
     op.execute("UPDATE outbox SET kind = 'renew' WHERE kind IN ('retract', 'disarm')")
+
+
+def _keep_campaigns_as_games() -> None:
+    """Move each campaign into the tables of fights, and drop the four that were its own."""
+    op.add_column("entries", sa.Column("channel_id", sa.BigInteger()))
+    op.add_column("entries", sa.Column("private", sa.Boolean()))
+    op.add_column("fights", sa.Column("kind", sa.Text(), nullable=False, server_default="fight"))
+    with op.batch_alter_table("fights", table_kwargs={"sqlite_autoincrement": True}) as table:
+        table.alter_column("kind", server_default=None)
+        table.drop_constraint(op.f("uq_fights_open_in"), type_="unique")
+        table.create_unique_constraint(op.f("uq_fights_open_in_kind"), ["open_in", "kind"])
+    op.create_index(op.f("ix_fights_guild_id_kind_id"), "fights", ["guild_id", "kind", "id"])
+    # Old ids are negated first, so that none is mistaken for a new one.
+    op.execute("UPDATE fights SET campaign_id = -campaign_id WHERE campaign_id IS NOT NULL")
+    for campaign in _rows(campaigns.c.id):
+        _CampaignMove(campaign).run()
+    op.execute(sa.delete(outbox).filter_by(kind="campaign"))
+    for name in ("campaign_entries", "campaign_characters", "campaign_gms", "campaigns"):
+        op.drop_table(name)
+
+
+def _insert(table: str, **values: Any) -> Any:
+    """Add a row, in which each dict or list is JSON. Return its id, if the table has ids."""
+    as_json = [name for name, value in values.items() if isinstance(value, dict | list)]
+    columns = _table(table, " ".join(values.keys() - as_json), " ".join(as_json))
+    insert = sa.insert(columns).values(values)
+    if table == "fights":
+        return op.get_bind().scalar(insert.returning(sa.column("id")))
+    return op.get_bind().execute(insert)
+
+
+class _CampaignMove:
+    """Moves one campaign. Its entries are written in format 1, like those of its fights."""
+
+    _KINDS: ClassVar = {"act": "party_act", "undo": "take_back", "share": "settings"}
+    _CHANGES = ("award", "gift", "edit", "advance", "rest", "party_act", "take_back")
+    _RENEWED = 5
+    """How many of the latest cards get a Take back that works. Open questions all get buttons."""
+
+    def __init__(self, campaign: Json) -> None:
+        self._old, self._id = campaign, 0
+        self._body = campaign["body"] if isinstance(campaign["body"], dict) else {}
+        gms = sa.select(campaign_gms.c.user_id).filter_by(campaign_id=campaign["id"])
+        seats = list(op.get_bind().scalars(gms.order_by("user_id")))
+        self._meta = {k: v for k, v in self._body.items() if k not in ("waiting", "requests")}
+        self._meta = {"seats": seats, "gms": [*range(len(seats))], **self._meta}
+        self._meta |= {"home_channel": campaign["channel_id"], "requests": {}, "checks": {}}
+        self._state: Json = {}
+        self._character_ids = {0}
+        self._reversible: list[Json] = []
+        self._unsent: list[Json] = []
+
+    def run(self) -> None:
+        old = self._old
+        header = {name: value for name, value in old.items() if name not in ("id", "body")}
+        self._id = _insert(
+            "fights", **header, kind="campaign", private=False, secret=secrets.token_bytes(32),
+            format=2, desk={}, state={},
+        )  # fmt: skip
+        linked = _table("fights", "id campaign_id")
+        op.execute(sa.update(linked).filter_by(campaign_id=-old["id"]).values(campaign_id=self._id))
+        engaged = _table("fight_characters", "fight_id character_id")
+        its_fights = sa.select(linked.c.id).filter_by(campaign_id=self._id)
+        fought = sa.select(engaged.c.character_id).where(engaged.c.fight_id.in_(its_fights))
+        self._character_ids.update(op.get_bind().scalars(fought))
+        for one in _rows(campaign_characters.c.id, campaign_characters.c.campaign_id == old["id"]):
+            self._move_character(one)
+        owed = _table("outbox", "id kind lane cause", "details")
+        unsent = _rows(owed.c.id, owed.c.kind == "campaign")
+        self._unsent = [one for one in unsent if isinstance(one["details"], dict)]
+        for entry in _rows(campaign_entries.c.id, campaign_entries.c.campaign_id == old["id"]):
+            self._move_entry(entry)
+        for entry in self._reversible if not old["ended_at"] else ():
+            self._owe(entry, "edit")
+        self._state["next_id"] = max(self._character_ids) + 1
+        row = {"id": self._id, "desk": self._meta, "state": self._state}
+        _update(fights, row, "id", "desk state")
+        for user_id in self._meta["seats"]:
+            _insert("fight_members", fight_id=self._id, user_id=user_id)
+
+    def _seat(self, user_id: int | None) -> int | None:
+        seats: list[int] = self._meta["seats"]
+        if user_id and user_id not in seats:
+            seats.append(user_id)
+        return seats.index(user_id) if user_id else None
+
+    def _move_character(self, one: Json) -> None:
+        self._character_ids.add(one["id"])
+        part = {"id": one["id"], "controller": self._seat(one["user_id"])}
+        try:
+            body = one["body"]
+            state = body["state"] | {"orders": body.get("orders", {})}
+            part |= {"name": body["name"], "state": state, "left": body.get("left", False)}
+        except DAMAGE:
+            part["damaged"] = one["body"]
+        self._state[f"character:{one['id']}"] = part
+
+    def _move_entry(self, old: Json) -> None:
+        seat, elsewhere = self._seat(old["user_id"]), old["channel_id"] != self._old["channel_id"]
+        if old["number"] == 1:
+            self._meta["home_channel"] = old["channel_id"]
+        new = {name: old[name] for name in ("number", "at", "card_id", "narration")} | {
+            "fight_id": self._id, "seat": seat, "cause": old["cause"] or f"entry-{old['number']}",
+            "narrator": seat if old["narration"] else None, "speaker": "Narrator",
+            "channel_id": old["channel_id"] if elsewhere else None,
+            "undoable": False, "format": 1, "dice": [], "before": {}, "after": {},
+        }  # fmt: skip
+        try:
+            new |= self._content(old, seat)
+        except DAMAGE:
+            said = {"kind": "said", "text": "This entry is damaged, and is kept for the bot's host"}
+            new |= {"action": {"kind": "damaged", "body": old["body"]}, "events": [said]}
+            new |= {"private": True, "channel_id": old["channel_id"]}
+        _insert("entries", **new)
+        for owed in self._unsent:
+            if owed["details"].get("entry") == old["id"]:
+                self._owe(old, owed["lane"], owed["cause"])
+
+    def _content(self, old: Json, seat: int | None) -> Json:
+        """Return the columns that follow from an entry's body, and note what waits on it."""
+        body = old["body"]
+        kind = self._KINDS.get(body["kind"], body["kind"])
+        action: Json = {"kind": kind}
+        columns = {"private": body["private"], "undone_by": body["undone_by"], "action": action}
+        columns["events"] = [
+            {"kind": "said", "text": line}
+            if isinstance(line, str)
+            else {"kind": "quoted", "text": line["text"], "author": line["author"]}
+            for line in body["lines"]
+        ]
+        if kind in self._CHANGES:
+            action["changes"] = self._changes(old)
+        elif kind == "check":
+            action |= body["check"] | {"kind": "group_check"}
+            self._character_ids.update(map(int, action["asked"]))
+            self._note_open_check(old, action)
+        elif kind == "request":
+            self._note_open_request(old)
+        elif kind == "roll":
+            result = [line if isinstance(line, str) else line["text"] for line in body["secrets"]]
+            action |= {"member": seat} if result else {"kind": "free_roll"}
+            columns |= {"narration": "\n".join(result), "narrator": seat if result else None}
+        elif kind == "story":
+            columns |= self._post(body["speech"], old["number"])
+        else:
+            action |= {"end": {"seal": ""}, "fight": {"fight_id": body["fight"]}}.get(kind, {})
+        return columns
+
+    def _changes(self, old: Json) -> Json:
+        changes: Json = old["body"]["changes"]
+        self._character_ids.update(map(int, changes))
+        for change in changes.values():
+            if (weapons := change["stats"].get("weapon")) and not weapons["before"]:
+                weapons["before"] = "default"  # The first award wrote the default weapon out.
+        if changes and not old["body"]["undone_by"]:
+            self._reversible = [*self._reversible, old][-self._RENEWED :]
+        return changes
+
+    def _note_open_check(self, old: Json, check: Json) -> None:
+        if title := self._body.get("waiting", {}).get(str(old["id"])):
+            self._meta["checks"][old["number"]] = title
+        if check["asked"].keys() - check["answers"].keys() and not self._old["ended_at"]:
+            self._owe(old, "edit")
+
+    def _note_open_request(self, old: Json) -> None:
+        wish = old["body"]["wish"]
+        if not (wish and (asker := self._state.get(f"character:{wish['character']}"))):
+            return
+        self._meta["requests"][old["number"]] = {
+            "seat": asker["controller"],
+            "title": self._body.get("requests", {}).get(str(old["id"]), "A request"),
+            "character": None if wish["joins"] else wish["character"],
+            "stats": wish["edits"],
+            **{key: wish[key] for key in ("name", "deed", "targets")},
+        }
+        self._owe(old, "edit")
+
+    def _post(self, speech_id: int, number: int) -> Json:
+        """Tie a post in character to its entry, and return the entry's copy of its words."""
+        posts = _table("speeches", "id fight_id entry author_id name words")
+        if not (post := op.get_bind().execute(sa.select(posts).filter_by(id=speech_id)).first()):
+            return {}
+        op.execute(sa.update(posts).filter_by(id=speech_id).values(fight_id=self._id, entry=number))
+        seat = self._seat(post.author_id)
+        return {"narration": post.words, "speaker": post.name, "seat": seat, "narrator": seat}
+
+    def _owe(self, entry: Json, lane: str, cause: str = "") -> None:
+        _insert(
+            "outbox", fight_id=self._id, guild_id=self._old["guild_id"], entry=entry["number"],
+            channel_id=entry["channel_id"], lane=lane, kind="card" if lane == "send" else "recard",
+            cause=cause, about=[], details={}, due_at=entry["at"], attempts=0, crashes=0,
+        )  # fmt: skip

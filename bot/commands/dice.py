@@ -6,12 +6,9 @@ from discord import Interaction, app_commands
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
-from bot.commands.campaign.replies import announce
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
-from bot.game import permissions
-from bot.game.campaigns import acts
 from bot.game.log.narration import has_words
 from bot.game.play import forecasts, rolls
 from bot.game.play.turns import Intent
@@ -40,21 +37,14 @@ async def roll(
     exchange = Exchange.of(interaction)
     call = exchange.call
     dice = await rolls.with_stats(call, dice, actor, public=to == "everyone")
-    if to == "gm" and not await acts.between_fights(call):
-        tx, rolled = await rolls.roll_for_gm(call, dice)
-        await exchange.announce(tx, roll_cards.roll(rolled))
-        return
-    rolled = await rolls.roll(call, dice)
-    post = roll_cards.roll(rolled)
     if to == "gm":
-        await announce(exchange, await acts.roll_for_gm(call, rolled, actor), post)
+        tx, rolled = await rolls.roll_for_gm(call, dice, actor)
+        await exchange.announce(tx, roll_cards.roll(rolled))
     elif to == "everyone":
-        if rolled.comment:
-            await permissions.count_unlogged(call)
-        await acts.note_roll(call, rolled, actor)
-        await exchange.show(post, has_words=has_words(rolled))
+        rolled = await rolls.roll_in_public(call, dice, actor)
+        await exchange.show(roll_cards.roll(rolled), has_words=has_words(rolled))
     else:
-        await exchange.tell(post)
+        await exchange.tell(roll_cards.roll(await rolls.roll(call, dice)))
 
 
 @group.command()

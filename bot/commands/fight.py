@@ -1,23 +1,20 @@
 """/fight: starting a fight, and reading any."""
 
-from functools import partial
-from typing import Literal
-
 from discord import Interaction, Thread, app_commands
 from discord.app_commands import autocomplete, describe
 
 from bot.commands import suggest
-from bot.commands.exporting import send_file
+from bot.commands.exporting import Format, send_export
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, Commands
 from bot.commands.removing import moderator_buttons
-from bot.game import space
-from bot.game.fight.access import read_fight, read_fight_history
+from bot.game import games, space
+from bot.game.fight.access import read_fight_history
 from bot.game.fight.loaded import LoadedFight
-from bot.game.log import exports, finding, history, revealing
+from bot.game.log import finding, history, revealing
 from bot.game.setup import lifecycle
-from bot.render import storage, transcripts
+from bot.render import storage
 from bot.render.fight import menus
 from bot.render.fight.history import fight_list, log_page
 from bot.render.post import notice
@@ -82,12 +79,12 @@ async def storage_page(exchange: Exchange, page: int) -> None:
 
 
 @handles("discard")
-async def discard(exchange: Exchange, kind: str, id_: int, sure: int) -> None:
+async def discard(exchange: Exchange, id_: int, sure: int) -> None:
     """Delete an ended fight or campaign, or first ask whether to."""
     if sure:
-        await exchange.tell(storage.deleted(await space.delete(exchange.call, kind, id_)))
+        await exchange.tell(storage.deleted(await space.delete(exchange.call, id_)))
     else:
-        await exchange.tell(storage.confirm_deletion(await space.find(exchange.call, kind, id_)))
+        await exchange.tell(storage.confirm_deletion(await space.find(exchange.call, id_)))
 
 
 @group.command()
@@ -106,7 +103,7 @@ async def log_button(exchange: Exchange, fight_id: int, last: int) -> None:
 
 async def _show_log(exchange: Exchange, loaded: LoadedFight, last: int | None = None) -> None:
     post = log_page(await history.page(exchange.call, loaded, last))
-    post.buttons += moderator_buttons(exchange, loaded.row.channel_id, loaded.row.id, in_fight=True)
+    post.buttons += moderator_buttons(exchange, loaded.row.channel_id, loaded.row.id)
     await exchange.tell(post)
 
 
@@ -119,24 +116,14 @@ async def _show_log(exchange: Exchange, loaded: LoadedFight, last: int | None = 
 @autocomplete(fight=suggest.fights)
 async def export(
     interaction: Interaction,
-    format: Literal["markdown", "bbcode", "html", "json", "audit"] = "markdown",  # noqa: A002
+    format: Format = "markdown",  # noqa: A002
     fight: str = "",
     secrets: bool = False,
 ) -> None:
     """Get the whole fight as a file, narration included"""
     exchange = Exchange.of(interaction)
     loaded = await finding.pick(exchange.call, fight)
-    call, worker = exchange.call, exchange.services.worker
-    about, stem = f"The log of {loaded.row.name}", f"fight-{loaded.row.id}"
-    if format == "audit":
-        audit = partial(exports.audit, call, worker, loaded)
-        await send_file(exchange, about, f"{stem}.audit.json", audit)
-        return
-    write, name = partial(transcripts.write, format), f"{stem}.{transcripts.ENDINGS[format]}"
-    story = partial(
-        exports.transcript, call, worker, loaded, write, public=not secrets, maps=format == "html"
-    )
-    await send_file(exchange, about, name, story, secrets=secrets)
+    await send_export(exchange, loaded, format, secrets=secrets)
 
 
 @group.command()
@@ -150,14 +137,14 @@ async def reveal(interaction: Interaction, fight: str = "") -> None:
 
 @handles("ask_reveal")
 async def ask_reveal(exchange: Exchange, fight_id: int) -> None:
-    loaded = await read_fight(exchange.call, fight_id)
+    loaded = await games.read_game(exchange.call, fight_id)
     revealing.require_revealable(exchange.call, loaded)
     await exchange.tell(menus.confirm_reveal(fight_id))
 
 
 @handles("reveal")
 async def reveal_button(exchange: Exchange, fight_id: int) -> None:
-    await exchange.announce(await revealing.reveal(exchange.call, fight_id))
+    await exchange.announce(await games.reveal(exchange.call, fight_id))
 
 
 COMMANDS: Commands = (group,)

@@ -17,39 +17,36 @@ MAX_DIGITS = 9
 
 def confirmation(words: removing.Words) -> Post:
     """Ask whether to delete the words of a card or of a claimed post."""
-    name = "unnarrate" if words.in_fight else "camp_unnarrate"
-    delete = button("Delete", name, words.game_id, words.number, style=ButtonStyle.danger)
+    delete = button("Delete", "unnarrate", words.game_id, words.number, style=ButtonStyle.danger)
     return notice(f"Delete the words of entry #{words.number}? What was rolled stays.", delete)
 
 
-def moderator_buttons(
-    exchange: Exchange, channel_id: int, game_id: int, *, in_fight: bool
-) -> list[Button]:
+def moderator_buttons(exchange: Exchange, channel_id: int, game_id: int) -> list[Button]:
     """Offer a moderator a way to words whose message has already been deleted in Discord."""
     if not may_remove_any_words(exchange.call, channel_id):
         return []
-    return [button("Remove words", "ask_removal", int(in_fight), game_id)]
+    return [button("Remove words", "ask_removal", game_id)]
 
 
 @handles("ask_removal")
-async def ask_which(exchange: Exchange, in_fight: int, game_id: int) -> None:
-    hint = "As /fight log shows it" if in_fight else "As /campaign export format:json shows it"
+async def ask_which(exchange: Exchange, game_id: int) -> None:
+    hint = "As /fight log or /campaign export shows it"
     box = text_box("The entry's number", "", most=MAX_DIGITS, hint=hint)
-    await exchange.ask(form("Remove words", "removal", in_fight, game_id, number=box))
+    await exchange.ask(form("Remove words", "removal", game_id, number=box))
 
 
 @handles("removal")
-async def remove_numbered(exchange: Exchange, in_fight: int, game_id: int) -> None:
+async def remove_numbered(exchange: Exchange, game_id: int) -> None:
     typed = answers(exchange.interaction)["number"].strip().removeprefix("#")
     if not typed.isdecimal():
         raise RuleError("Give the entry's number, such as 12.")
-    await (remove_from_log if in_fight else remove_from_story)(exchange, game_id, int(typed))
+    await remove_from_log(exchange, game_id, int(typed))
 
 
 @handles("unnarrate")
 async def remove_from_log(exchange: Exchange, fight_id: int, number: int) -> None:
     call, interaction = exchange.call, exchange.interaction
-    original = await removing.remove_from_log(call, fight_id, number)
+    channel_id, original = await removing.remove_from_log(call, fight_id, number)
     remark = ""
     if original and may_remove_any_words(call, call.channel_id):
         remark = "The bot could not delete the message that they came from. Delete it in Discord."
@@ -58,16 +55,6 @@ async def remove_from_log(exchange: Exchange, fight_id: int, number: int) -> Non
                 channel = interaction.client.get_partial_messageable(call.channel_id)
                 await channel.get_partial_message(original).delete()
                 remark = "So is the message that they came from."
-    await _report(exchange, call.channel_id, number, remark)
-
-
-@handles("camp_unnarrate")
-async def remove_from_story(exchange: Exchange, campaign_id: int, number: int) -> None:
-    channel_id = await removing.remove_from_story(exchange.call, campaign_id, number)
-    await _report(exchange, channel_id, number)
-
-
-async def _report(exchange: Exchange, channel_id: int, number: int, remark: str = "") -> None:
     await exchange.tell(notice(f"The words of entry #{number} are removed. {remark}".strip()))
     exchange.close()
-    await exchange.services.dispatcher.deliver_to(exchange.call.guild_id, channel_id, "edit")
+    await exchange.services.dispatcher.deliver_to(call.guild_id, channel_id, "edit")

@@ -12,7 +12,7 @@ from bot.campaign_views import Suggested
 from bot.commands.interactions.services import Services
 from bot.game.call import Call
 from bot.game.campaigns import views as campaign_views
-from bot.game.campaigns.acts import between_fights
+from bot.game.campaigns.transaction import between_fights
 from bot.game.library import collection
 from bot.game.log import finding
 from bot.game.play import rolls
@@ -75,7 +75,9 @@ async def _further_targets(call: Call, options: Namespace, typed: str) -> Iterab
     return _continued(typed, (name for name in names if name != options.target))
 
 
-async def _several(call: Call, _options: Namespace, typed: str) -> Iterable[str]:
+async def _several(call: Call, options: Namespace, typed: str) -> Iterable[str]:
+    if await between_fights(call):
+        return await _some_of_party(call, options, typed)
     game = await suggestions.known_fight(call)
     ones = [*sorted(game.combatants, key=lambda one: (not one.up, one.id)), *game.reserves]
     return _continued(typed, [*(one.name for one in ones), *(one.side for one in game.combatants)])
@@ -148,6 +150,8 @@ async def destinations(call: Call, options: Namespace, _typed: str) -> Iterable[
 
 @completer
 async def effects(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    if await between_fights(call):
+        return await campaign_views.suggestions(call, "effects")
     borne = await suggestions.effects_on(call, options.name or "")
     return [*borne, *(await surroundings(call)).effects]
 

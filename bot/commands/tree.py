@@ -30,7 +30,7 @@ from bot.commands.interactions.responder import Responder
 from bot.commands.interactions.services import Services
 from bot.delivery.discord_errors import FAILURES
 from bot.game.fight import damage
-from bot.game.fight.loaded import DamagedFightError
+from bot.game.fight.game import DamagedFightError
 from bot.game.fight.ways_out import refusal_text
 from bot.game.permissions import require_own_emoji, require_say_role
 from bot.render.fight import cards

@@ -7,9 +7,10 @@ from contextlib import asynccontextmanager, suppress
 
 from bot.delivery import stand_ins
 from bot.delivery.pictures import Pictures
+from bot.game import games
 from bot.game.call import Call
 from bot.game.fight import damage
-from bot.game.fight.loaded import DamagedFightError, LoadedFight
+from bot.game.fight.game import DamagedFightError, LoadedGame
 from bot.game.views.owed import concerned, entries_needed, view_owed
 from bot.render.owed import posts
 from bot.render.post import Post
@@ -41,26 +42,26 @@ class Composer:
     def is_inherited(self, owed: Owed) -> bool:
         return owed.id <= self._last_inherited
 
-    async def fight_of(self, owed: Owed) -> LoadedFight | None:
-        """None if the message has no fight, or one that cannot be read."""
+    async def game_of(self, owed: Owed) -> LoadedGame | None:
+        """Load a message's game. Return None if it has none, or one that cannot be read."""
         if owed.fight_id is None:
             return None
         try:
             async with reading(self._database) as store:
-                row = await store.fights.by_id(owed.guild_id, owed.fight_id)
-            loaded = row and LoadedFight(row, self._clock())
-            return loaded if loaded and loaded.fight else None
+                row = await store.games.by_id(owed.guild_id, owed.fight_id)
+            loaded = row and games.load(row, self._clock())
+            return loaded if loaded and loaded.cast is not None else None
         except DamagedFightError as error:
             call = Call(database=self._database, now=self._clock(), guild_id=owed.guild_id)
             await damage.set_aside(call, error)
         except StorageError:
             raise
         except Exception:
-            logger.exception("Fight %s cannot be read", owed.fight_id)
+            logger.exception("Game %s cannot be read", owed.fight_id)
         return None
 
     async def compose(
-        self, owed: Owed, loaded: LoadedFight | None, departed: Collection[int] = ()
+        self, owed: Owed, loaded: LoadedGame | None, departed: Collection[int] = ()
     ) -> list[Post]:
         """The parts of a message, or none if it is obsolete."""
         if owed.crashes >= MAX_CRASHES:
@@ -79,7 +80,7 @@ class Composer:
         return [stand_ins.stand_in(owed, pings)]
 
     async def _render(
-        self, owed: Owed, loaded: LoadedFight | None, departed: Collection[int]
+        self, owed: Owed, loaded: LoadedGame | None, departed: Collection[int]
     ) -> list[Post]:
         if not loaded:
             return [stand_ins.owed_notice(owed)]

@@ -15,6 +15,7 @@ from bot.delivery.outcome import Outcome, Recorder
 from bot.delivery.rate_limit import GlobalLimit
 from bot.delivery.sender import Sender
 from bot.game.call import Call
+from bot.game.fight.loaded import LoadedFight
 from bot.game.setup import lifecycle
 from bot.store.database import Database
 from bot.store.errors import StorageError
@@ -214,7 +215,7 @@ class Dispatcher:
                 entry=entry,
                 due_at=self._clock(),
             )
-            if loaded := await self.composer.fight_of(prompt):
+            if isinstance(loaded := await self.composer.game_of(prompt), LoadedFight):
                 prompt.about = [one.id for one in loaded.up]
                 async with writing(self._database, guild_id) as store:
                     await store.outbox.add([prompt])

@@ -33,8 +33,6 @@ class Outcome:
 
     async def record(self, store: UnitOfWork) -> None:
         for owed, message_ids in self.done:
-            if owed.kind == "campaign" and message_ids:
-                await store.campaigns.annotate(owed.details["entry"], card_id=message_ids[0])
             if owed.fight_id is None:
                 continue
             if owed.kind == "tracker" and message_ids:

@@ -15,10 +15,9 @@ from bot.delivery.names import MAX_LOOKUPS, Names
 from bot.delivery.outcome import Outcome
 from bot.delivery.speech.posting import SpeechPoster
 from bot.delivery.standing import Renewer, posting_of
-from bot.game.campaigns.views import owed_card
+from bot.game.fight.game import LoadedGame
 from bot.game.fight.loaded import LoadedFight
 from bot.game.views.owed import overdue_players
-from bot.render import campaigns
 from bot.render.post import Post
 from bot.store.database import Database
 from bot.store.queries.outbox import Owed
@@ -31,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 
 class Sender:
-    """Serves one slice of a queue, in which each fight is read once."""
+    """Serves one slice of a queue, in which each game is read once."""
 
     def __init__(
         self,
@@ -49,7 +48,7 @@ class Sender:
         self._guild_id = queue.guild_id
         # By id alone: an archived thread is not in the cache, and sending to it reopens it.
         self._channel = client.get_partial_messageable(queue.channel_id, guild_id=queue.guild_id)
-        self._fights: dict[int | None, LoadedFight | None] = {}
+        self._games: dict[int | None, LoadedGame | None] = {}
 
     async def deliver(self, owed: Owed) -> list[int]:
         """Returns the ids of the messages that it posted."""
@@ -59,25 +58,28 @@ class Sender:
             maybe_begun = bool(owed.attempts) or self._composer.is_inherited(owed)
             await self._even_if_archived(partial(poster.deliver, maybe_begun=maybe_begun))
             return []
-        if owed.kind == "campaign":
-            return await self._deliver_campaign_card(owed)
-        if owed.fight_id not in self._fights:
-            self._fights[owed.fight_id] = await self._composer.fight_of(owed)
-        loaded = self._fights[owed.fight_id]
+        if owed.fight_id not in self._games:
+            self._games[owed.fight_id] = await self._composer.game_of(owed)
+        game = self._games[owed.fight_id]
+        if owed.kind == "recard":
+            await self._refresh_card(owed, game)
+            return []
+        loaded = game if isinstance(game, LoadedFight) else None
         if owed.kind == "direct":
             if loaded:
                 await direct.send(self._client, self._database, owed, loaded)
             return []
         if owed.lane == "edit":
             return await self._make_edit(owed, loaded)
-        posts = await self._render(loaded, owed)
+        posts = await self._render(game, owed)
         message_ids = [await self._send(owed, part, post) for part, post in enumerate(posts)]
         if posts and owed.fight_id and owed.kind != "card":
             self._outcome.standing.append(posting_of(owed, posts, message_ids))
         return message_ids
 
-    async def _render(self, loaded: LoadedFight | None, owed: Owed) -> list[Post]:
-        return await self._composer.compose(owed, loaded, await self._departed(owed, loaded))
+    async def _render(self, game: LoadedGame | None, owed: Owed) -> list[Post]:
+        loaded = game if isinstance(game, LoadedFight) else None
+        return await self._composer.compose(owed, game, await self._departed(owed, loaded))
 
     async def _make_edit(self, owed: Owed, loaded: LoadedFight | None) -> list[int]:
         match owed.kind:
@@ -85,20 +87,8 @@ class Sender:
                 return await self._refresh_tracker(owed, loaded)
             case "pin" if loaded:
                 await self._pin_tracker(loaded)
-            case "recard":
-                await self._refresh_card(owed, loaded)
             case "renew" if loaded:
                 await self._renew(owed, loaded)
-        return []
-
-    async def _deliver_campaign_card(self, owed: Owed) -> list[int]:
-        async with reading(self._database) as store:
-            row = await store.campaigns.entry(owed.guild_id, owed.details["entry"])
-            shown = await owed_card(store, row)
-        if shown and owed.lane == "send":
-            return [await self._send(owed, 0, campaigns.card(shown))]
-        if shown and row and row.card_id:
-            await self._even_if_archived(partial(self._edit, row.card_id, campaigns.card(shown)))
         return []
 
     async def _finished(self, post: Post) -> Post:
@@ -128,7 +118,7 @@ class Sender:
 
         A reply has no nonce. Without Read Message History, Discord lists no messages.
         """
-        is_card = owed.kind in ("card", "campaign")
+        is_card = owed.kind == "card"
         if is_card and owed.cause.isdigit() and self._composer.is_inherited(owed):
             cause = discord.Object(int(owed.cause))
             with contextlib.suppress(discord.Forbidden):
@@ -153,7 +143,7 @@ class Sender:
             return not if_rejected or await self._edit(message_id, *if_rejected)
         return True
 
-    async def _refresh_card(self, owed: Owed, loaded: LoadedFight | None) -> None:
+    async def _refresh_card(self, owed: Owed, loaded: LoadedGame | None) -> None:
         assert owed.fight_id
         async with reading(self._database) as store:
             card_id = await store.posted.card_of(owed.fight_id, owed.entry)

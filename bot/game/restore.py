@@ -1,13 +1,14 @@
 """What follows the restoring of a backup, before anyone can play on."""
 
-import secrets
-
 from bot.entries import Note
 from bot.game.call import Call
+from bot.game.campaigns.transaction import edit_campaign
 from bot.game.fight import damage
 from bot.game.fight.access import edit_fight
-from bot.game.fight.meta import Restore
+from bot.game.fight.game_meta import Restore
 from bot.game.fight.rights import News
+from bot.game.fight.transaction import FightTransaction
+from bot.game.log import sealing
 from bot.game.members import erasure
 from bot.store.database import Database
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
@@ -20,7 +21,7 @@ async def finish_restore(database: Database, now: int) -> tuple[int, int]:
         note = await store.notes.load(RestoreNote, key=RESTORE_NOTE)
         if not note.unfinished:
             return 0, 0
-        fights = await store.fights.all_open()
+        fights = await store.games.all_open()
     told = 0
     for guild_id, fight_id in fights:
         call = Call(database=database, now=now, guild_id=guild_id)
@@ -36,19 +37,24 @@ async def finish_restore(database: Database, now: int) -> tuple[int, int]:
 
 async def _go_on_anew(call: Call, fight_id: int, last_lost: int) -> bool:
     """With a secret that nobody can have seen, and numbers that no posted button carries."""
-    async with edit_fight(call, fight_id, even_if_full=True) as tx:
+    async with call.read() as store:
+        is_a_fight = await store.fights.by_id(call.guild_id, fight_id)
+    edit = edit_fight if is_a_fight else edit_campaign
+    async with edit(call, fight_id, even_if_full=True) as tx:
         row = tx.row
         if row.last_entry > last_lost:
             return False  # This was done before a crash.
         kept, old_secret = row.last_entry, row.secret.hex()
         tx.meta.restores.append(Restore(after=kept, entry=last_lost + 1, old_secret=old_secret))
-        row.last_entry, row.secret = last_lost, secrets.token_bytes(32)
-        await tx.store.fights.amend(fight_id, secret=row.secret)
-        tx.meta.turns = {}  # Whoever is up is called again, and has their whole time.
+        row.last_entry, row.secret = last_lost, sealing.new_secret()
+        await tx.store.games.amend(fight_id, secret=row.secret)
+        if isinstance(tx, FightTransaction):
+            tx.meta.turns = {}  # Whoever is up is called again, and has their whole time.
         tx.note(
-            Note(kind="restore", pings=tx.pings(News.RESTORE, "the fight was restored")),
+            Note(kind="restore", pings=tx.pings(News.RESTORE, f"the {row.kind} was restored")),
             "♻️ The bot's host has restored a backup",
-            f"The fight is as it was after entry #{kept}. Any later card above no longer counts",
+            f"The {row.kind} is as it was after entry #{kept}. "
+            "Any later card above no longer counts",
             f"New dice fingerprint: {tx.fingerprint}",
         )
     return True

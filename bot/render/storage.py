@@ -31,7 +31,7 @@ def storage(shown: Overview) -> Post:
         _OTHER_WAYS,
     ]
     deletes = [
-        button(f"Delete {_title(item)}", "discard", item.ended.kind, item.ended.id, 0)
+        button(f"Delete {_title(item)}", "discard", item.ended.id, 0)
         for item in shown.items
         if item.may_delete
     ]
@@ -42,7 +42,7 @@ def storage(shown: Overview) -> Post:
 def confirm_deletion(item: Item) -> Post:
     ended = item.ended
     embed = panel(f"Delete {_title(item)}?", f"{_line(item)}\n{_CONSEQUENCES.format(ended.kind)}")
-    sure = button("Delete for good", "discard", ended.kind, ended.id, 1, style=ButtonStyle.danger)
+    sure = button("Delete for good", "discard", ended.id, 1, style=ButtonStyle.danger)
     return Post(embeds=[embed], buttons=[sure, storage_button()])
 
 

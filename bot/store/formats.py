@@ -21,7 +21,6 @@ FORMAT = 2
 UPGRADES: dict[tuple[str, int], Callable[[Values], Values]] = {
     ("fights", 1): upgrades.fight_from_1,
     ("entries", 1): upgrades.entry_from_1,
-    ("campaign_characters", 1): upgrades.character_from_1,
 }
 """By table and the format that it starts from. A table that did not change needs no step."""
 _WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuleError)

@@ -52,6 +52,7 @@ def _part_of(parent: str, name: str) -> Column[int]:
     return Column(name, BigInteger, link, primary_key=True, nullable=False)
 
 
+# Fights and campaigns, told apart by `kind`.
 fights = Table(
     "fights",
     metadata,
@@ -60,8 +61,8 @@ fights = Table(
     _required("channel_id", BigInteger),
     Column("parent_id", BigInteger),
     _required("private", Boolean),
-    # The channel again until the fight ends: one open fight a channel, any number of ended ones.
-    Column("open_in", BigInteger, unique=True),
+    # The channel again until it ends, so that a channel has one open game of each kind.
+    Column("open_in", BigInteger),
     _required("name", Text),
     _required("system", Text),
     _required("secret", LargeBinary),
@@ -76,7 +77,10 @@ fights = Table(
     Column("rulebook", Text),  # Its own copy, if its system is a rulebook.
     # When it was found to be damaged. Its next save clears that.
     Column("set_aside_at", BigInteger),
-    Column("campaign_id", BigInteger, index=True),
+    Column("campaign_id", BigInteger, index=True),  # The campaign that a fight is part of.
+    _required("kind", Text),
+    UniqueConstraint("open_in", "kind"),
+    Index(None, "guild_id", "kind", "id"),
     Index(None, "guild_id", "id"),
     sqlite_autoincrement=True,
 )
@@ -118,6 +122,8 @@ entries = Table(
     _required("events", JSON),
     _required("before", JSON),
     _required("after", JSON),
+    Column("channel_id", BigInteger),  # The thread that it was made in, if not the game's channel.
+    Column("private", Boolean),  # Whether that thread is private.
     UniqueConstraint("fight_id", "cause"),
 )
 
@@ -206,70 +212,6 @@ worded_replies = Table(
     _member("author_id", nullable=False, index=True),
 )
 
-campaigns = Table(
-    "campaigns",
-    metadata,
-    _id(),
-    _required("guild_id", BigInteger),
-    _required("channel_id", BigInteger),
-    Column("open_in", BigInteger, unique=True),  # As for a fight.
-    _required("name", Text),
-    _required("system", Text),
-    Column("rulebook", Text),  # Its own copy, if its system is a rulebook.
-    _required("started_at", BigInteger),
-    Column("ended_at", BigInteger),
-    _required("last_entry", Integer),
-    _required("format", Integer),
-    _required("body", JSON),
-    Index(None, "guild_id", "id"),
-    sqlite_autoincrement=True,
-)
-
-campaign_gms = Table(
-    "campaign_gms",
-    metadata,
-    _part_of("campaigns", "campaign_id"),
-    _member("user_id", primary_key=True, index=True),
-)
-
-campaign_characters = Table(
-    "campaign_characters",
-    metadata,
-    _id(),
-    _required("guild_id", BigInteger),
-    Column(
-        "campaign_id", BigInteger, ForeignKey("campaigns.id", ondelete="CASCADE"), nullable=False
-    ),
-    _member("user_id", nullable=False, index=True),
-    _required("format", Integer),
-    _required("body", JSON),
-    Index(None, "campaign_id"),
-    Index(None, "guild_id", "id"),
-    sqlite_autoincrement=True,
-)
-
-campaign_entries = Table(
-    "campaign_entries",
-    metadata,
-    _id(),  # Buttons carry it, and not the number, which a restore would use again.
-    _required("guild_id", BigInteger),
-    Column(
-        "campaign_id", BigInteger, ForeignKey("campaigns.id", ondelete="CASCADE"), nullable=False
-    ),
-    _required("number", Integer),
-    _required("at", BigInteger),
-    Column("cause", Text),
-    _required("channel_id", BigInteger),
-    Column("card_id", BigInteger),
-    _member("user_id", index=True),  # The writer of its narration, if it has any.
-    _required("narration", Text),
-    _required("format", Integer),
-    _required("body", JSON),
-    UniqueConstraint("campaign_id", "number"),
-    UniqueConstraint("campaign_id", "cause"),
-    Index(None, "guild_id", "id"),
-    sqlite_autoincrement=True,
-)
 
 records = Table(
     "records",

@@ -8,10 +8,9 @@ from bot.store.connection import Connection
 from bot.store.database import Database
 from bot.store.metering import Quota
 from bot.store.privacy.retention import Retention
-from bot.store.queries.campaigns import Campaigns
 from bot.store.queries.documents import Documents
 from bot.store.queries.drafts import Drafts
-from bot.store.queries.fights import Fights
+from bot.store.queries.fights import Fights, Games, GamesOfKind
 from bot.store.queries.images import Images
 from bot.store.queries.ladder import Ladder
 from bot.store.queries.log import Log
@@ -25,8 +24,9 @@ from bot.store.queries.speeches import Speeches
 
 class UnitOfWork:
     def __init__(self, connection: Connection, *, read_only: bool = False) -> None:
-        self.fights = Fights(connection, patient=read_only)
-        self.campaigns = Campaigns(connection)
+        self.games = Games(connection, patient=read_only)
+        self.fights = Fights(connection, "fight", patient=read_only)
+        self.campaigns = GamesOfKind(connection, "campaign", patient=read_only)
         self.ladder = Ladder(connection)
         self.log = Log(connection)
         self.outbox = Outbox(connection)

@@ -70,8 +70,3 @@ def entry_from_1(row: Values) -> Values:
             edits["dead"] = {"before": "", "after": "yes"}
         carried.append({"character": kept["sheet_id"], "change": {"stats": edits}})
     return row | {"action": action | {"carried": carried or None}}
-
-
-def character_from_1(row: Values) -> Values:
-    body = row["body"]
-    return row | {"body": body | {"state": body["state"] | {"orders": body.get("orders", {})}}}

@@ -2,70 +2,94 @@
 
 import re
 from collections.abc import Mapping
-from random import Random
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
-from rules.campaign.character import CharacterState, Ruleset
+from rules.campaign.character import CharacterState, Ruleset, lasting, state_of
 from rules.engine.acts import checks
 from rules.engine.acts.play import perform
-from rules.engine.dice import Dice, RandomDice
+from rules.engine.dice import Dice, GivenDice
 from rules.engine.scene import Scene
-from rules.model.actions import Act, Check
-from rules.model.state import Fight
+from rules.engine.step import step
+from rules.model.actions import Act, Check, Several, Targeted
+from rules.model.events import Event, Said
+from rules.model.state import Effect
+from rules.text.errors import RuleError
+
+
+class Acted(NamedTuple):
+    states: dict[str, CharacterState]
+    events: list[Event]
 
 
 class Answer(NamedTuple):
     success: bool | None
     lines: list[str]
-    discreet: list[str]
+    public: list[str]
     """What can be shown of it without giving the target number away."""
 
 
-def gathered(rules: Ruleset, characters: Mapping[str, CharacterState]) -> Fight:
-    return rules.stage_fight(characters)
-
-
-def play(fight: Fight, action: Act | Check, dice: Dice) -> tuple[Fight, list[str]]:
-    """A check, a use of an item or an improvised act. None of them waits for a turn."""
-    scene: Scene = Scene(fight.copy(), dice)
+def play(
+    rules: Ruleset,
+    characters: Mapping[str, CharacterState],
+    action: Act | Check | Targeted | Several,
+    dice: Dice,
+) -> Acted:
+    """Play an action, with no turns, among these characters. Its ids count them from 1."""
+    scene: Scene = Scene(rules.stage_fight(characters), dice)
     if isinstance(action, Check):
         checks.roll(scene, action)
-    else:
+    elif isinstance(action, Act):
         perform(scene, action)
-    lines, ones = _lines(scene), scene.fight.combatants.values()
-    fallen = (one for one in ones if one.down and not fight.system.is_dead(one))
-    lines += [f"{one.name} comes round with 1 HP" for one in fallen]
-    lines += ["Effects do not last into a fight"] * any(one.effects for one in ones)
-    return scene.fight, lines
+    fight, events = scene.fight, scene.events
+    if not isinstance(action, Act | Check):
+        fight, events = step(fight, action, dice)
+    states = {}
+    for (name, before), one in zip(characters.items(), fight.combatants.values(), strict=True):
+        after = lasting(rules.system, state_of(rules.system, one))
+        states[name] = replace(after, xp=before.xp, effects=tuple(map(_uncast, after.effects)))
+        if one.down and not rules.system.is_dead(one):
+            events.append(Said(text=f"{name} comes round with 1 HP"))
+    return Acted(states, events)
 
 
-def answer(fight: Fight, check: Check, seed: int) -> Answer:
-    """The same dice are read again with nothing to reach.
+def _uncast(effect: Effect) -> Effect:
+    """Have an effect count its bearer's turns, since its caster may not be in the next fight."""
+    if not effect.ends.startswith("caster"):
+        return effect
+    return replace(effect, caster=None, ends="start" if effect.ends == "caster_start" else "end")
 
-    Where that still gives a verdict, the target number is part of the sum, so only a die is shown.
+
+def answer(rules: Ruleset, name: str, state: CharacterState, check: Check, dice: Dice) -> Answer:
+    """Roll one character's check, and word it both in full and without its target number.
+
+    For that, the same dice are read again with nothing to reach. Where that still gives a verdict,
+    the target number is part of the sum, so only the first die is shown.
     """
-    dice = _Noted(RandomDice(Random(seed)))
-    real: Scene = Scene(fight.copy(), dice)
-    blind: Scene = Scene(fight.copy(), RandomDice(Random(seed)))
-    success = checks.roll(real, check)
-    told = f"{fight.get(check.actor).name}: {'success' if success else 'failure'}"
-    plain = Check(
-        check.actor, re.split(r"(?i) (?:vs\.?|against) ", check.skill)[0], None, check.mod
+    noted = _NotedDice(dice)
+    real: Scene = Scene(rules.stage_fight({name: state}), noted)
+    success = checks.roll(real, replace(check, actor=1))
+    public = [f"🎲 {face} (d{sides})" for sides, face in noted.rolled[:1]]
+    skill = re.split(r"(?i) (?:vs\.?|against) ", check.skill)[0]
+    again = GivenDice(face for _, face in noted.rolled)
+    blind: Scene = Scene(rules.stage_fight({name: state}), again)
+    with suppress(RuleError):
+        if checks.roll(blind, Check(1, skill, None, check.mod)) is None:
+            public = _lines(blind)
+    return Answer(
+        success, _lines(real), [f"{name}: {'success' if success else 'failure'}", *public]
     )
-    if checks.roll(blind, plain) is None:
-        return Answer(success, _lines(real), [told, *_lines(blind)])
-    return Answer(success, _lines(real), [told, *dice.rolled[:1]])
 
 
-class _Noted:
+class _NotedDice:
     def __init__(self, dice: Dice) -> None:
         self._dice = dice
-        self.rolled: list[str] = []
+        self.rolled: list[tuple[int, int]] = []
 
     def roll(self, sides: int) -> int:
-        face = self._dice.roll(sides)
-        self.rolled.append(f"🎲 {face} (d{sides})")
-        return face
+        self.rolled.append((sides, self._dice.roll(sides)))
+        return self.rolled[-1][1]
 
 
 def _lines(scene: Scene) -> list[str]:

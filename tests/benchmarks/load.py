@@ -68,20 +68,15 @@ def lengthen(database, channel_ids, entries, past_fights):
         select = f"SELECT {sources} FROM {table.name} WHERE {where}"
         return connection.execute(f"INSERT INTO {table.name} ({columns}) {select}").lastrowid
 
-    logs = (
-        ("fights", schema.entries, "fight_id"),
-        ("campaigns", schema.campaign_entries, "campaign_id"),
-    )
     here = f"open_in IN ({', '.join(map(str, channel_ids))})"
     with closing(sqlite3.connect(database)) as connection:
-        for owners, log, key in logs:
-            found = connection.execute(f"SELECT id, last_entry FROM {owners} WHERE {here}")
-            for id_, last in found.fetchall():
-                for number in range(last + 1, entries + 1):
-                    copy(log, f"{key} = {id_} AND number = {last}", number=number, cause=number)
-                connection.execute(f"UPDATE {owners} SET last_entry = {entries} WHERE id = {id_}")
-        played = f"""SELECT max(id) FROM fights GROUP BY channel_id
-            HAVING channel_id IN (SELECT channel_id FROM campaigns WHERE {here})"""
+        log, found = schema.entries, f"SELECT id, last_entry FROM fights WHERE {here}"
+        for id_, last in connection.execute(found).fetchall():
+            for number in range(last + 1, entries + 1):
+                copy(log, f"fight_id = {id_} AND number = {last}", number=number, cause=number)
+            connection.execute(f"UPDATE fights SET last_entry = {entries} WHERE id = {id_}")
+        played = f"""SELECT max(id) FROM fights GROUP BY campaign_id
+            HAVING campaign_id IN (SELECT id FROM fights WHERE {here})"""
         for (id_,) in connection.execute(played).fetchall() * past_fights:
             new_id = copy(schema.fights, f"id = {id_}")
             for table in (schema.entries, schema.fight_members):

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 import simcord
 
-from bot.game.setup import lifecycle
+from bot.game.log import sealing
 from bot.store.database import Database
 from bot.store.maintenance.migrations import migrate
 from rules.text.errors import RuleError
@@ -35,7 +35,7 @@ def database_file(empty_database, tmp_path):
 
 @pytest.fixture
 def seeded_dice(monkeypatch):
-    monkeypatch.setattr(lifecycle, "secrets", SimpleNamespace(token_bytes=Random(0).randbytes))
+    monkeypatch.setattr(sealing, "secrets", SimpleNamespace(token_bytes=Random(0).randbytes))
 
 
 @pytest.fixture

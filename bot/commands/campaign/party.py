@@ -4,7 +4,7 @@ from discord import Interaction
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
-from bot.commands.campaign.replies import announce, group
+from bot.commands.campaign.group import group
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.game.campaigns import party, rewards, views
@@ -22,7 +22,7 @@ async def join(interaction: Interaction, character: str = "") -> None:
     """Enter the party, once. Each of the campaign's fights then seats you"""
     exchange = Exchange.of(interaction)
     tx = await campaign_joining.join(exchange.call, character)
-    await (announce(exchange, tx) if tx else join_page(exchange, 0, 0))
+    await (exchange.announce(tx) if tx else join_page(exchange, 0, 0))
 
 
 @handles("camp_join")
@@ -33,7 +33,7 @@ async def join_page(exchange: Exchange, _campaign_id: int, page: int) -> None:
 
 @handles("camp_join_as")
 async def join_as(exchange: Exchange, campaign_id: int, key: str) -> None:
-    await announce(exchange, await campaign_joining.join_as(exchange.call, campaign_id, key))
+    await exchange.announce(await campaign_joining.join_as(exchange.call, campaign_id, key))
 
 
 @group.command()
@@ -42,7 +42,7 @@ async def join_as(exchange: Exchange, campaign_id: int, key: str) -> None:
 async def leave(interaction: Interaction, character: str = "") -> None:
     """Take a character out of the party. It can come back as it was"""
     exchange = Exchange.of(interaction)
-    await announce(exchange, await party.leave(exchange.call, character))
+    await exchange.announce(await party.leave(exchange.call, character))
 
 
 @group.command()
@@ -58,7 +58,7 @@ async def sheet(
     """Read or change the campaign's copy of a character"""
     exchange = Exchange.of(interaction)
     if stats.strip() or rename.strip():
-        await announce(exchange, await party.edit(exchange.call, character, stats, rename))
+        await exchange.announce(await party.edit(exchange.call, character, stats, rename))
     else:
         await exchange.tell(
             campaigns.character(await views.character_page(exchange.call, character))
@@ -71,7 +71,7 @@ async def sheet(
 async def advance(interaction: Interaction, stat: str, character: str = "") -> None:
     """Spend XP on one step of a stat"""
     exchange = Exchange.of(interaction)
-    await announce(exchange, await rewards.advance(exchange.call, stat, character))
+    await exchange.announce(await rewards.advance(exchange.call, stat, character))
 
 
 @group.command()
@@ -88,4 +88,4 @@ async def give(
 ) -> None:
     """Hand something to another in the party"""
     exchange = Exchange.of(interaction)
-    await announce(exchange, await rewards.give(exchange.call, item, to, count, character))
+    await exchange.announce(await rewards.give(exchange.call, item, to, count, character))

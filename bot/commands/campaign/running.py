@@ -1,20 +1,25 @@
 """/campaign: what its GM does, and reading it."""
 
-from functools import partial
 from typing import Any, Literal
 
 from discord import ForumChannel, Interaction, Member
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
-from bot.commands.campaign.replies import announce, group
-from bot.commands.exporting import send_file
+from bot.commands.campaign.group import group
+from bot.commands.exporting import Format, send_export
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, human, with_settings
 from bot.commands.removing import moderator_buttons
-from bot.game.campaigns import checks, exports, requests, rewards, running, views
-from bot.render import campaigns, transcripts
+from bot.game import games, permissions
+from bot.game.campaigns import checks, requests, rewards, running, views
+from bot.game.fight.rights import Right
+from bot.game.log import history
+from bot.game.log.story import view_entry
+from bot.game.setup import gms
+from bot.render import campaigns
+from bot.render.fight import cards
 from bot.render.post import notice
 from rules.campaign.rewards import Rest
 from rules.model.actions import Check
@@ -52,7 +57,7 @@ async def start(
             "text channel takes in its threads."
         )
     forum_id = call.parent_id if whole_forum else None
-    await announce(exchange, await running.start(call, name, system, options, forum_id))
+    await exchange.announce(await running.start(call, name, system, options, forum_id))
 
 
 @group.command()
@@ -64,9 +69,7 @@ async def show(interaction: Interaction, campaign: str = "") -> None:
     shown = await views.overview(exchange.call, campaign)
     post = campaigns.overview(shown, 0)
     if not campaign.strip():  # It is this channel's.
-        post.buttons += moderator_buttons(
-            exchange, exchange.call.channel_id, shown.id, in_fight=False
-        )
+        post.buttons += moderator_buttons(exchange, exchange.call.channel_id, shown.id)
     await exchange.tell(post)
 
 
@@ -74,18 +77,6 @@ async def show(interaction: Interaction, campaign: str = "") -> None:
 async def show_page(exchange: Exchange, campaign_id: int, page: int) -> None:
     shown = await views.overview(exchange.call, f"#{campaign_id}")
     await exchange.tell(campaigns.overview(shown, page))
-
-
-@handles("camp_entry")
-async def entry_page(exchange: Exchange, entry_id: int, page: int) -> None:
-    shown = await views.details(exchange.call, entry_id, secrets=False)
-    await exchange.tell(campaigns.details(shown, page, "camp_entry"))
-
-
-@handles("camp_secrets")
-async def secrets_page(exchange: Exchange, entry_id: int, page: int) -> None:
-    shown = await views.details(exchange.call, entry_id, secrets=True)
-    await exchange.tell(campaigns.details(shown, page, "camp_secrets"))
 
 
 @group.command()
@@ -105,7 +96,7 @@ async def award(
 ) -> None:
     """Give XP, items, weapons or stats to the party, or to some of it"""
     exchange = Exchange.of(interaction)
-    await announce(exchange, await rewards.award(exchange.call, xp, stats, to, say))
+    await exchange.announce(await rewards.award(exchange.call, xp, stats, to, say))
 
 
 @group.command()
@@ -129,7 +120,7 @@ async def rest(
 ) -> None:
     """Heal the party and refill its counters. Items and ammunition stay as they are"""
     exchange, how = Exchange.of(interaction), Rest(heal.strip(), days or 0, active, counters)
-    await announce(exchange, await rewards.rest(exchange.call, how, who, say))
+    await exchange.announce(await rewards.rest(exchange.call, how, who, say))
 
 
 @group.command()
@@ -155,33 +146,7 @@ async def check(
     exchange = Exchange.of(interaction)
     tx = await checks.ask(exchange.call, Check(0, skill, vs, mod), who, say, secret=secret)
     kept = notice(f"It is asked. Only a GM can see that the number is {vs}.")
-    await announce(exchange, tx, kept if secret else None)
-
-
-@handles("camp_roll")
-async def roll(exchange: Exchange, entry_id: int) -> None:
-    await _roll(exchange, entry_id, for_all=False)
-
-
-@handles("camp_roll_all")
-async def roll_all(exchange: Exchange, entry_id: int) -> None:
-    await _roll(exchange, entry_id, for_all=True)
-
-
-async def _roll(exchange: Exchange, entry_id: int, *, for_all: bool) -> None:
-    tx, entry = await checks.roll(exchange.call, entry_id, for_all=for_all)
-    await exchange.update(campaigns.card(views.card(tx, entry)))
-    await exchange.services.dispatcher.deliver_to(entry.row.guild_id, entry.row.channel_id)
-
-
-@handles("camp_answer")
-async def answer(exchange: Exchange, entry_id: int, allowed: int) -> None:
-    await announce(exchange, await requests.answer(exchange.call, entry_id, allowed=bool(allowed)))
-
-
-@handles("camp_undo")
-async def take_back(exchange: Exchange, entry_id: int) -> None:
-    await announce(exchange, await running.take_back(exchange.call, entry_id))
+    await exchange.announce(tx, kept if secret else None)
 
 
 @group.command()
@@ -202,11 +167,11 @@ async def settings(
     """Choose what the campaign's fights start with"""
     exchange = Exchange.of(interaction)
     if not latest_rulebook:
-        await announce(exchange, await running.configure(exchange.call, turns, options, changes))
+        await exchange.announce(await running.configure(exchange.call, turns, options, changes))
     elif turns or options.strip() or any(value is not None for value in changes.values()):
         raise RuleError("Give latest_rulebook alone, and then the other settings.")
     else:
-        await announce(exchange, await running.renew_rulebook(exchange.call))
+        await exchange.announce(await running.renew_rulebook(exchange.call))
 
 
 @group.command()
@@ -218,33 +183,68 @@ async def share(
 ) -> None:
     """Change who runs the campaign"""
     exchange = Exchange.of(interaction)
-    await announce(exchange, await running.share(exchange.call, human(member), role))
+    await exchange.announce(await gms.share_campaign(exchange.call, human(member), role))
 
 
 @group.command()
 @describe(
-    format="bbcode is for forums",
+    format="bbcode is for forums, and audit for fracas verify",
     campaign=WHICH,
     secrets="Put in what only you may know. Leave it out for a copy to share",
 )
 @autocomplete(campaign=suggest.campaigns)
 async def export(
     interaction: Interaction,
-    format: Literal["markdown", "bbcode", "html", "json"] = "markdown",  # noqa: A002
+    format: Format = "markdown",  # noqa: A002
     campaign: str = "",
     secrets: bool = False,
 ) -> None:
     """Get the whole story as a file: the fights, and what lay between them"""
     exchange = Exchange.of(interaction)
-    call, worker = exchange.call, exchange.services.worker
-    loaded, write = await views.pick(call, campaign), partial(transcripts.write, format)
-    story = partial(exports.transcript, call, worker, loaded, write, public=not secrets)
-    name = f"campaign-{loaded.row.id}.{transcripts.ENDINGS[format]}"
-    await send_file(exchange, f"The story of {loaded.row.name}", name, story, secrets=secrets)
+    loaded = await views.pick(exchange.call, campaign)
+    permissions.require_history(
+        exchange.call, seated=loaded.seat_of(exchange.call.user_id) is not None
+    )
+    await send_export(exchange, loaded, format, secrets=secrets)
 
 
 @group.command()
 async def end(interaction: Interaction) -> None:
     """End the campaign. Its party and its story stay readable"""
     exchange = Exchange.of(interaction)
-    await announce(exchange, await running.end(exchange.call))
+    await exchange.announce(await running.end(exchange.call))
+
+
+@handles("camp_secrets")
+async def secrets_page(exchange: Exchange, campaign_id: int, number: int, page: int) -> None:
+    campaign = await games.read_game(exchange.call, campaign_id)
+    campaign.rights.require(exchange.call, Right.SEE_SECRETS)
+    await exchange.tell(cards.details(await history.details(exchange.call, campaign, number), page))
+
+
+@handles("camp_roll")
+async def roll(exchange: Exchange, campaign_id: int, number: int) -> None:
+    await _roll(exchange, campaign_id, number, for_all=False)
+
+
+@handles("camp_roll_all")
+async def roll_all(exchange: Exchange, campaign_id: int, number: int) -> None:
+    await _roll(exchange, campaign_id, number, for_all=True)
+
+
+async def _roll(exchange: Exchange, campaign_id: int, number: int, *, for_all: bool) -> None:
+    tx, entry = await checks.roll(exchange.call, campaign_id, number, for_all=for_all)
+    await exchange.update(cards.card(view_entry(tx, entry)))
+    channel_id = entry.channel_id or tx.row.channel_id
+    await exchange.services.dispatcher.deliver_to(tx.row.guild_id, channel_id)
+
+
+@handles("camp_answer")
+async def answer(exchange: Exchange, campaign_id: int, number: int, allowed: int) -> None:
+    tx = await requests.answer(exchange.call, campaign_id, number, allowed=bool(allowed))
+    await exchange.announce(tx)
+
+
+@handles("camp_undo")
+async def take_back(exchange: Exchange, campaign_id: int, number: int) -> None:
+    await exchange.announce(await requests.take_back(exchange.call, campaign_id, number))

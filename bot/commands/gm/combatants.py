@@ -7,12 +7,16 @@ from bot.commands import suggest
 from bot.commands.gm.group import announce_privately, announce_unless_secret, group
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import human
+from bot.game.campaigns import acts
+from bot.game.campaigns.transaction import between_fights
+from bot.game.fight.access import plays_here
 from bot.game.library import encounters
 from bot.game.play import gm
 from bot.game.views import fights
 from bot.render import text
 from bot.render.fight import tracker
 from rules.model.state import MAX_COMBATANTS
+from rules.text.errors import RuleError
 
 SEVERAL = ": a name, several with commas, or a side"
 
@@ -132,7 +136,13 @@ async def effect(
 ) -> None:
     """Apply an effect that ticks and ends by itself, or lift one"""
     exchange = Exchange.of(interaction)
-    tx = await gm.affect(exchange.call, name, effect, turns, rules, lift=lift, caster=caster)
+    call = exchange.call
+    if await plays_here(call) is None and await between_fights(call, or_outsider=True):
+        if caster.strip():
+            raise RuleError("Between fights an effect counts its bearer's turns. Leave caster out.")
+        await exchange.announce(await acts.affect(call, name, effect, turns, rules, lift=lift))
+        return
+    tx = await gm.affect(call, name, effect, turns, rules, lift=lift, caster=caster)
     await announce_unless_secret(exchange, tx)
 
 

@@ -11,7 +11,7 @@ from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, human, with_settings
 from bot.game.fight import damage
-from bot.game.fight.loaded import DamagedFightError
+from bot.game.fight.game import DamagedFightError
 from bot.game.pace import controls
 from bot.game.play import forecasts, gm, undo
 from bot.game.setup import gms, lifecycle

@@ -12,6 +12,7 @@ from bot.commands.interactions.services import Services
 from bot.delivery import portraits
 from bot.delivery.discord_errors import FAILURES, MISSING_ACCESS
 from bot.game.duels import referee
+from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import view_entry
 from bot.game.members import erasure
@@ -88,7 +89,7 @@ class Exchange:
         if not await self._responder.open_form(form):
             raise RuleError("The bot was too busy to open the form in time. Try again.")
 
-    async def announce(self, tx: FightTransaction, privately: Post | None = None) -> None:
+    async def announce(self, tx: GameTransaction, privately: Post | None = None) -> None:
         """Reply with what was done, and then deliver whatever else it made the bot owe.
 
         The card is the reply, unless that would show everyone the options that were typed.
@@ -105,24 +106,16 @@ class Exchange:
         else:
             await self._reply_with_card(card, entry.number)
         self.close()
-        if tx.has_verdict:  # The timer would do it a moment later.
+        if (
+            isinstance(tx, FightTransaction) and tx.has_verdict
+        ):  # The timer would do it a moment later.
             await referee.conclude(self.call, tx.row.id)
-        await dispatcher.deliver_to(tx.row.guild_id, tx.row.channel_id)
-        if not tx.row.tracker_id:  # Edits wait to be merged, but the first tracker need not.
-            await dispatcher.deliver_to(tx.row.guild_id, tx.row.channel_id, "edit")
+        await dispatcher.deliver_to(tx.row.guild_id, tx.channel_id)
+        if isinstance(tx, FightTransaction) and not tx.row.tracker_id:  # The first need not wait.
+            await dispatcher.deliver_to(tx.row.guild_id, tx.channel_id, "edit")
         if self._from_menu and not privately:  # Its card is there now, so the menu can go.
             with contextlib.suppress(*FAILURES):
                 await self.interaction.delete_original_response()
-        await self.warn_of_permissions()
-
-    async def announce_card(self, card: Post | None, number: int, privately: Post | None) -> None:
-        """Reply with a campaign's card. Without one, reply privately and post the card apart."""
-        if card and not self._from_menu:
-            await self._reply_with_card(card, number)
-        else:
-            await self.tell(privately or notice(f"Done: see entry #{number}."))
-        self.close()
-        await self.services.dispatcher.deliver_to(self.call.guild_id, self.call.channel_id)
         await self.warn_of_permissions()
 
     async def retry_refused(self) -> None:
@@ -171,7 +164,7 @@ class Exchange:
         return await self._responder.reply(post, **how)
 
 
-def _card(tx: FightTransaction, entry: Entry) -> Post | None:
+def _card(tx: GameTransaction, entry: Entry) -> Post | None:
     try:
         return cards.card(view_entry(tx, entry))
     except Exception:  # noqa: BLE001 - the dispatcher meets it too, logs it and posts a stand-in

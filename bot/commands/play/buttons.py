@@ -4,6 +4,7 @@ from bot.commands.interactions.components import answers, form, handles, text_bo
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.interactions.present_prompt import present_prompt
 from bot.commands.play.turns import answer_turn
+from bot.game import games
 from bot.game.fight.access import read_fight
 from bot.game.fight.choices import NotOfferedError, goes_without_saying, holders, key_of
 from bot.game.log import history, narration
@@ -47,7 +48,8 @@ async def do(exchange: Exchange, fight_id: int, token: int, actor_id: int, choic
 
 @handles("details")
 async def details(exchange: Exchange, fight_id: int, number: int, page: int) -> None:
-    await exchange.tell(cards.details(await history.details(exchange.call, fight_id, number), page))
+    game = await games.read_game(exchange.call, fight_id)
+    await exchange.tell(cards.details(await history.details(exchange.call, game, number), page))
 
 
 @handles("narrate")

@@ -4,11 +4,11 @@ from discord import Interaction, app_commands
 from discord.app_commands import Range, autocomplete, describe
 
 from bot.commands import suggest
-from bot.commands.campaign.replies import announce
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
 from bot.commands.play.turns import ON_A_TURN, take_turn
 from bot.game.campaigns import acts
+from bot.game.campaigns.transaction import between_fights
 from bot.game.fight.access import plays_here
 from bot.game.log.narration import clean_narration
 from bot.game.log.story import view_entry
@@ -58,8 +58,8 @@ async def do(
         what, roll.strip(), vs, damage.strip(), heal.strip(), effect.strip(), turns, free,
         author=exchange.call.user_id,
     )  # fmt: skip
-    if await acts.between_fights(exchange.call, or_outsider=True):
-        await announce(exchange, await acts.improvise(exchange.call, actor, target, deed, say))
+    if await between_fights(exchange.call, or_outsider=True):
+        await exchange.announce(await acts.improvise(exchange.call, actor, target, deed, say))
         return
     intent = Intent(verb=DO, actor=actor, also=target, deed=deed, say=say, queue=queue)
     await take_turn(exchange, intent)
@@ -84,8 +84,8 @@ async def use(
 ) -> None:
     """Use an item, or spend a counter, which costs no turn"""
     exchange = Exchange.of(interaction)
-    if await acts.between_fights(exchange.call, or_outsider=True):
-        await announce(exchange, await acts.use(exchange.call, actor, target, item, count, say))
+    if await between_fights(exchange.call, or_outsider=True):
+        await exchange.announce(await acts.use(exchange.call, actor, target, item, count, say))
         return
     intent = Intent(
         verb=USE, actor=actor, also=target, item=item, count=count, say=say, queue=queue
@@ -120,9 +120,9 @@ async def check(
         tx, hidden = await checks.in_fight(call, task)
         private = cards.details(view_entry(tx, tx.entries[0], call.user_id), 0) if hidden else None
         await exchange.announce(tx, private)
-    elif await acts.between_fights(call):
-        await announce(
-            exchange, await acts.check(call, actor, Check(0, skill, vs, mod), against, say)
+    elif await between_fights(call):
+        await exchange.announce(
+            await acts.check(call, actor, Check(0, skill, vs, mod), against, say)
         )
     else:
         name, events = await checks.alone(call, task)

@@ -9,6 +9,8 @@ from bot.commands import suggest
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
+from bot.game.campaigns import acts
+from bot.game.campaigns.transaction import between_fights
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import view_entry
 from bot.game.play import turns
@@ -177,6 +179,13 @@ async def cancel(exchange: Exchange, fight_id: int, actor_id: int, key: str) -> 
 async def orders(interaction: Interaction, set: str = "", actor: str = "") -> None:  # noqa: A002
     """See or set what your character does without being asked"""
     exchange = Exchange.of(interaction)
+    if campaign := await between_fights(exchange.call, or_outsider=True):
+        if set.strip():
+            campaign, character = await acts.give_orders(exchange.call, actor, set)
+        else:
+            character = campaign.actor(exchange.call, actor)
+        await exchange.tell(tracker.combatant(fights.character_page(campaign, character)))
+        return
     loaded, one = await turns.give_orders(exchange.call, actor, set)
     post = tracker.combatant(fights.combatant_page(loaded, exchange.call.user_id, one))
     await (

@@ -1,60 +1,30 @@
-"""Checks, items, improvised acts and rolls between fights."""
+"""Checks, items, improvised acts, effects and standing orders between fights."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from random import Random, SystemRandom
+from random import Random
 
 from bot.game.call import Call
 from bot.game.campaigns import party
-from bot.game.campaigns.loaded import LoadedCampaign
+from bot.game.campaigns.loaded import Character, LoadedCampaign, Wish
 from bot.game.campaigns.rewards import require_not_fighting
-from bot.game.campaigns.stored import Character, Line, SignedLine, Wish
-from bot.game.campaigns.transaction import (
-    MAX_STORY,
-    CampaignTransaction,
-    campaign_here,
-    edit_campaign,
-)
-from bot.game.fight.access import plays_here
+from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
 from bot.game.fight.rights import Right
-from bot.game.log.narration import clean_narration, has_words
 from rules.campaign import acts
-from rules.campaign.state import state_of
-from rules.engine.dice import RandomDice
-from rules.model.actions import DO, USE, Act, Check, Deed
-from rules.model.state import Fight
-from rules.notation import Roll
-
-MAX_ROLL_LINE = 1000
-
-
-async def between_fights(call: Call, *, or_outsider: bool = False) -> LoadedCampaign | None:
-    """The campaign here, if the caller takes part in it and is in no fight in this channel.
-
-    With `or_outsider`, also for one who takes no part, as long as there is no fight to join.
-    """
-    if not (campaign := await campaign_here(call)) or (playing := await plays_here(call)):
-        return None
-    takes_part = campaign.rights.allows(call.user_id, Right.ADD_OWN_POST)
-    return campaign if takes_part or (or_outsider and playing is None) else None
-
-
-def gathered(campaign: LoadedCampaign, ones: Sequence[Character]) -> tuple[Fight, list[int]]:
-    """Also gives the id that each has in it."""
-    campaign.require_alive(ones)
-    states = {one.name: one.state for one in ones}
-    return acts.gathered(campaign.rules, states), [[*states].index(one.name) + 1 for one in ones]
+from rules.engine.dice import Dice, RandomDice
+from rules.engine.effects import make_effect
+from rules.model.actions import DO, USE, Act, Afflict, Check, Deed, RemoveEffect, Several
+from rules.model.events import Quoted
+from rules.text.errors import RuleError, listed
+from rules.text.stats import parse_stats
 
 
 async def check(
     call: Call, actor: str, asked: Check, against: str, say: str
 ) -> CampaignTransaction:
     async with edit_campaign(call) as tx:
-        others = [tx.named(against)] if against.strip() else []
-        fight, (own, *theirs) = gathered(tx, [tx.actor(call, actor), *others])
-        rolled = replace(asked, actor=own, against=next(iter(theirs), None))
-        _, lines = acts.play(fight, rolled, RandomDice(SystemRandom()))
-        await tx.record("act", *lines, narration=clean_narration(say))
+        opponents = [tx.named(call.user_id, against)] if against.strip() else []
+        play(tx, [tx.actor(call, actor), *opponents], asked, await tx.narration(say))
     return tx
 
 
@@ -64,93 +34,92 @@ async def use(
     async with edit_campaign(call) as tx:
         ones = _involved(tx, actor, targets)
         await require_not_fighting(tx, ones[0])
-        await play(tx, ones, Act(0, USE, item=item, count=count), clean_narration(say))
+        play(tx, ones, Act(0, USE, item=item, count=count), await tx.narration(say))
     return tx
 
 
 async def improvise(
     call: Call, actor: str, targets: str, deed: Deed, say: str
 ) -> CampaignTransaction:
+    """Play an improvised act, or ask the GM for it if the campaign's settings say so."""
     async with edit_campaign(call) as tx:
-        ones, words = _involved(tx, actor, targets), clean_narration(say)
+        ones, words = _involved(tx, actor, targets), await tx.narration(say)
+        act = Act(0, DO, deed=replace(deed, free=False))
         trusted = tx.rights.allows(call.user_id, Right.SKIP_ASKING)
-        deed = replace(deed, free=False)
         if trusted or tx.meta.settings.improvise == "trust" or not deed.stakes():
-            await play(tx, ones, Act(0, DO, deed=deed), words)
-        else:
-            fight, (own, *others) = gathered(tx, ones)
-            acts.play(fight, Act(own, DO, tuple(others), deed=deed), RandomDice(Random(0)))
-            wish = Wish(character=ones[0].id, deed=deed, targets=tuple(c.id for c in ones[1:]))
-            await party.ask(tx, wish, *_request_lines(ones, deed), narration=words)
+            play(tx, ones, act, words)
+            return tx
+        _acted(tx, ones, act, RandomDice(Random(0)))  # Nobody is asked to allow what is illegal.
+        asker, *others = ones
+        wish = Wish(
+            seat=asker.controller, title=f"{asker.name} asks to improvise", character=asker.id,
+            deed=act.deed, targets=tuple(one.id for one in others),
+        )  # fmt: skip
+        lines = (Quoted(text=line, author=deed.author) for line in _request_lines(ones, deed))
+        party.ask(tx, wish, [*lines], words)
     return tx
 
 
-def _request_lines(ones: Sequence[Character], deed: Deed) -> list[Line]:
-    asker, whom = ones[0].name, ", ".join(one.name for one in ones[1:] or ones)
-    terms = [f"For {whom}: {deed.stakes()}"]
-    if deed.roll:
-        against = "" if deed.vs is None else f" against {deed.vs}"
-        terms.insert(0, f"Roll: {deed.roll}{against}")
-    title, wordless = f"{asker} asks: {deed.what}", f"{asker} asks to improvise"
-    return [
-        SignedLine(text=title, author=deed.author, wordless=wordless),
-        *(SignedLine(text=line, author=deed.author) for line in terms),
-    ]
+def _request_lines(ones: Sequence[Character], deed: Deed) -> list[str]:
+    against = "" if deed.vs is None else f" against {deed.vs}"
+    roll = [f"Roll: {deed.roll}{against}"] if deed.roll else []
+    whom = ", ".join(one.name for one in ones[1:] or ones)
+    return [f"{ones[0].name} asks: {deed.what}", *roll, f"For {whom}: {deed.stakes()}"]
 
 
-async def play(
-    tx: CampaignTransaction, ones: Sequence[Character], act: Act, narration: str = ""
+async def affect(
+    call: Call, names: str, effect: str, turns: int | None, rules: str, *, lift: bool
+) -> CampaignTransaction:
+    """Give characters an effect that they take into their next fight, or lift one."""
+    async with edit_campaign(call, needs=Right.RUN) as tx:
+        ones, given, known = tx.several(names), parse_stats(rules), tx.system.effects
+        actions = tuple(
+            RemoveEffect(id_, effect)
+            if lift
+            else Afflict(id_, make_effect(effect, turns, given, known, one.state.effects))
+            for id_, one in enumerate(ones, 1)
+        )
+        play(tx, ones, Several(actions))
+    return tx
+
+
+async def give_orders(call: Call, actor: str, typed: str) -> tuple[CampaignTransaction, Character]:
+    """Set the standing orders that a character starts its next fights with."""
+    async with edit_campaign(call) as tx:
+        one = tx.actor(call, actor)
+        orders = tx.as_combatant(one).orders
+        if personal := (given := orders.read(typed)).keys() & orders.personal:
+            raise RuleError(f"{listed(personal)} holds for one fight only. Set it in that fight.")
+        tx.change("orders", {one.id: replace(one.state, orders=orders.changed(given).typed())}, [])
+    return tx, one
+
+
+def play(
+    tx: CampaignTransaction,
+    ones: Sequence[Character],
+    action: Act | Check | Several,
+    narration: str = "",
 ) -> None:
-    """The first of `ones` acts, on the others."""
-    fight, ids = gathered(tx, ones)
-    aimed = replace(act, actor=ids[0], targets=tuple(ids[1:]))
-    after, lines = acts.play(fight, aimed, RandomDice(SystemRandom()))
-    states = {
-        one.id: replace(state_of(after, after.get(id_)), xp=one.state.xp)
-        for one, id_ in zip(ones, ids, strict=True)
-    }
-    told: Sequence[Line] = _signed_deed(lines, ones[0].name, act.deed) if act.deed else lines
-    await tx.change("act", told, states, narration, told=False)
+    """Play and log an action. The first of `ones` makes an act or a check, on the others."""
+    dice = tx.dice()
+    after, events = _acted(tx, ones, action, dice)
+    states = {one.id: after[one.name] for one in ones}
+    entry = tx.change("party_act", states, events, dice=dice, narration=narration)
+    if narration and tx.player_of(ones[0]) == tx.call.user_id:
+        entry.speaker = ones[0].name
 
 
-def _signed_deed(lines: list[str], actor: str, deed: Deed) -> list[Line]:
-    """Sign the lines of an improvised act that repeat what was typed: its words and its stakes."""
-    (first, *rest), author, stakes = lines, deed.author, deed.stakes()
-    return [
-        SignedLine(text=first, author=author, wordless=f"{actor} improvises"),
-        *(SignedLine(text=one, author=author) if stakes and stakes in one else one for one in rest),
-    ]
-
-
-async def note_roll(call: Call, rolled: Roll, actor: str) -> None:
-    """Put a public roll into the story, if it was made between fights."""
-    campaign = await between_fights(call)
-    if not (call.can_post and campaign) or campaign.row.last_entry >= MAX_STORY:
-        return
-    async with edit_campaign(call) as tx:
-        await tx.record("roll", *_roll_lines(tx, rolled, actor), card=False)
-
-
-async def roll_for_gm(call: Call, rolled: Roll, actor: str) -> CampaignTransaction:
-    async with edit_campaign(call) as tx:
-        result = _roll_lines(tx, rolled, actor)
-        await tx.record("roll", "🎲 A roll for the GM's eyes", secrets=result)
-    return tx
-
-
-def _roll_lines(tx: CampaignTransaction, rolled: Roll, actor: str) -> list[Line]:
-    ones = [tx.actor(tx.call, actor)] if actor.strip() else tx.own(tx.call.user_id)
-    roller = " or ".join(one.name for one in ones) or "The GM"
-    totals = ", ".join(str(result.total) for result in rolled.results)
-    working = " · ".join(f"{one.working} = {one.total}" for one in rolled.results)
-    working, plain = working[:MAX_ROLL_LINE], f"🎲 {roller} rolls: {totals}"[:MAX_ROLL_LINE]
-    if not has_words(rolled):
-        return [plain, working]
-    worded = f"🎲 {roller} rolls {rolled.comment}".strip() + f": {totals}"
-    return [
-        SignedLine(text=worded[:MAX_ROLL_LINE], author=tx.call.user_id, wordless=plain),
-        SignedLine(text=working, author=tx.call.user_id),
-    ]
+def _acted(
+    campaign: LoadedCampaign, ones: Sequence[Character], action: Act | Check | Several, dice: Dice
+) -> acts.Acted:
+    campaign.require_alive(ones)
+    states = {one.name: one.state for one in ones}
+    actor, *others = ([*states].index(one.name) + 1 for one in ones)
+    if isinstance(action, Check):
+        action = replace(action, actor=actor, against=next(iter(others), None))
+    elif isinstance(action, Act):
+        action = replace(action, actor=actor, targets=tuple(others))
+    return acts.play(campaign.rules, states, action, dice)
 
 
 def _involved(tx: CampaignTransaction, actor: str, targets: str) -> list[Character]:

@@ -1,16 +1,19 @@
 """A check that the GM asks of several, which they answer on one card."""
 
-import secrets
+from dataclasses import replace
+from random import Random
 
+from bot.entries import Answer, GroupCheck, Note
 from bot.game.call import Call
-from bot.game.campaigns.acts import gathered
-from bot.game.campaigns.stored import Answer, Character, Entry, GroupCheck
-from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign, edit_entry, is_aside
+from bot.game.campaigns.loaded import Character
+from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
 from bot.game.fight.rights import News, Right
-from bot.game.log.narration import clean_narration
 from bot.game.preferences import member_of
+from bot.store.queries.log import Entry
 from rules.campaign import acts
+from rules.engine.dice import Dice, RandomDice
 from rules.model.actions import Check
+from rules.model.events import Said
 from rules.text.errors import RuleError
 from rules.text.names import clean_name
 
@@ -19,60 +22,87 @@ MAX_LISTED = 5
 
 
 async def ask(call: Call, asked: Check, who: str, say: str, *, secret: bool) -> CampaignTransaction:
+    """Ask for a check. Nobody waits for those who are away, so theirs are rolled at once."""
     async with edit_campaign(call, needs=Right.RUN) as tx:
         if secret and asked.vs is None:
             raise RuleError("There is no target number to keep secret. Give vs.")
-        if is_aside(call, tx.row) and not who.strip():
+        if tx.is_aside(call) and not who.strip():
             raise RuleError(
                 "This would ping the whole party into a private thread. Name those who are in it "
                 "with the who option."
             )
-        ones, skill = tx.several(who), clean_name(asked.skill, "skill")
+        ones, skill, dice = tx.several(who), clean_name(asked.skill, "skill"), tx.dice()
         names = {one.id: one.name for one in ones}
         check = GroupCheck(skill=skill, vs=asked.vs, mod=asked.mod, secret=secret, asked=names)
-        for one in ones:  # Nobody is asked for what they could not roll.
-            answer = _answer(tx, one, check)
-            away_until = (await member_of(tx.store, call.guild_id, one.row.user_id)).away_until
-            if away_until and away_until > call.now:  # Nor does anyone wait for the absent.
-                check.answers[one.id] = answer
-        against = "a secret number" if secret else asked.vs
-        title = f"🎲 A check of {skill}" + f" at {asked.mod:+}" * bool(asked.mod)
-        title += f" against {against}" * (asked.vs is not None)
-        entry = await tx.record("check", title, check=check, narration=clean_narration(say))
-        if len(check.answers) < len(ones) and not entry.body.private:
-            waiting = [*tx.meta.waiting.items(), (entry.row.id, title)]
-            tx.meta.waiting = dict(waiting[-MAX_LISTED:])
+        answers, pings = {}, {}
+        for one in ones:
+            member = await member_of(tx.store, call.guild_id, tx.player_of(one) or 0)
+            if member.away_until and member.away_until > call.now:
+                answers[one.id] = _answer(tx, one, check, dice)
+            else:  # Nobody is asked for what they could not roll.
+                _answer(tx, one, check, RandomDice(Random(0)))
+                pings[one.controller] = "your roll"
+        check, title = check.model_copy(update={"answers": answers, "pings": pings}), _title(check)
+        words = await tx.narration(say)
+        entry = tx.record(check, [Said(text=title)], dice=dice.rolled, narration=words)
+        if check.unanswered and not entry.private:
+            tx.meta.checks = dict([*tx.meta.checks.items(), (entry.number, title)][-MAX_LISTED:])
     return tx
 
 
-async def roll(call: Call, entry_id: int, *, for_all: bool) -> tuple[CampaignTransaction, Entry]:
-    """For the caller's characters, or as the GM for all who have yet to answer."""
+async def roll(
+    call: Call, campaign_id: int, number: int, *, for_all: bool
+) -> tuple[CampaignTransaction, Entry]:
+    """Answer for the caller's characters, or as the GM for all who have yet to answer.
+
+    The dice get an entry of their own. The answers are noted on the check's, which is returned.
+    """
     needs = Right.RUN if for_all else Right.TAKE_PART
-    async with edit_entry(call, entry_id, needs=needs) as (tx, entry):
-        if not (check := entry.body.check):
+    async with edit_campaign(call, campaign_id, needs=needs) as tx:
+        entry = await tx.entry(tx.store, call, number)
+        if not isinstance(check := entry.action, GroupCheck):
             raise RuleError("That is no check. /campaign show has those that are open.")
-        able = [one for one in tx.party if one.id in check.asked and not tx.is_dead(one)]
-        theirs = [one for one in able if for_all or one.row.user_id == call.user_id]
+        able = [one for one in tx.cast if one.id in check.asked and not tx.is_dead(one)]
+        theirs = [one for one in able if for_all or tx.player_of(one) == call.user_id]
         due = [one for one in theirs if one.id not in check.answers]
         # The GM also closes one that waits only for those who have left or died.
-        if not (due or (for_all and check.asked.keys() - check.answers.keys())):
+        if not (due or (for_all and check.unanswered)):
             why = "That has been rolled" if theirs else "This check asks no character of yours"
             raise RuleError(f"{why}. For a roll of your own, use /check.")
-        check.answers |= {one.id: _answer(tx, one, check) for one in due}
-        if all(one.id in check.answers for one in able):
-            check.asked = {id_: name for id_, name in check.asked.items() if id_ in check.answers}
-            tx.meta.waiting.pop(entry_id, None)
-            if not for_all:
-                told = [one for one in tx.rights.told(News.REQUEST) if one != call.user_id]
-                words = f"Everyone has answered the check of {check.skill} (#{entry.row.number})."
-                place = call.guild_id, entry.row.channel_id
-                await tx.store.outbox.add_notice(*place, words, told, call.now)
-        await tx.amend(entry)
-    return tx, entry
+        dice = tx.dice()
+        new = {one.id: _answer(tx, one, check, dice) for one in due}
+        told = [Said(text=line) for answer in new.values() for line in answer.public]
+        tx.record(Note(kind="answer"), told, dice=dice.rolled, announce=False)
+        answers, asked = check.answers | new, check.asked
+        if not (waiting := [one for one in able if one.id not in answers]):
+            asked = {id_: name for id_, name in asked.items() if id_ in answers}
+            await _close(tx, entry, check, tell_gm=not for_all)
+        pings = {one.controller: "your roll" for one in waiting}
+        check = check.model_copy(update={"answers": answers, "asked": asked, "pings": pings})
+        await tx.store.log.annotate(tx.row.id, number, action=check.model_dump(mode="json"))
+        tx.renew_card(entry)
+    return tx, replace(entry, action=check)
 
 
-def _answer(tx: CampaignTransaction, one: Character, check: GroupCheck) -> Answer:
-    fight, (id_,) = gathered(tx, [one])
-    rolled = acts.answer(fight, Check(id_, check.skill, check.vs, check.mod), secrets.randbits(128))
-    public = rolled.discreet if check.secret else rolled.lines
-    return Answer(success=rolled.success, lines=rolled.lines, public=public)
+async def _close(
+    tx: CampaignTransaction, entry: Entry, check: GroupCheck, *, tell_gm: bool
+) -> None:
+    tx.meta.checks.pop(entry.number, None)
+    if tell_gm:
+        told = [one for one in tx.rights.told(News.REQUEST) if one != tx.call.user_id]
+        words = f"Everyone has answered the check of {check.skill} (#{entry.number})."
+        channel_id = entry.channel_id or tx.row.channel_id
+        await tx.store.outbox.add_notice(tx.row.guild_id, channel_id, words, told, tx.now)
+
+
+def _title(check: GroupCheck) -> str:
+    at = f" at {check.mod:+}" if check.mod else ""
+    number = "a secret number" if check.secret else check.vs
+    return f"🎲 A check of {check.skill}{at}" + ("" if number is None else f" against {number}")
+
+
+def _answer(tx: CampaignTransaction, one: Character, check: GroupCheck, dice: Dice) -> Answer:
+    tx.require_alive([one])
+    asked = Check(1, check.skill, check.vs, check.mod)
+    success, lines, discreet = acts.answer(tx.rules, one.name, one.state, asked, dice)
+    return Answer(success=success, lines=lines, public=discreet if check.secret else lines)

@@ -1,26 +1,23 @@
 """Awards, gifts, advances and rests."""
 
-from random import SystemRandom
-
 from bot.game.call import Call
-from bot.game.campaigns.stored import Character
+from bot.game.campaigns.loaded import Character
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
 from bot.game.fight.rights import Right
 from bot.game.library import collection
-from bot.game.log.narration import clean_narration
 from bot.records import with_gear
 from rules.campaign import rewards
 from rules.campaign.rewards import Rest
-from rules.engine.dice import RandomDice
 from rules.text.errors import RuleError, quoted
 from rules.text.stats import parse_stats
+from rules.text.sums import counted
 
 MAX_AWARDED = 200
 """Stats times characters, so that one award holds up no other fight."""
 
 
 async def typed_stats(tx: CampaignTransaction, typed: str) -> dict[str, str]:
-    """With gear from the caller's library written out."""
+    """Parse typed stats, with gear from the caller's library written out."""
     gear = await collection.gear_of(tx.store, tx.call, tx.row.system)
     return with_gear(parse_stats(typed), gear)
 
@@ -38,19 +35,20 @@ async def award(call: Call, xp: int, stats: str, to: str, say: str) -> CampaignT
                 states[one.id] = rewards.awarded(rules, one.state, xp, given)
             except RuleError as error:
                 raise RuleError(f"{one.name}: {error}") from None
-        await tx.change("award", ["🎁 An award"], states, clean_narration(say))
+        events = tx.summary("🎁 An award", states)
+        tx.change("award", states, events, narration=await tx.narration(say))
     return tx
 
 
 async def give(call: Call, item: str, to: str, count: int, actor: str) -> CampaignTransaction:
     async with edit_campaign(call) as tx:
-        giver, taker = tx.actor(call, actor), tx.named(to)
+        giver, taker = tx.actor(call, actor), tx.named(call.user_id, to)
         if giver is taker:
             raise RuleError(f"{giver.name} has it already. Name someone else.")
         await require_not_fighting(tx, giver)
         left, received = rewards.given(tx.rules, giver.state, taker.state, item, count)
-        title = f"🤝 {giver.name} gives to {taker.name}"
-        await tx.change("gift", [title], {giver.id: left, taker.id: received})
+        states = {giver.id: left, taker.id: received}
+        tx.change("gift", states, tx.summary(f"🤝 {giver.name} gives to {taker.name}", states))
     return tx
 
 
@@ -67,22 +65,29 @@ async def require_not_fighting(tx: CampaignTransaction, one: Character, since: i
 
 async def advance(call: Call, stat: str, character: str) -> CampaignTransaction:
     async with edit_campaign(call) as tx:
-        one, dice = tx.actor(call, character, "character"), RandomDice(SystemRandom())
+        one, dice = tx.actor(call, character, "character"), tx.dice()
         state, working = rewards.advanced(tx.rules, one.state, one.name, stat, dice)
-        lines = [f"📈 {one.name} spends XP", working, tx.system.growth.advancement]
-        await tx.change("advance", [*filter(None, lines)], {one.id: state})
+        notes, states = (working, tx.system.growth.advancement), {one.id: state}
+        events = tx.summary(f"📈 {one.name} spends XP", states, *notes)
+        tx.change("advance", states, events, dice=dice)
     return tx
 
 
 async def rest(call: Call, how: Rest, who: str, say: str) -> CampaignTransaction:
     async with edit_campaign(call, needs=Right.RUN) as tx:
-        rules, dice, states = tx.rules, RandomDice(SystemRandom()), {}
-        length = f"{how.days} {'active ' * how.active}day{'s' * (how.days > 1)}"
-        title = f"{length} of rest" if how.days else "A short rest" if how.heal else "A full rest"
-        lines = [f"🏕️ {title}", *[tx.system.growth.recovery] * bool(how.days)]
+        rules, dice, states = tx.rules, tx.dice(), {}
+        notes = [tx.system.growth.recovery] if how.days else []
         tx.require_alive(ones := tx.several(who))
         for one in ones:
             states[one.id], working = rewards.rested(rules, one.state, how, dice)
-            lines += [f"🎲 {one.name}: {working}"] * bool(working)
-        await tx.change("rest", lines, states, clean_narration(say))
+            if working:
+                notes.append(f"🎲 {one.name}: {working}")
+        events = tx.summary(f"🏕️ {_title_of(how)}", states, *notes)
+        tx.change("rest", states, events, dice=dice, narration=await tx.narration(say))
     return tx
+
+
+def _title_of(rest: Rest) -> str:
+    if rest.days:
+        return f"{counted(rest.days, 'active day' if rest.active else 'day')} of rest"
+    return "A short rest" if rest.heal else "A full rest"

@@ -1,222 +1,176 @@
-"""A campaign inside a write transaction: what is done goes into its story, and its card is owed."""
+"""A campaign inside a write transaction, and the ways to one."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
+from bot.entries import ChangeKind, PartyChanged
 from bot.game.call import Call
-from bot.game.campaigns.loaded import LoadedCampaign
-from bot.game.campaigns.stored import (
-    Character,
-    CharacterBody,
-    Entry,
-    EntryBody,
-    Kind,
-    Line,
-    SignedLine,
-)
+from bot.game.campaigns.loaded import PART, CampaignMeta, Character, LoadedCampaign
+from bot.game.fight.access import open_game, plays_here, saving
+from bot.game.fight.game import MAX_ENTRIES, DamagedFightError
+from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.rights import Right
-from bot.game.fight.transaction import EDIT_DELAY, FightTransaction
+from bot.game.fight.transaction import FightTransaction
+from bot.game.log.narration import clean_narration
 from bot.game.permissions import count_against_slowmode
-from bot.store.queries.campaigns import CampaignRow, CharacterRow, StoryRow
-from bot.store.queries.outbox import Owed, campaign_card_edit
-from bot.store.queries.rulebooks import make_ready
+from bot.store.queries.fights import FightRow
+from bot.store.queries.log import Entry
+from bot.store.queries.states import State
 from bot.store.unit import UnitOfWork
-from rules.campaign.changes import describe, difference
+from rules.campaign.changes import Difference, describe, difference
 from rules.campaign.character import CharacterState
+from rules.engine.dice import DerivedDice
+from rules.model.events import Event, Said
 from rules.text.errors import RuleError
 
 NO_CAMPAIGN = "There is no campaign in this channel. Start one with /campaign start."
-NO_ENTRY = "That is not part of a campaign that you can see. /campaign show has what is open."
 ENDED = "That campaign has ended. /campaign show and /campaign export still read it."
-MAX_STORY = 50_000
+SETTERS_KEPT = 10
 
 
-class CampaignTransaction(LoadedCampaign):
-    call: Call
-    store: UnitOfWork
-    entry: Entry
-    """The latest that it wrote."""
+class CampaignTransaction(GameTransaction[CampaignMeta, Character], LoadedCampaign):
+    @property
+    def channel_id(self) -> int:
+        """The caller's channel, which may be any thread of the campaign's."""
+        return self.call.channel_id or self.meta.home_channel
 
-    @staticmethod
-    async def open(store: UnitOfWork, call: Call, row: CampaignRow) -> "CampaignTransaction":
-        tx = await CampaignTransaction.load(store, row)
-        tx.call, tx.store = call, store
-        return tx
+    async def narration(self, typed: str) -> str:
+        """Return words for a card. No turn is taken between fights, so slowmode counts them."""
+        if words := clean_narration(typed):
+            await count_against_slowmode(self.store, self.call)
+        return words
 
-    async def record(
-        self, kind: Kind, *lines: Line, narration: str = "", card: bool = True, **parts: Any
-    ) -> Entry:
-        """Add an entry to the story, and owe the channel its card unless `card` is False."""
-        call, first = self.call, not hasattr(self, "entry")
-        if narration:  # No turn is taken between fights, so these words are a post like any other.
-            await count_against_slowmode(self.store, call)
-        self.row.last_entry += 1
-        signed = (one for one in (*lines, *parts.get("secrets", ())) if isinstance(one, SignedLine))
-        row = StoryRow(
-            guild_id=call.guild_id,
-            campaign_id=self.row.id,
-            number=self.row.last_entry,
-            at=call.now,
-            cause=call.cause if first and call.cause else None,
-            channel_id=call.channel_id,
-            user_id=call.user_id if narration else next((one.author for one in signed), None),
-            narration=narration,
+    def put(self, one: Character) -> None:
+        """Keep a character as it now is."""
+        part = one.model_dump(mode="json", exclude_defaults=True)
+        self.row.state = State(self.row.state | {f"{PART}{one.id}": part})
+
+    def enlist(
+        self, user_id: int, name: str, state: CharacterState, sheet_id: int | None
+    ) -> Character:
+        """Add a character, under an id that no other has had."""
+        id_, seat = self.row.state["next_id"], self.seat(user_id)
+        one = Character(id=id_, controller=seat, name=name, state=state, sheet_id=sheet_id)
+        self.everyone.append(one)
+        self.row.state = State(self.row.state | {"next_id": id_ + 1})
+        self.put(one)
+        return one
+
+    def empty_seat(self, seat: int) -> None:
+        """Forget the member in a seat, with their characters."""
+        super().empty_seat(seat)
+        self.everyone = [one for one in self.everyone if one.controller != seat]
+        self.row.state = State(
+            {
+                name: part
+                for name, part in self.row.state.items()
+                if not (isinstance(part, dict) and part.get("controller") == seat)
+            }
         )
-        private = is_aside(call, self.row)
-        self.entry = Entry(row, EntryBody(kind=kind, lines=[*lines], private=private, **parts))
-        await self._write(self.entry)
-        if card:
-            await self.store.outbox.add([card_of(row, call.now, call.cause if first else "")])
-        return self.entry
 
-    async def change(
+    def summary(self, title: str, states: Mapping[int, CharacterState], *notes: str) -> list[Event]:
+        """Return a title, a line on how each character would change, and then any notes."""
+        changes = (
+            f"{one.name}: {describe(self.system, one.state, states[one.id]) or 'no change'}"
+            for one in self.everyone
+            if one.id in states
+        )
+        return [Said(text=line) for line in (title, *changes, *notes) if line]
+
+    def change(
         self,
-        kind: Kind,
-        lines: Sequence[Line],
+        kind: ChangeKind,
         states: Mapping[int, CharacterState],
-        narration: str = "",
+        events: Sequence[Event],
         *,
-        told: bool = True,
+        dice: DerivedDice | None = None,
+        narration: str = "",
     ) -> Entry:
         """Give characters new states, by their ids, in an entry that can be taken back."""
-        changes, summary = {}, []
+        changes: dict[int, Difference] = {}
         for one in (one for one in self.everyone if one.id in states):
-            words = describe(self.system, one.state, states[one.id]) or "no change"
-            summary.append(f"{one.name}: {words}")
-            if changed := difference(self.system, one.state, states[one.id]):
-                changes[one.id] = changed
-                for key in changed.replaced_stats if kind != "undo" else ():
-                    one.body.set_by[key] = [
-                        *one.body.set_by.get(key, [])[-9:],
-                        self.row.last_entry + 1,
-                    ]
-                await self.put(one, states[one.id])
-        if told and not changes and kind in ("award", "edit", "rest"):
+            if change := difference(self.system, one.state, states[one.id]):
+                changes[one.id], one.state = change, states[one.id]
+                self._note_setter(one, change, taking_back=kind == "take_back")
+                self.put(one)
+        if not changes and kind in ("award", "edit", "rest"):
             raise RuleError("That would change nothing. /campaign show has how the party stands.")
-        lines = [*lines[:1], *summary * told, *lines[1:]]
-        return await self.record(kind, *lines, narration=narration, changes=changes)
+        logged, rolled = PartyChanged(kind=kind, changes=changes), dice.rolled if dice else ()
+        return self.record(logged, events, dice=rolled, narration=narration, announce=bool(events))
 
-    async def put(self, one: Character, state: CharacterState | None = None) -> None:
-        one.body.state = state or one.state
-        one.row.body = one.body.model_dump(mode="json")
-        await self.store.campaigns.save(one.row)
-
-    async def enlist(
-        self, user_id: int, name: str, state: CharacterState, sheet_id: int | None
-    ) -> None:
-        row = CharacterRow(guild_id=self.row.guild_id, campaign_id=self.row.id, user_id=user_id)
-        self.everyone.append(
-            Character(row, CharacterBody(name=name, state=state, sheet_id=sheet_id))
-        )
-        await self.put(self.everyone[-1])
-
-    async def amend(self, entry: Entry) -> None:
-        """Keep a change to an earlier entry, and owe its card an edit."""
-        await self._write(entry)
-        await self.store.outbox.add([edit_of(entry.row, self.call.now + EDIT_DELAY)])
-
-    async def save(self) -> None:
-        self.row.body = self.meta.model_dump(mode="json")
-        await self.store.campaigns.save(self.row)
-
-    async def _write(self, entry: Entry) -> None:
-        entry.row.body = entry.body.model_dump(mode="json")
-        await self.store.campaigns.save(entry.row)
-
-
-def is_aside(call: Call, campaign: CampaignRow) -> bool:
-    """Return whether the call is in a private thread that the rest of the party may not be in."""
-    return call.private and call.channel_id != campaign.channel_id
-
-
-def card_of(row: StoryRow, now: int, cause: str) -> Owed:
-    return Owed(
-        guild_id=row.guild_id, channel_id=row.channel_id, lane="send", kind="campaign",
-        details={"entry": row.id}, cause=cause, due_at=now,
-    )  # fmt: skip
-
-
-def edit_of(row: StoryRow, due_at: int) -> Owed:
-    return campaign_card_edit(row.guild_id, row.channel_id, row.id, due_at)
-
-
-async def campaign_of_fight(tx: FightTransaction) -> CampaignTransaction:
-    """Open a fight's campaign, in the fight's transaction."""
-    row = await tx.store.campaigns.by_id(tx.row.guild_id, tx.row.campaign_id or 0)
-    if not row or row.ended_at:
-        raise RuleError("This fight's campaign has ended, so it stays as it is.")
-    # The fight's own card is the command's reply.
-    return await CampaignTransaction.open(tx.store, replace(tx.call, cause=""), row)
-
-
-async def campaign_here(call: Call) -> LoadedCampaign | None:
-    """The one that is open in the caller's channel, or in that of their thread."""
-    async with call.read() as store:
-        row = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)
-        if not row:
-            return None
-        campaign = await LoadedCampaign.load(store, row)
-    await make_ready(row.rulebook)
-    return campaign
+    def _note_setter(self, one: Character, change: Difference, *, taking_back: bool) -> None:
+        for key in change.replaced_stats:
+            earlier = one.set_by.pop(key, [])
+            setters = earlier[:-1] if taking_back else [*earlier, self.row.last_entry + 1]
+            if setters and key in one.state.stats:
+                one.set_by[key] = setters[-SETTERS_KEPT:]
 
 
 async def read_campaign(call: Call) -> LoadedCampaign:
-    if not (campaign := await campaign_here(call)):
-        raise RuleError(NO_CAMPAIGN)
-    return campaign
-
-
-async def read_entry(call: Call, entry_id: int) -> tuple[LoadedCampaign, Entry]:
-    """One of the campaign in whose channel the caller is."""
+    """Load the campaign that is open in the caller's channel, or in that of their thread."""
     async with call.read() as store:
-        found = await store.campaigns.entry(call.guild_id, entry_id)
-        row = found and await store.campaigns.by_id(call.guild_id, found.campaign_id)
-        if not (found and row and row.channel_id in (call.channel_id, call.parent_id)):
-            raise RuleError(NO_ENTRY)
-        campaign, entry = await LoadedCampaign.load(store, row), Entry.of(found)
-    if entry.body.private and found.channel_id != call.channel_id:
-        raise RuleError("That belongs to a private thread. Answer it there.")
-    await make_ready(row.rulebook)
-    return campaign, entry
+        return LoadedCampaign(await _find(call, None, store), call.now)
+
+
+async def campaign_here(call: Call) -> LoadedCampaign | None:
+    """Do as `read_campaign`, for a command that also works where no campaign can be read."""
+    async with call.read() as store:
+        row = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)
+    with suppress(DamagedFightError):
+        return LoadedCampaign(row, call.now) if row else None
+    return None
+
+
+async def between_fights(call: Call, *, or_outsider: bool = False) -> LoadedCampaign | None:
+    """Return the campaign here, if the caller takes part in it and is in no fight in this channel.
+
+    With `or_outsider`, also for one who takes no part, as long as there is no fight to join.
+    """
+    if not (campaign := await campaign_here(call)) or (playing := await plays_here(call)):
+        return None
+    takes_part = campaign.may_play(call.user_id)
+    return campaign if takes_part or (or_outsider and playing is None) else None
 
 
 @asynccontextmanager
 async def edit_campaign(
-    call: Call, *, needs: Right = Right.TAKE_PART, even_if_full: bool = False
+    call: Call,
+    campaign_id: int | None = None,
+    *,
+    needs: Right = Right.TAKE_PART,
+    even_if_full: bool = False,
+    even_if_ended: bool = False,
 ) -> AsyncIterator[CampaignTransaction]:
-    """Open the channel's campaign. Unless the block raises, all that it did is committed."""
+    """Open a campaign, or else the one here. Unless the block raises, all of it is committed."""
     call.require_can_post()
-    campaign_id = (await read_campaign(call)).row.id
-    async with call.write() as store:
-        tx = await _open(store, call, campaign_id, needs)
-        if tx.row.last_entry >= MAX_STORY and not even_if_full:
+    find = partial(_find, call, campaign_id)
+    async with saving(open_game(call, find, CampaignTransaction)) as tx:
+        if tx.row.ended_at and not even_if_ended:
+            raise RuleError(ENDED)
+        tx.rights.require(call, needs)
+        if tx.log_is_full and not even_if_full:
             raise RuleError(
-                f"The story is full, at {MAX_STORY:,} entries. The GM can /campaign end it."
+                f"The story is full, at {MAX_ENTRIES:,} entries. The GM can /campaign end it."
             )
         yield tx
-        await tx.save()
 
 
-@asynccontextmanager
-async def edit_entry(
-    call: Call, entry_id: int, *, needs: Right = Right.TAKE_PART
-) -> AsyncIterator[tuple[CampaignTransaction, Entry]]:
-    call.require_can_post()
-    campaign, seen = await read_entry(call, entry_id)
-    async with call.write() as store:
-        tx = await _open(store, call, campaign.row.id, needs, ended_too=seen.body.kind == "end")
-        yield tx, Entry.of(await store.campaigns.entry(call.guild_id, entry_id) or seen.row)
-        await tx.save()
+async def campaign_of_fight(tx: FightTransaction) -> CampaignTransaction:
+    """Open a fight's campaign, in the fight's transaction. The caller has to save it."""
+    row = await tx.store.campaigns.by_id(tx.row.guild_id, tx.row.campaign_id or 0)
+    if not row or row.ended_at:
+        raise RuleError("This fight's campaign has ended, so it stays as it is.")
+    # With no cause, no card of the campaign's is taken for the reply to the fight's command.
+    return CampaignTransaction(row, replace(tx.call, cause=""), tx.store)
 
 
-async def _open(
-    store: UnitOfWork, call: Call, campaign_id: int, needs: Right, *, ended_too: bool = False
-) -> CampaignTransaction:
-    row = await store.campaigns.by_id(call.guild_id, campaign_id)
-    if not row or (row.ended_at and not ended_too):
-        raise RuleError(ENDED)
-    tx = await CampaignTransaction.open(store, call, row)
-    tx.rights.require(call, needs)
-    return tx
+async def _find(call: Call, campaign_id: int | None, store: UnitOfWork) -> FightRow:
+    if campaign_id is None:
+        row = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)
+    else:
+        row = await store.campaigns.by_id(call.guild_id, campaign_id)
+    if not row:
+        raise RuleError(NO_CAMPAIGN)
+    return row

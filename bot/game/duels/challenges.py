@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from bot.game.call import Call, Permission
 from bot.game.duels.terms import Terms, as_duelist, check_limits, read_terms
 from bot.game.fight.access import edit_fight, find, finish_edit
-from bot.game.fight.loaded import DamagedFightError, LoadedFight
-from bot.game.fight.meta import CHALLENGER, OPPONENT, Duel, Entrant, FightMeta, Verdict
+from bot.game.fight.game import DamagedFightError
+from bot.game.fight.game_meta import CHALLENGER, OPPONENT
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.meta import Duel, Entrant, FightMeta, Verdict
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.trial import tried

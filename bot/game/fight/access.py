@@ -1,13 +1,17 @@
 """The ways to a fight: reading it, editing it, and annotating it even after its end."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from functools import partial
+from typing import TypeVar
 
 from bot.entries import Note
 from bot.game import permissions
-from bot.game.call import Call, Place
+from bot.game.call import Call
 from bot.game.fight import automatic, clocks, damage, notices, pictures
-from bot.game.fight.loaded import MAX_ENTRIES, LoadedFight, after_the_end
+from bot.game.fight.game import MAX_ENTRIES, is_at_hand, place_of
+from bot.game.fight.game_transaction import GameTransaction
+from bot.game.fight.loaded import LoadedFight, after_the_end
 from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.ways_out import refusal_text
@@ -16,6 +20,8 @@ from bot.store.queries.rulebooks import is_ready, make_ready
 from bot.store.unit import UnitOfWork
 from rules.text.errors import RuleError, quoted
 from rules.text.ways_out import BlockedError
+
+TransactionT = TypeVar("TransactionT", bound=GameTransaction)
 
 NO_FIGHT = "There is no fight in this channel. Start one with /fight start."
 UNKNOWN_FIGHT = "There is no such fight that you can see. /fight list shows the ones that you can."
@@ -32,7 +38,7 @@ async def read_fight(
     """Load the fight with this id, ended or not, or else the one that is open in the channel."""
     async with call.read() as store:
         row = await _find_anywhere(call, store, fight_id)
-    await _require_within_sight(call, row)
+    await require_within_sight(call, row)
     loaded = LoadedFight(row, call.now)
     loaded.rights.require(call, needs)
     return loaded
@@ -77,32 +83,45 @@ async def edit_fight(
         await finish_edit(tx)
 
 
-@asynccontextmanager
-async def annotate_fight(call: Call, fight_id: int) -> AsyncIterator[FightTransaction]:
+def annotate_fight(call: Call, fight_id: int) -> AbstractAsyncContextManager[FightTransaction]:
     """Open a fight, ended or not, for a change from which no turn follows."""
-    async with _transaction(call, fight_id) as tx:
-        yield tx
-        await tx.save()
+    return saving(_transaction(call, fight_id))
+
+
+def _transaction(call: Call, fight_id: int | None) -> AbstractAsyncContextManager[FightTransaction]:
+    return open_game(call, partial(_find_anywhere, call, fight_id=fight_id), FightTransaction)
 
 
 @asynccontextmanager
-async def _transaction(call: Call, fight_id: int | None) -> AsyncIterator[FightTransaction]:
-    """Open a write transaction on a fight.
+async def open_game(
+    call: Call,
+    find_row: Callable[[UnitOfWork], Awaitable[FightRow]],
+    begin: Callable[[FightRow, Call, UnitOfWork], TransactionT],
+) -> AsyncIterator[TransactionT]:
+    """Open a write transaction on a fight or a campaign.
 
     Reading its rulebook, and asking Discord about another channel, are done outside the
     transaction, so that others may write meanwhile.
     """
     for first_try in (True, False):
         async with call.write() as store:
-            row = await _find_anywhere(call, store, fight_id)
-            at_hand = permissions.is_at_hand(call, place_of(row))
+            row = await find_row(store)
+            at_hand = is_at_hand(call, row)
             if (at_hand and is_ready(row.rulebook)) or not first_try:
-                yield FightTransaction(row, call, store)
+                yield begin(row, call, store)
                 return
         await make_ready(row.rulebook)
         if not at_hand:
-            await _require_within_sight(call, row)
+            await require_within_sight(call, row)
             await permissions.require_can_post_in(call, place_of(row))
+
+
+@asynccontextmanager
+async def saving(opening: AbstractAsyncContextManager[TransactionT]) -> AsyncIterator[TransactionT]:
+    """Save a transaction at the end of its block, unless that raises."""
+    async with opening as tx:
+        yield tx
+        await tx.save()
 
 
 async def finish_edit(tx: FightTransaction) -> None:
@@ -165,10 +184,6 @@ async def _why_no_fight(call: Call, store: UnitOfWork) -> str:
     )
 
 
-def place_of(fight: FightHeader) -> Place:
-    return Place(fight.channel_id, fight.parent_id, fight.private)
-
-
 async def may_see(call: Call, fight: FightHeader, *, seated: bool) -> bool:
     """Return whether the caller may know of a fight: it is here, or they may read its channel."""
     place = place_of(fight)
@@ -177,10 +192,11 @@ async def may_see(call: Call, fight: FightHeader, *, seated: bool) -> bool:
     return await permissions.may_read(call, place, seated=seated)
 
 
-async def _require_within_sight(call: Call, row: FightRow) -> None:
-    if permissions.is_at_hand(call, place_of(row)):
+async def require_within_sight(call: Call, row: FightRow) -> None:
+    """Refuse a game that the caller may not know of. A campaign is only reached where it is."""
+    if is_at_hand(call, row):
         return
-    if not await may_see(call, row, seated=_takes_part(call, row)):
+    if row.kind == "campaign" or not await may_see(call, row, seated=_takes_part(call, row)):
         raise RuleError(UNKNOWN_FIGHT)
 
 

@@ -1,4 +1,4 @@
-"""A fight whose row cannot be read. It stays as it is stored, and gets in nobody's way."""
+"""A game whose row cannot be read. It stays as it is stored, and gets in nobody's way."""
 
 import logging
 from collections.abc import AsyncIterator
@@ -8,23 +8,14 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from bot.game.call import Call
-from bot.game.fight.loaded import DamagedFightError, LoadedFight
-from bot.game.fight.meta import FightMeta
-from bot.game.fight.rights import News, Right, Rights, rights_in
+from bot.game.fight.game import DamagedFightError
+from bot.game.fight.game_meta import Seating
+from bot.game.fight.rights import REFEREED, News, Right, Rights
 from bot.store.errors import StorageError
 from bot.store.queries.fights import FightRow
 from bot.store.unit import UnitOfWork
 
 logger = logging.getLogger(__name__)
-
-
-def fault_of(row: FightRow) -> str:
-    """What is wrong with a fight's row, if anything."""
-    try:
-        _ = LoadedFight(row, 0).fight
-    except DamagedFightError as error:
-        return error.fault
-    return ""
 
 
 @asynccontextmanager
@@ -43,13 +34,11 @@ async def set_aside(call: Call, error: DamagedFightError) -> None:
         return
     with suppress(StorageError):  # It is done when the fight is next met.
         async with call.write() as store:
-            if not await store.fights.set_aside(row.id, call.now):
+            if not await store.games.set_aside(row.id, call.now):
                 return
             if not row.ended_at:
-                rights = rights_in(_readable_part(row))
-                told = (
-                    rights.told(News.STANDSTILL) if rights else await store.fights.members(row.id)
-                )
+                rights = _rights_in(row)
+                told = rights.told(News.STANDSTILL) if rights else await store.games.members(row.id)
                 await store.outbox.add_notice(
                     row.guild_id, row.channel_id, f"⚠️ {error}", told, call.now
                 )
@@ -61,15 +50,15 @@ async def end(call: Call, row: FightRow) -> None:
     call.require_can_post()
     async with call.write() as store:
         if not call.moderator:
-            members = await store.fights.members(row.id)
-            everyone = FightMeta(seats=[*members], gms=[*range(len(members))])
-            (rights_in(_readable_part(row)) or Rights(everyone, tuple)).require(call, Right.RUN)
+            members = await store.games.members(row.id)
+            everyone = Seating(seats=[*members], gms=[*range(len(members))])
+            (_rights_in(row) or Rights(everyone, REFEREED, tuple)).require(call, Right.RUN)
         await close(store, row, call.now)
 
 
 async def close(store: UnitOfWork, row: FightRow, now: int) -> None:
     """Free its channel. It has no last entry and no seal, and its GM can reopen it once mended."""
-    await store.fights.amend(row.id, ended_at=now, open_in=None, wake_at=None)
+    await store.games.amend(row.id, ended_at=now, open_in=None, wake_at=None)
     await store.outbox.forget(row.id)
 
 
@@ -89,7 +78,15 @@ async def empty_seat(store: UnitOfWork, row: FightRow, seat: int) -> None:
             meta[name] = {key: one for key, one in known.items() if one.get("seat", seat) != seat}
     # What was cut short must not pass for whole, so it stays text.
     stored = meta if isinstance(row.desk, dict) else to_json(meta).decode()
-    await store.fights.amend(row.id, desk=stored)
+    await store.games.amend(row.id, desk=stored)
+
+
+def _rights_in(row: FightRow) -> Rights | None:
+    """Return the rights that follow from what is left of a row, if that says who its GMs are."""
+    with suppress(ValueError, LookupError):
+        rights = Rights(Seating.model_validate(_readable_part(row)), REFEREED, tuple)
+        return rights if rights.told(News.STANDSTILL) else None
+    return None
 
 
 def _readable_part(row: FightRow) -> dict[str, Any]:

@@ -1,15 +1,12 @@
 """All that the bot keeps about a fight besides the game itself. Undo never touches it."""
 
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field
 
-from bot.game.settings import Settings
+from bot.game.fight.game_meta import GameMeta, Request
 from rules.campaign.changes import Difference
 from rules.model.actions import Act
-
-CHALLENGER, OPPONENT = 0, 1
-"""The seats of a duel."""
 
 Stop = Literal["defeat", "first blood", "half HP"]
 OfferKind = Literal["undo", "pause", "draw"]
@@ -63,10 +60,9 @@ class Queued(BaseModel):
         return not (self.asked or self.refusal)
 
 
-class Request(BaseModel):
+class JoinRequest(Request):
     """A join, or a new sheet for `replaces`, that waits for the GM's consent."""
 
-    seat: int
     name: str
     stats: dict[str, str]
     side: str
@@ -75,20 +71,6 @@ class Request(BaseModel):
     replaces: int | None = None
     character_id: int | None = None
     """Set if it is one of the campaign's characters."""
-
-
-class Restore(BaseModel):
-    """A backup was restored, and the fight went on with a new secret."""
-
-    after: int
-    """The last entry that the backup had."""
-    entry: int
-    """The next one. The numbers between may be those of lost entries, and are never used."""
-    old_secret: str = Field(repr=False)
-
-    @property
-    def lost(self) -> range:
-        return range(self.after + 1, self.entry)
 
 
 class LastAct(BaseModel):
@@ -148,31 +130,18 @@ class Duel(BaseModel):
         return next((seat for seat in open_ if self.offers[seat].entry == entry), None)
 
 
-class FightMeta(BaseModel):
-    seats: list[int | None]
-    """User ids. All else refers to a seat by its place here, so erasing one erases the member."""
-    gms: list[int]
-    settings: Settings = Field(default_factory=Settings)
+class FightMeta(GameMeta[JoinRequest]):
     paused: bool = False
-    revealed: bool = False
-    """Whether the fight's secret has been made public."""
     active_round: int = 0
     """The last round in which a person did anything."""
     missed: dict[int, int] = Field(default_factory=dict)
     """By combatant, the round in which it has missed a deadline since then."""
     finishing_npcs: bool = False
     """The GM asked for the NPCs' turns, and one slice had no room for them all."""
-    last_hidden: int = 0
-    """The number of the latest entry that only the GM can know of."""
-    hidden_entries: int = 0
-    """How many of those there are."""
     redo: list[int] = Field(default_factory=list)
     """The undo entries that can still be reversed, latest last."""
     away: dict[int, int] = Field(default_factory=dict)
     """Until when, by seat."""
-    requests: dict[int, Request] = Field(default_factory=dict)
-    """By the entry that asked."""
-    restores: list[Restore] = Field(default_factory=list)
     duel: Duel | None = None
     last_acts: dict[int, LastAct] = Field(default_factory=dict)
     """By seat."""
@@ -195,14 +164,8 @@ class FightMeta(BaseModel):
         """Record that a person has done something in this round."""
         self.active_round, self.missed = round_, {}
 
+    def seats_in_use(self) -> set[int]:
+        return super().seats_in_use() | {one.seat for one in self.queued.values()}
+
     def countdowns(self) -> list[Countdown]:
         return [*self.turns.values(), *([self.duel.lapse] if self.duel else [])]
-
-    @model_validator(mode="after")
-    def _check_seats(self) -> Self:
-        held = [one.seat for one in self.queued.values()] + [
-            one.seat for one in self.requests.values()
-        ]
-        if not {*self.gms, *held} <= set(range(len(self.seats))):
-            raise ValueError("it refers to a seat that does not exist")
-        return self

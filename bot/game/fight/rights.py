@@ -1,13 +1,11 @@
-"""Who may do what in a fight, and who is told what. Nothing else reads a fight's list of GMs."""
+"""Who may do what in a game, and who is told what. Nothing else reads a game's list of GMs."""
 
 from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, Flag, auto
-from typing import Any
 
 from bot.game.call import Call
-from bot.game.fight.meta import CHALLENGER, OPPONENT, FightMeta
+from bot.game.fight.game_meta import CHALLENGER, OPPONENT, Seating
 from bot.game.fight.ways_out import WITH_A_GM, WITHOUT_A_GM
 from rules.text.errors import RuleError
 from rules.text.ways_out import WayOut
@@ -133,6 +131,25 @@ REFEREED = Policy(
     ways_out=WITH_A_GM,
 )
 
+_CAMPAIGN_GM_ONLY = (
+    "Only this campaign's GM can do that. Ask them, or have them add you with /campaign share."
+)
+_NOT_IN_THE_PARTY = "You have no character in this campaign. Enter it with /campaign join."
+
+CAMPAIGN = replace(
+    REFEREED,
+    may={
+        **{
+            right: (roles, _CAMPAIGN_GM_ONLY if refusal == _GM_ONLY else refusal)
+            for right, (roles, refusal) in REFEREED.may.items()
+        },
+        Right.PLAY: (Role.OWNER | Role.GM, "{name} is not your character. Ask its player."),
+        Right.ROLL_FOR_GM: (Role.PLAYER | Role.GM, _NOT_IN_THE_PARTY),
+        Right.ADD_OWN_POST: (Role.PLAYER | Role.GM, _NOT_IN_THE_PARTY),
+    },
+    how_it_ends="Its GM can use /campaign end",
+)
+
 _NO_GM = (
     "A duel has no GM. /offer asks your opponent for an undo, a pause or a draw, and "
     "/act action:yield gives up."
@@ -180,12 +197,14 @@ DUEL = Policy(
 
 
 class Rights:
-    """The policy, applied to one fight. `owner` is always the seat of the thing in question."""
+    """The policy, applied to one game. `owner` is always the seat of the thing in question."""
 
-    def __init__(self, meta: FightMeta, playing: Callable[[], Collection[int | None]]) -> None:
+    def __init__(
+        self, meta: Seating, policy: Policy, playing: Callable[[], Collection[int | None]]
+    ) -> None:
         self._meta = meta
         self._playing = playing
-        self.policy = DUEL if meta.duel else REFEREED
+        self.policy = policy
 
     def allows(
         self,
@@ -233,11 +252,3 @@ class Rights:
 
     def dismiss(self, seat: int) -> None:
         self._meta.gms = [other for other in self._meta.gms if other != seat]
-
-
-def rights_in(stored: Mapping[str, Any]) -> Rights | None:
-    """From what is left of a damaged fight. None if it is not known who its GMs are."""
-    with suppress(ValueError, LookupError):
-        rights = Rights(FightMeta(seats=stored["seats"], gms=stored["gms"]), tuple)
-        return rights if rights.told(News.STANDSTILL) else None
-    return None

@@ -4,25 +4,23 @@ from collections.abc import Iterable, Sequence
 
 from pydantic_core import to_json
 
-from bot import numbering
-from bot.entries import Batch, Logged, Note, NoteKind, Played, Rewound, Why
+from bot.entries import Batch, Logged, Played, Rewound, Why
 from bot.game.call import NOBODY, Call
 from bot.game.fight import verdicts
+from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.meta import LastAct, Queued
+from bot.game.fight.meta import FightMeta, LastAct, Queued
 from bot.game.fight.rights import News
 from bot.game.fight.slices import Slice
 from bot.store.queries.fights import FightRow
 from bot.store.queries.log import Entry
-from bot.store.queries.outbox import EDITS, Kind, Owed
 from bot.store.queries.states import State
 from bot.store.unit import UnitOfWork
-from rules.codec import Parts, dump_event, dump_fight, images
-from rules.engine.dice import DerivedDice
+from rules.codec import Parts, dump_fight, images
 from rules.engine.step import step
 from rules.model.actions import Action, Begin
 from rules.model.events import Aside, Event, Said, Who
-from rules.model.state import Fight
+from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError
 
 MAX_STATE = 2 * 2**20
@@ -32,17 +30,11 @@ TOUCHES_KEPT = 2 * RECAP_LINES
 """Enough to see that a recap leaves something out, even after some were undone."""
 QUEUED_KEPT_FOR_UNDO = 20
 CUE_NOTE = "a cue has a note for you, in Details"
-EDIT_DELAY = 2
-"""Seconds that an edit waits, so that a burst of changes costs one."""
 
 
-class FightTransaction(LoadedFight):
+class FightTransaction(GameTransaction[FightMeta, Combatant], LoadedFight):
     def __init__(self, row: FightRow, call: Call, store: UnitOfWork) -> None:
-        super().__init__(row, call.now)
-        self.call = call
-        self.store = store
-        self.entries: list[Entry] = []
-        self.owed: list[Owed] = []
+        super().__init__(row, call, store)
         self.renewed: set[int] = set()
         """Combatants whose open turn needs a new token, as its choices may have changed."""
         self.dropped: list[Queued] = []
@@ -52,23 +44,6 @@ class FightTransaction(LoadedFight):
         self.slice = Slice()
         self.asked = self.open_requests()
         """The requests that were open when this began."""
-        self._cause = call.cause or f"timer-{self.latest}"
-        self._seated = len(self.meta.seats) if row.last_entry else 0
-
-    def seat(self, user_id: int) -> int:
-        """A member's seat, which they are given if they have none."""
-        if user_id not in self.meta.seats:
-            self.meta.seats.append(user_id)
-        return self.meta.seats.index(user_id)
-
-    def pings(self, news: News, words: str, owner: int | None = None) -> dict[int, str]:
-        """For an entry's card. The caller needs no telling of what they have just done."""
-        told = self.rights.told(news, owner)
-        return {self.seat(user_id): words for user_id in told if user_id != self.call.user_id}
-
-    def dice(self) -> DerivedDice:
-        """The dice of the next entry."""
-        return DerivedDice(self.row.secret, self.row.last_entry + 1, self._next_cause())
 
     def play(
         self,
@@ -102,11 +77,6 @@ class FightTransaction(LoadedFight):
             events += more
         return self.record(batch, events, fight, dice.rolled)
 
-    def note(self, what: NoteKind | Logged, *lines: str, announce: bool = True) -> Entry:
-        """Log something that leaves the game as it is."""
-        logged = Note(kind=what) if isinstance(what, str) else what
-        return self.record(logged, [Said(text=line) for line in lines], announce=announce)
-
     def record(
         self,
         logged: Logged,
@@ -128,8 +98,6 @@ class FightTransaction(LoadedFight):
         before_image, after_image = images(self.row.state, state)
         self._require_room(logged, state, before_image, after_image)
         self.fight = after or before
-        if seat is None and self.call.user_id != NOBODY:
-            seat = self.seat(self.call.user_id)
         asides = [event for event in events if isinstance(event, Aside)]
         news = {} if isinstance(logged, Rewound) else self._tell_the_fallen(before)
         if any(aside.urgent for aside in asides):
@@ -139,29 +107,11 @@ class FightTransaction(LoadedFight):
             logged = logged.model_copy(update={"pings": logged.pings | news})
         undoable = logged.undoable(after_image)
         is_hidden = len(asides) == len(events) and isinstance(logged, Played | Batch | Rewound)
-        hidden = (
-            numbering.next_hidden(self.latest) if is_hidden and (asides or not undoable) else None
-        )
-        entry = Entry(
-            fight_id=self.row.id,
-            number=hidden or self.row.last_entry + 1,
-            at=self.now,
-            seat=seat,
-            cause=self._next_cause(),
-            action=logged,
-            dice=list(dice),
-            events=[dump_event(event) for event in events],
-            before=before_image,
-            after=after_image,
-            undoable=undoable,
-            narration=narration,
-            narrator=seat if narration else None,
-            speaker=self.speaker_of(logged.actors, seat) if narration else None,
-            message_id=self._post_for(logged),
-        )
-        self.entries.append(entry)
-        self.row.state = state
-        self._count(entry.number)
+        hidden = is_hidden and bool(asides or not undoable)
+        entry = self._append(logged, events, dice, narration, seat=seat, hidden=hidden)
+        entry.before, entry.after, entry.undoable = before_image, after_image, undoable
+        entry.speaker = self.speaker_of(logged.actors, entry.seat) if narration else None
+        entry.message_id, self.row.state = self._post_for(logged), state
         if entry.undoable:
             self.meta.redo.clear()
         if self.meta.duel:
@@ -188,10 +138,14 @@ class FightTransaction(LoadedFight):
             out=[one.id for one in fight.combatants.values() if not one.standing],
         )
 
-    def newcomers(self) -> dict[int, int]:
-        """The members who have been given a seat in this transaction, by seat."""
-        seats = enumerate(self.meta.seats[self._seated :], self._seated)
-        return {seat: user_id for seat, user_id in seats if user_id}
+    def empty_seat(self, seat: int) -> None:
+        """Forget the member in a seat. Their characters pass to the GM, who is called up anew."""
+        super().empty_seat(seat)
+        self.meta.away.pop(seat, None)
+        self.meta.queued = {id_: one for id_, one in self.meta.queued.items() if one.seat != seat}
+        for one in self.cast:
+            if one.controller == seat:
+                self.meta.turns.pop(one.id, None)
 
     def judge(self) -> None:
         """A duel stops at the entry that decides it, whatever else would have followed."""
@@ -204,37 +158,6 @@ class FightTransaction(LoadedFight):
         queued.unanswered = bool(queued.asked)
         queued.refusal, queued.refused_at, queued.asked = refusal, self.row.last_entry, 0
 
-    def owe(self, kind: Kind, entry: int | None = None, about: Iterable[int] = ()) -> None:
-        edit = kind in EDITS
-        self.owed.append(
-            Owed(
-                fight_id=self.row.id,
-                guild_id=self.row.guild_id,
-                channel_id=self.row.channel_id,
-                lane="edit" if edit else "send",
-                kind=kind,
-                entry=entry or self.row.last_entry,
-                cause="" if self.owed else self.call.cause,
-                about=list(about),
-                due_at=self.now + EDIT_DELAY * edit,
-            )
-        )
-
-    async def save(self) -> None:
-        self.row.desk = self.meta.model_dump(mode="json")
-        await self.store.fights.save(self.row)
-        await self.store.fights.add_members(self.row.id, self.newcomers().values())
-        if self.entries:
-            await self.store.log.append(self.entries)
-        if self.owed:
-            await self.store.outbox.add(self.owed)
-
-    def _count(self, number: int) -> None:
-        if numbering.is_public(number):
-            self.row.last_entry = number
-        else:
-            self.meta.last_hidden, self.meta.hidden_entries = number, self.meta.hidden_entries + 1
-
     def _require_room(self, logged: Logged, state: State, before: Parts, after: Parts) -> None:
         """Refuse a member's edit that adds to the sheets or cues of a fight that is too large."""
         is_edit = isinstance(logged, Played | Batch) and not logged.actors
@@ -246,9 +169,6 @@ class FightTransaction(LoadedFight):
                 f"A fight holds {MAX_STATE // 2**20} MiB of sheets and cues, and that would pass "
                 "it. Shorten some sheets, or remove combatants who are out of it."
             )
-
-    def _next_cause(self) -> str:
-        return f"{self._cause}+{len(self.entries)}" if self.entries else self._cause
 
     def _post_for(self, logged: Logged) -> int | None:
         turns = (self.meta.turns.get(id_) for id_ in logged.actors if isinstance(logged, Played))

@@ -1,7 +1,8 @@
 """When a duel is over, and who has won it."""
 
+from bot.game.fight.game_meta import CHALLENGER, OPPONENT
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.meta import CHALLENGER, OPPONENT, Duel, Verdict
+from bot.game.fight.meta import Duel, Verdict
 from bot.store.queries.log import Entry
 from rules.model.state import Combatant, Fight
 

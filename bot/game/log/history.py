@@ -1,11 +1,11 @@
-"""Reading a fight's log."""
+"""Reading a game's log."""
+
+from collections.abc import Collection
 
 from bot.entries import Story
 from bot.game.call import Call
-from bot.game.fight.access import read_fight
-from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.game import NO_ENTRY, LoadedGame
 from bot.game.fight.rights import Right
-from bot.game.log.narration import NO_ENTRY
 from bot.game.log.story import is_gm_only, view_entry, view_whole_entry
 from bot.store.queries.log import Entry, in_order
 from bot.views import EntryView, FightHeading, LogPage
@@ -17,14 +17,18 @@ HIDDEN_A_PAGE = 15
 
 async def read(
     call: Call,
-    loaded: LoadedFight,
+    loaded: LoadedGame,
     first: int = 1,
     last: int | None = None,
     *,
     public: bool = False,
     most: int | None = None,
+    threads: Collection[int] = (),
 ) -> list[EntryView]:
-    """Return a run of entries as the caller, or the `public`, may know them, less empty ones."""
+    """Return a run of entries as the caller, or the `public`, may know them, less empty ones.
+
+    Of those that were made in private threads, it has only the ones from `threads`.
+    """
     shown: list[EntryView] = []
     reader, last = None if public else call.user_id, last or loaded.row.last_entry
     for start in range(first, last + 1, BATCH):  # In batches, so that a long log holds up nobody.
@@ -39,11 +43,12 @@ async def read(
                 else await view_whole_entry(store, loaded, entry, reader)
                 for entry in in_order(entries)
                 if is_shown(loaded, entry, reader)
+                and (not entry.private or entry.channel_id in threads)
             ]
     return shown
 
 
-async def page(call: Call, loaded: LoadedFight, last: int | None = None) -> LogPage:
+async def page(call: Call, loaded: LoadedGame, last: int | None = None) -> LogPage:
     """Return the page of the log that ends at entry `last`, or else the latest page."""
     row = loaded.row
     last = max(1, min(last or row.last_entry, row.last_entry))
@@ -61,18 +66,17 @@ async def page(call: Call, loaded: LoadedFight, last: int | None = None) -> LogP
     )  # fmt: skip
 
 
-async def details(call: Call, fight_id: int, number: int) -> EntryView:
+async def details(call: Call, loaded: LoadedGame, number: int) -> EntryView:
     """Return one entry with all the working that the caller may know."""
-    loaded = await read_fight(call, fight_id)
     async with call.read() as store:
-        entry = (await store.log.numbered(fight_id, [number])).get(number)
-    if not (entry and is_shown(loaded, entry, call.user_id)):
+        entry = await loaded.entry(store, call, number)
+    if not is_shown(loaded, entry, call.user_id):
         raise RuleError(NO_ENTRY)
     return view_entry(loaded, entry, call.user_id)
 
 
-def heading(loaded: LoadedFight) -> FightHeading:
-    row, system = loaded.row, loaded.fight.system
+def heading(loaded: LoadedGame) -> FightHeading:
+    row, system = loaded.row, loaded.system
     return FightHeading(
         name=row.name,
         system_id=row.system,
@@ -83,11 +87,13 @@ def heading(loaded: LoadedFight) -> FightHeading:
     )
 
 
-def is_shown(loaded: LoadedFight, entry: Entry, reader: int | None) -> bool:
+def is_shown(loaded: LoadedGame, entry: Entry, reader: int | None) -> bool:
     """Return whether an entry has anything in it that this reader may know."""
     secret = is_gm_only(entry) and not loaded.rights.allows(reader, Right.SEE_SECRETS)
     return _has_content(entry) and not secret
 
 
 def _has_content(entry: Entry) -> bool:
+    if entry.action.kind == "answer":  # The entry of its check shows it.
+        return False
     return bool(entry.narration if isinstance(entry.action, Story) else entry.events)

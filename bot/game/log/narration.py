@@ -7,6 +7,8 @@ from typing import Any
 from bot.game import permissions
 from bot.game.call import Call
 from bot.game.fight.access import annotate_fight, find
+from bot.game.fight.game import LoadedGame, is_at_hand
+from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
@@ -17,7 +19,6 @@ from rules.text.errors import RuleError
 from rules.text.names import visible
 
 MAX_NARRATION = 4000
-NO_ENTRY = "That entry is not in the log. /fight log shows those that are."
 _INSTEAD = "Post your own words with /say."
 
 
@@ -66,23 +67,18 @@ async def narrate(
         return tx, await rewrite(tx, entry, narration=words, narrator=seat, speaker=speaker)
 
 
-def may_remove(call: Call, loaded: LoadedFight, writer: int | None) -> bool:
+def may_remove(call: Call, loaded: LoadedGame, writer: int | None) -> bool:
     """Return whether the caller may take out words that the member in this seat wrote."""
-    is_moderator = permissions.may_remove_any_words(call, loaded.row.channel_id)
+    place = call.channel_id if is_at_hand(call, loaded.row) else loaded.row.channel_id
+    is_moderator = permissions.may_remove_any_words(call, place)
     return is_moderator or loaded.rights.allows(call.user_id, Right.EDIT_WORDS, writer)
 
 
-async def rewrite(tx: FightTransaction, entry: Entry, **notes: Any) -> Entry:
+async def rewrite(tx: GameTransaction, entry: Entry, **notes: Any) -> Entry:
     """Change the words of an entry, and owe its card an edit."""
     await tx.store.log.annotate(tx.row.id, entry.number, **notes)
-    tx.owe("recard", entry.number)
+    tx.renew_card(entry)
     return replace(entry, **notes)
-
-
-async def _entry(store: UnitOfWork, loaded: LoadedFight, number: int) -> Entry:
-    if not (entry := (await store.log.numbered(loaded.row.id, [number])).get(number)):
-        raise RuleError(NO_ENTRY)
-    return entry
 
 
 async def _narratable(call: Call, store: UnitOfWork, loaded: LoadedFight, number: int) -> Entry:
@@ -90,7 +86,7 @@ async def _narratable(call: Call, store: UnitOfWork, loaded: LoadedFight, number
 
     A card's words have one author, so that nobody's are overwritten or outlive their erasure.
     """
-    entry, rights = await _entry(store, loaded, number), loaded.rights
+    entry, rights = await loaded.entry(store, call, number), loaded.rights
     is_anothers = bool(entry.narration) and loaded.user_in(entry.narrator) != call.user_id
     if is_anothers and may_remove(call, loaded, entry.narrator):
         raise NarratedError(removable=True)

@@ -1,57 +1,53 @@
-"""Publishing an ended fight's secret, and the audit of its dice that this allows."""
+"""Publishing an ended game's secret, and the audit of its dice that this allows."""
 
 from bot.entries import Ended
 from bot.game.call import Call
-from bot.game.fight.access import annotate_fight
-from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.game import LoadedGame
+from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.rights import Right
-from bot.game.fight.transaction import FightTransaction
 from bot.game.log import audit
 from bot.game.log.story import view_whole_entry
 from rules.text.errors import RuleError
 
 
-async def reveal(call: Call, fight_id: int) -> FightTransaction:
-    call.require_can_post()
-    async with annotate_fight(call, fight_id) as tx:
-        require_revealable(call, tx)
-        tx.note("reveal", *publish_secret(tx))
-    return tx
-
-
-def publish_secret(tx: FightTransaction) -> list[str]:
-    """Mark the fight's secret as public, and return the lines that tell it."""
+def publish_secret(tx: GameTransaction) -> list[str]:
+    """Mark the game's secret as public, and return the lines that tell it."""
     tx.meta.revealed = True
     return [
         f"🔓 The dice of {tx.row.name} can now be checked",
         f"Secret: {tx.row.secret.hex()}",
-        "Anyone can use /fight export with the audit format, and check it with fracas verify",
+        f"Anyone can use /{tx.row.kind} export with the audit format, and check it with "
+        "fracas verify",
     ]
 
 
-def require_revealable(call: Call, loaded: LoadedFight) -> None:
+def require_revealable(call: Call, loaded: LoadedGame) -> None:
     loaded.rights.require(call, Right.REVEAL_DICE)
     if not loaded.row.ended_at:
-        raise RuleError("The secret would give away rolls still to come. Use /gm end first.")
+        command = "/gm end" if loaded.row.kind == "fight" else "/campaign end"
+        raise RuleError(f"The secret would give away rolls still to come. Use {command} first.")
     if loaded.meta.revealed:
-        raise RuleError("The secret is public already. /fight export has the audit format.")
-
-
-def require_revealed(loaded: LoadedFight) -> None:
-    if not loaded.meta.revealed:
         raise RuleError(
-            "An audit needs the fight's secret. After the end, its GM can /fight reveal."
+            f"The secret is public already. /{loaded.row.kind} export has the audit format."
         )
 
 
+def require_revealed(loaded: LoadedGame) -> None:
+    if not loaded.meta.revealed:
+        game = loaded.row.kind
+        way = "/fight reveal" if game == "fight" else "press Reveal the dice on its last card"
+        raise RuleError(f"An audit needs the {game}'s secret. After the end, its GM can {way}.")
+
+
 async def dice_audit(
-    call: Call, loaded: LoadedFight, first: int = 1, last: int | None = None
+    call: Call, loaded: LoadedGame, first: int = 1, last: int | None = None
 ) -> audit.Audit:
-    """Return a fight's audit, with all the sealed entries or with those from `first` to `last`."""
+    """Return a game's audit, with all the sealed entries or with those from `first` to `last`."""
     require_revealed(loaded)
     async with call.read() as store:
-        if not (end := await store.log.ending(loaded.row.id)):
-            raise RuleError("This fight's seal is damaged or was never made, so it has no audit.")
+        end = await store.log.ending(loaded.row.id)
+        if not (end and isinstance(end.action, Ended) and end.action.seal):
+            raise RuleError("Its seal is damaged or was never made, so it has no audit.")
         last = end.number - 1 if last is None else min(last, end.number - 1)
         entries = [
             audit.AuditEntry(
@@ -59,12 +55,13 @@ async def dice_audit(
                 cause=entry.cause,
                 dice=entry.dice,
                 undone=bool(entry.undone_by),
-                lines=(await view_whole_entry(store, loaded, entry)).lines(),
+                lines=[]
+                if entry.private
+                else (await view_whole_entry(store, loaded, entry)).lines(),
             )
             for entry in await store.log.between(loaded.row.id, first, last)
         ]
         hidden = await store.log.hidden_dice(loaded.row.id) if first == 1 else []
-    assert isinstance(end.action, Ended)
     return audit.Audit(
         fight=loaded.row.name,
         **audit.header(loaded.row.secret, loaded.meta.restores, end.number - 1),

@@ -7,19 +7,31 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from bot import numbering
-from bot.entries import Automatic, Ended, Note, Played, PrivateRoll, Shared, Story
+from bot.entries import (
+    Automatic,
+    Ended,
+    FightStarted,
+    GroupCheck,
+    Note,
+    Played,
+    PrivateRoll,
+    Shared,
+    Story,
+)
 from bot.game.fight import pictures
-from bot.game.fight.loaded import NARRATOR, LoadedFight
+from bot.game.fight.game import NARRATOR, LoadedGame
+from bot.game.fight.loaded import LoadedFight
 from bot.store.errors import DamagedRowError
 from bot.store.formats import checking
 from bot.store.queries.events import AllEvents, FirstEvents
 from bot.store.queries.log import Entry, stand_in
 from bot.store.unit import UnitOfWork
-from bot.views import EntryView
+from bot.views import CardOffer, EntryView
 from rules.codec import load_event
 from rules.engine.changes import Change, Move, Spend
 from rules.model.actions import Act, Add, Assign, Several
-from rules.model.events import Aside, Event, Who
+from rules.model.events import Aside, Event, Said, Who
+from rules.text.errors import listed
 from rules.text.stats import format_stats
 from rules.view import PUBLIC, Viewer, view_events
 
@@ -30,7 +42,7 @@ logger = logging.getLogger(__name__)
 
 
 def view_entry(
-    loaded: LoadedFight, entry: Entry, user_id: int | None = None, most: int | None = MOST_SHOWN
+    loaded: LoadedGame, entry: Entry, user_id: int | None = None, most: int | None = MOST_SHOWN
 ) -> EntryView:
     """Return an entry as a member may know it, or with no member as everyone may."""
     try:
@@ -41,13 +53,12 @@ def view_entry(
         return _view(loaded, stand_in(entry), user_id, most)
 
 
-def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | None) -> EntryView:
+def _view(loaded: LoadedGame, entry: Entry, user_id: int | None, most: int | None) -> EntryView:
     viewer = loaded.viewer(user_id) if user_id else PUBLIC
     known = [event for event in entry.events if viewer.is_gm or event["kind"] != Aside.kind]
     logged, actors, events = entry.action, entry.action.actors, known[:most]
     own = user_id is not None and loaded.user_in(entry.seat) == user_id
     withheld = isinstance(logged, PrivateRoll) and not (viewer.is_gm or own)
-    lone_actor = loaded.fight.combatants.get(actors[0]) if len(set(actors)) == 1 else None
     about, circumstances = None, ""
     match logged:
         case Played(action=Add(controller=seat) | Assign(controller=seat)):
@@ -63,10 +74,7 @@ def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | No
     pings = {} if entry.undone_by else logged.pings
     has_speaker = entry.narration and not isinstance(logged, PrivateRoll)
     speaker = (entry.speaker or "") if has_speaker else ""
-    portrait = ""
-    if lone_actor and lone_actor.sheet.portrait:
-        portrait = pictures.if_allowed(loaded, lone_actor.sheet.portrait, lone_actor.controller)
-    return EntryView(
+    view = EntryView(
         fight_id=entry.fight_id,
         number=entry.number,
         at=entry.at,
@@ -79,28 +87,77 @@ def _view(loaded: LoadedFight, entry: Entry, user_id: int | None, most: int | No
         narration="" if withheld else entry.narration,
         undone_by=entry.undone_by,
         actors=actors,
-        portrait=portrait,
         speaker=speaker,
-        speaker_portrait="" if speaker == NARRATOR else portrait,
         writer=loaded.user_in(entry.narrator),
-        post_link=_link(loaded, entry.message_id),
-        link=_link(loaded, entry.message_id or entry.card_id),
-        buries_a_prompt=entry.number == loaded.row.last_entry
-        and any(turn.token < entry.number for turn in loaded.meta.turns.values()),
-        has_gm=not loaded.meta.duel,
+        post_link=_link(loaded, entry, entry.message_id),
+        link=_link(loaded, entry, entry.message_id or entry.card_id),
         fine_print=logged.fine_print if isinstance(logged, Ended) else (),
         member=loaded.user_in(about),
         pings={user: words for seat, words in pings.items() if (user := loaded.user_in(seat))},
     )
+    if isinstance(loaded, LoadedFight):
+        return _in_a_fight(loaded, entry, view)
+    return _in_a_campaign(loaded, entry, view, is_gm=viewer.is_gm)
 
 
-def _link(loaded: LoadedFight, message_id: int | None) -> str:
-    place = f"{loaded.row.guild_id}/{loaded.row.channel_id}/{message_id}"
+def _in_a_fight(loaded: LoadedFight, entry: Entry, view: EntryView) -> EntryView:
+    """Add what only a fight's entry has: its actor's portrait, and a turn that it may bury."""
+    portrait, actors = "", set(view.actors)
+    if (
+        len(actors) == 1
+        and (one := loaded.fight.combatants.get(actors.pop()))
+        and one.sheet.portrait
+    ):
+        portrait = pictures.if_allowed(loaded, one.sheet.portrait, one.controller)
+    return replace(
+        view,
+        portrait=portrait,
+        speaker_portrait="" if view.speaker == NARRATOR else portrait,
+        buries_a_prompt=entry.number == loaded.row.last_entry
+        and any(turn.token < entry.number for turn in loaded.meta.turns.values()),
+        has_gm=not loaded.meta.duel,
+    )
+
+
+def _in_a_campaign(loaded: LoadedGame, entry: Entry, view: EntryView, *, is_gm: bool) -> EntryView:
+    """Add what only a campaign's entry has: the answers to a check, and what its card offers."""
+    logged = entry.action
+    check = logged if isinstance(logged, GroupCheck) else None
+    offers: dict[CardOffer, object] = {
+        "take back": logged.can_be_taken_back and not entry.undone_by,
+        "decide": entry.number in loaded.meta.requests,
+        "roll": check and check.unanswered,
+        "secrets": (isinstance(logged, PrivateRoll) or (check and check.secret)) and not is_gm,
+    }
+    answers = _answer_lines(check, is_gm=is_gm) if check else ()
+    return replace(
+        view,
+        why="campaign",
+        events=[*view.events, *(Said(text=line) for line in answers)],
+        offers=[name for name, offered in offers.items() if offered],
+        starts_fight=logged.fight_id if isinstance(logged, FightStarted) else None,
+    )
+
+
+def _answer_lines(check: GroupCheck, *, is_gm: bool) -> Iterator[str]:
+    if is_gm and check.secret:
+        yield f"The number is {check.vs}"
+    for answer in check.answers.values():
+        yield from answer.lines if is_gm else answer.public
+    verdicts = [one.success for one in check.answers.values() if one.success is not None]
+    if due := check.unanswered:
+        yield f"Waiting for {listed(due, 'and', len(due))}"
+    elif len(verdicts) > 1:
+        yield f"{sum(verdicts)} of {len(verdicts)} succeed"
+
+
+def _link(loaded: LoadedGame, entry: Entry, message_id: int | None) -> str:
+    place = f"{loaded.row.guild_id}/{entry.channel_id or loaded.row.channel_id}/{message_id}"
     return f"https://discord.com/channels/{place}" if message_id else ""
 
 
 async def view_whole_entry(
-    store: UnitOfWork, loaded: LoadedFight, entry: Entry, user_id: int | None = None
+    store: UnitOfWork, loaded: LoadedGame, entry: Entry, user_id: int | None = None
 ) -> EntryView:
     """Return an entry's view with every event. That can take seconds, so it is for the worker."""
     if not isinstance(entry.events, FirstEvents):
@@ -130,7 +187,7 @@ def is_gm_only(entry: Entry) -> bool:
     return bool(entry.events) and all(event["kind"] == Aside.kind for event in entry.events)
 
 
-def headline(loaded: LoadedFight, entry: Entry, user_id: int | None = None) -> str:
+def headline(loaded: LoadedGame, entry: Entry, user_id: int | None = None) -> str:
     lines = view_entry(loaded, entry, user_id, most=1).lines()
     others = len(set(entry.action.actors)) - 1
     more = f", and {others} more {'turns' if others > 1 else 'turn'}" if others > 0 else ""

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from bot.game import games
 from bot.game.call import Call
 from bot.game.fight import damage
 from bot.game.fight.access import finish_edit
@@ -99,7 +100,6 @@ async def _erase_from(database: Database, now: int, scopes: set[int], user_id: i
             await _leave(call, theirs, fight_id, user_id)
         await theirs.remove_speeches(now)
         await theirs.remove_replies(now)
-        await theirs.remove_campaign_narration(now)
         mentioned = await theirs.redact(now)
         await theirs.delete_rows()  # Last: without them, nothing would lead back to this server.
         if known_here or mentioned:
@@ -115,21 +115,24 @@ async def _owe_scrub(call: Call) -> None:
 
 
 async def _leave(call: Call, theirs: PersonalData, fight_id: int, user_id: int) -> None:
-    """Take a member's words out of one fight, and then empty their seat."""
+    """Take a member's words out of one game, and then empty their seat."""
     async with call.read() as store:
-        row = await store.fights.by_id(call.guild_id, fight_id)
+        row = await store.games.by_id(call.guild_id, fight_id)
     if not row or (seat := damage.seat_of(row, user_id)) is None:
         return
     await theirs.remove_requests(row, seat, call.now)
     await theirs.remove_narration(row, seat, call.now)  # While the seat says whose it is.
     async with call.write() as store:
-        row = await store.fights.by_id(call.guild_id, fight_id)
+        row = await store.games.by_id(call.guild_id, fight_id)
         if not row or damage.seat_of(row, user_id) != seat:
             return  # A second press of the button got here first.
-        if damage.fault_of(row):
+        if games.fault_of(row):
             await damage.empty_seat(store, row, seat)
+        elif isinstance(tx := games.transaction(row, call, store), FightTransaction):
+            await _empty_seat(tx, seat)
         else:
-            await _empty_seat(FightTransaction(row, call, store), seat)
+            tx.empty_seat(seat)
+            await tx.save()
     await theirs.remove_narration(row, seat, call.now)  # A queued act may have added some.
 
 
@@ -137,14 +140,7 @@ async def _empty_seat(tx: FightTransaction, seat: int) -> None:
     """Drop all that waits for a seat's member, and pass their characters to the GM."""
     meta, was_gm = tx.meta, tx.user_in(seat) in tx.rights.users(Role.GM)
     played = [one for one in tx.fight.combatants.values() if one.controller == seat]
-    meta.seats[seat] = None
-    tx.rights.dismiss(seat)
-    meta.away.pop(seat, None)
-    meta.queued = {id_: one for id_, one in meta.queued.items() if one.seat != seat}
-    meta.requests = {number: one for number, one in meta.requests.items() if one.seat != seat}
-    for one in played:  # Without its turn token, one who is up is called up again, for the GM.
-        meta.turns.pop(one.id, None)
-
+    tx.empty_seat(seat)
     news = [f"The GM now plays {listed((one.name for one in played), 'and')}"] if played else []
     if was_gm:
         news.append("A co-GM steps down" if tx.rights.users(Role.GM) else NO_GM)

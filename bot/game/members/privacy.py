@@ -8,9 +8,11 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from bot.game import games
 from bot.game.call import Call
+from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.fight import damage
-from bot.game.fight.loaded import DamagedFightError, LoadedFight
+from bot.game.fight.game import DamagedFightError, LoadedGame
 from bot.game.fight.rights import Role
 from bot.store.privacy.personal import PersonalData
 from bot.store.privacy.signed import unsigned
@@ -72,8 +74,8 @@ async def _pieces(call: Call, guild_id: int) -> AsyncIterator[Document]:
     async for table, row in theirs.rows():
         match table, row:
             case "fight_members", _:
-                async for fight in _fight(call, theirs, guild_id, row["fight_id"]):
-                    yield {"fights": [fight]}
+                async for piece in _game(call, theirs, guild_id, row["fight_id"]):
+                    yield piece
             case "speeches", _:
                 post = {"channel_id": str(row["channel_id"]), "at": _moment(row["at"])}
                 yield {"posts": [post | {key: row[key] for key in ("name", "portrait", "words")}]}
@@ -94,26 +96,27 @@ async def _pieces(call: Call, guild_id: int) -> AsyncIterator[Document]:
         yield {"words": [text]}
 
 
-async def _fight(
+async def _game(
     call: Call, theirs: PersonalData, guild_id: int, fight_id: int
 ) -> AsyncIterator[Document]:
-    """Yield the caller's part in one fight. A long one comes in several pieces with one id."""
+    """Yield the caller's part in one game. A long one comes in several pieces with one id."""
     async with call.read() as store:
-        row = await store.fights.by_id(guild_id, fight_id)
+        row = await store.games.by_id(guild_id, fight_id)
     if not row:
         return
     head: Document = {"id": row.id, "name": row.name}
+    key = "fights" if row.kind == "fight" else "campaigns"
     if (seat := damage.seat_of(row, call.user_id)) is None:
-        yield head | {"damaged": True}
+        yield {key: [head | {"damaged": True}]}
         return
     place: Document = {"damaged": True}
     with suppress(DamagedFightError):
-        place = _place_in(LoadedFight(row, call.now), seat)
+        place = _place_in(games.load(row, call.now), seat)
     piece: Document = head | place | {"acted_at": {}, "narration": {}}
     size = 0
     async for page in theirs.entries_of(fight_id, seat):
         if size > PART_BYTES // 2:
-            yield piece
+            yield {key: [piece]}
             piece, size = head | {"acted_at": {}, "narration": {}}, 0
         acts = {one.number: _moment(one.at) for one in page if one.seat == seat}
         words = {
@@ -122,22 +125,28 @@ async def _fight(
         piece["acted_at"] |= acts
         piece["narration"] |= words
         size += len(to_json([acts, words]))
-    yield piece
+    yield {key: [piece]}
 
 
-def _place_in(loaded: LoadedFight, seat: int) -> Document:
+def _place_in(loaded: LoadedGame, seat: int) -> Document:
     meta = loaded.meta
-    return {
+    place: Document = {
         "gm": loaded.user_in(seat) in loaded.rights.users(Role.GM),
-        "characters": [c.name for c in loaded.fight.combatants.values() if c.controller == seat],
-        "queued": [
-            {"action": one.act.verb, "narration": one.narration}
-            for one in meta.queued.values()
-            if one.seat == seat
-        ],
         "requests": [
             {"name": one.name, "stats": one.stats}
             for one in meta.requests.values()
+            if one.seat == seat
+        ],
+    }
+    if isinstance(loaded, LoadedCampaign):
+        theirs = (one for one in loaded.everyone if one.controller == seat)
+        kept = [one.model_dump(mode="json", include={"name", "state", "left"}) for one in theirs]
+        return place | {"characters": kept}
+    return place | {
+        "characters": [c.name for c in loaded.cast if c.controller == seat],
+        "queued": [
+            {"action": one.act.verb, "narration": one.narration}
+            for one in meta.queued.values()
             if one.seat == seat
         ],
     }

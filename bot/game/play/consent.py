@@ -7,6 +7,7 @@ from bot.entries import Note, Why
 from bot.game.call import Call
 from bot.game.fight import automatic, clocks
 from bot.game.fight.access import edit_fight, read_fight
+from bot.game.fight.game_transaction import ANSWERED
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
@@ -70,7 +71,7 @@ async def answer(call: Call, fight_id: int, number: int, *, allowed: bool) -> Fi
         if actor := asked_at(tx, number):
             (_allow if allowed else _decline)(tx, actor)
             return tx
-        request = tx.meta.requests.pop(number)
+        request = tx.take_request(number)
         words = f"the GM has {'allowed' if allowed else 'declined'} your request"
         pings = tx.pings(News.ANSWER, words, request.seat)
         if allowed:
@@ -153,5 +154,5 @@ def _require_decider(loaded: LoadedFight, call: Call, number: int) -> None:
     actor, join = asked_at(loaded, number), loaded.meta.requests.get(number)
     asked = loaded.meta.queued[actor.id] if actor else join
     if not asked:
-        raise RuleError("That request has been answered or replaced already.")
+        raise RuleError(ANSWERED)
     loaded.rights.require(call, Right.DECIDE, asked.seat)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.game.call import Call
-from bot.game.campaigns.acts import between_fights
-from bot.game.campaigns.stored import Character
+from bot.game.campaigns.loaded import Character
+from bot.game.campaigns.transaction import between_fights
 from bot.game.fight.access import read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right
@@ -75,7 +75,7 @@ async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Fore
         row = await store.fights.open_in(call.guild_id, call.channel_id)
         here = LoadedFight(row, call.now) if row and row.system == system.id else None
         campaign = campaign if campaign and campaign.row.system == system.id else None
-        party = campaign.party if campaign else []
+        party = campaign.cast if campaign else []
         for typed in (asked.attacker, asked.defender):
             if here and _is_hidden(here, call, typed):
                 raise RuleError(
@@ -90,7 +90,7 @@ async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Fore
             given = {**here.fight.options.typed(), **given}
         elif campaign and (attack.actor.strip() or campaign.own(call.user_id)):
             own = campaign.actor(call, attack.actor)
-            attacker = Description(own.state.stats, own.name)
+            attacker, actor = Description(own.state.stats, own.name), campaign.as_combatant(own)
             given = {**campaign.meta.options, **given}
         else:
             attacker = await _only_sheet(store, call, system)

@@ -1,26 +1,28 @@
 """Free dice, and the rolls that a member has saved."""
 
+from functools import partial
 from random import SystemRandom
 
-from bot.entries import PrivateRoll
+from bot.entries import Note, PrivateRoll
+from bot.game import permissions
 from bot.game.call import Call
-from bot.game.campaigns.acts import between_fights
-from bot.game.campaigns.views import combatant
+from bot.game.campaigns.transaction import CampaignTransaction, between_fights, edit_campaign
 from bot.game.fight.access import edit_fight, plays_here, read_fight
+from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.rights import News, Right
-from bot.game.fight.transaction import FightTransaction
-from bot.game.log.narration import MAX_NARRATION
+from bot.game.log.narration import MAX_NARRATION, has_words
 from bot.game.play import checks
 from bot.game.preferences import member_of, save_member
 from rules import notation
 from rules.engine.amounts import filled_in
 from rules.engine.dice import RandomDice
 from rules.engine.supplies import numbers_of
-from rules.model.events import Said
+from rules.model.events import Quoted, Said
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
 
 MAX_SAVED = 100
+MAX_ROLL_LINE = 1000
 
 
 async def saved(call: Call) -> dict[str, str]:
@@ -38,7 +40,7 @@ async def with_stats(call: Call, typed: str, actor: str, *, public: bool) -> str
             raise RuleError(f"{one.name}'s stats are hidden. Roll it with to:me, or use /check.")
         return filled_in(typed, numbers_of(one))
     if campaign := await between_fights(call):
-        return filled_in(typed, numbers_of(combatant(campaign, campaign.actor(call, actor))))
+        return filled_in(typed, numbers_of(campaign.as_combatant(campaign.actor(call, actor))))
     system, _, stats = await checks.own_sheet(call, actor)
     return filled_in(typed, system.sheet_model.parse(stats).numbers() if stats else {})
 
@@ -47,23 +49,56 @@ async def roll(call: Call, typed: str) -> notation.Roll:
     return notation.roll(typed, RandomDice(SystemRandom()), await saved(call))
 
 
-async def roll_for_gm(call: Call, typed: str) -> tuple[FightTransaction, notation.Roll]:
-    """Logged in the channel's fight, where only its GMs and the roller can read the result."""
-    names = await saved(call)
-    async with edit_fight(call, needs=Right.ROLL_FOR_GM) as tx:
+async def roll_in_public(call: Call, typed: str, actor: str) -> notation.Roll:
+    """Roll for all to see. Between a campaign's fights, that uses its dice and joins its story."""
+    campaign, names = await between_fights(call), await saved(call)
+    if not (campaign and call.can_post) or campaign.log_is_full:
+        rolled = await roll(call, typed)
+        if rolled.comment:
+            await permissions.count_unlogged(call)
+        return rolled
+    async with edit_campaign(call) as tx:
         dice = tx.dice()
         rolled = notation.roll(typed, dice, names)
-        totals = ", ".join(str(result.total) for result in rolled.results)
+        if rolled.comment:
+            await permissions.count_against_slowmode(tx.store, call)
+        told = f"🎲 {_roller(tx, actor)} rolls: {_totals(rolled)}"[:MAX_ROLL_LINE]
+        working = " · ".join(f"{one.working} = {one.total}" for one in rolled.results)
+        line = partial(Quoted, author=call.user_id) if has_words(rolled) else Said
+        typed_parts = filter(None, (rolled.comment, working))
+        events = [Said(text=told), *(line(text=one[:MAX_ROLL_LINE]) for one in typed_parts)]
+        tx.record(Note(kind="free_roll"), events, dice=dice.rolled, announce=False)
+    return rolled
+
+
+async def roll_for_gm(
+    call: Call, typed: str, actor: str = ""
+) -> tuple[GameTransaction, notation.Roll]:
+    """Log a roll in the fight or campaign here, where only its GMs and the roller can read it."""
+    names, edit = await saved(call), edit_campaign if await between_fights(call) else edit_fight
+    async with edit(call, needs=Right.ROLL_FOR_GM) as tx:
+        dice = tx.dice()
+        rolled = notation.roll(typed, dice, names)
+        label, news = rolled.comment or "Result", "there is a roll for you under Details"
+        if isinstance(tx, CampaignTransaction):
+            label, news = f"{_roller(tx, actor)} rolls {rolled.comment}".strip(), "a roll for you"
         working = (f"{result.total} ← {result.working}" for result in rolled.results)
-        text = "\n".join((f"{rolled.comment or 'Result'}: {totals}", *working))
-        pings = tx.pings(News.PRIVATE_ROLL, "there is a roll for you under Details")
         tx.record(
-            PrivateRoll(member=tx.seat(call.user_id), pings=pings),
+            PrivateRoll(member=tx.seat(call.user_id), pings=tx.pings(News.PRIVATE_ROLL, news)),
             [Said(text="🎲 A roll for the GM's eyes")],
             dice=dice.rolled,
-            narration=text[:MAX_NARRATION],
+            narration="\n".join((f"{label}: {_totals(rolled)}", *working))[:MAX_NARRATION],
         )
     return tx, rolled
+
+
+def _roller(tx: CampaignTransaction, actor: str) -> str:
+    ones = [tx.actor(tx.call, actor)] if actor.strip() else tx.own(tx.call.user_id)
+    return " or ".join(one.name for one in ones) or "The GM"
+
+
+def _totals(rolled: notation.Roll) -> str:
+    return ", ".join(str(result.total) for result in rolled.results)
 
 
 async def save(call: Call, typed_name: str, dice: str) -> tuple[str, str]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from bot.entries import FightStarted
 from bot.game.campaigns import party
-from bot.game.campaigns.loaded import LoadedCampaign
-from bot.game.campaigns.stored import Character
+from bot.game.campaigns.loaded import Character, LoadedCampaign
 from bot.game.campaigns.transaction import campaign_of_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.participants import Identity
@@ -17,23 +17,23 @@ from rules.text.stats import Stats
 async def campaign_of(store: UnitOfWork, loaded: LoadedFight) -> LoadedCampaign | None:
     id_ = loaded.row.campaign_id
     row = await store.campaigns.by_id(loaded.row.guild_id, id_) if id_ else None
-    return await LoadedCampaign.load(store, row) if row else None
+    return LoadedCampaign(row, loaded.now) if row else None
 
 
 async def enter_story(
     tx: FightTransaction, without: str, *, seats_party: bool
-) -> Sequence[Character]:
-    """Note a new fight in its campaign's story, and return who is to be seated."""
+) -> Sequence[tuple[int, Character]]:
+    """Note a new fight in its campaign's story, and return each player and character to seat."""
     campaign = await campaign_of_fight(tx)
     campaign.meta.fights += 1
-    await campaign.record("fight", f"⚔️ {tx.row.name}", fight=tx.row.id, card=False)
+    campaign.note(FightStarted(fight_id=tx.row.id), f"⚔️ {tx.row.name}", announce=False)
     await campaign.save()
     absent = campaign.several(without) if without.strip() else []
-    going = [one for one in campaign.party if one not in absent and not campaign.is_dead(one)]
+    going = [one for one in campaign.cast if one not in absent and not campaign.is_dead(one)]
     if not (going and seats_party):
         return []
     await tx.store.fights.engage(tx.row.id, [one.id for one in going], campaign.row.last_entry)
-    return going
+    return [(campaign.player_of(one) or 0, one) for one in going]
 
 
 async def draw_from_party(
@@ -45,16 +45,15 @@ async def draw_from_party(
     """
     campaign, user_id = await campaign_of_fight(tx), tx.user_in(identity.seat) or 0
     if one := campaign.character_for(user_id, identity):
-        if one.body.left:
-            await party.readmit(campaign, one)
+        if one.left:
+            party.readmit(campaign, one)
     elif not may_enrol:
         return None
     else:
         try:
-            await party.admit(campaign, user_id, identity.name, stats, identity.sheet_id)
+            one = party.admit(campaign, user_id, identity.name, stats, identity.sheet_id)
         except RuleError:  # The party is full, or has someone of that name.
             return None
-        one = campaign.everyone[-1]
     await campaign.save()
     await tx.store.fights.engage(tx.row.id, [one.id], campaign.row.last_entry)
     return one

@@ -29,7 +29,7 @@ async def menu(call: Call, page: int) -> JoinMenu:
 async def join(call: Call, typed: str) -> CampaignTransaction | None:
     """None if it is not clear with whom."""
     campaign, offered = await candidates(call)
-    if same := whole_name(typed, [one.name for one in campaign.party]):
+    if same := whole_name(typed, [one.name for one in campaign.cast]):
         raise RuleError(
             f"{same} is in the party already. Choose another, or see them with /campaign sheet."
         )
@@ -62,10 +62,10 @@ async def join_as(call: Call, campaign_id: int, key: str) -> CampaignTransaction
 async def _candidates(store: UnitOfWork, call: Call, campaign: LoadedCampaign) -> list[Candidate]:
     """Those of theirs who have left the party come back as they were, whatever a sheet says."""
     offered = await characters.candidates(store, call, campaign.system)
-    theirs = [one for one in campaign.everyone if one.row.user_id == call.user_id]
-    names = {fold(one.name) for one in (*theirs, *campaign.party)}
-    copied = {one.body.sheet_id for one in theirs} - {None}
+    theirs = campaign.ever_played_by(call.user_id)
+    names = {fold(one.name) for one in (*theirs, *campaign.cast)}
+    copied = {one.sheet_id for one in theirs} - {None}
     return [
-        *(Candidate(one.name, character=one) for one in theirs if one.body.left),
+        *(Candidate(one.name, character=one) for one in theirs if one.left),
         *(one for one in offered if fold(one.name) not in names and one.sheet_id not in copied),
     ]

@@ -203,7 +203,9 @@ class _Party(Home):
     async def save(self, states: dict[int, CharacterState]) -> None:
         for one in self._campaign.everyone:
             if one.id in states:
-                await self._campaign.put(one, states[one.id])
+                one.state = states[one.id]
+                self._campaign.put(one)
+        await self._campaign.save()
 
     def line(self, id_: int, stint: Stint, after: CharacterState) -> str:
         one, words = self._campaign.character(id_), describe(self.system, self.states[id_], after)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.game.call import Call
-from bot.game.campaigns.stored import Character
+from bot.game.campaigns.loaded import Character
 from bot.game.fight.choices import fingerprint
 from bot.game.library import collection
 from bot.store.unit import UnitOfWork

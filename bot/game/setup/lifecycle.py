@@ -1,13 +1,12 @@
 """Starting a fight, ending it, and taking an end back."""
 
-import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.entries import Carried, Ended
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
-from bot.game.campaigns.transaction import campaign_here, is_aside
+from bot.game.campaigns.transaction import campaign_here
 from bot.game.fight import damage
 from bot.game.fight.access import LOG_FULL, edit_fight, find, finish_edit, read_fight
 from bot.game.fight.loaded import LoadedFight
@@ -20,7 +19,6 @@ from bot.game.preferences import server_of
 from bot.game.server import require_gm_role
 from bot.game.setup import campaign_fights, carry_over, seating
 from bot.game.systems import system_named, systems_of, usual_system
-from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
 from bot.store.queries.fights import FightRow
 from bot.store.queries.states import State
 from bot.store.unit import UnitOfWork
@@ -29,8 +27,6 @@ from rules.model.state import Fight, TurnMode
 from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name
 from rules.text.stats import merge_stats, parse_stats
-
-SECRET_BYTES = 32
 
 
 class ChannelTakenError(RuleError):
@@ -86,7 +82,7 @@ async def start(
     name = name.strip() or (
         f"Fight {campaign.meta.fights + 1}" if campaign else f"{system.title} fight"
     )
-    secret = secrets.token_bytes(SECRET_BYTES)  # The same in each attempt, and so are the dice.
+    secret = sealing.new_secret()  # The same in each attempt, and so are the dice.
 
     async def attempt(deploy: encounters.Deploy) -> FightTransaction:
         async with call.write() as store:
@@ -101,7 +97,7 @@ async def start(
                 secret,
             )
             if campaign:
-                aside = is_aside(call, campaign.row)
+                aside = campaign.is_aside(call)
                 party = await campaign_fights.enter_story(tx, without, seats_party=not aside)
                 await seating.seat_party(tx, party)
                 if aside:
@@ -124,7 +120,7 @@ async def start(
 
 def _meta_in(campaign: LoadedCampaign, call: Call) -> FightMeta:
     """Set up a fight with the campaign's settings, and its GMs unless the thread is private."""
-    others = () if is_aside(call, campaign.row) else campaign.rights.users(Role.GM)
+    others = () if campaign.is_aside(call) else campaign.rights.users(Role.GM)
     run_by = list(dict.fromkeys((call.user_id, *others)))
     return FightMeta(
         seats=[*run_by],
@@ -146,7 +142,7 @@ async def create(
     """Store a new fight in the caller's channel, and log its start."""
     await _require_room(call, store)
     running = await store.fights.open_in(call.guild_id, call.channel_id)
-    if running and damage.fault_of(running):
+    if running and LoadedFight.fault_of(running):
         await damage.close(store, running, call.now)
     elif running:
         raise ChannelTakenError(
@@ -162,14 +158,13 @@ async def create(
         name=clean_name(name),
         system=fight.system.id,
         started_at=call.now,
-        secret=secret or secrets.token_bytes(SECRET_BYTES),
+        secret=secret or sealing.new_secret(),
         desk=meta.model_dump(mode="json"),
         state=State(dump_fight(fight)),
         rulebook=rulebook or None,
         campaign_id=campaign_id,
     )
-    row.id = await store.fights.create(row)
-    tx = FightTransaction(row, call, store)
+    tx = await FightTransaction.create(row, call, store)
     tx.note(
         "start",
         f"⚔️ {row.name}",
@@ -223,15 +218,9 @@ async def reopen(call: Call, fight_id: int | None = None) -> FightTransaction:
         tx.rights.require(call, Right.RUN)
         if not row.ended_at:
             raise RuleError("This fight has not ended. /status shows how it stands.")
-        if tx.meta.revealed:
-            raise RuleError("Its dice have been revealed, so it stays ended. Use /fight start.")
         if not latest or latest.id != row.id:
             raise RuleError("Another fight has started here since, so that one stays ended.")
-        if (await store.notes.load(RestoreNote, key=RESTORE_NOTE)).had_ended(row.id):
-            raise RuleError(
-                "The host has restored a backup since it ended, and its dice may have been "
-                "revealed in between. So it stays ended. Use /fight start."
-            )
+        await sealing.reopen(tx)
         if tx.log_is_full:
             raise RuleError(f"{LOG_FULL}, so the fight stays ended. Use /fight start.")
         ending = await store.log.ending(row.id)  # None if it was ended while it was damaged.
@@ -241,9 +230,8 @@ async def reopen(call: Call, fight_id: int | None = None) -> FightTransaction:
             taken_back = await carry_over.take_back(tx, ended.carried)
             # Or a plain end would now drop what this one carried.
             tx.meta.settings = tx.meta.settings.model_copy(update={"carry_over": True})
-        row.ended_at, tx.automatic_turns_off = None, True
+        tx.automatic_turns_off = True
         tx.note("reopen", f"⚔️ {row.name} is open again", *taken_back)
-        await store.fights.reopen(row)
         if ending:
             await store.log.mark_undone(row.id, [ending.number], row.last_entry)
             tx.owe("recard", ending.number)
@@ -260,7 +248,7 @@ async def abandon(call: Call, channel_id: int) -> None:
         seal = await sealing.read_ahead(call, header.id)
         async with call.write() as store:
             row = await store.fights.by_id(call.guild_id, header.id)
-            if row and damage.fault_of(row):
+            if row and LoadedFight.fault_of(row):
                 await damage.close(store, row, call.now)
             elif row and not row.ended_at:
                 tx = FightTransaction(row, call, store)
@@ -284,9 +272,7 @@ async def close(
 
     A duel's card leads with its remarks, which are the result, and leaves the seal to Details.
     """
-    await sealing.catch_up(tx.store, tx.row.id, seal)
-    tx.row.ended_at = tx.now
-    over, sealed = f"🏁 {tx.row.name} is over", f"Dice seal of {tx.log_length} entries: {seal}"
+    over, sealed = f"🏁 {tx.row.name} is over", await sealing.end(tx, seal)
     lines = [*remarks, over] if tx.meta.duel else [over, *remarks, sealed]
     tx.note(
         Ended(

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from bot.entries import Batch
 from bot.game.call import Call
-from bot.game.campaigns.stored import Character
+from bot.game.campaigns.loaded import Character
 from bot.game.fight.access import edit_fight, find
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.meta import Request
+from bot.game.fight.meta import JoinRequest
 from bot.game.fight.participants import Identity, Participant
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
@@ -23,8 +23,6 @@ from rules.model.state import PLAYERS, Combatant
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
 from rules.text.stats import Stats
-
-MAX_REQUESTS = 25
 
 
 async def candidate_names(call: Call) -> list[str]:
@@ -53,7 +51,7 @@ async def join(call: Call, typed: str, side: str) -> FightTransaction | None:
         elif side.strip() and len(played) == 1:
             (one,) = played
             seat, stats = tx.seat(call.user_id), dict(one.stats)
-            request = Request(
+            request = JoinRequest(
                 seat=seat, name=one.name, stats=stats, side=side.strip(), sheet_id=None,
                 replaces=one.id,
             )  # fmt: skip
@@ -101,15 +99,15 @@ async def seat_player(tx: FightTransaction, user_id: int) -> int:
     return seat
 
 
-async def seat_party(tx: FightTransaction, party: Sequence[Character]) -> None:
-    """Bring a campaign's characters into a new fight, as one entry."""
+async def seat_party(tx: FightTransaction, party: Sequence[tuple[int, Character]]) -> None:
+    """Bring a campaign's characters into a new fight as one entry, each with its player's id."""
     acts: list[Action] = []
-    for id_, one in enumerate(party, tx.fight.next_id):
+    for id_, (user_id, one) in enumerate(party, tx.fight.next_id):
         try:
             read_sheet(tx.fight, one.state.stats)
         except RuleError as error:
             raise RuleError(f"{one.name} does not fit these house rules: {error}") from None
-        seat = await seat_player(tx, one.row.user_id)
+        seat = await seat_player(tx, user_id)
         identity = Identity(seat=seat, name=one.name, character_id=one.id)
         acts += _entrance(tx, id_, identity, one.state, PLAYERS)
     if acts:
@@ -117,7 +115,7 @@ async def seat_party(tx: FightTransaction, party: Sequence[Character]) -> None:
 
 
 async def admit(
-    tx: FightTransaction, request: Request, pings: dict[int, str] | None = None
+    tx: FightTransaction, request: JoinRequest, pings: dict[int, str] | None = None
 ) -> None:
     """Grant a request to join, or to play on with a changed sheet or side."""
     if request.replaces:
@@ -154,7 +152,7 @@ def _entrance(
 
 
 def _renew(
-    tx: FightTransaction, one: Combatant, request: Request, pings: dict[int, str] | None
+    tx: FightTransaction, one: Combatant, request: JoinRequest, pings: dict[int, str] | None
 ) -> None:
     if one.controller != request.seat:
         raise RuleError(f"{request.name} has changed hands since. Decline this request.")
@@ -180,7 +178,7 @@ def _with_more_wounds(tx: FightTransaction, stats: Stats, more: int) -> dict[str
     return with_stat(stats, WOUNDS, str(wounds or "")) if more else dict(stats)
 
 
-def _identity(request: Request) -> Identity:
+def _identity(request: JoinRequest) -> Identity:
     return Identity(**request.model_dump(include=set(Identity.model_fields)))
 
 
@@ -193,30 +191,30 @@ def _present(loaded: LoadedFight, identity: Identity) -> Combatant | None:
 async def _candidates(store: UnitOfWork, call: Call, loaded: LoadedFight) -> list[Candidate]:
     """Return a member's characters in the fight's campaign, or if they never had one, any."""
     campaign = await campaign_fights.campaign_of(store, loaded)
-    theirs = [c for c in campaign.everyone if c.row.user_id == call.user_id] if campaign else []
+    theirs = campaign.ever_played_by(call.user_id) if campaign else []
     if campaign and theirs:
         if not (alive := [one for one in theirs if not campaign.is_dead(one)]):
             raise RuleError(
                 f"{theirs[0].name} is dead. Ask for another character with /campaign join, or the "
                 "GM can /campaign sheet with dead=no."
             )
-        in_party = [one for one in alive if not one.body.left]
+        in_party = [one for one in alive if not one.left]
         return [Candidate(one.name, character=one) for one in in_party or alive]
     everyone = loaded.fight.combatants.values()
     others = [one.name for one in everyone if loaded.player_of(one) != call.user_id]
-    others += (one.name for one in (campaign.party if campaign else ()))
+    others += (one.name for one in (campaign.cast if campaign else ()))
     return await characters.candidates(store, call, loaded.fight.system, others)
 
 
 async def _apply_for(tx: FightTransaction, chosen: Candidate, side: str) -> None:
     stats = await characters.stats_of(tx.store, tx.fight.system, chosen)
     read_sheet(tx.fight, stats)
-    request = Request(
+    request = JoinRequest(
         seat=await seat_player(tx, tx.call.user_id),
         name=chosen.name,
         stats=stats,
         side=side or PLAYERS,
-        sheet_id=chosen.character.body.sheet_id if chosen.character else chosen.sheet_id,
+        sheet_id=chosen.character.sheet_id if chosen.character else chosen.sheet_id,
         character_id=chosen.character.id if chosen.character else None,
     )
     if one := _present(tx, _identity(request)):
@@ -235,7 +233,7 @@ async def _apply_for(tx: FightTransaction, chosen: Candidate, side: str) -> None
     await _submit(tx, request)
 
 
-async def _submit(tx: FightTransaction, request: Request) -> None:
+async def _submit(tx: FightTransaction, request: JoinRequest) -> None:
     """Admit it at once, or once the fight has begun, ask the GM."""
     meta = tx.meta
     if request.replaces:
@@ -250,13 +248,11 @@ async def _submit(tx: FightTransaction, request: Request) -> None:
             f"The GM has been asked about {request.name} already. They see it in /status."
         )
     meta.requests = {n: old for n, old in meta.requests.items() if old.seat != request.seat}
-    if len(meta.requests) >= MAX_REQUESTS:
-        raise RuleError("Many requests are waiting for the GM. Try again once they are answered.")
     asks = "asks for a change" if request.replaces else "asks to join"
-    meta.requests[tx.note("request", f"{request.name} {asks}", announce=False).number] = request
+    tx.keep_request(tx.note("request", f"{request.name} {asks}", announce=False), request)
 
 
-def _change(tx: FightTransaction, one: Combatant, request: Request) -> Change:
+def _change(tx: FightTransaction, one: Combatant, request: JoinRequest) -> Change:
     """What differs. A name that someone else has stays as it was numbered."""
     taken = {fold(other.name) for other in tx.fight.combatants.values() if other is not one}
     renamed = request.name != one.name and fold(request.name) not in taken

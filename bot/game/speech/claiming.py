@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass, replace
 
 from bot.entries import Story
+from bot.game import games
 from bot.game.call import Call
-from bot.game.fight.access import edit_fight, read_fight
-from bot.game.fight.loaded import NARRATOR, LoadedFight
+from bot.game.fight.access import edit_fight
+from bot.game.fight.game import NARRATOR
+from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
@@ -70,11 +72,8 @@ async def use_as_turn(call: Call, post: ChannelPost) -> tuple[FightTransaction, 
 
 async def is_up(call: Call, speech: Speech) -> bool:
     """Return whether it is the turn of the character who made this post."""
-    up = (
-        (await read_fight(call, speech.fight_id)).waiting_on(call.user_id)
-        if speech.fight_id
-        else []
-    )
+    game = await games.read_game(call, speech.fight_id) if speech.fight_id else None
+    up = game.waiting_on(call.user_id) if isinstance(game, LoadedFight) else []
     return any(one.name == speech.name for one in up)
 
 
@@ -100,7 +99,7 @@ async def authorship(call: Call, post: ChannelPost) -> Authorship | None:
                 deletable=await may_delete_post(store, call, speech),
             )
         entry = await store.log.shown_in(
-            call.guild_id, call.channel_id, post.message_id, post.cause
+            call.guild_id, [call.channel_id], post.message_id, post.cause
         )
         row = entry and post.proxy_name and await store.fights.by_id(call.guild_id, entry.fight_id)
     if row and entry and (claimer := LoadedFight(row, call.now).user_in(entry.seat)):

@@ -79,7 +79,8 @@ async def give(call: Call, to: Subject, key: str) -> None:
     if to.character_id:
         async with edit_campaign(call) as campaign:
             if mine := campaign.character(to.character_id):
-                await campaign.put(mine, edited(campaign.rules, mine.state, edits))
+                mine.state = edited(campaign.rules, mine.state, edits)
+                campaign.put(mine)
     if to.fight_id:
         await _give_in_fight(call, to, edits)
     if to.record_id:

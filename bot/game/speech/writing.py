@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from bot.entries import Story
 from bot.game import permissions
 from bot.game.call import Call
-from bot.game.campaigns.acts import between_fights
 from bot.game.campaigns.loaded import LoadedCampaign
-from bot.game.campaigns.transaction import edit_campaign
+from bot.game.campaigns.transaction import between_fights, edit_campaign
 from bot.game.fight.access import edit_fight, read_fight
-from bot.game.fight.loaded import NARRATOR, LoadedFight
+from bot.game.fight.game import NARRATOR
+from bot.game.fight.game_transaction import GameTransaction
+from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import Role
-from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
 from bot.game.speech.removing import GONE
 from bot.store.queries.outbox import Owed
@@ -41,9 +41,8 @@ async def speaker_here(call: Call, actor: str) -> Speaker:
     await permissions.require_say_role(call)
     async with call.read() as store:
         await permissions.require_slowmode_over(store, call, "post")
-    if campaign := await between_fights(call, or_outsider=True):
-        return _party_speaker(campaign, call, actor)
-    return _speaker(await read_fight(call), call, actor)
+    game = await between_fights(call, or_outsider=True) or await read_fight(call)
+    return _speaker(game, call, actor)
 
 
 async def speakers_here(call: Call) -> list[str]:
@@ -56,22 +55,13 @@ async def speakers_here(call: Call) -> list[str]:
 async def say(call: Call, actor: str, typed: str) -> Speech:
     """Post in character, in the fight here or else between the campaign's fights."""
     await permissions.require_say_role(call)
-    if await between_fights(call, or_outsider=True):
-        return await _say_between_fights(call, actor, typed)
-    async with edit_fight(call) as tx:
+    edit = edit_campaign if await between_fights(call, or_outsider=True) else edit_fight
+    async with edit(call) as tx:
         speaker, words = _speaker(tx, call, actor), _words(typed)
         entry = tx.record(Story(), writes(speaker.name), narration=words, announce=False)
         entry.speaker = speaker.name
         told = tx.rights.users(Role.GM)
         return await publish(tx.store, call, speaker, words, tell=told, logged_in=tx)
-
-
-async def _say_between_fights(call: Call, actor: str, typed: str) -> Speech:
-    async with edit_campaign(call) as tx:
-        speaker, told = _party_speaker(tx, call, actor), tx.rights.users(Role.GM)
-        speech = await publish(tx.store, call, speaker, _words(typed), tell=told)
-        await tx.record("story", f"{speaker.name} writes", speech=speech.id, card=False)
-    return speech
 
 
 async def publish(
@@ -81,7 +71,7 @@ async def publish(
     words: str,
     *,
     tell: tuple[int, ...],
-    logged_in: FightTransaction | None = None,
+    logged_in: GameTransaction | None = None,
 ) -> Speech:
     """Keep a speech, and owe it to the channel. If it has to go as a card, `tell` hear why."""
     await permissions.count_against_slowmode(store, call)
@@ -138,30 +128,33 @@ def writes(name: str) -> list[Said]:
     return [Said(text=f"{name} writes")]
 
 
-def _speaker(loaded: LoadedFight, call: Call, typed: str) -> Speaker:
-    """Return whom the caller speaks as in a fight. A GM cannot speak for a player's character."""
-    if call.user_id in loaded.rights.users(Role.GM) and fold(typed) in ("", fold(NARRATOR)):
-        return THE_NARRATOR
-    if typed.strip():
-        one = loaded.named(call.user_id, typed, or_reserve=True)
-    else:
-        one = loaded.actor(call, "")
-    if call.user_id not in loaded.answering_for(one):
-        raise RuleError(f"{one.name} is not your character. Speak as your own.")
-    return Speaker(one.name, one.sheet.portrait)
-
-
-def _party_speaker(campaign: LoadedCampaign, call: Call, typed: str) -> Speaker:
-    """Return whom the caller speaks as between fights. A GM may use any name but a player's."""
-    is_gm = call.user_id in campaign.rights.users(Role.GM)
+def _speaker(game: LoadedFight | LoadedCampaign, call: Call, typed: str) -> Speaker:
+    """Return whom the caller speaks as. A GM cannot speak for a player's character."""
+    is_gm = call.user_id in game.rights.users(Role.GM)
     if is_gm and fold(typed) in ("", fold(NARRATOR)):
         return THE_NARRATOR
-    if is_gm and not whole_name(typed, [one.name for one in campaign.party]):
-        return Speaker(clean_name(typed))
-    one = campaign.actor(call, typed)
-    if one.row.user_id != call.user_id:
-        raise RuleError(f"{one.name} is not your character. Speak as your own.")
-    return Speaker(one.name, one.state.stats.get("portrait", ""))
+    if isinstance(game, LoadedCampaign):
+        if is_gm and not whole_name(typed, [one.name for one in game.cast]):
+            return Speaker(clean_name(typed))  # There are no NPCs between fights, so any name does.
+        character = game.actor(call, typed)
+        seat, speaker = (
+            character.controller,
+            Speaker(character.name, character.state.stats.get("portrait", "")),
+        )
+        may_speak = game.user_in(seat) == call.user_id
+    else:
+        one = (
+            game.named(call.user_id, typed, or_reserve=True)
+            if typed.strip()
+            else game.actor(call, "")
+        )
+        speaker, may_speak = (
+            Speaker(one.name, one.sheet.portrait),
+            call.user_id in game.answering_for(one),
+        )
+    if not may_speak:
+        raise RuleError(f"{speaker.name} is not your character. Speak as your own.")
+    return speaker
 
 
 def _words(typed: str) -> str:

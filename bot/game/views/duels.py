@@ -1,8 +1,9 @@
 """A duel's challenge, and an offer made in one."""
 
 from bot.game.duels.offers import WISHES
+from bot.game.fight.game_meta import CHALLENGER, OPPONENT
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.meta import CHALLENGER, OPPONENT, Duel
+from bot.game.fight.meta import Duel
 from bot.game.fight.rights import News
 from bot.game.fight.verdicts import duelist
 from bot.game.times import spell

@@ -1,5 +1,6 @@
 """A fight at a glance, and one of its combatants."""
 
+from bot.game.campaigns.loaded import Character, LoadedCampaign
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.rights import Right, Role
@@ -68,15 +69,31 @@ def combatant_page(
     """Its sheet if the viewer may know it, and its orders if they may give them."""
     viewer = loaded.viewer(user_id)
     commanded = with_orders and loaded.rights.allows(user_id, Right.PLAY, one.controller)
-    values, queued = one.orders.model_dump(), loaded.meta.queued.get(one.id)
-    orders = [(f"{k}={as_typed(values[k])}", help_for(f)) for k, f in one.orders.fields().items()]
+    queued = loaded.meta.queued.get(one.id)
     return CombatantPage(
         combatant=view_combatant(loaded.fight, one, viewer),
         player=loaded.player_of(one),
         sheet=view_sheet(loaded.fight, one, viewer),
-        orders=orders if commanded else [],
+        orders=_orders_of(one) if commanded else [],
         queued=view_queued(loaded, queued) if commanded and queued else None,
     )
+
+
+def character_page(campaign: LoadedCampaign, character: Character) -> CombatantPage:
+    """Return the same page for a character between fights, for one who may give it orders."""
+    staged = campaign.rules.stage_fight({character.name: character.state})
+    return CombatantPage(
+        combatant=view_combatant(staged, one := staged.get(1), PUBLIC),
+        player=campaign.player_of(character),
+        sheet=view_sheet(staged, one, PUBLIC),
+        orders=_orders_of(one),
+        queued=None,
+    )
+
+
+def _orders_of(one: Combatant) -> list[tuple[str, str]]:
+    values = one.orders.model_dump()
+    return [(f"{k}={as_typed(values[k])}", help_for(f)) for k, f in one.orders.fields().items()]
 
 
 def view_queued(loaded: LoadedFight, queued: Queued) -> QueuedView:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from bot.game.fight.automatic import anyone_present, is_idle
+from bot.game.fight.game import LoadedGame
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import RECAP_LINES, TOUCHES_KEPT
@@ -38,19 +39,20 @@ _NEWS = {"late": News.LATE, "request": News.REQUEST} | dict.fromkeys(
 )
 
 
-def entries_needed(loaded: LoadedFight, owed: Owed) -> set[int]:
+def entries_needed(loaded: LoadedGame, owed: Owed) -> set[int]:
     if owed.kind == "prompt":
         return {n for id_ in loaded.meta.turns for n in loaded.meta.touched.get(id_, ())}
     return {owed.entry} if owed.kind in ("card", "recard") else set()
 
 
 def view_owed(  # noqa: C901 - one flat case a kind
-    loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry], departed: Collection[int] = ()
+    loaded: LoadedGame, owed: Owed, entries: Mapping[int, Entry], departed: Collection[int] = ()
 ) -> OwedView | None:
     """None if it is obsolete. `departed` are players who are known to have left the server."""
+    if owed.kind in ("card", "recard"):
+        return view_entry(loaded, entries[owed.entry])
+    assert isinstance(loaded, LoadedFight), "a campaign owes nothing but cards"
     match owed.kind:
-        case "card" | "recard":
-            return view_entry(loaded, entries[owed.entry])
         case "tracker":
             return summary(loaded)
         case "challenge":
@@ -86,8 +88,10 @@ def overdue_players(loaded: LoadedFight, owed: Owed) -> set[int]:
     return set(filter(None, map(loaded.player_of, late)))
 
 
-def concerned(loaded: LoadedFight, owed: Owed) -> list[int]:
+def concerned(loaded: LoadedGame, owed: Owed) -> list[int]:
     """Whom a message is meant to ping, found without making it."""
+    if not isinstance(loaded, LoadedFight):
+        return []
     if owed.kind in _NEWS:
         return list(loaded.rights.told(_NEWS[owed.kind]))
     return list(

@@ -6,8 +6,7 @@ from typing import Any
 from sqlalchemy import Row, Table, select
 
 from bot.delivery.timing.presence import PresenceNote
-from bot.game.campaigns.stored import CampaignMeta, CharacterBody, EntryBody
-from bot.game.fight import damage
+from bot.game import games
 from bot.game.preferences import Member, Server
 from bot.host.doctor.finding import Finding
 from bot.records import Record
@@ -28,9 +27,6 @@ ROWS_NAMED = 20
 _BEGUN_ANEW = "it was begun anew"
 _DOCUMENTS: dict[str, Callable[[Any], object]] = {
     "records": Record.model_validate,
-    "campaigns": CampaignMeta.model_validate,
-    "campaign_characters": CharacterBody.model_validate,
-    "campaign_entries": EntryBody.model_validate,
     "members": Member.model_validate,
     "servers": Server.model_validate,
 }
@@ -57,7 +53,7 @@ def _fault(table: Table, row: Row[*tuple[Any, ...]]) -> str:
         with checking("JSON"):
             values = upgraded(table, row)
             if table is schema.fights:
-                return damage.fault_of(load_fight_row(row, row.state))
+                return games.fault_of(load_fight_row(row, row.state))
             if table is schema.entries:
                 for event in load_entry(row).events:
                     load_event(event)
@@ -80,7 +76,8 @@ def _finding(table: Table, values: dict[str, Any], fault: str) -> Finding:
     where = f"In {table.name}, the row with {key}{name} is damaged: {fault}."
     if table is schema.fights and not values["ended_at"]:
         link = f"https://discord.com/channels/{values['guild_id']}/{values['channel_id']}"
-        mend = f"Its GM can /gm end it in {link}. To play on, mend the row or restore a backup."
+        ending = "/gm end it" if values["kind"] == "fight" else "/campaign start another"
+        mend = f"Its GM can {ending} in {link}. To play on, mend the row or restore a backup."
         return Finding("FAIL", "Rows", f"{where} {mend}")
     if table is schema.servers and not fault.startswith(_BEGUN_ANEW):
         mend = "Only moderators can start fights there until one uses /server settings gm_role."

@@ -7,9 +7,9 @@ import discord
 
 from bot.render import text
 from bot.render.buttons import take_turn_button
-from bot.render.fight.footers import footer
+from bot.render.fight.footers import card_footer, footer
 from bot.render.fight.speech import narration_embeds
-from bot.render.post import ACCENT, PAGE_SIZE, Post, button, notice, paged, panel
+from bot.render.post import ACCENT, PAGE_SIZE, Button, Post, button, notice, paged, panel
 from bot.views import EntryView
 from rules.model.events import Event, Improvised, Strike
 
@@ -28,14 +28,24 @@ def card(shown: EntryView) -> Post:
     lines = blocks(replace(shown, fine_print=()), 1 if compact else None)
     body = text.fit(lines, min(room, text.MAX_DESCRIPTION) - len(tie), "in Details")
     result = discord.Embed(description=body + tie, colour=_colour(shown, strikes))
-    result.set_footer(text=footer(shown) + " · Details has the sums" * compact)
+    result.set_footer(text=card_footer(shown) + (" · Details has the sums" if compact else ""))
     if not shown.post_link:  # Or the post just above has the face.
         result.set_thumbnail(url=shown.portrait or None)
 
+    is_cut_short = body != "\n".join(lines)
+    if shown.why == "campaign":
+        buttons = _campaign_buttons(shown, with_details=is_cut_short or not whole)
+    else:
+        buttons = _fight_buttons(shown, is_cut_short=is_cut_short)
+    content, pinged = _address(shown)
+    return Post(content, [result, *embeds], buttons, pinged)
+
+
+def _fight_buttons(shown: EntryView, *, is_cut_short: bool) -> list[Button]:
     buttons = []
     if shown.actors and not shown.undone_by:
         buttons.append(button("Narrate", "narrate", shown.fight_id, shown.number))
-    has_more = shown.has_note or shown.fine_print or body != "\n".join(lines)
+    has_more = shown.has_note or shown.fine_print or is_cut_short
     if shown.actors or shown.kind == "roll" or has_more:
         buttons.append(button("Details", "details", shown.fight_id, shown.number, 0))
     if (
@@ -49,8 +59,27 @@ def card(shown: EntryView) -> Post:
         buttons.append(button("Reopen", "reopen", shown.fight_id))
     if shown.buries_a_prompt:
         buttons.append(take_turn_button(shown.fight_id))
-    content, pinged = _address(shown)
-    return Post(content, [result, *embeds], buttons, pinged)
+    return buttons
+
+
+def _campaign_buttons(shown: EntryView, *, with_details: bool = False) -> list[Button]:
+    entry = shown.fight_id, shown.number
+    every = {
+        "take back": [button("Take back", "camp_undo", *entry)],
+        "decide": [
+            button("Allow", "camp_answer", *entry, 1, style=discord.ButtonStyle.success),
+            button("Decline", "camp_answer", *entry, 0),
+        ],
+        "roll": [
+            button("Roll", "camp_roll", *entry, style=discord.ButtonStyle.primary),
+            button("GM: roll the rest", "camp_roll_all", *entry),
+        ],
+        "secrets": [button("GM: see the number", "camp_secrets", *entry, 0)],
+    }
+    buttons = [one for name in shown.offers for one in every[name]]
+    if shown.kind == "end" and not shown.undone_by:
+        buttons.append(button("Reveal the dice", "ask_reveal", shown.fight_id))
+    return [*buttons, button("Details", "details", *entry, 0)] if with_details else buttons
 
 
 def unlogged(events: Sequence[Event], narration: str, speaker: str) -> Post:
@@ -76,7 +105,10 @@ def details(shown: EntryView, page: int) -> Post:
         lines.append(f"\n{text.bold(shown.speaker)}, written by {text.mention(shown.writer)}")
         if not narration_embeds(shown.narration, shown.speaker)[1]:
             lines += text.split(text.prose(shown.narration), PAGE_SIZE)
-    return paged(f"Entry {footer(shown)}", lines, page, "details", shown.fight_id, shown.number)
+    post = paged(f"Entry {footer(shown)}", lines, page, "details", shown.fight_id, shown.number)
+    if shown.why == "campaign":
+        post.buttons += _campaign_buttons(shown)
+    return post
 
 
 def blocks(shown: EntryView, working: int | None = None) -> list[str]:
@@ -87,7 +119,8 @@ def blocks(shown: EntryView, working: int | None = None) -> list[str]:
         for place, (line, headline) in enumerate(shown.marked(working))
     ]
     if shown.undone_by:
-        return ["**Void**", *(f"~~{line}~~" for line in lines)]
+        heading = "**Taken back**" if shown.why == "campaign" else "**Void**"
+        return [heading, *(f"~~{line}~~" for line in lines)]
     return [*lines, text.drawing(rows)] if (rows := shown.drawing()) else lines
 
 

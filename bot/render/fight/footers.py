@@ -1,5 +1,7 @@
 """The line under an entry, on its card and in transcripts."""
 
+from dataclasses import replace
+
 from bot.numbering import label
 from bot.views import EntryView
 
@@ -19,3 +21,10 @@ _WHY = {
 def footer(shown: EntryView) -> str:
     undone = f"undone by {label(shown.undone_by)}" if shown.undone_by else ""
     return " · ".join(filter(None, (label(shown.number), _WHY.get(shown.why), undone)))
+
+
+def card_footer(shown: EntryView) -> str:
+    """Return the footer for a card, which has to tell a campaign's numbers from its fights'."""
+    if shown.why == "campaign":
+        return f"Campaign {footer(replace(shown, why=''))}"
+    return footer(shown)

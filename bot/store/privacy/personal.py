@@ -7,18 +7,29 @@ from functools import partial
 from hashlib import sha256
 from typing import Any
 
-from sqlalchemy import JSON, Column, ColumnElement, Table, Text, cast, or_, select, union, update
+from sqlalchemy import (
+    JSON,
+    Column,
+    ColumnElement,
+    Table,
+    Text,
+    cast,
+    func,
+    or_,
+    select,
+    union,
+    update,
+)
 
 from bot.store.connection import Connection
 from bot.store.database import Database
 from bot.store.privacy.signed import without_words_by, words_by
 from bot.store.queries import ownership
 from bot.store.queries.fights import FightHeader
-from bot.store.queries.outbox import Outbox, Owed, campaign_card_edit, deletion_of
+from bot.store.queries.outbox import Outbox, Owed, deletion_of
 from bot.store.queries.ownership import Rows, in_slices, member_column, on_server, pages
 from bot.store.queries.speeches import Speeches
 from bot.store.schema import (
-    campaign_entries,
     entries,
     fight_members,
     fights,
@@ -67,7 +78,16 @@ class PersonalData:
 
     def entries_of(self, fight_id: int, seat: int) -> AsyncIterator[Rows]:
         """Yield pages of the entries that a seat narrated or caused, without their events."""
-        columns = ("number", "at", "seat", "narrator", "narration", "card_id", "message_id")
+        columns = (
+            "number",
+            "at",
+            "seat",
+            "narrator",
+            "narration",
+            "card_id",
+            "message_id",
+            "channel_id",
+        )
         query = select(*(entries.c[name] for name in columns)).filter_by(fight_id=fight_id)
         query = query.where((entries.c.narrator == seat) | (entries.c.seat == seat))
         return pages(self._database, [entries.c.number], query)
@@ -97,8 +117,12 @@ class PersonalData:
             async with self._database.write(self._guild_id) as connection:
                 await connection.execute(unlink.values(message_id=None))
                 await connection.execute(blank.values(narration="", narrator=None))
-                shown = (one.number for one in changed if one.card_id)
-                edits = [self._card_edit(fight.id, fight.channel_id, n, now) for n in shown]
+                shown = (
+                    (one.channel_id or fight.channel_id, one.number)
+                    for one in changed
+                    if one.card_id
+                )
+                edits = [self._card_edit(fight.id, *card, now) for card in shown]
                 await self._owe(connection, edits)
 
     async def remove_requests(self, fight: FightHeader, seat: int, now: int) -> None:
@@ -134,23 +158,6 @@ class PersonalData:
             ]
             async with self._database.write(self._guild_id) as connection:
                 await self._owe(connection, owed)
-
-    async def remove_campaign_narration(self, now: int) -> None:
-        """Take the member's narration off campaigns' entries and cards. What happened stays."""
-        story = campaign_entries
-        theirs = select(story.c.id, story.c.channel_id).where(self._own(story.c.user_id))
-
-        async def remove_some(connection: Connection) -> bool:
-            rows = (await connection.execute(theirs.limit(ownership.DELETED_AT_ONCE))).all()
-            these = update(story).where(story.c.id.in_([row.id for row in rows]))
-            await connection.execute(these.values(narration="", user_id=None, cause=None))
-            edits = [
-                campaign_card_edit(self._guild_id, row.channel_id, row.id, now) for row in rows
-            ]
-            await self._owe(connection, edits)
-            return bool(rows)
-
-        await self._in_slices(remove_some)
 
     async def redact(self, now: int) -> bool:
         """Empty the words that the member has signed, and replace their id wherever it was typed.
@@ -223,11 +230,11 @@ class PersonalData:
     ) -> list[Owed]:
         """Return the edit that renews the card which shows this row, if a card does."""
         if table is entries:
-            channel_id = await connection.scalar(select(fights.c.channel_id).filter_by(id=key[0]))
+            place = select(func.coalesce(entries.c.channel_id, fights.c.channel_id))
+            channel_id = await connection.scalar(
+                place.join_from(entries, fights).where(*_with_key(table, key))
+            )
             return [self._card_edit(key[0], channel_id, key[1], now)]
-        if table is campaign_entries:
-            channel_id = await connection.scalar(select(table.c.channel_id).filter_by(id=key[0]))
-            return [campaign_card_edit(self._guild_id, channel_id, key[0], now)]
         return []
 
 

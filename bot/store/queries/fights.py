@@ -1,8 +1,8 @@
-"""Fights: their current state, and who has a seat in which."""
+"""Games, which are fights and campaigns: their current state, and who has a seat in which."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
     ColumnElement,
@@ -27,6 +27,8 @@ from bot.store.queries.states import State, decode, encode
 from bot.store.schema import fight_characters, fight_members, fights
 from bot.store.shards import Shards
 
+GameKind = Literal["fight", "campaign"]
+
 
 @dataclass(kw_only=True)
 class FightHeader:
@@ -46,6 +48,7 @@ class FightHeader:
 
 @dataclass(kw_only=True)
 class FightRow(FightHeader):
+    kind: GameKind = "fight"
     secret: bytes = field(repr=False)
     desk: dict[str, Any]
     state: State
@@ -74,7 +77,11 @@ _STATE = cast(fights.c.state, Text).label("state")
 _ROWS = select(*(fights.c[name] for name in _STORED if name != "state"), _STATE, fights.c.format)
 # Built once: an attack runs these, and building a statement costs as much as running it.
 _BY_ID = _ROWS.where(fights.c.id == bindparam("id"), fights.c.guild_id == bindparam("guild"))
-_OPEN_IN = _ROWS.where(fights.c.open_in == bindparam("id"), fights.c.guild_id == bindparam("guild"))
+_OPEN_IN = _ROWS.where(
+    fights.c.open_in == bindparam("id"),
+    fights.c.kind == bindparam("of_kind"),
+    fights.c.guild_id == bindparam("guild"),
+)
 _SAVE = update(fights).where(fights.c.id == bindparam("fight"))
 _MEMBERS = select(fight_members.c.user_id).filter_by(fight_id=bindparam("id"))
 _ADD_MEMBER = insert(fight_members)
@@ -82,7 +89,9 @@ _CHANGING = ("name", "desk", "last_entry", "wake_at", "ended_at")
 _SAVE_WITH_STATE = _SAVE.values(state=bindparam("text", type_=JsonText()))
 
 
-class Fights(Queries):
+class Games(Queries):
+    """Fights and campaigns alike."""
+
     def __init__(self, connection: Connection, *, patient: bool = False) -> None:
         """If `patient`, a fight comes with its rulebook ready. A writer must not wait for that."""
         super().__init__(connection)
@@ -91,37 +100,111 @@ class Fights(Queries):
     async def by_id(self, guild_id: int, fight_id: int) -> FightRow | None:
         return await self._row(_BY_ID, id=fight_id, guild=guild_id)
 
-    async def open_in(self, guild_id: int, channel_id: int) -> FightRow | None:
-        return await self._row(_OPEN_IN, id=channel_id, guild=guild_id)
+    async def ids_of_member(self, user_id: int) -> set[int]:
+        query = select(fight_members.c.fight_id).where(fight_members.c.user_id == user_id)
+        return set(await self._connection.scalars(query))
+
+    async def all_open(self) -> list[tuple[int, int]]:
+        """The (server, fight) of each."""
+        query = select(fights.c.guild_id, fights.c.id).where(fights.c.open_in.is_not(None))
+        return [(guild_id, id_) for guild_id, id_ in await self._connection.execute(query)]
+
+    async def create(self, row: FightRow) -> int:
+        values = {name: getattr(row, name) for name in _STORED if name != "id"}
+        values |= {"open_in": row.channel_id, "format": FORMAT}
+        created = await self._connection.execute(insert(fights).returning(fights.c.id), values)
+        return int(created.scalar_one())
+
+    async def save(self, row: FightRow) -> None:
+        values = {name: getattr(row, name) for name in _CHANGING} | {
+            "fight": row.id,
+            "format": FORMAT,
+            "set_aside_at": None,
+            "text": encode(row.id, row.state),
+        }
+        if row.ended_at:
+            values["open_in"] = None
+        await self._connection.change(_SAVE_WITH_STATE, values)
+
+    async def reopen(self, row: FightRow) -> None:
+        await self._connection.execute(_SAVE, {"fight": row.id, "open_in": row.channel_id})
+
+    async def amend(self, fight_id: int, **columns: Any) -> None:
+        """Set some columns, and leave the rest as they are stored."""
+        await self._connection.execute(_SAVE, {"fight": fight_id, **columns})
+
+    async def set_aside(self, fight_id: int, now: int) -> bool:
+        """Stop its timers. False if it had been set aside already."""
+        await self.amend(fight_id, wake_at=None)
+        first = update(fights).filter_by(id=fight_id, set_aside_at=None).values(set_aside_at=now)
+        return bool((await self._connection.execute(first)).rowcount)
+
+    async def members(self, fight_id: int) -> list[int]:
+        return [row.user_id for row in await self._connection.fetch(_MEMBERS, {"id": fight_id})]
+
+    async def add_members(self, fight_id: int, user_ids: Iterable[int]) -> None:
+        """An erasure that was cut short may have left one of them listed."""
+        if (new := set(user_ids)) and (new := new - set(await self.members(fight_id))):
+            rows = [{"fight_id": fight_id, "user_id": user_id} for user_id in new]
+            await self._connection.change(_ADD_MEMBER, *rows)
+
+    async def _row(self, query: Select[*tuple[Any, ...]], **values: int | str) -> FightRow | None:
+        for row in await self._connection.fetch(query, values):
+            if self._patient:
+                await make_ready(row.rulebook)
+            return load_fight_row(row, decode(row.id, row.state))
+        return None
+
+
+class GamesOfKind(Games):
+    """Finds only fights, or only campaigns."""
+
+    def __init__(self, connection: Connection, kind: GameKind, *, patient: bool = False) -> None:
+        super().__init__(connection, patient=patient)
+        self._kind = kind
+
+    async def by_id(self, guild_id: int, fight_id: int) -> FightRow | None:
+        row = await super().by_id(guild_id, fight_id)
+        return row if row and row.kind == self._kind else None
+
+    async def open_in(self, guild_id: int, *channel_ids: int | None) -> FightRow | None:
+        """Return the open game of the first of these channels that has one."""
+        for channel_id in filter(None, channel_ids):
+            if row := await self._row(_OPEN_IN, id=channel_id, guild=guild_id, of_kind=self._kind):
+                return row
+        return None
 
     async def last_in(self, guild_id: int, channel_id: int) -> FightHeader | None:
         """The fight that was started last in a channel, ended or not."""
-        here = _HEADERS.where(fights.c.guild_id == guild_id, fights.c.channel_id == channel_id)
+        here = _HEADERS.where(self._on_server(guild_id), fights.c.channel_id == channel_id)
         row = (await self._connection.execute(here.order_by(fights.c.id.desc()).limit(1))).first()
         return FightHeader(**row._asdict()) if row else None
 
     async def open_ids_of(self, guild_id: int, user_id: int) -> list[int]:
         """The fights going on in a server in which a member has a seat."""
         query = select(fights.c.id).where(
-            _seats(user_id), fights.c.guild_id == guild_id, fights.c.ended_at.is_(None)
+            _seats(user_id), self._on_server(guild_id), fights.c.ended_at.is_(None)
         )
         return list(await self._connection.scalars(query.order_by(fights.c.id)))
-
-    async def ids_of_member(self, user_id: int) -> set[int]:
-        query = select(fight_members.c.fight_id).where(fight_members.c.user_id == user_id)
-        return set(await self._connection.scalars(query))
 
     async def latest(
         self, guild_id: int, limit: int, *, within: int | None = None
     ) -> list[FightHeader]:
         """A server's fights, newest first; with `within`, those of one channel and its threads."""
-        query = (
-            _HEADERS.where(fights.c.guild_id == guild_id).order_by(fights.c.id.desc()).limit(limit)
-        )
+        query = _HEADERS.where(self._on_server(guild_id)).order_by(fights.c.id.desc()).limit(limit)
         if within:
             query = query.where((fights.c.channel_id == within) | (fights.c.parent_id == within))
         return [FightHeader(**row._asdict()) for row in await self._connection.execute(query)]
 
+    async def count(self, guild_id: int) -> int:
+        query = select(func.count()).where(self._on_server(guild_id))
+        return int(await self._connection.scalar(query))
+
+    def _on_server(self, guild_id: int) -> ColumnElement[bool]:
+        return (fights.c.guild_id == guild_id) & (fights.c.kind == self._kind)
+
+
+class Fights(GamesOfKind):
     async def open_in_campaign(self, campaign_id: int) -> list[FightHeader]:
         query = _HEADERS.filter_by(campaign_id=campaign_id, ended_at=None).order_by(fights.c.id)
         return [FightHeader(**row._asdict()) for row in await self._connection.execute(query)]
@@ -148,15 +231,6 @@ class Fights(Queries):
         ]
         await self._connection.execute(insert(fight_characters), rows)
 
-    async def count(self, guild_id: int) -> int:
-        query = select(func.count()).where(fights.c.guild_id == guild_id)
-        return int(await self._connection.scalar(query))
-
-    async def all_open(self) -> list[tuple[int, int]]:
-        """The (server, fight) of each."""
-        query = select(fights.c.guild_id, fights.c.id).where(fights.c.open_in.is_not(None))
-        return [(guild_id, id_) for guild_id, id_ in await self._connection.execute(query)]
-
     async def waking(
         self, now: int, shards: Shards, limit: int | None, held: Collection[int] = ()
     ) -> list[tuple[int, int]]:
@@ -167,54 +241,8 @@ class Fights(Queries):
             due = due.where(fights.c.guild_id.not_in(held))
         return [(guild_id, id_) for guild_id, id_ in await self._connection.execute(due)]
 
-    async def create(self, row: FightRow) -> int:
-        values = {name: getattr(row, name) for name in _STORED if name != "id"}
-        values |= {"open_in": row.channel_id, "format": FORMAT}
-        created = await self._connection.execute(insert(fights).returning(fights.c.id), values)
-        return int(created.scalar_one())
-
-    async def save(self, row: FightRow) -> None:
-        values = {name: getattr(row, name) for name in _CHANGING} | {
-            "fight": row.id,
-            "format": FORMAT,
-            "set_aside_at": None,
-            "text": encode(row.id, row.state),
-        }
-        if row.ended_at:
-            values["open_in"] = None
-        await self._connection.change(_SAVE_WITH_STATE, values)
-
-    async def reopen(self, row: FightRow) -> None:
-        await self._connection.execute(_SAVE, {"fight": row.id, "open_in": row.channel_id})
-
     async def set_tracker(self, fight_id: int, message_id: int) -> None:
         await self._connection.change(_SAVE, {"fight": fight_id, "tracker_id": message_id})
-
-    async def amend(self, fight_id: int, **columns: Any) -> None:
-        """Set some columns, and leave the rest as they are stored."""
-        await self._connection.execute(_SAVE, {"fight": fight_id, **columns})
-
-    async def set_aside(self, fight_id: int, now: int) -> bool:
-        """Stop its timers. False if it had been set aside already."""
-        await self.amend(fight_id, wake_at=None)
-        first = update(fights).filter_by(id=fight_id, set_aside_at=None).values(set_aside_at=now)
-        return bool((await self._connection.execute(first)).rowcount)
-
-    async def members(self, fight_id: int) -> list[int]:
-        return [row.user_id for row in await self._connection.fetch(_MEMBERS, {"id": fight_id})]
-
-    async def add_members(self, fight_id: int, user_ids: Iterable[int]) -> None:
-        """An erasure that was cut short may have left one of them listed."""
-        if (new := set(user_ids)) and (new := new - set(await self.members(fight_id))):
-            rows = [{"fight_id": fight_id, "user_id": user_id} for user_id in new]
-            await self._connection.change(_ADD_MEMBER, *rows)
-
-    async def _row(self, query: Select[*tuple[Any, ...]], **values: int) -> FightRow | None:
-        for row in await self._connection.fetch(query, values):
-            if self._patient:
-                await make_ready(row.rulebook)
-            return load_fight_row(row, decode(row.id, row.state))
-        return None
 
 
 def load_fight_row(row: Row[*tuple[Any, ...]], state: Any) -> FightRow:

@@ -70,7 +70,7 @@ async def _keys_in_use(database: Database, guild_id: int) -> set[str]:
         holding = (case((text.contains(PREFIX), text)).label(None) for text in texts)
         query = select(*table.primary_key, *holding).where(table.c.guild_id == guild_id)
         if table is fights:
-            query = query.where(fights.c.ended_at.is_(None))
+            query = query.where(fights.c.ended_at.is_(None) | (fights.c.kind == "campaign"))
         async for page in pages(database, table.primary_key, query):
             keys.update(KEY.findall(str([tuple(row) for row in page])))
     return keys

@@ -44,6 +44,10 @@ class Entry:
     """The name that its narration goes under."""
     message_id: int | None = None
     """The post that it is a copy of, or that it is tied to as a turn."""
+    channel_id: int | None = None
+    """The thread of its campaign that it was made in, if it was made in one."""
+    private: bool | None = None
+    """Whether that thread is private."""
 
 
 _DICE = TypeAdapter(Dice)
@@ -115,10 +119,19 @@ class Log(Queries):
         return next(iter(await self._newest(fight_id, entries.c.cause == cause, 1)), None)
 
     async def shown_in(
-        self, guild_id: int, channel_id: int, message_id: int, cause: str, number: int | None = None
+        self,
+        guild_id: int,
+        channel_ids: Collection[int],
+        message_id: int,
+        cause: str,
+        number: int | None = None,
     ) -> Entry | None:
-        """Find the entry of a channel's fights that has this cause, or this number and card."""
-        here = select(fights.c.id).filter_by(guild_id=guild_id, channel_id=channel_id)
+        """Find the entry of these channels' games that has this cause, or this number and card."""
+        here = (
+            select(fights.c.id)
+            .filter_by(guild_id=guild_id)
+            .where(fights.c.channel_id.in_(channel_ids))
+        )
         on_card = (entries.c.number == number) & (entries.c.card_id == message_id)
         query = select(entries.c.fight_id, entries.c.number).where(
             entries.c.fight_id.in_(here), on_card if number else entries.c.cause == cause
@@ -163,6 +176,11 @@ class Log(Queries):
         wanted = {"fight": fight_id, "entry": after, "most": limit}
         rows = await self._connection.fetch(_DICE_AFTER, wanted)
         return [(number, cause, _readable_dice(dice)) for number, cause, dice in rows]
+
+    async def private_threads(self, fight_id: int) -> list[int]:
+        """Return the private threads in which any of a campaign's entries was made."""
+        query = select(entries.c.channel_id).where(_IN_FIGHT, entries.c.private).distinct()
+        return list(await self._connection.scalars(query.params(fight=fight_id)))
 
     async def hidden_dice(self, fight_id: int) -> list[tuple[int, str, Dice]]:
         """Return the number, cause and dice of each hidden entry that rolled any, in order."""

@@ -19,7 +19,6 @@ Kind = Literal[
     "card", "prompt", "reminder", "late", "catch_up", "request", "decided", "stalled", "idle",
     "challenge", "direct", "notice", "tracker", "recard", "renew", "pin", "speech",
     "unsay",
-    "campaign",
 ]  # fmt: skip
 EDITS: tuple[Kind, ...] = ("tracker", "recard", "renew", "pin", "unsay")
 WHOLE_FIGHT: tuple[Kind, ...] = ("tracker", "renew")
@@ -76,14 +75,6 @@ def deletion_of(
         details={"parent_id": parent_id, "messages": [list(one) for one in messages]},
         due_at=now,
     )
-
-
-def campaign_card_edit(guild_id: int, channel_id: int, entry_id: int, due_at: int) -> Owed:
-    """Return the owed edit of the card of a campaign's entry."""
-    return Owed(
-        guild_id=guild_id, channel_id=channel_id, lane="edit", kind="campaign",
-        entry=entry_id % 2**31, details={"entry": entry_id}, due_at=due_at,
-    )  # fmt: skip
 
 
 _OWED = TypeAdapter(Owed)
@@ -168,7 +159,9 @@ class Outbox(Queries):
         here = outbox.c.channel_id == channel_id
         if with_threads:  # Only a fight records which channel its thread is in.
             below = select(fights.c.channel_id).filter_by(guild_id=guild_id, parent_id=channel_id)
-            query = query.where(here | outbox.c.channel_id.in_(below) | outbox.c.fight_id.is_(None))
+            around = select(fights.c.id).filter_by(open_in=channel_id, kind="campaign")
+            anywhere = outbox.c.fight_id.is_(None) | outbox.c.fight_id.in_(around)
+            query = query.where(here | outbox.c.channel_id.in_(below) | anywhere)
         elif channel_id:
             query = query.where(here)
         rows = await self._connection.execute(query.order_by(outbox.c.lane.desc()))
@@ -178,7 +171,9 @@ class Outbox(Queries):
         """The (server, channel) of each open fight where Discord has refused a new message."""
         held_up = select(outbox.c.channel_id).where(_REFUSED, outbox.c.lane == "send")
         places = select(fights.c.guild_id, fights.c.channel_id).order_by(fights.c.id)
-        rows = await self._connection.execute(places.where(fights.c.open_in.in_(held_up)))
+        rows = await self._connection.execute(
+            places.filter_by(kind="fight").where(fights.c.open_in.in_(held_up))
+        )
         return [(guild_id, channel_id) for guild_id, channel_id in rows]
 
     async def card_edits(self, channel_ids: Collection[int]) -> dict[Queue, bool]:

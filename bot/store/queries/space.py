@@ -1,17 +1,15 @@
 """What a server stores, and deleting its ended fights and campaigns to make room."""
 
 import re
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Table, Text, cast, func, insert, select, update
 
 from bot.store.database import Queries
 from bot.store.metering import SERVER, MeteredConnection, row_size
+from bot.store.queries.fights import GameKind
 from bot.store.queries.ownership import DELETED_AT_ONCE, delete_some
 from bot.store.schema import (
-    campaign_entries,
-    campaign_gms,
-    campaigns,
     duel_results,
     entries,
     fight_members,
@@ -22,18 +20,11 @@ from bot.store.schema import (
     worded_replies,
 )
 
-Kind = Literal["fight", "campaign"]
-
 _AUTHOR = re.compile(r'"author": ?(\d+)')
-_TABLES = {
-    "fight": (fights, entries.c.fight_id, fight_members.c.fight_id),
-    "campaign": (campaigns, campaign_entries.c.campaign_id, campaign_gms.c.campaign_id),
-}
-"""Each kind's own table, and the columns that link its log and its members to it."""
 
 
 class Ended(NamedTuple):
-    kind: Kind
+    kind: GameKind
     id: int
     name: str
     channel_id: int
@@ -54,50 +45,45 @@ class Space(Queries):
         return sizes.get(user_id, 0), sizes.get(SERVER, 0)
 
     async def deletable(
-        self, guild_id: int, kind: Kind, user_id: int | None, id_: int | None = None
+        self, guild_id: int, user_id: int | None, id_: int | None = None
     ) -> list[Ended]:
-        """Return the ended fights or campaigns, or those that a member has a part in.
+        """Return the ended fights and campaigns, or those that a member has a part in.
 
-        A ranked duel stays, since the ladder is made of it. So does a fight with a card that is
+        A ranked duel stays, since the ladder is made of it. So does a game with a card that is
         yet to be edited, which may be to take erased words off it.
         """
-        table, _, membership = _TABLES[kind]
-        query = select(table.c.id, table.c.name, table.c.channel_id, table.c.ended_at)
-        query = query.where(table.c.guild_id == guild_id, table.c.ended_at.is_not(None))
+        ranked = select(duel_results).filter_by(fight_id=fights.c.id)
+        editing = select(outbox).filter_by(fight_id=fights.c.id, kind="recard")
+        query = select(*(fights.c[name] for name in Ended._fields)).filter_by(guild_id=guild_id)
+        query = query.where(fights.c.ended_at.is_not(None), ~ranked.exists(), ~editing.exists())
         if id_ is not None:
-            query = query.where(table.c.id == id_)
+            query = query.where(fights.c.id == id_)
         if user_id:
-            theirs = select(membership).where(membership.table.c.user_id == user_id)
-            query = query.where(table.c.id.in_(theirs))
-        if table is fights:
-            ranked = select(duel_results).filter_by(fight_id=fights.c.id)
-            editing = select(outbox).filter_by(fight_id=fights.c.id, kind="recard")
-            query = query.where(~ranked.exists(), ~editing.exists())
-        return [Ended(kind, *row) for row in await self._connection.execute(query)]
+            theirs = select(fight_members.c.fight_id).filter_by(user_id=user_id)
+            query = query.where(fights.c.id.in_(theirs))
+        return [Ended(*row) for row in await self._connection.execute(query)]
 
     async def size_of(self, one: Ended) -> int:
         """Return the bytes that deleting it would free."""
-        table, log, _ = _TABLES[one.kind]
-        return sum([await self._sum(of.table, of == one.id) for of in (table.c.id, log)])
+        return sum(
+            [await self._sum(of.table, of == one.id) for of in (fights.c.id, entries.c.fight_id)]
+        )
 
     async def begin_deleting(self, one: Ended) -> None:
         """Take it out of its channel, so that it cannot be reopened. Posts in character stay."""
-        table = _TABLES[one.kind][0]
-        await self._connection.execute(update(table).filter_by(id=one.id), {"channel_id": 0})
-        if table is fights:
-            posts = update(speeches).filter_by(fight_id=one.id)
-            await self._connection.execute(posts, {"fight_id": None, "entry": None})
+        await self._connection.execute(update(fights).filter_by(id=one.id), {"channel_id": 0})
+        posts = update(speeches).filter_by(fight_id=one.id)
+        await self._connection.execute(posts, {"fight_id": None, "entry": None})
 
     async def delete_some(self, guild_id: int, one: Ended, seats: list[int | None]) -> bool:
         """Delete the next few of its rows. Return False once none is left.
 
         Its cards stay in Discord, so whose words each shows is noted for erasure.
         """
-        table, log, _ = _TABLES[one.kind]
-        number = log.table.c.number
+        log, number = entries.c.fight_id, entries.c.number
         first = select(number).where(log == one.id).order_by(number).limit(DELETED_AT_ONCE)
         if not (numbers := list(await self._connection.scalars(first))):
-            return await delete_some(self._connection, table, table.c.id == one.id)
+            return await delete_some(self._connection, fights, fights.c.id == one.id)
         these = (log == one.id) & number.in_(numbers)
         if cards := await self._worded_cards(one, these, seats):
             known = select(worded_replies.c.message_id)
@@ -105,24 +91,19 @@ class Space(Queries):
             new = cards.keys() - set(await self._connection.scalars(known))
             rows = ({"guild_id": guild_id, "message_id": id_, **cards[id_]} for id_ in new)
             await self._connection.change(insert(worded_replies), *rows)
-        return await delete_some(self._connection, log.table, these)
+        return await delete_some(self._connection, entries, these)
 
     async def _worded_cards(
         self, one: Ended, these: ColumnElement[bool], seats: list[int | None]
     ) -> dict[int, dict[str, Any]]:
         """Return the channel and author of each of these entries' cards that shows words."""
-        if one.kind == "campaign":
-            story = campaign_entries.c
-            query = select(story.card_id, story.channel_id, story.user_id).where(these)
-            found = [tuple(row) for row in await self._connection.execute(query)]
-        else:
-            told = select(entries.c.card_id, entries.c.narrator, cast(entries.c.events, Text))
-            rows = await self._connection.execute(told.where(these, entries.c.card_id > 0))
-            found = [(id_, one.channel_id, _writer(seats, *rest)) for id_, *rest in rows]
+        told = entries.c.narrator, cast(entries.c.events, Text)
+        query = select(entries.c.card_id, entries.c.channel_id, *told)
+        rows = await self._connection.execute(query.where(these, entries.c.card_id > 0))
         return {
-            id_: {"channel_id": channel_id, "author_id": author}
-            for id_, channel_id, author in found
-            if id_ and author
+            id_: {"channel_id": channel_id or one.channel_id, "author_id": author}
+            for id_, channel_id, *rest in rows
+            if (author := _writer(seats, *rest))
         }
 
     async def _sum(self, table: Table, where: ColumnElement[bool]) -> int:

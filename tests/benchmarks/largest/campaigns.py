@@ -14,7 +14,8 @@ NAMES = [f"Hero {n}".ljust(60, "x") for n in range(MAX_PARTY)]
 
 
 def latest_entry(stage):
-    return query(stage.database, "SELECT max(id) FROM campaign_entries")[0][0], 0
+    sql = "SELECT id, last_entry FROM fights WHERE kind = 'campaign' ORDER BY id DESC"
+    return *query(stage.database, sql)[0], 0
 
 
 def latest_number(stage):
@@ -42,7 +43,7 @@ def a_campaign():
         unmeasured(*awards[:-1]),
         awards[-1],
         awards[-1],
-        Press("camp_entry", latest_entry),
+        Press("details", latest_entry),
         Press("camp_undo"),
         slash("campaign settings", deadline="24h"),
         slash("campaign share", member=Named("ana")),

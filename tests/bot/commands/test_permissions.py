@@ -53,8 +53,8 @@ class Venue:
         """The ways in which a member learns anything of the fight Heist or the campaign Saga."""
         asks = {
             "fight list": {},
-            "fight log": {"fight": "#1"},
-            "fight export": {"fight": "#1"},
+            "fight log": {"fight": "#2"},
+            "fight export": {"fight": "#2"},
             "campaign show": {"campaign": "#1"},
             "campaign export": {"campaign": "#1"},
         }
@@ -65,7 +65,7 @@ class Venue:
                 "Heist|Saga", reply.text + "".join(e.title or "" for e in reply.raw.embeds)
             ):
                 found.add(command)
-        for custom_id in ("log:1:3", "recap:1"):
+        for custom_id in ("log:2:3", "recap:2"):
             data = {"custom_id": f"v1:{custom_id}", "component_type": 2}
             if not self.club.reply(await member._dispatch_interaction(3, where, data)).refused:
                 found.add(custom_id.partition(":")[0])

@@ -39,7 +39,7 @@ async def test_so_is_a_campaigns_card(live, discord, unnoted):
     await live.start()
     await live.wait()
     assert list(channel.messages.values()) == [reply]
-    assert live.query("SELECT card_id FROM campaign_entries") == [(reply.id,)]
+    assert live.query("SELECT card_id FROM entries") == [(reply.id,)]
 
 
 async def test_one_that_was_undone_meanwhile_is_struck_out(live, discord, unnoted):

@@ -65,7 +65,7 @@ async def test_the_count_follows_every_kind_of_write(club):
         lambda: club.do(gm, "campaign start", name="Saga"),
         lambda: club.do(ana, "campaign join", character="Kit 4"),
         lambda: club.do(gm, "campaign end"),
-        lambda: delete(club, gm, "Delete campaign 1"),
+        lambda: delete(club, gm, "Delete campaign 2"),
         lambda: delete(club, gm, "Delete fight 1"),
     ]
     for step in steps:
@@ -172,7 +172,7 @@ async def test_a_campaign_and_its_fights_outlive_each_other(club):
     for _ in range(2):
         await club.do(gm, "fight start")
         await club.do(gm, "gm end")
-    await delete(club, gm, "Delete fight 1")
+    await delete(club, gm, "Delete fight 2")
     await club.do(gm, "campaign show")
     assert b"Fight 2" in await club.download(await club.do(gm, "campaign export"))
     await club.do(gm, "campaign end")

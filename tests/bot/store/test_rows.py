@@ -8,7 +8,7 @@ from sqlalchemy import delete, insert, update
 
 from bot.game import preferences
 from bot.game.fight.access import edit_fight, read_fight
-from bot.game.fight.transaction import EDIT_DELAY
+from bot.game.fight.game_transaction import EDIT_DELAY
 from bot.game.library import collection
 from bot.game.log import finding
 from bot.game.pace import controls

@@ -5,10 +5,9 @@ from collections import Counter, defaultdict
 from contextlib import ExitStack
 
 from bot.entries import Played
-from bot.game.campaigns.views import owed_card
+from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.fight.loaded import LoadedFight
 from bot.game.log.story import is_gm_only, view_entry
-from bot.render import campaigns
 from bot.render.fight.cards import card
 from bot.store.database import Database
 from bot.store.maintenance import snapshots
@@ -51,9 +50,8 @@ class Audit:
         self._requests = set()
         async with reading(self._database) as store:
             for guild_id, id_ in self._read("SELECT guild_id, id FROM fights"):
-                await self._check_fight(store, await store.fights.by_id(guild_id, id_))
-            for id_, last in self._read("SELECT id, last_entry FROM campaigns"):
-                await self._check_story(store, await store.campaigns.story(id_, 1, 10**9), last)
+                row = await store.games.by_id(guild_id, id_)
+                await (self._check_fight if row.kind == "fight" else self._check_story)(store, row)
         ledgers.check_characters(self._read, self._first_items)
         self._check_commands()
         self._check_channels()
@@ -84,14 +82,17 @@ class Audit:
         ledgers.check_result(self._read, loaded)
         self._counts["log entries"] += len(log)
 
-    async def _check_story(self, store, story, last):
-        assert [row.number for row in story] == [*range(1, last + 1)], "a gap in a story"
-        for row in story:
-            self._by_cause[row.cause].append(row)
-            if not row.card_id:
-                assert row.body["kind"] in ("fight", "story", "roll"), f"no card for {row}"
-            elif not self._is_known(row.channel_id, *(key := (row.card_id, str(row)))):
-                self._compare(row.channel_id, campaigns.card(await owed_card(store, row)), *key)
+    async def _check_story(self, store, row):
+        loaded, story = LoadedCampaign(row, 0), await store.log.between(row.id, 1, 10**9)
+        assert [one.number for one in story] == [*range(1, row.last_entry + 1)], "a gap in a story"
+        for entry in story:
+            self._by_cause[entry.cause.partition("+")[0]].append(entry)
+            channel_id, key = entry.channel_id or row.channel_id, (entry.card_id, str(entry))
+            if not entry.card_id:
+                silent = ("fight", "story", "free_roll", "answer", "orders")
+                assert entry.action.kind in silent, f"no card for {entry}"
+            elif not self._is_known(channel_id, *key):
+                self._compare(channel_id, card(view_entry(loaded, entry)), *key)
         self._counts["campaign entries"] += len(story)
 
     def _is_known(self, channel_id, card_id, *key):
@@ -181,5 +182,5 @@ def _needs_a_card(entry):
 
 
 def _is_typed_act(entry):
-    logged = getattr(entry, "action", None)
+    logged = entry.action
     return isinstance(logged, Played) and logged.actors and not logged.why

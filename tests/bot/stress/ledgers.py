@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 
 from bot.game.duels.ratings import Ratings, Showing
-from tests.bot.stress.mix import AWARDED_XP, MEDKITS, read
+from tests.bot.stress.mix import AWARDED_XP, MEDKITS, characters_in, read
 
 
 def check_result(query, loaded):
@@ -28,16 +28,19 @@ def check_characters(query, first_items):
     The story does not say what one joined with, so `first_items` keeps that between calls.
     """
     changes = defaultdict(list)
-    for (body,) in query("SELECT body FROM campaign_entries"):
-        for id_, change in json.loads(body)["changes"].items():
-            changes[int(id_)].append(change)
-    sql = """SELECT action FROM entries JOIN fights ON id = fight_id
+    sql = "SELECT fight_id, action FROM entries WHERE action ->> 'changes' IS NOT NULL"
+    for campaign, action in query(sql):
+        for id_, change in json.loads(action)["changes"].items():
+            changes[campaign, int(id_)].append(change)
+    sql = """SELECT campaign_id, action FROM entries JOIN fights ON id = entries.fight_id
         WHERE action ->> 'kind' = 'end' AND undone_by IS NULL AND campaign_id"""
-    for (ended,) in query(sql):
+    for campaign, ended in query(sql):
         for carried in json.loads(ended)["carried"] or ():
-            changes[carried["character"]].append(carried["change"])
-    for id_, body in query("SELECT id, body FROM campaign_characters"):
-        name, state = (json.loads(body)[key] for key in ("name", "state"))
+            changes[campaign, carried["character"]].append(carried["change"])
+    campaigns = query("SELECT id, state FROM fights WHERE kind = 'campaign'")
+    characters = {(id_, one["id"]): one for id_, parts in campaigns for one in characters_in(parts)}
+    for id_, character in characters.items():
+        name, state = character["name"], {"xp": 0} | character["state"]
         assert state["xp"] == sum(one["xp"] for one in changes[id_]), f"the XP of {name}"
         edits = [one["stats"].get("item.Medkit") for one in changes[id_]]
         joined_with = _medkits(state) - sum(edit["by"] for edit in edits if edit)
@@ -46,8 +49,8 @@ def check_characters(query, first_items):
 
 def check_party(party):
     """The same from the other end: by the commands that the mix's `Party` sent."""
-    sql = """SELECT cause FROM campaign_entries UNION
-        SELECT cause FROM entries JOIN fights ON id = fight_id WHERE ended_at"""
+    sql = """SELECT cause FROM entries JOIN fights ON id = entries.fight_id
+        WHERE ended_at OR kind = 'campaign'"""
     kept, done = {cause for (cause,) in read(party.database, sql)}, defaultdict(Counter)
     for sent in party.discord.interactions.values():
         if sent.channel is party.channel and str(sent.id) in kept:
@@ -55,8 +58,7 @@ def check_party(party):
             command = data["options"][0] if data.get("name") == "campaign" else data
             done[command.get("name")][int(sent.payload["member"]["user"]["id"])] += 1
     awards, gifts = done["award"].total(), done["give"]
-    for user_id, body in read(party.database, "SELECT user_id, body FROM campaign_characters"):
-        state = json.loads(body)["state"]
+    for user_id, state in party.characters().items():
         received = gifts.total() - gifts[user_id]
         medkits = MEDKITS + awards + received - gifts[user_id] - done["use"][user_id]
         assert _medkits(state) == medkits, f"{medkits} Medkits by the commands, but {state}"

@@ -118,7 +118,8 @@ class Group:
         return sent
 
     def fight(self):
-        sql = "SELECT id, last_entry, desk, state FROM fights WHERE open_in = ?"
+        sql = """SELECT id, last_entry, desk, state FROM fights
+            WHERE open_in = ? AND kind = 'fight'"""
         for id_, entries, meta, parts in read(self.database, sql, self.channel.id):
             return Stored(id_, entries, json.loads(meta), json.loads(parts))
         return None
@@ -255,21 +256,26 @@ class Party(Group):
     """A campaign: short fights, with awards, gifts, advances and rests between them."""
 
     def _start(self):
-        sql = "SELECT id FROM campaigns WHERE open_in = ?"
+        sql = "SELECT id FROM fights WHERE open_in = ? AND kind = 'campaign'"
         if not read(self.database, sql, self.channel.id):
             return self._slash(self.gm, "campaign start", name="The Reach", system=self.system)
         if sent := self._make_sheets():
             return sent
         for player in self.players.values():
-            sql = "SELECT 1 FROM campaign_characters WHERE user_id = ?"
-            if not read(self.database, sql, player.id):
+            if player.id not in self.characters():
                 return self._slash(player, "campaign join")
         return self._between_fights() if self.chance.random() < 0.85 else super()._start()
 
+    def characters(self):
+        """The state of each player's character, by user id."""
+        sql = "SELECT desk, state FROM fights WHERE open_in = ? AND kind = 'campaign'"
+        ((meta, parts),) = read(self.database, sql, self.channel.id)
+        seats = json.loads(meta)["seats"]
+        return {seats[one["controller"]]: {"xp": 0} | one["state"] for one in characters_in(parts)}
+
     def _between_fights(self):
         (name, player), (other, _) = self.chance.sample([*self.players.items()], 2)
-        sql = "SELECT body FROM campaign_characters WHERE user_id = ?"
-        state = json.loads(read(self.database, sql, player.id)[0][0])["state"]
+        state = self.characters()[player.id]
         healing = [(player, "use", {"item": "Medkit"}), (self.gm, "campaign rest", {})]
         choices = [
             *[(self.gm, "campaign award", {"xp": AWARDED_XP, "stats": "item.Medkit=1"})] * 2,
@@ -310,3 +316,7 @@ def groups(discord, database, seed=0, guild_id=None, kinds=KINDS):
         )
         for name in kinds
     }
+
+
+def characters_in(stored_state):
+    return [part for name, part in json.loads(stored_state).items() if name.startswith("character")]

@@ -36,7 +36,12 @@ async def check_channels(discord, file, now):
     database = Database(str(file))
     try:
         async with reading(database) as store:
-            await _check(discord, store, read(file, "SELECT guild_id, id FROM fights"), now)
+            await _check(
+                discord,
+                store,
+                read(file, "SELECT guild_id, id FROM fights WHERE kind = 'fight'"),
+                now,
+            )
     finally:
         await database.close()
 

@@ -13,9 +13,11 @@ from tests.bot.stress import ledgers
 from tests.bot.stress.audit import Audit
 from tests.bot.stress.mix import groups, read
 
-_HP, _MEDKIT = '$."combatant:1".hp', '$.state.stats."item.Medkit"'
+_HP, _CHARACTER = '$."combatant:1".hp', '$."character:1".state'
+_XP, _MEDKIT = f"{_CHARACTER}.xp", f'{_CHARACTER}.stats."item.Medkit"'
+_CAMPAIGN = "(SELECT id FROM fights WHERE kind = 'campaign')"
 _AN_ACT = "(SELECT max(rowid) FROM entries WHERE action ->> 'verb' = 'attack')"
-_MORE_XP = "json_set(body, '$.state.xp', body ->> '$.state.xp' + 3)"
+_MORE_XP = f"json_set(state, '{_XP}', coalesce(state ->> '{_XP}', 0) + 3)"
 IN_THE_DATABASE = {
     "is not what its log makes it": (
         "UPDATE fights SET state = json_set(state, '$.next_id', 99) WHERE id = 1"
@@ -26,9 +28,11 @@ IN_THE_DATABASE = {
     "a gap in a log": f"DELETE FROM entries WHERE rowid = {_AN_ACT}",
     "other dice": f"UPDATE entries SET dice = '[]' WHERE rowid = {_AN_ACT}",
     "no card for": f"UPDATE entries SET card_id = NULL WHERE rowid = {_AN_ACT}",
-    "a gap in a story": "DELETE FROM campaign_entries WHERE number = 2",
-    "the XP of": f"UPDATE campaign_characters SET body = {_MORE_XP}",
-    "the items of": f"UPDATE campaign_characters SET body = json_set(body, '{_MEDKIT}', '7')",
+    "a gap in a story": f"DELETE FROM entries WHERE number = 2 AND fight_id = {_CAMPAIGN}",
+    "the XP of": f"UPDATE fights SET state = {_MORE_XP} WHERE id = {_CAMPAIGN}",
+    "the items of": (
+        f"UPDATE fights SET state = json_set(state, '{_MEDKIT}', '7') WHERE id = {_CAMPAIGN}"
+    ),
     "the result of duel": "DELETE FROM duel_results",
     "was not pinged": "DELETE FROM posted",
     "never shown": "DELETE FROM speech_messages",
@@ -41,7 +45,7 @@ async def played(live, discord):
     wanted = {
         "prose": "SELECT 1 FROM speeches, entries WHERE action ->> 'verb' = 'attack'",
         "duel": "SELECT 1 FROM duel_results",
-        "campaign": "SELECT 1 FROM campaign_entries WHERE body ->> 'kind' = 'award'",
+        "campaign": "SELECT 1 FROM entries WHERE action ->> 'kind' = 'award'",
     }
     for name, sql in wanted.items():
         while not (read(live.file, sql) and _waits_on_a_player(mix[name], name)):

@@ -35,7 +35,7 @@ WORK = {
     "a deadline": Work('INSERT INTO entries.*"why": ?"late"'),
     "a duel's result": Work("INSERT INTO duel_results"),
     "a carry-over": Work("INSERT INTO entries.*Carried over to"),
-    "a change to the party": Work("UPDATE campaign_characters"),
+    "a change to the party": Work('INSERT INTO entries.*"changes"'),
 }
 
 

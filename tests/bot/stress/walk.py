@@ -26,7 +26,7 @@ from bot.commands.interactions import exchange
 from bot.commands.interactions.components import HANDLERS
 from bot.commands.interactions.responder import DiscordClock
 from bot.commands.tree import COMMANDS
-from bot.game.setup import lifecycle
+from bot.game.log import sealing
 from bot.store.database import Database
 from bot.store.maintenance.migrations import migrate
 from tests.bot.process.in_process import InProcess
@@ -47,7 +47,7 @@ _FORM = 9
 _SELDOM_POSTED = """
     rolls:{page} fights:{page} cues:{page} shelf:sheets:{page} ladder::{page} rules_list:{page}
     rules_show:d20:{page} rules_preview:{few}:{page} camp_join:1:{page} camp_show:1:{page}
-    camp_entry:{few}:{page} camp_secrets:{few}:{page} recap:{fight} go_on:{fight}
+    camp_secrets:{fight}:{few}:{page} recap:{fight} go_on:{fight}
     anyway:{fight}:{few} cancel:{fight}:{few}:0 amend:{fight}:{entry}
     late:{fight}:{entry}:0
 """
@@ -272,7 +272,7 @@ def _make_repeatable(discord, seed, patch):
     patch.setattr(DiscordClock, "age", lambda _, id_: 1000 * (id_ % 15 == 0))
     patch.setattr(exchange, "DEFER_AFTER", 500)
     patch.setattr(exchange, "HOLD_CARD", 500)
-    patch.setattr(lifecycle, "secrets", SimpleNamespace(token_bytes=Random(seed).randbytes))
+    patch.setattr(sealing, "secrets", SimpleNamespace(token_bytes=Random(seed).randbytes))
 
 
 async def main(steps=300, first_seed=0, seeds=1):

@@ -42,6 +42,7 @@ async def test_three_fights_for_four_players_with_no_number_retyped_and_nobody_j
         assert [one.name for one in seated] == names
         await club.do(gm, "gm add", name="Enforcer", count=2)
         await club.do(gm, "gm settings", auto_npcs=True)
+        await club.do(gm, "gm hp", name="Vex", amount="-1")
         await club.do(gm, "gm begin")
         while up := await club.up():
             state = (await club.loaded()).fight

@@ -43,6 +43,8 @@ def value_for(column):
         return GUILD if column.name == "guild_id" else NOW
     if holds_a_user(column):
         return ANA
+    if column is schema.fights.c.kind:
+        return "fight"
     typed = f"<@{ANA}>"
     values = {JSON: {"said": typed}, Text: typed, LargeBinary: b"x", Boolean: True}
     return values.get(type(column.type), 1)

@@ -1,0 +1,62 @@
+"""Reaching a game by its id, whether it is a fight or a campaign."""
+
+from contextlib import AbstractAsyncContextManager
+from functools import partial
+
+from bot.game.call import Call
+from bot.game.campaigns.loaded import LoadedCampaign
+from bot.game.campaigns.transaction import CampaignTransaction
+from bot.game.fight import access
+from bot.game.fight.game import LoadedGame
+from bot.game.fight.game_transaction import GameTransaction
+from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.transaction import FightTransaction
+from bot.game.log import revealing
+from bot.store.queries.fights import FightRow
+from bot.store.unit import UnitOfWork
+from rules.text.errors import RuleError
+
+
+def load(row: FightRow, now: int) -> LoadedGame:
+    return _reader(row)(row, now)
+
+
+def fault_of(row: FightRow) -> str:
+    """Return what is wrong with a game's row, or "" if it can be read."""
+    return _reader(row).fault_of(row)
+
+
+def transaction(row: FightRow, call: Call, store: UnitOfWork) -> GameTransaction:
+    return (FightTransaction if row.kind == "fight" else CampaignTransaction)(row, call, store)
+
+
+async def read_game(call: Call, game_id: int) -> LoadedGame:
+    """Load a game that the caller may know of, ended or not."""
+    async with call.read() as store:
+        row = await _find(call, game_id, store)
+    await access.require_within_sight(call, row)
+    return load(row, call.now)
+
+
+def annotate_game(call: Call, game_id: int) -> AbstractAsyncContextManager[GameTransaction]:
+    """Open a game, ended or not, for a change from which no turn follows."""
+    return access.saving(access.open_game(call, partial(_find, call, game_id), transaction))
+
+
+async def reveal(call: Call, game_id: int) -> GameTransaction:
+    """Publish the secret of a game that has ended, so that anyone can check its dice."""
+    call.require_can_post()
+    async with annotate_game(call, game_id) as tx:
+        revealing.require_revealable(call, tx)
+        tx.note("reveal", *revealing.publish_secret(tx))
+    return tx
+
+
+def _reader(row: FightRow) -> type[LoadedFight] | type[LoadedCampaign]:
+    return LoadedFight if row.kind == "fight" else LoadedCampaign
+
+
+async def _find(call: Call, game_id: int, store: UnitOfWork) -> FightRow:
+    if not (row := await store.games.by_id(call.guild_id, game_id)):
+        raise RuleError(access.UNKNOWN_FIGHT)
+    return row
