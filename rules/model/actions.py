@@ -185,6 +185,9 @@ class LayMap:
     """`Vex a1, Raider c4`. For a reserve, that is where it will come in."""
     background: str | None = None
     """A picture's key. Empty takes it away, and None leaves it."""
+    difficult: str = ""
+    doors: str = ""
+    open_doors: str = ""
 
 
 @dataclass(frozen=True)

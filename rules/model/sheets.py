@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     ValidationInfo,
     field_validator,
@@ -13,6 +14,7 @@ from pydantic import (
 )
 
 from rules.grid.sight import ADJACENT, Reach
+from rules.grid.spaces import MAX_SIZE
 from rules.model.memo import model_cache
 from rules.model.supplies import Supply
 from rules.model.typed import Frozen, GearText, Typed
@@ -39,6 +41,23 @@ Modifier = Annotated[int, Field(ge=-999, le=999)]
 Speed = Annotated[
     Annotated[int, Field(ge=0, le=40)] | None,
     Field(description="cells a turn on a map; 6 unless given"),
+]
+_SIZES = {"tiny": 1, "small": 1, "medium": 1, "large": 2, "huge": 3, "gargantuan": 4}
+_SIZES |= {f"{side}{by}{side}": side for side in range(1, MAX_SIZE + 1) for by in "x×"}
+
+
+def _read_size(typed: object) -> object:
+    return _SIZES.get(fold(typed), typed) if isinstance(typed, str) else typed
+
+
+Size = Annotated[
+    Annotated[int, Field(ge=1, le=MAX_SIZE)] | None,
+    BeforeValidator(_read_size),
+    Field(description="cells a side on a map, as in 2, 2x2 or large; 1 unless given"),
+]
+MeleeReach = Annotated[
+    Annotated[int, Field(ge=1, le=10)] | None,
+    Field(description="cells that it reaches in melee on a map; 1 unless given"),
 ]
 
 

@@ -12,6 +12,7 @@ from typing_extensions import TypeVar
 
 from rules.grid.cells import NOWHERE, Cell
 from rules.grid.maps import BattleMap
+from rules.grid.spaces import Space
 from rules.model.cues import Cue
 from rules.model.sheets import Board, Options, Orders, Sheet
 from rules.text.errors import RuleError
@@ -129,6 +130,12 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
     """How much of this turn's movement it has used, in its system's unit."""
     acted: bool = False
     """It has used the action of this turn or, if it is not up, of its coming one."""
+    size: int = 1
+    """The cells a side that it fills on a map, from `cell` down and to the right. It is public."""
+
+    @property
+    def space(self) -> Space:
+        return Space(self.cell, self.size)
 
     @property
     def standing(self) -> bool:

@@ -202,6 +202,7 @@ class Rulebook:
     sheet_model: type[Sheet]
     catalog: Catalog
     speed: Step
+    size: Step | None
     advancement: Mapping[str, Advance]
     """By stat. `skill` stands for every skill."""
     recovery: Recovery | None

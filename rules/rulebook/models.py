@@ -1,7 +1,7 @@
 """A rulebook's fields as the models that sheets, gear, options and circumstances are typed into."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import cached_property, partial
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 from weakref import WeakValueDictionary
@@ -229,9 +229,11 @@ def gear_model(noun: str, fields: Fields, catalog: Mapping[str, str]) -> type[Ge
     return _shared((noun, tuple(fields.items()), tuple(catalog), tuple(catalog.values())), build)
 
 
-def sheet_model(stats: Fields, weapon: Any, armor: Any) -> type[Sheet]:
-    """`weapon` and `armor` are gear models, or None in a game without."""
-    gear: dict[str, Any] = {}
+def sheet_model(stats: Fields, weapon: Any, armor: Any, counters: Collection[str]) -> type[Sheet]:
+    """Return a sheet's model. `weapon` and `armor` are gear models, or None in a game without."""
+    # A rulebook that has a `size` or `reach` of its own keeps its meaning.
+    common = {"size": (sheets.Size, None), "reach": (sheets.MeleeReach, None)}
+    gear: dict[str, Any] = {k: v for k, v in common.items() if k not in (*stats, *counters)}
     if weapon:
         gear["weapons"] = tuple[weapon, ...], _gear_field(weapon, (weapon(),))
     if armor:

@@ -9,6 +9,7 @@ from rules.engine.acts.checks import Trial
 from rules.engine.acts.movement import USUAL_SPEED, Movement
 from rules.engine.scene import Scene
 from rules.engine.system import TIEBREAK_DIE, System
+from rules.grid.spaces import MAX_SIZE
 from rules.model.actions import ATTACK, Act, Choice
 from rules.model.state import Combatant, Fight
 from rules.rulebook.book import Rulebook
@@ -23,7 +24,7 @@ MAX_CHOICES = 1_500
 """Past this, each further action is offered with one weapon, on a few targets."""
 
 
-class _BookSpeed(Movement):
+class _BookMovement(Movement):
     def __init__(self, book: Rulebook) -> None:
         self._book = book
 
@@ -33,6 +34,12 @@ class _BookSpeed(Movement):
         except StepError:  # A fault in the formula must not stop the buttons.
             return USUAL_SPEED
         return max(0, cells)
+
+    def size(self, fight: Fight, one: Combatant) -> int:
+        if not self._book.size:
+            return super().size(fight, one)
+        cells: int = math.floor(at_rest(self._book, fight, one).settled(self._book.size))
+        return min(max(1, cells), MAX_SIZE)
 
 
 class RulebookSystem(System):
@@ -49,7 +56,7 @@ class RulebookSystem(System):
             self.circumstances_model = typed_model(Circumstances, book.circumstances)
         self.abilities = abilities = [BookAbility(book, one) for one in book.actions.values()]
         self._attack_first = sorted(abilities, key=lambda one: one.action is not book.attack)
-        self.movement = _BookSpeed(book)
+        self.movement = _BookMovement(book)
         self.attack_verb = book.attack.name if book.attack else ATTACK
         # The common defense works through `mod`, so it means nothing where no attack reads that.
         reads_mod = any("mod" in each.inputs and each.strikes for each in book.actions.values())

@@ -63,6 +63,14 @@ class Movement(Generic[OwnFight, OwnCombatant]):
         speed: int | None = getattr(one.sheet, "speed", None)
         return USUAL_SPEED if speed is None else speed
 
+    def size(self, fight: OwnFight, one: OwnCombatant) -> int:
+        """Return how many cells a side its sheet makes it fill."""
+        return getattr(one.sheet, "size", None) or 1
+
+    def reach(self, one: OwnCombatant) -> int:
+        """Return how far it can do what would otherwise need an adjacent cell."""
+        return getattr(one.sheet, "reach", None) or 1
+
     def steps_left(self, fight: OwnFight, one: OwnCombatant) -> StepsLeft:
         left = max(0, self.speed(fight, one) - one.moved)
         return StepsLeft(left, left)

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from rules.engine import supplies
 from rules.engine.dice import GivenDice
 from rules.engine.map.aiming import has_cover
-from rules.grid.sight import distance
 from rules.model.state import Combatant, Fight
 from rules.rulebook.book import COVER, DISTANCE, MAP_NAMES, Rulebook, Step
 from rules.rulebook.formula.evaluate import Evaluator
@@ -74,7 +73,7 @@ class Situation(NamedTuple):
             return None
         if name == COVER:
             return has_cover(self.fight, self.me, self.target)
-        return distance(self.me.cell, self.target.cell)
+        return self.me.space.distance(self.target.space)
 
 
 def at_rest(book: Rulebook, fight: Fight, one: Combatant) -> Situation:

@@ -88,7 +88,7 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
     weapon_model = read_gear(file["weapons"], WEAPON, weapon)
     armor_model = read_gear(file["armors"], "armor", armor)
     model = sheet_model(
-        {"hp": Field("number", 1), **without_faults(stats)}, weapon_model, armor_model
+        {"hp": Field("number", 1), **without_faults(stats)}, weapon_model, armor_model, counters
     )
     sizes = _counters(counters, context, stats, (*options, *circumstances))
     actions = _actions(file["actions"], context)
@@ -116,6 +116,7 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
         tables=tables,
         initiative=_initiative(file["turns"], context, circumstances),
         speed=_speed(file["turns"]["speed"], context, stats, circumstances),
+        size=_size(file["turns"]["size"], context, circumstances),
         actions=actions,
         check=read_check(file["check"], context),
         advancement=read_advancement(file["advancement"], context, stats),
@@ -193,7 +194,7 @@ def _counters(
 
 
 def _initiative(section: Entry, context: Context, circumstances: Declared) -> Step:
-    section.allow(("initiative", "speed"))
+    section.allow(("initiative", "speed", "size"))
     entry = section["initiative"]
     scope = context.scope(("target", "mod", *circumstances), "Initiative belongs to no action.")
     entry = entry if entry.given else replace(entry, value="1d20")
@@ -208,6 +209,11 @@ def _speed(entry: Entry, context: Context, stats: Declared, circumstances: Decla
     usual = "me.speed" if stat and stat.kind == "number" and int(stat.default) > 0 else USUAL_SPEED
     scope = context.scope(("target", "weapon", "mod", *circumstances), "Speed is no action's.")
     return read_formula(entry if entry.given else replace(entry, value=usual), scope, "the speed")
+
+
+def _size(entry: Entry, context: Context, circumstances: Declared) -> Step | None:
+    scope = context.scope(("target", "weapon", "mod", *circumstances), "Size is no action's.")
+    return read_formula(entry, scope, "the size") if entry.given else None
 
 
 def _check_settled(
