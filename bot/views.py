@@ -212,12 +212,44 @@ class Waiting:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Happening:
+    number: int
+    text: str
+    yours: bool = False
+    """Whether it was played for the viewer."""
+    at_you: bool = False
+    """Whether it was done to one of the viewer's characters."""
+    link: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class HpNews:
+    """A change of a character's HP, or a sum of several. See `HpLine` in the fight's tally."""
+
+    kind: str
+    cause: str
+    source: str
+    name: str
+    hp: int | None
+    """None if it is secret from the viewer."""
+    damage: int
+    soaked: int
+    times: int
+    number: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Recap:
-    """What has happened to a combatant since its player last acted."""
+    """What has happened to a combatant since its player last acted, in entry `since`."""
 
     combatant: CombatantView
-    lines: list[str]
+    since: int
+    hp_before: int | None
+    hp_news: list[HpNews]
+    """They add up to its change in HP."""
+    others: list[Happening]
     more: bool
+    """Whether earlier `others` are left out."""
     handed_back: str | None
     """Why what was queued did not happen. Empty if that is a secret."""
     words_kept: bool
@@ -251,15 +283,6 @@ class DirectCall:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Happening:
-    number: int
-    text: str
-    yours: bool = False
-    """Whether it was played for the viewer."""
-    link: str = ""
-
-
-@dataclass(frozen=True, kw_only=True)
 class CatchUp:
     fight_id: int
     name: str
@@ -268,8 +291,7 @@ class CatchUp:
     rounds: tuple[int, int]
     cut_short: bool
     dealt: int
-    own: list[tuple[CombatantView, int | None]]
-    """Each with the HP that it had then."""
+    own: list[Recap]
     deeds: list[Happening]
     words: list[Happening]
     fallen: list[str]

@@ -46,7 +46,31 @@ def fight_from_1(row: Values) -> Values:
         number: one | {"character_id": (one.get("entered") or {}).get("character")}
         for number, one in meta.get("requests", {}).items()
     }
+    meta["tallies"] = _tallies(state, meta.pop("touched", {}), meta.get("last_acts", {}))
     return row | {"desk": meta, "state": state}
+
+
+def _tallies(state: Values, touched: Values, last_acts: Values) -> Values:
+    """Start each player's character's tally, with all its change in HP so far as one sum.
+
+    The entries that touched it are kept, so their stored lines still say who did it.
+    """
+    tallies = {}
+    for name, one in state.items() if state["turn"]["round"] else ():
+        if not name.startswith("combatant:") or one["controller"] is None or one["id"] < 0:
+            continue
+        id_, mark = str(one["id"]), last_acts.get(str(one["controller"]), {})
+        sheet = state[f"sheet:{id_}"]["sheet"]
+        since, hp = 0, sheet["hp"] - sheet.get("wounds", 0) if sheet.get("hp") else one["hp"]
+        if id_ in mark.get("hp", {}):
+            since, hp = mark["entry"], mark["hp"][id_]
+        tallies[id_] = {
+            "since": since,
+            "hp": hp,
+            "sums": [[["adjust", "unrecorded"], one["hp"] - hp]] if one["hp"] != hp else [],
+            "entries": [number for number in touched.get(id_, ()) if number > since],
+        }
+    return tallies
 
 
 def _with_wounds(stats: dict[str, str], wounds: int) -> dict[str, str]:

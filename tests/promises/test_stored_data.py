@@ -10,7 +10,7 @@ from bot.game.call import ORDINARY, Call
 from bot.game.fight.access import read_fight
 from bot.game.fight.choices import fingerprint
 from bot.game.library import collection, transfer
-from bot.game.log import audit, finding, history, revealing
+from bot.game.log import audit, finding, history, recap, revealing
 from bot.game.play import gm, rolls, turns, undo
 from bot.render.transcripts import ENDINGS, write
 from bot.store.maintenance.migrations import migrate
@@ -57,6 +57,28 @@ async def worker():
 
 def test_todays_format_is_frozen():
     assert FOLDER in RELEASES, "run python -m tests.promises.freeze"
+
+
+@pytest.mark.parametrize(("release", "system"), FIGHTS)
+async def test_a_recap_adds_up_across_an_upgrade(call, facts, system):
+    def as_(user):
+        return call(user, facts["fights"][system]["channel"])
+
+    async def check():
+        loaded = await read_fight(as_(facts["gm"]))
+        for user in set(filter(None, map(loaded.player_of, loaded.cast))):
+            for own in (await recap.catch_up(as_(user), loaded)).own:
+                assert own.hp_before == own.combatant.max_hp
+                assert own.hp_before + sum(one.hp for one in own.hp_news) == own.combatant.hp
+                told = [one.text for one in own.others] + [one.source for one in own.hp_news]
+                assert any(told) or not own.hp_news, "it does not say who did it"
+
+    await check()
+    proposal = await undo.propose(as_(facts["gm"]), 18)
+    await undo.undo(as_(facts["gm"]), proposal.fight_id, proposal.first, proposal.last_entry)
+    await check()
+    await undo.redo(as_(facts["gm"]))
+    await check()
 
 
 @pytest.mark.parametrize(("release", "system"), FIGHTS)

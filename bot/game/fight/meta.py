@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from bot.game.fight.game_meta import GameMeta, Request
+from bot.game.fight.tally import Tally
 from rules.campaign.changes import Difference
 from rules.model.actions import Act
 
@@ -80,8 +81,6 @@ class LastAct(BaseModel):
     at: int = 0
     round: int = 0
     next_id: int = 0
-    hp: dict[int, int] = Field(default_factory=dict)
-    """Of their own characters."""
     out: list[int] = Field(default_factory=list)
 
 
@@ -155,8 +154,7 @@ class FightMeta(GameMeta[JoinRequest]):
     # By combatant:
     turns: dict[int, Turn] = Field(default_factory=dict)
     queued: dict[int, Queued] = Field(default_factory=dict)
-    touched: dict[int, list[int]] = Field(default_factory=dict)
-    """The latest entries that did something to it since its player last acted."""
+    tallies: dict[int, Tally] = Field(default_factory=dict)
     carried: dict[int, Difference] = Field(default_factory=dict)
     """What an earlier end carried over, and reopening the fight could not take back."""
 

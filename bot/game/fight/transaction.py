@@ -6,7 +6,7 @@ from pydantic_core import to_json
 
 from bot.entries import Batch, Logged, Played, Rewound, Why
 from bot.game.call import NOBODY, Call
-from bot.game.fight import verdicts
+from bot.game.fight import tally, verdicts
 from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import FightMeta, LastAct, Queued
@@ -19,15 +19,12 @@ from bot.store.unit import UnitOfWork
 from rules.codec import Parts, dump_fight, images
 from rules.engine.step import step
 from rules.model.actions import Action, Begin
-from rules.model.events import Aside, Event, Said, Who
+from rules.model.events import Aside, Event, Said
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError
 
 MAX_STATE = 2 * 2**20
 """Bytes of a fight as it is stored. Each command on it takes about ten times that in memory."""
-RECAP_LINES = 6
-TOUCHES_KEPT = 2 * RECAP_LINES
-"""Enough to see that a recap leaves something out, even after some were undone."""
 QUEUED_KEPT_FOR_UNDO = 20
 CUE_NOTE = "a cue has a note for you, in Details"
 
@@ -119,22 +116,22 @@ class FightTransaction(GameTransaction[FightMeta, Combatant], LoadedFight):
         self.judge()
         self._close_spent_turns()
         self._forget_the_departed()
-        if self.fight.round:
-            self._remember_targets(events)
+        tally.keep_up(self.meta.tallies, self.fight, entry.number, logged, events)
         if announce and not (asides and len(asides) == len(events)):
             quiet = _is_set_up(logged) and not (before.round or self.fight.round)
             self.owe("tracker" if quiet else "card")
         return entry
 
-    def note_own_act(self) -> None:
-        """The caller has just acted in person, so their next recap starts here."""
-        fight = self.fight
+    def note_own_act(self, actor_id: int, *, took_turn: bool) -> None:
+        """Start the caller's next recap here, as they have just acted in person."""
+        fight, one = self.fight, self.fight.combatants.get(actor_id)
+        if took_turn and one and self.player_of(one) == self.call.user_id:
+            self.meta.tallies[actor_id] = tally.Tally(since=self.row.last_entry, hp=one.hp)
         self.meta.last_acts[self.seat(self.call.user_id)] = LastAct(
             entry=self.row.last_entry,
             at=self.now,
             round=fight.round,
             next_id=fight.next_id,
-            hp={one.id: one.hp for one in self.characters_of(self.call.user_id)},
             out=[one.id for one in fight.combatants.values() if not one.standing],
         )
 
@@ -195,19 +192,10 @@ class FightTransaction(GameTransaction[FightMeta, Combatant], LoadedFight):
                 self.hand_back(id_, f"{one.name} {one.out or 'went down'} before it could happen.")
 
     def _forget_the_departed(self) -> None:
-        """Drop what is kept for those who have left, but for a few acts that an undo may need."""
+        """Drop the queued acts of those who have left, but for a few that an undo may need."""
         meta, present = self.meta, self.fight.combatants
-        for id_ in meta.touched.keys() - present.keys():
-            del meta.touched[id_]
         for id_ in sorted(meta.queued.keys() - present.keys())[:-QUEUED_KEPT_FOR_UNDO]:
             del meta.queued[id_]
-
-    def _remember_targets(self, events: Sequence[Event]) -> None:
-        targets = (getattr(event, "target", None) for event in events)
-        for id_ in {target.id for target in targets if isinstance(target, Who)}:
-            if id_ in self.fight.combatants and self.fight.combatants[id_].controller is not None:
-                earlier = self.meta.touched.get(id_, [])[1 - TOUCHES_KEPT :]
-                self.meta.touched[id_] = [*earlier, self.row.last_entry]
 
 
 def _size_of_sheets_and_cues(image: Parts) -> int:

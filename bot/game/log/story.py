@@ -1,8 +1,7 @@
 """A log entry as one viewer may know it. Cards, the log and exports are all made from this."""
 
 import logging
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -28,9 +27,8 @@ from bot.store.queries.log import Entry, stand_in
 from bot.store.unit import UnitOfWork
 from bot.views import CardOffer, EntryView
 from rules.codec import load_event
-from rules.engine.changes import Change, Move, Spend
 from rules.model.actions import Act, Add, Assign, Several
-from rules.model.events import Aside, Event, Said, Who
+from rules.model.events import Aside, Event, Said
 from rules.text.errors import listed
 from rules.text.stats import format_stats
 from rules.view import PUBLIC, Viewer, view_events
@@ -198,20 +196,3 @@ def headline_author(entry: Entry) -> int | None:
     """Return whose own words an entry's headline repeats, if anyone's."""
     public = (event for event in entry.events if event["kind"] != Aside.kind)
     return next(chain(public, entry.events, [{}])).get("author")
-
-
-def happened_to(loaded: LoadedFight, entries: Mapping[int, Entry], combatant_id: int) -> list[str]:
-    """Return a line for each recent thing done to a combatant since its player last acted."""
-    numbers = loaded.meta.touched.get(combatant_id, [])
-    live = (entries[n] for n in numbers if n in entries and not entries[n].undone_by)
-    lines: list[str] = []
-    for entry in live:
-        with suppress(DamagedRowError), checking("events"):  # The call to the turn must still go.
-            for event in view_events(map(load_event, entry.events), PUBLIC):
-                target = getattr(event, "target", None)
-                is_own_doing = isinstance(event, Move | Spend)
-                is_stated = isinstance(event, Change) and event.stated
-                is_its = isinstance(target, Who) and target.id == combatant_id
-                if is_its and not (is_own_doing or is_stated):
-                    lines.append(f"{event.lines()[0]} (#{entry.number})")
-    return lines

@@ -196,12 +196,11 @@ def _check_turn(tx: FightTransaction, actor: Combatant, act: Act) -> None:
 
 
 def _play(tx: FightTransaction, actor: Combatant, act: Act, narration: str) -> None:
-    if needs_turn(tx.fight, act):
-        tx.meta.touched.pop(actor.id, None)
-        if actor.id in tx.meta.queued and not tx.meta.queued[actor.id].ready:
-            _drop_queued(tx, actor)
+    takes_turn = needs_turn(tx.fight, act)
+    if takes_turn and actor.id in tx.meta.queued and not tx.meta.queued[actor.id].ready:
+        _drop_queued(tx, actor)
     tx.play(act, narration=narration)
-    tx.note_own_act()
+    tx.note_own_act(actor.id, took_turn=takes_turn)
     tx.renewed.add(actor.id)
 
 

@@ -6,9 +6,8 @@ from bot.game.fight.automatic import anyone_present, is_idle
 from bot.game.fight.game import LoadedGame
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import News, Right
-from bot.game.fight.transaction import RECAP_LINES, TOUCHES_KEPT
-from bot.game.log.recap import is_behind
-from bot.game.log.story import happened_to, view_entry
+from bot.game.log.recap import IN_A_PING, entries_about, is_behind, recaps
+from bot.game.log.story import view_entry
 from bot.game.play import consent
 from bot.game.views import duels, menus
 from bot.game.views.fights import describe_act, summary
@@ -20,7 +19,6 @@ from bot.views import (
     Late,
     OwedView,
     Prompt,
-    Recap,
     Reminder,
     RequestView,
     Standstill,
@@ -30,7 +28,7 @@ from bot.views import (
     Waiting,
 )
 from rules.model.state import Combatant
-from rules.view import PUBLIC, sheet_lines, view_combatant
+from rules.view import PUBLIC, sheet_lines
 
 MAX_OFFERED = 8
 """How many of those who are up together a prompt works out buttons and recaps for."""
@@ -40,8 +38,8 @@ _NEWS = {"late": News.LATE, "request": News.REQUEST} | dict.fromkeys(
 
 
 def entries_needed(loaded: LoadedGame, owed: Owed) -> set[int]:
-    if owed.kind == "prompt":
-        return {n for id_ in loaded.meta.turns for n in loaded.meta.touched.get(id_, ())}
+    if owed.kind == "prompt" and isinstance(loaded, LoadedFight):
+        return entries_about(loaded, loaded.meta.turns)
     return {owed.entry} if owed.kind in ("card", "recard") else set()
 
 
@@ -153,7 +151,7 @@ def _prompt(loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry]) -> Pr
             Called(
                 **vars(_waiting(loaded, users, played)),
                 pinged=any(one.id in owed.about for one in played),
-                recaps=[_recap(loaded, one, entries) for one in played[:MAX_OFFERED]],
+                recaps=recaps(loaded, played[:MAX_OFFERED], entries, PUBLIC, IN_A_PING),
             )
             for users, played in _by_player(loaded, called).items()
         ],
@@ -170,18 +168,6 @@ def _menu(loaded: LoadedFight, token: int, holders: list[Combatant]) -> TurnMenu
     if len(holders) == 1 and offered:
         return menus.actions_menu(loaded, holders[0], everyday=True)
     return menus.shared_menu(loaded, token, offered)
-
-
-def _recap(loaded: LoadedFight, one: Combatant, entries: Mapping[int, Entry]) -> Recap:
-    lines, queued = happened_to(loaded, entries, one.id), loaded.meta.queued.get(one.id)
-    refused = queued if queued and queued.refusal else None
-    return Recap(
-        combatant=view_combatant(loaded.fight, one, PUBLIC),
-        lines=lines[-RECAP_LINES:],
-        more=len(lines) > RECAP_LINES or len(loaded.meta.touched.get(one.id, ())) == TOUCHES_KEPT,
-        handed_back=("" if one.hidden else refused.refusal) if refused else None,
-        words_kept=bool(refused and refused.narration),
-    )
 
 
 def _reminder(loaded: LoadedFight, owed: Owed) -> Reminder | None:

@@ -7,7 +7,7 @@ from discord import ButtonStyle
 from bot.render import text
 from bot.render.buttons import status_button, take_turn_button
 from bot.render.fight.menus import offer_buttons
-from bot.render.fight.tracker import health
+from bot.render.fight.recap import handed_back, hp_span, news_of
 from bot.render.post import Button, Post, button, panel
 from bot.views import (
     Called,
@@ -132,16 +132,12 @@ def _call(view: Prompt, called: Called, *, alone: bool) -> str:
 
 
 def _recap(recap: Recap) -> list[str]:
-    lines, one = [], recap.combatant
-    if recap.lines:
-        lines += [f"What happened to {text.escape(one.name)} (now {text.escape(health(one))}):"]
-        lines += ["• … more before these, which /fight log has"] * recap.more
-        lines += [f"• {text.escape(line)}" for line in recap.lines]
-    if recap.handed_back is not None:
-        why = f" {text.escape(recap.handed_back)}".rstrip()
-        kept = " /orders still has your narration." * recap.words_kept
-        lines.append(f"↩️ What was queued is handed back.{why}{kept}")
-    return lines
+    if not (news := news_of(recap)):
+        return handed_back(recap)
+    heading = (
+        f"What happened to {text.escape(recap.combatant.name)} ({text.escape(hp_span(recap))}):"
+    )
+    return [heading, *news, *handed_back(recap)]
 
 
 def _posts(blocks: list[Block], buttons: list[Button]) -> list[Post]:

@@ -95,7 +95,9 @@ def _check_words(loaded, message, *, is_kept):
             assert int(alone[2]) == loaded.fight.round, words
             if "What happened to" in words:
                 now = health(view_combatant(loaded.fight, up[alone[1]], PUBLIC))
-                assert f"(now {text.escape(now)})" in words, f"not {now}: {words}"
+                assert re.search(rf"[( ]{re.escape(text.escape(now))}\):", words), (
+                    f"not {now}: {words}"
+                )
 
 
 def _check_mentions(loaded, messages):

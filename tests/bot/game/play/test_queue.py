@@ -70,11 +70,12 @@ async def test_an_undo_removes_every_message_that_spoke_of_what_it_took_back(clu
 
 async def test_a_recap_says_when_it_leaves_something_out(club):
     await club.duel()
-    for _ in range(7):
+    for n in range(7):
         await club.do(club.gm, "gm hp", name="Mara", amount="-1")
+        await club.do(club.gm, "gm effect", name="Mara", effect=f"curse {n}")
     await club.do(club.ana, "pass")
     ping = club.pings(club.ben)[-1]
-    assert ping.count("Mara's HP") == 6
+    assert (ping.count("−1 HP from the GM"), ping.count("gains an effect")) == (7, 4)
     assert "more before these" in ping
 
 

@@ -47,7 +47,9 @@ async def test_the_card_shows_mod_and_extra_and_the_ping_recaps(club):
     card = club.last("Narrate")
     assert "With mod=20 range=close" in card
     ping = club.pings(club.ana)[-1]
-    assert card.text.splitlines()[0] in ping
+    lost = 200 - (await club.loaded()).fight.named("Vex").hp
+    assert f"{lost} damage" in card
+    assert f"• −{lost} HP from Ogre" in ping
     assert "What happened to Vex" in ping
     await club.do(club.ana, "pass")
     assert "What happened" not in club.pings(club.ben)[-1]
