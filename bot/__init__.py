@@ -1,1 +1,1 @@
-"""Discord and storage. The game itself is in `rules`."""
+"""Connects the game to Discord and to storage. The game itself is in `rules`."""

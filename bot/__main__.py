@@ -1,4 +1,4 @@
-"""The `fracas` command."""
+"""Runs the `fracas` command."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""What one viewer may know of a campaign. Renderers and autocomplete get nothing else."""
+"""Defines what one viewer may know of a campaign. Renderers and autocomplete get nothing else."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -19,7 +19,7 @@ class CharacterView:
     supplies: list[str]
     effects: list[str]
     fighting_in: list[int]
-    """The channels of the open fights that have yet to change it."""
+    """These are the channels of the open fights that have yet to change it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,4 +44,4 @@ class CampaignView:
     recovery: str
     fingerprint: str
     waiting: dict[int, str]
-    """The open checks, and for the GM the open requests, by their entries' numbers."""
+    """This lists the open checks, and for the GM the open requests, by their entries' numbers."""

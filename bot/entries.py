@@ -1,4 +1,4 @@
-"""The kinds of log entry. Whether one can be undone or narrated follows from its type."""
+"""Defines the kinds of log entry. Whether one can be undone or narrated follows from its type."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Literal, get_args
@@ -11,7 +11,7 @@ from rules.codec import Parts, dump_action, kind_of, load_action, only_orders
 from rules.model.actions import Act, Action, Check, SetOrders
 
 Why = Literal["", "npcs", "away", "late", "orders", "queued", "allowed", "amended", "lost"]
-"""Why nobody typed it just then."""
+"""This says why an action was played without anybody typing it just then."""
 
 _ACTION = core_schema.no_info_plain_validator_function(
     lambda value: load_action(value) if isinstance(value, Mapping) else value,
@@ -25,24 +25,24 @@ class _Kind(BaseModel):
     changes_the_game: ClassVar[bool] = False
 
     pings: dict[int, str] = {}
-    """What its card tells whom, by seat."""
+    """Its card tells each of these seats these words."""
 
     def undoable(self, changed: Parts) -> bool:
         return self.changes_the_game
 
     @property
     def can_be_taken_back(self) -> bool:
-        """Whether a campaign's GM can reverse it alone, whatever has followed it."""
+        """Tell whether a campaign's GM can reverse it alone, whatever has followed it."""
         return False
 
     @property
     def actions(self) -> tuple[Action, ...]:
-        """What it asked of the rules."""
+        """Return the actions that it asked the rules to take."""
         return ()
 
     @property
     def actors(self) -> list[int]:
-        """The combatants whose acts it holds. Only an entry with some can be narrated."""
+        """Return the combatants whose acts it holds. Only an entry with some can be narrated."""
         return [action.actor for action in self.actions if isinstance(action, Act | Check)]
 
 
@@ -53,7 +53,10 @@ class Played(_Kind):
     why: Why = ""
 
     def undoable(self, changed: Parts) -> bool:
-        """Standing orders are not the GM's to undo, unless they set something off."""
+        """Tell whether undo covers it.
+
+        Standing orders are left be, unless they set something off.
+        """
         return not (isinstance(self.action, SetOrders) and only_orders(changed))
 
     @property
@@ -108,7 +111,7 @@ class Carried(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     character: int
-    """Its id in the fight's campaign, or without a campaign the id of its sheet."""
+    """This is its id in the fight's campaign, or without a campaign the id of its sheet."""
     change: Difference
 
 
@@ -116,9 +119,9 @@ class Ended(_Kind):
     kind: Literal["end"] = "end"
     seal: str
     fine_print: tuple[str, ...] = ()
-    """Lines that its card leaves to Details."""
+    """Its card leaves these lines to Details."""
     carried: tuple[Carried, ...] | None = None
-    """None if it ended without carry-over."""
+    """This is None if the fight ended without carry-over."""
 
     @property
     def can_be_taken_back(self) -> bool:
@@ -133,18 +136,18 @@ class Shared(_Kind):
 
 
 class PrivateRoll(_Kind):
-    """Its narration is the result, which only the roller and the GM may read."""
+    """A private roll. Its narration is the result, which only the roller and the GM may read."""
 
     kind: Literal["roll"] = "roll"
     member: int | None
 
 
 class Story(_Kind):
-    """A post, which is its narration."""
+    """A post in character. Its words are the entry's narration."""
 
     kind: Literal["story"] = "story"
     claimed: bool = False
-    """Whether a proxy bot posted it, so that the entry's seat is that of whoever claimed it."""
+    """This is true if a proxy bot posted it. The entry's seat is then whoever claimed it."""
 
 
 ChangeKind = Literal[
@@ -157,7 +160,7 @@ class PartyChanged(_Kind):
 
     kind: ChangeKind
     changes: dict[int, Difference]
-    """By character."""
+    """Each character's change is listed by its id."""
 
     @property
     def can_be_taken_back(self) -> bool:
@@ -170,7 +173,7 @@ class Answer(BaseModel):
     success: bool | None
     lines: list[str]
     public: list[str]
-    """What can be shown of it without giving a secret number away."""
+    """These lines can be shown without giving a secret number away."""
 
 
 class GroupCheck(_Kind):
@@ -182,7 +185,7 @@ class GroupCheck(_Kind):
     mod: int
     secret: bool
     asked: dict[int, str]
-    """Each character's name, by its id."""
+    """This holds each character's name by its id."""
     answers: dict[int, Answer] = {}
 
     @property
@@ -205,7 +208,7 @@ NoteKind = Literal[
 
 
 class Note(_Kind):
-    """Its lines are all that there is to it."""
+    """An entry that only says something, and holds no data besides its lines."""
 
     kind: NoteKind
 
@@ -231,7 +234,7 @@ TYPES: dict[str, type[Logged]] = {
     if type_ is not Played
     for kind in get_args(type_.__annotations__["kind"])
 }
-"""By the `kind` that each is stored under. Any other kind is an action of the rules."""
+"""Types are listed by their stored `kind`. Any other kind is an action of the rules."""
 
 
 def load_logged(stored: Mapping[str, Any]) -> Logged:

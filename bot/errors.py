@@ -1,5 +1,5 @@
-"""The error that is the host's to mend."""
+"""Defines the error that only the host can mend."""
 
 
 class HostError(Exception):
-    """Its message is one plain line that names the cause, and says how to mend it if it can."""
+    """The host must mend something. The message is one plain line that says what, and how."""

@@ -1,4 +1,4 @@
-"""The numbers of log entries.
+"""Numbers the log entries.
 
 Entries that everyone can see count up from 1. One that shows the players nothing, such as adding a
 reserve, must leave no gap among them. So the second such entry after #7 is shown to the GM as #7.2,

@@ -1,4 +1,4 @@
-"""The host's settings, from the environment or a `.env` file."""
+"""Reads the host's settings, from the environment or a `.env` file."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -32,9 +32,9 @@ class Settings(BaseSettings):
     commands_per_minute: int = Field(60, ge=1)
     shard_count: int = Field(1, ge=1)
     shard_ids: Annotated[tuple[int, ...], NoDecode] = ()
-    """The shards of this process. Empty for all."""
+    """This process runs these shards. Empty means all."""
     backup_dir: Path | None = None
-    """None for a folder named backups, beside the database."""
+    """None means a folder named backups, beside the database."""
     backup_days: int = Field(7, ge=1, le=3650)
     purge_after_days: int = Field(30, ge=1, le=3650)
     privacy_policy_url: Annotated[HttpUrl, UrlConstraints(max_length=500)] | None = None

@@ -1,4 +1,4 @@
-"""The game, pure: no Discord, no database, no clock and no global random.
+"""Plays the game, with no Discord, no database, no clock and no global random.
 
 The names exported here are the public ones. The modules behind them may change.
 """

@@ -1,4 +1,4 @@
-"""Fights, actions and events as JSON values.
+"""Converts fights, actions and events to and from JSON values.
 
 A fight is stored as named parts, so that a log entry can keep just the parts that it changed.
 """
@@ -24,12 +24,12 @@ from rules.model.state import MAX_COMBATANTS, Combatant, Fight
 from rules.model.typed import Frozen
 
 Parts = Mapping[str, Any]
-"""By name. In an image, None stands for a part that does not exist."""
+"""Parts are kept by name. In an image, None stands for a part that does not exist."""
 
 _OWN_PARTS = {"system", "options", "board", "combatants", "reserves", "cues", "next_id"}
 _OWN_PARTS |= {"map", "background", "last_move"}
 _TURN = tuple(field.name for field in fields(Fight) if field.name not in _OWN_PARTS)
-"""Every other field of a fight, so that a new one is stored without being listed."""
+"""These are all the other fields of a fight, so that a new one is stored without being listed."""
 _KINDS = {
     actions.Act: "act",
     actions.Add: "add",
@@ -54,12 +54,12 @@ _KINDS = {
     actions.Several: "several",
     actions.Skip: "skip",
 }
-"""The name under which each action is stored for good."""
+"""Each action is always stored under this name."""
 _ACTIONS = {kind: action for action, kind in _KINDS.items()}
 
 
 def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict[str, Any]:
-    """The combatants and sheets that are as they were in an `earlier` state keep their parts."""
+    """Convert a fight to its parts, reusing those that have not changed since `earlier`."""
     turn = {name: getattr(fight, name) for name in _TURN}
     parts = {
         "next_id": fight.next_id,
@@ -92,12 +92,12 @@ def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict
 
 @model_cache(3 * MAX_COMBATANTS // 2)
 def _load_frozen(model: type[Frozen], stored: bytes) -> Frozen:
-    """Sheets and orders are costly to check, and seldom change between commands."""
+    """Load a sheet or orders through a cache, as they are costly to check and seldom change."""
     return model.model_validate(from_json(stored))
 
 
 def load_fight(system: System, parts: Parts) -> Fight:
-    """What an earlier release did not store gets its default."""
+    """Build a fight from its parts. What an earlier release did not store gets its default."""
     ids = [part["id"] for name, part in parts.items() if name.startswith("combatant:")]
     validate = _combatant(system).validator.validate_python
     everyone = [
@@ -130,7 +130,7 @@ def load_fight(system: System, parts: Parts) -> Fight:
 
 
 def images(before: Parts, after: Parts) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The parts that differ, as they were and as they are."""
+    """Return the parts that differ, as they were and as they are."""
     names = [n for n in {**before, **after} if n != "next_id" and before.get(n) != after.get(n)]
     return {name: before.get(name) for name in names}, {name: after.get(name) for name in names}
 
@@ -140,7 +140,7 @@ def restore(parts: Parts, image: Parts) -> dict[str, Any]:
 
 
 def only_orders(image: Parts) -> bool:
-    """Whether an entry changed nothing but standing orders, which undo leaves be."""
+    """Tell whether an entry changed nothing but standing orders, which undo leaves be."""
     return all(name.startswith("orders:") for name in image)
 
 
@@ -164,7 +164,7 @@ def load_action(stored: Mapping[str, Any]) -> Action:
 
 
 def _combatant(system: System) -> Any:
-    """An adapter that takes any sheet as it is, so that it keeps no rulebook in memory."""
+    """Return an adapter that takes any sheet as it is, so that it keeps no rulebook in memory."""
     generic: Any = Combatant
     return _adapter(generic[Any, system.status_model, system.orders_model])
 

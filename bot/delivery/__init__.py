@@ -1,1 +1,1 @@
-"""What the bot does without being asked: delivering owed messages, and keeping time."""
+"""Does what the bot does without being asked: it delivers owed messages, and keeps time."""

@@ -1,4 +1,4 @@
-"""Fetching the files that members attach to commands, a few at a time and onto the disk."""
+"""Fetches the files that members attach to commands, a few at a time and onto the disk."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable

@@ -1,18 +1,18 @@
-"""The bot's time, which does not follow a jump of the machine's clock until the jump has lasted."""
+"""Keeps the bot's time, which follows a jump of the machine's clock only once it has lasted."""
 
 import logging
 from collections.abc import Callable
 
 TOLERANCE = 30
-"""Seconds by which the machine's clock may step and simply be followed."""
+"""The machine's clock may step by this many seconds and simply be followed."""
 PATIENCE = 3600
-"""How long a jump must last to be believed."""
+"""A jump must last this many seconds to be believed."""
 
 logger = logging.getLogger(__name__)
 
 
 class Clock:
-    """Call it for the time in whole seconds. During a jump it runs on by the monotonic clock."""
+    """Gives the time in whole seconds when called. During a jump it runs on the monotonic clock."""
 
     def __init__(self, wall: Callable[[], float], monotonic: Callable[[], float]) -> None:
         self._wall = wall
@@ -33,7 +33,7 @@ class Clock:
         return int(elapsed + self._offset)
 
     def elapsed(self) -> int:
-        """Whole seconds that never jump, for waits that are not stored."""
+        """Return whole seconds that never jump, for waits that are not stored."""
         return int(self._monotonic())
 
     def believable_jump(self, last_gap: int) -> int:

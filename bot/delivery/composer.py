@@ -21,7 +21,7 @@ from bot.store.unit import reading, writing
 from bot.worker import Worker
 
 MAX_CRASHES = 3
-"""Not fewer, since a kill for any other reason can fall while a message is being rendered."""
+"""This is no lower, since a kill for any other reason can come while a message is rendered."""
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ class Composer:
     async def compose(
         self, owed: Owed, loaded: LoadedGame | None, departed: Collection[int] = ()
     ) -> list[Post]:
-        """The parts of a message, or none if it is obsolete."""
+        """Render a message's parts: none if it is obsolete, or a stand-in if rendering fails."""
         if owed.crashes >= MAX_CRASHES:
             logger.error("Rendering owed message %s has stopped the bot again and again", owed.id)
         elif loaded or owed.fight_id is None:
@@ -92,7 +92,10 @@ class Composer:
 
     @asynccontextmanager
     async def _counted(self, owed: Owed) -> AsyncIterator[None]:
-        """The run that owes a message renders it with no commit. Every later run counts first."""
+        """Count a crash against a message that an earlier run left, unless the block finishes.
+
+        The run that owes a message renders it without this, which saves two commits.
+        """
         if not self.is_inherited(owed):
             yield
             return

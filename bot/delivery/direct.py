@@ -1,4 +1,4 @@
-"""A direct message that it is a member's turn. Its destination is the member's id."""
+"""Tells a member by direct message that it is their turn. The destination is the member's id."""
 
 import logging
 from types import SimpleNamespace

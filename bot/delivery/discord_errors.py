@@ -1,4 +1,4 @@
-"""Discord's error codes, and what each kind of failure means for a message."""
+"""Lists discord's error codes, and what each kind of failure means for a message."""
 
 from http import HTTPStatus
 
@@ -17,10 +17,10 @@ LOCKED_THREAD = 160005
 UNREACHABLE = (10013, 50007, 50033, 50278)
 """The user is unknown, refuses direct messages, cannot receive any, or shares no server."""
 FILTERED = (200000, 240000)
-"""By AutoMod, and by the filter of harmful links."""
+"""AutoMod and the filter of harmful links answer with these codes."""
 
 FAILURES = (discord.DiscordException, aiohttp.ClientError, OSError)
-"""All that a request can raise."""
+"""These are all that a request can raise."""
 
 
 def code(error: Exception | None) -> int | None:
@@ -35,7 +35,7 @@ def is_refusal(error: Exception) -> bool:
 
 
 def is_rejection(error: Exception) -> bool:
-    """Return whether it is this message that Discord will not have. Other words would go."""
+    """Return whether Discord refuses this message for its content, so that other words would go."""
     if not isinstance(error, discord.HTTPException):
         return False
     unfit = error.status in (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)

@@ -25,23 +25,23 @@ from bot.store.unit import reading, writing
 from bot.worker import Worker
 
 SLICE = 10
-"""Messages delivered between two commits, and so the most that a kill can repeat in a channel."""
+"""This many messages go between two commits, so a kill can repeat at most so many in a channel."""
 READ_AT_ONCE = 100
-"""More than a slice, since edits of the same message are merged."""
+"""This is more than a slice, since edits of the same message are merged."""
 PER_TICK = {"send": 30, "edit": 10, "retry": 5}
-"""Queues begun a second. Discord allows 50 requests in that time, and about 16 refusals."""
+"""This many queues begin each second. Discord allows 50 requests in one, and about 16 refusals."""
 IN_BACKGROUND, IN_ALL = 64, 128
-"""Queues at work at once, so that requests which hang cannot use up the bot's files or memory.
+"""This many queues work at once, so that hanging requests cannot use up files or memory.
 
 The timer may fill only half, which leaves room for the messages that commands set off.
 """
 GIVE_UP_AFTER = 90
-"""Seconds for one message, after which it is tried later and its place goes to another queue."""
+"""After this many seconds, a message is left for later and its place goes to another queue."""
 FIRST_RETRY, LAST_RETRY = 5, 900
 COOLDOWN = 30
-"""Seconds between the early tries that members' commands give a queue that has failed."""
+"""Members' commands give a failed queue an early try at most once in this many seconds."""
 REFUSED_WITHIN = 10
-"""Seconds after which a queue that is still going is taken not to have been refused."""
+"""A queue that is still going after this many seconds is taken not to have been refused."""
 
 logger = logging.getLogger(__name__)
 
@@ -64,19 +64,19 @@ class Dispatcher:
         self._names = names
         self.composer = Composer(database, clock, worker)
         self.answering: set[str] = set()
-        """Interactions that may yet post their card as their own reply. It waits for them."""
+        """These interactions may yet post their card as their own reply, so the card waits."""
         self.answered: dict[str, int] = {}
-        """The message with which each of those did."""
+        """This holds the message that each of those interactions replied with."""
         self.failures: dict[Queue, int | None] = {}
-        """Discord's error code, for each queue whose latest try failed."""
+        """This holds Discord's error code for each queue whose latest try failed."""
         self.deliveries: set[asyncio.Task[None]] = set()
-        """Those that run in the background."""
+        """These deliveries run in the background."""
         self._unrecorded: dict[Queue, Outcome] = {}
-        """Until one is on record its queue rests, so that a full disk repeats nothing."""
+        """A queue rests until its result here is stored, so that a full disk repeats nothing."""
         self._running: dict[Queue, bool] = {}
-        """The queues being worked through, and whether more has come since each was read."""
+        """These queues are being worked through. The value says whether more has come since."""
         self._changed: set[Queue] = set()
-        """Those of them whose refusal would be out of date by the time it was recorded."""
+        """A refusal of these running queues would be out of date by the time it was recorded."""
         self._tried_early: dict[Queue, int] = {}
         self._closed = False
         self._at_rest = asyncio.Event()
@@ -149,7 +149,7 @@ class Dispatcher:
         return [queue for queue, refused in left.items() if refused]
 
     async def retry_early(self, guild_id: int, channel_id: int) -> None:
-        """A member asks for what was refused in one channel. The cooldown applies."""
+        """Retry what was refused in one channel, for a member's command. The cooldown applies."""
         async with reading(self._database) as store:
             queues = await store.outbox.refused(guild_id, channel_id)
         for queue in queues:
@@ -173,7 +173,7 @@ class Dispatcher:
             await self.deliver_to(*queue)
 
     async def release_all(self, shards: Shards) -> None:
-        """For a new session: nothing tells of what changed while there was none."""
+        """Make all refused messages due for a new session, which has missed any changes."""
         async with writing(self._database) as store:
             await store.outbox.release_all(shards, self._clock())
 
@@ -183,7 +183,10 @@ class Dispatcher:
         task.add_done_callback(self.deliveries.discard)
 
     async def _send_slice(self, queue: Queue) -> None:
-        """Leaves its outcome to be recorded, even if the database fails on the way."""
+        """Send the front of a queue.
+
+        The result is left to be recorded, even if the database fails.
+        """
         outcome = self._unrecorded[queue] = Outcome(queue)
         async with reading(self._database) as store:
             front, damaged = await store.outbox.front(queue, READ_AT_ONCE)
@@ -221,7 +224,7 @@ class Dispatcher:
                     await store.outbox.add([prompt])
 
     async def _cooling_down(self, queue: Queue, front: list[Owed]) -> bool:
-        """Whether a queue that failed, and is not yet due, has had its early try for now."""
+        """Tell whether a queue that failed, and is not yet due, has had its early try for now."""
         now, waits = self._clock(), [owed.due_at for owed in front if owed.attempts]
         until = max(filter(None, waits), default=None)
         if not waits or (until and until <= now):
@@ -293,7 +296,10 @@ class Dispatcher:
         outcome.retry_at = self._clock() + (self._limit.wait or max(wait, asked))
 
     async def _record(self, queue: Queue) -> bool:
-        """False if a message could not be delivered."""
+        """Store what became of a queue's slice.
+
+        Return False if a message could not be delivered.
+        """
         outcome, now = self._unrecorded[queue], self._clock()
         if outcome.channel_is_gone:
             self.failures.pop(queue, None)

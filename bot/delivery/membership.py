@@ -1,10 +1,10 @@
-"""Which servers the bot is in, as far as the gateway has told it."""
+"""Tracks which servers the bot is in, as far as the gateway has told it."""
 
 import discord
 
 
 class Membership:
-    """discord.py's cache, less the servers that it keeps after a new session has left them out.
+    """Reads discord.py's cache, less the servers that it keeps but a new session has left out.
 
     A server that is unavailable is in the cache, so an outage never looks like a removal.
     """

@@ -15,14 +15,14 @@ from bot.render.post import Post
 
 NAMES_KEPT = 4000
 MAX_LOOKUPS = 10
-"""For one message. A mention whose name is not known stays as it is."""
+"""One message looks up at most this many names. A mention of an unknown name stays as it is."""
 LOOKUP_SECONDS = 1
 LEFT = "a former member"
 _MENTION = re.compile(r"(?<!\\)<@(\d+)>")
 
 
 class Names:
-    """The display names that were used last. They are kept in memory only, and never stored."""
+    """Caches the display names that were used last, in memory only."""
 
     def __init__(self, client: discord.Client, limit: GlobalLimit) -> None:
         self._client = client
@@ -30,13 +30,13 @@ class Names:
         self._known: OrderedDict[tuple[int, int], str] = OrderedDict()
 
     def learn(self, interaction: discord.Interaction) -> None:
-        """From the member who sent it, and any whom its options name."""
+        """Remember the names of an interaction's sender, and of any member in its options."""
         for member in (interaction.user, *(value for _, value in interaction.namespace)):
             if isinstance(member, discord.Member):
                 self._keep(member.guild.id, member.id, member.display_name)
 
     async def look_up(self, guild_id: int, user_id: int) -> bool:
-        """Ask Discord for a name. False if the member has left, which no event tells the bot."""
+        """Ask Discord for a name. Return False if the member has left, which no event reports."""
         if guild := self._client.get_guild(guild_id):
             try:
                 self._keep(guild_id, user_id, (await guild.fetch_member(user_id)).display_name)

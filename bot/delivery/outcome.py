@@ -1,4 +1,4 @@
-"""What became of one slice of a queue, and putting that on record in one transaction."""
+"""Collects what became of one slice of a queue, and stores that in one transaction."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -17,15 +17,15 @@ MOST_TOGETHER = 50
 class Outcome:
     queue: Queue
     done: list[tuple[Owed, list[int]]] = field(default_factory=list)
-    """Each that is owed no more, with the messages that it was posted as."""
+    """These are no longer owed. Each comes with the ids of the messages that it was posted as."""
     standing: list[Posting] = field(default_factory=list)
-    """The postings that were sent or edited."""
+    """These postings were sent or edited."""
     removed: list[Posting] = field(default_factory=list)
     failure: Exception | None = None
     retry_at: int | None = None
-    """After a failure. None leaves the queue until something changes."""
+    """After a failure, the queue is retried at this time. None waits until something changes."""
     through: int | None = None
-    """The last id that the failure puts off, if later rows deserve a try of their own."""
+    """The failure puts off only rows up to this id, if later ones deserve a try of their own."""
 
     @property
     def channel_is_gone(self) -> bool:
@@ -50,7 +50,7 @@ class Outcome:
 
 
 class Recorder:
-    """Outcomes that wait for the same write lock share one commit, so that commands wait less."""
+    """Stores results. Those that wait for the same lock share one commit, so commands wait less."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -16,7 +16,10 @@ def filename(key: str) -> str:
 
 
 def may_attach(guild: discord.Guild | None, channel_id: int) -> bool:
-    """In a message that is no reply. A thread that is not in the cache goes by the bot's roles."""
+    """Tell whether the bot may attach files to a message here that is not a reply.
+
+    A thread that is not in the cache goes by the bot's roles.
+    """
     if not (guild and guild.me):
         return False
     channel = guild.get_channel_or_thread(channel_id)
@@ -25,7 +28,7 @@ def may_attach(guild: discord.Guild | None, channel_id: int) -> bool:
 
 
 async def attach(database: Database, guild_id: int, post: Post, *, allowed: bool = True) -> Post:
-    """A copy that Discord can show. A portrait that is gone, or not allowed, is left out."""
+    """Return a post with its portraits attached, leaving out any that is gone or not allowed."""
     links = (link for one in post.embeds for link in (one.thumbnail.url, one.author.icon_url))
     if not (keys := {link for link in links if link and KEY.fullmatch(link)}):
         return post

@@ -9,9 +9,9 @@ import aiohttp
 import discord
 
 LONGEST_WAIT = 30
-"""Seconds that a request may wait to be repeated. After a longer 429 it raises RateLimited."""
+"""A request may wait this many seconds to be repeated. A longer 429 raises RateLimited."""
 UNSTATED_WAIT = 600
-"""Seconds, if the answer names none. Cloudflare counts refused requests over as long."""
+"""This many seconds are assumed if the answer names none. Cloudflare counts over as long."""
 
 logger = logging.getLogger(__name__)
 
@@ -23,13 +23,13 @@ class GlobalLimit:
         self._clock = clock
         self._period = range(0)
         self.trace = aiohttp.TraceConfig()
-        """For the client's `http_trace`."""
+        """Pass this as the client's `http_trace`."""
         self.trace.on_request_end.append(self._read_answer)
         self.trace.on_request_end.append(_give_up_on_a_long_wait)
 
     @property
     def wait(self) -> int:
-        """Seconds until requests may be made again, or 0."""
+        """Return the seconds until requests may be made again, or 0."""
         now = self._clock()
         return self._period.stop - now if now in self._period else 0
 

@@ -24,7 +24,7 @@ from bot.store.queries.outbox import Owed
 from bot.store.unit import reading
 
 REPLY_AMONG = 50
-"""The messages after an interaction that are searched for its reply, which comes in 3 seconds."""
+"""This many messages after an interaction are searched for its reply, which is due in 3 seconds."""
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ class Sender:
         self._games: dict[int | None, LoadedGame | None] = {}
 
     async def deliver(self, owed: Owed) -> list[int]:
-        """Returns the ids of the messages that it posted."""
+        """Deliver one owed message, and return the ids of the messages that were posted."""
         if owed.kind in ("speech", "unsay"):
             send = partial(self._send, owed)
             poster = SpeechPoster(self._client, self._database, owed, send, self._edit)
@@ -114,7 +114,7 @@ class Sender:
         return (await self._channel.send(**stand_in.arguments(), nonce=nonce, silent=silent)).id
 
     async def _unrecorded_reply(self, owed: Owed) -> discord.Message | None:
-        """The card, if an earlier run replied with it and stopped before it could note that.
+        """Find the card, if an earlier run replied with it and stopped before it could note that.
 
         A reply has no nonce. Without Read Message History, Discord lists no messages.
         """
@@ -128,7 +128,7 @@ class Sender:
         return None
 
     async def _edit(self, message_id: int, post: Post, *if_rejected: Post) -> bool:
-        """False if there is no such message."""
+        """Edit a posted message. Return False if it has been deleted."""
         post = await self._finished(post)
         try:
             await self._channel.get_partial_message(message_id).edit(
@@ -183,7 +183,7 @@ class Sender:
         return [row.tracker_id]
 
     async def _pin_tracker(self, loaded: LoadedFight) -> None:
-        """Or unpin an ended fight's. It is tried once, and only where it may be allowed."""
+        """Pin the tracker, or unpin an ended fight's. This is tried once, and only if allowed."""
         row, guild = loaded.row, self._channel.guild
         channel = guild and guild.get_channel(row.parent_id or row.channel_id)
         if guild and guild.me and channel and not channel.permissions_for(guild.me).pin_messages:
@@ -203,9 +203,9 @@ def _words(message: discord.Message | Post) -> list[tuple[str | None, str | None
 
 
 def _nonce(owed: Owed, part: int, post: Post) -> str:
-    """Discord answers a quick repeat of a nonce with the message that it already has.
+    """Return a message's nonce, which makes Discord ignore a quick repeat of it.
 
-    The words count too, as a restored backup uses ids again. A tracker is one whatever it says.
+    The words count too, as a restored backup uses ids again. A tracker's words do not count.
     """
     words = [post.content, *(embed.description for embed in post.embeds)]
     identity = owed.guild_id, owed.fight_id, owed.id, part, owed.kind == "tracker" or words

@@ -1,4 +1,4 @@
-"""Owed messages that are made without a fight: plain notices, and stand-ins."""
+"""Builds the owed messages that need no fight: plain notices, and stand-ins."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from bot.render.post import Post, notice
 from bot.store.queries.outbox import Owed
 
 MAX_MENTIONS = 50
-"""As many as leave room for words."""
+"""This many mentions still leave room for words."""
 
 
 def owed_notice(owed: Owed) -> Post:
@@ -19,7 +19,7 @@ def pinged_by(owed: Owed) -> list[int]:
 
 
 def stand_in(owed: Owed, pings: Sequence[int], why: str = "The bot could not show") -> Post:
-    """What goes in the place of a message that cannot, so that nobody waits unawares."""
+    """Build a notice in place of a message that cannot be sent, so that nobody waits unawares."""
     if owed.kind == "speech":
         return addressed(f"{why} a post in character. The log has it.", pings)
     if owed.fight_id is None:

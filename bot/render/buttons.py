@@ -1,4 +1,4 @@
-"""Buttons that several of a fight's messages carry."""
+"""Builds the buttons that several of a fight's messages carry."""
 
 from discord import ButtonStyle
 
@@ -6,7 +6,7 @@ from bot.render.post import Button, button
 
 
 def take_turn_button(fight_id: int, *, yours: bool = False) -> Button:
-    """Opens the menu of whichever turn its presser may take. `yours` is for a private message."""
+    """Build the button that opens its presser's turn menu. `yours` is for a private message."""
     label = "Take my turn" if yours else "Take the turn"
     style = ButtonStyle.primary if yours else ButtonStyle.secondary
     return button(label, "menu", fight_id, 0, 0, "", 0, style=style)

@@ -1,4 +1,4 @@
-"""A campaign's pages: its party, and one character."""
+"""Renders a campaign's pages: its party, and one character."""
 
 from bot.campaign_views import CampaignView, CharacterPage, CharacterView
 from bot.render import text

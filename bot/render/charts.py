@@ -1,4 +1,4 @@
-"""Odds and simulations: their figures, over a chart."""
+"""Renders the figures of odds and simulations, over a chart."""
 
 from collections.abc import Sequence
 

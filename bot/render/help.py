@@ -1,4 +1,4 @@
-"""What /help says. A system's topic is made from the system itself."""
+"""Renders what /help says. A system's topic is made from the system itself."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ from rules.text.errors import listed
 from rules.text.stats import WEAPON, Stats
 
 _MOST_LISTED = 100
-"""Of one kind of gear, or of ready-made combatants. A rulebook may have thousands."""
+"""At most this many of one kind of gear or combatant are listed. A book may have thousands."""
 _SYSTEMS = "rule systems"
 
 
 @dataclass(frozen=True)
 class _Topic:
     wish: str
-    """What its reader wants to do: the title, and the label of the button that leads to it."""
+    """This says what its reader wants to do. It is the title, and the label of its button."""
     words: str
     leads_to: tuple[str, ...] = ()
 
@@ -246,7 +246,7 @@ def _keys(model: type[Typed]) -> list[str]:
 
 
 def _gear(system: System, carrying: Mapping[str, Stats]) -> list[str]:
-    """Each piece with its numbers, as a sheet that carries it shows them."""
+    """List each piece with its numbers, as a sheet that carries it shows them."""
     lines = []
     for name, stats in carrying.items():
         shown = system.describe_sheet(system.sheet_model.parse(stats), system.options_model())

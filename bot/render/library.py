@@ -1,4 +1,4 @@
-"""Sheets and library entries: one, a list of them, and the preview of an import."""
+"""Renders sheets and library entries: one, a list of them, and the preview of an import."""
 
 from collections.abc import Mapping, Sequence
 
@@ -16,7 +16,7 @@ from rules.text.stats import format_stats
 from rules.view import sheet_lines
 
 _ROW_SIZE = 390
-"""So that a page of a preview fits one embed."""
+"""A row is cut to this size, so that a page of a preview fits one embed."""
 
 
 def record(
@@ -27,7 +27,7 @@ def record(
     lead: str = "",
     readers: Sequence[int] = (),
 ) -> Post:
-    """With its `label`, it has an Edit button. Without a `system`, its stats show as typed."""
+    """Render a record. A `label` adds an Edit button. Without a `system`, stats show as typed."""
     lines = [text.escape(line) for line in _describe(one, system)]
     if readers:
         lines.append(f"Shared with {listed(map(text.mention, readers), 'and', 25)}")
@@ -42,7 +42,7 @@ def record(
 
 
 def deleted(label: Label, one: Record | None, user_id: int) -> Post:
-    """Comes with an export, so that a slip can be taken back."""
+    """Confirm a deletion, and attach an export so that a slip can be taken back."""
     if label.owner_id != user_id:
         return Post(f"{text.bold(label.name)} is no longer shared with you. Its author keeps it.")
     post = Post(f"Deleted {text.bold(label.name)}.")

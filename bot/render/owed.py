@@ -1,4 +1,4 @@
-"""An owed message, whatever its kind."""
+"""Renders an owed message, whatever its kind."""
 
 from typing import assert_never
 

@@ -1,4 +1,4 @@
-"""A message that is ready to send, and its buttons."""
+"""Defines a message that is ready to send, and its buttons."""
 
 import io
 import zipfile
@@ -28,7 +28,7 @@ from bot.worker.output import MAX_FILE
 from rules.text.names import visible
 
 ID_VERSION = "v1"
-"""Starts the id of every button and form. Posted ids must go on working in later releases."""
+"""This starts the id of every button and form. Posted ids must keep working in later releases."""
 ACCENT = discord.Colour.blurple()
 PAGE_SIZE = 3000
 BUTTONS_A_PAGE = 20
@@ -49,7 +49,7 @@ class Button:
 def button(
     label: str, name: str, *arguments: int | str, style: ButtonStyle = ButtonStyle.secondary
 ) -> Button:
-    """A button that calls the handler registered under `name` with these arguments."""
+    """Build a button that calls the handler registered under `name` with these arguments."""
     return Button(shorten(unformatted(label), 80), component_id(name, *arguments), style)
 
 
@@ -63,7 +63,7 @@ def _view(buttons: Sequence[Button]) -> discord.ui.View:
 
 class _Upload(discord.File):
     def close(self) -> None:
-        """discord.py leaves a buffer open and in a cycle, where only a full collection frees it."""
+        """Close the buffer too. discord.py leaves it open in a cycle, until a full collection."""
         super().close()
         self.fp.close()
 
@@ -75,7 +75,7 @@ class Illustration:
     scene: Scene
     alt_text: str
     as_text: str
-    """Markdown to show if it cannot be."""
+    """This markdown is shown if the map cannot be drawn."""
 
 
 @dataclass
@@ -87,7 +87,7 @@ class Post:
     files: dict[str, bytes | Path] = field(default_factory=dict)
     """A large one stays on disk, and is read as it is sent."""
     illustration: Illustration | None = None
-    """For its last embed. Whoever sends it calls `with_map` or `with_map_as_text` first."""
+    """This is for its last embed. The sender calls `with_map` or `with_map_as_text` first."""
 
     @property
     def upload_size(self) -> int:
@@ -117,7 +117,10 @@ class Post:
         return replace(self, embeds=[*self.embeds, rows])
 
     def arguments(self, files_as: str = "files") -> dict[str, Any]:
-        """For any of discord.py's ways to send. Its ways to edit call files `attachments`."""
+        """Return the arguments for discord.py to send it.
+
+        To edit, pass `files_as="attachments"`.
+        """
         # discord.py would send each id as a number, where Discord's schema asks for a string.
         users: list[Any] = [SimpleNamespace(id=str(user_id)) for user_id in self.pings]
         arguments: dict[str, Any] = {
@@ -142,12 +145,12 @@ class Post:
 
 
 def notice(text: str, *buttons: Button) -> Post:
-    """A short message of plain text."""
+    """Build a short message of plain text."""
     return Post(shorten(escape(text), MAX_CONTENT), buttons=list(buttons))
 
 
 def attachment(words: str, name: str, data: bytes) -> Post:
-    """A file, zipped if Discord would not take it otherwise."""
+    """Build a message with a file, which is zipped if Discord would not take it otherwise."""
     if len(data) > MAX_FILE:
         with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(name, data)
@@ -160,7 +163,7 @@ def attachment(words: str, name: str, data: bytes) -> Post:
 def fit_or_attach(
     lines: Sequence[str], limit: int, filename: str
 ) -> tuple[str, dict[str, bytes | Path]]:
-    """Plain lines as markdown. If not all of them fit, a file has them all."""
+    """Return plain lines as markdown and, if not all of them fit, a file that has them all."""
     escaped = [escape(line) for line in lines]
     shown = fit(escaped, limit, "in the attached file")
     whole = shown == "\n".join(escaped)
@@ -168,7 +171,7 @@ def fit_or_attach(
 
 
 def refused_file(cause: str) -> Post:
-    """Every fault of an upload is named, however many there are."""
+    """Render the refusal of an upload, naming every fault however many there are."""
     words, files = fit_or_attach(f"⚠️ {cause}".splitlines(), MAX_CONTENT, "faults.txt")
     return Post(words, files=files)
 
@@ -179,7 +182,7 @@ def panel(title: str, markdown: str, footer: str = "") -> discord.Embed:
 
 
 def paged(title: str, blocks: Sequence[str], page: int, name: str, *arguments: int | str) -> Post:
-    """One page of a list. Its buttons call `name` with the arguments and then a page number."""
+    """Render one page of a list. Its buttons call `name` with the arguments and a page number."""
     pages = paginate(blocks, PAGE_SIZE)
     page = min(page, len(pages) - 1)
     embed = panel(title, "\n".join(pages[page]), page_number(page, len(pages)))
@@ -193,7 +196,7 @@ def button_page(
     name: str,
     *arguments: int | str,
 ) -> Post:
-    """One page of buttons, which turns as those of `paged` do."""
+    """Render one page of buttons, with the same page controls as `paged`."""
     count = -(-len(buttons) // BUTTONS_A_PAGE)
     page = max(0, min(page, count - 1))
     shown = buttons[page * BUTTONS_A_PAGE : (page + 1) * BUTTONS_A_PAGE]

@@ -1,4 +1,4 @@
-"""What /privacy says."""
+"""Renders what /privacy says."""
 
 from collections.abc import Sequence
 
@@ -71,7 +71,7 @@ def confirm_erasure(*, everywhere: bool) -> Post:
 
 
 def still_shown(places: Sequence[tuple[int, int]]) -> Post:
-    """Names each (server, channel) in which erased words could not be taken off the cards."""
+    """List each (server, channel) in which erased words could not be taken off the cards."""
     links = [f"https://discord.com/channels/{guild}/{channel}" for guild, channel in places]
     return Post(f"{_STILL_SHOWN}\n{text.first_few(links, PLACES_NAMED)}")
 

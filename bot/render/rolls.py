@@ -1,4 +1,4 @@
-"""Free dice."""
+"""Renders free dice rolls."""
 
 from collections.abc import Mapping
 
@@ -11,7 +11,7 @@ _COMMENT_IN_TITLE = 100
 
 
 def roll(rolled: Roll) -> Post:
-    """Every total always shows. Working that does not fit comes whole in a file."""
+    """Render a roll. Every total shows, and working that does not fit comes whole in a file."""
     totals = ", ".join(str(result.total) for result in rolled.results)
     several = len({result.comment for result in rolled.results}) > 1
     working = [

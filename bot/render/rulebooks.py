@@ -1,4 +1,4 @@
-"""Rulebooks: the preview of an import, one that is stored, and the list of them."""
+"""Renders rulebooks: the preview of an import, one that is stored, and the list of them."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ _MAX_LINE = 1500
 
 
 def preview(draft_id: int, draft: Draft, page: int) -> Post:
-    """What could stop an author from importing comes first."""
+    """Render the preview of an import. What could stop its author from importing comes first."""
     review = draft.review
     lines = [f"Its id is `{review.id}`."]
     if draft.replaces:
@@ -66,7 +66,7 @@ def exported(found: Available) -> Post:
 
 
 def deleted(row: RulebookRow) -> Post:
-    """Comes with the file, so that a slip can be taken back."""
+    """Confirm a deletion, and attach the file so that a slip can be taken back."""
     return Post(
         f"Deleted {text.bold(row.title)}. Its fights go on, and its sheets are kept. "
         "To get it back, import this file.",

@@ -1,4 +1,4 @@
-"""The Storage panel: what is used of the quotas, and what can be deleted."""
+"""Renders the Storage panel: what is used of the quotas, and what can be deleted."""
 
 from discord import ButtonStyle
 

@@ -1,4 +1,4 @@
-"""Discord's markdown: keeping text as text, and within Discord's limits."""
+"""Writes Discord's markdown, keeping users' text as text and within Discord's limits."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -11,7 +11,7 @@ MAX_CONTENT = 2000
 MAX_DESCRIPTION = 4096
 MAX_EMBEDS_TEXT = 6000
 QUOTE = ">>> "
-"""Quotes all that follows it."""
+"""This quotes all that follows it."""
 
 # discord.utils.escape_markdown leaves <mentions>, numbered lists and bare links as they are.
 _MARKUP = re.compile(r"[\\*_~|`\[\]<&]|^[>#+-]|(?<=^\d)\.|(?<=^\d\d)\.|:(?=//)", re.MULTILINE)
@@ -22,7 +22,7 @@ _BREAKS = [*map(re.compile, (r"\n\n", r"\n", r"(?:(?<=[.!?…])|(?<=[.!?…][\"�
 
 
 def escape(text: str) -> str:
-    """Plain text that shows as it is. Its server emoji, channel links and URLs still work."""
+    """Escape text so that it shows as typed. Server emoji, channel links and URLs still work."""
     return _escape(text, _MARKUP)
 
 
@@ -31,12 +31,12 @@ def bold(text: str) -> str:
 
 
 def prose(text: str) -> str:
-    """It keeps its emphasis, paragraphs, lists and links, and no other markup."""
+    """Escape all markup but emphasis, paragraphs, lists and links."""
     return _escape(text, _BEYOND_EMPHASIS)
 
 
 def split(markdown: str, limit: int) -> list[str]:
-    """All of it, in parts that end with a paragraph, or else a line, a sentence or a word."""
+    """Split markdown into parts that fit, at a paragraph or else a line, a sentence or a word."""
     parts = []
     while size(markdown) > limit:
         room = markdown.encode("utf-16-le")[: 2 * limit].decode("utf-16-le", "ignore")
@@ -61,12 +61,12 @@ def _escape(text: str, markup: re.Pattern[str]) -> str:
 
 
 def whole_link(link: re.Match[str]) -> str:
-    """In <>, a URL gets no preview and cannot swallow the markup that follows it."""
+    """Put a URL in <>, so that it gets no preview and cannot swallow the markup after it."""
     return f"<{link['url']}>" if link["url"] else link[0]
 
 
 def unformatted(text: str) -> str:
-    """For a button, which would show a server emoji as its code."""
+    """Replace server emoji with their names, for a button, which would show their codes."""
     return SERVER_EMOJI.sub(lambda emoji: f":{emoji[0].split(':')[1]}:", text)
 
 
@@ -76,7 +76,7 @@ def drawing(rows: Sequence[str], legend: str = "") -> str:
 
 
 def section(title: str, lines: Sequence[str]) -> list[str]:
-    """A heading stays with its first line, wherever the page ends. With no lines, nothing."""
+    """Put a heading on the same block as the first line, so that no page break parts them."""
     return [f"\n{bold(title)}\n{lines[0]}", *lines[1:]] if lines else []
 
 
@@ -98,17 +98,17 @@ def mentions(user_ids: Iterable[int]) -> str:
 
 
 def timestamp(moment: int, style: str = "R") -> str:
-    """Shown in each reader's own time zone. `R` reads "in 3 hours", and `f` is a full date."""
+    """Write a time for each reader's own zone. `R` reads "in 3 hours", and `f` is a full date."""
     return f"<t:{moment}:{style}>"
 
 
 def due(moment: int | None) -> str:
-    """To follow the names of those who are waited on."""
+    """Write a deadline, if there is one, to follow the names of those who are waited on."""
     return f" · due {timestamp(moment)}" if moment else ""
 
 
 def size(text: str) -> int:
-    """An emoji may count as two characters, so reckon that it does."""
+    """Measure text in UTF-16 units, since Discord may count an emoji as two characters."""
     return len(text.encode("utf-16-le")) // 2
 
 
@@ -125,7 +125,7 @@ def shorten(text: str, limit: int) -> str:
 
 
 def paginate(blocks: Iterable[str], limit: int) -> list[list[str]]:
-    """Blocks in groups that each fit the limit when joined by line breaks. Never no page."""
+    """Group blocks into pages that fit when joined by line breaks. There is always one page."""
     pages: list[list[str]] = [[]]
     used = 0
     for block in (shorten(block, limit) for block in blocks):
@@ -138,7 +138,7 @@ def paginate(blocks: Iterable[str], limit: int) -> list[list[str]]:
 
 
 def fit(blocks: Sequence[str], limit: int, where: str) -> str:
-    """As many blocks as fit, and then a line that says where the rest is."""
+    """Join as many blocks as fit, and then add a line that says where the rest is."""
     whole = "\n".join(blocks)
     if size(whole) <= limit:
         return whole

@@ -1,1 +1,1 @@
-"""Tables and queries. Nothing here knows the rules or Discord."""
+"""Holds the tables and queries. Nothing here knows the rules or Discord."""

@@ -1,4 +1,4 @@
-"""The connection that queries run on, alike on SQLite and PostgreSQL."""
+"""Wraps the connection that queries run on, alike on SQLite and PostgreSQL."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Connections and transactions, alike on SQLite and PostgreSQL."""
+"""Opens connections and transactions, alike on SQLite and PostgreSQL."""
 
 import asyncio
 import re
@@ -20,7 +20,7 @@ from bot.store.metering import MeteredConnection, Quota
 from bot.store.pools import PostgresPool, SqlitePool
 
 BUSY_SECONDS = 5
-"""How long a write waits for another program to let go of a SQLite file."""
+"""A write waits this long for another program to let go of a SQLite file."""
 _decode = partial(str, encoding="utf-8", errors="replace")
 """A value that was cut short may end in half a character."""
 _FAILURES = (exc.DBAPIError, exc.TimeoutError, sqlite3.Error, OSError)
@@ -56,13 +56,16 @@ class Database:
                 pooled(pool_size=2, isolation_level="AUTOCOMMIT", skip_autocommit_rollback=True)
             )
         self._lockout: Exception | None = None
-        """The latest failure to get SQLite's write lock."""
+        """This is the latest failure to get SQLite's write lock."""
         self.writes_under_way = 0
-        """Transactions that have begun or are waiting to. A scrub gives way to them."""
+        """This counts the transactions that have begun or are waiting to.
+
+        A scrub gives way to them.
+        """
         self.scrubbing = asyncio.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process opens its own connections."""
+        """Pickle only the URL, so that another process opens its own connections."""
         return Database, (self._typed,)
 
     @asynccontextmanager
@@ -98,12 +101,12 @@ class Database:
             self.writes_under_way -= 1
 
     def lock_of(self, guild_id: int) -> int:
-        """The same for servers whose writes wait for each other. SQLite has one lock for all."""
+        """Return a key shared by servers whose writes wait for each other. SQLite has just one."""
         return 0 if self.file else guild_id
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[Connection]:
-        """A connection that waits for no writer. Each statement sees the latest commit."""
+        """Lend a connection that waits for no writer. Each statement sees the latest commit."""
         try:
             async with self.readers.take() as connection:
                 yield connection
@@ -147,7 +150,7 @@ class Database:
 
 
 def parse_url(typed: str) -> URL:
-    """A database's URL with its async driver. A bare path is a SQLite file."""
+    """Return a database's URL with its async driver. A bare path is a SQLite file."""
     typed = typed.strip(" \t\r\n'\"")
     if not re.search(r"://|^(postgres(ql)?|sqlite):|\b(host|password) *=", typed, re.IGNORECASE):
         return URL.create(_DRIVERS["sqlite"], database=str(Path(typed).expanduser()))
@@ -171,7 +174,7 @@ def parse_url(typed: str) -> URL:
 
 
 def parse_json(text: str | bytes) -> Any:
-    """What does not parse stays text, so that its reader refuses that row, and no query fails."""
+    """Parse JSON, or return it as text if it is damaged, so that only its own row is refused."""
     try:
         return from_json(text)
     except ValueError:

@@ -1,4 +1,4 @@
-"""What can go wrong in storage. Each message is one plain line."""
+"""Defines what can go wrong in storage. Each message is one plain line."""
 
 from bot.errors import HostError
 from rules.text.errors import RuleError
@@ -9,7 +9,7 @@ class StorageError(HostError):
 
 
 class UncertainCommitError(StorageError):
-    """The exception to that: the answer to a commit was lost, so it may have been carried out."""
+    """The answer to a commit was lost, so the write may or may not have been carried out."""
 
 
 class DamagedRowError(RuleError):
@@ -22,7 +22,7 @@ class DamagedRowError(RuleError):
             "Tell the bot's host, who can find it with fracas doctor."
         )
         self.fault = fault
-        """What is wrong, for the host. It quotes nothing of the row."""
+        """This tells the host what is wrong. It quotes nothing of the row."""
 
 
 class QuotaError(RuleError):

@@ -1,4 +1,4 @@
-"""Reading stored JSON: upgrading its format, and telling a damaged row from a sound one.
+"""Reads stored JSON, upgrading its format and telling a damaged row from a sound one.
 
 Rows are upgraded as they are read, so the log is never rewritten. A damaged row is left as it is,
 so one that the host mends, or that a later release can read, is simply in use again.
@@ -22,12 +22,12 @@ UPGRADES: dict[tuple[str, int], Callable[[Values], Values]] = {
     ("fights", 1): upgrades.fight_from_1,
     ("entries", 1): upgrades.entry_from_1,
 }
-"""By table and the format that it starts from. A table that did not change needs no step."""
+"""Steps are listed by table and starting format. A table that did not change needs none."""
 _WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RuleError)
 
 
 class JsonText(TypeDecorator[str]):
-    """For writing JSON that is text already."""
+    """A column type for writing JSON that has already been turned into text."""
 
     impl = JSON
     cache_ok = True
@@ -37,7 +37,7 @@ class JsonText(TypeDecorator[str]):
 
 
 def upgraded(table: Table, row: Row[*tuple[Any, ...]], **decoded: Any) -> Values:
-    """A row's values in today's format, without the `format` column. Raises DamagedRowError."""
+    """Return a row's values in today's format, without `format`, or raise DamagedRowError."""
     values = row._asdict() | decoded
     stored = values.pop("format", FORMAT)
     if stored not in range(1, FORMAT + 1):
@@ -59,7 +59,7 @@ def upgraded_events(events: list[Values], stored: int) -> list[Values]:
 
 @contextmanager
 def checking(what: str) -> Iterator[None]:
-    """For code that only parses stored JSON: whatever it cannot parse is a DamagedRowError."""
+    """Turn a failure to parse stored JSON into DamagedRowError. Wrap only parsing in this."""
     try:
         yield
     except DamagedRowError:

@@ -44,7 +44,7 @@ def _combatant(old: Values) -> Values:
 
 
 def _effect(old: Values) -> Values:
-    """Who gave an effect was not stored, so any bonus that is not the rules' own is kept secret."""
+    """Mark any bonus that is not the rules' own as secret, since its giver was not stored."""
     has_bonus = any(old.get(name) for name in ("heal", "temp_hp", "attack", "defense"))
     return old | {"secret": has_bonus and old["name"] not in _OPEN_EFFECTS}
 

@@ -42,14 +42,14 @@ from bot.store.schema import usage
 
 MIB = 2**20
 ROW_BYTES = 100
-"""About what a row's numbers and index entries take."""
+"""A row's numbers and index entries take about this much."""
 SERVER = 0
-"""In place of a user's id, in the row of `usage` that holds all that a server stores."""
+"""This stands in for a user's id in the row of `usage` that holds a server's total."""
 UNCOUNTED = {
     *("usage", "notes", "outbox", "servers", "members", "shares", "worded_replies"),
     *("posted", "speech_messages", "fight_members", "fight_characters"),
 }
-"""Settings, and the bot's own bookkeeping: a few small rows for each member or counted row."""
+"""These tables hold settings and bookkeeping: a few small rows for each member or counted row."""
 
 _THIS_MONTH = (usage.c.user_id == SERVER) | (usage.c.month == bindparam("now"))
 _SUM = case((_THIS_MONTH, usage.c.size), else_=0) + bindparam("added")
@@ -63,7 +63,7 @@ _ADD = (
 
 
 class Quota(NamedTuple):
-    """Whose transaction it is, and how many bytes they and their server may have."""
+    """Says whose transaction it is, and how many bytes they and their server may have."""
 
     user_id: int
     month: int
@@ -114,7 +114,7 @@ class MeteredConnection(Connection):
         return result
 
     async def commit(self) -> None:
-        """Raise QuotaError instead, if the transaction adds bytes past either quota."""
+        """Book the bytes and commit, or raise QuotaError if they add up past either quota."""
         added, self._added = self._added, 0
         sizes = await self._book(added) if added else {}
         if (quota := self._quota) and added > 0 and self.may_refuse:

@@ -1,4 +1,4 @@
-"""Connections that stay open, each used by one task at a time."""
+"""Pools connections that stay open, each used by one task at a time."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -25,7 +25,7 @@ class PostgresPool:
 
 
 class SqlitePool:
-    """First come, first served. SQLAlchemy's own costs as much for each use as a query does."""
+    """Lends connections in the order asked. SQLAlchemy's pool costs as much per use as a query."""
 
     def __init__(self, engine: AsyncEngine, size: int, *, writes: bool) -> None:
         self.engine = engine

@@ -1,4 +1,4 @@
-"""The tables. A change here needs a migration in `alembic/versions/`.
+"""Defines the tables. A change here needs a migration in `alembic/versions/`.
 
 Times are whole seconds since 1970, UTC. `format` is the version of a row's JSON.
 
@@ -43,7 +43,7 @@ def _required(name: str, kind: Any) -> Column[Any]:
 
 
 def _member(name: str, **options: Any) -> Column[int]:
-    """The user whose row this is. It is in their export, and erasing them deletes it."""
+    """Declare the column of the user whose row this is, which their export and erasure cover."""
     return Column(name, BigInteger, info={"member": True}, **options)
 
 

@@ -1,4 +1,4 @@
-"""Which servers a process answers for, when several share one database."""
+"""Says which servers a process answers for, when several share one database."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ class Shards:
     ids: tuple[int, ...] = (0,)
 
     def owns(self, guild_id: ColumnElement[int]) -> ColumnElement[bool]:
-        """Discord's own formula: (guild_id >> 22) % count."""
+        """Return the SQL test for this process's servers, by Discord's (guild_id >> 22) % count."""
         if len(self.ids) == self.count:
             return true()
         return (guild_id // 2**22 % self.count).in_(self.ids)

@@ -1,4 +1,4 @@
-"""The unit of work: all that a use case can ask of the database, on one connection."""
+"""Defines the unit of work: all that a use case can ask of the database, on one connection."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -45,7 +45,7 @@ class UnitOfWork:
 
 @asynccontextmanager
 async def reading(database: Database) -> AsyncIterator[UnitOfWork]:
-    """Waits for no writer. Each query sees the latest commit."""
+    """Give a unit of work that waits for no writer. Each query sees the latest commit."""
     async with database.read() as connection:
         yield UnitOfWork(connection, read_only=True)
 
@@ -54,6 +54,6 @@ async def reading(database: Database) -> AsyncIterator[UnitOfWork]:
 async def writing(
     database: Database, guild_id: int = 0, quota: Quota | None = None
 ) -> AsyncIterator[UnitOfWork]:
-    """One transaction, committed unless the block raises. Never await Discord in it."""
+    """Open a transaction, which commits unless the block raises. Never await Discord in it."""
     async with database.write(guild_id, quota) as connection:
         yield UnitOfWork(connection)

@@ -1,1 +1,1 @@
-"""Questions about a fight that do not change it: odds, simulations and tables."""
+"""Answers questions about a fight without changing it: odds, simulations and tables."""

@@ -1,4 +1,4 @@
-"""An attack's exact chances, through the same pipeline that rolls it."""
+"""Works out an attack's exact chances, through the same pipeline that rolls it."""
 
 from collections import defaultdict
 from fractions import Fraction
@@ -27,7 +27,7 @@ class _EveryRoll:
         return self.faces[len(self.sides) - 1]
 
     def turn(self) -> bool:
-        """Go to the next sequence, and return False after the last."""
+        """Move to the next sequence. Return False after the last."""
         while self.faces and self.faces[-1] == self.sides[len(self.faces) - 1]:
             self.faces.pop()
         if self.faces:

@@ -1,4 +1,4 @@
-"""The exact odds of an attack, and how the attacker's weapons compare."""
+"""Works out the exact odds of an attack, and how the attacker's weapons compare."""
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -23,17 +23,17 @@ from rules.view import GM, Viewer
 
 @dataclass(frozen=True)
 class Odds:
-    """What one attack does to its first target."""
+    """Holds the chances of what one attack does to its first target."""
 
     hit: Fraction
     drop: Fraction
-    """The chance that the damage takes all the HP that the target has left."""
+    """This is the chance that the damage takes all the HP that the target has left."""
     damage: dict[int, Fraction]
-    """The chance of each amount, lowest first. A miss counts as 0."""
+    """This maps each amount to its chance, lowest first. A miss counts as 0."""
     note: str = ""
-    """Empty if they are exact."""
+    """This says how the odds fall short of exact, if they do."""
     move: str = ""
-    """On a map, where the attacker has to go first."""
+    """On a map, this says where the attacker has to go first."""
 
     @property
     def mean(self) -> Fraction:
@@ -48,20 +48,20 @@ class Forecast:
     target: str
     hp: int
     assumed: Stats | None
-    """The stats that stood in for the target's own, if any did."""
+    """These stats stood in for the target's own, if any did."""
     like: str
-    """The name of the sheet that they come from, if any. It is shown in their place."""
+    """This names the sheet that `assumed` came from, if any, and is shown in its place."""
     guessed: bool
-    """Whether the target's own sheet is hidden from the asker."""
+    """This is true if the target's own sheet is hidden from the asker."""
     weapon: str
-    """As it was asked for. Empty for the one that the attacker would use anyway."""
+    """This is the weapon as it was asked for, or empty for the attacker's usual one."""
     extra: Stats
     odds: Odds
     weapons: dict[str, Odds | None]
-    """Empty unless there are two to compare. None for one that cannot make this attack."""
+    """This is empty unless there are two to compare. One that cannot make the attack has None."""
 
     def lines(self) -> list[str]:
-        """Word it as plain text, about 40 characters wide."""
+        """Word the forecast as plain text, about 40 characters wide."""
         odds, given = self.odds, format_stats(self.extra)
         low, high = min(odds.damage), max(odds.damage)
         known_hp = f" ({self.hp} HP)" if self.assumed is None else ""

@@ -1,4 +1,4 @@
-"""How a fight tends to end, found by playing it many times through the real engine."""
+"""Finds how a fight tends to end, by playing it many times through the real engine."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -29,7 +29,7 @@ _Z = NormalDist().inv_cdf(0.975)
 
 @dataclass(frozen=True)
 class Rate:
-    """How often something happened."""
+    """Records how often something happened."""
 
     count: int
     runs: int
@@ -40,7 +40,7 @@ class Rate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95% score interval, which stays sound near 0% and 100%."""
+        """Return Wilson's 95% score interval, which stays sound near 0% and 100%."""
         middle = self.count + _Z**2 / 2
         spread = _Z * sqrt(self.count * (self.runs - self.count) / self.runs + _Z**2 / 4)
         low, high = ((middle + sign * spread) / (self.runs + _Z**2) for sign in (-1, 1))
@@ -55,7 +55,7 @@ class Risk(NamedTuple):
     name: str
     side: str
     down: Rate
-    """How often it went down at some point, even if it was then healed."""
+    """This counts the fights in which it went down, even if it was then healed."""
 
 
 @dataclass(frozen=True)
@@ -64,13 +64,13 @@ class Simulation:
     runs: int
     wins: dict[str, Rate]
     draws: Rate
-    """Fights that left nobody standing."""
+    """These fights left nobody standing."""
     stalemates: Rate
-    """Fights still undecided after STALEMATE_ROUNDS more rounds."""
+    """These fights were still undecided after STALEMATE_ROUNDS more rounds."""
     rounds: dict[int, int]
-    """How many decided fights took each number of rounds, the present one included."""
+    """This counts the decided fights by their number of rounds, the present one included."""
     risks: list[Risk]
-    """Of those who were standing at the start, the likeliest to go down first."""
+    """Everyone who was standing at the start has one, the likeliest to go down first."""
 
     @property
     def partial(self) -> bool:
@@ -88,7 +88,7 @@ class Simulation:
         return f"{self.runs:,} simulated fight{'s' if self.runs > 1 else ''}"
 
     def lines(self) -> list[str]:
-        """Plain text, about 40 characters wide."""
+        """Word the results as plain text, about 40 characters wide."""
         lines = [self.heading, "Wins (95% interval):"]
         lines += [f"{side}: {rate}" for side, rate in self.wins.items()]
         if self.draws.count:
@@ -143,7 +143,7 @@ def simulate(
 
 
 def _sides(fight: Fight) -> list[str]:
-    """Of those who are standing, and those whom a cue may bring in."""
+    """Return the sides of those who are standing, and of those whom a cue may bring in."""
     coming = (fight.reserves[id_] for cue in fight.cues for id_ in cue.bring)
     return list(dict.fromkeys(one.side for one in (*fight.turn_takers(), *coming) if one.standing))
 
@@ -163,7 +163,7 @@ def _check(fight: Fight, runs: int) -> None:
 
 
 def _play(fight: Fight, generator: Random, go_on: Callable[[], bool]) -> _Ending | None:
-    """One fight to its end or to a stalemate. None if it was stopped first."""
+    """Play one fight to its end or to a stalemate. Return None if it was stopped first."""
     before = generator.getstate()
     try:
         return _play_out(fight.copy(), generator, go_on, in_place=True)

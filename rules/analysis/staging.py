@@ -1,4 +1,4 @@
-"""A lone attack outside any fight, as the command line and the odds ask for it."""
+"""Stages a lone attack outside any fight, as the command line and the odds ask for it."""
 
 import re
 from random import Random
@@ -20,7 +20,7 @@ ACTION = "action"
 
 
 def read_stats(system: System, typed: str) -> dict[str, str]:
-    """Stats as typed, or those of the ready-made combatant with this name."""
+    """Read typed stats, or return those of the ready-made combatant with this name."""
     stats = system.catalog.ready_made(typed)
     if stats is None and typed.strip() and not re.search(r"[=:\d]", plain(typed)):
         names = [*system.catalog.characters, *system.catalog.enemies]
@@ -29,10 +29,10 @@ def read_stats(system: System, typed: str) -> dict[str, str]:
 
 
 def stage(system: System, attacker: Stats, defender: Stats, given: Stats) -> tuple[Fight, Act]:
-    """Two open combatants and an attack between them.
+    """Build a fight of two open combatants, and return it with an attack between them.
 
-    `given` mixes options, circumstances, `weapon` to choose among the attacker's, and `action`
-    for another of the system's than its plain attack.
+    `given` mixes options, circumstances, `weapon` to choose among the attacker's, and `action` for
+    another of the system's than its plain attack.
     """
     options, circumstances = system.options_model.fields(), system.circumstances_model.fields()
     for key in given:
@@ -63,5 +63,5 @@ def _spoken(system: System) -> dict[str, str]:
 
 
 def strike(fight: Fight, act: Act, dice: Dice) -> list[Event]:
-    """What a staged attack comes to."""
+    """Roll a staged attack, and return its events without the end of the fight."""
     return [event for event in step(fight, act, dice)[1] if not isinstance(event, Decided)]

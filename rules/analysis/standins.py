@@ -1,4 +1,4 @@
-"""A fight as one viewer can reckon with it: stand-ins take the place of all that is secret.
+"""Copies a fight as one viewer knows it, with stand-ins in place of all that is secret.
 
 What is public is learned from the projection, so that no system lists its secrets twice.
 """
@@ -18,12 +18,12 @@ from rules.view import PUBLIC, Viewer, view_combatant, view_fight
 
 @dataclass(frozen=True)
 class Description:
-    """What an asker says of a combatant."""
+    """Holds what the member who asks for odds says about a combatant."""
 
     stats: Stats
-    """They go on top of its sheet or, if that is hidden, of the system's typical one."""
+    """These go on top of its sheet or, if that is hidden, of the system's typical one."""
     like: str = ""
-    """The name of the sheet that the stats come from, if any. They are then the whole of it."""
+    """This names the sheet that the stats come from, if any. They then replace the whole sheet."""
 
 
 def as_known(fight: Fight, viewer: Viewer, described: Mapping[int, Description]) -> Fight:

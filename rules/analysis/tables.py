@@ -1,4 +1,4 @@
-"""Tables of exact odds: weapons against armor, or whatever a system's author tabulated."""
+"""Builds tables of exact odds: weapons against armor, or whatever a system's author tabulated."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -33,9 +33,10 @@ def gear_table(
     defender: Stats | None = None,
     given: Stats | None = None,
 ) -> Table:
-    """Each weapon against each armor, by default the catalog's, on otherwise fixed sheets.
+    """Build a table of each weapon against each armor, by default those of the catalog.
 
-    A game with only one of the two has a single row or column, for the sheet as it is.
+    The sheets are otherwise fixed. A game with only weapons or only armor gets a single row or
+    column.
     """
     weapons, armors = weapons or list(system.catalog.weapons), armors or list(system.catalog.armor)
     if not (weapons or armors):
@@ -64,7 +65,7 @@ def gear_table(
 
 
 def wearing(system: System, armor: str) -> Stats:
-    """The stat that puts this on. A shield, say, may have a key of its own."""
+    """Return the stat that equips this armor. A shield, say, may have a key of its own."""
     for key, field in system.sheet_model.fields().items():
         if isinstance(field.default, Gear):
             try:

@@ -1,1 +1,1 @@
-"""Characters between fights: what lasts of one, and awards, advances, rests and acts."""
+"""Keeps characters between fights: what lasts of one, and awards, advances, rests and acts."""

@@ -1,4 +1,4 @@
-"""Checks, items and improvised acts among characters who are in no fight."""
+"""Plays checks, items and improvised acts among characters who are in no fight."""
 
 import re
 from collections.abc import Mapping

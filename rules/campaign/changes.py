@@ -1,4 +1,4 @@
-"""Changes to a character: finding one, adding it to others, taking it back, and wording it."""
+"""Finds how a character changed, applies or takes back such a change, and words it."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -37,7 +37,7 @@ class Edit:
     before: str
     after: str
     by: int | None = None
-    """How much was added, if it is a number or a count."""
+    """This much was added, if it is a number or a count."""
 
     def reversed(self) -> "Edit":
         return Edit(self.after, self.before, self.by and -self.by)
@@ -67,7 +67,7 @@ class Difference:
 
     @property
     def replaced_stats(self) -> list[str]:
-        """The keys that it sets outright, such as armor, where a later change hides an earlier."""
+        """Return the keys that it sets outright, such as armor, where the latest change wins."""
         return [key for key, edit in self.stats.items() if edit.by is None and not is_weapon(key)]
 
 

@@ -1,4 +1,4 @@
-"""What lasts of a character from one fight to the next, and reading and writing its stats."""
+"""Defines what lasts of a character from one fight to the next, and reads and writes its stats."""
 
 import re
 from collections.abc import Mapping
@@ -21,9 +21,9 @@ WHOLE_NUMBER = re.compile(r"([+-]?) ?([0-9]{1,6})%?")
 @dataclass(frozen=True)
 class CharacterState:
     stats: Mapping[str, str]
-    """Its sheet, with its wounds and with what is left of its items and ammunition."""
+    """This is its sheet, with its wounds and with what is left of its items and ammunition."""
     spent: Mapping[str, int] = field(default_factory=dict)
-    """How much of each counter is spent. The stats keep the counter's full size."""
+    """This much of each counter is spent. The stats keep the counter's full size."""
     xp: int = 0
     orders: Mapping[str, str] = field(default_factory=dict)
     effects: tuple[Effect, ...] = ()

@@ -1,4 +1,4 @@
-"""The weapons that a sheet's stats name, and adding and removing one."""
+"""Lists, adds and removes the weapons that a sheet's stats name."""
 
 import re
 from typing import NamedTuple

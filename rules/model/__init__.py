@@ -1,1 +1,1 @@
-"""The data of a fight: its state, actions, events, sheets and catalogs."""
+"""Defines the data of a fight: its state, actions, events, sheets and catalogs."""

@@ -1,4 +1,4 @@
-"""Everything that can be asked of a fight."""
+"""Defines every action that a fight can be asked to take."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,69 +10,69 @@ from rules.text.stats import Stats
 ATTACK = "attack"
 MOVE = "move"
 CLOSER, AWAY, COVER = "closer", "away", "cover"
-"""Where a move on a map can go, besides a cell or a name."""
+"""A move on a map can name one of these words instead of a cell or a combatant."""
 PASS, DO, USE, DEFEND, FLEE, YIELD = "pass", "do", "use", "defend", "flee", "yield"
 COMMON_VERBS = (PASS, DO, USE, DEFEND, FLEE, YIELD)
-"""What the engine plays for every system. Only `defend` may be a system's own instead."""
+"""The engine plays these verbs for every system. Only `defend` may be a system's own instead."""
 
 
 @dataclass(frozen=True)
 class Deed:
-    """An improvised act, as typed. With `roll` and `vs`, the rest needs a success."""
+    """An improvised act, as typed. If it has `roll` and `vs`, it takes effect only on a success."""
 
     what: str
     roll: str = ""
-    """Dice, with `{stat}` for the sheet's numbers, or a skill's name for the system's check."""
+    """This is dice, with `{stat}` for the sheet's numbers, or a skill for the system's check."""
     vs: int | None = None
     damage: str = ""
     heal: str = ""
     effect: str = ""
-    """A name, and then any rules."""
+    """This is the effect's name, and then any rules."""
     turns: int | None = None
     free: bool = False
-    """It keeps the turn."""
+    """A free deed does not end the turn."""
     author: int | None = None
-    """Who wrote `what`."""
+    """This member wrote `what`."""
 
     def stakes(self) -> str:
-        """What it would change, in words. Empty if nothing."""
+        """Describe what the deed would change, or return "" if nothing."""
         parts = {"damage": self.damage, "heal": self.heal, "effect": self.effect}
         return ", ".join(f"{k} {v}" for k, v in (parts | {"turns": self.turns}).items() if v)
 
 
 @dataclass(frozen=True)
 class Act:
-    """What a combatant does on its turn."""
+    """A combatant does something on its turn."""
 
     actor: int
     verb: str = ATTACK
     targets: tuple[int, ...] = ()
     weapon: str = ""
-    """As typed; empty for the actor's first weapon."""
+    """The weapon is named as typed. Empty means the actor's first."""
     to: str = ""
-    """Where a move goes, as typed. On a map any act may have one, to move there first."""
+    """This is where a move goes, as typed. On a map any act may have one, to move there first."""
     extra: Stats = field(default_factory=dict)
-    """Circumstances, `mod` among them."""
+    """These are the circumstances, `mod` among them."""
     hold: bool = False
-    """Keep the turn afterwards, if the system still allows a move."""
+    """The actor keeps the turn afterwards, if the system still allows a move."""
     item: str = ""
-    """What `use` spends, as typed."""
+    """This names the item that `use` spends, as typed."""
     count: int = 0
-    """How many it spends, if not one. Posted buttons need every later default to be empty."""
+    """This many are spent, if not one. Posted buttons need every later default to be empty."""
     deed: Deed | None = None
-    """What `do` does."""
+    """This is the improvised act of the verb `do`."""
 
 
 @dataclass(frozen=True)
 class Check:
-    """The system's task roll. It needs no turn."""
+    """A combatant makes the system's task roll, which needs no turn."""
 
     actor: int
     skill: str
     vs: int | None = None
     mod: int = 0
     against: int | None = None
-    """Who opposes it."""
+    """This combatant opposes the roll."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ class Choice:
     label: str
     act: Act
     more: bool = False
-    """It is not an everyday choice, and belongs under More."""
+    """This is set for a choice that is seldom needed, and belongs under More."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Add:
     hidden: bool = False
     reserve: bool = False
     spent: Mapping[str, int] = field(default_factory=dict)
-    """Of each supply, by its key, before it comes."""
+    """This much of each supply, by its key, is already spent when the combatant joins."""
     orders: Stats = field(default_factory=dict)
 
 
@@ -117,7 +117,7 @@ class Change:
     hidden: bool | None = None
     initiative: int | None = None
     edits: Stats = field(default_factory=dict)
-    """Stats to go on top of the sheet, as `edit_stats` reads them. A count is what is left."""
+    """These go on top of the sheet, as `edit_stats` reads them. A count is what is left."""
 
 
 @dataclass(frozen=True)
@@ -138,12 +138,12 @@ class SetHp:
 class AdjustHp:
     targets: tuple[int, ...]
     typed: str
-    """Such as `12`, `+5`, `-2d6` or `max`."""
+    """The amount is typed as `12`, `+5`, `-2d6` or `max`."""
 
 
 @dataclass(frozen=True)
 class SetOut:
-    """Have it flee or yield, or with None bring it back."""
+    """Make a combatant flee or yield, or with None bring it back."""
 
     target: int
     out: Out | None
@@ -177,14 +177,17 @@ class LayMap:
     """Lay out the map or alter it, as typed. What is empty stays as it is."""
 
     size: str = ""
-    """Rows by columns, as in `8x10`, or `none` to take the map away."""
+    """The size is rows by columns, as in `8x10`, or `none` to take the map away."""
     walls: str = ""
-    """Cells and ranges that replace the old ones, or after `+` or `-` alter them; or `none`."""
+    """These cells and ranges replace the old ones, or after `+` or `-` alter them.
+
+    `none` clears.
+    """
     cover: str = ""
     place: str = ""
-    """`Vex a1, Raider c4`. For a reserve, that is where it will come in."""
+    """Places are typed as `Vex a1, Raider c4`. A reserve's cell is where it will come in."""
     background: str | None = None
-    """A picture's key. Empty takes it away, and None leaves it."""
+    """This is a picture's key. Empty takes the picture away, and None leaves it."""
     difficult: str = ""
     doors: str = ""
     open_doors: str = ""
@@ -217,7 +220,7 @@ class PlanSurprise:
 class Begin:
     surprised: tuple[int, ...] = ()
     as_planned: bool = True
-    """Whether a planned surprise holds, if `surprised` names nobody."""
+    """This says whether a planned surprise holds, if `surprised` names nobody."""
 
 
 @dataclass(frozen=True)
@@ -233,12 +236,12 @@ class Skip:
 
 
 Targeted = Afflict | Assign | Change | RemoveEffect | Remove | SetHp | SetOrders | SetOut
-"""An action on one combatant, who may be a reserve."""
+"""Each of these acts on one combatant, who may be a reserve."""
 
 
 @dataclass(frozen=True)
 class Several:
-    """Actions that happen together, before the fight moves on."""
+    """Take several actions together, before the fight moves on."""
 
     actions: tuple[Targeted, ...]
 

@@ -1,4 +1,4 @@
-"""A system's ready-made gear and combatants, kept as data beside its code."""
+"""Holds a system's ready-made gear and combatants, kept as data beside its code."""
 
 import re
 import tomllib
@@ -12,7 +12,7 @@ from rules.text.names import fold, unmarked, whole_name
 
 @dataclass(frozen=True)
 class Catalog:
-    """Each part maps a name to what would be typed for it: gear notation, or stats."""
+    """Maps each name to what would be typed for it: gear notation, or stats."""
 
     weapons: Mapping[str, str] = field(default_factory=dict)
     armor: Mapping[str, str] = field(default_factory=dict)
@@ -25,13 +25,13 @@ class Catalog:
         return cls(**tomllib.loads((files(str(package)) / "catalog.toml").read_text("utf-8")))
 
     def ready_made(self, name: str) -> str | None:
-        """The stats of the character or enemy with this name, if there is one."""
+        """Return the stats of the character or enemy with this name, if there is one."""
         entry = find({**self.characters, **self.enemies}, name)
         return entry[1] if entry else None
 
 
 def find(entries: Mapping[str, str], typed: str) -> tuple[str, str] | None:
-    """The name and text of an entry, whatever the case, marks, spacing or spelling of "armour"."""
+    """Return an entry's name and text, ignoring case, marks, spacing and how armor is spelled."""
     wanted = _squeezed(typed)
     names = _index(tuple(entries)).get(unmarked(wanted), {})
     found = whole_name(wanted, names)
@@ -40,7 +40,10 @@ def find(entries: Mapping[str, str], typed: str) -> tuple[str, str] | None:
 
 @lru_cache(maxsize=32)  # Each weapon of each sheet is looked for in the same catalog.
 def _index(names: tuple[str, ...]) -> dict[str, dict[str, str]]:
-    """Names by their squeezed form, in groups that differ only in marks. There may be thousands."""
+    """Index names by their squeezed form, in groups that differ only in marks.
+
+    A catalog may hold thousands, too many to compare one by one.
+    """
     groups: dict[str, dict[str, str]] = {}
     for name in names:
         squeezed = _squeezed(name)

@@ -1,4 +1,4 @@
-"""Something that a GM has prepared, to happen once by itself."""
+"""Defines cues: things that a GM has prepared, which happen once by themselves."""
 
 import re
 from dataclasses import dataclass, field, fields
@@ -17,15 +17,15 @@ class CueText:
     say: str = ""
     note: str = ""
     name: str = ""
-    """Who changes, if not the one in `when`; or else a new name for that one."""
+    """This names who changes, if not the one in `when`. Otherwise it is that one's new name."""
     stats: str = ""
     hp: str = ""
     rename: str = ""
     author: int | None = field(default=None, compare=False)
-    """Who wrote `say` and `note`. It is never typed or shown."""
+    """This member wrote `say` and `note`. It is never typed or shown."""
 
     def __str__(self) -> str:
-        """As the options of the command that adds it, which `parse_cues` reads back."""
+        """Write the cue as the options of the command that adds it, for `parse_cues` to read."""
         typed = ((key, getattr(self, key)) for key in CUE_OPTIONS)
         return " ".join(f"{key}:{_quote(text)}" for key, text in typed if text)
 
@@ -61,7 +61,7 @@ def _quote(text: str) -> str:
 class Trigger:
     kind: Literal["now", "round", "percent", "hp", "down", "losses"]
     number: int = 0
-    """The round, what HP must be below, or the losses, where 0 is the whole side."""
+    """This is the round, the HP to fall below, or the number of losses (0 for the whole side)."""
     watched: int | None = None
     side: str = ""
 
@@ -74,12 +74,12 @@ class Cue:
     say: str = ""
     note: str = ""
     target: int | None = None
-    """Whose stats, HP or name it changes."""
+    """The cue changes this combatant's stats, HP or name."""
     stats: Stats = field(default_factory=dict)
     hp: str = ""
     rename: str = ""
     author: int | None = None
-    """Who wrote `say` and `note`."""
+    """This member wrote `say` and `note`."""
 
     @property
     def changes_someone(self) -> bool:

@@ -1,4 +1,7 @@
-"""Kinds of event that only releases 1.0 and 2.0 wrote. Their entries keep their stored words."""
+"""Defines the events that only releases 1.0 and 2.0 wrote.
+
+Their entries keep their stored words.
+"""
 
 from dataclasses import dataclass
 

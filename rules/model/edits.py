@@ -1,4 +1,4 @@
-"""Changes to a sheet's stats, as people type them."""
+"""Applies typed edits to a sheet's stats."""
 
 import re
 from typing import Annotated, Any, get_args, get_origin
@@ -47,7 +47,7 @@ def _recounted(key: str, before: str | None, typed: str) -> str:
 
 
 def _never_negative(field: Any) -> bool:
-    """Whether a field, or the type inside an optional one, has a lower limit of 0 or more."""
+    """Tell whether a field, or the type inside an optional one, has a lower limit of 0 or more."""
     inner = [get_args(t)[1] for t in get_args(field.annotation) if get_origin(t) is Annotated]
     limits = [limit for one in (field, *inner) for limit in getattr(one, "metadata", ())]
     return any(getattr(limit, "ge", -1) >= 0 for limit in limits)

@@ -1,8 +1,8 @@
-"""What happened in a fight, as data. An event is put into words only when it is shown.
+"""Records what happened in a fight as data. An event is put into words only when it is shown.
 
-An event says which of its parts are secret. Whatever holds a person's own words, be it an event,
-an action or a cue, also has an `author`. The rules only pass that on. The bot finds the words by
-it, and empties them to erase them.
+An event says which of its parts are secret. Whatever holds a person's own words, be it an event, an
+action or a cue, also has an `author`. The rules only pass that on. The bot finds the words by it,
+and empties them to erase them.
 """
 
 from collections.abc import Callable, Mapping
@@ -24,7 +24,7 @@ SECRET_OF = "secret_of"
 ERASED = phrase("word.erased")
 
 Detail = bool | int | str | tuple[str, ...]
-"""A value that a phrase is filled in with."""
+"""A detail is a value that a phrase is filled in with."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +40,7 @@ class Who:
 
 
 Knows = Callable[[Who], bool]
-"""Tells whether a viewer may know a combatant's sheet."""
+"""Such a function tells whether a viewer may know a combatant's sheet."""
 
 
 def who(one: Combatant) -> Who:
@@ -57,7 +57,10 @@ def secret(*owners: str, default: Any = MISSING) -> Any:
 
 @dataclass(kw_only=True)
 class Event:
-    """Subclass with a `kind`, the name under which the event is stored for good."""
+    """Records one thing that happened.
+
+    A subclass gives the `kind` under which it is always stored.
+    """
 
     kinds: ClassVar[dict[str, type["Event"]]] = {}
     kind: ClassVar[str]
@@ -101,12 +104,12 @@ AnyEvent = Annotated[Event, GetPydanticSchema(lambda _type, _handler: _STORED_WI
 
 @dataclass(kw_only=True)
 class Told(Event, kind="told"):
-    """Something with no secret in it, as the key of its phrase and the details for that."""
+    """An event with no secret in it, stored as the key of its phrase and the details to fill in."""
 
     key: str
     details: dict[str, Detail] = field(default_factory=dict)
     target: Who | None = None
-    """Whom it happened to, which puts it in that player's recap."""
+    """It happened to this combatant, so it belongs in that player's recap."""
 
     def lines(self) -> list[str]:
         return [phrase(self.key, target=self.target, **self.details)]
@@ -150,7 +153,7 @@ class Aside(Event, kind="aside"):
     urgent: bool = False
     """The GM was not there to see it, and is to be told."""
     author: int | None = secret(default=None)
-    """Whose words it repeats, if anyone's."""
+    """This is the member whose words it repeats, if it repeats any."""
 
     def lines(self) -> list[str]:
         if self.event:
@@ -166,10 +169,10 @@ class Strike(Event):
     target: Who
     hit: bool
     damage: int
-    """What comes off the target's HP."""
+    """This much comes off the target's HP."""
     has_secret_effects: bool = False
     secret_effects: int | None = secret("attacker", "target", default=0)
-    """What the secret effects of hidden combatants added to the attack."""
+    """The secret effects of hidden combatants added this much to the attack."""
 
     def shows(self, known: Shown) -> Shown:
         """Return what its public fields add to, or correct in, the known figures of its target."""
@@ -242,7 +245,7 @@ class Totalled(Event, kind="total"):
 
     roller: Who
     purpose: str
-    """The key of the phrase that says what they were rolled for."""
+    """This is the key of the phrase that says what they were rolled for."""
     total: int
     vs: int | None = None
     working: str | None = secret("roller")
@@ -262,7 +265,7 @@ class CheckRolled(Event, kind="check"):
     sides: int
     die: int | None = secret("roller")
     rating: int | None = secret("roller")
-    """None too for one who is untrained."""
+    """This is also None for one who is untrained."""
     mod: int | None = secret("roller")
 
     def lines(self) -> list[str]:
@@ -289,7 +292,7 @@ class Changed(Event, kind="changed"):
 
     target: Who
     change: str | None = secret("target")
-    """The stats that differ, as they would be typed."""
+    """This lists the stats that differ, as they would be typed."""
 
     def lines(self) -> list[str]:
         return [phrase("roster.sheet", target=self.target, change=self.change)]

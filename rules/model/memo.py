@@ -1,4 +1,4 @@
-"""Caches whose entries refer to a system's models, and so would keep a rulebook in memory."""
+"""Provides caches that can be emptied, since their entries would keep a rulebook in memory."""
 
 from collections.abc import Callable
 from functools import lru_cache

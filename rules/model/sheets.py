@@ -1,4 +1,4 @@
-"""The bases of a system's sheet, gear, options, circumstances, orders and field."""
+"""Defines the bases of a system's sheet, gear, options, circumstances, orders and field."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ from rules.text.stats import (
 )
 
 UPLOAD = re.compile("image-[0-9a-f]{16}")
-"""The key of a picture that the bot keeps, which can stand in for a link."""
+"""This matches the key of a picture that the bot keeps, which can stand in for a link."""
 MAX_WEAPONS = 10
 MAX_HP = 9999
 MAX_SKILLS = 50
@@ -65,11 +65,11 @@ class Gear(Frozen):
     """A weapon or armor, typed as a catalog name or in its system's notation."""
 
     name: str = ""
-    """Empty for bare notation. A name is public; notation is part of the sheet."""
+    """Bare notation has no name. A name is public, while notation is part of the sheet."""
 
     @classmethod
     def read(cls, text: str) -> dict[str, Any]:
-        """The fields that this text stands for, or a RuleError."""
+        """Return the fields that this text stands for, or raise RuleError."""
         raise NotImplementedError
 
     @property
@@ -82,7 +82,7 @@ class Gear(Frozen):
 
     @property
     def reach(self) -> Reach:
-        """Of a weapon, on a map."""
+        """Return how far it reaches as a weapon on a map."""
         return ADJACENT
 
     def __str__(self) -> str:
@@ -91,7 +91,7 @@ class Gear(Frozen):
     @classmethod
     @model_cache(128)
     def _remembered(cls, text: str) -> dict[str, Any]:
-        """An edit reads a sheet several times, and a side's sheets have the same gear."""
+        """Read a text through a cache, since edits reread a sheet and allies share their gear."""
         return cls.read(text)
 
     @model_validator(mode="before")
@@ -110,7 +110,10 @@ class Gear(Frozen):
 
 
 class Sheet(Typed):
-    """A character. A field named `weapons` is typed as `weapon=` and `weapon.Name=`."""
+    """Holds a character's stats.
+
+    A field named `weapons` is typed as `weapon=` and `weapon.Name=`.
+    """
 
     noun = "stat"
     dotted = MappingProxyType(
@@ -139,7 +142,7 @@ class Sheet(Typed):
         return self.actions or 1
 
     def full_counters(self) -> Mapping[str, int]:
-        """The counters that its system gives it unless it has its own, each when full."""
+        """Return the full size of each counter that the system gives a sheet without its own."""
         return {}
 
     def all_supplies(self) -> list[Supply]:
@@ -150,7 +153,7 @@ class Sheet(Typed):
         return [*(supply for supply in given if supply.key not in own), *self.supplies]
 
     def numbers(self) -> dict[str, int]:
-        """Its whole-number stats by their keys, and its skills by their names."""
+        """Return its whole-number stats by their keys, and its skills by their names."""
         values = {key: getattr(self, name) for key, name in self.attributes().items()}
         stats = {key: value for key, value in values.items() if type(value) is int}
         return stats | {"hp": self.max_hp, "max_hp": self.max_hp} | dict(self.skills)
@@ -183,29 +186,29 @@ class Sheet(Typed):
 
 
 class Options(Typed):
-    """House rules that a GM sets for a fight."""
+    """Holds the house rules that a GM sets for a fight."""
 
     noun = "option"
 
 
 class Circumstances(Typed):
-    """What belongs to one action."""
+    """Holds the settings that apply to one action only."""
 
     noun = "circumstance"
     reserved: ClassVar[tuple[str, ...]] = ()
-    """Those that are the defender's or the GM's to decide."""
+    """These are the defender's or the GM's to decide."""
     harmless: ClassVar[tuple[str, ...]] = ()
-    """Those that claim no advantage: the actor's own choices, and handicaps."""
+    """These claim no advantage: they are the actor's own choices, or handicaps."""
 
     mod: Modifier = Field(0, description="a bonus or penalty to this attack")
 
 
 class Orders(Typed):
-    """What a combatant does without being asked."""
+    """Says what a combatant does without being asked."""
 
     noun = "order"
     personal: ClassVar[tuple[str, ...]] = ()
-    """The orders that a GM may not give for a player, such as consent to a character's death."""
+    """A GM may not give these orders for a player. Consent to a character's death is one."""
 
     missed: Literal["attack", "pass"] = Field(
         "attack", description="what to do on a missed deadline or while away"
@@ -234,6 +237,6 @@ class Orders(Typed):
 
 
 class Board(Typed):
-    """The ground that a fight is fought on."""
+    """Describes the ground that a fight is fought on."""
 
     noun = "field setting"

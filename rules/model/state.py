@@ -1,4 +1,4 @@
-"""The state of a fight. It is changed only on the copy that `engine.step` makes."""
+"""Defines the state of a fight. It is changed only on the copy that `engine.step` makes."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ ENEMIES = "Enemies"
 HEALTH_WORDS = ("Down", "Critical", "Bloodied", "Hurt", "Unhurt")
 
 Shown = Mapping[str, int]
-"""Figures about a combatant that public cards have given, under names of its system's choosing."""
+"""These are figures about a combatant that public cards gave, under names that its system picks."""
 TurnMode = Literal["initiative", "sides", "open"]
 Out = Literal["fled", "yielded"]
 Ending = Literal["end", "start", "caster_end", "caster_start"]
@@ -51,7 +51,7 @@ def _field_reader(names: tuple[str, ...]) -> Callable[[Any], Sequence[Any]]:
 
 @dataclass
 class Status(_Copyable):
-    """What a system tracks for a combatant besides HP. Its fields hold immutable values."""
+    """Holds what a system tracks for a combatant besides HP, in immutable values."""
 
 
 SheetT = TypeVar("SheetT", bound=Sheet, default=Sheet, covariant=True)
@@ -67,21 +67,21 @@ class Effect:
 
     name: str
     turns: int | None = None
-    """How many more turns of its bearer, or of its caster, start before it ends."""
+    """It ends once this many more turns of its bearer, or of its caster, have started."""
     damage: int | str = 0
-    """A number or dice, as `heal` is."""
+    """This is a number or dice, as `heal` is."""
     heal: int | str = 0
     stun: bool = False
     attack: int = 0
-    """Added to the `mod` of the bearer's attacks."""
+    """This is added to the `mod` of the bearer's attacks."""
     defense: int = 0
-    """Taken off the `mod` of attacks on the bearer."""
+    """This is taken off the `mod` of attacks on the bearer."""
     temp_hp: int | str = 0
-    """What is left of them. Dice are rolled when it is applied."""
+    """This many temporary HP are left. Dice are rolled when the effect is applied."""
     ends: Ending = "end"
-    """At which point of the last of those turns."""
+    """It ends at this point of its last turn."""
     caster: int | None = None
-    """Set only if it counts this combatant's turns."""
+    """This is set only if the effect counts its caster's turns instead of its bearer's."""
     secret: bool = field(default=False, compare=False)
     """Its bonuses were not given in the open, so they are secret while its bearer is hidden."""
 
@@ -100,34 +100,37 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
     name: str
     side: str
     stats: Stats
-    """The sheet as it was typed."""
+    """This is the sheet as it was typed."""
     sheet: SheetT
     status: StatusT
     orders: OrdersT
     hp: int
     controller: int | None = None
-    """The seat of the member who plays it. Without one it is the GM's."""
+    """The member in this seat plays it. Without one it is the GM's."""
     hidden: bool = False
     master: int | None = None
-    """Set for a summoned thing: it can be attacked, but has no turn and holds no ground."""
+    """Only a summoned thing has a master.
+
+    It can be attacked, but has no turn and holds no ground.
+    """
     initiative: tuple[int, ...] = ()
-    """The total and then its tie-breakers, higher first. Empty until it is rolled."""
+    """This is the total and then its tie-breakers, higher first. It is empty until rolled."""
     effects: tuple[Effect, ...] = ()
     out: Out | None = None
     spent: Mapping[str, int] = field(default_factory=dict)
-    """Of each supply, by its key. It is replaced, never changed."""
+    """This much of each supply is spent, by its key. The mapping is replaced, never changed."""
     turns_taken: int = 0
-    """For one with several turns a round: how many came before its present or next one."""
+    """If it has several turns a round, this many came before its present or next one."""
     shown: Shown = field(default_factory=dict)
-    """What attacks on it have shown since its sheet last changed. Automatic turns go by it."""
+    """Attacks on it have shown this since its sheet last changed. Automatic turns go by it."""
     away_from: int | None = None
-    """The seat of its own player, while the GM or another player has it."""
+    """This is the seat of its own player, while the GM or another player has it."""
     cell: Cell = NOWHERE
-    """Where it is on the map. For a reserve, where it will come in."""
+    """This is where it is on the map or, for a reserve, where it will come in."""
     placed: bool = False
     """The GM chose its cell, so it does not follow its side's edge as the map is laid out."""
     moved: int = 0
-    """How much of this turn's movement it has used, in its system's unit."""
+    """It has used this much of this turn's movement, in its system's unit."""
     acted: bool = False
     """It has used the action of this turn or, if it is not up, of its coming one."""
     size: int = 1
@@ -139,7 +142,7 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
 
     @property
     def standing(self) -> bool:
-        """Whether it is still fighting: it is not down, and has neither fled nor yielded."""
+        """Tell whether it is still fighting: it is not down, and has neither fled nor yielded."""
         return self.hp > 0 and not self.out
 
     @property
@@ -152,7 +155,7 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
 
     @property
     def takes_turns(self) -> bool:
-        """False for a summoned thing, which has no sheet of its own either."""
+        """Tell whether it takes turns. A summoned thing does not, and has no sheet of its own."""
         return self.master is None
 
     @property
@@ -172,36 +175,39 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     turns: TurnMode = "initiative"
     combatants: dict[int, Combatant[SheetT, StatusT, OrdersT]] = field(default_factory=dict)
     round: int = 0
-    """0 until the fight begins."""
+    """This is 0 until the fight begins."""
     up: tuple[int, ...] = ()
-    """Who may act now."""
+    """These combatants may act now."""
     begun: tuple[int, ...] = ()
-    """Whose turn has started this round, even if it was then put off."""
+    """These combatants' turns have started this round, even if they were then put off."""
     done: tuple[int, ...] = ()
-    """Who has had, or has missed, this round's turn."""
+    """These combatants have had, or have missed, this round's turn."""
     sides: tuple[str, ...] = ()
-    """Every side that has taken part, in the order that `sides` turns follow."""
+    """This lists every side that has taken part, in the order that `sides` turns follow."""
     decided: bool = False
     next_id: int = field(default=1, compare=False)
     """Undo leaves this alone, so that an id never means two combatants."""
     reserves: dict[int, Combatant[SheetT, StatusT, OrdersT]] = field(default_factory=dict)
-    """Not in the fight yet. Their ids are negative until they enter, so that no gap counts them."""
+    """These have yet to enter.
+
+    Their ids are negative until then, so that no gap gives them away.
+    """
     cues: tuple[Cue, ...] = ()
-    """Those that have yet to fire."""
+    """These cues have yet to fire."""
     surprised: tuple[int, ...] = ()
-    """Who has no turn in the first round, while it lasts."""
+    """These combatants have no turn in the first round. It is emptied when that round ends."""
     pending: bool = False
     """The last step stopped short of the next open turn. `Continue` goes on from there."""
     side_to_surprise: str = ""
-    """As the GM has planned it, for when the fight begins."""
+    """The GM has planned for this side to be surprised when the fight begins."""
     map: BattleMap | None = None
     background: str = ""
-    """The key of the picture that the map is drawn on."""
+    """This is the key of the picture that the map is drawn on."""
     last_move: tuple[Cell, ...] = ()
 
     @property
     def open_map(self) -> BattleMap | None:
-        """The map, if there is one and the common rules of walking and reach apply on it."""
+        """Return the map, if there is one and the common rules of walking and reach apply on it."""
         return self.map if self.map and self.system.movement.is_open else None
 
     def copy(self) -> Self:

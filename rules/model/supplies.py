@@ -1,4 +1,4 @@
-"""What a sheet holds that runs down: items, ammunition and counters."""
+"""Defines the things on a sheet that run down: items, ammunition and counters."""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Supply:
     kind: str
     name: str
     count: int
-    """How many the sheet starts with."""
+    """The sheet starts with this many."""
     heal: str = ""
     damage: str = ""
     effect: str = ""
@@ -30,7 +30,7 @@ class Supply:
 
     @property
     def use(self) -> str:
-        """What using one does, as it is typed: `heal 2d6+2`."""
+        """Return what using one does, as it is typed: `heal 2d6+2`."""
         parts = {"heal": self.heal, "damage": self.damage, "effect": self.effect}
         return " ".join(f"{word} {text}" for word, text in parts.items() if text)
 

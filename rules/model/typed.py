@@ -1,4 +1,4 @@
-"""The base of every model that people fill in as `key=value`."""
+"""Defines the base of every model that people fill in as `key=value`."""
 
 import re
 from collections.abc import Mapping
@@ -27,12 +27,12 @@ class Typed(Frozen):
 
     noun: ClassVar[str]
     dotted: ClassVar[Mapping[str, str]] = MappingProxyType({})
-    """The help for each key that takes a dot and a name, and is not among `fields`."""
+    """This holds the help for each key that takes a dot and a name, and is not among `fields`."""
 
     @classmethod
     @model_cache(128)
     def attributes(cls) -> Mapping[str, str]:
-        """Each field's name by the key that is typed for it. Those of every system come last."""
+        """Map each typed key to its field's name. The fields that all systems share come last."""
         base: Any = next(base for base in reversed(cls.__mro__) if Typed in base.__bases__)
         fields = sorted(cls.model_fields.items(), key=lambda item: item[0] in base.model_fields)
         typed = ((name, field) for name, field in fields if name not in ("skills", "supplies"))
@@ -45,7 +45,7 @@ class Typed(Frozen):
 
     @classmethod
     def read(cls, typed: str) -> dict[str, str]:
-        """Keys and values from text. A value typed alone is refused with the key that it needs."""
+        """Read keys and values from text. A value typed alone is refused with the key it needs."""
         for key, field in cls.fields().items():
             if fold(typed) in choices_of(field.annotation):
                 raise RuleError(
@@ -55,7 +55,7 @@ class Typed(Frozen):
 
     @classmethod
     def fields(cls) -> dict[str, FieldInfo]:
-        """The fields by the key that is typed for each."""
+        """Return the fields by the key that is typed for each."""
         fields = cls.model_fields
         return {key: fields[name] for key, name in cls.attributes().items()}
 
@@ -90,11 +90,11 @@ class Typed(Frozen):
             raise RuleError(_explain(error.errors()[0])) from None
 
     def changed(self, stats: Stats) -> Self:
-        """A copy with these keys set. The value `default` resets a key."""
+        """Return a copy with these keys set. The value `default` resets a key."""
         return self.parse(merge_stats(self.typed(), stats))
 
     def typed(self) -> dict[str, str]:
-        """The plain values that differ from their defaults, as they would be typed."""
+        """Return the plain values that differ from their defaults, as they would be typed."""
         values = self.model_dump(exclude_defaults=True)
         return {key: as_typed(value) for key, value in values.items()}
 
@@ -109,14 +109,14 @@ def as_typed(value: object) -> str:
 
 
 def choices_of(annotation: Any) -> tuple[Any, ...]:
-    """The values that a Literal, or an optional one, allows."""
+    """Return the values that a Literal, or an optional one, allows."""
     if get_origin(annotation) is Literal:
         return get_args(annotation)
     return tuple(choice for part in get_args(annotation) for choice in choices_of(part))
 
 
 def help_for(field: FieldInfo) -> str:
-    """A field's description, and then any values that it is limited to."""
+    """Return a field's description, and then any values that it is limited to."""
     values = ", ".join(map(str, choices_of(field.annotation)))
     return f"{field.description} ({values})" if values else field.description or ""
 

@@ -1,4 +1,4 @@
-"""Free dice, in Avrae's notation and the core of Dice Maiden's. See docs/dice.md."""
+"""Rolls free dice, in Avrae's notation and the core of Dice Maiden's. See docs/dice.md."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -20,22 +20,25 @@ _NONE_SAVED: Mapping[str, str] = MappingProxyType({})
 class Result:
     total: int
     working: str
-    """The expression with its dice, such as `4d6kh3 (6, 5, 3; dropped 1) + 2`."""
+    """This shows the expression with its dice, such as `4d6kh3 (6, 5, 3; dropped 1) + 2`."""
     comment: str
-    """The comment of this result's own roll, which tells apart rolls joined by semicolons."""
+    """Each result has its own roll's comment, to tell apart rolls joined by semicolons."""
 
 
 @dataclass(frozen=True)
 class Roll:
-    """Every string is one line of plain text, and may hold the user's own words."""
+    """Holds a finished roll.
+
+    Every string is one line of plain text, and may hold a user's words.
+    """
 
     comment: str
     reading: str
-    """How the text was read, in canonical notation and with saved rolls written out."""
+    """This shows how the text was read, in canonical notation and with saved rolls written out."""
     notes: tuple[str, ...]
-    """Sentences on whatever could have meant something else."""
+    """Each note explains a part of the text that could have meant something else."""
     results: tuple[Result, ...]
-    """One for each repeat."""
+    """There is one result for each repeat."""
 
 
 def roll(text: str, dice: Dice, saved: Mapping[str, str] = _NONE_SAVED) -> Roll:

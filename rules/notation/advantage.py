@@ -1,4 +1,4 @@
-"""What `adv` and `dis` do to an expression."""
+"""Applies `adv` and `dis` to an expression."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,7 +9,7 @@ from rules.notation.syntax import Action, Group, Modifier, Node, Number, Pool, S
 
 
 def read_edges(scanner: Scanner) -> set[int]:
-    """The words that come next for advantage (1) and disadvantage (-1)."""
+    """Read any words for advantage (1) and disadvantage (-1) that come next."""
     edges = set()
     while match := scanner.take(rf"(?:with +)?({EDGE_WORD})(?!')"):
         edges.add(1 if match[1].startswith("adv") else -1)
@@ -21,7 +21,7 @@ def first_d20(node: Node) -> Pool | None:
 
 
 def with_edge(node: Node, edges: set[int], notes: list[str]) -> Node:
-    """`node`, which has dice, with advantage (1 is in `edges`), disadvantage (-1) or both."""
+    """Give an expression with dice advantage (1 is in `edges`), disadvantage (-1) or both."""
     target = first_d20(node)
     if not target and [pool.count for pool in pools(node)] == [1]:
         target = pools(node)[0]

@@ -22,7 +22,7 @@ _FOR_A_COMMENT = "For a comment, put # before it."
 
 
 def read_heading(scanner: Scanner, saved: SavedRolls, notes: list[str]) -> str:
-    """Dice Maiden's flags and `(label)` before a roll."""
+    """Read Dice Maiden's flags and `(label)` before a roll, and return the label."""
     _read_flags(scanner, saved, notes)
     label = scanner.take(r"\[([^\]]*)\]") or _take_round_label(scanner, saved)
     _read_flags(scanner, saved, notes)
@@ -30,7 +30,10 @@ def read_heading(scanner: Scanner, saved: SavedRolls, notes: list[str]) -> str:
 
 
 def _take_round_label(scanner: Scanner, saved: SavedRolls) -> re.Match[str] | None:
-    """Brackets that open with a saved roll are a sum, unless it is alone and dice follow."""
+    """Take a `(label)` if one is next.
+
+    Brackets that open with a saved roll are a sum instead, unless it is alone and dice follow.
+    """
     label = scanner.peek(_ROUND_LABEL)
     name = label and saved.at(scanner.text, label.start(1))
     if name and not scanner.peek(rf"\( *{re.escape(name)} *\) *(?:\d|{DIE})"):
@@ -47,7 +50,7 @@ def _read_flags(scanner: Scanner, saved: SavedRolls, notes: list[str]) -> None:
 
 
 def read_comment(scanner: Scanner, saved: SavedRolls, notes: list[str]) -> tuple[str, set[int]]:
-    """The rest of a roll: its comment, and any `adv` (1) or `dis` (-1) among unmarked words."""
+    """Read the rest of a roll: its comment, and any `adv` (1) or `dis` (-1) in unmarked words."""
     if scanner.peek(f";|$|{COMMA_BEFORE_ROLL}"):
         return "", set()
     spaced = bool(scanner.take(r"[,:] +(?=[^\W\d])")) or scanner.after_space
@@ -73,7 +76,7 @@ def read_comment(scanner: Scanner, saved: SavedRolls, notes: list[str]) -> tuple
 
 
 def _end_of_comment(text: str, start: int, saved: SavedRolls, *, marked: bool) -> int:
-    """Where the next roll starts. Other semicolons and commas are part of the words."""
+    """Return where the next roll starts. Other semicolons and commas are part of the words."""
     stops = (
         re.compile(_SEMICOLON_BEFORE_ROLL).search(text, start),
         saved.after(";", text, start),
@@ -84,7 +87,7 @@ def _end_of_comment(text: str, start: int, saved: SavedRolls, *, marked: bool) -
 
 
 def _unrolled(words: str, saved: SavedRolls) -> str:
-    """A saved roll or a die such as `w6` among the words."""
+    """Return the first saved roll or die such as `w6` among the words, or "" if there is none."""
     if place := saved.after(r"\b(?=\w)", words):
         return saved.at(words, place.end())
     die = re.search(rf"\b\d*{OTHER_DIE}\d+\b", words)

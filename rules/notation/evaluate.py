@@ -1,4 +1,4 @@
-"""Syntax and dice to values. Arithmetic is exact."""
+"""Evaluates a parsed roll with dice. Arithmetic is exact."""
 
 import operator
 from collections.abc import Callable
@@ -23,12 +23,12 @@ _OPERATIONS: dict[str, Callable[[Any, Any], Any]] = {
 
 class Dice(Protocol):
     def roll(self, sides: int) -> int:
-        """A face from 1 to `sides`."""
+        """Return a face from 1 to `sides`."""
 
 
 @dataclass(eq=False, kw_only=True)
 class Outcome(Member):
-    """What one node came to, with the outcomes of its parts or else its dice."""
+    """Holds the value of one node, with its evaluated parts or else its dice."""
 
     node: Node
     parts: list["Outcome"] = field(default_factory=list)

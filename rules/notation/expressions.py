@@ -35,7 +35,7 @@ _TENS_DIE_TWICE = {"+d%": "(2d10kl1 - 1) * 10 + 1d10", "-d%": "(2d10kh1 - 1) * 1
 
 @dataclass
 class Context:
-    """What the reading of a roll shares with the reading of the saved rolls in it."""
+    """Holds the state that is shared between reading a roll and reading the saved rolls in it."""
 
     saved: SavedRolls
     read_lines: Callable[[Scanner, "Context"], list[Line]]
@@ -70,10 +70,10 @@ class ExpressionReader:
         self._comments: list[str] = []
         self._series: tuple[Place, list[Line]] | None = None
         self.edges: set[int] = set()
-        """Any `adv` and `dis` that belong to the whole roll."""
+        """These are the `adv` and `dis` that belong to the whole roll."""
 
     def read(self) -> list[Line]:
-        """The expression as one line, or the lines of the saved roll that is all of it."""
+        """Read the expression as one line or, if it is only a saved roll, as that roll's lines."""
         node = self._chain()
         if not self._series:
             while isinstance(node, Brackets):
@@ -129,7 +129,7 @@ class ExpressionReader:
         return Negative((node,)) if sign[0] == "-" else node
 
     def _die_with_edge(self) -> Node:
-        """Dice Maiden's `+d20` and `-d20`. Its `+d%` is for games that roll under."""
+        """Read Dice Maiden's `+d20` or `-d20`. Its `+d%` is for games that roll under."""
         scanner = self._scanner
         sign = scanner.text[scanner.next]
         self._notes.append(
@@ -231,7 +231,7 @@ class ExpressionReader:
         return self._after_brackets(parts[0])
 
     def _after_brackets(self, inside: Node) -> Node:
-        """`(4d6)d1` drops a die, as `4d6d1` does. `(1d4)d6` cannot, so it counts dice."""
+        """Read what follows brackets: `(4d6)d1` drops a die, but `(1d4)d6` rolls 1d4 dice."""
         scanner = self._scanner
         bare = inside if isinstance(inside, Pool) and not inside.modifiers else None
         if not scanner.after_space and scanner.peek(f"{DIE}|{OTHER_DIE}"):

@@ -1,4 +1,4 @@
-"""The limits of a roll, and the refusal that points at a place in it."""
+"""Defines the limits of a roll, and the error that points at a place in it."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ class Place:
     text: str
     position: int
     saved_as: str = ""
-    """The name of the saved roll that `text` is, if it is one."""
+    """If `text` is a saved roll, this is its name."""
 
     def __str__(self) -> str:
         start, end = max(0, self.position - _CONTEXT), self.position + _CONTEXT
@@ -38,7 +38,7 @@ class Place:
 
 
 class NotationError(RuleError):
-    """A fault in a roll. The message opens with its place, marked ► in the user's own text."""
+    """A roll has a fault. The message opens with its place, marked ► in the user's own text."""
 
     def __init__(self, place: Place, problem: str) -> None:
         super().__init__(place, problem)

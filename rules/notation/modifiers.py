@@ -23,11 +23,11 @@ from rules.text.errors import quoted
 class Spelling:
     action: Action
     test: str
-    """What a bare number after it means."""
+    """A bare number after the modifier is compared by this test."""
     default: int | None = None
-    """The number when none is typed."""
+    """This number is used when none is typed."""
     early: bool = False
-    """Dice Maiden's alone, which rerolls and explodes before it keeps, whatever the order typed."""
+    """Only Dice Maiden has it, so it applies before any keep, whatever the order typed."""
 
 
 _TOP_FACE = -1
@@ -98,7 +98,7 @@ _ROLL_AGAIN = {
 
 
 class ModifierReader:
-    """Reads one run of modifiers: those of a pool, or without one those of a list."""
+    """Reads one run of modifiers, which belong to a pool or, if none is given, to a list."""
 
     def __init__(
         self,
@@ -107,14 +107,17 @@ class ModifierReader:
         notes: list[str],
         pool: Pool | None = None,
     ) -> None:
-        """`name_at` finds saved rolls: one called L is still subtracted in `4d6-L`."""
+        """Start a reader.
+
+        `name_at` finds saved rolls, so that one called L is subtracted in `4d6-L`.
+        """
         self._scanner = scanner
         self._name_at = name_at
         self._notes = notes
         self._pool = pool
         self._modifiers: list[Modifier] = []
         self.edge = 0
-        """The sum of any `adv1` and `dis1`."""
+        """This is the sum of any `adv1` and `dis1`."""
 
     def read(self) -> tuple[Modifier, ...]:
         for count, match in enumerate(iter(self._take, None), 1):
@@ -235,7 +238,7 @@ class ModifierReader:
 
 
 def _endless(modifier: Modifier, pool: Pool) -> bool:
-    """Whether every face is picked, worked out from bounds because a die may be huge."""
+    """Tell whether a modifier picks every face. It works from bounds, as a die may be huge."""
     low, high, exact = pool.faces[0], pool.faces[-1], set()
     for selector in modifier.selectors:
         test, number = selector.test, selector.number

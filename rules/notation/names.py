@@ -1,4 +1,4 @@
-"""A member's saved rolls, and which names can be told apart from dice."""
+"""Finds a member's saved rolls in a text, and checks that their names differ from dice."""
 
 import re
 from collections import Counter
@@ -13,7 +13,7 @@ from rules.text.names import unmarked
 BUILT_IN = {"dndstats": "6x 4d6kh3"}
 EDGE_WORD = r"(?:adv(?:antage)?|dis(?:adv(?:antage)?)?)\b"
 DICE_OR_SUM = rf"(?<![^\W\d])(?:\d+ *)?{DIE}|[-+*/] *[\d(]|\b{LOOKS_LIKE_MODIFIER}"
-"""Notation in the midst of words."""
+"""This matches notation in the midst of words."""
 
 _RESERVED = {*SPELLINGS, *BUILT_IN, "x", "s", "nr", "ul"}
 
@@ -61,17 +61,17 @@ class SavedRolls:
         self._pattern = re.compile(rf" *({'|'.join(names)})(?![\w'])")
 
     def at(self, text: str, position: int) -> str:
-        """The name that starts there, after any spaces, if one does."""
+        """Return the saved roll's name that starts here after any spaces, or "" if none does."""
         match = self._pattern.match(text, position)
         return match[1] if match else ""
 
     def after(self, pattern: str, text: str, position: int = 0) -> re.Match[str] | None:
-        """The first match of `pattern` that a name follows."""
+        """Return the first match of `pattern` that is followed by a saved roll's name."""
         matches = re.compile(pattern).finditer(text, position)
         return next((match for match in matches if self.at(text, match.end())), None)
 
     def take(self, scanner: Scanner) -> tuple[str, str] | None:
-        """The name and text of the saved roll that comes next, if one does."""
+        """Take the saved roll that comes next, if one does, and return its name and text."""
         if name := self.at(scanner.text, scanner.at):
             scanner.at = scanner.next + len(name)
             name = " ".join(name.split())

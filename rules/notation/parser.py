@@ -1,4 +1,4 @@
-"""Text to syntax: a series of rolls, each with its repeats, edge and comment."""
+"""Parses text into a series of rolls, each with its repeats, advantage and comment."""
 
 from collections.abc import Mapping
 
@@ -19,7 +19,7 @@ _REPEAT_OF_NAME = r"(\d+)(?:x| *#) *"
 
 
 def parse(text: str, saved: Mapping[str, str]) -> tuple[list[Line], list[str]]:
-    """The rolls in `text`, and notes on any reading that its author might not expect."""
+    """Return the rolls in `text`, and notes on any reading that its author might not expect."""
     context = Context(SavedRolls(saved), _read_lines, length=len(text))
     return _read_lines(Scanner(text), context), context.notes
 
@@ -53,7 +53,7 @@ def _take_separator(scanner: Scanner, last: Line) -> bool:
 
 
 def _read_roll(scanner: Scanner, context: Context) -> list[Line]:
-    """One roll as typed, which is several lines if it names a saved roll with semicolons."""
+    """Read one roll. It gives several lines if it names a saved roll that has semicolons."""
     heading = read_heading(scanner, context.saved, context.notes)
     place = scanner.place()
     edges = read_edges(scanner)

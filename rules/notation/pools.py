@@ -41,9 +41,9 @@ class Member:
 @dataclass(eq=False)
 class Die(Member):
     earlier: list[tuple[int | Fraction, Action]] = field(default_factory=list)
-    """What it showed before, and what changed that."""
+    """Each pair is a value that the die showed before, and the action that changed it."""
     marks: set[Action] = field(default_factory=set)
-    """EXPLODE if it did, and the counts that it is in."""
+    """This holds EXPLODE if the die exploded, and each count that includes it."""
 
     def change(self, value: int | Fraction, cause: Action) -> None:
         self.earlier.append((self.value, cause))
@@ -75,7 +75,7 @@ def _select(selector: Selector, members: list[_M]) -> list[_M]:
 
 
 class RolledPool:
-    """The dice of `pool`, each drawn from `draw`, after all of its modifiers."""
+    """Draws the dice of `pool` from `draw`, and applies all of its modifiers."""
 
     def __init__(self, pool: Pool, draw: Callable[[], int]) -> None:
         self.pool = pool

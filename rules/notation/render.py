@@ -1,4 +1,4 @@
-"""Syntax and outcomes to plain text, which needs neither color nor a fixed-width font."""
+"""Writes rolls and their results as plain text, which needs no color or fixed-width font."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -43,7 +43,7 @@ _IMPLIED = {
 
 
 def reading(lines: Iterable[Line]) -> str:
-    """The roll in one canonical spelling. Typed in again, it is the same roll."""
+    """Write a roll in its canonical spelling, which reads back as the same roll."""
     return "; ".join(
         (f"{line.repeats}x " if line.repeats > 1 else "") + _written(line.expression)
         for line in lines
@@ -51,7 +51,7 @@ def reading(lines: Iterable[Line]) -> str:
 
 
 def working(outcome: Outcome) -> str:
-    """The expression with its dice, and any rounding that the total needed."""
+    """Write the expression with its dice, and any rounding that the total needed."""
     text, exact = _worked(outcome), Fraction(outcome.value)
     if exact.denominator == 1:
         return text
@@ -65,7 +65,7 @@ def working(outcome: Outcome) -> str:
 
 
 def rolled_pool(rolled: RolledPool) -> str:
-    """`2d20kh1 (19; dropped 5)`"""
+    """Write a pool with its dice, as in `2d20kh1 (19; dropped 5)`."""
     return f"{_written(rolled.pool)} ({_dice(rolled)})"
 
 

@@ -1,4 +1,4 @@
-"""A cursor that reads tidied text and reports places in the text as it was typed."""
+"""Scans tidied text, and reports places in the text as it was typed."""
 
 import re
 import unicodedata
@@ -26,9 +26,9 @@ _SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 END_OF_WORD = r"(?![^\W\d])"
 DIE = rf"d *(?:\d|%|f{END_OF_WORD})"
-"""The start of `d6`, `d%` or `dF`."""
+"""This matches the start of `d6`, `d%` or `dF`."""
 OTHER_DIE = r"[wкд](?=[\d%])"
-"""The German and Russian letters for `d`. Unlike it, they are words when spaced."""
+"""These are the German and Russian letters for `d`. Unlike `d`, they are words when spaced."""
 
 _LINK_LETTER = "ʘ"  # Stands for a whole link, which then reads as a word and never as notation.
 
@@ -38,7 +38,7 @@ def one_line(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Lower case, with a phone's signs and quotes as a keyboard's."""
+    """Convert a text to lower case, and a phone's signs and quotes to a keyboard's."""
     return text.translate(_PLAIN).casefold()
 
 
@@ -59,7 +59,7 @@ class Scanner:
 
     @property
     def next(self) -> int:
-        """Where the next thing that is not a space starts."""
+        """Return the position of the next character that is not a space."""
         return len(self.text) - len(self.text[self.at :].lstrip())
 
     @property
@@ -75,13 +75,13 @@ class Scanner:
         return match
 
     def adopt_die_letter(self) -> None:
-        """If a die such as `3w20` is next, read its letter as `d` from here on."""
+        """Read the letter of a die such as `3w20` as `d` from here on, if such a die is next."""
         if match := self.peek(rf"\d*({OTHER_DIE})"):
             die = rf"(?<![^\W\d]){match[1]}(?=[\d%])"
             self.text = self.text[: self.at] + re.sub(die, "d", self.text[self.at :])
 
     def integer(self, match: re.Match[str], group: int | str) -> int:
-        """The digits of a matched number, without its decimal point."""
+        """Return the digits of a matched number as an integer, ignoring its decimal point."""
         digits = match[group].removeprefix("0.").replace(".", "")
         if len(digits) > MAX_DIGITS:
             problem = f"A number has at most {MAX_DIGITS} digits. Use a shorter one."
@@ -89,7 +89,7 @@ class Scanner:
         return int(digits)
 
     def typed(self, start: int, end: int) -> str:
-        """The user's own words between two positions."""
+        """Return the user's own words between two positions."""
         return " ".join(self._typed[self._origins[start] : self._origins[end]].split())
 
     def place(self, at: int | None = None) -> Place:

@@ -1,4 +1,4 @@
-"""What a roll means, with every spelling already settled."""
+"""Defines the tree of a parsed roll, which is the same however the roll was spelled."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from rules.notation.faults import Place
 
 
 class Action(StrEnum):
-    """What a modifier does. The value is its canonical spelling."""
+    """Says what a modifier does. The value is its canonical spelling."""
 
     KEEP = "k"
     DROP = "p"
@@ -40,7 +40,7 @@ RANKS = {"h", "l", "m"}
 
 @dataclass(frozen=True)
 class Selector:
-    """The `number` highest, lowest or middle dice (h, l, m), or those that compare so with it."""
+    """Picks the `number` highest, lowest or middle dice (h, l, m), or compares each die with it."""
 
     test: str
     number: int
@@ -48,7 +48,7 @@ class Selector:
 
 @dataclass(frozen=True)
 class Modifier:
-    """An action on the dice that any of the selectors picks."""
+    """Applies an action on the dice that any of the selectors picks."""
 
     action: Action
     selectors: tuple[Selector, ...]
@@ -67,14 +67,14 @@ class Pool:
     fate: bool = False
     modifiers: tuple[Modifier, ...] = ()
     edge: int = 0
-    """Extra dice for advantage, or if negative for disadvantage."""
+    """This many extra dice are rolled for advantage or, if it is negative, for disadvantage."""
 
     @property
     def faces(self) -> range:
         return range(-1, 2) if self.fate else range(1, self.sides + 1)
 
     def spelled_out(self) -> "Pool":
-        """The same pool with its edge as more dice and a first modifier that discards them."""
+        """Return this pool with its edge as extra dice and a modifier that discards them."""
         if not self.edge:
             return self
         best, worst = "hl" if self.edge > 0 else "lh"
@@ -88,7 +88,7 @@ class Pool:
 
 @dataclass(frozen=True)
 class Sized:
-    """`(1d4)d6`: a pool whose count is what the part comes to."""
+    """A pool whose number of dice is itself rolled, as in `(1d4)d6`."""
 
     parts: tuple["Node"]
     pool: Pool
@@ -101,7 +101,7 @@ class Brackets:
 
 @dataclass(frozen=True)
 class Group:
-    """A list such as `(1d8, 1d6)kh1`: the sum of the parts that its modifiers leave."""
+    """A list such as `(1d8, 1d6)kh1`, which adds up the parts that its modifiers keep."""
 
     parts: tuple["Node", ...]
     modifiers: tuple[Modifier, ...]
@@ -120,7 +120,7 @@ class Labeled:
 
 @dataclass(frozen=True)
 class Chain:
-    """Parts joined by signs of one precedence. Flat, so that a long sum is not a deep tree."""
+    """Joins parts by signs of one precedence. It is flat, so that a long sum is not a deep tree."""
 
     parts: tuple["Node", ...]
     signs: tuple[tuple[str, Place], ...]
@@ -146,7 +146,7 @@ def walk(node: Node) -> Iterator[Node]:
 
 
 def pools(node: Node) -> list[Pool]:
-    """Those that roll dice. One whose count is yet to be rolled has a count of 0."""
+    """Return the pools that roll dice. One whose count is yet to be rolled has a count of 0."""
     return [
         each.pool if isinstance(each, Sized) else each
         for each in walk(node)
@@ -155,5 +155,5 @@ def pools(node: Node) -> list[Pool]:
 
 
 def joined(comments: Iterable[str], separator: str = ", ") -> str:
-    """Comments or labels as one, without blanks or repeats."""
+    """Join comments or labels, leaving out blanks and repeats."""
     return separator.join(dict.fromkeys(filter(None, comments)))

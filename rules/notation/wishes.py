@@ -1,4 +1,4 @@
-"""Plain words that ask for something to be done to dice, and the notation that does it."""
+"""Recognizes plain words that ask for something to be done to dice, and suggests the notation."""
 
 import re
 
@@ -28,7 +28,7 @@ _OTHERS = {
 
 
 def find_wish(words: str) -> tuple[re.Match[str], str] | None:
-    """Where folded words ask for an operation, and what to write instead."""
+    """Find where folded words ask for an operation, and return that with the notation for it."""
     if match := _SORTING.search(words):
         return match, f"{_sorting_modifier(match[0])} right after the dice"
     for pattern, notation in _OTHERS.items():

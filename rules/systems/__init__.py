@@ -1,4 +1,4 @@
-"""The systems that Fracas ships. The first is the default."""
+"""Lists the systems that Fracas ships. The first is the default."""
 
 from collections import UserDict
 from importlib.resources import files
@@ -17,7 +17,7 @@ from rules.text.names import fold
 
 
 class Systems(UserDict[str, Any]):
-    """The systems that can be chosen somewhere, by id.
+    """Holds the systems that can be chosen somewhere, by id.
 
     One may be given as a rulebook's text, which is not read until that system is looked up.
     """
@@ -27,7 +27,7 @@ class Systems(UserDict[str, Any]):
         return load(system) if isinstance(system, str) else system
 
     def named(self, typed: str) -> System:
-        """The system with this id, in any case."""
+        """Return the system with this id, in any case."""
         return self[self.id_of(typed)]
 
     def id_of(self, typed: str) -> str:
@@ -36,7 +36,7 @@ class Systems(UserDict[str, Any]):
         return fold(typed)
 
     def rulebook(self, id_: str) -> str:
-        """The text of the rulebook with this id, unread. Empty if there is none."""
+        """Return the unread text of the rulebook with this id, or "" if there is none."""
         system = self.data.get(id_, "")
         return system if isinstance(system, str) else text_of(system)
 
@@ -58,5 +58,5 @@ DEFAULT_SYSTEM = next(iter(SYSTEMS))
 
 
 def get_system(typed: str) -> System:
-    """The shipped system with this id, in any case."""
+    """Return the shipped system with this id, in any case."""
     return SYSTEMS.named(typed)

@@ -1,1 +1,1 @@
-"""Names, stats, errors and numbers, as people type and read them."""
+"""Handles names, stats, errors and numbers as people type and read them."""

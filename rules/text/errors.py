@@ -1,24 +1,27 @@
-"""The one error that bad input raises, and the wording that goes with it."""
+"""Defines the error that bad input raises, and helps to word its messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 from heapq import nlargest
 
 _COMPARED = 12
-"""The most names that a typo is closely compared with, at up to a millisecond each."""
+"""A typo is closely compared with at most this many names, as each takes up to a millisecond."""
 
 
 class RuleError(Exception):
-    """A refusal. Its plain-text message names the cause and the way out, and holds no secret."""
+    """A request was refused.
+
+    The plain-text message names the cause and the way out, and no secret.
+    """
 
 
 def quoted(text: str, limit: int = 64) -> str:
-    """A user's words inside a message, cut so that the rest of the message stays in sight."""
+    """Put a user's words in quotes, cut short so that the rest of a message stays in sight."""
     return f"“{text if len(text) <= limit else text[: limit - 1] + '…'}”"
 
 
 def listed(words: Iterable[str], joiner: str = "or", limit: int = 12) -> str:
-    """`a, b or c`, ending in a count when there are too many to read."""
+    """Join words as `a, b or c`, ending in a count when there are too many to read."""
     items = list(words)
     if len(items) > limit:
         items = [*items[:limit], f"{len(items) - limit} more"]

@@ -1,4 +1,4 @@
-"""The parts of a user's text that only work whole: server emoji, channel links and URLs."""
+"""Finds the parts of a user's text that only work whole: server emoji, channel links and URLs."""
 
 import re
 from collections.abc import Callable
@@ -15,11 +15,11 @@ _URL = (
 LINK = re.compile(
     rf"{SERVER_EMOJI.pattern}|{CHANNEL.pattern}|(?P<open><(?={_URL}>))?(?P<url>{_URL})(?(open)>)"
 )
-"""Any of the three. The group `url` is a URL without the `<` and `>` that may be around it."""
+"""This matches all three kinds. The group `url` is a URL without any `<` and `>` around it."""
 
 
 def rewrite(text: str, words: Callable[[str], str], link: Callable[[re.Match[str]], str]) -> str:
-    """Each link goes through `link`, and what lies between them through `words`."""
+    """Rewrite a text, passing each link through `link` and the text between through `words`."""
     pieces, done = [], 0
     for found in LINK.finditer(text):
         pieces += [words(text[done : found.start()]), link(found)]

@@ -1,4 +1,4 @@
-"""Names as people type them: cleaning, comparing, numbering and looking up."""
+"""Cleans, compares, numbers and looks up names as people type them."""
 
 import re
 import unicodedata
@@ -33,26 +33,29 @@ _WORD = re.compile(rf'{SERVER_EMOJI.pattern}|[{_EMOJI}]|[^\s,()"<{_EMOJI}]+')
 
 
 def visible(text: str) -> str:
-    """The text without characters that could disguise it or disturb what is around it."""
+    """Remove the characters that could disguise a text or disturb what is around it."""
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
 def plain(text: str) -> str:
-    """The text as a desktop keyboard would have typed it."""
+    """Return the text as a desktop keyboard would have typed it."""
     if text.isascii() and text.isprintable():  # Autocomplete may go through thousands of names.
         return text
     return unicodedata.normalize("NFKC", visible(text)).translate(_PHONE_PUNCTUATION)
 
 
 def _remembered(form: Callable[[str], T]) -> Callable[[str], T]:
-    """Every look-up goes through the same few names. Longer text would only fill the cache."""
+    """Cache a function of a name.
+
+    Texts too long to be names skip the cache, so as not to fill it.
+    """
     cached = lru_cache(512)(form)
     return lambda text: cached(text) if len(text) <= 2 * MAX_NAME else form(text)
 
 
 @_remembered
 def fold(name: str) -> str:
-    """The form in which two names count as the same. It is stored, so it must not change."""
+    """Return the form in which names are compared. It is stored, so it must never change."""
     return " ".join(plain(name).casefold().replace("\u200c", "").replace("\u200d", "").split())
 
 
@@ -66,7 +69,7 @@ def clean_name(typed: str, what: str = "name") -> str:
 
 
 def numbered(name: str, count: int, taken: Iterable[str]) -> list[str]:
-    """`count` names that nobody has: the name itself if it can be, else Raider 1, Raider 2…"""
+    """Return `count` unused names: the name itself if possible, or else numbered ones."""
     folded = {fold(other) for other in taken}
     if count == 1 and fold(name) not in folded and fold(f"{name} 1") not in folded:
         return [name]
@@ -82,7 +85,7 @@ def numbered(name: str, count: int, taken: Iterable[str]) -> list[str]:
 
 
 class _Name:
-    """A name in ever looser forms, each worked out when it is first compared."""
+    """Holds a name in ever looser forms, each worked out when it is first compared."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -110,21 +113,24 @@ _forms = _remembered(_Name)
 
 
 def unmarked(name: str) -> str:
-    """The folded name without accents, apostrophes or dots: Zoë O’Hara is `zoe ohara`."""
+    """Fold a name and strip accents, apostrophes and dots, so that Zoë O’Hara is `zoe ohara`."""
     return _forms(name).unmarked
 
 
 def whole_name(typed: str, names: Iterable[str]) -> str | None:
-    """The one name that is `typed` in full, give or take its case, marks and spacing.
+    """Return the one name that `typed` matches in full, ignoring case, marks and spacing.
 
-    For text that need not be a name at all, where part of one would be a wrong guess.
+    Use this on text that need not be a name at all, where a partial match would be a wrong guess.
     """
     matches = _whole_names(_forms(typed), list(map(_forms, names)))
     return matches[0] if len(matches) == 1 else None
 
 
 def narrow(typed: str, names: Iterable[str]) -> list[str]:
-    """For autocomplete: the names that hold `typed`, and first those that start with it."""
+    """Return the names that contain `typed`, for autocomplete.
+
+    Those that start with it come first.
+    """
     if not (wanted := _forms(typed).squeezed):
         return list(names)
     found = [name for name in map(_forms, names) if wanted in name.squeezed]
@@ -139,7 +145,7 @@ def look_up(
     hint: str = "",
     aliases: Mapping[str, T] | None = None,
 ) -> T:
-    """The thing with this name or folded alias, or the only one whose name has these words.
+    """Find a thing by its name, by a folded alias, or by words that only its name has.
 
     Marks may be left out, unless they are all that tells two names apart.
     """
@@ -157,7 +163,7 @@ def look_up(
 def look_up_all(
     typed: str, things: Mapping[str, T], what: str, aliases: Mapping[str, T] | None = None
 ) -> list[T]:
-    """The things in a list with commas, whose names may hold commas themselves."""
+    """Look up each name in a list with commas. The names may hold commas themselves."""
     known = {_forms(name).squeezed for name in things}
     spans = sorted({name.count(",") + 1 for name in known}, reverse=True)
     parts = typed.split(",")
@@ -175,7 +181,7 @@ def look_up_all(
 
 
 def _whole_names(wanted: _Name, names: list[_Name]) -> list[str]:
-    """Those that match most closely."""
+    """Return the names that equal `wanted` in the strictest form in which any does."""
     for form in map(attrgetter, ("folded", "unmarked", "squeezed")):
         if (key := form(wanted)) and (matches := [n.text for n in names if form(n) == key]):
             return matches
@@ -190,5 +196,5 @@ def _with_words(wanted: _Name, names: list[_Name]) -> list[str]:
 
 
 def _words(text: str) -> str:
-    """Its words between single spaces, so that one such text is in another only by whole words."""
+    """Put single spaces around each word, so that a substring test matches only whole words."""
     return " ".join(("", *_WORD.findall(text), ""))

@@ -1,4 +1,4 @@
-"""The `key=value` notation of stats, options, circumstances and orders."""
+"""Reads and writes the `key=value` notation of stats, options, circumstances and orders."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -8,12 +8,12 @@ from rules.text.links import SERVER_EMOJI
 from rules.text.names import MAX_NAME, clean_name, fold, plain, whole_name
 
 Stats = Mapping[str, str]
-"""Values as typed, by canonical key. What has a name of its own is `weapon.Name` and so on."""
+"""Stats map canonical keys to values as typed. Named things have keys such as `weapon.Name`."""
 
 MAX_STATS_LENGTH = 4000
 WEAPON, SKILL, ITEM, AMMO, COUNTER = "weapon", "skill", "item", "ammo", "counter"
 NAMED = (WEAPON, SKILL, ITEM, AMMO, COUNTER)
-"""The keys that are followed by a dot and any name."""
+"""These keys are followed by a dot and any name."""
 NOTE = "note"
 
 _SEPARATORS = " \t\r\n,;"
@@ -49,7 +49,7 @@ def parse_stats(typed: str) -> dict[str, str]:
 
 
 def gather_stats(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Stats from keys and values that are already apart, as in a file's columns."""
+    """Build stats from keys and values that are already apart, as in a file's columns."""
     stats: dict[str, str] = {}
     for typed_key, typed_value in pairs:
         key = canonical_key(typed_key)
@@ -73,7 +73,7 @@ def canonical_key(typed: str) -> str:
 
 
 def format_stats(stats: Stats, separator: str = " ") -> str:
-    """Text that `parse_stats` reads back as the same stats."""
+    """Write stats as text that `parse_stats` reads back unchanged."""
     pairs = []
     for key, value in stats.items():
         head, dot, name = key.partition(".")
@@ -92,7 +92,7 @@ def require_room(stats: Stats, before: Stats) -> None:
 
 
 def merge_stats(old: Stats, changes: Stats) -> dict[str, str]:
-    """The old stats with changes on top. The value `default` takes a key away."""
+    """Return the old stats with changes on top. The value `default` takes a key away."""
     changes = respelled(changes, old)
     changed = {fold(key) for key in changes}
     kept = {key: value for key, value in old.items() if fold(key) not in changed}
@@ -100,7 +100,7 @@ def merge_stats(old: Stats, changes: Stats) -> dict[str, str]:
 
 
 def respelled(changes: Stats, old: Stats) -> dict[str, str]:
-    """The changes, with a key such as `weapon.Epee` spelled as the old stats' `weapon.Épée`."""
+    """Respell the keys of changes to match the old stats, so `weapon.Epee` means `weapon.Épée`."""
     given = {fold(key) for key in changes}
     spelled = {}
     for key, value in changes.items():
@@ -111,7 +111,7 @@ def respelled(changes: Stats, old: Stats) -> dict[str, str]:
 
 
 def _keys(text: str) -> list[re.Match[str]]:
-    """A note is prose: after `note=`, a colon or a word such as `item.` starts no new key."""
+    """Find the keys in a text. A note is prose, so in it a colon or `item. ` starts no new key."""
     keys: list[re.Match[str]] = []
     at = 0
     while key := _KEY.search(text, at):
@@ -125,7 +125,7 @@ def _keys(text: str) -> list[re.Match[str]]:
 
 
 def _as_pairs(stray: str) -> str:
-    """What was probably meant by some words without `=`."""
+    """Guess the `key=value` pairs that were meant by some words without `=`."""
     text = re.sub(r"(?i)\b([a-z]{2,})([+-]?\d+)\b", r"\1 \2", stray)
     words = re.findall(r"[^\s,;=:]+", text)
     is_key = [bool(re.fullmatch(r"(?i)[a-z][a-z_-]*", word)) for word in words]
@@ -142,7 +142,7 @@ def _as_pairs(stray: str) -> str:
 
 
 def _quote(text: str) -> str:
-    """Inside quotes, a quote is doubled."""
+    """Quote a text that holds `=` or `:`, doubling any quotes inside it."""
     return '"{}"'.format(text.replace('"', '""')) if re.search("[=:]", text) else text
 
 

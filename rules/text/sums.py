@@ -1,11 +1,11 @@
-"""The wording of sums, in lines that fit a phone."""
+"""Writes out sums in lines that fit a phone."""
 
 from collections.abc import Iterable
 
 CARD_WIDTH = 40
 
 Term = tuple[str, int]
-"""A named part of a sum."""
+"""A term is a named part of a sum."""
 Terms = tuple[Term, ...]
 
 
@@ -14,27 +14,27 @@ def total_of(terms: Iterable[Term]) -> int:
 
 
 def numeral(number: int) -> str:
-    """With a true minus sign."""
+    """Write a number with a true minus sign."""
     return str(number).replace("-", "−")
 
 
 def counted(number: int, noun: str) -> str:
-    """`1 cell` or `2 cells`"""
+    """Write a number with its noun, as in `1 cell` or `2 cells`."""
     return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def worded(terms: Iterable[Term]) -> list[str]:
-    """`+ 2 mod` and `− 1 cover`, without those that are 0."""
+    """Write each term that is not 0, as in `+ 2 mod` or `− 1 cover`."""
     return [f"{signed(value)} {name}" for name, value in terms if value]
 
 
 def signed(number: int) -> str:
-    """A term of a sum: `+ 2` or `− 2`."""
+    """Write a number as a term of a sum: `+ 2` or `− 2`."""
     return f"{'−' if number < 0 else '+'} {abs(number)}"
 
 
 def wrapped(first: str, *pieces: str) -> list[str]:
-    """Lines that fit a phone, never broken inside a piece."""
+    """Join pieces into lines that fit a phone, never breaking inside a piece."""
     lines = [first]
     for piece in pieces:
         if len(lines[-1]) + len(piece) < CARD_WIDTH:
@@ -45,7 +45,7 @@ def wrapped(first: str, *pieces: str) -> list[str]:
 
 
 def made_up_of(title: str, parts: Terms | None) -> list[str]:
-    """`Armor 3 = 2 chain + 1 shield`, or nothing if the parts are secret or there are none."""
+    """Write `Armor 3 = 2 chain + 1 shield`, or nothing if the parts are secret or absent."""
     if not parts:
         return []
     first, *rest = (f"{value} {name}" for name, value in parts)

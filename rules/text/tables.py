@@ -1,4 +1,4 @@
-"""A table of exact numbers, as it is printed."""
+"""Prints a table of exact numbers."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,18 +12,18 @@ from rules.text.figures import fixed
 class Table:
     title: str
     corner: str
-    """What the rows are."""
+    """This heading says what the rows are."""
     columns: Sequence[str]
     rows: Mapping[str, Sequence[Fraction]]
     rounded: Callable[[Fraction], str] = fixed
 
     def cells(self) -> list[list[str]]:
-        """The headings, then each row, as printed."""
+        """Return the headings and then each row, as text."""
         body = ([label, *map(self.rounded, values)] for label, values in self.rows.items())
         return [[self.corner, *self.columns], *body]
 
     def lines(self) -> list[str]:
-        """For a fixed-width font. A heading's words are stacked, to keep its column narrow."""
+        """Lay the table out for a fixed-width font, stacking headings' words to keep it narrow."""
         headings, *body = self.cells()
         words = (heading.replace("_", " ").split()[::-1] for heading in headings)
         grid = [*reversed(list(zip_longest(*words, fillvalue=""))), *body]

@@ -1,4 +1,4 @@
-"""Refusals whose way out depends on where the fight is played, and on who referees it."""
+"""Defines refusals whose way out depends on where the fight is played, and on who referees it."""
 
 from enum import Enum
 
@@ -6,7 +6,7 @@ from rules.text.errors import RuleError
 
 
 class WayOut(Enum):
-    """Each value is the wording for a program that has no commands of its own to name."""
+    """Lists what a refused user can do next. Each value is the wording that names no command."""
 
     BEGIN = "Begin it first."
     SEE_TURN = "Play the turn that is up."
@@ -35,7 +35,7 @@ class WayOut(Enum):
 
 
 class BlockedError(RuleError):
-    """A refusal whose way out its caller may put in other words, filled from `details`."""
+    """A request was refused, with a way out that the caller may reword using `details`."""
 
     def __init__(self, cause: str, way_out: WayOut, details: dict[str, str] | None = None) -> None:
         super().__init__(cause, way_out, details)
@@ -49,4 +49,4 @@ class BlockedError(RuleError):
 
 
 class NoChangeError(RuleError):
-    """What was asked for is so already."""
+    """The request was refused because it would change nothing."""

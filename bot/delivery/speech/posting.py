@@ -20,11 +20,11 @@ from bot.store.queries.speeches import Shown, Speech
 from bot.store.unit import reading, writing
 
 _NOTICE, _PORTRAIT = -1, -2
-"""In the place of a part's number."""
+"""These stand in for a part's number, for the messages that are not parts of the speech."""
 
 
 class SpeechPoster:
-    """Serves one owed message. Webhooks take no nonce, so each message is on record at once."""
+    """Delivers one owed speech. Webhooks take no nonce, so each message is recorded at once."""
 
     def __init__(
         self,
@@ -34,7 +34,7 @@ class SpeechPoster:
         send: Callable[[int, Post], Awaitable[int]],
         edit: Callable[[int, Post], Awaitable[bool]],
     ) -> None:
-        """`send` and `edit` are for the bot's own messages."""
+        """Set up the poster. `send` and `edit` are used for the bot's own messages."""
         self._client = client
         self._database = database
         self._owed = owed
@@ -147,7 +147,10 @@ class SpeechPoster:
                 await self._send(_NOTICE, stand_ins.addressed(render.advice(why), told))
 
     async def _avatar(self, speech: Speech) -> str:
-        """An avatar must be a link, so an upload is posted once, and again if that message goes."""
+        """Return a link to a speech's portrait, or "" if there is none to be had.
+
+        An avatar must be a link, so an upload is posted once, and again if that message is deleted.
+        """
         key = speech.portrait
         if not KEY.fullmatch(key):
             return key
@@ -170,14 +173,17 @@ class SpeechPoster:
         return ""
 
     async def _picture_in(self, message_id: int) -> str:
-        """Without its query, a link is one that Discord renews by itself."""
+        """Return the link to a message's picture without its query, so that Discord renews it."""
         with suppress(discord.NotFound):
             for file in (await self._channel.fetch_message(message_id)).attachments:
                 return file.url.partition("?")[0]
         return ""
 
     async def _record(self, speech: Speech, shown: Shown, *, first: bool) -> bool:
-        """False if the speech was deleted while its message was on the way."""
+        """Store a posted message.
+
+        Return False if its speech was deleted while it was on the way.
+        """
         async with writing(self._database, speech.guild_id) as store:
             if not await store.speeches.get(speech.guild_id, speech.id):
                 return False
@@ -187,7 +193,10 @@ class SpeechPoster:
         return True
 
     async def _delete(self, webhook: ChannelWebhook, messages: Sequence[Shown]) -> None:
-        """One whose webhook is lost takes Manage Messages, or else a moderator."""
+        """Delete messages.
+
+        If one's webhook is lost and the bot may not delete it, ask a moderator.
+        """
         stranded: list[str] = []
         for one in messages:
             if one.webhook:

@@ -18,7 +18,7 @@ RETRY_SECONDS = 1
 MOST_SEARCHED = 2000
 MOST_TRIES = 5
 TRIES_SPAN = timedelta(minutes=5)
-"""How often discord.py makes one request, and a generous bound on how long that goes on."""
+"""discord.py makes one request this many times, and is done well within this span."""
 
 
 async def unrecorded(

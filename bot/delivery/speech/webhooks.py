@@ -1,4 +1,4 @@
-"""The bot's one webhook in a channel, which also serves that channel's threads.
+"""Manages the bot's one webhook in a channel, which also serves that channel's threads.
 
 Its token is asked for at each use and never kept, so no database, backup or export can hold it.
 """
@@ -22,21 +22,21 @@ from bot.delivery.discord_errors import (
 
 NAME = "Fracas"
 SELF_TEST_NAME = "Fracas self-test"
-"""Of the doctor's webhook. The bot leaves it alone, as it is deleted in a moment."""
+"""The doctor's webhook has this name. The bot leaves it alone, as it is deleted in a moment."""
 TOO_MANY = (30007, 30058)
 
 _creating: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
 
 class WebhookError(Exception):
-    """The words can still go as a card. `why` is empty if nobody could mend it."""
+    """The webhook failed, but the words can go as a card. `why` is empty if nobody can mend it."""
 
     def __init__(self, why: str = "") -> None:
         self.why = why
 
 
 class ChannelWebhook:
-    """Serves one owed message. It raises WebhookError when Discord says no."""
+    """Uses a channel's webhook for one owed message, and raises WebhookError if Discord refuses."""
 
     def __init__(self, client: discord.Client, channel_id: int, parent_id: int | None) -> None:
         self._client = client
@@ -45,7 +45,7 @@ class ChannelWebhook:
         self._own: dict[int, discord.Webhook] | None = None
 
     async def ready(self) -> discord.Webhook:
-        """Made if there is none. Two threads that need it at once make only one."""
+        """Return the webhook, making one if need be. Two threads that ask at once make only one."""
         async with _creating.setdefault(self._home_id, asyncio.Lock()):
             if not (own := await self._find()):
                 with _translated():
@@ -58,7 +58,7 @@ class ChannelWebhook:
         return set(await self._find())
 
     async def send(self, name: str, avatar_url: str, content: str) -> tuple[int, int]:
-        """Returns the ids of the message and of the webhook."""
+        """Post under a character's name, and return the ids of the message and of the webhook."""
         webhook = await self.ready()
         with _translated():
             message = await webhook.send(

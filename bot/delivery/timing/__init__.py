@@ -1,1 +1,1 @@
-"""What happens by the clock: the timer, the record of downtime, and chores."""
+"""Runs what happens by the clock: the timer, the record of downtime, and chores."""

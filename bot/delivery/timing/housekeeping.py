@@ -1,4 +1,4 @@
-"""Chores that nobody asks for: backups, and deleting data that has outlived its use."""
+"""Runs the chores that nobody asks for: backups, and deleting data that has outlived its use."""
 
 import asyncio
 import logging
@@ -29,7 +29,10 @@ class Housekeeper:
         shards: Shards,
         removed_from: Callable[[int], bool | None],
     ) -> None:
-        """`removed_from` tells whether the bot is out of a server, or None if that is not known."""
+        """Set up the chores.
+
+        `removed_from` tells if the bot is out of a server, or None if unsure.
+        """
         self._database = database
         self._clock = clock
         self._shards = shards
@@ -39,7 +42,7 @@ class Housekeeper:
         self._images_checked_on = 0
 
     async def run_chores(self) -> None:
-        """Each chore does only what is due, and one that fails holds up no other."""
+        """Run each chore that is due. One that fails holds up no other."""
         purges = self._check_servers, self._purge_drafts, self._free_images
         for chore in (*purges, self._scrub, self._back_up):
             try:

@@ -1,4 +1,4 @@
-"""The record of when the bot was there, so that nobody pays for time that it did not see."""
+"""Records when the bot was running, so that nobody loses time that it did not see."""
 
 import logging
 from collections.abc import Callable
@@ -15,11 +15,11 @@ from bot.store.shards import Shards
 from bot.store.unit import reading, writing
 
 HEARTBEAT = 60
-"""How often the bot notes that it is there. Twice as long without a note is an outage."""
+"""The bot notes that it is running this often. Twice as long without a note is an outage."""
 OUTAGES_KEPT = 100
-"""Of the bot, and of each server."""
+"""This many outages are kept for the bot, and as many for each server."""
 SERVERS_KEPT = 2500
-"""As many as a shard can have."""
+"""This is as many as a shard can have."""
 END_OF_TIME = 2**62
 
 logger = logging.getLogger(__name__)
@@ -29,10 +29,10 @@ class PresenceNote(BaseModel):
     seen_at: int | None = None
     outages: list[Outage] = Field(default_factory=list)
     unavailable: dict[int, int] = Field(default_factory=dict)
-    """Since when, for each server that Discord cannot reach."""
+    """Each of these servers has been unavailable since this time."""
     server_outages: dict[int, list[Outage]] = Field(default_factory=dict)
     set_back: tuple[int, int] | None = None
-    """From when to when the clock went back, until every deadline has been moved with it."""
+    """The clock went back from and to these times. It is kept until every deadline has moved."""
 
 
 class Presence:
@@ -46,18 +46,21 @@ class Presence:
         self._key = f"presence:{shards}"
         self._note = PresenceNote()
         self._last_gap = 0
-        """The seconds by which the time last went forward or back unseen."""
+        """The time last went forward or back unseen by this many seconds."""
 
     @property
     def held(self) -> set[int]:
-        """The servers whose deadlines wait."""
+        """Return the servers whose deadlines wait."""
         return set(self._note.unavailable)
 
     def outages(self, guild_id: int) -> list[Outage]:
         return sorted([*self._note.outages, *self._note.server_outages.get(guild_id, ())])
 
     async def start(self) -> None:
-        """Call it before any command, which would otherwise mix the new time with the old."""
+        """Catch up with the time.
+
+        Call this before any command, which would mix old and new times.
+        """
         await self._record(self._clock(), 0, None)
         await self._move_deadlines_back()
 

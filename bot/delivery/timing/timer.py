@@ -1,4 +1,4 @@
-"""The one timer: each tick, it wakes the fights and delivers the messages that have come due."""
+"""Runs the one timer, which on each tick wakes the fights and sends the messages that are due."""
 
 import asyncio
 import logging
@@ -60,7 +60,7 @@ class Timer:
             await asyncio.gather(*self._dispatcher.deliveries)
 
     def _warn(self, now: int, error: StorageError) -> None:
-        """Not on every tick: the log may be on the disk that is full."""
+        """Log a warning, but not on every tick, since the log may be on the disk that is full."""
         if abs(now - self._warned_at) >= HEARTBEAT:
             self._warned_at = now
             logger.warning("Timers wait: %s", error)

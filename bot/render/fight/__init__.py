@@ -1,1 +1,1 @@
-"""The messages of a fight: cards, prompts, the tracker, menus and the recap."""
+"""Renders the messages of a fight: cards, prompts, the tracker, menus and the recap."""

@@ -1,4 +1,4 @@
-"""The card of a log entry."""
+"""Renders the card of a log entry."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -83,7 +83,7 @@ def _campaign_buttons(shown: EntryView, *, with_details: bool = False) -> list[B
 
 
 def unlogged(events: Sequence[Event], narration: str, speaker: str) -> Post:
-    """What happened outside any fight."""
+    """Render the card of something that happened outside any fight."""
     headline, *working = (line for event in events for line in event.lines())
     result = panel(headline, text.fit([text.escape(line) for line in working], 1000, "left out"))
     embeds, whole = narration_embeds(narration, speaker)
@@ -91,12 +91,12 @@ def unlogged(events: Sequence[Event], narration: str, speaker: str) -> Post:
 
 
 def refusal(reason: str, narration: str) -> Post:
-    """Discord has cleared what was typed, so the narration comes back to be copied."""
+    """Render a refusal, with the narration to copy, since Discord has cleared what was typed."""
     return notice(f"⚠️ {reason}").with_words(narration)
 
 
 def details(shown: EntryView, page: int) -> Post:
-    """All the working that the viewer may know."""
+    """Render a page of all the working of an entry that the viewer may know."""
     lines = blocks(shown)
     if shown.kind == "roll":
         result = shown.narration or "Only the GM and the one who rolled can see the result."
@@ -112,7 +112,7 @@ def details(shown: EntryView, page: int) -> Post:
 
 
 def blocks(shown: EntryView, working: int | None = None) -> list[str]:
-    """An entry in markdown, with at most so many lines of each event's arithmetic."""
+    """Write an entry as markdown, with at most `working` lines of each event's arithmetic."""
     gap = "" if shown.undone_by or working == 0 else "\n"
     lines = [
         f"{gap * bool(place)}{text.bold(line)}" if headline else text.escape(line)
@@ -125,7 +125,10 @@ def blocks(shown: EntryView, working: int | None = None) -> list[str]:
 
 
 def _address(shown: EntryView) -> tuple[str, list[int]]:
-    """Whom the card tells what, as far as a message has room, or else whom it is about."""
+    """Return the text above a card, and the users whom it pings.
+
+    It says what the card tells whom, as far as a message has room, and whom the card is about.
+    """
     told: dict[str, list[str]] = {}
     for user_id, words in shown.pings.items():
         told.setdefault(words, []).append(text.mention(user_id))

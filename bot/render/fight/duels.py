@@ -1,4 +1,4 @@
-"""A challenge, and the ladder."""
+"""Renders a challenge, and the ladder."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from bot.views import ChallengeView, Ladder, Ranking
 CLOSED_CHALLENGE = "The terms and sheets, as they were offered:"
 SHEET_ROOM = 2000
 TOP = 5
-"""How many of each ladder are shown when there are several."""
+"""This many of each ladder are shown when there are several."""
 
 
 def challenge(view: ChallengeView) -> Post:

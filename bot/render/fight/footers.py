@@ -1,4 +1,4 @@
-"""The line under an entry, on its card and in transcripts."""
+"""Writes the line under an entry, on its card and in transcripts."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The list of fights, and a page of one's log."""
+"""Renders the list of fights, and a page of one's log."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ def fight_list(fights: Sequence[FightLink], page: int) -> Post:
 
 
 def log_page(page: LogPage) -> Post:
-    """Each entry is cut to its share of the page."""
+    """Render a page of the log, with each entry cut to its share of the page."""
     share = (text.MAX_DESCRIPTION - 300) // max(LogPage.LENGTH, len(page.entries))
     blocks = []
     for shown in page.entries:

@@ -1,4 +1,4 @@
-"""Private menus of buttons: who acts, what they do, whom to join as, and confirmations."""
+"""Renders private menus of buttons: who acts, what they do, whom to join as, and confirmations."""
 
 from collections.abc import Sequence
 

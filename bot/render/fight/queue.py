@@ -1,4 +1,4 @@
-"""An action that waits for its turn or for consent, and its words when it is given up."""
+"""Renders an action that waits for its turn or for consent, and its words when it is given up."""
 
 from bot.render import text
 from bot.render.post import Button, Post, button, notice

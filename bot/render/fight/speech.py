@@ -1,4 +1,4 @@
-"""A character's words: as a webhook's post, on a card, and what is said about them."""
+"""Renders a character's words as a webhook's post or a card, and the replies about them."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from bot.views import Authorship
 
 LINKS_GIVEN = 10
 MAX_WORDS = 5000
-"""What a narration may take of a card's room."""
+"""A narration may take this many characters of a card."""
 ADVICE = {
     "permission": "The bot lacks Manage Webhooks here. A moderator can allow that.",
     "full": "This channel has all the webhooks that Discord allows. A moderator can delete one "
@@ -21,16 +21,16 @@ ADVICE = {
     "name": "Discord refuses that name, as it does any with “discord” or “clyde” in it. "
     "/gm set can rename the character.",
 }
-"""By the reason for which a post went as a card."""
+"""Advice is listed by the reason for which a post went as a card."""
 
 
 def parts(words: str) -> list[str]:
-    """The markdown of each message of a post."""
+    """Return the markdown of each message of a post."""
     return text.split(text.prose(words), text.MAX_CONTENT)
 
 
 def quoted(name: str, portrait: str, markdown: str) -> discord.Embed:
-    """Set as a quotation under a name, so that no words can pass for a result."""
+    """Set words as a quotation under a name, so that they cannot pass for a result."""
     embed = discord.Embed(description=text.QUOTE + markdown)
     return (
         embed.set_author(name=text.unformatted(name), icon_url=portrait or None) if name else embed
@@ -40,7 +40,10 @@ def quoted(name: str, portrait: str, markdown: str) -> discord.Embed:
 def narration_embeds(
     narration: str, speaker: str, portrait: str = ""
 ) -> tuple[list[discord.Embed], bool]:
-    """Also says whether that is all of it. Only words that are mostly markup can be too long."""
+    """Return a narration's embeds, and whether they hold all of it.
+
+    Only words that are mostly markup can be too long.
+    """
     if not narration:
         return [], True
     parts = text.split(text.prose(narration), text.MAX_DESCRIPTION - len(text.QUOTE))

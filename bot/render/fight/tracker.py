@@ -1,4 +1,4 @@
-"""The fight at a glance: the pinned tracker, and what /status shows one member."""
+"""Renders the fight at a glance: the pinned tracker, and what /status shows one member."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +17,7 @@ from rules.text.stats import format_stats
 from rules.view import CombatantView
 
 _MARKS_WITHOUT_MAP = "🔷🔺🟢🟨⭐🟣"
-"""Of different shapes, so that sides can be told apart without color. A map has its tokens'."""
+"""These differ in shape, so that sides can be told apart without color."""
 
 
 def tracker(fight: FightSummary) -> Post:
@@ -83,7 +83,10 @@ def health(one: CombatantView) -> str:
 
 
 def _run_by(fight: FightSummary) -> str:
-    """For a message's own text: in an embed, a phone may show a mention as a number."""
+    """Say who runs the fight.
+
+    Keep this out of embeds, where a phone may show a mention's number.
+    """
     if fight.duel:
         return f"A duel. {text.escape(fight.duel)}. /offer asks for an undo, a pause or a draw."
     gms = listed(map(text.mention, fight.run_by), "and")
@@ -118,7 +121,7 @@ def _lines(fight: FightSummary, *, with_counts: bool = False) -> list[str]:
 
 
 def _standing(fight: FightSummary) -> list[str]:
-    """Where the fight stands, and what it needs next."""
+    """Say where the fight stands, and what it needs next."""
     game = fight.game
     if fight.ended_at:
         return [f"Ended {text.timestamp(fight.ended_at, 'f')}"]

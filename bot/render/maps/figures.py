@@ -1,4 +1,4 @@
-"""The maps of one HTML transcript. It is made in the worker, so they are drawn on the spot."""
+"""Draws the maps of one HTML transcript. That is made in the worker, so they are drawn at once."""
 
 from base64 import b64encode
 
@@ -16,7 +16,7 @@ class Figures:
         self._bytes = 0
 
     def data(self, shown: RoundMap) -> str:
-        """A JPEG in base64. Empty once there is no more room."""
+        """Draw a map as a JPEG in base64. Return "" once the transcript has no more room."""
         if self._bytes > TOTAL_BYTES:
             return ""
         picture = maps.draw(scene_of(shown.map, whole=True), shown.images, EACH_BYTES)

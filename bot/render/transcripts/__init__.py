@@ -1,4 +1,4 @@
-"""A fight's log as a file, written in the worker. In each format, what users wrote stays text."""
+"""Writes a fight's log as a file, in the worker. In each format, what users wrote stays text."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -16,7 +16,7 @@ ENDINGS: dict[Format, str] = {"markdown": "md", "bbcode": "txt", "html": "html",
 
 
 def write(file_format: Format, fight: FightHeading, entries: Iterable[EntryView]) -> Iterator[str]:
-    """The file's text, in pieces. Each entry is read only when its turn comes."""
+    """Yield the file's text, in pieces. Each entry is read only when its turn comes."""
     if file_format == "json":
         return _json(fight, entries)
     from bot.render.transcripts.markup import render  # Its libraries stay out of the bot.

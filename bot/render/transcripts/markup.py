@@ -1,4 +1,4 @@
-"""Transcripts for people to read: a template for each format, and users' text made safe for it."""
+"""Fills in a template for each readable format of transcript, with users' text made safe."""
 
 import html
 import re
@@ -29,15 +29,15 @@ _FULL_WIDTH = str.maketrans("[]<>", "［］＜＞")
 class _Markup:
     escape: Callable[[str], str]
     link: Callable[[re.Match[str]], str]
-    """Keeps a URL, a server emoji or a channel link whole."""
+    """This keeps a URL, a server emoji or a channel link whole."""
     tags: dict[str, tuple[str, str]]
-    """What opens and closes italics and bold, by their names in HTML."""
+    """These open and close italics and bold, by their names in HTML."""
 
     def text(self, words: str) -> str:
         return rewrite(words, self.escape, self.link)
 
     def story(self, narration: str) -> str:
-        """With Discord's emphasis in the format's own tags, and no other markup."""
+        """Convert a narration's emphasis to the format's own tags, and escape all other markup."""
         return "\n\n".join(
             "".join(
                 self.tags[token.tag][token.nesting < 0] if token.tag else self.text(token.content)

@@ -1,1 +1,1 @@
-"""Backups, migrations, copying and purging."""
+"""Backs up, migrates, copies and purges the database."""

@@ -1,4 +1,4 @@
-"""The folder of a database's backups: taking them, expiring them and restoring one.
+"""Takes, expires and restores the backups in a database's backup folder.
 
 Each is a SQLite file, whichever kind of database it is of.
 """
@@ -55,7 +55,7 @@ class Backups:
 
     @property
     def file(self) -> Path:
-        """The SQLite file that a restore replaces."""
+        """Return the SQLite file that a restore replaces."""
         if not self.database.file:
             raise StorageError(RESTORE_POSTGRES)
         return self.database.file
@@ -117,7 +117,7 @@ class Backups:
     def restore(self, source: Path, now: int) -> Path | None:
         """Put a backup in place. Return where the database that it replaced is kept, if any.
 
-        What takes the rules is left as a note in the database, for `finish_restore`.
+        The work that needs the rules is left as a note in the database, for `finish_restore`.
         """
         file = self.file.resolve()
         if source.resolve() == file:

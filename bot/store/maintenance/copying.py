@@ -14,7 +14,7 @@ from bot.store.maintenance.lock import sole_use
 from bot.store.schema import metadata
 
 BATCH = 50
-"""Rows in memory at a time."""
+"""This many rows are held in memory at a time."""
 
 
 async def copy(source: Database, target: Database) -> dict[str, int]:

@@ -10,7 +10,7 @@ from filelock import ReadWriteLock, Timeout
 from bot.store.errors import StorageError
 
 WAIT_SECONDS = 1
-"""Long enough that `in_use`, asked at the same moment, does not turn a bot away."""
+"""This is long enough that `in_use`, asked at the same moment, does not turn a bot away."""
 
 
 class InUseError(StorageError):

@@ -1,7 +1,7 @@
-"""Counters that a restore must not turn back: ids, entry numbers, and erasures of each member.
+"""Keeps the counters that a restore must not turn back: ids, entry numbers and erasures.
 
-They only rise, so what several files know is joined by taking the highest. Besides the database
-and its backups there is a small file beside the database, which outlives its loss.
+They only rise, so what several files know is joined by taking the highest. Besides the database and
+its backups there is a small file beside the database, which outlives its loss.
 """
 
 import hashlib
@@ -26,7 +26,7 @@ Marks = Counter[str]
 ID, ENTRY, ERASED = "id:", "entry:", "erased:"
 RESTORE_NOTE = "restore"
 MARGINS = {ID: 100_000, ENTRY: 10_000}
-"""How far a counter is moved when nothing tells how far it had got."""
+"""A counter is moved this far when nothing tells how far it had got."""
 _OPEN_FIGHTS = "SELECT id FROM fights WHERE ended_at IS NULL"
 _LAST_ENTRIES = "SELECT 'entry:' || id, last_entry FROM fights"
 _OF_SQLITE = (
@@ -46,14 +46,14 @@ logger = logging.getLogger(__name__)
 
 
 class RestoreNote(BaseModel):
-    """Left in a restored database, for what takes the rules to do."""
+    """A note left in a restored database, which lists the work that still needs the rules."""
 
     unfinished: bool = False
     last_fight: int = 0
     last_entries: dict[int, int] = Field(default_factory=dict)
-    """For each fight that was open, the number that its log must go on from."""
+    """Each fight that was open must continue its log from this number."""
     erasures: dict[str, int] = Field(default_factory=dict)
-    """Those that have yet to be applied again."""
+    """These erasures have yet to be applied again."""
 
     def had_ended(self, fight_id: int) -> bool:
         """Return whether a fight was over in the backup, so that its secret may be known."""

@@ -14,7 +14,7 @@ from bot.store.errors import StorageError
 from bot.store.pools import SqlitePool
 
 REVISIONS = ("0001", "0002", "0003")
-"""Every migration, oldest first. Listed so that a usual start need not import Alembic (12 MiB)."""
+"""These are all the migrations, oldest first, so that a usual start need not import Alembic."""
 
 
 async def revision(database: Database) -> str | None:
@@ -90,7 +90,7 @@ def _run_alembic(connection: sqlalchemy.Connection, to: str) -> None:
 
 
 async def _pragma(database: Database, setting: str) -> None:
-    """Set it on the writer, and outside any transaction, where SQLite would ignore it."""
+    """Set a pragma on the writer outside a transaction, since SQLite would ignore it in one."""
     if not isinstance(database.writer, SqlitePool):
         return None
     give_up = time.monotonic() + BUSY_SECONDS

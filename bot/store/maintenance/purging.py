@@ -8,7 +8,7 @@ from bot.store.unit import reading, writing
 
 
 async def purge_server(database: Database, guild_id: int, removed_by: int) -> bool:
-    """Delete all its data, unless the bot has been there since then. Returns whether it did.
+    """Delete all of a server's data unless the bot has been back since. Return whether it did.
 
     Once begun it goes on to the end, as stopping would leave fights with half a log.
     """

@@ -25,12 +25,12 @@ from bot.store.unit import reading
 QUICK = 3 * snapshots.MIB
 """A file up to this size is rewritten too quickly for players to notice, so they wait for it."""
 _ONLY_THE_LOG = '{"owed": "log"}'
-"""The note in the clean copy. A deletion that comes later writes over it."""
+"""This is the note in the clean copy. A deletion that comes later writes over it."""
 _PAGES_A_STEP = 8
-"""Fewer than any database has, so that the first step is never the one that commits."""
+"""This is fewer than any database has, so that the first step is never the one that commits."""
 _STEPS_A_SYNC = 64
 _CUT_AT_ONCE = 8 * snapshots.MIB
-"""Of the log. Writers wait while it is cut, which took 280 ms for 200 MiB."""
+"""This much of the log is cut at once. Writers wait meanwhile, which took 280 ms for 200 MiB."""
 _LOCK_WAIT, _TRIES = 0.05, 20
 
 logger = logging.getLogger(__name__)

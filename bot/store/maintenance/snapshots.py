@@ -1,4 +1,4 @@
-"""Checking and copying a SQLite file. Nothing here writes to the file that it reads."""
+"""Checks and copies a SQLite file. Nothing here writes to the file that it reads."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ from bot.store.maintenance import migrations
 
 MIB = 2**20
 SPARE = 20 * MIB
-"""What a copy must leave free, so that it is never the reason that a fight cannot be saved."""
+"""A copy must leave this much free, so that it is never why a fight cannot be saved."""
 UNFINISHED = ".partial"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 

@@ -1,1 +1,1 @@
-"""Whose each row is, and the queries that export, erase and purge by that."""
+"""Exports, erases and purges rows by the member or server that they belong to."""

@@ -1,4 +1,4 @@
-"""The rows that are about one member, in every table, for exporting them and for erasing them."""
+"""Finds the rows that are about one member in every table, to export or erase them."""
 
 import re
 import secrets
@@ -40,7 +40,7 @@ from bot.store.schema import (
 )
 
 Key = tuple[Any, ...]
-"""The values of a row's primary key."""
+"""A key holds the values of a row's primary key."""
 
 _ID = re.compile(r"\d{17,19}")
 
@@ -54,7 +54,7 @@ class PersonalData:
         self._user_id = user_id
         self._words_were_found = False
         self.channels: set[int] = set()
-        """Those in which erasing has found messages that may show the member's words."""
+        """Erasing has found messages that may show the member's words in these channels."""
 
     async def servers(self) -> set[int]:
         """Return the id of every server that has a row of the member's."""

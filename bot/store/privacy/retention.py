@@ -1,4 +1,4 @@
-"""Data that has outlived its use: that of servers which removed the bot, and old drafts."""
+"""Deletes data that has outlived its use: that of servers which removed the bot, and old drafts."""
 
 from sqlalchemy import Table, insert, select, union, update
 

@@ -1,4 +1,4 @@
-"""Finding and erasing a member's own words inside stored JSON.
+"""Finds and erases a member's own words inside stored JSON.
 
 Words that the game has to carry along, such as a cue's or a `/do`'s, are signed: the object that
 holds them has its writer's user id as `author`. Every copy keeps that, in a fight's state, its log
@@ -10,7 +10,7 @@ from typing import Any
 
 AUTHOR = "author"
 _WORDS = ("text", "say", "note", "what", "roll", "damage", "heal")
-"""The keys of signed text. The last three are a `/do`'s dice, which can end in a comment."""
+"""These keys hold signed text. The last three are a `/do`'s dice, which can end in a comment."""
 _CUE_EFFECTS = ("bring", "say", "note", "stats", "hp", "rename")
 
 

@@ -1,1 +1,1 @@
-"""The queries, a file for each kind of thing that is stored."""
+"""Holds the queries, in one file for each kind of thing that is stored."""

@@ -1,4 +1,4 @@
-"""Small JSON documents, each under a key: a server's settings, a member's, the bot's own notes.
+"""Stores small JSON documents by key, such as servers' and members' settings.
 
 A damaged one reads as if it had never been written. The next write keeps its text inside the new
 document, where erasure and purging reach it.
@@ -19,7 +19,7 @@ from bot.store.formats import FORMAT, checking, upgraded
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 KEPT = "damaged"
-"""The key under which a document keeps the damaged one that it replaced."""
+"""Under this key, a document keeps the damaged one that it replaced."""
 
 
 class _Anything(BaseModel, extra="allow"):
@@ -32,11 +32,14 @@ class Documents(Queries):
         self._table = table
 
     async def load(self, model: type[ModelT], **key: int | str) -> ModelT:
-        """The document, or the model's defaults if there is none that fits the model."""
+        """Return the document, or the model's defaults if there is none that fits the model."""
         return await self.load_unless_damaged(model, **key) or model()
 
     async def load_unless_damaged(self, model: type[ModelT], **key: int | str) -> ModelT | None:
-        """For a document whose defaults allow more than what was lost may have."""
+        """Return the document, or None if it is damaged.
+
+        Use this where the defaults would allow more than the lost document may have.
+        """
         return (await self._read(model, key))[0]
 
     async def save(self, document: BaseModel, **key: int | str) -> None:
@@ -47,7 +50,7 @@ class Documents(Queries):
             await self._connection.execute(insert(self._table), values | key)
 
     async def get(self, **key: int | str) -> dict[str, Any]:
-        """Like `load`, for a document that is only compared, and so needs no model."""
+        """Return a document as a plain dict, for one that is only compared and needs no model."""
         return (await self.load(_Anything, **key)).model_dump()
 
     async def put(self, body: dict[str, Any], **key: int | str) -> None:
@@ -59,7 +62,7 @@ class Documents(Queries):
     async def _read(
         self, model: type[ModelT], key: dict[str, int | str]
     ) -> tuple[ModelT | None, dict[str, Any]]:
-        """The document unless it is damaged, and what a write must carry along."""
+        """Return the document or None if it is damaged, and what a write must carry along."""
         if not (rows := await self._connection.fetch(_by_key(self._table), key)):
             return model(), {}
         (row,) = rows

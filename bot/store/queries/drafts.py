@@ -1,4 +1,4 @@
-"""What a member has typed or uploaded but not yet applied, kept so that a button can finish it."""
+"""Stores what a member has typed or uploaded but not yet applied, for a button to finish."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ class Drafts(Queries):
         return draft_id
 
     async def read(self, guild_id: int, owner_id: int, draft_id: int) -> dict[str, Any] | None:
-        """None also for one that is damaged, which is as good as expired."""
+        """Return a member's draft, or None if it has expired or is damaged."""
         query = select(drafts).filter_by(id=draft_id, guild_id=guild_id, owner_id=owner_id)
         row = (await self._connection.execute(query)).first()
         try:
@@ -35,13 +35,13 @@ class Drafts(Queries):
         return body if isinstance(body, dict) else None
 
     async def latest(self, guild_id: int, owner_id: int, first_key: str) -> dict[str, Any] | None:
-        """The member's draft of this sort."""
+        """Return the member's draft of the sort that this first key names, if there is one."""
         theirs = select(drafts.c.id).filter_by(guild_id=guild_id, owner_id=owner_id)
         draft_id = await self._connection.scalar(theirs.where(_of_sort(first_key)))
         return await self.read(guild_id, owner_id, draft_id) if draft_id else None
 
     async def discard(self, draft_id: int) -> bool:
-        """Whether it was still there."""
+        """Delete a draft. Return whether it was still there."""
         return bool(
             (await self._connection.execute(delete(drafts).filter_by(id=draft_id))).rowcount
         )

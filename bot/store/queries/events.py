@@ -1,4 +1,4 @@
-"""Reading an entry's events within bounds. Release 1.0 could put 100,000 and more into one."""
+"""Reads an entry's events within bounds. Release 1.0 could put over 100,000 into one."""
 
 import zlib
 from collections.abc import Iterator
@@ -15,11 +15,11 @@ StoredEvent = dict[str, Any]
 
 
 class FirstEvents(list[StoredEvent]):
-    """The start of an entry's events."""
+    """Holds only the first events of an entry that has too many to read at once."""
 
 
 class AllEvents:
-    """An entry's events, kept as compressed text and decoded a piece at a time."""
+    """Holds an entry's events as compressed text, and decodes them a piece at a time."""
 
     def __init__(self, stored_format: int) -> None:
         self._format = stored_format
@@ -34,7 +34,7 @@ class AllEvents:
 
 
 def first_events(length: int) -> ColumnElement[list[StoredEvent]]:
-    """The `events` column: all of them, or the `FirstEvents` that fit in so many characters."""
+    """Select the `events` column, cut to the `FirstEvents` that fit in so many characters."""
     start = func.substr(cast(entries.c.events, Text), 1, length + 1)
     return type_coerce(start, _Clipped(length)).label("events")
 
@@ -48,7 +48,7 @@ class _Clipped(TypeDecorator[list[StoredEvent]]):
         self.most = most
 
     def process_result_value(self, value: Any, dialect: Dialect) -> Any:
-        """What does not parse stays text, as in any JSON column."""
+        """Parse the events. Damaged JSON stays text, as in any JSON column."""
         with suppress(ValueError, TypeError, KeyError):
             if len(value) > self.most:
                 return FirstEvents(from_json(value, allow_partial=True)[:-1])

@@ -1,4 +1,4 @@
-"""Games, which are fights and campaigns: their current state, and who has a seat in which."""
+"""Stores games, which are fights and campaigns: their current state, and who has a seat."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
@@ -32,13 +32,13 @@ GameKind = Literal["fight", "campaign"]
 
 @dataclass(kw_only=True)
 class FightHeader:
-    """What a list needs, and what decides who may see a fight."""
+    """Holds the columns that a list of games needs, and that decide who may see one."""
 
     id: int = 0
     guild_id: int
     channel_id: int
     parent_id: int | None
-    """Set if the channel is a thread or a forum post."""
+    """This is set if the channel is a thread or a forum post."""
     private: bool
     name: str
     system: str
@@ -59,7 +59,10 @@ class FightRow(FightHeader):
     tracker_id: int | None = None
     set_aside_at: int | None = None
     fault: str = ""
-    """Why its JSON cannot be read, if it cannot. It is then as found, and not to be saved."""
+    """This says why its JSON cannot be read, if so.
+
+    The row is then as found, and must not be saved.
+    """
 
 
 class Engagement(NamedTuple):
@@ -67,7 +70,7 @@ class Engagement(NamedTuple):
 
     character_id: int
     since: int
-    """The campaign's last entry at that time."""
+    """This was the campaign's last entry at that time."""
     fight: FightHeader
 
 
@@ -90,10 +93,13 @@ _SAVE_WITH_STATE = _SAVE.values(state=bindparam("text", type_=JsonText()))
 
 
 class Games(Queries):
-    """Fights and campaigns alike."""
+    """Queries fights and campaigns alike."""
 
     def __init__(self, connection: Connection, *, patient: bool = False) -> None:
-        """If `patient`, a fight comes with its rulebook ready. A writer must not wait for that."""
+        """Set up the queries. If `patient`, reading a fight waits for its rulebook to load.
+
+        A writer must not wait for that.
+        """
         super().__init__(connection)
         self._patient = patient
 
@@ -105,7 +111,7 @@ class Games(Queries):
         return set(await self._connection.scalars(query))
 
     async def all_open(self) -> list[tuple[int, int]]:
-        """The (server, fight) of each."""
+        """Return the (server, game) ids of every open game."""
         query = select(fights.c.guild_id, fights.c.id).where(fights.c.open_in.is_not(None))
         return [(guild_id, id_) for guild_id, id_ in await self._connection.execute(query)]
 
@@ -134,7 +140,7 @@ class Games(Queries):
         await self._connection.execute(_SAVE, {"fight": fight_id, **columns})
 
     async def set_aside(self, fight_id: int, now: int) -> bool:
-        """Stop its timers. False if it had been set aside already."""
+        """Stop a game's timers. Return False if it had been set aside already."""
         await self.amend(fight_id, wake_at=None)
         first = update(fights).filter_by(id=fight_id, set_aside_at=None).values(set_aside_at=now)
         return bool((await self._connection.execute(first)).rowcount)
@@ -143,7 +149,7 @@ class Games(Queries):
         return [row.user_id for row in await self._connection.fetch(_MEMBERS, {"id": fight_id})]
 
     async def add_members(self, fight_id: int, user_ids: Iterable[int]) -> None:
-        """An erasure that was cut short may have left one of them listed."""
+        """List these members for a game, skipping any that an unfinished erasure left listed."""
         if (new := set(user_ids)) and (new := new - set(await self.members(fight_id))):
             rows = [{"fight_id": fight_id, "user_id": user_id} for user_id in new]
             await self._connection.change(_ADD_MEMBER, *rows)
@@ -175,13 +181,13 @@ class GamesOfKind(Games):
         return None
 
     async def last_in(self, guild_id: int, channel_id: int) -> FightHeader | None:
-        """The fight that was started last in a channel, ended or not."""
+        """Return the fight that was started last in a channel, ended or not."""
         here = _HEADERS.where(self._on_server(guild_id), fights.c.channel_id == channel_id)
         row = (await self._connection.execute(here.order_by(fights.c.id.desc()).limit(1))).first()
         return FightHeader(**row._asdict()) if row else None
 
     async def open_ids_of(self, guild_id: int, user_id: int) -> list[int]:
-        """The fights going on in a server in which a member has a seat."""
+        """Return the ids of a server's open games in which a member has a seat."""
         query = select(fights.c.id).where(
             _seats(user_id), self._on_server(guild_id), fights.c.ended_at.is_(None)
         )
@@ -190,7 +196,10 @@ class GamesOfKind(Games):
     async def latest(
         self, guild_id: int, limit: int, *, within: int | None = None
     ) -> list[FightHeader]:
-        """A server's fights, newest first; with `within`, those of one channel and its threads."""
+        """Return a server's games, newest first.
+
+        `within` limits it to a channel and its threads.
+        """
         query = _HEADERS.where(self._on_server(guild_id)).order_by(fights.c.id.desc()).limit(limit)
         if within:
             query = query.where((fights.c.channel_id == within) | (fights.c.parent_id == within))
@@ -234,7 +243,7 @@ class Fights(GamesOfKind):
     async def waking(
         self, now: int, shards: Shards, limit: int | None, held: Collection[int] = ()
     ) -> list[tuple[int, int]]:
-        """The (server, fight) of those whose timer has come, longest overdue first."""
+        """Return the (server, fight) ids of those whose timer has come, longest overdue first."""
         query = select(fights.c.guild_id, fights.c.id).order_by(fights.c.wake_at).limit(limit)
         due = query.where(fights.c.wake_at <= now, shards.owns(fights.c.guild_id))
         if held:

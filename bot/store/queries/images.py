@@ -1,4 +1,4 @@
-"""Uploaded pictures. Whatever uses one holds its key as text, and that alone keeps it."""
+"""Stores uploaded pictures. One is kept for as long as some row's text holds its key."""
 
 import hashlib
 from collections.abc import Collection
@@ -17,7 +17,7 @@ KEY = UPLOAD
 
 class Images(Queries):
     async def put(self, guild_id: int, owner_id: int, data: bytes, now: int) -> str:
-        """Its key, which is the same each time that a member uploads the same picture."""
+        """Store a picture and return its key. A member's same picture always gets the same key."""
         key = PREFIX + hashlib.sha256(b"%d " % owner_id + data).hexdigest()[:16]
         await self._connection.execute(delete(images).filter_by(guild_id=guild_id, key=key))
         row = {"guild_id": guild_id, "key": key, "owner_id": owner_id, "unused_since": now}
@@ -25,7 +25,7 @@ class Images(Queries):
         return key
 
     async def read(self, guild_id: int, keys: Collection[str]) -> dict[str, bytes]:
-        """By key, less any that were freed, or erased with their owner's data."""
+        """Return pictures by key, without any that were freed or erased."""
         if not keys:
             return {}
         query = select(images.c.key, images.c.data).filter_by(guild_id=guild_id)
@@ -33,7 +33,7 @@ class Images(Queries):
         return {row.key: row.data for row in rows}
 
     async def sizes(self, guild_id: int) -> dict[int, int]:
-        """The bytes that each member keeps."""
+        """Return how many bytes of pictures each member keeps."""
         query = select(images.c.owner_id, func.sum(func.length(images.c.data)))
         query = query.filter_by(guild_id=guild_id).group_by(images.c.owner_id)
         return {row[0]: int(row[1]) for row in await self._connection.execute(query)}
@@ -61,7 +61,7 @@ async def free_unused(
 
 
 async def _keys_in_use(database: Database, guild_id: int) -> set[str]:
-    """Those in the JSON of any row of the server's. Logs and ended fights keep no picture."""
+    """Return the picture keys in a server's rows. Logs and ended fights keep no picture."""
     keys: set[str] = set()
     for table in metadata.tables.values():
         texts = [cast(column, Text) for column in table.c if isinstance(column.type, JSON)]

@@ -1,4 +1,4 @@
-"""The results of ranked duels: a row for each duelist."""
+"""Stores the results of ranked duels, in one row for each duelist."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,7 +37,7 @@ class Ladder(Queries):
         return sorted(await self._connection.scalars(query))
 
     async def showings(self, guild_id: int, system: str) -> Sequence[Sequence[Any]]:
-        """The fight, member, sheet, name and outcome of each row, oldest first."""
+        """Return the fight, member, sheet, name and outcome of each row, oldest first."""
         c = duel_results.c
         columns = select(c.fight_id, c.user_id, c.sheet_id, c.name, c.outcome)
         query = columns.filter_by(guild_id=guild_id, system=system).order_by(c.at, c.fight_id)

@@ -1,4 +1,4 @@
-"""A fight's numbered log. What happened is never rewritten; only notes about an entry change."""
+"""Stores a game's numbered log. What happened is never rewritten, but notes on it may change."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -27,12 +27,12 @@ class Entry:
     number: int
     at: int
     seat: int | None
-    """Who caused it. None is a timer."""
+    """The member in this seat caused it. None means that a timer did."""
     cause: str
     action: Logged
     dice: Dice
     events: list[dict[str, Any]]
-    """A `FirstEvents`, if it was read from an entry with too many."""
+    """This is a `FirstEvents` if it was read from an entry with too many."""
     undoable: bool
     before: dict[str, Any] = field(default_factory=dict)
     after: dict[str, Any] = field(default_factory=dict)
@@ -41,13 +41,13 @@ class Entry:
     narrator: int | None = None
     card_id: int | None = None
     speaker: str | None = None
-    """The name that its narration goes under."""
+    """Its narration is shown under this name."""
     message_id: int | None = None
-    """The post that it is a copy of, or that it is tied to as a turn."""
+    """This is the post that it is a copy of, or that it is tied to as a turn."""
     channel_id: int | None = None
-    """The thread of its campaign that it was made in, if it was made in one."""
+    """This is the thread of its campaign that it was made in, if it was made in one."""
     private: bool | None = None
-    """Whether that thread is private."""
+    """This says whether that thread is private."""
 
 
 _DICE = TypeAdapter(Dice)
@@ -85,7 +85,7 @@ class Log(Queries):
         await self._connection.change(_ANNOTATE, *marks)
 
     async def numbered(self, fight_id: int, numbers: Collection[int]) -> dict[int, Entry]:
-        """These entries, without their images."""
+        """Return these entries by number, without their images."""
         wanted = ({"fight": fight_id, "entry": number} for number in sorted(set(numbers)))
         rows = await self._connection.fetch(_NUMBERED, *wanted)
         return {row.number: _entry_or_stand_in(row) for row in rows}
@@ -109,7 +109,7 @@ class Log(Queries):
         return (await self._newest(fight_id, entries.c.number == number, 1))[0]
 
     async def ending(self, fight_id: int) -> Entry | None:
-        """Of a fight that has ended. Only the revealing of its dice can follow that."""
+        """Return the entry that ended a fight. Only the revealing of its dice can follow that."""
         last = await self._entries(_TOLD.order_by(entries.c.number.desc()).limit(2), fight=fight_id)
         return next(
             (one for one in last if isinstance(one.action, Ended) and not one.undone_by), None
@@ -172,7 +172,7 @@ class Log(Queries):
         return events
 
     async def dice(self, fight_id: int, after: int, limit: int) -> list[tuple[int, str, Dice]]:
-        """The number, cause and dice of the next entries."""
+        """Return the number, cause and dice of the next entries."""
         wanted = {"fight": fight_id, "entry": after, "most": limit}
         rows = await self._connection.fetch(_DICE_AFTER, wanted)
         return [(number, cause, _readable_dice(dice)) for number, cause, dice in rows]
@@ -215,7 +215,10 @@ def _hidden_between(first: int, last: int) -> ColumnElement[bool]:
 
 
 def load_entry(row: Row[*tuple[Any, ...]]) -> Entry:
-    """Raises DamagedRowError. Events are checked further only when they are shown."""
+    """Build an entry from its row, or raise DamagedRowError.
+
+    Events are checked further only when they are shown.
+    """
     try:
         with checking("JSON"):
             values = upgraded(entries, row)
@@ -236,7 +239,10 @@ def load_entry(row: Row[*tuple[Any, ...]]) -> Entry:
 
 
 def stand_in(entry: Entry) -> Entry:
-    """For a damaged one. It has no narration, since that may be a private roll's result."""
+    """Return a notice in place of a damaged entry.
+
+    It has no narration, since that may be a private roll's result.
+    """
     events = [dump_event(Said(text="This entry is damaged, and is kept for the bot's host"))]
     return replace(entry, action=Note(kind="damaged"), events=events, narration="", undoable=False)
 

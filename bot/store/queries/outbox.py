@@ -1,4 +1,4 @@
-"""Messages owed to Discord. They commit with the change they tell of, and go once delivered."""
+"""Stores the messages owed to Discord. They commit with their change, and go once delivered."""
 
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from contextlib import asynccontextmanager
@@ -22,13 +22,13 @@ Kind = Literal[
 ]  # fmt: skip
 EDITS: tuple[Kind, ...] = ("tracker", "recard", "renew", "pin", "unsay")
 WHOLE_FIGHT: tuple[Kind, ...] = ("tracker", "renew")
-"""Edits that show the fight as it is by then, so that one does for all that are owed."""
+"""These edits show the fight as it is when they are sent, so one stands for all that are owed."""
 SET_ASIDE = "aside"
-"""The lane of a damaged row, which is kept and never delivered."""
+"""A damaged row is moved to this lane, where it is kept and never delivered."""
 
 
 class Queue(NamedTuple):
-    """What is owed to one destination in one lane. It is delivered in order."""
+    """Names the messages owed to one destination in one lane, which are delivered in order."""
 
     guild_id: int
     channel_id: int
@@ -40,23 +40,26 @@ class Owed:
     id: int = 0
     guild_id: int
     channel_id: int
-    """Its destination."""
+    """This is its destination."""
     fight_id: int | None = None
     lane: Lane
     kind: Kind
     entry: int = 0
     cause: str = ""
-    """The interaction that may post it as its own reply."""
+    """This interaction may post it as its own reply."""
     about: list[int] = field(default_factory=list)
-    """The combatants whose players it pings."""
+    """It pings the players of these combatants."""
     details: dict[str, Any] = field(default_factory=dict)
-    """What it is made from, if not from a fight."""
+    """It is made from these, if not from a fight."""
     due_at: int | None
-    """None while Discord refuses it: it then waits for a sign that something has changed."""
+    """This is None while Discord refuses it.
+
+    It then waits for a sign that something has changed.
+    """
     attempts: int = 0
-    """How often its queue has been put off."""
+    """Its queue has been put off this many times."""
     crashes: int = 0
-    """How often the bot is known to have stopped while rendering it."""
+    """The bot is known to have stopped this many times while rendering it."""
 
 
 def deletion_of(
@@ -126,18 +129,18 @@ class Outbox(Queries):
         await self.add([notice])
 
     async def owed(self, fight_id: int, lane: Lane) -> list[Owed]:
-        """A fight's messages, less any that are damaged."""
+        """Return a fight's owed messages in one lane, without any that are damaged."""
         rows = await self._connection.fetch(_OF_FIGHT, {"fight": fight_id, "in_lane": lane})
         return [owed for row in rows if (owed := _parsed(row))]
 
     async def front(self, queue: Queue, limit: int) -> tuple[list[Owed], list[int]]:
-        """The first rows of a queue: those that are sound, and the ids of the damaged."""
+        """Return the sound rows at the front of a queue, and the ids of the damaged ones."""
         rows = await self._connection.fetch(_FRONT, _naming(queue) | {"most": limit})
         parsed = {row.id: _parsed(row) for row in rows}
         return [one for one in parsed.values() if one], [i for i in parsed if not parsed[i]]
 
     async def due(self, now: int, shards: Shards) -> dict[Queue, bool]:
-        """The queues with something due, longest waiting first, and whether each has failed before.
+        """Return the queues that are due, longest waiting first, and whether each has failed.
 
         A queue that has been put off waits its time out, whatever is added to it meanwhile.
         """
@@ -154,7 +157,7 @@ class Outbox(Queries):
     async def refused(
         self, guild_id: int, channel_id: int | None = None, *, with_threads: bool = False
     ) -> list[Queue]:
-        """The queues that Discord has refused, in a server or a channel. New messages are first."""
+        """Return the queues that Discord has refused in a server or channel, new messages first."""
         query = select(*_QUEUE).distinct().where(outbox.c.guild_id == guild_id, _REFUSED)
         here = outbox.c.channel_id == channel_id
         if with_threads:  # Only a fight records which channel its thread is in.
@@ -168,7 +171,7 @@ class Outbox(Queries):
         return [Queue(*row) for row in rows]
 
     async def forbidden_channels(self) -> list[tuple[int, int]]:
-        """The (server, channel) of each open fight where Discord has refused a new message."""
+        """Return the (server, channel) of each open fight where Discord refused a new message."""
         held_up = select(outbox.c.channel_id).where(_REFUSED, outbox.c.lane == "send")
         places = select(fights.c.guild_id, fights.c.channel_id).order_by(fights.c.id)
         rows = await self._connection.execute(
@@ -216,7 +219,7 @@ class Outbox(Queries):
         await self._connection.execute(refused.values(due_at=now))
 
     async def set_aside(self, ids: Collection[int]) -> list[tuple[int, int]]:
-        """Keep damaged rows out of every queue. Returns the (fight, entry) of each prompt."""
+        """Keep damaged rows out of every queue. Return the (fight, entry) of each prompt."""
         rows = (await self._connection.execute(_ROWS.where(outbox.c.id.in_(ids)))).all()
         for row in rows:  # Their JSON is kept as text, so that the database can still be copied.
             found = {name: str(getattr(row, name)) for name in _JSON}

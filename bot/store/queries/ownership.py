@@ -1,4 +1,4 @@
-"""Whose each row is, as `schema.py` declares it, and ways through many rows in short steps.
+"""Finds whose each row is, as `schema.py` declares it, and walks many rows in short steps.
 
 A table is a server's if it has a `guild_id` or is part of a table that is. Its rows are a member's
 if it has a `_member` column. Erasure, export and purging know no more of any table than that.
@@ -32,7 +32,7 @@ Rows = Sequence[Row[*tuple[Any, ...]]]
 Step = Callable[[Connection], Awaitable[bool]]
 
 PAGE = 100
-"""Rows read at a time."""
+"""This many rows are read at a time."""
 DELETED_AT_ONCE = 20
 SLICE_SECONDS = 0.02
 """After this, a long job commits and lets others write."""
@@ -43,7 +43,7 @@ def member_column(table: Table) -> Column[Any] | None:
 
 
 def parent_link(table: Table) -> ForeignKey | None:
-    """The link to the row that each of this table's is part of."""
+    """Return the foreign key to the parent that this table's rows are part of, if any."""
     return next((link for link in table.foreign_keys if link.ondelete == "CASCADE"), None)
 
 
@@ -56,7 +56,7 @@ def on_server(table: Table, guild_id: int) -> ColumnElement[bool]:
 
 
 def servers_of(table: Table, where: ColumnElement[bool]) -> Query:
-    """The servers on which the table has such rows."""
+    """Build a query for the servers on which a table has rows that meet a condition."""
     if "guild_id" in table.c:
         return select(table.c.guild_id).where(where)
     link = parent_link(table)
@@ -67,7 +67,10 @@ def servers_of(table: Table, where: ColumnElement[bool]) -> Query:
 async def pages(
     database: Database, key: Iterable[Column[Any]], query: Query
 ) -> AsyncIterator[Rows]:
-    """A query's rows in the order of a key that it selects, with a connection held for a page."""
+    """Yield a query's rows in pages, ordered by a key that it selects.
+
+    A connection is held for only one page at a time.
+    """
     key = list(key)
     rest = query = query.order_by(*key).limit(PAGE)
     while True:
@@ -84,7 +87,10 @@ async def pages(
 async def pages_on_server(
     database: Database, table: Table, guild_id: int, query: Query
 ) -> AsyncIterator[Rows]:
-    """Of a query that selects the table's key. Parts come by parent, which their index leads to."""
+    """Yield pages of one server's rows, from a query that selects the table's key.
+
+    Rows that are part of another table's come parent by parent, as their index is ordered.
+    """
     link = parent_link(table)
     if "guild_id" in table.c or not link:
         async for page in pages(
@@ -112,7 +118,7 @@ async def in_slices(database: Database, guild_id: int, step: Step) -> None:
 
 
 async def delete_some(connection: Connection, table: Table, where: ColumnElement[bool]) -> bool:
-    """Delete a few such rows, or first a few of their parts. False if there were none left."""
+    """Delete a few such rows, or first a few of their parts. Return False if none were left."""
     key = list(table.primary_key)
     some = select(*key).where(where).limit(DELETED_AT_ONCE)
     if not (rows := (await connection.execute(some)).all()):

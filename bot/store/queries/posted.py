@@ -1,4 +1,4 @@
-"""A fight's messages that stand in Discord, so that they can be edited or deleted."""
+"""Stores which of a fight's messages stand in Discord, so that they can be edited or deleted."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,9 +20,9 @@ class Posting:
     about: list[int]
     message_id: int
     later_ids: list[int]
-    """Of its further parts, if it is too long for one message."""
+    """These messages hold its further parts, if it is too long for one."""
     digest: str
-    """Of what it shows."""
+    """This is a hash of what it shows."""
 
 
 _OF_FIGHT = select(posted).filter_by(fight_id=bindparam("fight")).order_by(posted.c.message_id)

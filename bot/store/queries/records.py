@@ -1,4 +1,4 @@
-"""What members keep on a server: sheets and library entries, and whom they are shared with."""
+"""Stores members' sheets and library entries on a server, and whom they are shared with."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -58,12 +58,12 @@ class Records(Queries):
         return sorted(found, key=lambda one: (one.owner_id != user_id, one.name.casefold(), one.id))
 
     async def labels_in(self, guild_id: int, system: str) -> list[Label]:
-        """Everyone's records of one system."""
+        """Return the labels of everyone's records of one system."""
         query = select(*_LABEL).filter_by(guild_id=guild_id, system=system)
         return [Label(*row) for row in await self._connection.execute(query)]
 
     async def one(self, record_id: int) -> Record:
-        """Raises DamagedRowError, as it does for one that is gone."""
+        """Return one record. Raise DamagedRowError if it is damaged or gone."""
         if found := await self.read([record_id]):
             return found[0]
         raise DamagedRowError("its body cannot be read")
@@ -72,7 +72,7 @@ class Records(Queries):
         return list((await self.by_id(ids)).values())
 
     async def by_id(self, ids: Sequence[int]) -> dict[int, Record]:
-        """The records that still exist and are not damaged, in the order asked for."""
+        """Return the records that still exist and are not damaged, in the order asked for."""
         if not ids:
             return {}
         query = select(records.c.id, records.c.format, records.c.body).where(records.c.id.in_(ids))
@@ -89,7 +89,10 @@ class Records(Queries):
         owners: Collection[int],
         like: Collection[Identity],
     ) -> list[Label]:
-        """Those with one of these ids, and at least all that these members have of these."""
+        """Return the labels of records with these ids, or that these owners have like these.
+
+        The result may hold more, since each part of an identity is matched separately.
+        """
         named = (
             column.in_({one[part] for one in like})
             for part, column in enumerate((records.c.kind, records.c.system, records.c.folded_name))
@@ -106,14 +109,14 @@ class Records(Queries):
         return Counter({row[0]: row[1] for row in await self._connection.execute(query)})
 
     async def ids(self, guild_id: int, owner_id: int) -> dict[Identity, int]:
-        """The ids of a member's own records."""
+        """Return the ids of a member's own records, by identity."""
         columns = (records.c[name] for name in ("kind", "system", "folded_name", "id"))
         query = select(*columns).filter_by(guild_id=guild_id, owner_id=owner_id)
         found = (await self._connection.execute(query)).all()
         return {(kind, system, name): id_ for kind, system, name, id_ in found}
 
     async def sizes(self, guild_id: int, owner_id: int) -> dict[int, int]:
-        """The characters that each of a member's own records takes, by its id."""
+        """Return how many characters each of a member's own records takes, by its id."""
         query = select(records.c.id, func.length(cast(records.c.body, Text)))
         found = await self._connection.execute(
             query.filter_by(guild_id=guild_id, owner_id=owner_id)
@@ -128,7 +131,7 @@ class Records(Queries):
         await self._connection.execute(change, _row(record))
 
     async def add_for_each(self, guild_id: int, new: Sequence[tuple[int, Record]]) -> None:
-        """Each comes with its owner."""
+        """Add records for several members, each given as its owner's id and the record."""
         if new:
             rows = [_row(one) | {"owner_id": owner_id} for owner_id, one in new]
             await self._connection.execute(
@@ -136,7 +139,7 @@ class Records(Queries):
             )
 
     async def replace_all(self, changed: Mapping[int, Record]) -> None:
-        """None may have a new name."""
+        """Replace records by id. None of them may have a new name."""
         await self.replace_rows({id_: _row(one) for id_, one in changed.items()})
 
     async def add_rows(self, guild_id: int, owner_id: int, rows: Sequence[Row]) -> None:
@@ -145,7 +148,7 @@ class Records(Queries):
             await self._connection.execute(new, rows)
 
     async def replace_rows(self, rows: Mapping[int, Row]) -> None:
-        """Each row has the identity of the one that it replaces, so no index is rewritten."""
+        """Replace rows by id. Each keeps its identity, so that no index is rewritten."""
         if rows:
             await self._connection.execute(
                 update(records).where(records.c.id == bindparam("record_id")).values(body=_BODY),
@@ -173,7 +176,7 @@ class Records(Queries):
 
 
 def row_of(identity: Identity, name: str, text: str) -> Row:
-    """What is stored for a record, given as JSON."""
+    """Build the row for a record that is given as JSON text."""
     kind, system, folded_name = identity
     keys = {"kind": kind, "system": system, "folded_name": folded_name}
     return keys | {"name": name, "format": FORMAT, "text": text}

@@ -1,4 +1,4 @@
-"""A server's own rulebooks. A fight has a copy of its own, so these can change under it."""
+"""Stores a server's own rulebooks. A fight has its own copy, so these are free to change."""
 
 import asyncio
 import gc
@@ -16,7 +16,7 @@ from rules.text.errors import RuleError
 @dataclass(frozen=True)
 class RulebookRow:
     system: str
-    """The rulebook's id."""
+    """This is the rulebook's id."""
     title: str
     author_id: int
     saved_at: int
@@ -27,7 +27,7 @@ _ROWS = select(*(rulebooks.c[column.name] for column in fields(RulebookRow)))
 
 
 def is_ready(text: str | None) -> bool:
-    """Whether the system of a rulebook, if there is one, can be had at once."""
+    """Tell whether a rulebook has been loaded already, or there is none to load."""
     return not text or bool(loading.loaded(text))
 
 

@@ -1,4 +1,4 @@
-"""What a server stores, and deleting its ended fights and campaigns to make room."""
+"""Measures what a server stores, and deletes its ended fights and campaigns to make room."""
 
 import re
 from typing import Any, NamedTuple

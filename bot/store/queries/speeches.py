@@ -1,4 +1,4 @@
-"""What members say in character, and the messages that show it. It needs no fight."""
+"""Stores what members say in character, and its messages. This works without a fight too."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,14 +20,14 @@ class Speech:
     author_id: int
     fight_id: int | None
     entry: int | None
-    """The entry of that fight's log which has a copy of the words."""
+    """This entry of that fight's log has a copy of the words."""
     at: int
     name: str
     by_narrator: bool
     portrait: str
     words: str
     fallback: str = ""
-    """Why it went as a card, if it did."""
+    """This says why it went as a card, if it did."""
 
 
 class Shown(NamedTuple):
@@ -35,9 +35,9 @@ class Shown(NamedTuple):
 
     message_id: int
     webhook: int | None = None
-    """None if the bot posted it under its own name."""
+    """This is None if the bot posted it under its own name."""
     portrait: str = ""
-    """Set if it holds no words, but an uploaded portrait for webhooks to link to."""
+    """This is set if the message holds no words, but a portrait for webhooks to link to."""
 
 
 _SHOWN = select(*(speech_messages.c[name] for name in Shown._fields))
@@ -67,7 +67,7 @@ class Speeches(Queries):
         await self._connection.execute(update(speeches).filter_by(id=speech_id), {"words": words})
 
     async def note_fallback(self, speech: Speech, why: str) -> bool:
-        """False if one has gone as a card for that reason before, in that fight or channel."""
+        """Note why a speech went as a card. Return False if that reason has come up here before."""
         place = {"channel_id": speech.channel_id, "fight_id": speech.fight_id}
         earlier = select(speeches.c.id).filter_by(**place, fallback=why).limit(1)
         known = await self._connection.scalar(earlier)

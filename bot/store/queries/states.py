@@ -1,4 +1,4 @@
-"""A fight's state is decoded once for all who hold it at a time, such as a command and its ping.
+"""Decodes a fight's state once for all who hold it at a time, such as a command and its ping.
 
 Each read still fetches the stored text, and shares a state only if it has that very text. So
 nothing has to tell this of an undo, a rollback, a restore or another process.
@@ -14,16 +14,16 @@ from rules.model.state import Fight
 
 
 class State(dict[str, Any]):
-    """A fight's parts. It is shared, so neither it nor its `fight` may be changed."""
+    """Holds a fight's parts. It is shared, so neither it nor its `fight` may be changed."""
 
     def __init__(self, parts: dict[str, Any], fight: Fight | None = None, text: str = "") -> None:
         super().__init__(parts)
         self.fight = fight
         self.text = text
-        """As it is stored, once it is."""
+        """This is the state as it is stored. It is empty until then."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process gets the parts alone."""
+        """Pickle only the parts, for another process."""
         return State, (dict(self),)
 
 
@@ -31,7 +31,7 @@ _in_use: WeakValueDictionary[int, State] = WeakValueDictionary()
 
 
 def decode(fight_id: int, text: str) -> Any:
-    """A State, or else whatever a damaged row holds."""
+    """Return the shared State for a stored text, or else whatever a damaged row holds."""
     state = _in_use.get(fight_id)
     if state is None or state.text != text:
         if not isinstance(parts := parse_json(text), dict):

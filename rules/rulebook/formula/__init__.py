@@ -1,1 +1,1 @@
-"""Formulas: read to a tree, checked, worked out with dice, and worded for a card."""
+"""Parses formulas, checks them, works them out with dice, and words them for a card."""

@@ -1,4 +1,4 @@
-"""Everything that can be known of a formula without playing it."""
+"""Checks everything that can be known of a formula without playing it."""
 
 import re
 from collections import Counter
@@ -33,15 +33,15 @@ from rules.text.names import plain
 
 
 class Kind(NamedTuple):
-    """What a name or a formula stands for. `unknown` follows a fault, and causes no other."""
+    """Says what a name or a formula stands for. `unknown` follows a fault, and causes no other."""
 
     of: Literal["number", "word", "dice", "unknown"]
     words: frozenset[str] = frozenset()
-    """All that a word can be."""
+    """A word can be any of these."""
     fixed: Any = None
-    """The value of a number that never varies."""
+    """This is the value of a number that never varies."""
     quoted_on: int = 0
-    """The line that declares it, if quotes around a number are what made it dice or a word."""
+    """This line declares it, if quotes around a number are what made it dice or a word."""
 
 
 NUMBER, DICE, UNKNOWN = Kind("number"), Kind("dice"), Kind("unknown")
@@ -49,16 +49,16 @@ NUMBER, DICE, UNKNOWN = Kind("number"), Kind("dice"), Kind("unknown")
 
 @dataclass(frozen=True)
 class Scope:
-    """What a formula may use."""
+    """Lists what a formula may use."""
 
     names: Mapping[str, Kind] = field(default_factory=dict)
     tables: Mapping[str, tuple[Kind, Kind]] = field(default_factory=dict)
-    """The kind of each one's keys, and of its values."""
+    """This holds the kind of each table's keys, and of its values."""
     effects: Collection[str] = ()
     out_of_reach: Callable[[str], str] = lambda _: ""
-    """Why a name that exists elsewhere cannot be used here, if that is so."""
+    """Given a name that exists elsewhere, this says why it cannot be used here."""
     blame_quotes: Callable[[int], None] = lambda _: None
-    """Reports that a line has quotes around what is used as a number."""
+    """This reports that a line has quotes around what is used as a number."""
 
     def as_number(self, kind: Kind) -> Kind:
         """Return the kind of something used as a number, after reporting any quotes on it."""
@@ -73,15 +73,15 @@ class Formula:
     tree: Node
     kind: Kind
     reads: Mapping[str, int]
-    """The steps and inputs in it, in the order written, with how often each is."""
+    """This counts each step and input that it uses, in the order written."""
     rolls: bool
     fewest_dice: int
     size: int
-    """Its terms: a measure of the work in it."""
+    """This counts its terms, as a measure of the work in it."""
 
 
 def check(text: str, scope: Scope, report: Callable[[str], None]) -> Formula:
-    """The formula. Each fault in it goes to `report`, and it must then not be played."""
+    """Parse and check a formula. Each fault goes to `report`, and it must then not be played."""
     try:
         tree = parse(text)
     except FormulaError as error:
@@ -96,7 +96,7 @@ def check(text: str, scope: Scope, report: Callable[[str], None]) -> Formula:
 
 @lru_cache(maxsize=1024)
 def tidy_dice(typed: str) -> str:
-    """Dice as a field holds them: `D8 + 1` is `1d8+1`. Raises FormulaError if they are not."""
+    """Tidy dice for a field, so `D8 + 1` is `1d8+1`. Raise FormulaError if they are not dice."""
     text = re.sub(r" ?([-+*/()]) ?", r"\1", " ".join(plain(typed).lower().split()))
     text = re.sub(r"(?<![\w)!%])d(?=[\d%f])", "1d", text).removeprefix("+")
     if len(text) > MAX_DICE_TEXT:
@@ -107,7 +107,7 @@ def tidy_dice(typed: str) -> str:
 
 @lru_cache(maxsize=256)
 def dice_formula(text: str) -> Formula:
-    """The formula of a field that holds dice. It has only dice and numbers."""
+    """Return the formula of a field that holds dice, which may have only dice and numbers."""
     faults: list[str] = []
     formula = check(text, Scope(out_of_reach=lambda _: "Write it like 2d6+1."), faults.append)
     if faults or formula.kind.of != "number":
@@ -127,7 +127,7 @@ class _Checker:
         self.reads: Counter[str] = Counter()
         self.rolls = False
         self.dice = 0
-        """How many are sure to be rolled."""
+        """This many dice are sure to be rolled."""
         self.size = 0
 
     def kind(self, node: Node) -> Kind:
@@ -178,7 +178,7 @@ class _Checker:
                 return self._call(node)
 
     def _number(self, node: Node) -> Any:
-        """Require a number. Its value, if that never varies."""
+        """Require a node to be a number, and return its value if that never varies."""
         kind = self._scope.as_number(self.kind(node))
         name = node.name if isinstance(node, Name | Call) else ""
         if kind.of == "dice":

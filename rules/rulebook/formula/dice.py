@@ -1,4 +1,4 @@
-"""A formula's dice as a pool of the free dice's notation, so that both mean the same."""
+"""Turns a formula's dice into a pool of the free dice's notation, so that both mean the same."""
 
 import math
 from dataclasses import replace
@@ -20,7 +20,7 @@ def too_many_dice(most: int = MAX_DICE) -> str:
 
 @lru_cache(maxsize=512)
 def read_modifiers(text: str, count: int, sides: int, fate: bool) -> tuple[Pool, int]:
-    """The pool with the modifiers that `text` starts with, and how many characters they are."""
+    """Return a pool with the modifiers that `text` starts with, and their length in characters."""
     pool, scanner = Pool(_NOWHERE, count, sides, fate), Scanner(text)
     reader = ModifierReader(scanner, lambda *_: "", [], pool)
     try:
@@ -30,7 +30,7 @@ def read_modifiers(text: str, count: int, sides: int, fate: bool) -> tuple[Pool,
 
 
 def pool_of(dice: Dice, count: Number, sides: Number) -> Pool | None:
-    """The pool for this count and size, each rounded down. None if that is no dice."""
+    """Return the pool for this count and size, each rounded down, or None if that is no dice."""
     count, sides = math.floor(count), math.floor(sides)
     if sides < 0:
         raise FormulaError("A die cannot have fewer than no sides.")

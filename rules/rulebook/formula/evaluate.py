@@ -28,7 +28,7 @@ from rules.rulebook.formula.syntax import (
 from rules.rulebook.limits import MAX_DICE, MAX_TERMS
 
 Trace = dict[Node, Any]
-"""What the working needs besides the tree.
+"""A trace holds what the working needs besides the tree.
 
 Dice have their RolledPool or None, a Roll its tree and that tree's trace, a Call its value, a
 Conditional whether it held, and a Logic or Comparison how many parts it read and its value.
@@ -45,7 +45,7 @@ class Evaluator:
         self.dice = _CountedDice(dice, most_dice)
         self.terms = 0
         self.values: Mapping[str, Any] = {}
-        """The inputs, and the steps so far."""
+        """These are the inputs, and the steps so far."""
         self.trace: Trace = {}
 
     def value(self, node: Node) -> Any:  # noqa: C901 - one flat case a node
@@ -112,7 +112,7 @@ class Evaluator:
 class _CountedDice:
     """Throws pools, and counts their dice.
 
-    It is apart from the Evaluator, which holds the pools, so that they form no cycle with it.
+    It is kept apart from the Evaluator, which holds the pools, so that they form no cycle with it.
     """
 
     def __init__(self, dice: sources.Dice, most: int) -> None:

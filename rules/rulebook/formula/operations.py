@@ -1,4 +1,4 @@
-"""What the signs, functions and tables of a formula do. Rolling and odds both use these."""
+"""Defines what the signs, functions and tables of a formula do, for both rolling and odds."""
 
 import math
 import operator
@@ -31,7 +31,7 @@ UNARY: dict[str, Callable[[Any], Number]] = {
 class Function(NamedTuple):
     apply: Callable[..., Number]
     arguments: int | None
-    """None for any number of them."""
+    """None means that it takes any number of them."""
     example: str
 
 
@@ -53,7 +53,10 @@ def calculate(sign: str, left: Any, right: Any) -> Number:
 
 
 def within_limits(number: Number) -> Number:
-    """The number, as an int if it is whole."""
+    """Return the number, as an int if it is whole.
+
+    Raise FormulaError if it is too large or fine.
+    """
     if type(number) is Fraction:
         if number.denominator == 1:
             number = number.numerator
@@ -69,7 +72,7 @@ class Table:
     name: str
     entries: Mapping[Value, Value]
     thresholds: Sequence[Number]
-    """Its keys in rising order, or none if they are words."""
+    """These are its keys in rising order. There are none if the keys are words."""
 
     def __call__(self, key: Value) -> Value:
         if not isinstance(key, str):

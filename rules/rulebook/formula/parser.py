@@ -78,13 +78,13 @@ class _Token(NamedTuple):
 
 
 def parse(text: str) -> Node:
-    """The tree of a formula, up to any comment, or a FormulaError."""
+    """Parse a formula up to any comment, or raise FormulaError."""
     return _Parser(text).read()
 
 
 @lru_cache(maxsize=1024)
 def name_key(typed: str) -> str:
-    """A name as formulas know it: case and British spelling make no difference."""
+    """Return a name as formulas know it: case and British spelling make no difference."""
     return ".".join(map(canonical_key, typed.split(".")))
 
 
@@ -177,7 +177,7 @@ class _Parser:
         return tuple(parts), tuple(signs)
 
     def _prefixes(self, kinds: tuple[str, ...]) -> list[str]:
-        """A run of signs. It is read in a loop, so that a long one makes no deep tree."""
+        """Take a run of signs. It is read in a loop, so that a long one makes no deep tree."""
         taken = []
         while self._next.kind in kinds:
             taken.append(self._take().kind)
@@ -207,7 +207,7 @@ class _Parser:
         return self._call(name) if self._next.kind == "(" else Name(name)
 
     def _list(self) -> list[Node]:
-        """What is between brackets. The closing one is left as the next token."""
+        """Read the parts between brackets, leaving the closing one as the next token."""
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise FormulaError(f"Brackets nest at most {MAX_DEPTH} deep. Split it into steps.")
@@ -238,7 +238,10 @@ class _Parser:
         return Call(name, tuple(arguments))
 
     def _dice_after(self, count: Node) -> Node:
-        """The dice that this count starts, or else itself. Its last token is still the next."""
+        """Read the dice that a count starts, or return the count if it starts none.
+
+        The count's last token has yet to be taken when this is called.
+        """
         if not (die := _DIE.match(self._text, self._next.end)):
             self._take()
             return count

@@ -1,4 +1,4 @@
-"""What a formula means. Nodes are compared by identity."""
+"""Defines the tree of a parsed formula. Nodes are compared by identity."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,7 +12,7 @@ Value = Number | str
 
 
 class FormulaError(RuleError):
-    """What is wrong with a formula. Whoever catches it knows where the formula stands."""
+    """A formula has a fault. Whoever catches this adds where the formula stands."""
 
 
 @dataclass(eq=False, slots=True)
@@ -34,7 +34,7 @@ class Has:
 
     @property
     def name(self) -> str:
-        """The input that answers it."""
+        """Return the name of the input that says whether the effect is there."""
         return f"{self.who} has {self.effect}"
 
 
@@ -48,14 +48,14 @@ class Dice:
 
 @dataclass(eq=False, slots=True)
 class Roll:
-    """`roll(weapon.dice)`"""
+    """A roll of the dice that a field holds, as in `roll(weapon.dice)`."""
 
     source: "Node"
 
 
 @dataclass(eq=False, slots=True)
 class Call:
-    """A function or a table."""
+    """A call of a function, or a look-up in a table."""
 
     name: str
     arguments: tuple["Node", ...]
@@ -69,7 +69,7 @@ class Unary:
 
 @dataclass(eq=False, slots=True)
 class Arithmetic:
-    """Parts joined by signs of one precedence. Flat, so that a long sum is not a deep tree."""
+    """Joins parts by signs of one precedence. It is flat, so that a long sum is not a deep tree."""
 
     parts: tuple["Node", ...]
     signs: tuple[str, ...]
@@ -77,7 +77,10 @@ class Arithmetic:
 
 @dataclass(eq=False, slots=True)
 class Comparison:
-    """As in Python, `a < b < c` is `a < b and b < c`, with `b` rolled once."""
+    """A chain of comparisons.
+
+    As in Python, `a < b < c` is `a < b and b < c`, with `b` rolled once.
+    """
 
     parts: tuple["Node", ...]
     signs: tuple[str, ...]
@@ -85,7 +88,10 @@ class Comparison:
 
 @dataclass(eq=False, slots=True)
 class Logic:
-    """As in Python, it is the first part that settles it, or else the last."""
+    """An `and` or an `or`.
+
+    As in Python, its value is the first part that settles it, or the last.
+    """
 
     word: str
     parts: tuple["Node", ...]

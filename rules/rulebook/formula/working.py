@@ -1,4 +1,4 @@
-"""A formula as it was worked out, in words: `19 die + 4 attack`. Untaken branches are left out."""
+"""Words a formula as it was worked out, as in `19 die + 4 attack`, without untaken branches."""
 
 import re
 from collections.abc import Mapping
@@ -26,12 +26,12 @@ from rules.rulebook.formula.syntax import (
 )
 
 MAX_WORKING = 300
-"""Characters. Whoever shows a working cuts it here."""
+"""Whoever shows a working cuts it at this many characters."""
 _SIGNS = {"-": "−", "*": "×", "/": "÷", "//": "÷", "%": "mod", "==": "=", "!=": "≠"}
 _SIGNS |= {">=": "≥", "<=": "≤"}
 _OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _ATOM, _PRODUCT, _SUM, _TEST, _PHRASE = range(5)
-"""How loosely a text binds."""
+"""These rank how loosely a text binds, to decide where it needs brackets."""
 
 
 def shown(value: Value) -> str:
@@ -43,12 +43,12 @@ def shown(value: Value) -> str:
 
 
 def spoken(name: str) -> str:
-    """`target.armor.die` is `armor die`, and `weapon.crit` is `weapon crit`."""
+    """Word a name for a card: `target.armor.die` is `armor die`, `weapon.crit` is `weapon crit`."""
     return name.removeprefix("me.").removeprefix("target.").replace(".", " ").replace("_", " ")
 
 
 class Working:
-    """Every comparison is worded as it came out, so a line never states what is false."""
+    """Words a formula from its trace. Comparisons read as they came out, so no line is false."""
 
     def __init__(self, values: Mapping[str, Any], trace: Trace) -> None:
         self._values = values
@@ -58,7 +58,7 @@ class Working:
         return self._text(node)[0]
 
     def reason(self, node: Node) -> str:
-        """Why a value that is merely stated was chosen. Empty if it was worked out."""
+        """Say which condition chose a constant value. Return "" if the value was worked out."""
         reason = ""
         while isinstance(node, Conditional) and not self._rolled(node.condition):
             reason = self.of(node.condition)
@@ -66,7 +66,7 @@ class Working:
         return reason if isinstance(node, Constant) else ""
 
     def only_repeats(self, node: Node) -> bool:
-        """Whether all that it did was to pass on one name's value."""
+        """Tell whether a node did nothing but pass on one name's value."""
         while isinstance(node, Conditional):
             node = node.then if self._trace[node] else node.otherwise
         first = node.parts[0] if isinstance(node, Arithmetic) else node
@@ -123,7 +123,7 @@ class Working:
         return f"{shown(value)} {spoken(name)}"
 
     def _logic(self, node: Logic) -> tuple[str, int]:
-        """The part that settled it, or else all of them. A missing effect goes without saying."""
+        """Word the part that settled an `and` or `or`, or else all parts but absent effects."""
         read, value = self._trace[node]
         told = node.parts[:read]
         if bool(value) == (node.word == "or"):
@@ -160,19 +160,19 @@ class Working:
         return text, binding
 
     def _is_nothing(self, node: Node) -> bool:
-        """Whether it is a name that stands for 0, or a product of one and no dice."""
+        """Tell whether a node is a name that stands for 0, or a product of one that has no dice."""
         if isinstance(node, Arithmetic) and set(node.signs) == {"*"}:
             return any(map(self._is_nothing, node.parts)) and not self._rolled(node)
         return isinstance(node, (Name, Has)) and self._values[node.name] == 0
 
     def _is_one(self, node: Node, term: str) -> bool:
-        """Whether it is a plain or looked-up 1, by which to multiply says nothing."""
+        """Tell whether a node is a plain or looked-up 1, which a product need not show."""
         return term == "1" or (
             isinstance(node, Call) and self._trace[node] == 1 and not self._rolled(node)
         )
 
     def _term(self, node: Node, loosest: int) -> str:
-        """A part of a sum, where a yes or no stands as the number that it counts for."""
+        """Word a part of a sum, where a yes or no stands as the number that it counts for."""
         if isinstance(node, Name) and isinstance(value := self._values[node.name], bool):
             return f"{int(value)} {spoken(node.name)}"
         if isinstance(node, Has):

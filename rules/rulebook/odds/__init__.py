@@ -1,1 +1,1 @@
-"""An action's odds, worked out on distributions."""
+"""Works out an action's odds on distributions."""

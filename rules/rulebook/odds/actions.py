@@ -1,4 +1,4 @@
-"""The odds of an action on one target: exact within a budget, and sampled past it."""
+"""Works out the odds of an action on one target: exact within a budget, and sampled past it."""
 
 import operator
 from collections import Counter
@@ -16,14 +16,14 @@ from rules.rulebook.odds.spreads import Budget, OverBudgetError, Spread
 from rules.rulebook.steps import Result, Values, faults_in, result_of, run_steps, work_out
 
 BUDGET = 2_000_000
-"""The combinations of outcomes that exact odds may take."""
+"""Exact odds may go through this many combinations of outcomes."""
 SAMPLES = 20_000
 
 
 class ActionOdds(NamedTuple):
     weights: Mapping[Result, int]
     samples: int
-    """0 if they were worked out."""
+    """This is 0 if the odds were worked out instead of sampled."""
     cut_off: bool
     work: int
 
@@ -34,7 +34,7 @@ class ActionOdds(NamedTuple):
 
     @property
     def note(self) -> str:
-        """How they fall short of exact, if they do."""
+        """Say how the odds fall short of exact, or return "" if they do not."""
         if self.samples:
             return f"Estimated from {self.samples:,} rolls: too many outcomes to count exactly."
         return "Exploding dice are cut off after a run rarer than 1 in a billion." * self.cut_off
@@ -43,7 +43,10 @@ class ActionOdds(NamedTuple):
 def action_odds(
     action: Action, inputs: Values, tables: Mapping[str, Table], allowance: int = BUDGET
 ) -> ActionOdds:
-    """The same inputs always give the same odds. Raises StepError if a roll can lead to one."""
+    """Work out an action's odds. Raise StepError if any roll can lead to one.
+
+    The same inputs always give the same odds, even when they are sampled.
+    """
     budget = Budget(allowance)
     exact = _Exact(action, inputs, tables, budget)
     try:
@@ -61,7 +64,10 @@ class _Group(NamedTuple):
 
 
 class _Exact:
-    """Keeps only the steps that a later one still reads, and keeps apart those that can be."""
+    """Works out exact odds step by step.
+
+    It keeps only the steps that a later one still reads, and keeps independent ones apart.
+    """
 
     def __init__(
         self, action: Action, inputs: Values, tables: Mapping[str, Table], budget: Budget

@@ -1,4 +1,7 @@
-"""The distribution of one formula. Its dice are independent, once the steps above are fixed."""
+"""Works out the distribution of one formula.
+
+Its dice are independent, once the steps above are fixed.
+"""
 
 from collections.abc import Mapping
 from functools import partial, reduce
@@ -28,7 +31,7 @@ from rules.rulebook.odds.spreads import Budget, Spread
 
 
 class FormulaOdds:
-    """The counterpart of Evaluator. A branch with no chance is not looked at."""
+    """Works out a formula's distribution, skipping any branch that has no chance."""
 
     def __init__(self, tables: Mapping[str, Table], budget: Budget) -> None:
         self._tables = tables
@@ -36,7 +39,7 @@ class FormulaOdds:
         self._pools: dict[Pool, Spread] = {}
         self.values: Mapping[str, Any] = {}
         self.independent: Mapping[str, Spread] = {}
-        """Steps that are used only here and only once, and so count as dice of the formula's."""
+        """These steps are used only here and only once, so they count as the formula's own dice."""
         self.cut_off = False
 
     def spread(self, node: Node) -> Spread:  # noqa: C901 - one flat case a node

@@ -1,7 +1,7 @@
-"""The distribution of a pool's total.
+"""Works out the distribution of a pool's total.
 
-Modifiers that look at each die alone are worked out for one die. Only those that compare dice
-need whole hands, which are sorted tuples, cut down to what a keep will keep.
+Modifiers that look at each die alone are worked out for one die. Only those that compare dice need
+whole hands, which are sorted tuples, cut down to what a keep will keep.
 """
 
 import math
@@ -25,7 +25,7 @@ class PoolOdds:
         self._pool = pool
         self._budget = budget
         self.cut_off = False
-        """Whether a run of explosions was cut short."""
+        """This is set once a run of explosions has been cut short."""
         self._counts = [each for each in pool.modifiers if each.action in SCORES]
         self._chains: dict[Modifier, Spread] = {}
 
@@ -55,7 +55,10 @@ class PoolOdds:
         return budget.mapped(reduce(self._modified, rest, hands), self._score)
 
     def _sum_of_end(self, die: Spread, kept: slice) -> Spread:
-        """Go through the faces from the end that is kept, choosing how many dice show each."""
+        """Return the distribution of the sum of the highest or lowest dice of the pool.
+
+        It goes through the faces from the end that is kept, choosing how many dice show each.
+        """
         count, budget = self._pool.count, self._budget
         keep, weight_left = len(range(count)[kept]), sum(die.values())
         largest = weight_left**count
@@ -108,7 +111,7 @@ class PoolOdds:
         return hands
 
     def _in_place_of(self, face: int, modifier: Modifier) -> Spread:
-        """What a die that the modifier picks turns into."""
+        """Return the distribution of what a die turns into when the modifier picks it."""
         mapped = self._budget.mapped
         match modifier.action:
             case Action.MINIMUM | Action.MAXIMUM:
@@ -128,7 +131,7 @@ class PoolOdds:
         raise OverBudgetError
 
     def _chain(self, modifier: Modifier) -> Spread:
-        """The dice that one explosion adds."""
+        """Return the distribution of the dice that one explosion adds."""
         if modifier not in self._chains:
             self.cut_off = True
             chain = fresh = self._fresh()
@@ -156,7 +159,10 @@ def _looks_at_one_die(modifier: Modifier) -> bool:
 
 
 def _kept_by(modifier: Modifier, count: int | None) -> slice | None:
-    """The end of a sorted hand that it keeps, if it is so simple. A drop needs the count."""
+    """Return the end of a sorted hand that a modifier keeps, or None if it is not that simple.
+
+    A modifier that drops dice needs `count` to say what is kept.
+    """
     test, number = modifier.selectors[0].test, modifier.selectors[0].number
     if modifier.action not in DISCARDING or len(modifier.selectors) > 1 or test not in ("h", "l"):
         return None

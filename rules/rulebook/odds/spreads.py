@@ -1,13 +1,13 @@
-"""Distributions as whole-number weights, and arithmetic on them that keeps to a budget."""
+"""Holds distributions as whole-number weights, and combines them within a budget."""
 
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 Spread = Mapping[Any, int]
-"""Each outcome's weight. Its chance is its share of their sum."""
+"""A spread maps each outcome to a weight. Its chance is its share of their sum."""
 MAX_OUTCOMES = 100_000
-"""Held at once. The allowance alone would let them take several times the worker's memory."""
+"""At most this many are held at once. The allowance alone would overrun the worker's memory."""
 
 
 class OverBudgetError(Exception):
@@ -45,7 +45,7 @@ class Budget:
         return changed
 
     def combined(self, left: Spread, right: Spread, join: Callable[[Any, Any], Any]) -> Spread:
-        """What two independent outcomes come to."""
+        """Return the distribution of `join` over two independent outcomes."""
         self.spend(len(left) * len(right), max(left.values()) * max(right.values()))
         joined: dict[Any, int] = {}
         for one, weight in left.items():
@@ -61,7 +61,7 @@ class Budget:
         then: Callable[[Any], Spread],
         join: Callable[[Any, Any], Any] = lambda _, second: second,
     ) -> Spread:
-        """Each outcome leads to a spread of its own. What the two come to."""
+        """Return the distribution of `join` over an outcome and one from the spread it leads to."""
         branches, totals = [], []
         for outcome in spread:
             branches.append(branch := then(outcome))

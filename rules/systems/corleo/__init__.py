@@ -1,4 +1,4 @@
-"""Duels and team battles on lanes, with classes, psionics, healers and necromancers."""
+"""Corleo plays duels and team battles on lanes, with psionics, healers and necromancers."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Corleo: what all of its abilities have in common."""
+"""Defines what all of Corleo's abilities have in common."""
 
 from rules.engine.resolve.abilities import Ability, Targeting
 from rules.systems.corleo.model.sheet import CALLINGS, LONE_CIRCUMSTANCES, CorleoUse
@@ -6,11 +6,11 @@ from rules.text.errors import RuleError, listed
 
 
 class CorleoAbility(Ability[CorleoUse]):
-    """Reach is by Corleo's own gaps, which each ability checks for itself."""
+    """An ability whose reach goes by Corleo's own gaps, which it checks for itself."""
 
     circumstances: tuple[str, ...] = LONE_CIRCUMSTANCES
     elements: tuple[str, ...] = ()
-    """Those whose bearers can use it, if not all."""
+    """Only combatants of these elements can use it. Empty means everyone."""
 
     def targeting(self, use: CorleoUse) -> Targeting:
         return Targeting(reach=None)

@@ -1,4 +1,4 @@
-"""Corleo: who may attack with Adrenaline, and how declaring it changes a round's order."""
+"""Decides who may attack with Corleo's Adrenaline, and how declaring it reorders a round."""
 
 from rules.engine.changes import set_status
 from rules.engine.turns import PutOff
@@ -43,7 +43,7 @@ def priority(one: Fighter) -> int:
 
 
 def settle(scene: CorleoScene) -> None:
-    """Until the round's first action, let declarations decide who goes first."""
+    """Let declarations of Adrenaline decide who goes first, until the round's first action."""
     fight = scene.fight
     if fight.turns != "initiative" or not fight.round or _round_is_under_way(fight):
         return

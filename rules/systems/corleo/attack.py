@@ -1,4 +1,4 @@
-"""Corleo: the attack, of a combatant or of a thrall."""
+"""Resolves a Corleo attack by a combatant or a thrall."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -37,7 +37,7 @@ DODGE_DIE = 6
 LAST_FREE_ROUND = 2
 _NO_PSIONICS = "Healers and necromancers have no psionic attack."
 _WORTH_A_SHOT = 8
-"""The mean damage below which closing in is better than spending STM."""
+"""Below this mean damage, closing in is better than spending STM."""
 
 
 class NaturalWeapon(Gear):
@@ -58,7 +58,7 @@ _STYLES["psionics"] = _STYLES["psionic"]
 
 
 class Aim(NamedTuple):
-    """What is settled about an attack before any die is rolled."""
+    """Holds what is settled about an attack before any die is rolled."""
 
     formula: Formula
     free: bool = False
@@ -142,7 +142,7 @@ class Attack(CorleoAbility):
         return close if use.weapon.name == "melee" else list(filter(adrenaline.is_exposed, close))
 
     def worth(self, use: CorleoUse, effort: Effort) -> float:
-        """Only a shot that costs STM is preferred to closing in, so every fight ends."""
+        """Rate an attack. Only a shot that costs STM is preferred to closing in, so fights end."""
         target, aim = use.target, take_aim(use)
         if is_golem(target) or (
             aim.formula.kind == "adrenaline" and not adrenaline.is_exposed(target)
@@ -170,7 +170,7 @@ def attacks_of(sheet: Sheet) -> list[NaturalWeapon]:
 
 
 def worth_attacking(fight: CorleoFight, actor: Fighter) -> list[Fighter]:
-    """Return its foes but golems and, if it can, but those whose effects would stop a blow."""
+    """Return the foes who are not golems, preferring those whose effects would not stop a blow."""
     targets = [foe for foe in fight.foes_of(actor) if foe.master is None or not is_golem(foe)]
     if not any(foe.effects for foe in targets):
         return targets

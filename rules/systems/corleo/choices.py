@@ -1,4 +1,4 @@
-"""Corleo: the legal acts of a turn, as buttons offer them."""
+"""Lists the legal acts of a Corleo turn, as buttons offer them."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Corleo: a healer's heal, whole or split."""
+"""Resolves a Corleo healer's heal, whole or split."""
 
 from collections.abc import Iterator, Sequence
 from math import ceil
@@ -21,7 +21,7 @@ from rules.text.sums import total_of
 
 _BADLY_HURT = HEALTH_WORDS.index("Bloodied")
 _WORTH_OF_A_HEAL = 1000
-"""More than any attack, so that an automatic turn heals whoever is badly hurt."""
+"""This is more than any attack, so that an automatic turn heals whoever is badly hurt."""
 HEAL = "heal"
 
 

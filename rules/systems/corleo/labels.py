@@ -1,4 +1,4 @@
-"""Corleo: how a combatant reads on the tracker and on its sheet."""
+"""Describes a Corleo combatant for the tracker and for its sheet."""
 
 from rules.systems.corleo import adrenaline
 from rules.systems.corleo.attack import has_free_shot

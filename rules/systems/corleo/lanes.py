@@ -1,4 +1,4 @@
-"""Corleo: a turn is a move or an action, or for a speedster a step and an action."""
+"""Defines a Corleo turn: a move or an action, or for a speedster a step and an action."""
 
 from collections.abc import Sequence
 
@@ -62,7 +62,7 @@ class Lanes(Movement[CorleoFight, Fighter]):
 
 
 class Move(Stride):
-    """One who went first for an Adrenaline attack may move only to make it."""
+    """A move. One who went first for an Adrenaline attack may move only to make that attack."""
 
     def check(self, use: CorleoUse) -> None:
         committed = adrenaline.committed_cells(use.fight, use.actor)

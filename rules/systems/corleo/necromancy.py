@@ -1,4 +1,4 @@
-"""Corleo: raising corpses, building golems and sending them to attack."""
+"""Raises corpses, builds golems and sends them to attack, in Corleo."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -39,11 +39,11 @@ RAISE, GOLEM, COMMAND, RELEASE = "raise", "golem", "command", "release"
 _CORPSE_SHEET, _GOLEM_SHEET = Sheet.parse({"hp": "2"}), Sheet.parse({"hp": "1"})
 _THRALL_ATTACK = ThrallAttack()
 _WORTH_OF_THE_DEAD = 2000
-"""More than any attack of its own, so that a necromancer's automatic turn uses them."""
+"""This is more than any other attack, so that a necromancer's automatic turn uses the dead."""
 
 
 class Rising(NamedTuple):
-    """A thrall to be: what it is made of, and where it will stand."""
+    """A planned thrall: what it will be made of, and where it will stand."""
 
     parts: tuple[Corpse, ...]
     cell: Cell

@@ -1,4 +1,4 @@
-"""Corleo: the corpses and golems under a necromancer's control, and what makes them fall."""
+"""Keeps the corpses and golems under a Corleo necromancer's control, and makes them fall."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -80,7 +80,7 @@ class Fall(Applicable):
 
     thrall: Fighter
     why: str
-    """The key of the phrase that tells it."""
+    """This is the key of the phrase that says why it falls."""
     master: str = ""
 
     def apply(self, scene: Scene[Any]) -> None:

@@ -1,4 +1,4 @@
-"""Corleo: Vertigo, cast ahead of an attack or in answer to one."""
+"""Resolves Corleo's Vertigo, cast ahead of an attack or in answer to one."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ from rules.text.ways_out import BlockedError, WayOut
 VERTIGO = "vertigo"
 VERTIGO_DIE = 12
 _WORTH_OF_A_GOLEM = 3000
-"""More than any heal or attack, so that an automatic turn fells a golem whenever it can."""
+"""This is more than any heal or attack, so that an automatic turn fells a golem whenever it can."""
 
 
 class Vertigo(CorleoAbility):

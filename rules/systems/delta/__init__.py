@@ -1,4 +1,4 @@
-"""A d12 against an evasion die: the difference is the number of hits."""
+"""D12 delta rolls a d12 against an evasion die. The difference is the number of hits."""
 
 from types import MappingProxyType
 

@@ -1,4 +1,4 @@
-"""D12 delta: the arithmetic that attacks, odds and plans share."""
+"""Holds the arithmetic that D12 delta's attacks, odds and plans share."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from rules.systems.delta.gear import Weapon
 from rules.systems.delta.traits import Impact, Trait
 
 BONUS_STEPS = (1, 2, 4, 7, 11, 16, 22)
-"""The rating differences at which the bonus grows by one."""
+"""The bonus grows by one at each of these rating differences."""
 
 
 def rating_bonus(difference: int, cap: int) -> int:

@@ -1,4 +1,4 @@
-"""D12 delta: weapons and armor, and how they are typed."""
+"""Defines D12 delta's weapons and armor, and how they are typed."""
 
 import re
 from typing import Annotated, Any, Literal, NamedTuple, Self, get_args
@@ -14,7 +14,7 @@ from rules.text.names import fold
 
 CATALOG = Catalog.beside(__package__)
 CLOSE_CELLS, MEDIUM_CELLS = 3, 10
-"""Where each band ends on a map."""
+"""On a map, the close and medium bands end at these distances."""
 
 Range = Literal["close", "medium", "long"]
 Skill = Literal["pistol", "rifle", "shotgun", "heavy", "melee"]
@@ -52,7 +52,7 @@ ARMOR_SETS = {
 
 
 class Weapon(Gear):
-    """`5x7+rifle+energy+ion`: shots × damage, then a skill, a damage type and traits."""
+    """A weapon, typed as shots × damage, then any skill, type and traits: `5x7+rifle+ion`."""
 
     shots: Annotated[int, Field(ge=1, le=MAX_SHOTS)]
     damage: Annotated[int, Field(ge=1, le=999)]
@@ -127,7 +127,7 @@ class Weapon(Gear):
 
     @property
     def traits_in_the_sum(self) -> tuple[str, ...]:
-        """Those that change a number, which even a hidden attacker's card names."""
+        """Return the traits that change a number, which even a hidden attacker's card names."""
         return tuple(t.name for t in self.rules if t.extra_damage or t.reduction or t.skips_shield)
 
 
@@ -146,7 +146,7 @@ def _only(words: set[str], kind: Any, what: str) -> str | None:
 
 
 class Armor(Gear):
-    """A category, whose numbers come from the fight's armor set, or numbers of its own."""
+    """An armor, with its own numbers or a category whose numbers the fight's armor set gives."""
 
     category: Category | None = None
     die: Annotated[int, Field(ge=2, le=20)] = 12

@@ -1,4 +1,4 @@
-"""D12 delta: a shield's recharge, and a GM's change to its points."""
+"""Recharges shields in D12 delta, and applies a GM's change to their points."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""D12 delta: its author's three tables, worked out by the rules and rounded as printed."""
+"""Works out the three tables of D12 delta's author by the rules, rounded as they were printed."""
 
 from collections.abc import Callable
 from fractions import Fraction

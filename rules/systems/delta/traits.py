@@ -1,4 +1,4 @@
-"""D12 delta: weapon traits. To add one, add a line to `TRAITS`; all else follows from that."""
+"""Defines D12 delta's weapon traits. To add one, add a line to `TRAITS` and nothing else."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,17 +15,17 @@ PRONE = Effect("prone", turns=1, attack=-2, defense=-2)
 
 
 class Impact(NamedTuple):
-    """What an attack does to one target."""
+    """Holds what an attack does to one target."""
 
     delta: int
     hits: int
     per_hit: int
     reduction: int
-    """What the armor takes off each hit of this weapon."""
+    """The armor takes this much off each hit of this weapon."""
     absorbed: int
-    """The damage that the shield stops."""
+    """The shield stops this much damage."""
     drained: int
-    """The shield points that this costs."""
+    """The shield loses this many points."""
     damage: int
 
 
@@ -34,18 +34,18 @@ class Trait:
     name: str
     synonyms: tuple[str, ...] = ()
     extra_damage: Callable[[int], int] | None = None
-    """Gives what it adds to each hit, from the delta."""
+    """Given the delta, this returns what the trait adds to each hit."""
     reduction: Callable[[int], int] | None = None
-    """Gives what armor takes off each hit, from what it would otherwise."""
+    """Given what armor would take off each hit, this returns what it takes off instead."""
     skips_shield: bool = False
     targets: int = 1
-    """How many it strikes with no map."""
+    """With no map, the weapon strikes up to this many targets."""
     radius: int = 0
     """On a map, it also strikes everyone this near its target."""
     inflicts: Effect | None = None
     when: Callable[[Impact], bool] = lambda impact: impact.hits > 0
     worth: int = 0
-    """Roughly what its effect is worth in HP, which only ranks one combatant's weapons."""
+    """Its effect is worth roughly this many HP. That is only used to rank a combatant's weapons."""
 
 
 TRAITS = {

@@ -1,4 +1,4 @@
-"""Opposed percentile rolls, where the tens die is the damage."""
+"""Hack100 plays opposed percentile rolls, where the tens die is the damage."""
 
 from dataclasses import replace
 from types import MappingProxyType

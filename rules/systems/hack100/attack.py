@@ -1,4 +1,4 @@
-"""Hack100: the attack, and the free attack on one who runs."""
+"""Resolves a Hack100 attack, and the free attack on one who runs."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -29,11 +29,11 @@ _FACES = range(1, DIE + 1)
 
 
 class Exchange(NamedTuple):
-    """All that the chances of an attack depend on."""
+    """Holds all that the chances of an attack depend on."""
 
     chance: int
     defense_chance: int | None
-    """None if it is unopposed."""
+    """This is None if the attack is unopposed."""
     failure_can_hit: bool
     wound: Wound
     critical_wound: Wound

@@ -1,4 +1,4 @@
-"""Hack100: experience checks, new Specialisms and natural recovery."""
+"""Handles Hack100's experience checks, new Specialisms and natural recovery."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Hack100: places in the round, and delaying until a later one."""
+"""Orders a Hack100 round, and lets a combatant delay until a later place in it."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Hack100: Powers, which are rolled like any Specialism and paid for in Health."""
+"""Resolves Hack100's Powers, which are rolled like any Specialism and paid for in Health."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -30,14 +30,14 @@ BLAST, HEAL, EMPOWER, WARD, INFLUENCE, CAST = (
 )
 HEALED_FOR_EACH = 2
 COST_OF_A_POINT = 2
-"""Of weapon damage or armor, of influence, and of each step that strengthens influence."""
+"""This much Health buys a point of damage or armor, an influence, or a step that strengthens it."""
 INFLUENCE_STEP = 10
 INFLUENCED = Effect("influenced")
 _OFFERED_COSTS = (2, 4, 6)
 
 
 class Power(Ability[HackUse]):
-    """The Health is paid whether or not the roll succeeds."""
+    """A use of a Power. Its Health is paid whether or not the roll succeeds."""
 
     circumstances: tuple[str, ...] = ("mod", "health")
     costs_in_twos = False
@@ -102,7 +102,7 @@ class Heal(Power):
 
 
 class Strengthen(Power):
-    """Adds to one part of a status, for the fight."""
+    """A Power that adds to its target's damage or armor for the rest of the fight."""
 
     costs_in_twos = True
 

@@ -1,4 +1,4 @@
-"""Hack100: the task roll."""
+"""Judges Hack100's task roll."""
 
 from typing import Literal, get_args
 
@@ -22,7 +22,7 @@ def succeeded(tier: Tier) -> bool:
 
 
 def merit(roll: int, tier: Tier) -> tuple[int, int]:
-    """What opposed rolls are compared by: the tier, and within it the higher roll."""
+    """Return what opposed rolls are compared by: the tier first, and then the higher roll."""
     return _WORST_TO_BEST.index(tier), roll
 
 

@@ -1,4 +1,4 @@
-"""Hack100: task rolls outside an attack, alone or opposed, and first aid."""
+"""Resolves Hack100's task rolls outside an attack, alone or opposed, and first aid."""
 
 import re
 from collections.abc import Iterator, Sequence

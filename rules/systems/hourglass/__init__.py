@@ -1,4 +1,4 @@
-"""A d100 against a d80, where the margin scales the damage."""
+"""Hourglass rolls a d100 against a d80, and the margin scales the damage."""
 
 from types import MappingProxyType
 

@@ -1,4 +1,4 @@
-"""Hourglass: the attack."""
+"""Resolves an attack in Hourglass."""
 
 from collections.abc import Iterator
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""Hourglass: all of an attack that is settled before the dice, and its chances."""
+"""Works out all of an Hourglass attack that is settled before the dice, and its chances."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ DODGEABLE_BULK = 15
 
 @dataclass(frozen=True)
 class Exchange:
-    """All of an attack that is settled before the dice."""
+    """Holds all of an attack that is settled before the dice."""
 
     weapon: Weapon
     attack_terms: Terms

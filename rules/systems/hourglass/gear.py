@@ -1,4 +1,4 @@
-"""Hourglass: weapons, spells, armor and shields."""
+"""Defines Hourglass's weapons, spells, armor and shields."""
 
 import re
 from collections.abc import Mapping
@@ -27,7 +27,10 @@ _NOTATION = re.compile(r"(\d{1,6})(?:/(\d{1,6}))?(?:\+?([a-z]+))?")
 
 
 class Weapon(Gear):
-    """damage/bulk+group. The group picks the precision, and makes it a missile or a spell."""
+    """A weapon, typed as damage/bulk+group.
+
+    The group picks the precision and the kind of attack.
+    """
 
     damage: Amount
     bulk: Amount = 0

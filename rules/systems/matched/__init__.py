@@ -1,4 +1,4 @@
-"""Weapon dice and armor dice, paired from high to low."""
+"""Matched dice pairs weapon dice with armor dice, from high to low."""
 
 from types import MappingProxyType
 

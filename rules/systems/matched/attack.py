@@ -1,4 +1,4 @@
-"""Matched dice: the attack."""
+"""Resolves an attack with matched dice."""
 
 from collections.abc import Iterator
 from functools import lru_cache

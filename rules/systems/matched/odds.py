@@ -1,8 +1,8 @@
-"""Matched dice: an attack's exact chances, without listing every roll.
+"""Works out the exact chances of an attack with matched dice, without listing every roll.
 
-Dice are handed their values from the highest down, the armor's first so that it wins ties. The
-nth weapon die has then beaten its partner exactly if fewer than n armor dice have a value yet.
-So all that matters of the dice so far is how many each side has placed, and the damage.
+Dice are handed their values from the highest down, the armor's first so that it wins ties. The nth
+weapon die has then beaten its partner exactly if fewer than n armor dice have a value yet. So all
+that matters of the dice so far is how many each side has placed, and the damage.
 """
 
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""Matched dice: its author's table of the chance to get any damage through."""
+"""Works out the author's table for matched dice: the chance to get any damage through."""
 
 from collections.abc import Callable
 from dataclasses import replace

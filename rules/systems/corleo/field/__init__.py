@@ -1,1 +1,1 @@
-"""Corleo: who stands where on the lanes, and how they move."""
+"""Keeps track of who stands where on Corleo's lanes, and how they move."""

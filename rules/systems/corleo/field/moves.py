@@ -1,4 +1,4 @@
-"""Corleo: steps, strides and hops."""
+"""Resolves Corleo's steps, strides and hops."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Corleo: who stands where, where newcomers go, and how the field is drawn."""
+"""Places combatants on a Corleo field, and draws it."""
 
 from dataclasses import replace
 from string import ascii_uppercase

@@ -1,1 +1,1 @@
-"""Corleo: its sheets, settings and formulas."""
+"""Defines Corleo's sheets, settings and formulas."""

@@ -1,4 +1,4 @@
-"""Corleo: the corpses that lie on the field, as a GM types them."""
+"""Reads the corpses that lie on a Corleo field, as a GM types them."""
 
 import re
 from collections.abc import Sequence
@@ -41,7 +41,7 @@ def golem_level(parts: Sequence[Corpse], master_level: int) -> int:
 
 
 def read_requests(typed: str) -> list[CorpseRequest]:
-    """A number of corpses to roll, or a list such as `12 heat at a2, water, b4`."""
+    """Read a number of corpses to roll, or a list such as `12 heat at a2, water, b4`."""
     text = fold(typed)
     if re.fullmatch(r"\d{1,4}", text):
         requests = [CorpseRequest()] * int(text)
@@ -54,7 +54,7 @@ def read_requests(typed: str) -> list[CorpseRequest]:
 
 
 def read_corpses(text: str) -> tuple[Corpse, ...]:
-    """Corpses written out in full, as the field keeps them."""
+    """Read corpses that are written out in full, as the field keeps them."""
     corpses = []
     for entry in filter(str.strip, text.split(",")):
         level, element, cell = _read_request(fold(entry))

@@ -1,4 +1,4 @@
-"""Corleo: the dice and bonuses of every attack and heal."""
+"""Gives the dice and bonuses of every attack and heal in Corleo."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -21,7 +21,7 @@ class Formula(NamedTuple):
     sides: int
     terms: Terms = ()
     critical_terms: Terms = ()
-    """What replaces `terms` on a critical. Empty if there can be none."""
+    """These replace `terms` on a critical. They are empty if there can be none."""
 
     def is_critical(self, faces: Sequence[int]) -> bool:
         if not self.critical_terms:
@@ -120,7 +120,10 @@ def healing(stats: Powers, distance: int, *, weak: bool) -> Formula:
 
 @_remembered
 def mean(formula: Formula) -> float:
-    """Near enough to rank attacks: doubles come once in `sides`, and a bite once in four."""
+    """Estimate a formula's mean, well enough to rank attacks.
+
+    Doubles come once in `sides` rolls, and a critical bite once in four.
+    """
     chance = 1 / (formula.sides if formula.kind == "psionic" else 4) * bool(formula.critical_terms)
     bonus = (1 - chance) * total_of(formula.terms) + chance * total_of(formula.critical_terms)
     return formula.dice * (formula.sides + 1) / 2 + bonus

@@ -1,4 +1,4 @@
-"""Corleo: a character grows by levels."""
+"""Advances a Corleo character by levels."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Corleo: sheets, statuses, orders, circumstances and the field's settings."""
+"""Defines Corleo's sheets, statuses, orders, circumstances and field settings."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -82,9 +82,9 @@ class Sheet(sheets.Sheet):
 @dataclass
 class Status(state.Status):
     mark: str = ""
-    """What stands for it in the drawing."""
+    """This stands for the combatant in the drawing."""
     faces_left: bool = False
-    """Whether its side enters at the right end."""
+    """This is true if its side enters at the right end."""
     stm_spent: int = 0
     free_shot_used: bool = False
     fate: Literal["defeated", "dead"] | None = None
@@ -94,10 +94,10 @@ class Status(state.Status):
     dizzy: bool = False
     """Vertigo will weaken its next attack of this round."""
     rush_hp: int = 0
-    """Its HP when Adrenaline moved it to the front of this round; 0 if it did not."""
+    """This was its HP when Adrenaline moved it to the front of this round, or else it is 0."""
 
     parts: tuple[Corpse, ...] = ()
-    """What a thrall is made of: one corpse, or several for a golem."""
+    """A thrall is made of these: one corpse, or several for a golem."""
 
 
 class Orders(sheets.Orders):
@@ -133,7 +133,7 @@ LONE_CIRCUMSTANCES = ("gap", "weak", "terrain", "dizzy")
 
 
 class Board(sheets.Board):
-    """What is excluded is only typed here. The fight's map and its combatants keep it."""
+    """Holds the field's settings. Those marked `exclude` are kept by the map and the combatants."""
 
     lanes: int = Field(1, ge=1, le=len(LANES), exclude=True, description="how many lanes, a to d")
     length: int = Field(

@@ -1,4 +1,4 @@
-"""Corleo: the elements, and what ground and weather do to their POW and RNG."""
+"""Defines Corleo's elements, and what ground and weather do to their POW and RNG."""
 
 import re
 from typing import Literal, get_args
@@ -29,7 +29,7 @@ _FEATURE = re.compile(
 
 
 def read_terrain(typed: str) -> tuple[str, ...]:
-    """Named terrain and a GM's own, as in `desert (day), oasis, sacred pow+1`."""
+    """Read named terrain and a GM's own, as in `desert (day), oasis, sacred pow+1`."""
     features: dict[str, None] = {}
     for match in _FEATURE.finditer(fold(typed)):
         if match["element"]:
