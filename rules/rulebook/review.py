@@ -57,7 +57,7 @@ def review(system: RulebookSystem) -> Review:
     sheets: list[Stats] = [{}, *map(parse_stats, ready_made[: _SHEETS_TRIED - 1])]
     for action in book.actions.values():
         figures, doubts = _tried(system, action, sheets)
-        lines.append(f"{action.name}: {system.verbs[action.name]}{figures}")
+        lines.append(f"{action.name}: {system.verbs[action.name].help}{figures}")
         warnings += [f"Line {action.line}: {action.name} {doubt}" for doubt in doubts]
     listings = {
         "Stats": _defaults(book.stats),

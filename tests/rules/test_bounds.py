@@ -1,18 +1,26 @@
-"""No run of edits grows a sheet or a fight without end, and no list makes a typo slow."""
+"""Nothing that a member can set up makes a fight, its record or its work grow without end."""
 
+import json
 from difflib import SequenceMatcher
 from random import Random
 
 import pytest
 
-from rules import Add, RuleError, parse_stats, step
+from rules import Add, RuleError, codec, parse_stats, step
+from rules.engine.acts.automatic import plan
 from rules.engine.dice import RandomDice
-from rules.model.actions import Change
+from rules.engine.map import walking
+from rules.grid.sight import sees
+from rules.model.actions import Change, LayMap
 from rules.model.edits import edit_stats
+from rules.model.events import Strike
 from rules.model.state import MAX_COMBATANTS
+from rules.rulebook.loading import load
 from rules.systems import SYSTEMS
 from rules.text.errors import unknown
 from rules.text.stats import format_stats
+from tests.rules.play import ScriptedFight
+from tests.rules.rulebook.books import around
 
 DICE = RandomDice(Random(0))
 
@@ -65,3 +73,32 @@ def test_a_typo_among_thousands_is_compared_with_few_and_still_found(length, mon
         compared.clear()
         assert f"Did you mean “{name}”" in str(unknown("NPC", f"{name[:3]}z{name[3:]}", names))
         assert len(compared) < 20
+
+
+def test_an_area_attack_on_everyone_with_long_cards_leaves_a_small_record():
+    lines = ", ".join([f'"{{target}} takes {{damage}} {"x" * 150}"'] * 20)
+    book = around("damage = 1d4", action=f"area = 5\nrange = 30\ncard = [{lines}]")
+    game = ScriptedFight(load(book), turns="open")
+    game.player("Mage")
+    game.do(Add("Imp", {}, count=99))
+    cells = [f"{column}{row}" for column in "BCDEFGHIJK" for row in range(1, 11)]
+    imps = ", ".join(f"Imp {number} {cell}" for number, cell in enumerate(cells[:99], 1))
+    game.do(LayMap("26x20", "", "", f"Mage A19, {imps}"))
+    game.begin()
+    events = game.attack("Mage", "Imp 45")
+    assert sum(isinstance(event, Strike) for event in events) == 99
+    assert len(json.dumps([codec.dump_event(event) for event in events])) < 200_000
+
+
+def test_a_plan_traces_no_line_of_sight_twice_however_many_actions_it_weighs(monkeypatch):
+    actions = (f'[actions.a{n}]\nsteps = "damage = 2"\nrange = {40 - n // 2}' for n in range(49))
+    game = ScriptedFight(load(around("damage = 1", "\n".join(actions))), turns="open")
+    game.player("Mage")
+    game.enemy("Imp")
+    game.do(LayMap("26x40", "A20-Z20", "", "Mage A1, Imp Z40"))
+    game.begin()
+    traced = []
+    monkeypatch.setattr(walking, "sees", lambda *line: traced.append(line[1:]) or sees(*line))
+    plan(game.fight, game["Mage"].id)
+    assert traced
+    assert len(traced) == len(set(traced))

@@ -240,7 +240,6 @@ class BookAbility(Ability[Use]):
             "target": who(use.target),
             "weapon": use.weapon.name if use.weapon else "",
             "self_damage": self_damage,
-            "given": use.given.typed() if use.act.extra else {},
             "effects": use.effects if is_hostile else 0,
             "steps": {name: stored(run.values[name]) for name in action.steps},
             "entries": entries,

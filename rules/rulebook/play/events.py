@@ -8,7 +8,6 @@ from rules.model.state import Shown
 from rules.rulebook.book import DAMAGE, HEALING, HIT, PLACEHOLDER, SELF_DAMAGE, SUCCESS, Role
 from rules.rulebook.formula.parser import name_key
 from rules.rulebook.formula.working import shown, spoken
-from rules.text.stats import format_stats
 from rules.wording import phrase
 
 # ruff: noqa: RUF009 - `secret` declares a field
@@ -93,8 +92,6 @@ class _Acted(_Carded):
     damage: int
     healing: int
     self_damage: int
-    given: dict[str, str]
-    """The circumstances."""
     effects: int
     """What public effects add to `mod`."""
     steps: dict[str, StoredValue] | None = secret("attacker", "target")
@@ -105,9 +102,8 @@ class _Acted(_Carded):
         return {"me": self.attacker, "target": self.target}
 
     def _working(self) -> list[str]:
-        effects = phrase("rulebook.from_effects", amount=self.effects) if self.effects else ""
-        given = ", ".join(filter(None, (format_stats(self.given), effects)))
-        lines = [phrase("rulebook.given", given=given)] if given else []
+        effects = phrase("rulebook.from_effects", amount=self.effects)
+        lines = [phrase("rulebook.given", given=effects)] if self.effects else []
         if self.abridged:
             values = (
                 f"{spoken(name)} {shown(value)}" for name, value in (self.steps or {}).items()

@@ -213,3 +213,17 @@ def test_a_check_needs_no_turn_and_no_fight(game):
     stats, check = parse_stats(KIT), Check(1, "sleight of hand", vs=14)
     assert roll_alone(get_system("delta"), "Vex", stats, check, GivenDice([10]))[0] is True
     assert roll_alone(get_system("delta"), "Vex", stats, check, GivenDice([9]))[0] is False
+
+
+def test_an_item_that_does_nothing_is_not_spent_on_the_fallen(game):
+    game.do(SetHp(MARA, 0))
+    with pytest.raises(RuleError, match="would do nothing for Mara, who is down"):
+        game.act("Vex", "use", "Mara", item="Rope")
+    assert (supplies.left(game["Vex"], "item", "Rope"), game.up) == (1, ["Vex"])
+
+
+def test_a_blow_that_fells_its_target_leaves_no_effect_on_it(game):
+    game.do(SetHp(RAT, 1))
+    events = game.act("Vex", "use", "Rat", item="Fire Bomb", faces=[6])
+    assert [event.kind for event in events if event.kind in ("damage", "inflict")] == ["damage"]
+    assert game["Rat"].effects == ()

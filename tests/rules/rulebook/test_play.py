@@ -52,7 +52,6 @@ def test_the_example_plays_as_written():
     game = duel(SKIRMISH, HERO, "hp=99 ac=15")
     assert card(game, 3, 19, 5, extra="edge=advantage mod=1") == [
         "Ann hits Orc with Rapier: 12 damage",
-        "With mod=1 edge=advantage",
         "🎲 Die: 2d20kh1 (19; dropped 3) = 19",
         "Total: 19 die + 4 attack + 1 mod = 24",
         "Crit: yes (19 die ≥ 19 weapon crit)",
@@ -352,3 +351,11 @@ def test_dice_are_used_in_the_order_written_and_shared_ones_once():
 def test_a_term_that_comes_to_nothing_is_left_out_unless_it_rolled():
     game = duel(around("damage = 1d6 + 2 * cover - me.might * 1d4", "might = 0"))
     assert card(game, 5, 3)[1] == "🎲 Damage: 1d6 (5) − 0 might × 1d4 (3) = 5"
+
+
+@pytest.mark.parametrize(("die", "effects"), [(1, []), (2, ["prone"])])
+def test_a_miss_inflicts_nothing_by_the_damage_it_would_have_dealt(die, effects):
+    inflict = 'inflict = [{ effect = "prone", when = "damage >= 5" }]'
+    game = duel(around("hit = 1d2 == 2\ndamage = 7", '[effects]\nprone = "attack=-1"', inflict))
+    game.attack("Ann", "Orc", faces=[die])
+    assert [effect.name for effect in game["Orc"].effects] == effects

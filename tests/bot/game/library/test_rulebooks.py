@@ -182,6 +182,15 @@ async def test_freeform_keeps_any_stats_and_its_turns_are_improvised(club):
     assert (await club.loaded()).fight.decided
 
 
+async def test_a_card_states_its_circumstances_once(club):
+    await club.do(club.gm, "fight start", system="d20", turns="open")
+    await club.do(club.ana, "join", character="Fighter")
+    await club.do(club.gm, "gm add", name="Orc", stats="hp=99")
+    await club.do(club.gm, "gm begin")
+    await club.do(club.gm, "attack", target="Fighter", mod=3)
+    assert club.last("Narrate").text.count("mod=3") == 1
+
+
 async def test_odds_of_another_action(club):
     asked = {"system": "d20", "attacker": "level=5 magic=arcane", "defender": "Ogre"}
     assert "(4 to 48)" in await club.do(club.ana, "odds", action="Fireball", **asked)
