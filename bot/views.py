@@ -1,4 +1,4 @@
-"""What one viewer may know of a stored fight. Renderers and autocomplete get nothing else."""
+"""Defines what one viewer may know of a fight. Renderers and autocomplete get nothing else."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ class RoundMap:
     round: int
     map: MapView
     images: dict[str, bytes]
-    """Its background and portraits, by key."""
+    """These are its background and portraits, by key."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,51 +30,51 @@ class EntryView:
     kind: str
     why: str
     events: Iterable[Event]
-    """They can be gone through again. Those of a huge entry are decoded each time."""
+    """These can be iterated more than once. Those of a huge entry are decoded each time."""
     cut_short: bool
-    """Whether there are more events, which only an export has room for."""
+    """This is true if there are more events, which only an export has room for."""
     has_note: bool = False
-    """Whether a cue left the GM a note in it."""
+    """This is true if a cue left the GM a note in it."""
     circumstances: str
     narration: str
     undone_by: int | None
     actors: list[int]
     portrait: str = ""
     member: int | None
-    """The user whom it is about, if it is about one."""
+    """This is the user whom it is about, if it is about one."""
     pings: dict[int, str]
-    """What it tells whom, by user."""
+    """Its card tells each of these users these words."""
     round_map: RoundMap | None = None
-    """In an export, the map of the round that it began."""
+    """In an export, this is the map of the round that it began."""
     speaker: str = ""
-    """Whose words the narration is. Empty if it is no prose, but a private roll's result."""
+    """This names whose words the narration is. It is empty for a private roll's result."""
     speaker_portrait: str = ""
     writer: int | None = None
-    """The user who wrote the narration."""
+    """This user wrote the narration."""
     post_link: str = ""
-    """To the post that it is a copy of, or that it is tied to as a turn."""
+    """This links to the post that it is a copy of, or that it is tied to as a turn."""
     link: str = ""
-    """To that post, or else to its card, if there is one."""
+    """This links to that post, or else to its card, if there is one."""
     offers: Sequence[CardOffer] = ()
-    """What the card of a campaign's entry has buttons for."""
+    """The card of a campaign's entry has buttons for these."""
     starts_fight: int | None = None
-    """The fight whose log goes in this place of a campaign's story."""
+    """This fight's log goes in this place of a campaign's story."""
     has_gm: bool = True
     fine_print: tuple[str, ...] = ()
-    """Last lines that are shown everywhere but on its card."""
+    """These last lines are shown everywhere but on its card."""
     buries_a_prompt: bool = False
-    """Whether it is the latest entry, and a turn that was called up before it is still open."""
+    """This is true of the latest entry if a turn that was called before it is still open."""
 
     def lines(self) -> list[str]:
         return [line for line, _ in self.marked()]
 
     def drawing(self) -> list[str]:
-        """The field as the entry left it, if it drew one."""
+        """Return the field as the entry left it, if it drew one."""
         drawings = [rows for event in self.events if (rows := event.drawing())]
         return drawings[-1] if drawings else []
 
     def marked(self, working: int | None = None) -> Iterator[tuple[str, bool]]:
-        """Each line, and whether it is a headline. `working` limits each event's arithmetic."""
+        """Yield each line and whether it is a headline. `working` limits events' arithmetic."""
         for place, event in enumerate(self.events):
             result, *rest = event.lines()
             yield result, not place or isinstance(event, Strike | RoundStarted | Decided)
@@ -90,12 +90,12 @@ class EntryView:
 
 @dataclass(frozen=True, kw_only=True)
 class Authorship:
-    """Who is behind a post in character, and what the viewer may do to it."""
+    """Says who is behind a post in character, and what the viewer may do to it."""
 
     user_id: int
     name: str
     speech_id: int = 0
-    """0 if a proxy bot posted it."""
+    """This is 0 if a proxy bot posted it."""
     editable: bool = False
     deletable: bool = False
 
@@ -118,7 +118,7 @@ class FightLink:
     ended: bool
     yours: bool = False
     waiting_on: list[str] = field(default_factory=list)
-    """The viewer's own who are up."""
+    """These are the viewer's own combatants who are up."""
     due: int | None = None
 
 
@@ -132,18 +132,18 @@ class FightSummary:
     run_by: Users
     fingerprint: str
     duel: str
-    """Its terms, if it is one."""
+    """These are the duel's terms, if the fight is a duel."""
     game: FightView
     map: MapView | None
     usual_sides: tuple[str, str]
-    """The players' and the enemies'."""
+    """These are the names of the players' side and the enemies'."""
     away: dict[int, int]
-    """Until when, by combatant."""
+    """Each of these combatants is away until this time."""
     due: int | None
     deadline: str
     your_turn: bool
     requests: dict[int, str]
-    """Whom each one that the viewer can answer is about, by its entry."""
+    """This names whom each request that the viewer can answer is about, by its entry."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -153,7 +153,7 @@ class MapPage:
     map: MapView
     mover: str
     mover_id: int
-    """Whose reach the map has, or 0."""
+    """The map shows this combatant's reach, or nobody's if it is 0."""
     your_turn: bool
 
 
@@ -176,7 +176,7 @@ class CombatantPage:
     player: int | None
     sheet: SheetView | None
     orders: list[tuple[str, str]]
-    """Each as `key=value`, with its help. Empty unless the viewer may give them."""
+    """Each is `key=value` with its help. There are none unless the viewer may give orders."""
     queued: QueuedView | None
 
 
@@ -194,7 +194,7 @@ class TurnMenu:
     fight_id: int
     token: int
     actor_id: int
-    """0 if the buttons are for several."""
+    """This is 0 if the buttons are for several combatants."""
     offers: list[Offer]
     name: str = ""
     has_map: bool = False
@@ -216,7 +216,7 @@ class Happening:
     number: int
     text: str
     yours: bool = False
-    """Whether it was played for the viewer."""
+    """This is true if it was played for the viewer."""
     at_you: bool = False
     """Whether it was done to one of the viewer's characters."""
     link: str = ""
@@ -251,7 +251,7 @@ class Recap:
     more: bool
     """Whether earlier `others` are left out."""
     handed_back: str | None
-    """Why what was queued did not happen. Empty if that is a secret."""
+    """This says why a queued action did not happen. It is empty if that is a secret."""
     words_kept: bool
 
 
@@ -267,12 +267,12 @@ class Prompt:
     called: list[Called]
     menu: TurnMenu
     more: bool
-    """Whether the menu leaves something to a private one."""
+    """This is true if the prompt leaves some choices to a private menu."""
     npcs: bool
     improvised: bool
-    """Whether the system has no actions, so that a turn is /do."""
+    """This is true if the system has no actions, so that a turn is /do."""
     recap: bool
-    """Whether anyone whom it calls has been gone for long."""
+    """This is true if anyone whom it calls has been gone for long."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -287,7 +287,7 @@ class CatchUp:
     fight_id: int
     name: str
     since: int
-    """The entry in which the viewer last acted, or 0."""
+    """This is the entry in which the viewer last acted, or 0."""
     rounds: tuple[int, int]
     cut_short: bool
     dealt: int
@@ -316,7 +316,7 @@ class Late:
     names: list[str]
     away: bool
     departed: list[str]
-    """Those whose player has left the server."""
+    """These combatants' players have left the server."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -328,10 +328,10 @@ class RequestView:
     wish: str
     title: str
     details: list[str] | None
-    """None if the viewer may not know them."""
+    """This is None if the viewer may not know them."""
     amendable: bool
     answered_by: str = "consent"
-    """The handler of its buttons."""
+    """This names the handler of its buttons."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -351,7 +351,7 @@ class ChallengeView:
     opponent: int
     terms: list[str]
     sheets: dict[str, list[str]]
-    """By name. The opponent's is there once they have accepted."""
+    """Sheets are listed by name. The opponent's is there once they have accepted."""
     lapses_at: int | None
 
 
@@ -388,7 +388,7 @@ class CharacterOffer:
 @dataclass(frozen=True, kw_only=True)
 class JoinMenu:
     id: int
-    """Of the fight or the campaign."""
+    """This is the id of the fight or the campaign."""
     system_id: str
     page: int
     pages: int
@@ -417,7 +417,7 @@ class LogPage:
 
 @dataclass(frozen=True, kw_only=True)
 class Surroundings:
-    """What autocomplete may offer a member who is typing in a fight's channel."""
+    """Holds what autocomplete may offer a member who is typing in a fight's channel."""
 
     combatants: list[CombatantView]
     """Those who are up come first."""

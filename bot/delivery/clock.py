@@ -37,7 +37,7 @@ class Clock:
         return int(self._monotonic())
 
     def believable_jump(self, last_gap: int) -> int:
-        """The seconds of a jump that has lasted, or that takes back most of the last gap, or 0."""
+        """Return the seconds of a jump that has lasted or undoes most of the last gap, or 0."""
         lasted = self._monotonic() - self._jumped_at >= PATIENCE
         corrects = abs(self._jump + last_gap) < abs(last_gap) / 2
         return self._jump if lasted or corrects else 0

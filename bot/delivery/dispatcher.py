@@ -158,7 +158,7 @@ class Dispatcher:
     async def release(
         self, guild_id: int, channel_id: int | None = None, *, with_threads: bool = False
     ) -> None:
-        """Discord tells of a change in a server or a channel, so what it refused is due again."""
+        """Make refused messages due again, after a change in their server or channel."""
         for queue in self._running:
             if queue.guild_id == guild_id and (
                 with_threads or channel_id in (None, queue.channel_id)
@@ -203,7 +203,7 @@ class Dispatcher:
                     outcome.done.append((owed, [self.answered.pop(owed.cause)]))
 
     async def _set_aside(self, queue: Queue, ids: list[int]) -> None:
-        """A prompt among them is owed afresh, or its player would wait without knowing it."""
+        """Set damaged rows aside, and owe any prompt among them afresh, to tell its player."""
         guild_id, channel_id, _ = queue
         async with writing(self._database, guild_id) as store:
             prompts = await store.outbox.set_aside(ids)

@@ -46,7 +46,7 @@ class Names:
         return True
 
     async def spell_out(self, guild_id: int, post: Post) -> Post:
-        """A copy with names. It waits only briefly for those that it must ask for."""
+        """Return a post with names for its silent mentions, waiting briefly for unknown ones."""
         silent = {int(id_) for id_ in _MENTION.findall(post.content)}.difference(post.pings)
         for embed in post.embeds:
             silent.update(map(int, _MENTION.findall(embed.description or "")))

@@ -17,7 +17,7 @@ class Pictures:
         self._worker = worker
 
     async def versions(self, post: Post, guild_id: int, asker: int, *, attach: bool) -> list[Post]:
-        """The post with its picture, if that can be had, and then the one to fall back on."""
+        """Return the versions of a post to try: with its map drawn if possible, then as text."""
         if not (post.illustration and attach):
             return [post.with_map_as_text()]
         scene = post.illustration.scene

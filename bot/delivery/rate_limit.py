@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 
 class GlobalLimit:
-    """Discord's global limit, or a Cloudflare ban. discord.py's errors do not tell them apart."""
+    """Tracks a global limit or a Cloudflare ban, which discord.py's errors do not reveal."""
 
     def __init__(self, clock: Callable[[], int]) -> None:
         self._clock = clock

@@ -153,7 +153,7 @@ class Sender:
         await self._even_if_archived(partial(self._edit, card_id, post))
 
     async def _even_if_archived(self, change: Callable[[], Awaitable[object]]) -> None:
-        """The thread is reopened for it, as a message there may hold words that were erased."""
+        """Make a change, reopening an archived thread for it, as that may show erased words."""
         try:
             await change()
         except discord.HTTPException as error:

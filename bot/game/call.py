@@ -1,4 +1,4 @@
-"""Who is asking for something, where and when."""
+"""Describes who is asking for something, where and when."""
 
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
@@ -12,11 +12,11 @@ from bot.store.unit import UnitOfWork, reading, writing
 from rules.text.errors import RuleError
 
 NOBODY = 0
-"""The user behind a timer or a gateway event."""
+"""This stands for the user behind a timer or a gateway event."""
 
 
 class Permission(Flag):
-    """Those of Discord's permissions that the bot honors, by their names in its API."""
+    """Lists the Discord permissions that the bot honors, by their names in its API."""
 
     NONE = 0
     VIEW_CHANNEL = auto()
@@ -36,7 +36,7 @@ class Permission(Flag):
 
 
 ORDINARY = ~(Permission.MANAGE_MESSAGES | Permission.BYPASS_SLOWMODE)
-"""What a member has on a server that has changed nothing."""
+"""A member has these on a server that has changed nothing."""
 
 
 class Place(NamedTuple):
@@ -48,7 +48,7 @@ class Place(NamedTuple):
 
 
 class Quotas(Protocol):
-    """The host's settings of these names."""
+    """Holds the host's settings that have these names."""
 
     fights_per_server: int
     open_fights_per_member: int
@@ -66,31 +66,31 @@ class Call:
     now: int
     guild_id: int
     cause: str = ""
-    """The interaction's id. A timer has none."""
+    """This is the interaction's id. A timer has none."""
     user_id: int = NOBODY
     roles: frozenset[int] = frozenset()
     moderator: bool = False
-    """Whether the user has Manage Server."""
+    """This is true if the user has Manage Server."""
     channel_id: int = 0
     parent_id: int | None = None
     private: bool = False
-    """Whether the channel is a private thread."""
+    """This is true if the channel is a private thread."""
     slowmode: int = 0
-    """The seconds that the channel makes a member wait between messages."""
+    """The channel makes a member wait this many seconds between messages."""
     permissions: Permission = ORDINARY
-    """The user's, in this channel. `bot.game.permissions` decides what follows from them."""
+    """The user has these in this channel. `bot.game.permissions` decides what follows from them."""
     permissions_in: Callable[[Place], Awaitable[Permission | None]] = _nowhere
-    """The user's in another place, or None if that was deleted. It may have to ask Discord."""
+    """This fetches the user's permissions in another place, or None if that was deleted."""
     quotas: Quotas | None = None
 
     @property
     def can_post(self) -> bool:
-        """Discord lets a member use commands and buttons even where they cannot post."""
+        """Tell whether the user may post here. Discord allows commands even where they may not."""
         return self.permissions.allow_posting(in_thread=bool(self.parent_id))
 
     @property
     def quota(self) -> Quota | None:
-        """The bytes that the user and the server may store. The bot's own work has no quota."""
+        """Return the bytes that the user and server may store, or None for the bot's own work."""
         if not (self.quotas and self.user_id):
             return None
         member, server = self.quotas.monthly_mib_per_member, self.quotas.mib_per_server

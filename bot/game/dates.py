@@ -1,4 +1,4 @@
-"""Dates and times of day, as people type them. dateparser is large, so this runs in the worker."""
+"""Reads dates and times as people type them. dateparser is large, so this runs in the worker."""
 
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
@@ -10,7 +10,7 @@ from rules.text.names import fold, whole_name
 
 MAX_LENGTH = 100
 _SPAN = re.compile(r"\b(?:now|days|hours?|minutes?)\b")
-"""Marks a length of time, which counts from this moment and names no day."""
+"""This marks a length of time, which counts from this moment and names no day."""
 _OFFSET = re.compile(r"(?:utc|gmt)?([+-])(0?\d|1[0-4])(?::?([0-5]\d))?")
 
 # dateparser gives these their winter offset all year.
@@ -45,7 +45,7 @@ _CLOCK_CHANGES = {
 
 
 def next_moment(text: str, now: int, zone: str) -> int:
-    """The next moment that folded `text` names. A day with no time means its end.
+    """Return the next moment that folded `text` names. A day with no time means its end.
 
     `zone` is one from `zone_named`, for text that names no zone of its own.
     """
@@ -116,7 +116,7 @@ def _read(words: str, now: datetime) -> datetime | None:
 
 
 def _date_order(words: str) -> str | None:
-    """None for a date like 5/1, which depends on the reader's country."""
+    """Return the order of a date's parts, or None for one like 5/1 that varies by country."""
     if re.search(r"\d{4}[/.-]\d", words):
         return "YMD"
     pair = re.search(r"\b(\d\d?)[/.-](\d\d?)\b(?! ?[ap]\.?m\b)", words)

@@ -1,4 +1,4 @@
-"""For a job in the worker that reads the database itself, so that the bot never holds the rows."""
+"""Lets a job in the worker read the database itself, so that the bot never holds the rows."""
 
 import asyncio
 from collections.abc import Iterator

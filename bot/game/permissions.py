@@ -1,8 +1,8 @@
-"""What follows from a member's permissions on Discord, and from a channel's slowmode.
+"""Decides what follows from a member's permissions on Discord, and from a channel's slowmode.
 
 The bot posts and reads with its own permissions, so Discord checks none of the member's. These
-functions do, so that the bot does and shows nothing that Discord would refuse to that member.
-What a GM or a player may do within a game is another matter, decided in `fight/rights.py`.
+functions do, so that the bot does and shows nothing that Discord would refuse to that member. What
+a GM or a player may do within a game is another matter, decided in `fight/rights.py`.
 """
 
 from collections.abc import Awaitable, Callable, Collection
@@ -137,7 +137,7 @@ async def count_against_slowmode(store: UnitOfWork, call: Call, what: Slowed = "
 
 
 async def count_unlogged(call: Call, what: Slowed = "post") -> None:
-    """Do as `count_against_slowmode`, for something that has no transaction of its own."""
+    """Count against slowmode something that has no transaction of its own."""
     if _is_slowed(call) and call.can_post:
         async with call.write() as store:
             await count_against_slowmode(store, call, what)

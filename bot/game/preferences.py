@@ -1,4 +1,4 @@
-"""What a server and each of its members have chosen."""
+"""Stores what a server and each of its members have chosen."""
 
 from pydantic import BaseModel, Field
 
@@ -11,9 +11,9 @@ from rules.systems import DEFAULT_SYSTEM
 
 class Server(BaseModel):
     gm_role: int = 0
-    """The role that may start fights, or 0 if anyone may."""
+    """This role may start fights. 0 means that anyone may."""
     say_role: int = 0
-    """The role that may post in character and narrate, or 0 if anyone may."""
+    """This role may post in character and narrate. 0 means that anyone may."""
     system: str = DEFAULT_SYSTEM
     turns: TurnMode = "initiative"
     settings: Settings = Field(default_factory=Settings)
@@ -24,11 +24,11 @@ class Member(BaseModel):
     rolls: dict[str, str] = Field(default_factory=dict)
     timezone: str = "UTC"
     direct: bool = False
-    """Whether their turns reach them by direct message too."""
+    """This is true if their turns reach them by direct message too."""
     direct_channel: int = 0
-    """The channel of those messages, or 0 until it has been opened."""
+    """This is the channel of those messages, or 0 until it has been opened."""
     slowed_at: dict[str, int] = Field(default_factory=dict)
-    """When they last posted, or opened a thread, in each channel that has slowmode."""
+    """This holds when they last posted, or opened a thread, in each channel that has slowmode."""
 
 
 async def server_of(store: UnitOfWork, guild_id: int) -> Server:

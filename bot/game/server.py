@@ -1,4 +1,4 @@
-"""A server's settings, and the GM role that they may ask for."""
+"""Changes a server's settings, and requires the GM role that they may name."""
 
 from typing import Any
 

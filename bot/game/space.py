@@ -1,4 +1,4 @@
-"""How much of their quotas a member and a server have used, and making room."""
+"""Shows how much of their quotas a member and a server have used, and makes room."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,7 +19,7 @@ class Item(NamedTuple):
     ended: Ended
     size: int
     runs_it: bool
-    """Whether the caller was its GM. A moderator who was not may be unable to see its name."""
+    """This is true if the caller was its GM. Another moderator may be unable to see its name."""
     may_delete: bool
 
 

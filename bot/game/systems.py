@@ -1,4 +1,4 @@
-"""The one place that finds a rule system, for a server or for a fight."""
+"""Finds the rule system of a server or a fight. Nothing else does."""
 
 from bot.game.call import Call
 from bot.game.preferences import server_of
@@ -11,31 +11,31 @@ from rules.systems import DEFAULT_SYSTEM, SYSTEMS, Systems
 
 
 async def systems_of(store: UnitOfWork, guild_id: int) -> Systems:
-    """The systems that a server's members can choose from. Take one with `system_named`."""
+    """Return the systems that a server can choose from. Take one with `system_named`."""
     own = await store.rulebooks.on_server(guild_id)
     return SYSTEMS.including({id_: row.text for id_, row in own.items()})
 
 
 async def system_named(systems: Systems, typed: str) -> System:
-    """It may wait for a rulebook to be read, so ask for it once before any transaction."""
+    """Return a system. Call this once before any transaction, as it may wait to read a rulebook."""
     id_ = systems.id_of(typed)
     await make_ready(systems.rulebook(id_))
     return systems[id_]
 
 
 def system_of(row: FightRow) -> System:
-    """The rules that it started with, whatever has become of its rulebook since."""
+    """Return the rules that a game started with, whatever has become of its rulebook since."""
     return load(row.rulebook) if row.rulebook else SYSTEMS.named(row.system)
 
 
 async def usual_system(store: UnitOfWork, guild_id: int, systems: Systems) -> str:
-    """The id of the server's default, unless that is a rulebook that has been deleted."""
+    """Return the id of the server's default system, or Fracas's if that one was deleted."""
     chosen = (await server_of(store, guild_id)).system
     return chosen if chosen in systems else DEFAULT_SYSTEM
 
 
 async def system_for(store: UnitOfWork, call: Call, typed: str) -> System:
-    """The system that was typed, or else that of the fight or campaign here, or the default."""
+    """Return the typed system, or else that of the fight or campaign here, or the default."""
     if not typed.strip() and (row := await played_here(store, call)):
         return system_of(row)
     systems = await systems_of(store, call.guild_id)
@@ -44,7 +44,7 @@ async def system_for(store: UnitOfWork, call: Call, typed: str) -> System:
 
 
 async def systems_here(call: Call) -> Systems:
-    """The server's, with the rules of the fight or campaign here in place of any later version."""
+    """Return the server's systems, with the game here's own rules in place of a later version."""
     async with call.read() as store:
         systems = await systems_of(store, call.guild_id)
         row = await played_here(store, call)

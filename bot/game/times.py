@@ -1,4 +1,4 @@
-"""Deadlines and absences, as people type them."""
+"""Reads deadlines and absences, as people type them."""
 
 import re
 
@@ -27,7 +27,7 @@ _NEVER = ("0", "no", "none", "off", "never", "back")
 
 
 def parse_deadline(typed: str) -> int:
-    """Seconds, from `24h`, `2 days` or `1d 12h`. `off` is 0."""
+    """Read `24h`, `2 days` or `1d 12h` as seconds. `off` is 0."""
     if fold(typed) in _NEVER:
         return 0
     seconds = _length(fold(typed).removeprefix("in "))
@@ -39,7 +39,7 @@ def parse_deadline(typed: str) -> int:
 
 
 def parse_return(typed: str, now: int, zone: str = "UTC") -> int | None:
-    """When an absence ends, from `3 days`, `friday 9pm` or `5 Jan`. `off` is None.
+    """Read when an absence ends, from `3 days`, `friday 9pm` or `5 Jan`. `off` is None.
 
     Run it in the worker if `is_date(typed)`.
     """
@@ -58,13 +58,13 @@ def parse_return(typed: str, now: int, zone: str = "UTC") -> int | None:
 
 
 def is_date(typed: str) -> bool:
-    """Whether `parse_return` needs the calendar for this, which is slow to load and large."""
+    """Tell whether `parse_return` needs the calendar for this, which is slow to load."""
     text = _without_lead(typed)
     return not (text in _NEVER or _TIMESTAMP.fullmatch(text) or _time_ahead(text) is not None)
 
 
 def spell(seconds: int) -> str:
-    """`1 day 12 hours`"""
+    """Word a length of time, as in `1 day 12 hours`."""
     terms = []
     for unit, size in (("day", DAY), ("hour", HOUR), ("minute", MINUTE)):
         count, seconds = divmod(seconds, size)

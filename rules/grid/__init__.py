@@ -1,1 +1,1 @@
-"""Cells, and the distances, paths and sight between them, for every system."""
+"""Provides cells, and the distances, paths and sight between them, for every system."""

@@ -68,7 +68,7 @@ class Housekeeper:
         logger.info("Back in server %s, whose data is kept", guild_id)
 
     async def _check_servers(self) -> None:
-        """Catches up on what happened while the bot was off, and purges what is due."""
+        """Note the servers that removed or re-added the bot meanwhile, and purge those due."""
         async with reading(self._database) as store:
             known = await store.retention.known_servers(self._shards)
         cutoff = self._clock() - self._grace

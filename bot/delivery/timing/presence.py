@@ -65,7 +65,7 @@ class Presence:
         await self._move_deadlines_back()
 
     async def update(self) -> int:
-        """Returns the time up to which every outage is known, and so fights may be woken."""
+        """Note any outage, and return the time up to which fights may safely be woken."""
         now, jump = self._clock(), self._clock.believable_jump(self._last_gap)
         unavailable, seen_at = self._unavailable(), self._note.seen_at
         recent = seen_at is not None and -TOLERANCE <= now - seen_at < HEARTBEAT

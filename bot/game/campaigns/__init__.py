@@ -1,1 +1,1 @@
-"""Campaigns: a party, its GMs and one story, which last from fight to fight."""
+"""Runs campaigns: a party, its GMs and one story, which last from fight to fight."""

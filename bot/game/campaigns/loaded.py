@@ -1,4 +1,4 @@
-"""A stored campaign, loaded: a game whose state is its characters."""
+"""Loads a stored campaign, which is a game whose state is its characters."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -28,11 +28,11 @@ class Character(BaseModel):
 
     id: int
     controller: int
-    """Its player's seat."""
+    """This is its player's seat."""
     name: str
     state: CharacterState
     sheet_id: int | None = None
-    """The library sheet that it was copied from."""
+    """This is the library sheet that it was copied from."""
     left: bool = False
     """One that has left the party is kept, so that leaving and joining again heals nothing."""
     set_by: dict[str, list[int]] = Field(default_factory=dict)
@@ -40,11 +40,11 @@ class Character(BaseModel):
 
 
 class Wish(Request):
-    """What a player has asked the GM for: an edit, an improvised act, or another character."""
+    """A request to the GM for an edit, an improvised act or another character."""
 
     title: str
     character: int | None = None
-    """Whom it is for. None asks for a new one."""
+    """The request is for this character. None asks for a new one."""
     name: str = ""
     stats: dict[str, str] = Field(default_factory=dict)
     sheet_id: int | None = None
@@ -56,12 +56,15 @@ class CampaignMeta(GameMeta[Wish]):
     model_config = ConfigDict(defer_build=True)
 
     home_channel: int
-    """Where it was started. News that no command caused goes there, since a forum takes none."""
+    """It was started here.
+
+    News that no command caused goes here, since a forum takes no messages.
+    """
     options: dict[str, str] = Field(default_factory=dict)
     turns: TurnMode | None = None
     fights: int = 0
     checks: dict[int, str] = Field(default_factory=dict)
-    """The titles of the latest group checks that someone has yet to answer, by entry."""
+    """These are the titles of the latest group checks that someone has yet to answer, by entry."""
 
 
 class LoadedCampaign(LoadedGame[CampaignMeta, Character]):
@@ -69,7 +72,7 @@ class LoadedCampaign(LoadedGame[CampaignMeta, Character]):
 
     @cached_property
     def everyone(self) -> list[Character]:
-        """All its characters, in the party or not. One that is damaged is left out, but kept."""
+        """Return all characters, in the party or not. A damaged one is left out, but kept."""
         found = []
         for name, part in self.row.state.items():
             with suppress(ValueError):
@@ -79,7 +82,7 @@ class LoadedCampaign(LoadedGame[CampaignMeta, Character]):
 
     @property
     def cast(self) -> list[Character]:
-        """The party."""
+        """Return the characters who are in the party."""
         return [one for one in self.everyone if not one.left]
 
     @property

@@ -1,1 +1,1 @@
-"""Duels, in which the bot is the only referee, and the ladder of their results."""
+"""Runs duels, in which the bot is the only referee, and the ladder of their results."""

@@ -1,4 +1,4 @@
-"""A server's ladders, one for each system."""
+"""Builds a server's ladders, one for each system."""
 
 from bot.game.call import Call
 from bot.game.duels.ratings import Ratings
@@ -11,7 +11,7 @@ from rules.text.names import fold
 
 
 async def ladders(call: Call, worker: Worker, typed_system: str) -> list[Ladder]:
-    """That of one system, or else of each that has results."""
+    """Return the ladder of one system, or else of each that has results."""
     async with call.read() as store:
         systems = await systems_of(store, call.guild_id)
         ids = await store.ladder.systems(call.guild_id)

@@ -1,8 +1,8 @@
-"""Ratings, worked out afresh from the results, so that an annulled duel leaves no trace.
+"""Works out ratings afresh from the results, so that an annulled duel leaves no trace.
 
-A character's first duel against a member sets what a win and a loss against that member are
-worth, by Elo's expected score. Each repeat of that result is worth a smaller share of it. So the
-order of the results between two does not matter, and the one with more wins is never behind.
+A character's first duel against a member sets what a win and a loss against that member are worth,
+by Elo's expected score. Each repeat of that result is worth a smaller share of it. So the order of
+the results between two does not matter, and the one with more wins is never behind.
 """
 
 from collections import Counter
@@ -15,9 +15,9 @@ from rules.text.names import fold
 
 NEWCOMER = 1500
 STAKE = 120
-"""What a first win and a first loss against a member are worth together: Elo's K."""
+"""A first win and a first loss against a member are worth this much together. It is Elo's K."""
 TENFOLD_ODDS = 400
-"""The lead in rating at which Elo expects ten wins to one."""
+"""At this lead in rating, Elo expects ten wins to one."""
 
 
 class Showing(NamedTuple):
@@ -46,9 +46,9 @@ class _Character:
     rating: float
     outcomes: Counter[str] = field(default_factory=Counter)
     expected: dict[int, float] = field(default_factory=dict)
-    """Its chance of beating each member, as of their first rated duel."""
+    """This holds its chance of beating each member, as of their first rated duel."""
     repeats: Counter[tuple[int, bool]] = field(default_factory=Counter)
-    """Its rated results against each member, by whether it won."""
+    """This counts its rated results against each member, by whether it won."""
 
     def rate(self, member: int, their_rating: float, *, won: bool) -> None:
         """Move its rating for one result. All the repeats together are worth the first again."""
@@ -70,7 +70,7 @@ class Ratings:
 
     def __init__(self, showings: Iterable[Sequence[Any]]) -> None:
         self._known: dict[int, dict[int | str, _Character]] = {}
-        """Each member's characters, by every sheet and every name that each has had."""
+        """This holds each member's characters, by every sheet and every name that each has had."""
         for duel in duels_in(showings):
             self.add(duel)
 

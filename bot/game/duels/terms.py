@@ -1,4 +1,4 @@
-"""A duel's terms as they are typed: house rules, the field, limits on stats, the stop, ranking."""
+"""Reads a duel's typed terms: house rules, the field, limits on stats, the stop and ranking."""
 
 import re
 from dataclasses import dataclass, field
@@ -33,7 +33,7 @@ class Terms:
 
 
 def read_terms(system: System, typed: str) -> Terms:
-    """From such as `first blood, hp<=30, range=close, ranked=no`."""
+    """Read terms such as `first blood, hp<=30, range=close, ranked=no`."""
     terms = Terms()
     for key, value in parse_stats(_as_pairs(typed)).items():
         if key == "stop":

@@ -1,1 +1,1 @@
-"""A stored fight: loading it, changing it in one transaction, and who may do what."""
+"""Loads a stored fight, changes it in one transaction, and decides who may do what."""

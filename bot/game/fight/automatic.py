@@ -1,4 +1,4 @@
-"""Turns that nobody has to wait for: queued actions, NPCs, and the orders of absent players.
+"""Plays the turns that need nobody: queued actions, NPCs, and the orders of absent players.
 
 They are played in slices, one a transaction, so that a large fight holds up no other.
 """
@@ -19,13 +19,13 @@ from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError
 
 UNATTENDED_ROUNDS = 3
-"""How many rounds play themselves after the last in which a person did anything."""
+"""This many rounds play themselves after the last in which a person did anything."""
 MAX_STEPS_A_TURN = 8
 
 
 class Outcome(Enum):
     DONE = auto()
-    """Whoever is up is a person's to play."""
+    """A person has to play whoever is up."""
     UNFINISHED = auto()
     """The slice ran out, and the timer goes on."""
     UNATTENDED = auto()
@@ -105,7 +105,7 @@ def _open_turn(fight: Fight, id_: int) -> tuple[int, int] | None:
 def play_queued(
     tx: FightTransaction, one: Combatant, why: Why, pings: dict[int, str] | None = None
 ) -> int:
-    """Play what is queued, or hand it back. Returns how many events that took."""
+    """Play what is queued, or hand it back. Return how many events that took."""
     queued = tx.meta.queued.pop(one.id)
     if not tx.rights.allows(tx.user_in(queued.seat), Right.PLAY, one.controller):
         return 0  # It has changed hands since.
@@ -120,12 +120,12 @@ def play_queued(
 
 
 def needs_nobody(tx: FightTransaction, one: Combatant) -> bool:
-    """Whether a turn that has just opened plays itself."""
+    """Tell whether a turn that has just opened plays itself."""
     return one.id not in tx.meta.turns and bool(_has_queued(tx, one) or why_automatic(tx, one))
 
 
 def why_automatic(loaded: LoadedFight, one: Combatant) -> Why:
-    """Empty for one that a person plays."""
+    """Return why a combatant's turns are played automatically, or "" if a person plays them."""
     if loaded.player_of(one):
         return "away" if loaded.away_until(one) else ""
     return "npcs" if loaded.meta.settings.auto_npcs or loaded.meta.finishing_npcs else ""
@@ -137,13 +137,13 @@ def anyone_present(loaded: LoadedFight) -> bool:
 
 
 def is_idle(loaded: LoadedFight) -> bool:
-    """Whether it has stopped playing by itself, for want of anyone to play for."""
+    """Tell whether the fight has stopped playing by itself, for want of anyone to play for."""
     held = any(turn.held for turn in loaded.meta.turns.values())
     return (held and not _attended(loaded)) or (loaded.fight.pending and not loaded.meta.paused)
 
 
 def _attended(loaded: LoadedFight) -> bool:
-    """A fight must not play itself out while nobody is there, or while nobody gets a turn."""
+    """Tell whether the fight may play on by itself: someone is there and has acted lately."""
     recent = loaded.fight.round <= loaded.meta.active_round + UNATTENDED_ROUNDS
     return loaded.meta.finishing_npcs or (recent and anyone_present(loaded))
 

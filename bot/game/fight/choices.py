@@ -1,4 +1,4 @@
-"""What the buttons of a turn offer, and to whom."""
+"""Decides what the buttons of a turn offer, and to whom."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ class NotOfferedError(RuleError):
 
 
 def choices(loaded: LoadedFight, actor: Combatant, buttons: int | None = None) -> list[Choice]:
-    """The everyday ones first, which end with passing."""
+    """List a turn's choices. The everyday ones come first, and end with passing."""
     passing = Choice(PASS_BUTTON, PASS_BUTTON, Act(actor.id, PASS))
     return sorted(
         [*legal_acts(loaded.fight, actor, buttons), passing], key=lambda choice: choice.more
@@ -27,7 +27,7 @@ def choices(loaded: LoadedFight, actor: Combatant, buttons: int | None = None) -
 
 
 def goes_without_saying(loaded: LoadedFight, group: list[Choice]) -> bool:
-    """Whether the name of a group is enough to know what its button would do."""
+    """Tell whether the name of a group is enough to know what its button would do."""
     first, actor = group[0], loaded.fight.get(group[0].act.actor)
     fight = loaded.fight
     only_foe = first.act.verb == fight.system.attack_verb and len(fight.foes_of(actor)) == 1
@@ -47,7 +47,7 @@ def key_of(choice: Choice) -> str:
 
 
 def holders(loaded: LoadedFight, user_id: int, token: int, actor_id: int) -> list[Combatant]:
-    """Whom a member may play with a turn button. 0 stands for any token, or for any actor."""
+    """Return whom a member may play with a turn button. 0 stands for any token or actor."""
     loaded.require_not_ended()
     if loaded.meta.paused:
         raise loaded.rights.refusal(Right.PLAY_WHILE_PAUSED)

@@ -1,4 +1,4 @@
-"""A game whose row cannot be read. It stays as it is stored, and gets in nobody's way."""
+"""Handles a game whose row cannot be read. It stays as it is stored, and gets in nobody's way."""
 
 import logging
 from collections.abc import AsyncIterator
@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 @asynccontextmanager
 async def passed_over(call: Call) -> AsyncIterator[None]:
-    """For one of several fights: if it is damaged it is set aside, and the others go on."""
+    """Set a damaged fight aside instead of raising, so that work on other fights goes on."""
     try:
         yield
     except DamagedFightError as error:
@@ -46,7 +46,7 @@ async def set_aside(call: Call, error: DamagedFightError) -> None:
 
 
 async def end(call: Call, row: FightRow) -> None:
-    """If it is not known who its GM is, any member of the fight can end it."""
+    """End a damaged game. If its GM is not known, any of its members may."""
     call.require_can_post()
     async with call.write() as store:
         if not call.moderator:
@@ -57,13 +57,13 @@ async def end(call: Call, row: FightRow) -> None:
 
 
 async def close(store: UnitOfWork, row: FightRow, now: int) -> None:
-    """Free its channel. It has no last entry and no seal, and its GM can reopen it once mended."""
+    """Free a damaged game's channel, without a last entry or a seal. Once mended, it can reopen."""
     await store.games.amend(row.id, ended_at=now, open_in=None, wake_at=None)
     await store.outbox.forget(row.id)
 
 
 def seat_of(row: FightRow, user_id: int) -> int | None:
-    """As far as the row still tells."""
+    """Return a member's seat, if the damaged row still shows it."""
     seats = _readable_part(row).get("seats")
     return seats.index(user_id) if isinstance(seats, list) and user_id in seats else None
 
@@ -90,7 +90,7 @@ def _rights_in(row: FightRow) -> Rights | None:
 
 
 def _readable_part(row: FightRow) -> dict[str, Any]:
-    """The seats are stored first, so they outlive most cuts."""
+    """Return what can be read of the metadata. The seats come first, so they outlive most cuts."""
     meta: Any = row.desk
     if isinstance(meta, str):
         with suppress(ValueError):

@@ -1,4 +1,4 @@
-"""A stored game, loaded: its seats, its log's length, and which member means or plays whom.
+"""Loads a stored game: its seats, its log's length, and which member means or plays whom.
 
 A fight and a campaign are both games. Each supplies its own state, characters and policy.
 """
@@ -31,7 +31,7 @@ from rules.view import Viewer
 NARRATOR = "Narrator"
 NO_ENTRY = "That entry is not in the log. /fight log and an export show those that are."
 MAX_ENTRIES = 50_000
-"""In one game's log. What ends the game, and what follows from its end, may go past it."""
+"""One game's log holds this many. What ends the game, and what follows its end, may go past it."""
 _MENTION = re.compile(r"<@!?(\d+)>")
 
 
@@ -44,7 +44,7 @@ class Playable(Protocol):
     def name(self) -> str: ...
     @property
     def controller(self) -> int | None:
-        """The seat of the member who plays it. Without one it is the GM's."""
+        """Return the seat of the member who plays it, or None if the GM does."""
 
 
 MetaT = TypeVar("MetaT", bound=GameMeta[Any], default=Any)
@@ -64,7 +64,10 @@ class DamagedFightError(DamagedRowError):
 
 
 class LoadedGame(ABC, Generic[MetaT, OneT]):
-    """Raises DamagedFightError if the row cannot be read, at the latest when `cast` is used."""
+    """A game that has been loaded from its row.
+
+    It raises DamagedFightError if the row cannot be read, at the latest when `cast` is used.
+    """
 
     meta_model: type[MetaT]
 
@@ -96,7 +99,7 @@ class LoadedGame(ABC, Generic[MetaT, OneT]):
     @property
     @abstractmethod
     def cast(self) -> Sequence[OneT]:
-        """Everyone who can be named and played now."""
+        """Return everyone who can be named and played now."""
 
     @property
     @abstractmethod
@@ -127,7 +130,7 @@ class LoadedGame(ABC, Generic[MetaT, OneT]):
 
     @property
     def log_length(self) -> int:
-        """How many public entries there are."""
+        """Count the public entries."""
         return self.row.last_entry - sum(len(one.lost) for one in self.meta.restores)
 
     @property
@@ -136,7 +139,7 @@ class LoadedGame(ABC, Generic[MetaT, OneT]):
 
     @property
     def latest(self) -> int:
-        """The number of the latest entry, which unlike `row.last_entry` may be a hidden one."""
+        """Return the latest entry's number, which unlike `row.last_entry` may be a hidden one."""
         return max(self.row.last_entry, self.meta.last_hidden, key=numbering.position)
 
     @property

@@ -1,4 +1,4 @@
-"""What the bot keeps about any game, be it a fight or a campaign, besides its state and its log."""
+"""Defines what the bot keeps about any fight or campaign, besides its state and its log."""
 
 from typing import Generic, Self, TypeVar
 
@@ -7,12 +7,12 @@ from pydantic import BaseModel, Field, model_validator
 from bot.game.settings import Settings
 
 CHALLENGER, OPPONENT = 0, 1
-"""The seats of a duel."""
+"""These are the seats of a duel."""
 
 
 class Seating(BaseModel):
     seats: list[int | None]
-    """User ids. All else refers to a seat by its place here, so erasing one erases the member."""
+    """These are user ids. All else refers to a seat by its place here, so erasing one is enough."""
     gms: list[int]
 
 
@@ -26,9 +26,12 @@ class Restore(BaseModel):
     """A backup was restored, and the game went on with a new secret."""
 
     after: int
-    """The last entry that the backup had."""
+    """This is the last entry that the backup had."""
     entry: int
-    """The next one. The numbers between may be those of lost entries, and are never used."""
+    """This is the next entry.
+
+    The numbers between may be those of lost entries, and are never used.
+    """
     old_secret: str = Field(repr=False)
 
     @property
@@ -42,14 +45,14 @@ RequestT = TypeVar("RequestT", bound=Request)
 class GameMeta(Seating, Generic[RequestT]):
     settings: Settings = Field(default_factory=Settings)
     revealed: bool = False
-    """Whether the secret of its dice has been made public."""
+    """This is true once the secret of its dice has been made public."""
     requests: dict[int, RequestT] = Field(default_factory=dict)
-    """By the entry that asked."""
+    """Requests are listed by the entry that asked."""
     restores: list[Restore] = Field(default_factory=list)
     last_hidden: int = 0
-    """The number of the latest entry that only the GM can know of."""
+    """This is the number of the latest entry that only the GM can know of."""
     hidden_entries: int = 0
-    """How many of those there are."""
+    """This counts the entries that only the GM can know of."""
 
     def seats_in_use(self) -> set[int]:
         return {*self.gms, *(one.seat for one in self.requests.values())}

@@ -1,4 +1,4 @@
-"""A stored fight, loaded: a game whose state is the rules' `Fight`."""
+"""Loads a stored fight, which is a game whose state is the rules' `Fight`."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -47,19 +47,19 @@ class LoadedFight(LoadedGame[FightMeta, Combatant]):
 
     @property
     def up(self) -> list[Combatant]:
-        """Whom the fight is waiting on."""
+        """Return whom the fight is waiting on."""
         if self.fight.decided or self.row.ended_at or self.has_verdict:
             return []
         return [one for one in in_order(self.fight) if one.id in self.fight.up]
 
     @property
     def has_verdict(self) -> bool:
-        """Whether it is a duel that is over, even if it is not yet ended."""
+        """Tell whether it is a duel that is over, even if it is not yet ended."""
         return bool(self.meta.duel and self.meta.duel.verdict)
 
     @property
     def called_up(self) -> list[Combatant]:
-        """Those who are up and have a turn token. The rest are about to be played automatically."""
+        """Return those who are up and have a turn token. The rest will play automatically."""
         return [one for one in self.up if one.id in self.meta.turns]
 
     def open_requests(self) -> set[int]:
@@ -79,7 +79,10 @@ class LoadedFight(LoadedGame[FightMeta, Combatant]):
             raise RuleError(f"That fight has ended. {after_the_end(self.row)}")
 
     def speaker_of(self, actors: Iterable[int], seat: int | None) -> str:
-        """Words on a card are its character's only if its own player wrote them."""
+        """Return whose words a card shows: its character's if their player wrote them.
+
+        Anyone else's words go under the narrator's name.
+        """
         ones = [self.fight.combatants.get(id_) for id_ in set(actors)]
         if len(ones) == 1 and (one := ones[0]) and self.user_in(seat) in self.answering_for(one):
             return one.name
@@ -90,12 +93,12 @@ class LoadedFight(LoadedGame[FightMeta, Combatant]):
         return until if until > self.now else None
 
     def due(self, ones: Iterable[Combatant]) -> int | None:
-        """The earliest deadline of their open turns."""
+        """Return the earliest deadline of these combatants' open turns."""
         turns = (self.meta.turns.get(one.id) for one in ones)
         return min((turn.due for turn in turns if turn and turn.due), default=None)
 
     def own(self, user_id: int) -> list[Combatant]:
-        """Those whose turns this member is expected to take."""
+        """Return those whose turns this member is expected to take."""
         not_others = (one for one in in_order(self.fight) if self.player_of(one) in (user_id, None))
         return [one for one in not_others if user_id in self.answering_for(one)]
 
@@ -103,7 +106,7 @@ class LoadedFight(LoadedGame[FightMeta, Combatant]):
         return [one for one in self.called_up if user_id in self.answering_for(one)]
 
     def named(self, user_id: int, typed: str, *, or_reserve: bool = False) -> Combatant:
-        """The combatant that a member means by a name, or by a mention of its player."""
+        """Return the combatant that a member means by a name, or by a mention of its player."""
         viewer = self.viewer(user_id) if or_reserve else PUBLIC
         return named(self.fight, self.without_mentions(typed), viewer)
 

@@ -1,4 +1,4 @@
-"""The messages that a change owes besides its cards and prompts: requests, and direct ones."""
+"""Owes the messages of a change besides its cards and prompts: requests, and direct ones."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Which combatants are members' characters, and how each stood when it came in and when it left.
+"""Tracks which combatants are members' characters, and how each stood on entering and leaving.
 
 These are parts of the fight's state, so undo and redo restore them with the combatants.
 """
@@ -16,19 +16,19 @@ from rules.text.names import fold
 
 PART = "participant:"
 MAX_PARTICIPANTS = 150
-"""Those who are in the fight, and those who have left it with something to carry over."""
+"""This limits those in the fight plus those who have left it with something to carry over."""
 
 
 class Identity(BaseModel):
-    """Which character a combatant is. Lending, renaming or rejoining does not change that."""
+    """Says which character a combatant is. Lending, renaming or rejoining does not change that."""
 
     seat: int
-    """The seat of the member whose character it is, whoever plays it now."""
+    """This is the seat of the member whose character it is, whoever plays it now."""
     name: str
     sheet_id: int | None = None
-    """The library sheet that it was copied from."""
+    """This is the library sheet that it was copied from."""
     character_id: int | None = None
-    """Its id in the fight's campaign."""
+    """This is its id in the fight's campaign."""
 
     def is_same(self, other: "Identity") -> bool:
         if self.character_id and other.character_id:
@@ -41,19 +41,19 @@ class Departure(BaseModel):
     name: str
     hidden: bool
     with_gm: bool
-    """Whether the GM was playing it."""
+    """This is true if the GM was playing it."""
     state: CharacterState
 
 
 class Participant(BaseModel):
     identity: Identity
     entered: CharacterState
-    """How it stood outside the fight. What the fight has done to it is measured from this."""
+    """This is how it stood outside the fight. What the fight has done is measured from this."""
     left: Departure | None = None
 
 
 class Participants:
-    """A fight's participants by combatant id. Each is decoded only when it is asked for."""
+    """Holds a fight's participants by combatant id. Each is decoded only when it is asked for."""
 
     def __init__(self, state: Parts) -> None:
         self.parts: dict[str, Any] = {k: v for k, v in state.items() if k.startswith(PART)}

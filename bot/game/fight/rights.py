@@ -1,4 +1,4 @@
-"""Who may do what in a game, and who is told what. Nothing else reads a game's list of GMs."""
+"""Decides who may do what in a game, and who is told what. Nothing else reads its list of GMs."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
@@ -15,45 +15,45 @@ class Role(Flag):
     NOBODY = 0
     ANYONE = auto()
     SEATED = auto()
-    """Has taken part at some time."""
+    """The member has taken part at some time."""
     PLAYER = auto()
-    """Plays someone who is in the fight now."""
+    """The member plays someone who is in the fight now."""
     OWNER = auto()
-    """Of the combatant or the words in question. What has no member is the GM's."""
+    """The member owns the combatant or the words in question. What has no member is the GM's."""
     OPPONENT = auto()
-    """Plays someone, and is not the owner."""
+    """The member plays someone, and is not the owner."""
     DUELIST = auto()
     GM = auto()
     MODERATOR = auto()
     STAND_IN = auto()
-    """A moderator, while the fight has no GM."""
+    """The member is a moderator, and the fight has no GM."""
 
 
 class Right(Enum):
     TAKE_PART = auto()
     JOIN = auto()
     RUN = auto()
-    """Change the game by hand, set its pace, undo, end and reopen it."""
+    """This allows changing the game by hand, setting its pace, undoing, ending and reopening it."""
     DECIDE = auto()
-    """Answer what the owner has asked for."""
+    """This allows answering what the owner has asked for."""
     SKIP_ASKING = auto()
     GO_ON = auto()
-    """Let a fight in which nobody can act play on by itself."""
+    """This allows letting a fight in which nobody can act play on by itself."""
     AGREE = auto()
-    """Accept a challenge, or begin it, for the owner's seat."""
+    """This allows accepting a challenge, or beginning it, for the owner's seat."""
     OFFER = auto()
     ANNUL = auto()
     APPOINT = auto()
     REVEAL_DICE = auto()
     SEE_SECRETS = auto()
     PLAY = auto()
-    """Act, narrate and give orders for a combatant."""
+    """This allows acting, narrating and giving orders for a combatant."""
     PLAY_WHILE_PAUSED = auto()
     GIVE_PERSONAL_ORDERS = auto()
     ROLL_FOR_GM = auto()
     ADD_OWN_POST = auto()
     EDIT_WORDS = auto()
-    """Put a post into the log, or take words out."""
+    """This allows putting a post into the log, or taking words out."""
 
 
 class News(Enum):
@@ -72,12 +72,15 @@ class News(Enum):
 @dataclass(frozen=True)
 class Policy:
     may: Mapping[Right, tuple[Role, str]]
-    """Who has each right, and what anyone else is told. `{name}` is the combatant in question."""
+    """This says who has each right, and what others are told.
+
+    `{name}` is the combatant concerned.
+    """
     told: Mapping[News, Role]
     decider: str
-    """What its messages call whoever answers requests."""
+    """Messages use this word for whoever answers requests."""
     strict: bool
-    """Whether all that could be in one's own favor is asked for, while one's deadline runs."""
+    """If true, all that could favor oneself needs consent, and one's deadline runs meanwhile."""
     how_it_ends: str
     ways_out: Mapping[WayOut, str]
 
@@ -197,7 +200,7 @@ DUEL = Policy(
 
 
 class Rights:
-    """The policy, applied to one game. `owner` is always the seat of the thing in question."""
+    """Applies a policy to one game. `owner` is always the seat of the thing in question."""
 
     def __init__(
         self, meta: Seating, policy: Policy, playing: Callable[[], Collection[int | None]]
@@ -231,7 +234,7 @@ class Rights:
         return self.users(self.policy.told[news], owner)
 
     def users(self, roles: Role, owner: int | None = None) -> tuple[int, ...]:
-        """The members who have any of these roles in the fight."""
+        """Return the members who have any of these roles in the fight."""
         members, gms = self._meta.seats, self._meta.gms
         seats: list[int | None] = [*gms] if Role.GM in roles else []
         if Role.OWNER in roles:

@@ -1,10 +1,10 @@
-"""A bound on what one transaction plays, so that a large fight holds up no other."""
+"""Limits what one transaction plays, so that a large fight holds up no other."""
 
 from time import thread_time
 
 
 class Slice:
-    """What a turn costs varies, so it is timed as well as counted."""
+    """Measures one transaction's turns. Their cost varies, so they are timed as well as counted."""
 
     MOST_EVENTS = 500
     SECONDS = 0.06

@@ -1,7 +1,7 @@
-"""What has happened to each player's character since that player last acted.
+"""Tallies what has happened to each player's character since that player last acted.
 
-The recap and the ping both read this. It is kept up as entries are logged and has a fixed size,
-so it costs the same after a month's absence as after a turn's.
+The recap and the ping both read this. It is kept up as entries are logged and has a fixed size, so
+it costs the same after a month's absence as after a turn's.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,19 +19,19 @@ LATEST_KEPT = 8
 SUMS_KEPT = 5
 ENTRIES_KEPT = 12
 DEPARTED_KEPT = 20
-"""How many tallies of removed combatants wait for an undo to bring them back."""
+"""This many tallies of removed combatants are kept, in case an undo brings them back."""
 
 
 class Origin(NamedTuple):
-    """Who and what changed a character's HP."""
+    """Says who and what changed a character's HP."""
 
     kind: str
-    """That of the event: "damage", "heal" or "adjust"."""
+    """This is the kind of the event: "damage", "heal" or "adjust"."""
     cause: str
-    """The kind of a change's `Cause`, or else "undo", "redo", "others" or "unrecorded"."""
+    """This is the kind of a change's `Cause`, or else "undo", "redo", "others" or "unrecorded"."""
     source: str = ""
     name: str = ""
-    """Of the weapon, action, item or effect."""
+    """This names the weapon, action, item or effect."""
 
 
 OTHERS = Origin("adjust", "others")
@@ -42,29 +42,29 @@ class HpLine(NamedTuple):
 
     origin: Origin
     hp: int
-    """What the character gained, or lost if it is negative."""
+    """The character gained this much, or lost it if it is negative."""
     damage: int = 0
-    """What was dealt, before temporary HP and the lowest possible HP had their say."""
+    """This much was dealt, before temporary HP and the lowest possible HP reduced it."""
     soaked: int = 0
-    """What temporary HP took."""
+    """Temporary HP took this much."""
     times: int = 1
     entry: int = 0
-    """The entry that it is in. A sum has none."""
+    """This is the entry that it is in. A sum has none."""
     undone: bool = False
 
 
 class Tally(BaseModel):
-    """Its `hp` plus that of all its `lines` is always the character's present HP."""
+    """Lists a character's changes of HP. `hp` plus all of its `lines` is always the present HP."""
 
     since: int = 0
-    """The entry in which its player last took a turn for it in person, or 0."""
+    """This is the entry in which its player last took a turn for it in person, or 0."""
     hp: int
-    """What it had then."""
+    """The character had this many HP then."""
     sums: list[HpLine] = Field(default_factory=list)
-    """The changes before the latest, added up by origin."""
+    """These are the changes before the latest, added up by origin."""
     latest: list[HpLine] = Field(default_factory=list)
     entries: list[int] = Field(default_factory=list)
-    """The latest entries that did anything else to it, such as a miss or an effect."""
+    """These are the latest entries that did anything else to it, such as a miss or an effect."""
 
     def lines(self, latest: int = LATEST_KEPT, sums: int = SUMS_KEPT) -> list[HpLine]:
         """Return all its changes of HP, as at most so many sums and then so many single ones."""

@@ -1,4 +1,4 @@
-"""Trying an action without playing it."""
+"""Tries an action without playing it."""
 
 from random import Random
 
@@ -9,5 +9,5 @@ from rules.model.state import Fight
 
 
 def tried(fight: Fight, action: Action) -> Fight:
-    """What would follow, with dice that decide nothing. Raises RuleError if it is illegal."""
+    """Return the fight that would follow, with dice that decide nothing, or raise RuleError."""
     return step(fight, action, RandomDice(Random(0)))[0]

@@ -1,4 +1,4 @@
-"""The commands that get a member past a refusal by the rules."""
+"""Names the commands that get a member past a refusal by the rules."""
 
 from collections.abc import Mapping
 
@@ -40,7 +40,7 @@ WITHOUT_A_GM = _FOR_PLAYERS | {
 
 
 def refusal_text(error: RuleError, ways_out: Mapping[WayOut, str] = WITH_A_GM) -> str:
-    """A refusal as a member reads it."""
+    """Word a refusal as a member reads it."""
     if isinstance(error, BlockedError):
         return error.worded(ways_out.get(error.way_out, "")).strip()
     return str(error)

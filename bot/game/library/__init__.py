@@ -1,1 +1,1 @@
-"""Sheets, NPCs, gear and encounters that members keep between fights."""
+"""Manages the sheets, NPCs, gear and encounters that members keep between fights."""

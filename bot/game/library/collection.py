@@ -1,4 +1,4 @@
-"""Sheets and library entries. An entry is its author's, and others read it only if it is shared."""
+"""Manages sheets and library entries. Others can read a member's entry only if it is shared."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,19 +23,19 @@ SHEETS: Kinds = ("character",)
 LIBRARY: Kinds = ("npc", "gear", "encounter")
 BOTH = SHEETS + LIBRARY
 MAX_RECORDS = 2000
-"""For one member, on one server: so many sheets, and as many library entries."""
+"""One member may have this many sheets on one server, and as many library entries."""
 _NO_ROOM = (
     f"A member keeps at most {MAX_RECORDS:,} sheets and {MAX_RECORDS:,} library entries "
     "on a server. Delete some first."
 )
 MAX_SIZE = 20 * 2**20
-"""The characters of all those together. Only imports and encounters could come near it."""
+"""A member's records may take this many characters. Only imports and encounters come near it."""
 
 
 async def contents(
     store: UnitOfWork, call: Call, kinds: Kinds, system: str = ""
 ) -> dict[str, Label]:
-    """What the caller may read, by name.
+    """Return the records that the caller may read, by name.
 
     What is shared says so, or sharing a “Raider” would swap the one that its recipient means.
     """
@@ -53,19 +53,19 @@ async def contents(
 
 
 def exactly(named: dict[str, Label], typed: str) -> Label | None:
-    """For text that need not name a record at all, where a near match would be a wrong guess."""
+    """Find a record by its whole name, for text where a near match would be a wrong guess."""
     shown = whole_name(typed, named)
     return named[shown] if shown else None
 
 
 async def rules_for(call: Call, record: Record) -> System | None:
-    """None if its rulebook has been deleted."""
+    """Return a record's system, or None if its rulebook has been deleted."""
     async with call.read() as store:
         return await _rules(store, call, record)
 
 
 async def _rules(store: UnitOfWork, call: Call, record: Record) -> System | None:
-    """A campaign outlives its rulebook, and its newcomers still need sheets."""
+    """Return a record's system. If its rulebook was deleted, the campaign here may have a copy."""
     systems = await systems_of(store, call.guild_id)
     if record.system in systems:
         return await system_named(systems, record.system)
@@ -116,7 +116,7 @@ async def _find(
 
 
 async def gear_of(store: UnitOfWork, call: Call, system: str = "") -> list[Record]:
-    """The homebrew gear that the caller may use. Their own comes last, so it wins a clash."""
+    """Return the homebrew gear that the caller may use. Their own comes last, to win a clash."""
     labels = (await contents(store, call, ("gear",), system)).values()
     return await store.records.read([label.id for label in reversed(labels)])
 
@@ -124,7 +124,7 @@ async def gear_of(store: UnitOfWork, call: Call, system: str = "") -> list[Recor
 async def show(
     call: Call, kinds: Kinds, which: str | int, *, own: bool = False
 ) -> tuple[Label, Record, list[int]]:
-    """A record and, for its author, whom it is shared with."""
+    """Return a record and, if the caller is its author, whom it is shared with."""
     async with call.read() as store:
         label, record = await fetch(store, call, kinds, which, own=own)
         is_author = label.owner_id == call.user_id
@@ -157,7 +157,7 @@ async def add_played(
 ) -> dict[tuple[int, Identity], str]:
     """Keep for each member a sheet that they lack, as it was played by these rules.
 
-    Returns the reason for each that is refused. A hundred take no more queries than one.
+    Return the reason for each that is refused. A hundred take no more queries than one.
     """
     try:
         current = await _require_rules(store, call, sheets[0][1])
@@ -201,7 +201,7 @@ async def edit(
     *,
     signs_add: bool = True,
 ) -> tuple[Label, Record]:
-    """With `signs_add`, `hp=+5` is five more. In a form, every value stands as it is."""
+    """Edit one of the caller's records. With `signs_add`, `hp=+5` means five more."""
     async with call.read() as store:
         _, old = await fetch(store, call, kinds, which, own=True)
         model = (await _require_rules(store, call, old)).sheet_model

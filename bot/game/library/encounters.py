@@ -1,4 +1,4 @@
-"""Saved encounters: taking one from a fight, and putting one into a fight."""
+"""Saves an encounter from a fight, and puts a saved one into a fight."""
 
 import asyncio
 import re
@@ -30,11 +30,11 @@ from rules.text.names import numbered
 
 T = TypeVar("T")
 Deploy = Callable[[FightTransaction, Record], None]
-"""Logs a whole encounter as one entry of a fight."""
+"""Such a function logs a whole encounter as one entry of a fight."""
 
 _MOST_BUILDS = 4
 _builder = ThreadPoolExecutor(1)
-"""One thread, since each further one would take as large a share of the processor from commands."""
+"""There is one thread, since each further one would take as much processor time from commands."""
 
 
 class _Basis(NamedTuple):
@@ -60,7 +60,7 @@ class _NotBuiltError(Exception):
 
 
 async def save(call: Call, name: str, surprise: str = "") -> tuple[Record, Record | None]:
-    """Keep the NPCs, rules, field and map of the GM's fight. Also gives what that replaced."""
+    """Keep the NPCs, rules, field and map of the GM's fight. Return what that replaced too."""
     loaded = await read_fight(call, needs=Right.RUN)
     fight = loaded.fight
     record = Record(
@@ -179,7 +179,7 @@ def _map(fight: Fight) -> dict[str, str]:
 
 
 def _members(loaded: LoadedFight) -> tuple[Member, ...]:
-    """Raider 1 and Raider 2 become two of Raider, if they are alike."""
+    """Return a fight's NPCs as members. Raider 1 and 2 become two of Raider, if they are alike."""
     fight = loaded.fight
     groups: dict[tuple[str, str, bool], list[Member]] = {}
     for one in (*fight.turn_takers(), *fight.reserves.values()):

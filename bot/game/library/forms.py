@@ -1,4 +1,4 @@
-"""Editing a record in a form that starts filled in, and keeps what was typed if it is refused."""
+"""Edits a record in a form that starts filled in, and keeps what was typed if it is refused."""
 
 from dataclasses import dataclass
 
@@ -65,7 +65,7 @@ async def submit(call: Call, form: Form) -> tuple[Label, Record]:
 
 
 async def _with_changes_meanwhile(call: Call, form: Form, now: dict[str, str]) -> dict[str, str]:
-    """What was typed. A stat that was left alone is as it is now, as after a fight's carry-over."""
+    """Return the typed stats, keeping any change made meanwhile to one that was left alone."""
     typed = parse_stats(form.stats)
     async with call.read() as store:
         draft = await store.drafts.latest(call.guild_id, call.user_id, "opened")
@@ -80,7 +80,7 @@ async def _with_changes_meanwhile(call: Call, form: Form, now: dict[str, str]) -
 
 
 async def _filled_in(call: Call, record: Record) -> dict[str, str]:
-    """The record's stats and, if the form has room, the default of each that it leaves out."""
+    """Return a record's stats and, if the form has room, the default of each that it lacks."""
     system = await collection.rules_for(call, record)
     if not system or record.kind == "gear":
         return record.stats

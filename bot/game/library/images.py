@@ -1,4 +1,4 @@
-"""Keeping an uploaded picture, within the quotas."""
+"""Keeps an uploaded picture, within the quotas."""
 
 from pathlib import Path
 
@@ -10,9 +10,9 @@ from rules.text.errors import RuleError
 SERVER_MIB = 25
 MEMBER_MIB = 10
 UNUSED_DAYS = 7
-"""How long a picture outlasts its last use, for the sake of undo and exports."""
+"""A picture outlasts its last use by this long, for the sake of undo and exports."""
 _JUST_UPLOADED = 60
-"""Seconds in which a picture may still be on its way to what will use it."""
+"""For this many seconds, a picture may still be on its way to what will use it."""
 
 
 async def keep(call: Call, worker: Worker, upload: Path, use: uploads.Use) -> str:

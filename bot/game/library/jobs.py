@@ -1,4 +1,4 @@
-"""The worker's part of imports and exports.
+"""Does the worker's part of imports and exports.
 
 Records go to and from the bot as text. As objects, a file's worth would take it 40 MiB.
 """
@@ -32,12 +32,12 @@ class Packed(NamedTuple):
 
 
 def read_draft(data: bytes, filename: str, **how: Any) -> dict[str, Any]:
-    """`read_file`, as the draft of an import."""
+    """Read a file, and return it as the draft of an import."""
     reading = read_file(data, filename, **how)
     records = [Packed.of(record) for record in reading.records]
     return {"records": records, "unknown": reading.unknown, "notes": reading.notes}
 
 
 def write_texts(texts: list[str], file_format: Format, systems: Systems) -> tuple[bytes, int]:
-    """`write_part`, for records as JSON."""
+    """Write records that are given as JSON, as `write_part` does."""
     return write_part([Record.model_validate_json(text) for text in texts], file_format, systems)

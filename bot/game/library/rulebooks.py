@@ -1,4 +1,4 @@
-"""A server's rulebooks. Anyone reads them; an import is previewed, and then applied."""
+"""Manages a server's rulebooks. Anyone can read them. An import is previewed, and then applied."""
 
 from dataclasses import dataclass
 
@@ -17,9 +17,9 @@ from rules.text.names import whole_name
 
 MAX_RULEBOOKS = 25
 MAX_OF_ONE_MEMBER = 5
-"""A moderator may fill the server's places."""
+"""This does not bind a moderator, who may fill all of the server's places."""
 MAX_NAMED = 100
-"""Of the sheets that a new version does not fit. The rest are counted."""
+"""This many sheets that a new version does not fit are named. The rest are counted."""
 _PAGE = 100
 
 
@@ -35,7 +35,7 @@ class Draft(BaseModel):
     replaces: bool
     misfits: list[Misfit] = []
     other_misfits: int = 0
-    """Those past the limit, and those in other members' libraries, which are private."""
+    """This counts misfits past the limit, and those in other members' private libraries."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ async def apply(call: Call, draft_id: int) -> Draft:
 
 
 async def browse(call: Call) -> dict[str, Available]:
-    """The server's own, and then the shipped ones."""
+    """Return the server's own rulebooks, and then the shipped ones."""
     async with call.read() as store:
         rows = await store.rulebooks.on_server(call.guild_id)
     own = {id_: Available(id_, row.text, row) for id_, row in rows.items()}
@@ -93,7 +93,7 @@ async def browse(call: Call) -> dict[str, Available]:
 
 
 async def find(call: Call, typed: str) -> Available:
-    """By its id or its title."""
+    """Find a rulebook by its id or its title."""
     books = await browse(call)
     named = {one.row.title: one for one in books.values() if one.row} | books
     if not (name := whole_name(typed, books) or whole_name(typed, named)):
@@ -152,7 +152,7 @@ async def _draft(store: UnitOfWork, call: Call, draft_id: int) -> Draft:
 
 
 async def _find_misfits(call: Call, worker: Worker, draft: Draft) -> None:
-    """Sheets can outlive a rulebook, so even one that replaces none may meet some."""
+    """Note the sheets that a draft does not fit, even if their own rulebook has been deleted."""
     async with call.read() as store:
         labels = await store.records.labels_in(call.guild_id, draft.review.id)
     for start in range(0, len(labels), _PAGE):

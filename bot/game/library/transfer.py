@@ -1,7 +1,7 @@
-"""Sheets and library entries to and from files. An import is previewed, then applied whole.
+"""Imports and exports sheets and library entries. An import is previewed, then applied whole.
 
-Files are read and written in the worker, and the bot handles their records as text, so that
-neither the event loop nor the writer is held for long.
+Files are read and written in the worker, and the bot handles their records as text, so that neither
+the event loop nor the writer is held for long.
 """
 
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from rules.text.names import fold
 
 PAGE_ROWS = 10
 _READ_AT_ONCE = 2**17
-"""Characters of stored records, between which other commands get their turn."""
+"""After reading this many characters of records, other commands get their turn."""
 _QUICK_BYTES = 50_000
 """A larger file may take seconds."""
 _OUT_OF_DATE = "That import was applied already, or is out of date. Upload the file again."
@@ -36,7 +36,7 @@ class Incoming:
     record: Record
     replaces: bool
     drops: list[str]
-    """The stats or members that the record it replaces has, and it has not."""
+    """The record that it replaces has these stats or members, which it lacks."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Preview:
     page: int
     pages: int
     rows: list[Incoming | Member]
-    """Those of this page. An encounter's members follow it."""
+    """These are the rows of this page. An encounter's members follow it."""
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,9 @@ class Export:
     data: bytes
     end: int
     total: int
-    """If more than `end`, the records from there on did not fit a file that imports back."""
+    """If this is more than `end`, the later records did not fit a file that imports back."""
     damaged: list[str]
-    """The names of those that cannot be read, and so are left out."""
+    """These records cannot be read, and so are left out."""
 
 
 async def upload(
@@ -118,7 +118,7 @@ async def apply(call: Call, draft_id: int) -> Tally | Preview:
 async def export(
     call: Call, worker: Worker, on: collection.Kinds, which: str, file_format: Format, skip: int = 0
 ) -> Export:
-    """One record that the caller may read, or else their own after the first `skip`."""
+    """Export one record that the caller may read, or else their own after the first `skip`."""
     async with call.read() as store:
         systems = await systems_of(store, call.guild_id)
         if which.strip():
@@ -142,7 +142,7 @@ async def export(
 async def _texts(
     store: UnitOfWork, call: Call, labels: list[Label], start: int
 ) -> tuple[dict[int, str], int]:
-    """A file's worth of records as JSON, by id, and the index of the first label that is left."""
+    """Return a file's worth of records as JSON by id, and the index of the first label left."""
     sizes = await store.records.sizes(call.guild_id, call.user_id)
     batches: dict[int, list[int]] = {}
     end, size = start, 0

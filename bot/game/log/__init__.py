@@ -1,1 +1,1 @@
-"""A fight's log: reading it, narrating it and checking its dice."""
+"""Reads a game's log, narrates it and checks its dice."""

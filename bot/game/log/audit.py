@@ -1,4 +1,4 @@
-"""Checkable dice: what a fight posts about them, and how an export of them is checked."""
+"""Makes dice checkable: builds what a fight posts about them, and checks an export of them."""
 
 import hashlib
 import json
@@ -20,7 +20,7 @@ class AuditEntry(BaseModel):
     number: int
     cause: str
     dice: list[tuple[Sides, int]]
-    """Each as (sides, face)."""
+    """Each die is (sides, face)."""
     undone: bool = False
     lines: list[str] = Field(default_factory=list)
 
@@ -36,7 +36,7 @@ class AuditRestore(BaseModel):
 
 class Audit(BaseModel):
     fracas_audit: Literal[1, 2]
-    """The file's version. New files are of version 2, which can have restores."""
+    """This is the file's version. New files are of version 2, which can have restores."""
     fight: str
     secret: Secret
     fingerprint: str
@@ -44,10 +44,10 @@ class Audit(BaseModel):
     count: Count
     seal: str
     hidden: list[AuditEntry] = Field(default_factory=list, exclude_if=lambda some: not some)
-    """The entries that only the GM could know of, if they rolled dice."""
+    """These are the entries that only the GM could know of, if they rolled dice."""
     entries: list[AuditEntry]
     rulebook: str | None = Field(None, exclude_if=lambda text: text is None)
-    """The rules that the fight was played by, if they were a rulebook."""
+    """These are the rules that the fight was played by, if they were a rulebook."""
 
 
 class Seal:
@@ -56,7 +56,7 @@ class Seal:
     def __init__(self) -> None:
         self._digest = hashlib.sha256()
         self.last = 0
-        """The number of the last entry added."""
+        """This is the number of the last entry added."""
 
     def add(self, entries: Iterable[tuple[int, str, Sequence[Sequence[int]]]]) -> None:
         for entry in entries:

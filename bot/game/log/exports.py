@@ -1,4 +1,4 @@
-"""A game as a file. The worker reads the log itself, in batches, so the bot never holds it."""
+"""Exports a game as a file. The worker reads the log in batches, so the bot never holds it."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator
@@ -20,7 +20,7 @@ from bot.worker import Worker
 from bot.worker.output import json_pieces, save
 
 LONG_LOG = 1000
-"""The number of entries from which an export is a long job."""
+"""An export of this many entries or more is a long job."""
 BATCH = 20
 
 Writer = Callable[[FightHeading, Iterable[EntryView]], Iterable[str]]
@@ -30,7 +30,7 @@ class _Reading(NamedTuple):
     public: bool
     maps: bool
     threads: list[int]
-    """The private threads whose entries are read too."""
+    """The entries of these private threads are read too."""
 
 
 async def transcript(

@@ -1,4 +1,4 @@
-"""The fights that a member can see: listing them, and picking one by name."""
+"""Lists the fights that a member can see, and picks one by name."""
 
 import asyncio
 import re

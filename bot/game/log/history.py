@@ -1,4 +1,4 @@
-"""Reading a game's log."""
+"""Reads a game's log."""
 
 from collections.abc import Collection
 

@@ -1,4 +1,4 @@
-"""What has happened since a member last acted, for `/recap` and for the ping.
+"""Says what has happened since a member last acted, for `/recap` and for the ping.
 
 What happened to their own characters comes from the tallies. The rest is the end of the log.
 """
@@ -24,14 +24,14 @@ from rules.model.state import Combatant
 from rules.view import Viewer, view_combatant, view_events, view_fight
 
 LATEST = 40
-"""How many entries are read. What lies before them shows only in how things stand."""
+"""This many entries are read. What lies before them shows only in how things stand."""
 EVENTS_AN_ENTRY = 60
 LONG_GAP = 2 * 86_400, 10
 """After so many seconds, or so many entries, a ping offers a recap."""
 MOST_OWN = 8
-"""How many of one member's characters a recap or a ping tells of."""
+"""A recap or a ping tells of at most this many of one member's characters."""
 IN_A_PING, IN_A_RECAP = 6, 8
-"""How many single changes of HP are listed. A member's characters share them."""
+"""This many single changes of HP are listed. A member's characters share them."""
 
 
 def is_behind(loaded: LoadedFight, user_id: int) -> bool:

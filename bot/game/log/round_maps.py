@@ -1,4 +1,4 @@
-"""The map at the start of each round, found by going through the log's images of the state."""
+"""Finds the map at the start of each round, by going through the log's images of the state."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -23,7 +23,7 @@ class RoundMaps:
         self._viewer = PUBLIC if public else loaded.viewer(call.user_id)
         self._state = dump_fight(self._system.new_fight())
         self._drawn = 0
-        """The last round that has its map."""
+        """This is the last round that has its map."""
 
     async def add_to(self, views: list[EntryView], first: int, last: int) -> list[EntryView]:
         """Return the views of the next entries, with a map on each one that begins a round."""

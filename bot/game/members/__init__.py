@@ -1,1 +1,1 @@
-"""A member's own data: exporting it and erasing it."""
+"""Exports and erases a member's own data."""

@@ -1,4 +1,4 @@
-"""A member's time zone, and whether their turns reach them by direct message."""
+"""Keeps a member's time zone, and whether their turns reach them by direct message."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""A member's own data, as documents. They hold nothing of a fight's state, nor of anyone else."""
+"""Exports a member's own data. It holds nothing of a fight's state, nor of anyone else."""
 
 from base64 import b64encode
 from collections.abc import AsyncIterator

@@ -1,1 +1,1 @@
-"""Deadlines, pauses and absences."""
+"""Handles deadlines, pauses and absences."""

@@ -9,11 +9,11 @@ from bot.game.fight.meta import Countdown
 from rules.text.errors import RuleError
 
 Outage = tuple[int, int]
-"""From when until when the bot could not be reached."""
+"""An outage is the start and end of a time when the bot could not be reached."""
 
 
 def give_back(turn: Countdown, outages: Sequence[Outage]) -> None:
-    """Nobody's clock runs during an outage. They come in order, and may overlap."""
+    """Move a deadline on by the time lost to outages, which come in order and may overlap."""
     for began, ended in outages:
         if turn.due and not turn.late and began < turn.due and ended > turn.since:
             turn.due += ended - max(began, turn.since)
@@ -23,7 +23,7 @@ def give_back(turn: Countdown, outages: Sequence[Outage]) -> None:
 async def set_back(
     call: Call, fight_id: int, outages: Sequence[Outage], change: tuple[int, int]
 ) -> None:
-    """The clock went back from one time to another: each turn keeps the time that it had left."""
+    """Move deadlines back with the clock, so that each turn keeps the time that it had left."""
     was, became = change
     with suppress(RuleError):  # It has ended, or cannot be read.
         async with edit_fight(call, fight_id) as tx:

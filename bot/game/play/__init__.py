@@ -1,1 +1,1 @@
-"""What players and GMs do during a fight."""
+"""Handles what players and GMs do during a fight."""

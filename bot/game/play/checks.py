@@ -1,4 +1,4 @@
-"""A system's task roll, in a fight or between fights."""
+"""Rolls a system's check, in a fight or between fights."""
 
 from dataclasses import dataclass
 from random import SystemRandom
@@ -31,7 +31,7 @@ class Task:
 
 
 async def in_fight(call: Call, task: Task) -> tuple[FightTransaction, bool]:
-    """Logged, with the fight's dice. Also says whether its maker's sheet is a secret."""
+    """Roll and log a check with the fight's dice. Also return whether the roller is hidden."""
     async with edit_fight(call) as tx:
         actor = tx.actor(call, task.actor)
         against = tx.named(call.user_id, task.against).id if task.against.strip() else None
@@ -43,7 +43,7 @@ async def in_fight(call: Call, task: Task) -> tuple[FightTransaction, bool]:
 
 
 async def alone(call: Call, task: Task) -> tuple[str, list[Event]]:
-    """Who rolled, and how: the sheet that is named, the caller's only one, or someone untrained."""
+    """Roll a check outside any game, and return the roller's name and the events."""
     if task.against.strip():
         raise RuleError("An opposed check needs both in a fight. Give vs instead, or /join.")
     system, name, stats = await own_sheet(call, task.actor)
@@ -55,7 +55,7 @@ async def alone(call: Call, task: Task) -> tuple[str, list[Event]]:
 
 
 async def own_sheet(call: Call, typed: str) -> tuple[System, str, dict[str, str]]:
-    """The rules, name and stats of the one that is named, or the only one. Else a blank one."""
+    """Return the system, name and stats of the named sheet, the caller's only one, or a blank."""
     async with call.read() as store:
         system = await system_for(store, call, "")
         sheets = await collection.contents(store, call, collection.SHEETS)

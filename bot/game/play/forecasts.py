@@ -1,4 +1,4 @@
-"""Odds and simulations, as far as the asker may know them."""
+"""Works out odds and simulations, as far as the asker may know them."""
 
 import secrets
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ class Question:
 
 
 async def odds(call: Call, worker: Worker, asked: Question) -> Charted[Forecast]:
-    """About a target in the channel's fight, or else about a defender who is only described."""
+    """Work out odds against a target in the channel's fight, or against a described defender."""
     attack = asked.attack
     if not (attack.target.strip() or asked.attacker.strip() or asked.defender.strip()):
         raise RuleError("Name a target in this fight, or describe an attacker and a defender.")
@@ -67,7 +67,10 @@ async def simulate(call: Call, worker: Worker, runs: int) -> Charted[Simulation]
 
 
 async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Forecast]:
-    """With no attacker described, it is the asker's own: in the fight, the party, or a sheet."""
+    """Work out odds against a described defender.
+
+    With no attacker described, it is the asker's own: in the fight, in the party, or a sheet.
+    """
     attack, given, actor = asked.attack, asked.attack.circumstances(), None
     campaign = await between_fights(call)
     async with call.read() as store:
@@ -107,14 +110,14 @@ async def _imagined(call: Call, worker: Worker, asked: Question) -> Charted[Fore
 
 
 def _attacker_in(loaded: LoadedFight, call: Call, typed: str) -> Combatant:
-    """Anyone whose sheet is open to the asker will do."""
+    """Return the attacker, who can be anyone whose sheet is open to the asker."""
     one = loaded.named(call.user_id, typed) if typed.strip() else loaded.actor(call, "")
     require_open(one, loaded.viewer(call.user_id))
     return one
 
 
 def _is_hidden(loaded: LoadedFight, call: Call, typed: str) -> bool:
-    """Whether this names a ready-made combatant that is in the fight, hidden from the asker."""
+    """Tell whether this names a ready-made combatant that is here, hidden from the asker."""
     ready_made = loaded.fight.system.catalog.ready_made
     seen = view_fight(loaded.fight, loaded.viewer(call.user_id)).combatants
     names = {one.name.rstrip(" 0123456789") for one in seen if one.hp is None}
@@ -134,7 +137,7 @@ async def _only_sheet(store: UnitOfWork, call: Call, system: System) -> Descript
 async def _described(
     store: UnitOfWork, call: Call, system: System, typed: str, party: Sequence[Character] = ()
 ) -> Description:
-    """Stats as typed, or by name: of the party, the asker's sheets and NPCs, or the ready-made."""
+    """Read typed stats, or find them by name in the party, the asker's records or the catalog."""
     if one := next((one for one in party if fold(one.name) == fold(typed)), None):
         return Description(one.state.stats, one.name)
     named = await collection.contents(store, call, ("character", "npc"), system.id)

@@ -1,4 +1,4 @@
-"""What a GM does to the game by hand."""
+"""Applies the changes that a GM makes to a fight by hand."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ from rules.view import several_named
 
 @dataclass(frozen=True, kw_only=True)
 class Alterations:
-    """What is None or empty stays as it is."""
+    """Holds a GM's changes to a combatant. What is None or empty stays as it is."""
 
     stats: str = ""
     name: str | None = None
@@ -61,9 +61,9 @@ async def add(
     *,
     reserve: bool = False,
 ) -> tuple[FightTransaction, Combatant, str]:
-    """Typed stats go on top of those of a library NPC, or else a ready-made one, of that name.
+    """Add combatants, with typed stats on top of any library or ready-made NPC of that name.
 
-    Also returns the first who was added, and a remark if they may not be what was meant.
+    Return the first who was added too, and a remark if they may not be what was meant.
     """
     async with edit_fight(call, needs=Right.RUN) as tx:
         name, base, remark = await _template(tx, name, has_stats=bool(stats.strip()))
@@ -136,7 +136,7 @@ async def affect(
 
 
 async def surrender(call: Call, names: str, *, back: bool) -> FightTransaction:
-    """Have them yield, or bring back those who yielded or fled."""
+    """Make combatants yield, or bring back those who yielded or fled."""
     async with edit_fight(call, needs=Right.RUN) as tx:
         ones = _several(tx, names)
         _play_together(tx, [SetOut(one.id, None if back else "yielded") for one in ones])

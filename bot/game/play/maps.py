@@ -1,4 +1,4 @@
-"""Laying out a fight's map."""
+"""Lays out a fight's map."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a GM prepares to happen by itself."""
+"""Adds, deletes and lists the cues that a GM has prepared."""
 
 from dataclasses import replace
 

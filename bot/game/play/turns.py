@@ -1,4 +1,4 @@
-"""What a player does on a turn, by command or by button, and ahead of it."""
+"""Plays what a player does on a turn, by command or by button, and ahead of it."""
 
 from dataclasses import dataclass, replace
 
@@ -72,7 +72,7 @@ async def choose(
 
 
 async def keep_unconfirmed(call: Call, intent: Intent, act: Act) -> tuple[int, int]:
-    """Keep an act that would strike allies. Returns the fight's id and the draft's."""
+    """Keep an act that would strike allies. Return the fight's id and the draft's."""
     fight_id = (await read_fight(call)).row.id
     draft = {"unconfirmed": dump_action(act), "say": intent.say, "queue": intent.queue}
     async with call.write() as store:
@@ -174,7 +174,7 @@ def _take(
 
 
 def _after_queued_move(tx: FightTransaction, act: Act, narration: str) -> tuple[Act, str]:
-    """A turn on a map is a move and an action, so an action joins a move that is queued."""
+    """Join an action to a queued move, since a turn on a map is a move and an action."""
     move = tx.meta.queued.get(act.actor)
     if act.to or not (tx.fight.open_map and move and move.ready and move.act.verb == MOVE):
         return act, narration

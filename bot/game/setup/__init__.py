@@ -1,1 +1,1 @@
-"""Starting and ending a fight, and who takes part in it."""
+"""Starts and ends a fight, and decides who takes part in it."""

@@ -1,4 +1,4 @@
-"""Joining a campaign with a copy of a sheet, or with a ready-made character."""
+"""Lets a member join a campaign with a copy of a sheet, or with a ready-made character."""
 
 from bot.game.call import Call
 from bot.game.campaigns import party
@@ -27,7 +27,7 @@ async def menu(call: Call, page: int) -> JoinMenu:
 
 
 async def join(call: Call, typed: str) -> CampaignTransaction | None:
-    """None if it is not clear with whom."""
+    """Join the campaign. Return None if it is not clear with which character."""
     campaign, offered = await candidates(call)
     if same := whole_name(typed, [one.name for one in campaign.cast]):
         raise RuleError(
@@ -60,7 +60,7 @@ async def join_as(call: Call, campaign_id: int, key: str) -> CampaignTransaction
 
 
 async def _candidates(store: UnitOfWork, call: Call, campaign: LoadedCampaign) -> list[Candidate]:
-    """Those of theirs who have left the party come back as they were, whatever a sheet says."""
+    """List whom the caller can join as. One who left the party comes back as they were."""
     offered = await characters.candidates(store, call, campaign.system)
     theirs = campaign.ever_played_by(call.user_id)
     names = {fold(one.name) for one in (*theirs, *campaign.cast)}

@@ -1,4 +1,4 @@
-"""The characters that a member can enter a fight with."""
+"""Lists the characters that a member can enter a fight with."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ class Candidate:
 async def candidates(
     store: UnitOfWork, call: Call, system: System, taken: Sequence[str] = ()
 ) -> list[Candidate]:
-    """Their own, and then the ready-made ones whose names are free."""
+    """List the caller's own characters, and then the ready-made ones whose names are free."""
     sheets = (await collection.contents(store, call, collection.SHEETS, system.id)).values()
     used = {fold(one.name) for one in sheets} | {*map(fold, taken)}
     ready_made = (name for name in system.catalog.characters if fold(name) not in used)
@@ -57,7 +57,7 @@ async def stats_of(store: UnitOfWork, system: System, candidate: Candidate) -> d
 async def menu(
     store: UnitOfWork, id_: int, rules: Fight, offered: Sequence[Candidate], page: int
 ) -> JoinMenu:
-    """For the fight or the campaign that has this id and these rules."""
+    """Build a page of the join menu of the fight or campaign with this id and these rules."""
     pages = max(1, -(-len(offered) // A_PAGE))
     page = max(0, min(page, pages - 1))
     characters = [
@@ -79,7 +79,7 @@ async def menu(
 
 
 def _summary(rules: Fight, stats: Stats) -> str:
-    """So short that a phone shows the buttons under several."""
+    """Describe a character so briefly that a phone shows the buttons under several."""
     try:
         sheet = read_sheet(rules, stats)
     except RuleError as error:

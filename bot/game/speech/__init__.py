@@ -1,1 +1,1 @@
-"""Posts in character: those that the bot makes for a member, and those that a member claims."""
+"""Handles posts in character: those that the bot makes for a member, and those a member claims."""

@@ -1,4 +1,4 @@
-"""Posts that are already in the channel: logging one, making it a turn, and finding its writer."""
+"""Logs a post that is already in the channel, makes it a turn, and finds its writer."""
 
 import re
 from dataclasses import dataclass, replace
@@ -29,9 +29,9 @@ class ChannelPost:
     message_id: int
     text: str
     author_id: int | None
-    """None unless a person posted it under their own name."""
+    """This is None unless a person posted it under their own name."""
     proxy_name: str = ""
-    """The name on it, if a webhook posted it, as Tupperbox and PluralKit do."""
+    """This is the name on it, if a webhook posted it, as Tupperbox and PluralKit do."""
 
     @property
     def cause(self) -> str:

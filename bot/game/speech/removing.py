@@ -1,4 +1,4 @@
-"""Taking words out of the record: a post in character, a card's narration or a claimed post.
+"""Takes words out of the record: a post in character, a card's narration or a claimed post.
 
 Their writer may, and so may a GM, and whoever has Manage Messages where they were posted.
 """
@@ -20,7 +20,7 @@ NOT_ALLOWED = "Only their writer, the GM or a moderator can delete those words. 
 
 
 class Words(NamedTuple):
-    """Where the words of a message are kept in a game's log."""
+    """Says where the words of a message are kept in a game's log."""
 
     game_id: int
     number: int
@@ -29,7 +29,7 @@ class Words(NamedTuple):
 class Removed(NamedTuple):
     channel_id: int
     original: int | None
-    """The id of the member's or proxy bot's message that the words were copied from, if any."""
+    """This is the member's or proxy bot's message that the words were copied from, if any."""
 
 
 async def delete_post(call: Call, speech_id: int) -> Speech:

@@ -1,1 +1,1 @@
-"""Making the views of `bot.views`: what one viewer may know of a loaded fight."""
+"""Builds the views of `bot.views`: what one viewer may know of a loaded fight."""

@@ -1,4 +1,4 @@
-"""A fight's map as one member may know it."""
+"""Builds the view of a fight's map for one member."""
 
 from dataclasses import replace
 
@@ -32,7 +32,7 @@ def map_of(
 
 
 async def page(call: Call, fight_id: int | None = None, actor: str | int = 0) -> MapPage:
-    """With the reach of `actor`, a name or an id, or else of whomever the caller plays next."""
+    """Return the map with the reach of `actor` (a name or id), or of the caller's next mover."""
     loaded, user_id = await read_fight(call, fight_id), call.user_id
     fight, viewer = loaded.fight, loaded.viewer(user_id)
     if isinstance(actor, str) and actor.strip():

@@ -1,4 +1,4 @@
-"""The buttons of a turn."""
+"""Builds the buttons of a turn."""
 
 from collections.abc import Sequence
 
@@ -10,13 +10,13 @@ from rules.model.state import Combatant
 from rules.view import view_drawing
 
 ON_A_PROMPT = 3
-"""Of its five buttons, the others are Pass and More."""
+"""A prompt has this many offers. The others of its five buttons are Pass and More."""
 
 
 def groups_of(
     loaded: LoadedFight, one: Combatant, buttons: int | None = None
 ) -> dict[str, list[Choice]]:
-    """Its choices, by the key of the button that each is under."""
+    """Group a combatant's choices by the key of the button that each is under."""
     groups: dict[str, list[Choice]] = {}
     for choice in choices(loaded, one, buttons):
         groups.setdefault(choice.button, []).append(choice)
@@ -24,7 +24,7 @@ def groups_of(
 
 
 def actions_menu(loaded: LoadedFight, one: Combatant, *, everyday: bool = False) -> TurnMenu:
-    """A button for each kind of thing that it can do. One that would act at once says how."""
+    """Build a menu with a button for each kind of act. One that would act at once says how."""
     offers = []
     for key, group in groups_of(loaded, one, ON_A_PROMPT if everyday else None).items():
         first = group[0]
@@ -44,7 +44,7 @@ def options_menu(loaded: LoadedFight, one: Combatant, group: Sequence[Choice]) -
 
 
 def shared_menu(loaded: LoadedFight, token: int, ones: Sequence[Combatant]) -> TurnMenu:
-    """Buttons for several who are up together: the usual two."""
+    """Build the menu for several who are up together: their usual act, and Pass."""
     firsts = (choices(loaded, one, 1)[0].button for one in ones)  # Costly, so no more than needed.
     main = next((label for label in firsts if label != PASS_BUTTON), PASS_BUTTON)
     usual = dict.fromkeys([main, PASS_BUTTON] if ones else [])
@@ -60,7 +60,7 @@ def shared_menu(loaded: LoadedFight, token: int, ones: Sequence[Combatant]) -> T
 
 
 def actors_menus(loaded: LoadedFight, ones: Sequence[Combatant]) -> list[TurnMenu]:
-    """Only who each is, for a menu that asks who acts."""
+    """Build menus that only name each combatant, for asking who acts."""
     turns = loaded.meta.turns
     return [
         TurnMenu(

@@ -1,4 +1,4 @@
-"""What an owed message says, going by the fight as it is now. Each renewal asks again."""
+"""Decides what an owed message says, from the fight as it is now. Each renewal asks again."""
 
 from collections.abc import Collection, Iterable, Mapping
 
@@ -31,7 +31,7 @@ from rules.model.state import Combatant
 from rules.view import PUBLIC, sheet_lines
 
 MAX_OFFERED = 8
-"""How many of those who are up together a prompt works out buttons and recaps for."""
+"""A prompt works out buttons and recaps for at most this many who are up together."""
 _NEWS = {"late": News.LATE, "request": News.REQUEST} | dict.fromkeys(
     ("decided", "stalled", "idle"), News.STANDSTILL
 )
@@ -46,7 +46,7 @@ def entries_needed(loaded: LoadedGame, owed: Owed) -> set[int]:
 def view_owed(  # noqa: C901 - one flat case a kind
     loaded: LoadedGame, owed: Owed, entries: Mapping[int, Entry], departed: Collection[int] = ()
 ) -> OwedView | None:
-    """None if it is obsolete. `departed` are players who are known to have left the server."""
+    """Return a message's view, or None if it is obsolete. `departed` have left the server."""
     if owed.kind in ("card", "recard"):
         return view_entry(loaded, entries[owed.entry])
     assert isinstance(loaded, LoadedFight), "a campaign owes nothing but cards"
@@ -81,13 +81,13 @@ def view_direct(loaded: LoadedFight, owed: Owed) -> DirectCall | None:
 
 
 def overdue_players(loaded: LoadedFight, owed: Owed) -> set[int]:
-    """Those of whom the message would say that they have left the server, if they have."""
+    """Return the late players, whom the message would mark if they have left the server."""
     late = _still_open(loaded, owed) if owed.kind == "late" else []
     return set(filter(None, map(loaded.player_of, late)))
 
 
 def concerned(loaded: LoadedGame, owed: Owed) -> list[int]:
-    """Whom a message is meant to ping, found without making it."""
+    """Return whom a message is meant to ping, without making it."""
     if not isinstance(loaded, LoadedFight):
         return []
     if owed.kind in _NEWS:

@@ -1,4 +1,4 @@
-"""Messages that ask someone to do something: a turn's ping, a reminder, a request."""
+"""Renders messages that ask someone to do something: a turn's ping, a reminder, a request."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ from rules.text.errors import listed
 MAX_BUTTONS = 5
 
 Block = tuple[str, Sequence[int]]
-"""Markdown, and whom it pings."""
+"""A block is some markdown, and the users whom it pings."""
 
 _STANDSTILLS = {
     "decided": "the fight is decided. End it, or /gm add more foes.",
@@ -59,7 +59,7 @@ def direct(view: DirectCall) -> Post:
 
 
 def reminder(view: Reminder) -> list[Post]:
-    """For a reminder, and for the one catch-up message after the bot was away."""
+    """Render a reminder, or the one catch-up message after the bot was offline."""
     offline = "Fracas was offline, and has given back the time that it took."
     blocks: list[Block] = [(offline, ())] if view.after_outage else []
     for one in view.waiting:
@@ -109,7 +109,7 @@ def standstill(view: Standstill) -> list[Post]:
 
 
 def _turn_buttons(view: Prompt, menu: TurnMenu) -> list[Button]:
-    """The first offer and Pass always show. What finds no room is a tap away."""
+    """Choose a prompt's buttons. The first offer and Pass always show, and More has the rest."""
     buttons = offer_buttons(menu)
     npcs = button("Play the NPCs", "npcs", menu.fight_id, menu.token, style=ButtonStyle.primary)
     label = "More" if menu.actor_id else "Take the turn"
@@ -141,7 +141,7 @@ def _recap(recap: Recap) -> list[str]:
 
 
 def _posts(blocks: list[Block], buttons: list[Button]) -> list[Post]:
-    """As many messages as it takes for every ping to go out, with the buttons on the last."""
+    """Split blocks into enough messages for every ping to go out, with the buttons on the last."""
     pings = iter([users for _, users in blocks])
     posts = [
         Post("\n".join(page), pings=[*{user for _ in page for user in next(pings)}][:100])

@@ -1,4 +1,4 @@
-"""A recap, in a phone's screen or two."""
+"""Renders a recap that fits in a phone's screen or two."""
 
 from collections.abc import Sequence
 

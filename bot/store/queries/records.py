@@ -52,7 +52,7 @@ class Label:
 
 class Records(Queries):
     async def labels(self, guild_id: int, user_id: int, kinds: Collection[Kind]) -> list[Label]:
-        """All that this member may read: their own first, then what is shared with them."""
+        """Return the labels that a member may read: their own first, then those shared."""
         each_kind = ({"guild": guild_id, "user": user_id, "of_kind": kind} for kind in kinds)
         found = [Label(*row) for row in await self._connection.fetch(_READABLE, *each_kind)]
         return sorted(found, key=lambda one: (one.owner_id != user_id, one.name.casefold(), one.id))
