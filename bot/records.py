@@ -35,7 +35,7 @@ from rules.text.stats import (
 from rules.text.ways_out import NoChangeError
 
 ARMOR = "armor"
-_MAP_KEYS = ("size", "walls", "cover", "background")
+_MAP_KEYS = ("size", "walls", "cover", "difficult", "doors", "open_doors", "background")
 
 Kind = Literal["character", "npc", "gear", "encounter"]
 Identity = tuple[Kind, str, str]

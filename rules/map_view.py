@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase
 
 from rules.grid.cells import NOWHERE, Cell
+from rules.grid.edges import Edge, edges_in
 from rules.grid.masks import cells_in
+from rules.grid.spaces import Space
 from rules.model.state import ENEMIES, PLAYERS, Combatant, Fight, health_level
 from rules.view import CombatantView, Viewer, view_combatant
 
@@ -24,6 +26,11 @@ class Token:
     """0 for the players, 1 for the enemies, and then the others as they joined."""
     health: int
     """From 0 for down to 4 for unhurt, which everyone may know."""
+    size: int = 1
+
+    @property
+    def space(self) -> Space:
+        return Space(self.cell, self.size)
 
 
 @dataclass(frozen=True)
@@ -41,21 +48,34 @@ class MapView:
     background: str
     """The key of a picture, which means nothing to the rules. Empty if there is none."""
     reachable: tuple[Cell, ...] = ()
+    difficult: tuple[Cell, ...] = ()
+    thin_walls: tuple[Edge, ...] = ()
+    shut_doors: tuple[Edge, ...] = ()
+    open_doors: tuple[Edge, ...] = ()
 
     def text(self, rows: range | None = None, columns: range | None = None) -> list[str]:
         """Draw all or part of it for a fixed-width font, 3 characters a cell, without names."""
         rows, columns = rows or range(self.rows), columns or range(self.columns)
-        marks = dict.fromkeys(self.reachable, "o") | dict.fromkeys(self.cover, "::")
-        marks |= dict.fromkeys(self.corpses, "+") | dict.fromkeys(self.walls, "##")
-        marks |= {token.cell: "?" for token in self.reserves}
-        marks |= {t.cell: t.mark if t.who.standing else t.mark.lower() for t in self.tokens}
-        return [
-            " " + "".join(f"{column + 1:>3}" for column in columns),
-            *(
-                _LETTERS[row] + "".join(f"{marks.get(Cell(row, c), '.'):>3}" for c in columns)
-                for row in rows
-            ),
-        ]
+        marks = dict.fromkeys(self.difficult, "~~")
+        marks |= {cell: "~o" if cell in marks else "o" for cell in self.reachable}
+        marks |= dict.fromkeys(self.cover, "::") | dict.fromkeys(self.corpses, "+")
+        marks |= dict.fromkeys(self.walls, "##")
+        for token in (*self.reserves, *self.tokens):
+            mark = token.mark if token.who.standing else token.mark.lower()
+            shown = "?" if token in self.reserves else mark
+            marks |= dict.fromkeys(cells_in(token.space.mask), shown)
+        edges = dict.fromkeys(self.thin_walls, "|") | dict.fromkeys(self.shut_doors, "=")
+        edges |= dict.fromkeys(self.open_doors, "'")
+        lines = [" " + "".join(f"{column + 1:>3}" for column in columns)]
+        for row in rows:
+            cells = [Cell(row, column) for column in columns]
+            left = [edges.get(Edge(cell.shifted(0, -1), cell), " ") for cell in cells]
+            drawn = (f"{edge}{marks.get(at, '.'):>2}" for edge, at in zip(left, cells, strict=True))
+            lines.append(_LETTERS[row] + "".join(drawn))
+            below = "".join(edges.get(Edge(cell, cell.shifted(1, 0)), " ") * 3 for cell in cells)
+            if below.strip():
+                lines.append(" " + below.replace("|", "-").rstrip())
+        return lines
 
 
 def view_map(fight: Fight, viewer: Viewer, mover: int | None = None) -> MapView | None:
@@ -75,6 +95,7 @@ def view_map(fight: Fight, viewer: Viewer, mover: int | None = None) -> MapView 
             mark=movement.mark(one) or marks[one.id],
             side=sides.index(one.side),
             health=health_level(one),
+            size=one.size,
         )
 
     tokens = map(token, sorted(present, key=lambda one: one.standing))
@@ -90,6 +111,10 @@ def view_map(fight: Fight, viewer: Viewer, mover: int | None = None) -> MapView 
         last_move=fight.last_move if all(map(ground.holds, fight.last_move)) else (),
         background=fight.background,
         reachable=reachable(fight, moving) if moving and viewer.knows(moving) else (),
+        difficult=tuple(cells_in(ground.difficult)),
+        thin_walls=tuple(edges_in(ground.thin_walls)),
+        shut_doors=tuple(edges_in(ground.shut_doors)),
+        open_doors=tuple(edges_in(ground.open_doors)),
     )
 
 

@@ -228,7 +228,7 @@ def _notes(fight: Fight, one: Combatant, known: bool) -> list[str]:
         return []
     notes = [] if one.in_reserve else list(fight.system.badges(fight, one, known))
     if fight.open_map and one.cell != NOWHERE:
-        notes.insert(0, f"at {one.cell}")
+        notes.insert(0, f"at {one.space}")
     if one.id in fight.surprised:
         notes.append("surprised")
     if known and one.standing and one.sheet.turns_a_round > 1:

@@ -7,6 +7,7 @@ from rules.engine import supplies, turns
 from rules.engine.amounts import check_amount
 from rules.engine.changes import BY_SHEET, Adjust
 from rules.engine.effects import read_effect
+from rules.engine.map import placing
 from rules.engine.scene import Applicable, Scene
 from rules.engine.targets import side_named
 from rules.grid.cells import NOWHERE
@@ -77,6 +78,7 @@ def enlist(
     one: Combatant = Combatant(
         id_, name, side, stats, sheet, system.status_model(), system.orders_model(), hp
     )
+    one.size = system.movement.size(fight, one)
     if reserve:
         fight.reserves[id_] = one
     else:
@@ -244,6 +246,7 @@ def _replace_sheet(scene: Scene, one: Combatant, stats: Stats, spent: Mapping[st
     if differences:
         one.shown = {}
         scene.tell(Changed(target=who(one), change=format_stats(differences)))
+        placing.resize(scene, one)
         if not one.in_reserve:
             scene.fight.system.equip(scene, one, old)
     if not one.down:  # A higher maximum keeps the damage taken, and a lower one only caps.

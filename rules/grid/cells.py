@@ -50,12 +50,16 @@ def read_cell(typed: str) -> Cell:
 
 def read_cells(typed: str) -> tuple[Cell, ...]:
     """Cells and ranges. A range is the rectangle between two corners: `b2-b6`, `b2-d4`, `b2-6`."""
+    return tuple(dict.fromkeys(cell for word in split_list(typed) for cell in read_range(word)))
+
+
+def split_list(typed: str) -> list[str]:
+    """Return each different word of a list of cells and ranges."""
     words = re.findall(r"[^\s,;+]+", re.sub(r" ?(?:[-–—:]|\.\.| to ) ?", "-", fold(typed)))
-    ranges = (_read_range(word) for word in dict.fromkeys(words) if word not in ("and", "none"))
-    return tuple(dict.fromkeys(cell for cells in ranges for cell in cells))
+    return [word for word in dict.fromkeys(words) if word not in ("and", "none")]
 
 
-def _read_range(word: str) -> list[Cell]:
+def read_range(word: str) -> list[Cell]:
     if not (match := re.fullmatch(rf"({_NAME})-([a-z]?)(\d{{1,3}})", word)):
         return [read_cell(word)]
     ends = read_cell(match[1]), read_cell((match[2] or word[0]) + match[3])

@@ -24,7 +24,7 @@ def cells_in(mask: Mask) -> Iterator[Cell]:
     """Row by row."""
     while mask:
         lowest = mask & -mask
-        yield _CELLS[lowest.bit_length() - 1]
+        yield _BY_INDEX[lowest.bit_length() - 1]
         mask ^= lowest
 
 
@@ -42,9 +42,10 @@ def around(cell: Cell, radius: int) -> Mask:
 
 def grown(mask: Mask) -> Mask:
     """With every cell that touches it."""
-    mask = (mask | mask << 1 | mask >> 1) & _LARGEST
-    return (mask | mask << WIDTH | mask >> WIDTH) & _LARGEST
+    mask = (mask | mask << 1 | mask >> 1) & CELLS
+    return (mask | mask << WIDTH | mask >> WIDTH) & CELLS
 
 
-_CELLS = [Cell(*divmod(index, WIDTH)) for index in range(MAX_ROWS * WIDTH)]
-_LARGEST = rectangle(MAX_ROWS, MAX_COLUMNS)
+_BY_INDEX = [Cell(*divmod(index, WIDTH)) for index in range(MAX_ROWS * WIDTH)]
+CELLS = rectangle(MAX_ROWS, MAX_COLUMNS)
+"""Every cell of the largest map."""

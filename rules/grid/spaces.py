@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from rules.grid.cells import MAX_COLUMNS, MAX_ROWS, NOWHERE, Cell
-from rules.grid.masks import WIDTH, Mask, bit, rectangle
+from rules.grid.masks import CELLS, WIDTH, Mask, bit, rectangle
 
 MAX_SIZE = 6
 
@@ -23,6 +23,16 @@ class Space(NamedTuple):
             return 0
         return bit(self.cell) if self.size == 1 else self.around(0)
 
+    @property
+    def corners(self) -> tuple[Cell, ...]:
+        steps = {0, self.size - 1}
+        return tuple(self.cell.shifted(down, across) for down in steps for across in steps)
+
+    def nearest_to(self, other: Cell) -> Cell:
+        """Return the cell of it that is nearest to another."""
+        (top, left), last = self.cell, self.size - 1
+        return Cell(min(max(other.row, top), top + last), min(max(other.column, left), left + last))
+
     def around(self, radius: int) -> Mask:
         """Return the cells that are at most this far from it, its own included."""
         (row, column), size = self
@@ -39,7 +49,7 @@ class Space(NamedTuple):
 def touching(cells: Mask, size: int) -> Mask:
     """Return the corner of each space of this size that holds any of these cells."""
     for _ in range(size - 1):
-        cells = (cells | cells >> 1) & _LARGEST
+        cells = (cells | cells >> 1) & CELLS
         cells |= cells >> WIDTH
     return cells
 
@@ -47,9 +57,6 @@ def touching(cells: Mask, size: int) -> Mask:
 def filled(corners: Mask, size: int) -> Mask:
     """Return all the cells of the spaces of this size that have these corners."""
     for _ in range(size - 1):
-        corners = (corners | corners << 1) & _LARGEST
-        corners = (corners | corners << WIDTH) & _LARGEST
+        corners = (corners | corners << 1) & CELLS
+        corners = (corners | corners << WIDTH) & CELLS
     return corners
-
-
-_LARGEST = rectangle(MAX_ROWS, MAX_COLUMNS)

@@ -9,21 +9,21 @@ from rules.grid.masks import WIDTH, Mask, bit, cells_in
 
 
 def one_step(ground: BattleMap, mask: Mask) -> Mask:
-    """The cells that are a step from any of these."""
-    floor = ground.floor
-    east, west = mask << 1 & floor, mask >> 1 & floor
-    south, north = mask << WIDTH & floor, mask >> WIDTH & floor
+    """Return the cells that are a step from any of these. A diagonal needs both ways round."""
+    to_east, to_west, to_south, to_north = ground.exits
+    east, west = (mask & to_east) << 1, (mask & to_west) >> 1
+    south, north = (mask & to_south) << WIDTH, (mask & to_north) >> WIDTH
     diagonal = (
-        (east << WIDTH & south << 1)
-        | (west << WIDTH & south >> 1)
-        | (east >> WIDTH & north << 1)
-        | (west >> WIDTH & north >> 1)
+        ((east & to_south) << WIDTH & (south & to_east) << 1)
+        | ((west & to_south) << WIDTH & (south & to_west) >> 1)
+        | ((east & to_north) >> WIDTH & (north & to_east) << 1)
+        | ((west & to_north) >> WIDTH & (north & to_west) >> 1)
     )
-    return east | west | south | north | diagonal & floor
+    return east | west | south | north | diagonal
 
 
 def one_straight_step(ground: BattleMap, mask: Mask) -> Mask:
-    """As `one_step`, with no diagonals."""
+    """Do as `one_step` does, with no diagonals, on a map whose only walls are cells."""
     return (mask << 1 | mask >> 1 | mask << WIDTH | mask >> WIDTH) & ground.floor
 
 
@@ -33,22 +33,37 @@ def rings(
     blocked: Mask = 0,
     step: Callable[[BattleMap, Mask], Mask] = one_step,
 ) -> Iterator[Mask]:
-    """The cells at 0, 1, 2… steps from the nearest start."""
-    unseen = ~(start | blocked)
-    while start:
+    """Yield the cells at 0, 1, 2… steps from the nearest start. Some rings may be empty."""
+    unseen, slow, late = ~(start | blocked), ground.difficult, 0
+    while start or late:
         yield start
-        start = step(ground, start) & unseen
-        unseen &= ~start
+        near = step(ground, start) & unseen
+        unseen &= ~near
+        start, late = near & ~slow | late, near & slow
+
+
+def rings_toward(ground: BattleMap, goal: Mask, blocked: Mask = 0) -> Iterator[Mask]:
+    """Yield the cells from which the nearest goal is 0, 1, 2… steps away."""
+    unseen, slow, late = ~(goal | blocked), ground.difficult, 0
+    while goal or late:
+        yield goal
+        goal, late = one_step(ground, goal & ~slow | late) & unseen, goal & slow
+        unseen &= ~goal
+
+
+def steps_along(ground: BattleMap, path: Sequence[Cell]) -> int:
+    """Return how many steps a path takes, with two for each difficult cell that it enters."""
+    return sum(2 if bit(cell) & ground.difficult else 1 for cell in path[1:])
 
 
 def rings_by_turns(
     ground: BattleMap, start: Mask, blocked: Mask, stops: Mask, speed: int
 ) -> Iterator[Mask]:
-    """Like `rings`, for one who must halt on one of `stops` at least every `speed` steps."""
+    """Like `rings_toward`, for one who must halt on one of `stops` at least every `speed` steps."""
     seen = 0
     while start:
         reached = 0
-        for ring in islice(rings(ground, start, blocked | seen), speed + 1):
+        for ring in islice(rings_toward(ground, start, blocked | seen), speed + 1):
             reached |= ring
             yield ring
         seen |= start
@@ -61,8 +76,9 @@ def shortest_path(ground: BattleMap, walked: Sequence[Mask], end: Cell) -> tuple
     if steps is None:
         return ()
     start, path = next(cells_in(walked[0])), [end]
-    for ring in reversed(walked[:steps]):
-        path.append(closest(one_step(ground, bit(path[-1])) & ring, start))
+    while steps:
+        steps -= 2 if bit(path[-1]) & ground.difficult else 1
+        path.append(closest(one_step(ground, bit(path[-1])) & walked[steps], start))
     return tuple(reversed(path))
 
 

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field
 
 from rules.engine.acts.movement import USUAL_SPEED, Movement
 from rules.engine.system import System
+from rules.grid.spaces import MAX_SIZE
 from rules.model import sheets
 from rules.model.catalog import Catalog
 from rules.model.sheets import HitPoints, Modifier, Options
@@ -61,9 +62,14 @@ class Sheet(sheets.Sheet):
         return {key: int(number[1]) for key, number in whole if number} | super().numbers()
 
 
-class _AnySpeed(Movement):
+class _ByAnyStats(Movement):
     def speed(self, fight: Fight, one: Combatant) -> int:
         return max(0, one.sheet.numbers().get("speed", USUAL_SPEED))
+
+    def size(self, fight: Fight, one: Combatant[Any]) -> int:
+        """Read only a size such as 2x2, since a game may mean something else by a plain number."""
+        square = re.fullmatch(r"([1-9])[x×]\1", dict(one.sheet.own).get("size", "").lower())
+        return min(int(square[1]), MAX_SIZE) if square else 1
 
 
 class Freeform(System):
@@ -81,7 +87,7 @@ class Freeform(System):
         enemies={"Minion": "hp=5", "Rival": "hp=20", "Boss": "hp=50 actions=2"},
     )
     sheet_model = Sheet
-    movement = _AnySpeed()
+    movement = _ByAnyStats()
     defense_bonus = 0
 
     def describe_sheet(self, sheet: Sheet, options: Options) -> list[str]:

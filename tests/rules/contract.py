@@ -47,6 +47,10 @@ from tests.rules.play import ScriptedFight, told
 from tests.rules.secrecy import assert_secrets_kept
 
 ON_A_MAP = (8, 9)
+GROUNDS = (
+    LayMap("7x12", "b6-f6 b2-b4/south", "c4, e8", difficult="a5-a7 g4-g8", doors="d6"),
+    LayMap("7x12", "a6-g6/east", "c4, e8", difficult="b8-d9", doors="a6/a7 e6-f6/east"),
+)
 SEEDS = (*range(8), *ON_A_MAP)
 KIT = parse_stats(
     "skill.Stealth=4 item.Medkit=1 heal 1d6+1 item.Bomb=1 damage 1d4 effect stunned counter.Grit=2"
@@ -62,7 +66,11 @@ def skirmish(system, turns="initiative", size=3, first=0):
             order = Add(name, parse_stats(stats), side=side, hidden=side == ENEMIES)
             fight, _ = step(fight, order, dice)
     if first in ON_A_MAP:
-        layout = LayMap("4x9", "b5-c5") if fight.map else LayMap("7x12", "b6-f6", "c4, e8")
+        is_common = not fight.map
+        layout = GROUNDS[ON_A_MAP.index(first)] if is_common else LayMap("4x9", "b5-c5")
+        if is_common and first == ON_A_MAP[-1] and "reach" in system.sheet_model.attributes():
+            giant = Change(max(fight.combatants), edits={"size": "2x2", "reach": "2"})
+            fight, _ = step(fight, giant, dice)
         fight, _ = step(fight, layout, dice)
     return fight
 

@@ -39,7 +39,9 @@ class Public:
     """Whether the rest of a card is worked out from its figures, and so changes when they do."""
 
 
-EVERYWHERE = Public(dict.fromkeys(("damage", "heal", "adjust"), "health"), stats="portrait actions")
+EVERYWHERE = Public(
+    dict.fromkeys(("damage", "heal", "adjust"), "health"), stats="portrait actions size"
+)
 _TOTALS = {"initiative": "total", "total": "total", "check": "total"}
 _PUBLIC_IN = {
     "delta": Public(

@@ -21,8 +21,11 @@ from rules.text.errors import RuleError
 @describe(
     size="Rows by columns, such as 8x10, up to 26x40. none takes the map away",
     background="A PNG, JPEG or WebP picture, stretched over the whole map",
-    walls="Cells and ranges, such as b2-b6 d4. Start with + to add, or - to take away",
+    walls="Cells, such as b2-b6 d4, or between them: c4/c5 b4-f4/east. Start with + or - to alter",
     cover="Cells and ranges, as for walls",
+    difficult="Cells and ranges that take two steps to enter",
+    doors="Between two cells, such as c4/c5, or a cell in a wall. Start with + or - to alter",
+    open_doors="The doors that stand open, or none. Start with + to open one, or - to shut it",
     place="Who goes where, such as Vex a1, Raider c4. For a reserve, where it comes in",
     no_background="Take the background away",
 )
@@ -34,12 +37,17 @@ async def lay_map(
     cover: str = "",
     place: str = "",
     no_background: bool = False,
+    difficult: str = "",
+    doors: str = "",
+    open_doors: str = "",
 ) -> None:
     """Lay out or change the battle map, or move anyone on it"""
     exchange = Exchange.of(interaction)
     if background and no_background:
         raise RuleError("Either give a background or take it away. Leave one of the two out.")
-    order = LayMap(size, walls, cover, place, "" if no_background else None)
+    order = LayMap(
+        size, walls, cover, place, "" if no_background else None, difficult, doors, open_doors
+    )
     keep = partial(upload, exchange, background, "background") if background else None
     tx = await maps.lay(exchange.call, order, keep)
     reply = cards.details(view_entry(tx, tx.entries[0], exchange.call.user_id), 0)

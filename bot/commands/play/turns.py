@@ -100,7 +100,7 @@ async def act(
 
 @app_commands.command()
 @describe(
-    to="A cell such as c4, whom to close in on, away or cover. With no map, how far",
+    to="A cell such as c4, whom to close in on, away, cover or open door. With no map, how far",
     hold="Keep the turn, if the system allows more",
     **ON_A_TURN,
 )

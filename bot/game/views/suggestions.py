@@ -39,9 +39,11 @@ async def surroundings(call: Call, typed_actor: str = "") -> Surroundings:
 async def destinations(call: Call, typed_actor: str) -> list[str]:
     loaded = await read_fight(call)
     actor = loaded.actor(call, typed_actor)
-    if loaded.fight.open_map:
+    if ground := loaded.fight.open_map:
+        doors = {"open door": ground.shut_doors, "shut door": ground.open_doors}
+        ways = ["away", "cover", *(way for way, any_ in doors.items() if any_)]
         foes = [one.name for one in loaded.fight.foes_of(actor)]
-        return [*foes, "away", "cover", *map(str, reachable(loaded.fight, actor))]
+        return [*foes, *ways, *map(str, reachable(loaded.fight, actor))]
     offered = choices(loaded, actor) if actor in loaded.up else []
     return [choice.act.to for choice in offered if choice.act.verb == MOVE]
 

@@ -7,9 +7,12 @@ from bot.render.post import Button, Illustration, Post, button, panel
 from bot.views import MapPage
 from bot.worker.maps.scene import SIDE_MARKS, Scene
 from rules.grid.cells import write_cells
+from rules.grid.edges import Edge, edge_between, spell_out
+from rules.grid.masks import Mask, mask_of
 from rules.map_view import MapView, Token
 
 MAX_ALT_TEXT = 1024
+_MOST_TEXT = 3300
 _KEY = "## wall · :: cover · o in reach · P player · E enemy"
 
 
@@ -42,7 +45,10 @@ def map_button(fight_id: int, *, whole: bool = False) -> Button:
 def illustration(view: MapView, *, whole: bool = False, focus: int = 0) -> Illustration:
     scene = scene_of(view, whole=whole, focus=focus)
     rows = view.text(scene.window.rows, scene.window.columns)
-    return Illustration(scene, alt_text(view), text.drawing(rows, _KEY))
+    if sum(map(len, rows)) > _MOST_TEXT:  # Thin walls add rows, which a message may not hold.
+        part = scene_of(view, focus=focus).window
+        rows = view.text(part.rows, part.columns)
+    return Illustration(scene, alt_text(view), text.drawing(rows, _key(view)))
 
 
 def caption(scene: Scene) -> str:
@@ -56,17 +62,39 @@ def alt_text(view: MapView) -> str:
     parts = [f"Battle map, {view.rows} rows by {view.columns} columns"]
     for one in tokens:
         place = "comes in at" if one in view.reserves else "is up, at" if one.who.up else "at"
-        parts.append(f"{one.who.name} ({one.who.side}, {_health(one)}) {place} {one.cell}")
+        parts.append(f"{one.who.name} ({one.who.side}, {_health(one)}) {place} {one.space}")
     if view.last_move:
         parts.append(f"Last move: {view.last_move[0]} to {view.last_move[-1]}")
-    ground = {"Walls": view.walls, "Cover": view.cover, "Corpses": view.corpses}
-    parts += (f"{what}: {write_cells(cells)}" for what, cells in ground.items() if cells)
+    ground = {
+        "Shut doors": _edges(view.shut_doors),
+        "Open doors": _edges(view.open_doors),
+        "Walls": mask_of(view.walls) | _edges(view.thin_walls),
+        "Cover": mask_of(view.cover),
+        "Difficult ground": mask_of(view.difficult),
+        "Corpses": mask_of(view.corpses),
+    }
+    parts += (f"{what}: {spell_out(marks)}" for what, marks in ground.items() if marks)
     return text.shorten(". ".join(parts) + ".", MAX_ALT_TEXT)
+
+
+def _edges(edges: tuple[Edge, ...]) -> Mask:
+    return sum(edge_between(*edge) for edge in edges)
+
+
+def _key(view: MapView) -> str:
+    """Explain the text map's signs. The rarer ones are listed only where they are used."""
+    rarer = {
+        "~~ difficult": view.difficult,
+        "| and --- thin wall": view.thin_walls,
+        "= shut door": view.shut_doors,
+        "' open door": view.open_doors,
+    }
+    return " · ".join((_KEY, *(sign for sign, used in rarer.items() if used)))
 
 
 def _line(one: Token, marks: dict[int, str]) -> str:
     side = SIDE_MARKS[one.side : one.side + 1] or "▫️"
-    facts = text.escape(f"{one.who.name} · {one.cell} · {_health(one)}")
+    facts = text.escape(f"{one.who.name} · {one.space} · {_health(one)}")
     return f"{side} {text.bold(marks[one.who.id])} {facts}{' ◀' * one.who.up}"
 
 

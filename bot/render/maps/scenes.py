@@ -32,6 +32,7 @@ def scene_of(view: MapView, *, whole: bool = False, focus: int = 0) -> Scene:
             up=who.up,
             in_reserve=in_reserve,
             portrait=who.portrait,
+            size=one.size,
         )
 
     return Scene(
@@ -44,6 +45,10 @@ def scene_of(view: MapView, *, whole: bool = False, focus: int = 0) -> Scene:
         last_move=view.last_move,
         reachable=frozenset(view.reachable),
         background=view.background,
+        difficult=frozenset(view.difficult),
+        thin_walls=view.thin_walls,
+        shut_doors=view.shut_doors,
+        open_doors=view.open_doors,
     )
 
 
@@ -76,13 +81,13 @@ def _cropped(view: MapView, focus: int) -> Window:
     """It takes in one thing after another, the most telling first, as long as they fit."""
     standing = [one for one in view.tokens if one.who.standing]
     wanted = [
-        *(one.cell for one in view.tokens if one.who.id == focus),
+        *(cell for one in view.tokens if one.who.id == focus for cell in one.space.corners),
         *view.reachable,
-        *(one.cell for one in standing if one.who.up),
+        *(cell for one in standing if one.who.up for cell in one.space.corners),
         *view.last_move[::-1],
     ]
     start = [*wanted, *(one.cell for one in (*standing, *view.tokens)), Cell(0, 0)][0]
-    others = [one.cell for one in (*standing, *view.reserves)]
+    others = [cell for one in (*standing, *view.reserves) for cell in one.space.corners]
     others.sort(key=lambda cell: max(abs(cell.row - start.row), abs(cell.column - start.column)))
     low = high = start
     for cell in (*wanted, *others):

@@ -12,6 +12,7 @@ from bot.worker.fonts import Font
 from bot.worker.maps.scene import Scene, Window
 from bot.worker.maps.tokens import INK, UP, shape, token_picture
 from rules.grid.cells import Cell
+from rules.grid.edges import Edge
 
 WIDTH = 760
 """Twice a phone's. A map too large for it grows wider, to be zoomed into."""
@@ -20,6 +21,7 @@ LABELS, RIM = 40, 14
 """The frame's thickness where it has cell names, and where it has none."""
 FRAME, GROUND, LINES, WALL = "#2b2f38", "#f1ede2", (40, 44, 52, 90), "#3d414b"
 COVER, REACHABLE, MOVE = "#8a5a22", (40, 190, 110, 95), "#7a1fd1"
+DIFFICULT, WAVES, DOOR = (70, 130, 180, 70), "#2d6391", "#f08a1d"
 
 
 def picture(scene: Scene, images: Mapping[str, bytes]) -> Image.Image:
@@ -30,6 +32,7 @@ def picture(scene: Scene, images: Mapping[str, bytes]) -> Image.Image:
     canvas.draw_terrain(see_through=bool(background))
     canvas.draw_last_move()
     canvas.draw_tokens(images)
+    canvas.draw_edges()
     canvas.name_cells()
     return canvas.image
 
@@ -57,6 +60,11 @@ class _Canvas:
 
     def draw_terrain(self, *, see_through: bool) -> None:
         draw, size = self.draw, self.size
+        for x, y in self._corners(self.scene.difficult):
+            draw.rectangle((x, y, x + size - 1, y + size - 1), DIFFICULT)
+            for down in (0.2, 0.8):
+                wave = [(x + size * n / 6, y + size * (down + (-1) ** n / 14)) for n in range(7)]
+                draw.line(wave, WAVES, 3)
         for x, y in self._corners(self.scene.reachable):
             draw.rectangle((x, y, x + size - 1, y + size - 1), REACHABLE)
             middle = x + size / 2, y + size / 2
@@ -79,31 +87,38 @@ class _Canvas:
     def draw_last_move(self) -> None:
         """Draw a dot where the move began, and an arrow to the cell where it ended."""
         path, half = self.scene.last_move, self.size / 2
+        movers = (
+            one for one in self.scene.tokens if path and one.cell == path[-1] and one.standing
+        )
+        middle = half * max((one.size for one in movers), default=1)
         for start, end in pairwise(path):
             if len(both := list(self._corners((start, end)))) < 2:
                 continue
-            (x0, y0), (x1, y1) = ((x + half, y + half) for x, y in both)
+            (x0, y0), (x1, y1) = ((x + middle, y + middle) for x, y in both)
             self.draw.line((x0, y0, x1, y1), MOVE, self.size // 9)
             self.draw.circle((x0, y0), self.size / (6 if start == path[0] else 18), MOVE)
             if end == path[-1]:
                 angle = atan2(y0 - y1, x0 - x1)
-                head = ((0.8, 0), (1.6, 0.3), (1.6, -0.3))
+                tip, tail = middle - 0.2 * half, middle + 0.6 * half
+                head = ((tip, 0), (tail, half / 2 / tail), (tail, -half / 2 / tail))
                 self.draw.polygon(
-                    [(x1 + half * far * cos(angle + by), y1 + half * far * sin(angle + by))
+                    [(x1 + far * cos(angle + by), y1 + far * sin(angle + by))
                      for far, by in head],
                     MOVE,
                 )  # fmt: skip
 
     def draw_tokens(self, images: Mapping[str, bytes]) -> None:
         """Draw the tokens. Where several share a cell, whoever is up or standing is on top."""
-        size = self.size
         for token in sorted(self.scene.tokens, key=lambda t: (t.up, not t.in_reserve, t.standing)):
-            x, y = self._corner(token.cell)
-            if token.cell in self.window:
-                if token.up:
-                    box = x - 4, y - 4, x + size + 4, y + size + 4
-                    self.draw.rounded_rectangle(box, 8, UP, INK, 3)
+            (x, y), size = self._corner(token.cell), self.size * token.size
+            if self.window.shows(token):
                 one = token_picture(token, size, images.get(token.portrait))
+                left, top = max(x, LABELS), max(y, LABELS)
+                right, bottom = min(x + size, self.right), min(y + size, self.bottom)
+                one, x, y = one.crop((left - x, top - y, right - x, bottom - y)), left, top
+                if token.up:
+                    box = left - 4, top - 4, right + 4, bottom + 4
+                    self.draw.rounded_rectangle(box, 8, UP, INK, 3)
             elif token.standing and not token.in_reserve:  # A hint on the edge that it is beyond.
                 one = shape(token.side, 24)
                 x = min(max(x + size // 2, LABELS), self.right) - 12
@@ -111,6 +126,33 @@ class _Canvas:
             else:
                 continue
             self.image.paste(one, (x, y), one)
+
+    def draw_edges(self) -> None:
+        """Draw thin walls and doors, with a pale rim so that they show on any background."""
+        scene, thick = self.scene, max(3, self.size // 14)
+        for spread, color in ((thick + 2, GROUND), (thick, WALL)):
+            for box in self._bars(
+                scene.thin_walls, spread, -spread / self.size, 1 + spread / self.size
+            ):
+                self.draw.rectangle(box, color)
+        # A shut door is one bar, and an open one is only its two posts.
+        bars = (scene.shut_doors, 0, 1), (scene.open_doors, 0, 0.2), (scene.open_doors, 0.8, 1)
+        for doors, start, end in bars:
+            for box in self._bars(doors, thick + 4, start, end):
+                self.draw.rectangle(box, DOOR, INK, 2)
+
+    def _bars(
+        self, edges: Iterable[Edge], spread: int, start: float, end: float
+    ) -> Iterable[tuple[float, float, float, float]]:
+        """Yield a box along each edge that is shown, from one share of its length to another."""
+        low, high = start * self.size, end * self.size
+        for one, other in edges:
+            if one in self.window or other in self.window:
+                x, y = self._corner(other)
+                if one.row == other.row:
+                    yield x - spread, y + low, x + spread, y + high
+                else:
+                    yield x + low, y - spread, x + high, y + spread
 
     def name_cells(self) -> None:
         height, inset = 26 if self.size > 48 else 24, (self.size - LABELS) // 2

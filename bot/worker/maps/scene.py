@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rules.grid.cells import Cell
+from rules.grid.edges import Edge
 
 SIDE_MARKS = "🔵🟥🔶🔺⭐💜"
 """The shape and color of each side's tokens. The first two have most room for a portrait."""
@@ -24,6 +25,8 @@ class Token:
     up: bool = False
     in_reserve: bool = False
     portrait: str = ""
+    size: int = 1
+    """Cells a side, from `cell` down and to the right."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,11 @@ class Window:
 
     def __contains__(self, cell: Cell) -> bool:
         return cell.row in self.rows and cell.column in self.columns
+
+    def shows(self, token: Token) -> bool:
+        """Tell whether any of a token is in it."""
+        last = token.size - 1
+        return any(token.cell.shifted(down, by) in self for down in (0, last) for by in (0, last))
 
     def __str__(self) -> str:
         return f"{Cell(self.rows[0], self.columns[0])} to {Cell(self.rows[-1], self.columns[-1])}"
@@ -51,6 +59,10 @@ class Scene:
     last_move: tuple[Cell, ...] = ()
     reachable: frozenset[Cell] = frozenset()
     background: str = ""
+    difficult: frozenset[Cell] = frozenset()
+    thin_walls: tuple[Edge, ...] = ()
+    shut_doors: tuple[Edge, ...] = ()
+    open_doors: tuple[Edge, ...] = ()
 
     @property
     def cropped(self) -> bool:
@@ -59,5 +71,5 @@ class Scene:
     @property
     def uploads(self) -> set[str]:
         """The keys of the images that it can use."""
-        portraits = (token.portrait for token in self.tokens if token.cell in self.window)
+        portraits = (token.portrait for token in self.tokens if self.window.shows(token))
         return set(filter(None, (self.background, *portraits)))

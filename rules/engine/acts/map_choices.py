@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from rules.engine.acts.reaching import reach_of
-from rules.engine.map.aiming import caught
+from rules.engine.map.aiming import caught, stretched
+from rules.engine.map.doors import DoorMove, usable_doors
 from rules.engine.map.walking import Walker
 from rules.grid.cells import Cell
-from rules.grid.sight import ADJACENT, Reach, in_cover, reaches
+from rules.grid.edges import spell_out
+from rules.grid.sight import ADJACENT, Reach, is_covered, reaches
 from rules.model.actions import MOVE, Act, Choice
 from rules.model.state import Combatant
 from rules.text.errors import listed
 
 CLOSE_AND_ATTACK = "Close in and attack"
+_DOORS_OFFERED = 5
 
 
 def on_the_map(walker: Walker, offered: list[Choice], buttons: int | None) -> list[Choice]:
@@ -21,7 +25,7 @@ def on_the_map(walker: Walker, offered: list[Choice], buttons: int | None) -> li
     attacks = list(_in_reach(walker, [one for one in offered if one.act.verb == verb]))
     first = [one for one in attacks if not (one.act.to or one.act.hold)]
     ahead = first + [Choice(CLOSE_AND_ATTACK, one.label, one.act) for one in attacks if one.act.to]
-    for moves in (_closing_in, _backing_away, _taking_cover):
+    for moves in (_closing_in, _opening_doors, _backing_away, _taking_cover):
         if buttons is None or len({one.button for one in ahead}) < buttons:
             ahead += moves(walker)
     rest = [one for one in offered if one.act.verb != verb]
@@ -31,7 +35,8 @@ def on_the_map(walker: Walker, offered: list[Choice], buttons: int | None) -> li
         Choice("Attack, then move", one.label, replace(one.act, hold=True), more=True)
         for one in (first if walker.steps_left.most and buttons is None else ())
     ]
-    return [*ahead, *_in_reach(walker, rest), *held]
+    shutting = _using_doors(walker, opens=False) if buttons is None else ()
+    return [*ahead, *_in_reach(walker, rest), *held, *shutting]
 
 
 def _in_reach(walker: Walker, offered: list[Choice]) -> Iterator[Choice]:
@@ -51,7 +56,8 @@ def _in_reach(walker: Walker, offered: list[Choice]) -> Iterator[Choice]:
         others = [fight.get(id_) for id_ in act.targets if id_ != one.id]
         if reach.area and act.targets[1:]:
             continue  # The map says whom an area holds.
-        if all(reaches(walker.ground, reach, one.cell, other.cell) for other in others):
+        reach = stretched(fight, one, reach)
+        if all(reaches(walker.ground, reach, one.space, other.space) for other in others):
             yield _told(walker, choice, reach, one.cell)
         elif not (act.hold or act.targets[1:]) and (target.id in near or target.side == one.side):
             if (target.id, reach) not in spots:
@@ -72,7 +78,7 @@ def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
         if allies:
             label = f"⚠️ Also strikes {listed((a.name for a in allies), 'and', 2)} · {label}"
             act = replace(act, targets=(target.id, *(ally.id for ally in allies)))
-        if in_cover(walker.ground, cell, target.cell):
+        if is_covered(walker.ground, walker.space_at(cell), target.space):
             label += " · in cover"
     if cell != one.cell:
         label, act = f"{label} · from {cell}", replace(act, to=str(cell))
@@ -81,8 +87,30 @@ def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
 
 def _closing_in(walker: Walker) -> Iterator[Choice]:
     for foe in walker.nearest_foes if walker.steps_left.most else ():
+        door = walker.door_toward(foe, ADJACENT)
+        if door and walker.spot_by(door, walker.steps_left.most):
+            continue  # Opening the door is the way to close in.
         if cell := walker.toward(foe, ADJACENT):
             yield _move(walker, "Close in", cell, foe)
+
+
+def _opening_doors(walker: Walker) -> Iterator[Choice]:
+    return _using_doors(walker, opens=True)
+
+
+def _using_doors(walker: Walker, *, opens: bool) -> Iterator[Choice]:
+    one, left, verb = walker.one, walker.steps_left, "Open" if opens else "Shut"
+    if not (walker.ground.doors and one.standing):
+        return
+    has_action = walker.fight.system.movement.has_action(walker.fight, one)
+    usable = usable_doors(walker, DoorMove(opens, walker.ground.doors))
+    for door, cell in islice(usable, _DOORS_OFFERED):
+        steps, label = walker.steps_to(cell), f"{verb} door at {spell_out(door)}"
+        label += f" · from {cell}" if steps else ""
+        label += f" ({left.cost})" if steps > left.free else ""
+        hold = not has_action and steps < left.most  # It may still want to walk through.
+        act = Act(one.id, MOVE, to=str(DoorMove(opens, door)), hold=hold)
+        yield Choice(f"{verb} door", label, act, more=not opens)
 
 
 def _backing_away(walker: Walker) -> Iterator[Choice]:

@@ -9,6 +9,7 @@ from typing_extensions import TypeVar
 from rules.engine.changes import Move
 from rules.engine.dice import Dice
 from rules.engine.map import placing
+from rules.engine.map.doors import DoorMove, SwingDoor, choose_door, read_door_move
 from rules.engine.map.walking import StepsLeft, Walker
 from rules.engine.resolve.abilities import Ability, Takes, Targeting, Trigger, Use
 from rules.engine.resolve.pipeline import Provoke
@@ -17,6 +18,8 @@ from rules.grid.cells import Cell, as_cell
 from rules.grid.maps import BattleMap
 from rules.grid.masks import bit, cells_in
 from rules.grid.sight import ADJACENT
+from rules.grid.spaces import Space
+from rules.grid.walks import steps_along
 from rules.model.actions import AWAY, CLOSER, COVER, MOVE, Act, LayMap
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError
@@ -85,7 +88,7 @@ class Movement(Generic[OwnFight, OwnCombatant]):
     def along(self, use: Use[OwnFight, OwnCombatant], path: tuple[Cell, ...]) -> Iterator[Step]:
         """Work out what comes of walking a path."""
         yield Provoke(Trigger("left", use.actor, path=path))
-        yield Move(path=path, cost=len(path) - 1, **use.origin(use.actor))
+        yield Move(path=path, cost=steps_taken(use, path), **use.origin(use.actor))
 
     def describe_distance(self, cells: int) -> str:
         return phrase("map.cells", count=cells)
@@ -141,27 +144,47 @@ class Walk(Ability[Use]):
         if use.act.extra or use.act.weapon:
             raise RuleError("A move takes no weapon or circumstances. Leave that out.")
         if isinstance(goal := _goal(use.fight, use.act), Cell) and use.fight.map:
-            use.fight.map.require_floor(goal)
+            use.fight.map.require_room(Space(goal, use.actor.size))
 
     def procedure(self, use: Use, dice: Dice) -> Iterator[Step]:
         fight, actor = use.fight, use.actor
         assert fight.map
         walker, goal = Walker(fight, fight.map, actor), _goal(fight, use.act)
-        if not walker.steps_left.most:
-            raise RuleError(f"{actor.name} has no movement left this turn. Act or pass.")
-        path = walker.path_to(goal if isinstance(goal, Cell) else _cell_for(walker, goal))
-        if self._before_acting and len(path) - 1 > walker.steps_left.free:
-            raise RuleError(f"That move leaves {actor.name} no action. Move alone, or not so far.")
-        return fight.system.movement.along(use, path)
+        if not isinstance(goal, DoorMove):
+            if not walker.steps_left.most:
+                raise RuleError(f"{actor.name} has no movement left this turn. Act or pass.")
+            yield from self._walk(
+                use, walker, goal if isinstance(goal, Cell) else _cell_for(walker, goal)
+            )
+            return
+        door, cell = choose_door(walker, goal)
+        if cell != actor.cell:
+            yield from self._walk(use, walker, cell)
+        yield SwingDoor(actor, door, goal.opens)
+
+    def _walk(self, use: Use, walker: Walker, cell: Cell) -> Iterator[Step]:
+        path = walker.path_to(cell)
+        if self._before_acting and walker.steps_to(cell) > walker.steps_left.free:
+            name = use.actor.name
+            raise RuleError(f"That move leaves {name} no action. Move alone, or not so far.")
+        return use.fight.system.movement.along(use, path)
 
 
 WALK, WALK_BEFORE_ACTING = Walk(before_acting=False), Walk(before_acting=True)
 
 
-def _goal(fight: Fight, act: Act) -> Cell | Combatant | str:
+def steps_taken(use: Use, path: Sequence[Cell]) -> int:
+    """Return how many of its steps a path takes the actor, difficult ground included."""
+    assert use.fight.map
+    return steps_along(use.fight.map.for_size(use.actor.size), path)
+
+
+def _goal(fight: Fight, act: Act) -> Cell | Combatant | DoorMove | str:
     text = fold(act.to) or fight.system.movement.verbs.get(act.verb, "")
     if cell := as_cell(text):
         return cell
+    if fight.map and (door := read_door_move(fight.map, text)):
+        return door
     if act.targets and _WAYS.get(text or CLOSER) == CLOSER:
         return fight.get(act.targets[0])
     if not text:

@@ -4,11 +4,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rules.engine.map.aiming import allies_caught, require_allies_named, require_reach
+from rules.engine.map.doors import DoorMove
 from rules.engine.map.walking import Walker
 from rules.engine.resolve.abilities import begin_use
 from rules.grid.maps import BattleMap
 from rules.grid.sight import ADJACENT, Reach
-from rules.model.actions import PASS, Act
+from rules.model.actions import MOVE, PASS, Act
 from rules.model.state import Fight
 from rules.text.errors import RuleError
 
@@ -71,5 +72,8 @@ def planned(walker: Walker, wanted: Act | None) -> Act:
         goals = [(target, reach)]
     if wanted and (act := with_move_first(walker, wanted, wary=True)):
         return act
+    door = walker.door_toward(*goals[0]) if goals and one.standing else 0
+    if door and walker.spot_by(door, walker.steps_left.free):
+        return Act(one.id, MOVE, to=str(DoorMove(opens=True, among=door)))
     cell = walker.toward(*goals[0]) if goals and walker.steps_left.free else None
     return Act(one.id, PASS, to=str(cell or ""))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from rules.grid.maps import BattleMap
-from rules.grid.sight import ADJACENT, Reach, distance, in_cover, reaches, sees
+from rules.grid.sight import ADJACENT, Reach, in_view, is_covered, reaches
 from rules.model.actions import Act
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed
@@ -22,14 +22,20 @@ class AlliesInAreaError(RuleError):
         return f"{self.warning} To attack anyway, name them in the also option."
 
 
+def stretched(fight: Fight, one: Combatant, reach: Reach) -> Reach:
+    """Return how far it reaches with something, which a long reach extends if that is 1 cell."""
+    return reach._replace(most=fight.system.movement.reach(one)) if reach.most == 1 else reach
+
+
 def require_reach(fight: Fight, ground: BattleMap, act: Act, reach: Reach) -> None:
     """Refuse a target that is out of reach. In an area, the others need only be near the first."""
     actor, targets = fight.get(act.actor), [fight.get(id_) for id_ in act.targets]
+    reach = stretched(fight, actor, reach)
     for target in targets[:1] if reach.area else targets:
-        if target is not actor and not reaches(ground, reach, actor.cell, target.cell):
+        if target is not actor and not reaches(ground, reach, actor.space, target.space):
             raise BlockedError(_why_not(fight, actor, target, reach), WayOut.MOVE_FIRST)
     for target in targets[1:] if reach.area else ():
-        if not reaches(ground, Reach(reach.area), targets[0].cell, target.cell):
+        if not reaches(ground, Reach(reach.area), targets[0].space, target.space):
             raise RuleError(f"{target.name} is outside the area round {targets[0].name}.")
 
 
@@ -51,8 +57,8 @@ def caught(fight: Fight, actor: Combatant, target: Combatant, reach: Reach) -> l
     others = [
         one
         for one in fight.combatants.values()
-        if distance(target.cell, one.cell) <= reach.area and one.standing
-        if one.id not in (actor.id, target.id) and sees(fight.map, target.cell, one.cell)
+        if one.standing and target.space.distance(one.space) <= reach.area
+        if one.id not in (actor.id, target.id) and in_view(fight.map, target.space, one.space)
     ]
     return [target, *others]
 
@@ -67,17 +73,18 @@ def allies_caught(
 
 
 def adjacent_foes(fight: Fight, ground: BattleMap, one: Combatant) -> list[Any]:
-    return [foe for foe in fight.foes_of(one) if reaches(ground, ADJACENT, one.cell, foe.cell)]
+    return [foe for foe in fight.foes_of(one) if reaches(ground, ADJACENT, one.space, foe.space)]
 
 
 def has_cover(fight: Fight, attacker: Combatant, target: Combatant) -> bool:
-    return bool(fight.map and in_cover(fight.map, attacker.cell, target.cell))
+    return bool(fight.map and is_covered(fight.map, attacker.space, target.space))
 
 
 def _why_not(fight: Fight, actor: Combatant, target: Combatant, reach: Reach) -> str:
-    far, told = max(1, distance(actor.cell, target.cell)), fight.system.movement.describe_distance
+    far, told = max(1, actor.space.distance(target.space)), fight.system.movement.describe_distance
     if reach.least <= far <= reach.most:
-        cause = f"A wall hides {target.name} from {actor.name}."
+        by_door = fight.map and in_view(fight.map.thrown_open, actor.space, target.space)
+        cause = f"A {'shut door' if by_door else 'wall'} hides {target.name} from {actor.name}."
     elif far < reach.least:
         cause = f"{target.name} is {told(far)} away, and that needs at least {told(reach.least)}."
     else:

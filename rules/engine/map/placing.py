@@ -1,12 +1,15 @@
 """Laying a map out, and giving everyone a cell on it."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
 from rules.engine.scene import Scene
 from rules.grid.cells import NOWHERE, Cell, read_places
+from rules.grid.edges import runs, spell_out
 from rules.grid.maps import BattleMap, changed
-from rules.grid.masks import Mask, bit, cells_in, mask_of
+from rules.grid.masks import Mask, bit, cells_in
+from rules.grid.spaces import Space, touching
 from rules.grid.walks import closest, largest_region, rings
 from rules.model.actions import LayMap
 from rules.model.events import told
@@ -30,12 +33,14 @@ def lay_map(scene: Scene, order: LayMap) -> None:
 
 def give_cell(fight: Fight, one: Combatant) -> None:
     """Put it on the free cell nearest to its own or, if it has none, on its side's edge."""
-    if not (ground := fight.map):
+    if not fight.map:
         return
+    ground = fight.map.for_size(one.size)
     others = (other for other in fight.combatants.values() if other is not one)
-    free = ground.floor & ~taken_cells(others)
+    free = ground.floor & ~touching(taken_cells(others), one.size)
     if not free:
-        raise BlockedError(f"The map has no free cell for {one.name}.", WayOut.ENLARGE_MAP)
+        room = "free cell" if one.size == 1 else f"free space of {one.size}x{one.size}"
+        raise BlockedError(f"The map has no {room} for {one.name}.", WayOut.ENLARGE_MAP)
     if one.cell == NOWHERE:
         preferred = _edge_order(ground, _edge_of(fight, one.side))
         one.cell = next(cell for cell in preferred if bit(cell) & free)
@@ -44,22 +49,38 @@ def give_cell(fight: Fight, one: Combatant) -> None:
         one.cell = closest(near, one.cell)
 
 
+def resize(scene: Scene, one: Combatant) -> None:
+    """Give it the size that its sheet now says, and move it aside if it no longer fits."""
+    fight, was = scene.fight, one.space
+    one.size = fight.system.movement.size(fight, one)
+    if one.size != was.size and fight.open_map and not one.in_reserve:
+        give_cell(fight, one)
+        scene.say("map.fills", one, cells=str(one.space))
+
+
 def make_room(scene: Scene, stood: set[int]) -> None:
     """Move aside whoever is back on their feet in a cell that was taken meanwhile."""
-    standing = [one for one in scene.fight.combatants.values() if one.standing]
-    if len({one.cell for one in standing}) == len(standing):
-        return
-    for one in standing:
-        cell = one.cell
-        if one.id not in stood:
+    for one in scene.fight.combatants.values():
+        if one.standing and one.id not in stood and occupant(scene.fight, one, one.space):
+            cell = one.cell
             scene.fight.system.movement.give_cell(scene.fight, one)
-        if one.cell != cell:
-            scene.say("map.gets_up", one, cell=str(one.cell))
+            if one.cell != cell:
+                scene.say("map.gets_up", one, cell=str(one.cell))
 
 
 def taken_cells(ones: Iterable[Combatant]) -> Mask:
     """Return the cells that they block. Those who are down or gone block none."""
-    return mask_of([one.cell for one in ones if one.standing and one.cell != NOWHERE])
+    taken = 0
+    for one in ones:
+        if one.standing and one.cell != NOWHERE:
+            taken |= bit(one.cell) if one.size == 1 else one.space.mask
+    return taken
+
+
+def occupant(fight: Fight, one: Combatant, space: Space) -> Combatant | None:
+    """Return anyone else who stands in a space."""
+    cells, others = space.mask, fight.combatants.values()
+    return next((o for o in others if o is not one and o.standing and o.space.mask & cells), None)
 
 
 def _remove(scene: Scene) -> None:
@@ -78,23 +99,34 @@ def lay(scene: Scene, order: LayMap) -> None:
         _remove(scene)
         return
     fight, old = scene.fight, scene.fight.map
-    fight.map = ground = changed(old, order.size, order.walls, order.cover)
+    fight.map = ground = changed(
+        old,
+        order.size,
+        order.walls,
+        order.cover,
+        difficult=order.difficult,
+        doors=order.doors,
+        open_doors=order.open_doors,
+    )
     if ground != old:
         fight.last_move = ()
-        _tell_ground(scene, ground)
+        _tell_ground(scene, old, ground)
     everyone = fight.combatants | fight.reserves
     wanted = read_placements(fight, order.place)
-    for cell in wanted.values():
-        ground.require_floor(cell)
+    needed = 0
+    for id_, cell in wanted.items():
+        ground.require_room(space := Space(cell, everyone[id_].size))
+        needed |= space.mask
     was = {id_: one.cell for id_, one in everyone.items()}
     for one in everyone.values():
-        lost = not ground.is_floor(one.cell)
-        gives_way = ground != old or one.cell in wanted.values()
+        lost = not ground.fits(one.space)
+        gives_way = ground != old or one.space.mask & needed
         if lost or one.id in wanted or (gives_way and not (fight.round or one.placed)):
             one.cell, one.placed = NOWHERE, False
     for id_, cell in wanted.items():
         _place(fight, everyone[id_], cell)
-    for one in fight.combatants.values():
+    # The largest go first, while there is most room.
+    for one in sorted(fight.combatants.values(), key=lambda one: -one.size):
         if one.cell == NOWHERE:
             old_cell = was[one.id]
             one.cell = old_cell if fight.round and ground.holds(old_cell) else NOWHERE
@@ -111,9 +143,10 @@ def read_placements(fight: Fight, typed: str) -> dict[int, Cell]:
 
 def _place(fight: Fight, one: Combatant, cell: Cell) -> None:
     blocks = one.standing and not one.in_reserve
-    for other in fight.combatants.values() if blocks else ():
-        if other.standing and other.cell == cell:
-            raise RuleError(f"{other.name} is at {cell}. Place them too, or choose another cell.")
+    if blocks and (other := occupant(fight, one, Space(cell, one.size))):
+        raise RuleError(
+            f"{other.name} is at {other.space}. Place them too, or choose another cell."
+        )
     one.cell, one.placed = cell, True
 
 
@@ -131,13 +164,27 @@ def _tell_places(scene: Scene, was: dict[int, Cell]) -> None:
             scene.tell_gm(told(key, name=one.name, cell=str(one.cell)))
 
 
-def _tell_ground(scene: Scene, ground: BattleMap) -> None:
+def _tell_ground(scene: Scene, old: BattleMap | None, ground: BattleMap) -> None:
+    if old and replace(old, open_doors=ground.open_doors) == ground:
+        swung = old.open_doors ^ ground.open_doors
+        for key, doors in (("map.now_open", ground.open_doors), ("map.now_shut", old.open_doors)):
+            if swung & doors:
+                scene.say(key, doors=tuple(spell_out(swung & doors).split(", ")))
+        return
     walls, cover = ground.walls.bit_count(), ground.cover.bit_count()
     if walls:
         key = "map.laid_with_both" if cover else "map.laid_with_walls"
     else:
         key = "map.laid_with_cover" if cover else "map.laid"
     scene.say(key, rows=ground.rows, columns=ground.columns, walls=walls, cover=cover)
+    counts = {
+        "map.has_thin_walls": ground.thin_walls.bit_count(),
+        "map.has_doors": sum(1 for _ in runs(ground.doors)),
+        "map.has_difficult": ground.difficult.bit_count(),
+    }
+    for key, count in counts.items():
+        if count:
+            scene.say(key, count=count)
 
 
 def _edge_of(fight: Fight, side: str) -> int:
@@ -153,7 +200,7 @@ def _edge_of(fight: Fight, side: str) -> int:
 @lru_cache(maxsize=8)
 def _edge_order(ground: BattleMap, edge: int) -> list[Cell]:
     """Sort the floor from the middle of the left, right, top or bottom edge, cut-off parts last."""
-    main = largest_region(ground)
+    main = largest_region(ground.thrown_open)
 
     def order(cell: Cell) -> tuple[bool, int, int]:
         down, across = 2 * cell.row + 1 - ground.rows, 2 * cell.column + 1 - ground.columns

@@ -2,15 +2,25 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from rules.engine.map.placing import taken_cells
+from rules.engine.map.aiming import stretched
+from rules.engine.map.placing import occupant, taken_cells
 from rules.grid.cells import Cell
+from rules.grid.edges import EAST, SOUTH, beside, joined, spell_out, within
 from rules.grid.maps import BattleMap
-from rules.grid.masks import Mask, around, bit, cells_in, grown, mask_of
-from rules.grid.sight import Reach, band, distance, in_cover, origins, sees
-from rules.grid.walks import closest, rings, rings_by_turns, shortest_path
+from rules.grid.masks import CELLS, WIDTH, Mask, around, bit, cells_in, grown, mask_of
+from rules.grid.sight import ADJACENT, Lookouts, Reach, in_view, is_covered
+from rules.grid.spaces import Space, filled, touching
+from rules.grid.walks import (
+    closest,
+    rings,
+    rings_by_turns,
+    rings_toward,
+    shortest_path,
+    steps_along,
+)
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError
 from rules.text.ways_out import BlockedError, WayOut
@@ -32,7 +42,10 @@ class StepsLeft(NamedTuple):
 
 
 class Walker:
-    """Finds ways for one who passes through allies but not foes, and stops on a free cell."""
+    """Finds ways for one who passes through allies but not foes, and stops on free cells.
+
+    A place is the cell of its top left corner, which for most is the only one.
+    """
 
     def __init__(self, fight: Fight, ground: BattleMap, one: Combatant) -> None:
         self.fight, self.ground, self.one = fight, ground, one
@@ -40,12 +53,13 @@ class Walker:
         self.steps_left: StepsLeft = (
             fight.system.movement.steps_left(fight, one) if one.standing else StepsLeft(0, 0)
         )
-        self._sight: dict[Cell, tuple[Mask, Mask]] = {}
-        """For each target, the cells that are known to see it, and those known not to."""
-        self._blocked = taken_cells(self.foes)
-        self._free = ground.floor & ~taken_cells(fight.combatants.values()) | bit(one.cell)
+        self._lookouts: dict[int, Lookouts] = {}
+        self._walkable = ground.for_size(one.size)
+        self._blocked = touching(taken_cells(self.foes), one.size)
+        others = taken_cells(other for other in fight.combatants.values() if other is not one)
+        self._free = self._walkable.floor & ~touching(others, one.size) | bit(one.cell)
         self._rings = list(
-            islice(rings(ground, bit(one.cell), self._blocked), self.steps_left.most + 1)
+            islice(rings(self._walkable, bit(one.cell), self._blocked), self.steps_left.most + 1)
         )
 
     def ends(self, steps: int) -> Mask:
@@ -55,21 +69,29 @@ class Walker:
     def steps_to(self, cell: Cell) -> int:
         return next(steps for steps, ring in enumerate(self._rings) if ring & bit(cell))
 
+    def space_at(self, cell: Cell) -> Space:
+        return Space(cell, self.one.size)
+
     def path_to(self, cell: Cell) -> tuple[Cell, ...]:
         """Return a shortest path, with both ends, or raise RuleError with why there is none."""
-        one, ground = self.one, self.ground
-        ground.require_floor(cell)
+        one, ground = self.one, self._walkable
+        self.ground.require_room(space := self.space_at(cell))
         if cell == one.cell:
             raise RuleError(f"{one.name} is at {cell} already. Choose another cell.")
-        for other in self.fight.combatants.values():
-            if other.cell == cell and other.standing:
-                raise RuleError(f"{cell} is taken by {other.name}. Choose another cell.")
+        if other := occupant(self.fight, one, space):
+            raise RuleError(f"{space} is taken by {other.name}. Choose another cell.")
         if path := shortest_path(ground, self._rings, cell):
             return path
-        if not (path := shortest_path(ground, self._all_rings, cell)):
-            raise RuleError(f"Walls or foes block every way from {one.cell} to {cell}.")
+        path = shortest_path(ground, self._all_rings, cell)
+        by_doors = self._path_through_doors(bit(cell), self._blocked)
+        if (door := self._first_door(by_doors)) and (not path or len(by_doors) < len(path)):
+            raise RuleError(f"A shut door is in the way. Open it first: open {spell_out(door)}.")
+        if not path:
+            narrow = ", or it is too narrow" if one.size > 1 else ""
+            raise RuleError(f"Walls or foes block every way from {one.cell} to {cell}{narrow}.")
         far, left = map(
-            self.fight.system.movement.describe_distance, (len(path) - 1, self.steps_left.most)
+            self.fight.system.movement.describe_distance,
+            (steps_along(ground, path), self.steps_left.most),
         )
         raise BlockedError(
             f"{cell} is too far: the way there is {far}, and {one.name} has {left} left this turn.",
@@ -78,36 +100,28 @@ class Walker:
 
     @cached_property
     def nearest_foes(self) -> list[Combatant]:
-        """The foes with the shortest walk to them, as if nobody were in the way."""
-        by_cell = {foe.cell: foe for foe in self.foes}
-        found: list[Combatant] = []
-        for ring in rings(self.ground, bit(self.one.cell)):
-            found += [by_cell.pop(cell) for cell in cells_in(ring & self._blocked)]
-            if len(found) >= FOES_WEIGHED or not by_cell:
+        """The foes with the shortest walk to them, as if nobody and no door were in the way."""
+        by_cell = {cell: foe for foe in self.foes for cell in cells_in(foe.space.mask)}
+        own, taken = self.one.space, mask_of(by_cell)
+        found: dict[int, Combatant] = {}
+        for ring in rings(self.ground.thrown_open, own.mask):
+            found |= {by_cell[cell].id: by_cell[cell] for cell in cells_in(ring & taken)}
+            if len(found) >= min(FOES_WEIGHED, len(self.foes)):
                 break
-        cut_off = sorted(by_cell.values(), key=lambda foe: distance(foe.cell, self.one.cell))
-        return [*found, *cut_off][:FOES_WEIGHED]
+        cut_off = (foe for foe in self.foes if foe.id not in found)
+        cut_off_by_distance = sorted(cut_off, key=lambda foe: own.distance(foe.space))
+        return [*found.values(), *cut_off_by_distance][:FOES_WEIGHED]
 
     def can_reach(self, target: Combatant, reach: Reach, *, ever: bool = False) -> bool:
         """Tell whether it can get the target in reach and still act, in this turn or `ever`."""
         among = self._ever if ever else self.ends(self.steps_left.free)
-        among &= band(target.cell, reach)
-        # However many reaches are asked about, no line of sight is traced twice.
-        seeing, blind = self._sight.get(target.cell, (0, 0))
-        for cell in () if among & seeing else cells_in(among & ~blind):
-            if sees(self.ground, cell, target.cell):
-                seeing |= bit(cell)
-                break
-            blind |= bit(cell)
-        self._sight[target.cell] = seeing, blind
-        return bool(among & seeing)
+        return self._lookouts_on(target).any(among, stretched(self.fight, self.one, reach))
 
     def spot(self, target: Combatant, reach: Reach, *, wary: bool = False) -> Cell | None:
         """Find the nearest cell to act on the target from or, if `wary`, one out of harm's way."""
-        ends = self.ends(self.steps_left.free) & around(target.cell, reach.most)
+        ends = self.ends(self.steps_left.free)
         nearest_first = [ends] if wary else filter(None, (ring & ends for ring in self._rings))
-        found = (mask_of(origins(self.ground, reach, target.cell, one)) for one in nearest_first)
-        spots = next(filter(None, found), 0)
+        spots = _first(self._origins(target, reach, among) for among in nearest_first)
         if spots and wary:
             spots = self._farthest_from_foes(spots, SAFE_DISTANCE)
             spots = spots & self.ground.cover or spots
@@ -115,22 +129,45 @@ class Walker:
 
     def far_spot(self, target: Combatant, reach: Reach) -> Cell | None:
         """Find the nearest cell to act on the target from, however many turns away."""
-        spots = mask_of(origins(self.ground, reach, target.cell, self._ever))
-        nearest = _first(ring & spots for ring in self._all_rings) if spots else 0
+        spots = self._origins(target, reach, self._ever)
+        nearest = _first(ring & spots for ring in self._all_rings)
         return closest(nearest, target.cell) if nearest else None
 
     def toward(self, target: Combatant, reach: Reach) -> Cell | None:
-        """Find how far it can get toward having the target in reach. None if it gets no nearer."""
-        goal = mask_of(origins(self.ground, reach, target.cell, self.ground.floor))
+        """Find how far it can get toward having the target in reach. None if it gets no nearer.
+
+        If the shortest way is through a shut door, it makes for that.
+        """
+        ground, door = self._walkable, self.door_toward(target, reach)
+        goal = self._places_by(door) if door else self._origins(target, reach, ground.floor)
         if goal & bit(self.one.cell):
             return None
         ends, speed = self.ends(self.steps_left.most), self.steps_left.most
         ways = (
-            rings_by_turns(self.ground, goal & self._free, self._blocked, self._free, speed),
-            rings(self.ground, goal),  # With the way blocked, it waits as near as it can.
+            rings_by_turns(ground, goal & self._free, self._blocked, self._free, speed),
+            rings_toward(ground, goal),  # With the way blocked, it waits as near as it can.
         )
-        nearest = next((ring & ends for way in ways for ring in way if ring & ends), 0)
-        return self._elsewhere(nearest, target.cell)
+        return self._elsewhere(_first(ring & ends for way in ways for ring in way), target.cell)
+
+    def door_toward(self, target: Combatant, reach: Reach) -> Mask:
+        """Return the first shut door on the way to a target, unless a way round is as short."""
+        if not self.ground.shut_doors:
+            return 0
+        opened, size = self.ground.thrown_open, self.one.size
+        next_to = Lookouts(opened, target.space, size).all(opened.for_size(size).floor, ADJACENT)
+        if not (path := self._path_through_doors(next_to)):
+            return 0
+        steps = steps_along(self._walkable, path)
+        as_near = sum(islice(rings(self._walkable, bit(self.one.cell)), steps + 1))
+        if self._lookouts_on(target).any(as_near, stretched(self.fight, self.one, reach)):
+            return 0
+        between = self.space_at(path[-1]).around(1) & target.space.around(1)
+        return self._first_door(path) or self._door_among(between)
+
+    def spot_by(self, door: Mask, steps: int) -> Cell | None:
+        """Find the nearest cell within so many steps from which it can open or shut a door."""
+        spots = self._places_by(door) & self.ends(steps)
+        return self._nearest(spots, self.one.cell) if spots else None
 
     def away(self, steps: int) -> Cell | None:
         """Find the cell that is furthest from the nearest foe. None if it is there already."""
@@ -143,13 +180,17 @@ class Walker:
     def shelter(self) -> Cell | None:
         """Find a cell in cover or out of sight from the most foes. None if none is better."""
         ground, foes = self.ground, self.nearest_foes
-        by_cover = grown(ground.cover)
-        useful = grown(ground.cover | ground.walls) & around(self.one.cell, SAFE_DISTANCE * 2)
+        thin = beside(ground.thin_walls | ground.shut_doors)
+        by_cover = touching(grown(ground.cover) | thin, self.one.size)
+        useful = by_cover | touching(grown(ground.walls), self.one.size)
+        useful &= around(self.one.cell, SAFE_DISTANCE * 2)
+        lookouts = [foe.space for foe in foes]
 
         def safety(cell: Cell) -> int:
             # Cover counts for more than hiding, as one can still attack from it.
-            seeing = [foe.cell for foe in foes if sees(ground, foe.cell, cell)]
-            covered = by_cover & bit(cell) and sum(in_cover(ground, at, cell) for at in seeing)
+            space = self.space_at(cell)
+            seeing = [at for at in lookouts if in_view(ground, at, space)]
+            covered = by_cover & bit(cell) and sum(is_covered(ground, at, space) for at in seeing)
             return 2 * (len(foes) - len(seeing)) + 3 * covered
 
         spots = self.ends(self.steps_left.free) & useful | bit(self.one.cell)
@@ -160,11 +201,48 @@ class Walker:
 
     @cached_property
     def _all_rings(self) -> list[Mask]:
-        return list(rings(self.ground, bit(self.one.cell), self._blocked))
+        return list(rings(self._walkable, bit(self.one.cell), self._blocked))
 
     @cached_property
     def _ever(self) -> Mask:
         return sum(self._all_rings) & self._free
+
+    def _lookouts_on(self, target: Combatant) -> Lookouts:
+        if target.id not in self._lookouts:
+            self._lookouts[target.id] = Lookouts(self.ground, target.space, self.one.size)
+        return self._lookouts[target.id]
+
+    def _origins(self, target: Combatant, reach: Reach, among: Mask) -> Mask:
+        """Return those of these places from which it has the target in reach."""
+        return self._lookouts_on(target).all(among, stretched(self.fight, self.one, reach))
+
+    def _places_by(self, door: Mask) -> Mask:
+        """Return the places that touch a door without standing in it."""
+        east, south = door >> EAST & CELLS, door >> SOUTH
+        near, far = (touching(s, self.one.size) for s in (east | south, east << 1 | south << WIDTH))
+        return (near ^ far) & self._walkable.floor
+
+    def _path_through_doors(self, goal: Mask, blocked: Mask = 0) -> tuple[Cell, ...]:
+        """Return a shortest path to any of these places if all doors were open. Empty if none."""
+        ground, walked = self.ground.thrown_open.for_size(self.one.size), []
+        for ring in rings(ground, bit(self.one.cell), blocked):
+            walked.append(ring)
+            if ring & goal:
+                return shortest_path(ground, walked, closest(ring & goal, self.one.cell))
+        return ()
+
+    def _first_door(self, path: Iterable[Cell]) -> Mask:
+        # A diagonal step needs the cells on both sides of it too.
+        boxes = (
+            mask_of((start, end, Cell(start.row, end.column), Cell(end.row, start.column)))
+            for start, end in pairwise(path)
+        )
+        return _first(self._door_among(filled(box, self.one.size)) for box in boxes)
+
+    def _door_among(self, cells: Mask) -> Mask:
+        """Return the whole of one shut door that stands between two of these cells, if any does."""
+        found = within(cells) & self.ground.shut_doors
+        return joined(found & -found, self.ground.doors)
 
     def _farthest_from_foes(self, spots: Mask, enough: int) -> Mask:
         near = self._blocked
@@ -183,4 +261,4 @@ class Walker:
 
 
 def _first(masks: Iterable[Mask]) -> Mask:
-    return next(filter(None, masks))
+    return next(filter(None, masks), 0)

@@ -51,6 +51,8 @@ class Attack(WeaponAttack[DeltaUse]):
         weapon = use.weapon
         if use.fight.map and use.given.range:
             raise RuleError("The map settles the range. Leave that out.")
+        if use.fight.map and weapon.skill == "melee":
+            return  # A long reach may pass close range, and the map has checked it.
         for target in use.targets:
             if (band := _band(use, target)) and not weapon.reaches(band):
                 works = f"works at {listed(weapon.ranges, 'and')} range, not at {band}"

@@ -14,7 +14,6 @@ from rules.engine.resolve.pipeline import Later
 from rules.engine.scene import Step
 from rules.engine.targets import find_targets, several
 from rules.engine.turns import UseUp
-from rules.grid import sight
 from rules.model.actions import AWAY, CLOSER, Act, Choice
 from rules.model.events import told
 from rules.model.state import Fight
@@ -37,7 +36,7 @@ _PAIR = re.compile(
 def between(fight: DeltaFight, one: Fighter, other: Fighter) -> Range | None:
     """Return the range between two, or None if the fight keeps none for them."""
     if fight.map:
-        far = sight.distance(one.cell, other.cell)
+        far = one.space.distance(other.space)
         return BANDS[(far > CLOSE_CELLS) + (far > MEDIUM_CELLS)]
     if one.status.ranges or other.status.ranges:
         own = dict(one.status.ranges).get(other.id) or dict(other.status.ranges).get(one.id)

@@ -9,7 +9,7 @@ from pydantic import Field
 from rules.engine.resolve.abilities import Use
 from rules.engine.scene import Scene
 from rules.model import sheets, state
-from rules.model.sheets import Amount, HitPoints, Modifier, Orders, Speed
+from rules.model.sheets import Amount, HitPoints, MeleeReach, Modifier, Orders, Size, Speed
 from rules.systems.delta.gear import ARMOR_SETS, Armor, Range, Weapon
 from rules.text.stats import Stats
 
@@ -34,6 +34,8 @@ class Sheet(sheets.Sheet):
     recharge: Amount = Field(0, description="shield points regained as each turn starts")
     initiative: Modifier = Field(0, description="added to the d20 for turn order")
     speed: Speed = None
+    size: Size = None
+    reach: MeleeReach = None
 
     @property
     def max_hp(self) -> int:

@@ -6,7 +6,7 @@ from rules.engine.changes import set_status
 from rules.engine.map.aiming import adjacent_foes
 from rules.engine.scene import Step
 from rules.grid.cells import Cell
-from rules.grid.sight import distance
+from rules.grid.spaces import Space
 from rules.systems.hack100.sheet import Fight, Fighter
 
 
@@ -24,7 +24,8 @@ def engaged_with(fight: Fight, one: Fighter) -> list[Fighter]:
 def left_behind(fight: Fight, one: Fighter, path: Sequence[Cell]) -> list[Fighter]:
     """Return the engaged foes whom it gets away from by a path or, with none, all of them."""
     foes = engaged_with(fight, one)
-    return [foe for foe in foes if not path or any(distance(foe.cell, at) > 1 for at in path)]
+    spaces = [Space(cell, one.size) for cell in path]
+    return [foe for foe in foes if not path or any(foe.space.distance(at) > 1 for at in spaces)]
 
 
 def engage(attacker: Fighter, target: Fighter) -> Iterator[Step]:

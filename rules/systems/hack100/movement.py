@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from rules.engine.acts.movement import Movement
+from rules.engine.acts.movement import Movement, steps_taken
 from rules.engine.changes import Move
 from rules.engine.dice import Dice
 from rules.engine.map.walking import StepsLeft, Walker
@@ -46,14 +46,15 @@ class Metres(Movement[Fight, Fighter]):
 
     def along(self, use: Use[Fight, Fighter], path: tuple[Cell, ...]) -> Iterator[Step]:
         """Leaving a foe is a withdrawal if it can be one, and otherwise a run."""
-        fight, one, metres = use.fight, use.actor, (len(path) - 1) * METRES_A_CELL
+        fight, one, steps = use.fight, use.actor, steps_taken(use, path)
+        metres = steps * METRES_A_CELL
         move = Move(path=path, cost=metres, unit="m", **use.origin(one))
         if not (foes := left_behind(fight, one, path)):
             if _gives_up_action(fight, one, metres):
                 yield told("hack100.goes_further", actor=one.name)
             yield move
             return
-        if len(path) - 1 <= _safe_steps(fight, one):
+        if steps <= _safe_steps(fight, one):
             yield told("hack100.withdraws_from", actor=one.name, names=names(foes))
         else:
             yield told("hack100.runs_from", actor=one.name, names=names(foes))

@@ -93,6 +93,8 @@ class Sheet(sheets.Sheet):
         None, description="hit points, if not twice the tens of toughness and willpower"
     )
     movement: Ability = Field(12, description="metres a turn, doubled by giving up the action")
+    size: sheets.Size = None
+    reach: sheets.MeleeReach = None
     weapons: tuple[Weapon, ...] = Field(
         (Weapon.model_validate("unarmed"),),
         description="a catalog name, or a damage modifier such as +4 or +3 missile",

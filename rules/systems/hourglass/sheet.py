@@ -7,7 +7,7 @@ from pydantic import Field
 
 from rules.engine.resolve.abilities import Use
 from rules.model import sheets, state
-from rules.model.sheets import Amount, HitPoints, Modifier, Speed
+from rules.model.sheets import Amount, HitPoints, MeleeReach, Modifier, Size, Speed
 from rules.model.state import MAX_COMBATANTS, Combatant
 from rules.systems.hourglass.gear import FISTS, Armor, Shield, Weapon
 from rules.text.sums import Term, total_of
@@ -47,6 +47,8 @@ class Sheet(sheets.Sheet):
     protection_water: Amount = Field(0, description="further resistance to water magic")
     initiative: Modifier = Field(0, description="added to the d20 for turn order")
     speed: Speed = None
+    size: Size = None
+    reach: MeleeReach = None
 
     @property
     def max_hp(self) -> int:

@@ -9,7 +9,7 @@ from pydantic import Field
 from rules.grid.sight import ADJACENT, IN_SIGHT, Reach
 from rules.model import sheets
 from rules.model.catalog import Catalog, find
-from rules.model.sheets import Gear, HitPoints, Modifier, Speed
+from rules.model.sheets import Gear, HitPoints, MeleeReach, Modifier, Size, Speed
 from rules.text.errors import unknown
 from rules.text.names import fold
 
@@ -134,6 +134,8 @@ class Sheet(sheets.Sheet):
     armor: Armor = Field(Armor.model_validate("none"), description="a catalog name, or dice")
     initiative: Modifier = Field(0, description="added to the d20 for turn order")
     speed: Speed = None
+    size: Size = None
+    reach: MeleeReach = None
 
     @property
     def max_hp(self) -> int:

@@ -58,6 +58,11 @@ def lay(scene: CorleoScene, order: LayMap) -> None:
     fight = scene.fight
     if order.cover.strip():
         raise RuleError("Corleo has no rules for cover. Its obstacles are given as walls.")
+    if f"{order.difficult}{order.doors}{order.open_doors}".strip() or "/" in order.walls:
+        raise RuleError(
+            "Corleo has no rules for difficult ground, doors or walls between cells. Its obstacles "
+            "are given as whole cells of wall."
+        )
     settings = _size(order.size) if order.size.strip() else {}
     if order.walls.strip():
         obstacles = altered_cells(set(cells_in(ground_of(fight).walls)), order.walls)

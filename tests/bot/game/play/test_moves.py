@@ -52,3 +52,27 @@ async def test_an_area_attack_waits_until_its_player_knows_of_the_allies_in_it(c
     await club.undo()
     (label,) = (label for label in club.last("Pass").buttons if label.startswith("Attack"))
     assert "Also strikes Mara" in label
+
+
+async def test_a_door_is_opened_by_a_button_or_by_typing_and_undo_shuts_it(club):
+    await on_a_map(club, "Vex e2, Mara h1, Ogre e8")
+    await club.do(club.gm, "gm map", walls="a4-h4/east", doors="e4/e5")
+    opened = await club.press(club.ana, club.last("Pass"), "Open door at e4/e5 · from e4")
+    assert "opens the door at e4/e5" in opened
+    await club.undo()
+    assert "shut door is in the way" in await club.refusal(club.ana, "move", to="e5")
+    assert "open door" in await club.suggest(club.ana, "move", "to")
+    assert "opens the door" in await club.do(club.ana, "move", to="open door")
+    assert "Vex moves from e4 to e7" in await club.do(club.ana, "attack", target="Ogre", to="e7")
+
+
+async def test_an_npc_opens_a_door_and_attacks_in_one_automatic_turn(club):
+    await on_a_map(club, "Vex e2, Mara h1, Ogre d7")
+    await club.do(club.gm, "gm set", name="Ogre", stats="size=2x2 reach=2 weapon=Combat Knife")
+    await club.do(club.gm, "gm map", walls="a4-h4/east", doors="d4-e4/east")
+    for player in (club.ana, club.ben):
+        await club.do(player, "pass")
+    await club.do(club.gm, "gm npcs")
+    fight = (await club.loaded()).fight
+    assert (fight.map.shut_doors, await club.up()) == (0, ["Vex"])
+    assert fight.named("Ogre").space.distance(fight.named("Vex").space) == 2

@@ -110,10 +110,13 @@ async def test_an_encounter_keeps_its_map_and_background_through_a_file(club):
     for name in ("Raider", "Rat"):
         await club.do(club.gm, "gm add", name=name, count=2)
     place = "Lurker f1, Raider 1 a7, Raider 2 c7, Rat 2 e3"
-    layout = {"size": "6x9", "walls": "b2-b5 d4", "cover": "a1", "place": place}
+    layout = {"size": "6x9", "walls": "b2-b5 d4 a8-f8/east", "cover": "a1", "place": place}
+    layout |= {"difficult": "f5-f6", "doors": "b3 c8/c9", "open_doors": "c8/c9"}
     await club.do(club.gm, "gm map", background=BLUE, **layout)
     before = alt(await club.do(club.gm, "map"))
     assert "Lurker (Enemies, 30/30 HP) comes in at f1" in before
+    assert "Shut doors: a3/b3. Open doors: c8/c9" in before
+    assert "Difficult ground: f5-f6" in before
     await club.do(club.gm, "library encounter", name="Cave")
     for file_format in ("csv", "json"):
         file = await club.download(await club.do(club.gm, "library export", format=file_format))
