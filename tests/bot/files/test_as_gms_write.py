@@ -24,7 +24,7 @@ def test_the_usual_words_head_the_names(heading):
 
 def test_rows_that_look_like_headers_stay_rows():
     assert [one.name for one in read("name,armor\nVex,light\nHero,heavy")] == ["Vex", "Hero"]
-    assert reading("name,type,size\nImp,monster,heavy").records[0].name == "Imp"
+    assert reading("name,type,tribe\nImp,monster,heavy").records[0].name == "Imp"
     assert reading("Monsters\nMonster,Size\nImp,small").records[0].name == "Imp"
     assert reading("Player,Character,HP\nana,Vex,3").records[0].name == "Vex"
 
@@ -36,10 +36,10 @@ def test_kinds_in_other_words():
 
 
 def test_unknown_columns_are_named_without_wild_guesses_and_may_hold_anything():
-    found = reading("name,size,hp,con,status,sheild\nImp,#REF!,7,02-Aug,ok,3")
+    found = reading("name,tribe,hp,con,status,sheild\nImp,#REF!,7,02-Aug,ok,3")
     assert found.records == read("name,hp\nImp,7")
     assert found.unknown == [
-        "Row 1: There is no delta stat or column “size”, “con”, “status” or “sheild”. "
+        "Row 1: There is no delta stat or column “tribe”, “con”, “status” or “sheild”. "
         "Should “sheild” be “shield”?"
     ]
     found = reading('[{"name": "Imp", "ability": 3, "range": [{"x": 1}]}]', system="hack100")
