@@ -1,4 +1,4 @@
-"""What people keep outside a fight: characters, NPCs, homebrew gear and encounters."""
+"""Defines what people keep outside a fight: characters, NPCs, homebrew gear and encounters."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -39,7 +39,7 @@ _MAP_KEYS = ("size", "walls", "cover", "difficult", "doors", "open_doors", "back
 
 Kind = Literal["character", "npc", "gear", "encounter"]
 Identity = tuple[Kind, str, str]
-"""Kind, system and folded name. No member has two records that are alike in these."""
+"""An identity is a kind, a system and a folded name. No member has two records with the same."""
 
 
 class Member(Frozen):
@@ -52,7 +52,7 @@ class Member(Frozen):
     hidden: bool = True
     reserve: bool = False
     cells: str = ""
-    """Where the first of them start on the encounter's map, or come in: `c4 c5`."""
+    """The first of them start, or come in, at these cells of the encounter's map: `c4 c5`."""
     orders: dict[str, str] = Field(default_factory=dict)
 
     def addition(self) -> Add:
@@ -69,7 +69,10 @@ class Member(Frozen):
 
 
 class Record(Frozen):
-    """Gear has one stat, `weapon` or `armor`. An encounter has no stats, but all that follows."""
+    """A saved character, NPC, piece of gear or encounter.
+
+    Gear has one stat, `weapon` or `armor`. An encounter has no stats, and uses the later fields.
+    """
 
     kind: Kind
     name: str
@@ -82,11 +85,11 @@ class Record(Frozen):
     cues: tuple[CueText, ...] = ()
     map: dict[str, str] = Field(default_factory=dict)
     surprise: str = ""
-    """The side that loses its first round."""
+    """This side loses its first round."""
 
 
 class GearByName:
-    """One system's homebrew gear. Of two pieces with one name, the later is kept."""
+    """Indexes one system's homebrew gear. Of two pieces with one name, the later is kept."""
 
     def __init__(self, gear: Iterable[Record] = ()) -> None:
         self._alike: dict[tuple[str, str], dict[str, Record]] = {}
@@ -98,7 +101,7 @@ class GearByName:
             self._alike.setdefault((slot, unmarked(piece.name)), {})[fold(piece.name)] = piece
 
     def find(self, slot: str, typed: str) -> Record | None:
-        """The piece for this stat, whose accents may be left out."""
+        """Find the piece that a stat names, even if its accents are left out."""
         alike = self._alike.get((slot, unmarked(typed)), {})
         return alike.get(whole_name(typed, alike) or "")
 
@@ -111,13 +114,13 @@ def with_gear(stats: Stats, gear: Iterable[Record]) -> dict[str, str]:
 
 
 def on_ready_made(record: Record, system: System) -> Record:
-    """A record as a person typed it: an NPC's stats go on top of a ready-made namesake's."""
+    """Put an NPC's typed stats on top of those of the ready-made enemy with its name, if any."""
     base = _ready_made(system, record.name) if record.kind == "npc" else {}
     return record.model_copy(update={"stats": merge_stats(base, record.stats)}) if base else record
 
 
 def checked(record: Record, system: System, gear: GearByName | None = None) -> Record:
-    """The record in its clean and self-contained form, or a RuleError if it cannot be played."""
+    """Return a record in clean, self-contained form. Raise RuleError if it cannot be played."""
     record = record.model_copy(update={"name": clean_name(record.name), "system": system.id})
     usable = gear or GearByName()
     if "\ufffd" in repr(record):
@@ -139,7 +142,7 @@ def checked(record: Record, system: System, gear: GearByName | None = None) -> R
 
 
 def changes_field(fight: Fight, settings: Stats) -> bool:
-    """Whether an encounter's field differs from the fight's. Refuses one that cannot be set."""
+    """Tell whether an encounter's field differs from the fight's. Refuse one that cannot be set."""
     if not settings:
         return False
     try:
@@ -150,7 +153,7 @@ def changes_field(fight: Fight, settings: Stats) -> bool:
 
 
 def laying_out(record: Record, fight: Fight) -> list[LayMap]:
-    """What gives a fight an encounter's map, before its members are added."""
+    """Return the actions that give a fight an encounter's map, before its members are added."""
     if not record.map:
         return []
     for key in record.map.keys() - _MAP_KEYS:
@@ -164,7 +167,7 @@ def laying_out(record: Record, fight: Fight) -> list[LayMap]:
 
 
 def placing(members: Iterable[Member], names: Sequence[str]) -> list[LayMap]:
-    """What puts members in their cells. `names` are those that they were given, in order."""
+    """Return the actions that put members in their cells. `names` are theirs, in order."""
     places: list[str] = []
     first = 0
     for member in members:
@@ -260,7 +263,7 @@ def _ready_made(system: System, name: str) -> dict[str, str]:
 
 
 def _in_sheet_order(stats: Stats, system: System) -> dict[str, str]:
-    """The same whatever the order typed, except among weapons: the first is the usual one."""
+    """Sort stats as the sheet lists them. Weapons keep their order: the first is the usual one."""
     places = {key: place for place, key in enumerate(system.sheet_model.attributes())}
     return dict(sorted(stats.items(), key=lambda stat: places.get(stat[0].partition(".")[0], 0)))
 

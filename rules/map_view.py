@@ -1,4 +1,4 @@
-"""The projection of a battle map."""
+"""Projects a battle map for one viewer."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -21,11 +21,11 @@ class Token:
     who: CombatantView
     cell: Cell
     mark: str
-    """Two characters that stand for it in text."""
+    """These two characters stand for it in text."""
     side: int
-    """0 for the players, 1 for the enemies, and then the others as they joined."""
+    """This is 0 for the players, 1 for the enemies, and then higher for others as they joined."""
     health: int
-    """From 0 for down to 4 for unhurt, which everyone may know."""
+    """This runs from 0 for down to 4 for unhurt, which everyone may know."""
     size: int = 1
 
     @property
@@ -43,10 +43,10 @@ class MapView:
     tokens: tuple[Token, ...]
     """Those who are down come first, as someone may stand in the same cell."""
     reserves: tuple[Token, ...]
-    """Those with a cell to come in at. Empty for all but the GM."""
+    """These reserves have a cell to come in at. Only the GM is shown any."""
     last_move: tuple[Cell, ...]
     background: str
-    """The key of a picture, which means nothing to the rules. Empty if there is none."""
+    """This is the key of a picture, or empty. It means nothing to the rules."""
     reachable: tuple[Cell, ...] = ()
     difficult: tuple[Cell, ...] = ()
     thin_walls: tuple[Edge, ...] = ()

@@ -1,1 +1,1 @@
-"""What moves a fight on, and all that every system shares."""
+"""Moves a fight on, and holds all that every system shares."""

@@ -1,4 +1,4 @@
-"""A number or dice that someone typed, with `{stat}` for a sheet's numbers."""
+"""Rolls a number or dice that someone typed, with `{stat}` for a sheet's numbers."""
 
 import re
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from rules.text.names import plain, whole_name
 
 MAX_DICE = 100
 MAX_EFFECT_DICE = 20
-"""Fewer, since ten effects may be rolled in every turn that anyone loses."""
+"""This is lower, since ten effects may be rolled in every turn that anyone loses."""
 MAX_LENGTH = 100
 _NO_NUMBERS: Mapping[str, int] = MappingProxyType({})
 
@@ -22,9 +22,9 @@ _NO_NUMBERS: Mapping[str, int] = MappingProxyType({})
 class Total(NamedTuple):
     value: int
     working: str = ""
-    """Empty for a plain number."""
+    """This is empty for a plain number."""
     dice: int = 0
-    """How many were rolled."""
+    """This many dice were rolled."""
 
 
 def roll_amount(

@@ -1,4 +1,4 @@
-"""Orders that only a character's own player may give, such as agreeing to its death."""
+"""Guards the orders that only a character's own player may give, such as consent to its death."""
 
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, listed
@@ -6,7 +6,7 @@ from rules.text.stats import Stats
 
 
 def hand_over(one: Combatant, controller: int | None) -> None:
-    """Its first player stays its own player. Personal orders lapse whenever it changes hands."""
+    """Give a combatant to a seat. Its first player stays its own, and personal orders lapse."""
     own = one.controller if one.away_from is None else one.away_from
     one.controller, one.away_from = controller, None if controller == own else own
     _keep_only(one, {})
@@ -22,7 +22,7 @@ def give_orders(one: Combatant, orders: Stats) -> None:
 
 
 def without_old_consent(restored: Fight, now: Fight) -> Fight:
-    """A fight as an undo or redo leaves it, with only the personal orders that players have now.
+    """Return a fight that undo or redo restored, with only the personal orders given now.
 
     An image must not bring back a consent that was withdrawn, or that someone else gave.
     """

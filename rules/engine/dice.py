@@ -1,4 +1,4 @@
-"""Sources of dice. The engine takes one as an argument and never rolls by itself."""
+"""Provides sources of dice. The engine takes one as an argument and never rolls by itself."""
 
 import hashlib
 import hmac
@@ -12,11 +12,11 @@ from rules.text.errors import RuleError
 
 class Dice(Protocol):
     def roll(self, sides: int) -> int:
-        """One die, from 1 to `sides`."""
+        """Roll one die, from 1 to `sides`."""
 
 
 class RandomDice:
-    """Dice from a generator of the caller's, for simulations and free rolls."""
+    """Rolls dice from the caller's generator, for simulations and free rolls."""
 
     def __init__(self, generator: Random) -> None:
         self._generator = generator
@@ -43,18 +43,18 @@ class GivenDice:
 
 
 def fingerprint(secret: bytes) -> str:
-    """Posted before any die is rolled, so that the secret cannot be swapped later."""
+    """Hash a secret. This is posted before any roll, so that the secret cannot be swapped."""
     return hashlib.sha256(secret).hexdigest()
 
 
 class DerivedDice:
-    """The dice of one log entry. Whoever learns the fight's secret can recompute them."""
+    """Derives the dice of one log entry. Whoever learns the fight's secret can recompute them."""
 
     def __init__(self, secret: bytes, entry: int, cause: str) -> None:
         self._secret = secret
         self._prefix = f"{entry}:{cause}"
         self.rolled: list[tuple[int, int]] = []
-        """Every die so far, as (sides, face)."""
+        """This lists every die so far, as (sides, face)."""
 
     def roll(self, sides: int) -> int:
         # Draws from the last, partial run of `sides` values would favor low faces: skip them.

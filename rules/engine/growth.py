@@ -1,4 +1,4 @@
-"""How a system's characters improve and recover between fights."""
+"""Defines how a system's characters improve and recover between fights."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,23 +15,23 @@ _NO_RATINGS = ("wounds", "actions", "max_hp")
 
 class Gains(NamedTuple):
     added: Mapping[str, int]
-    """By the key of each stat."""
+    """Gains are listed by the key of each stat."""
     working: str = ""
 
 
 @dataclass(frozen=True)
 class Growth:
-    """Our own rules, for a system whose author gave none. A stat is named by its key."""
+    """Supplies rules for a system whose author gave none. A stat is named by its key."""
 
     ratings: tuple[str, ...] | None = None
-    """The stats that XP can raise besides skills. With None, every number."""
+    """XP can raise these stats besides skills. None means every number."""
     stand_ins: Mapping[str, str] = field(default_factory=dict)
-    """The stat that counts in place of each one that a sheet may leave out."""
+    """This names the stat that counts in place of each one that a sheet may leave out."""
     step: int = 1
 
     @property
     def advancement(self) -> str:
-        """Its rule in words, with what is ours marked as a ruling."""
+        """Return the rule in words, with what is not the author's marked as a ruling."""
         if self.step == 1:
             return "Ruling: a rating costs its new value in XP, so 4 to 5 costs 5."
         return f"Ruling: a rating rises by {self.step}, for its new value ÷ {self.step} in XP."
@@ -48,7 +48,7 @@ class Growth:
         return numbers.get(key, numbers.get(self.stand_ins.get(key, ""), 0))
 
     def stats(self, sheet: Any) -> list[str]:
-        """What it can raise of those that the sheet has."""
+        """Return the keys of the sheet's stats that XP can raise."""
         numbers = sheet.model_copy(update={"skills": ()}).numbers()
         every = [key for key in numbers if key not in _NO_RATINGS]
         own = every if self.ratings is None else self.ratings
@@ -56,7 +56,7 @@ class Growth:
 
     @property
     def has_skills(self) -> bool:
-        """Whether XP buys skills, new ones too."""
+        """Tell whether XP buys skills, new ones too."""
         return True
 
     def price(self, sheet: Any, key: str) -> int:

@@ -1,4 +1,4 @@
-"""HP that is changed by hand or by a cue."""
+"""Changes HP by hand or for a cue."""
 
 import re
 from dataclasses import replace

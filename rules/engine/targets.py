@@ -12,10 +12,10 @@ from rules.text.names import clean_name, fold, look_up, look_up_all, whole_name
 
 GearT = TypeVar("GearT", bound=Gear)
 Aim = Literal["other", "foe", "ally", "self", "any"]
-"""Whom an act can be aimed at. An ally may be the actor, and `other` is anyone but the actor."""
+"""An aim says whom an act can target. An ally may be the actor, and `other` is anyone else."""
 
 GIVE_UP_AFTER = 6
-"""How many attacks in a row may do nothing before automatic turns try another foe."""
+"""After this many attacks in a row do nothing, automatic turns try another foe."""
 _USUAL_SIDES = {"player": PLAYERS, "players": PLAYERS, "enemy": ENEMIES, "enemies": ENEMIES}
 
 

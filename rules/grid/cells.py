@@ -1,4 +1,4 @@
-"""The cells of a grid, and how they are typed."""
+"""Defines the cells of a grid, and how they are typed."""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ _PLACEMENT = re.compile(
 
 
 class Cell(NamedTuple):
-    """Counted from 0, and written as a row's letter and a column from 1: `b3`."""
+    """A cell, counted from 0. It is written as a row's letter and a column from 1: `b3`."""
 
     row: int
     column: int
@@ -29,7 +29,7 @@ class Cell(NamedTuple):
         return Cell(self.row + rows, self.column + columns)
 
     def neighbors(self) -> list["Cell"]:
-        """The four cells that share an edge with it, on the grid or not."""
+        """Return the four cells that share an edge with it, on the grid or not."""
         return [self.shifted(*by) for by in ((0, -1), (0, 1), (-1, 0), (1, 0))]
 
 
@@ -37,7 +37,7 @@ NOWHERE = Cell(-1, -1)
 
 
 def as_cell(typed: str) -> Cell | None:
-    """None for text that is no cell's name."""
+    """Return the cell that a text names, or None if it names none."""
     text = fold(typed)
     return Cell(ord(text[0]) - ord("a"), int(text[1:]) - 1) if _CELL.fullmatch(text) else None
 
@@ -49,7 +49,10 @@ def read_cell(typed: str) -> Cell:
 
 
 def read_cells(typed: str) -> tuple[Cell, ...]:
-    """Cells and ranges. A range is the rectangle between two corners: `b2-b6`, `b2-d4`, `b2-6`."""
+    """Read cells and ranges.
+
+    A range is a rectangle between two corners: `b2-b6`, `b2-d4`, `b2-6`.
+    """
     return tuple(dict.fromkeys(cell for word in split_list(typed) for cell in read_range(word)))
 
 
@@ -70,7 +73,7 @@ def read_range(word: str) -> list[Cell]:
 
 
 def write_cells(cells: Iterable[Cell]) -> str:
-    """As `read_cells` takes them, with ranges."""
+    """Write cells as `read_cells` takes them, with ranges."""
     left, words = set(cells), []
     for first in sorted(left):
         if first not in left:
@@ -87,7 +90,7 @@ def write_cells(cells: Iterable[Cell]) -> str:
 
 
 def read_places(typed: str) -> list[tuple[str, Cell]]:
-    """Names and their cells: `Vex a1, Raider c4`."""
+    """Read names and their cells: `Vex a1, Raider c4`."""
     places, start, typed = [], 0, typed.rstrip(" ,;")
     while start < len(typed):
         match = _PLACEMENT.match(typed, start)
@@ -99,7 +102,7 @@ def read_places(typed: str) -> list[tuple[str, Cell]]:
 
 
 def nearest(cells: Iterable[Cell], wanted: Cell) -> Cell | None:
-    """The cell fewest columns away, and of those the one fewest rows away."""
+    """Return the cell fewest columns away, and of those the one fewest rows away."""
     return min(
         cells,
         key=lambda cell: (abs(cell.column - wanted.column), abs(cell.row - wanted.row)),

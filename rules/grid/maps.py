@@ -1,4 +1,4 @@
-"""A battle map's ground, and how it is typed."""
+"""Defines a battle map's ground, and how it is typed."""
 
 import re
 from collections.abc import Mapping
@@ -41,7 +41,7 @@ class BattleMap:
 
     @cached_property
     def floor(self) -> Mask:
-        """Every cell but the walls."""
+        """Return every cell but the walls."""
         return rectangle(self.rows, self.columns) & ~self.walls
 
     @property
@@ -102,7 +102,7 @@ class BattleMap:
 
     @cached_property
     def typed(self) -> Mapping[str, str]:
-        """What `changed` makes it again from."""
+        """Return the texts from which `changed` makes this map again."""
         seldom = {"difficult": self.difficult, "doors": self.doors, "open_doors": self.open_doors}
         return {
             "size": f"{self.rows}x{self.columns}",

@@ -1,4 +1,4 @@
-"""Sets of cells as the bits of one integer, so that a step from all of them is a few shifts."""
+"""Holds sets of cells as the bits of one integer, so that a step from them all is a few shifts."""
 
 from collections.abc import Iterable, Iterator
 
@@ -21,7 +21,7 @@ def mask_of(cells: Iterable[Cell]) -> Mask:
 
 
 def cells_in(mask: Mask) -> Iterator[Cell]:
-    """Row by row."""
+    """Yield a mask's cells, row by row."""
     while mask:
         lowest = mask & -mask
         yield _BY_INDEX[lowest.bit_length() - 1]
@@ -34,14 +34,14 @@ def rectangle(rows: int, columns: int) -> Mask:
 
 
 def around(cell: Cell, radius: int) -> Mask:
-    """The cells at most this far from it."""
+    """Return the cells that are at most this far from a cell."""
     top, left = max(0, cell.row - radius), max(0, cell.column - radius)
     bottom, right = min(MAX_ROWS, cell.row + radius + 1), min(MAX_COLUMNS, cell.column + radius + 1)
     return rectangle(bottom - top, right - left) << (top * WIDTH + left)
 
 
 def grown(mask: Mask) -> Mask:
-    """With every cell that touches it."""
+    """Return a mask with every cell that touches it added."""
     mask = (mask | mask << 1 | mask >> 1) & CELLS
     return (mask | mask << WIDTH | mask >> WIDTH) & CELLS
 

@@ -16,7 +16,7 @@ from rules.grid.spaces import Space, filled, touching
 
 
 class Reach(NamedTuple):
-    """How far away, in cells, the target of an act can be. It must be in sight too."""
+    """Says how far away, in cells, the target of an act can be. It must be in sight too."""
 
     most: int = 1
     least: int = 1
@@ -29,7 +29,7 @@ IN_SIGHT = Reach(MAX_COLUMNS)
 
 
 def distance(one: Cell, other: Cell) -> int:
-    """A diagonal counts as 1."""
+    """Return the distance between two cells. A diagonal counts as 1."""
     return max(abs(one.row - other.row), abs(one.column - other.column))
 
 

@@ -1,4 +1,4 @@
-"""The square of cells that a combatant fills."""
+"""Defines the square of cells that a combatant fills."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ MAX_SIZE = 6
 
 class Space(NamedTuple):
     cell: Cell
-    """Its top left corner."""
+    """This is its top left corner."""
     size: int = 1
 
     def __str__(self) -> str:

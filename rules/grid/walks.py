@@ -1,4 +1,4 @@
-"""Walks on a battle map. A step goes to any of eight neighbors, but not across a wall's corner."""
+"""Finds walks on a map. A step goes to any of eight neighbors, but not across a wall's corner."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -71,7 +71,7 @@ def rings_by_turns(
 
 
 def shortest_path(ground: BattleMap, walked: Sequence[Mask], end: Cell) -> tuple[Cell, ...]:
-    """From the one cell that the rings start at, with both ends. Empty if they never get there."""
+    """Return the path from the rings' one start to `end`, with both, or () if there is none."""
     steps = next((index for index, ring in enumerate(walked) if ring & bit(end)), None)
     if steps is None:
         return ()
@@ -83,12 +83,12 @@ def shortest_path(ground: BattleMap, walked: Sequence[Mask], end: Cell) -> tuple
 
 
 def closest(mask: Mask, to: Cell) -> Cell:
-    """As the crow flies, which makes a walk look straight."""
+    """Return the cell nearest as the crow flies, which makes a walk look straight."""
     return min(cells_in(mask), key=lambda at: (at.row - to.row) ** 2 + (at.column - to.column) ** 2)
 
 
 def largest_region(ground: BattleMap) -> Mask:
-    """The most floor that is all joined up."""
+    """Return the largest area of floor that is all joined up."""
     regions, rest = [0], ground.floor
     while rest:
         regions.append(sum(rings(ground, rest & -rest)))

@@ -36,7 +36,7 @@ class Character(BaseModel):
     left: bool = False
     """One that has left the party is kept, so that leaving and joining again heals nothing."""
     set_by: dict[str, list[int]] = Field(default_factory=dict)
-    """For each stat that is set outright, such as armor, the latest entries that set it."""
+    """This lists the latest entries that set each stat that is set outright, such as armor."""
 
 
 class Wish(Request):

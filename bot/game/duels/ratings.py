@@ -66,7 +66,7 @@ def duels_in(showings: Iterable[Sequence[Any]]) -> Iterator[list[Showing]]:
 
 
 class Ratings:
-    """One ladder, from the fields of each Showing in the order in which their duels ended."""
+    """Builds one ladder from each Showing's fields, in the order in which their duels ended."""
 
     def __init__(self, showings: Iterable[Sequence[Any]]) -> None:
         self._known: dict[int, dict[int | str, _Character]] = {}

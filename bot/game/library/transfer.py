@@ -28,7 +28,7 @@ _QUICK_BYTES = 50_000
 _OUT_OF_DATE = "That import was applied already, or is out of date. Upload the file again."
 
 Draft = dict[str, Any]
-"""`records`, packed; the ids that it `replaces`; and the reading's `unknown` and `notes`."""
+"""A draft has packed `records`, the ids it `replaces`, and the file's `unknown` and `notes`."""
 
 
 @dataclass(frozen=True)

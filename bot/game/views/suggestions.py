@@ -1,4 +1,4 @@
-"""What autocomplete may offer in a fight's channel."""
+"""Lists what autocomplete may offer in a fight's channel."""
 
 from contextlib import suppress
 
@@ -59,7 +59,7 @@ async def skills(call: Call, typed_actor: str) -> list[str]:
 
 
 async def effects_on(call: Call, typed: str) -> list[str]:
-    """Effects are public."""
+    """List the effects on the named combatants. Effects are public, so anyone may see them."""
     loaded = await read_fight(call)
     ones = several_named(loaded.fight, typed, loaded.viewer(call.user_id)) if typed.strip() else []
     return [effect.name for one in ones for effect in one.effects]

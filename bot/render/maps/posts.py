@@ -1,4 +1,4 @@
-"""The map in a message: what /map shows, and the picture that the tracker carries too."""
+"""Renders the map in a message: what /map shows, and the picture that the tracker carries too."""
 
 from bot.render import text
 from bot.render.buttons import take_turn_button
@@ -57,7 +57,7 @@ def caption(scene: Scene) -> str:
 
 
 def alt_text(view: MapView) -> str:
-    """Of the whole map. What matters most comes first, as the end may be cut."""
+    """Describe the whole map. What matters most comes first, as the end may be cut."""
     tokens = sorted((*view.tokens, *view.reserves), key=lambda one: (not one.who.up, _order(one)))
     parts = [f"Battle map, {view.rows} rows by {view.columns} columns"]
     for one in tokens:

@@ -1,4 +1,4 @@
-"""From a view of the map to what its picture shows: which part, and how each token is marked."""
+"""Decides what a map's picture shows: which part of the map, and how each token is marked."""
 
 import re
 from collections import Counter
@@ -10,11 +10,11 @@ from rules.grid.cells import Cell
 from rules.map_view import MapView
 
 LEAST_SHOWN, MOST_SHOWN = 12, 16
-"""Cells each way. On a phone, more would be too small to read."""
+"""A picture shows this many cells each way. On a phone, more would be too small to read."""
 
 
 def scene_of(view: MapView, *, whole: bool = False, focus: int = 0) -> Scene:
-    """Unless `whole`, a large map is cropped round the combatant `focus`, or whoever is up."""
+    """Build a map's scene. Unless `whole`, a large one is cropped around `focus` or who is up."""
     everything = Window(range(view.rows), range(view.columns))
     marks = initials(view)
 
@@ -53,7 +53,7 @@ def scene_of(view: MapView, *, whole: bool = False, focus: int = 0) -> Scene:
 
 
 def initials(view: MapView) -> dict[int, str]:
-    """By combatant. No two are alike, and a reserve's never changes what others see."""
+    """Give each combatant unique initials. A reserve's never change what others see."""
     marks: dict[int, str] = {}
     used: Counter[str] = Counter()
     for tokens in (view.tokens, view.reserves):
@@ -67,7 +67,7 @@ def initials(view: MapView) -> dict[int, str]:
 
 
 def _initials(name: str) -> str:
-    """Ve for Vex, IJ for Iron Jaw, R2 for Raider 2, and 孫 for 孫悟空."""
+    """Abbreviate a name: Ve for Vex, IJ for Iron Jaw, R2 for Raider 2, and 孫 for 孫悟空."""
     words: list[str] = re.findall(r"[^\W_]+", name)
     first, *rest = words or [""]
     if rest and rest[-1].isdecimal():
@@ -78,7 +78,7 @@ def _initials(name: str) -> str:
 
 
 def _cropped(view: MapView, focus: int) -> Window:
-    """It takes in one thing after another, the most telling first, as long as they fit."""
+    """Choose the part of a map to show, taking in the most telling cells first while they fit."""
     standing = [one for one in view.tokens if one.who.standing]
     wanted = [
         *(cell for one in view.tokens if one.who.id == focus for cell in one.space.corners),

@@ -1,1 +1,1 @@
-"""What a combatant does: the acts that every system has, and the way to a system's own."""
+"""Plays what a combatant does: the acts that every system has, and a system's own."""

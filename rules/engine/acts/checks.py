@@ -1,4 +1,4 @@
-"""A system's task roll, which spends no turn."""
+"""Rolls a system's check, which spends no turn."""
 
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -22,11 +22,11 @@ MAX_NUMBER = 9999
 
 @dataclass(frozen=True)
 class Trial:
-    """What a check is made with, and against."""
+    """Says what a check is made with, and against."""
 
     skill: str
     rating: int | None
-    """None if the sheet has no such skill or stat."""
+    """This is None if the sheet has no such skill or stat."""
     vs: int | None = None
     mod: int = 0
     against: Combatant | None = None

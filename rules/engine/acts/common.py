@@ -1,4 +1,4 @@
-"""The abilities that combatants have in every system."""
+"""Defines the abilities that combatants have in every system."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""An act that the rules do not list."""
+"""Resolves an act that the rules do not list."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What a map makes of the buttons: it drops what is out of reach, and adds the moves."""
+"""Fits the buttons to a map, by dropping what is out of reach and adding the moves."""
 
 from collections.abc import Iterator
 from dataclasses import replace

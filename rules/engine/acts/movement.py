@@ -1,4 +1,4 @@
-"""A system's rules of position, and the move on the common map."""
+"""Defines a system's rules of position, and the move on the common map."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
@@ -39,14 +39,14 @@ OwnCombatant = TypeVar("OwnCombatant", bound=Combatant, default=Any)
 
 
 class Movement(Generic[OwnFight, OwnCombatant]):
-    """How combatants are placed and moved. By default, a turn on a map is a walk and an action."""
+    """Places and moves combatants. By default, a turn on a map is a walk and an action."""
 
     is_open: bool = True
-    """Whether the common rules of walking and reach apply on a map."""
+    """This is true if the common rules of walking and reach apply on a map."""
     first_map: BattleMap | None = None
-    """The map that a fight starts with."""
+    """A fight starts with this map."""
     verbs: Mapping[str, str] = MappingProxyType({})
-    """The system's abilities that are plain moves on a map, each with where it goes."""
+    """These abilities of the system are plain moves on a map. Each maps to where it goes."""
 
     # A turn
 

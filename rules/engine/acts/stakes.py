@@ -1,4 +1,4 @@
-"""Damage, healing and an effect, as an improvised act or an item gives them."""
+"""Deals damage, healing and an effect, as an improvised act or an item gives them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Plain(Ability[Use]):
 
 @dataclass(frozen=True)
 class Stakes:
-    """Each part is as typed, and empty if there is none. No armor or resistance applies."""
+    """Holds damage, healing and an effect as typed. No armor or resistance applies to them."""
 
     damage: str = ""
     heal: str = ""

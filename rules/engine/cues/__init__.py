@@ -1,1 +1,1 @@
-"""Cues: what a GM has prepared to happen by itself."""
+"""Handles cues, which a GM has prepared to happen by themselves."""

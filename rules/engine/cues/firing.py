@@ -1,4 +1,4 @@
-"""Adding cues to a fight, and firing each once."""
+"""Adds cues to a fight, and fires each once."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -127,7 +127,7 @@ def _get_up(scene: Scene, one: Combatant, hp: int) -> None:
 
 
 def _renumber(fight: Fight, ids: Mapping[int, int | None]) -> None:
-    """Follow reserves that have entered the fight under new ids, or are gone."""
+    """Update the cues for reserves that have entered the fight under new ids, or are gone."""
 
     def new(id_: int | None) -> int | None:
         return ids.get(id_, id_) if id_ else None

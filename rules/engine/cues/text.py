@@ -1,4 +1,4 @@
-"""A cue as it is typed, with names, and as a fight keeps it, with ids."""
+"""Converts between a cue as it is typed, with names, and as a fight keeps it, with ids."""
 
 import re
 from dataclasses import replace
@@ -12,7 +12,7 @@ from rules.text.names import clean_name, fold, look_up, look_up_all, plain, visi
 from rules.text.stats import format_stats, parse_stats
 
 MAX_WORDS = 1000
-"""Characters of what a cue says, and of its note."""
+"""What a cue says may have this many characters, and so may its note."""
 
 _ROUND = re.compile(r"(?i)(?:(?:on|in|at) )?round ?([0-9]{1,4})")
 _BELOW = re.compile(

@@ -1,1 +1,1 @@
-"""The battle map in a fight: who stands where, where they can go, and whom they can reach."""
+"""Keeps the battle map in a fight: who stands where, where they can go, and whom they can reach."""

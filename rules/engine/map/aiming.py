@@ -1,4 +1,4 @@
-"""Whether a target is in reach, who else is in an area, and who has cover."""
+"""Works out whether a target is in reach, who else is in an area, and who has cover."""
 
 from dataclasses import replace
 from typing import Any

@@ -1,4 +1,4 @@
-"""Laying a map out, and giving everyone a cell on it."""
+"""Lays a map out, and gives everyone a cell on it."""
 
 from collections.abc import Iterable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Where one combatant can go in this turn, and which cell best serves a purpose."""
+"""Finds where one combatant can go in this turn, and which cell best serves a purpose."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -26,19 +26,19 @@ from rules.text.errors import RuleError
 from rules.text.ways_out import BlockedError, WayOut
 
 FOES_WEIGHED = 12
-"""Only the nearest few are worth a walk, which bounds the work in a large fight."""
+"""Only this many of the nearest foes are weighed, which bounds the work in a large fight."""
 SAFE_DISTANCE = 6
 """One with a missile tries to keep more than this between itself and every foe."""
 
 
 class StepsLeft(NamedTuple):
-    """How many more steps one can take on the map in this turn."""
+    """Says how many more steps one can take on the map in this turn."""
 
     free: int
-    """Those that leave it its action."""
+    """These steps leave it its action."""
     most: int
     cost: str = ""
-    """What going past the free ones costs, in a few words."""
+    """This says what going past the free ones costs, in a few words."""
 
 
 class Walker:

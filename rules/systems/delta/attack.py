@@ -1,4 +1,4 @@
-"""D12 delta: the attack."""
+"""Resolves an attack in D12 delta."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ _TYPICAL_SHEET = Sheet.parse(parse_stats(TYPICAL))
 _USUAL_SHIELD = round(
     fmean(Sheet.parse(parse_stats(stats)).shield for stats in CATALOG.enemies.values())
 )
-"""Assumed until a hit shows otherwise. Missing a shield costs more than expecting one in vain."""
+"""This is assumed until a hit shows otherwise, since overlooking a shield is the worse mistake."""
 _SHIELD_POINT_WORTH = 0.5
 
 

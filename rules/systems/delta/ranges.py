@@ -1,4 +1,4 @@
-"""D12 delta: the range between each pair of combatants, and moving to change it."""
+"""Keeps the range between each pair of combatants in D12 delta, and changes it as they move."""
 
 import re
 from collections.abc import Iterator, Sequence

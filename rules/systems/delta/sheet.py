@@ -1,4 +1,4 @@
-"""D12 delta: sheets, options, circumstances and the field."""
+"""Defines D12 delta's sheets, options, circumstances and field."""
 
 import re
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ class Sheet(sheets.Sheet):
 class Status(state.Status):
     shield: int = 0
     ranges: tuple[tuple[int, Range], ...] = ()
-    """By the other's id, where its range to another is not the field's."""
+    """Each pair is another combatant's id and the range to it, where that is not the field's."""
 
 
 class Options(sheets.Options):

@@ -1,4 +1,4 @@
-"""Hack100: who is engaged with whom."""
+"""Keeps track of who is engaged with whom in Hack100."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Hack100: a turn's metres, on a map and off it. With no map, the GM judges position."""
+"""Counts the metres of a Hack100 turn, on a map or off it. With no map, the GM judges position."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -45,7 +45,7 @@ class Metres(Movement[Fight, Fighter]):
         return StepsLeft(free, most, "no attack")
 
     def along(self, use: Use[Fight, Fighter], path: tuple[Cell, ...]) -> Iterator[Step]:
-        """Leaving a foe is a withdrawal if it can be one, and otherwise a run."""
+        """Yield the steps of a move. Leaving a foe is a withdrawal if it can be, or else a run."""
         fight, one, steps = use.fight, use.actor, steps_taken(use, path)
         metres = steps * METRES_A_CELL
         move = Move(path=path, cost=metres, unit="m", **use.origin(one))

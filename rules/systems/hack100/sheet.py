@@ -1,4 +1,4 @@
-"""Hack100: gear, sheets, options, circumstances, orders and statuses."""
+"""Defines Hack100's gear, sheets, options, circumstances, orders and statuses."""
 
 import re
 from contextlib import suppress
@@ -24,7 +24,7 @@ Ability = Annotated[int, Field(ge=0, le=999)]
 ABILITIES = ("melee", "ranged", "agility", "strength", "toughness", "willpower")
 USUAL_ABILITY = 30
 ARMOR_HINDRANCE, ARMOR_SLOWING = 10, 2
-"""What each point of armor past the first takes off Agility rolls, and off Movement."""
+"""Each point of armor past the first takes this much off Agility rolls, and off Movement."""
 Defense = Literal["parry", "dodge"]
 
 _ABILITY = TypeAdapter(Ability)
@@ -145,7 +145,7 @@ class Sheet(sheets.Sheet):
 
     @property
     def hardiness(self) -> int:
-        """Half the usual HP, and how far below 0 death lies."""
+        """Return half the usual HP, which is also how far below 0 death lies."""
         return bonus(self.toughness) + bonus(self.willpower)
 
     @property
@@ -230,14 +230,14 @@ class Orders(sheets.Orders):
 @dataclass
 class Status(state.Status):
     delayed_to: tuple[int, ...] = ()
-    """The rank that replaces its initiative for the rest of this round."""
+    """This rank replaces its initiative for the rest of this round."""
     engaged: tuple[int, ...] = ()
-    """Those that it has attacked in melee, until one of the two gets away or falls."""
+    """It has attacked these in melee. Each stays until one of the two gets away or falls."""
     aided: bool = False
     empowered: int = 0
-    """The weapon damage that a Power has added."""
+    """A Power has added this much weapon damage."""
     warded: int = 0
-    """The armor that a Power has added."""
+    """A Power has added this much armor."""
 
 
 Fighter = Combatant[Sheet, Status, Orders]

@@ -1,4 +1,4 @@
-"""Hourglass: sheets, circumstances, and what a fight remembers of a combatant."""
+"""Defines Hourglass's sheets and circumstances, and what a fight remembers of a combatant."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -83,11 +83,11 @@ class Circumstances(sheets.Circumstances):
 @dataclass
 class Status(state.Status):
     holding: str = ""
-    """The label of the last weapon it attacked with, spells aside."""
+    """This is the label of the last weapon it attacked with, spells aside."""
     engaging: int | None = None
-    """The target of its latest attack, if that was in melee."""
+    """This is the target of its latest attack, if that was in melee."""
     struck: int | None = None
-    """The one that it last attacked in melee, whatever it has done since."""
+    """This is the one that it last attacked in melee, whatever it has done since."""
 
 
 Fighter = Combatant[Sheet, Status, sheets.Orders]

@@ -1,4 +1,4 @@
-"""Matched dice: gear, sheets and options."""
+"""Defines the gear, sheets and options of matched dice."""
 
 import re
 from collections.abc import Mapping
@@ -45,7 +45,7 @@ _OTHER_NAMES = {
 
 
 class Pool(Gear):
-    """NdM*P+Q: N dice, each worth face × P + Q on its own."""
+    """A pool of dice, typed as NdM*P+Q. Each of the N dice is worth face × P + Q on its own."""
 
     count: Annotated[int, Field(ge=0, le=10)]
     sides: Annotated[int, Field(ge=2, le=MAX_SIDES)]
@@ -65,13 +65,13 @@ class Pool(Gear):
 class Weapon(Pool):
     count: Annotated[int, Field(ge=1, le=10)]
     kind: str = ""
-    """Its name in the catalog, which a name of its own does not replace."""
+    """This is its name in the catalog, which a name of its own does not replace."""
     range: Annotated[int, Field(ge=1, le=IN_SIGHT.most)] | None = None
     area: Annotated[int, Field(ge=0, le=5)] | None = None
 
     @classmethod
     def read(cls, text: str) -> dict[str, Any]:
-        """After the dice or the name may come, for a map, `range 8` and `area 1`."""
+        """Read dice or a name. For a map, words such as `range 8` and `area 1` may follow."""
         words = {word.replace("reach", "range"): n for word, n in _MAP_WORD.findall(fold(text))}
         pool = _read_pool(
             _MAP_WORD.sub("", fold(text)) if words else text, "weapon", CATALOG.weapons
@@ -102,7 +102,7 @@ class Armor(Pool):
 
 
 def _read_pool(text: str, what: str, entries: Mapping[str, str]) -> dict[str, Any]:
-    """Dice or a catalog name, and then any bonus: `2d8+1` or `ballistic vest +1`."""
+    """Read dice or a catalog name, and then any bonus: `2d8+1` or `ballistic vest +1`."""
     base, added = _split_bonus(fold(text))
     other = find(_OTHER_NAMES, base)
     name, notation = find(entries, other[1] if other else base) or ("", base)

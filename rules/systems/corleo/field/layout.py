@@ -1,4 +1,4 @@
-"""Corleo: a GM's changes to the field."""
+"""Applies a GM's changes to a Corleo field."""
 
 from dataclasses import replace
 
