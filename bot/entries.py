@@ -9,6 +9,7 @@ from pydantic_core import core_schema
 from rules.campaign.changes import Difference
 from rules.codec import Parts, dump_action, kind_of, load_action, only_orders
 from rules.model.actions import Act, Action, Check, SetOrders
+from rules.model.events import AnyEvent
 
 Why = Literal["", "npcs", "away", "late", "orders", "queued", "allowed", "amended", "lost"]
 """This says why an action was played without anybody typing it just then."""
@@ -118,7 +119,7 @@ class Carried(BaseModel):
 class Ended(_Kind):
     kind: Literal["end"] = "end"
     seal: str
-    fine_print: tuple[str, ...] = ()
+    fine_print: tuple[AnyEvent, ...] = ()
     """Its card leaves these lines to Details."""
     carried: tuple[Carried, ...] | None = None
     """This is None if the fight ended without carry-over."""
@@ -171,8 +172,8 @@ class Answer(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
     success: bool | None
-    lines: list[str]
-    public: list[str]
+    events: list[AnyEvent]
+    public: list[AnyEvent]
     """These lines can be shown without giving a secret number away."""
 
 

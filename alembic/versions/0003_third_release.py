@@ -390,6 +390,14 @@ def _insert(table: str, **values: Any) -> Any:
     return op.get_bind().execute(insert)
 
 
+def _answer(old: Json) -> Json:
+    """Return an answer to a group's check, with its stored lines as events."""
+    events, public = (
+        [{"kind": "said", "text": line} for line in old[key]] for key in ("lines", "public")
+    )
+    return {"success": old["success"], "events": events, "public": public}
+
+
 class _CampaignMove:
     """Moves one campaign. Its entries are written in format 1, like those of its fights."""
 
@@ -493,6 +501,7 @@ class _CampaignMove:
             action["changes"] = self._changes(old)
         elif kind == "check":
             action |= body["check"] | {"kind": "group_check"}
+            action["answers"] = {id_: _answer(one) for id_, one in action["answers"].items()}
             self._character_ids.update(map(int, action["asked"]))
             self._note_open_check(old, action)
         elif kind == "request":

@@ -9,7 +9,6 @@ from bot.commands import suggest
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
-from bot.game.log.narration import has_words
 from bot.game.play import forecasts, rolls
 from bot.game.play.turns import Intent
 from bot.render import charts
@@ -42,7 +41,7 @@ async def roll(
         await exchange.announce(tx, roll_cards.roll(rolled))
     elif to == "everyone":
         rolled = await rolls.roll_in_public(call, dice, actor)
-        await exchange.show(roll_cards.roll(rolled), has_words=has_words(rolled))
+        await exchange.show(roll_cards.roll(rolled), has_words=rolled.has_words)
     else:
         await exchange.tell(roll_cards.roll(await rolls.roll(call, dice)))
 

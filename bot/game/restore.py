@@ -13,6 +13,7 @@ from bot.game.members import erasure
 from bot.store.database import Database
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
 from bot.store.unit import reading, writing
+from rules.model.events import told
 
 
 async def finish_restore(database: Database, now: int) -> tuple[int, int]:
@@ -52,9 +53,8 @@ async def _go_on_anew(call: Call, fight_id: int, last_lost: int) -> bool:
             tx.meta.turns = {}  # Whoever is up is called again, and has their whole time.
         tx.note(
             Note(kind="restore", pings=tx.pings(News.RESTORE, f"the {row.kind} was restored")),
-            "♻️ The bot's host has restored a backup",
-            f"The {row.kind} is as it was after entry #{kept}. "
-            "Any later card above no longer counts",
-            f"New dice fingerprint: {tx.fingerprint}",
+            told("log.backup"),
+            told("log.as_it_was", game=row.kind, entry=kept),
+            told("dice.new_fingerprint", fingerprint=tx.fingerprint),
         )
     return True

@@ -7,22 +7,22 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel
 
 from bot.game.times import parse_deadline, spell
-
-_ON_MISS = {"tell": "the GM is told", "skip": "it is skipped", "orders": "standing orders apply"}
+from rules.model.events import Event, told
 
 
 @dataclass(frozen=True)
 class Setting:
     help: str
-    line: Callable[["Settings"], str] | None = None
+    line: Callable[["Settings"], Event | None] | None = None
     """How it reads, unless another's line covers it."""
     read: Callable[[str], Any] | None = None
     """For one that is typed as text."""
 
 
-def describe_deadline(settings: "Settings") -> str:
-    deadline = f"{spell(settings.deadline)} a turn, then {_ON_MISS[settings.missed]}"
-    return f"Deadline: {deadline if settings.deadline else 'none'}"
+def describe_deadline(settings: "Settings") -> Event:
+    if not settings.deadline:
+        return told("pace.no_deadline")
+    return told(f"pace.deadline_{settings.missed}", length=spell(settings.deadline))
 
 
 class Settings(BaseModel):
@@ -40,28 +40,26 @@ class Settings(BaseModel):
         bool,
         Setting(
             "NPCs play their turns by themselves",
-            lambda s: f"NPCs: {'play by themselves' if s.auto_npcs else 'wait for the GM'}",
+            lambda s: told("pace.npcs", automatic=s.auto_npcs),
         ),
     ] = False
     carry_over: Annotated[
         bool,
         Setting(
             "Damage stays on sheets when a fight ends",
-            lambda s: (
-                "Damage: " + ("carries over to sheets" if s.carry_over else "ends with the fight")
-            ),
+            lambda s: told("pace.carry_over", kept=s.carry_over),
         ),
     ] = False
     improvise: Annotated[
         Literal["trust", "ask"],
         Setting(
             "Players' /do happens at once, and the GM can undo it, or it waits for the GM",
-            lambda s: "Improvising: waits for the GM" if s.improvise == "ask" else "",
+            lambda s: told("pace.improvising") if s.improvise == "ask" else None,
         ),
     ] = "trust"
 
     def changed(self, typed: Mapping[str, Any]) -> "Settings":
-        """A copy with the changes that are not None."""
+        """Return a copy with the changes that are not None."""
         changes = {
             name: read(value) if (read := DECLARED[name].read) else value
             for name, value in typed.items()
@@ -69,9 +67,13 @@ class Settings(BaseModel):
         }
         return self.model_copy(update=changes)
 
+    def events(self) -> list[Event]:
+        """Return the events that state these settings."""
+        events = (setting.line(self) for setting in DECLARED.values() if setting.line)
+        return [event for event in events if event]
+
     def lines(self) -> list[str]:
-        lines = (setting.line(self) for setting in DECLARED.values() if setting.line)
-        return [line for line in lines if line]
+        return [line for event in self.events() for line in event.lines()]
 
 
 DECLARED: dict[str, Setting] = {

@@ -1,6 +1,6 @@
 """Renders what /help says. A system's topic is made from the system itself."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
@@ -230,8 +230,8 @@ def _system(system: System) -> tuple[str, list[str]]:
         "Standing orders": _keys(system.orders_model),
         "Options, for the GM": _keys(system.options_model),
         "The field, for the GM": _keys(system.board_model),
-        "Weapons": _gear(system, {name: {WEAPON: name} for name in weapons}),
-        "Armor": _gear(system, {name: wearing(system, name) for name in armor}),
+        "Weapons": _gear(system, ({WEAPON: name} for name in weapons)),
+        "Armor": _gear(system, (wearing(system, name) for name in armor)),
         "Ready-made": _names({**catalog.characters, **catalog.enemies}),
     }
     blocks = [line for name, lines in sections.items() for line in text.section(name, lines)]
@@ -245,13 +245,15 @@ def _keys(model: type[Typed]) -> list[str]:
     return [f"`{key}` {text.escape(help_for(field))}" for key, field in model.fields().items()]
 
 
-def _gear(system: System, carrying: Mapping[str, Stats]) -> list[str]:
+def _gear(system: System, carrying: Iterable[Stats]) -> list[str]:
     """List each piece with its numbers, as a sheet that carries it shows them."""
     lines = []
-    for name, stats in carrying.items():
-        shown = system.describe_sheet(system.sheet_model.parse(stats), system.options_model())
-        line = next(line for line in shown if f": {name}" in line)
-        lines.append(text.escape(line.partition(": ")[2]))
+    for stats in carrying:
+        sheet, [key] = system.sheet_model.parse(stats), stats
+        gear = (
+            system.weapons(sheet)[0] if key == WEAPON else getattr(sheet, sheet.attributes()[key])
+        )
+        lines.append(text.escape(system.describe_gear(gear, system.options_model())))
     return lines
 
 

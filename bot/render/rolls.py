@@ -23,10 +23,11 @@ def roll(rolled: Roll) -> Post:
     comment = "" if several else rolled.comment
     if len(comment) > _COMMENT_IN_TITLE:
         lines, comment = [comment, *lines], ""
-    title = text.shorten(f"🎲 {comment}{': ' if comment else ''}{totals}", 800)
+    heading = f"🎲 {comment}{': ' if comment else ''}{totals}"
+    title = text.shorten(heading, 800)
     whole = "\n".join(lines)
     body = text.escape(text.shorten(whole, _ROOM))  # Escaping all of a large roll is slow.
-    if max(text.size(whole), text.size(body)) <= _ROOM and not title.endswith("…"):
+    if max(text.size(whole), text.size(body)) <= _ROOM and title == heading:
         return Post(embeds=[panel(title, body)])
     body = f"{text.shorten(body, _ROOM)}\nAll of it is in the attached file."
     return Post(embeds=[panel(title, body)], files={"roll.txt": f"{totals}\n{whole}".encode()})

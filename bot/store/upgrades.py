@@ -46,6 +46,13 @@ def fight_from_1(row: Values) -> Values:
         number: one | {"character_id": (one.get("entered") or {}).get("character")}
         for number, one in meta.get("requests", {}).items()
     }
+    meta["queued"] = {
+        id_: one | {"undone": one.get("refusal") == "It was undone."}
+        for id_, one in meta.get("queued", {}).items()
+    }
+    if verdict := (meta.get("duel") or {}).get("verdict"):
+        how = {"kind": "said", "text": verdict["how"]}
+        meta["duel"] = meta["duel"] | {"verdict": verdict | {"how": how}}
     meta["tallies"] = _tallies(state, meta.pop("touched", {}), meta.get("last_acts", {}))
     return row | {"desk": meta, "state": state}
 

@@ -13,7 +13,7 @@ from rules.engine.dice import Dice, GivenDice
 from rules.engine.scene import Scene
 from rules.engine.step import step
 from rules.model.actions import Act, Check, Several, Targeted
-from rules.model.events import Event, Said
+from rules.model.events import Event, told
 from rules.model.state import Effect
 from rules.text.errors import RuleError
 
@@ -25,8 +25,8 @@ class Acted(NamedTuple):
 
 class Answer(NamedTuple):
     success: bool | None
-    lines: list[str]
-    public: list[str]
+    events: list[Event]
+    public: list[Event]
     """What can be shown of it without giving the target number away."""
 
 
@@ -50,7 +50,7 @@ def play(
         after = lasting(rules.system, state_of(rules.system, one))
         states[name] = replace(after, xp=before.xp, effects=tuple(map(_uncast, after.effects)))
         if one.down and not rules.system.is_dead(one):
-            events.append(Said(text=f"{name} comes round with 1 HP"))
+            events.append(told("party.comes_round", name=name))
     return Acted(states, events)
 
 
@@ -62,7 +62,7 @@ def _uncast(effect: Effect) -> Effect:
 
 
 def answer(rules: Ruleset, name: str, state: CharacterState, check: Check, dice: Dice) -> Answer:
-    """Roll one character's check, and word it both in full and without its target number.
+    """Roll one character's check, and tell it both in full and without its target number.
 
     For that, the same dice are read again with nothing to reach. Where that still gives a verdict,
     the target number is part of the sum, so only the first die is shown.
@@ -70,16 +70,17 @@ def answer(rules: Ruleset, name: str, state: CharacterState, check: Check, dice:
     noted = _NotedDice(dice)
     real: Scene = Scene(rules.stage_fight({name: state}), noted)
     success = checks.roll(real, replace(check, actor=1))
-    public = [f"🎲 {face} (d{sides})" for sides, face in noted.rolled[:1]]
+    public: list[Event] = [
+        told("party.check_die", face=face, sides=sides) for sides, face in noted.rolled[:1]
+    ]
     skill = re.split(r"(?i) (?:vs\.?|against) ", check.skill)[0]
     again = GivenDice(face for _, face in noted.rolled)
     blind: Scene = Scene(rules.stage_fight({name: state}), again)
     with suppress(RuleError):
         if checks.roll(blind, Check(1, skill, None, check.mod)) is None:
-            public = _lines(blind)
-    return Answer(
-        success, _lines(real), [f"{name}: {'success' if success else 'failure'}", *public]
-    )
+            public = blind.events
+    verdict = told("party.check_verdict", name=name, success=bool(success))
+    return Answer(success, real.events, [verdict, *public])
 
 
 class _NotedDice:
@@ -90,7 +91,3 @@ class _NotedDice:
     def roll(self, sides: int) -> int:
         self.rolled.append((sides, self._dice.roll(sides)))
         return self.rolled[-1][1]
-
-
-def _lines(scene: Scene) -> list[str]:
-    return [line for event in scene.events for line in event.lines()]

@@ -218,12 +218,16 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
         for key, field in sheet.fields().items():
             value = getattr(sheet, sheet.attributes()[key])
             if key == WEAPON:
-                gear += [f"weapon: {weapon}" for weapon in value]
+                gear += [f"weapon: {self.describe_gear(one, options)}" for one in value]
             elif isinstance(value, Gear):
-                gear.append(f"{key}: {value}")
+                gear.append(f"{key}: {self.describe_gear(value, options)}")
             elif (value or value != field.default) and key not in _DESCRIBED_ELSEWHERE:
                 numbers.append(f"{key} {as_typed(value)}")
         return [" · ".join(numbers), *gear]
+
+    def describe_gear(self, gear: Gear, options: OwnOptions) -> str:
+        """Word a weapon or a piece of armor, with its numbers."""
+        return str(gear)
 
     def describe_field(self, fight: OwnFight) -> str:
         return ", ".join(f"{key} {value}" for key, value in fight.board.typed().items())

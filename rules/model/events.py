@@ -97,7 +97,8 @@ def _adapter(kind: str) -> TypeAdapter[Event]:
 
 
 _STORED_WITH_ITS_KIND = core_schema.no_info_plain_validator_function(
-    load_event, serialization=core_schema.plain_serializer_function_ser_schema(dump_event)
+    lambda value: value if isinstance(value, Event) else load_event(value),
+    serialization=core_schema.plain_serializer_function_ser_schema(dump_event),
 )
 AnyEvent = Annotated[Event, GetPydanticSchema(lambda _type, _handler: _STORED_WITH_ITS_KIND)]
 
@@ -150,6 +151,7 @@ class Aside(Event, kind="aside"):
 
     event: AnyEvent | None = secret(default=None)
     text: str | None = secret(default=None)
+    """Only releases before 3.0 wrote this in place of an event."""
     urgent: bool = False
     """The GM was not there to see it, and is to be told."""
     author: int | None = secret(default=None)

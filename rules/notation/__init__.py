@@ -9,7 +9,7 @@ from rules.notation.evaluate import Dice, Evaluator
 from rules.notation.faults import NotationError
 from rules.notation.names import check_name
 from rules.notation.parser import parse
-from rules.notation.syntax import joined, pools
+from rules.notation.syntax import Labeled, joined, pools, walk
 
 __all__ = ["NotationError", "Result", "Roll", "check", "check_name", "roll"]
 
@@ -39,6 +39,8 @@ class Roll:
     """Each note explains a part of the text that could have meant something else."""
     results: tuple[Result, ...]
     """There is one result for each repeat."""
+    has_words: bool
+    """Whether it shows a comment or a label that its roller typed."""
 
 
 def roll(text: str, dice: Dice, saved: Mapping[str, str] = _NONE_SAVED) -> Roll:
@@ -58,7 +60,9 @@ def roll(text: str, dice: Dice, saved: Mapping[str, str] = _NONE_SAVED) -> Roll:
             "Division kept its fraction until the end, as in Avrae. To round down at once, use //."
         )
     comment = joined((line.comment for line in lines), "; ")
-    return Roll(comment, render.reading(lines), tuple(dict.fromkeys(notes)), tuple(results))
+    labeled = any(isinstance(node, Labeled) for line in lines for node in walk(line.expression))
+    reading, has_words = render.reading(lines), bool(comment) or labeled
+    return Roll(comment, reading, tuple(dict.fromkeys(notes)), tuple(results), has_words)
 
 
 def check(text: str, saved: Mapping[str, str] = _NONE_SAVED) -> None:

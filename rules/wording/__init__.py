@@ -8,13 +8,18 @@ from typing import Any
 from rules.text.errors import listed
 from rules.text.sums import numeral
 
-PHRASES: dict[str, str] = {
-    f"{table}.{name}": template
-    for file in files(__name__).iterdir()
-    if file.name.endswith(".toml")
-    for table, templates in tomllib.loads(file.read_text("utf-8")).items()
-    for name, template in templates.items()
-}
+PHRASES: dict[str, str] = {}
+
+
+def add_phrases(package: str) -> None:
+    """Add the phrases in each TOML file of a package."""
+    for file in files(package).iterdir():
+        tables = tomllib.loads(file.read_text("utf-8")) if file.name.endswith(".toml") else {}
+        for table, templates in tables.items():
+            PHRASES.update({f"{table}.{name}": words for name, words in templates.items()})
+
+
+add_phrases(__name__)
 
 
 class _Wording(Formatter):

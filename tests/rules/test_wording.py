@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import bot.game  # noqa: F401 - adds its phrases
 import rules.systems  # noqa: F401 - declares the systems' events
 from rules.model.events import Event
 from rules.wording import PHRASES, phrase
@@ -53,7 +54,7 @@ def keys_used():
         text: PHRASES.keys() & {text.replace(SLOT, word) for word in words}
         for text in strings
         if re.fullmatch(rf"({TABLE})\.[a-z_{SLOT}]+", text)
-        and text not in Event.kinds
+        and (text in PHRASES or text not in Event.kinds)
         and not text.endswith((".toml", ".txt", ".png", ".jpg"))
     }
 
@@ -67,10 +68,41 @@ def test_every_phrase_is_used():
     assert PHRASES.keys() - set().union(*keys_used().values()) == set()
 
 
+@cache
+def calls():
+    """Return each call of a plain name in the source, with that name and its place."""
+    return [
+        (node.func.id, node, f"{path.relative_to(TOP)}:{node.lineno}")
+        for package in ("rules", "bot")
+        for path in (TOP / package).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
+    ]
+
+
+def test_every_line_is_told_with_the_details_that_its_phrase_needs():
+    for name, call, place in calls():
+        given = {one.arg for one in call.keywords}
+        if name == "told" and call.args and None not in given:
+            keys = (one.value for one in ast.walk(call.args[0]) if isinstance(one, ast.Constant))
+            needed = {slot for key in keys for slot in re.findall(r"{(\w+)", PHRASES.get(key, ""))}
+            assert needed <= given | {"target"}, place
+
+
+def test_nothing_logs_a_line_as_its_words():
+    worded = [
+        place
+        for name, call, place in calls()
+        if name == "Said" or (name == "Aside" and any(one.arg == "text" for one in call.keywords))
+    ]
+    assert worded == []
+
+
 def test_no_two_files_give_a_phrase_for_one_key():
     keys = Counter(
         f"{table}.{name}"
-        for path in (TOP / "rules/wording").glob("*.toml")
+        for folder in ("rules/wording", "bot/game")
+        for path in (TOP / folder).glob("*.toml")
         for table, phrases in tomllib.loads(path.read_text("utf-8")).items()
         for name in phrases
     )

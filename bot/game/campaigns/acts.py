@@ -1,7 +1,8 @@
 """Checks, items, improvised acts, effects and standing orders between fights."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from random import Random
 
 from bot.game.call import Call
@@ -14,9 +15,10 @@ from rules.campaign import acts
 from rules.engine.dice import Dice, RandomDice
 from rules.engine.effects import make_effect
 from rules.model.actions import DO, USE, Act, Afflict, Check, Deed, RemoveEffect, Several
-from rules.model.events import Quoted
+from rules.model.events import Event, Quoted
 from rules.text.errors import RuleError, listed
 from rules.text.stats import parse_stats
+from rules.wording import phrase
 
 
 async def check(
@@ -51,20 +53,24 @@ async def improvise(
             return tx
         _acted(tx, ones, act, RandomDice(Random(0)))  # Nobody is asked to allow what is illegal.
         asker, *others = ones
+        title = phrase("request.improvise", name=asker.name)
         wish = Wish(
-            seat=asker.controller, title=f"{asker.name} asks to improvise", character=asker.id,
+            seat=asker.controller, title=title, character=asker.id,
             deed=act.deed, targets=tuple(one.id for one in others),
         )  # fmt: skip
-        lines = (Quoted(text=line, author=deed.author) for line in _request_lines(ones, deed))
-        party.ask(tx, wish, [*lines], words)
+        party.ask(tx, wish, [*_request(ones, deed)], words)
     return tx
 
 
-def _request_lines(ones: Sequence[Character], deed: Deed) -> list[str]:
-    against = "" if deed.vs is None else f" against {deed.vs}"
-    roll = [f"Roll: {deed.roll}{against}"] if deed.roll else []
+def _request(ones: Sequence[Character], deed: Deed) -> Iterator[Event]:
+    """Yield the events that put an improvised act to the GM, in its author's words."""
+    signed = partial(Quoted, author=deed.author)
+    yield signed(key="request.deed", text=deed.what, details={"name": ones[0].name})
+    if deed.roll:
+        has_vs, vs = deed.vs is not None, deed.vs or 0
+        yield signed(key="request.deed_roll", text=deed.roll, details={"has_vs": has_vs, "vs": vs})
     whom = ", ".join(one.name for one in ones[1:] or ones)
-    return [f"{ones[0].name} asks: {deed.what}", *roll, f"For {whom}: {deed.stakes()}"]
+    yield signed(key="request.deed_stakes", text=deed.stakes(), details={"names": whom})
 
 
 async def affect(

@@ -13,7 +13,7 @@ from bot.store.queries.log import Entry
 from rules.campaign import acts
 from rules.engine.dice import Dice, RandomDice
 from rules.model.actions import Check
-from rules.model.events import Said
+from rules.model.events import Event, told
 from rules.text.errors import RuleError
 from rules.text.names import clean_name
 
@@ -44,9 +44,11 @@ async def ask(call: Call, asked: Check, who: str, say: str, *, secret: bool) -> 
                 pings[one.controller] = "your roll"
         check, title = check.model_copy(update={"answers": answers, "pings": pings}), _title(check)
         words = await tx.narration(say)
-        entry = tx.record(check, [Said(text=title)], dice=dice.rolled, narration=words)
+        entry = tx.record(check, [title], dice=dice.rolled, narration=words)
         if check.unanswered and not entry.private:
-            tx.meta.checks = dict([*tx.meta.checks.items(), (entry.number, title)][-MAX_LISTED:])
+            tx.meta.checks = dict(
+                [*tx.meta.checks.items(), (entry.number, title.lines()[0])][-MAX_LISTED:]
+            )
     return tx
 
 
@@ -71,8 +73,8 @@ async def roll(
             raise RuleError(f"{why}. For a roll of your own, use /check.")
         dice = tx.dice()
         new = {one.id: _answer(tx, one, check, dice) for one in due}
-        told = [Said(text=line) for answer in new.values() for line in answer.public]
-        tx.record(Note(kind="answer"), told, dice=dice.rolled, announce=False)
+        events = [event for answer in new.values() for event in answer.public]
+        tx.record(Note(kind="answer"), events, dice=dice.rolled, announce=False)
         answers, asked = check.answers | new, check.asked
         if not (waiting := [one for one in able if one.id not in answers]):
             asked = {id_: name for id_, name in asked.items() if id_ in answers}
@@ -89,20 +91,21 @@ async def _close(
 ) -> None:
     tx.meta.checks.pop(entry.number, None)
     if tell_gm:
-        told = [one for one in tx.rights.told(News.REQUEST) if one != tx.call.user_id]
+        gms = [one for one in tx.rights.told(News.REQUEST) if one != tx.call.user_id]
         words = f"Everyone has answered the check of {check.skill} (#{entry.number})."
         channel_id = entry.channel_id or tx.row.channel_id
-        await tx.store.outbox.add_notice(tx.row.guild_id, channel_id, words, told, tx.now)
+        await tx.store.outbox.add_notice(tx.row.guild_id, channel_id, words, gms, tx.now)
 
 
-def _title(check: GroupCheck) -> str:
-    at = f" at {check.mod:+}" if check.mod else ""
-    number = "a secret number" if check.secret else check.vs
-    return f"🎲 A check of {check.skill}{at}" + ("" if number is None else f" against {number}")
+def _title(check: GroupCheck) -> Event:
+    if check.secret:
+        return told("party.secret_check", skill=check.skill, mod=check.mod)
+    has_vs, vs = check.vs is not None, check.vs or 0
+    return told("party.check", skill=check.skill, mod=check.mod, has_vs=has_vs, vs=vs)
 
 
 def _answer(tx: CampaignTransaction, one: Character, check: GroupCheck, dice: Dice) -> Answer:
     tx.require_alive([one])
     asked = Check(1, check.skill, check.vs, check.mod)
-    success, lines, discreet = acts.answer(tx.rules, one.name, one.state, asked, dice)
-    return Answer(success=success, lines=lines, public=discreet if check.secret else lines)
+    success, events, discreet = acts.answer(tx.rules, one.name, one.state, asked, dice)
+    return Answer(success=success, events=events, public=discreet if check.secret else events)

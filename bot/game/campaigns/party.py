@@ -12,10 +12,11 @@ from bot.game.permissions import may_show
 from rules.campaign import rewards
 from rules.campaign.changes import describe
 from rules.campaign.character import CharacterState
-from rules.model.events import Event, Said
+from rules.model.events import Event, told
 from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name, fold
 from rules.text.stats import Stats, format_stats
+from rules.wording import phrase
 
 MAX_PARTY = 20
 MAX_EVER = 100
@@ -34,12 +35,14 @@ async def enter(tx: CampaignTransaction, name: str, stats: Stats, sheet_id: int 
     elif theirs and not tx.rights.allows(user_id, Right.SKIP_ASKING):
         _require_room(tx, name)
         tx.rules.checked(CharacterState(stats))
-        title, seat = f"{theirs[0].name}'s player asks to bring {name}", tx.seat(user_id)
-        wish = Wish(seat=seat, title=title, name=name, stats=dict(stats), sheet_id=sheet_id)
-        ask(tx, wish, [Said(text=title), Said(text=format_stats(stats) or "With the usual stats")])
+        asks, seat = told("request.bring", name=theirs[0].name, other=name), tx.seat(user_id)
+        wish = Wish(
+            seat=seat, title=asks.lines()[0], name=name, stats=dict(stats), sheet_id=sheet_id
+        )
+        ask(tx, wish, [asks, told("request.stats", stats=format_stats(stats))])
     else:
         fight = await tx.store.fights.open_in(tx.call.guild_id, tx.call.channel_id)
-        hints = ["/join enters the fight that is on"] if fight else []
+        hints = [told("hint.join_the_fight")] if fight else []
         admit(tx, user_id, name, stats, sheet_id, *hints)
 
 
@@ -49,13 +52,13 @@ def admit(
     name: str,
     stats: Stats,
     sheet_id: int | None,
-    *hints: str,
+    *hints: Event,
 ) -> Character:
     _require_room(tx, name)
     if len(tx.everyone) >= MAX_EVER:
         raise RuleError(f"This campaign has had {MAX_EVER} characters, which is its limit.")
     one = tx.enlist(user_id, name, tx.rules.checked(CharacterState(stats)), sheet_id)
-    tx.note("join", f"{name} joins the party", *hints)
+    tx.note("join", told("party.joins", name=name), *hints)
     return one
 
 
@@ -64,7 +67,7 @@ def readmit(tx: CampaignTransaction, one: Character) -> None:
     _require_room(tx, one.name)
     one.left = False
     tx.put(one)
-    tx.note("join", f"{one.name} is back in the party")
+    tx.note("join", told("party.returns", name=one.name))
 
 
 async def leave(call: Call, character: str) -> CampaignTransaction:
@@ -73,7 +76,7 @@ async def leave(call: Call, character: str) -> CampaignTransaction:
         one.left = True
         tx.store.space.waive_quotas()
         tx.put(one)
-        tx.note("leave", f"{one.name} leaves the party")
+        tx.note("leave", told("party.leaves", name=one.name))
     return tx
 
 
@@ -83,7 +86,7 @@ async def edit(call: Call, character: str, stats: str, rename: str) -> CampaignT
         one = tx.actor(call, character, "character")
         wish = Wish(
             seat=one.controller,
-            title=f"{one.name} asks for a change",
+            title=phrase("request.change", name=one.name),
             character=one.id,
             name=clean_name(rename) if rename.strip() else "",
             stats=await typed_stats(tx, stats),
@@ -91,9 +94,12 @@ async def edit(call: Call, character: str, stats: str, rename: str) -> CampaignT
         if tx.rights.allows(call.user_id, Right.SKIP_ASKING):
             apply_edit(tx, one, wish)
         else:
-            changes = describe(tx.system, one.state, _edited(tx, one, wish))
-            lines = wish.title, changes, wish.name and f"To be called {wish.name}"
-            ask(tx, wish, [Said(text=line) for line in lines if line])
+            events = [told("request.change", name=one.name)]
+            if changes := describe(tx.system, one.state, _edited(tx, one, wish)):
+                events.append(told("party.note", text=changes))
+            if wish.name:
+                events.append(told("request.rename", name=wish.name))
+            ask(tx, wish, events)
     return tx
 
 
@@ -102,9 +108,9 @@ def apply_edit(tx: CampaignTransaction, one: Character, wish: Wish) -> None:
     if wish.name not in ("", one.name):
         old, one.name = one.name, wish.name
         tx.put(one)
-        tx.note("rename", f"{old} is now called {one.name}")
+        tx.note("rename", told("roster.renamed", name=old, new=one.name))
     if states[one.id] != one.state:
-        tx.change("edit", states, tx.summary(f"✏️ {one.name}'s sheet changes", states))
+        tx.change("edit", states, tx.summary(told("party.edit", name=one.name), states))
 
 
 def ask(tx: CampaignTransaction, wish: Wish, events: Sequence[Event], narration: str = "") -> None:
@@ -112,7 +118,7 @@ def ask(tx: CampaignTransaction, wish: Wish, events: Sequence[Event], narration:
     request = Note(kind="request", pings=tx.pings(News.REQUEST, "a request for you"))
     entry = tx.record(request, events, narration=narration)
     if entry.private:
-        wish.title = "A private request"
+        wish.title = phrase("request.private")
     tx.keep_request(entry, wish)
 
 

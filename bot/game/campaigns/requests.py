@@ -11,6 +11,7 @@ from bot.game.log import sealing
 from rules.campaign.changes import Difference, taken_back, takes_belongings
 from rules.campaign.character import CharacterState
 from rules.model.actions import DO, Act
+from rules.model.events import told
 from rules.text.errors import RuleError
 
 
@@ -22,7 +23,7 @@ async def answer(
         if allowed:
             _grant(tx, wish)
         else:
-            tx.note("declined", f"#{number} is declined")
+            tx.note("declined", told("request.entry_declined", entry=number))
         tx.renew_card(entry)
     return tx
 
@@ -55,7 +56,7 @@ async def take_back(call: Call, campaign_id: int, number: int) -> CampaignTransa
             raise RuleError(ENDED)
         elif isinstance(entry.action, PartyChanged):
             states = await _states_without(tx, number, entry.action)
-        tx.change("take_back", states, tx.summary(f"↩️ #{number} is taken back", states))
+        tx.change("take_back", states, tx.summary(told("party.taken_back", entry=number), states))
         await tx.store.log.mark_undone(tx.row.id, [number], tx.row.last_entry)
         tx.renew_card(entry)
     return tx

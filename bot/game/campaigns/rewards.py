@@ -8,9 +8,9 @@ from bot.game.library import collection
 from bot.records import with_gear
 from rules.campaign import rewards
 from rules.campaign.rewards import Rest
+from rules.model.events import Event, told
 from rules.text.errors import RuleError, quoted
 from rules.text.stats import parse_stats
-from rules.text.sums import counted
 
 MAX_AWARDED = 200
 """Stats times characters, so that one award holds up no other fight."""
@@ -35,7 +35,7 @@ async def award(call: Call, xp: int, stats: str, to: str, say: str) -> CampaignT
                 states[one.id] = rewards.awarded(rules, one.state, xp, given)
             except RuleError as error:
                 raise RuleError(f"{one.name}: {error}") from None
-        events = tx.summary("🎁 An award", states)
+        events = tx.summary(told("party.award"), states)
         tx.change("award", states, events, narration=await tx.narration(say))
     return tx
 
@@ -48,7 +48,11 @@ async def give(call: Call, item: str, to: str, count: int, actor: str) -> Campai
         await require_not_fighting(tx, giver)
         left, received = rewards.given(tx.rules, giver.state, taker.state, item, count)
         states = {giver.id: left, taker.id: received}
-        tx.change("gift", states, tx.summary(f"🤝 {giver.name} gives to {taker.name}", states))
+        tx.change(
+            "gift",
+            states,
+            tx.summary(told("party.gift", giver=giver.name, taker=taker.name), states),
+        )
     return tx
 
 
@@ -67,8 +71,8 @@ async def advance(call: Call, stat: str, character: str) -> CampaignTransaction:
     async with edit_campaign(call) as tx:
         one, dice = tx.actor(call, character, "character"), tx.dice()
         state, working = rewards.advanced(tx.rules, one.state, one.name, stat, dice)
-        notes, states = (working, tx.system.growth.advancement), {one.id: state}
-        events = tx.summary(f"📈 {one.name} spends XP", states, *notes)
+        notes, states = _notes(working, tx.system.growth.advancement), {one.id: state}
+        events = tx.summary(told("party.advance", name=one.name), states, *notes)
         tx.change("advance", states, events, dice=dice)
     return tx
 
@@ -76,18 +80,23 @@ async def advance(call: Call, stat: str, character: str) -> CampaignTransaction:
 async def rest(call: Call, how: Rest, who: str, say: str) -> CampaignTransaction:
     async with edit_campaign(call, needs=Right.RUN) as tx:
         rules, dice, states = tx.rules, tx.dice(), {}
-        notes = [tx.system.growth.recovery] if how.days else []
+        notes = _notes(tx.system.growth.recovery) if how.days else []
         tx.require_alive(ones := tx.several(who))
         for one in ones:
             states[one.id], working = rewards.rested(rules, one.state, how, dice)
             if working:
-                notes.append(f"🎲 {one.name}: {working}")
-        events = tx.summary(f"🏕️ {_title_of(how)}", states, *notes)
+                notes.append(told("party.rolled", name=one.name, working=working))
+        events = tx.summary(_title_of(how), states, *notes)
         tx.change("rest", states, events, dice=dice, narration=await tx.narration(say))
     return tx
 
 
-def _title_of(rest: Rest) -> str:
+def _title_of(rest: Rest) -> Event:
     if rest.days:
-        return f"{counted(rest.days, 'active day' if rest.active else 'day')} of rest"
-    return "A short rest" if rest.heal else "A full rest"
+        return told("party.days_of_rest", days=rest.days, active=rest.active)
+    return told("party.short_rest" if rest.heal else "party.full_rest")
+
+
+def _notes(*texts: str) -> list[Event]:
+    """Return an event for each text that a system supplied, such as its rule for recovery."""
+    return [told("party.note", text=text) for text in texts if text]

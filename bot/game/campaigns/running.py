@@ -19,6 +19,7 @@ from bot.game.server import require_gm_role
 from bot.game.systems import system_named, systems_of, usual_system
 from bot.store.queries.fights import FightRow
 from bot.store.queries.states import State
+from rules.model.events import Event, told
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError, listed, quoted
 from rules.text.names import clean_name
@@ -71,17 +72,25 @@ async def start(
         if await store.campaigns.count(call.guild_id) >= MAX_CAMPAIGNS:
             raise RuleError(f"This server has had {MAX_CAMPAIGNS} campaigns, which is its limit.")
         tx = await CampaignTransaction.create(row, call, store)
-        rules = f"{system.title} rules. Players enter once, with /campaign join"
-        reach = ["It takes in every post of this forum"] if forum_id else []
-        tx.note("start", f"🗺️ {row.name}", rules, *reach, f"Dice fingerprint: {tx.fingerprint}")
+        rules = told("hint.join_the_campaign", system=system.title)
+        reach = [told("party.whole_forum")] if forum_id else []
+        tx.note(
+            "start",
+            told("party.started", name=row.name),
+            rules,
+            *reach,
+            told("dice.fingerprint", fingerprint=tx.fingerprint),
+        )
         await tx.save()
     return tx
 
 
-def describe_settings(meta: CampaignMeta) -> list[str]:
-    turns = [f"Turns: {meta.turns}"] if meta.turns else []
-    house_rules = [f"House rules: {format_stats(meta.options)}"] if meta.options else []
-    return [*turns, *house_rules, *meta.settings.lines()]
+def describe_settings(meta: CampaignMeta) -> list[Event]:
+    turns = [told("party.turns", turns=meta.turns)] if meta.turns else []
+    house_rules = (
+        [told("settings.house_rules", options=format_stats(meta.options))] if meta.options else []
+    )
+    return [*turns, *house_rules, *meta.settings.events()]
 
 
 async def configure(
@@ -95,7 +104,7 @@ async def configure(
         _require_fit(tx)
         if describe_settings(meta) == before:
             raise RuleError("That would change nothing. /campaign show has the settings.")
-        tx.note("settings", "The campaign's fights now start with", *describe_settings(meta))
+        tx.note("settings", told("party.settings"), *describe_settings(meta))
     return tx
 
 
@@ -112,7 +121,7 @@ async def renew_rulebook(call: Call) -> CampaignTransaction:
         tx.system = system
         _require_fit(tx)
         await tx.store.campaigns.amend(tx.row.id, rulebook=systems.rulebook(id_))
-        tx.note("settings", f"The campaign now uses the latest {system.title} rulebook")
+        tx.note("settings", told("party.new_rulebook", system=system.title))
     return tx
 
 
@@ -143,6 +152,6 @@ async def end(call: Call) -> CampaignTransaction:
     async with edit_campaign(call, campaign.row.id, needs=Right.RUN, even_if_full=True) as tx:
         await _require_no_fight(tx)
         sealed = await sealing.end(tx, seal)
-        still = "/campaign show and /campaign export still read it"
-        tx.note(Ended(seal=str(seal)), f"🏁 {tx.row.name} is over", still, sealed)
+        still = told("hint.campaign_stays")
+        tx.note(Ended(seal=str(seal)), told("life.over", name=tx.row.name), still, sealed)
     return tx

@@ -22,7 +22,7 @@ from bot.store.unit import UnitOfWork
 from rules.campaign.changes import Difference, describe, difference
 from rules.campaign.character import CharacterState
 from rules.engine.dice import DerivedDice
-from rules.model.events import Event, Said
+from rules.model.events import Event, told
 from rules.text.errors import RuleError
 
 NO_CAMPAIGN = "There is no campaign in this channel. Start one with /campaign start."
@@ -70,14 +70,20 @@ class CampaignTransaction(GameTransaction[CampaignMeta, Character], LoadedCampai
             }
         )
 
-    def summary(self, title: str, states: Mapping[int, CharacterState], *notes: str) -> list[Event]:
+    def summary(
+        self, title: Event, states: Mapping[int, CharacterState], *notes: Event
+    ) -> list[Event]:
         """Return a title, a line on how each character would change, and then any notes."""
         changes = (
-            f"{one.name}: {describe(self.system, one.state, states[one.id]) or 'no change'}"
+            told(
+                "party.changed",
+                name=one.name,
+                change=describe(self.system, one.state, states[one.id]),
+            )
             for one in self.everyone
             if one.id in states
         )
-        return [Said(text=line) for line in (title, *changes, *notes) if line]
+        return [title, *changes, *notes]
 
     def change(
         self,

@@ -64,7 +64,7 @@ async def overview(call: Call, typed: str) -> CampaignView:
         run_by=campaign.rights.users(Role.GM),
         party=[_character(campaign, one, fights) for one in campaign.cast],
         fights=meta.fights,
-        settings=describe_settings(meta),
+        settings=[event.lines()[0] for event in describe_settings(meta)],
         advancement=campaign.system.growth.advancement,
         recovery=campaign.system.growth.recovery,
         fingerprint=campaign.fingerprint,

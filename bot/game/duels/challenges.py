@@ -25,6 +25,7 @@ from bot.views import JoinMenu
 from rules.engine.roster import read_sheet
 from rules.engine.system import System
 from rules.model.actions import Add, Begin, SetField
+from rules.model.events import told
 from rules.text.errors import RuleError, listed
 from rules.text.names import look_up
 from rules.text.ways_out import NoChangeError
@@ -125,8 +126,8 @@ async def begin(call: Call, fight_id: int) -> FightTransaction:
 
 async def back_out(call: Call, fight_id: int) -> FightTransaction:
     async with edit_fight(call, fight_id, needs=Right.OFFER) as tx:
-        who = SIDES[tx.seat(call.user_id)].lower()
-        _unbegun(tx).verdict = Verdict(how=f"The {who} has backed out", counts=False)
+        how = told("duel.backed_out", challenger=tx.seat(call.user_id) == CHALLENGER)
+        _unbegun(tx).verdict = Verdict(how=how, counts=False)
     return tx
 
 

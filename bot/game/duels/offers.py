@@ -13,9 +13,9 @@ from bot.game.log.story import headline, headline_author
 from bot.game.play import undo
 from bot.store.queries.log import Entry
 from rules.model.actions import Skip
+from rules.model.events import told
 from rules.text.errors import RuleError
-
-WISHES = {"undo": "an undo", "pause": "a pause", "draw": "a draw"}
+from rules.wording import phrase
 
 
 async def make(call: Call, what: OfferKind | Literal["resume"]) -> FightTransaction:
@@ -32,11 +32,12 @@ async def make(call: Call, what: OfferKind | Literal["resume"]) -> FightTransact
             raise RuleError("Nothing has happened yet that could be undone.")
         old = duel.offers.get(seat)
         if old and (old.what, old.after) == (what, last.number):
-            raise RuleError(f"You have asked for {WISHES[what]} already, and nothing has changed.")
+            wish = phrase(f"duel.wish_{what}")
+            raise RuleError(f"You have asked for {wish} already, and nothing has changed.")
         about = ""
         if what == "undo":  # An offer is kept, so it must not copy words that can be erased.
             about = f"#{last.number}" if headline_author(last) else headline(tx, last)
-        asked = f"{duel.entrants[seat].name} asks for {WISHES[what]}"
+        asked = told(f"duel.asks_{what}", name=duel.entrants[seat].name)
         number = tx.note("request", asked, announce=False).number
         duel.offers[seat] = Offer(what=what, entry=number, after=last.number, about=about)
     return tx
@@ -52,7 +53,7 @@ async def answer(call: Call, fight_id: int, number: int, *, agreed: bool) -> Fig
         offer.answered = True
         if not agreed:
             pings = tx.pings(News.ANSWER, "your opponent has declined", seat)
-            tx.note(Note(kind="declined", pings=pings), f"There will not be {WISHES[offer.what]}")
+            tx.note(Note(kind="declined", pings=pings), told(f"duel.no_{offer.what}"))
         elif (last := await _last_play(tx)).number != offer.after:
             raise RuleError("The duel has moved on since that was offered. Use /offer again.")
         elif offer.what == "undo":
@@ -62,7 +63,7 @@ async def answer(call: Call, fight_id: int, number: int, *, agreed: bool) -> Fig
                 case Played(action=Skip(late)):
                     duel.warned -= {tx.fight.get(id_).controller for id_ in late}
         elif offer.what == "draw":
-            duel.verdict = Verdict(how="Both have agreed to it")
+            duel.verdict = Verdict(how=told("duel.agreed"))
         elif not tx.meta.paused:
             clocks.halt(tx)
     return tx

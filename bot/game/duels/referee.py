@@ -15,11 +15,11 @@ from bot.game.log import revealing, sealing
 from bot.game.setup import lifecycle
 from bot.store.queries.ladder import Outcome, Result
 from rules.model.actions import Skip
-from rules.model.events import Event, Quoted, Said
+from rules.model.events import Event, Quoted, told
 from rules.text.errors import RuleError
 
 WARNING = "you have missed a deadline. If you miss the next, you forfeit"
-ABANDONED = Verdict(how="Both have abandoned it", counts=False)
+ABANDONED = Verdict(how=told("duel.abandoned"), counts=False)
 RATED_AT_ONCE = 100
 """Duels, after which other commands get their turn."""
 
@@ -35,7 +35,7 @@ def miss_turns(tx: FightTransaction, duel: Duel, late: list[int]) -> None:
     seats = {seat for id_ in late if (seat := tx.fight.get(id_).controller) is not None}
     if again := seats & duel.warned:
         loser = again.pop()
-        how = f"{duel.entrants[loser].name} forfeits by missing two deadlines"
+        how = told("duel.missed_twice", name=duel.entrants[loser].name)
         abandoned = other(loser) in duel.warned
         duel.verdict = ABANDONED if abandoned else Verdict(winner=other(loser), how=how)
         return
@@ -47,7 +47,7 @@ def miss_turns(tx: FightTransaction, duel: Duel, late: list[int]) -> None:
 
 
 def lapse(tx: FightTransaction, duel: Duel) -> None:
-    unanswered = Verdict(how="The challenge has lapsed", counts=False)
+    unanswered = Verdict(how=told("duel.lapsed"), counts=False)
     duel.verdict = ABANDONED if tx.fight.round else unanswered
 
 
@@ -60,8 +60,9 @@ async def conclude(call: Call, fight_id: int) -> None:
         tx = FightTransaction(await find(call, store, fight_id), call, store)
         if tx.row.ended_at or not ((duel := tx.meta.duel) and (verdict := duel.verdict)):
             return
-        winner = "" if verdict.winner is None else duel.entrants[verdict.winner].name
-        outcome = f"{winner} wins" if winner else "It is a draw" if verdict.counts else "No result"
+        outcome = told("duel.drawn" if verdict.counts else "duel.no_result")
+        if verdict.winner is not None:
+            outcome = told("duel.wins", name=duel.entrants[verdict.winner].name)
         lines = [outcome, verdict.how]
         if duel.ranked and verdict.counts:
             await store.ladder.add(results := _results(tx, duel, verdict))
@@ -84,14 +85,14 @@ async def _ladder_of(call: Call, fight_id: int) -> Ratings:
     return ladder
 
 
-def _rating_lines(ladder: Ratings, results: list[Result]) -> list[str]:
+def _rating_lines(ladder: Ratings, results: list[Result]) -> list[Event]:
     """Return a line on how each duelist's rating changes, the winner's first."""
     results = sorted(results, key=lambda one: one.outcome != "win")
     changes = ladder.add(
         [Showing(one.fight_id, one.user_id, one.sheet_id, one.name, one.outcome) for one in results]
     )
     return [
-        f"{one.name} on the /ladder: {before} → {after} ({after - before:+})"
+        told("hint.rating", name=one.name, before=before, after=after, change=after - before)
         for one, (before, after) in zip(results, changes, strict=True)
     ]
 
@@ -107,10 +108,10 @@ async def annul(call: Call, fight_id: int, reason: str) -> FightTransaction:
             raise RuleError("You cannot annul a duel of your own. Ask another moderator.")
         if duel.verdict and not duel.verdict.counts:
             raise RuleError("That duel counts for nothing already.")
-        duel.verdict = Verdict(how="A moderator has annulled it", counts=False)
+        duel.verdict = Verdict(how=told("duel.by_moderator"), counts=False)
         await tx.store.ladder.remove(fight_id)
         pings = tx.pings(News.END, "a moderator has annulled your duel")
-        lines: list[Event] = [Said(text=f"{tx.row.name} is annulled")]
+        lines: list[Event] = [told("duel.annulled", name=tx.row.name)]
         if reason := " ".join(reason.split()):
             lines.append(Quoted(text=reason, author=call.user_id))
         tx.record(Note(kind="annulled", pings=pings), lines)

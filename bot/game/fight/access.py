@@ -18,15 +18,16 @@ from bot.game.fight.ways_out import refusal_text
 from bot.store.queries.fights import FightHeader, FightRow
 from bot.store.queries.rulebooks import is_ready, make_ready
 from bot.store.unit import UnitOfWork
+from rules.model.events import told
 from rules.text.errors import RuleError, quoted
 from rules.text.ways_out import BlockedError
+from rules.wording import phrase
 
 TransactionT = TypeVar("TransactionT", bound=GameTransaction)
 
 NO_FIGHT = "There is no fight in this channel. Start one with /fight start."
 UNKNOWN_FIGHT = "There is no such fight that you can see. /fight list shows the ones that you can."
 LOG_FULL = f"The log is full, at {MAX_ENTRIES:,} entries"
-_AFTER_A_FULL_LOG = "The GM can /gm end this fight, with carry-over, and start another"
 _BETWEEN_FIGHTS = (
     "Players enter {} with /campaign join, and its GM then seats them with /fight start."
 )
@@ -74,7 +75,7 @@ async def edit_fight(
         if tx.has_verdict:
             raise RuleError("That duel is over. /fight log still shows it.")
         if tx.log_is_full and not even_if_full:
-            raise RuleError(f"{LOG_FULL}. {_AFTER_A_FULL_LOG}.")
+            raise RuleError(f"{LOG_FULL}. {phrase('hint.after_full_log')}.")
         tx.rights.require(call, needs)
         try:
             yield tx
@@ -135,7 +136,7 @@ async def finish_edit(tx: FightTransaction) -> None:
     if tx.log_is_full and not (tx.meta.paused or tx.row.ended_at or tx.has_verdict):
         tx.meta.paused, tx.meta.turns, outcome = True, {}, automatic.Outcome.DONE
         paused = Note(kind="pause", pings=tx.pings(News.STANDSTILL, "the log is full"))
-        tx.note(paused, f"⏸️ {LOG_FULL}", _AFTER_A_FULL_LOG)
+        tx.note(paused, told("log.full", most=MAX_ENTRIES), told("hint.after_full_log"))
     await notices.note_preferences(tx)
     notices.owe_requests(tx)
     clocks.call_up(tx, outcome)

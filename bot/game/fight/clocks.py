@@ -6,6 +6,7 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Countdown, Duel, Turn
 from bot.game.fight.transaction import FightTransaction
 from bot.game.times import DAY, HOUR
+from rules.model.events import Event, told
 
 CHALLENGE_LASTS = 3 * DAY
 QUIET_DUEL_LASTS = 14 * DAY
@@ -30,17 +31,17 @@ def restart_lapse(loaded: LoadedFight, duel: Duel) -> None:
     duel.lapse = Countdown(since=loaded.now, due=due)
 
 
-def halt(tx: FightTransaction, *reason: str) -> None:
+def halt(tx: FightTransaction, *reason: Event) -> None:
     """Pause the fight. The card stays, so it is the tracker that says how to go on."""
     tx.meta.paused, tx.meta.turns = True, {}
-    tx.note("pause", "⏸️ The fight is paused", *reason)
+    tx.note("pause", told("life.paused"), *reason)
 
 
 def resume(tx: FightTransaction) -> None:
     """Whoever is up is pinged again, and gets their whole time."""
     tx.meta.paused = False
     tx.meta.note_activity(tx.fight.round)
-    tx.note("resume", "▶️ The fight goes on")
+    tx.note("resume", told("life.resumed"))
 
 
 def note_request(tx: FightTransaction, id_: int) -> None:

@@ -15,7 +15,7 @@ from bot.store.queries.outbox import EDITS, Kind, Owed
 from bot.store.unit import UnitOfWork
 from rules.codec import dump_event
 from rules.engine.dice import DerivedDice
-from rules.model.events import Event, Said
+from rules.model.events import Event
 from rules.text.errors import RuleError
 
 MAX_REQUESTS = 25
@@ -77,10 +77,10 @@ class GameTransaction(LoadedGame[MetaT, OneT]):
         """Return the dice of the next entry."""
         return DerivedDice(self.row.secret, self.row.last_entry + 1, self._next_cause())
 
-    def note(self, what: NoteKind | Logged, *lines: str, announce: bool = True) -> Entry:
-        """Log something that rolls no dice, and that these lines tell in full."""
+    def note(self, what: NoteKind | Logged, *events: Event, announce: bool = True) -> Entry:
+        """Log something that rolls no dice, and that these events tell in full."""
         logged = Note(kind=what) if isinstance(what, str) else what
-        return self.record(logged, [Said(text=line) for line in lines], announce=announce)
+        return self.record(logged, events, announce=announce)
 
     def record(
         self,

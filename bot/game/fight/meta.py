@@ -8,6 +8,7 @@ from bot.game.fight.game_meta import GameMeta, Request
 from bot.game.fight.tally import Tally
 from rules.campaign.changes import Difference
 from rules.model.actions import Act
+from rules.model.events import AnyEvent
 
 Stop = Literal["defeat", "first blood", "half HP"]
 OfferKind = Literal["undo", "pause", "draw"]
@@ -53,6 +54,8 @@ class Queued(BaseModel):
     """Why it was handed back. It is kept until its player acts, so its narration is not lost."""
     refused_at: int = 0
     """If the rules refused it, the last entry at that time. Undoing that queues it again."""
+    undone: bool = False
+    """Whether it was played, and is handed back because the GM undid that."""
     unanswered: bool = False
     """Whether it still lacked consent when it was handed back."""
 
@@ -103,7 +106,7 @@ class Offer(BaseModel):
 class Verdict(BaseModel):
     winner: int | None = None
     """A seat."""
-    how: str
+    how: AnyEvent
     counts: bool = True
 
 

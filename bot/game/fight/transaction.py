@@ -19,7 +19,7 @@ from bot.store.unit import UnitOfWork
 from rules.codec import Parts, dump_fight, images
 from rules.engine.step import step
 from rules.model.actions import Action, Begin
-from rules.model.events import Aside, Event, Said
+from rules.model.events import Aside, Event, told
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError
 
@@ -54,7 +54,7 @@ class FightTransaction(GameTransaction[FightMeta, Combatant], LoadedFight):
         dice = self.dice()
         after, events = step(self.fight, action, dice)
         if isinstance(action, Begin):  # The tracker showed it until now, but a card stays.
-            events.append(Said(text=f"Dice fingerprint: {self.fingerprint}"))
+            events.append(told("dice.fingerprint", fingerprint=self.fingerprint))
         logged = Played(action=action, why=why, pings=pings or {})
         return self.record(
             logged,

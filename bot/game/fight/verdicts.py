@@ -4,9 +4,10 @@ from bot.game.fight.game_meta import CHALLENGER, OPPONENT
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Duel, Verdict
 from bot.store.queries.log import Entry
+from rules.model.events import Event, told
 from rules.model.state import Combatant, Fight
 
-CALLED_OFF = Verdict(how="It was called off", counts=False)
+CALLED_OFF = Verdict(how=told("duel.called_off"), counts=False)
 
 
 def duelist(loaded: LoadedFight, seat: int) -> Combatant | None:
@@ -43,14 +44,14 @@ def judge(loaded: LoadedFight, duel: Duel) -> Verdict | None:
     if not loaded.fight.round:
         return CALLED_OFF if gone or loaded.log_is_full or not loaded.user_in(OPPONENT) else None
     if gone:
-        return _against(gone, f"{duel.entrants[gone[0]].name} forfeits by leaving")
+        return _against(gone, told("duel.left", name=duel.entrants[gone[0]].name))
     pair = {seat: one for seat in (CHALLENGER, OPPONENT) if (one := duelist(loaded, seat))}
     if loaded.fight.decided:
         fallen = [seat for seat, one in pair.items() if not one.standing] or [*pair]
         loser = pair[fallen[0]]
-        return _against(fallen, f"{loser.name} {f'has {loser.out}' if loser.out else 'is down'}")
+        return _against(fallen, told("duel.beaten", name=loser.name, out=loser.out or ""))
     if beaten := [seat for seat, one in pair.items() if _has_reached_the_stop(one, duel)]:
-        return _against(beaten, f"It stops at {duel.stop}")
+        return _against(beaten, told("duel.stopped", stop=duel.stop))
     return _on_a_full_log(duel) if loaded.log_is_full else None
 
 
@@ -58,9 +59,9 @@ def _on_a_full_log(duel: Duel) -> Verdict:
     """It must have a result, or one who is losing could fill the log to be rid of the duel."""
     challenger, opponent = (duel.logged.get(seat, 0) for seat in (CHALLENGER, OPPONENT))
     if challenger == opponent:
-        return Verdict(how="Both have filled the log alike")
+        return Verdict(how=told("duel.both_filled_log"))
     loser = CHALLENGER if challenger > opponent else OPPONENT
-    how = f"{duel.entrants[loser].name} forfeits by filling most of the log"
+    how = told("duel.filled_log", name=duel.entrants[loser].name)
     return Verdict(winner=other(loser), how=how)
 
 
@@ -70,7 +71,7 @@ def _has_reached_the_stop(one: Combatant, duel: Duel) -> bool:
     return duel.stop == "half HP" and one.hp * 2 <= one.sheet.max_hp
 
 
-def _against(losers: list[int], how: str) -> Verdict:
+def _against(losers: list[int], how: Event) -> Verdict:
     if len(losers) > 1:
-        return Verdict(how="Both are beaten at once")
+        return Verdict(how=told("duel.both_beaten"))
     return Verdict(winner=other(losers[0]), how=how)

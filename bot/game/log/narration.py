@@ -14,7 +14,6 @@ from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.store.queries.log import Entry
 from bot.store.unit import UnitOfWork
-from rules.notation import Roll
 from rules.text.errors import RuleError
 from rules.text.names import visible
 
@@ -33,11 +32,6 @@ def clean_narration(typed: str) -> str:
     if len(text) > MAX_NARRATION:
         raise RuleError(f"That is over {MAX_NARRATION:,} characters of narration. Shorten it.")
     return text.strip()
-
-
-def has_words(rolled: Roll) -> bool:
-    """Return whether a roll shows a comment or a label that its roller typed."""
-    return bool(rolled.comment) or any("[" in result.working for result in rolled.results)
 
 
 def without_comment(dice: str) -> str:

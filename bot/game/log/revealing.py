@@ -7,17 +7,17 @@ from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.rights import Right
 from bot.game.log import audit
 from bot.game.log.story import view_whole_entry
+from rules.model.events import Event, told
 from rules.text.errors import RuleError
 
 
-def publish_secret(tx: GameTransaction) -> list[str]:
-    """Mark the game's secret as public, and return the lines that tell it."""
+def publish_secret(tx: GameTransaction) -> list[Event]:
+    """Mark the game's secret as public, and return the events that tell it."""
     tx.meta.revealed = True
     return [
-        f"🔓 The dice of {tx.row.name} can now be checked",
-        f"Secret: {tx.row.secret.hex()}",
-        f"Anyone can use /{tx.row.kind} export with the audit format, and check it with "
-        "fracas verify",
+        told("dice.revealed", name=tx.row.name),
+        told("dice.secret", secret=tx.row.secret.hex()),
+        told("hint.audit", game=tx.row.kind),
     ]
 
 

@@ -7,6 +7,7 @@ from bot.game.fight.game_transaction import GameTransaction
 from bot.game.log.audit import Seal
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
 from bot.store.unit import UnitOfWork
+from rules.model.events import Event, told
 from rules.text.errors import RuleError
 
 BATCH = 200
@@ -16,12 +17,12 @@ def new_secret() -> bytes:
     return secrets.token_bytes(32)
 
 
-async def end(tx: GameTransaction, seal: Seal) -> str:
-    """Mark a game as ended and finish its seal. Return the line that states the seal."""
+async def end(tx: GameTransaction, seal: Seal) -> Event:
+    """Mark a game as ended and finish its seal. Return the event that states the seal."""
     await _catch_up(tx.store, tx.row.id, seal)
     tx.row.ended_at = tx.now
     tx.store.space.waive_quotas()
-    return f"Dice seal of {tx.log_length} entries: {seal}"
+    return told("dice.seal", entries=tx.log_length, seal=str(seal))
 
 
 async def reopen(tx: GameTransaction) -> None:

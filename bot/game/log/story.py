@@ -28,8 +28,7 @@ from bot.store.unit import UnitOfWork
 from bot.views import CardOffer, EntryView
 from rules.codec import load_event
 from rules.model.actions import Act, Add, Assign, Several
-from rules.model.events import Aside, Event, Said
-from rules.text.errors import listed
+from rules.model.events import Aside, Event, told
 from rules.text.stats import format_stats
 from rules.view import PUBLIC, Viewer, view_events
 
@@ -72,6 +71,7 @@ def _view(loaded: LoadedGame, entry: Entry, user_id: int | None, most: int | Non
     pings = {} if entry.undone_by else logged.pings
     has_speaker = entry.narration and not isinstance(logged, PrivateRoll)
     speaker = (entry.speaker or "") if has_speaker else ""
+    fine_print = logged.fine_print if isinstance(logged, Ended) else ()
     view = EntryView(
         fight_id=entry.fight_id,
         number=entry.number,
@@ -89,7 +89,7 @@ def _view(loaded: LoadedGame, entry: Entry, user_id: int | None, most: int | Non
         writer=loaded.user_in(entry.narrator),
         post_link=_link(loaded, entry, entry.message_id),
         link=_link(loaded, entry, entry.message_id or entry.card_id),
-        fine_print=logged.fine_print if isinstance(logged, Ended) else (),
+        fine_print=tuple(line for event in fine_print for line in event.lines()),
         member=loaded.user_in(about),
         pings={user: words for seat, words in pings.items() if (user := loaded.user_in(seat))},
     )
@@ -127,26 +127,26 @@ def _in_a_campaign(loaded: LoadedGame, entry: Entry, view: EntryView, *, is_gm: 
         "roll": check and check.unanswered,
         "secrets": (isinstance(logged, PrivateRoll) or (check and check.secret)) and not is_gm,
     }
-    answers = _answer_lines(check, is_gm=is_gm) if check else ()
+    answers = _answers(check, is_gm=is_gm) if check else ()
     return replace(
         view,
         why="campaign",
-        events=[*view.events, *(Said(text=line) for line in answers)],
+        events=[*view.events, *answers],
         offers=[name for name, offered in offers.items() if offered],
         starts_fight=logged.fight_id if isinstance(logged, FightStarted) else None,
     )
 
 
-def _answer_lines(check: GroupCheck, *, is_gm: bool) -> Iterator[str]:
+def _answers(check: GroupCheck, *, is_gm: bool) -> Iterator[Event]:
     if is_gm and check.secret:
-        yield f"The number is {check.vs}"
+        yield told("party.check_number", vs=check.vs or 0)
     for answer in check.answers.values():
-        yield from answer.lines if is_gm else answer.public
+        yield from answer.events if is_gm else answer.public
     verdicts = [one.success for one in check.answers.values() if one.success is not None]
     if due := check.unanswered:
-        yield f"Waiting for {listed(due, 'and', len(due))}"
+        yield told("party.check_waiting", names=tuple(due))
     elif len(verdicts) > 1:
-        yield f"{sum(verdicts)} of {len(verdicts)} succeed"
+        yield told("party.check_result", successes=sum(verdicts), count=len(verdicts))
 
 
 def _link(loaded: LoadedGame, entry: Entry, message_id: int | None) -> str:

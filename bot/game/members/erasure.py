@@ -15,9 +15,8 @@ from bot.store.maintenance import marks, scrubbing
 from bot.store.maintenance.marks import ErasureNote
 from bot.store.privacy.personal import PersonalData, possible_user_ids
 from bot.store.unit import writing
-from rules.text.errors import listed
+from rules.model.events import told
 
-NO_GM = "The fight has no GM. A moderator can name one with /gm share"
 EVERYWHERE = 0
 
 
@@ -141,9 +140,9 @@ async def _empty_seat(tx: FightTransaction, seat: int) -> None:
     meta, was_gm = tx.meta, tx.user_in(seat) in tx.rights.users(Role.GM)
     played = [one for one in tx.fight.combatants.values() if one.controller == seat]
     tx.empty_seat(seat)
-    news = [f"The GM now plays {listed((one.name for one in played), 'and')}"] if played else []
+    news = [told("seats.gm_plays", names=tuple(one.name for one in played))] if played else []
     if was_gm:
-        news.append("A co-GM steps down" if tx.rights.users(Role.GM) else NO_GM)
+        news.append(told("seats.steps_down" if tx.rights.users(Role.GM) else "hint.no_gm"))
     if news and not (tx.row.ended_at or meta.duel):
         tx.note("erased", *news)
     tx.owe("tracker")

@@ -9,12 +9,8 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of, save_member
 from bot.game.times import is_date, parse_return
 from bot.worker import Worker
+from rules.model.events import told
 from rules.model.state import Combatant
-
-SPENDING = (
-    "What they may spend is set with /orders: heal=50% allows healing items, and spend=yes all "
-    "items and ammunition"
-)
 
 
 async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, dict[int, int]]:
@@ -55,9 +51,9 @@ def _mark_away(tx: FightTransaction, seat: int, until: int | None) -> None:
         tx.meta.away[seat] = until
     if played and until and until != was_until:
         back = f"{datetime.fromtimestamp(until, UTC):%d %b %Y, %H:%M} UTC"
-        lines = [f"{played[0].name}'s player is away", f"Standing orders play until {back}"]
+        lines = [told("pace.away", name=played[0].name), told("pace.away_until", until=back)]
         if any(map(_holds_back, played)):
-            lines.append(SPENDING)
+            lines.append(told("hint.spending"))
         tx.note("away", *lines)
         for one in played:
             if tx.meta.duel and one.id in tx.meta.turns:
@@ -65,7 +61,7 @@ def _mark_away(tx: FightTransaction, seat: int, until: int | None) -> None:
             else:
                 tx.meta.turns.pop(one.id, None)
     elif played and not until and was_until > tx.now:
-        tx.note("away", f"{played[0].name}'s player is back")
+        tx.note("away", told("pace.back", name=played[0].name))
     if tx.meta.duel and tx.fight.round and (until or was_until > tx.now):
         clocks.restart_lapse(tx, tx.meta.duel)
 

@@ -9,6 +9,7 @@ from bot.game.fight.access import edit_fight
 from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from rules.model.actions import SetRules
+from rules.model.events import Event, told
 from rules.model.state import TurnMode
 from rules.text.errors import RuleError
 from rules.text.names import clean_name
@@ -22,12 +23,12 @@ async def configure(
     """Apply the changes that are not None."""
     async with edit_fight(call, needs=Right.RUN) as tx:
         old, new = tx.meta.settings, tx.meta.settings.changed(changes)
-        tx.meta.settings, news = new, []
+        tx.meta.settings, news = new, list[Event]()
         if name.strip() and clean_name(name) != tx.row.name:
             tx.row.name = clean_name(name)
-            news.append(f"The fight is now called {tx.row.name}")
+            news.append(told("life.renamed", name=tx.row.name))
         if new != old:
-            news += ["The pace is set", *new.lines()]
+            news += [told("pace.set"), *new.events()]
         if news:
             tx.note("settings", *news)
         if turns or options.strip():

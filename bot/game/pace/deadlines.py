@@ -9,6 +9,7 @@ from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.transaction import FightTransaction
 from bot.game.pace.lost_time import Outage, give_back
 from rules.model.actions import Skip
+from rules.model.events import told
 
 
 async def wake(call: Call, fight_id: int, outages: Sequence[Outage]) -> None:
@@ -64,7 +65,7 @@ async def _enforce(tx: FightTransaction, late: list[int]) -> None:
             meta.turns[id_].late = True
         tx.owe("late", about=late)
     elif any(meta.missed.get(id_, tx.fight.round) < tx.fight.round for id_ in late):
-        clocks.halt(tx, "Nobody has acted for a whole round")
+        clocks.halt(tx, told("life.nobody_acted"))
         tx.owe("stalled")
     else:
         meta.missed |= dict.fromkeys(late, tx.fight.round)

@@ -14,6 +14,7 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.setup import seating
 from rules.engine.acts.play import check_ahead, needs_turn
 from rules.model.actions import Act, Deed
+from rules.model.events import told
 from rules.model.state import Combatant
 from rules.text.errors import RuleError
 from rules.text.names import fold, plain
@@ -29,7 +30,7 @@ AMENDABLE = {
 
 
 def needed(loaded: LoadedFight, act: Act) -> list[str]:
-    """The parts of an act that are someone else's to decide."""
+    """Return a line on each part of an act that is someone else's to decide."""
     fight, strict, deed = loaded.fight, loaded.rights.policy.strict, act.deed
     if deed and (loaded.meta.settings.improvise == "ask" or (strict and deed.stakes())):
         return ["It is improvised, and nothing is rolled until you answer."]
@@ -47,14 +48,14 @@ def needs_no_turn(loaded: LoadedFight) -> bool:
 
 def ask(tx: FightTransaction, actor: Combatant) -> None:
     """Put a combatant's queued act to whoever decides."""
-    entry = tx.note("request", f"{actor.name} asks to be allowed an action", announce=False)
+    entry = tx.note("request", told("request.action", name=actor.name), announce=False)
     tx.meta.queued[actor.id].asked = entry.number
     clocks.note_request(tx, actor.id)
     tx.owe("request")
 
 
 def asked_at(loaded: LoadedFight, number: int) -> Combatant | None:
-    """The combatant whose act this entry asked about, if that still waits."""
+    """Return the combatant whose act this entry asked about, if that still waits."""
     waiting = (id_ for id_, queued in loaded.meta.queued.items() if queued.asked == number)
     return loaded.fight.combatants.get(next(waiting, 0))
 
@@ -78,20 +79,20 @@ async def answer(call: Call, fight_id: int, number: int, *, allowed: bool) -> Fi
             await seating.admit(tx, request, pings)
         else:
             declined = Note(kind="declined", pings=pings)
-            tx.note(declined, f"The GM declines the request for {request.name}")
+            tx.note(declined, told("request.declined", name=request.name))
     return tx
 
 
 async def amendable(call: Call, fight_id: int, number: int) -> dict[str, str]:
-    """An improvised act that waits, as it would be typed in the form that amends it."""
+    """Return a waiting improvised act as it would be typed in the form that amends it."""
     loaded = await review(call, fight_id, number)
     loaded.rights.require(call, Right.RUN)
     _, deed = _asked_deed(loaded, number)
     return {
-        "roll": deed.roll + f" vs {deed.vs}" * (deed.vs is not None),
+        "roll": deed.roll if deed.vs is None else f"{deed.roll} vs {deed.vs}",
         "damage": deed.damage,
         "heal": deed.heal,
-        "effect": deed.effect + f" turns={deed.turns}" * (deed.turns is not None),
+        "effect": deed.effect if deed.turns is None else f"{deed.effect} turns={deed.turns}",
         "cost": "no" if deed.free else "yes",
     }
 
@@ -125,14 +126,17 @@ def _asked_deed(loaded: LoadedFight, number: int) -> tuple[Combatant, Deed]:
 
 def _allow(tx: FightTransaction, actor: Combatant, how: Why = "allowed") -> None:
     queued, decider = tx.meta.queued[actor.id], tx.rights.policy.decider
-    queued.asked = 0
+    queued.asked, amended = 0, how == "amended"
     pings = tx.pings(News.ANSWER, f"{decider} has {how} your action", queued.seat)
     if not (actor.id in tx.meta.turns or (tx.up and needs_no_turn(tx))):
-        tx.note(Note(kind="allowed", pings=pings), f"{actor.name}'s queued action is {how}")
+        tx.note(
+            Note(kind="allowed", pings=pings),
+            told("request.action_allowed", name=actor.name, amended=amended),
+        )
         return
     automatic.play_queued(tx, actor, how, pings)
     if actor.id in tx.meta.queued:  # The fight has changed since it was asked.
-        tx.note("allowed", f"{actor.name}'s action is {how}, but it is no longer possible")
+        tx.note("allowed", told("request.action_too_late", name=actor.name, amended=amended))
     _prompt_again(tx, actor)
 
 
@@ -140,12 +144,12 @@ def _decline(tx: FightTransaction, actor: Combatant) -> None:
     queued, decider = tx.meta.queued[actor.id], tx.rights.policy.decider
     queued.asked, queued.refusal = 0, "It was not allowed."
     pings = tx.pings(News.ANSWER, f"{decider} has declined your action", queued.seat)
-    tx.note(Note(kind="declined", pings=pings), f"{actor.name}'s action is declined")
+    tx.note(Note(kind="declined", pings=pings), told("request.action_declined", name=actor.name))
     _prompt_again(tx, actor)
 
 
 def _prompt_again(tx: FightTransaction, actor: Combatant) -> None:
-    """For whatever is left of its turn."""
+    """Call a combatant up again, for whatever is left of its turn."""
     clocks.note_request(tx, actor.id)
     tx.renewed.add(actor.id)
 

@@ -1,6 +1,5 @@
 """Free dice, and the rolls that a member has saved."""
 
-from functools import partial
 from random import SystemRandom
 
 from bot.entries import Note, PrivateRoll
@@ -10,14 +9,14 @@ from bot.game.campaigns.transaction import CampaignTransaction, between_fights, 
 from bot.game.fight.access import edit_fight, plays_here, read_fight
 from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.rights import News, Right
-from bot.game.log.narration import MAX_NARRATION, has_words
+from bot.game.log.narration import MAX_NARRATION
 from bot.game.play import checks
 from bot.game.preferences import member_of, save_member
 from rules import notation
 from rules.engine.amounts import filled_in
 from rules.engine.dice import RandomDice
 from rules.engine.supplies import numbers_of
-from rules.model.events import Quoted, Said
+from rules.model.events import Quoted, told
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
 
@@ -31,7 +30,7 @@ async def saved(call: Call) -> dict[str, str]:
 
 
 async def with_stats(call: Call, typed: str, actor: str, *, public: bool) -> str:
-    """Each `{stat}` from the caller's sheet: in the fight here, in the campaign, or their own."""
+    """Fill in each `{stat}` from the caller's sheet in the fight, the campaign or their library."""
     if "{" not in typed:
         return typed
     if await plays_here(call):
@@ -62,11 +61,14 @@ async def roll_in_public(call: Call, typed: str, actor: str) -> notation.Roll:
         rolled = notation.roll(typed, dice, names)
         if rolled.comment:
             await permissions.count_against_slowmode(tx.store, call)
-        told = f"🎲 {_roller(tx, actor)} rolls: {_totals(rolled)}"[:MAX_ROLL_LINE]
+        roller, totals = _roller(tx, actor), _totals(rolled)[:MAX_ROLL_LINE]
         working = " · ".join(f"{one.working} = {one.total}" for one in rolled.results)
-        line = partial(Quoted, author=call.user_id) if has_words(rolled) else Said
+        author = call.user_id if rolled.has_words else None
         typed_parts = filter(None, (rolled.comment, working))
-        events = [Said(text=told), *(line(text=one[:MAX_ROLL_LINE]) for one in typed_parts)]
+        events = [
+            told("dice.rolls", roller=roller, totals=totals),
+            *(Quoted(text=one[:MAX_ROLL_LINE], author=author) for one in typed_parts),
+        ]
         tx.record(Note(kind="free_roll"), events, dice=dice.rolled, announce=False)
     return rolled
 
@@ -85,7 +87,7 @@ async def roll_for_gm(
         working = (f"{result.total} ← {result.working}" for result in rolled.results)
         tx.record(
             PrivateRoll(member=tx.seat(call.user_id), pings=tx.pings(News.PRIVATE_ROLL, news)),
-            [Said(text="🎲 A roll for the GM's eyes")],
+            [told("dice.for_gm")],
             dice=dice.rolled,
             narration="\n".join((f"{label}: {_totals(rolled)}", *working))[:MAX_NARRATION],
         )
@@ -102,7 +104,7 @@ def _totals(rolled: notation.Roll) -> str:
 
 
 async def save(call: Call, typed_name: str, dice: str) -> tuple[str, str]:
-    """Returns the name, and any other dice that it stood for until now."""
+    """Save a named roll. Return its name, and any other dice that it stood for until now."""
     notation.check_name(typed_name)
     name = fold(typed_name)
     async with call.write() as store:

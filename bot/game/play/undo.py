@@ -22,7 +22,7 @@ from bot.views import UndoProposal
 from rules.codec import Parts, load_fight, restore
 from rules.engine.consent import without_old_consent
 from rules.model.actions import Act
-from rules.model.events import Aside, Event, Quoted, Said
+from rules.model.events import Aside, Event, Quoted
 from rules.text.errors import RuleError
 
 MAX_UNDO = 100
@@ -35,7 +35,7 @@ UNDONE = "It was undone."
 
 
 async def propose(call: Call, to: int | None, fight_id: int | None = None) -> UndoProposal:
-    """What an undo would take back, newest first: the last entry, or all from number `to` on."""
+    """Return what an undo would take back: the last entry, or all from number `to` on."""
     loaded = await read_fight(call, fight_id, needs=Right.RUN)
     entries, _ = await _undoable(call, loaded, to)
     return UndoProposal(
@@ -47,7 +47,7 @@ async def propose(call: Call, to: int | None, fight_id: int | None = None) -> Un
 
 
 async def others_acted(call: Call, proposal: UndoProposal) -> bool:
-    """Whether an undo would take back more than its first entry and what followed by itself."""
+    """Return whether an undo would take back more than one act and what followed by itself."""
     loaded = await read_fight(call, proposal.fight_id)
     later = (await _undoable(call, loaded, proposal.first))[0][:-1]
     whys = (e.action.why if isinstance(e.action, Automatic | Played) else "" for e in later)
@@ -74,7 +74,7 @@ async def take_back(tx: FightTransaction, to: int) -> None:
 async def _lines(call: Call, loaded: LoadedFight, undone: list[Entry]) -> list[Event]:
     lines = []
     for count, entry in enumerate(reversed(undone), 1):
-        lines.append(_line(call, loaded, "↩️ Undone", entry))
+        lines.append(_line(call, loaded, "log.undone", entry))
         if count % (5 * _BATCH) == 0:
             await asyncio.sleep(_PAUSE)
     return lines
@@ -103,9 +103,10 @@ async def redo(call: Call) -> FightTransaction:
         for start in range(0, len(numbers), _BATCH):
             entries = await store.log.numbered(loaded.row.id, numbers[start : start + _BATCH])
             for entry in in_order(entries.values()):
-                lines.append(_line(call, loaded, "↪️ Restored", entry))
+                lines.append(_line(call, loaded, "log.restored", entry))
                 causes.add(entry.cause)
-            await asyncio.sleep(_PAUSE * (len(entries) == _BATCH))
+            if len(entries) == _BATCH:
+                await asyncio.sleep(_PAUSE)
     async with edit_fight(call, loaded.row.id, needs=Right.RUN) as tx:
         _require_unchanged(tx, loaded.latest, "redo")
         tx.meta.redo.pop()
@@ -113,14 +114,14 @@ async def redo(call: Call) -> FightTransaction:
         _rewind(tx, logged, lines, undoing.before)
         await tx.store.log.mark_undone(tx.row.id, numbers, None)
         for id_, queued in list(tx.meta.queued.items()):
-            if queued.refusal == UNDONE and queued.key in causes:
+            if queued.undone and queued.key in causes:
                 del tx.meta.queued[id_]
         _refuse_again(tx)
     return tx
 
 
 async def _undoable(call: Call, loaded: LoadedFight, to: int | None) -> tuple[list[Entry], Parts]:
-    """The entries, newest first and without their images, and the one image that undoes them."""
+    """Return the entries to undo, newest first, and the one image that undoes them all."""
     entries: list[Entry] = []
     image: dict[str, object] = {}
     while len(entries) <= (MAX_UNDO if to else 0):
@@ -133,7 +134,8 @@ async def _undoable(call: Call, loaded: LoadedFight, to: int | None) -> tuple[li
             with checking("image"):
                 image |= entry.before
             entries.append(replace(entry, before={}, after={}))
-        await asyncio.sleep(_PAUSE * (len(batch) == _BATCH))
+        if len(batch) == _BATCH:
+            await asyncio.sleep(_PAUSE)
     if not entries:
         since = f" from {numbering.label(to)} on" if to else ""
         raise RuleError(f"There is nothing to undo{since}. /fight log shows the entries.")
@@ -152,26 +154,30 @@ def _first_public(number: int) -> int:
     return number if numbering.is_public(number) else numbering.preceding(number) + 1
 
 
-def _line(call: Call, loaded: LoadedFight, what: str, entry: Entry) -> Event:
-    author = headline_author(entry)
-    if is_gm_only(entry):
-        return Aside(text=f"{what}: {headline(loaded, entry, call.user_id)}", author=author)
-    line = f"{what}: {headline(loaded, entry)}"
-    return Quoted(text=line, author=author) if author else Said(text=line)
+def _line(call: Call, loaded: LoadedFight, key: str, entry: Entry) -> Event:
+    """Return the event that quotes the headline of an entry which is undone or restored."""
+    reader = call.user_id if is_gm_only(entry) else None
+    line = Quoted(key=key, text=headline(loaded, entry, reader), author=headline_author(entry))
+    return Aside(event=line) if reader else line
 
 
 def _hand_back(tx: FightTransaction, entry: Entry) -> None:
-    """A player who queued an action was not there to see it undone."""
+    """Hand an undone action back to whoever queued it, as they were not there to see that."""
     match entry.action, entry.seat:
         case Played(action=Act() as act, why="queued" | "allowed" | "amended"), int(seat):
             queued = Queued(
-                act=act, seat=seat, narration=entry.narration, key=entry.cause, refusal=UNDONE
+                act=act,
+                seat=seat,
+                narration=entry.narration,
+                key=entry.cause,
+                refusal=UNDONE,
+                undone=True,
             )
             tx.meta.queued.setdefault(act.actor, queued)
 
 
 def _queue_again(tx: FightTransaction, since: int) -> None:
-    """What was handed back for something that is now undone waits as it did before."""
+    """Queue again each action that was handed back because of something that is now undone."""
     for id_, queued in list(tx.meta.queued.items()):
         if queued.refused_at >= since and (one := tx.fight.combatants.get(id_)):
             queued.refusal, queued.refused_at = "", 0
@@ -180,7 +186,7 @@ def _queue_again(tx: FightTransaction, since: int) -> None:
 
 
 def _refuse_again(tx: FightTransaction) -> None:
-    """A redo brings back the reasons too, or the act would be played a round late."""
+    """Hand back the queued actions that a redo has made illegal again, lest they play late."""
     for one in tx.up:
         if (queued := tx.meta.queued.get(one.id)) and queued.ready:
             try:

@@ -10,6 +10,7 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.participants import Identity
 from bot.game.fight.transaction import FightTransaction
 from bot.store.unit import UnitOfWork
+from rules.model.events import told
 from rules.text.errors import RuleError
 from rules.text.stats import Stats
 
@@ -26,7 +27,9 @@ async def enter_story(
     """Note a new fight in its campaign's story, and return each player and character to seat."""
     campaign = await campaign_of_fight(tx)
     campaign.meta.fights += 1
-    campaign.note(FightStarted(fight_id=tx.row.id), f"⚔️ {tx.row.name}", announce=False)
+    campaign.note(
+        FightStarted(fight_id=tx.row.id), told("life.started", name=tx.row.name), announce=False
+    )
     await campaign.save()
     absent = campaign.several(without) if without.strip() else []
     going = [one for one in campaign.cast if one not in absent and not campaign.is_dead(one)]

@@ -26,7 +26,8 @@ from rules.campaign.character import (
     with_stat,
     within_limits,
 )
-from rules.text.errors import RuleError, listed
+from rules.model.events import Event, told
+from rules.text.errors import RuleError
 from rules.text.names import fold
 
 
@@ -63,12 +64,12 @@ class Home(ABC):
     async def save(self, states: dict[int, CharacterState]) -> None: ...
 
     @abstractmethod
-    def line(self, id_: int, stint: Stint, after: CharacterState) -> str:
-        """Word what is kept for one character. Return "" if there is nothing to tell."""
+    def line(self, id_: int, stint: Stint, after: CharacterState) -> Event | None:
+        """Return the event that tells what is kept for one character, if anything is."""
 
     @abstractmethod
-    def report(self, lines: list[str], strangers: Sequence[Stint]) -> list[str]:
-        """Return the lines of the end's card. `strangers` are those that `find` did not find."""
+    def report(self, lines: list[Event], strangers: Sequence[Stint]) -> list[Event]:
+        """Return the events of the end's card. `strangers` are those that `find` did not find."""
 
     def after(self, state: CharacterState, stints: Sequence[Stint]) -> CharacterState:
         state = within_limits(self.system, state)
@@ -77,16 +78,16 @@ class Home(ABC):
         return state
 
 
-async def carry_over(tx: FightTransaction) -> tuple[list[Carried], list[str]]:
-    """Add each character's change to how it now stands. Return what was kept, and its wording."""
+async def carry_over(tx: FightTransaction) -> tuple[list[Carried], list[Event]]:
+    """Add each character's change to how it now stands. Return what was kept, and its events."""
     home = await _home_of(tx)
     found, strangers = await _by_character(home, create=True)
-    states, carried, lines = {}, [], []
+    states, carried, lines = {}, [], list[Event]()
     for id_, stints in found.items():
         try:
             after = home.after(home.states[id_], stints)
         except RuleError as error:
-            lines.append(f"{stints[-1].end.name}: nothing is kept. {error}")
+            lines.append(told("carry.refused", name=stints[-1].end.name, reason=str(error)))
             continue
         if line := home.line(id_, stints[-1], after):
             lines.append(line)
@@ -97,15 +98,15 @@ async def carry_over(tx: FightTransaction) -> tuple[list[Carried], list[str]]:
     return carried, home.report(lines, strangers)
 
 
-async def take_back(tx: FightTransaction, carried: Sequence[Carried]) -> list[str]:
-    """Reverse what an end carried over, and return the lines that say so.
+async def take_back(tx: FightTransaction, carried: Sequence[Carried]) -> list[Event]:
+    """Reverse what an end carried over, and return the events that say so.
 
     A character stays as it is if ending the fight again would not bring it back to how it now
     stands, as after a rest. The next end then carries only what happens to it from now on.
     """
     home = await _home_of(tx)
     found, _ = await _by_character(home, create=False)
-    states, lines = {}, []
+    states, lines = {}, list[Event]()
     for id_, stints in found.items():
         now, is_reversible = home.states[id_], False
         with suppress(RuleError):
@@ -115,14 +116,14 @@ async def take_back(tx: FightTransaction, carried: Sequence[Carried]) -> list[st
                     before = taken_back(home.system, before, one.change)
             is_reversible = _is_the_same(home, home.after(before, stints), now)
         if not is_reversible:
-            lines.append(f"{stints[-1].end.name} has rested or spent since, and stays as they are")
+            lines.append(told("carry.stays", name=stints[-1].end.name))
             for stint in stints:
                 final = _final(tx, stint.entered, stint.end)
                 tx.meta.carried[stint.combatant_id] = difference(home.system, stint.entered, final)
         elif before is not now:
             states[id_] = before
     await home.save(states)
-    return ["What it carried over to sheets is taken back", *lines] if states else lines
+    return [told("carry.taken_back"), *lines] if states else lines
 
 
 def coming_back(tx: FightTransaction, identity: Identity, state: CharacterState) -> CharacterState:
@@ -207,16 +208,16 @@ class _Party(Home):
                 self._campaign.put(one)
         await self._campaign.save()
 
-    def line(self, id_: int, stint: Stint, after: CharacterState) -> str:
+    def line(self, id_: int, stint: Stint, after: CharacterState) -> Event | None:
         one, words = self._campaign.character(id_), describe(self.system, self.states[id_], after)
-        return f"{one.name}: {words}" if one and words else ""
+        return told("party.changed", name=one.name, change=words) if one and words else None
 
-    def report(self, lines: list[str], strangers: Sequence[Stint]) -> list[str]:
-        heading = (
-            f"Carried over to {self._campaign.row.name}:" if lines else "Nothing to carry over"
-        )
-        guests = listed(dict.fromkeys(one.end.name for one in strangers), "and")
-        return [heading, *lines, f"Not in the party: {guests}"] if guests else [heading, *lines]
+    def report(self, lines: list[Event], strangers: Sequence[Stint]) -> list[Event]:
+        kept = told("carry.to_campaign", campaign=self._campaign.row.name)
+        events: list[Event] = [kept, *lines] if lines else [told("carry.nothing")]
+        if guests := tuple(dict.fromkeys(one.end.name for one in strangers)):
+            events.append(told("carry.guests", names=guests))
+        return events
 
 
 class _Library(Home):
@@ -251,22 +252,23 @@ class _Library(Home):
             }
         )
 
-    def line(self, id_: int, stint: Stint, after: CharacterState) -> str:
+    def line(self, id_: int, stint: Stint, after: CharacterState) -> Event | None:
         before = within_limits(self.system, self.states[id_])
         old, new = (sheet_of(self.system, one.stats) for one in (before, after))
-        change = new.wounds - old.wounds
-        words = f"{abs(change)} {'damage' if change >= 0 else 'healed'}, so starts its next fight "
-        words += f"at {new.max_hp - new.wounds}/{new.max_hp} HP"
-        words = "dead" if new.dead else "its wounds are kept" if stint.end.hidden else words
-        where = f", on its player's sheet {self._records[id_].name}"
-        return f"{stint.end.name}: {words}{'' if stint.identity.sheet_id else where}"
+        name, sheet = stint.end.name, "" if stint.identity.sheet_id else self._records[id_].name
+        if new.dead or stint.end.hidden:
+            return told("carry.dead" if new.dead else "carry.secret_wounds", name=name, sheet=sheet)
+        return told(
+            "carry.wounds", name=name, sheet=sheet, amount=abs(new.wounds - old.wounds),
+            healed=new.wounds < old.wounds, hp=new.max_hp - new.wounds, max_hp=new.max_hp,
+        )  # fmt: skip
 
-    def report(self, lines: list[str], strangers: Sequence[Stint]) -> list[str]:
+    def report(self, lines: list[Event], strangers: Sequence[Stint]) -> list[Event]:
         for one in strangers:
             if _harm(one.change):
-                why = self._refusals.get(one.combatant_id, "Its sheet is gone, or is damaged.")
-                lines = [*lines, f"{one.end.name}: nothing is kept. {why}"]
-        return ["Carried over to sheets:", *lines] if lines else ["No damage to carry over"]
+                why = self._refusals.get(one.combatant_id, "")
+                lines = [*lines, told("carry.refused", name=one.end.name, reason=why)]
+        return [told("carry.to_sheets"), *lines] if lines else [told("carry.no_damage")]
 
     async def _sheet_ids(self, stints: Sequence[Stint]) -> list[int | None]:
         """The write lock is held meanwhile, so all sheets are looked up in one query."""

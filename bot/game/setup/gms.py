@@ -7,6 +7,7 @@ from bot.game.fight.access import edit_fight
 from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
+from rules.model.events import told
 from rules.text.errors import RuleError
 
 MAX_GMS_OF_A_CAMPAIGN = 10
@@ -43,10 +44,10 @@ def _change_gms(tx: GameTransaction, user_id: int, role: str) -> None:
         if len(gms) == 1:
             raise RuleError(f"A {game} needs a GM. Hand it over to someone first.")
         tx.rights.dismiss(seat)
-        news = "A co-GM steps down" if user_id == tx.call.user_id else "A co-GM is removed"
+        news = told("seats.steps_down" if user_id == tx.call.user_id else "seats.removed")
     elif gms == (user_id,) or (role == "co-gm" and user_id in gms):
         raise RuleError(f"That member is a GM of this {game} already.")
     else:
         tx.rights.appoint(seat, alone=role == "hand-over")
-        news = f"The {game} has a new {'co-GM' if gms and role == 'co-gm' else 'GM'}"
+        news = told("seats.new_co_gm" if gms and role == "co-gm" else "seats.new_gm", game=game)
     tx.note(Shared(member=seat), news)

@@ -23,6 +23,7 @@ from bot.store.queries.fights import FightRow
 from bot.store.queries.states import State
 from bot.store.unit import UnitOfWork
 from rules.codec import dump_fight
+from rules.model.events import Event, told
 from rules.model.state import Fight, TurnMode
 from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name
@@ -101,14 +102,14 @@ async def start(
                 party = await campaign_fights.enter_story(tx, without, seats_party=not aside)
                 await seating.seat_party(tx, party)
                 if aside:
-                    way_in = "Those of the party who are in it can /join"
-                    tx.note(
-                        "start", "A private thread seats nobody by itself", way_in, announce=False
-                    )
+                    way_in = told("hint.join_in_private")
+                    tx.note("start", told("life.private_thread"), way_in, announce=False)
                     tx.owe("card")
             elif here:
-                why = f"Only its GM's {here.system.title} fights are, so nothing carries over to it"
-                tx.note("start", f"This fight is no part of {here.row.name}", why, announce=False)
+                why = told("life.why_no_part", system=here.system.title)
+                tx.note(
+                    "start", told("life.no_part_of", campaign=here.row.name), why, announce=False
+                )
                 tx.owe("card")
             if saved:
                 deploy(tx, saved)
@@ -167,9 +168,9 @@ async def create(
     tx = await FightTransaction.create(row, call, store)
     tx.note(
         "start",
-        f"⚔️ {row.name}",
-        f"{fight.system.title} rules, {fight.turns} turns",
-        f"Dice fingerprint: {tx.fingerprint}",
+        told("life.started", name=row.name),
+        told("life.rules", system=fight.system.title, turns=fight.turns),
+        told("dice.fingerprint", fingerprint=tx.fingerprint),
     )
     return tx
 
@@ -199,11 +200,11 @@ async def end(
     async with edit_fight(call, ending, needs=Right.RUN, even_if_full=True) as tx:
         if fight_id and not tx.fight.decided:
             raise RuleError("The fight is no longer decided. To end it anyway, use /gm end.")
-        carried, lines = None, list[str]()
+        carried, lines = None, list[Event]()
         if tx.meta.settings.carry_over if carrying is None else carrying:
             carried, lines = await carry_over.carry_over(tx)
         winners = tx.fight.standing_sides() if tx.fight.decided else ()
-        won = [f"{side} won in round {tx.fight.round}" for side in winners]
+        won = [told("life.won", side=side, round=tx.fight.round) for side in winners]
         await close(tx, seal, [*won, *lines], carried)
     return tx
 
@@ -231,7 +232,7 @@ async def reopen(call: Call, fight_id: int | None = None) -> FightTransaction:
             # Or a plain end would now drop what this one carried.
             tx.meta.settings = tx.meta.settings.model_copy(update={"carry_over": True})
         tx.automatic_turns_off = True
-        tx.note("reopen", f"⚔️ {row.name} is open again", *taken_back)
+        tx.note("reopen", told("life.reopened", name=row.name), *taken_back)
         if ending:
             await store.log.mark_undone(row.id, [ending.number], row.last_entry)
             tx.owe("recard", ending.number)
@@ -252,11 +253,11 @@ async def abandon(call: Call, channel_id: int) -> None:
                 await damage.close(store, row, call.now)
             elif row and not row.ended_at:
                 tx = FightTransaction(row, call, store)
-                carried, lines = None, list[str]()
+                carried, lines = None, list[Event]()
                 if row.campaign_id and tx.meta.settings.carry_over:
                     with suppress(RuleError):  # The fight has to end, whatever became of that.
                         carried, lines = await carry_over.carry_over(tx)
-                await close(tx, seal, ["Its channel was deleted", *lines], carried=carried)
+                await close(tx, seal, [told("life.channel_deleted"), *lines], carried=carried)
                 await finish_edit(tx)
                 await store.outbox.forget(row.id)
 
@@ -264,15 +265,15 @@ async def abandon(call: Call, channel_id: int) -> None:
 async def close(
     tx: FightTransaction,
     seal: audit.Seal,
-    remarks: list[str],
+    remarks: Sequence[Event],
     carried: Sequence[Carried] | None = None,
-    fine_print: Sequence[str] = (),
+    fine_print: Sequence[Event] = (),
 ) -> None:
     """End a fight and seal its dice. What is queued or asked for stays, in case it is reopened.
 
     A duel's card leads with its remarks, which are the result, and leaves the seal to Details.
     """
-    over, sealed = f"🏁 {tx.row.name} is over", await sealing.end(tx, seal)
+    over, sealed = told("life.over", name=tx.row.name), await sealing.end(tx, seal)
     lines = [*remarks, over] if tx.meta.duel else [over, *remarks, sealed]
     tx.note(
         Ended(

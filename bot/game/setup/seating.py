@@ -19,6 +19,7 @@ from bot.views import JoinMenu
 from rules.campaign.character import WOUNDS, CharacterState, sheet_of, with_stat
 from rules.engine.roster import read_sheet
 from rules.model.actions import Action, Add, Afflict, Change, Remove
+from rules.model.events import told
 from rules.model.state import PLAYERS, Combatant
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up
@@ -248,8 +249,8 @@ async def _submit(tx: FightTransaction, request: JoinRequest) -> None:
             f"The GM has been asked about {request.name} already. They see it in /status."
         )
     meta.requests = {n: old for n, old in meta.requests.items() if old.seat != request.seat}
-    asks = "asks for a change" if request.replaces else "asks to join"
-    tx.keep_request(tx.note("request", f"{request.name} {asks}", announce=False), request)
+    asks = told("request.change" if request.replaces else "request.join", name=request.name)
+    tx.keep_request(tx.note("request", asks, announce=False), request)
 
 
 def _change(tx: FightTransaction, one: Combatant, request: JoinRequest) -> Change:

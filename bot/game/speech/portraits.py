@@ -13,7 +13,7 @@ from bot.game.fight.trial import tried
 from bot.game.library import collection
 from rules.campaign.rewards import edited
 from rules.model.actions import Change
-from rules.model.events import Aside, Said
+from rules.model.events import Aside, told
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
 from rules.text.names import look_up
@@ -92,9 +92,9 @@ async def _give_in_fight(call: Call, to: Subject, edits: dict[str, str]) -> None
     async with edit_fight(call, to.fight_id, needs=Right.JOIN) as tx:
         one = tx.fight.anyone(to.combatant_id)
         tx.rights.require(call, Right.PLAY, one.controller, one.name)
-        change, news = Change(one.id, edits=edits), f"{one.name} has a new portrait"
+        change, news = Change(one.id, edits=edits), told("log.portrait", name=one.name)
         after = tried(tx.fight, change)
-        event = Aside(text=news) if one.in_reserve else Said(text=news)
+        event = Aside(event=news) if one.in_reserve else news
         tx.record(Played(action=change), [event], after, announce=False)
         if not one.in_reserve:
             tx.owe("tracker")  # Its map shows portraits.

@@ -18,7 +18,7 @@ from bot.game.speech.removing import GONE
 from bot.store.queries.outbox import Owed
 from bot.store.queries.speeches import Speech
 from bot.store.unit import UnitOfWork
-from rules.model.events import Said
+from rules.model.events import Event, told
 from rules.text.errors import RuleError
 from rules.text.names import clean_name, fold, whole_name
 
@@ -123,9 +123,9 @@ async def is_gone(call: Call, speech_id: int) -> bool:
         return not await store.speeches.get(call.guild_id, speech_id)
 
 
-def writes(name: str) -> list[Said]:
+def writes(name: str) -> list[Event]:
     """Return the events that stand for a post in the log."""
-    return [Said(text=f"{name} writes")]
+    return [told("log.writes", name=name)]
 
 
 def _speaker(game: LoadedFight | LoadedCampaign, call: Call, typed: str) -> Speaker:

@@ -1,6 +1,5 @@
 """A duel's challenge, and an offer made in one."""
 
-from bot.game.duels.offers import WISHES
 from bot.game.fight.game_meta import CHALLENGER, OPPONENT
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Duel
@@ -10,6 +9,7 @@ from bot.game.times import spell
 from bot.views import ChallengeView, RequestView
 from rules.text.stats import format_stats
 from rules.view import PUBLIC, view_fight, view_sheet
+from rules.wording import phrase
 
 
 def view_challenge(loaded: LoadedFight) -> ChallengeView | None:
@@ -46,6 +46,7 @@ def view_offer(loaded: LoadedFight, number: int) -> RequestView | None:
     if not duel or duel.verdict or (seat := duel.offered_at(number)) is None:
         return None
     offer, asker = duel.offers[seat], loaded.user_in(seat)
+    wish = phrase(f"duel.wish_{offer.what}")
     details = {
         "undo": f"It takes back {offer.about}. The dice are then rolled anew.",
         "pause": "Turns and deadlines stop until either of you resumes.",
@@ -56,8 +57,8 @@ def view_offer(loaded: LoadedFight, number: int) -> RequestView | None:
         number=number,
         users=loaded.rights.told(News.REQUEST, seat),
         asker=asker or 0,
-        wish=f"for {WISHES[offer.what]}",
-        title=WISHES[offer.what].capitalize(),
+        wish=f"for {wish}",
+        title=wish.capitalize(),
         details=[details[offer.what]],
         amendable=False,
         answered_by="offer",

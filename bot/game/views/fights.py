@@ -41,7 +41,7 @@ def summary(loaded: LoadedFight, user_id: int | None = None) -> FightSummary:
         usual_sides=(PLAYERS, ENEMIES),
         away={one.id: until for one in seen if (until := loaded.away_until(one))},
         due=loaded.due(loaded.up),
-        deadline=describe_deadline(meta.settings)
+        deadline=describe_deadline(meta.settings).lines()[0]
         if meta.settings.deadline and not meta.duel
         else "",
         your_turn=bool(user_id and loaded.waiting_on(user_id)),

@@ -24,7 +24,6 @@ from rules.text.errors import quoted
 from rules.text.names import visible
 
 ROWS_NAMED = 20
-_BEGUN_ANEW = "it was begun anew"
 _DOCUMENTS: dict[str, Callable[[Any], object]] = {
     "records": Record.model_validate,
     "members": Member.model_validate,
@@ -64,7 +63,7 @@ def _fault(table: Table, row: Row[*tuple[Any, ...]]) -> str:
                 if table is schema.notes and values["key"].startswith("presence:"):
                     PresenceNote.model_validate(values["body"])
                 if KEPT in values["body"]:
-                    return f"{_BEGUN_ANEW}, with its old text under “{KEPT}”"
+                    return f"it was begun anew, with its old text under “{KEPT}”"
     except DamagedRowError as error:
         return error.fault
     return ""
@@ -79,7 +78,8 @@ def _finding(table: Table, values: dict[str, Any], fault: str) -> Finding:
         ending = "/gm end it" if values["kind"] == "fight" else "/campaign start another"
         mend = f"Its GM can {ending} in {link}. To play on, mend the row or restore a backup."
         return Finding("FAIL", "Rows", f"{where} {mend}")
-    if table is schema.servers and not fault.startswith(_BEGUN_ANEW):
+    begun_anew = isinstance(body := values.get("body"), dict) and KEPT in body
+    if table is schema.servers and not begun_anew:
         mend = "Only moderators can start fights there until one uses /server settings gm_role."
         return Finding("note", "Rows", f"{where} {mend}")
     return Finding("note", "Rows", f"{where} It is kept, and the bot does without it.")

@@ -111,17 +111,17 @@ def details(shown: EntryView, page: int) -> Post:
     return post
 
 
-def blocks(shown: EntryView, working: int | None = None) -> list[str]:
+def blocks(shown: EntryView, working: int | None = None, *, drawing: bool = True) -> list[str]:
     """Write an entry as markdown, with at most `working` lines of each event's arithmetic."""
     gap = "" if shown.undone_by or working == 0 else "\n"
     lines = [
-        f"{gap * bool(place)}{text.bold(line)}" if headline else text.escape(line)
+        f"{gap if place else ''}{text.bold(line)}" if headline else text.escape(line)
         for place, (line, headline) in enumerate(shown.marked(working))
     ]
     if shown.undone_by:
         heading = "**Taken back**" if shown.why == "campaign" else "**Void**"
         return [heading, *(f"~~{line}~~" for line in lines)]
-    return [*lines, text.drawing(rows)] if (rows := shown.drawing()) else lines
+    return [*lines, text.drawing(rows)] if drawing and (rows := shown.drawing()) else lines
 
 
 def _address(shown: EntryView) -> tuple[str, list[int]]:

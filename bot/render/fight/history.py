@@ -29,7 +29,7 @@ def log_page(page: LogPage) -> Post:
         lines[0] += f" · [post]({shown.post_link})" if shown.post_link else ""
         if shown.kind == "story" and shown.member:
             lines[0] += f" · claimed by {text.mention(shown.member)}"
-        lines += (line for line in cards.blocks(shown, 0) if not line.startswith("```"))
+        lines += cards.blocks(shown, 0, drawing=False)
         if shown.narration:
             lines.insert(
                 2, f"> {text.shorten(text.escape(' '.join(shown.narration.split())), 120)}"

@@ -16,7 +16,7 @@ from bot.store.formats import FORMAT, Values, checking, upgraded
 from bot.store.queries.events import AllEvents, first_events
 from bot.store.schema import entries, fights, more_events
 from rules.codec import dump_event
-from rules.model.events import Said
+from rules.model.events import told
 
 Dice = list[tuple[int, int]]
 
@@ -243,7 +243,7 @@ def stand_in(entry: Entry) -> Entry:
 
     It has no narration, since that may be a private roll's result.
     """
-    events = [dump_event(Said(text="This entry is damaged, and is kept for the bot's host"))]
+    events = [dump_event(told("log.damaged"))]
     return replace(entry, action=Note(kind="damaged"), events=events, narration="", undoable=False)
 
 

@@ -7,9 +7,10 @@ from rules.engine.effects import BURNING, STUNNED
 from rules.engine.growth import Growth
 from rules.engine.system import System
 from rules.model.actions import Act
+from rules.model.sheets import Gear
 from rules.systems.delta import ranges, shields
 from rules.systems.delta.attack import TYPICAL, Attack
-from rules.systems.delta.gear import ARMOR_SETS, CATALOG
+from rules.systems.delta.gear import ARMOR_SETS, CATALOG, Armor
 from rules.systems.delta.sheet import (
     Board,
     Circumstances,
@@ -113,7 +114,7 @@ class Delta(System[DeltaFight, Fighter, Sheet, Options]):
             *(["has moved"] if one.moved and not fight.map else []),
         ]
 
-    def describe_sheet(self, sheet: Sheet, options: Options) -> list[str]:
-        *lines, armor = super().describe_sheet(sheet, options)
-        numbers = ARMOR_SETS[options.armor_set].get(sheet.armor.category or "")
-        return [*lines, f"{armor}, {numbers}" if numbers else armor]
+    def describe_gear(self, gear: Gear, options: Options) -> str:
+        category = gear.category if isinstance(gear, Armor) else None
+        numbers = ARMOR_SETS[options.armor_set].get(category or "")
+        return f"{gear}, {numbers}" if numbers else str(gear)

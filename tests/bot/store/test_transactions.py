@@ -11,6 +11,7 @@ from bot.store.errors import RepeatedCauseError, StorageError
 from bot.store.queries.fights import Fights
 from bot.store.queries.log import Log
 from bot.store.queries.outbox import Outbox
+from rules.model.events import told
 from rules.text.errors import RuleError
 from tests.bot.store.driver import ANA, dump
 
@@ -72,7 +73,7 @@ async def test_a_cancelled_action_leaves_nothing_and_holds_no_lock(driver, befor
 
     async def stall():
         async with edit_fight(driver.call()) as tx:
-            tx.note("pause", "Never told")
+            tx.note("pause", told("life.paused"))
             await tx.save()
             written.set()
             await asyncio.Future()
