@@ -63,8 +63,12 @@ class Member(Frozen):
 
     def describe(self) -> str:
         seen, stats = "hidden" if self.hidden else "open", format_stats(self.stats)
-        seen += ", in reserve" * self.reserve + f", at {self.cells}" * bool(self.cells)
-        seen += f", orders {format_stats(self.orders)}" * bool(self.orders)
+        if self.reserve:
+            seen += ", in reserve"
+        if self.cells:
+            seen += f", at {self.cells}"
+        if self.orders:
+            seen += f", orders {format_stats(self.orders)}"
         return f"{self.count} × {self.name} ({self.side}, {seen}): {stats or 'default stats'}"
 
 

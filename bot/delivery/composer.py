@@ -9,7 +9,7 @@ from bot.delivery import stand_ins
 from bot.delivery.pictures import Pictures
 from bot.game import games
 from bot.game.call import Call
-from bot.game.fight import damage
+from bot.game.fight import unreadable_rows
 from bot.game.fight.game import DamagedFightError, LoadedGame
 from bot.game.views.owed import concerned, entries_needed, view_owed
 from bot.render.owed import posts
@@ -53,7 +53,7 @@ class Composer:
             return loaded if loaded and loaded.cast is not None else None
         except DamagedFightError as error:
             call = Call(database=self._database, now=self._clock(), guild_id=owed.guild_id)
-            await damage.set_aside(call, error)
+            await unreadable_rows.set_aside(call, error)
         except StorageError:
             raise
         except Exception:

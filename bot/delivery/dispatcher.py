@@ -11,8 +11,8 @@ from bot.delivery import discord_errors
 from bot.delivery.composer import Composer
 from bot.delivery.discord_errors import FAILURES
 from bot.delivery.names import Names
-from bot.delivery.outcome import Outcome, Recorder
 from bot.delivery.rate_limit import GlobalLimit
+from bot.delivery.recording import Recorder, SliceReport
 from bot.delivery.sender import Sender
 from bot.game.call import Call
 from bot.game.fight.loaded import LoadedFight
@@ -71,7 +71,7 @@ class Dispatcher:
         """This holds Discord's error code for each queue whose latest try failed."""
         self.deliveries: set[asyncio.Task[None]] = set()
         """These deliveries run in the background."""
-        self._unrecorded: dict[Queue, Outcome] = {}
+        self._unrecorded: dict[Queue, SliceReport] = {}
         """A queue rests until its result here is stored, so that a full disk repeats nothing."""
         self._running: dict[Queue, bool] = {}
         """These queues are being worked through. The value says whether more has come since."""
@@ -187,7 +187,7 @@ class Dispatcher:
 
         The result is left to be recorded, even if the database fails.
         """
-        outcome = self._unrecorded[queue] = Outcome(queue)
+        report = self._unrecorded[queue] = SliceReport(queue)
         async with reading(self._database) as store:
             front, damaged = await store.outbox.front(queue, READ_AT_ONCE)
         if damaged:
@@ -196,11 +196,11 @@ class Dispatcher:
             return
         try:
             if not await self._cooling_down(queue, front):
-                await self._send(outcome, front)
+                await self._send(report, front)
         finally:
             for owed in front:
                 if owed.cause in self.answered:
-                    outcome.done.append((owed, [self.answered.pop(owed.cause)]))
+                    report.done.append((owed, [self.answered.pop(owed.cause)]))
 
     async def _set_aside(self, queue: Queue, ids: list[int]) -> None:
         """Set damaged rows aside, and owe any prompt among them afresh, to tell its player."""
@@ -238,9 +238,9 @@ class Dispatcher:
                 await store.outbox.put_off(queue, tried_at + COOLDOWN)
         return True
 
-    async def _send(self, outcome: Outcome, front: list[Owed]) -> None:
-        queue, room, edited = outcome.queue, SLICE, set()
-        sender = Sender(self._client, self._database, self.composer, self._names, outcome)
+    async def _send(self, report: SliceReport, front: list[Owed]) -> None:
+        queue, room, edited = report.queue, SLICE, set()
+        sender = Sender(self._client, self._database, self.composer, self._names, report)
         for owed in front:
             edit = owed.fight_id, owed.kind, 0 if owed.kind in WHOLE_FIGHT else owed.entry
             if owed.cause in self.answering or self._limit.wait or self._closed:
@@ -248,7 +248,7 @@ class Dispatcher:
             if owed.cause in self.answered:
                 continue
             if edit in edited:
-                outcome.done.append((owed, []))
+                report.done.append((owed, []))
                 continue
             if not room:
                 self._running[queue] = True
@@ -263,9 +263,9 @@ class Dispatcher:
                     owed.channel_id,
                     str(error) or "no answer",
                 )
-                self._fail(outcome, front, error)
+                self._fail(report, front, error)
                 return
-            outcome.done.append((owed, posted))
+            report.done.append((owed, posted))
             # A repeated nonce can bring back an older tracker, which then needs its edit.
             if queue.lane == "edit" and not posted and owed.kind != "unsay":
                 edited.add(edit)
@@ -285,30 +285,30 @@ class Dispatcher:
             logger.exception("Dropped the %s for %s", owed.kind, owed.channel_id)
             return []
 
-    def _fail(self, outcome: Outcome, front: list[Owed], error: Exception) -> None:
-        outcome.failure, self.failures[outcome.queue] = error, discord_errors.code(error)
+    def _fail(self, report: SliceReport, front: list[Owed], error: Exception) -> None:
+        report.failure, self.failures[report.queue] = error, discord_errors.code(error)
         if len(front) < READ_AT_ONCE:
-            outcome.through = max(owed.id for owed in front)
+            report.through = max(owed.id for owed in front)
         if discord_errors.is_refusal(error):
             return  # Never by the clock: repeating refusals gets the host banned.
         wait = min(FIRST_RETRY * 2 ** min(max(owed.attempts for owed in front), 10), LAST_RETRY)
         asked = round(error.retry_after) + 1 if isinstance(error, discord.RateLimited) else 0
-        outcome.retry_at = self._clock() + (self._limit.wait or max(wait, asked))
+        report.retry_at = self._clock() + (self._limit.wait or max(wait, asked))
 
     async def _record(self, queue: Queue) -> bool:
         """Store what became of a queue's slice.
 
         Return False if a message could not be delivered.
         """
-        outcome, now = self._unrecorded[queue], self._clock()
-        if outcome.channel_is_gone:
+        report, now = self._unrecorded[queue], self._clock()
+        if report.channel_is_gone:
             self.failures.pop(queue, None)
             call = Call(database=self._database, now=now, guild_id=queue.guild_id)
             await lifecycle.abandon(call, queue.channel_id)
-        if outcome.done or outcome.failure:
-            await self._recorder.record(outcome)
-        if outcome.failure and not outcome.retry_at and queue in self._changed:
+        if report.done or report.failure:
+            await self._recorder.record(report)
+        if report.failure and not report.retry_at and queue in self._changed:
             async with writing(self._database, queue.guild_id) as store:
                 await store.outbox.release([queue], now)
         del self._unrecorded[queue]
-        return outcome.failure is None
+        return report.failure is None

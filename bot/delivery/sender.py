@@ -12,7 +12,7 @@ from bot.delivery import direct, discord_errors, portraits, stand_ins
 from bot.delivery.composer import Composer
 from bot.delivery.discord_errors import ARCHIVED_THREAD, FAILURES, UNKNOWN_MESSAGE
 from bot.delivery.names import MAX_LOOKUPS, Names
-from bot.delivery.outcome import Outcome
+from bot.delivery.recording import SliceReport
 from bot.delivery.speech.posting import SpeechPoster
 from bot.delivery.standing import Renewer, posting_of
 from bot.game.fight.game import LoadedGame
@@ -38,9 +38,9 @@ class Sender:
         database: Database,
         composer: Composer,
         names: Names,
-        outcome: Outcome,
+        report: SliceReport,
     ) -> None:
-        queue, self._outcome = outcome.queue, outcome
+        queue, self._report = report.queue, report
         self._client = client
         self._database = database
         self._composer = composer
@@ -74,7 +74,7 @@ class Sender:
         posts = await self._render(game, owed)
         message_ids = [await self._send(owed, part, post) for part, post in enumerate(posts)]
         if posts and owed.fight_id and owed.kind != "card":
-            self._outcome.standing.append(posting_of(owed, posts, message_ids))
+            self._report.standing.append(posting_of(owed, posts, message_ids))
         return message_ids
 
     async def _render(self, game: LoadedGame | None, owed: Owed) -> list[Post]:
@@ -166,7 +166,7 @@ class Sender:
         async with reading(self._database) as store:
             postings = await store.posted.of_fight(loaded.row.id)
         render, send = partial(self._render, loaded), partial(self._send, silent=True)
-        await Renewer(self._channel, self._outcome, render, self._edit, send).renew(owed, postings)
+        await Renewer(self._channel, self._report, render, self._edit, send).renew(owed, postings)
 
     async def _refresh_tracker(self, owed: Owed, loaded: LoadedFight) -> list[int]:
         row, (post,) = loaded.row, await self._composer.compose(owed, loaded)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import discord
 
-from bot.delivery.outcome import Outcome
+from bot.delivery.recording import SliceReport
 from bot.render.fight.duels import CLOSED_CHALLENGE
 from bot.render.post import Post
 from bot.store.queries.outbox import Owed
@@ -23,10 +23,10 @@ _ONE_FOR_EACH_ENTRY = ("prompt", "request")
 
 @dataclass(frozen=True)
 class Renewer:
-    """Brings one channel's postings up to date, and notes in `outcome` what it has done."""
+    """Brings one channel's postings up to date, and notes in `report` what it has done."""
 
     channel: discord.PartialMessageable
-    outcome: Outcome
+    report: SliceReport
     render: Callable[[Owed], Awaitable[list[Post]]]
     edit: Callable[[int, Post], Awaitable[bool]]
     send_silently: Callable[[Owed, int, Post], Awaitable[int]]
@@ -53,7 +53,7 @@ class Renewer:
             else:
                 later_ids.append(await self.send_silently(owed, part, post))
         await self._delete(old_ids)
-        self.outcome.standing.append(replace(posting, later_ids=later_ids, digest=digest(posts)))
+        self.report.standing.append(replace(posting, later_ids=later_ids, digest=digest(posts)))
         return True
 
     async def _remove(self, posting: Posting) -> None:
@@ -63,7 +63,7 @@ class Renewer:
                 await message.edit(content=CLOSED_CHALLENGE, view=None)
         else:
             await self._delete([posting.message_id, *posting.later_ids])
-        self.outcome.removed.append(posting)
+        self.report.removed.append(posting)
 
     async def _delete(self, message_ids: Sequence[int]) -> None:
         for message_id in message_ids:

@@ -78,7 +78,7 @@ def _stat_cells(stats: Stats, columns: set[str], *, whole: bool) -> dict[str, st
         for key, value in stats.items()
         if key not in columns or key in dotted or not _reads_back(value)
     }
-    cell = f"{DEFAULT * whole} {format_stats(rest)}".strip()
+    cell = f"{DEFAULT if whole else ''} {format_stats(rest)}".strip()
     return {key: stats[key] for key in stats if key not in rest} | {"stats": cell}
 
 

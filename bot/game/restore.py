@@ -3,7 +3,7 @@
 from bot.entries import Note
 from bot.game.call import Call
 from bot.game.campaigns.transaction import edit_campaign
-from bot.game.fight import damage
+from bot.game.fight import unreadable_rows
 from bot.game.fight.access import edit_fight
 from bot.game.fight.game_meta import Restore
 from bot.game.fight.rights import News
@@ -26,7 +26,7 @@ async def finish_restore(database: Database, now: int) -> tuple[int, int]:
     told = 0
     for guild_id, fight_id in fights:
         call = Call(database=database, now=now, guild_id=guild_id)
-        async with damage.passed_over(call):
+        async with unreadable_rows.passed_over(call):
             told += await _go_on_anew(call, fight_id, note.last_entries.get(fight_id, 0))
     erased = await erasure.apply_again(database, now, note.erasures)
     async with writing(database) as store:

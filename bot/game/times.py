@@ -5,6 +5,7 @@ import re
 from bot.game.dates import next_moment
 from rules.text.errors import RuleError, quoted
 from rules.text.names import fold
+from rules.text.sums import counted
 
 MINUTE, HOUR, DAY, WEEK = 60, 3600, 86_400, 604_800
 MAX_DEADLINE = 30 * DAY
@@ -69,7 +70,7 @@ def spell(seconds: int) -> str:
     for unit, size in (("day", DAY), ("hour", HOUR), ("minute", MINUTE)):
         count, seconds = divmod(seconds, size)
         if count:
-            terms.append(f"{count} {unit}{'s' * (count > 1)}")
+            terms.append(counted(count, unit))
     return " ".join(terms) or "under a minute"
 
 

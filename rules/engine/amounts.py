@@ -37,7 +37,8 @@ def roll_amount(
     result, *more = notation.roll(filled_in(text, numbers), limited).results
     if more:
         raise RuleError(f"{quoted(text)} is several rolls. Give one.")
-    return Total(result.total, f"{text} → " * ("{" in text) + result.working, limited.count)
+    working = f"{text} → {result.working}" if "{" in text else result.working
+    return Total(result.total, working, limited.count)
 
 
 def check_amount(

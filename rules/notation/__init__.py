@@ -53,7 +53,7 @@ def roll(text: str, dice: Dice, saved: Mapping[str, str] = _NONE_SAVED) -> Roll:
             outcome = evaluator.evaluate(line.expression)
             results.append(Result(int(outcome.value), render.working(outcome), line.comment))
     if not all(pools(line.expression) for line in lines):
-        some = "part of " * any(pools(line.expression) for line in lines)
+        some = "part of " if any(pools(line.expression) for line in lines) else ""
         notes.append(f"There is no die in {some}this. For one, type d20.")
     if evaluator.met_fraction:
         notes.append(

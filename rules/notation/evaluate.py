@@ -27,11 +27,11 @@ class Dice(Protocol):
 
 
 @dataclass(eq=False, kw_only=True)
-class Outcome(Member):
+class Evaluated(Member):
     """Holds the value of one node, with its evaluated parts or else its dice."""
 
     node: Node
-    parts: list["Outcome"] = field(default_factory=list)
+    parts: list["Evaluated"] = field(default_factory=list)
     rolled: RolledPool | None = None
 
 
@@ -43,23 +43,23 @@ class Evaluator:
         self._dice_left = MAX_DICE
         self.met_fraction = False
 
-    def evaluate(self, node: Node) -> Outcome:
+    def evaluate(self, node: Node) -> Evaluated:
         if isinstance(node, Number):
-            return Outcome(Fraction(node.value), node=node)
+            return Evaluated(Fraction(node.value), node=node)
         if isinstance(node, Pool):
             rolled = self._roll(node.spelled_out())
-            return Outcome(rolled.total, node=node, rolled=rolled)
+            return Evaluated(rolled.total, node=node, rolled=rolled)
         parts = [self.evaluate(part) for part in node.parts]
         if isinstance(node, Sized):
             rolled = self._roll(replace(node.pool, count=max(0, int(parts[0].value))))
-            return Outcome(rolled.total, node=node, parts=parts, rolled=rolled)
+            return Evaluated(rolled.total, node=node, parts=parts, rolled=rolled)
         if isinstance(node, Chain):
-            return Outcome(self._calculate(node, parts), node=node, parts=parts)
+            return Evaluated(self._calculate(node, parts), node=node, parts=parts)
         if isinstance(node, Group):
             for modifier in node.modifiers:
                 discard(modifier, parts)
         total = sum(part.value for part in parts if part.kept)
-        return Outcome(-total if isinstance(node, Negative) else total, node=node, parts=parts)
+        return Evaluated(-total if isinstance(node, Negative) else total, node=node, parts=parts)
 
     def _roll(self, pool: Pool) -> RolledPool:
         return RolledPool(pool, lambda: self._draw(pool))
@@ -70,7 +70,7 @@ class Evaluator:
         self._dice_left -= 1
         return pool.faces[self._dice.roll(pool.sides) - 1]
 
-    def _calculate(self, chain: Chain, parts: list[Outcome]) -> Fraction:
+    def _calculate(self, chain: Chain, parts: list[Evaluated]) -> Fraction:
         value = Fraction(parts[0].value)
         for (sign, place), part in zip(chain.signs, parts[1:], strict=True):
             try:

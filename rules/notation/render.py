@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from rules.notation.evaluate import Outcome
+from rules.notation.evaluate import Evaluated
 from rules.notation.pools import Die, RolledPool
 from rules.notation.syntax import (
     Action,
@@ -50,9 +50,9 @@ def reading(lines: Iterable[Line]) -> str:
     )
 
 
-def working(outcome: Outcome) -> str:
+def working(evaluated: Evaluated) -> str:
     """Write the expression with its dice, and any rounding that the total needed."""
-    text, exact = _worked(outcome), Fraction(outcome.value)
+    text, exact = _worked(evaluated), Fraction(evaluated.value)
     if exact.denominator == 1:
         return text
     whole, hundredths = divmod(int(abs(exact) * 100), 100)
@@ -74,10 +74,10 @@ def _written(node: Node) -> str:
     return _assembled(node, [_written(part) for part in parts])
 
 
-def _worked(outcome: Outcome) -> str:
-    parts = [_worked(part) + ("" if part.kept else " dropped") for part in outcome.parts]
-    text = _assembled(outcome.node, parts)
-    return f"{text} ({_dice(outcome.rolled)})" if outcome.rolled else text
+def _worked(evaluated: Evaluated) -> str:
+    parts = [_worked(part) + ("" if part.kept else " dropped") for part in evaluated.parts]
+    text = _assembled(evaluated.node, parts)
+    return f"{text} ({_dice(evaluated.rolled)})" if evaluated.rolled else text
 
 
 def _assembled(node: Node, parts: Sequence[str]) -> str:

@@ -20,7 +20,7 @@ def numeral(number: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     """Write a number with its noun, as in `1 cell` or `2 cells`."""
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def worded(terms: Iterable[Term]) -> list[str]:

@@ -10,7 +10,7 @@ from bot.commands.gm.group import announce_unless_secret, group
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, human, with_settings
-from bot.game.fight import damage
+from bot.game.fight import unreadable_rows
 from bot.game.fight.game import DamagedFightError
 from bot.game.pace import controls
 from bot.game.play import forecasts, gm, undo
@@ -170,7 +170,7 @@ async def end(interaction: Interaction, carry_over: bool | None = None) -> None:
     try:
         await exchange.announce(await lifecycle.end(exchange.call, carry_over))
     except DamagedFightError as error:
-        await damage.end(exchange.call, error.row)
+        await unreadable_rows.end(exchange.call, error.row)
         await exchange.show(notice(f"🏁 {error.row.name} is over. Its damaged copy is kept."))
 
 

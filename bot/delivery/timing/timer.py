@@ -7,7 +7,7 @@ from collections.abc import Callable
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.timing.presence import HEARTBEAT, Presence
 from bot.game.call import Call
-from bot.game.fight import damage
+from bot.game.fight import unreadable_rows
 from bot.game.pace import deadlines
 from bot.store.database import Database
 from bot.store.errors import StorageError
@@ -70,7 +70,7 @@ class Timer:
             return
         try:
             call = Call(database=self._database, now=now, guild_id=guild_id)
-            async with damage.passed_over(call):
+            async with unreadable_rows.passed_over(call):
                 await deadlines.wake(call, fight_id, self._presence.outages(guild_id))
         except RuleError:
             return  # It has ended since it was found due.

@@ -11,7 +11,7 @@ from bot.game.campaigns.transaction import (
     edit_campaign,
     read_campaign,
 )
-from bot.game.fight import damage
+from bot.game.fight import unreadable_rows
 from bot.game.fight.rights import Right
 from bot.game.log import sealing
 from bot.game.preferences import server_of
@@ -63,7 +63,7 @@ async def start(
     async with call.write() as store:
         other = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)
         if other and LoadedCampaign.fault_of(other):
-            await damage.close(store, other, call.now)
+            await unreadable_rows.close(store, other, call.now)
         elif other:
             raise RuleError(
                 f"This channel already has a campaign, {quoted(other.name)}. "

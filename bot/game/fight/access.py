@@ -8,7 +8,7 @@ from typing import TypeVar
 from bot.entries import Note
 from bot.game import permissions
 from bot.game.call import Call
-from bot.game.fight import automatic, clocks, damage, notices, pictures
+from bot.game.fight import automatic, clocks, notices, pictures, unreadable_rows
 from bot.game.fight.game import MAX_ENTRIES, is_at_hand, place_of
 from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.loaded import LoadedFight, after_the_end
@@ -203,7 +203,7 @@ async def require_within_sight(call: Call, row: FightRow) -> None:
 
 def _takes_part(call: Call, row: FightRow) -> bool:
     """Return whether the caller has a seat. In a private thread, a former player has none."""
-    seated = damage.seat_of(row, call.user_id) is not None
+    seated = unreadable_rows.seat_of(row, call.user_id) is not None
     if not (seated and row.private):
         return seated
     return call.user_id in LoadedFight(row, call.now).rights.users(Role.PLAYER | Role.GM)

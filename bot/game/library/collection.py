@@ -46,7 +46,7 @@ async def contents(
     for label in labels:
         own = label.owner_id == call.user_id
         repeated = counts[label.folded_name, own] > 1
-        notes = [label.kind, label.system] * repeated
+        notes = [label.kind, label.system] if repeated else []
         notes += [] if own else [f"shared {label.id}" if repeated else "shared"]
         named[f"{label.name} ({', '.join(notes)})" if notes else label.name] = label
     return named

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import compress
 
 from bot.game.call import Call
-from bot.game.fight import damage
+from bot.game.fight import unreadable_rows
 from bot.game.fight.access import NO_FIGHT, may_see, read_fight_history
 from bot.game.fight.loaded import LoadedFight
 from bot.store.queries.fights import FightHeader
@@ -27,7 +27,7 @@ async def overview(call: Call) -> list[FightLink]:
             row = await store.fights.by_id(call.guild_id, fight_id)
         if not (row and await may_see(call, row, seated=True)):
             continue
-        async with damage.passed_over(call):
+        async with unreadable_rows.passed_over(call):
             loaded = LoadedFight(row, call.now)
             waiting = loaded.waiting_on(call.user_id)
             names, due = [one.name for one in waiting], loaded.due(waiting)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bot.game import games
 from bot.game.call import Call
-from bot.game.fight import damage
+from bot.game.fight import unreadable_rows
 from bot.game.fight.access import finish_edit
 from bot.game.fight.rights import Role
 from bot.game.fight.transaction import FightTransaction
@@ -117,16 +117,16 @@ async def _leave(call: Call, theirs: PersonalData, fight_id: int, user_id: int) 
     """Take a member's words out of one game, and then empty their seat."""
     async with call.read() as store:
         row = await store.games.by_id(call.guild_id, fight_id)
-    if not row or (seat := damage.seat_of(row, user_id)) is None:
+    if not row or (seat := unreadable_rows.seat_of(row, user_id)) is None:
         return
     await theirs.remove_requests(row, seat, call.now)
     await theirs.remove_narration(row, seat, call.now)  # While the seat says whose it is.
     async with call.write() as store:
         row = await store.games.by_id(call.guild_id, fight_id)
-        if not row or damage.seat_of(row, user_id) != seat:
+        if not row or unreadable_rows.seat_of(row, user_id) != seat:
             return  # A second press of the button got here first.
         if games.fault_of(row):
-            await damage.empty_seat(store, row, seat)
+            await unreadable_rows.empty_seat(store, row, seat)
         elif isinstance(tx := games.transaction(row, call, store), FightTransaction):
             await _empty_seat(tx, seat)
         else:

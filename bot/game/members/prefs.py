@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from bot.game.call import NOBODY, Call
 from bot.game.dates import zone_named
-from bot.game.fight import damage
+from bot.game.fight import unreadable_rows
 from bot.game.fight.access import annotate_fight
 from bot.game.preferences import Member, member_of, save_member
 from bot.worker import Worker
@@ -22,7 +22,7 @@ async def change(call: Call, worker: Worker, typed_zone: str, direct: bool | Non
         fight_ids = await store.fights.open_ids_of(call.guild_id, call.user_id) if direct else []
     for fight_id in fight_ids:
         async with (
-            damage.passed_over(call),
+            unreadable_rows.passed_over(call),
             annotate_fight(replace(call, user_id=NOBODY), fight_id) as tx,
         ):
             tx.meta.direct.add(tx.seat(call.user_id))

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from bot.game import games
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
-from bot.game.fight import damage
+from bot.game.fight import unreadable_rows
 from bot.game.fight.game import DamagedFightError, LoadedGame
 from bot.game.fight.rights import Role
 from bot.store.privacy.personal import PersonalData
@@ -106,7 +106,7 @@ async def _game(
         return
     head: Document = {"id": row.id, "name": row.name}
     key = "fights" if row.kind == "fight" else "campaigns"
-    if (seat := damage.seat_of(row, call.user_id)) is None:
+    if (seat := unreadable_rows.seat_of(row, call.user_id)) is None:
         yield {key: [head | {"damaged": True}]}
         return
     place: Document = {"damaged": True}

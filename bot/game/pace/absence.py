@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from bot.game.call import Call
-from bot.game.fight import clocks, damage
+from bot.game.fight import clocks, unreadable_rows
 from bot.game.fight.access import finish_edit
 from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of, save_member
@@ -33,7 +33,7 @@ async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, 
     for fight_id in fight_ids:  # A transaction each, so that many large fights hold up no other.
         async with call.read() as store:
             await store.fights.by_id(call.guild_id, fight_id)  # Its rulebook is read meanwhile.
-        async with damage.passed_over(call), call.write() as store:
+        async with unreadable_rows.passed_over(call), call.write() as store:
             row = await store.fights.by_id(call.guild_id, fight_id)
             if row and not row.ended_at:
                 if (tx := FightTransaction(row, call, store)).log_is_full:

@@ -84,6 +84,6 @@ def _summary(rules: Fight, stats: Stats) -> str:
         sheet = read_sheet(rules, stats)
     except RuleError as error:
         return f"cannot join as it stands. {error}"
-    wounds = f" less {sheet.wounds} from wounds" * bool(sheet.wounds)
+    wounds = f" less {sheet.wounds} from wounds" if sheet.wounds else ""
     weapons = ", ".join(weapon.label for weapon in rules.system.weapons(sheet))
     return " · ".join(filter(None, (f"{sheet.max_hp} HP{wounds}", weapons)))

@@ -7,7 +7,7 @@ from bot.entries import Carried, Ended
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.transaction import campaign_here
-from bot.game.fight import damage
+from bot.game.fight import unreadable_rows
 from bot.game.fight.access import LOG_FULL, edit_fight, find, finish_edit, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import FightMeta
@@ -144,7 +144,7 @@ async def create(
     await _require_room(call, store)
     running = await store.fights.open_in(call.guild_id, call.channel_id)
     if running and LoadedFight.fault_of(running):
-        await damage.close(store, running, call.now)
+        await unreadable_rows.close(store, running, call.now)
     elif running:
         raise ChannelTakenError(
             f"This channel already has a fight, {quoted(running.name)}. "
@@ -250,7 +250,7 @@ async def abandon(call: Call, channel_id: int) -> None:
         async with call.write() as store:
             row = await store.fights.by_id(call.guild_id, header.id)
             if row and LoadedFight.fault_of(row):
-                await damage.close(store, row, call.now)
+                await unreadable_rows.close(store, row, call.now)
             elif row and not row.ended_at:
                 tx = FightTransaction(row, call, store)
                 carried, lines = None, list[Event]()

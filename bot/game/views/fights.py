@@ -131,5 +131,6 @@ def describe_act(loaded: LoadedFight, act: Act) -> str:
 
 
 def _terms(deed: Deed) -> str:
-    roll = deed.roll and f"roll {deed.roll}" + f" vs {deed.vs}" * (deed.vs is not None)
-    return ", ".join(filter(None, (roll, deed.stakes(), "keeps the turn" * deed.free)))
+    against = "" if deed.vs is None else f" vs {deed.vs}"
+    roll = deed.roll and f"roll {deed.roll}{against}"
+    return ", ".join(filter(None, (roll, deed.stakes(), "keeps the turn" if deed.free else "")))

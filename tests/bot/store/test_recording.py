@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.delivery.outcome import Outcome, Recorder
+from bot.delivery.recording import Recorder, SliceReport
 from bot.store.errors import StorageError
 from bot.store.queries.outbox import Outbox, Queue
 from bot.store.unit import reading, writing
@@ -19,20 +19,20 @@ async def still_owed(database):
 
 
 @pytest.fixture
-async def outcomes(driver):
+async def reports(driver):
     async with writing(driver.database) as store:
         for queue in QUEUES:
             await store.outbox.add_notice(GUILD, queue.channel_id, "Hello", (), NOW)
     delivered = zip(QUEUES, await still_owed(driver.database), strict=True)
-    return [Outcome(queue, done=[(owed, [])]) for queue, owed in delivered]
+    return [SliceReport(queue, done=[(owed, [])]) for queue, owed in delivered]
 
 
-async def test_those_that_wait_for_the_writer_share_a_commit(driver, outcomes, monkeypatch):
+async def test_those_that_wait_for_the_writer_share_a_commit(driver, reports, monkeypatch):
     database, recorder, writes = driver.database, Recorder(driver.database), []
     write = database.write
     async with write(GUILD):
         monkeypatch.setattr(database, "write", lambda *of: writes.append(of[0]) or write(*of))
-        recording = asyncio.gather(*map(recorder.record, outcomes))
+        recording = asyncio.gather(*map(recorder.record, reports))
         await asyncio.sleep(0)
     await recording
     assert await still_owed(database) == []
@@ -40,7 +40,7 @@ async def test_those_that_wait_for_the_writer_share_a_commit(driver, outcomes, m
 
 
 async def test_after_a_failed_commit_each_of_the_others_has_its_own_try(
-    driver, outcomes, monkeypatch
+    driver, reports, monkeypatch
 ):
     remove, failures = Outbox.remove, [None, None, StorageError("The disk is full.")]
 
@@ -51,6 +51,6 @@ async def test_after_a_failed_commit_each_of_the_others_has_its_own_try(
 
     monkeypatch.setattr(Outbox, "remove", remove_or_fail)
     recorder = Recorder(driver.database)
-    results = await asyncio.gather(*map(recorder.record, outcomes), return_exceptions=True)
-    (failed,) = (one for one, error in zip(outcomes, results, strict=True) if error)
+    results = await asyncio.gather(*map(recorder.record, reports), return_exceptions=True)
+    (failed,) = (one for one, error in zip(reports, results, strict=True) if error)
     assert await still_owed(driver.database) == [failed.done[0][0]]

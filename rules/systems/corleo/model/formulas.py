@@ -124,7 +124,8 @@ def mean(formula: Formula) -> float:
 
     Doubles come once in `sides` rolls, and a critical bite once in four.
     """
-    chance = 1 / (formula.sides if formula.kind == "psionic" else 4) * bool(formula.critical_terms)
+    one_in = formula.sides if formula.kind == "psionic" else 4
+    chance = 1 / one_in if formula.critical_terms else 0
     bonus = (1 - chance) * total_of(formula.terms) + chance * total_of(formula.critical_terms)
     return formula.dice * (formula.sides + 1) / 2 + bonus
 

@@ -14,7 +14,7 @@ MOST_TOGETHER = 50
 
 
 @dataclass(eq=False)
-class Outcome:
+class SliceReport:
     queue: Queue
     done: list[tuple[Owed, list[int]]] = field(default_factory=list)
     """These are no longer owed. Each comes with the ids of the messages that it was posted as."""
@@ -56,27 +56,27 @@ class Recorder:
         self._database = database
         self._lines: WeakValueDictionary[int, _Line] = WeakValueDictionary()
 
-    async def record(self, outcome: Outcome) -> None:
-        guild_id = outcome.queue.guild_id
+    async def record(self, report: SliceReport) -> None:
+        guild_id = report.queue.guild_id
         line = self._lines.setdefault(self._database.lock_of(guild_id), _Line())
-        line.waiting.append(outcome)
+        line.waiting.append(report)
         try:
             async with line.turn:
-                if outcome in line.waiting:
-                    await self._commit(guild_id, line.waiting, outcome)
+                if report in line.waiting:
+                    await self._commit(guild_id, line.waiting, report)
         finally:
-            if outcome in line.waiting:
-                line.waiting.remove(outcome)
+            if report in line.waiting:
+                line.waiting.remove(report)
 
-    async def _commit(self, guild_id: int, waiting: list[Outcome], own: Outcome) -> None:
+    async def _commit(self, guild_id: int, waiting: list[SliceReport], own: SliceReport) -> None:
         async with writing(self._database, guild_id) as store:
             batch = {own, *waiting[:MOST_TOGETHER]}
-            for outcome in batch:
-                await outcome.record(store)
-        waiting[:] = [outcome for outcome in waiting if outcome not in batch]
+            for report in batch:
+                await report.record(store)
+        waiting[:] = [report for report in waiting if report not in batch]
 
 
 @dataclass
 class _Line:
-    waiting: list[Outcome] = field(default_factory=list)
+    waiting: list[SliceReport] = field(default_factory=list)
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
