@@ -1,4 +1,4 @@
-"""Use cases: who may do what, one transaction each. Nothing here knows Discord."""
+"""Holds the use cases, which check rights and run one transaction each, without Discord."""
 
 from rules.wording import add_phrases
 

@@ -1,4 +1,4 @@
-"""Reaching a game by its id, whether it is a fight or a campaign."""
+"""Reaches a game by its id, whether it is a fight or a campaign."""
 
 from contextlib import AbstractAsyncContextManager
 from functools import partial

@@ -1,4 +1,4 @@
-"""What follows the restoring of a backup, before anyone can play on."""
+"""Finishes the restoring of a backup, before anyone can play on."""
 
 from bot.entries import Note
 from bot.game.call import Call
@@ -17,7 +17,7 @@ from rules.model.events import told
 
 
 async def finish_restore(database: Database, now: int) -> tuple[int, int]:
-    """Does nothing unless one is unfinished. Counts the fights told and the members erased."""
+    """Finish a restore, if one is due. Return the numbers of fights told and members erased."""
     async with reading(database) as store:
         note = await store.notes.load(RestoreNote, key=RESTORE_NOTE)
         if not note.unfinished:
@@ -37,7 +37,7 @@ async def finish_restore(database: Database, now: int) -> tuple[int, int]:
 
 
 async def _go_on_anew(call: Call, fight_id: int, last_lost: int) -> bool:
-    """With a secret that nobody can have seen, and numbers that no posted button carries."""
+    """Give a restored game a new secret, and entry numbers that no posted button carries."""
     async with call.read() as store:
         is_a_fight = await store.fights.by_id(call.guild_id, fight_id)
     edit = edit_fight if is_a_fight else edit_campaign

@@ -1,4 +1,4 @@
-"""A fight's settings. Each is declared here alone: its options and its line follow from that."""
+"""Declares a fight's settings. Each one's command option and its line follow from that."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -14,9 +14,9 @@ from rules.model.events import Event, told
 class Setting:
     help: str
     line: Callable[["Settings"], Event | None] | None = None
-    """How it reads, unless another's line covers it."""
+    """This words the setting, unless another's line covers it."""
     read: Callable[[str], Any] | None = None
-    """For one that is typed as text."""
+    """This parses a setting that is typed as text."""
 
 
 def describe_deadline(settings: "Settings") -> Event:

@@ -1,4 +1,4 @@
-"""The steps from each stored format to the next. Nothing else knows the old shapes."""
+"""Upgrades rows from each stored format to the next. Nothing else knows the old shapes."""
 
 from typing import Any
 

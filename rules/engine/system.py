@@ -1,4 +1,4 @@
-"""What a rule system is. The engine knows systems through this class alone."""
+"""Defines what a rule system is. The engine knows systems through this class alone."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
@@ -26,7 +26,7 @@ from rules.text.tables import Table
 from rules.text.ways_out import BlockedError, WayOut
 
 TIEBREAK_DIE = 10_000
-"""Rolled with initiative, so that ties are settled once and a newcomer reorders nobody."""
+"""This is rolled with initiative, so that ties are settled once and a newcomer reorders nobody."""
 _DESCRIBED_ELSEWHERE = {"hp", "portrait", "actions", "note", "dead"}
 
 # A system names its own types. The engine holds some system's, and so may hand it any.
@@ -47,16 +47,16 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
     title: str
     credit: str
     primer: str
-    """The rules in a few plain sentences."""
+    """This gives the rules in a few plain sentences."""
     catalog: Catalog
     typical: str = ""
-    """The stats that stand in for a hidden defender in a player's odds."""
+    """These stats stand in for a hidden defender in a player's odds."""
     tables: Mapping[str, Callable[["System"], Table]] = MappingProxyType({})
-    """Its author's published tables by name, each worked out by these rules."""
+    """These are its author's published tables by name, each worked out by these rules."""
     aliases: Mapping[str, str] = MappingProxyType({})
-    """Other words for its stats, as they head the columns of a file: `atk` for `attack`."""
+    """These other words for its stats may head the columns of a file: `atk` for `attack`."""
     live_stats: tuple[str, ...] = ()
-    """What `set_live` accepts: keys that are edited like stats but are on no sheet."""
+    """`set_live` accepts these keys, which are edited like stats but are on no sheet."""
 
     sheet_model: type[Sheet]
     status_model: type[Status] = Status
@@ -66,18 +66,18 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
     circumstances_model: type[Circumstances] = Circumstances
 
     abilities: Sequence[Ability] = ()
-    """What its combatants can choose to do, besides what those of every system can."""
+    """Its combatants can choose to do these, besides what those of every system can."""
     reactions: Sequence[Reaction] = ()
     movement: Movement = Movement()
     attack_verb: str = ATTACK
-    """The name of the ability that is a plain attack."""
+    """This names the ability that is a plain attack."""
     defense_bonus: int = 2
-    """What defending takes off the `mod` of attacks. With 0 there is no common `defend`."""
+    """Defending takes this much off the `mod` of attacks. With 0 there is no common `defend`."""
     check_die: int = 20
-    """What the usual `check` rolls, before it adds the rating."""
+    """The usual `check` rolls this die, and then adds the rating."""
     turn_modes: tuple[TurnMode, ...] = ("initiative", "sides", "open")
     simultaneous: bool = False
-    """Whether those of equal rank each get their action, even if dropped meanwhile."""
+    """If this is true, those of equal rank each get their action, even if dropped meanwhile."""
     effects: tuple[Effect, ...] = (STUNNED, BURNING)
     growth: Growth = Growth()
 
@@ -85,17 +85,17 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
 
     @cached_property
     def verbs(self) -> Mapping[str, Ability]:
-        """Its own abilities by name."""
+        """Return its own abilities by name."""
         return {ability.name: ability for ability in self.abilities}
 
     @property
     def attacks(self) -> list[str]:
-        """The names of the abilities that have odds."""
+        """Return the names of the abilities that have odds."""
         return [ability.name for ability in self.abilities if ability.strikes]
 
     @cached_property
     def actions(self) -> dict[str, str]:
-        """The help for each ability that is chosen by name, its own first."""
+        """Return the help for each ability that is chosen by name, its own first."""
         common = {verb: COMMON[verb].help for verb in (FLEE, YIELD)}
         if self.defense_bonus and DEFEND not in self.verbs:
             common = {DEFEND: COMMON[DEFEND].help.format(bonus=self.defense_bonus), **common}

@@ -1,4 +1,4 @@
-"""Finding who is meant: the combatants and sides that were typed, an act's targets, its weapon."""
+"""Finds who is meant: the combatants and sides that were typed, an act's targets, its weapon."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, TypeVar

@@ -1,4 +1,4 @@
-"""Checks, items, improvised acts, effects and standing orders between fights."""
+"""Plays checks, items, improvised acts, effects and standing orders between fights."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

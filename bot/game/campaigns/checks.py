@@ -1,4 +1,4 @@
-"""A check that the GM asks of several, which they answer on one card."""
+"""Runs a check that the GM asks of several characters, who answer it on one card."""
 
 from dataclasses import replace
 from random import Random
@@ -18,7 +18,7 @@ from rules.text.errors import RuleError
 from rules.text.names import clean_name
 
 MAX_LISTED = 5
-"""The open checks that /campaign show offers. Older ones can still be answered on their cards."""
+"""/campaign show offers this many open checks. Older ones can still be answered on their cards."""
 
 
 async def ask(call: Call, asked: Check, who: str, say: str, *, secret: bool) -> CampaignTransaction:

@@ -1,4 +1,4 @@
-"""Entering and leaving the party, and changing a sheet. A player's change waits for the GM."""
+"""Lets characters enter and leave the party, and edits them. A player's edit waits for the GM."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Awards, gifts, advances and rests."""
+"""Handles a campaign's awards, gifts, advances and rests."""
 
 from bot.game.call import Call
 from bot.game.campaigns.loaded import Character
@@ -13,7 +13,7 @@ from rules.text.errors import RuleError, quoted
 from rules.text.stats import parse_stats
 
 MAX_AWARDED = 200
-"""Stats times characters, so that one award holds up no other fight."""
+"""This limits stats times characters, so that one award holds up no other fight."""
 
 
 async def typed_stats(tx: CampaignTransaction, typed: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Starting a campaign, changing its settings, and ending it."""
+"""Starts a campaign, changes its settings, and ends it."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -109,7 +109,7 @@ async def configure(
 
 
 async def renew_rulebook(call: Call) -> CampaignTransaction:
-    """Go over to the server's present version of its rulebook, if every sheet fits that."""
+    """Switch to the server's present version of the rulebook, if every sheet fits it."""
     id_ = (await read_campaign(call)).row.system
     async with call.read() as store:
         systems = await systems_of(store, call.guild_id)

@@ -1,4 +1,4 @@
-"""Finding a campaign, and showing its party as one viewer may know it."""
+"""Finds a campaign, and shows its party as one viewer may know it."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""From a challenge to the first round: each duelist agrees to the other's sheet."""
+"""Takes a duel from its challenge to the first round. Each duelist agrees to the other's sheet."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -32,13 +32,13 @@ from rules.text.ways_out import NoChangeError
 
 USUAL_DEADLINE = "2 days"
 MOST_CHECKED = 50
-"""Of a member's characters, how many are held against the limits when none is named."""
+"""When a member names no character, this many of theirs are checked against the limits."""
 SIDES = ("Challenger", "Opponent")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Challenge:
-    """As it was typed."""
+    """A challenge as it was typed."""
 
     opponent: int
     system: str = ""
@@ -91,7 +91,10 @@ async def issue(
 
 
 async def accept(call: Call, fight_id: int, key: str = "") -> FightTransaction | None:
-    """With the character that has this key, or the only own one that fits. Else None."""
+    """Accept with the character that has this key, or else the caller's only one that fits.
+
+    Return None if it is not clear which character is meant.
+    """
     async with edit_fight(call, fight_id) as tx:
         fitting = await _fitting(tx.store, call, tx)
         chosen = [one for one in fitting if (one.key == key if key else one.sheet_id)]
@@ -148,7 +151,10 @@ async def _require_no_open_challenge(store: UnitOfWork, call: Call, opponent: in
 
 
 async def _enter(tx: FightTransaction, chosen: Candidate) -> None:
-    """The fight's copy of the sheet is what is agreed to, and nothing can change it."""
+    """Seat a duelist with a copy of their sheet.
+
+    That is what is agreed to, and it cannot change.
+    """
     duel, seat = _unbegun(tx), await seat_player(tx, tx.call.user_id)
     stats = as_duelist(await characters.stats_of(tx.store, tx.fight.system, chosen), duel.limits)
     check_limits(chosen.name, read_sheet(tx.fight, stats), duel.limits)
@@ -172,7 +178,7 @@ async def _fitting(store: UnitOfWork, call: Call, loaded: LoadedFight) -> list[C
 async def _within(
     store: UnitOfWork, call: Call, system: System, limits: dict[str, int]
 ) -> list[Candidate]:
-    """The member's characters, and then the ready-made ones, that keep to the limits."""
+    """Return the member's characters, and then the ready-made ones, that keep to the limits."""
     offered, fitting = await characters.candidates(store, call, system), []
     for one in offered[:MOST_CHECKED] if limits else ():
         try:

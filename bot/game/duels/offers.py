@@ -1,4 +1,4 @@
-"""What duelists can only do together: undo, pause, and agree to a draw."""
+"""Handles what duelists can only do together: undo, pause, and agree to a draw."""
 
 from typing import Literal
 
@@ -19,7 +19,10 @@ from rules.wording import phrase
 
 
 async def make(call: Call, what: OfferKind | Literal["resume"]) -> FightTransaction:
-    """Ending a pause takes only one of them, or the other could keep it up for ever."""
+    """Offer an undo, a pause or a draw, or end a pause.
+
+    Ending a pause takes only one duelist, or the other could keep it up for ever.
+    """
     async with edit_fight(call, needs=Right.OFFER) as tx:
         duel, seat = _begun(tx), tx.seat(call.user_id)
         if (what == "pause" and tx.meta.paused) or (what == "resume" and not tx.meta.paused):

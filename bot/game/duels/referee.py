@@ -1,4 +1,4 @@
-"""What a GM would do in a duel: deal with missed turns, end it, and annul it."""
+"""Does what a GM would do in a duel: deals with missed turns, ends it, and annuls it."""
 
 import asyncio
 
@@ -21,7 +21,7 @@ from rules.text.errors import RuleError
 WARNING = "you have missed a deadline. If you miss the next, you forfeit"
 ABANDONED = Verdict(how=told("duel.abandoned"), counts=False)
 RATED_AT_ONCE = 100
-"""Duels, after which other commands get their turn."""
+"""After rating this many duels, other commands get their turn."""
 
 
 def miss_turns(tx: FightTransaction, duel: Duel, late: list[int]) -> None:

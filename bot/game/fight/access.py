@@ -1,4 +1,4 @@
-"""The ways to a fight: reading it, editing it, and annotating it even after its end."""
+"""Opens a fight to read it, to edit it, or to annotate it even after its end."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
@@ -54,7 +54,7 @@ async def read_fight_history(call: Call, fight_id: int) -> LoadedFight:
 
 
 async def plays_here(call: Call) -> bool | None:
-    """Whether the caller could act in the fight that is open in the channel. None if none is."""
+    """Tell whether the caller could act in this channel's open fight, or return None if none."""
     async with call.read() as store:
         row = await store.fights.open_in(call.guild_id, call.channel_id)
     return LoadedFight(row, call.now).may_play(call.user_id) if row else None

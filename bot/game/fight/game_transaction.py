@@ -1,4 +1,4 @@
-"""A game inside a write transaction: what is done to it is logged, and its messages are owed."""
+"""Changes a game inside a write transaction, logging what is done and owing its messages."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
@@ -21,11 +21,11 @@ from rules.text.errors import RuleError
 MAX_REQUESTS = 25
 ANSWERED = "That request has been answered already, or replaced."
 EDIT_DELAY = 2
-"""Seconds that an edit waits, so that a burst of changes costs one."""
+"""An edit waits this many seconds, so that a burst of changes costs only one."""
 
 
 class GameTransaction(LoadedGame[MetaT, OneT]):
-    """Nothing is written until `save`, which stores the state, entries and messages together."""
+    """Collects a game's changes. `save` then stores its state, entries and messages together."""
 
     def __init__(self, row: FightRow, call: Call, store: UnitOfWork) -> None:
         super().__init__(row, call.now)
@@ -43,7 +43,7 @@ class GameTransaction(LoadedGame[MetaT, OneT]):
 
     @property
     def channel_id(self) -> int:
-        """Where the messages of this transaction go."""
+        """Return the channel that this transaction's messages go to."""
         return self.row.channel_id
 
     # Seats.
@@ -141,7 +141,7 @@ class GameTransaction(LoadedGame[MetaT, OneT]):
     # Requests.
 
     def keep_request(self, entry: Entry, request: Request) -> None:
-        """Have a request wait for an answer, under the entry that asked."""
+        """Keep a request until it is answered, under the entry that asked."""
         if len(self.meta.requests) >= MAX_REQUESTS:
             raise RuleError(
                 "Many requests are waiting for the GM. Try again once they are answered."

@@ -1,4 +1,4 @@
-"""All that the bot keeps about a fight besides the game itself. Undo never touches it."""
+"""Defines all that the bot keeps about a fight besides the game itself. Undo never touches it."""
 
 from typing import Literal
 
@@ -16,28 +16,31 @@ OfferKind = Literal["undo", "pause", "draw"]
 
 class Countdown(BaseModel):
     since: int = 0
-    """When it was last known to be right."""
+    """The deadline was last known to be right at this time."""
     due: int | None = None
     late: bool = False
-    """Whether the GM has been asked to deal with it."""
+    """This is true once the GM has been asked to deal with the missed deadline."""
 
 
 class Turn(Countdown):
     """A turn that waits for somebody."""
 
     token: int
-    """The entry that issued it. Buttons carry it, and anything that acts on the turn spends it."""
+    """This entry issued the token.
+
+    Buttons carry it, and anything that acts on the turn spends it.
+    """
     opened: int
-    """Its first token."""
+    """This was the turn's first token."""
     round: int
     nth: int = 0
-    """How many turns its combatant has had in this round before it."""
+    """Its combatant has had this many turns in this round before it."""
     seat: int | None
     reminded: bool = False
     held: bool = False
-    """Whether it would have played itself, had anybody been there."""
+    """This is true if the turn would have played itself, had anybody been there."""
     post: int | None = None
-    """The message that its player chose as the turn's prose."""
+    """Its player chose this message as the turn's prose."""
 
 
 class Queued(BaseModel):
@@ -47,17 +50,17 @@ class Queued(BaseModel):
     seat: int
     narration: str = ""
     key: str = ""
-    """What its Cancel button carries, so that the button cannot reach a later act."""
+    """Its Cancel button carries this, so that the button cannot reach a later act."""
     asked: int = 0
-    """The entry that asked for consent, until that is answered."""
+    """This is the entry that asked for consent, until that is answered."""
     refusal: str = ""
-    """Why it was handed back. It is kept until its player acts, so its narration is not lost."""
+    """This says why it was handed back. It stays until its player acts, to keep its narration."""
     refused_at: int = 0
-    """If the rules refused it, the last entry at that time. Undoing that queues it again."""
+    """If the rules refused it, this was the last entry then. Undoing that queues it again."""
     undone: bool = False
     """Whether it was played, and is handed back because the GM undid that."""
     unanswered: bool = False
-    """Whether it still lacked consent when it was handed back."""
+    """This is true if it still lacked consent when it was handed back."""
 
     @property
     def ready(self) -> bool:
@@ -70,15 +73,15 @@ class JoinRequest(Request):
     name: str
     stats: dict[str, str]
     side: str
-    """Empty to stay on the side that it is on."""
+    """Empty means that it stays on the side that it is on."""
     sheet_id: int | None
     replaces: int | None = None
     character_id: int | None = None
-    """Set if it is one of the campaign's characters."""
+    """This is set if it is one of the campaign's characters."""
 
 
 class LastAct(BaseModel):
-    """How things stood when a member last acted in person, for their recap."""
+    """Records how things stood when a member last acted in person, for their recap."""
 
     entry: int = 0
     at: int = 0
@@ -89,7 +92,7 @@ class LastAct(BaseModel):
 
 class Entrant(BaseModel):
     name: str
-    """In the fight, where it is numbered if both have the same."""
+    """This is its name in the fight, where it is numbered if both have the same."""
     sheet_name: str
     sheet_id: int | None
 
@@ -98,14 +101,14 @@ class Offer(BaseModel):
     what: OfferKind
     entry: int
     after: int
-    """The last entry that changed the game. The offer is void once there is another."""
+    """This is the last entry that changed the game. The offer is void once there is another."""
     about: str
     answered: bool = False
 
 
 class Verdict(BaseModel):
     winner: int | None = None
-    """A seat."""
+    """This is the winner's seat."""
     how: AnyEvent
     counts: bool = True
 
@@ -115,19 +118,19 @@ class Duel(BaseModel):
     ranked: bool
     limits: dict[str, int]
     entrants: list[Entrant] = Field(default_factory=list)
-    """By seat. The opponent's is added when they accept."""
+    """Entrants are in order of seat. The opponent's is added when they accept."""
     offers: dict[int, Offer] = Field(default_factory=dict)
-    """Each seat's latest."""
+    """This holds each seat's latest offer."""
     warned: set[int] = Field(default_factory=set)
-    """The seats that have missed a deadline since they last took a whole turn."""
+    """These seats have missed a deadline since they last took a whole turn."""
     logged: dict[int, int] = Field(default_factory=dict)
-    """How many entries each seat has added to the log."""
+    """This counts the entries that each seat has added to the log."""
     lapse: Countdown = Field(default_factory=Countdown)
-    """Until it ends for want of anyone doing anything."""
+    """The duel ends when this runs out with nobody doing anything."""
     verdict: Verdict | None = None
 
     def offered_at(self, entry: int) -> int | None:
-        """The seat whose offer, made at this entry, waits for an answer."""
+        """Return the seat whose offer, made at this entry, waits for an answer."""
         open_ = (seat for seat, one in self.offers.items() if not one.answered)
         return next((seat for seat in open_ if self.offers[seat].entry == entry), None)
 
@@ -135,31 +138,31 @@ class Duel(BaseModel):
 class FightMeta(GameMeta[JoinRequest]):
     paused: bool = False
     active_round: int = 0
-    """The last round in which a person did anything."""
+    """This is the last round in which a person did anything."""
     missed: dict[int, int] = Field(default_factory=dict)
-    """By combatant, the round in which it has missed a deadline since then."""
+    """This holds the round in which each combatant has missed a deadline since `active_round`."""
     finishing_npcs: bool = False
     """The GM asked for the NPCs' turns, and one slice had no room for them all."""
     redo: list[int] = Field(default_factory=list)
-    """The undo entries that can still be reversed, latest last."""
+    """These undo entries can still be reversed. The latest is last."""
     away: dict[int, int] = Field(default_factory=dict)
-    """Until when, by seat."""
+    """Each of these seats is away until this time."""
     duel: Duel | None = None
     last_acts: dict[int, LastAct] = Field(default_factory=dict)
-    """By seat."""
+    """Last acts are listed by seat."""
     direct: set[int] = Field(default_factory=set)
-    """The seats that have asked for direct messages. Their members may have stopped them since."""
+    """These seats have asked for direct messages. Their members may have stopped them since."""
     no_uploads: set[int] = Field(default_factory=set)
-    """The seats whose members lacked Attach Files when they last acted."""
+    """The members in these seats lacked Attach Files when they last acted."""
     no_links: set[int] = Field(default_factory=set)
-    """The seats whose members lacked Embed Links when they last acted."""
+    """The members in these seats lacked Embed Links when they last acted."""
 
     # By combatant:
     turns: dict[int, Turn] = Field(default_factory=dict)
     queued: dict[int, Queued] = Field(default_factory=dict)
     tallies: dict[int, Tally] = Field(default_factory=dict)
     carried: dict[int, Difference] = Field(default_factory=dict)
-    """What an earlier end carried over, and reopening the fight could not take back."""
+    """An earlier end carried these changes over, and reopening could not take them back."""
 
     def note_activity(self, round_: int) -> None:
         """Record that a person has done something in this round."""

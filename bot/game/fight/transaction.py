@@ -1,4 +1,4 @@
-"""A fight inside a write transaction: what is done to it is logged, and its messages owed."""
+"""Changes a fight inside a write transaction, logging what is done and owing its messages."""
 
 from collections.abc import Iterable, Sequence
 
@@ -24,7 +24,7 @@ from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError
 
 MAX_STATE = 2 * 2**20
-"""Bytes of a fight as it is stored. Each command on it takes about ten times that in memory."""
+"""A stored fight may take this many bytes. A command on it takes about ten times that in memory."""
 QUEUED_KEPT_FOR_UNDO = 20
 CUE_NOTE = "a cue has a note for you, in Details"
 
@@ -33,14 +33,14 @@ class FightTransaction(GameTransaction[FightMeta, Combatant], LoadedFight):
     def __init__(self, row: FightRow, call: Call, store: UnitOfWork) -> None:
         super().__init__(row, call, store)
         self.renewed: set[int] = set()
-        """Combatants whose open turn needs a new token, as its choices may have changed."""
+        """These combatants' open turns need new tokens, as their choices may have changed."""
         self.dropped: list[Queued] = []
-        """Queued acts that this replaced or cancelled. Their words go back to the caller."""
+        """These queued acts were replaced or cancelled. Their words go back to the caller."""
         self.automatic_turns_off = False
-        """Set so that the turns which this opens are not played automatically."""
+        """If this is set, the turns that this transaction opens are not played automatically."""
         self.slice = Slice()
         self.asked = self.open_requests()
-        """The requests that were open when this began."""
+        """These requests were open when the transaction began."""
 
     def play(
         self,
@@ -145,7 +145,7 @@ class FightTransaction(GameTransaction[FightMeta, Combatant], LoadedFight):
                 self.meta.turns.pop(one.id, None)
 
     def judge(self) -> None:
-        """A duel stops at the entry that decides it, whatever else would have followed."""
+        """Give a duel its verdict at the entry that decides it, whatever would have followed."""
         if (duel := self.meta.duel) and not duel.verdict:
             duel.verdict = verdicts.judge(self, duel)
 
@@ -203,6 +203,6 @@ def _size_of_sheets_and_cues(image: Parts) -> int:
 
 
 def _is_set_up(logged: Logged) -> bool:
-    """Before the first round, such an entry is answered privately and shows on the tracker."""
+    """Tell whether an entry is one that, before the first round, needs no card but the tracker."""
     changes_the_game = isinstance(logged, Played | Batch | Rewound) and not logged.actors
     return changes_the_game or logged.kind in ("start", "settings")

@@ -1,4 +1,4 @@
-"""When a duel is over, and who has won it."""
+"""Decides when a duel is over, and who has won it."""
 
 from bot.game.fight.game_meta import CHALLENGER, OPPONENT
 from bot.game.fight.loaded import LoadedFight
@@ -11,7 +11,7 @@ CALLED_OFF = Verdict(how=told("duel.called_off"), counts=False)
 
 
 def duelist(loaded: LoadedFight, seat: int) -> Combatant | None:
-    """A seat's character, while it is in the fight."""
+    """Return a seat's character, while it is in the fight."""
     return next((one for one in loaded.fight.turn_takers() if one.controller == seat), None)
 
 
@@ -35,7 +35,7 @@ def keep_count(duel: Duel, entry: Entry, before: Fight, after: Fight) -> None:
 
 
 def judge(loaded: LoadedFight, duel: Duel) -> Verdict | None:
-    """None while it goes on."""
+    """Return a duel's verdict, or None while it goes on."""
     gone = [
         seat
         for seat in range(len(duel.entrants))
@@ -56,7 +56,7 @@ def judge(loaded: LoadedFight, duel: Duel) -> Verdict | None:
 
 
 def _on_a_full_log(duel: Duel) -> Verdict:
-    """It must have a result, or one who is losing could fill the log to be rid of the duel."""
+    """Decide against whoever filled more of the log, so that a loser cannot escape that way."""
     challenger, opponent = (duel.logged.get(seat, 0) for seat in (CHALLENGER, OPPONENT))
     if challenger == opponent:
         return Verdict(how=told("duel.both_filled_log"))

@@ -1,4 +1,4 @@
-"""The story that people tell around the dice."""
+"""Keeps the story that people tell around the dice."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Publishing an ended game's secret, and the audit of its dice that this allows."""
+"""Publishes an ended game's secret, and builds the audit of its dice that this allows."""
 
 from bot.entries import Ended
 from bot.game.call import Call

@@ -1,4 +1,4 @@
-"""A game's secret and its seal, from its start to its end."""
+"""Keeps a game's secret and its seal, from its start to its end."""
 
 import secrets
 

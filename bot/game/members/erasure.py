@@ -1,4 +1,4 @@
-"""Forgetting a member. Their seats are left empty, so every fight and every log stays whole."""
+"""Forgets a member. Their seats are left empty, so every fight and every log stays whole."""
 
 import asyncio
 from collections.abc import Mapping
@@ -22,9 +22,9 @@ EVERYWHERE = 0
 
 class Erased(NamedTuple):
     servers: int
-    """How many had anything of the member's."""
+    """This many servers had anything of the member's."""
     channels: set[int]
-    """Where their words may show until the bot has edited or deleted its messages."""
+    """Their words may show in these until the bot has edited or deleted its messages."""
 
 
 async def erase(call: Call, *, everywhere: bool) -> Erased:

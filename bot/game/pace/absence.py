@@ -1,4 +1,4 @@
-"""Members who are away, and whose standing orders play their turns meanwhile."""
+"""Marks members as away, so that their standing orders play their turns meanwhile."""
 
 from datetime import UTC, datetime
 
@@ -14,9 +14,9 @@ from rules.model.state import Combatant
 
 
 async def set_away(call: Call, worker: Worker, typed: str) -> tuple[int | None, dict[int, int]]:
-    """Until then, standing orders play the member's turns in each of the server's fights.
+    """Mark the caller as away in all of the server's fights, where their orders then play.
 
-    Returns until when, and the channel of each of those fights by its id.
+    Return until when, and the channel of each of those fights by its id.
     """
     if is_date(typed):
         async with call.read() as store:

@@ -1,4 +1,4 @@
-"""How fast a fight goes: its settings, and pauses."""
+"""Controls how fast a fight goes, by its settings and by pauses."""
 
 from contextlib import nullcontext, suppress
 from typing import Any

@@ -1,4 +1,4 @@
-"""What happens when a fight's clock comes due: a reminder, a missed deadline, a return."""
+"""Acts when a fight's clock comes due: for a reminder, a missed deadline or a return."""
 
 from collections.abc import Sequence
 

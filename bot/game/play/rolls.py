@@ -1,4 +1,4 @@
-"""Free dice, and the rolls that a member has saved."""
+"""Rolls free dice, and keeps the rolls that a member has saved."""
 
 from random import SystemRandom
 

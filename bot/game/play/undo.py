@@ -1,4 +1,4 @@
-"""Undo and redo. Both restore stored images, and never run a rule again."""
+"""Undoes and redoes entries by restoring stored images, without running any rule again."""
 
 import asyncio
 from dataclasses import replace
@@ -29,7 +29,7 @@ MAX_UNDO = 100
 _BATCH = 4
 """Entries can be large, so they are read a few at a time, and before the transaction."""
 _PAUSE = 0.01
-"""Seconds between batches. Without it, each step of another command would wait for one."""
+"""This pause in seconds between batches spares each step of another command a batch's wait."""
 _BY_ITSELF = ("npcs", "away", "lost")
 UNDONE = "It was undone."
 

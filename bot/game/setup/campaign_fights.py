@@ -1,4 +1,4 @@
-"""A fight of a campaign: entering it in the story, and finding who of the party takes part."""
+"""Enters a campaign's fight in its story, and finds who of the party takes part."""
 
 from collections.abc import Sequence
 

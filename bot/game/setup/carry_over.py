@@ -1,4 +1,4 @@
-"""Carrying what a fight did to its characters over to where they are kept, and taking that back.
+"""Carries what a fight did to its characters over to where they are kept, and takes that back.
 
 A character is kept in its campaign if the fight has one, and otherwise on its player's sheet.
 """
@@ -41,7 +41,7 @@ class Stint:
     entered: CharacterState
     end: Departure
     change: Difference
-    """What the fight has done to it, less what has been carried over already."""
+    """This is what the fight has done to it, less what has been carried over already."""
 
 
 class Home(ABC):
@@ -50,7 +50,7 @@ class Home(ABC):
     def __init__(self, tx: FightTransaction) -> None:
         self.tx, self.system = tx, tx.fight.system
         self.states: dict[int, CharacterState] = {}
-        """How each that `find` has found stands now."""
+        """This holds the present state of each character that `find` has found."""
 
     @abstractmethod
     async def find(self, stints: Sequence[Stint], *, create: bool) -> list[int | None]:
@@ -227,7 +227,7 @@ class _Library(Home):
         super().__init__(tx)
         self._records: dict[int, Record] = {}
         self._refusals: dict[int, str] = {}
-        """Why no sheet could be made, by combatant id."""
+        """This says why no sheet could be made, by combatant id."""
 
     async def find(self, stints: Sequence[Stint], *, create: bool) -> list[int | None]:
         """Find the sheet that each was copied from, or else its player's sheet of that name."""
@@ -271,7 +271,7 @@ class _Library(Home):
         return [told("carry.to_sheets"), *lines] if lines else [told("carry.no_damage")]
 
     async def _sheet_ids(self, stints: Sequence[Stint]) -> list[int | None]:
-        """The write lock is held meanwhile, so all sheets are looked up in one query."""
+        """Look up all the sheets in one query, since the write lock is held meanwhile."""
         names: list[RecordKey] = [
             ("character", self.tx.row.system, fold(one.identity.name)) for one in stints
         ]

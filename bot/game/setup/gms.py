@@ -1,4 +1,4 @@
-"""Who runs a fight or a campaign: co-GMs, and handing it over."""
+"""Changes who runs a fight or a campaign, by adding co-GMs or handing it over."""
 
 from bot.entries import Shared
 from bot.game.call import Call
@@ -27,7 +27,7 @@ async def share(call: Call, user_id: int, role: str) -> FightTransaction:
 
 
 async def share_campaign(call: Call, user_id: int, role: str) -> CampaignTransaction:
-    """Do the same for the campaign here. Its open fights keep the GMs that they have."""
+    """Change the GMs of the campaign here. Its open fights keep the GMs that they have."""
     async with edit_campaign(call, needs=Right.APPOINT, even_if_full=True) as tx:
         _change_gms(tx, user_id, role)
         if len(tx.rights.users(Role.GM)) > MAX_GMS_OF_A_CAMPAIGN:

@@ -1,4 +1,4 @@
-"""Starting a fight, ending it, and taking an end back."""
+"""Starts a fight, ends it, and takes an end back."""
 
 from collections.abc import Sequence
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""Who plays in a fight: joining, leaving and changing sides."""
+"""Lets members join a fight, leave it and change sides."""
 
 from collections.abc import Sequence
 
@@ -41,7 +41,7 @@ async def join_menu(call: Call, fight_id: int | None = None, page: int = 0) -> J
 
 
 async def join(call: Call, typed: str, side: str) -> FightTransaction | None:
-    """Enter with a copy of a sheet, or renew that copy. None if it is not clear which sheet."""
+    """Enter with a copy of a sheet, or renew that copy. Return None if unsure which sheet."""
     async with edit_fight(call, needs=Right.JOIN) as tx:
         offered = await _candidates(tx.store, call, tx)
         own = [one for one in offered if one.is_own]
@@ -92,7 +92,7 @@ async def leave(call: Call, typed: str) -> FightTransaction:
 
 
 async def seat_player(tx: FightTransaction, user_id: int) -> int:
-    """A seat for one who will take turns, which knows if they are away."""
+    """Return the seat of a member who will take turns, noting whether they are away."""
     seat = tx.seat(user_id)
     member = await member_of(tx.store, tx.row.guild_id, user_id)
     if member.away_until and member.away_until > tx.now:
@@ -235,7 +235,7 @@ async def _apply_for(tx: FightTransaction, chosen: Candidate, side: str) -> None
 
 
 async def _submit(tx: FightTransaction, request: JoinRequest) -> None:
-    """Admit it at once, or once the fight has begun, ask the GM."""
+    """Admit a request at once or, if the fight has begun, ask the GM."""
     meta = tx.meta
     if request.replaces:
         one = tx.fight.get(request.replaces)
@@ -254,7 +254,7 @@ async def _submit(tx: FightTransaction, request: JoinRequest) -> None:
 
 
 def _change(tx: FightTransaction, one: Combatant, request: JoinRequest) -> Change:
-    """What differs. A name that someone else has stays as it was numbered."""
+    """Return the change that a request asks for. A name that someone else has is not taken."""
     taken = {fold(other.name) for other in tx.fight.combatants.values() if other is not one}
     renamed = request.name != one.name and fold(request.name) not in taken
     return Change(

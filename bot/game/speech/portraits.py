@@ -1,4 +1,4 @@
-"""Giving a character a portrait, in the fight here and on its sheet at once."""
+"""Gives a character a portrait, in the fight here and on its sheet at once."""
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ class Subject:
     combatant_id: int = 0
     record_id: int | None = None
     character_id: int | None = None
-    """In the campaign here."""
+    """This is its id in the campaign here."""
 
 
 async def subjects(call: Call) -> dict[str, Subject]:

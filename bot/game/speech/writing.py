@@ -1,4 +1,4 @@
-"""Saying something in character, and changing it afterwards."""
+"""Posts what a member says in character, and changes it afterwards."""
 
 from collections.abc import Callable, Sized
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""A duel's challenge, and an offer made in one."""
+"""Builds the views of a duel's challenge, and of an offer made in one."""
 
 from bot.game.fight.game_meta import CHALLENGER, OPPONENT
 from bot.game.fight.loaded import LoadedFight

@@ -1,4 +1,4 @@
-"""A fight at a glance, and one of its combatants."""
+"""Builds the views of a fight at a glance, and of one of its combatants."""
 
 from bot.game.campaigns.loaded import Character, LoadedCampaign
 from bot.game.fight.loaded import LoadedFight
@@ -18,7 +18,7 @@ from rules.view import PUBLIC, view_combatant, view_fight, view_sheet
 
 
 def summary(loaded: LoadedFight, user_id: int | None = None) -> FightSummary:
-    """Without a user, what everyone may know."""
+    """Return a fight at a glance as a member may know it, or with no member as everyone may."""
     row, meta = loaded.row, loaded.meta
     game = view_fight(loaded.fight, loaded.viewer(user_id) if user_id else PUBLIC)
     seen = [loaded.fight.combatants[one.id] for one in game.combatants]
@@ -66,7 +66,7 @@ def settings_lines(loaded: LoadedFight) -> list[str]:
 def combatant_page(
     loaded: LoadedFight, user_id: int, one: Combatant, *, with_orders: bool = True
 ) -> CombatantPage:
-    """Its sheet if the viewer may know it, and its orders if they may give them."""
+    """Return a combatant's page, with its sheet and its orders if the viewer may know them."""
     viewer = loaded.viewer(user_id)
     commanded = with_orders and loaded.rights.allows(user_id, Right.PLAY, one.controller)
     queued = loaded.meta.queued.get(one.id)
@@ -97,7 +97,7 @@ def _orders_of(one: Combatant) -> list[tuple[str, str]]:
 
 
 def view_queued(loaded: LoadedFight, queued: Queued) -> QueuedView:
-    """Only for those who may play its actor."""
+    """Return the view of a queued act. Show it only to those who may play its actor."""
     return QueuedView(
         fight_id=loaded.row.id,
         actor_id=queued.act.actor,
@@ -112,7 +112,7 @@ def view_queued(loaded: LoadedFight, queued: Queued) -> QueuedView:
 
 
 def describe_act(loaded: LoadedFight, act: Act) -> str:
-    """`attack Ogre with Axe (mod=2)`"""
+    """Describe an act, as in `attack Ogre with Axe (mod=2)`."""
     targets = (one.name for id_ in act.targets if (one := loaded.fight.combatants.get(id_)))
     names, deed = listed(targets, "and"), act.deed
     moves_first = act.to and act.verb != MOVE
