@@ -265,7 +265,8 @@ class Called(Waiting):
 class Prompt:
     round: int
     called: list[Called]
-    menu: TurnMenu
+    menu: TurnMenu | None
+    """None once a later prompt has the buttons."""
     more: bool
     """This is true if the prompt leaves some choices to a private menu."""
     npcs: bool

@@ -19,12 +19,12 @@ async def answer(
     call: Call, campaign_id: int, number: int, *, allowed: bool
 ) -> CampaignTransaction:
     async with edit_campaign(call, campaign_id, needs=Right.DECIDE) as tx:
-        entry, wish = await tx.entry(tx.store, call, number), tx.take_request(number)
+        await tx.entry(tx.store, call, number)  # It refuses one from a private thread elsewhere.
+        wish = tx.take_request(number)
         if allowed:
             _grant(tx, wish)
         else:
             tx.note("declined", told("request.entry_declined", entry=number))
-        tx.renew_card(entry)
     return tx
 
 

@@ -31,6 +31,21 @@ SETTERS_KEPT = 10
 
 
 class CampaignTransaction(GameTransaction[CampaignMeta, Character], LoadedCampaign):
+    def __init__(self, row: FightRow, call: Call, store: UnitOfWork) -> None:
+        super().__init__(row, call, store)
+        self._was_waiting = self._waiting()
+
+    async def save(self) -> None:
+        """Save, and renew the card of each earlier entry that has begun or ceased to wait."""
+        changed = (self._waiting() ^ self._was_waiting) - {one.number for one in self.entries}
+        for entry in (await self.store.log.numbered(self.row.id, changed)).values():
+            self.renew_card(entry)
+        await super().save()
+
+    def _waiting(self) -> set[int]:
+        """Return the requests and checks that can be answered now."""
+        return set() if self.row.ended_at else {*self.meta.requests, *self.meta.checks}
+
     @property
     def channel_id(self) -> int:
         """The caller's channel, which may be any thread of the campaign's."""

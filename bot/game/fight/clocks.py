@@ -76,8 +76,7 @@ def call_up(tx: FightTransaction, outcome: Outcome) -> None:
         turn.late = tx.automatic_turns_off and one.id in away
     if fresh or renewed:
         # Of a held turn the GM hears from the message that follows.
-        asked = (one.id for one in fresh if not turns[one.id].held)
-        tx.owe("prompt", about=(id_ for id_ in asked if not _awaits_consent(tx, id_)))
+        tx.owe("prompt", about=(one.id for one in fresh if not turns[one.id].held))
     stuck = tx.fight.pending and any(entry.undoable for entry in tx.entries)
     if outcome is Outcome.UNATTENDED and (fresh or stuck):
         tx.owe("idle")
@@ -90,6 +89,13 @@ def start_clock(loaded: LoadedFight, id_: int) -> None:
     excused = loaded.away_until(loaded.fight.combatants[id_]) or _awaits_consent(loaded, id_)
     turn.since, turn.reminded, turn.late = loaded.now, False, False
     turn.due = loaded.now + allowed if allowed and not excused else None
+
+
+def needs_no_ping(loaded: LoadedFight, id_: int) -> bool:
+    """Return whether a turn has been waiting for the GM's consent ever since it opened."""
+    if not _awaits_consent(loaded, id_):
+        return False
+    return loaded.meta.queued[id_].asked <= loaded.meta.turns[id_].opened
 
 
 def _awaits_consent(loaded: LoadedFight, id_: int) -> bool:

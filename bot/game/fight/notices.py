@@ -22,6 +22,5 @@ def owe_direct_messages(tx: FightTransaction) -> None:
 
 def owe_requests(tx: FightTransaction) -> None:
     """Owe a message for each request that is new, or that is open again, as after an undo."""
-    owed = {one.entry for one in tx.owed if one.kind == "request"}
-    for number in sorted(tx.open_requests() - tx.asked - owed):
+    for number in sorted(tx.open_requests() - tx.asked):
         tx.owe("request", number)

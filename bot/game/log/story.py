@@ -121,16 +121,18 @@ def _in_a_campaign(loaded: LoadedGame, entry: Entry, view: EntryView, *, is_gm: 
     """Add what only a campaign's entry has: the answers to a check, and what its card offers."""
     logged = entry.action
     check = logged if isinstance(logged, GroupCheck) else None
+    calls_for_answer = check or logged.kind == "request"
     offers: dict[CardOffer, object] = {
         "take back": logged.can_be_taken_back and not entry.undone_by,
-        "decide": entry.number in loaded.meta.requests,
-        "roll": check and check.unanswered,
+        "decide": entry.number in loaded.meta.requests and not loaded.row.ended_at,
+        "roll": check and check.unanswered and not loaded.row.ended_at,
         "secrets": (isinstance(logged, PrivateRoll) or (check and check.secret)) and not is_gm,
     }
     answers = _answers(check, is_gm=is_gm) if check else ()
     return replace(
         view,
         why="campaign",
+        pings={} if calls_for_answer and not (offers["decide"] or offers["roll"]) else view.pings,
         events=[*view.events, *answers],
         offers=[name for name, offered in offers.items() if offered],
         starts_fight=logged.fight_id if isinstance(logged, FightStarted) else None,

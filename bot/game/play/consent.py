@@ -51,7 +51,6 @@ def ask(tx: FightTransaction, actor: Combatant) -> None:
     entry = tx.note("request", told("request.action", name=actor.name), announce=False)
     tx.meta.queued[actor.id].asked = entry.number
     clocks.note_request(tx, actor.id)
-    tx.owe("request")
 
 
 def asked_at(loaded: LoadedFight, number: int) -> Combatant | None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from bot.game.fight.automatic import anyone_present, is_idle
+from bot.game.fight.clocks import needs_no_ping
 from bot.game.fight.game import LoadedGame
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.rights import News, Right
@@ -74,7 +75,7 @@ def view_owed(  # noqa: C901 - one flat case a kind
 
 def view_direct(loaded: LoadedFight, owed: Owed) -> DirectCall | None:
     row, user_id = loaded.row, owed.channel_id
-    theirs = [one for one in _still_open(loaded, owed) if user_id in loaded.answering_for(one)]
+    theirs = [one for one in _pinged(loaded, owed) if user_id in loaded.answering_for(one)]
     link = f"https://discord.com/channels/{row.guild_id}/{row.channel_id}"
     waiting = _waiting(loaded, (user_id,), theirs)
     return DirectCall(fight=row.name, link=link, waiting=waiting) if theirs else None
@@ -142,6 +143,7 @@ def _prompt(loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry]) -> Pr
     """
     holders = [one for one in loaded.called_up if loaded.meta.turns[one.id].token == owed.entry]
     ids = {one.id for one in (*holders, *_still_open(loaded, owed))}
+    pinged = {one.id for one in _pinged(loaded, owed)}
     if not (called := [one for one in loaded.called_up if one.id in ids]):
         return None
     return Prompt(
@@ -150,12 +152,12 @@ def _prompt(loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry]) -> Pr
         called=[
             Called(
                 **vars(_waiting(loaded, users, played)),
-                pinged=any(one.id in owed.about for one in played),
+                pinged=any(one.id in pinged for one in played),
                 recaps=recaps(loaded, played[:MAX_OFFERED], entries, PUBLIC, IN_A_PING),
             )
             for users, played in _by_player(loaded, called).items()
         ],
-        menu=_menu(loaded, owed.entry, holders) if holders else None,  # type: ignore[arg-type]
+        menu=_menu(loaded, owed.entry, holders) if holders else None,
         more=True,
         recap=any(is_behind(loaded, user) for user in filter(None, map(loaded.player_of, called))),
         npcs=not all(map(loaded.player_of, holders)),
@@ -197,6 +199,11 @@ def _standstill(loaded: LoadedFight, why: StandstillCause) -> Standstill | None:
     users = loaded.rights.told(News.STANDSTILL)
     view = Standstill(fight_id=loaded.row.id, users=users, why=why, has_gm=not loaded.meta.duel)
     return None if loaded.row.ended_at or loaded.has_verdict else view
+
+
+def _pinged(loaded: LoadedFight, owed: Owed) -> list[Combatant]:
+    """Return whose players a call mentions. One who waits for the GM is added once that ends."""
+    return [one for one in _still_open(loaded, owed) if not needs_no_ping(loaded, one.id)]
 
 
 def _still_open(loaded: LoadedFight, owed: Owed) -> list[Combatant]:

@@ -29,7 +29,7 @@ async def test_a_ping_follows_hp_and_a_rename_without_pinging_again(club):
     await club.do(club.gm, "gm set", name="Mara", rename="Kit")
     (ping,) = await calls_to(club, club.ben)
     assert "your turn as Kit" in ping
-    assert "(now 7/200 HP)" in ping
+    assert " 7/200 HP):" in ping
     assert len(club.pings(club.ben)) == 1
     assert "Kit passes" in await club.press(club.ben, ping, "Pass")
     assert not await calls_to(club, club.ben)
@@ -201,3 +201,18 @@ async def test_a_challenge_that_has_lapsed_challenges_nobody(club):
     await club.wait(3 * DAY + 1)
     assert not await holding(club, "challenges you") + await holding(club, "Accept")
     assert "/ladder" not in club.last("has lapsed")
+
+
+@pytest.mark.parametrize("ends_by", ["Decline", "Cancel"])
+async def test_a_turn_that_opened_waiting_for_the_gm_gains_its_mention_by_an_edit(club, ends_by):
+    await club.duel()
+    await club.do(club.gm, "gm settings", improvise="ask")
+    queued = await club.do(club.ben, "do", what="Cuts the rope", queue=True)
+    await club.do(club.ana, "pass")
+    assert not await calls_to(club, club.ben)
+    if ends_by == "Decline":
+        await club.press(club.gm, club.last("Decline"), "Decline")
+    else:
+        await club.press(club.ben, queued, *queued.buttons)
+    assert len(await calls_to(club, club.ben)) == 1
+    assert not any("your turn" in ping for ping in club.pings(club.ben))

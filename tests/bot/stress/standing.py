@@ -107,7 +107,8 @@ def _check_mentions(loaded, messages):
     for user in {*mentions, *filter(None, map(loaded.player_of, loaded.called_up))}:
         turns = {one.id: loaded.meta.turns[one.id] for one in loaded.waiting_on(user)}
         most = len({turn.opened for turn in turns.values()})
-        least = any(not t.held and id_ not in loaded.meta.queued for id_, t in turns.items())
+        asking = {id_ for id_, queued in loaded.meta.queued.items() if queued.asked}
+        least = any(not turn.held and id_ not in asking for id_, turn in turns.items())
         assert least <= mentions[user] <= most, f"{mentions[user]} mentions for {turns}"
 
 
