@@ -81,7 +81,7 @@ def section(title: str, lines: Sequence[str]) -> list[str]:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def first_few(lines: Sequence[str], most: int) -> str:

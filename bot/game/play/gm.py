@@ -245,7 +245,7 @@ async def _template(tx: FightTransaction, typed: str, *, has_stats: bool) -> tup
 
 
 async def stats_with_gear(tx: FightTransaction, typed: str) -> Stats:
-    """Typed stats, with the GM's homebrew gear written out."""
+    """Parse typed stats, with the GM's homebrew gear written out."""
     if not typed.strip():
         return {}
     gear = await collection.gear_of(tx.store, tx.call, tx.row.system)

@@ -46,12 +46,13 @@ def ladders(found: Sequence[Ladder], page: int) -> Post:
         rows = [_row(place, one) for place, one in enumerate(shown, 1)]
         rest = len(ladder.rankings) - len(shown)
         lines += text.section(ladder.system_title, rows or ["No ranked duel has ended yet."])
-        lines += [f"… {rest} more with /ladder system:{text.escape(ladder.system_id)}"] * bool(rest)
+        if rest:
+            lines.append(f"… {rest} more with /ladder system:{text.escape(ladder.system_id)}")
     system_id = found[0].system_id if len(found) == 1 else ""
     nothing = ["No ranked duel has ended here yet. Challenge someone with /duel."]
     return paged("Ladder", lines or nothing, page, "ladder", system_id)
 
 
 def _row(place: int, one: Ranking) -> str:
-    record = f"{one.wins} won, {one.losses} lost" + f", {one.draws} drawn" * bool(one.draws)
+    record = f"{one.wins} won, {one.losses} lost" + (f", {one.draws} drawn" if one.draws else "")
     return f"{place}. {text.bold(one.name)} ({text.mention(one.user_id)}) · {one.rating} · {record}"

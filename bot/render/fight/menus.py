@@ -31,7 +31,8 @@ def actors(ones: Sequence[TurnMenu], token: int, group: str, page: int) -> Post:
 
 def actions(menu: TurnMenu, page: int) -> Post:
     buttons = [*offer_buttons(menu), status_button(menu.fight_id)]
-    buttons += [map_button(menu.fight_id)] * menu.has_map
+    if menu.has_map:
+        buttons.append(map_button(menu.fight_id))
     question = f"What does {text.bold(menu.name)} do? For anything else, use /do or /check."
     return _turn_menu(menu, question, buttons, page, "")
 

@@ -94,7 +94,7 @@ def request(view: RequestView, *, ping: bool = True) -> Post:
     post.embeds = [panel(view.title, details, f"#{view.number}")]
     post.buttons = [
         button("Allow", view.answered_by, *place, 1, style=ButtonStyle.success),
-        *[button("Amend", "amend", *place)] * view.amendable,
+        *([button("Amend", "amend", *place)] if view.amendable else []),
         button("Decline", view.answered_by, *place, 0),
     ]
     return post
@@ -113,11 +113,10 @@ def _turn_buttons(view: Prompt, menu: TurnMenu) -> list[Button]:
     buttons = offer_buttons(menu)
     npcs = button("Play the NPCs", "npcs", menu.fight_id, menu.token, style=ButtonStyle.primary)
     label = "More" if menu.actor_id else "Take the turn"
-    rest = [
-        *[npcs] * view.npcs,
-        button(label, "menu", menu.fight_id, menu.token, menu.actor_id, "", 0),
-    ]
-    rest += [button("Recap", "recap", menu.fight_id)] * view.recap
+    rest = [npcs] if view.npcs else []
+    rest.append(button(label, "menu", menu.fight_id, menu.token, menu.actor_id, "", 0))
+    if view.recap:
+        rest.append(button("Recap", "recap", menu.fight_id))
     del buttons[MAX_BUTTONS - len(rest) - 1 : -1]
     return [*buttons, *rest, status_button(menu.fight_id)][:MAX_BUTTONS]
 

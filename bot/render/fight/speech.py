@@ -66,8 +66,9 @@ def authorship(about: Authorship) -> Post:
 
 def posted(about: Authorship, *, is_up: bool) -> Post:
     later = "To change it later, hold or right-click it and choose Apps → Edit or delete."
-    turn = [button("Use as my turn", "said_turn", about.speech_id, style=ButtonStyle.primary)]
-    return Post(f"Posted as {text.bold(about.name)}. {later}", [], turn * is_up + _buttons(about))
+    turn = button("Use as my turn", "said_turn", about.speech_id, style=ButtonStyle.primary)
+    buttons = [turn, *_buttons(about)] if is_up else _buttons(about)
+    return Post(f"Posted as {text.bold(about.name)}. {later}", [], buttons)
 
 
 def portrait(name: str, filename: str, data: bytes) -> Post:
@@ -89,4 +90,4 @@ def stranded(links: Sequence[str]) -> Post:
 def _buttons(about: Authorship) -> list[Button]:
     edit = button("Edit", "reword", about.speech_id)
     delete = button("Delete", "unsay", about.speech_id, style=ButtonStyle.danger)
-    return [edit] * about.editable + [delete] * about.deletable
+    return [one for one, may in ((edit, about.editable), (delete, about.deletable)) if may]

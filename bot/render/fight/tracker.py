@@ -34,7 +34,7 @@ def tracker(fight: FightSummary) -> Post:
     picture = illustration(fight.map) if fight.map else None
     if picture:
         buttons.append(map_button(fight.id, whole=picture.scene.cropped))
-        body += f"\n{caption(picture.scene)}" * picture.scene.cropped
+        body += f"\n{caption(picture.scene)}" if picture.scene.cropped else ""
         picture = replace(picture, as_text="") if game.drawing else picture
     if not fight.ended_at:
         buttons.append(button("Help", "help", "start", 0))
@@ -101,7 +101,7 @@ def _lines(fight: FightSummary, *, with_counts: bool = False) -> list[str]:
     marks = {side: mark for side, mark in sides if side in present}
     lines = [*_standing(fight), ""]
     for one in game.combatants:
-        counts = text.escape(" · ".join(one.supplies)) * with_counts
+        counts = text.escape(" · ".join(one.supplies)) if with_counts else ""
         lines.append(_line(fight, one, marks.get(one.side)) + (counts and f"\n↳ {counts}"))
     lines += [text.drawing(game.drawing)] if game.drawing else []
     legend = " · ".join(f"{mark} {text.escape(side)}" for side, mark in marks.items())
@@ -155,4 +155,4 @@ def _line(fight: FightSummary, one: CombatantView, mark: str | None) -> str:
         one.hidden and one.hp is not None and "hidden",
         away and f"away until {text.timestamp(away, 'd')}",
     )
-    return f"{mark or '▫️'} {' · '.join(str(fact) for fact in facts if fact)}{' ◀' * up}"
+    return f"{mark or '▫️'} {' · '.join(str(fact) for fact in facts if fact)}{' ◀' if up else ''}"

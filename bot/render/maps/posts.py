@@ -95,7 +95,7 @@ def _key(view: MapView) -> str:
 def _line(one: Token, marks: dict[int, str]) -> str:
     side = SIDE_MARKS[one.side : one.side + 1] or "▫️"
     facts = text.escape(f"{one.who.name} · {one.space} · {_health(one)}")
-    return f"{side} {text.bold(marks[one.who.id])} {facts}{' ◀' * one.who.up}"
+    return f"{side} {text.bold(marks[one.who.id])} {facts}{' ◀' if one.who.up else ''}"
 
 
 def _health(one: Token) -> str:
