@@ -11,6 +11,7 @@ from bot.game.log import exports
 from bot.render import transcripts
 from bot.render.post import Post
 from bot.render.text import escape
+from bot.worker.output import explaining_disk_errors
 
 Format = Literal["markdown", "bbcode", "html", "json", "audit"]
 
@@ -24,7 +25,9 @@ async def send_export(
     stem = f"{row.kind}-{row.id}"
     if secrets and file_format != "audit":
         about, stem = f"{about}, with what only you may know. Do not post it", f"{stem}-secrets"
-    with TemporaryDirectory(prefix="fracas-") as folder:
+    with explaining_disk_errors():
+        temporary = TemporaryDirectory(prefix="fracas-")
+    with temporary as folder:
         if file_format == "audit":
             file = await exports.audit(call, worker, loaded, Path(folder, f"{stem}.audit.json"))
         else:
