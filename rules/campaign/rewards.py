@@ -28,7 +28,16 @@ from rules.model.sheets import Sheet
 from rules.model.supplies import MAX_COUNT, read_supply
 from rules.text.errors import RuleError, quoted
 from rules.text.names import fold, look_up, whole_name
-from rules.text.stats import AMMO, COUNTER, SKILL, WEAPON, Stats, canonical_key, respelled
+from rules.text.stats import (
+    AMMO,
+    COUNTER,
+    SKILL,
+    WEAPON,
+    Stats,
+    canonical_key,
+    require_room,
+    respelled,
+)
 
 
 def awarded(rules: Ruleset, state: CharacterState, xp: int, given: Stats) -> CharacterState:
@@ -54,6 +63,7 @@ def awarded(rules: Ruleset, state: CharacterState, xp: int, given: Stats) -> Cha
             stats = with_stat(stats, key, str(max(0, total) if key == WOUNDS else total))
         else:
             stats = with_stat(stats, key, typed)
+    require_room(stats, state.stats)
     return rules.checked(replace(state, stats=stats, xp=state.xp + xp))
 
 
@@ -109,6 +119,7 @@ def _weapon_given(
         if total > MAX_COUNT:
             raise RuleError(f"They would have over {MAX_COUNT} of its ammunition. Give some away.")
         left, theirs = with_stat(left, ammo, ""), with_stat(theirs, ammo, str(total))
+    require_room(theirs, taker.stats)
     return rules.checked(replace(giver, stats=left)), rules.checked(replace(taker, stats=theirs))
 
 
@@ -124,10 +135,11 @@ def _supply_given(
         raise RuleError(f"Their {supply.name} never runs out, so it needs none. Keep it.")
     if theirs.count and theirs.use != supply.use:
         raise RuleError(f"They carry another kind of {supply.name}. Ask the GM to rename one.")
-    received = as_stat(replace(supply, count=theirs.count + count))
+    received = with_stat(taker.stats, key, as_stat(replace(supply, count=theirs.count + count)))
+    require_room(received, taker.stats)
     return (
         awarded(rules, giver, 0, {key: f"-{count}"}),
-        rules.checked(replace(taker, stats=with_stat(taker.stats, key, received))),
+        rules.checked(replace(taker, stats=received)),
     )
 
 

@@ -7,6 +7,8 @@ from random import Random
 import pytest
 
 from rules import Add, RuleError, codec, parse_stats, step
+from rules.campaign import rewards
+from rules.campaign.character import CharacterState, Ruleset
 from rules.engine.acts.automatic import plan
 from rules.engine.dice import RandomDice
 from rules.engine.map import walking
@@ -41,6 +43,20 @@ def test_edits_stop_at_a_sheet_that_could_still_be_typed(system):
         grow()
     stats = fight.get(1).stats
     assert parse_stats(format_stats(stats)) == stats
+
+
+def test_awards_and_gifts_stop_there_too():
+    rules, name = Ruleset(SYSTEMS["delta"]), "x" * 60
+    full = CharacterState({f"skill.{n:02}{name}": "1" for n in range(50)} | {"note": "x" * 430})
+    giver = CharacterState(parse_stats(f"item.{name}=1 weapon.A{name}=2x2 weapon.Spare=1x1"))
+    for grow in (
+        lambda: rewards.awarded(rules, full, 0, {f"item.{name}": "1"}),
+        lambda: rewards.given(rules, giver, full, name, 1),
+        lambda: rewards.given(rules, giver, full, f"A{name}", 1),
+    ):
+        with pytest.raises(RuleError, match="a sheet holds 4,000"):
+            grow()
+    assert rewards.awarded(rules, full, 5, {}).xp == 5
 
 
 def test_a_sheet_that_is_already_too_long_can_be_changed_but_not_lengthened():

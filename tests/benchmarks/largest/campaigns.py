@@ -8,8 +8,9 @@ from tests.benchmarks.largest.steps import Named, Press, slash
 from tests.bot.process.scene import query
 
 WEAPONS = " ".join(f"weapon.{f'Gun {n}':x<60}=9x6+area" for n in range(MAX_WEAPONS))
-SKILLS = [f"skill.{f'S{n}':x<60}=1" for n in range(MAX_SKILLS)]
-ITEMS = [f"item.{f'I{n}':x<60}=9 heal 1d6+{n}" for n in range(MAX_SUPPLIES)]
+# The names are as long as lets all of these fit on one sheet.
+SKILLS = [f"skill.{f'S{n}':x<24}=1" for n in range(MAX_SKILLS)]
+ITEMS = [f"item.{f'I{n}':x<24}=9 heal 1d6+{n}" for n in range(MAX_SUPPLIES)]
 NAMES = [f"Hero {n}".ljust(60, "x") for n in range(MAX_PARTY)]
 
 
@@ -24,7 +25,7 @@ def latest_number(stage):
 
 
 def a_campaign():
-    first, skill, item = "player 0", f"{'S0':x<60}", f"{'I0':x<60}"
+    first, skill, item = "player 0", f"{'S0':x<24}", f"{'I0':x<24}"
     players = {f"player {n}": name for n, name in enumerate(NAMES)}
     stats, most = SKILLS + ITEMS, MAX_AWARDED // MAX_PARTY
     awards = [

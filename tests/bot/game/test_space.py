@@ -1,12 +1,12 @@
 """Quotas in bytes: all that is stored counts, refusals lose nothing, and room can be made."""
 
 import pytest
-from sqlalchemy import func, select
 
 from bot.game.fight import transaction
 from bot.game.times import DAY
 from bot.settings import Settings
-from bot.store import metering, schema
+from bot.store import schema
+from tests.bot.store.test_metering import counted_and_measured
 from tests.rules.rulebook.books import SKIRMISH
 
 LONG = " ".join(f"skill.{number}{'x' * 60}=1" for number in range(50))
@@ -14,16 +14,6 @@ LONG = " ".join(f"skill.{number}{'x' * 60}=1" for number in range(50))
 
 def limit(club, **quotas):
     club.bot.services.settings = Settings(_env_file=None, **quotas)
-
-
-async def counted_and_measured(club):
-    """The server's running count, and the size of all that the database holds."""
-    async with club.bot.services.database.read() as connection:
-        usage = schema.usage.c
-        counted = await connection.scalar(select(usage.size).where(usage.user_id == 0))
-        tables = (t for t in schema.metadata.sorted_tables if t.name not in metering.UNCOUNTED)
-        sums = (select(func.sum(metering.row_size(t, "sqlite"))).select_from(t) for t in tables)
-        return counted, sum([await connection.scalar(query) or 0 for query in sums])
 
 
 async def fill_up(club, member, channel=None):
@@ -71,13 +61,13 @@ async def test_the_count_follows_every_kind_of_write(club):
     for step in steps:
         await step()
         await club.wait()
-        counted, measured = await counted_and_measured(club)
+        counted, measured = await counted_and_measured(club.bot.services.database)
         assert counted == measured
     await club.do(ana, "sheet import", file=("b.csv", b"name,hp\nNever,1"))
     await club.wait(8 * DAY)
     await club.bot.housekeeper._purge_drafts()
     await club.press(ana, await club.do(ana, "privacy delete"), "Delete my data")
-    assert await counted_and_measured(club) == (0, 0)
+    assert await counted_and_measured(club.bot.services.database) == (0, 0)
 
 
 async def test_a_member_past_their_quota_can_end_export_and_make_room(club):
@@ -110,17 +100,15 @@ async def test_a_members_count_starts_again_each_month_and_a_servers_does_not(cl
 
 async def test_on_a_full_server_all_that_ends_exports_or_erases_works(club):
     gm, ana, ben = club.gm, club.ana, club.ben
-    hall, ring = (club.guild.create_text_channel(name) for name in ("hall", "ring"))
+    hall = club.guild.create_text_channel("hall")
     await club.do(gm, "campaign start", hall, name="Saga")
     for member, name in ((ana, "Ash"), (ben, "Bo")):
         await club.do(member, "sheet create", name=name)
         await club.do(member, "campaign join", hall)
     await club.duel()
     await club.do(ana, "attack", target="Ogre", say="Hers")
-    await club.do(gm, "fight start", ring)
-    await club.do(gm, "gm add", ring, name="Orc", stats=LONG, count=100)
-    await club.do(gm, "gm set", ring, name="Orc 1", stats="hp=5")
-    limit(club, mib_per_server=1)
+    async with club.bot.services.database.write() as connection:
+        await connection.execute(schema.usage.update().values(size=2**40))
 
     assert "His words" in await club.refusal(ben, "attack", target="Ogre", say="His words")
     await club.do(ben, "prefs", timezone="UTC")
