@@ -3,13 +3,14 @@
 from bot.campaign_views import CampaignView, CharacterPage, CharacterView
 from bot.render import text
 from bot.render.post import Post, button, fit_or_attach, paged, panel
+from rules.text.sums import counted
 
 MAX_WAITING = 20
 
 
 def overview(shown: CampaignView, page: int) -> Post:
     run_by = text.mentions(shown.run_by)
-    fights = text.counted(shown.fights, "fight")
+    fights = counted(shown.fights, "fight")
     ended = f" · ended {text.timestamp(shown.ended_at, 'D')}" if shown.ended_at else ""
     run = f"GM {run_by}" if run_by else "No GM: a moderator can use /campaign share"
     party = [_glance(one) for one in shown.party] or ["Nobody yet. Enter with /campaign join."]

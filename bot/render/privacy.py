@@ -7,6 +7,7 @@ from discord import ButtonStyle
 from bot.render import text
 from bot.render.post import Post, button, panel
 from bot.settings import Settings
+from rules.text.sums import counted
 
 _STORED = """\
 **About you:** your Discord user id, your sheets, library entries and rulebooks, your saved \
@@ -53,8 +54,8 @@ PLACES_NAMED = 20
 def about(settings: Settings) -> Post:
     url = settings.privacy_policy_url
     words = _STORED.format(
-        purge=text.counted(settings.purge_after_days, "day"),
-        backups=text.counted(settings.backup_days, "day"),
+        purge=counted(settings.purge_after_days, "day"),
+        backups=counted(settings.backup_days, "day"),
         policy=f"The host's privacy policy, and how to reach them: <{url}>"
         if url
         else "The host has not linked a privacy policy. A moderator can tell you who they are.",

@@ -80,10 +80,6 @@ def section(title: str, lines: Sequence[str]) -> list[str]:
     return [f"\n{bold(title)}\n{lines[0]}", *lines[1:]] if lines else []
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
-
-
 def first_few(lines: Sequence[str], most: int) -> str:
     more = [f"And {len(lines) - most} more."] if len(lines) > most else []
     return "\n".join([*lines[:most], *more])

@@ -130,16 +130,16 @@ async def finish_edit(tx: FightTransaction) -> None:
     pictures.note_permissions(tx, tx.call)
     tx.judge()
     clocks.note_activity(tx)
-    outcome = automatic.follow_up(tx)
-    if outcome is automatic.Outcome.DONE:
+    progress = automatic.follow_up(tx)
+    if progress is automatic.Progress.DONE:
         clocks.note_activity(tx)
     if tx.log_is_full and not (tx.meta.paused or tx.row.ended_at or tx.has_verdict):
-        tx.meta.paused, tx.meta.turns, outcome = True, {}, automatic.Outcome.DONE
+        tx.meta.paused, tx.meta.turns, progress = True, {}, automatic.Progress.DONE
         paused = Note(kind="pause", pings=tx.pings(News.STANDSTILL, "the log is full"))
         tx.note(paused, told("log.full", most=MAX_ENTRIES), told("hint.after_full_log"))
     await notices.note_preferences(tx)
     notices.owe_requests(tx)
-    clocks.call_up(tx, outcome)
+    clocks.call_up(tx, progress)
     notices.owe_direct_messages(tx)
     if (
         tx.fight.decided
@@ -150,7 +150,7 @@ async def finish_edit(tx: FightTransaction) -> None:
     if tx.owed and not any(owed.kind == "tracker" for owed in tx.owed):
         tx.owe("tracker")
     tx.owe("renew")
-    tx.row.wake_at = tx.now if outcome is automatic.Outcome.UNFINISHED else clocks.next_wake(tx)
+    tx.row.wake_at = tx.now if progress is automatic.Progress.UNFINISHED else clocks.next_wake(tx)
     if tx.row.ended_at or tx.has_verdict:
         tx.store.space.waive_quotas()
     await tx.save()

@@ -23,7 +23,9 @@ UNATTENDED_ROUNDS = 3
 MAX_STEPS_A_TURN = 8
 
 
-class Outcome(Enum):
+class Progress(Enum):
+    """Says how far the turns that need nobody have been played."""
+
     DONE = auto()
     """A person has to play whoever is up."""
     UNFINISHED = auto()
@@ -32,28 +34,28 @@ class Outcome(Enum):
     """Nobody is there to play for."""
 
 
-def follow_up(tx: FightTransaction) -> Outcome:
+def follow_up(tx: FightTransaction) -> Progress:
     """Play each turn that has just opened and needs nobody, until one needs somebody."""
     if tx.meta.paused or tx.row.ended_at or tx.has_verdict:
-        outcome = Outcome.DONE
+        progress = Progress.DONE
     elif tx.automatic_turns_off:
-        outcome = Outcome.UNATTENDED if tx.fight.pending else Outcome.DONE
+        progress = Progress.UNATTENDED if tx.fight.pending else Progress.DONE
     else:
         _release_held_turns(tx)
-        outcome = _play_slice(tx)
-    tx.meta.finishing_npcs &= outcome is Outcome.UNFINISHED
-    return outcome
+        progress = _play_slice(tx)
+    tx.meta.finishing_npcs &= progress is Progress.UNFINISHED
+    return progress
 
 
-def _play_slice(tx: FightTransaction) -> Outcome:
+def _play_slice(tx: FightTransaction) -> Progress:
     while (waiting := [one for one in tx.up if needs_nobody(tx, one)]) or tx.fight.pending:
         if tx.has_verdict:
             break
         queued = [one for one in waiting if _has_queued(tx, one)]
         if not (queued or _attended(tx)):
-            return Outcome.UNATTENDED
+            return Progress.UNATTENDED
         if tx.slice.spent:
-            return Outcome.UNFINISHED
+            return Progress.UNFINISHED
         if queued:
             tx.slice.count(play_queued(tx, queued[0], "queued"))
         elif waiting:
@@ -61,7 +63,7 @@ def _play_slice(tx: FightTransaction) -> Outcome:
             play_for(tx, why, _matching(tx, why))
         else:
             tx.slice.count(len(tx.play(Continue(), "lost").events), turns=Slice.LEAST_TURNS)
-    return Outcome.DONE
+    return Progress.DONE
 
 
 def play_for(tx: FightTransaction, why: Why, chosen: Callable[[Combatant], bool]) -> None:

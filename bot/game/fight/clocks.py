@@ -1,7 +1,7 @@
 """Turn tokens and deadlines: issuing them, and knowing when a fight next needs attention."""
 
 from bot.game.call import NOBODY
-from bot.game.fight.automatic import Outcome, needs_nobody, why_automatic
+from bot.game.fight.automatic import Progress, needs_nobody, why_automatic
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Countdown, Duel, Turn
 from bot.game.fight.transaction import FightTransaction
@@ -50,7 +50,7 @@ def note_request(tx: FightTransaction, id_: int) -> None:
         start_clock(tx, id_)
 
 
-def call_up(tx: FightTransaction, outcome: Outcome) -> None:
+def call_up(tx: FightTransaction, progress: Progress) -> None:
     """Give each open turn a token, and owe its player a prompt."""
     if tx.meta.paused:
         return
@@ -59,7 +59,7 @@ def call_up(tx: FightTransaction, outcome: Outcome) -> None:
     for id_ in renewed:
         turns[id_].token = token
     fresh = [one for one in tx.up if one.id not in turns]
-    if outcome is Outcome.UNFINISHED:
+    if progress is Progress.UNFINISHED:
         fresh = [one for one in fresh if not needs_nobody(tx, one)]
     away = [one.id for one in fresh if tx.away_until(one)]
     for one in fresh:
@@ -78,7 +78,7 @@ def call_up(tx: FightTransaction, outcome: Outcome) -> None:
         # Of a held turn the GM hears from the message that follows.
         tx.owe("prompt", about=(one.id for one in fresh if not turns[one.id].held))
     stuck = tx.fight.pending and any(entry.undoable for entry in tx.entries)
-    if outcome is Outcome.UNATTENDED and (fresh or stuck):
+    if progress is Progress.UNATTENDED and (fresh or stuck):
         tx.owe("idle")
     if away and tx.automatic_turns_off:
         tx.owe("late", about=away)

@@ -113,7 +113,7 @@ def view_request(
         wish = f"to join {asked.side}"
         if subject:
             moves = asked.side not in ("", subject.side)
-            wish = "to use a changed sheet" + f" and fight for {asked.side}" * moves
+            wish = "to use a changed sheet" + (f" and fight for {asked.side}" if moves else "")
             if moves and asked.stats == subject.stats:
                 wish = f"to fight for {asked.side}"
         details = sheet_lines(

@@ -8,7 +8,7 @@ from bot.render.fight.tracker import health
 from bot.render.post import Post, button, panel
 from bot.views import CatchUp, Happening, HpNews, Recap
 from rules.text.errors import listed
-from rules.text.sums import numeral
+from rules.text.sums import counted, numeral
 
 LINE = 110
 MOST = {"Played for you": 3, "What happened": 8, "What was said": 3}
@@ -101,7 +101,7 @@ def _hp_line(news: HpNews) -> str:
 def _heading(view: CatchUp) -> str:
     first, last = view.rounds
     since = f"Since you last acted (#{view.since})" if view.since else "Since the start"
-    actions, posts = text.counted(len(view.deeds), "action"), text.counted(len(view.words), "post")
+    actions, posts = counted(len(view.deeds), "action"), counted(len(view.words), "post")
     heading = f"{since}: {'at least ' if view.cut_short else ''}{actions} and {posts}"
     rounds = f"round {last}" if first >= last else f"rounds {first} to {last}"
     return f"{heading}, {rounds}" if last else heading
