@@ -218,7 +218,7 @@ class Happening:
     yours: bool = False
     """This is true if it was played for the viewer."""
     at_you: bool = False
-    """Whether it was done to one of the viewer's characters."""
+    """This is true if it was done to one of the viewer's characters."""
     link: str = ""
 
 
@@ -231,7 +231,7 @@ class HpNews:
     source: str
     name: str
     hp: int | None
-    """None if it is secret from the viewer."""
+    """This is None if it is secret from the viewer."""
     damage: int
     soaked: int
     times: int
@@ -240,7 +240,7 @@ class HpNews:
 
 @dataclass(frozen=True, kw_only=True)
 class Recap:
-    """What has happened to a combatant since its player last acted, in entry `since`."""
+    """Says what has happened to a combatant since its player last acted, in entry `since`."""
 
     combatant: CombatantView
     since: int
@@ -249,7 +249,7 @@ class Recap:
     """They add up to its change in HP."""
     others: list[Happening]
     more: bool
-    """Whether earlier `others` are left out."""
+    """This is true if earlier `others` are left out."""
     handed_back: str | None
     """This says why a queued action did not happen. It is empty if that is a secret."""
     words_kept: bool
@@ -266,7 +266,7 @@ class Prompt:
     round: int
     called: list[Called]
     menu: TurnMenu | None
-    """None once a later prompt has the buttons."""
+    """This is None once a later prompt has the buttons."""
     more: bool
     """This is true if the prompt leaves some choices to a private menu."""
     npcs: bool

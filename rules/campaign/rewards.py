@@ -1,4 +1,4 @@
-"""Awards, gifts, edits, advances and rests. Each gives a character's new state."""
+"""Works out a character's new state after an award, a gift, an edit, an advance or a rest."""
 
 import re
 from contextlib import suppress
@@ -211,14 +211,14 @@ def _stat_to_raise(system: System, sheet: Sheet, typed: str) -> str:
 
 @dataclass(frozen=True)
 class Rest:
-    """With neither `heal` nor `days`, it heals fully."""
+    """Describes a rest. With neither `heal` nor `days`, it heals fully."""
 
     heal: str = ""
-    """A number, dice, or a share of full HP."""
+    """This is a number, dice, or a share of full HP."""
     days: int = 0
     active: bool = False
     counters: bool | None = None
-    """Whether they refill. They do unless it heals only a part."""
+    """This says whether counters refill. By default they do, unless the rest heals only a part."""
 
 
 def rested(

@@ -1,4 +1,4 @@
-"""The edges between cells, where thin walls and doors stand, and how they are typed.
+"""Defines the edges between cells, where thin walls and doors stand, and how they are typed.
 
 Edges share an integer with cells. Its first plane of bits is the cells, its second the edge to the
 east of each cell, and its third the edge to the south. So one test covers all that a line crosses.
@@ -14,7 +14,7 @@ from rules.grid.masks import CELLS, WIDTH, Mask, bit, cells_in, mask_of
 from rules.text.errors import RuleError, quoted
 
 EAST, SOUTH = MAX_ROWS * WIDTH, 2 * MAX_ROWS * WIDTH
-"""Where the two planes of edges start."""
+"""The two planes of edges start at these bits."""
 _SIDES = ("north", "east", "south", "west")
 _OTHER_WORDS = {"top": "north", "right": "east", "bottom": "south", "left": "west"}
 _PACKED = "packed"

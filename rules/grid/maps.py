@@ -33,7 +33,7 @@ class BattleMap:
     walls: Mask = 0
     cover: Mask = 0
     difficult: Mask = 0
-    """Cells that take two steps to enter."""
+    """These cells take two steps to enter."""
     thin_walls: Mask = 0
     """These, `doors` and `open_doors` are edges between cells."""
     doors: Mask = 0
@@ -50,12 +50,12 @@ class BattleMap:
 
     @cached_property
     def barriers(self) -> Mask:
-        """The cells and edges that stop both sight and walking."""
+        """Return the cells and edges that stop both sight and walking."""
         return self.walls | self.thin_walls | self.shut_doors
 
     @cached_property
     def exits(self) -> tuple[Mask, Mask, Mask, Mask]:
-        """The cells with a step to the east, west, south and north."""
+        """Return the cells with a step to the east, west, south and north."""
         floor, no_east, no_south = self.floor, self.barriers >> EAST & CELLS, self.barriers >> SOUTH
         return (
             floor >> 1 & ~no_east,
@@ -66,7 +66,7 @@ class BattleMap:
 
     @cached_property
     def thrown_open(self) -> "BattleMap":
-        """The same map with every door open."""
+        """Return the same map with every door open."""
         return replace(self, open_doors=self.doors) if self.shut_doors else self
 
     def for_size(self, size: int) -> "BattleMap":

@@ -48,4 +48,4 @@ def grown(mask: Mask) -> Mask:
 
 _BY_INDEX = [Cell(*divmod(index, WIDTH)) for index in range(MAX_ROWS * WIDTH)]
 CELLS = rectangle(MAX_ROWS, MAX_COLUMNS)
-"""Every cell of the largest map."""
+"""This holds every cell of the largest map."""

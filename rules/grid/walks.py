@@ -23,7 +23,7 @@ def one_step(ground: BattleMap, mask: Mask) -> Mask:
 
 
 def one_straight_step(ground: BattleMap, mask: Mask) -> Mask:
-    """Do as `one_step` does, with no diagonals, on a map whose only walls are cells."""
+    """Return the cells a step from these without diagonals, where walls are only cells."""
     return (mask << 1 | mask >> 1 | mask << WIDTH | mask >> WIDTH) & ground.floor
 
 
@@ -59,7 +59,7 @@ def steps_along(ground: BattleMap, path: Sequence[Cell]) -> int:
 def rings_by_turns(
     ground: BattleMap, start: Mask, blocked: Mask, stops: Mask, speed: int
 ) -> Iterator[Mask]:
-    """Like `rings_toward`, for one who must halt on one of `stops` at least every `speed` steps."""
+    """Yield `rings_toward` for one who must halt on `stops` at least every `speed` steps."""
     seen = 0
     while start:
         reached = 0

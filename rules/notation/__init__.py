@@ -40,7 +40,7 @@ class Roll:
     results: tuple[Result, ...]
     """There is one result for each repeat."""
     has_words: bool
-    """Whether it shows a comment or a label that its roller typed."""
+    """This is true if it shows a comment or a label that its roller typed."""
 
 
 def roll(text: str, dice: Dice, saved: Mapping[str, str] = _NONE_SAVED) -> Roll:

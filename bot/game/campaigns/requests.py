@@ -1,4 +1,4 @@
-"""The GM's answers to earlier entries: allowing or declining a request, and taking one back."""
+"""Lets the GM allow or decline a request, and take an earlier entry back."""
 
 from bot.entries import Ended, PartyChanged
 from bot.game.call import Call

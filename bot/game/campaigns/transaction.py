@@ -1,4 +1,4 @@
-"""A campaign inside a write transaction, and the ways to one."""
+"""Finds a campaign, and changes it inside a write transaction."""
 
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -48,7 +48,7 @@ class CampaignTransaction(GameTransaction[CampaignMeta, Character], LoadedCampai
 
     @property
     def channel_id(self) -> int:
-        """The caller's channel, which may be any thread of the campaign's."""
+        """Return the caller's channel, which may be any thread of the campaign's."""
         return self.call.channel_id or self.meta.home_channel
 
     async def narration(self, typed: str) -> str:
@@ -136,7 +136,7 @@ async def read_campaign(call: Call) -> LoadedCampaign:
 
 
 async def campaign_here(call: Call) -> LoadedCampaign | None:
-    """Do as `read_campaign`, for a command that also works where no campaign can be read."""
+    """Load the campaign here, or return None if there is none or it cannot be read."""
     async with call.read() as store:
         row = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)
     with suppress(DamagedFightError):

@@ -1,4 +1,4 @@
-"""Turn tokens and deadlines: issuing them, and knowing when a fight next needs attention."""
+"""Issues turn tokens and deadlines, and works out when a fight next needs attention."""
 
 from bot.game.call import NOBODY
 from bot.game.fight.automatic import Progress, needs_nobody, why_automatic
@@ -10,11 +10,11 @@ from rules.model.events import Event, told
 
 CHALLENGE_LASTS = 3 * DAY
 QUIET_DUEL_LASTS = 14 * DAY
-"""Or three deadlines, if that is longer."""
+"""A duel lapses after this long a silence, or after three deadlines if that is longer."""
 
 
 def note_activity(tx: FightTransaction) -> None:
-    """If a person has changed the game, whatever counts time without one starts afresh."""
+    """Restart the counts of time without a person, if a person has just changed the game."""
     if tx.call.user_id == NOBODY or not any(entry.undoable for entry in tx.entries):
         return
     tx.meta.note_activity(tx.fight.round)
@@ -38,14 +38,14 @@ def halt(tx: FightTransaction, *reason: Event) -> None:
 
 
 def resume(tx: FightTransaction) -> None:
-    """Whoever is up is pinged again, and gets their whole time."""
+    """Resume the fight. Whoever is up is pinged again, and gets their whole time."""
     tx.meta.paused = False
     tx.meta.note_activity(tx.fight.round)
     tx.note("resume", told("life.resumed"))
 
 
 def note_request(tx: FightTransaction, id_: int) -> None:
-    """A request of this combatant's was made or is over: its deadline stops, or starts afresh."""
+    """Stop a combatant's deadline when it makes a request, or restart it when that is over."""
     if id_ in tx.meta.turns and not tx.rights.policy.strict:
         start_clock(tx, id_)
 
@@ -99,13 +99,13 @@ def needs_no_ping(loaded: LoadedFight, id_: int) -> bool:
 
 
 def _awaits_consent(loaded: LoadedFight, id_: int) -> bool:
-    """Where the opponent decides, asking must be no way to stall."""
+    """Tell whether a deadline waits for consent. In a duel it never does, so nobody can stall."""
     asked = id_ in loaded.meta.queued and bool(loaded.meta.queued[id_].asked)
     return asked and not loaded.rights.policy.strict
 
 
 def reminder_at(loaded: LoadedFight, due: int) -> int:
-    """With a quarter of the time left, but no more than 12 hours."""
+    """Return when to remind: with a quarter of the time left, but no more than 12 hours."""
     return due - min(loaded.meta.settings.deadline // 4, 12 * HOUR)
 
 

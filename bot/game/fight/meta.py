@@ -58,7 +58,7 @@ class Queued(BaseModel):
     refused_at: int = 0
     """If the rules refused it, this was the last entry then. Undoing that queues it again."""
     undone: bool = False
-    """Whether it was played, and is handed back because the GM undid that."""
+    """This is true if it was played, and is handed back because the GM undid that."""
     unanswered: bool = False
     """This is true if it still lacked consent when it was handed back."""
 

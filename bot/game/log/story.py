@@ -1,4 +1,4 @@
-"""A log entry as one viewer may know it. Cards, the log and exports are all made from this."""
+"""Projects a log entry for one viewer. Cards, the log and exports are all made from this."""
 
 import logging
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ from rules.text.stats import format_stats
 from rules.view import PUBLIC, Viewer, view_events
 
 MOST_SHOWN = 1000
-"""The events of one entry that Discord's messages are made from."""
+"""Discord's messages are made from at most this many events of one entry."""
 
 logger = logging.getLogger(__name__)
 

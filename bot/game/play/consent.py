@@ -1,4 +1,4 @@
-"""Requests that wait for consent: an act that is not its player's alone to decide, or a join."""
+"""Handles requests that wait for consent: an act that is not its player's to decide, or a join."""
 
 import re
 from dataclasses import replace
@@ -26,7 +26,7 @@ AMENDABLE = {
     "effect": ("Effect", "A name and any rules: shaken attack=-2 turns=2"),
     "cost": ("Costs the turn", "yes or no"),
 }
-"""What the GM can change about an improvised act, each with its label and its hint."""
+"""The GM can change these parts of an improvised act. Each has its label and its hint."""
 
 
 def needed(loaded: LoadedFight, act: Act) -> list[str]:

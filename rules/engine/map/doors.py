@@ -1,4 +1,4 @@
-"""Opening and shutting the doors of a map on one's turn."""
+"""Opens and shuts the doors of a map on a combatant's turn."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class DoorMove(NamedTuple):
 
     opens: bool
     among: Mask
-    """The doors that could be meant. The nearest is taken."""
+    """Any of these doors could be meant. The nearest is taken."""
 
     def __str__(self) -> str:
         return f"{'open' if self.opens else 'shut'} {spell_out(self.among)}"

@@ -100,7 +100,7 @@ class Walker:
 
     @cached_property
     def nearest_foes(self) -> list[Combatant]:
-        """The foes with the shortest walk to them, as if nobody and no door were in the way."""
+        """Return the foes with the shortest walk to them, ignoring other bodies and doors."""
         by_cell = {cell: foe for foe in self.foes for cell in cells_in(foe.space.mask)}
         own, taken = self.one.space, mask_of(by_cell)
         found: dict[int, Combatant] = {}
