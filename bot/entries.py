@@ -48,7 +48,7 @@ class _Kind(BaseModel):
 
 
 class Played(_Kind):
-    """One action of the rules. It is stored as that action, under the action's own kind."""
+    """Records one action of the rules. It is stored as that action, under the action's own kind."""
 
     action: StoredAction
     why: Why = ""
@@ -137,14 +137,17 @@ class Shared(_Kind):
 
 
 class PrivateRoll(_Kind):
-    """A private roll. Its narration is the result, which only the roller and the GM may read."""
+    """Records a private roll.
+
+    Its narration is the result, which only the roller and the GM may read.
+    """
 
     kind: Literal["roll"] = "roll"
     member: int | None
 
 
 class Story(_Kind):
-    """A post in character. Its words are the entry's narration."""
+    """Records a post in character. Its words are the entry's narration."""
 
     kind: Literal["story"] = "story"
     claimed: bool = False
@@ -157,7 +160,7 @@ ChangeKind = Literal[
 
 
 class PartyChanged(_Kind):
-    """Something that happened to a campaign's characters between fights."""
+    """Records something that happened to a campaign's characters between fights."""
 
     kind: ChangeKind
     changes: dict[int, Difference]
@@ -178,7 +181,10 @@ class Answer(BaseModel):
 
 
 class GroupCheck(_Kind):
-    """A check that a campaign's GM asked of several. Each answer is noted on it as it comes."""
+    """Records a check that a campaign's GM asked of several.
+
+    Each answer is noted on it as it comes.
+    """
 
     kind: Literal["group_check"] = "group_check"
     skill: str
@@ -195,7 +201,7 @@ class GroupCheck(_Kind):
 
 
 class FightStarted(_Kind):
-    """A campaign's fight, whose log goes in this place of its story."""
+    """Records a campaign's fight, whose log goes in this place of its story."""
 
     kind: Literal["fight"] = "fight"
     fight_id: int
@@ -209,7 +215,7 @@ NoteKind = Literal[
 
 
 class Note(_Kind):
-    """An entry that only says something, and holds no data besides its lines."""
+    """Records an entry that only says something, and holds no data besides its events."""
 
     kind: NoteKind
 

@@ -43,7 +43,7 @@ Identity = tuple[Kind, str, str]
 
 
 class Member(Frozen):
-    """One line of an encounter: `count` combatants alike."""
+    """Holds one line of an encounter: `count` combatants alike."""
 
     name: str
     stats: dict[str, str]
@@ -73,7 +73,7 @@ class Member(Frozen):
 
 
 class Record(Frozen):
-    """A saved character, NPC, piece of gear or encounter.
+    """Holds a saved character, NPC, piece of gear or encounter.
 
     Gear has one stat, `weapon` or `armor`. An encounter has no stats, and uses the later fields.
     """

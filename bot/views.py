@@ -182,7 +182,7 @@ class CombatantPage:
 
 @dataclass(frozen=True)
 class Offer:
-    """A button of a turn. It plays one act, or else opens the menu of a group of them."""
+    """Describes a button of a turn. It plays one act, or else opens the menu of a group of them."""
 
     label: str
     key: str
@@ -204,7 +204,7 @@ class TurnMenu:
 
 @dataclass(frozen=True, kw_only=True)
 class Waiting:
-    """The open turns that the same members answer for."""
+    """Groups the open turns that the same members answer for."""
 
     users: Users
     names: list[str]
@@ -224,7 +224,10 @@ class Happening:
 
 @dataclass(frozen=True, kw_only=True)
 class HpNews:
-    """A change of a character's HP, or a sum of several. See `HpLine` in the fight's tally."""
+    """Holds a change of a character's HP, or a sum of several.
+
+    See `HpLine` in the fight's tally.
+    """
 
     kind: str
     cause: str

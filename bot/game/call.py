@@ -40,7 +40,7 @@ ORDINARY = ~(Permission.MANAGE_MESSAGES | Permission.BYPASS_SLOWMODE)
 
 
 class Place(NamedTuple):
-    """A channel, thread or forum post. Without `parent_id`, Discord is asked which it is."""
+    """Names a channel, thread or forum post. Without `parent_id`, Discord is asked which it is."""
 
     channel_id: int
     parent_id: int | None = None

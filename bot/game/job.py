@@ -11,7 +11,7 @@ from bot.store.database import Database
 
 @dataclass(frozen=True)
 class Job:
-    """The parts of a call that can be sent to another process."""
+    """Holds the parts of a call that can be sent to another process."""
 
     database: Database
     now: int

@@ -70,7 +70,7 @@ class _Upload(discord.File):
 
 @dataclass(frozen=True)
 class Illustration:
-    """A map that is yet to be drawn."""
+    """Holds a map that is yet to be drawn."""
 
     scene: Scene
     alt_text: str

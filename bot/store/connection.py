@@ -51,7 +51,7 @@ class Connection:
 
 
 class SqliteConnection(Connection):
-    """A connection that stays open. One that `writes` takes the write lock as it begins."""
+    """Keeps a connection open. One that `writes` takes the write lock as it begins."""
 
     def __init__(self, plain: AsyncConnection, driver: Any, *, writes: bool) -> None:
         super().__init__(plain)

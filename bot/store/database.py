@@ -28,7 +28,7 @@ _DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgres": "postgresql+asyncpg"}
 
 
 class Queries:
-    """The base of a group of queries. They all run on the one connection that it is given."""
+    """Runs a group of queries, all on the one connection that it is given."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection

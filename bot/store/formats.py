@@ -27,7 +27,7 @@ _WRONG_SHAPE = (ValueError, TypeError, LookupError, AttributeError, ArithmeticEr
 
 
 class JsonText(TypeDecorator[str]):
-    """A column type for writing JSON that has already been turned into text."""
+    """Writes JSON that has already been turned into text."""
 
     impl = JSON
     cache_ok = True

@@ -32,7 +32,7 @@ DEFAULT = "default"
 
 @dataclass(frozen=True)
 class Edit:
-    """A change to one stat or order. Empty text stands for one that is left out."""
+    """Describes a change to one stat or order. Empty text stands for one that is left out."""
 
     before: str
     after: str

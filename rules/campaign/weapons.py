@@ -9,7 +9,7 @@ from rules.text.stats import WEAPON, Stats
 
 
 class WeaponStat(NamedTuple):
-    """One weapon as it is typed: under `weapon` among others, or under `weapon.Name`."""
+    """Holds one weapon as it is typed: under `weapon` among others, or under `weapon.Name`."""
 
     key: str
     text: str

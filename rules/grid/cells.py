@@ -17,7 +17,7 @@ _PLACEMENT = re.compile(
 
 
 class Cell(NamedTuple):
-    """A cell, counted from 0. It is written as a row's letter and a column from 1: `b3`."""
+    """Holds a cell, counted from 0. It is written as a row's letter and a column from 1: `b3`."""
 
     row: int
     column: int

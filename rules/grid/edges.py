@@ -23,7 +23,7 @@ _MOST_SPELLED_OUT = 600
 
 
 class Edge(NamedTuple):
-    """Two neighboring cells, the upper or left one first."""
+    """Holds two neighboring cells, the upper or left one first."""
 
     one: Cell
     other: Cell

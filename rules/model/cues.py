@@ -10,7 +10,10 @@ from rules.text.stats import Stats
 
 @dataclass(frozen=True)
 class CueText:
-    """A cue as it is typed and saved. It names combatants, so it fits any fight that has them."""
+    """Holds a cue as it is typed and saved.
+
+    It names combatants, so it fits any fight that has them.
+    """
 
     when: str
     bring: str = ""

@@ -76,7 +76,7 @@ class Drawn(Event, kind="corleo.field"):
 
 @dataclass(kw_only=True)
 class _Worded(Event):
-    """A rulebook's action, with its lines stored once for each kind of viewer."""
+    """Records a rulebook's action, with its lines stored once for each kind of viewer."""
 
     attacker: Who
     target: Who

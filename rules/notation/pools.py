@@ -32,7 +32,7 @@ SCORES = {Action.SUCCESS: 1, Action.DOUBLE: 1, Action.FAILURE: -1}
 
 @dataclass(eq=False)
 class Member:
-    """Something that a modifier can keep or drop: a die, or a part of a list."""
+    """Holds something that a modifier can keep or drop: a die, or a part of a list."""
 
     value: int | Fraction
     kept: bool = True

@@ -88,7 +88,7 @@ class Pool:
 
 @dataclass(frozen=True)
 class Sized:
-    """A pool whose number of dice is itself rolled, as in `(1d4)d6`."""
+    """Rolls a pool whose number of dice is itself rolled, as in `(1d4)d6`."""
 
     parts: tuple["Node"]
     pool: Pool
@@ -101,7 +101,7 @@ class Brackets:
 
 @dataclass(frozen=True)
 class Group:
-    """A list such as `(1d8, 1d6)kh1`, which adds up the parts that its modifiers keep."""
+    """Adds up the parts of a list that its modifiers keep, as in `(1d8, 1d6)kh1`."""
 
     parts: tuple["Node", ...]
     modifiers: tuple[Modifier, ...]
@@ -131,7 +131,7 @@ Node = Number | Pool | Sized | Brackets | Group | Negative | Labeled | Chain
 
 @dataclass(frozen=True)
 class Line:
-    """One of the rolls that semicolons separate."""
+    """Holds one of the rolls that semicolons separate."""
 
     expression: Node
     repeats: int

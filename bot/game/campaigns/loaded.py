@@ -22,7 +22,7 @@ _NOUN = "character in the party called"
 
 
 class Character(BaseModel):
-    """The campaign's own copy of a member's character. Each is one part of the state."""
+    """Holds the campaign's own copy of a member's character. Each is one part of the state."""
 
     model_config = ConfigDict(defer_build=True)
 
@@ -40,7 +40,7 @@ class Character(BaseModel):
 
 
 class Wish(Request):
-    """A request to the GM for an edit, an improvised act or another character."""
+    """Describes a request to the GM for an edit, an improvised act or another character."""
 
     title: str
     character: int | None = None

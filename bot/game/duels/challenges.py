@@ -38,7 +38,7 @@ SIDES = ("Challenger", "Opponent")
 
 @dataclass(frozen=True, kw_only=True)
 class Challenge:
-    """A challenge as it was typed."""
+    """Holds a challenge as it was typed."""
 
     opponent: int
     system: str = ""

@@ -21,7 +21,7 @@ TENFOLD_ODDS = 400
 
 
 class Showing(NamedTuple):
-    """One duelist's part in one duel."""
+    """Holds one duelist's part in one duel."""
 
     fight_id: int
     user_id: int

@@ -36,7 +36,7 @@ _MENTION = re.compile(r"<@!?(\d+)>")
 
 
 class Playable(Protocol):
-    """A fight's combatant, or a campaign's character."""
+    """Stands for a fight's combatant or a campaign's character."""
 
     @property
     def id(self) -> int: ...
@@ -64,7 +64,7 @@ class DamagedFightError(DamagedRowError):
 
 
 class LoadedGame(ABC, Generic[MetaT, OneT]):
-    """A game that has been loaded from its row.
+    """Holds a game that has been loaded from its row.
 
     It raises DamagedFightError if the row cannot be read, at the latest when `cast` is used.
     """

@@ -17,7 +17,7 @@ class Seating(BaseModel):
 
 
 class Request(BaseModel):
-    """Something that a player has asked for, and that waits for consent."""
+    """Holds something that a player has asked for, and that waits for consent."""
 
     seat: int
 

@@ -23,7 +23,7 @@ class Countdown(BaseModel):
 
 
 class Turn(Countdown):
-    """A turn that waits for somebody."""
+    """Describes a turn that waits for somebody."""
 
     token: int
     """This entry issued the token.
@@ -44,7 +44,7 @@ class Turn(Countdown):
 
 
 class Queued(BaseModel):
-    """An act that waits for its turn, or for consent."""
+    """Holds an act that waits for its turn, or for consent."""
 
     act: Act
     seat: int
@@ -68,7 +68,7 @@ class Queued(BaseModel):
 
 
 class JoinRequest(Request):
-    """A join, or a new sheet for `replaces`, that waits for the GM's consent."""
+    """Holds a join, or a new sheet for `replaces`, that waits for the GM's consent."""
 
     name: str
     stats: dict[str, str]

@@ -38,7 +38,7 @@ _builder = ThreadPoolExecutor(1)
 
 
 class _Basis(NamedTuple):
-    """All that decides how an encounter is built, its dice included."""
+    """Holds all that decides how an encounter is built, its dice included."""
 
     record: Record
     fight: Fight

@@ -12,7 +12,7 @@ from rules.text.names import fold
 
 
 class Packed(NamedTuple):
-    """A record as JSON, with what is needed to store it and to page through it."""
+    """Holds a record as JSON, with what is needed to store it and to page through it."""
 
     kind: Kind
     system: str

@@ -40,7 +40,7 @@ class Draft(BaseModel):
 
 @dataclass(frozen=True)
 class Available:
-    """A rulebook that can be read here. A shipped one has no row."""
+    """Holds a rulebook that can be read here. A shipped one has no row."""
 
     id: str
     text: str

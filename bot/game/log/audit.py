@@ -51,7 +51,7 @@ class Audit(BaseModel):
 
 
 class Seal:
-    """A digest of a log's dice. It is posted at the end, so that no later change goes unseen."""
+    """Hashes a log's dice. It is posted at the end, so that no later change goes unseen."""
 
     def __init__(self) -> None:
         self._digest = hashlib.sha256()

@@ -20,7 +20,7 @@ from rules.text.errors import RuleError, listed
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
-    """A check, as it was typed."""
+    """Holds a check, as it was typed."""
 
     skill: str
     vs: int | None = None

@@ -24,7 +24,7 @@ from rules.text.stats import parse_stats
 
 @dataclass(frozen=True, kw_only=True)
 class Intent:
-    """An act, as it was typed."""
+    """Holds an act, as it was typed."""
 
     verb: str
     actor: str = ""

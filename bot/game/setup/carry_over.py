@@ -33,7 +33,7 @@ from rules.text.names import fold
 
 @dataclass(frozen=True)
 class Stint:
-    """One character's time in the fight, as one combatant."""
+    """Holds one character's time in the fight, as one combatant."""
 
     combatant_id: int
     user_id: int
@@ -45,7 +45,7 @@ class Stint:
 
 
 class Home(ABC):
-    """The place where characters are kept between fights. There each has an id."""
+    """Keeps characters between fights, each under an id."""
 
     def __init__(self, tx: FightTransaction) -> None:
         self.tx, self.system = tx, tx.fight.system
@@ -187,7 +187,7 @@ def _is_the_same(home: Home, one: CharacterState, other: CharacterState) -> bool
 
 
 class _Party(Home):
-    """A campaign, which keeps all that lasts of its characters."""
+    """Keeps all that lasts of characters in their campaign."""
 
     def __init__(self, tx: FightTransaction, campaign: CampaignTransaction) -> None:
         super().__init__(tx)
@@ -221,7 +221,7 @@ class _Party(Home):
 
 
 class _Library(Home):
-    """Members' own sheets, which keep only wounds and death."""
+    """Keeps only wounds and death, on members' own sheets."""
 
     def __init__(self, tx: FightTransaction) -> None:
         super().__init__(tx)

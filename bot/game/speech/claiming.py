@@ -24,7 +24,7 @@ from rules.text.names import fold
 
 @dataclass(frozen=True, kw_only=True)
 class ChannelPost:
-    """The message that a message command was used on."""
+    """Holds the message that a message command was used on."""
 
     message_id: int
     text: str

@@ -72,7 +72,7 @@ def render(file_format: str, fight: FightHeading, entries: Iterable[EntryView]) 
 
 
 class _Safe(str):
-    """Text that a template takes as it is. All other text is escaped for the format."""
+    """Marks text that a template takes as it is. All other text is escaped for the format."""
 
 
 @cache

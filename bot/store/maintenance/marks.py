@@ -46,7 +46,7 @@ logger = logging.getLogger(__name__)
 
 
 class RestoreNote(BaseModel):
-    """A note left in a restored database, which lists the work that still needs the rules."""
+    """Lists the work that still needs the rules, as a note left in a restored database."""
 
     unfinished: bool = False
     last_fight: int = 0

@@ -66,7 +66,7 @@ class FightRow(FightHeader):
 
 
 class Engagement(NamedTuple):
-    """A campaign's character that has entered a fight which is still open."""
+    """Names a campaign's character that has entered a fight which is still open."""
 
     character_id: int
     since: int

@@ -12,7 +12,7 @@ from bot.store.schema import entries, fights, posted
 
 @dataclass(frozen=True, kw_only=True)
 class Posting:
-    """An owed message that states the present, as it was last sent or edited."""
+    """Holds an owed message that states the present, as it was last sent or edited."""
 
     fight_id: int
     entry: int

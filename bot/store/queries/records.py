@@ -40,7 +40,7 @@ _BODY = bindparam("text", type_=JsonText())
 
 @dataclass(frozen=True)
 class Label:
-    """A record without its contents."""
+    """Holds a record without its contents."""
 
     id: int
     owner_id: int

@@ -31,7 +31,7 @@ class Speech:
 
 
 class Shown(NamedTuple):
-    """One of a speech's messages."""
+    """Names one of a speech's messages."""
 
     message_id: int
     webhook: int | None = None

@@ -20,7 +20,7 @@ MAX_TARGETS = 20
 
 
 class Plain(Ability[Use]):
-    """The base of the common abilities, which take no weapon, place or circumstances."""
+    """Serves as the base of the common abilities, which take no weapon, place or circumstances."""
 
     def check_ahead(self, use: Use) -> None:
         act = use.act

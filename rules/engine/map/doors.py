@@ -19,7 +19,7 @@ _TYPED = re.compile(r"(open|shut|close)(?: the| a)?( door)?(?: at| to)?(?: ([a-z
 
 
 class DoorMove(NamedTuple):
-    """A wish to open or shut a door."""
+    """Describes a wish to open or shut a door."""
 
     opens: bool
     among: Mask
@@ -69,7 +69,7 @@ def choose_door(walker: Walker, wish: DoorMove) -> tuple[Mask, Cell]:
 
 @dataclass(frozen=True)
 class SwingDoor(Applicable):
-    """A step in which someone opens or shuts a door, if they have got to it."""
+    """Opens or shuts a door, if the combatant has got to it."""
 
     one: Combatant
     door: Mask

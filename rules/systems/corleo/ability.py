@@ -6,7 +6,7 @@ from rules.text.errors import RuleError, listed
 
 
 class CorleoAbility(Ability[CorleoUse]):
-    """An ability whose reach goes by Corleo's own gaps, which it checks for itself."""
+    """Serves as the base of Corleo's abilities, each of which checks its own reach by gaps."""
 
     circumstances: tuple[str, ...] = LONE_CIRCUMSTANCES
     elements: tuple[str, ...] = ()

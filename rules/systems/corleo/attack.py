@@ -41,7 +41,7 @@ _WORTH_A_SHOT = 8
 
 
 class NaturalWeapon(Gear):
-    """A kind of attack, which stands where other systems have a weapon."""
+    """Describes a kind of attack, which stands where other systems have a weapon."""
 
     name: Style
 

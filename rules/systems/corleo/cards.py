@@ -177,7 +177,7 @@ class Raised(Event, kind="corleo.raise"):
 
 @dataclass(kw_only=True)
 class Drawn(Told, kind="corleo.drawn"):
-    """A change of the field, with the field as it then looked."""
+    """Records a change of the field, with the field as it then looked."""
 
     rows: tuple[str, ...]
     marks: tuple[str, ...] = ()

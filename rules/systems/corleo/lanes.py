@@ -62,7 +62,10 @@ class Lanes(Movement[CorleoFight, Fighter]):
 
 
 class Move(Stride):
-    """A move. One who went first for an Adrenaline attack may move only to make that attack."""
+    """Resolves a move.
+
+    One who went first for an Adrenaline attack may move only to make that attack.
+    """
 
     def check(self, use: CorleoUse) -> None:
         committed = adrenaline.committed_cells(use.fight, use.actor)

@@ -43,7 +43,7 @@ _WORTH_OF_THE_DEAD = 2000
 
 
 class Rising(NamedTuple):
-    """A planned thrall: what it will be made of, and where it will stand."""
+    """Describes a planned thrall: what it will be made of, and where it will stand."""
 
     parts: tuple[Corpse, ...]
     cell: Cell

@@ -76,7 +76,7 @@ class Upkeep(Reaction[CorleoUse]):
 
 @dataclass(frozen=True)
 class Fall(Applicable):
-    """A step that lays a thrall's corpses back where they lay, fit to be raised again."""
+    """Lays a thrall's corpses back where they lay, fit to be raised again."""
 
     thrall: Fighter
     why: str

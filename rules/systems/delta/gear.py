@@ -52,7 +52,7 @@ ARMOR_SETS = {
 
 
 class Weapon(Gear):
-    """A weapon, typed as shots × damage, then any skill, type and traits: `5x7+rifle+ion`."""
+    """Holds a weapon, typed as shots × damage, then any skill, type and traits: `5x7+rifle+ion`."""
 
     shots: Annotated[int, Field(ge=1, le=MAX_SHOTS)]
     damage: Annotated[int, Field(ge=1, le=999)]

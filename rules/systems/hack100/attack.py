@@ -91,7 +91,7 @@ class Attack(WeaponAttack[HackUse]):
 
 
 class FreeAttack(Reaction[HackUse]):
-    """An easy, unopposed blow at a foe who runs from melee."""
+    """Resolves an easy, unopposed blow at a foe who runs from melee."""
 
     name = "free attack"
     on = "left"

@@ -14,7 +14,7 @@ ARMOR_SHOWN = "armor"
 
 @dataclass(frozen=True)
 class Task:
-    """The public part of a task roll."""
+    """Holds the public part of a task roll."""
 
     ability: str
     roll: int
@@ -57,7 +57,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Wound:
-    """The terms that are added to the tens die to give a hit's damage."""
+    """Holds the terms that are added to the tens die to give a hit's damage."""
 
     weapon: int
     armor: int
@@ -156,7 +156,7 @@ class Attacked(Strike, kind="hack100.attack"):
 
 @dataclass(kw_only=True)
 class TaskRolled(Event, kind="hack100.task"):
-    """The working of a task roll, which follows the line that gives its result."""
+    """Records the working of a task roll, which follows the line that gives its result."""
 
     roller: Who
     task: Task
@@ -181,7 +181,10 @@ class Blasted(Strike, kind="hack100.blast"):
 
 @dataclass(kw_only=True)
 class Opposed(Event, kind="hack100.opposed"):
-    """The result of two opposed rolls. It also shows the second, if no combatant rolled that."""
+    """Records the result of two opposed rolls.
+
+    It also shows the second, if no combatant rolled that.
+    """
 
     task: Task
     defense: Task

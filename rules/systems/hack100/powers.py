@@ -37,7 +37,7 @@ _OFFERED_COSTS = (2, 4, 6)
 
 
 class Power(Ability[HackUse]):
-    """A use of a Power. Its Health is paid whether or not the roll succeeds."""
+    """Resolves a use of a Power. Its Health is paid whether or not the roll succeeds."""
 
     circumstances: tuple[str, ...] = ("mod", "health")
     costs_in_twos = False
@@ -102,7 +102,7 @@ class Heal(Power):
 
 
 class Strengthen(Power):
-    """A Power that adds to its target's damage or armor for the rest of the fight."""
+    """Resolves a Power that adds to its target's damage or armor for the rest of the fight."""
 
     costs_in_twos = True
 

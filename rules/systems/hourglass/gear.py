@@ -27,7 +27,7 @@ _NOTATION = re.compile(r"(\d{1,6})(?:/(\d{1,6}))?(?:\+?([a-z]+))?")
 
 
 class Weapon(Gear):
-    """A weapon, typed as damage/bulk+group.
+    """Holds a weapon, typed as damage/bulk+group.
 
     The group picks the precision and the kind of attack.
     """

@@ -12,7 +12,7 @@ ARMOR_SHOWN = ("armor dice", "lowest armor die", "highest armor die")
 
 @dataclass(frozen=True)
 class Pair:
-    """A weapon die, the armor die that it met, and the damage that got through."""
+    """Holds a weapon die, the armor die that it met, and the damage that got through."""
 
     weapon: int
     armor: int | None

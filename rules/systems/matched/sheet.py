@@ -45,7 +45,10 @@ _OTHER_NAMES = {
 
 
 class Pool(Gear):
-    """A pool of dice, typed as NdM*P+Q. Each of the N dice is worth face × P + Q on its own."""
+    """Holds a pool of dice, typed as NdM*P+Q.
+
+    Each of the N dice is worth face × P + Q on its own.
+    """
 
     count: Annotated[int, Field(ge=0, le=10)]
     sides: Annotated[int, Field(ge=2, le=MAX_SIDES)]

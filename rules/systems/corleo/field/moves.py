@@ -69,7 +69,7 @@ def open_to(fight: CorleoFight, actor: Fighter, cells: Iterable[Cell]) -> Iterat
 
 
 class Stride(CorleoAbility):
-    """A move. It uses the action too, unless it is a speedster's single step."""
+    """Resolves a move. It uses the action too, unless it is a speedster's single step."""
 
     name = MOVE
     help = "go to a cell such as b3, or forward, forward 2, back, up, down, forward up"

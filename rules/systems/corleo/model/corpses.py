@@ -29,7 +29,7 @@ class Corpse(NamedTuple):
 
 
 class CorpseRequest(NamedTuple):
-    """A corpse as it was asked for. What is None is left to the dice or to the field."""
+    """Holds a corpse as it was asked for. What is None is left to the dice or to the field."""
 
     level: int | None = None
     element: Element | None = None

@@ -33,7 +33,7 @@ class Formula(NamedTuple):
 
 
 class Powers(NamedTuple):
-    """A combatant's numbers on this terrain."""
+    """Holds a combatant's numbers on this terrain."""
 
     level: int
     pow: int
