@@ -107,7 +107,7 @@ class Rewound(_Kind):
 
 
 class Carried(BaseModel):
-    """What the end of a fight did to one character, so that reopening it can take that back."""
+    """Records what a fight's end did to one character, so that reopening can take that back."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 

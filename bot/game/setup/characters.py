@@ -21,7 +21,7 @@ A_PAGE = 10
 
 @dataclass(frozen=True)
 class Candidate:
-    """One of the member's sheets, a ready-made character, or their own in the fight's campaign."""
+    """Describes a member's sheet, a ready-made character, or their own in the campaign."""
 
     name: str
     sheet_id: int | None = None

@@ -146,7 +146,7 @@ def _only(words: set[str], kind: Any, what: str) -> str | None:
 
 
 class Armor(Gear):
-    """An armor, with its own numbers or a category whose numbers the fight's armor set gives."""
+    """Holds an armor's own numbers, or a category whose numbers the fight's armor set gives."""
 
     category: Category | None = None
     die: Annotated[int, Field(ge=2, le=20)] = 12
