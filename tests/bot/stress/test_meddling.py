@@ -33,7 +33,8 @@ class Meddling(walk.Walk):
         sent = await self._note(
             group, self._discord.slash(member, group.channel, command, **options)
         )
-        if command == "gm undo" and "Undo" in sent.reply.buttons:
+        # The audit reads a deferred reply as it now stands, and a press would replace it.
+        if command == "gm undo" and "Undo" in sent.reply.buttons and not sent.deferred:
             await self._note(group, self._discord.press(gm, sent.reply, "Undo"))
         return None
 
