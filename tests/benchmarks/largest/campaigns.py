@@ -19,11 +19,6 @@ def latest_entry(stage):
     return *query(stage.database, sql)[0], 0
 
 
-def latest_number(stage):
-    sql = "SELECT campaign_id, number FROM campaign_entries ORDER BY id DESC LIMIT 1"
-    return query(stage.database, sql)[0]
-
-
 def a_campaign():
     first, skill, item = "player 0", f"{'S0':x<24}", f"{'I0':x<24}"
     players = {f"player {n}": name for n, name in enumerate(NAMES)}
@@ -62,7 +57,7 @@ def a_campaign():
         slash("campaign give", by=first, item=item, to=NAMES[2]),
         slash("use", by=first, item=item),
         slash("do", by=first, what="Sings", target="party", heal="1d4", say="La" * 999),
-        Press("camp_unnarrate", latest_number, by=first),
+        Press("unnarrate", lambda stage: latest_entry(stage)[:2], by=first),
         slash("campaign check", skill=skill, vs=10, secret=True),
         Press("camp_roll", by=first),
         Press("camp_roll_all"),
