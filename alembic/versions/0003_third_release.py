@@ -58,6 +58,7 @@ def upgrade() -> None:
     _keep_campaigns_as_games()
     _count_what_each_server_stores()
     _keep_what_postings_show()
+    op.alter_column("fights", "desk", new_column_name="meta")
 
 
 def _rows(key: sa.ColumnClause[Any], *where: sa.ColumnElement[bool]) -> Iterator[Json]:

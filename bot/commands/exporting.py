@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from bot.commands.interactions.exchange import Exchange
-from bot.game.fight.game import LoadedGame
+from bot.game.common.loaded import LoadedGame
 from bot.game.log import exports
 from bot.render import transcripts
 from bot.render.post import Post

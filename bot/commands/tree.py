@@ -29,9 +29,9 @@ from bot.commands.interactions.permissions import servers_emoji
 from bot.commands.interactions.responder import Responder
 from bot.commands.interactions.services import Services
 from bot.delivery.discord_errors import FAILURES
-from bot.game.fight import unreadable_rows
-from bot.game.fight.game import DamagedFightError
-from bot.game.fight.ways_out import refusal_text
+from bot.game.common import unreadable_rows
+from bot.game.common.loaded import DamagedGameError
+from bot.game.common.ways_out import refusal_text
 from bot.game.permissions import require_own_emoji, require_say_role
 from bot.render.fight import cards
 from bot.render.post import Post
@@ -120,7 +120,7 @@ class Tree(app_commands.CommandTree[discord.Client]):
 
 
 async def report(exchange: Exchange, error: Exception) -> None:
-    if isinstance(error, DamagedFightError):
+    if isinstance(error, DamagedGameError):
         await unreadable_rows.set_aside(exchange.call, error)
     match error:
         case RuleError():

@@ -9,8 +9,8 @@ from bot.delivery import stand_ins
 from bot.delivery.pictures import Pictures
 from bot.game import games
 from bot.game.call import Call
-from bot.game.fight import unreadable_rows
-from bot.game.fight.game import DamagedFightError, LoadedGame
+from bot.game.common import unreadable_rows
+from bot.game.common.loaded import DamagedGameError, LoadedGame
 from bot.game.views.owed import concerned, entries_needed, view_owed
 from bot.render.owed import posts
 from bot.render.post import Post
@@ -51,7 +51,7 @@ class Composer:
                 row = await store.games.by_id(owed.guild_id, owed.fight_id)
             loaded = row and games.load(row, self._clock())
             return loaded if loaded and loaded.cast is not None else None
-        except DamagedFightError as error:
+        except DamagedGameError as error:
             call = Call(database=self._database, now=self._clock(), guild_id=owed.guild_id)
             await unreadable_rows.set_aside(call, error)
         except StorageError:

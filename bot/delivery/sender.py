@@ -15,7 +15,7 @@ from bot.delivery.names import MAX_LOOKUPS, Names
 from bot.delivery.recording import SliceReport
 from bot.delivery.speech.posting import SpeechPoster
 from bot.delivery.standing import Renewer, posting_of
-from bot.game.fight.game import LoadedGame
+from bot.game.common.loaded import LoadedGame
 from bot.game.fight.loaded import LoadedFight
 from bot.game.views.owed import overdue_players
 from bot.render.post import Post

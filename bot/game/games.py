@@ -6,27 +6,27 @@ from functools import partial
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.transaction import CampaignTransaction
+from bot.game.common.loaded import LoadedGame
+from bot.game.common.transaction import GameTransaction
 from bot.game.fight import access
-from bot.game.fight.game import LoadedGame
-from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log import revealing
-from bot.store.queries.fights import FightRow
+from bot.store.queries.fights import GameRow
 from bot.store.unit import UnitOfWork
 from rules.text.errors import RuleError
 
 
-def load(row: FightRow, now: int) -> LoadedGame:
+def load(row: GameRow, now: int) -> LoadedGame:
     return _reader(row)(row, now)
 
 
-def fault_of(row: FightRow) -> str:
+def fault_of(row: GameRow) -> str:
     """Return what is wrong with a game's row, or "" if it can be read."""
     return _reader(row).fault_of(row)
 
 
-def transaction(row: FightRow, call: Call, store: UnitOfWork) -> GameTransaction:
+def transaction(row: GameRow, call: Call, store: UnitOfWork) -> GameTransaction:
     return (FightTransaction if row.kind == "fight" else CampaignTransaction)(row, call, store)
 
 
@@ -52,11 +52,11 @@ async def reveal(call: Call, game_id: int) -> GameTransaction:
     return tx
 
 
-def _reader(row: FightRow) -> type[LoadedFight] | type[LoadedCampaign]:
+def _reader(row: GameRow) -> type[LoadedFight] | type[LoadedCampaign]:
     return LoadedFight if row.kind == "fight" else LoadedCampaign
 
 
-async def _find(call: Call, game_id: int, store: UnitOfWork) -> FightRow:
+async def _find(call: Call, game_id: int, store: UnitOfWork) -> GameRow:
     if not (row := await store.games.by_id(call.guild_id, game_id)):
         raise RuleError(access.UNKNOWN_FIGHT)
     return row

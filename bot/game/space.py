@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from bot.game import games
 from bot.game.call import Call
-from bot.game.fight.game import LoadedGame
-from bot.game.fight.rights import Role
+from bot.game.common.loaded import LoadedGame
+from bot.game.common.rights import Role
 from bot.store.metering import Quota
 from bot.store.queries.space import Ended
 from bot.store.unit import UnitOfWork

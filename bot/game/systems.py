@@ -2,7 +2,7 @@
 
 from bot.game.call import Call
 from bot.game.preferences import server_of
-from bot.store.queries.fights import FightRow
+from bot.store.queries.fights import GameRow
 from bot.store.queries.rulebooks import make_ready
 from bot.store.unit import UnitOfWork
 from rules.engine.system import System
@@ -23,7 +23,7 @@ async def system_named(systems: Systems, typed: str) -> System:
     return systems[id_]
 
 
-def system_of(row: FightRow) -> System:
+def system_of(row: GameRow) -> System:
     """Return the rules that a game started with, whatever has become of its rulebook since."""
     return load(row.rulebook) if row.rulebook else SYSTEMS.named(row.system)
 
@@ -51,7 +51,7 @@ async def systems_here(call: Call) -> Systems:
     return systems.including({row.system: row.rulebook}) if row and row.rulebook else systems
 
 
-async def played_here(store: UnitOfWork, call: Call) -> FightRow | None:
+async def played_here(store: UnitOfWork, call: Call) -> GameRow | None:
     if fight := await store.fights.open_in(call.guild_id, call.channel_id):
         return fight
     campaign = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)

@@ -72,7 +72,7 @@ fights = Table(
     Column("tracker_id", BigInteger),
     _required("last_entry", Integer),
     _required("format", Integer),
-    _required("desk", JSON),
+    _required("meta", JSON),
     _required("state", JSON),
     Column("rulebook", Text),  # Its own copy, if its system is a rulebook.
     # When it was found to be damaged. Its next save clears that.

@@ -9,7 +9,7 @@ Values = dict[str, Any]
 
 def fight_from_1(row: Values) -> Values:
     """Gather four maps about players' characters into one participant each, in the state."""
-    meta, state = dict(row["desk"]), state_from_1(row["state"])
+    meta, state = dict(row["meta"]), state_from_1(row["state"])
     sheets, brought, party, departed = (
         meta.pop(name, {}) for name in ("sheets", "brought", "party", "departed")
     )
@@ -54,7 +54,7 @@ def fight_from_1(row: Values) -> Values:
         how = {"kind": "said", "text": verdict["how"]}
         meta["duel"] = meta["duel"] | {"verdict": verdict | {"how": how}}
     meta["tallies"] = _tallies(state, meta.pop("touched", {}), meta.get("last_acts", {}))
-    return row | {"desk": meta, "state": state}
+    return row | {"meta": meta, "state": state}
 
 
 def _tallies(state: Values, touched: Values, last_acts: Values) -> Values:

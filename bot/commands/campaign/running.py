@@ -14,7 +14,7 @@ from bot.commands.options import TURNS, human, with_settings
 from bot.commands.removing import moderator_buttons
 from bot.game import games, permissions
 from bot.game.campaigns import checks, requests, rewards, running, views
-from bot.game.fight.rights import Right
+from bot.game.common.rights import Right
 from bot.game.log import history
 from bot.game.log.story import view_entry
 from bot.game.setup import gms

@@ -10,8 +10,8 @@ from bot.commands.gm.group import announce_unless_secret, group
 from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import TURNS, human, with_settings
-from bot.game.fight import unreadable_rows
-from bot.game.fight.game import DamagedFightError
+from bot.game.common import unreadable_rows
+from bot.game.common.loaded import DamagedGameError
 from bot.game.pace import controls
 from bot.game.play import forecasts, gm, undo
 from bot.game.setup import gms, lifecycle
@@ -169,7 +169,7 @@ async def end(interaction: Interaction, carry_over: bool | None = None) -> None:
     exchange = Exchange.of(interaction)
     try:
         await exchange.announce(await lifecycle.end(exchange.call, carry_over))
-    except DamagedFightError as error:
+    except DamagedGameError as error:
         await unreadable_rows.end(exchange.call, error.row)
         await exchange.show(notice(f"🏁 {error.row.name} is over. Its damaged copy is kept."))
 

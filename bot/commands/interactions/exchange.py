@@ -11,14 +11,14 @@ from bot.commands.interactions.responder import WOULD_NOT_SHOW, Reply, Responder
 from bot.commands.interactions.services import Services
 from bot.delivery import portraits
 from bot.delivery.discord_errors import FAILURES, MISSING_ACCESS
+from bot.game.common.transaction import GameTransaction
 from bot.game.duels import referee
-from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import view_entry
 from bot.game.members import erasure
 from bot.render.fight import cards
 from bot.render.post import Post, notice
-from bot.store.queries.log import Entry
+from bot.store.queries.log import LogEntry
 from bot.store.queries.outbox import Queue
 from rules.text.errors import RuleError, listed
 
@@ -164,7 +164,7 @@ class Exchange:
         return await self._responder.reply(post, **how)
 
 
-def _card(tx: GameTransaction, entry: Entry) -> Post | None:
+def _card(tx: GameTransaction, entry: LogEntry) -> Post | None:
     try:
         return cards.card(view_entry(tx, entry))
     except Exception:  # noqa: BLE001 - the dispatcher meets it too, logs it and posts a stand-in

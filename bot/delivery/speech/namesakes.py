@@ -7,7 +7,7 @@ import unicodedata
 import discord
 
 from bot.delivery.discord_errors import FAILURES
-from bot.game.fight.game import NARRATOR
+from bot.game.common.loaded import NARRATOR
 from bot.render import text
 from bot.store.queries.speeches import Speech
 from rules.text.names import fold, plain

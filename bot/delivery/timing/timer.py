@@ -7,7 +7,7 @@ from collections.abc import Callable
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.timing.presence import HEARTBEAT, Presence
 from bot.game.call import Call
-from bot.game.fight import unreadable_rows
+from bot.game.common import unreadable_rows
 from bot.game.pace import deadlines
 from bot.store.database import Database
 from bot.store.errors import StorageError

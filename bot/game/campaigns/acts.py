@@ -10,7 +10,7 @@ from bot.game.campaigns import party
 from bot.game.campaigns.loaded import Character, LoadedCampaign, Wish
 from bot.game.campaigns.rewards import require_not_fighting
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
-from bot.game.fight.rights import Right
+from bot.game.common.rights import Right
 from rules.campaign import acts
 from rules.engine.dice import Dice, RandomDice
 from rules.engine.effects import make_effect

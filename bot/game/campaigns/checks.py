@@ -7,9 +7,9 @@ from bot.entries import Answer, GroupCheck, Note
 from bot.game.call import Call
 from bot.game.campaigns.loaded import Character
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
-from bot.game.fight.rights import News, Right
+from bot.game.common.rights import News, Right
 from bot.game.preferences import member_of
-from bot.store.queries.log import Entry
+from bot.store.queries.log import LogEntry
 from rules.campaign import acts
 from rules.engine.dice import Dice, RandomDice
 from rules.model.actions import Check
@@ -54,7 +54,7 @@ async def ask(call: Call, asked: Check, who: str, say: str, *, secret: bool) -> 
 
 async def roll(
     call: Call, campaign_id: int, number: int, *, for_all: bool
-) -> tuple[CampaignTransaction, Entry]:
+) -> tuple[CampaignTransaction, LogEntry]:
     """Answer for the caller's characters, or as the GM for all who have yet to answer.
 
     The dice get an entry of their own. The answers are noted on the check's, which is returned.
@@ -87,7 +87,7 @@ async def roll(
 
 
 async def _close(
-    tx: CampaignTransaction, entry: Entry, check: GroupCheck, *, tell_gm: bool
+    tx: CampaignTransaction, entry: LogEntry, check: GroupCheck, *, tell_gm: bool
 ) -> None:
     tx.meta.checks.pop(entry.number, None)
     if tell_gm:

@@ -7,10 +7,10 @@ from functools import cached_property
 from pydantic import BaseModel, ConfigDict, Field
 
 from bot.game.call import Call
-from bot.game.fight.game import LoadedGame
-from bot.game.fight.game_meta import GameMeta, Request
+from bot.game.common.loaded import LoadedGame
+from bot.game.common.meta import GameMeta, Request
+from bot.game.common.rights import CAMPAIGN, Policy, Right
 from bot.game.fight.participants import Identity
-from bot.game.fight.rights import CAMPAIGN, Policy, Right
 from rules.campaign.character import DEAD, CharacterState, Ruleset, sheet_of
 from rules.model.actions import Deed
 from rules.model.state import Combatant, TurnMode

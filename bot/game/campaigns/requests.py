@@ -6,7 +6,7 @@ from bot.game.campaigns import acts, party
 from bot.game.campaigns.loaded import Character, Wish
 from bot.game.campaigns.rewards import require_not_fighting
 from bot.game.campaigns.transaction import ENDED, CampaignTransaction, edit_campaign
-from bot.game.fight.rights import Right
+from bot.game.common.rights import Right
 from bot.game.log import sealing
 from rules.campaign.changes import Difference, taken_back, takes_belongings
 from rules.campaign.character import CharacterState

@@ -3,7 +3,7 @@
 from bot.game.call import Call
 from bot.game.campaigns.loaded import Character
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
-from bot.game.fight.rights import Right
+from bot.game.common.rights import Right
 from bot.game.library import collection
 from bot.records import with_gear
 from rules.campaign import rewards

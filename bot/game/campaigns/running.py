@@ -11,13 +11,13 @@ from bot.game.campaigns.transaction import (
     edit_campaign,
     read_campaign,
 )
-from bot.game.fight import unreadable_rows
-from bot.game.fight.rights import Right
+from bot.game.common import unreadable_rows
+from bot.game.common.rights import Right
 from bot.game.log import sealing
 from bot.game.preferences import server_of
 from bot.game.server import require_gm_role
 from bot.game.systems import system_named, systems_of, usual_system
-from bot.store.queries.fights import FightRow
+from bot.store.queries.fights import GameRow
 from bot.store.queries.states import State
 from rules.model.events import Event, told
 from rules.model.state import TurnMode
@@ -46,7 +46,7 @@ async def start(
         seats=[call.user_id], gms=[0], home_channel=call.channel_id, settings=settings,
         options=house_rules, turns=turns,
     )  # fmt: skip
-    row = FightRow(
+    row = GameRow(
         kind="campaign",
         guild_id=call.guild_id,
         channel_id=forum_id or call.channel_id,
@@ -57,7 +57,7 @@ async def start(
         rulebook=systems.rulebook(system.id) or None,
         started_at=call.now,
         secret=sealing.new_secret(),
-        desk=meta.model_dump(mode="json"),
+        meta=meta.model_dump(mode="json"),
         state=State({"next_id": 1}),
     )
     async with call.write() as store:

@@ -8,15 +8,15 @@ from functools import partial
 from bot.entries import ChangeKind, PartyChanged
 from bot.game.call import Call
 from bot.game.campaigns.loaded import PART, CampaignMeta, Character, LoadedCampaign
+from bot.game.common.loaded import MAX_ENTRIES, DamagedGameError
+from bot.game.common.rights import Right
+from bot.game.common.transaction import GameTransaction
 from bot.game.fight.access import open_game, plays_here, saving
-from bot.game.fight.game import MAX_ENTRIES, DamagedFightError
-from bot.game.fight.game_transaction import GameTransaction
-from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
 from bot.game.permissions import count_against_slowmode
-from bot.store.queries.fights import FightRow
-from bot.store.queries.log import Entry
+from bot.store.queries.fights import GameRow
+from bot.store.queries.log import LogEntry
 from bot.store.queries.states import State
 from bot.store.unit import UnitOfWork
 from rules.campaign.changes import Difference, describe, difference
@@ -31,7 +31,7 @@ SETTERS_KEPT = 10
 
 
 class CampaignTransaction(GameTransaction[CampaignMeta, Character], LoadedCampaign):
-    def __init__(self, row: FightRow, call: Call, store: UnitOfWork) -> None:
+    def __init__(self, row: GameRow, call: Call, store: UnitOfWork) -> None:
         super().__init__(row, call, store)
         self._was_waiting = self._waiting()
 
@@ -108,7 +108,7 @@ class CampaignTransaction(GameTransaction[CampaignMeta, Character], LoadedCampai
         *,
         dice: DerivedDice | None = None,
         narration: str = "",
-    ) -> Entry:
+    ) -> LogEntry:
         """Give characters new states, by their ids, in an entry that can be taken back."""
         changes: dict[int, Difference] = {}
         for one in (one for one in self.everyone if one.id in states):
@@ -139,7 +139,7 @@ async def campaign_here(call: Call) -> LoadedCampaign | None:
     """Load the campaign here, or return None if there is none or it cannot be read."""
     async with call.read() as store:
         row = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)
-    with suppress(DamagedFightError):
+    with suppress(DamagedGameError):
         return LoadedCampaign(row, call.now) if row else None
     return None
 
@@ -187,7 +187,7 @@ async def campaign_of_fight(tx: FightTransaction) -> CampaignTransaction:
     return CampaignTransaction(row, replace(tx.call, cause=""), tx.store)
 
 
-async def _find(call: Call, campaign_id: int | None, store: UnitOfWork) -> FightRow:
+async def _find(call: Call, campaign_id: int | None, store: UnitOfWork) -> GameRow:
     if campaign_id is None:
         row = await store.campaigns.open_in(call.guild_id, call.channel_id, call.parent_id)
     else:

@@ -7,9 +7,9 @@ from bot.game.call import Call
 from bot.game.campaigns.loaded import Character, LoadedCampaign
 from bot.game.campaigns.running import MAX_CAMPAIGNS, describe_settings
 from bot.game.campaigns.transaction import NO_CAMPAIGN, read_campaign
+from bot.game.common.loaded import place_of
+from bot.game.common.rights import Right, Role
 from bot.game.fight.access import may_see
-from bot.game.fight.game import place_of
-from bot.game.fight.rights import Right, Role
 from bot.game.permissions import may_read
 from bot.store.queries.fights import Engagement
 from rules.campaign import rewards

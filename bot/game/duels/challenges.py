@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from bot.game.call import Call, Permission
+from bot.game.common.loaded import DamagedGameError
+from bot.game.common.meta import CHALLENGER, OPPONENT
+from bot.game.common.rights import Right
 from bot.game.duels.terms import Terms, as_duelist, check_limits, read_terms
 from bot.game.fight.access import edit_fight, find, finish_edit
-from bot.game.fight.game import DamagedFightError
-from bot.game.fight.game_meta import CHALLENGER, OPPONENT
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Duel, Entrant, FightMeta, Verdict
-from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.trial import tried
 from bot.game.permissions import require_can_answer
@@ -139,9 +139,9 @@ async def _require_no_open_challenge(store: UnitOfWork, call: Call, opponent: in
     own = await store.fights.open_ids_of(call.guild_id, call.user_id)
     for fight_id in set(own) & set(await store.fights.open_ids_of(call.guild_id, opponent)):
         row = await store.fights.by_id(call.guild_id, fight_id)
-        if not row or row.fault or not row.desk.get("duel"):
+        if not row or row.fault or not row.meta.get("duel"):
             continue
-        with suppress(DamagedFightError):
+        with suppress(DamagedGameError):
             loaded = LoadedFight(row, call.now)
             if not (loaded.fight.round or loaded.has_verdict):
                 raise RuleError(

@@ -4,14 +4,14 @@ from typing import Literal
 
 from bot.entries import Note, Played
 from bot.game.call import Call
+from bot.game.common.rights import News, Right
 from bot.game.fight import clocks
 from bot.game.fight.access import edit_fight
 from bot.game.fight.meta import Duel, Offer, OfferKind, Verdict
-from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import headline, headline_author
 from bot.game.play import undo
-from bot.store.queries.log import Entry
+from bot.store.queries.log import LogEntry
 from rules.model.actions import Skip
 from rules.model.events import told
 from rules.text.errors import RuleError
@@ -72,7 +72,7 @@ async def answer(call: Call, fight_id: int, number: int, *, agreed: bool) -> Fig
     return tx
 
 
-async def _last_play(tx: FightTransaction) -> Entry:
+async def _last_play(tx: FightTransaction) -> LogEntry:
     return (await tx.store.log.undoable(tx.row.id, 0, 1))[0]
 
 

@@ -4,16 +4,16 @@ import asyncio
 
 from bot.entries import Note
 from bot.game.call import Call
+from bot.game.common.rights import News, Right, Role
 from bot.game.duels.ratings import Ratings, Showing, duels_in
 from bot.game.fight import automatic
 from bot.game.fight.access import annotate_fight, find, finish_edit
 from bot.game.fight.meta import Duel, Verdict
-from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.verdicts import other
 from bot.game.log import revealing, sealing
 from bot.game.setup import lifecycle
-from bot.store.queries.ladder import Outcome, Result
+from bot.store.queries.ladder import DuelOutcome, Result
 from rules.model.actions import Skip
 from rules.model.events import Event, Quoted, told
 from rules.text.errors import RuleError
@@ -122,7 +122,7 @@ async def annul(call: Call, fight_id: int, reason: str) -> FightTransaction:
 def _results(tx: FightTransaction, duel: Duel, verdict: Verdict) -> list[Result]:
     results = []
     for seat, entrant in enumerate(duel.entrants):
-        won: Outcome = "win" if seat == verdict.winner else "loss"
+        won: DuelOutcome = "win" if seat == verdict.winner else "loss"
         if user_id := tx.user_in(seat):
             results.append(
                 Result(

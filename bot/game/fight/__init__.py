@@ -1,1 +1,1 @@
-"""Loads a stored fight, changes it in one transaction, and decides who may do what."""
+"""Loads a stored fight, plays its turns, and saves it in one transaction."""

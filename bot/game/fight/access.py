@@ -8,14 +8,15 @@ from typing import TypeVar
 from bot.entries import Note
 from bot.game import permissions
 from bot.game.call import Call
-from bot.game.fight import automatic, clocks, notices, pictures, unreadable_rows
-from bot.game.fight.game import MAX_ENTRIES, is_at_hand, place_of
-from bot.game.fight.game_transaction import GameTransaction
+from bot.game.common import unreadable_rows
+from bot.game.common.loaded import MAX_ENTRIES, is_at_hand, place_of
+from bot.game.common.rights import News, Right, Role
+from bot.game.common.transaction import GameTransaction
+from bot.game.common.ways_out import refusal_text
+from bot.game.fight import automatic, clocks, notices, pictures
 from bot.game.fight.loaded import LoadedFight, after_the_end
-from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
-from bot.game.fight.ways_out import refusal_text
-from bot.store.queries.fights import FightHeader, FightRow
+from bot.store.queries.fights import GameHeader, GameRow
 from bot.store.queries.rulebooks import is_ready, make_ready
 from bot.store.unit import UnitOfWork
 from rules.model.events import told
@@ -96,8 +97,8 @@ def _transaction(call: Call, fight_id: int | None) -> AbstractAsyncContextManage
 @asynccontextmanager
 async def open_game(
     call: Call,
-    find_row: Callable[[UnitOfWork], Awaitable[FightRow]],
-    begin: Callable[[FightRow, Call, UnitOfWork], TransactionT],
+    find_row: Callable[[UnitOfWork], Awaitable[GameRow]],
+    begin: Callable[[GameRow, Call, UnitOfWork], TransactionT],
 ) -> AsyncIterator[TransactionT]:
     """Open a write transaction on a fight or a campaign.
 
@@ -156,7 +157,7 @@ async def finish_edit(tx: FightTransaction) -> None:
     await tx.save()
 
 
-async def find(call: Call, store: UnitOfWork, fight_id: int | None) -> FightRow:
+async def find(call: Call, store: UnitOfWork, fight_id: int | None) -> GameRow:
     """Return a fight of the caller's channel: the one with this id, or else the open one."""
     row = await _find_anywhere(call, store, fight_id)
     if not permissions.is_at_hand(call, place_of(row)):
@@ -164,7 +165,7 @@ async def find(call: Call, store: UnitOfWork, fight_id: int | None) -> FightRow:
     return row
 
 
-async def _find_anywhere(call: Call, store: UnitOfWork, fight_id: int | None) -> FightRow:
+async def _find_anywhere(call: Call, store: UnitOfWork, fight_id: int | None) -> GameRow:
     if fight_id is None:
         if row := await store.fights.open_in(call.guild_id, call.channel_id):
             return row
@@ -185,7 +186,7 @@ async def _why_no_fight(call: Call, store: UnitOfWork) -> str:
     )
 
 
-async def may_see(call: Call, fight: FightHeader, *, seated: bool) -> bool:
+async def may_see(call: Call, fight: GameHeader, *, seated: bool) -> bool:
     """Return whether the caller may know of a fight: it is here, or they may read its channel."""
     place = place_of(fight)
     if permissions.is_at_hand(call, place) and not fight.ended_at:
@@ -193,7 +194,7 @@ async def may_see(call: Call, fight: FightHeader, *, seated: bool) -> bool:
     return await permissions.may_read(call, place, seated=seated)
 
 
-async def require_within_sight(call: Call, row: FightRow) -> None:
+async def require_within_sight(call: Call, row: GameRow) -> None:
     """Refuse a game that the caller may not know of. A campaign is only reached where it is."""
     if is_at_hand(call, row):
         return
@@ -201,7 +202,7 @@ async def require_within_sight(call: Call, row: FightRow) -> None:
         raise RuleError(UNKNOWN_FIGHT)
 
 
-def _takes_part(call: Call, row: FightRow) -> bool:
+def _takes_part(call: Call, row: GameRow) -> bool:
     """Return whether the caller has a seat. In a private thread, a former player has none."""
     seated = unreadable_rows.seat_of(row, call.user_id) is not None
     if not (seated and row.private):

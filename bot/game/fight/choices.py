@@ -3,8 +3,8 @@
 import hashlib
 import json
 
+from bot.game.common.rights import Right
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import Right
 from rules.engine.acts.choices import choices as legal_acts
 from rules.model.actions import PASS, Act, Choice
 from rules.model.state import Combatant

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from bot.game.call import Call
-from bot.game.fight.game import NARRATOR, LoadedGame
+from bot.game.common.loaded import NARRATOR, LoadedGame
+from bot.game.common.rights import DUEL, REFEREED, Policy, Right
 from bot.game.fight.meta import FightMeta
 from bot.game.fight.participants import Participants
-from bot.game.fight.rights import DUEL, REFEREED, Policy, Right
 from bot.store.errors import DamagedRowError
-from bot.store.queries.fights import FightRow
+from bot.store.queries.fights import GameRow
 from rules.codec import load_fight
 from rules.engine.turns import in_order
 from rules.model.state import Combatant, Fight
@@ -122,7 +122,7 @@ class LoadedFight(LoadedGame[FightMeta, Combatant]):
         return RuleError("You have no character in this fight. Enter it with /join.")
 
 
-def after_the_end(row: FightRow) -> str:
-    final = isinstance(row.desk, dict) and (row.desk.get("duel") or row.desk.get("revealed"))
+def after_the_end(row: GameRow) -> str:
+    final = isinstance(row.meta, dict) and (row.meta.get("duel") or row.meta.get("revealed"))
     reopening = "" if final else ", and a GM can /gm reopen it"
     return f"/fight log and /fight export still show it{reopening}."

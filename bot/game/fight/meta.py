@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from bot.game.fight.game_meta import GameMeta, Request
+from bot.game.common.meta import GameMeta, Request
 from bot.game.fight.tally import Tally
 from rules.campaign.changes import Difference
 from rules.model.actions import Act

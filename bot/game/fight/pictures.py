@@ -4,8 +4,8 @@ Cards are also drawn when that member is not about, so the fight remembers their
 """
 
 from bot.game.call import ORDINARY, Call, Permission
+from bot.game.common.rights import News
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import News
 from bot.game.permissions import may_show
 
 

@@ -6,14 +6,14 @@ from pydantic_core import to_json
 
 from bot.entries import Batch, Logged, Played, Rewound, Why
 from bot.game.call import NOBODY, Call
+from bot.game.common.rights import News
+from bot.game.common.transaction import GameTransaction
 from bot.game.fight import tally, verdicts
-from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import FightMeta, LastAct, Queued
-from bot.game.fight.rights import News
 from bot.game.fight.slices import Slice
-from bot.store.queries.fights import FightRow
-from bot.store.queries.log import Entry
+from bot.store.queries.fights import GameRow
+from bot.store.queries.log import LogEntry
 from bot.store.queries.states import State
 from bot.store.unit import UnitOfWork
 from rules.codec import Parts, dump_fight, images
@@ -30,7 +30,7 @@ CUE_NOTE = "a cue has a note for you, in Details"
 
 
 class FightTransaction(GameTransaction[FightMeta, Combatant], LoadedFight):
-    def __init__(self, row: FightRow, call: Call, store: UnitOfWork) -> None:
+    def __init__(self, row: GameRow, call: Call, store: UnitOfWork) -> None:
         super().__init__(row, call, store)
         self.renewed: set[int] = set()
         """These combatants' open turns need new tokens, as their choices may have changed."""
@@ -50,7 +50,7 @@ class FightTransaction(GameTransaction[FightMeta, Combatant], LoadedFight):
         narration: str = "",
         seat: int | None = None,
         pings: dict[int, str] | None = None,
-    ) -> Entry:
+    ) -> LogEntry:
         dice = self.dice()
         after, events = step(self.fight, action, dice)
         if isinstance(action, Begin):  # The tracker showed it until now, but a card stays.
@@ -66,7 +66,7 @@ class FightTransaction(GameTransaction[FightMeta, Combatant], LoadedFight):
             announce=bool(events),
         )
 
-    def play_all(self, batch: Batch) -> Entry:
+    def play_all(self, batch: Batch) -> LogEntry:
         fight, dice = self.fight, self.dice()
         events: list[Event] = []
         for action in batch.acts:
@@ -84,7 +84,7 @@ class FightTransaction(GameTransaction[FightMeta, Combatant], LoadedFight):
         narration: str = "",
         seat: int | None = None,
         announce: bool = True,
-    ) -> Entry:
+    ) -> LogEntry:
         """Log an entry as the caller's, or as that of `seat`. It is never changed afterwards."""
         before, state = self.fight, self.row.state
         if after:

@@ -1,9 +1,9 @@
 """Decides when a duel is over, and who has won it."""
 
-from bot.game.fight.game_meta import CHALLENGER, OPPONENT
+from bot.game.common.meta import CHALLENGER, OPPONENT
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Duel, Verdict
-from bot.store.queries.log import Entry
+from bot.store.queries.log import LogEntry
 from rules.model.events import Event, told
 from rules.model.state import Combatant, Fight
 
@@ -19,7 +19,7 @@ def other(seat: int) -> int:
     return OPPONENT if seat == CHALLENGER else CHALLENGER
 
 
-def keep_count(duel: Duel, entry: Entry, before: Fight, after: Fight) -> None:
+def keep_count(duel: Duel, entry: LogEntry, before: Fight, after: Fight) -> None:
     """Note who added an entry, the offers that it makes void, and the warning that it clears.
 
     Only a turn taken to its end clears one. A check or a free act would be a way to stall.

@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeVar
 
 from bot.entries import Batch
 from bot.game.call import Call
+from bot.game.common.rights import Right
 from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.trial import tried
 from bot.game.library import collection

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from bot.game import permissions
 from bot.game.call import Call, Place
-from bot.game.fight.game import LoadedGame
+from bot.game.common.loaded import LoadedGame
+from bot.game.common.rights import Right
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import Right
 from bot.game.job import Job
 from bot.game.log import history, revealing
 from bot.game.log.round_maps import RoundMaps
-from bot.store.queries.fights import FightRow
+from bot.store.queries.fights import GameRow
 from bot.views import EntryView, FightHeading
 from bot.worker import Worker
 from bot.worker.output import json_pieces, save
@@ -83,7 +83,7 @@ def batches_of(loaded: LoadedGame) -> Iterator[tuple[int, int]]:
 
 
 def _write_transcript(
-    job: Job, kind: type[LoadedGame], row: FightRow, write: Writer, path: Path, reading: _Reading
+    job: Job, kind: type[LoadedGame], row: GameRow, write: Writer, path: Path, reading: _Reading
 ) -> Path:
     with job.opened() as (call, runner):
         loaded = kind(row, call.now)
@@ -115,7 +115,7 @@ async def _readable_fight(call: Call, fight_id: int) -> LoadedFight | None:
     return LoadedFight(row, call.now) if row and not LoadedFight.fault_of(row) else None
 
 
-def _write_audit(job: Job, kind: type[LoadedGame], row: FightRow, path: Path) -> Path:
+def _write_audit(job: Job, kind: type[LoadedGame], row: GameRow, path: Path) -> Path:
     with job.opened() as (call, runner):
         loaded = kind(row, call.now)
         header = runner.run(revealing.dice_audit(call, loaded, last=0)).model_dump(mode="json")

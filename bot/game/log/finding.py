@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import compress
 
 from bot.game.call import Call
-from bot.game.fight import unreadable_rows
+from bot.game.common import unreadable_rows
 from bot.game.fight.access import NO_FIGHT, may_see, read_fight_history
 from bot.game.fight.loaded import LoadedFight
-from bot.store.queries.fights import FightHeader
+from bot.store.queries.fights import GameHeader
 from bot.views import FightLink
 from rules.text.errors import RuleError
 from rules.text.names import look_up, whole_name
@@ -35,7 +35,7 @@ async def overview(call: Call) -> list[FightLink]:
     return [*own.values(), *(_link(one) for one in await visible(call) if one.id not in own)]
 
 
-async def visible(call: Call) -> list[FightHeader]:
+async def visible(call: Call) -> list[GameHeader]:
     """Return those of the server's latest fights that the caller may see."""
     async with call.read() as store:
         latest = await store.fights.latest(call.guild_id, LISTED)
@@ -44,7 +44,7 @@ async def visible(call: Call) -> list[FightHeader]:
     return list(compress(latest, seen))
 
 
-def label(fight: FightHeader) -> str:
+def label(fight: GameHeader) -> str:
     return f"{fight.name} #{fight.id}"
 
 
@@ -70,6 +70,6 @@ async def pick(call: Call, typed: str) -> LoadedFight:
     raise RuleError(f"{NO_FIGHT} To read another channel's, name it with the fight option.")
 
 
-def _link(fight: FightHeader) -> FightLink:
+def _link(fight: GameHeader) -> FightLink:
     ended = bool(fight.ended_at)
     return FightLink(id=fight.id, name=fight.name, channel_id=fight.channel_id, ended=ended)

@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 from bot.entries import Story
 from bot.game.call import Call
-from bot.game.fight.game import NO_ENTRY, LoadedGame
-from bot.game.fight.rights import Right
+from bot.game.common.loaded import NO_ENTRY, LoadedGame
+from bot.game.common.rights import Right
 from bot.game.log.story import is_gm_only, view_entry, view_whole_entry
-from bot.store.queries.log import Entry, in_order
+from bot.store.queries.log import LogEntry, in_order
 from bot.views import EntryView, FightHeading, LogPage
 from rules.text.errors import RuleError
 
@@ -87,13 +87,13 @@ def heading(loaded: LoadedGame) -> FightHeading:
     )
 
 
-def is_shown(loaded: LoadedGame, entry: Entry, reader: int | None) -> bool:
+def is_shown(loaded: LoadedGame, entry: LogEntry, reader: int | None) -> bool:
     """Return whether an entry has anything in it that this reader may know."""
     secret = is_gm_only(entry) and not loaded.rights.allows(reader, Right.SEE_SECRETS)
     return _has_content(entry) and not secret
 
 
-def _has_content(entry: Entry) -> bool:
+def _has_content(entry: LogEntry) -> bool:
     if entry.action.kind == "answer":  # The entry of its check shows it.
         return False
     return bool(entry.narration if isinstance(entry.action, Story) else entry.events)

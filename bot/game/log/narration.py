@@ -6,13 +6,13 @@ from typing import Any
 
 from bot.game import permissions
 from bot.game.call import Call
+from bot.game.common.loaded import LoadedGame, is_at_hand
+from bot.game.common.rights import Right
+from bot.game.common.transaction import GameTransaction
 from bot.game.fight.access import annotate_fight, find
-from bot.game.fight.game import LoadedGame, is_at_hand
-from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
-from bot.store.queries.log import Entry
+from bot.store.queries.log import LogEntry
 from bot.store.unit import UnitOfWork
 from rules.text.errors import RuleError
 from rules.text.names import visible
@@ -50,7 +50,7 @@ async def narration_so_far(call: Call, fight_id: int, number: int) -> str:
 
 async def narrate(
     call: Call, fight_id: int, number: int, typed: str
-) -> tuple[FightTransaction, Entry]:
+) -> tuple[FightTransaction, LogEntry]:
     """Set the words on a card, even after its fight has ended."""
     if typed.strip():
         await permissions.require_say_role(call)
@@ -68,14 +68,14 @@ def may_remove(call: Call, loaded: LoadedGame, writer: int | None) -> bool:
     return is_moderator or loaded.rights.allows(call.user_id, Right.EDIT_WORDS, writer)
 
 
-async def rewrite(tx: GameTransaction, entry: Entry, **notes: Any) -> Entry:
+async def rewrite(tx: GameTransaction, entry: LogEntry, **notes: Any) -> LogEntry:
     """Change the words of an entry, and owe its card an edit."""
     await tx.store.log.annotate(tx.row.id, entry.number, **notes)
     tx.renew_card(entry)
     return replace(entry, **notes)
 
 
-async def _narratable(call: Call, store: UnitOfWork, loaded: LoadedFight, number: int) -> Entry:
+async def _narratable(call: Call, store: UnitOfWork, loaded: LoadedFight, number: int) -> LogEntry:
     """Return an entry that the caller may narrate.
 
     A card's words have one author, so that nobody's are overwritten or outlive their erasure.

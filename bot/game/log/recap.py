@@ -15,7 +15,7 @@ from bot.game.log import history
 from bot.game.log.story import view_entry
 from bot.store.errors import DamagedRowError
 from bot.store.formats import checking
-from bot.store.queries.log import Entry
+from bot.store.queries.log import LogEntry
 from bot.views import CatchUp, EntryView, Happening, HpNews, Recap
 from rules.codec import load_event
 from rules.engine.changes import Damage, Move, Spend
@@ -51,7 +51,7 @@ def entries_about(loaded: LoadedFight, ids: Iterable[int]) -> set[int]:
 def recaps(
     loaded: LoadedFight,
     ones: Sequence[Combatant],
-    entries: Mapping[int, Entry],
+    entries: Mapping[int, LogEntry],
     viewer: Viewer,
     room: int,
 ) -> list[Recap]:
@@ -61,7 +61,7 @@ def recaps(
 
 
 def _recap(
-    loaded: LoadedFight, one: Combatant, entries: Mapping[int, Entry], viewer: Viewer, room: int
+    loaded: LoadedFight, one: Combatant, entries: Mapping[int, LogEntry], viewer: Viewer, room: int
 ) -> Recap:
     tally, known = loaded.meta.tallies.get(one.id) or Tally(hp=one.hp), viewer.knows(one)
     if not known:
@@ -101,7 +101,7 @@ def _hp_news(line: HpLine, *, known: bool) -> HpNews:
     )
 
 
-def _other_news(entry: Entry, one: Combatant, viewer: Viewer) -> list[Happening]:
+def _other_news(entry: LogEntry, one: Combatant, viewer: Viewer) -> list[Happening]:
     with suppress(DamagedRowError), checking("events"):  # The call to the turn must still go.
         news = other_news(map(load_event, entry.events))
         events = view_events((event for target, event in news if target.id == one.id), viewer)

@@ -2,9 +2,9 @@
 
 from bot.entries import Ended
 from bot.game.call import Call
-from bot.game.fight.game import LoadedGame
-from bot.game.fight.game_transaction import GameTransaction
-from bot.game.fight.rights import Right
+from bot.game.common.loaded import LoadedGame
+from bot.game.common.rights import Right
+from bot.game.common.transaction import GameTransaction
 from bot.game.log import audit
 from bot.game.log.story import view_whole_entry
 from rules.model.events import Event, told

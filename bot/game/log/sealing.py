@@ -3,7 +3,7 @@
 import secrets
 
 from bot.game.call import Call
-from bot.game.fight.game_transaction import GameTransaction
+from bot.game.common.transaction import GameTransaction
 from bot.game.log.audit import Seal
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
 from bot.store.unit import UnitOfWork

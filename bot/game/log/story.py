@@ -17,13 +17,13 @@ from bot.entries import (
     Shared,
     Story,
 )
+from bot.game.common.loaded import NARRATOR, LoadedGame
 from bot.game.fight import pictures
-from bot.game.fight.game import NARRATOR, LoadedGame
 from bot.game.fight.loaded import LoadedFight
 from bot.store.errors import DamagedRowError
 from bot.store.formats import checking
 from bot.store.queries.events import AllEvents, FirstEvents
-from bot.store.queries.log import Entry, stand_in
+from bot.store.queries.log import LogEntry, stand_in
 from bot.store.unit import UnitOfWork
 from bot.views import CardOffer, EntryView
 from rules.codec import load_event
@@ -39,7 +39,7 @@ logger = logging.getLogger(__name__)
 
 
 def view_entry(
-    loaded: LoadedGame, entry: Entry, user_id: int | None = None, most: int | None = MOST_SHOWN
+    loaded: LoadedGame, entry: LogEntry, user_id: int | None = None, most: int | None = MOST_SHOWN
 ) -> EntryView:
     """Return an entry as a member may know it, or with no member as everyone may."""
     try:
@@ -50,7 +50,7 @@ def view_entry(
         return _view(loaded, stand_in(entry), user_id, most)
 
 
-def _view(loaded: LoadedGame, entry: Entry, user_id: int | None, most: int | None) -> EntryView:
+def _view(loaded: LoadedGame, entry: LogEntry, user_id: int | None, most: int | None) -> EntryView:
     viewer = loaded.viewer(user_id) if user_id else PUBLIC
     known = [event for event in entry.events if viewer.is_gm or event["kind"] != Aside.kind]
     logged, actors, events = entry.action, entry.action.actors, known[:most]
@@ -98,7 +98,7 @@ def _view(loaded: LoadedGame, entry: Entry, user_id: int | None, most: int | Non
     return _in_a_campaign(loaded, entry, view, is_gm=viewer.is_gm)
 
 
-def _in_a_fight(loaded: LoadedFight, entry: Entry, view: EntryView) -> EntryView:
+def _in_a_fight(loaded: LoadedFight, entry: LogEntry, view: EntryView) -> EntryView:
     """Add what only a fight's entry has: its actor's portrait, and a turn that it may bury."""
     portrait, actors = "", set(view.actors)
     if (
@@ -117,7 +117,9 @@ def _in_a_fight(loaded: LoadedFight, entry: Entry, view: EntryView) -> EntryView
     )
 
 
-def _in_a_campaign(loaded: LoadedGame, entry: Entry, view: EntryView, *, is_gm: bool) -> EntryView:
+def _in_a_campaign(
+    loaded: LoadedGame, entry: LogEntry, view: EntryView, *, is_gm: bool
+) -> EntryView:
     """Add what only a campaign's entry has: the answers to a check, and what its card offers."""
     logged = entry.action
     check = logged if isinstance(logged, GroupCheck) else None
@@ -151,13 +153,13 @@ def _answers(check: GroupCheck, *, is_gm: bool) -> Iterator[Event]:
         yield told("party.check_result", successes=sum(verdicts), count=len(verdicts))
 
 
-def _link(loaded: LoadedGame, entry: Entry, message_id: int | None) -> str:
+def _link(loaded: LoadedGame, entry: LogEntry, message_id: int | None) -> str:
     place = f"{loaded.row.guild_id}/{entry.channel_id or loaded.row.channel_id}/{message_id}"
     return f"https://discord.com/channels/{place}" if message_id else ""
 
 
 async def view_whole_entry(
-    store: UnitOfWork, loaded: LoadedGame, entry: Entry, user_id: int | None = None
+    store: UnitOfWork, loaded: LoadedGame, entry: LogEntry, user_id: int | None = None
 ) -> EntryView:
     """Return an entry's view with every event. That can take seconds, so it is for the worker."""
     if not isinstance(entry.events, FirstEvents):
@@ -178,23 +180,23 @@ class _ViewedEvents:
         )
 
 
-def has_asides(entry: Entry) -> bool:
+def has_asides(entry: LogEntry) -> bool:
     return any(event["kind"] == Aside.kind for event in entry.events)
 
 
-def is_gm_only(entry: Entry) -> bool:
+def is_gm_only(entry: LogEntry) -> bool:
     """Return whether an entry is only about reserves or cues, and so is for the GM alone."""
     return bool(entry.events) and all(event["kind"] == Aside.kind for event in entry.events)
 
 
-def headline(loaded: LoadedGame, entry: Entry, user_id: int | None = None) -> str:
+def headline(loaded: LoadedGame, entry: LogEntry, user_id: int | None = None) -> str:
     lines = view_entry(loaded, entry, user_id, most=1).lines()
     others = len(set(entry.action.actors)) - 1
     more = f", and {others} more {'turns' if others > 1 else 'turn'}" if others > 0 else ""
     return f"{numbering.label(entry.number)} {lines[0] if lines else 'Standing orders'}{more}"
 
 
-def headline_author(entry: Entry) -> int | None:
+def headline_author(entry: LogEntry) -> int | None:
     """Return whose own words an entry's headline repeats, if anyone's."""
     public = (event for event in entry.events if event["kind"] != Aside.kind)
     return next(chain(public, entry.events, [{}])).get("author")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from bot.game import games
 from bot.game.call import Call
-from bot.game.fight import unreadable_rows
+from bot.game.common import unreadable_rows
+from bot.game.common.rights import Role
 from bot.game.fight.access import finish_edit
-from bot.game.fight.rights import Role
 from bot.game.fight.transaction import FightTransaction
 from bot.store.database import Database
 from bot.store.maintenance import marks, scrubbing

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from bot.game.call import NOBODY, Call
+from bot.game.common import unreadable_rows
 from bot.game.dates import zone_named
-from bot.game.fight import unreadable_rows
 from bot.game.fight.access import annotate_fight
 from bot.game.preferences import Member, member_of, save_member
 from bot.worker import Worker

@@ -11,9 +11,9 @@ from pydantic_core import to_json
 from bot.game import games
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
-from bot.game.fight import unreadable_rows
-from bot.game.fight.game import DamagedFightError, LoadedGame
-from bot.game.fight.rights import Role
+from bot.game.common import unreadable_rows
+from bot.game.common.loaded import DamagedGameError, LoadedGame
+from bot.game.common.rights import Role
 from bot.store.privacy.personal import PersonalData
 from bot.store.privacy.signed import unsigned
 
@@ -110,7 +110,7 @@ async def _game(
         yield {key: [head | {"damaged": True}]}
         return
     place: Document = {"damaged": True}
-    with suppress(DamagedFightError):
+    with suppress(DamagedGameError):
         place = _place_in(games.load(row, call.now), seat)
     piece: Document = head | place | {"acted_at": {}, "narration": {}}
     size = 0

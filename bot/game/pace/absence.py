@@ -3,7 +3,8 @@
 from datetime import UTC, datetime
 
 from bot.game.call import Call
-from bot.game.fight import clocks, unreadable_rows
+from bot.game.common import unreadable_rows
+from bot.game.fight import clocks
 from bot.game.fight.access import finish_edit
 from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of, save_member

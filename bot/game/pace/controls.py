@@ -4,9 +4,9 @@ from contextlib import nullcontext, suppress
 from typing import Any
 
 from bot.game.call import Call
+from bot.game.common.rights import Right
 from bot.game.fight import clocks
 from bot.game.fight.access import edit_fight
-from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from rules.model.actions import SetRules
 from rules.model.events import Event, told

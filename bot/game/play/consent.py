@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from bot.entries import Note, Why
 from bot.game.call import Call
+from bot.game.common.rights import News, Right
+from bot.game.common.transaction import ANSWERED
 from bot.game.fight import automatic, clocks
 from bot.game.fight.access import edit_fight, read_fight
-from bot.game.fight.game_transaction import ANSWERED
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import News, Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.setup import seating
 from rules.engine.acts.play import check_ahead, needs_turn

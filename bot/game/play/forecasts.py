@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from bot.game.call import Call
 from bot.game.campaigns.loaded import Character
 from bot.game.campaigns.transaction import between_fights
+from bot.game.common.rights import Right
 from bot.game.fight.access import read_fight
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import Right
 from bot.game.library import collection
 from bot.game.play.turns import Intent, resolve
 from bot.game.systems import system_for

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.game.call import Call
+from bot.game.common.rights import Right
 from bot.game.fight import automatic
 from bot.game.fight.access import edit_fight
 from bot.game.fight.choices import STALE
-from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
 from bot.game.log.narration import without_comment

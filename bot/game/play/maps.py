@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from bot.game.call import Call
+from bot.game.common.rights import Right
 from bot.game.fight.access import edit_fight, read_fight
-from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.trial import tried
 from bot.game.permissions import require_can_attach

@@ -6,9 +6,9 @@ from bot.entries import Note, PrivateRoll
 from bot.game import permissions
 from bot.game.call import Call
 from bot.game.campaigns.transaction import CampaignTransaction, between_fights, edit_campaign
+from bot.game.common.rights import News, Right
+from bot.game.common.transaction import GameTransaction
 from bot.game.fight.access import edit_fight, plays_here, read_fight
-from bot.game.fight.game_transaction import GameTransaction
-from bot.game.fight.rights import News, Right
 from bot.game.log.narration import MAX_NARRATION
 from bot.game.play import checks
 from bot.game.preferences import member_of, save_member

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from bot.game.call import Call
+from bot.game.common.rights import Right
 from bot.game.fight.access import edit_fight, read_fight
-from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import without_comment
 from bot.game.play.gm import stats_with_gear

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 from bot.game.call import Call
+from bot.game.common.rights import Right
 from bot.game.fight import clocks
 from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.choices import NotOfferedError, choices, holders, key_of
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
-from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.trial import tried
 from bot.game.log.narration import clean_narration

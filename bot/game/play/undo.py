@@ -6,18 +6,18 @@ from dataclasses import replace
 from bot import numbering
 from bot.entries import Automatic, Played, Rewound
 from bot.game.call import Call
+from bot.game.common.rights import Right
+from bot.game.common.ways_out import refusal_text
 from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.participants import Participants
-from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.trial import tried
-from bot.game.fight.ways_out import refusal_text
 from bot.game.log.story import headline, headline_author, is_gm_only
 from bot.game.play import consent
 from bot.store.formats import checking
-from bot.store.queries.log import Entry, in_order
+from bot.store.queries.log import LogEntry, in_order
 from bot.views import UndoProposal
 from rules.codec import Parts, load_fight, restore
 from rules.engine.consent import without_old_consent
@@ -71,7 +71,7 @@ async def take_back(tx: FightTransaction, to: int) -> None:
     await _undo(tx, undone, image, await _lines(tx.call, tx, undone))
 
 
-async def _lines(call: Call, loaded: LoadedFight, undone: list[Entry]) -> list[Event]:
+async def _lines(call: Call, loaded: LoadedFight, undone: list[LogEntry]) -> list[Event]:
     lines = []
     for count, entry in enumerate(reversed(undone), 1):
         lines.append(_line(call, loaded, "log.undone", entry))
@@ -81,7 +81,7 @@ async def _lines(call: Call, loaded: LoadedFight, undone: list[Entry]) -> list[E
 
 
 async def _undo(
-    tx: FightTransaction, undone: list[Entry], image: Parts, lines: list[Event]
+    tx: FightTransaction, undone: list[LogEntry], image: Parts, lines: list[Event]
 ) -> None:
     numbers = tuple(entry.number for entry in undone)
     _rewind(tx, Rewound(kind="undo", entries=numbers), lines, image)
@@ -120,9 +120,11 @@ async def redo(call: Call) -> FightTransaction:
     return tx
 
 
-async def _undoable(call: Call, loaded: LoadedFight, to: int | None) -> tuple[list[Entry], Parts]:
+async def _undoable(
+    call: Call, loaded: LoadedFight, to: int | None
+) -> tuple[list[LogEntry], Parts]:
     """Return the entries to undo, newest first, and the one image that undoes them all."""
-    entries: list[Entry] = []
+    entries: list[LogEntry] = []
     image: dict[str, object] = {}
     while len(entries) <= (MAX_UNDO if to else 0):
         before = entries[-1].number if entries else loaded.row.last_entry + 1
@@ -154,14 +156,14 @@ def _first_public(number: int) -> int:
     return number if numbering.is_public(number) else numbering.preceding(number) + 1
 
 
-def _line(call: Call, loaded: LoadedFight, key: str, entry: Entry) -> Event:
+def _line(call: Call, loaded: LoadedFight, key: str, entry: LogEntry) -> Event:
     """Return the event that quotes the headline of an entry which is undone or restored."""
     reader = call.user_id if is_gm_only(entry) else None
     line = Quoted(key=key, text=headline(loaded, entry, reader), author=headline_author(entry))
     return Aside(event=line) if reader else line
 
 
-def _hand_back(tx: FightTransaction, entry: Entry) -> None:
+def _hand_back(tx: FightTransaction, entry: LogEntry) -> None:
     """Hand an undone action back to whoever queued it, as they were not there to see that."""
     match entry.action, entry.seat:
         case Played(action=Act() as act, why="queued" | "allowed" | "amended"), int(seat):

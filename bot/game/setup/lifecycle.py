@@ -7,11 +7,11 @@ from bot.entries import Carried, Ended
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.transaction import campaign_here
-from bot.game.fight import unreadable_rows
+from bot.game.common import unreadable_rows
+from bot.game.common.rights import News, Right, Role
 from bot.game.fight.access import LOG_FULL, edit_fight, find, finish_edit, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import FightMeta
-from bot.game.fight.rights import News, Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection, encounters
 from bot.game.log import audit, sealing
@@ -19,7 +19,7 @@ from bot.game.preferences import server_of
 from bot.game.server import require_gm_role
 from bot.game.setup import campaign_fights, carry_over, seating
 from bot.game.systems import system_named, systems_of, usual_system
-from bot.store.queries.fights import FightRow
+from bot.store.queries.fights import GameRow
 from bot.store.queries.states import State
 from bot.store.unit import UnitOfWork
 from rules.codec import dump_fight
@@ -151,7 +151,7 @@ async def create(
             f"{LoadedFight(running, call.now).rights.policy.how_it_ends}, or you can start yours "
             "in a thread."
         )
-    row = FightRow(
+    row = GameRow(
         guild_id=call.guild_id,
         channel_id=call.channel_id,
         parent_id=call.parent_id,
@@ -160,7 +160,7 @@ async def create(
         system=fight.system.id,
         started_at=call.now,
         secret=secret or sealing.new_secret(),
-        desk=meta.model_dump(mode="json"),
+        meta=meta.model_dump(mode="json"),
         state=State(dump_fight(fight)),
         rulebook=rulebook or None,
         campaign_id=campaign_id,

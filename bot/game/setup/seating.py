@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from bot.entries import Batch
 from bot.game.call import Call
 from bot.game.campaigns.loaded import Character
+from bot.game.common.rights import Right
 from bot.game.fight.access import edit_fight, find
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import JoinRequest
 from bot.game.fight.participants import Identity, Participant
-from bot.game.fight.rights import Right
 from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of
 from bot.game.setup import campaign_fights, carry_over, characters

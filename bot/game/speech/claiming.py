@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from bot.entries import Story
 from bot.game import games
 from bot.game.call import Call
+from bot.game.common.loaded import NARRATOR
+from bot.game.common.rights import Right, Role
 from bot.game.fight.access import edit_fight
-from bot.game.fight.game import NARRATOR
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import Right, Role
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
 from bot.game.speech.removing import claim_of, may_delete_post
 from bot.game.speech.writing import own, writes
-from bot.store.queries.log import Entry
+from bot.store.queries.log import LogEntry
 from bot.store.queries.speeches import Speech
 from bot.views import Authorship
 from rules.model.state import Combatant
@@ -38,7 +38,7 @@ class ChannelPost:
         return claim_of(self.message_id)
 
 
-async def add_to_log(call: Call, post: ChannelPost) -> Entry:
+async def add_to_log(call: Call, post: ChannelPost) -> LogEntry:
     """Copy a post into the log, or renew the copy. Its writer may, and so may the GM."""
     async with edit_fight(replace(call, cause=post.cause), needs=Right.ADD_OWN_POST) as tx:
         writer, name = await _writer_and_name(tx, post)
@@ -151,7 +151,7 @@ def _name_in_log(loaded: LoadedFight, user_id: int, played: list[Combatant]) -> 
     return listed((one.name for one in played), "and", 3) or "A guest"
 
 
-async def _log(tx: FightTransaction, post: ChannelPost, writer: int, name: str) -> Entry:
+async def _log(tx: FightTransaction, post: ChannelPost, writer: int, name: str) -> LogEntry:
     """Add a post to the log, or renew its copy there, and return its entry."""
     log, fight_id = tx.store.log, tx.row.id
     if speech := await tx.store.speeches.shown_as(tx.row.guild_id, post.message_id):

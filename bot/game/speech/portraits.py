@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from bot.entries import Played
 from bot.game.call import Call
 from bot.game.campaigns.transaction import campaign_here, edit_campaign
+from bot.game.common.rights import Right
 from bot.game.fight.access import edit_fight
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import Right
 from bot.game.fight.trial import tried
 from bot.game.library import collection
 from rules.campaign.rewards import edited

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from bot.game import games
 from bot.game.call import Call
-from bot.game.fight.game import is_at_hand
-from bot.game.fight.rights import Right
+from bot.game.common.loaded import is_at_hand
+from bot.game.common.rights import Right
 from bot.game.log.narration import may_remove, rewrite
 from bot.game.permissions import may_remove_any_words
 from bot.store.queries.speeches import Speech

@@ -8,11 +8,11 @@ from bot.game import permissions
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.transaction import between_fights, edit_campaign
+from bot.game.common.loaded import NARRATOR
+from bot.game.common.rights import Role
+from bot.game.common.transaction import GameTransaction
 from bot.game.fight.access import edit_fight, read_fight
-from bot.game.fight.game import NARRATOR
-from bot.game.fight.game_transaction import GameTransaction
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import Role
 from bot.game.log.narration import clean_narration
 from bot.game.speech.removing import GONE
 from bot.store.queries.outbox import Owed

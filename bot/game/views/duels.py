@@ -1,9 +1,9 @@
 """Builds the views of a duel's challenge, and of an offer made in one."""
 
-from bot.game.fight.game_meta import CHALLENGER, OPPONENT
+from bot.game.common.meta import CHALLENGER, OPPONENT
+from bot.game.common.rights import News
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Duel
-from bot.game.fight.rights import News
 from bot.game.fight.verdicts import duelist
 from bot.game.times import spell
 from bot.views import ChallengeView, RequestView

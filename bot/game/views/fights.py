@@ -1,9 +1,9 @@
 """Builds the views of a fight at a glance, and of one of its combatants."""
 
 from bot.game.campaigns.loaded import Character, LoadedCampaign
+from bot.game.common.rights import Right, Role
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
-from bot.game.fight.rights import Right, Role
 from bot.game.settings import describe_deadline
 from bot.game.views.duels import terms_line
 from bot.game.views.maps import map_of

@@ -2,17 +2,17 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
+from bot.game.common.loaded import LoadedGame
+from bot.game.common.rights import News, Right
 from bot.game.fight.automatic import anyone_present, is_idle
 from bot.game.fight.clocks import needs_no_ping
-from bot.game.fight.game import LoadedGame
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.rights import News, Right
 from bot.game.log.recap import IN_A_PING, entries_about, is_behind, recaps
 from bot.game.log.story import view_entry
 from bot.game.play import consent
 from bot.game.views import duels, menus
 from bot.game.views.fights import describe_act, summary
-from bot.store.queries.log import Entry
+from bot.store.queries.log import LogEntry
 from bot.store.queries.outbox import Owed
 from bot.views import (
     Called,
@@ -45,7 +45,7 @@ def entries_needed(loaded: LoadedGame, owed: Owed) -> set[int]:
 
 
 def view_owed(  # noqa: C901 - one flat case a kind
-    loaded: LoadedGame, owed: Owed, entries: Mapping[int, Entry], departed: Collection[int] = ()
+    loaded: LoadedGame, owed: Owed, entries: Mapping[int, LogEntry], departed: Collection[int] = ()
 ) -> OwedView | None:
     """Return a message's view, or None if it is obsolete. `departed` have left the server."""
     if owed.kind in ("card", "recard"):
@@ -136,7 +136,7 @@ def view_request(
     )
 
 
-def _prompt(loaded: LoadedFight, owed: Owed, entries: Mapping[int, Entry]) -> Prompt | None:
+def _prompt(loaded: LoadedFight, owed: Owed, entries: Mapping[int, LogEntry]) -> Prompt | None:
     """Return the call to the turns that hold this token, and to the open ones that it pinged.
 
     Those stay in it after a later prompt has taken over their buttons, as it is their one mention.

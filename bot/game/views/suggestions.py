@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from bot.game.call import Call
+from bot.game.common.rights import Right
 from bot.game.fight.access import read_fight
 from bot.game.fight.choices import choices
-from bot.game.fight.rights import Right
 from bot.views import Surroundings
 from rules.engine.acts.items import usable
 from rules.map_view import reachable

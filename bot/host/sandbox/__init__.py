@@ -16,7 +16,7 @@ from discord import app_commands
 from simcord.preview import Preview
 
 from bot.commands.interactions.exchange import Exchange
-from bot.game.fight.game_transaction import EDIT_DELAY
+from bot.game.common.transaction import EDIT_DELAY
 from bot.game.times import DAY
 from bot.host.client import Fracas
 from bot.host.sandbox.page import move_page, open_page, sole_control

@@ -25,7 +25,7 @@ from bot.store.connection import Connection
 from bot.store.database import Database
 from bot.store.privacy.signed import without_words_by, words_by
 from bot.store.queries import ownership
-from bot.store.queries.fights import FightHeader
+from bot.store.queries.fights import GameHeader
 from bot.store.queries.outbox import Outbox, Owed, deletion_of
 from bot.store.queries.ownership import Rows, in_slices, member_column, on_server, pages
 from bot.store.queries.speeches import Speeches
@@ -104,7 +104,7 @@ class PersonalData:
                         seen.add(digest)
                         yield text
 
-    async def remove_narration(self, fight: FightHeader, seat: int, now: int) -> None:
+    async def remove_narration(self, fight: GameHeader, seat: int, now: int) -> None:
         """Take a seat's narration, and the links to its posts, off a fight's log and cards."""
         in_fight = update(entries).filter_by(fight_id=fight.id)
         self.channels.add(fight.channel_id)
@@ -125,7 +125,7 @@ class PersonalData:
                 edits = [self._card_edit(fight.id, *card, now) for card in shown]
                 await self._owe(connection, edits)
 
-    async def remove_requests(self, fight: FightHeader, seat: int, now: int) -> None:
+    async def remove_requests(self, fight: GameHeader, seat: int, now: int) -> None:
         """Owe the deletion of the messages that show what a seat asked to be allowed."""
         of_entry = (entries.c.fight_id == posted.c.fight_id) & (entries.c.number == posted.c.entry)
         query = select(posted.c.message_id).filter_by(fight_id=fight.id, kind="request")

@@ -31,7 +31,7 @@ GameKind = Literal["fight", "campaign"]
 
 
 @dataclass(kw_only=True)
-class FightHeader:
+class GameHeader:
     """Holds the columns that a list of games needs, and that decide who may see one."""
 
     id: int = 0
@@ -47,10 +47,10 @@ class FightHeader:
 
 
 @dataclass(kw_only=True)
-class FightRow(FightHeader):
+class GameRow(GameHeader):
     kind: GameKind = "fight"
     secret: bytes = field(repr=False)
-    desk: dict[str, Any]
+    meta: dict[str, Any]
     state: State
     rulebook: str | None = field(default=None, repr=False)
     campaign_id: int | None = None
@@ -71,11 +71,11 @@ class Engagement(NamedTuple):
     character_id: int
     since: int
     """This was the campaign's last entry at that time."""
-    fight: FightHeader
+    fight: GameHeader
 
 
-_HEADERS = select(*(fights.c[column.name] for column in fields(FightHeader)))
-_STORED = [column.name for column in fields(FightRow) if column.name in fights.c]
+_HEADERS = select(*(fights.c[column.name] for column in fields(GameHeader)))
+_STORED = [column.name for column in fields(GameRow) if column.name in fights.c]
 _STATE = cast(fights.c.state, Text).label("state")
 _ROWS = select(*(fights.c[name] for name in _STORED if name != "state"), _STATE, fights.c.format)
 # Built once: an attack runs these, and building a statement costs as much as running it.
@@ -88,7 +88,7 @@ _OPEN_IN = _ROWS.where(
 _SAVE = update(fights).where(fights.c.id == bindparam("fight"))
 _MEMBERS = select(fight_members.c.user_id).filter_by(fight_id=bindparam("id"))
 _ADD_MEMBER = insert(fight_members)
-_CHANGING = ("name", "desk", "last_entry", "wake_at", "ended_at")
+_CHANGING = ("name", "meta", "last_entry", "wake_at", "ended_at")
 _SAVE_WITH_STATE = _SAVE.values(state=bindparam("text", type_=JsonText()))
 
 
@@ -103,7 +103,7 @@ class Games(Queries):
         super().__init__(connection)
         self._patient = patient
 
-    async def by_id(self, guild_id: int, fight_id: int) -> FightRow | None:
+    async def by_id(self, guild_id: int, fight_id: int) -> GameRow | None:
         return await self._row(_BY_ID, id=fight_id, guild=guild_id)
 
     async def ids_of_member(self, user_id: int) -> set[int]:
@@ -115,13 +115,13 @@ class Games(Queries):
         query = select(fights.c.guild_id, fights.c.id).where(fights.c.open_in.is_not(None))
         return [(guild_id, id_) for guild_id, id_ in await self._connection.execute(query)]
 
-    async def create(self, row: FightRow) -> int:
+    async def create(self, row: GameRow) -> int:
         values = {name: getattr(row, name) for name in _STORED if name != "id"}
         values |= {"open_in": row.channel_id, "format": FORMAT}
         created = await self._connection.execute(insert(fights).returning(fights.c.id), values)
         return int(created.scalar_one())
 
-    async def save(self, row: FightRow) -> None:
+    async def save(self, row: GameRow) -> None:
         values = {name: getattr(row, name) for name in _CHANGING} | {
             "fight": row.id,
             "format": FORMAT,
@@ -132,7 +132,7 @@ class Games(Queries):
             values["open_in"] = None
         await self._connection.change(_SAVE_WITH_STATE, values)
 
-    async def reopen(self, row: FightRow) -> None:
+    async def reopen(self, row: GameRow) -> None:
         await self._connection.execute(_SAVE, {"fight": row.id, "open_in": row.channel_id})
 
     async def amend(self, fight_id: int, **columns: Any) -> None:
@@ -154,7 +154,7 @@ class Games(Queries):
             rows = [{"fight_id": fight_id, "user_id": user_id} for user_id in new]
             await self._connection.change(_ADD_MEMBER, *rows)
 
-    async def _row(self, query: Select[*tuple[Any, ...]], **values: int | str) -> FightRow | None:
+    async def _row(self, query: Select[*tuple[Any, ...]], **values: int | str) -> GameRow | None:
         for row in await self._connection.fetch(query, values):
             if self._patient:
                 await make_ready(row.rulebook)
@@ -169,22 +169,22 @@ class GamesOfKind(Games):
         super().__init__(connection, patient=patient)
         self._kind = kind
 
-    async def by_id(self, guild_id: int, fight_id: int) -> FightRow | None:
+    async def by_id(self, guild_id: int, fight_id: int) -> GameRow | None:
         row = await super().by_id(guild_id, fight_id)
         return row if row and row.kind == self._kind else None
 
-    async def open_in(self, guild_id: int, *channel_ids: int | None) -> FightRow | None:
+    async def open_in(self, guild_id: int, *channel_ids: int | None) -> GameRow | None:
         """Return the open game of the first of these channels that has one."""
         for channel_id in filter(None, channel_ids):
             if row := await self._row(_OPEN_IN, id=channel_id, guild=guild_id, of_kind=self._kind):
                 return row
         return None
 
-    async def last_in(self, guild_id: int, channel_id: int) -> FightHeader | None:
+    async def last_in(self, guild_id: int, channel_id: int) -> GameHeader | None:
         """Return the fight that was started last in a channel, ended or not."""
         here = _HEADERS.where(self._on_server(guild_id), fights.c.channel_id == channel_id)
         row = (await self._connection.execute(here.order_by(fights.c.id.desc()).limit(1))).first()
-        return FightHeader(**row._asdict()) if row else None
+        return GameHeader(**row._asdict()) if row else None
 
     async def open_ids_of(self, guild_id: int, user_id: int) -> list[int]:
         """Return the ids of a server's open games in which a member has a seat."""
@@ -195,7 +195,7 @@ class GamesOfKind(Games):
 
     async def latest(
         self, guild_id: int, limit: int, *, within: int | None = None
-    ) -> list[FightHeader]:
+    ) -> list[GameHeader]:
         """Return a server's games, newest first.
 
         `within` limits it to a channel and its threads.
@@ -203,7 +203,7 @@ class GamesOfKind(Games):
         query = _HEADERS.where(self._on_server(guild_id)).order_by(fights.c.id.desc()).limit(limit)
         if within:
             query = query.where((fights.c.channel_id == within) | (fights.c.parent_id == within))
-        return [FightHeader(**row._asdict()) for row in await self._connection.execute(query)]
+        return [GameHeader(**row._asdict()) for row in await self._connection.execute(query)]
 
     async def count(self, guild_id: int) -> int:
         query = select(func.count()).where(self._on_server(guild_id))
@@ -214,9 +214,9 @@ class GamesOfKind(Games):
 
 
 class Fights(GamesOfKind):
-    async def open_in_campaign(self, campaign_id: int) -> list[FightHeader]:
+    async def open_in_campaign(self, campaign_id: int) -> list[GameHeader]:
         query = _HEADERS.filter_by(campaign_id=campaign_id, ended_at=None).order_by(fights.c.id)
-        return [FightHeader(**row._asdict()) for row in await self._connection.execute(query)]
+        return [GameHeader(**row._asdict()) for row in await self._connection.execute(query)]
 
     async def engagements(self, campaign_id: int) -> list[Engagement]:
         """Return who is in which of a campaign's open fights, without reading any fight's state."""
@@ -254,14 +254,14 @@ class Fights(GamesOfKind):
         await self._connection.change(_SAVE, {"fight": fight_id, "tracker_id": message_id})
 
 
-def load_fight_row(row: Row[*tuple[Any, ...]], state: Any) -> FightRow:
+def load_fight_row(row: Row[*tuple[Any, ...]], state: Any) -> GameRow:
     try:
         values, fault = upgraded(fights, row, state=state), ""
     except DamagedRowError as error:
         values, fault = row._asdict(), error.fault
     if type(values["state"]) is dict:
         values["state"] = State(values["state"])
-    return FightRow(**{name: values[name] for name in _STORED}, fault=fault)
+    return GameRow(**{name: values[name] for name in _STORED}, fault=fault)
 
 
 def _seats(user_id: int) -> ColumnElement[bool]:

@@ -9,7 +9,7 @@ from sqlalchemy import delete, insert, select
 from bot.store.database import Queries
 from bot.store.schema import duel_results
 
-Outcome = Literal["win", "loss", "draw"]
+DuelOutcome = Literal["win", "loss", "draw"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +20,7 @@ class Result:
     system: str
     sheet_id: int | None
     name: str
-    outcome: Outcome
+    outcome: DuelOutcome
     at: int
 
 

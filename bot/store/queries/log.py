@@ -22,7 +22,7 @@ Dice = list[tuple[int, int]]
 
 
 @dataclass(kw_only=True)
-class Entry:
+class LogEntry:
     fight_id: int
     number: int
     at: int
@@ -53,7 +53,7 @@ class Entry:
 _DICE = TypeAdapter(Dice)
 _IMAGES = ("before", "after")
 _IN_FIGHT = entries.c.fight_id == bindparam("fight")
-_NOTES = [entries.c[one.name] for one in fields(Entry) if one.name not in (*_IMAGES, "events")]
+_NOTES = [entries.c[one.name] for one in fields(LogEntry) if one.name not in (*_IMAGES, "events")]
 _TOLD = select(*_NOTES, entries.c.format, first_events(150_000)).where(_IN_FIGHT)
 _WITH_IMAGES = select(*_NOTES, entries.c.format, *(entries.c[name] for name in _IMAGES)).where(
     _IN_FIGHT
@@ -73,7 +73,7 @@ _ANNOTATE = update(entries).where(_IN_FIGHT, entries.c.number == bindparam("entr
 
 
 class Log(Queries):
-    async def append(self, new: Sequence[Entry]) -> None:
+    async def append(self, new: Sequence[LogEntry]) -> None:
         await self._connection.change(_APPEND, *map(_values, new), if_duplicate=RepeatedCauseError)
 
     async def annotate(self, fight_id: int, number: int, **notes: Any) -> None:
@@ -84,38 +84,40 @@ class Log(Queries):
         marks = [{"fight": fight_id, "entry": number, "undone_by": by} for number in numbers]
         await self._connection.change(_ANNOTATE, *marks)
 
-    async def numbered(self, fight_id: int, numbers: Collection[int]) -> dict[int, Entry]:
+    async def numbered(self, fight_id: int, numbers: Collection[int]) -> dict[int, LogEntry]:
         """Return these entries by number, without their images."""
         wanted = ({"fight": fight_id, "entry": number} for number in sorted(set(numbers)))
         rows = await self._connection.fetch(_NUMBERED, *wanted)
         return {row.number: _entry_or_stand_in(row) for row in rows}
 
-    async def between(self, fight_id: int, first: int, last: int) -> list[Entry]:
+    async def between(self, fight_id: int, first: int, last: int) -> list[LogEntry]:
         """Return a run of public entries in order, without their images."""
         query = _TOLD.where(entries.c.number.between(first, last)).order_by(entries.c.number)
         return await self._entries(query, fight=fight_id)
 
-    async def hidden(self, fight_id: int, first: int, last: int, most: int | None) -> list[Entry]:
+    async def hidden(
+        self, fight_id: int, first: int, last: int, most: int | None
+    ) -> list[LogEntry]:
         """Return the latest hidden entries that follow these public ones, without their images."""
         query = _TOLD.where(_hidden_between(first, last)).order_by(entries.c.number).limit(most)
         return (await self._entries(query, fight=fight_id))[::-1]
 
-    async def with_images(self, fight_id: int, first: int, last: int) -> list[Entry]:
+    async def with_images(self, fight_id: int, first: int, last: int) -> list[LogEntry]:
         """Return a run of entries in order, hidden ones too, with only a few events each."""
         which = entries.c.number.between(first, last) | _hidden_between(first, last)
         return in_order(await self._newest(fight_id, which, None, _HEADED))
 
-    async def whole(self, fight_id: int, number: int) -> Entry:
+    async def whole(self, fight_id: int, number: int) -> LogEntry:
         return (await self._newest(fight_id, entries.c.number == number, 1))[0]
 
-    async def ending(self, fight_id: int) -> Entry | None:
+    async def ending(self, fight_id: int) -> LogEntry | None:
         """Return the entry that ended a fight. Only the revealing of its dice can follow that."""
         last = await self._entries(_TOLD.order_by(entries.c.number.desc()).limit(2), fight=fight_id)
         return next(
             (one for one in last if isinstance(one.action, Ended) and not one.undone_by), None
         )
 
-    async def caused_by(self, fight_id: int, cause: str) -> Entry | None:
+    async def caused_by(self, fight_id: int, cause: str) -> LogEntry | None:
         return next(iter(await self._newest(fight_id, entries.c.cause == cause, 1)), None)
 
     async def shown_in(
@@ -125,7 +127,7 @@ class Log(Queries):
         message_id: int,
         cause: str,
         number: int | None = None,
-    ) -> Entry | None:
+    ) -> LogEntry | None:
         """Find the entry of these channels' games that has this cause, or this number and card."""
         here = (
             select(fights.c.id)
@@ -142,7 +144,7 @@ class Log(Queries):
 
     async def undoable(
         self, fight_id: int, since: int, limit: int, before: int = 2**31 - 1
-    ) -> list[Entry]:
+    ) -> list[LogEntry]:
         """Return the entries that undo can take back, from the one before `before` to `since`.
 
         They come newest first, and with only a few events each.
@@ -156,7 +158,7 @@ class Log(Queries):
         found += map(load_entry, await self._connection.execute(query, {"fight": fight_id}))
         return in_order(found)[::-1][:limit]
 
-    async def all_events(self, entry: Entry) -> AllEvents:
+    async def all_events(self, entry: LogEntry) -> AllEvents:
         own = select(cast(entries.c.events, Text)).filter_by(
             fight_id=entry.fight_id, number=entry.number
         )
@@ -198,15 +200,15 @@ class Log(Queries):
         which: ColumnElement[bool],
         limit: int | None,
         columns: Select[*tuple[Any, ...]] = _WHOLE,
-    ) -> list[Entry]:
+    ) -> list[LogEntry]:
         query = columns.where(which).order_by(entries.c.number.desc()).limit(limit)
         return list(map(load_entry, await self._connection.execute(query, {"fight": fight_id})))
 
-    async def _entries(self, query: Select[*tuple[Any, ...]], **values: Any) -> list[Entry]:
+    async def _entries(self, query: Select[*tuple[Any, ...]], **values: Any) -> list[LogEntry]:
         return list(map(_entry_or_stand_in, await self._connection.execute(query, values)))
 
 
-def in_order(some: Iterable[Entry]) -> list[Entry]:
+def in_order(some: Iterable[LogEntry]) -> list[LogEntry]:
     return sorted(some, key=lambda entry: numbering.position(entry.number))
 
 
@@ -214,7 +216,7 @@ def _hidden_between(first: int, last: int) -> ColumnElement[bool]:
     return entries.c.number.between(*numbering.hidden_between(first, last))
 
 
-def load_entry(row: Row[*tuple[Any, ...]]) -> Entry:
+def load_entry(row: Row[*tuple[Any, ...]]) -> LogEntry:
     """Build an entry from its row, or raise DamagedRowError.
 
     Events are checked further only when they are shown.
@@ -229,7 +231,7 @@ def load_entry(row: Row[*tuple[Any, ...]]) -> Entry:
                 "action": load_logged(values["action"]),
                 "dice": _DICE.validate_python(values["dice"]),
             }
-            return Entry(**values | parsed)
+            return LogEntry(**values | parsed)
     except DamagedRowError as error:
         raise DamagedRowError(
             error.fault,
@@ -238,7 +240,7 @@ def load_entry(row: Row[*tuple[Any, ...]]) -> Entry:
         ) from error
 
 
-def stand_in(entry: Entry) -> Entry:
+def stand_in(entry: LogEntry) -> LogEntry:
     """Return a notice in place of a damaged entry.
 
     It has no narration, since that may be a private roll's result.
@@ -247,13 +249,13 @@ def stand_in(entry: Entry) -> Entry:
     return replace(entry, action=Note(kind="damaged"), events=events, narration="", undoable=False)
 
 
-def _entry_or_stand_in(row: Row[*tuple[Any, ...]]) -> Entry:
+def _entry_or_stand_in(row: Row[*tuple[Any, ...]]) -> LogEntry:
     try:
         return load_entry(row)
     except DamagedRowError:
         found: Values = row._asdict() | {"dice": _readable_dice(row.dice)}
         del found["format"]
-        return stand_in(Entry(**found))
+        return stand_in(LogEntry(**found))
 
 
 def _readable_dice(stored: Any) -> Dice:
@@ -263,5 +265,5 @@ def _readable_dice(stored: Any) -> Dice:
         return []
 
 
-def _values(entry: Entry) -> dict[str, Any]:
+def _values(entry: LogEntry) -> dict[str, Any]:
     return vars(entry) | {"action": entry.action.model_dump(mode="json"), "format": FORMAT}

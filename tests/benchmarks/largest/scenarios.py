@@ -84,7 +84,7 @@ def last_entry(*more):
 
 
 def last_request(stage):
-    return stage.fight("id"), max(map(int, json.loads(stage.fight("desk"))["requests"]))
+    return stage.fight("id"), max(map(int, json.loads(stage.fight("meta"))["requests"]))
 
 
 def furthest_undo(stage):

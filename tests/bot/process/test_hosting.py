@@ -48,7 +48,7 @@ async def test_a_running_bot_is_backed_up_and_examined_but_not_joined_or_replace
     for words in ("The bot is running", "Up to date", "ok    Server Club", f"/{scene.channel.id}."):
         assert words in doctor
     assert forget == "Erased their data on 1 server.\n"
-    assert str(scene.players[0].id) not in repr(query(launcher.database, "SELECT desk FROM fights"))
+    assert str(scene.players[0].id) not in repr(query(launcher.database, "SELECT meta FROM fights"))
     assert not (await scene.attack()).private
 
     await bot.kill()

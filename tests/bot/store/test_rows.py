@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import delete, insert, update
 
 from bot.game import preferences
+from bot.game.common.transaction import EDIT_DELAY
 from bot.game.fight.access import edit_fight, read_fight
-from bot.game.fight.game_transaction import EDIT_DELAY
 from bot.game.library import collection
 from bot.game.log import finding
 from bot.game.pace import controls
@@ -73,7 +73,7 @@ async def test_the_largest_snowflakes_and_times_after_2038_fit(driver):
 
     assert [link.yours for link in await finding.overview(driver.call(driver.player))] == [True]
     row, first = (await driver.loaded()).row, (await driver.entries(fight_id))[0]
-    stored = row.guild_id, row.channel_id, row.desk["seats"][1], row.tracker_id
+    stored = row.guild_id, row.channel_id, row.meta["seats"][1], row.tracker_id
     assert [*stored, first.card_id, *posted] == [LARGEST - n for n in range(6)]
     assert (first.at, row.wake_at) == (2**33, 2**33 + 2700)
     assert await rolls.saved(driver.call(driver.player)) == {"swing": "d6"}
@@ -216,7 +216,7 @@ async def test_a_fight_just_saved_is_reused_only_until_anything_changes_it(drive
         assert dump_fight((await read()).fight) != dump_fight(tx.fight)
     assert (await read()).fight.next_id == 99
     tx = await driver.attack(say=AWKWARD)
-    await amend(tracker_id=LARGEST, desk=tx.row.desk | {"paused": True})
+    await amend(tracker_id=LARGEST, meta=tx.row.meta | {"paused": True})
     seen = await read()
     assert (seen.row.tracker_id, seen.meta.paused) == (LARGEST, True)
 

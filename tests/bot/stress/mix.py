@@ -118,7 +118,7 @@ class Group:
         return sent
 
     def fight(self):
-        sql = """SELECT id, last_entry, desk, state FROM fights
+        sql = """SELECT id, last_entry, meta, state FROM fights
             WHERE open_in = ? AND kind = 'fight'"""
         for id_, entries, meta, parts in read(self.database, sql, self.channel.id):
             return Stored(id_, entries, json.loads(meta), json.loads(parts))
@@ -268,7 +268,7 @@ class Party(Group):
 
     def characters(self):
         """The state of each player's character, by user id."""
-        sql = "SELECT desk, state FROM fights WHERE open_in = ? AND kind = 'campaign'"
+        sql = "SELECT meta, state FROM fights WHERE open_in = ? AND kind = 'campaign'"
         ((meta, parts),) = read(self.database, sql, self.channel.id)
         seats = json.loads(meta)["seats"]
         return {seats[one["controller"]]: {"xp": 0} | one["state"] for one in characters_in(parts)}

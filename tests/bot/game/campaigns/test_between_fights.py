@@ -153,7 +153,7 @@ async def test_an_answered_request_is_cleared_and_loses_its_buttons(club):
 async def test_a_damaged_campaign_is_set_aside_and_blocks_nothing(club):
     await begin(club)
     async with club.bot.services.database.write() as connection:
-        await connection.execute(update(fights).values(desk={"seats": "gone"}))
+        await connection.execute(update(fights).values(meta={"seats": "gone"}))
     assert "is damaged" in await club.ask(club.gm, "campaign show")
     await club.do(club.ana, "roll", dice="1d6")
     await club.do(club.gm, "fight start")

@@ -4,7 +4,7 @@ import pytest
 from discord.app_commands import Command
 
 from bot.commands import gm
-from bot.game.fight import game
+from bot.game.common import game
 
 REQUIRED = {"name": "Mara", "amount": "1", "effect": "stunned", "set": "range=close"}
 

@@ -44,10 +44,10 @@ async def erase(club, member):
     "damage",
     [
         spoiled("state")["cut short"],
-        spoiled("desk")["cut short"],
+        spoiled("meta")["cut short"],
         "format = 99",
         "state = json_set(state, '$.turn.up', json('[99]'))",
-        "desk = json_set(desk, '$.turns', 7)",
+        "meta = json_set(meta, '$.turns', 7)",
     ],
 )
 async def test_a_damaged_fight_is_set_aside_and_all_else_goes_on(club, damage):
@@ -58,7 +58,7 @@ async def test_a_damaged_fight_is_set_aside_and_all_else_goes_on(club, damage):
     await club.do(ana, "attack", target="Ogre", say="A quokka leaps.")
     await club.wait()
     sql(club, f"UPDATE fights SET {damage} WHERE id = 1")
-    stored = sql(club, "SELECT format, desk, state FROM fights WHERE id = 1")
+    stored = sql(club, "SELECT format, meta, state FROM fights WHERE id = 1")
     assert "FAIL  Rows: In fights, the row with id = 1" in await doctor(club)
 
     await club.wait(DAY)
@@ -73,7 +73,7 @@ async def test_a_damaged_fight_is_set_aside_and_all_else_goes_on(club, damage):
     assert "Only this fight's GM" in await club.refusal(club.bystander, "gm end")
     assert "is over" in await club.do(gm, "gm end")
     await club.do(gm, "fight start")
-    assert sql(club, "SELECT format, desk, state FROM fights WHERE id = 1") == stored
+    assert sql(club, "SELECT format, meta, state FROM fights WHERE id = 1") == stored
 
     assert b"quokka" in await club.download(await club.do(ana, "privacy export"))
     await erase(club, ana)
@@ -86,7 +86,7 @@ async def test_a_damaged_fight_is_set_aside_and_all_else_goes_on(club, damage):
 
 async def test_a_mended_fight_goes_on_and_a_new_fight_takes_a_damaged_one_s_place(club):
     await club.duel()
-    for column in ("state", "desk"):
+    for column in ("state", "meta"):
         ((sound,),) = sql(club, f"SELECT {column} FROM fights")
         for damage in spoiled(column).values():
             sql(club, f"UPDATE fights SET {damage}")
@@ -96,7 +96,7 @@ async def test_a_mended_fight_goes_on_and_a_new_fight_takes_a_damaged_one_s_plac
     await club.do(club.ana, "pass")
     assert "All can be read" in await doctor(club)
 
-    sql(club, "UPDATE fights SET desk = ''")
+    sql(club, "UPDATE fights SET meta = ''")
     await club.do(club.ben, "fight list")
     await club.wait()
     assert "damaged" in club.pings(club.ana)[-1]  # Nothing tells who the GM is.

@@ -1,6 +1,6 @@
 """The limits on fights and logs, which lose nothing."""
 
-from bot.game.fight import game
+from bot.game.common import game
 from bot.game.log import sealing
 from bot.game.log.audit import Audit, faults
 from bot.game.times import DAY

@@ -17,7 +17,7 @@ async def test_the_tracker_is_renewed_for_one_but_tells_nothing_of_a_reserves(cl
     await club.wait()
     for name in ("Ogre", "Imp"):
         await club.do(club.gm, "portrait", file=("it.png", picture()), character=name)
-        assert "as of #4" in await club.tracker()
+        assert "as of #3" in await club.tracker()
 
 
 async def test_an_upload_is_kept_small_and_shown_until_its_owner_is_erased(club):

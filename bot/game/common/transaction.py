@@ -6,11 +6,11 @@ from typing import Any, Self
 from bot import numbering
 from bot.entries import Logged, Note, NoteKind
 from bot.game.call import NOBODY, Call
-from bot.game.fight.game import NARRATOR, LoadedGame, MetaT, OneT
-from bot.game.fight.game_meta import Request
-from bot.game.fight.rights import News, Right
-from bot.store.queries.fights import FightRow
-from bot.store.queries.log import Entry
+from bot.game.common.loaded import NARRATOR, LoadedGame, MetaT, OneT
+from bot.game.common.meta import Request
+from bot.game.common.rights import News, Right
+from bot.store.queries.fights import GameRow
+from bot.store.queries.log import LogEntry
 from bot.store.queries.outbox import EDITS, Kind, Owed
 from bot.store.unit import UnitOfWork
 from rules.codec import dump_event
@@ -27,17 +27,17 @@ EDIT_DELAY = 2
 class GameTransaction(LoadedGame[MetaT, OneT]):
     """Collects a game's changes. `save` then stores its state, entries and messages together."""
 
-    def __init__(self, row: FightRow, call: Call, store: UnitOfWork) -> None:
+    def __init__(self, row: GameRow, call: Call, store: UnitOfWork) -> None:
         super().__init__(row, call.now)
         self.call = call
         self.store = store
-        self.entries: list[Entry] = []
+        self.entries: list[LogEntry] = []
         self.owed: list[Owed] = []
         self._cause = call.cause or f"timer-{self.latest}"
         self._seated = len(self.meta.seats) if row.last_entry else 0
 
     @classmethod
-    async def create(cls, row: FightRow, call: Call, store: UnitOfWork) -> Self:
+    async def create(cls, row: GameRow, call: Call, store: UnitOfWork) -> Self:
         row.id = await store.games.create(row)
         return cls(row, call, store)
 
@@ -77,7 +77,7 @@ class GameTransaction(LoadedGame[MetaT, OneT]):
         """Return the dice of the next entry."""
         return DerivedDice(self.row.secret, self.row.last_entry + 1, self._next_cause())
 
-    def note(self, what: NoteKind | Logged, *events: Event, announce: bool = True) -> Entry:
+    def note(self, what: NoteKind | Logged, *events: Event, announce: bool = True) -> LogEntry:
         """Log something that rolls no dice, and that these events tell in full."""
         logged = Note(kind=what) if isinstance(what, str) else what
         return self.record(logged, events, announce=announce)
@@ -90,7 +90,7 @@ class GameTransaction(LoadedGame[MetaT, OneT]):
         dice: Iterable[tuple[int, int]] = (),
         narration: str = "",
         announce: bool = True,
-    ) -> Entry:
+    ) -> LogEntry:
         """Log an entry as the caller's, and owe its card unless `announce` is False."""
         entry = self._append(logged, events, dice, narration)
         if announce:
@@ -106,12 +106,12 @@ class GameTransaction(LoadedGame[MetaT, OneT]):
         *,
         seat: int | None = None,
         hidden: bool = False,
-    ) -> Entry:
+    ) -> LogEntry:
         """Give an entry its number and add it, as that of `seat` or else of the caller."""
         if seat is None and self.call.user_id != NOBODY:
             seat = self.seat(self.call.user_id)
         elsewhere = self.channel_id != self.row.channel_id
-        entry = Entry(
+        entry = LogEntry(
             fight_id=self.row.id,
             number=(hidden and numbering.next_hidden(self.latest)) or self.row.last_entry + 1,
             at=self.now,
@@ -140,7 +140,7 @@ class GameTransaction(LoadedGame[MetaT, OneT]):
 
     # Requests.
 
-    def keep_request(self, entry: Entry, request: Request) -> None:
+    def keep_request(self, entry: LogEntry, request: Request) -> None:
         """Keep a request until it is answered, under the entry that asked."""
         if len(self.meta.requests) >= MAX_REQUESTS:
             raise RuleError(
@@ -174,13 +174,13 @@ class GameTransaction(LoadedGame[MetaT, OneT]):
             )
         )
 
-    def renew_card(self, entry: Entry) -> None:
+    def renew_card(self, entry: LogEntry) -> None:
         """Owe an edit to an earlier entry's card, wherever that was posted."""
         self.owe("recard", entry.number)
         self.owed[-1].channel_id = entry.channel_id or self.row.channel_id
 
     async def save(self) -> None:
-        self.row.desk = self.meta.model_dump(mode="json")
+        self.row.meta = self.meta.model_dump(mode="json")
         await self.store.games.save(self.row)
         await self.store.games.add_members(self.row.id, self.newcomers().values())
         if self.entries:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from enum import Enum, Flag, auto
 
 from bot.game.call import Call
-from bot.game.fight.game_meta import CHALLENGER, OPPONENT, Seating
-from bot.game.fight.ways_out import WITH_A_GM, WITHOUT_A_GM
+from bot.game.common.meta import CHALLENGER, OPPONENT, Seating
+from bot.game.common.ways_out import WITH_A_GM, WITHOUT_A_GM
 from rules.text.errors import RuleError
 from rules.text.ways_out import WayOut
 

@@ -15,13 +15,13 @@ from typing_extensions import TypeVar
 from bot import numbering
 from bot.game import permissions
 from bot.game.call import Call, Place
-from bot.game.fight.game_meta import GameMeta
-from bot.game.fight.rights import News, Policy, Right, Rights
+from bot.game.common.meta import GameMeta
+from bot.game.common.rights import News, Policy, Right, Rights
 from bot.game.systems import system_of
 from bot.store.errors import DamagedRowError
 from bot.store.formats import checking
-from bot.store.queries.fights import FightHeader, FightRow
-from bot.store.queries.log import Entry
+from bot.store.queries.fights import GameHeader, GameRow
+from bot.store.queries.log import LogEntry
 from bot.store.unit import UnitOfWork
 from rules.engine.dice import fingerprint
 from rules.engine.system import System
@@ -51,8 +51,8 @@ MetaT = TypeVar("MetaT", bound=GameMeta[Any], default=Any)
 OneT = TypeVar("OneT", bound=Playable, default=Any)
 
 
-class DamagedFightError(DamagedRowError):
-    def __init__(self, row: FightRow, fault: str) -> None:
+class DamagedGameError(DamagedRowError):
+    def __init__(self, row: GameRow, fault: str) -> None:
         commands = "/gm end or /fight start" if row.kind == "fight" else "/campaign start"
         way_out = "" if row.ended_at else f"{commands} frees its channel. "
         super().__init__(
@@ -66,25 +66,25 @@ class DamagedFightError(DamagedRowError):
 class LoadedGame(ABC, Generic[MetaT, OneT]):
     """Holds a game that has been loaded from its row.
 
-    It raises DamagedFightError if the row cannot be read, at the latest when `cast` is used.
+    It raises DamagedGameError if the row cannot be read, at the latest when `cast` is used.
     """
 
     meta_model: type[MetaT]
 
-    def __init__(self, row: FightRow, now: int) -> None:
+    def __init__(self, row: GameRow, now: int) -> None:
         self.row = row
         self.now = now
-        with self._checking("desk"):
+        with self._checking("meta"):
             if row.fault:
                 raise DamagedRowError(row.fault)
-            self.meta = self.meta_model.model_validate(row.desk)
+            self.meta = self.meta_model.model_validate(row.meta)
 
     @classmethod
-    def fault_of(cls, row: FightRow) -> str:
+    def fault_of(cls, row: GameRow) -> str:
         """Return what is wrong with a game's row, or "" if it can be read."""
         try:
             _ = cls(row, 0).cast
-        except DamagedFightError as error:
+        except DamagedGameError as error:
             return error.fault
         return ""
 
@@ -94,7 +94,7 @@ class LoadedGame(ABC, Generic[MetaT, OneT]):
             with checking(column):
                 yield
         except DamagedRowError as error:
-            raise DamagedFightError(self.row, error.fault) from error
+            raise DamagedGameError(self.row, error.fault) from error
 
     @property
     @abstractmethod
@@ -146,7 +146,7 @@ class LoadedGame(ABC, Generic[MetaT, OneT]):
     def fingerprint(self) -> str:
         return fingerprint(self.row.secret)
 
-    async def entry(self, store: UnitOfWork, call: Call, number: int) -> Entry:
+    async def entry(self, store: UnitOfWork, call: Call, number: int) -> LogEntry:
         """Read one entry, unless it was made in a private thread other than the caller's."""
         if not (entry := (await store.log.numbered(self.row.id, [number])).get(number)):
             raise RuleError(NO_ENTRY)
@@ -217,11 +217,11 @@ class LoadedGame(ABC, Generic[MetaT, OneT]):
         return _MENTION.sub(characters, typed).rstrip(", ") if "<@" in typed else typed
 
 
-def place_of(game: FightHeader) -> Place:
+def place_of(game: GameHeader) -> Place:
     return Place(game.channel_id, game.parent_id, game.private)
 
 
-def is_at_hand(call: Call, row: FightRow) -> bool:
+def is_at_hand(call: Call, row: GameRow) -> bool:
     """Return whether a call was made where a game is played. A campaign takes in its threads."""
     in_a_thread_of_it = row.kind == "campaign" and call.parent_id == row.channel_id
     return in_a_thread_of_it or permissions.is_at_hand(call, place_of(row))

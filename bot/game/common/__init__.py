@@ -1,0 +1,1 @@
+"""Holds what fights and campaigns share: seats, rights, the log and one transaction."""
