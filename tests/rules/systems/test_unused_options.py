@@ -4,9 +4,11 @@ import pytest
 
 from rules.engine.acts.play import refuse_unused
 from rules.model.actions import Act, Check, LayMap
+from rules.rulebook.loading import load
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
 from tests.rules.play import WITH_ATTACKS, ScriptedFight, told
+from tests.rules.rulebook.books import around
 
 
 def begun(system, stats=""):
@@ -68,3 +70,15 @@ def test_a_turn_held_with_no_movement_left_ends_and_says_why():
 def test_a_check_is_against_a_number_or_someone_but_not_both(system):
     with pytest.raises(RuleError, match="Leave out vs or against"):
         begun(system).do(Check(1, "Stealth", vs=10, against=2))
+
+
+def test_a_rulebook_refuses_what_its_formulas_never_read():
+    more = '[circumstances]\nlucky = false\nwet = false\n[check]\nsteps = "success = 1d6 > 3"'
+    game = begun(load(around("damage = 2 if lucky else 1", more)))
+    refuse_unused(game.fight, Act(1, "attack", (2,), extra={"lucky": "yes"}))
+    for name, value in (("mod", "2"), ("wet", "yes")):
+        with pytest.raises(RuleError, match=f"does nothing with {name}"):
+            refuse_unused(game.fight, Act(1, "attack", (2,), extra={name: value}))
+    for name in ("mod", "vs"):
+        with pytest.raises(RuleError, match=f"does nothing with {name}"):
+            game.do(Check(1, "Stealth", **{name: 2}))

@@ -135,3 +135,16 @@ async def test_a_sheet_has_more_turns_only_if_the_terms_say_so(club, duelists, t
     await club.do(club.ana, "sheet create", name="Kit", stats="Actions=3")
     await duelists.begin(character="Kit", terms=terms)
     assert (await club.loaded()).fight.named("Kit").sheet.turns_a_round == turns
+
+
+@pytest.mark.parametrize("system", [id_ for id_, system in SYSTEMS.items() if system.verbs])
+async def test_a_negative_mod_waits_for_consent(club, system):
+    for member, name in ((club.ana, "Vex"), (club.ben, "Mara")):
+        await club.do(member, "sheet create", name=name, system=system)
+    await club.do(club.ana, "duel", opponent=club.ben, system=system)
+    await club.press(club.ben, club.last("Accept"), "Accept")
+    await club.press(club.ana, club.last("Begin"), "Begin")
+    member, target = (club.ana, "Mara") if "Vex" in await club.up() else (club.ben, "Vex")
+    before = (await club.loaded()).fight
+    assert "your opponent" in await club.do(member, "attack", target=target, mod=-99)
+    assert (await club.loaded()).fight == before
