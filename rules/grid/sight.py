@@ -1,4 +1,4 @@
-"""Distance, sight and cover between cells of a battle map, and between larger spaces.
+"""Works out distance, sight and cover between cells of a battle map, and between larger spaces.
 
 Sight runs from center to center. A wall's cell that it passes through blocks it, and so does a thin
 wall or shut door that it crosses. At a corner, it is blocked only if both ways round are.
