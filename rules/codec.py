@@ -30,6 +30,7 @@ _OWN_PARTS = {"system", "options", "board", "combatants", "reserves", "cues", "n
 _OWN_PARTS |= {"map", "background", "last_move"}
 _TURN = tuple(field.name for field in fields(Fight) if field.name not in _OWN_PARTS)
 """These are all the other fields of a fight, so that a new one is stored without being listed."""
+_KEPT_APART = {"sheet", "orders"}
 _KINDS = {
     actions.Act: "act",
     actions.Add: "add",
@@ -84,9 +85,9 @@ def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict
             continue
         if id(one.sheet) not in sheets:
             sheets[id(one.sheet)] = one.sheet.model_dump(mode="json")
-        part = _combatant(fight.system).dump_python(one, mode="json", exclude={"sheet"})
+        part = _combatant(fight.system).dump_python(one, mode="json", exclude=_KEPT_APART)
         sheet = {"stats": part.pop("stats"), "sheet": sheets[id(one.sheet)]}
-        parts |= zip(names, (sheet, part.pop("orders"), part), strict=True)
+        parts |= zip(names, (sheet, one.orders.model_dump(mode="json"), part), strict=True)
     return parts
 
 
@@ -164,9 +165,9 @@ def load_action(stored: Mapping[str, Any]) -> Action:
 
 
 def _combatant(system: System) -> Any:
-    """Return an adapter that takes any sheet as it is, so that it keeps no rulebook in memory."""
+    """Return an adapter that takes any sheet and orders, so that it keeps no rulebook alive."""
     generic: Any = Combatant
-    return _adapter(generic[Any, system.status_model, system.orders_model])
+    return _adapter(generic[Any, system.status_model, Any])
 
 
 _adapter: Any = cache(TypeAdapter)

@@ -1,8 +1,7 @@
 """The one projection: state and events, less what a given viewer may not know."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields, replace
-from functools import cache
+from dataclasses import dataclass
 from typing import TypeVar
 
 from rules.engine import supplies
@@ -13,7 +12,7 @@ from rules.engine.targets import several
 from rules.engine.turns import in_order
 from rules.grid.cells import NOWHERE
 from rules.model.catalog import find
-from rules.model.events import SECRET_OF, Event, Who
+from rules.model.events import Event, Who, without_secrets
 from rules.model.sheets import Options, Sheet
 from rules.model.state import Combatant, Fight, Out, TurnMode
 from rules.text.names import look_up
@@ -92,20 +91,7 @@ class FightView:
 
 
 def view_event(event: EventT, viewer: Viewer) -> EventT:
-    withheld = {
-        name: None
-        for name, owners in _secret_fields(event.kind)
-        if not (all(viewer.knows(getattr(event, by)) for by in owners) if owners else viewer.is_gm)
-    }
-    withheld |= event.withheld(viewer.knows)
-    return replace(event, **withheld) if withheld else event
-
-
-@cache
-def _secret_fields(kind: str) -> list[tuple[str, tuple[str, ...]]]:
-    """List each secret field with the fields that say whose it is. With none, it is the GM's."""
-    secret = (field for field in fields(Event.kinds[kind]) if SECRET_OF in field.metadata)
-    return [(field.name, field.metadata[SECRET_OF]) for field in secret]
+    return without_secrets(event, viewer.knows, is_gm=viewer.is_gm)
 
 
 def view_events(events: Iterable[Event], viewer: Viewer) -> list[Event]:

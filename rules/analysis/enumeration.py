@@ -1,16 +1,24 @@
 """Works out an attack's exact chances, through the same pipeline that rolls it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from math import prod
+from random import Random
 
-from rules.engine.dice import GivenDice
-from rules.engine.resolve.abilities import Chances, Use
-from rules.engine.resolve.pipeline import announce, prepare
+from rules.engine.dice import Dice, GivenDice, RandomDice
+from rules.engine.resolve.abilities import ANSWERS, Chances, Estimate, Use
+from rules.engine.resolve.pipeline import announce, answer, prepare
 from rules.engine.scene import Scene
 from rules.model.actions import Act
-from rules.model.events import Strike
 from rules.model.state import Fight
+
+_Result = tuple[bool, int]
+_MOST_ALONE = 100_000
+_MOST_WITH_REACTIONS = 5_000
+"""Each of these sequences of faces is played on a copy of the fight."""
+_SAMPLES = 3_000
 
 
 class _EveryRoll:
@@ -39,30 +47,69 @@ class _EveryRoll:
 def attack_chances(fight: Fight, act: Act) -> Chances:
     """Return an attack's chances on its first target, by its ability's fast path if it has one."""
     use = aimed(fight, act)
-    return use.ability.odds(use) or _enumerate(use)
+    if _may_be_answered(use):
+        return _enumerate(partial(_with_reactions, fight, act), _MOST_WITH_REACTIONS)
+    return use.ability.odds(use) or _enumerate(partial(_alone, use), _MOST_ALONE)
 
 
 def enumerate_attack(fight: Fight, act: Act) -> Chances:
     """Return the same chances by running the ability's procedure with every roll."""
-    return _enumerate(aimed(fight, act))
+    return _enumerate(partial(_alone, aimed(fight, act)), _MOST_ALONE)
 
 
 def aimed(fight: Fight, act: Act) -> Use:
     """Take an attack through the pipeline, on a copy of the fight, up to its dice."""
     scene = Scene(fight.copy(), GivenDice(()), unread=True)
-    use = prepare(scene.fight, fight.system.ability(fight, act.verb), act)
+    use = prepare(scene.fight, fight.system.ability(fight, act), act)
     use.unread = True
     use.ability.check(use)
     announce(scene, use)
     return use.on(use.targets[0])
 
 
-def _enumerate(use: Use) -> Chances:
-    chances: defaultdict[tuple[bool, int], Fraction] = defaultdict(Fraction)
+def _may_be_answered(use: Use) -> bool:
+    """Tell whether anyone has a reaction that could change the attack's result."""
+    fight = use.fight
+    if fight.system.moments.isdisjoint(ANSWERS):
+        return False
+    parts = {use.actor.id: "acting", use.target.id: "targeted"}
+    return any(
+        reaction.amends and reaction.order(one) in ("always", "to_survive")
+        for one in fight.turn_takers()
+        for reaction in fight.system.reactions_of(one)
+        if one.standing and reaction.on == parts.get(one.id, "witness")
+    )
+
+
+def _alone(use: Use, dice: Dice) -> _Result:
+    use.shared.clear()
+    return use.ability.draft(use, dice).result
+
+
+def _with_reactions(fight: Fight, act: Act, dice: Dice) -> _Result:
+    scene = Scene(fight.copy(), dice, unread=True)
+    use = prepare(scene.fight, fight.system.ability(fight, act), act)
+    use.unread = True
+    announce(scene, use)
+    use = use.on(use.targets[0])
+    draft = use.ability.draft(use, dice)
+    answer(scene, use, draft)
+    return draft.result
+
+
+def _enumerate(play: Callable[[Dice], _Result], most: int) -> Chances:
+    """Play every sequence of faces or, if there would be over `most`, a seeded sample of them."""
+    chances: defaultdict[_Result, Fraction] = defaultdict(Fraction)
     dice = _EveryRoll()
-    while True:
-        use.shared.clear()
-        strike = next(step for step in use.ability.procedure(use, dice) if isinstance(step, Strike))
-        chances[strike.hit, strike.damage] += Fraction(1, prod(dice.sides))
+    for _ in range(most):
+        result = play(dice)
+        if (ways := prod(dice.sides)) > most:
+            break
+        chances[result] += Fraction(1, ways)
         if not dice.turn():
             return dict(chances)
+    sampled = Estimate(f"Estimated from {_SAMPLES:,} rolls: too many outcomes to count exactly.")
+    random = RandomDice(Random(0))
+    for result, count in Counter(play(random) for _ in range(_SAMPLES)).items():
+        sampled[result] = Fraction(count, _SAMPLES)
+    return sampled

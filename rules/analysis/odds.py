@@ -7,7 +7,7 @@ from fractions import Fraction
 from rules.analysis.enumeration import attack_chances
 from rules.analysis.staging import require_attack
 from rules.analysis.standins import Description, as_known
-from rules.engine import turns
+from rules.engine import budget, turns
 from rules.engine.acts import reaching
 from rules.engine.map.walking import Walker
 from rules.engine.resolve.abilities import Estimate, begin_use
@@ -163,7 +163,7 @@ def forecast(
     if lone := act.extra.keys() - known.system.stage(known.copy(), act).extra.keys():
         raise RuleError(f"The fight itself settles {listed(sorted(lone), 'and')}. Leave that out.")
     attacker, target = known.get(act.actor), known.get(target_id)
-    is_armed = begin_use(known, known.system.ability(known, act.verb), act).weapon
+    is_armed = begin_use(known, known.system.ability(known, act), act).weapon
     several = is_armed and len(known.system.weapons(attacker.sheet)) > 1
     return Forecast(
         attacker=attacker.name,
@@ -182,6 +182,8 @@ def forecast(
 def _give_turn(fight: Fight, actor: int) -> None:
     if not fight.round:
         fight.turns, fight.round = "open", 1
+    if actor not in fight.up:
+        budget.renew(fight.get(actor))
     turns.forget(fight, actor)
     fight.up = (actor,)
     fight.begun += (actor,)
@@ -193,8 +195,9 @@ def require_open(attacker: Combatant, viewer: Viewer) -> None:
 
 
 def _check_verb(fight: Fight, act: Act) -> None:
-    if act.verb not in fight.system.attacks:
-        others = f" Ask about {listed(fight.system.attacks)}." if fight.system.attacks else ""
+    own = [one.name for one in fight.system.abilities_of(fight.get(act.actor)) if one.strikes]
+    if act.verb not in own:
+        others = f" Ask about {listed(own)}." if own else ""
         raise RuleError(f"{quoted(act.verb)} is not an attack, so it has no odds.{others}")
 
 

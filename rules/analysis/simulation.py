@@ -181,7 +181,7 @@ def _play_out(
         fight, _ = step(fight, Begin(), dice)
     fallen: set[int] = set()
     while True:
-        fallen.update([id_ for id_, one in fight.combatants.items() if one.hp <= 0])
+        fallen.update([id_ for id_, one in fight.combatants.items() if one.down])
         if fight.decided or fight.round > last_round:
             return _Ending(fight, fallen)
         if not go_on():

@@ -43,12 +43,14 @@ def stage(system: System, attacker: Stats, defender: Stats, given: Stats) -> tup
     roster.add(scene, Add("Attacker", attacker, side=PLAYERS))
     roster.add(scene, Add("Defender", defender, side=ENEMIES))
     fight.turns, fight.round = "open", 1
+    for one in fight.combatants.values():
+        system.derive(one)
     fight.up = fight.begun = (ATTACKER, DEFENDER)
     extra = {key: value for key, value in given.items() if key in circumstances}
     require_attack(system)
     # A system that has a circumstance of this name, as Corleo does, keeps it.
     asked = system.attack_verb if ACTION in circumstances else given.get(ACTION, system.attack_verb)
-    verb = look_up(asked.replace("_", " "), _spoken(system), "action")
+    verb = look_up(asked.replace("_", " "), _spoken(fight), "action")
     act = Act(ATTACKER, verb, (DEFENDER,), given.get(WEAPON, ""), extra=extra)
     return fight, system.stage(fight, act)
 
@@ -58,8 +60,9 @@ def require_attack(system: System) -> None:
         raise RuleError(f"{system.title} has no rules for an attack, so there is none to work out.")
 
 
-def _spoken(system: System) -> dict[str, str]:
-    return {verb.replace("_", " "): verb for verb in system.verbs}
+def _spoken(fight: Fight) -> dict[str, str]:
+    own = (one.name for one in fight.system.abilities_of(fight.get(ATTACKER)))
+    return {verb.replace("_", " "): verb for verb in (*fight.system.verbs, *own)}
 
 
 def strike(fight: Fight, act: Act, dice: Dice) -> list[Event]:

@@ -39,8 +39,11 @@ def as_known(fight: Fight, viewer: Viewer, described: Mapping[int, Description])
             one.orders = fight.system.orders_model()
         if not viewer.knows(one):
             one.effects = tuple(effect.without_secrets() for effect in one.effects)
+            one.spent, one.used = {}, {}
         if one.takes_turns and (one.id in described or not viewer.knows(one)):
             _replace(fight, one, described.get(one.id, Description({})), known=viewer.knows(one))
+            fight.system.derive(one)
+            one.fallen = fight.get(one.id).fallen  # Whether it is down is public.
     return known
 
 

@@ -1,11 +1,11 @@
 """Defines what lasts of a character from one fight to the next, and reads and writes its stats."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from rules.engine import roster
+from rules.engine import roster, supplies
 from rules.engine.system import System
 from rules.model.memo import model_cache
 from rules.model.sheets import Sheet
@@ -86,15 +86,33 @@ def lasting(system: System, state: CharacterState) -> CharacterState:
     return within_limits(system, replace(state, stats=stats))
 
 
+def after_a_fight(
+    system: System, state: CharacterState, brought: Iterable[Effect]
+) -> CharacterState:
+    """Return what outlives a fight. An effect does if it is made to, or was brought untimed."""
+    names = {fold(effect.name) for effect in brought}
+    effects = tuple(
+        replace(one, turns=None, ends="end", caster=None) if one.lasts == "rest" else one
+        for one in state.effects
+        if not one.sustainer
+        if one.lasts == "rest" or (one.turns is None and fold(one.name) in names)
+    )
+    spent = supplies.refilled(sheet_of(system, state.stats), state.spent, "fight")
+    return lasting(system, replace(state, spent=spent, effects=effects))
+
+
 def within_limits(system: System, state: CharacterState) -> CharacterState:
     """Return the state with at least 1 HP, no negative XP, and no counter overdrawn."""
     sheet = sheet_of(system, state.stats)
-    full = {one.key: one.count for one in sheet.all_supplies() if one.kind == COUNTER}
-    spent = {key: min(count, full.get(key, 0)) for key, count in state.spent.items()}
+    spent = {
+        one.key: min(max(state.spent[one.key], one.count - one.most), one.count)
+        for one in sheet.all_supplies()
+        if one.kind == COUNTER and one.key in state.spent
+    }
     return replace(
         state,
         stats=with_stat(state.stats, WOUNDS, str(min(sheet.wounds, sheet.max_hp - 1) or "")),
-        spent={key: count for key, count in spent.items() if count > 0},
+        spent={key: count for key, count in spent.items() if count},
         xp=max(0, state.xp),
     )
 

@@ -20,12 +20,13 @@ from rules.campaign.character import (
     with_stat,
 )
 from rules.campaign.weapons import WeaponStat
+from rules.engine import supplies
 from rules.engine.amounts import check_amount, roll_amount
 from rules.engine.dice import Dice
 from rules.engine.system import System
 from rules.model.edits import edit_stats
 from rules.model.sheets import Sheet
-from rules.model.supplies import MAX_COUNT, read_supply
+from rules.model.supplies import MAX_COUNT, Refill, read_supply
 from rules.text.errors import RuleError, quoted
 from rules.text.names import fold, look_up, whole_name
 from rules.text.stats import (
@@ -218,7 +219,7 @@ class Rest:
     days: int = 0
     active: bool = False
     counters: bool | None = None
-    """This says whether counters refill. By default they do, unless the rest heals only a part."""
+    """This says whether counters refill. By default a rest that heals only a part is short."""
 
 
 def rested(
@@ -240,6 +241,8 @@ def rested(
         healed = sheet.wounds
     stats = with_stat(state.stats, WOUNDS, str(max(0, sheet.wounds - max(0, healed)) or ""))
     refills = not rest.heal if rest.counters is None else rest.counters
-    spent = {} if refills else state.spent
-    effects = tuple(effect for effect in state.effects if effect.turns is None)
+    occasion: Refill = "rest" if refills else "fight" if rest.counters is False else "short"
+    spent = supplies.refilled(sheet, state.spent, occasion)
+    untimed = (effect for effect in state.effects if effect.turns is None)
+    effects = tuple(effect for effect in untimed if rest.heal or effect.lasts != "rest")
     return replace(state, stats=stats, spent=spent, effects=effects), working

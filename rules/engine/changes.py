@@ -12,14 +12,14 @@ from typing import Any, Literal
 from rules.engine import supplies
 from rules.engine.amounts import roll_amount
 from rules.engine.effects import MAX_EFFECTS, introduce_effect, is_reminder, is_usual
-from rules.engine.scene import Applicable, Scene
+from rules.engine.scene import Applicable, Harm, Scene
 from rules.grid.cells import Cell
 from rules.model.events import Event, Knows, Who, secret
 from rules.model.sheets import MAX_HP
 from rules.model.state import Combatant, Effect
 from rules.model.supplies import supply_key
 from rules.text.names import fold
-from rules.text.stats import AMMO
+from rules.text.stats import AMMO, COUNTER
 from rules.wording import phrase
 
 # ruff: noqa: RUF009 - `secret` declares a field
@@ -45,6 +45,28 @@ class Change(Event, Applicable):
     """Who did it, if anyone in the fight did."""
     stated: bool = False
     """Another event of its card already says it, so it adds only what came of it."""
+
+    def _rederive(self, scene: Scene, one: Combatant) -> None:
+        """Follow a change that is not to HP, which in some games can fell or revive."""
+        was_down = one.down
+        scene.fight.system.derive(one)
+        if one.down != was_down:
+            scene.say("hp.secret_health", one, health=scene.fight.system.condition(one))
+            self._note_harm(scene, one, was_down=was_down)
+
+    def _note_harm(self, scene: Scene, one: Combatant, *, was_down: bool, damage: int = 0) -> None:
+        felled, moments = one.down and not was_down, scene.fight.system.moments
+        if (felled or damage) and ("damaged" in moments or "down" in moments) and one.id > 0:
+            scene.harms.append(Harm(one, self.source.id if self.source else None, damage, felled))
+        elif one.down and not any(harm.one is one for harm in scene.harms):
+            drop_effects(scene, one)
+
+
+def drop_effects(scene: Scene, one: Combatant) -> None:
+    """End the effects of one who is down, but for those that are made to stay."""
+    if one.down and one.effects:
+        one.effects = tuple(e for e in one.effects if e.outlasts_a_fall)
+        scene.fight.system.derive(one)
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,8 +113,9 @@ class HpChange(Change):
 
     def _settle(self, scene: Scene, one: Combatant, wanted: int, *, tell_health: bool) -> None:
         """Set HP within what the system allows, and record the change."""
-        system, before = scene.fight.system, one.hp
+        system, before, was_down = scene.fight.system, one.hp, one.down
         one.hp = system.allowed_hp(one, wanted)
+        system.derive(one)
         self.hp = Hp(before, one.hp, one.sheet.max_hp)
         if tell_health and not scene.unread:
             self.health = system.condition(one)
@@ -101,8 +124,12 @@ class HpChange(Change):
         for effect in one.effects:
             if effect.name in soaked and not effect.has_rules:
                 scene.apply(Lift(target=self.target, cause=self.cause, effect=effect.name))
-        if one.down:
-            one.effects = ()
+        self._note_harm(scene, one, was_down=was_down, damage=self._harm if wanted < before else 0)
+
+    @property
+    def _harm(self) -> int:
+        """The damage that reactions answer."""
+        return 0
 
     def _soak_lines(self) -> list[str]:
         return [
@@ -137,6 +164,10 @@ class Damage(HpChange, kind="damage"):
     direct: bool = False
     working: str = ""
     """The dice of an effect."""
+
+    @property
+    def _harm(self) -> int:
+        return self.amount
 
     def apply(self, scene: Scene) -> None:
         if self.stated and not self.amount:
@@ -195,6 +226,10 @@ class Adjust(HpChange, kind="adjust"):
     loss: int | None = secret("target", default=None)
     moved_hp: bool = False
 
+    @property
+    def _harm(self) -> int:
+        return self.loss or 0
+
     def apply(self, scene: Scene) -> None:
         one = scene.fight.anyone(self.target.id)
         wanted = one.hp - self._soak(one, self.loss or 0) if self.to is None else self.to
@@ -226,7 +261,10 @@ class Inflict(Change, kind="inflict"):
             self.effect,
             scene.fight.system.effects,
         )
-        if not one.standing:
+        if one.out or (one.down and not effect.outlasts_a_fall):
+            return
+        if scene.fight.system.is_immune(one, effect):
+            scene.say("book.immune", one, effect=effect.name)
             return
         others = [other for other in one.effects if fold(other.name) != fold(effect.name)]
         if len(others) >= MAX_EFFECTS:
@@ -245,6 +283,7 @@ class Inflict(Change, kind="inflict"):
         self.effect, self.reminder = replace(effect, secret=is_secret), is_reminder(effect, known)
         one.effects = (*others, self.effect)
         scene.tell(self)
+        self._rederive(scene, one)
 
     def withheld(self, knows: Knows) -> dict[str, Any]:
         if knows(self.target) or not self.effect.secret:
@@ -267,8 +306,11 @@ class Lift(Change, kind="lift"):
 
     def apply(self, scene: Scene) -> None:
         one = scene.fight.anyone(self.target.id)
-        one.effects = tuple(other for other in one.effects if other.name != self.effect)
-        scene.tell(self)
+        kept = tuple(other for other in one.effects if other.name != self.effect)
+        if len(kept) < len(one.effects):
+            one.effects = kept
+            scene.tell(self)
+            self._rederive(scene, one)
 
     def lines(self) -> list[str]:
         return [phrase("effect.lost", target=self.target, name=self.effect)]
@@ -289,13 +331,41 @@ class Spend(Change, kind="spend"):
         one.spent = {**one.spent, key: one.spent.get(key, 0) + self.count}
         self.left = supplies.left(one, self.what, self.name)
         scene.tell(self)
+        self._rederive(scene, one)
 
     def lines(self) -> list[str]:
         known = self.left is not None
         if self.what == AMMO and not known:
             return []
         details = {"owner": self.target, "known": known, "several": self.count > 1}
-        return [phrase(f"supply.{self.what}", **vars(self), **details)]
+        name = self.name.replace("_", " ") if self.what == COUNTER else self.name
+        return [phrase(f"supply.{self.what}", **vars(self) | {"name": name}, **details)]
+
+
+@dataclass(kw_only=True)
+class Tally(Change, kind="tally"):
+    """Adds to one of its target's counters, or takes from it, within 0 and the counter's size."""
+
+    name: str
+    amount: int
+    working: str = ""
+    left: int | None = secret("target", default=None)
+    most: int | None = secret("target", default=None)
+
+    def apply(self, scene: Scene) -> None:
+        one = scene.fight.anyone(self.target.id)
+        if self.amount and (counter := supplies.find_supply(one, COUNTER, self.name)):
+            wanted = supplies.left(one, COUNTER, self.name) + self.amount
+            self.left, self.most = min(max(0, wanted), counter.most), counter.most
+            spent = {**one.spent, counter.key: counter.count - self.left}
+            one.spent = {key: count for key, count in spent.items() if count}
+            scene.tell(self)
+            self._rederive(scene, one)
+
+    def lines(self) -> list[str]:
+        details = vars(self) | {"name": self.name.replace("_", " "), "amount": abs(self.amount)}
+        key = "book.gains" if self.amount > 0 else "book.loses"
+        return [phrase(key, known=self.left is not None, **details)]
 
 
 @dataclass(kw_only=True)

@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
 from pydantic import Field, ValidationInfo, field_validator
 
 from rules.engine.amounts import MAX_EFFECT_DICE, check_amount
 from rules.model.sheets import MAX_HP, Modifier
-from rules.model.state import Combatant, Effect, Ending
+from rules.model.state import Combatant, Effect, Ending, Lasting
 from rules.model.typed import Typed
 from rules.text.errors import RuleError, quoted
 from rules.text.names import clean_name, whole_name
@@ -21,7 +22,10 @@ MAX_EFFECTS = 10
 MAX_TURNS = 99
 STUNNED = Effect("stunned", turns=1, stun=True)
 BURNING = Effect("burning", turns=2, damage=2)
+SUSTAINING = Effect("sustaining")
+"""Whoever bears this keeps up the effects that name them as their sustainer."""
 
+_bonuses = attrgetter("heal", "attack", "defense", "value")
 _FIRST_RULE = re.compile(r"[\s,;:]+(?=\w+ ?[=:])")
 
 
@@ -35,6 +39,11 @@ class EffectRules(Typed):
     defense: Modifier = Field(0, description="taken off attacks on it")
     temp_hp: int | str = Field(0, description="temporary HP, which damage takes first")
     ends: Ending = Field("end", description="at which point of whose turn it ends")
+    value: Modifier = Field(0, description="the number that a rulebook's effect works with")
+    while_down: bool = Field(False, description="it stays when its bearer goes down")
+    lasts: Lasting = Field(
+        "fight", description="rest makes it outlive the fight, until a full rest"
+    )
 
     @field_validator("damage", "heal", "temp_hp", mode="before")
     @classmethod
@@ -87,10 +96,11 @@ def read_effect(
 
 def effect_modifier(attacker: Combatant, target: Combatant, *, secret: bool) -> int:
     """Add up what either the secret or the public effects of both add to an attack."""
-    if not (attacker.effects or target.effects):
+    own, theirs = attacker.all_effects, target.all_effects
+    if not (own or theirs):
         return 0
-    attack = sum(e.attack for e in attacker.effects if (e.secret and attacker.hidden) == secret)
-    defense = sum(e.defense for e in target.effects if (e.secret and target.hidden) == secret)
+    attack = sum(e.attack for e in own if (e.secret and attacker.hidden) == secret)
+    defense = sum(e.defense for e in theirs if (e.secret and target.hidden) == secret)
     return attack - defense
 
 
@@ -103,8 +113,7 @@ def effect_warning(attacker: Combatant, target: Combatant) -> str:
 def is_usual(effect: Effect, known: Sequence[Effect]) -> bool:
     """Tell whether anyone could look its bonuses up in the system's rules."""
     usual = _namesake(effect.name, known) or Effect(effect.name)
-    same = (effect.heal, effect.attack, effect.defense) == (usual.heal, usual.attack, usual.defense)
-    return same and not effect.temp_hp
+    return _bonuses(effect) == _bonuses(usual) and not effect.temp_hp
 
 
 def is_reminder(effect: Effect, known: Sequence[Effect]) -> bool:
@@ -130,12 +139,14 @@ def introduce_effect(bearer: str, effect: Effect, *, reminder: bool) -> str:
 
 def _rules(effect: Effect, *, each_turn: bool) -> list[str]:
     amounts = {
+        "book.value": effect.value,
         "effect.damage": effect.damage,
         "effect.heal": effect.heal,
         "effect.stun": effect.stun and effect.name != STUNNED.name,
         "effect.attack": effect.attack,
         "effect.defense": effect.defense,
         "effect.temp_hp": effect.temp_hp,
+        "book.until_rest": effect.lasts == "rest",
     }
     return [phrase(key, amount=n, each_turn=each_turn) for key, n in amounts.items() if n]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Generic
+from typing import Generic, NamedTuple
 
 from rules.engine.dice import Dice
 from rules.model.events import Aside, Detail, Event, InitiativeRolled, Strike, told, who
@@ -25,6 +25,15 @@ Step = Event | Applicable
 """A part of what an act comes to: a change to apply, or an event that is only told."""
 
 
+class Harm(NamedTuple):
+    """Damage or a fall that reactions have yet to answer."""
+
+    one: Combatant
+    source: int | None
+    damage: int
+    felled: bool
+
+
 @dataclass
 class Scene(Generic[FightT]):
     """Its fight is a copy, which is dropped if a rule raises."""
@@ -38,6 +47,9 @@ class Scene(Generic[FightT]):
     """Nobody will read the events, so what is costly to record may be left out."""
     depth: int = 0
     """How many reactions are in progress, each set off by the one before."""
+    reacting: int = 0
+    """The work that the present act's reactions have taken."""
+    harms: list[Harm] = field(default_factory=list)
 
     @property
     def work(self) -> int:
@@ -58,6 +70,12 @@ class Scene(Generic[FightT]):
         self.events.append(event)
         if isinstance(event, Strike):
             _remember(self.fight.combatants[event.target.id], event)
+
+    def take_events(self, start: int) -> list[Event]:
+        """Remove and return the events from `start` on, to be put back in another place."""
+        taken = self.events[start:]
+        del self.events[start:]
+        return taken
 
     def say(self, key: str, target: Combatant | None = None, /, **details: Detail) -> None:
         """Tell the phrase with this key."""

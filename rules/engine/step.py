@@ -11,6 +11,7 @@ from rules.engine.changes import BY_GM, Inflict, Lift
 from rules.engine.cues import firing as cues
 from rules.engine.dice import Dice
 from rules.engine.map import placing
+from rules.engine.resolve.pipeline import answer_harm
 from rules.engine.scene import Scene
 from rules.model.actions import (
     PASS,
@@ -97,6 +98,7 @@ def _move_on(scene: Scene) -> None:
     while True:
         if fight.cues and fight.round:
             cues.fire_due(scene)
+        answer_harm(scene)
         fight.system.settle(scene)
         if not fight.round:
             return
@@ -216,7 +218,7 @@ def _assign(scene: Scene, one: Combatant, controller: int | None) -> None:
 
 
 def _afflict(scene: Scene, one: Combatant, effect: Effect) -> None:
-    if not one.standing:
+    if one.out or (one.down and not effect.outlasts_a_fall):
         state = f"has {one.out}" if one.out else "is down"
         raise NoChangeError(f"{one.name} {state}, and takes no effects.")
     if effect.ends.startswith("caster"):

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from rules.model.catalog import find
 from rules.model.edits import edit_stats
-from rules.model.sheets import Gear
+from rules.model.sheets import Gear, Sheet
 from rules.model.state import Combatant
-from rules.model.supplies import Supply, supply_key
+from rules.model.supplies import Refill, Supply, supply_key
 from rules.text.errors import RuleError
 from rules.text.names import fold
 from rules.text.stats import AMMO, COUNTER, Stats, merge_stats
@@ -20,12 +20,26 @@ def remaining(one: Combatant) -> list[Supply]:
 
 
 def left(one: Combatant, kind: str, name: str) -> int:
+    supply = find_supply(one, kind, name)
+    return _left_of(one, supply) if supply else 0
+
+
+def find_supply(one: Combatant, kind: str, name: str) -> Supply | None:
     key = supply_key(kind, name)
-    return next((_left_of(one, s) for s in one.sheet.all_supplies() if s.key == key), 0)
+    return next((supply for supply in one.sheet.all_supplies() if supply.key == key), None)
+
+
+def refilled(sheet: Sheet, spent: Mapping[str, int], occasion: Refill) -> dict[str, int]:
+    """Return what is still spent, once this occasion has put its counters back to their start."""
+    fresh = {supply.key for supply in sheet.all_supplies() if supply.is_refilled_by(occasion)}
+    return {key: count for key, count in spent.items() if key not in fresh}
 
 
 def _left_of(one: Combatant, supply: Supply) -> int:
-    return max(0, supply.count - one.spent.get(supply.key, 0)) if one.spent else supply.count
+    if not one.spent:
+        return supply.count
+    # What is spent is counted from the start, so it is negative where a counter has filled up.
+    return min(max(0, supply.count - one.spent.get(supply.key, 0)), supply.most)
 
 
 def require(one: Combatant, kind: str, name: str, count: int = 1) -> None:
@@ -62,7 +76,7 @@ def describe(one: Combatant) -> list[str]:
     forms = {AMMO: "{name} ammo {left}", COUNTER: "{name} {left}/{full}"}
     return [
         forms.get(full.kind, "{name} {left}").format(
-            name=full.name, left=_left_of(one, full), full=full.count
+            name=full.name, left=_left_of(one, full), full=full.most
         )
         for full in one.sheet.all_supplies()
     ]
@@ -82,12 +96,15 @@ def edited(one: Combatant, edits: Stats, *, keep_full: bool) -> tuple[Stats, Map
     now = _as_stats([supply for supply in remaining(one) if supply.key in touched])
     stats = edit_stats(model, merge_stats(one.stats, now), edits)
     spent = {key: count for key, count in one.spent.items() if key not in touched}
-    full = {s.key: s.count for s in one.sheet.all_supplies() if s.kind == COUNTER and keep_full}
-    for new in model.parse(stats).supplies:
-        if new.key in touched and new.count <= full.get(new.key, -1):
-            as_before = {key: value for key, value in one.stats.items() if fold(key) == new.key}
-            stats = merge_stats(stats, as_before or {new.key: "default"})
-            spent[new.key] = full[new.key] - new.count
+    full = {s.key: s.most for s in one.sheet.all_supplies() if s.kind == COUNTER and keep_full}
+    wanted = {new.key: new.count for new in model.parse(stats).supplies if new.key in touched}
+    for key, count in wanted.items():
+        if count <= full.get(key, -1):
+            as_before = {typed: value for typed, value in one.stats.items() if fold(typed) == key}
+            stats = merge_stats(stats, as_before or {key: "default"})
+    for supply in model.parse(stats).all_supplies() if keep_full else ():
+        if supply.key in wanted:
+            spent[supply.key] = supply.count - wanted[supply.key]
     return stats, {key: count for key, count in spent.items() if count}
 
 

@@ -13,7 +13,7 @@ from rules.engine.acts.common import COMMON
 from rules.engine.acts.movement import WALK, Movement
 from rules.engine.effects import BURNING, STUNNED
 from rules.engine.growth import Growth
-from rules.engine.resolve.abilities import Ability, Reaction
+from rules.engine.resolve.abilities import Ability, Moment, Reaction
 from rules.engine.scene import Scene
 from rules.model.actions import ATTACK, DEFEND, DO, FLEE, MOVE, PASS, USE, YIELD, Act, Choice
 from rules.model.catalog import Catalog
@@ -80,6 +80,11 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
     """If this is true, those of equal rank each get their action, even if dropped meanwhile."""
     effects: tuple[Effect, ...] = (STUNNED, BURNING)
     growth: Growth = Growth()
+    budget_names: tuple[str, ...] = ()
+    """The entries of a turn's `budget`. With none, a turn is one action."""
+    counts_uses: bool = False
+    """Whether combatants keep count of what they have used since their turn began."""
+    has_sustained_acts: bool = False
 
     # Acting
 
@@ -101,8 +106,30 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
             common = {DEFEND: COMMON[DEFEND].help.format(bonus=self.defense_bonus), **common}
         return {ability.name: ability.help for ability in self.abilities} | common
 
-    def ability(self, fight: OwnFight, verb: str) -> Ability:
-        """Return the ability that a verb names in this fight, or refuse the verb."""
+    @cached_property
+    def moments(self) -> frozenset[Moment]:
+        """The moments at which any reaction happens."""
+        return frozenset(reaction.on for reaction in self.reactions)
+
+    def abilities_of(self, one: OwnCombatant) -> Sequence[Ability]:
+        """Return the abilities that one combatant can choose, besides the common ones."""
+        return self.abilities
+
+    def reactions_of(self, one: OwnCombatant) -> Sequence[Reaction]:
+        return self.reactions
+
+    def actions_of(self, one: OwnCombatant) -> dict[str, str]:
+        """Return the help for each ability that it can choose by name."""
+        own = {ability.name: ability.help for ability in self.abilities_of(one)}
+        return own | {verb: text for verb, text in self.actions.items() if verb not in self.verbs}
+
+    def budget(self, one: OwnCombatant) -> Mapping[str, int]:
+        """Return the full size of each of `budget_names`."""
+        return {}
+
+    def ability(self, fight: OwnFight, act: Act) -> Ability:
+        """Return the ability that an act names, or refuse its verb."""
+        verb = act.verb
         if (verb == MOVE or verb in self.movement.verbs) and fight.open_map:
             return WALK
         if verb in self.verbs:
@@ -121,7 +148,8 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
 
     def choices(self, fight: OwnFight, actor: OwnCombatant) -> list[Choice]:
         """List what the buttons offer one who is up, of its own abilities."""
-        allowed = (one for one in self.abilities if not self.objection(fight, actor, one.name))
+        own = self.abilities_of(actor)
+        allowed = (one for one in own if not self.objection(fight, actor, one.name))
         return [choice for ability in allowed for choice in ability.choices(fight, actor)]
 
     def check(self, scene: Scene[OwnFight], one: OwnCombatant, trial: Trial) -> bool | None:
@@ -184,6 +212,16 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
     def typed_field(self, fight: OwnFight) -> dict[str, str]:
         """Return the settings with which `set_field` would make this field again."""
         return fight.board.typed()
+
+    def derive(self, one: OwnCombatant) -> None:
+        """Set what follows from the rest of a combatant, after any change to it."""
+
+    def is_immune(self, one: OwnCombatant, effect: Effect) -> bool:
+        return False
+
+    def rules_counter(self, name: str) -> bool:
+        """Tell whether abilities spend or change a counter, so that no button offers to."""
+        return False
 
     def lowest_hp(self, one: OwnCombatant) -> int:
         return 0

@@ -40,6 +40,7 @@ class _Way(NamedTuple):
     most: int
     reach: Reach
     thrift: float
+    """What its worth is multiplied by, for what it costs."""
 
 
 class _Pick(NamedTuple):
@@ -60,7 +61,7 @@ class _Planner:
         self.options: list[Option] = []
         self.attacks: list[_Way] = []
         self.aids: list[_Way] = []
-        for ability in fight.system.abilities:
+        for ability in fight.system.abilities_of(actor):
             if ability.is_weighed and not fight.system.objection(fight, actor, ability.name):
                 self.options += ability.proposals(fight, actor)
                 self._add_ways(begin_use(fight, ability, Act(actor.id, ability.name), armed=False))
@@ -71,11 +72,12 @@ class _Planner:
             use = unarmed.on(self.actor)
             use.weapon = weapon
             has_cost = bool(ability.cost(use))
-            if has_cost and not (supplies.may_spend(self.actor) and can_pay(use)):
+            if (has_cost and not supplies.may_spend(self.actor)) or not can_pay(use):
                 continue
+            thrift = (_THRIFT if has_cost else 1) / max([1, *use.price.values()])
             _, most, reach, _ = ability.targeting(use)
             way, aims = (
-                _Way(use, most, reach or IN_SIGHT, _THRIFT if has_cost else 1),
+                _Way(use, most, reach or IN_SIGHT, thrift),
                 ability.aims(use),
             )
             if "foe" in aims:

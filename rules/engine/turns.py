@@ -7,9 +7,9 @@ rest is up next, so joining, falling, healing and leaving cannot make it skip or
 from dataclasses import dataclass
 from math import ceil
 
-from rules.engine import upkeep
+from rules.engine import budget, upkeep
 from rules.engine.resolve.abilities import Trigger
-from rules.engine.resolve.pipeline import react
+from rules.engine.resolve.pipeline import answer_harm, react
 from rules.engine.scene import Applicable, Scene
 from rules.model.events import Decided, RoundStarted, told
 from rules.model.state import Combatant, Fight
@@ -155,6 +155,7 @@ def claim_turn(scene: Scene, actor: Combatant) -> bool:
 def end_turn(scene: Scene, one: Combatant, *, for_the_round: bool = False) -> None:
     fight = scene.fight
     fight.up = _without(fight.up, one.id)
+    react(scene, Trigger("turn_end", one))
     one.moved, one.acted = 0, False
     more = one.standing and not for_the_round and one.turns_taken + 1 < one.sheet.turns_a_round
     if more:
@@ -205,14 +206,15 @@ def call_up(scene: Scene, work_limit: int) -> bool:
     fight = scene.fight
     places, everyone = _places(fight), fight.combatants
     up = [places.pop(id_) for id_ in fight.up]
-    best = max(up or [at for id_, at in places.items() if everyone[id_].standing], default=None)
+    able = {id_ for id_ in places if everyone[id_].standing or _stirs(fight, everyone[id_])}
+    best = max(up or [places[id_] for id_ in able], default=None)
     if best is None:
         return False
     called = []
     for id_, place in places.items():
-        if place == best and everyone[id_].standing:
+        if place == best and id_ in able:
             called.append(everyone[id_])
-        elif place > best and not everyone[id_].standing:
+        elif place > best and id_ not in able:
             fight.done += (id_,)
     for one in called:
         if scene.work >= work_limit:
@@ -220,6 +222,13 @@ def call_up(scene: Scene, work_limit: int) -> bool:
             break
         _start_turn(scene, one)
     return bool(called)
+
+
+def _stirs(fight: Fight, one: Combatant) -> bool:
+    """Tell whether anything happens on the turn of one who is down."""
+    if one.out or "turn_start" not in fight.system.moments or fight.system.is_dead(one):
+        return False
+    return any(r.while_down and r.on == "turn_start" for r in fight.system.reactions_of(one))
 
 
 def start_round(scene: Scene) -> None:
@@ -273,12 +282,18 @@ def _start_turn(scene: Scene, one: Combatant) -> None:
     if one.id in fight.begun:
         return
     fight.begun += (one.id,)
+    budget.renew(one)
+    if one.passed_up:  # Each is told of for one turn.
+        one.passed_up = {name: by for name, by in one.passed_up.items() if name not in one.hinted}
+        one.hinted += tuple(one.passed_up)
+    was_down = one.down
     upkeep.start_of_turn(scene, one)
-    if one.standing:
+    answer_harm(scene)
+    if one.down == was_down:  # One who has just fallen has nothing more until its next turn.
         react(scene, Trigger("turn_start", one))
     if not (one.standing and fight.system.start_turn(scene, one)):
         end_turn(scene, one)
-    elif not one.turns_taken and (stun := next((e for e in one.effects if e.stun), None)):
+    elif not one.turns_taken and (stun := next((e for e in one.all_effects if e.stun), None)):
         scene.say(
             "turn.all_lost" if one.sheet.turns_a_round > 1 else "turn.lost", one, effect=stun.name
         )

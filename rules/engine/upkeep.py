@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from rules.engine.amounts import MAX_EFFECT_DICE, Total, roll_amount
 from rules.engine.changes import Cause, Damage, Heal, Lift
+from rules.engine.effects import SUSTAINING
 from rules.engine.scene import Scene
 from rules.model.events import who
 from rules.model.state import Combatant, Effect
@@ -13,7 +14,7 @@ from rules.text.errors import RuleError
 def start_of_turn(scene: Scene, one: Combatant) -> None:
     """Tick effects, at its first turn of a round, and end those that are due, at any."""
     first = not one.turns_taken
-    for effect in one.effects if first else ():
+    for effect in one.all_effects if first else ():
         _tick(scene, one, effect)
     for bearer, effect in _timed_by(scene, one):
         if effect.turns == 1 and effect.ends in ("start", "caster_start"):
@@ -31,13 +32,26 @@ def end_of_turn(scene: Scene, one: Combatant) -> None:
 
 
 def end_without_casters(scene: Scene) -> None:
-    """End each effect that counts the turns of a caster who has no more."""
+    """End each effect that counts the turns of a caster who has no more, or is not sustained."""
     everyone = scene.fight.combatants
+    if scene.fight.system.has_sustained_acts:
+        _end_the_unsustained(scene)
     for bearer in everyone.values():
         for effect in bearer.effects:
             caster = everyone.get(effect.caster or 0)
             if effect.caster and not (caster and caster.standing):
                 _expire(scene, bearer, effect)
+
+
+def _end_the_unsustained(scene: Scene) -> None:
+    """End each effect whose sustainer has stopped, and the sustaining of those that have ended."""
+    borne = [(one, effect) for one in scene.fight.combatants.values() for effect in one.effects]
+    sustaining = {one.id for one, e in borne if e.name == SUSTAINING.name and one.standing}
+    sustainers = {effect.sustainer for _, effect in borne}
+    for bearer, effect in borne:
+        is_idle = effect.name == SUSTAINING.name and bearer.id not in sustainers
+        if is_idle or (effect.sustainer and effect.sustainer not in sustaining):
+            _expire(scene, bearer, effect)
 
 
 def _expire(scene: Scene, bearer: Combatant, effect: Effect) -> None:

@@ -61,6 +61,8 @@ class Act:
     """This many are spent, if not one. Posted buttons need every later default to be empty."""
     deed: Deed | None = None
     """This is the improvised act of the verb `do`."""
+    repeat: bool = False
+    """It is done again for as long as the turn can afford it and its target stands."""
 
 
 @dataclass(frozen=True)

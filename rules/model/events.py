@@ -6,9 +6,9 @@ and empties them to erase them.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import MISSING, dataclass, field
+from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cache
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import GetPydanticSchema, TypeAdapter
 from pydantic_core import core_schema
@@ -23,6 +23,7 @@ from rules.wording import phrase
 SECRET_OF = "secret_of"
 ERASED = phrase("word.erased")
 
+EventT = TypeVar("EventT", bound="Event")
 Detail = bool | int | str | tuple[str, ...]
 """A detail is a value that a phrase is filled in with."""
 
@@ -81,6 +82,24 @@ class Event:
     def withheld(self, knows: Knows) -> dict[str, Any]:
         """Return a viewer's version of each field that is only partly, or only at times, secret."""
         return {}
+
+
+def without_secrets(event: EventT, knows: Knows, *, is_gm: bool = False) -> EventT:
+    """Return an event with all that a viewer may not know taken out."""
+    withheld = {
+        name: None
+        for name, owners in _secret_fields(event.kind)
+        if not (all(knows(getattr(event, by)) for by in owners) if owners else is_gm)
+    }
+    withheld |= event.withheld(knows)
+    return replace(event, **withheld) if withheld else event
+
+
+@cache
+def _secret_fields(kind: str) -> list[tuple[str, tuple[str, ...]]]:
+    """List each secret field with the fields that say whose it is. With none, it is the GM's."""
+    marked = (one for one in fields(Event.kinds[kind]) if SECRET_OF in one.metadata)
+    return [(one.name, one.metadata[SECRET_OF]) for one in marked]
 
 
 def dump_event(event: Event) -> dict[str, Any]:

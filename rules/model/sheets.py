@@ -1,7 +1,7 @@
 """Defines the bases of a system's sheet, gear, options, circumstances, orders and field."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -141,16 +141,9 @@ class Sheet(Typed):
     def turns_a_round(self) -> int:
         return self.actions or 1
 
-    def full_counters(self) -> Mapping[str, int]:
-        """Return the full size of each counter that the system gives a sheet without its own."""
-        return {}
-
-    def all_supplies(self) -> list[Supply]:
-        if not (counters := self.full_counters()):
-            return list(self.supplies)
-        given = [Supply(COUNTER, name, full) for name, full in counters.items()]
-        own = {supply.key for supply in self.supplies}
-        return [*(supply for supply in given if supply.key not in own), *self.supplies]
+    def all_supplies(self) -> Sequence[Supply]:
+        """Return its supplies, with any counters that its system gives every sheet."""
+        return self.supplies
 
     def numbers(self) -> dict[str, int]:
         """Return its whole-number stats by their keys, and its skills by their names."""

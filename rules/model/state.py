@@ -32,6 +32,7 @@ Shown = Mapping[str, int]
 TurnMode = Literal["initiative", "sides", "open"]
 Out = Literal["fled", "yielded"]
 Ending = Literal["end", "start", "caster_end", "caster_start"]
+Lasting = Literal["fight", "rest"]
 
 
 class _Copyable:
@@ -84,10 +85,23 @@ class Effect:
     """This is set only if the effect counts its caster's turns instead of its bearer's."""
     secret: bool = field(default=False, compare=False)
     """Its bonuses were not given in the open, so they are secret while its bearer is hidden."""
+    value: int = 0
+    """A rulebook's modifiers and actions for this effect read this number."""
+    while_down: bool = False
+    """It stays when its bearer goes down."""
+    lasts: Lasting = "fight"
+    sustainer: int | None = None
+    """It ends when this combatant stops sustaining it."""
 
     def without_secrets(self) -> Effect:
         """Return it as one who may not know its bearer's sheet sees it."""
-        return replace(self, heal=0, temp_hp=0, attack=0, defense=0) if self.secret else self
+        if not self.secret:
+            return self
+        return replace(self, heal=0, temp_hp=0, attack=0, defense=0, value=0)
+
+    @property
+    def outlasts_a_fall(self) -> bool:
+        return self.while_down or self.lasts == "rest"
 
     @property
     def has_rules(self) -> bool:
@@ -135,6 +149,16 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
     """It has used the action of this turn or, if it is not up, of its coming one."""
     size: int = 1
     """The cells a side that it fills on a map, from `cell` down and to the right. It is public."""
+    used: Mapping[str, int] = field(default_factory=dict)
+    """Since its turn began it has spent this much of its budget, and used each ability so often."""
+    fallen: bool | None = None
+    """This says whether it is down, in a game where that is not a matter of HP alone."""
+    implied: tuple[Effect, ...] = ()
+    """These effects come with its others, or with its features, and have rules of their own."""
+    passed_up: Mapping[str, str] = field(default_factory=dict)
+    """Its player did not allow these reactions, which could have answered those named."""
+    hinted: tuple[str, ...] = ()
+    """Its player has been told of these reactions, or is told in this turn."""
 
     @property
     def space(self) -> Space:
@@ -143,15 +167,19 @@ class Combatant(_Copyable, Generic[SheetT, StatusT, OrdersT]):
     @property
     def standing(self) -> bool:
         """Tell whether it is still fighting: it is not down, and has neither fled nor yielded."""
-        return self.hp > 0 and not self.out
+        return (self.hp > 0 if self.fallen is None else not self.fallen) and not self.out
 
     @property
     def down(self) -> bool:
-        return self.hp <= 0
+        return self.hp <= 0 if self.fallen is None else self.fallen
+
+    @property
+    def all_effects(self) -> tuple[Effect, ...]:
+        return self.effects + self.implied
 
     @property
     def stunned(self) -> bool:
-        return any(effect.stun for effect in self.effects)
+        return any(effect.stun for effect in self.all_effects)
 
     @property
     def takes_turns(self) -> bool:
@@ -249,17 +277,17 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
 
     def foes_of(self, one: Combatant) -> list[Combatant[SheetT, StatusT, OrdersT]]:
         """Return those on other sides who are still standing."""
-        everyone = self.combatants.values()  # Here and below, `standing` is spelled out for speed.
-        return [c for c in everyone if c.side != one.side and c.hp > 0 and not c.out]
+        everyone = self.combatants.values()
+        return [c for c in everyone if c.side != one.side and c.standing]
 
     def allies_of(self, one: Combatant) -> list[Combatant[SheetT, StatusT, OrdersT]]:
         """Return those on its side who are still standing, itself included."""
         everyone = self.combatants.values()
-        return [c for c in everyone if c.side == one.side and c.hp > 0 and not c.out]
+        return [c for c in everyone if c.side == one.side and c.standing]
 
     def standing_sides(self) -> set[str]:
         everyone = self.combatants.values()
-        return {c.side for c in everyone if c.hp > 0 and not c.out and c.master is None}
+        return {c.side for c in everyone if c.standing and c.master is None}
 
 
 FightT = TypeVar("FightT", bound=Fight, default=Fight, covariant=True)
@@ -269,7 +297,7 @@ CombatantT = TypeVar("CombatantT", bound=Combatant, default=Combatant, covariant
 def health_level(one: Combatant) -> int:
     """Return an index into HEALTH_WORDS: all that players know of a hidden NPC's HP."""
     hp, max_hp = one.hp, one.sheet.max_hp
-    return int((hp > 0) + (hp * 4 > max_hp) + (hp * 2 > max_hp) + (hp >= max_hp))
+    return 0 if one.down else 1 + int((hp * 4 > max_hp) + (hp * 2 > max_hp) + (hp >= max_hp))
 
 
 def _copies(ones: dict[int, CombatantT]) -> dict[int, CombatantT]:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal, get_args
 
 from rules.text.errors import RuleError, quoted
 from rules.text.names import fold
@@ -10,6 +11,9 @@ from rules.text.stats import AMMO, COUNTER, ITEM
 
 KINDS = (ITEM, AMMO, COUNTER)
 MAX_COUNT = 9999
+Refill = Literal["turn", "fight", "short", "rest", "never"]
+REFILLS: tuple[Refill, ...] = get_args(Refill)
+"""When a counter goes back to its start, soonest first. Each includes those before it."""
 
 _USE = re.compile(r"(?:^|[\s,;]+)(?:and )?(heal|damage|effect)s?(?![\w=:])\s*", re.IGNORECASE)
 
@@ -29,10 +33,32 @@ class Supply:
         return supply_key(self.kind, self.name)
 
     @property
+    def most(self) -> int:
+        return self.count
+
+    def is_refilled_by(self, occasion: Refill) -> bool:
+        return self.kind == COUNTER and occasion == "rest"
+
+    @property
     def use(self) -> str:
         """Return what using one does, as it is typed: `heal 2d6+2`."""
         parts = {"heal": self.heal, "damage": self.damage, "effect": self.effect}
         return " ".join(f"{word} {text}" for word, text in parts.items() if text)
+
+
+@dataclass(frozen=True)
+class Gauge(Supply):
+    """A rulebook's counter, which may start below its size and fill up."""
+
+    size: int = 0
+    refill: Refill = "rest"
+
+    @property
+    def most(self) -> int:
+        return self.size
+
+    def is_refilled_by(self, occasion: Refill) -> bool:
+        return REFILLS.index(self.refill) <= REFILLS.index(occasion)
 
 
 def supply_key(kind: str, name: str) -> str:

@@ -15,6 +15,8 @@ from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import fold
 from rules.text.stats import SKILL, WEAPON, Stats, canonical_key, merge_stats, parse_stats
 
+_FILLED_FROM_DOTTED_KEYS = ("skills", "supplies", "named_talents")
+
 
 class Frozen(BaseModel):
     model_config = ConfigDict(
@@ -35,7 +37,7 @@ class Typed(Frozen):
         """Map each typed key to its field's name. The fields that all systems share come last."""
         base: Any = next(base for base in reversed(cls.__mro__) if Typed in base.__bases__)
         fields = sorted(cls.model_fields.items(), key=lambda item: item[0] in base.model_fields)
-        typed = ((name, field) for name, field in fields if name not in ("skills", "supplies"))
+        typed = ((name, field) for name, field in fields if name not in _FILLED_FROM_DOTTED_KEYS)
         return {WEAPON if name == "weapons" else f.alias or name: name for name, f in typed}
 
     @classmethod

@@ -1,16 +1,19 @@
 """A rulebook as a value: all that its file says, checked and ready to play."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
+from rules.engine.resolve.abilities import Moment
+from rules.engine.system import System
 from rules.model.catalog import Catalog
-from rules.model.sheets import Sheet
 from rules.model.state import Effect
-from rules.rulebook.formula.checking import Formula
+from rules.model.supplies import Refill
+from rules.rulebook.formula.checking import Formula, Kind
 from rules.rulebook.formula.operations import Table
+from rules.rulebook.formula.syntax import Value
 from rules.rulebook.limits import MAX_NUMBER
 
 Aim = Literal["foe", "ally", "self", "any"]
@@ -23,6 +26,14 @@ AMOUNTS = (DAMAGE, HEALING, SELF_DAMAGE)
 DISTANCE, COVER = MAP_NAMES = ("distance", "cover")
 """A rulebook that gives one a meaning of its own keeps that."""
 SUCCESS, TOTAL = "success", "total"
+MOD, VALUE = "mod", "value"
+ONE_ACTION = "action"
+"""What a cost calls the whole of a turn, in a game with no budget."""
+MOMENTS = tuple(moment for moment in get_args(Moment) if moment != "aimed")
+Policy = Literal["always", "never", "to_survive"]
+POLICIES = get_args(Policy)
+PHASES = ("set", "add", "multiply")
+"""The order in which modifiers apply to a step."""
 CHECK_INPUTS = ("skill", "is_stat", "vs", "mod")
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 """In a card's line."""
@@ -102,6 +113,63 @@ class Infliction:
     on: Role
     when: Step | None
     """Without one it follows a hit, or any use of an action that cannot miss."""
+    value: Step | None = None
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    """What an action adds to a counter, or to an entry of the budget."""
+
+    on: Role
+    name: str
+    amount: Step
+
+
+@dataclass(frozen=True)
+class Response:
+    """What makes an action a reaction."""
+
+    on: Moment
+    of: frozenset[str]
+    when: Step | None
+    amends: tuple[tuple[str, Step], ...]
+    policy: Policy | None
+    while_down: bool
+    blanks: Mapping[str, Value]
+    """What a step of its cause that holds dice or a word reads as, where there is none such."""
+
+
+@dataclass(frozen=True, eq=False)
+class Modifier:
+    step: str
+    of: frozenset[str]
+    role: Role
+    """It applies when its bearer has this part in an action."""
+    phase: str
+    formula: Step
+    """The step's new value. It reads the old one by the step's own name."""
+    blanks: Mapping[str, Value]
+    """What the steps and fields that it reads stand for in an action that lacks them."""
+
+
+@dataclass(frozen=True)
+class Quality:
+    """What a feature or an effect gives its bearer."""
+
+    title: str
+    value: int
+    modifiers: tuple[Modifier, ...]
+    grants: tuple[str, ...]
+    includes: tuple[str, ...]
+    immune: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Counter:
+    size: Step
+    start: Step | None
+    """Without one, it starts full."""
+    refill: Refill
 
 
 @dataclass(frozen=True)
@@ -115,6 +183,9 @@ class Action(Procedure):
     """The steps that are rolled once for all the targets."""
     requires: Step | None = None
     cost: tuple[tuple[str, Step], ...] = ()
+    """The counters that it spends."""
+    price: tuple[tuple[str, Step], ...] = ()
+    """What it takes of the turn's budget, if it says."""
     inflicts: tuple[Infliction, ...] = ()
     inputs: tuple[str, ...] = ()
     """Every name that its formulas read, but for its own steps."""
@@ -123,6 +194,39 @@ class Action(Procedure):
     range: Step | None = None
     area: int = 0
     """Both in cells, on a map."""
+    tags: tuple[str, ...] = ()
+    fields: Fields = field(default_factory=dict)
+    """With any, it is a pattern that an ability fills in."""
+    field_kinds: Mapping[str, Kind] = field(default_factory=dict)
+    is_granted: bool = False
+    changes: tuple[Adjustment, ...] = ()
+    lifts: tuple[str, ...] = ()
+    sustained: bool = False
+    response: Response | None = None
+
+    def outcomes(self) -> Iterator[Step]:
+        """Yield the formulas that are worked out after its steps, and can read them."""
+        yield from (step for one in self.inflicts for step in (one.when, one.value) if step)
+        yield from (one.amount for one in self.changes)
+        yield from (step for _, step in (self.response.amends if self.response else ()))
+
+    def conditions(self) -> Iterator[Step]:
+        """Yield the formulas that say whether it can be used."""
+        yield from filter(None, (self.requires, self.response and self.response.when))
+        yield from (step for _, step in (*self.cost, *self.price))
+
+    def formulas(self) -> Iterator[Step]:
+        yield from (*self.steps.values(), *self.outcomes(), *self.conditions())
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether everyone can choose it as it stands."""
+        return not (self.fields or self.response or self.is_granted)
+
+    @property
+    def only_heals(self) -> bool:
+        does_more = self.steps.keys() & {DAMAGE, SELF_DAMAGE} or self.lifts or any(self.outcomes())
+        return HEALING in self.steps and not (does_more or self.inflicts)
 
     @property
     def strikes(self) -> bool:
@@ -132,7 +236,8 @@ class Action(Procedure):
     @property
     def revives(self) -> bool:
         """Whether it can be used on one who is down."""
-        return HEALING in self.steps and self.aim != "foe"
+        mends = HEALING in self.steps or self.lifts or any(c.on == "target" for c in self.changes)
+        return bool(mends) and self.aim != "foe"
 
     @cached_property
     def only_for_damage(self) -> frozenset[str]:
@@ -140,7 +245,7 @@ class Action(Procedure):
         for_damage = set(self.sources([DAMAGE]))
         if HIT not in self.steps:
             return frozenset()
-        tests = {name for each in self.inflicts if each.when for name in each.when.formula.reads}
+        tests = {name for step in self.outcomes() for name in step.formula.reads}
         tests.discard(DAMAGE)  # On a miss, they read that as 0.
         others = (name for name in self.steps if name not in for_damage)
         return frozenset(for_damage.difference(self.sources([HIT, *tests, *others])))
@@ -193,13 +298,21 @@ class Rulebook:
     armor: Fields
     options: Fields
     circumstances: Fields
-    counters: Mapping[str, Step]
+    counters: Mapping[str, Counter]
+    budget: Mapping[str, Step]
+    down: Step | None
+    dead: Step | None
+    qualities: Mapping[str, Quality]
+    """Every feature, and each effect that is a table, by its folded name."""
+    abilities: Mapping[str, str]
+    base: System | None
+    """The system in Python that it extends, if any."""
     effects: tuple[Effect, ...]
     tables: Mapping[str, Table]
     initiative: Step
     actions: Mapping[str, Action]
     check: Check | None
-    sheet_model: type[Sheet]
+    sheet_model: Any
     catalog: Catalog
     speed: Step
     size: Step | None
@@ -207,8 +320,29 @@ class Rulebook:
     """By stat. `skill` stands for every skill."""
     recovery: Recovery | None
 
+    @cached_property
+    def features(self) -> frozenset[str]:
+        return frozenset(self.qualities.keys() - {effect.name for effect in self.effects})
+
     @property
+    def has_its_own_value(self) -> bool:
+        """Whether `value` is one of its options or circumstances, and so no feature's value."""
+        return VALUE in self.options or VALUE in self.circumstances
+
+    def formulas(self) -> Iterator[Step]:
+        """Yield every formula of its actions and modifiers."""
+        for action in self.actions.values():
+            yield from action.formulas()
+        for quality in self.qualities.values():
+            yield from (modifier.formula for modifier in quality.modifiers)
+
+    @cached_property
     def attack(self) -> Action | None:
         """The action that is its plain attack."""
-        on_foes = (action for action in self.actions.values() if action.aim == "foe")
-        return self.actions.get("attack") or next(on_foes, None)
+        if self.base and self.base.attacks:
+            return None
+        chosen = {
+            name: one for name, one in self.actions.items() if not (one.fields or one.response)
+        }
+        on_foes = (one for one in chosen.values() if one.aim == "foe" and one.is_plain)
+        return chosen.get("attack") or next(on_foes, None)

@@ -26,3 +26,14 @@ MAX_TERMS = 60_000
 """The numbers, names and operations that one act works out, over all of its targets."""
 MAX_FAULTS = 100
 MAX_ID = 32
+MAX_LISTED = 20
+"""In one list of tags, names, modifiers, changes or amendments."""
+MAX_MODIFIERS = 400
+MAX_MODIFIER_TERMS = 3_000
+"""In all the modifiers that one action could meet."""
+MAX_REACTION_TERMS = 400
+"""In one reaction. An act can set off some hundreds."""
+MAX_BUDGET_ENTRIES = 8
+MAX_ABILITIES = 300
+MAX_TALENTS = 40
+"""The features on one sheet, and likewise its abilities."""

@@ -9,7 +9,7 @@ from rules.engine.system import System
 from rules.model.memo import forget_models
 from rules.rulebook.reading.rulebooks import read_rulebook
 from rules.rulebook.sharing import share
-from rules.rulebook.system import RulebookSystem
+from rules.rulebook.system import RulebookSystem, system_for
 
 CAPACITY = 20 * 2**20
 """In bytes. The first copy of d20 takes 0.5 MiB, and each edited one a tenth or so of that."""
@@ -23,6 +23,8 @@ class _Loaded(NamedTuple):
 
 
 _loaded: OrderedDict[str, _Loaded] = OrderedDict()
+shipped: dict[str, System | str] = {}
+"""What a rulebook can extend. `rules.systems` fills it in, as it cannot be imported from here."""
 _lock, _reading = Lock(), Lock()  # The bot reads rulebooks in a thread.
 
 
@@ -50,12 +52,12 @@ def text_of(system: System) -> str:
 
 def read(text: str, taken: Collection[str] = ()) -> RulebookSystem:
     """Return the System of any text whose id is not `taken`, or raise a RulebookError."""
-    book = read_rulebook(text, taken)
+    book = read_rulebook(text, taken, shipped)
     if system := loaded(book.text):
         return system
     similar = _most_like(book.text)
     book, own_bytes = share(book, similar.system.book if similar else None)
-    system = RulebookSystem(book, load)
+    system = system_for(book, load)
     with _lock:
         _keep(_Loaded(system, own_bytes, similar))
         while sum(one.own_bytes for one in _loaded.values()) > CAPACITY and len(_loaded) > 2:

@@ -1,8 +1,10 @@
 """A rulebook's fields as the models that sheets, gear, options and circumstances are typed into."""
 
 import math
-from collections.abc import Callable, Collection, Hashable, Mapping
-from functools import cached_property, partial
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from types import GenericAlias, MappingProxyType
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 from weakref import WeakValueDictionary
 
@@ -14,20 +16,22 @@ from rules.engine.dice import GivenDice
 from rules.model import sheets
 from rules.model.catalog import find
 from rules.model.memo import model_cache
-from rules.model.supplies import MAX_COUNT
+from rules.model.supplies import MAX_COUNT, Gauge, Supply, supply_key
 from rules.model.typed import Typed, as_typed
-from rules.rulebook.book import Field, Fields, Step
+from rules.rulebook.book import Counter, Field, Fields, Step
 from rules.rulebook.formula.checking import tidy_dice
 from rules.rulebook.formula.evaluate import Evaluator
 from rules.rulebook.formula.operations import Table
 from rules.rulebook.formula.syntax import FormulaError, Value
 from rules.rulebook.limits import MAX_NUMBER
 from rules.rulebook.steps import work_out
+from rules.rulebook.talents import ABILITIES, FEATURES, Offer, Talent
 from rules.text.errors import RuleError, listed, quoted, unknown
 from rules.text.names import fold
-from rules.text.stats import Stats
+from rules.text.stats import ABILITY, COUNTER, FEATURE, Stats
 
 DeclaredT = TypeVar("DeclaredT", bound="Declared")
+TypedT = TypeVar("TypedT", bound=Typed)
 BuiltT = TypeVar("BuiltT")
 
 _built: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
@@ -88,7 +92,12 @@ class Declared(Typed):
     def _check_declared(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        if strays := given.keys() - cls.checkers.keys() - cls.model_fields.keys():
+        if (
+            strays := given.keys()
+            - cls.checkers.keys()
+            - cls.model_fields.keys()
+            - cls.attributes().keys()
+        ):
             raise ValueError(f"The rulebook declares no {min(strays)}.")
         values = {key: one.info.default for key, one in cls.checkers.items()} | given
         for key, one in cls.checkers.items():
@@ -99,18 +108,6 @@ class Declared(Typed):
 
 class Parts(Declared):
     noun = "field"
-
-
-class Options(Declared, sheets.Options):
-    """A rulebook's house rules."""
-
-    model_config = Declared.model_config
-
-
-class Circumstances(Declared, sheets.Circumstances):
-    """What a rulebook lets one action be given."""
-
-    model_config = Declared.model_config
 
 
 class Gear(sheets.Gear):
@@ -152,63 +149,134 @@ class Gear(sheets.Gear):
         return "/".join(as_typed(value) for _, value in self.parts)
 
 
-class Sheet(Declared, sheets.Sheet):
-    model_config = Declared.model_config
-    counters: ClassVar[Mapping[str, Step]] = {}
-    tables: ClassVar[Mapping[str, Table]] = {}
+@dataclass(frozen=True)
+class SheetRules:
+    """All that a sheet's model takes from its rulebook, besides its fields."""
 
-    hp: int
+    counters: Mapping[str, Counter]
+    tables: Mapping[str, Table]
+    offer: Offer
+
+
+class Extension(Declared, sheets.Sheet):
+    """What a rulebook adds to any sheet: stats, counters, features and abilities."""
+
+    model_config = Declared.model_config
+    rules: ClassVar[SheetRules] = SheetRules({}, {}, Offer({}, {}, {}, frozenset()))
 
     @classmethod
     def parse(cls, stats: Stats) -> Self:
-        if plain := [key for key in stats if key in cls.counters]:
+        if plain := [key for key in stats if key in cls.rules.counters]:
             raise RuleError(f"{plain[0]} is a counter. Write it like counter.{plain[0]}=3.")
-        sheet = super().parse(stats)
-        sheet.full_counters()  # One that cannot be worked out is refused now, not in play.
+        heads = tuple(f"{head}." for head in (FEATURE, ABILITY) if head in cls.dotted)
+        named = {key: text for key, text in stats.items() if key.startswith(heads)}
+        sheet = super().parse({key: text for key, text in stats.items() if key not in named})
+        if named:
+            sheet = cls.model_validate(
+                {**sheet.model_dump(), "named_talents": tuple(named.items())}
+            )
+        _ = (
+            sheet.all_supplies(),
+            sheet.feature_values,
+            sheet.talents,
+        )  # Faults show now, not in play.
         return sheet
 
     @classmethod
     def declaration(cls) -> list[object]:
         """Return its stats and its gear's models, which are all that it validates by."""
-        return [*cls.checkers.items(), *(field.annotation for field in cls.model_fields.values())]
+        fields = ((name, field.annotation) for name, field in cls.model_fields.items())
+        return [*cls.__bases__, *cls.checkers.items(), *fields]
+
+    def value(self, name: str) -> Value:
+        """Return a stat, `max_hp`, or a field of its armor."""
+        if name in self.checkers:
+            return value_of(self, name)
+        if name.startswith("armor."):
+            return value_of(vars(self)["armor"].parts, name.removeprefix("armor."))
+        return self.max_hp if name in ("hp", "max_hp") else self.numbers().get(name, 0)
+
+    def all_supplies(self) -> Sequence[Supply]:
+        return self._all_supplies if self.rules.counters else self.supplies
+
+    @cached_property
+    def _all_supplies(self) -> Sequence[Supply]:
+        counters = self.rules.counters
+        steps = (step for one in counters.values() for step in (one.size, one.start) if step)
+        reads = {read for step in steps for read in step.formula.reads}
+        values = frozenset((read, self.value(read.removeprefix("me."))) for read in reads)
+        own = {one.key: one.count for one in self.supplies}
+        gauges = []
+        for name, (size, start) in _counter_figures(type(self), values).items():
+            key = supply_key(COUNTER, name)
+            if (size := own.get(key, size)) > 0 or key in own:
+                count = size if start is None else min(max(0, start), size)
+                gauges.append(Gauge(COUNTER, name, count, size=size, refill=counters[name].refill))
+        given = {gauge.key for gauge in gauges}
+        return (*gauges, *(one for one in self.supplies if one.key not in given))
+
+    @cached_property
+    def feature_values(self) -> Mapping[str, int]:
+        """The value of each of its features, by its folded name."""
+        own = vars(self)
+        return self.rules.offer.feature_values(own.get(FEATURES, ""), self.named)
+
+    @cached_property
+    def talents(self) -> Mapping[str, Talent]:
+        """Its abilities, by the verb that plays each."""
+        return self.rules.offer.talents(vars(self).get(ABILITIES, ""), self.named)
+
+    @property
+    def named(self) -> dict[str, str]:
+        """Its `feature.` and `ability.` stats, as they were typed."""
+        return dict(vars(self).get("named_talents", ()))
+
+
+class Sheet(Extension):
+    """The sheet of a rulebook that stands alone."""
+
+    hp: int
 
     @property
     def max_hp(self) -> int:
         return self.hp
 
-    def value(self, name: str) -> Value:
-        """A stat, `max_hp`, or a field of its armor."""
-        if name.startswith("armor."):
-            return value_of(vars(self)["armor"].parts, name.removeprefix("armor."))
-        return self.hp if name == "max_hp" else value_of(self, name)
-
-    def full_counters(self) -> Mapping[str, int]:
-        return self._full_counters
-
-    @cached_property
-    def _full_counters(self) -> Mapping[str, int]:
-        reads = {read for step in self.counters.values() for read in step.formula.reads}
-        values = frozenset((read, self.value(read.removeprefix("me."))) for read in reads)
-        return _counter_sizes(type(self), values) if self.counters else {}
-
 
 @model_cache(128)  # Every command loads its fight's sheets anew.
-def _counter_sizes(model: type[Sheet], inputs: frozenset[tuple[str, Value]]) -> Mapping[str, int]:
-    evaluator, values = Evaluator(model.tables, GivenDice(())), dict(inputs)
-    sizes = {name: work_out(step, values, evaluator) for name, step in model.counters.items()}
-    return {name: min(math.floor(size), MAX_COUNT) for name, size in sizes.items() if size >= 1}
+def _counter_figures(
+    model: type[Extension], inputs: frozenset[tuple[str, Value]]
+) -> Mapping[str, tuple[int, int | None]]:
+    """Work out each counter's size, and its start if it has one."""
+    evaluator, values = Evaluator(model.rules.tables, GivenDice(())), dict(inputs)
+
+    def whole(step: Step) -> int:
+        return int(min(math.floor(work_out(step, values, evaluator)), MAX_COUNT))
+
+    return {
+        name: (whole(one.size), whole(one.start) if one.start else None)
+        for name, one in model.rules.counters.items()
+    }
 
 
 def value_of(model: Any, name: str) -> Value:
     """Return the value of a field that a rulebook declares."""
-    declared = model.model_extra
+    declared = model.model_extra or {}
     value: Value = declared[name] if name in declared else vars(model)[name]
     return value
 
 
-def typed_model(base: type[DeclaredT], fields: Fields) -> type[DeclaredT]:
-    """Return the model with these fields, which rulebooks that declare the same share."""
-    return _shared((base, *fields.items()), lambda: _subclass(base, fields))
+def with_fields(base: type[TypedT], fields: Fields) -> type[TypedT]:
+    """Return any typed model with some fields added, or as it is if there are none."""
+    if not fields:
+        return base
+    model: Any = _shared((base, *fields.items()), lambda: _subclass(_mixed(Declared, base), fields))
+    return model  # type: ignore[no-any-return]
+
+
+@cache
+def _mixed(declared: Any, base: Any) -> Any:
+    namespace = {"model_config": Declared.model_config, "__module__": __name__}
+    return type(base.__name__, (declared, base), namespace)
 
 
 def _subclass(base: type[DeclaredT], fields: Fields, **gear: Any) -> type[DeclaredT]:
@@ -221,7 +289,7 @@ def gear_model(noun: str, fields: Fields, catalog: Mapping[str, str]) -> type[Ge
     """Return the model of a rulebook's weapons or armor, which those with the same share."""
 
     def build() -> type[Gear]:
-        parts = typed_model(Parts, fields)
+        parts = _shared((Parts, *fields.items()), lambda: _subclass(Parts, fields))
         model = create_model("Gear", __base__=Gear, __module__=__name__, parts=(parts, parts()))
         model.noun, model.declared, model.catalog = noun, fields, catalog
         return model
@@ -229,16 +297,35 @@ def gear_model(noun: str, fields: Fields, catalog: Mapping[str, str]) -> type[Ge
     return _shared((noun, tuple(fields.items()), tuple(catalog), tuple(catalog.values())), build)
 
 
-def sheet_model(stats: Fields, weapon: Any, armor: Any, counters: Collection[str]) -> type[Sheet]:
-    """Return a sheet's model. `weapon` and `armor` are gear models, or None in a game without."""
-    # A rulebook that has a `size` or `reach` of its own keeps its meaning.
-    common = {"size": (sheets.Size, None), "reach": (sheets.MeleeReach, None)}
-    gear: dict[str, Any] = {k: v for k, v in common.items() if k not in (*stats, *counters)}
-    if weapon:
-        gear["weapons"] = tuple[weapon, ...], _gear_field(weapon, (weapon(),))
-    if armor:
-        gear["armor"] = armor, _gear_field(armor, armor())
-    return _subclass(Sheet, stats, **gear)
+def sheet_model(
+    stats: Fields,
+    gear: Mapping[str, Any],
+    counters: Collection[str],
+    offer: Offer,
+    base: type[sheets.Sheet] | None,
+) -> type[Extension]:
+    """Return a sheet's model. `gear` has the models of the game's weapon and armor, or None."""
+    more: dict[str, Any] = {}
+    if not base:
+        more |= {"size": (sheets.Size, None), "reach": (sheets.MeleeReach, None)}
+    if offer.features:
+        more[FEATURES] = str, pydantic.Field("", description=f"any of: {listed(offer.features)}")
+    if offer.abilities:
+        more[ABILITIES] = str, pydantic.Field("", description=f"any of: {listed(offer.abilities)}")
+    # A rulebook that has one of those names for a stat or a counter keeps its own meaning.
+    more = {name: field for name, field in more.items() if name not in (*stats, *counters)}
+    if weapon := gear["weapon"]:
+        more["weapons"] = GenericAlias(tuple, (weapon, ...)), _gear_field(weapon, (weapon(),))
+    if armor := gear["armor"]:
+        more["armor"] = armor, _gear_field(armor, armor())
+    dotted = {FEATURE: "a feature with its value: feature.Name=10"} if offer.features else {}
+    if forms := [f"{name} {pattern.form()}" for name, pattern in offer.patterns.items()]:
+        dotted[ABILITY] = f"an ability of your own: ability.Name={listed(forms)}"
+    if dotted:
+        more["named_talents"] = tuple[tuple[str, str], ...], ()
+    model: type[Extension] = _subclass(_mixed(Extension, base) if base else Sheet, stats, **more)
+    model.dotted = MappingProxyType({**model.dotted, **dotted})
+    return model
 
 
 def _gear_field(model: type[Gear], default: Any) -> Any:

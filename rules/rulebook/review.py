@@ -25,7 +25,6 @@ from rules.rulebook.book import (
 )
 from rules.rulebook.formula.parser import name_key
 from rules.rulebook.formula.syntax import Comparison, Constant, Dice, Node, children
-from rules.rulebook.odds.actions import action_odds
 from rules.rulebook.play.actions import BookAbility
 from rules.rulebook.steps import Result, StepError
 from rules.rulebook.system import RulebookSystem
@@ -56,8 +55,10 @@ def review(system: RulebookSystem) -> Review:
     ready_made = [*islice(catalog.characters.values(), 4), *catalog.enemies.values()]
     sheets: list[Stats] = [{}, *map(parse_stats, ready_made[: _SHEETS_TRIED - 1])]
     for action in book.actions.values():
-        figures, doubts = _tried(system, action, sheets)
-        lines.append(f"{action.name}: {system.verbs[action.name].help}{figures}")
+        ability = BookAbility(book, action)
+        figures, doubts = _tried(system, action, sheets) if action.is_plain else ("", [])
+        when = f"a reaction on {action.response.on}. " if action.response else ""
+        lines.append(f"{action.name}: {when}{ability.help}{figures}".strip())
         warnings += [f"Line {action.line}: {action.name} {doubt}" for doubt in doubts]
     listings = {
         "Stats": _defaults(book.stats),
@@ -66,6 +67,9 @@ def review(system: RulebookSystem) -> Review:
         "Options": _defaults(book.options),
         "Circumstances": _defaults(book.circumstances),
         "Counters": ", ".join(book.counters),
+        "Each turn": ", ".join(book.budget),
+        "Features": listed(book.sheet_model.rules.offer.features, "and"),
+        "Abilities": listed(book.abilities, "and"),
         "Gear": listed([*catalog.weapons, *catalog.armor], "and"),
         "Ready-made": listed([*catalog.characters, *catalog.enemies], "and"),
     }
@@ -89,12 +93,14 @@ def _defaults(fields: Fields) -> str:
     return " · ".join(f"{name} {as_typed(field.default)}" for name, field in fields.items())
 
 
-def _uses(system: RulebookSystem, action: Action, sheets: list[Stats]) -> Iterator[Use]:
+def _uses(system: RulebookSystem, verb: str, sheets: list[Stats]) -> Iterator[Use]:
     """Yield a use of the action by each of the sheets that may use it, on one with no stats."""
     for sheet in sheets:
-        fight, act = staging.stage(system, sheet, {}, {staging.ACTION: action.name})
+        fight, act = staging.stage(
+            system, sheet, {}, {} if verb == system.attack_verb else {staging.ACTION: verb}
+        )
         try:
-            require_cost(use := prepare(fight, system.verbs[action.name], act))
+            require_cost(use := prepare(fight, system.ability(fight, act), act))
         except StepError:
             raise
         except RuleError:
@@ -108,9 +114,8 @@ def _tried(system: RulebookSystem, action: Action, sheets: list[Stats]) -> tuple
     seen: set[Result] = set()
     allowance = _WORK // len(book.actions) // len(sheets)
     try:
-        for use in _uses(system, action, sheets):
-            inputs = BookAbility(book, action).inputs(use)
-            chances = action_odds(action, inputs, book.tables, allowance).chances
+        for use in _uses(system, action.name, sheets):
+            chances = BookAbility(book, action).chances(use, allowance).chances
             seen |= chances.keys()
             hit, damage, healing = (sum(r[at] * c for r, c in chances.items()) for at in range(3))
             parts = (
@@ -136,7 +141,7 @@ def _tried(system: RulebookSystem, action: Action, sheets: list[Stats]) -> tuple
 
 
 def _doubts(action: Action) -> Iterator[str]:
-    if not (action.steps.keys() & AMOUNTS or action.inflicts):
+    if not (action.steps.keys() & AMOUNTS or action.inflicts or action.changes or action.lifts):
         yield "changes nothing: it has no step called damage or healing, and inflicts nothing."
     elif action.aim == "foe" and HEALING in action.steps and not action.strikes:
         yield 'heals a foe. To heal a friend, add target = "ally".'
@@ -156,7 +161,7 @@ def _doubts(action: Action) -> Iterator[str]:
 
 def _lost_amounts(action: Action) -> list[str]:
     """Steps whose names sound as if they change HP, and which nothing uses or shows on purpose."""
-    tested = (name for each in action.inflicts if each.when for name in each.when.formula.reads)
+    tested = (name for step in action.outcomes() for name in step.formula.reads)
     shown = (name_key(name.strip()) for line in action.card for name in PLACEHOLDER.findall(line))
     used = action.sources([*RESULTS, *AMOUNTS, *tested, *shown, *action.public])
     return [name for name in action.steps if name not in used and _LIKE_AN_AMOUNT.search(name)]
@@ -176,7 +181,7 @@ def _pools_compared(node: Node) -> Iterator[bool]:
 
 def _notes(book: Rulebook) -> list[str]:
     if not (attack := book.attack):
-        return ["No action targets a foe, so there is no plain attack."]
+        return [] if book.base else ["No action targets a foe, so there is no plain attack."]
     if "mod" not in attack.inputs and attack.steps.keys() & RESULTS:
         return [
             f"Line {attack.line}: {attack.name} does not use mod, so a bonus that is typed for "
@@ -187,10 +192,12 @@ def _notes(book: Rulebook) -> list[str]:
 
 def _sample(system: RulebookSystem, sheets: list[Stats]) -> list[str]:
     """A card of its attack, and of one that hits if that is not rare."""
-    book, lines = system.book, []
-    action = book.attack or next(iter(book.actions.values()))
+    lines: list[str] = []
+    verb = (
+        system.attack_verb if system.attack_verb in system.verbs else next(iter(system.verbs), "")
+    )
     with suppress(StepError):  # It is among the warnings.
-        for use in islice(_uses(system, action, sheets[1:] + sheets[:1]), 1):
+        for use in islice(_uses(system, verb, sheets[1:] + sheets[:1]), 1 if verb else 0):
             for seed in range(_SEEDS_TRIED):
                 events = staging.strike(use.fight, use.act, RandomDice(Random(seed)))
                 lines = [line for event in events for line in event.lines()]

@@ -6,7 +6,7 @@ from sys import getsizeof
 from typing import Any
 
 from rules.rulebook.book import Field, Rulebook
-from rules.rulebook.models import Sheet
+from rules.rulebook.models import Extension
 
 # What pydantic builds cannot be walked, so these are measured figures.
 _FIELD_BYTES = 7_000
@@ -64,9 +64,11 @@ class _Sharer:
 
     def _model(self, new: Any, old: Any) -> Any:
         """Share what a sheet's model holds. Its fields and gear models are shared when made."""
-        new.counters = self.part(new.counters, old and old.counters)
-        new.tables = self.part(new.tables, old and old.tables)
-        same = old and new.counters is old.counters and new.tables is old.tables
+        if not issubclass(new, Extension):
+            return new
+        is_sheet = old and issubclass(old, Extension)
+        new.rules = self.part(new.rules, old.rules if is_sheet else None)
+        same = is_sheet and new.rules is old.rules
         return old if same and new.declaration() == old.declaration() else new
 
 
@@ -77,4 +79,4 @@ def _identical(ones: Any, others: Any) -> bool:
 def _size(part: Any) -> int:
     if isinstance(part, Field):
         return _FIELD_BYTES
-    return _SHEET_MODEL_BYTES if isinstance(part, type(Sheet)) else getsizeof(part)
+    return _SHEET_MODEL_BYTES if isinstance(part, type(Extension)) else getsizeof(part)

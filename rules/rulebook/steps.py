@@ -1,16 +1,19 @@
 """Runs a rulebook's steps."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from rules.rulebook.book import DAMAGE, HEALING, HIT, Procedure, Step
+from rules.rulebook.book import DAMAGE, HEALING, HIT, MOD, Modifier, Procedure, Role, Step
+from rules.rulebook.formula.checking import NUMBER, Scope, check
 from rules.rulebook.formula.evaluate import Evaluator, Trace
 from rules.rulebook.formula.syntax import FormulaError, Number, Value
 from rules.text.errors import RuleError
 
 Values = Mapping[str, Value]
+
+_USUAL_HIT = Step(check("damage >= 1", Scope({DAMAGE: NUMBER}), lambda _: None), 0, "the step hit")
 
 
 class StepError(RuleError):
@@ -41,6 +44,29 @@ class Run(NamedTuple):
     trace: Trace
     rolled: set[str]
     """The steps that rolled any dice."""
+    altered: list["Counted"]
+
+
+class Alteration(NamedTuple):
+    """A modifier or an amendment, as one act meets it."""
+
+    modifier: Modifier
+    title: str
+    bound: tuple[tuple[str, Value], ...]
+    """All that it reads, but for the act's own steps and `mod`."""
+    owners: frozenset[Role]
+    """It reads the sheets of these parties."""
+    is_unseen: bool = False
+    """It reads the sheet of a hidden one who is neither party."""
+
+
+class Counted(NamedTuple):
+    """An alteration that rolled dice, or changed its step."""
+
+    alteration: Alteration
+    before: Value
+    after: Value
+    rolled: bool
 
 
 @contextmanager
@@ -59,17 +85,53 @@ def work_out(step: Step, values: Values, evaluator: Evaluator) -> Any:
         raise StepError(step.place, step.line, str(error)) from None
 
 
-def run_steps(procedure: Procedure, given: Values, evaluator: Evaluator) -> Run:
-    """Work out, from the top, every step that is not already among the `given`."""
-    run = Run(dict(given), {}, set())
+def program(
+    procedure: Procedure, alterations: Sequence[Alteration]
+) -> list[tuple[str, Step | Alteration]]:
+    """List all that is worked out, in order: each step, and then whatever alters it."""
+    if not alterations:
+        return list(procedure.steps.items())
+    steps = dict(procedure.steps)
+    if DAMAGE in steps and any(one.modifier.step == HIT for one in alterations):
+        steps.setdefault(HIT, _USUAL_HIT)
+    lines: list[tuple[str, Step | Alteration]] = []
+    for name, step in (*([] if MOD in steps else [(MOD, None)]), *steps.items()):
+        lines += [(name, step)] if step else []
+        lines += [(name, one) for one in alterations if one.modifier.step == name]
+    return lines
+
+
+def run_steps(
+    procedure: Procedure,
+    given: Values,
+    evaluator: Evaluator,
+    alterations: Sequence[Alteration] = (),
+    starting: Callable[[Hashable], None] = lambda _: None,
+) -> Run:
+    """Work out every step from the top. `starting` is told of each formula before it rolls."""
+    run = Run(dict(given), {}, set(), [])
     evaluator.trace = run.trace
-    for name, step in procedure.steps.items():
-        if name not in given:
-            before = evaluator.dice.rolled
-            run.values[name] = work_out(step, run.values, evaluator)
-            if evaluator.dice.rolled > before:
-                run.rolled.add(name)
+    for name, line in program(procedure, alterations):
+        if isinstance(line, Alteration):
+            starting(line.modifier)
+            alter(run, line, evaluator)
+            continue
+        starting(name)
+        before = evaluator.dice.rolled
+        run.values[name] = work_out(line, run.values, evaluator)
+        if evaluator.dice.rolled > before:
+            run.rolled.add(name)
     return run
+
+
+def alter(run: Run, alteration: Alteration, evaluator: Evaluator) -> None:
+    """Give a step that has just been worked out its new value."""
+    name, dice_before = alteration.modifier.step, evaluator.dice.rolled
+    after = work_out(alteration.modifier.formula, run.values | dict(alteration.bound), evaluator)
+    rolled = evaluator.dice.rolled > dice_before
+    if rolled or after != run.values[name]:
+        run.altered.append(Counted(alteration, run.values[name], after, rolled))
+        run.values[name] = after
 
 
 def amount_of(value: Number) -> int:

@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import Any
 
 from rules.engine.system import System
-from rules.rulebook.loading import load, text_of
+from rules.rulebook.loading import load, shipped, text_of
 from rules.systems.corleo import Corleo
 from rules.systems.delta import Delta
 from rules.systems.freeform import Freeform
@@ -54,6 +54,7 @@ SYSTEMS = Systems(
     | _shipped("percentile")
     | {Freeform.id: Freeform()}
 )
+shipped.update(SYSTEMS.data)
 DEFAULT_SYSTEM = next(iter(SYSTEMS))
 
 

@@ -16,7 +16,7 @@ from rules.model.sheets import HitPoints, Modifier, Options
 from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError, quoted
 from rules.text.names import MAX_NAME
-from rules.text.stats import WEAPON, Stats
+from rules.text.stats import ABILITY, FEATURE, WEAPON, Stats
 
 MAX_STATS = 100
 _MAX_VALUE = 200
@@ -40,7 +40,7 @@ class Sheet(sheets.Sheet):
     @classmethod
     def _is_own(cls, key: str) -> bool:
         head, dot, _ = key.partition(".")
-        return head == WEAPON or not (dot or key in cls.attributes())
+        return head in (WEAPON, FEATURE, ABILITY) or not (dot or key in cls.attributes())
 
     @classmethod
     def parse(cls, stats: Stats) -> Self:
@@ -48,7 +48,7 @@ class Sheet(sheets.Sheet):
         if len(own) > MAX_STATS:
             raise RuleError(f"A sheet holds at most {MAX_STATS} stats. Leave some out.")
         for key, value in own.items():
-            if len(key) > MAX_NAME + len(WEAPON) + 1 or len(value) > _MAX_VALUE:
+            if len(key) > MAX_NAME + len(FEATURE) + 1 or len(value) > _MAX_VALUE:
                 raise RuleError(f"{quoted(key)} is too long. Long text goes in note=.")
         sheet = super().parse({key: value for key, value in stats.items() if key not in own})
         return sheet.model_copy(update={"own": tuple(own.items())})

@@ -12,7 +12,8 @@ Stats = Mapping[str, str]
 
 MAX_STATS_LENGTH = 4000
 WEAPON, SKILL, ITEM, AMMO, COUNTER = "weapon", "skill", "item", "ammo", "counter"
-NAMED = (WEAPON, SKILL, ITEM, AMMO, COUNTER)
+FEATURE, ABILITY = "feature", "ability"
+NAMED = (WEAPON, SKILL, ITEM, AMMO, COUNTER, FEATURE, ABILITY)
 """These keys are followed by a dot and any name."""
 NOTE = "note"
 

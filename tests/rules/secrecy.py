@@ -3,6 +3,7 @@
 Everything is taken to be secret unless it is listed here, so a new field is tested unasked.
 """
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
@@ -16,6 +17,7 @@ from rules.engine.step import step
 from rules.map_view import view_map
 from rules.model.actions import Act, AddCue
 from rules.model.events import Strike
+from rules.rulebook.play.events import Altered, Struck, Used
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
 from rules.view import PUBLIC, view_events, view_fight, view_sheet
@@ -96,11 +98,16 @@ def public_in(system):
         return _PUBLIC_IN.get(system.id, Public())
     procedures = [*book.actions.values(), *filter(None, [book.check])]
     steps = {name for one in procedures for name in one.public}
-    parts = ("", ".value", ".working", ".rolled")
-    entries = (f"entries.{step}{part}" for step in steps for part in parts)
-    shown = " ".join(["weapon hit damage healing self_damage success", *entries])
+    parts = ("", ".value", ".working", ".rolled", "/.value", "/.working")
+    entries = [f"entries.{step}{part}" for step in steps for part in parts]
+    # A feature or a reaction is named on the card once it counts, and is then no longer secret.
+    names = {"mod", "hit", *(name for one in procedures for name in one.steps)}
+    seen = (f"entries.{name}/{part}" for name in names for part in ("?", ".title"))
+    shown = " ".join(["weapon hit damage healing self_damage success", *entries, *seen])
     kinds = dict.fromkeys(("book.strike", "book.use", "book.check"), shown)
-    return Public({**kinds, "rulebook.initiative": "total"}, derived=True)
+    kinds |= {"rulebook.initiative": "total", "tally": "amount", "inflict": "effect.value"}
+    base = _PUBLIC_IN[book.base.id] if book.base else Public()
+    return replace(base, figures={**base.figures, **kinds}, derived=not book.base)
 
 
 def assert_secrets_kept(fight, action, random):
@@ -115,7 +122,7 @@ def assert_secrets_kept(fight, action, random):
     seed, public = random.random(), public_in(fight.system)
     seen, told = _seen(fight), _told(fight, action, seed)
     for secret, other, allowed in (
-        ("HP", _other_hp(fight, one, random), EVERYWHERE),
+        ("HP", _other_hp(fight, one, random), public if _reads_hp(fight.system) else EVERYWHERE),
         ("sheet", _other_sheet(fight, one, public, random), public),
         ("status", _other_status(fight, one, public, random), public),
     ):
@@ -126,6 +133,12 @@ def assert_secrets_kept(fight, action, random):
         leaks = set(_differences(seen, _seen(twin)))
         leaks |= _leaks(told, _told(twin, action, seed), allowed, one)
         assert not leaks, f"the {secret} of {one.name} shows in {sorted(leaks)}"
+
+
+def _reads_hp(system):
+    """Whether its author has made a step public that follows from a target's HP."""
+    actions = system.book.actions.values() if hasattr(system, "book") else ()
+    return any(action.public & action.following("target.hp") for action in actions)
 
 
 def _seen(fight):
@@ -169,12 +182,27 @@ def _leaks(events, others, public, varied):
     told = [line for one in (event, other) if one for line in one.lines()]
     if any(words in line for words in public.lines for line in told):
         return set()
+    if isinstance(event, Altered) or isinstance(other, Altered):
+        rolled = ([getattr(one, "rolled", one)] for one in (event, other))
+        return _leaks(*rolled, public, varied)
+    if any(_is_a_reaction(one, varied) for one in (event, other)) and not _same_act(event, other):
+        return set()
     if type(event) is not type(other):
         return {f"whether there is “{line}”" for line in told}
     allowed = _allowed(event, public, varied)
-    paths = set(_differences(codec.dump_event(event), codec.dump_event(other)))
+    differences = _differences(codec.dump_event(event), codec.dump_event(other))
+    paths = {re.sub(r"/\d+", "/", path) for path in differences}
     leaks = {path for path in paths if not {path, path.rstrip("?"), path.split(".")[0]} & allowed}
     return set() if public.derived and leaks < paths else {f"{event.kind}: {p}" for p in leaks}
+
+
+def _is_a_reaction(event, varied):
+    """Whether it is the varied one's own reaction, which is seen as it happens."""
+    return isinstance(event, Struck | Used) and event.attacker.id == varied.id
+
+
+def _same_act(event, other):
+    return getattr(event, "action", None) == getattr(other, "action", None)
 
 
 def _allowed(event, public, varied):
@@ -204,9 +232,11 @@ def _looking_the_same(fight, one, other, random):
     totals = list(range(system.lowest_hp(other), other.sheet.max_hp + 1))
     random.shuffle(totals)
     candidates = (replace(other, hp=hp) for hp in totals)
-    return next(
-        (c for c in candidates if c != one and system.health(c) == system.health(one)), None
-    )
+    for candidate in candidates:
+        system.derive(candidate)
+        if candidate != one and system.health(candidate) == system.health(one):
+            return candidate
+    return None
 
 
 def _other_hp(fight, one, random):
@@ -244,4 +274,5 @@ def _other_status(fight, one, public, random):
             usual = getattr(fight.system.status_model(), name)
             changes[name] = random.choice([v for v in (usual, *others) if v != value] or [value])
     other = replace(one, status=replace(one.status, **changes), spent={})
-    return None if other == one else other
+    fight.system.derive(other)
+    return None if other == one or other.down != one.down else other

@@ -11,7 +11,7 @@ from rules.campaign import rewards
 from rules.campaign.character import CharacterState, Ruleset
 from rules.engine.acts.automatic import plan
 from rules.engine.dice import RandomDice
-from rules.engine.map import walking
+from rules.grid import sight
 from rules.grid.sight import sees
 from rules.model.actions import Change, LayMap
 from rules.model.edits import edit_stats
@@ -114,7 +114,7 @@ def test_a_plan_traces_no_line_of_sight_twice_however_many_actions_it_weighs(mon
     game.do(LayMap("26x40", "A20-Z20", "", "Mage A1, Imp Z40"))
     game.begin()
     traced = []
-    monkeypatch.setattr(walking, "sees", lambda *line: traced.append(line[1:]) or sees(*line))
+    monkeypatch.setattr(sight, "sees", lambda *line: traced.append(line[1:]) or sees(*line))
     plan(game.fight, game["Mage"].id)
     assert traced
     assert len(traced) == len(set(traced))

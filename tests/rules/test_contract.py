@@ -3,7 +3,7 @@ import pytest
 from rules.rulebook.loading import load
 from rules.systems import SYSTEMS
 from tests.rules.contract import Contract
-from tests.rules.rulebook.books import SKIRMISH
+from tests.rules.rulebook.books import EXAMPLES
 from tests.rules.showdown import Showdown
 
 
@@ -22,8 +22,6 @@ class TestASixthSystem(Contract):
 
 
 class TestAnAuthorsRulebook(Contract):
-    SYSTEM = load(SKIRMISH)
-
-    @pytest.fixture
-    def system(self):
-        return self.SYSTEM
+    @pytest.fixture(params=EXAMPLES)
+    def system(self, request):
+        return load(EXAMPLES[request.param])

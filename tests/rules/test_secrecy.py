@@ -4,7 +4,7 @@ from dataclasses import fields
 
 import pytest
 
-from rules import view
+from rules.model import events
 from rules.model.events import Said
 from rules.rulebook.play.events import Struck
 from rules.systems import SYSTEMS
@@ -23,7 +23,7 @@ def assert_caught(system, leak):
 
 @pytest.mark.parametrize("name", ["armor_dice", "weapon_dice"])
 def test_a_secret_field_left_undeclared(monkeypatch, name):
-    monkeypatch.setattr(view, "_secret_fields", view._secret_fields.__wrapped__)  # Uncached.
+    monkeypatch.setattr(events, "_secret_fields", events._secret_fields.__wrapped__)  # Uncached.
     monkeypatch.setattr(next(one for one in fields(Attacked) if one.name == name), "metadata", {})
     assert_caught("matched", f"the sheet of .* shows in .*matched.attack: {name}")
 

@@ -20,7 +20,7 @@ from rules.text.errors import RuleError
 
 UNATTENDED_ROUNDS = 3
 """This many rounds play themselves after the last in which a person did anything."""
-MAX_STEPS_A_TURN = 8
+MAX_STEPS_A_TURN = 30
 
 
 class Progress(Enum):

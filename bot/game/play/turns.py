@@ -123,9 +123,8 @@ async def unqueue(call: Call, fight_id: int, actor_id: int, key: str) -> FightTr
 
 def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent) -> Act:
     system = loaded.fight.system
-    verbs = {
-        verb: verb for verb in (*system.actions, *([MOVE] if loaded.fight.open_map else []), PASS)
-    }
+    known = (*system.actions, *system.actions_of(actor), *([MOVE] if loaded.fight.open_map else []))
+    verbs = {verb: verb for verb in (*known, PASS)}
     targets = [loaded.named(user_id, intent.target)] if intent.target.strip() else []
     targets += loaded.all_named(user_id, intent.also) if intent.also else []
     verb = DO if intent.deed else USE if intent.item else ""

@@ -20,7 +20,7 @@ from rules.campaign.character import (
     DEAD,
     WOUNDS,
     CharacterState,
-    lasting,
+    after_a_fight,
     sheet_of,
     stat,
     with_stat,
@@ -173,10 +173,7 @@ def _change(tx: FightTransaction, id_: int, known: Participant, end: Departure) 
 
 
 def _final(tx: FightTransaction, entered: CharacterState, end: Departure) -> CharacterState:
-    """Return what lasts of a combatant. Of its effects, only untimed ones that it brought do."""
-    brought = {fold(effect.name) for effect in entered.effects}
-    effects = (one for one in end.state.effects if one.turns is None and fold(one.name) in brought)
-    return replace(lasting(tx.fight.system, end.state), effects=tuple(effects), xp=entered.xp)
+    return replace(after_a_fight(tx.fight.system, end.state, entered.effects), xp=entered.xp)
 
 
 def _is_the_same(home: Home, one: CharacterState, other: CharacterState) -> bool:

@@ -70,7 +70,7 @@ def _healing(fight: Fight, one: Combatant) -> Act | None:
 
 
 def _defense(fight: Fight, one: Combatant) -> Act | None:
-    if not _is_below(one, one.orders.defend):
+    if DEFEND in one.used or not _is_below(one, one.orders.defend):
         return None
     acts = (choice.act for choice in choices(fight, one) if choice.act.verb == DEFEND)
     return next((act for act in acts if act.targets in ((), (one.id,))), None)

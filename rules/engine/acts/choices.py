@@ -1,9 +1,12 @@
 """Everything that the buttons offer one who is up, passing aside."""
 
+from dataclasses import replace
+
+from rules.engine import budget
 from rules.engine.acts.common import COMMON
 from rules.engine.acts.map_choices import on_the_map
 from rules.engine.map.walking import Walker
-from rules.engine.resolve.abilities import Takes, begin_use
+from rules.engine.resolve.abilities import Takes, Use, begin_use
 from rules.engine.resolve.pipeline import can_pay
 from rules.model.actions import DEFEND, FLEE, USE, YIELD, Act, Choice
 from rules.model.state import Combatant, Fight
@@ -15,14 +18,39 @@ def choices(fight: Fight, actor: Combatant, buttons: int | None = None) -> list[
 
     For a caller that shows only the first few everyday `buttons`, others may be left out.
     """
-    offered = fight.system.choices(fight, actor)
-    if any(supply.kind == AMMO for supply in actor.sheet.supplies):
-        offered = [choice for choice in offered if _is_loaded(fight, choice.act)]
+    fight = budget.as_its_turn_starts(fight, actor)
+    actor = fight.get(actor.id)
+    offered = own_choices(fight, actor)
+    if fight.system.budget_names:
+        offered = _with_repeats(fight, actor, offered)
     if actor.standing:
         offered += _common(fight, actor)
     if ground := fight.open_map:
         return on_the_map(Walker(fight, ground, actor), offered, buttons)
     return offered
+
+
+def own_choices(fight: Fight, actor: Combatant) -> list[Choice]:
+    """List what it can pay for of its system's own abilities, wherever its targets are."""
+    offered = fight.system.choices(fight, actor)
+    if any(supply.kind == AMMO for supply in actor.sheet.supplies):
+        return [choice for choice in offered if can_pay(_use_of(fight, choice.act))]
+    return offered
+
+
+def _with_repeats(fight: Fight, actor: Combatant, offered: list[Choice]) -> list[Choice]:
+    """Add a choice to make every plain attack that the budget has left, where that is several."""
+    attacks = [choice for choice in offered if choice.act.verb == fight.system.attack_verb]
+    if not attacks:
+        return offered
+    left, price = budget.left(fight, actor), _use_of(fight, attacks[0].act).price
+    times = min((left[name] // amount for name, amount in price.items() if amount), default=0)
+    repeats = [
+        Choice(f"{one.button} ×{times}", f"{one.label} · ×{times}", replace(one.act, repeat=True))
+        for one in (attacks if times > 1 else ())
+    ]
+    after = offered.index(attacks[-1]) + 1
+    return [*offered[:after], *repeats, *offered[after:]]
 
 
 def _common(fight: Fight, actor: Combatant) -> list[Choice]:
@@ -39,5 +67,6 @@ def _common(fight: Fight, actor: Combatant) -> list[Choice]:
     return offered
 
 
-def _is_loaded(fight: Fight, act: Act) -> bool:
-    return can_pay(begin_use(fight, fight.system.ability(fight, act.verb), act))
+def _use_of(fight: Fight, act: Act) -> Use:
+    use: Use = begin_use(fight, fight.system.ability(fight, act), act)
+    return use

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from rules.engine import turns
+from rules.engine import budget, turns
 from rules.engine.acts import reaching
+from rules.engine.acts.choices import own_choices
 from rules.engine.acts.movement import WALK, WALK_BEFORE_ACTING
-from rules.engine.resolve.abilities import Ability, Takes, begin_use
+from rules.engine.resolve.abilities import Ability, Takes, Use, begin_use
 from rules.engine.resolve.pipeline import prepare, require_cost, resolve
 from rules.engine.scene import Scene
 from rules.model.actions import FLEE, MOVE, PASS, Act
@@ -16,7 +17,7 @@ from rules.text.errors import RuleError, listed
 def play(scene: Scene, act: Act) -> None:
     """Play an act. On a map its move comes first, unless the turn is held for one."""
     fight, actor = scene.fight, scene.fight.get(act.actor)
-    ability = fight.system.ability(fight, act.verb)
+    ability = fight.system.ability(fight, act)
     takes = ability.takes(fight, act)
     if takes is Takes.NO_TURN:
         perform(scene, act)
@@ -32,20 +33,25 @@ def play(scene: Scene, act: Act) -> None:
     if takes is Takes.ACTION and (objection := fight.system.objection(fight, actor, act.verb)):
         raise RuleError(objection)
     resolve(scene, prepare(fight, ability, reaching.aimed(fight, act)))
+    for _ in range(budget.MAX_BUDGET if act.repeat else 0):
+        if not (again := _once_more(fight, act)):
+            break
+        resolve(scene, again)
     if actor.id in fight.up and takes is not Takes.NOTHING:
-        if takes is Takes.ACTION:
+        if takes is Takes.ACTION and not _has_more_to_spend(fight, actor):
             scene.apply(turns.UseUp(actor, action=True))
         _end_unless_held(scene, actor, hold=act.hold)
 
 
 def perform(scene: Scene, act: Act) -> None:
     """Play an act that needs no turn and uses none, as any does between fights."""
-    resolve(scene, prepare(scene.fight, scene.fight.system.ability(scene.fight, act.verb), act))
+    resolve(scene, prepare(scene.fight, scene.fight.system.ability(scene.fight, act), act))
 
 
 def check_ahead(fight: Fight, act: Act) -> None:
     """Refuse, before its turn and without dice, an act that is already known to be illegal."""
-    actor, ability = fight.get(act.actor), fight.system.ability(fight, act.verb)
+    fight = budget.as_its_turn_starts(fight, fight.get(act.actor))
+    actor, ability = fight.get(act.actor), fight.system.ability(fight, act)
     if actor.id not in fight.up:
         turns.require_able(actor)
     if move := _move_first(fight, ability, act):
@@ -56,7 +62,7 @@ def check_ahead(fight: Fight, act: Act) -> None:
 
 def refuse_unused(fight: Fight, act: Act) -> None:
     """Refuse an act that was typed with an option which would do nothing."""
-    ability = fight.system.ability(fight, act.verb)
+    ability = fight.system.ability(fight, act)
     use = begin_use(fight, ability, act, armed=False)
     uses_the_turn = ability.takes(fight, act) in (Takes.ACTION, Takes.MOVEMENT)
     may_hold = (
@@ -71,7 +77,28 @@ def refuse_unused(fight: Fight, act: Act) -> None:
 
 
 def needs_turn(fight: Fight, act: Act) -> bool:
-    return fight.system.ability(fight, act.verb).takes(fight, act) is not Takes.NO_TURN
+    return fight.system.ability(fight, act).takes(fight, act) is not Takes.NO_TURN
+
+
+def _once_more(fight: Fight, act: Act) -> Use | None:
+    """Prepare an act again, if it takes from a budget, is still legal and can be paid for."""
+    actor = fight.get(act.actor)
+    if actor.id not in fight.up or not actor.standing or actor.stunned:
+        return None
+    try:
+        use = prepare(fight, fight.system.ability(fight, act), reaching.aimed(fight, act))
+        require_cost(use)
+        use.ability.check(use)
+    except RuleError:
+        return None
+    return use if any(use.price.values()) else None
+
+
+def _has_more_to_spend(fight: Fight, actor: Combatant) -> bool:
+    """Tell whether a budget still affords anything that can be done on one's own turn."""
+    if not (left := budget.left(fight, actor)) or actor.stunned:
+        return False
+    return bool(left[fight.system.budget_names[0]] or own_choices(fight, actor))
 
 
 def _move_first(fight: Fight, ability: Ability, act: Act) -> Act | None:

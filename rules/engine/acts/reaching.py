@@ -16,7 +16,7 @@ from rules.text.errors import RuleError
 
 def reach_of(fight: Fight, act: Act) -> Reach | None:
     """Return where an act's targets must be, or None if position does not matter."""
-    ability = fight.system.ability(fight, act.verb)
+    ability = fight.system.ability(fight, act)
     if not (act.targets and ability.takes_targets):
         return None
     return ability.targeting(begin_use(fight, ability, act)).reach

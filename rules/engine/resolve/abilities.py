@@ -11,6 +11,7 @@ from typing import Any, Generic, Literal, NamedTuple, Self
 from typing_extensions import TypeVar
 
 from rules.engine import supplies
+from rules.engine.budget import Amounts
 from rules.engine.changes import Cause, Damage, Heal, Inflict
 from rules.engine.dice import Dice
 from rules.engine.effects import effect_modifier, effect_warning
@@ -20,7 +21,7 @@ from rules.engine.targets import Aim, find_targets, pick_weapon
 from rules.grid.cells import Cell
 from rules.grid.sight import ADJACENT, Reach
 from rules.model.actions import ATTACK, Act, Choice
-from rules.model.events import who
+from rules.model.events import Strike, who
 from rules.model.sheets import Circumstances, Gear
 from rules.model.state import Combatant, CombatantT, Effect, Fight, FightT
 from rules.text.errors import RuleError
@@ -29,9 +30,15 @@ from rules.text.stats import AMMO
 Chances = Mapping[tuple[bool, int], Fraction]
 """The chance of each (hit, damage) that an attack can come to."""
 
-Moment = Literal["turn_start", "aimed", "left"]
-"""When a reaction can happen: as its bearer's turn starts, as anyone's attack is aimed but not yet
-rolled, or as a foe moves or flees."""
+Moment = Literal[
+    "turn_start", "turn_end", "aimed", "acting", "targeted", "witness", "damaged", "down", "left"
+]  # fmt: skip
+"""When a reaction can happen. `aimed` is before an attack's dice, and `left` as a foe moves or
+flees. The rulebook reference has the rest."""
+ANSWERS: tuple[Moment, ...] = ("acting", "targeted", "witness")
+"""The moments at which an act is worked out and not yet applied, in the order that they come."""
+Order = Literal["always", "never", "to_survive", "unasked"]
+"""A standing order for a reaction. `unasked` is a never that its player has not chosen."""
 
 WeaponT = TypeVar("WeaponT", bound=Gear | None, default=Gear | None, covariant=True)
 GivenT = TypeVar("GivenT", bound=Circumstances, default=Circumstances, covariant=True)
@@ -77,11 +84,43 @@ class Trigger(NamedTuple):
 
     moment: Moment
     subject: Combatant
-    """Whose turn starts, who attacks, or who leaves."""
+    """Whose turn it is, who acts, who is harmed, or who leaves."""
     victim: Combatant | None = None
     """Whom the attack is aimed at."""
     path: tuple[Cell, ...] = ()
     """The way that the subject is about to take, on a map."""
+    source: Combatant | None = None
+    """Who did the harm, if anyone in the fight did."""
+    harm: int = 0
+    cause: Use | None = None
+    """The use of an ability that set it off, with its `draft`."""
+    draft: Draft | None = None
+
+
+class Draft:
+    """What a use comes to on one target, worked out and not yet applied."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._steps = steps
+
+    def steps(self) -> Sequence[Step]:
+        """Return its events and changes, once every reaction has had its say."""
+        return self._steps
+
+    def preview(self) -> Sequence[Step]:
+        """Return at least the changes that it would make as it stands."""
+        return self._steps
+
+    @property
+    def result(self) -> tuple[bool, int]:
+        """Whether it hits, and its damage."""
+        strike = next((step for step in self._steps if isinstance(step, Strike)), None)
+        return (strike.hit, strike.damage) if strike else (False, 0)
+
+    @property
+    def values(self) -> Mapping[str, Any]:
+        """What a reaction can read of it, by name."""
+        return dict(zip(("hit", "damage"), self.result, strict=True))
 
 
 @dataclass(slots=True)
@@ -103,13 +142,21 @@ class Use(Generic[FightT, CombatantT, WeaponT, GivenT]):
     trigger: Trigger | None = None
     unread: bool = False
     """Nobody will read its events."""
+    is_free: bool = False
+    """It is a part of another use, which has paid from the turn's budget."""
 
     def on(self, target: Any) -> Self:
         """Return this use as it applies to one target."""
         return type(self)(
             self.fight, self.ability, self.act, self.actor, self.given, self.weapon, target,
-            self.targets, self.shared, self.trigger, self.unread,
+            self.targets, self.shared, self.trigger, self.unread, self.is_free,
         )  # fmt: skip
+
+    @property
+    def price(self) -> Amounts:
+        """What it takes of its actor's budget."""
+        has_budget = self.fight.system.budget_names and not self.is_free
+        return self.ability.price(self) if has_budget else {}
 
     @property
     def effects(self) -> int:
@@ -195,6 +242,16 @@ class Ability(Generic[UseT]):
     is_weighed: bool = False
     """Whether automatic turns ask for its `ways` and `proposals`."""
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Its name and any tags, by which its uses are counted and answered."""
+        return (self.name,)
+
+    @property
+    def can_be_answered(self) -> bool:
+        """Whether reactions see its draft."""
+        return self.strikes
+
     # Playing it
 
     def takes(self, fight: Fight, act: Act) -> Takes:
@@ -221,6 +278,11 @@ class Ability(Generic[UseT]):
         ammo = supplies.ammo_for(use.actor, use.weapon)
         return [Cost(AMMO, ammo)] if ammo else ()
 
+    def price(self, use: UseT) -> Amounts:
+        """Return what it takes of a budget. By default an action takes 1 of the first entry."""
+        is_action = self.takes(use.fight, use.act) is Takes.ACTION
+        return {use.fight.system.budget_names[0]: 1} if is_action else {}
+
     def check_ahead(self, use: UseT) -> None:
         """Refuse what is known to be illegal before the actor's turn has come."""
 
@@ -234,6 +296,10 @@ class Ability(Generic[UseT]):
     def procedure(self, use: UseT, dice: Dice) -> Iterable[Step]:
         """Work out what happens, as events to tell and changes to apply. It changes nothing."""
         raise NotImplementedError
+
+    def draft(self, use: UseT, dice: Dice) -> Draft:
+        """Run the procedure. An ability that reactions can amend returns its own kind of draft."""
+        return Draft(list(self.procedure(use, dice)))
 
     def work(self, use: UseT) -> int:
         """Return the work of a finished use that left no event, as a number of events."""
@@ -318,6 +384,33 @@ class Reaction(Ability[UseT]):
     """An ability that is never chosen. It happens at its moment, and nobody waits for it."""
 
     on: Moment
+    while_down: bool = False
+    amends: bool = False
+    """Whether it can change the draft that it answers."""
+
+    @property
+    def is_deliberate(self) -> bool:
+        """Whether a stun prevents it."""
+        return self.on in ("aimed", "left")
+
+    def price(self, use: UseT) -> Amounts:
+        return {}
+
+    @property
+    def order_name(self) -> str:
+        """The key of the standing order for it."""
+        return self.name
+
+    def order(self, one: Any) -> Order:
+        """Return its bearer's standing order for it."""
+        return "always"
+
+    def begin(self, fight: Fight, one: Combatant, trigger: Trigger) -> UseT:
+        """Start a use of it in answer to a trigger."""
+        use: Any = begin_use(fight, self, Act(one.id, self.name))
+        use.target = self.target_of(trigger, fight)
+        use.trigger, use.targets = trigger, [use.target]
+        return use  # type: ignore[no-any-return]
 
     def target_of(self, trigger: Trigger, fight: Any) -> Combatant:
         return trigger.subject

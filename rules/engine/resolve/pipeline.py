@@ -1,22 +1,37 @@
 """Resolves a use of an ability, in every system:
 
-    check the cost → reactions to the aim → work out the steps → apply the changes and the cost
+    check the cost → reactions to the aim → work out a draft for each target → pay
+    → reactions to each draft → apply its changes → reactions to the harm done
 
 A reaction is an ability too, and is resolved in the same way.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 
-from rules.engine import supplies
-from rules.engine.changes import Spend
-from rules.engine.resolve.abilities import Ability, Trigger, Use, begin_use
+from rules.engine import budget, supplies
+from rules.engine.changes import Damage, Spend, Tally, drop_effects
+from rules.engine.dice import GivenDice
+from rules.engine.resolve.abilities import (
+    ANSWERS,
+    Ability,
+    Draft,
+    Reaction,
+    Trigger,
+    Use,
+    begin_use,
+)
 from rules.engine.scene import Applicable, Scene, Step
 from rules.model.actions import Act
 from rules.model.state import Combatant, Fight
 
 MAX_DEPTH = 3
 """How many reactions may set each other off in a row."""
+MAX_REACTING = 4_000
+"""The work of one act's reactions, past which no more happen. Witnesses get the first half."""
+_WORK_OF_A_REACTION = 10
+"""Asking whether one happens counts as 1."""
 
 
 def prepare(fight: Fight, ability: Ability, act: Act) -> Use:
@@ -28,11 +43,14 @@ def prepare(fight: Fight, ability: Ability, act: Act) -> Use:
 
 
 def can_pay(use: Use) -> bool:
+    if use.fight.system.budget_names and budget.lacking(use.fight, use.actor, use.price):
+        return False
     costs = use.ability.cost(use)
     return all(supplies.left(use.actor, kind, name) >= amount for kind, name, amount in costs)
 
 
 def require_cost(use: Use) -> None:
+    budget.require(use.fight, use.actor, use.price)
     for cost in use.ability.cost(use):
         supplies.require(use.actor, *cost)
 
@@ -42,18 +60,46 @@ def resolve(scene: Scene, use: Use) -> None:
     ability, use.unread = use.ability, scene.unread
     require_cost(use)
     ability.check(use)
+    price = use.price
     payments = [
         Spend(what=kind, name=name, count=amount, **use.origin(use.actor))
         for kind, name, amount in ability.cost(use)
     ]
     each = [use.on(target) for target in use.targets] if ability.for_each_target else [use]
+    if not scene.depth:
+        scene.reacting = 0
     if not announce(scene, use):
         return
     # Everything is worked out before anything changes, so that no target's result hangs on the
     # order in which they were named.
-    steps = [step for one in each for step in ability.procedure(one, scene.dice)]
-    scene.apply_all([*payments, *steps] if ability.pays_first else [*steps, *payments])
+    drafts = [ability.draft(one, scene.dice) for one in each]
+    # It pays before any reaction could spend the same things, though its card ends with that.
+    start = len(scene.events)
+    scene.apply_all(payments)
+    receipts = [] if ability.pays_first else scene.take_events(start)
+    if scene.fight.system.counts_uses:
+        budget.spend(use.actor, price, ability.names)
+    for one, draft in zip(each, drafts, strict=True):
+        _carry_out(scene, one, draft)
+    scene.events += receipts
     scene.effort += ability.work(use)
+
+
+def _carry_out(scene: Scene, use: Use, draft: Draft) -> None:
+    """Apply a draft as its reactions leave it. They are told just after its own first event."""
+    moments, harms_before = scene.fight.system.moments, len(scene.harms)
+    if use.ability.can_be_answered and not moments.isdisjoint(ANSWERS):
+        start = len(scene.events)
+        answer(scene, use, draft)
+        answers = scene.take_events(start)
+        steps = draft.steps()
+        scene.apply_all(steps[:1])
+        scene.events += answers
+        scene.apply_all(steps[1:])
+    else:
+        scene.apply_all(draft.steps())
+    if scene.harms:
+        answer_harm(scene, harms_before, use, draft)
 
 
 def announce(scene: Scene, use: Use) -> bool:
@@ -63,30 +109,94 @@ def announce(scene: Scene, use: Use) -> bool:
     return use.actor.id in scene.fight.combatants
 
 
+def answer(scene: Scene, use: Use, draft: Draft) -> None:
+    """Let reactions answer an act on one target, once it is worked out."""
+    for moment in ANSWERS:
+        react(scene, Trigger(moment, use.actor, use.target, cause=use, draft=draft))
+
+
+def answer_harm(
+    scene: Scene, start: int = 0, cause: Use | None = None, draft: Draft | None = None
+) -> None:
+    """Give reactions their moment for each harm from `start` on, and then let the fallen fall."""
+    while len(scene.harms) > start:
+        harm = scene.harms.pop(start)
+        one, source = harm.one, scene.fight.combatants.get(harm.source or 0)
+        trigger = Trigger("down", one, source=source, cause=cause, draft=draft, harm=harm.damage)
+        if harm.felled and one.down:
+            react(scene, trigger)
+        if harm.damage:
+            react(scene, trigger._replace(moment="damaged"))
+        drop_effects(scene, one)
+
+
 def react(scene: Scene, trigger: Trigger) -> None:
-    """Resolve each reaction that answers a trigger, once."""
+    """Resolve each reaction that answers a trigger."""
     fight = scene.fight
-    reactions = [one for one in fight.system.reactions if one.on == trigger.moment]
-    if not reactions or scene.depth >= MAX_DEPTH:
+    if trigger.moment not in fight.system.moments or scene.depth >= MAX_DEPTH:
         return
+    if not (scene.depth or trigger.cause):
+        scene.reacting = 0
+    limit = MAX_REACTING // 2 if trigger.moment == "witness" else MAX_REACTING
     scene.depth += 1
     for bearer in _who_may_react(fight, trigger):
-        for reaction in reactions:
-            if trigger.moment != "turn_start" and (bearer.stunned or not bearer.standing):
-                break
-            if reaction.happens(bearer, trigger, fight):
-                use = begin_use(fight, reaction, Act(bearer.id, reaction.name))
-                use.trigger, use.targets = trigger, [reaction.target_of(trigger, fight)]
-                if can_pay(use):
-                    resolve(scene, use)
+        if scene.reacting >= limit:
+            break
+        for reaction in fight.system.reactions_of(bearer):
+            if reaction.on == trigger.moment and _is_able(fight, bearer, reaction):
+                _offer(scene, bearer, reaction, trigger)
     scene.depth -= 1
 
 
-def _who_may_react(fight: Fight, trigger: Trigger) -> list[Combatant]:
+def _offer(scene: Scene, bearer: Combatant, reaction: Reaction, trigger: Trigger) -> None:
+    """Resolve a reaction if it fits, can be paid for, and its bearer's standing order allows it."""
+    fight, scene.reacting = scene.fight, scene.reacting + 1
+    answered = trigger.cause.shared.setdefault("answered", set()) if trigger.cause else set()
+    if (bearer.id, reaction.name) in answered or not reaction.happens(bearer, trigger, fight):
+        return
+    use = reaction.begin(fight, bearer, trigger)
+    if not can_pay(use):
+        return
+    order = reaction.order(bearer)
+    if order == "always" or (order == "to_survive" and _would_fall(fight, bearer, trigger)):
+        answered.add((bearer.id, reaction.name))
+        scene.reacting += _WORK_OF_A_REACTION
+        resolve(scene, use)
+    elif order == "unasked" and reaction.order_name not in (*bearer.hinted, *bearer.passed_up):
+        other = "" if use.target is bearer else use.target.name
+        bearer.passed_up = {**bearer.passed_up, reaction.order_name: other}
+
+
+def _is_able(fight: Fight, bearer: Combatant, reaction: Reaction) -> bool:
+    if bearer.standing:
+        return not (reaction.is_deliberate and bearer.stunned)
+    if bearer.out:
+        return False
+    return reaction.on == "down" or (reaction.while_down and not fight.system.is_dead(bearer))
+
+
+def _would_fall(fight: Fight, bearer: Combatant, trigger: Trigger) -> bool:
+    """Tell whether it is down, or would be if the draft were applied as it stands."""
+    if bearer.down or not trigger.draft or trigger.moment not in ANSWERS:
+        return bearer.down
+    trial = Scene(fight.copy(), GivenDice(()), unread=True)
+    harmful = (step for step in trigger.draft.preview() if isinstance(step, Damage | Tally))
+    trial.apply_all(map(copy, harmful))
+    return trial.fight.get(bearer.id).down
+
+
+def _who_may_react(fight: Fight, trigger: Trigger) -> Sequence[Combatant]:
     """Return them in the order that they are asked: any victim first, and then as they joined."""
-    if trigger.moment == "turn_start":
-        return [trigger.subject]
-    return sorted(fight.foes_of(trigger.subject), key=lambda one: one is not trigger.victim)
+    subject, victim = trigger.subject, trigger.victim
+    match trigger.moment:
+        case "aimed" | "left":
+            return sorted(fight.foes_of(subject), key=lambda one: one is not victim)
+        case "targeted":
+            return [victim] if victim and victim is not subject else []
+        case "witness":
+            return [one for one in fight.turn_takers() if one is not subject and one is not victim]
+        case _:
+            return [subject]
 
 
 @dataclass(frozen=True)
@@ -106,6 +216,7 @@ class Perform(Applicable):
     use: Use
 
     def apply(self, scene: Scene) -> None:
+        self.use.is_free = True
         resolve(scene, self.use)
 
 

@@ -13,6 +13,7 @@ from rules.rulebook.formula.operations import FUNCTIONS, UNARY, calculate
 from rules.rulebook.formula.parser import parse
 from rules.rulebook.formula.syntax import (
     Arithmetic,
+    Asked,
     Call,
     Comparison,
     Conditional,
@@ -55,6 +56,9 @@ class Scope:
     tables: Mapping[str, tuple[Kind, Kind]] = field(default_factory=dict)
     """This holds the kind of each table's keys, and of its values."""
     effects: Collection[str] = ()
+    features: Collection[str] = ()
+    labels: Collection[str] = ()
+    """These are the actions and tags whose uses can be counted."""
     out_of_reach: Callable[[str], str] = lambda _: ""
     """Given a name that exists elsewhere, this says why it cannot be used here."""
     blame_quotes: Callable[[int], None] = lambda _: None
@@ -83,7 +87,7 @@ class Formula:
 def check(text: str, scope: Scope, report: Callable[[str], None]) -> Formula:
     """Parse and check a formula. Each fault goes to `report`, and it must then not be played."""
     try:
-        tree = parse(text)
+        tree = parse(text, scope.tables)
     except FormulaError as error:
         report(str(error))
         return Formula(Constant(0), UNKNOWN, {}, False, 0, 1)
@@ -120,6 +124,11 @@ def kind_of_values(values: Iterable[Value]) -> Kind:
     return Kind("word", words) if words else NUMBER
 
 
+def blank_of(kind: Kind) -> Value:
+    """Return what a name of this kind reads as where it stands for nothing."""
+    return min(kind.words) if kind.words else "0" if kind.of == "dice" else 0
+
+
 class _Checker:
     def __init__(self, scope: Scope, report: Callable[[str], None]) -> None:
         self._scope = scope
@@ -142,6 +151,8 @@ class _Checker:
         match node:
             case Constant(value):
                 return kind_of_values([value]) if isinstance(value, str) else _number(value)
+            case Asked(name):
+                return self._asked(name)
             case Name(name):
                 return self._name(name)
             case Arithmetic(parts, signs):
@@ -208,12 +219,21 @@ class _Checker:
         kin = [known for known in names if owner and known.startswith(f"{owner}.")]
         raise FormulaError(str(unknown("name", name, whole or kin or names)))
 
+    def _asked(self, name: str) -> Kind:
+        if reason := self._scope.out_of_reach(name):
+            raise FormulaError(f"used, allies and foes cannot count that here. {reason}")
+        question, _, label = name.partition(" ")
+        if question == "used" and label not in self._scope.labels:
+            raise FormulaError(str(unknown("action or tag", label, self._scope.labels)))
+        self.reads[name] += 1
+        return NUMBER
+
     def _has(self, node: Has) -> Kind:
         if reason := self._scope.out_of_reach(node.name):
             raise FormulaError(f"has({node.who}, …) cannot be used here. {reason}")
-        if node.effect not in self._scope.effects:
+        if node.effect not in (known := (*self._scope.effects, *self._scope.features)):
             hint = "A new one goes under [effects]."
-            raise FormulaError(str(unknown("effect", node.effect, self._scope.effects, hint)))
+            raise FormulaError(str(unknown("effect", node.effect, known, hint)))
         self.reads[node.name] += 1
         return NUMBER
 
@@ -270,7 +290,7 @@ class _Checker:
         if name not in self._scope.tables:
             for argument in node.arguments:
                 self.kind(argument)
-            known = [*self._scope.tables, *FUNCTIONS, "has", "roll"]
+            known = [*self._scope.tables, *FUNCTIONS, "has", "roll", "used", "allies", "foes"]
             hint = "To round, use floor or ceil." if name in ("round", "int") else ""
             raise FormulaError(str(unknown("function or table", name, known, hint)))
         keys, values = self._scope.tables[name]

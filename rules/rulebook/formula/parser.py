@@ -1,7 +1,7 @@
 """Reads a formula by recursive descent, with Python's precedence."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from rules.rulebook.formula.dice import read_modifiers, too_many_dice
 from rules.rulebook.formula.operations import within_limits
 from rules.rulebook.formula.syntax import (
     Arithmetic,
+    Asked,
     Call,
     Comparison,
     Conditional,
@@ -77,9 +78,9 @@ class _Token(NamedTuple):
     end: int
 
 
-def parse(text: str) -> Node:
-    """Parse a formula up to any comment, or raise FormulaError."""
-    return _Parser(text).read()
+def parse(text: str, tables: Collection[str] = ()) -> Node:
+    """Parse a formula up to any comment, or raise FormulaError. A table hides a question's name."""
+    return _Parser(text, tables).read()
 
 
 @lru_cache(maxsize=1024)
@@ -89,7 +90,8 @@ def name_key(typed: str) -> str:
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, tables: Collection[str]) -> None:
+        self._tables = tables
         self._text = text.strip()
         self._depth = 0
         self._last = self._next = self._token_at(0)
@@ -226,7 +228,17 @@ class _Parser:
     def _call(self, name: str) -> Node:
         arguments = self._list()
         self._take()
-        match name, arguments:
+        match "" if name in self._tables else name, arguments:
+            case "used", [Constant(str(label))]:
+                return Asked(f"used {canonical_key(label)}")
+            case "used", _:
+                raise FormulaError('used takes an action or a tag, in quotes: used("strike").')
+            case "allies" | "foes", [Name("me" | "target" as who), Constant(int(cells))]:
+                return Asked(f"{who} counts {name} {cells}")
+            case "allies" | "foes", _:
+                raise FormulaError(
+                    f"{name} takes me or target, and a number of cells: {name}(me, 1)."
+                )
             case "roll", [source]:
                 return Roll(source)
             case "roll", _:

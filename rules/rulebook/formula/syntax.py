@@ -39,6 +39,11 @@ class Has:
 
 
 @dataclass(eq=False, slots=True)
+class Asked(Name):
+    """A question that the fight answers: `used strike`, or `me counts allies 1`."""
+
+
+@dataclass(eq=False, slots=True)
 class Dice:
     count: "Node"
     sides: "Node"

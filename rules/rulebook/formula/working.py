@@ -44,6 +44,9 @@ def shown(value: Value) -> str:
 
 def spoken(name: str) -> str:
     """Word a name for a card: `target.armor.die` is `armor die`, `weapon.crit` is `weapon crit`."""
+    if counted := re.fullmatch(r"(\w+) counts (\w+) (\d+)", name):
+        return f"{counted[2]} within {counted[3]}{'' if counted[1] == 'me' else ' of the target'}"
+    name = name.removeprefix("ability.").removeprefix("cause.")
     return name.removeprefix("me.").removeprefix("target.").replace(".", " ").replace("_", " ")
 
 

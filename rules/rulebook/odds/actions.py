@@ -2,7 +2,7 @@
 
 import operator
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from random import Random
 from typing import Any, NamedTuple
@@ -13,7 +13,16 @@ from rules.rulebook.formula.evaluate import Evaluator
 from rules.rulebook.formula.operations import Table
 from rules.rulebook.odds.formulas import FormulaOdds
 from rules.rulebook.odds.spreads import Budget, OverBudgetError, Spread
-from rules.rulebook.steps import Result, Values, faults_in, result_of, run_steps, work_out
+from rules.rulebook.steps import (
+    Alteration,
+    Result,
+    Values,
+    faults_in,
+    program,
+    result_of,
+    run_steps,
+    work_out,
+)
 
 BUDGET = 2_000_000
 """Exact odds may go through this many combinations of outcomes."""
@@ -41,7 +50,11 @@ class ActionOdds(NamedTuple):
 
 
 def action_odds(
-    action: Action, inputs: Values, tables: Mapping[str, Table], allowance: int = BUDGET
+    action: Action,
+    inputs: Values,
+    tables: Mapping[str, Table],
+    allowance: int = BUDGET,
+    alterations: Sequence[Alteration] = (),
 ) -> ActionOdds:
     """Work out an action's odds. Raise StepError if any roll can lead to one.
 
@@ -50,9 +63,9 @@ def action_odds(
     budget = Budget(allowance)
     exact = _Exact(action, inputs, tables, budget)
     try:
-        weights = exact.results()
+        weights = exact.results(alterations)
     except OverBudgetError:
-        return _sampled(action, inputs, tables, allowance)
+        return _sampled(action, inputs, tables, allowance, alterations)
     return ActionOdds(weights, 0, exact.odds.cut_off, budget.spent)
 
 
@@ -61,6 +74,15 @@ class _Group(NamedTuple):
 
     names: tuple[str, ...]
     states: Spread
+
+
+class _Line(NamedTuple):
+    """A step, or an alteration of one."""
+
+    name: str
+    step: Step
+    bound: Values
+    reads: Mapping[str, int]
 
 
 class _Exact:
@@ -79,12 +101,11 @@ class _Exact:
         self.odds = FormulaOdds(tables, budget)
         self.odds.values = self._values
 
-    def results(self) -> Spread:
-        steps, order = self._action.steps, self._action.sources(RESULTS)
-        uses = sum((Counter(steps[name].formula.reads) for name in order), Counter(RESULTS))
+    def results(self, alterations: Sequence[Alteration]) -> Spread:
+        lines = self._lines(alterations)
+        uses = sum((Counter(line.reads) for line in lines), Counter(RESULTS))
         groups: list[_Group] = []
-        for name in order:
-            reads = steps[name].formula.reads
+        for name, step, bound, reads in lines:
             needed = [group for group in groups if reads.keys() & group.names]
             groups = [group for group in groups if not reads.keys() & group.names]
             lone = [g for g in needed if len(g.names) == 1 and uses[g.names[0]] == 1]
@@ -94,9 +115,30 @@ class _Exact:
             }
             uses.subtract(reads)
             joint = self._joined([group for group in needed if group not in lone])
-            groups.append(self._after(joint, name, uses))
+            hidden = {key: self._values[key] for key in bound if key in self._values}
+            self._values.update(bound)
+            groups.append(self._after(joint, name, step, uses))
+            self._values.update(hidden)
         names, states = self._joined(groups)
         return self._budget.mapped(states, lambda s: result_of(dict(zip(names, s, strict=True))))
+
+    def _lines(self, alterations: Sequence[Alteration]) -> list[_Line]:
+        """List the formulas that the results need, in an order that they can be worked out in."""
+        steps = self._action.steps
+        if not alterations:
+            order = self._action.sources(RESULTS)
+            return [_Line(name, steps[name], {}, steps[name].formula.reads) for name in order]
+        lines, needed = [], set(RESULTS)
+        for name, line in reversed(program(self._action, alterations)):
+            if name in needed:
+                is_altering = isinstance(line, Alteration)
+                step = line.modifier.formula if isinstance(line, Alteration) else line
+                bound = dict(line.bound) if isinstance(line, Alteration) else {}
+                reads = {read: n for read, n in step.formula.reads.items() if read not in bound}
+                # Even one that ignores the old value must take its place.
+                lines.append(_Line(name, step, bound, {name: 1} | reads if is_altering else reads))
+                needed |= reads.keys()
+        return lines[::-1]
 
     def _joined(self, groups: list[_Group]) -> _Group:
         names, states = groups[0] if groups else ((), {(): 1})
@@ -106,10 +148,10 @@ class _Exact:
             states = self._budget.combined(states, group.states, operator.add)
         return _Group(names, states)
 
-    def _after(self, group: _Group, name: str, uses: Counter[str]) -> _Group:
-        step, budget = self._action.steps[name], self._budget
+    def _after(self, group: _Group, name: str, step: Step, uses: Counter[str]) -> _Group:
+        budget = self._budget
         read = [at for at, other in enumerate(group.names) if other in step.formula.reads]
-        stay = [at for at, other in enumerate(group.names) if uses[other]]
+        stay = [at for at, other in enumerate(group.names) if uses[other] and other != name]
         budget.spend(len(group.states) * (1 + len(group.names) // 4))
         # States that agree on what the step reads share its outcomes.
         split = budget.mapped(group.states, lambda state: (_at(state, read), _at(state, stay)))
@@ -135,13 +177,17 @@ def _at(state: tuple[Any, ...], places: list[int]) -> tuple[Any, ...]:
 
 
 def _sampled(
-    action: Action, inputs: Values, tables: Mapping[str, Table], allowance: int
+    action: Action,
+    inputs: Values,
+    tables: Mapping[str, Table],
+    allowance: int,
+    alterations: Sequence[Alteration],
 ) -> ActionOdds:
     dice, work = RandomDice(Random(0)), 0
     counts: Counter[Result] = Counter()
     for _ in range(SAMPLES):
         evaluator = Evaluator(tables, dice)
-        counts[result_of(run_steps(action, inputs, evaluator).values)] += 1
+        counts[result_of(run_steps(action, inputs, evaluator, alterations).values)] += 1
         work += action.size + evaluator.terms + 2 * evaluator.dice.rolled
         if work > allowance:
             break

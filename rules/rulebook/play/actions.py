@@ -3,19 +3,20 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
-from typing import Any
 
-from rules.engine.changes import Heal
+from rules.engine import supplies
+from rules.engine.changes import Cause
 from rules.engine.dice import Dice
-from rules.engine.effects import effect_warning
+from rules.engine.effects import SUSTAINING, effect_warning
 from rules.engine.resolve.abilities import (
     Ability,
     Chances,
     Cost,
     Effort,
     Estimate,
+    Option,
+    Takes,
     Targeting,
     Use,
     begin_use,
@@ -25,26 +26,36 @@ from rules.engine.scene import Step
 from rules.engine.targets import pick_weapon
 from rules.grid.sight import IN_SIGHT, Reach
 from rules.model.actions import DEFEND, Act, Choice
-from rules.model.events import who
 from rules.model.sheets import Gear
 from rules.model.state import Combatant, Fight
-from rules.rulebook.book import DAMAGE, HEALING, HIT, SELF_DAMAGE, Action, Role, Rulebook
-from rules.rulebook.formula.evaluate import Evaluator
+from rules.rulebook.book import (
+    DAMAGE,
+    HEALING,
+    MOD,
+    VALUE,
+    Action,
+    Rulebook,
+)
+from rules.rulebook.formula.syntax import Value
 from rules.rulebook.formula.working import spoken
-from rules.rulebook.odds.actions import action_odds
-from rules.rulebook.play.cards import record_steps, stored
-from rules.rulebook.play.events import Struck, Used
+from rules.rulebook.odds.actions import BUDGET, ActionOdds, action_odds
+from rules.rulebook.play.bearing import borne
+from rules.rulebook.play.drafts import alterations_for
 from rules.rulebook.play.inputs import Situation
+from rules.rulebook.play.outcomes import ActTotals, BookDraft
 from rules.rulebook.play.worth import worth
-from rules.rulebook.steps import Run, StepError, Values, amount_of, result_of, run_steps, work_out
+from rules.rulebook.steps import StepError
+from rules.rulebook.talents import Talent, verb_of
 from rules.text.errors import RuleError
+from rules.text.names import fold
 from rules.text.stats import COUNTER
 
-MAX_CARDS = 60_000
-"""The characters that one act's cards keep, over all its targets. The rest keep only values."""
 _TERMS_AN_EVENT = 100
 _LARGE_ACTION = 1000
 """The terms past which an automatic turn weighs an action with only two weapons."""
+_BEFORE_ALL_ELSE = 10_000
+_WITH_NOTHING_BETTER = 0.9
+"""The worth of protecting someone: less than that of any attack which is not futile."""
 _AIMS = {
     "foe": "on a foe",
     "ally": "on an ally or yourself",
@@ -54,93 +65,122 @@ _AIMS = {
 
 
 class BookAbility(Ability[Use]):
-    def __init__(self, book: Rulebook, action: Action) -> None:
-        self.book, self.action = book, action
-        self.name, self.strikes = action.name, action.strikes
-        self.is_weighed = bool(action.steps.keys() & {DAMAGE, HEALING})
-        costs = (f"{step.formula.kind.fixed or 'some'} {name}" for name, step in action.cost)
-        price = f" (costs {', '.join(costs)})" if action.cost else ""
-        self.help = (action.help or _AIMS[action.aim]) + price
+    def __init__(
+        self, book: Rulebook, action: Action, value: int | None = None, talent: Talent | None = None
+    ) -> None:
+        """`value` is that of whatever grants it, and a `talent` fills in its fields."""
+        self.book, self.action, self.value, self.talent = book, action, value, talent
+        self.name, self.strikes = verb_of(talent.title) if talent else action.name, action.strikes
+        self.title = talent.title if talent else action.title
+        self.reads = (*action.inputs, *(action.range.formula.reads if action.range else ()))
+        self.is_weighed = self.name != DEFEND
+        named = (*action.price, *action.cost)
+        costs = (
+            f"{step.formula.kind.fixed or 'some'} {spoken(name)}"
+            for name, step in named
+            if step.formula.kind.fixed != 0
+        )
+        price = f" (costs {text})" if (text := ", ".join(costs)) else ""
+        self.help = (action.help or ("" if action.response else _AIMS[action.aim])) + price
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((self.name, self.action.name, *self.action.tags)))
+
+    @property
+    def can_be_answered(self) -> bool:
+        return True
+
+    def cause(self, use: Use) -> Cause:
+        return Cause("ability", self.title) if self.talent else super().cause(use)
+
+    def takes(self, fight: Fight, act: Act) -> Takes:
+        is_free = not self.book.budget and any(
+            not s.formula.kind.fixed for _, s in self.action.price
+        )
+        return Takes.NOTHING if is_free else Takes.ACTION
+
+    def price(self, use: Use) -> dict[str, int]:
+        if not self.action.price:
+            return {next(iter(self.book.budget)): 1}
+        situation = self.situation(use)
+        return {n: max(0, math.floor(situation.settled(step))) for n, step in self.action.price}
 
     def weapon(self, use: Use) -> Gear | None:
         """Choose the weapon that was named, or else the first that the action allows."""
         weapons = self._weapons(use.actor)
         if use.act.weapon and not weapons:
-            raise RuleError(f"{self.action.title} uses no weapon. Leave that out.")
+            raise RuleError(f"{self.title} uses no weapon. Leave that out.")
         if use.act.weapon or not weapons:
             return pick_weapon(use.actor, weapons, use.act.weapon) if weapons else None
-        return next((one for one in weapons if self._allows(_holding(use, one))), weapons[0])
+        return next((one for one in weapons if self.allows(_holding(use, one))), weapons[0])
 
     def targeting(self, use: Use) -> Targeting:
         action, cells = self.action, 1
         if action.range and use.fight.map:
-            cells = math.floor(self._situation(use).settled(action.range))
+            cells = math.floor(self.situation(use).settled(action.range))
         reach = Reach(min(max(1, cells), IN_SIGHT.most), area=action.area)
         return Targeting(action.aim, action.targets, reach, action.revives)
 
     def cost(self, use: Use) -> Sequence[Cost]:
-        situation = self._situation(use)
+        situation = self.situation(use)
         amounts = ((name, math.floor(situation.settled(step))) for name, step in self.action.cost)
         return [*(Cost(COUNTER, name, n) for name, n in amounts if n > 0), *super().cost(use)]
 
     def check_ahead(self, use: Use) -> None:
         if use.act.to:
-            raise RuleError(f"{self.action.title} takes no place. Leave that out.")
-        if not self._allows(use):
+            raise RuleError(f"{self.title} takes no place. Leave that out.")
+        if self.action.is_granted and self.value is None:
+            raise RuleError(f"{use.actor.name} has nothing that grants {spoken(self.name)}.")
+        if not self.allows(use):
             using = f" with {use.weapon.label}" if use.act.weapon and use.weapon else ""
             about = f" ({self.action.help})" if self.action.help else ""
             raise RuleError(f"{use.actor.name} cannot use {spoken(self.name)}{using}{about}.")
 
     def unused(self, use: Use) -> list[str]:
-        action = self.action
-        read = {*action.inputs, *(action.range.formula.reads if action.range else ())}
+        modifiers = (each for quality in self.book.qualities.values() for each in quality.modifiers)
+        read = {*self.reads, *(name for each in modifiers for name in each.formula.formula.reads)}
         return [name for name in use.given.typed() if name not in read]
 
-    def procedure(self, use: Use, dice: Dice) -> Iterator[Step]:
-        action, shared = self.action, use.shared
-        if not shared:  # All the targets share one act's limits on dice, terms and cards.
-            shared |= {"evaluator": Evaluator(self.book.tables, dice), "room": MAX_CARDS, "own": 0}
-        run = self._run(use)
-        hit, damage, healing = result = result_of(run.values)
-        own_damage: Any = run.values.get(SELF_DAMAGE, 0)
-        is_rolled_once = SELF_DAMAGE in action.shared
-        shared["own"] = amount_of(own_damage) + (0 if is_rolled_once else shared["own"])
-        yield self._event(use, run, amount_of(own_damage))
-        yield use.damage(damage)
-        if healing:
-            yield Heal(amount=healing, **use.origin())
-        # A miss deals no damage, whatever that step came to.
-        outcome = run.values | {HIT: hit, DAMAGE: result.damage, HEALING: result.healing}
-        for each in action.inflicts:
-            earned = hit or not action.strikes
-            if work_out(each.when, outcome, shared["evaluator"]) if each.when else earned:
-                yield use.inflict(each.effect, use.actor if each.on == "me" else use.target)
-        if shared["own"] and use.target is use.targets[-1]:
-            yield replace(use.on(use.actor).damage(shared["own"]), stated=False)
+    def check(self, use: Use) -> None:
+        if dead := [one.name for one in use.targets if one.down and use.fight.system.is_dead(one)]:
+            raise RuleError(f"{dead[0]} is dead. Choose another target.")
+
+    def draft(self, use: Use, dice: Dice) -> BookDraft:
+        return BookDraft(self.action, use, dice, self.aimed(use))
+
+    def procedure(self, use: Use, dice: Dice) -> Sequence[Step]:
+        return self.draft(use, dice).steps()
 
     def work(self, use: Use) -> int:
-        evaluator: Evaluator = use.shared["evaluator"]
-        terms = self.action.size * len(use.targets) + 5 * evaluator.dice.rolled
-        return terms // _TERMS_AN_EVENT
+        totals: ActTotals = use.shared["totals"]
+        return (self.action.size * len(use.targets) + 5 * totals.dice) // _TERMS_AN_EVENT
 
-    def inputs(self, use: Use) -> Values:
-        """Return what each name that its formulas read stands for."""
-        return self._aimed(use).values(self.action.inputs)
+    def chances(self, use: Use, allowance: int = BUDGET) -> ActionOdds:
+        """Work out its odds on one target, with every modifier and no reaction."""
+        situation = self.aimed(use)
+        alterations = alterations_for(situation, self.action, self.names)
+        inputs = situation.values((*self.action.inputs, MOD))
+        return action_odds(self.action, inputs, self.book.tables, allowance, alterations)
 
     def odds(self, use: Use) -> Chances:
-        odds = action_odds(self.action, self.inputs(use), self.book.tables)
+        odds = self.chances(use)
         chances = Estimate(odds.note)
         for (hit, damage, _), chance in odds.chances.items():
             chances[hit, damage] = chances.get((hit, damage), 0) + chance
         return chances
 
     def ways(self, use: Use) -> Iterator[Gear | None]:
-        usable = (one.weapon for one in self._usable(use))
+        usable = (one.weapon for one in self._usable(use) if not self._could_go_on_forever(one))
         return islice(usable, 2 if self.action.size >= _LARGE_ACTION else None)
 
     def aims(self, use: Use) -> Collection[str]:
         steps, aim = self.action.steps, self.action.aim
-        harms, heals = DAMAGE in steps and aim in ("foe", "any"), HEALING in steps and aim != "foe"
+        harms = (DAMAGE in steps and aim == "any") or (aim == "foe" and HEALING not in steps)
+        harms, heals = (
+            harms or (DAMAGE in steps and aim == "foe"),
+            HEALING in steps and aim != "foe",
+        )
         return (*(("foe",) if harms else ()), *(("ally",) if heals else ()))
 
     def within_reach(self, use: Use, targets: Sequence[Combatant]) -> Sequence[Combatant]:
@@ -149,24 +189,70 @@ class BookAbility(Ability[Use]):
         )
 
     def worth(self, use: Use, effort: Effort) -> float:
-        return worth(self.action, self._aimed(use, public=True), effort)
+        shown = "" if self.name == "attack" else self.cause(use).name
+        return worth(self.action, self.aimed(use, public=True), effort, self.names, shown)
+
+    def proposals(self, fight: Fight, actor: Combatant) -> Iterator[Option]:
+        """Propose to protect or relieve oneself or an ally, if it does only that."""
+        action = self.action
+        if action.aim not in ("self", "ally") or action.steps.keys() & {DAMAGE, HEALING}:
+            return
+        if action.sustained and SUSTAINING.name in borne(self.book, actor):
+            return
+        unarmed = begin_use(fight, self, Act(actor.id, self.name), armed=False)
+        use = next(filter(can_pay, self._usable(unarmed)), None)
+        if not use or self._could_go_on_forever(use):
+            return
+        if self.cost(use) and not supplies.may_spend(actor):
+            return
+        # On a map it stays with itself, rather than give up its place to reach an ally.
+        allies = [actor] if fight.map or action.aim == "self" else fight.allies_of(actor)
+        if in_need := [one.id for one in allies if self._would_help(one)][: action.targets]:
+            is_spare = self.takes(fight, use.act) is Takes.NOTHING or (
+                self.book.budget and not use.price.get(next(iter(self.book.budget)))
+            )
+            act = Act(actor.id, self.name, tuple(in_need))
+            yield Option(_BEFORE_ALL_ELSE if is_spare else _WITH_NOTHING_BETTER, act)
+
+    def _would_help(self, one: Combatant) -> bool:
+        has = {fold(effect.name) for effect in one.effects}
+        gives_more = any(each.effect.name not in has for each in self.action.inflicts)
+        adds_turn = any(each.name in self.book.budget for each in self.action.changes)
+        return gives_more or adds_turn or not has.isdisjoint(self.action.lifts)
+
+    def _could_go_on_forever(self, use: Use) -> bool:
+        """Tell whether it takes nothing of the turn, and has been used in this one."""
+        if self.name not in use.actor.used:
+            return False
+        return self.takes(use.fight, use.act) is Takes.NOTHING or not any(use.price.values())
+
+    def does_something(self, fight: Fight, target: Combatant) -> bool:
+        """Tell whether it could change anything for a target: it heals nobody who is unhurt."""
+        if target.down and fight.system.is_dead(target):
+            return False
+        return not self.action.only_heals or target.hp < target.sheet.max_hp
 
     def choices(self, fight: Fight, actor: Combatant, *, crowded: bool = False) -> Iterator[Choice]:
         """Offer it with each weapon on each target or, if `crowded`, with one on a few."""
-        action, targets = self.action, self._candidates(fight, actor)[: 5 if crowded else None]
+        action, targets = self.action, self._candidates(fight, actor)
+        targets = [one for one in targets if self.does_something(fight, one)][
+            : 5 if crowded else None
+        ]
         groups = [[target] for target in targets]
         if len(several := targets[: action.targets]) > 1 and action.aim != "any":
             groups.insert(0, several)
         unarmed = begin_use(fight, self, Act(actor.id, self.name), armed=False)
         for use in islice(filter(can_pay, self._usable(unarmed)), 1 if crowded else None):
             weapon = use.weapon.label if use.weapon and len(self._weapons(actor)) > 1 else ""
-            cost = ", ".join(f"{n} {name}" for kind, name, n in self.cost(use) if kind == COUNTER)
+            counters = {name: n for kind, name, n in self.cost(use) if kind == COUNTER}
+            named = (use.price if action.price else {}) | counters  # type: ignore[operator]
+            cost = ", ".join(f"{n} {spoken(name)}" for name, n in named.items() if n)
             for group in groups:
-                names = action.title if action.aim == "self" else ", ".join(c.name for c in group)
+                names = self.title if action.aim == "self" else ", ".join(c.name for c in group)
                 warning = effect_warning(actor, group[0]) if action.aim == "foe" else ""
                 label = " · ".join(filter(None, (names, weapon, cost))) + warning
                 act = Act(actor.id, self.name, tuple(one.id for one in group), weapon)
-                yield Choice(action.title, label, act, more=self.name == DEFEND)
+                yield Choice(self.title, label, act, more=self.name == DEFEND)
 
     def _candidates(self, fight: Fight, actor: Combatant) -> list[Combatant]:
         """Return whom it can be used on, the likeliest first."""
@@ -190,71 +276,36 @@ class BookAbility(Ability[Use]):
         weapons: Sequence[Gear | None] = self._weapons(use.actor) or (None,)
         for one in (_holding(use, weapon) for weapon in weapons):
             with suppress(StepError):  # Whoever types the act is told of the fault.
-                if self._allows(one):
+                if self.allows(one):
                     self.targeting(one), self.cost(one)
                     yield one
 
-    def _allows(self, use: Use) -> bool:
+    def allows(self, use: Use) -> bool:
         requires = self.action.requires
-        return not requires or bool(self._situation(use).settled(requires))
+        return not requires or bool(self.situation(use).settled(requires))
 
-    def _situation(self, use: Use) -> Situation:
-        return Situation(self.book, use.fight, use.actor, use.given, use.weapon)
+    def bound(self, use: Use) -> dict[str, Value]:
+        """Return what its formulas read that belongs to this use alone."""
+        bound = dict(self.talent.fields) if self.talent else {}
+        return bound if self.book.has_its_own_value else bound | {VALUE: self.value or 0}
 
-    def _is_hostile(self, use: Use) -> bool:
-        """Tell whether effects count in its `mod`, as they do in an attack's and not in help's."""
-        return self.action.aim == "foe" or (self.strikes and use.target.side != use.actor.side)
-
-    def _aimed(self, use: Use, *, public: bool = False) -> Situation:
-        effects = use.effects if public else use.effects + use.secret_effects
-        effects = effects if self._is_hostile(use) else 0
+    def situation(self, use: Use) -> Situation:
         return Situation(
-            self.book, use.fight, use.actor, use.given, use.weapon, use.target, effects
+            self.book, use.fight, use.actor, use.given, use.weapon, bound=self.bound(use)
         )
 
-    def _run(self, use: Use) -> Run:
-        """Run the steps for one target. Those that are shared keep the first target's rolls."""
-        action, inputs = self.action, self.inputs(use)
-        first: Run | None = use.shared.get("first")
-        rolled_once = {name: first.values[name] for name in action.shared} if first else {}
-        run = run_steps(action, {**inputs, **rolled_once}, use.shared["evaluator"])
-        if first:
-            run.trace.update({**first.trace, **run.trace})
-            run.rolled.update(first.rolled & action.shared)
-        use.shared.setdefault("first", run)
-        return run
-
-    def _event(self, use: Use, run: Run, self_damage: int) -> Struck | Used:
-        action, result, is_hostile = self.action, result_of(run.values), self._is_hostile(use)
-        parties: dict[Role, Combatant] = {"me": use.actor, "target": use.target}
-        hidden = [role for role, one in parties.items() if one.hidden]
-        unseen = use.secret_effects if is_hostile and "mod" in action.inputs else 0
-        abridged, entries = use.unread or use.shared["room"] < 0, {}
-        if not abridged:
-            unused = () if result.hit else action.only_for_damage
-            entries = record_steps(action, run, hidden, unused, secret_mod=bool(unseen))
-            written = (*action.card, *(entry.working for entry in entries.values()))
-            use.shared["room"] -= sum(map(len, written)) + 100 * len(entries)
-        parts: dict[str, Any] = result._asdict() | {
-            "attacker": who(use.actor),
-            "target": who(use.target),
-            "weapon": use.weapon.name if use.weapon else "",
-            "self_damage": self_damage,
-            "effects": use.effects if is_hostile else 0,
-            "steps": {name: stored(run.values[name]) for name in action.steps},
-            "entries": entries,
-            "card": () if abridged else action.card,
-            "abridged": abridged,
-        }
-        if not (action.strikes and (result.hit or not result.healing)):
-            return Used(action=spoken(self.name), **parts)
-        return Struck(
-            action="" if self.name == "attack" else spoken(self.name),
-            harmless=DAMAGE not in action.steps,
-            secret_effects=unseen,
-            has_secret_effects=bool(unseen),
-            **parts,
+    def aimed(self, use: Use, *, public: bool = False) -> Situation:
+        """Return its situation with a target. Effects count in `mod` only if it is hostile."""
+        is_hostile = self.action.aim == "foe" or (
+            self.strikes and use.target.side != use.actor.side
         )
+        is_hostile &= use.target is not use.actor
+        secret = use.secret_effects if is_hostile and not public else 0
+        effects = use.effects + secret if is_hostile else 0
+        return Situation(
+            self.book, use.fight, use.actor, use.given, use.weapon, use.target, effects, secret,
+            self.bound(use),
+        )  # fmt: skip
 
 
 def _holding(use: Use, weapon: Gear | None) -> Use:

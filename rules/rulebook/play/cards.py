@@ -10,6 +10,7 @@ from typing import Any
 from rules.rulebook.book import (
     AMOUNTS,
     HIT,
+    MOD,
     PLACEHOLDER,
     SELF_DAMAGE,
     SUCCESS,
@@ -20,9 +21,10 @@ from rules.rulebook.book import (
 from rules.rulebook.formula.evaluate import Evaluator
 from rules.rulebook.formula.parser import name_key
 from rules.rulebook.formula.syntax import Value
-from rules.rulebook.formula.working import MAX_WORKING, Working, shown
-from rules.rulebook.play.events import StepRecord, StoredValue
-from rules.rulebook.steps import Run, Values, amount_of, work_out
+from rules.rulebook.formula.working import MAX_WORKING, Working, shown, spoken
+from rules.rulebook.play.events import StepRecord, StoredValue, Unknown
+from rules.rulebook.steps import Alteration, Counted, Run, Values, amount_of, work_out
+from rules.wording import phrase
 
 _MAX_CARD = 3_000
 """Characters of working. Later steps are only stated."""
@@ -41,33 +43,109 @@ def record_steps(
 
     With a `secret_mod`, whatever follows from `mod` is kept from all who lack a hidden sheet.
     """
-    viewers = [roles for count in (1, 2) for roles in combinations(hidden, count)]
-    tainted = procedure.following("mod") if secret_mod else ()
+    viewers = _viewers(hidden)
+    kept = _Secrets(procedure, run, viewers, secret_mod=secret_mod)
     named = {name_key(m[1].strip()) for line in procedure.card for m in PLACEHOLDER.finditer(line)}
     records, room = {}, _MAX_CARD
-    for name in procedure.steps:
-        if procedure.card:
-            if name not in named or name in _RESULTS:
-                continue
-            working, stands_alone = "", True
-        elif name in unused:
-            continue
-        else:
-            stands_alone = _stands_alone(procedure, run, name)
-            bare = shown(run.values[name]) if stands_alone else ""
-            working = _working(procedure, run, name) if room >= 0 else bare
-            room -= len(working)
-        if working or stands_alone:
-            concealed = {roles: procedure.concealed[frozenset(roles)] for roles in viewers}
-            records[name] = StepRecord(
-                stored(run.values[name]),
-                working,
-                name in run.rolled,
-                stands_alone,
-                tuple(v for v in viewers if name in concealed[v].values or name in tainted),
-                tuple(v for v in viewers if name in concealed[v].workings),
-            )
+    for name in dict.fromkeys((MOD, *procedure.steps, HIT)):
+        counted = [one for one in run.altered if one.alteration.modifier.step == name]
+        if name in unused:
+            counted = []
+        if name in procedure.steps and (name in named if procedure.card else name not in unused):
+            working, stands_alone, before = "", name not in _RESULTS, run
+            if not procedure.card:
+                # The step's own line has its value before anything altered it.
+                first = {name: counted[0].before} if counted else {}
+                before = run._replace(values=run.values | first) if first else run
+                stands_alone = _stands_alone(procedure, before, name)
+                bare = shown(before.values[name]) if stands_alone else ""
+                working = _working(procedure, before, name) if room >= 0 else bare
+                room -= len(working)
+            if working or stands_alone:
+                workings = kept.workings(name)
+                records[name] = StepRecord(
+                    stored(before.values[name]),
+                    working,
+                    name in run.rolled,
+                    stands_alone,
+                    workings if before is not run else kept.values(name),
+                    workings,
+                )
+        for at, one in enumerate(counted):
+            records[f"{name}/{at}"] = _alteration(run, one, kept, is_last=one is counted[-1])
     return records
+
+
+def record_alterations(
+    run: Run, hidden: Collection[Role], *, secret_mod: bool
+) -> dict[str, StepRecord]:
+    """Record what altered an attack that is written in Python, and has no steps to show."""
+    kept = _Secrets(None, run, _viewers(hidden), secret_mod=secret_mod)
+    return {
+        f"{one.alteration.modifier.step}/{at}": _alteration(run, one, kept, is_last=False)
+        for at, one in enumerate(run.altered)
+    }
+
+
+def _viewers(hidden: Collection[Role]) -> list[Unknown]:
+    return [roles for count in (1, 2) for roles in combinations(hidden, count)]
+
+
+class _Secrets:
+    """Says which kinds of viewer are not shown a step's value, or its working."""
+
+    def __init__(
+        self, procedure: Procedure | None, run: Run, viewers: list[Unknown], *, secret_mod: bool
+    ) -> None:
+        self.viewers = viewers
+        self._values = {viewer: set[str]() for viewer in viewers}
+        self._workings = {viewer: set[str]() for viewer in viewers}
+        for viewer in viewers:
+            values, workings = self._values[viewer], self._workings[viewer]
+            if secret_mod:
+                values |= procedure.following(MOD) if procedure else {MOD}
+            if not procedure:
+                continue
+            values |= procedure.concealed[frozenset(viewer)].values
+            workings |= procedure.concealed[frozenset(viewer)].workings
+            # A secret amount that was added to a step is as secret in all that follow from it.
+            for one in run.altered:
+                if self.reads_a_secret(one.alteration, viewer):
+                    step = one.alteration.modifier.step
+                    workings |= (later := procedure.following(step) - {step})
+                    values |= later - procedure.public
+
+    def values(self, name: str) -> tuple[Unknown, ...]:
+        return tuple(viewer for viewer in self.viewers if name in self._values[viewer])
+
+    def workings(self, name: str) -> tuple[Unknown, ...]:
+        either = (v for v in self.viewers if name in self._values[v] or name in self._workings[v])
+        return tuple(either)
+
+    def reads_a_secret(self, alteration: Alteration, viewer: Unknown) -> bool:
+        reads = alteration.modifier.formula.formula.reads.keys() - {alteration.modifier.step}
+        return not (alteration.owners.isdisjoint(viewer) and reads.isdisjoint(self._values[viewer]))
+
+
+def _alteration(run: Run, one: Counted, kept: _Secrets, *, is_last: bool) -> StepRecord:
+    """Record a modifier or an amendment. Its name is for all to see, whatever else is secret."""
+    alteration, before, after, rolled = one
+    name, tree = alteration.modifier.step, alteration.modifier.formula.formula.tree
+    working = ""
+    if not alteration.is_unseen:
+        values = run.values | {name: before} | dict(alteration.bound)
+        working = phrase("book.set", step=spoken(name), before=shown(before), after=shown(after))
+        if rolled:
+            working = _sum_text(Working(values, run.trace).of(tree), shown(after))
+    secret = (v for v in kept.viewers if kept.reads_a_secret(alteration, v))
+    return StepRecord(
+        stored(after) if is_last and name not in _RESULTS and working else "",
+        working,
+        rolled,
+        value_kept_from=kept.values(name),
+        working_kept_from=tuple(dict.fromkeys((*secret, *kept.workings(name)))),
+        title=alteration.title,
+    )
 
 
 def stored(value: Value) -> StoredValue:

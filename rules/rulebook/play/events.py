@@ -1,11 +1,11 @@
 """The record of a rulebook's action or check: the steps that its card shows, as data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from rules.model.events import Event, Knows, Strike, Who, secret
+from rules.model.events import AnyEvent, Event, Knows, Strike, Who, secret, without_secrets
 from rules.model.state import Shown
-from rules.rulebook.book import DAMAGE, HEALING, HIT, PLACEHOLDER, SELF_DAMAGE, SUCCESS, Role
+from rules.rulebook.book import DAMAGE, HEALING, HIT, MOD, PLACEHOLDER, SELF_DAMAGE, SUCCESS, Role
 from rules.rulebook.formula.parser import name_key
 from rules.rulebook.formula.working import shown, spoken
 from rules.wording import phrase
@@ -32,9 +32,15 @@ class StepRecord:
     """Whether its value is worth a line even without the working."""
     value_kept_from: tuple[Unknown, ...] = ()
     working_kept_from: tuple[Unknown, ...] = ()
+    title: str = ""
+    """The name of the feature, effect or reaction, if this is its alteration of a step."""
 
     def seen_without(self, unknown: Unknown, *, is_named: bool) -> "StepRecord | None":
         """Return what is left of it for a viewer. An author's line may have `is_named` it."""
+        if self.title:
+            value = "" if unknown in self.value_kept_from else self.value
+            working = "" if unknown in self.working_kept_from else self.working
+            return StepRecord(value, working, self.rolled and bool(working), title=self.title)
         if unknown in self.value_kept_from:
             return None
         if unknown in self.working_kept_from or is_named:
@@ -42,6 +48,15 @@ class StepRecord:
                 StepRecord(self.value, shown(self.value)) if self.stands_alone or is_named else None
             )
         return StepRecord(self.value, self.working, self.rolled) if self.working else None
+
+    def line(self, key: str) -> str:
+        """Word it. Its key is the step's name, and for an alteration a / and a number too."""
+        name = key.partition("/")[0]
+        if self.title and not self.working:
+            value = shown(self.value)
+            return phrase("book.altered_secretly", label=self.title, step=spoken(name), value=value)
+        title = self.title or _title(name)
+        return phrase("rulebook.step", rolled=self.rolled, title=title, text=self.working)
 
 
 @dataclass(kw_only=True)
@@ -53,9 +68,11 @@ class _Carded(Event):
     def _parties(self) -> dict[Role, Who]:
         raise NotImplementedError
 
+    def _unknown(self, knows: Knows) -> Unknown:
+        return tuple(role for role, one in self._parties().items() if not knows(one))
+
     def withheld(self, knows: Knows) -> dict[str, Any]:
-        unknown = tuple(role for role, one in self._parties().items() if not knows(one))
-        if not unknown:
+        if not (unknown := self._unknown(knows)):
             return {}
         seen = {
             n: e.seen_without(unknown, is_named=bool(self.card)) for n, e in self.entries.items()
@@ -65,11 +82,7 @@ class _Carded(Event):
     def _card_lines(self, **named: object) -> list[str]:
         """Word the steps, or fill in the author's lines, which may also use what is `named`."""
         if not self.card:
-            return [
-                phrase("rulebook.step", rolled=entry.rolled, title=_title(name), text=entry.working)
-                for name, entry in self.entries.items()
-                if entry.working
-            ]
+            return [one.line(key) for key, one in self.entries.items() if one.working or one.title]
         known = {name: shown(entry.value) for name, entry in self.entries.items()}
         known = {name: str(text) for name, text in named.items()} | known
 
@@ -77,7 +90,8 @@ class _Carded(Event):
             text = PLACEHOLDER.sub(lambda m: known.get(name_key(m[1].strip()), _WITHHELD), line)
             return text if len(text) <= _MAX_LINE else f"{text[:_MAX_LINE]}…"
 
-        return [filled(line) for line in self.card]
+        altered = (one.line(key) for key, one in self.entries.items() if one.title)
+        return [*map(filled, self.card), *altered]
 
 
 @dataclass(kw_only=True)
@@ -97,6 +111,21 @@ class _Acted(_Carded):
     steps: dict[str, StoredValue] | None = secret("attacker", "target")
     abridged: bool = False
     """The act's card had no room left for its entries."""
+    reacts: bool = False
+    price: dict[str, int] = field(default_factory=dict)
+    """What a reaction took of its bearer's budget."""
+    bystander: Who | None = None
+    """A hidden party to the act that a reaction answered. It counts as a part of the target."""
+
+    def _unknown(self, knows: Knows) -> Unknown:
+        unknown = super()._unknown(knows)
+        if self.bystander and not knows(self.bystander) and "target" not in unknown:
+            return (*unknown, "target")
+        return unknown
+
+    @property
+    def _price(self) -> str:
+        return ", ".join(f"{amount} {name}" for name, amount in self.price.items())
 
     def _parties(self) -> dict[Role, Who]:
         return {"me": self.attacker, "target": self.target}
@@ -140,6 +169,8 @@ class Struck(_Acted, Strike, kind="book.strike"):
             headline = phrase(
                 "strike.harmless", attacker=self.attacker, target=self.target, weapon=using
             )
+        if self.reacts:
+            headline = phrase("book.in_reaction", strike=headline, price=self._price)
         return [headline, *self._working(), *self.secrecy_note()]
 
 
@@ -150,7 +181,34 @@ class Used(_Acted, kind="book.use"):
     def lines(self) -> list[str]:
         other = "" if self.target.id == self.attacker.id else self.target
         details = {"action": self.action, "target": other, "healing": self.healing}
-        return [phrase("rulebook.uses", actor=self.attacker, **details), *self._working()]
+        key = "book.reacts" if self.reacts else "rulebook.uses"
+        return [phrase(key, actor=self.attacker, price=self._price, **details), *self._working()]
+
+
+@dataclass(kw_only=True)
+class Altered(_Carded, Strike, kind="book.altered"):
+    """An attack that is written in Python, with what a rulebook's modifiers made of it."""
+
+    rolled: AnyEvent
+    """Its system's own event."""
+
+    def _parties(self) -> dict[Role, Who]:
+        return {"me": self.attacker, "target": self.target}
+
+    def withheld(self, knows: Knows) -> dict[str, Any]:
+        return super().withheld(knows) | {"rolled": without_secrets(self.rolled, knows)}
+
+    def shows(self, known: Shown) -> Shown:
+        return self.rolled.shows(known) if isinstance(self.rolled, Strike) else {}
+
+    def lines(self) -> list[str]:
+        headline, *working = self.rolled.lines()
+        rolled: Any = self.rolled
+        if (rolled.hit, rolled.damage) != (self.hit, self.damage):
+            headline = self.headline(getattr(rolled, "weapon", None) or "")
+        lines = {key: one.line(key) for key, one in self.entries.items()}
+        before = [lines.pop(key) for key in self.entries if key.startswith(f"{MOD}/")]
+        return [headline, *before, *working, *lines.values()]
 
 
 @dataclass(kw_only=True)

@@ -1,9 +1,10 @@
 """What the names in a formula stand for, at one moment of a fight."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from rules.engine import supplies
+from rules.engine import budget, supplies
 from rules.engine.dice import GivenDice
 from rules.engine.map.aiming import has_cover
 from rules.model.state import Combatant, Fight
@@ -11,8 +12,8 @@ from rules.rulebook.book import COVER, DISTANCE, MAP_NAMES, Rulebook, Step
 from rules.rulebook.formula.evaluate import Evaluator
 from rules.rulebook.formula.syntax import Value
 from rules.rulebook.models import value_of
+from rules.rulebook.play.bearing import borne
 from rules.rulebook.steps import work_out
-from rules.text.names import fold
 from rules.text.stats import COUNTER
 
 
@@ -26,6 +27,10 @@ class Situation(NamedTuple):
     target: Combatant | None = None
     effects: int = 0
     """What they add to `mod`."""
+    secret_effects: int = 0
+    """The part of that which is secret."""
+    bound: Mapping[str, Value] = MappingProxyType({})
+    """What belongs to this use alone: `value`, an ability's fields, and a cause's steps."""
 
     def values(self, names: Iterable[str]) -> dict[str, Value]:
         return {name: self._value(name) for name in names}
@@ -38,21 +43,49 @@ class Situation(NamedTuple):
         return work_out(step, self.values(step.formula.reads), evaluator)
 
     def _value(self, name: str) -> Value:
-        who, has, effect = name.partition(" has ")
-        if has:
-            return any(fold(borne.name) == effect for borne in getattr(self, who).effects)
+        if name in self.bound:
+            return self.bound[name]
+        if " " in name:
+            return self._answer(*name.split(" ", 2))
         who, dot, field = name.partition(".")
         if not dot:
             return self._setting(name)
         if who == "weapon":
-            return value_of(self.weapon and self.weapon.parts, field)
+            return self._of_weapon(field)
         one: Combatant[Any] = getattr(self, who)
         if field == "hp":
             return one.hp
         if field in self.book.counters:
             return supplies.left(one, COUNTER, field)
-        value: Value = one.sheet.value(field)
+        if field in self.book.budget:
+            return budget.left(self.fight, one)[field]
+        # What a system in Python summons has a sheet of its own kind.
+        read = getattr(one.sheet, "value", None)
+        value: Value = read(field) if read else one.sheet.numbers().get(field, 0)
         return value
+
+    def _answer(self, first: str, second: str, rest: str = "") -> Value:
+        """Answer `used strike`, `me has prone` or `target counts foes 1`."""
+        if first == "used":
+            return self.me.used.get(second, 0)
+        one: Combatant = getattr(self, first)
+        if second == "has":
+            return rest in borne(self.book, one)
+        kind, cells = rest.split()
+        counted = self.fight.allies_of(one) if kind == "allies" else self.fight.foes_of(one)
+        # With no map, everyone counts as near.
+        near = (
+            c for c in counted if not self.fight.map or c.space.distance(one.space) <= int(cells)
+        )
+        return sum(other.id != one.id for other in near)
+
+    def _of_weapon(self, field: str) -> Value:
+        """Return a field of the weapon. A modifier can ask for one in an act that uses none."""
+        if self.book.base:
+            return getattr(self.weapon, field, 0)
+        return (
+            value_of(self.weapon.parts, field) if self.weapon else self.book.weapon[field].default
+        )
 
     def _setting(self, name: str) -> Value:
         if name == "mod":
@@ -74,6 +107,11 @@ class Situation(NamedTuple):
         if name == COVER:
             return has_cover(self.fight, self.me, self.target)
         return self.me.space.distance(self.target.space)
+
+
+def alone(book: Rulebook, one: Combatant) -> Situation:
+    """Return the situation of a formula that reads one combatant, and nothing of its fight."""
+    return Situation(book, None, one, None)  # type: ignore[arg-type]
 
 
 def at_rest(book: Rulebook, fight: Fight, one: Combatant) -> Situation:

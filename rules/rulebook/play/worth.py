@@ -1,5 +1,6 @@
 """What an action is worth to an automatic turn: its mean damage or healing, by what is public."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -7,16 +8,18 @@ from rules.engine.resolve.abilities import Effort
 from rules.model.memo import model_cache
 from rules.model.sheets import Sheet
 from rules.model.state import Combatant, health_level
-from rules.rulebook.book import Action, Rulebook
+from rules.rulebook.book import DAMAGE, MOD, Action, Rulebook
 from rules.rulebook.formula.syntax import Value
-from rules.rulebook.formula.working import spoken
 from rules.rulebook.odds.actions import action_odds
+from rules.rulebook.play.drafts import alterations_for
 from rules.rulebook.play.events import shown_as
 from rules.rulebook.play.inputs import Situation
-from rules.rulebook.steps import StepError
+from rules.rulebook.steps import Alteration, StepError
+from rules.text.names import fold
 from rules.text.stats import parse_stats
 
 _ONE_ESTIMATE = 6_000
+_AN_EFFECT, _A_LOST_TURN, _A_CHANGE = 1.5, 4, 2
 _TRUST_IN_GUESS = 0.25
 """What a guess at a hidden foe counts for, beside each hit on it that was seen."""
 
@@ -27,15 +30,22 @@ class _Outlook(NamedTuple):
     work: int
 
 
-def worth(action: Action, situation: Situation, effort: Effort) -> float:
-    """Weigh an action on its target. Cached work counts too, so that a seed plays the same."""
+def worth(
+    action: Action, situation: Situation, effort: Effort, names: Collection[str], shown: str
+) -> float:
+    """Weigh an action on its target, whose earlier hits by it were `shown` under some name.
+
+    Cached work counts too, so that a seed plays the same.
+    """
     actor, real = situation.me, situation.target
     assert real
     friendly = real.side == actor.side
     known = not real.hidden or (friendly and actor.hidden)
     target = real if known else _guessed(situation.book, real)
-    inputs = situation._replace(target=target).values(action.inputs)
-    chances, work = _outlook(situation.book, action.name, tuple(inputs.values()))
+    situation = situation._replace(target=target)
+    inputs = situation.values((*action.inputs, MOD))
+    alterations = tuple(alterations_for(situation, action, names))
+    chances, work = _outlook(situation.book, action.name, tuple(inputs.items()), alterations)
     effort.spent += work + 3 * len(inputs)
     if not chances:
         return -1
@@ -46,31 +56,47 @@ def worth(action: Action, situation: Situation, effort: Effort) -> float:
     help_ = sum(min(healing, missing) * chance for _, _, healing, chance in chances)
     if friendly:
         return help_ - harm
-    if not known:
+    if not known and DAMAGE in action.steps:
         weapon = situation.weapon.name if situation.weapon else ""
-        name = "" if action.name == "attack" else spoken(action.name)
-        hits, dealt = (real.shown.get(key, 0) for key in shown_as(name, weapon, actor.id))
+        hits, dealt = (real.shown.get(key, 0) for key in shown_as(shown, weapon, actor.id))
         hitting = sum(chance for hit, _, _, chance in chances if hit)
         harm = (harm * _TRUST_IN_GUESS + dealt * hitting) / (_TRUST_IN_GUESS + hits)
-    return harm - help_
+    landing = sum(chance for hit, _, _, chance in chances if hit or not action.strikes)
+    return harm - help_ + (0 if DAMAGE in action.steps else landing * _hindrance(action, target))
+
+
+def _hindrance(action: Action, foe: Combatant) -> float:
+    """Guess, in HP, at what an action's effects and changes to counters would do to a foe."""
+    has = {fold(effect.name) for effect in foe.effects}
+    new = [e.effect for e in action.inflicts if e.on == "target" and e.effect.name not in has]
+    changes = sum(_A_CHANGE for each in action.changes if each.on == "target")
+    return changes + sum(_A_LOST_TURN if effect.stun else _AN_EFFECT for effect in new)
 
 
 def _guessed(book: Rulebook, one: Combatant) -> Combatant:
     sheet, level = _typical(book), health_level(one)
-    return replace(one, sheet=sheet, spent={}, hp=level and max(1, sheet.max_hp * level // 4))
+    hp, effects = level and max(1, sheet.max_hp * level // 4), one.effects
+    seen = tuple(effect.without_secrets() for effect in effects)
+    return replace(one, sheet=sheet, spent={}, used={}, hp=hp, effects=seen)
 
 
 @model_cache(32)
 def _typical(book: Rulebook) -> Sheet:
-    return book.sheet_model.parse(parse_stats(book.typical))
+    sheet: Sheet = book.sheet_model.parse(parse_stats(book.typical))
+    return sheet
 
 
 @model_cache(256)  # One cache for all rulebooks, so that it does not grow with their number.
-def _outlook(book: Rulebook, name: str, inputs: tuple[Value, ...]) -> _Outlook:
-    action = book.actions[name]
-    values = dict(zip(action.inputs, inputs, strict=True))
+def _outlook(
+    book: Rulebook,
+    name: str,
+    inputs: tuple[tuple[str, Value], ...],
+    alterations: tuple[Alteration, ...],
+) -> _Outlook:
     try:
-        odds = action_odds(action, values, book.tables, _ONE_ESTIMATE)
+        odds = action_odds(
+            book.actions[name], dict(inputs), book.tables, _ONE_ESTIMATE, alterations
+        )
     except StepError:
         return _Outlook((), _ONE_ESTIMATE)
     total = sum(odds.weights.values())

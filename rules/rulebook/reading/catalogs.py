@@ -28,7 +28,7 @@ def read_gear(section: Entry, noun: str, declared: Declared) -> type[Gear] | Non
     if not (declared and all(declared.values())):
         return None
     model, catalog = gear_model(noun, without_faults(declared), {}), {}
-    for name, entry in _named(section):
+    for name, entry in named_entries(section):
         if re.search("[,;=:]", name):
             entry.fault(f"{quoted(name)} could not be typed on a sheet. Leave out , ; = and :.")
         catalog[name] = ""
@@ -55,7 +55,7 @@ def _typed(entry: Entry) -> str:
 
 
 def read_combatants(section: Entry, model: type[Sheet], faulty: set[str]) -> dict[str, str]:
-    return {name: read_stats(entry, model, faulty) for name, entry in _named(section)}
+    return {name: read_stats(entry, model, faulty) for name, entry in named_entries(section)}
 
 
 def read_stats(entry: Entry, model: type[Sheet], faulty: set[str]) -> str:
@@ -73,9 +73,9 @@ def read_stats(entry: Entry, model: type[Sheet], faulty: set[str]) -> str:
     return text
 
 
-def _named(section: Entry) -> list[tuple[str, Entry]]:
+def named_entries(section: Entry, most: int | None = None) -> list[tuple[str, Entry]]:
     named: dict[str, tuple[str, Entry]] = {}
-    for entry in section.entries():
+    for entry in section.entries(most):
         with entry.refusals():
             name = clean_name(entry.key)
             if (same := canonical_key(name).replace("_", "")) in named:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from decimal import Decimal
+from typing import Any, NoReturn
 
 from rules.rulebook.formula.parser import KEYWORDS
 from rules.rulebook.limits import MAX_FAULTS, MAX_NUMBER
@@ -41,12 +42,16 @@ class Faults:
         self._set_aside = {fault.line for fault in document.faults}
         self._reports = 0
 
+    def stop(self) -> NoReturn:
+        """Give up reading, after a fault that would cause many others."""
+        raise RulebookError(self.found, stopped=True)
+
     def add(self, line: int, cause: str) -> None:
         if line not in self._set_aside:
             self.found[Fault(line, visible(cause))] = None
         self._reports += 1
         if len(self.found) >= MAX_FAULTS or self._reports >= 3 * MAX_FAULTS:
-            raise RulebookError(self.found, stopped=True)
+            self.stop()
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,10 @@ class Entry:
         return isinstance(self.value, str) and bool(
             re.fullmatch(r" *[-+]?\d+(\.\d+)? *", self.value)
         )
+
+    @property
+    def is_fraction(self) -> bool:
+        return isinstance(self.value, Decimal)
 
     @property
     def key(self) -> str:
@@ -157,6 +166,11 @@ class Entry:
         elif self.given:
             self.wrong(f"a whole number from {low:,} to {high:,}")
         return default
+
+    def flag(self) -> bool:
+        if self.given and not isinstance(self.value, bool):
+            self.wrong("true or false, without quotes")
+        return self.value is True
 
     def choice(self, choices: tuple[Any, ...]) -> Any:
         """One of some words. The first is the default."""

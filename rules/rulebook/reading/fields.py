@@ -1,4 +1,4 @@
-"""Reads a rulebook's fields, tables and effects."""
+"""Reads a rulebook's fields and tables."""
 
 import re
 from collections.abc import Mapping
@@ -6,8 +6,6 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
-from rules.engine.effects import make_effect
-from rules.model.state import Effect
 from rules.rulebook.book import Field
 from rules.rulebook.formula.checking import (
     DICE,
@@ -22,9 +20,9 @@ from rules.rulebook.formula.operations import FUNCTIONS, TOO_LARGE, Table, withi
 from rules.rulebook.formula.syntax import FormulaError, Number, Value
 from rules.rulebook.limits import MAX_CHOICES, MAX_FIELDS, MAX_NUMBER
 from rules.rulebook.reading.entries import DROP_QUOTES, Entry
-from rules.text.errors import RuleError, quoted, unknown
-from rules.text.names import MAX_NAME, clean_name, fold
-from rules.text.stats import canonical_key, parse_stats
+from rules.text.errors import quoted, unknown
+from rules.text.names import MAX_NAME, fold
+from rules.text.stats import canonical_key
 
 Declared = dict[str, Field | None]
 """None is a field with a fault, whose uses are then not faults too."""
@@ -186,23 +184,3 @@ def _is_dice(value: object) -> bool:
         return isinstance(value, str) and dice_formula(tidy_dice(value)).rolls
     except FormulaError:
         return False
-
-
-def read_effects(section: Entry, usual: tuple[Effect, ...]) -> dict[str, Effect]:
-    """The rulebook's effects and then the usual ones, by their folded names."""
-    effects: dict[str, Effect] = {}
-    for entry in section.entries(MAX_FIELDS):
-        name = fold(entry.key)
-        if name in effects:
-            entry.fault(f"The effect {quoted(entry.key)} is given twice. Keep one.")
-        effects[name] = Effect(name)
-        with entry.refusals():
-            if (text := entry.text().strip()) and not re.match(r"\W*[\w.-]+\s*[=:]", text):
-                raise RuleError('Write its rules like "attack=-2 turns=1", or "" for no rules.')
-            rules = parse_stats(text)
-            turns = rules.pop("turns", "1" if fold(rules.get("stun", "no")) != "no" else "")
-            if not re.fullmatch(r"[0-9]{0,9}", turns):
-                raise RuleError("turns must be a whole number.")
-            clean = clean_name(name, "effect name")
-            effects[name] = make_effect(clean, int(turns) if turns else None, rules, ())
-    return effects | {effect.name: effect for effect in usual if effect.name not in effects}

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from rules.rulebook.book import Advance, Field, Recovery
 from rules.rulebook.formula.checking import NUMBER, Kind, Scope
+from rules.rulebook.reading.context import Context, read_formula
 from rules.rulebook.reading.entries import Entry
 from rules.rulebook.reading.fields import Declared, kind_of
-from rules.rulebook.reading.procedures import Context, read_formula
 from rules.text.errors import unknown
 from rules.text.stats import SKILL
 

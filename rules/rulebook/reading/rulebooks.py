@@ -3,47 +3,75 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from itertools import accumulate
 
 from rules.engine.acts.movement import USUAL_SPEED
+from rules.engine.effects import SUSTAINING
 from rules.engine.system import System
-from rules.model.actions import COMMON_VERBS, DEFEND, MOVE
+from rules.model.actions import COMMON_VERBS, MOVE
 from rules.model.catalog import Catalog
 from rules.model.sheets import MAX_HP, Sheet
-from rules.rulebook.book import MAP_NAMES, Action, Field, Rulebook, Step
+from rules.model.supplies import REFILLS
+from rules.rulebook.book import MAP_NAMES, VALUE, Action, Counter, Field, Rulebook, Step
 from rules.rulebook.formula.checking import NUMBER, Kind
 from rules.rulebook.formula.dice import too_many_dice
 from rules.rulebook.limits import (
+    MAX_ABILITIES,
     MAX_ACTIONS,
+    MAX_BUDGET_ENTRIES,
     MAX_BYTES,
     MAX_COUNTERS,
     MAX_GEAR_FIELDS,
     MAX_ID,
     MAX_INITIATIVE_DICE,
-    MAX_SETTLED_TERMS,
 )
-from rules.rulebook.models import sheet_model
-from rules.rulebook.reading.catalogs import read_combatants, read_gear, read_stats, without_faults
+from rules.rulebook.models import SheetRules, gear_model, sheet_model
+from rules.rulebook.reading.actions import read_actions, tags_of
+from rules.rulebook.reading.catalogs import (
+    named_entries,
+    read_combatants,
+    read_gear,
+    read_stats,
+    without_faults,
+)
+from rules.rulebook.reading.context import Context, read_formula
 from rules.rulebook.reading.document import Fault, read_document
 from rules.rulebook.reading.entries import DROP_QUOTES, Entry, Faults, RulebookError
-from rules.rulebook.reading.fields import Declared, kind_of, read_effects, read_fields, read_tables
+from rules.rulebook.reading.extending import (
+    Shipped,
+    extended,
+    native_actions,
+    native_stats,
+    native_weapon,
+)
+from rules.rulebook.reading.fields import Declared, kind_of, read_fields, read_tables
 from rules.rulebook.reading.growth import read_advancement, read_recovery
-from rules.rulebook.reading.procedures import Context, read_action, read_check, read_formula
-from rules.text.errors import quoted
-from rules.text.names import clean_name
-from rules.text.stats import WEAPON
+from rules.rulebook.reading.procedures import read_check
+from rules.rulebook.reading.qualities import (
+    feature_entries,
+    granted_names,
+    read_effects,
+    read_qualities,
+)
+from rules.rulebook.reading.work import check_work
+from rules.rulebook.talents import Offer, split_pattern, verb_of
+from rules.text.errors import RuleError, quoted
+from rules.text.names import clean_name, fold
+from rules.text.stats import ABILITY, WEAPON
 
 FORMAT = 1
 _KEYS = (
     *("format", "id", "title", "credit", "primer", "typical", "stats", "weapon", "weapons"),
     *("armor", "armors", "options", "circumstances", "counters", "effects", "tables", "turns"),
     *("actions", "check", "characters", "enemies", "advancement", "recovery"),
+    *("extends", "states", "features", "abilities"),
 )
+_STATES = ("down", "dead")
 _GEAR_KEYS = {WEAPON: "the word for a weapon, whose fields go under [weapon]"}
-_TAKEN_VERBS = {*COMMON_VERBS, MOVE, "check"} - {DEFEND}
 
 
-def read_rulebook(text: str, taken: Collection[str] = ()) -> Rulebook:
+def read_rulebook(
+    text: str, taken: Collection[str] = (), shipped: Shipped | None = None
+) -> Rulebook:
     """The rulebook in this text, whose id is not among the `taken`. Raises RulebookError."""
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     if len(text.encode(errors="replace")) > MAX_BYTES:
@@ -54,64 +82,104 @@ def read_rulebook(text: str, taken: Collection[str] = ()) -> Rulebook:
     if document.values is None:
         raise RulebookError(document.faults, stopped=True)
     faults = Faults(document)
-    book = _read(Entry(document.values, (), faults), text, taken)
+    file, base = extended(Entry(document.values, (), faults), shipped or {})
+    book = _read(file, text, taken, base)
     if faults.found:
         raise RulebookError(faults.found)
     return book
 
 
-def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
+def _read(file: Entry, text: str, taken: Collection[str], base: System | None) -> Rulebook:
     _check_format(file["format"])
     file.allow(_KEYS)
-    weapon, armor = (
-        read_fields(file[noun], _GEAR_KEYS, MAX_GEAR_FIELDS) for noun in (WEAPON, "armor")
-    )
-    stats = _stats(file["stats"], armored=bool(armor))
-    settled = _GEAR_KEYS | dict.fromkeys(("mod", "round", "action"), "a name that Fracas uses")
-    options = read_fields(file["options"], settled)
-    circumstances = read_fields(
-        file["circumstances"], settled | dict.fromkeys(options, "an option")
-    )
+    gear = {
+        noun: read_fields(file[noun], _GEAR_KEYS, MAX_GEAR_FIELDS) for noun in (WEAPON, "armor")
+    }
+    stats = _stats(file["stats"], base, armored=bool(gear["armor"]))
+    options, circumstances = _settings(file, base)
     tables, table_kinds = read_tables(file["tables"])
-    effects = read_effects(file["effects"], System.effects)
+    native = native_actions(base) if base else {}
+    entries = file["actions"].named(MAX_ACTIONS)
+    if not (file["actions"].value or base):
+        file["actions"].fault(
+            'A game needs an action. Add [actions.attack], then steps = "damage = 1d6".'
+        )
+    usual = (base or System).effects
+    is_sustaining = any(entry["sustained"].value for entry in entries.values())
+    effects = read_effects(file["effects"], (*usual, SUSTAINING) if is_sustaining else usual)
+    features = feature_entries(file["features"], effects)
+    tabled = (one for one in file["effects"].entries() if isinstance(one.value, dict))
+    qualities = {fold(entry.key): entry for entry in tabled} | features
     counters = file["counters"].named(MAX_COUNTERS)
+    budget = file["turns"]["budget"].named(MAX_BUDGET_ENTRIES)
+    patterns = {name: entry for name, entry in entries.items() if entry["fields"].given}
+    abilities = dict(named_entries(file["abilities"], MAX_ABILITIES))
+    filled = {verb_of(n): split_pattern(one.text(), patterns)[0] for n, one in abilities.items()}
 
-    sheet = {name: kind_of(field) for name, field in stats.items()}
-    sheet |= dict.fromkeys(("hp", "max_hp", *counters), NUMBER) | _kinds(armor, "armor.")
+    sheet = _kinds(stats) | (native_stats(base.sheet_model) if base else {})
+    _check_free_names(counters, budget, (*sheet, *(base.sheet_model if base else Sheet).fields()))
+    sheet |= dict.fromkeys(("hp", "max_hp", *counters, *budget), NUMBER)
+    sheet |= _kinds(gear["armor"], "armor.")
     names = {f"{who}.{name}": kind for who in ("me", "target") for name, kind in sheet.items()}
-    names |= _kinds(weapon, "weapon.") | _kinds(options | circumstances)
-    names |= {"mod": NUMBER, "round": NUMBER}
+    weapon = native_weapon(base) if base else _kinds(gear[WEAPON])
+    names |= {f"weapon.{name}": kind for name, kind in weapon.items()}
+    names |= _kinds(options | circumstances) | {"mod": NUMBER, "round": NUMBER}
     from_map = tuple(name for name in MAP_NAMES if name not in names)
-    names |= dict.fromkeys(from_map, NUMBER)
-    context = Context(names, table_kinds, effects, tuple(counters), from_map, file.faults)
-
-    weapon_model = read_gear(file["weapons"], WEAPON, weapon)
-    armor_model = read_gear(file["armors"], "armor", armor)
-    model = sheet_model(
-        {"hp": Field("number", 1), **without_faults(stats)}, weapon_model, armor_model, counters
+    tags = (tag for entry in entries.values() for tag in tags_of(entry))
+    context = Context(
+        names=names | dict.fromkeys(from_map, NUMBER),
+        tables=table_kinds,
+        effects=effects,
+        features=tuple(features),
+        counters=tuple(counters),
+        budget=tuple(budget),
+        from_map=from_map,
+        actions=tuple(entries),
+        granted=frozenset(granted_names(qualities.values())),
+        abilities=filled,
+        labels=tuple(dict.fromkeys((*native, *entries, *tags, *filled))),
+        faults=file.faults,
     )
-    sizes = _counters(counters, context, stats, (*options, *circumstances))
-    actions = _actions(file["actions"], context)
-    _check_settled(file.faults, sizes, actions)
-    if not file.faults.found:
-        model.counters, model.tables = sizes, tables
-        with file["counters"].refusals():
-            model.parse({})
+
+    actions = read_actions(entries, context, native)
+    offer = _offer(features, abilities, actions, base)
+    models = {noun: read_gear(file[f"{noun}s"], noun, fields) for noun, fields in gear.items()}
+    declared = (
+        without_faults(stats) if base else {"hp": Field("number", 1), **without_faults(stats)}
+    )
+    model = sheet_model(declared, models, counters, offer, base.sheet_model if base else None)
+    gauges = {name: _counter(name, entry, context) for name, entry in counters.items()}
+    model.rules = SheetRules({} if file.faults.found else gauges, tables, offer)
+    with file["counters"].refusals():
+        model.parse({})
     faulty = {name for name, field in stats.items() if not field}
-    faulty |= {noun for noun, gear in ((WEAPON, weapon), ("armor", armor)) if None in gear.values()}
-    return Rulebook(
+    faulty |= {noun for noun, fields in gear.items() if None in fields.values()}
+    own_scope = context.own_scope("This is worked out from one combatant alone.")
+    file["states"].allow(_STATES)
+    down, dead = (
+        read_formula(one, own_scope, f"the state {one.key}") if one.given else None
+        for one in (file["states"][name] for name in _STATES)
+    )
+    inherited = base.catalog if base else Catalog()
+    book = Rulebook(
         text=text,
         id=_id(file["id"], taken),
         title=_title(file["title"]),
-        credit=file["credit"].one_line(),
-        primer=file["primer"].text().strip(),
-        typical=read_stats(file["typical"], model, faulty),
+        credit=file["credit"].one_line() or (base.credit if base else ""),
+        primer=file["primer"].text(base.primer if base else "").strip(),
+        typical=read_stats(file["typical"], model, faulty) or (base.typical if base else ""),
         stats=without_faults(stats),
-        weapon=without_faults(weapon),
-        armor=without_faults(armor),
+        weapon=without_faults(gear[WEAPON]),
+        armor=without_faults(gear["armor"]),
         options=without_faults(options),
         circumstances=without_faults(circumstances),
-        counters=sizes,
+        counters=gauges,
+        budget={n: read_formula(one, own_scope, f"the budget of {n}") for n, one in budget.items()},
+        down=down,
+        dead=dead,
+        qualities=read_qualities(qualities, context, native | actions),
+        abilities=offer.abilities,
+        base=base,
         effects=tuple(effects.values()),
         tables=tables,
         initiative=_initiative(file["turns"], context, circumstances),
@@ -123,12 +191,55 @@ def _read(file: Entry, text: str, taken: Collection[str]) -> Rulebook:
         recovery=read_recovery(file["recovery"], context, stats),
         sheet_model=model,
         catalog=Catalog(
-            weapons=weapon_model.catalog if weapon_model else {},
-            armor=armor_model.catalog if armor_model else {},
-            characters=read_combatants(file["characters"], model, faulty),
-            enemies=read_combatants(file["enemies"], model, faulty),
+            weapons=getattr(models[WEAPON], "catalog", inherited.weapons),
+            armor=getattr(models["armor"], "catalog", inherited.armor),
+            characters={
+                **inherited.characters,
+                **read_combatants(file["characters"], model, faulty),
+            },
+            enemies={**inherited.enemies, **read_combatants(file["enemies"], model, faulty)},
         ),
     )
+    check_work(book, native, file.faults)
+    return book
+
+
+def _settings(file: Entry, base: System | None) -> tuple[Declared, Declared]:
+    """Read the options and the circumstances."""
+    used: tuple[str, ...] = ("mod", "round", "action")
+    if base:
+        used += (*base.options_model.fields(), *base.circumstances_model.fields())
+    settled = _GEAR_KEYS | dict.fromkeys(used, "a name that Fracas uses")
+    options = read_fields(file["options"], settled)
+    return options, read_fields(
+        file["circumstances"], settled | dict.fromkeys(options, "an option")
+    )
+
+
+def _offer(
+    features: Mapping[str, Entry],
+    abilities: Mapping[str, Entry],
+    actions: Mapping[str, Action],
+    base: System | None,
+) -> Offer:
+    """Gather what sheets can have, and try each ability of the catalog."""
+    whole = (name for name, one in actions.items() if not one.fields)
+    offer = Offer(
+        features={entry.key: entry[VALUE].whole(0) for entry in features.values()},
+        abilities={},
+        patterns={
+            n: gear_model(ABILITY, one.fields, {}) for n, one in actions.items() if one.fields
+        },
+        verbs=frozenset((*COMMON_VERBS, MOVE, *(base.verbs if base else ()), *whole)),
+    )
+    catalog = {}
+    for name, entry in abilities.items():
+        with entry.refusals():
+            if re.search("[,;=:]", name):
+                raise RuleError("It could not be typed on a sheet. Leave out , ; = and :.")
+            offer.talent(name, entry.one_line())
+            catalog[name] = entry.one_line()
+    return replace(offer, abilities=catalog)
 
 
 def _kinds(fields: Declared, prefix: str = "") -> dict[str, Kind]:
@@ -165,7 +276,10 @@ def _title(entry: Entry) -> str:
     return ""
 
 
-def _stats(section: Entry, *, armored: bool) -> Declared:
+def _stats(section: Entry, base: System | None, *, armored: bool) -> Declared:
+    if base:
+        own = (*base.sheet_model.model_fields, *base.sheet_model.fields(), "max_hp")
+        return read_fields(section, dict.fromkeys(own, f"a stat of {base.title}"))
     taken = dict.fromkeys((*Sheet.model_fields, "max_hp"), "a stat of every sheet") | _GEAR_KEYS
     stats = read_fields(section, taken | ({"armor": "the gear in [armor]"} if armored else {}))
     if "hp" not in stats:
@@ -181,20 +295,36 @@ def _stats(section: Entry, *, armored: bool) -> Declared:
     return stats | {"hp": None}
 
 
-def _counters(
-    entries: Mapping[str, Entry], context: Context, stats: Declared, settings: Collection[str]
-) -> dict[str, Step]:
-    changing = ("target", "weapon", "me has", "mod", "round", *settings)
-    changing += tuple(f"me.{name}" for name in entries if name not in stats)
-    scope = context.scope(changing, "A counter's size comes from the sheet's stats alone.")
-    for name, entry in entries.items():
-        if name in (*stats, "max_hp", "armor", *_GEAR_KEYS, *Sheet.fields()):
+def _check_free_names(
+    counters: Mapping[str, Entry], budget: Mapping[str, Entry], stats: Collection[str]
+) -> None:
+    for name, entry in (*counters.items(), *budget.items()):
+        # The stat `actions` is typed on a sheet, where an entry of the budget never is.
+        is_typed_alike = name == "actions" and name in budget
+        if name in (*stats, "max_hp", "armor", *_GEAR_KEYS) and not is_typed_alike:
             entry.fault(f"{quoted(name)} is already a stat. Choose another name.")
-    return {name: read_formula(one, scope, f"the counter {name}") for name, one in entries.items()}
+    for name in counters.keys() & budget.keys():
+        budget[name].fault(f"{quoted(name)} is already a counter. Choose another name.")
+
+
+def _counter(name: str, entry: Entry, context: Context) -> Counter:
+    changing = ("me has", *(f"me.{other}" for other in context.counters))
+    scope = context.own_scope("A counter's size comes from the sheet's stats alone.", *changing)
+    if not isinstance(entry.value, dict):
+        return Counter(read_formula(entry, scope, f"the counter {name}"), None, "rest")
+    entry.allow(("size", "start", "refill"))
+    if not entry["size"].given:
+        entry.fault(f"The counter {name} needs a size, as in {{ size = 3, start = 0 }}.")
+    start = entry["start"]
+    return Counter(
+        read_formula(entry["size"], scope, f"the counter {name}"),
+        read_formula(start, scope, f"the start of {name}") if start.given else None,
+        entry["refill"].choice(("rest", *(word for word in REFILLS if word != "rest"))),
+    )
 
 
 def _initiative(section: Entry, context: Context, circumstances: Declared) -> Step:
-    section.allow(("initiative", "speed", "size"))
+    section.allow(("initiative", "speed", "size", "budget"))
     entry = section["initiative"]
     scope = context.scope(("target", "mod", *circumstances), "Initiative belongs to no action.")
     entry = entry if entry.given else replace(entry, value="1d20")
@@ -214,28 +344,3 @@ def _speed(entry: Entry, context: Context, stats: Declared, circumstances: Decla
 def _size(entry: Entry, context: Context, circumstances: Declared) -> Step | None:
     scope = context.scope(("target", "weapon", "mod", *circumstances), "Size is no action's.")
     return read_formula(entry, scope, "the size") if entry.given else None
-
-
-def _check_settled(
-    faults: Faults, counters: Mapping[str, Step], actions: Mapping[str, Action]
-) -> None:
-    steps = list(counters.values())
-    for action in actions.values():
-        steps += [
-            *filter(None, [action.requires, action.range]),
-            *(step for _, step in action.cost),
-        ]
-    totals = accumulate(step.formula.size for step in steps)
-    if past := [s for s, total in zip(steps, totals, strict=True) if total > MAX_SETTLED_TERMS]:
-        cause = f"Counters, costs and requirements hold at most {MAX_SETTLED_TERMS:,} terms in all."
-        faults.add(past[0].line, f"{cause} Shorten them, as with tables.")
-
-
-def _actions(section: Entry, context: Context) -> dict[str, Action]:
-    entries = section.named(MAX_ACTIONS)
-    if not section.value:
-        section.fault('A game needs an action. Add [actions.attack], then steps = "damage = 1d6".')
-    for name, entry in entries.items():
-        if name in _TAKEN_VERBS:
-            entry.fault(f"{quoted(name)} is already an action in every game. Choose another name.")
-    return {name: read_action(name, entry, context) for name, entry in entries.items()}

@@ -3,7 +3,7 @@
 It depends on the formulas alone, so that what a card leaves out gives nothing away either.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from rules.rulebook.book import AMOUNTS, HIT, SUCCESS, Concealed, Role, Step
 from rules.rulebook.formula.syntax import Comparison, Conditional, Name, Node, Unary, children
@@ -12,7 +12,11 @@ _UNKNOWNS: tuple[tuple[Role, ...], ...] = ((), ("me",), ("target",), ("me", "tar
 
 
 def secrets_of(
-    steps: Mapping[str, Step], listed: frozenset[str], explained: frozenset[str], own: str
+    steps: Mapping[str, Step],
+    listed: frozenset[str],
+    explained: frozenset[str],
+    own: str,
+    features: Collection[str],
 ) -> tuple[dict[frozenset[Role], Concealed], frozenset[str]]:
     """What is kept from each kind of viewer, and the `listed` steps that give a sheet away.
 
@@ -28,7 +32,7 @@ def secrets_of(
             name
             for name, step in steps.items()
             if any(
-                ("me" if read == own else _owner(read)) in unknown for read in step.formula.reads
+                owners_of(read, own, features).intersection(unknown) for read in step.formula.reads
             )
         }
         from_sheet = _following(steps, direct)
@@ -53,12 +57,17 @@ def secrets_of(
     return concealed, frozenset(telling)
 
 
-def _owner(name: str) -> Role | None:
-    """Whose sheet an input is read from."""
+def owners_of(name: str, own: str, features: Collection[str]) -> set[Role]:
+    """Return whose sheets an input is read from. `own` is a bare name that is the roller's."""
+    who, has, borne = name.partition(" has ")
+    if has:  # Effects are there for all to see, and features are part of a sheet.
+        return {"target" if who == "target" else "me"} if borne in features else set()
     head, dot, _ = name.partition(".")
-    if not dot or " has " in name:
-        return None
-    return "target" if head == "target" else "me"
+    if head == "cause":
+        return {"me", "target"}
+    if name == own or dot:
+        return {"target" if head == "target" else "me"}
+    return set()
 
 
 def _following(steps: Mapping[str, Step], first: set[str]) -> set[str]:

@@ -79,7 +79,7 @@ class MoveByMetres(Ability[HackUse]):
 
     def check_ahead(self, use: HackUse) -> None:
         most = 2 * use.actor.sheet.metres(use.fight.options)
-        if _read_move(use.act.to)[0] > most:
+        if use.actor.id not in use.fight.up and _read_move(use.act.to)[0] > most:
             raise RuleError(f"{use.actor.name} moves at most {most} m in a turn. Give fewer.")
 
     def check(self, use: HackUse) -> None:

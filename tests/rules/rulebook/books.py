@@ -2,13 +2,22 @@
 
 from pathlib import Path
 
+import pytest
+
 from rules.engine.dice import GivenDice
 from rules.rulebook.formula.evaluate import Evaluator
+from rules.rulebook.loading import load
+from rules.rulebook.reading.entries import RulebookError
 from rules.rulebook.reading.rulebooks import read_rulebook
 from rules.rulebook.steps import run_steps
+from tests.rules.play import ScriptedFight
 
 SKIRMISH_FILE = Path(__file__).parents[3] / "docs" / "examples" / "skirmish.toml"
 SKIRMISH = SKIRMISH_FILE.read_text("utf-8")
+EXAMPLES = {
+    name: SKIRMISH_FILE.with_stem(name).read_text("utf-8")
+    for name in ("skirmish", "three-actions", "grit", "strain", "delta-talents")
+}
 FIRST_STEP = 8
 """The line of the first step in `around`."""
 
@@ -19,6 +28,23 @@ def around(steps, more="", action=""):
         'format = 1\nid = "test"\ntitle = "Test"\n\n\n[actions.attack]\n'
         f'steps = """\n{steps}\n"""\n{action}\n[stats]\nhp = 10\n{more}\n'
     )
+
+
+def in_turns(book, hero="", foe="", more=(), *, in_order=True):
+    """A fight in which the player Ann is up, and then come Orc and any more enemies."""
+    game = ScriptedFight(load(book) if isinstance(book, str) else book)
+    game.player("Ann", hero)
+    for name in ("Orc", *more):
+        game.enemy(name, foe)
+    game.begin_in_order() if in_order else game.begin()
+    return game
+
+
+def faults(text):
+    """Each fault of a rulebook, with the line that it is laid on."""
+    with pytest.raises(RulebookError) as caught:
+        load(text)
+    return [(text.split("\n")[fault.line - 1], fault.cause) for fault in caught.value.faults]
 
 
 def run(steps, faces=(), more="", inputs=None):
@@ -62,10 +88,10 @@ def random_formula(random, names, depth=3, dice=SMALL_DICE):
     )()
 
 
-def random_steps(random, depth=2):
+def random_steps(random, depth=2, dice=SMALL_DICE):
     names, lines = [], []
     results = random.choice([["damage"], ["hit", "damage"], ["damage", "healing", "hit"]])
     for name in [*"abc"[: random.randint(0, 3)], *results]:
-        lines.append(f"{name} = {random_formula(random, names, depth)}")
+        lines.append(f"{name} = {random_formula(random, names, depth, dice)}")
         names.append(name)
     return "\n".join(lines)

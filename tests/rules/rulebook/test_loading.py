@@ -14,7 +14,7 @@ from rules.engine.acts.automatic import plan
 from rules.engine.dice import RandomDice
 from rules.rulebook import loading
 from rules.rulebook.reading.rulebooks import read_rulebook
-from rules.rulebook.system import RulebookSystem
+from rules.rulebook.system import system_for
 from rules.systems import SYSTEMS
 
 D20 = SYSTEMS.rulebook("d20")
@@ -56,7 +56,7 @@ def test_a_copy_that_shares_memory_plays_as_it_would_alone():
     texts = [copy_of_d20(number) for number in range(2 * len(EDITS))]
     shared = [loading.load(text) for text in texts]
     for text, system in zip(texts, shared, strict=True):
-        assert played(system) == played(RulebookSystem(read_rulebook(text), loading.load))
+        assert played(system) == played(system_for(read_rulebook(text), loading.load))
 
 
 def test_twenty_edited_copies_fit_a_tenth_of_the_cache(monkeypatch):

@@ -1,0 +1,78 @@
+"""What a turn can afford, in a game that gives each turn a budget of several actions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rules.engine import supplies
+from rules.engine.scene import Applicable, Scene
+from rules.model.state import Combatant, Fight
+from rules.text.errors import RuleError
+
+Amounts = Mapping[str, int]
+"""So much of each entry of a budget."""
+
+MAX_BUDGET = 20
+
+
+def left(fight: Fight, one: Combatant) -> dict[str, int]:
+    """Return what is left of each entry. It is empty where a turn is one action."""
+    full = fight.system.budget(one)
+    return {name: max(0, size - one.used.get(_key(name), 0)) for name, size in full.items()}
+
+
+def lacking(fight: Fight, one: Combatant, price: Amounts) -> str:
+    """Say what it cannot afford of a price, or return "" if it can afford it all."""
+    have = left(fight, one) if price else {}
+    for name, amount in price.items():
+        if amount > have[name]:
+            some = f"only {have[name]}" if have[name] else "no"
+            return f"{one.name} has {some} {name.replace('_', ' ')} left this turn."
+    return ""
+
+
+def require(fight: Fight, one: Combatant, price: Amounts) -> None:
+    if cause := lacking(fight, one, price):
+        raise RuleError(f"{cause} Do something else, or end the turn.")
+
+
+def spend(one: Combatant, price: Amounts, uses: tuple[str, ...] = ()) -> None:
+    """Take a price off its budget, and count one more use under each of these names."""
+    more = {_key(name): amount for name, amount in price.items()} | dict.fromkeys(uses, 1)
+    one.used = {**one.used, **{key: one.used.get(key, 0) + n for key, n in more.items() if n}}
+
+
+def renew(one: Combatant) -> None:
+    """Fill its budget, and the counters that are refilled at each turn."""
+    one.used = {}
+    if one.spent:
+        one.spent = supplies.refilled(one.sheet, one.spent, "turn")
+
+
+def as_its_turn_starts(fight: Fight, actor: Combatant) -> Fight:
+    """Return the fight as it is, or else a copy in which one who is not up has a full budget."""
+    if actor.id in fight.up or not (actor.used or (actor.spent and fight.system.counts_uses)):
+        return fight
+    ahead = fight.copy()
+    renew(ahead.get(actor.id))
+    return ahead
+
+
+@dataclass(frozen=True)
+class Grant(Applicable):
+    """A step that adds to an entry of a budget, or takes from it, for the rest of a turn."""
+
+    one: Combatant
+    name: str
+    amount: int
+
+    def apply(self, scene: Scene) -> None:
+        have = left(scene.fight, self.one)[self.name]
+        if change := min(max(0, have + self.amount), MAX_BUDGET) - have:
+            spend(self.one, {self.name: -change})
+            scene.say(
+                "book.budget_changed", self.one, name=self.name.replace("_", " "), amount=change
+            )
+
+
+def _key(name: str) -> str:
+    return f"budget.{name}"

@@ -1,0 +1,107 @@
+"""An act on one target that modifiers have changed and that reactions can still amend."""
+
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+
+from rules.engine.dice import Dice
+from rules.engine.resolve.abilities import Draft, Use
+from rules.engine.scene import Applicable, Scene
+from rules.rulebook.book import MOD, VALUE, Procedure, Rulebook
+from rules.rulebook.play.bearing import modifiers_for
+from rules.rulebook.play.inputs import Situation
+from rules.rulebook.reading.secrecy import owners_of
+from rules.rulebook.steps import Alteration
+
+Faces = dict[Hashable, list[tuple[int, int]]]
+"""The sides and face of each die that was rolled, by the formula that rolled it."""
+
+
+class RememberedDice:
+    """Gives each formula the dice that it rolled before, and fresh ones only for any more."""
+
+    def __init__(self, fresh: Dice, faces: Faces) -> None:
+        self._fresh, self._faces = fresh, faces
+        self._rolled: list[tuple[int, int]] = []
+        self._unused: list[tuple[int, int]] = []
+        self.fresh_count = 0
+
+    def start(self, formula: Hashable) -> None:
+        self._rolled = self._faces.setdefault(formula, [])
+        self._unused = list(self._rolled)
+
+    def roll(self, sides: int) -> int:
+        for at, (old_sides, face) in enumerate(self._unused):
+            if old_sides == sides:
+                del self._unused[at]
+                return face
+        self._rolled.append((sides, face := self._fresh.roll(sides)))
+        self.fresh_count += 1
+        return face
+
+
+class AmendableDraft(Draft):
+    """A subclass works the act out, and does so again with the same dice after an amendment."""
+
+    def __init__(self, use: Use, dice: Dice, alterations: Sequence[Alteration]) -> None:
+        self.use, self.dice, self.alterations = use, dice, tuple(alterations)
+        self.faces: Faces = {}
+
+    def work_out(self) -> None:
+        raise NotImplementedError
+
+    def amend(self, alterations: Sequence[Alteration]) -> None:
+        self.alterations += tuple(alterations)
+        self.work_out()
+
+
+@dataclass(frozen=True)
+class Amend(Applicable):
+    """A step of a reaction that amends the draft which it answers, and tells what came of that."""
+
+    draft: AmendableDraft
+    alterations: Sequence[Alteration]
+
+    def apply(self, scene: Scene) -> None:
+        hit_before, before = self.draft.result
+        self.draft.amend(self.alterations)
+        hit, damage = self.draft.result
+        if hit != hit_before:
+            scene.say("book.now_hits" if hit else "book.now_misses")
+        elif damage != before:
+            scene.say("book.now_deals", before=before, after=damage)
+
+
+def alterations_for(
+    situation: Situation, procedure: Procedure, names: Collection[str]
+) -> list[Alteration]:
+    """Bind each modifier that an action meets to the values that it reads, besides steps."""
+    book: Rulebook = situation.book
+    if not (book.qualities and situation.target):
+        return []
+    alterations, order = [], list(procedure.steps)
+    for modifier, quality, value in modifiers_for(book, names, situation.me, situation.target):
+        step, reads = modifier.step, modifier.formula.formula.reads
+        above = order[: order.index(step) + 1] if step in order else [] if step == MOD else order
+        bound, owners = {}, set()
+        for name in (name for name in reads if name not in (*above, step, MOD)):
+            if name in modifier.blanks:
+                bound[name] = situation.bound.get(name, modifier.blanks[name])
+            elif name == VALUE and not book.has_its_own_value:
+                bound[name] = value
+                owners.add(modifier.role)
+            else:
+                bound |= situation.values([name])
+            owners |= owners_of(name, "", book.features)
+        alterations.append(
+            Alteration(modifier, quality.title, tuple(bound.items()), frozenset(owners))
+        )
+    return alterations
+
+
+def shared_faces(faces: Faces, steps: Collection[str]) -> Mapping[Hashable, list[tuple[int, int]]]:
+    """Return the dice of some steps, and of the actor's modifiers of them."""
+    return {
+        key: list(rolled)
+        for key, rolled in faces.items()
+        if key in steps or (getattr(key, "step", "") in steps and getattr(key, "role", "") == "me")
+    }

@@ -1,0 +1,96 @@
+"""What a rulebook declares for its formulas to use, and the reading of one formula or list."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+from rules.model.state import Effect
+from rules.rulebook.book import Action, Step
+from rules.rulebook.formula.checking import NUMBER, Kind, Scope, check
+from rules.rulebook.limits import MAX_LISTED
+from rules.rulebook.reading.entries import DROP_QUOTES, Entry, Faults
+from rules.text.errors import unknown
+from rules.text.stats import canonical_key
+
+
+@dataclass(frozen=True)
+class Context:
+    names: Mapping[str, Kind]
+    tables: Mapping[str, tuple[Kind, Kind]]
+    effects: Mapping[str, Effect]
+    features: tuple[str, ...]
+    counters: tuple[str, ...]
+    budget: tuple[str, ...]
+    from_map: tuple[str, ...]
+    """The names that only a map gives, which like `target` need a target."""
+    actions: tuple[str, ...]
+    granted: frozenset[str]
+    abilities: Mapping[str, str]
+    """The action that each ability of the catalog fills in."""
+    labels: tuple[str, ...]
+    """All that `of` and `used` can name: actions, tags and the catalog's abilities."""
+    faults: Faults
+
+    def scope(self, without: tuple[str, ...] = (), why: str = "") -> Scope:
+        """Return the scope of a formula that cannot use some names, or any under them."""
+        if "target" in without:
+            without += self.from_map
+
+        def is_barred(name: str) -> bool:
+            return any(name == bar or name.startswith((f"{bar}.", f"{bar} ")) for bar in without)
+
+        names = {name: kind for name, kind in self.names.items() if not is_barred(name)}
+        return Scope(
+            names,
+            self.tables,
+            self.effects,
+            self.features,
+            labels=self.labels,
+            out_of_reach=lambda name: why if is_barred(name) else "",
+            blame_quotes=lambda line: self.faults.add(line, DROP_QUOTES),
+        )
+
+    def own_scope(self, why: str, *without: str) -> Scope:
+        """Return the scope of a formula that reads one combatant, and nothing of a fight."""
+        others = {name.partition(".")[0] for name in self.names} - {"me"}
+        budget = (f"me.{name}" for name in self.budget)
+        return self.scope((*others, *budget, "weapon", "used", "me counts", *without), why)
+
+    def names_of(self, action: Action) -> set[str]:
+        """Return each label that some use of an action answers to."""
+        own = (name for name, pattern in self.abilities.items() if pattern == action.name)
+        return {action.name, *action.tags, *own}
+
+
+def read_formula(
+    entry: Entry, scope: Scope, place: str, *, dice: bool = False, like: Kind = NUMBER
+) -> Step:
+    """Read a number, or a formula in quotes that comes to one or to what it must be `like`."""
+    text = str(entry.value) if isinstance(entry.value, bool) else None
+    text = text or (str(entry.whole(0)) if isinstance(entry.value, int) else None)
+    text = text or (entry.text("0") if not entry.is_fraction else str(entry.value))
+    formula = check(text, scope, lambda cause: entry.fault(f"In {place}: {cause}"))
+    found = scope.as_number(formula.kind) if like.of == "number" else formula.kind
+    if found.of != like.of and "unknown" not in (found.of, like.of):
+        entry.fault(f"In {place}: It must come to {described(like)}, not {described(found)}.")
+    if formula.rolls and not dice:
+        entry.fault(f"In {place}: Dice cannot be rolled here, only in steps.")
+    return Step(formula, entry.line, place)
+
+
+def described(kind: Kind) -> str:
+    return "dice that are not rolled. Use roll(…)" if kind.of == "dice" else f"a {kind.of}"
+
+
+def read_names(
+    entry: Entry, noun: str, known: Collection[str], key: Callable[[str], str] = canonical_key
+) -> tuple[str, ...]:
+    """Read a list of names that are among the `known`. A lone name is a list of one."""
+    names, items = [], entry.items()
+    if len(items) > MAX_LISTED:
+        entry.fault(f"{entry.key} lists at most {MAX_LISTED}.")
+    for item in items[:MAX_LISTED]:
+        if (name := key(item.text())) in known:
+            names.append(name)
+        elif isinstance(item.value, str):
+            item.fault(str(unknown(noun, name, known)))
+    return tuple(dict.fromkeys(names))

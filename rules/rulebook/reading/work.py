@@ -1,0 +1,63 @@
+"""Refuses a rulebook whose one prompt or one act could take enough work to hold up other fights."""
+
+from collections.abc import Iterable, Mapping
+from itertools import accumulate
+
+from rules.model.state import MAX_COMBATANTS
+from rules.rulebook.book import Action, Rulebook, Step
+from rules.rulebook.limits import (
+    MAX_MODIFIER_TERMS,
+    MAX_REACTION_TERMS,
+    MAX_SETTLED_TERMS,
+    MAX_TERMS,
+)
+from rules.rulebook.reading.entries import Faults
+
+_MAX_STATE_TERMS = 200
+"""States and the budget are worked out for everyone after every action."""
+
+
+def check_work(book: Rulebook, native: Mapping[str, Action], faults: Faults) -> None:
+    settled = [step for one in book.counters.values() for step in (one.size, one.start) if step]
+    for action in book.actions.values():
+        settled += [*action.conditions(), *filter(None, [action.range])]
+    if step := _first_past(settled, MAX_SETTLED_TERMS):
+        cause = f"Counters, costs and requirements hold at most {MAX_SETTLED_TERMS:,} terms in all."
+        faults.add(step.line, f"{cause} Shorten them, as with tables.")
+    states = filter(None, (book.down, book.dead, *book.budget.values()))
+    if step := _first_past(states, _MAX_STATE_TERMS):
+        faults.add(
+            step.line, f"States and the budget hold at most {_MAX_STATE_TERMS} terms in all."
+        )
+    for action in (*native.values(), *book.actions.values()):
+        _check_action(book, action, faults)
+
+
+def _check_action(book: Rulebook, action: Action, faults: Faults) -> None:
+    """Check an action with every modifier that could meet it, on as many targets as it can have."""
+    if action.response and action.size > MAX_REACTION_TERMS:
+        cause = f"A reaction holds at most {MAX_REACTION_TERMS} terms, as one act can set off many."
+        faults.add(action.line, f"{cause} Shorten {action.name}.")
+    labels = {action.name, *action.tags}
+    modifiers = (
+        modifier.formula
+        for quality in book.qualities.values()
+        for modifier in quality.modifiers
+        if not modifier.of or action.fields or not labels.isdisjoint(modifier.of)
+        if modifier.step in (*action.steps, *action.inputs)
+    )
+    most = MAX_COMBATANTS if action.area else action.targets
+    room = min(MAX_MODIFIER_TERMS, 2 * MAX_TERMS // most - action.size)
+    if step := _first_past(modifiers, room):
+        faults.add(
+            step.line,
+            f"With this modifier, one use of {action.name} could be too much work. Name fewer "
+            "actions in of, or shorten the modifiers.",
+        )
+
+
+def _first_past(steps: Iterable[Step], most: int) -> Step | None:
+    """Return the formula that takes the sum of their terms past a limit, if any does."""
+    listed = list(steps)
+    totals = accumulate(step.formula.size for step in listed)
+    return next((step for step, total in zip(listed, totals, strict=True) if total > most), None)

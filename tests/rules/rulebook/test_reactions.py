@@ -1,0 +1,190 @@
+"""Reactions: when they happen, what they amend, and who allows them."""
+
+from fractions import Fraction
+
+import pytest
+
+from rules.analysis.odds import forecast
+from rules.engine import supplies
+from rules.engine.effects import STUNNED
+from rules.engine.resolve.pipeline import MAX_DEPTH, MAX_REACTING
+from rules.model.actions import Act, Add, AdjustHp, Afflict, Change, LayMap, SetHp, SetOrders
+from rules.model.state import Effect
+from rules.view import GM, PUBLIC
+from tests.rules.play import told
+from tests.rules.rulebook.books import EXAMPLES, around, faults, in_turns
+
+STRAIN = EXAMPLES["strain"]
+ROLL = "total = 1d20\nhit = total >= 10\ndamage = 1d6 if hit else 0"
+PARRY = """
+[turns]
+budget = { action = 1, reaction = 1 }
+[actions.parry]
+on = "targeted"
+when = "cause.hit and cause.total < 15"
+cost = { reaction = 1 }
+amend = { hit = "false" }
+"""
+
+
+def reactions(events):
+    return [(one.attacker.name, one.action) for one in events if getattr(one, "reacts", False)]
+
+
+def order(game, name, **orders):
+    game.do(SetOrders(game[name].id, orders))
+
+
+def test_a_parry_is_in_its_place_on_the_card_with_what_it_changed_and_cost():
+    game = in_turns(around(ROLL, PARRY))
+    assert told(game.attack("Ann", "Orc", faces=[12, 4])).splitlines() == [
+        "Ann misses Orc",
+        "🎲 Total: 1d20 (12)",
+        "Hit: yes (12 total ≥ 10)",
+        "Parry: hit yes → no",
+        "Orc reacts with parry (1 reaction)",
+        "The hit becomes a miss",
+    ]
+    assert game["Orc"].hp == 10
+
+
+def test_a_reaction_needs_its_cost_and_its_wits():
+    game = in_turns(around(ROLL, PARRY.replace("action = 1, r", "action = 2, r")))
+    fresh = game.fight
+    assert reactions(game.attack("Ann", "Orc", faces=[12, 4]))
+    assert not reactions(game.attack("Ann", "Orc", faces=[12, 4]))
+    game.fight = fresh
+    game.do(Afflict(game["Orc"].id, STUNNED))
+    assert not reactions(game.attack("Ann", "Orc", faces=[12, 4]))
+
+
+def test_steps_below_an_amendment_keep_their_dice_and_roll_any_that_they_now_need():
+    lucky = '[actions.lucky]\non = "acting"\namend = { total = "cause.total + 5" }'
+    game = in_turns(around(ROLL, lucky))
+    start = game.fight
+    game.attack("Ann", "Orc", faces=[12, 4, 6])
+    assert game["Orc"].hp == 6
+    game.fight = start
+    game.attack("Ann", "Orc", faces=[7, 3])
+    assert game["Orc"].hp == 7
+
+
+def test_odds_count_reactions_that_their_asker_may_know_of():
+    parry = f'{PARRY}\n[features.Fencer]\ngrants = ["parry"]'
+    game = in_turns(around(ROLL, parry), foe="features=Fencer")
+    attack = Act(game["Ann"].id, targets=(game["Orc"].id,))
+    assert forecast(game.fight, attack, GM).odds.hit == Fraction(6, 20)
+    game.do(Change(game["Orc"].id, hidden=True))
+    assert forecast(game.fight, attack, PUBLIC).odds.hit == Fraction(11, 20)
+    order(game, "Orc", parry="never")
+    assert forecast(game.fight, attack, GM).odds.hit == Fraction(11, 20)
+
+
+NEAR_MISS = [2] * 8
+
+
+def test_a_players_counter_is_spent_only_by_their_order_and_they_are_told_once():
+    game = in_turns(STRAIN, "fight=1 fate=2")
+    assert not reactions(game.attack("Ann", "Orc", faces=NEAR_MISS))
+    game.passes("Orc")
+    assert (game["Ann"].passed_up, game["Ann"].hinted) == ({"push": "Orc"}, ("push",))
+    game.attack("Ann", "Orc", faces=NEAR_MISS)
+    game.passes("Orc")
+    assert game["Ann"].passed_up == {}
+    order(game, "Ann", push="always")
+    assert reactions(game.attack("Ann", "Orc", faces=NEAR_MISS)) == [("Ann", "push")]
+    assert supplies.describe(game["Ann"]) == ["stress 0/4", "fate_points 1/2"]
+    assert supplies.describe(game["Orc"]) == ["stress 2/4"]
+
+
+@pytest.mark.parametrize(("hp", "after"), [(10, 6), (4, 4)])
+def test_to_survive_acts_only_when_its_bearer_would_go_down(hp, after):
+    game = in_turns(around(ROLL, PARRY))
+    order(game, "Orc", parry="to survive")
+    game.do(Change(game["Orc"].id, edits={"hp": str(hp), "note": "Wary"}))
+    game.attack("Ann", "Orc", faces=[12, 4])
+    assert game["Orc"].hp == after
+
+
+def test_a_witness_reacts_once_for_one_cause_however_many_targets_it_has():
+    shield = '[actions.cover]\non = "witness"\namend = { damage = 0 }'
+    game = in_turns(around("damage = 3", shield, "targets = 2"), more=["Imp"])
+    assert reactions(game.attack("Ann", "Orc", "Imp")) == [("Imp", "cover"), ("Orc", "cover")]
+    game = in_turns(around("damage = 3", shield, "targets = 2"), more=["Imp", "Bat"])
+    assert reactions(game.attack("Ann", "Orc", "Imp")).count(("Bat", "cover")) == 1
+
+
+THORNS = '[actions.thorns]\non = "damaged"\nsteps = "damage = cause.damage // 2"'
+
+
+def test_harm_is_answered_on_its_source_and_not_where_there_is_none():
+    game = in_turns(around("damage = 4", THORNS))
+    assert reactions(game.attack("Ann", "Orc")) == [("Orc", "thorns")]
+    assert (game["Ann"].hp, game["Orc"].hp) == (8, 6)
+    assert not reactions(game.do(AdjustHp((game["Orc"].id,), "-2")))
+
+
+def test_a_chain_stops_at_its_depth():
+    tit = '[actions.tit]\non = "damaged"\nof = ["attack", "tat"]\nsteps = "damage = 1"'
+    tat = '[actions.tat]\non = "damaged"\nof = "tit"\nsteps = "damage = 1"'
+    game = in_turns(around("damage = 1", f"{tit}\n{tat}"))
+    assert len(reactions(game.attack("Ann", "Orc"))) == MAX_DEPTH
+
+
+def test_a_crowd_of_reactions_is_bounded():
+    cheer = '[actions.cheer{0}]\non = "witness"\nsteps = "hit = 1d2 == 1"'
+    game = in_turns(around("damage = 1", "\n".join(map(cheer.format, range(20)))))
+    game.do(Add("Imp", count=90))
+    assert 50 < len(reactions(game.attack("Ann", "Orc"))) <= MAX_REACTING // 10
+
+
+def test_one_who_is_saved_as_it_goes_down_keeps_its_effects():
+    rise = '[actions.rise]\non = "down"\ntarget = "self"\nsteps = "healing = 1d2 - 1"'
+    game = in_turns(around("damage = 50", rise))
+    game.do(Afflict(game["Orc"].id, Effect("marked")))
+    start = game.fight
+    game.attack("Ann", "Orc", faces=[2])
+    assert (game["Orc"].hp, [effect.name for effect in game["Orc"].effects]) == (1, ["marked"])
+    game.fight = start
+    game.attack("Ann", "Orc", faces=[1])
+    assert (game["Orc"].down, game["Orc"].effects, game.fight.decided) == (True, (), True)
+
+
+@pytest.mark.parametrize(("to", "hp"), [("b2", 10), ("a5", 7)])
+def test_a_foe_is_struck_as_it_leaves_the_reactions_range(to, hp):
+    swipe = '[actions.swipe]\non = "left"\nsteps = "damage = 3"'
+    game = in_turns(around("damage = 1", swipe))
+    game.do(LayMap("8x8", place="Ann a2, Orc a1"))
+    game.act("Ann", "move", to=to)
+    assert game["Ann"].hp == hp
+
+
+def test_a_reaction_to_a_turns_start_is_not_told_when_it_would_do_nothing():
+    game = in_turns(
+        around("damage = 1", '[actions.knit]\non = "turn_start"\nsteps = "healing = 3"')
+    )
+    assert "knit" not in told(game.act("Ann", "pass"))
+    game.do(SetHp(game["Ann"].id, 2))
+    game.passes("Orc")
+    assert game["Ann"].hp == 5
+
+
+@pytest.mark.parametrize(
+    ("action", "cause"),
+    [
+        ('on = "targeted"\nof = "it"\nsteps = "damage = 1"', "would set itself off"),
+        ('on = "damaged"\nsteps = "self_damage = 1"', "would set itself off"),
+        ('on = "targeted"\nsteps = "x = cause.totl"', "cause.total"),
+        ('on = "targeted"\namend = { totl = 1 }', "Did you mean “total”"),
+        ('on = "damaged"\namend = { hit = 0 }', "amend only on"),
+        ('on = "attacked"\nsteps = "damage = 1"', "attacked"),
+        ('on = "targeted"\nof = "atack"\nsteps = "damage = 1"', "Did you mean “attack”"),
+        ('when = "true"\nsteps = "damage = 1"', "Only a reaction has when"),
+        ('on = "witness"\nsteps = """\n{}\n"""', "at most 400 terms"),
+    ],
+)
+def test_a_faulty_reaction_is_refused_with_its_line(action, cause):
+    long = "\n".join(f"x{number} = 1 + 2 + 3 + 4 + 5" for number in range(90))
+    [(line, said)] = faults(around(ROLL, "[actions.it]\n" + action.replace("{}", long)))
+    assert cause in said
+    assert line.startswith(("[actions.it]", *(part[:5] for part in action.split("\n"))))
