@@ -79,8 +79,11 @@ class MoveByMetres(Ability[HackUse]):
 
     def check_ahead(self, use: HackUse) -> None:
         most = 2 * use.actor.sheet.metres(use.fight.options)
-        if use.actor.id not in use.fight.up and _read_move(use.act.to)[0] > most:
-            raise RuleError(f"{use.actor.name} moves at most {most} m in a turn. Give fewer.")
+        if _read_move(use.act.to)[0] <= most:
+            return
+        if use.actor.id in use.fight.up:
+            self.check(use)  # It says how much is left of this turn.
+        raise RuleError(f"{use.actor.name} moves at most {most} m in a turn. Give fewer.")
 
     def check(self, use: HackUse) -> None:
         if not use.actor.standing:
