@@ -1,4 +1,4 @@
-"""The one projection: state and events, less what a given viewer may not know."""
+"""Projects a fight and its events for one viewer, leaving out what that viewer may not know."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ GM = Viewer(is_gm=True)
 
 @dataclass(frozen=True)
 class CombatantView:
-    """What is None is secret from the viewer."""
+    """A combatant as one viewer sees it. A field that is secret from the viewer is None."""
 
     id: int
     name: str
@@ -60,7 +60,7 @@ class CombatantView:
     turns_taken: int
     out: Out | None
     supplies: list[str]
-    """What is left of each, such as `Medkit 2`. Empty if that is secret."""
+    """Each says what is left, such as `Medkit 2`. There are none if that is secret."""
 
 
 @dataclass(frozen=True)
@@ -80,13 +80,13 @@ class FightView:
     field: str
     drawing: list[str]
     legend: str
-    """Who each mark in the drawing is. It holds users' text."""
+    """This says who each mark in the drawing is. It holds users' text."""
     combatants: list[CombatantView]
     decided: bool
     winner: str | None
     pending: bool
     reserves: list[CombatantView]
-    """Empty for all but the GM, as `cues` is."""
+    """This is empty for all but the GM, as `cues` is."""
     cues: dict[int, str]
 
 

@@ -22,7 +22,7 @@ _SAMPLES = 3_000
 
 
 class _EveryRoll:
-    """Dice that walk through every sequence of faces, however many dice a path asks for."""
+    """Walks through every sequence of faces, however many dice a path asks for."""
 
     def __init__(self) -> None:
         self.faces: list[int] = []

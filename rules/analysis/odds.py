@@ -42,7 +42,7 @@ class Odds:
 
 @dataclass(frozen=True)
 class Forecast:
-    """An answer to "what are my chances?", holding nothing that its asker may not know."""
+    """Holds an answer to "what are my chances?", holding nothing that its asker may not know."""
 
     attacker: str
     target: str

@@ -31,7 +31,7 @@ class CharacterState:
 
 @dataclass(frozen=True)
 class Ruleset:
-    """A system with a group's house rules."""
+    """Pairs a system with a group's house rules."""
 
     system: System
     options: Stats = field(default_factory=dict)

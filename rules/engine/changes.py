@@ -1,4 +1,4 @@
-"""Everything that can happen to a combatant's HP, effects, supplies and place.
+"""Defines everything that can happen to a combatant's HP, effects, supplies and place.
 
 Attacks, items, improvised acts, effects, cues and a GM's edits all come down to these changes.
 Applying one is the only way to write those parts of a combatant. It then notes what it did, and
@@ -27,11 +27,11 @@ from rules.wording import phrase
 
 @dataclass(frozen=True, slots=True)
 class Cause:
-    """Why a change happened. Everyone may know it."""
+    """Says why a change happened. Everyone may know it."""
 
     kind: Literal["ability", "item", "improvised", "effect", "cue", "gm", "sheet"]
     name: str = ""
-    """Of the weapon, action, item or effect."""
+    """This names the weapon, action, item or effect."""
 
 
 BY_GM, BY_CUE, BY_SHEET = Cause("gm"), Cause("cue"), Cause("sheet")
@@ -42,7 +42,7 @@ class Change(Event, Applicable):
     target: Who
     cause: Cause
     source: Who | None = None
-    """Who did it, if anyone in the fight did."""
+    """This is who did it, if anyone in the fight did."""
     stated: bool = False
     """Another event of its card already says it, so it adds only what came of it."""
 
@@ -78,7 +78,7 @@ class Hp:
 
 @dataclass(frozen=True, slots=True)
 class Soak:
-    """What one effect's temporary HP took. The numbers are None where they are secret."""
+    """Says what one effect's temporary HP took. The numbers are None where they are secret."""
 
     effect: str
     taken: int | None
@@ -88,11 +88,11 @@ class Soak:
 
 @dataclass(kw_only=True)
 class HpChange(Change):
-    """The base of the changes to HP. Its own fields are filled in as it is applied."""
+    """Serves as the base of the changes to HP. Its own fields are filled in as it is applied."""
 
     hp: Hp | None = secret("target", default=None)
     health: str = ""
-    """The word for how the target is afterwards. Empty if that is not worth a line."""
+    """This word says how the target is afterwards. It is empty if that is not worth a line."""
     soaks: tuple[Soak, ...] = ()
 
     def withheld(self, knows: Knows) -> dict[str, Any]:
@@ -158,12 +158,12 @@ class HpChange(Change):
 
 @dataclass(kw_only=True)
 class Damage(HpChange, kind="damage"):
-    """Temporary HP take it first, unless it is `direct`."""
+    """Takes HP off its target. Temporary HP take the damage first, unless it is `direct`."""
 
     amount: int
     direct: bool = False
     working: str = ""
-    """The dice of an effect."""
+    """This shows the dice of an effect."""
 
     @property
     def _harm(self) -> int:
@@ -187,10 +187,10 @@ class Damage(HpChange, kind="damage"):
 
 @dataclass(kw_only=True)
 class Heal(HpChange, kind="heal"):
-    """It can bring round one who is down."""
+    """Restores HP to its target. It can bring round one who is down."""
 
     amount: int | None
-    """None for a viewer from whom it is secret."""
+    """This is None for a viewer from whom it is secret."""
     working: str = ""
     is_secret: bool = False
     """It comes from a secret effect."""
@@ -251,7 +251,7 @@ class Inflict(Change, kind="inflict"):
 
     effect: Effect
     working: str = ""
-    """The dice of its temporary HP."""
+    """This shows the dice of its temporary HP."""
     reminder: bool = False
     """The effect does nothing by itself."""
 
@@ -373,11 +373,11 @@ class Move(Change, kind="move"):
     """Takes one who is still standing along a path on the map."""
 
     path: tuple[Cell, ...]
-    """With both ends."""
+    """The path includes both ends."""
     cost: int
-    """What it takes of the turn's movement, in its system's unit."""
+    """It takes this much of the turn's movement, in its system's unit."""
     unit: str = ""
-    """Empty for cells."""
+    """Empty means cells."""
 
     def apply(self, scene: Scene) -> None:
         one = scene.fight.get(self.target.id)

@@ -1,4 +1,4 @@
-"""Timed effects as people type and read them, and what they do to an attack in any system."""
+"""Reads and words timed effects, and works out what they do to an attack in any system."""
 
 import re
 from collections.abc import Sequence

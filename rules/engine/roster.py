@@ -1,4 +1,4 @@
-"""Who is in a fight or waits to enter it: adding, changing and removing combatants."""
+"""Adds, changes and removes the combatants who are in a fight or wait to enter it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -95,7 +95,7 @@ def dismiss(fight: Fight, one: Combatant) -> None:
 
 
 def set_out(scene: Scene, one: Combatant, out: Out | None) -> None:
-    """Have it flee or yield, or with None bring it back into the fight."""
+    """Make a combatant flee or yield, or with None bring it back into the fight."""
     if out is None and not one.out:
         raise NoChangeError(f"{one.name} has neither fled nor yielded.")
     if out and not (one.standing and one.takes_turns):
@@ -109,7 +109,7 @@ def set_out(scene: Scene, one: Combatant, out: Out | None) -> None:
 
 @dataclass(frozen=True)
 class Leave(Applicable):
-    """A step in which someone flees or yields."""
+    """Makes a combatant flee or yield, when it is applied as a step."""
 
     one: Combatant
     out: Out

@@ -1,4 +1,4 @@
-"""One action in progress: the fight being changed, its dice, and what has happened so far."""
+"""Holds one action in progress: the fight being changed, its dice, and what has happened so far."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ UNHARMED = "unharmed"
 
 
 class Applicable:
-    """Something that changes the fight when a scene applies it."""
+    """Changes the fight when a scene applies it."""
 
     def apply(self, scene: "Scene[Fight]") -> None:
         """Change the scene's fight, and tell whatever is worth telling."""
@@ -22,7 +22,7 @@ class Applicable:
 
 
 Step = Event | Applicable
-"""A part of what an act comes to: a change to apply, or an event that is only told."""
+"""A step is a part of what an act comes to: a change to apply, or an event that is only told."""
 
 
 class Harm(NamedTuple):
@@ -36,17 +36,17 @@ class Harm(NamedTuple):
 
 @dataclass
 class Scene(Generic[FightT]):
-    """Its fight is a copy, which is dropped if a rule raises."""
+    """An action in progress. Its fight is a copy, which is dropped if a rule raises."""
 
     fight: FightT
     dice: Dice
     events: list[Event] = field(default_factory=list)
     effort: int = 0
-    """Work that left no event, as a number of events."""
+    """This counts work that left no event, as a number of events."""
     unread: bool = False
     """Nobody will read the events, so what is costly to record may be left out."""
     depth: int = 0
-    """How many reactions are in progress, each set off by the one before."""
+    """This many reactions are in progress, each set off by the one before."""
     reacting: int = 0
     """The work that the present act's reactions have taken."""
     harms: list[Harm] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The one function that moves a fight on."""
+"""Defines the one function that moves a fight on."""
 
 from dataclasses import replace
 from typing import assert_never
@@ -48,9 +48,9 @@ from rules.text.stats import Stats, format_stats
 from rules.text.ways_out import BlockedError, NoChangeError, WayOut
 
 SLICE = 200
-"""The work, counted in events, after which a step starts no further turn."""
+"""After this much work, counted in events, a step starts no further turn."""
 MAX_STATS_AT_ONCE = 2000
-"""On all the sheets that one step edits, each of which is read anew."""
+"""This limits the stats on all the sheets that one step edits, each of which is read anew."""
 
 
 def step(fight: Fight, action: Action, dice: Dice) -> tuple[Fight, list[Event]]:
@@ -67,7 +67,7 @@ def step(fight: Fight, action: Action, dice: Dice) -> tuple[Fight, list[Event]]:
 
 
 def step_in_place(scene: Scene, action: Action) -> None:
-    """Do as `step` does, to a fight that is thrown away if the action is refused."""
+    """Apply an action as `step` does, but to a fight that is thrown away if it is refused."""
     fight = scene.fight
     stood = {one.id for one in fight.combatants.values() if one.standing} if fight.map else None
     _apply(scene, action)
@@ -92,7 +92,7 @@ def play_automatic(fight: Fight, actor: int, dice: Dice) -> tuple[Act, Fight, li
 
 
 def _move_on(scene: Scene) -> None:
-    """After any action: fire cues, see if the fight is decided, and else that someone is up."""
+    """Fire cues after an action, and see that the fight is decided or that someone is up."""
     fight, limit = scene.fight, scene.work + SLICE
     resuming, fight.pending = fight.pending, False
     while True:

@@ -1,4 +1,4 @@
-"""What a combatant has left of its items, ammunition and counters."""
+"""Counts what a combatant has left of its items, ammunition and counters."""
 
 from collections.abc import Mapping
 from dataclasses import replace

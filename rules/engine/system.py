@@ -37,10 +37,12 @@ OwnOptions = TypeVar("OwnOptions", bound=Options, default=Any)
 
 
 class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
-    """A rule system: a description, a sheet and its abilities. All the rest has a default.
+    """Describes a rule system: a description, a sheet and its abilities.
 
-    A system is a value. Its attributes may be set on a subclass, or on an instance that is made
-    at run time, and do not change afterwards.
+    All the rest has a default.
+
+    A system is a value. Its attributes may be set on a subclass, or on an instance that is made at
+    run time, and do not change afterwards.
     """
 
     id: str

@@ -1,4 +1,4 @@
-"""How an automatic turn weighs its abilities, in every system.
+"""Weighs the abilities of an automatic turn, in every system.
 
 It attacks the foe who looks worst hurt, of those that it could harm, with whatever is worth most
 against them. It heals instead where that is worth more.
@@ -20,9 +20,9 @@ from rules.model.actions import Act
 from rules.model.state import HEALTH_WORDS, Combatant, CombatantT, Fight, health_level
 
 FUTILE = 1
-"""The mean damage below which an attack is made only for want of a better one."""
+"""Below this mean damage, an attack is made only for want of a better one."""
 BUDGET = 30_000
-"""The work of one plan. What is left to weigh after that is passed over."""
+"""One plan may take this much work. What is left to weigh after that is passed over."""
 _FOES_WEIGHED = 8
 _ALLIES_WEIGHED = 12
 _WORTH_A_HEAL = HEALTH_WORDS.index("Bloodied")
@@ -30,11 +30,11 @@ _THRIFT = 0.99
 """Of two acts that do as well, the one that costs nothing is better."""
 _OUT_OF_REACH = -1
 _HOLDING_FIRE = -2
-"""Below the worth of any attack that harms no ally."""
+"""This is below the worth of any attack that harms no ally."""
 
 
 class _Way(NamedTuple):
-    """An ability with a weapon, not yet aimed."""
+    """Holds an ability with a weapon, not yet aimed."""
 
     use: Use
     most: int

@@ -1,7 +1,7 @@
-"""Whose turn it is.
+"""Decides whose turn it is.
 
-No position in a list is kept. Each round records who is done, and the best rank among the
-rest is up next, so joining, falling, healing and leaving cannot make it skip or repeat anyone.
+No position in a list is kept. Each round records who is done, and the best rank among the rest is
+up next, so joining, falling, healing and leaving cannot make it skip or repeat anyone.
 """
 
 from dataclasses import dataclass
@@ -18,12 +18,12 @@ from rules.text.ways_out import BlockedError, WayOut
 
 Rank = tuple[int, ...]
 Place = tuple[Rank, int]
-"""A rank, and below 0 for a further turn that comes just after that rank."""
+"""A place is a rank and a number, which is below 0 for a further turn just after that rank."""
 
 
 @dataclass(frozen=True)
 class UseUp(Applicable):
-    """A step that uses the action, or some movement, of a present or coming turn."""
+    """Uses up the action, or some movement, of a present or coming turn."""
 
     one: Combatant
     action: bool = False
@@ -36,7 +36,7 @@ class UseUp(Applicable):
 
 @dataclass(frozen=True)
 class EndTurn(Applicable):
-    """A step that ends a turn which has begun, unless it is over already."""
+    """Ends a turn that has begun, unless it is over already."""
 
     one: Combatant
 
@@ -48,7 +48,7 @@ class EndTurn(Applicable):
 
 @dataclass(frozen=True)
 class PutOff(Applicable):
-    """A step that lets the best rank go now. The turn resumes when its own rank comes."""
+    """Lets the best rank go now. The turn resumes when its own rank comes."""
 
     one: Combatant
 

@@ -1,4 +1,4 @@
-"""What effects do, and when they end, as turns start and end."""
+"""Applies effects, and ends them, as turns start and end."""
 
 from dataclasses import replace
 

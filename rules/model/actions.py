@@ -18,7 +18,10 @@ COMMON_VERBS = (PASS, DO, USE, DEFEND, FLEE, YIELD)
 
 @dataclass(frozen=True)
 class Deed:
-    """An improvised act, as typed. If it has `roll` and `vs`, it takes effect only on a success."""
+    """Holds an improvised act, as typed.
+
+    If it has `roll` and `vs`, it takes effect only on a success.
+    """
 
     what: str
     roll: str = ""
@@ -79,7 +82,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Choice:
-    """A legal act, as a button offers it. Choices with the same `button` share a menu."""
+    """Holds a legal act, as a button offers it. Choices with the same `button` share a menu."""
 
     button: str
     label: str

@@ -30,7 +30,7 @@ Detail = bool | int | str | tuple[str, ...]
 
 @dataclass(frozen=True, slots=True)
 class Who:
-    """A combatant as it was at the time, so that an event outlives renaming and removal."""
+    """Records a combatant as it was at the time, so that an event outlives renaming and removal."""
 
     id: int
     name: str
@@ -124,7 +124,7 @@ AnyEvent = Annotated[Event, GetPydanticSchema(lambda _type, _handler: _STORED_WI
 
 @dataclass(kw_only=True)
 class Told(Event, kind="told"):
-    """An event with no secret in it, stored as the key of its phrase and the details to fill in."""
+    """Records something with no secret in it, as the key of its phrase and the details."""
 
     key: str
     details: dict[str, Detail] = field(default_factory=dict)
@@ -141,7 +141,7 @@ def told(key: str, target: Combatant | None = None, /, **details: Detail) -> Tol
 
 @dataclass(kw_only=True)
 class Said(Event, kind="said"):
-    """A line that is stored as its words, as every plain line was before release 3.0."""
+    """Records a line that is stored as its words, as every plain line was before release 3.0."""
 
     text: str
     target: Who | None = None
@@ -152,7 +152,7 @@ class Said(Event, kind="said"):
 
 @dataclass(kw_only=True)
 class Quoted(Event, kind="quoted"):
-    """Somebody's own words, alone or as the `text` of a phrase."""
+    """Records somebody's own words, alone or as the `text` of a phrase."""
 
     text: str
     author: int | None
@@ -166,7 +166,7 @@ class Quoted(Event, kind="quoted"):
 
 @dataclass(kw_only=True)
 class Aside(Event, kind="aside"):
-    """An event, or else a line of text, that is for the GM alone."""
+    """Records an event, or else a line of text, that is for the GM alone."""
 
     event: AnyEvent | None = secret(default=None)
     text: str | None = secret(default=None)
@@ -184,7 +184,7 @@ class Aside(Event, kind="aside"):
 
 @dataclass(kw_only=True)
 class Strike(Event):
-    """The base of every system's attack event, which is what odds and simulations count."""
+    """Serves as the base of every system's attack event, which odds and simulations count."""
 
     attacker: Who
     target: Who
@@ -213,7 +213,7 @@ class Strike(Event):
 
 @dataclass(kw_only=True)
 class Announced(Event, kind="announced"):
-    """The GM's own words, from a cue."""
+    """Records the GM's own words, from a cue."""
 
     text: str
     author: int | None = None
@@ -262,7 +262,7 @@ class Improvised(Event, kind="improvised"):
 
 @dataclass(kw_only=True)
 class Totalled(Event, kind="total"):
-    """The total of dice that were typed."""
+    """Records the total of dice that were typed."""
 
     roller: Who
     purpose: str
@@ -277,7 +277,7 @@ class Totalled(Event, kind="total"):
 
 @dataclass(kw_only=True)
 class CheckRolled(Event, kind="check"):
-    """The usual check: a die, a rating and a modifier."""
+    """Records the usual check: a die, a rating and a modifier."""
 
     roller: Who
     skill: str

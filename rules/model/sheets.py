@@ -62,7 +62,7 @@ MeleeReach = Annotated[
 
 
 class Gear(Frozen):
-    """A weapon or armor, typed as a catalog name or in its system's notation."""
+    """Holds a weapon or armor, typed as a catalog name or in its system's notation."""
 
     name: str = ""
     """Bare notation has no name. A name is public, while notation is part of the sheet."""

@@ -64,7 +64,7 @@ OrdersT = TypeVar("OrdersT", bound=Orders, default=Orders, covariant=True)
 
 @dataclass(frozen=True)
 class Effect:
-    """A condition that lasts for some turns, or until it is lifted."""
+    """Describes a condition that lasts for some turns, or until it is lifted."""
 
     name: str
     turns: int | None = None

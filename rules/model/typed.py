@@ -25,7 +25,7 @@ class Frozen(BaseModel):
 
 
 class Typed(Frozen):
-    """A model that people fill in as `key=value`. Each field's description is its help."""
+    """Holds what people fill in as `key=value`. Each field's description is its help."""
 
     noun: ClassVar[str]
     dotted: ClassVar[Mapping[str, str]] = MappingProxyType({})

@@ -1,1 +1,1 @@
-"""A rule system from one TOML file. The format is in docs/rulebook-reference.md."""
+"""Makes a rule system from one TOML file. The format is in docs/rulebook-reference.md."""

@@ -1,4 +1,4 @@
-"""A rulebook as a value: all that its file says, checked and ready to play."""
+"""Defines a rulebook as a value: all that its file says, checked and ready to play."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -22,9 +22,9 @@ Role = Literal["me", "target"]
 HIT, DAMAGE, HEALING = RESULTS = ("hit", "damage", "healing")
 SELF_DAMAGE = "self_damage"
 AMOUNTS = (DAMAGE, HEALING, SELF_DAMAGE)
-"""The steps that change HP."""
+"""These steps change HP."""
 DISTANCE, COVER = MAP_NAMES = ("distance", "cover")
-"""A rulebook that gives one a meaning of its own keeps that."""
+"""A map supplies these names, unless the rulebook gives one a meaning of its own."""
 SUCCESS, TOTAL = "success", "total"
 MOD, VALUE = "mod", "value"
 ONE_ACTION = "action"
@@ -36,12 +36,12 @@ PHASES = ("set", "add", "multiply")
 """The order in which modifiers apply to a step."""
 CHECK_INPUTS = ("skill", "is_stat", "vs", "mod")
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
-"""In a card's line."""
+"""This matches a placeholder in a card's line."""
 
 
 @dataclass(frozen=True, slots=True)
 class Field:
-    """A stat, an option, a circumstance, or a part of some gear."""
+    """Holds a stat, an option, a circumstance, or a part of some gear."""
 
     kind: Literal["number", "flag", "dice", "word"]
     default: int | str
@@ -50,7 +50,7 @@ class Field:
     high: int = MAX_NUMBER
     choices: tuple[int | str, ...] = ()
     quoted_on: int = 0
-    """Its line, if its default is a number in quotes."""
+    """This is its line in the file, if its default is a number in quotes."""
 
 
 Fields = Mapping[str, Field]
@@ -61,28 +61,28 @@ class Step:
     formula: Formula
     line: int
     place: str
-    """Where it stands, in words: `the step damage of attack`."""
+    """This says where it stands, in words: `the step damage of attack`."""
 
 
 class Concealed(NamedTuple):
-    """What a card keeps from some viewer."""
+    """Lists what a card keeps from some viewer."""
 
     values: frozenset[str] = frozenset()
     workings: frozenset[str] = frozenset()
-    """It includes all of `values`."""
+    """These include all of `values`."""
 
 
 @dataclass(frozen=True)
 class Procedure:
-    """Steps that run from the top, and how their card reads."""
+    """Holds steps that run from the top, and how their card reads."""
 
     steps: Mapping[str, Step]
     public: frozenset[str]
     card: tuple[str, ...]
     concealed: Mapping[frozenset[Role], Concealed]
-    """By whose sheets the viewer does not know."""
+    """What is concealed depends on whose sheets the viewer does not know."""
     telling: frozenset[str]
-    """Steps that `public` lists, though a subtraction from them gives a sheet away."""
+    """`public` lists these steps, though a subtraction from them gives a sheet away."""
 
     def sources(self, names: Iterable[str]) -> list[str]:
         """Return these steps and all that they use, each as soon as it can be worked out."""
@@ -112,7 +112,7 @@ class Infliction:
     effect: Effect
     on: Role
     when: Step | None
-    """Without one it follows a hit, or any use of an action that cannot miss."""
+    """Without a condition it follows a hit, or any use of an action that cannot miss."""
     value: Step | None = None
 
 
@@ -180,7 +180,7 @@ class Action(Procedure):
     aim: Aim = "foe"
     targets: int = 1
     shared: frozenset[str] = frozenset()
-    """The steps that are rolled once for all the targets."""
+    """These steps are rolled once for all the targets."""
     requires: Step | None = None
     cost: tuple[tuple[str, Step], ...] = ()
     """The counters that it spends."""
@@ -188,12 +188,12 @@ class Action(Procedure):
     """What it takes of the turn's budget, if it says."""
     inflicts: tuple[Infliction, ...] = ()
     inputs: tuple[str, ...] = ()
-    """Every name that its formulas read, but for its own steps."""
+    """These are all the names that its formulas read, but for its own steps."""
     size: int = 0
-    """The terms in its formulas."""
+    """This counts the terms in its formulas."""
     range: Step | None = None
     area: int = 0
-    """Both in cells, on a map."""
+    """Range and area are counted in cells, on a map."""
     tags: tuple[str, ...] = ()
     fields: Fields = field(default_factory=dict)
     """With any, it is a pattern that an ability fills in."""
@@ -230,18 +230,18 @@ class Action(Procedure):
 
     @property
     def strikes(self) -> bool:
-        """Whether it hits or misses."""
+        """Tell whether it hits or misses."""
         return HIT in self.steps or DAMAGE in self.steps
 
     @property
     def revives(self) -> bool:
-        """Whether it can be used on one who is down."""
+        """Tell whether it can be used on one who is down."""
         mends = HEALING in self.steps or self.lifts or any(c.on == "target" for c in self.changes)
         return bool(mends) and self.aim != "foe"
 
     @cached_property
     def only_for_damage(self) -> frozenset[str]:
-        """The steps that mean nothing on a miss."""
+        """Return the steps that mean nothing on a miss."""
         for_damage = set(self.sources([DAMAGE]))
         if HIT not in self.steps:
             return frozenset()
@@ -263,18 +263,18 @@ class Action(Procedure):
 @dataclass(frozen=True)
 class Check(Procedure):
     vs: int | None = None
-    """What is rolled against when nobody says."""
+    """This is rolled against when no number is given."""
     inputs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Advance:
-    """One step of a stat, bought with XP."""
+    """Describes one step of a stat, bought with XP."""
 
     cost: Step
     gain: Step
     also: tuple[tuple[str, Step], ...]
-    """What it adds to other stats."""
+    """It also adds these amounts to other stats."""
     help: str
 
 
@@ -287,7 +287,7 @@ class Recovery:
 @dataclass(frozen=True, eq=False)
 class Rulebook:
     text: str
-    """Its file, with plain line ends and no byte order mark."""
+    """This is its file, with plain line ends and no byte order mark."""
     id: str
     title: str
     credit: str
@@ -317,7 +317,7 @@ class Rulebook:
     speed: Step
     size: Step | None
     advancement: Mapping[str, Advance]
-    """By stat. `skill` stands for every skill."""
+    """Advances are listed by stat. `skill` stands for every skill."""
     recovery: Recovery | None
 
     @cached_property
@@ -338,7 +338,7 @@ class Rulebook:
 
     @cached_property
     def attack(self) -> Action | None:
-        """The action that is its plain attack."""
+        """Return the action that is its plain attack."""
         if self.base and self.base.attacks:
             return None
         chosen = {

@@ -1,10 +1,10 @@
-"""How much a rulebook may hold, and how much it may do."""
+"""Limits how much a rulebook may hold, and how much it may do."""
 
 MAX_BYTES = 64 * 1024
 MAX_FIELDS = 100
-"""Of each table of fields: stats, options and so on."""
+"""This limits each table of fields: stats, options and so on."""
 MAX_GEAR_FIELDS = 20
-"""A fight stores them for ten weapons on each of a hundred sheets."""
+"""This is low, as a fight stores them for ten weapons on each of a hundred sheets."""
 MAX_CHOICES = 100
 MAX_ACTIONS = 50
 MAX_STEPS = 100
@@ -12,18 +12,18 @@ MAX_FORMULA = 500
 MAX_DEPTH = 20
 MAX_DICE = 1_000
 MAX_INITIATIVE_DICE = 30
-"""A hundred combatants roll it at once."""
+"""This is low, as a hundred combatants may roll initiative at once."""
 MAX_COUNTERS = 30
 MAX_SETTLED_TERMS = 2_000
-"""In all counters, costs and requirements together, which every prompt works out."""
+"""This limits all counters, costs and requirements together, which every prompt works out."""
 MAX_NUMBER = 10**9
 MAX_DENOMINATOR = 10**18
 MAX_DICE_TEXT = 60
-"""The characters of a field that holds dice."""
+"""A field that holds dice may have this many characters."""
 MAX_AREA = 5
 MAX_TARGETS = 10
 MAX_TERMS = 60_000
-"""The numbers, names and operations that one act works out, over all of its targets."""
+"""One act may work out this many numbers, names and operations, over all of its targets."""
 MAX_FAULTS = 100
 MAX_ID = 32
 MAX_LISTED = 20

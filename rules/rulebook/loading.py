@@ -1,4 +1,4 @@
-"""A rulebook's System from its text, through a cache whose size is bounded in bytes."""
+"""Loads a rulebook's System from its text, through a cache whose size is bounded in bytes."""
 
 from collections import OrderedDict
 from collections.abc import Collection
@@ -12,14 +12,14 @@ from rules.rulebook.sharing import share
 from rules.rulebook.system import RulebookSystem, system_for
 
 CAPACITY = 20 * 2**20
-"""In bytes. The first copy of d20 takes 0.5 MiB, and each edited one a tenth or so of that."""
+"""This is in bytes. The first copy of d20 takes 0.5 MiB, and each edited one about a tenth."""
 
 
 class _Loaded(NamedTuple):
     system: RulebookSystem
     own_bytes: int
     shares_with: "_Loaded | None"
-    """The book whose size includes the parts that the two have in common."""
+    """That book's size includes the parts that the two have in common."""
 
 
 _loaded: OrderedDict[str, _Loaded] = OrderedDict()

@@ -1,4 +1,4 @@
-"""A rulebook's fields as the models that sheets, gear, options and circumstances are typed into."""
+"""Turns a rulebook's fields into the models of its sheets, gear, options and circumstances."""
 
 import math
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
@@ -54,10 +54,10 @@ class _Checker:
 
 
 class Declared(Typed):
-    """A model with fields that a rulebook declares.
+    """Holds the fields that a rulebook declares.
 
-    They are held as pydantic's extra values, because a model with its own validator for each
-    takes four times the memory, and hundreds of rulebooks can be in play.
+    They are held as pydantic's extra values, because a model with its own validator for each takes
+    four times the memory, and hundreds of rulebooks can be in play.
     """
 
     model_config = ConfigDict(extra="allow")
@@ -111,7 +111,7 @@ class Parts(Declared):
 
 
 class Gear(sheets.Gear):
-    """Typed as a catalog name, or as its fields in order with / between them."""
+    """A piece of gear, typed as a catalog name or as its fields in order with / between them."""
 
     noun: ClassVar[str]
     declared: ClassVar[Fields]

@@ -1,4 +1,4 @@
-"""What an author is shown before a rulebook is used: what it holds, a sample card, and warnings."""
+"""Reviews a rulebook for its author before it is used: its contents, a sample card and warnings."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ from rules.text.figures import fixed, percent
 from rules.text.stats import Stats, parse_stats
 
 _WORK = 600_000
-"""For the odds of all its actions together."""
+"""The odds of all its actions together may take this much work."""
 _SHEETS_TRIED = 6
 _SEEDS_TRIED = 10
 _LIKE_AN_AMOUNT = re.compile(r"damage|dmg|(?<![a-z])(?:harm|hurt|heal(?!th))")
@@ -44,7 +44,7 @@ class Review:
     id: str
     title: str
     contents: dict[str, list[str]]
-    """Lines under each heading."""
+    """These are the lines under each heading."""
     sample: list[str]
     warnings: list[str]
 
@@ -83,7 +83,7 @@ def review(system: RulebookSystem) -> Review:
 
 
 def _shows_no_roll(action: Action) -> bool:
-    """Whether a hidden attacker's card would be its result alone."""
+    """Tell whether a hidden attacker's card would be its result alone."""
     kept = action.concealed[frozenset({"me"})]
     shown = (action.steps.keys() - kept.workings) | (action.public - {*RESULTS, *AMOUNTS})
     return any(step.formula.rolls for step in action.steps.values()) and not (shown or action.card)
@@ -109,7 +109,7 @@ def _uses(system: RulebookSystem, verb: str, sheets: list[Stats]) -> Iterator[Us
 
 
 def _tried(system: RulebookSystem, action: Action, sheets: list[Stats]) -> tuple[str, list[str]]:
-    """Its figures for the first sheet that can use it, and what is doubtful over all of them."""
+    """Return an action's figures for the first sheet that can use it, and any doubts about it."""
     book, figures = system.book, ""
     seen: set[Result] = set()
     allowance = _WORK // len(book.actions) // len(sheets)
@@ -160,7 +160,7 @@ def _doubts(action: Action) -> Iterator[str]:
 
 
 def _lost_amounts(action: Action) -> list[str]:
-    """Steps whose names sound as if they change HP, and which nothing uses or shows on purpose."""
+    """Return the steps that sound as if they change HP, but that nothing uses or shows."""
     tested = (name for step in action.outcomes() for name in step.formula.reads)
     shown = (name_key(name.strip()) for line in action.card for name in PLACEHOLDER.findall(line))
     used = action.sources([*RESULTS, *AMOUNTS, *tested, *shown, *action.public])
@@ -168,7 +168,7 @@ def _lost_amounts(action: Action) -> list[str]:
 
 
 def _pools_compared(node: Node) -> Iterator[bool]:
-    """For each `5d6 >= 5`, whether it is a pool that is set against a face of one die."""
+    """Yield, for each test like `5d6 >= 5`, whether a pool is set against one die's face."""
     match node:
         case Comparison(
             (Dice(count, Constant(int(sides)), "", False), Constant(int(face))), (">" | ">=",)
@@ -191,7 +191,7 @@ def _notes(book: Rulebook) -> list[str]:
 
 
 def _sample(system: RulebookSystem, sheets: list[Stats]) -> list[str]:
-    """A card of its attack, and of one that hits if that is not rare."""
+    """Return a sample card of the plain attack, and one that hits if that is not rare."""
     lines: list[str] = []
     verb = (
         system.attack_verb if system.attack_verb in system.verbs else next(iter(system.verbs), "")

@@ -17,7 +17,7 @@ _USUAL_HIT = Step(check("damage >= 1", Scope({DAMAGE: NUMBER}), lambda _: None),
 
 
 class StepError(RuleError):
-    """A fault in a rulebook that shows only in play. It names the step, and no value."""
+    """A rulebook has a fault that shows only in play. The message names the step, and no value."""
 
     def __init__(self, place: str, line: int, cause: str) -> None:
         super().__init__(place, line, cause)
@@ -37,13 +37,13 @@ class Result(NamedTuple):
 
 
 class Run(NamedTuple):
-    """One run of some steps."""
+    """Holds one run of some steps."""
 
     values: dict[str, Value]
-    """The inputs and the steps."""
+    """These are the inputs and the steps."""
     trace: Trace
     rolled: set[str]
-    """The steps that rolled any dice."""
+    """These steps rolled dice."""
     altered: list["Counted"]
 
 
@@ -135,12 +135,12 @@ def alter(run: Run, alteration: Alteration, evaluator: Evaluator) -> None:
 
 
 def amount_of(value: Number) -> int:
-    """The HP that a step's value stands for."""
+    """Return the HP that a step's value stands for."""
     return max(0, math.floor(value))
 
 
 def result_of(values: Mapping[str, Any]) -> Result:
-    """What an action's steps come to: whole amounts, none below 0, and no damage on a miss."""
+    """Return what the steps come to: whole amounts, none below 0, and no damage on a miss."""
     damage, healing = (amount_of(values.get(name, 0)) for name in (DAMAGE, HEALING))
     hit = bool(values.get(HIT, damage))
     return Result(hit, damage if hit else 0, healing)

@@ -1,4 +1,4 @@
-"""Any stats and no formulas: the bot keeps the order, HP and effects, and turns are improvised."""
+"""Freeform has any stats and no formulas. The bot keeps the order, HP and effects."""
 
 import re
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ class Sheet(sheets.Sheet):
     hp: HitPoints = Field(10, description="hit points; any other stat is simply kept")
     initiative: Modifier = Field(0, description="added to the d20 for turn order")
     own: tuple[tuple[str, str], ...] = ()
-    """The stats that only its group knows the meaning of, as typed."""
+    """These stats are kept as typed, since only the group knows what they mean."""
 
     @classmethod
     @cache

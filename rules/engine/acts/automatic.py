@@ -1,4 +1,4 @@
-"""What a combatant does when nobody chooses for it: its orders, or else what is worth most."""
+"""Chooses what a combatant does when nobody chooses for it, by its orders or else by worth."""
 
 from dataclasses import replace
 
@@ -77,7 +77,7 @@ def _defense(fight: Fight, one: Combatant) -> Act | None:
 
 
 def _other_item(fight: Fight, one: Combatant) -> Act | None:
-    """A harmful item goes to a foe and a helpful one to itself, unless its effect is there."""
+    """Choose a harmful item for a foe or a helpful one for itself, unless its effect is there."""
     for item in items.usable(one) if supplies.may_spend(one) else ():
         if not item.count or item.heal or not item.use:
             continue

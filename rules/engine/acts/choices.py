@@ -1,4 +1,4 @@
-"""Everything that the buttons offer one who is up, passing aside."""
+"""Lists everything that the buttons offer one who is up, passing aside."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Using an item, or spending a counter."""
+"""Resolves the use of an item, or the spending of a counter."""
 
 from collections.abc import Iterator, Sequence
 
@@ -20,7 +20,7 @@ from rules.text.names import look_up
 from rules.text.stats import AMMO, COUNTER, ITEM
 
 MAX_USES = 10
-"""Of an item that does something, in one act."""
+"""One act may use this many of an item that does something."""
 THROWN = Reach(6)
 
 

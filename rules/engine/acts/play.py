@@ -1,4 +1,4 @@
-"""Fitting an act into its actor's turn, and handing it to the pipeline."""
+"""Fits an act into its actor's turn, and hands it to the pipeline."""
 
 from dataclasses import replace
 
@@ -108,7 +108,7 @@ def _move_first(fight: Fight, ability: Ability, act: Act) -> Act | None:
 
 
 def _end_unless_held(scene: Scene, actor: Combatant, *, hold: bool) -> None:
-    """A turn goes on while its action is left, or if it is held for a move that is."""
+    """End the turn, unless its action is left or it is held for a move that is left."""
     fight, movement = scene.fight, scene.fight.system.movement
     if actor.standing:
         if movement.has_action(fight, actor) or (hold and movement.can_move(fight, actor)):

@@ -1,4 +1,4 @@
-"""What a map asks of an act, and the move that would allow it."""
+"""Finds what a map asks of an act, and the move that would allow it."""
 
 from contextlib import suppress
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a system supplies for each thing that can be done: its cost, targeting and procedure."""
+"""Defines what a system supplies for each thing that can be done: cost, targeting and procedure."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ from rules.text.errors import RuleError
 from rules.text.stats import AMMO
 
 Chances = Mapping[tuple[bool, int], Fraction]
-"""The chance of each (hit, damage) that an attack can come to."""
+"""This maps each (hit, damage) that an attack can come to, to its chance."""
 
 Moment = Literal[
     "turn_start", "turn_end", "aimed", "acting", "targeted", "witness", "damaged", "down", "left"
@@ -52,7 +52,7 @@ class Estimate(dict[tuple[bool, int], Fraction]):
 
 
 class Takes(Enum):
-    """What an act needs of its actor's turn."""
+    """Says what an act needs of its actor's turn."""
 
     ACTION = auto()
     MOVEMENT = auto()
@@ -63,7 +63,7 @@ class Takes(Enum):
 
 
 class Cost(NamedTuple):
-    """So many of an item, a kind of ammunition or a counter."""
+    """A number of an item, a kind of ammunition or a counter that an act spends."""
 
     kind: str
     name: str
@@ -74,21 +74,21 @@ class Targeting(NamedTuple):
     aim: Aim = "other"
     most: int = 1
     reach: Reach | None = ADJACENT
-    """Where a target must be, on a map. None for anywhere."""
+    """On a map, a target must be within this reach. None means anywhere."""
     fallen: bool = False
-    """Whether a target may be down."""
+    """This is true if a target may be down."""
 
 
 class Trigger(NamedTuple):
-    """What a reaction answers."""
+    """Describes what a reaction answers."""
 
     moment: Moment
     subject: Combatant
     """Whose turn it is, who acts, who is harmed, or who leaves."""
     victim: Combatant | None = None
-    """Whom the attack is aimed at."""
+    """The attack is aimed at this combatant."""
     path: tuple[Cell, ...] = ()
-    """The way that the subject is about to take, on a map."""
+    """The subject is about to take this path, on a map."""
     source: Combatant | None = None
     """Who did the harm, if anyone in the fight did."""
     harm: int = 0
@@ -125,20 +125,20 @@ class Draft:
 
 @dataclass(slots=True)
 class Use(Generic[FightT, CombatantT, WeaponT, GivenT]):
-    """One use of an ability, with all that is settled before its dice."""
+    """Holds one use of an ability, with all that is settled before its dice."""
 
     fight: FightT
     ability: Ability
     act: Act
     actor: CombatantT
     given: GivenT
-    """The circumstances."""
+    """These are the circumstances."""
     weapon: WeaponT
     target: CombatantT
-    """The one that the procedure is run for. Until there is one, it is the actor."""
+    """The procedure is run for this combatant. Until there is one, it is the actor."""
     targets: Sequence[CombatantT] = ()
     shared: dict[str, Any] = field(default_factory=dict)
-    """What the procedure keeps from one target to the next, such as a die that all face."""
+    """The procedure keeps these from one target to the next, such as a die that all face."""
     trigger: Trigger | None = None
     unread: bool = False
     """Nobody will read its events."""
@@ -160,27 +160,27 @@ class Use(Generic[FightT, CombatantT, WeaponT, GivenT]):
 
     @property
     def effects(self) -> int:
-        """What the effects of both add to an attack, as far as everyone may know."""
+        """Return what the effects of both add to an attack, as far as everyone may know."""
         return effect_modifier(self.actor, self.target, secret=False)
 
     @property
     def secret_effects(self) -> int:
-        """What the secret effects of hidden combatants add to it."""
+        """Return what the secret effects of hidden combatants add to an attack."""
         return effect_modifier(self.actor, self.target, secret=True)
 
     @property
     def cover(self) -> int:
-        """What the target's cover adds to it."""
+        """Return what the target's cover adds to an attack."""
         return self.ability.cover if has_cover(self.fight, self.actor, self.target) else 0
 
     @property
     def modifier(self) -> int:
-        """All that is added to an attack: the typed `mod`, effects and cover."""
+        """Return all that is added to an attack: the typed `mod`, effects and cover."""
         return self.given.mod + self.effects + self.secret_effects + self.cover
 
     @property
     def parties(self) -> dict[str, Any]:
-        """The fields that every `Strike` has, but for its result."""
+        """Return the fields that every `Strike` has, but for its result."""
         secret_effects = self.secret_effects
         return {
             "attacker": who(self.actor),
@@ -210,7 +210,7 @@ UseT = TypeVar("UseT", bound=Use, default=Any)
 
 
 class Option(NamedTuple):
-    """An act that an automatic turn could take, and what it is worth, in HP."""
+    """Holds an act that an automatic turn could take, and what it is worth, in HP."""
 
     worth: float
     act: Act
@@ -224,23 +224,23 @@ class Effort:
 
 
 class Ability(Generic[UseT]):
-    """Something that a combatant can do. Only `name` and `procedure` have no default."""
+    """Describes something that a combatant can do. Only `name` and `procedure` have no default."""
 
     name: str
     help: str = ""
     strikes: bool = False
-    """Whether it hits or misses, and so has odds."""
+    """This is true if it hits or misses, and so has odds."""
     circumstances: Collection[str] | None = None
-    """Those that it accepts, if not all of its system's."""
+    """It accepts these circumstances. None means all of its system's."""
     takes_targets: bool = True
     cover: int = 0
-    """What a target's cover adds to it."""
+    """A target's cover adds this much to it."""
     for_each_target: bool = True
-    """Whether the procedure runs for each target, or once for them all."""
+    """If this is false, the procedure runs once for all the targets."""
     pays_first: bool = False
-    """Whether its cost heads the card, as an item's does."""
+    """This is true if its cost heads the card, as an item's does."""
     is_weighed: bool = False
-    """Whether automatic turns ask for its `ways` and `proposals`."""
+    """This is true if automatic turns ask for its `ways` and `proposals`."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -349,7 +349,7 @@ class Ability(Generic[UseT]):
 
 
 class WeaponAttack(Ability[UseT]):
-    """An attack with one of the weapons on the actor's sheet."""
+    """Resolves an attack with one of the weapons on the actor's sheet."""
 
     name = ATTACK
     help = "attack with a weapon"
@@ -381,7 +381,7 @@ class WeaponAttack(Ability[UseT]):
 
 
 class Reaction(Ability[UseT]):
-    """An ability that is never chosen. It happens at its moment, and nobody waits for it."""
+    """Describes an ability that is never chosen. It happens at its moment, and nobody waits."""
 
     on: Moment
     while_down: bool = False

@@ -27,7 +27,7 @@ from rules.model.actions import Act
 from rules.model.state import Combatant, Fight
 
 MAX_DEPTH = 3
-"""How many reactions may set each other off in a row."""
+"""This many reactions may set each other off in a row."""
 MAX_REACTING = 4_000
 """The work of one act's reactions, past which no more happen. Witnesses get the first half."""
 _WORK_OF_A_REACTION = 10
@@ -201,7 +201,7 @@ def _who_may_react(fight: Fight, trigger: Trigger) -> Sequence[Combatant]:
 
 @dataclass(frozen=True)
 class Provoke(Applicable):
-    """A step that gives reactions their moment."""
+    """Gives reactions their moment, when it is applied as a step."""
 
     trigger: Trigger
 
@@ -211,7 +211,7 @@ class Provoke(Applicable):
 
 @dataclass(frozen=True)
 class Perform(Applicable):
-    """A step that is a whole use of another ability, such as a summoned thing's attack."""
+    """Resolves a whole use of another ability as one step, such as a summoned thing's attack."""
 
     use: Use
 

@@ -22,7 +22,7 @@ class Constant:
 
 @dataclass(eq=False, slots=True)
 class Name:
-    """A step or an input, by its whole name: `total`, `target.armor.die`."""
+    """Names a step or an input, by its whole name: `total`, `target.armor.die`."""
 
     name: str
 
@@ -53,14 +53,14 @@ class Dice:
 
 @dataclass(eq=False, slots=True)
 class Roll:
-    """A roll of the dice that a field holds, as in `roll(weapon.dice)`."""
+    """Rolls the dice that a field holds, as in `roll(weapon.dice)`."""
 
     source: "Node"
 
 
 @dataclass(eq=False, slots=True)
 class Call:
-    """A call of a function, or a look-up in a table."""
+    """Calls a function, or looks a value up in a table."""
 
     name: str
     arguments: tuple["Node", ...]
@@ -82,7 +82,7 @@ class Arithmetic:
 
 @dataclass(eq=False, slots=True)
 class Comparison:
-    """A chain of comparisons.
+    """Compares its parts in a chain.
 
     As in Python, `a < b < c` is `a < b and b < c`, with `b` rolled once.
     """
@@ -93,7 +93,7 @@ class Comparison:
 
 @dataclass(eq=False, slots=True)
 class Logic:
-    """An `and` or an `or`.
+    """Joins its parts with `and` or `or`.
 
     As in Python, its value is the first part that settles it, or the last.
     """

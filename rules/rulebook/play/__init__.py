@@ -1,1 +1,1 @@
-"""A rulebook in a fight: its acts, cards, buttons and automatic turns."""
+"""Plays a rulebook in a fight: its acts, cards, buttons and automatic turns."""

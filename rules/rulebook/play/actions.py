@@ -1,4 +1,4 @@
-"""One of a rulebook's actions, as an ability whose procedure is its steps."""
+"""Plays one of a rulebook's actions, as an ability whose procedure is its steps."""
 
 import math
 from collections.abc import Collection, Iterator, Sequence
@@ -52,7 +52,7 @@ from rules.text.stats import COUNTER
 
 _TERMS_AN_EVENT = 100
 _LARGE_ACTION = 1000
-"""The terms past which an automatic turn weighs an action with only two weapons."""
+"""Past this many terms, an automatic turn weighs an action with only two weapons."""
 _BEFORE_ALL_ELSE = 10_000
 _WITH_NOTHING_BETTER = 0.9
 """The worth of protecting someone: less than that of any attack which is not futile."""

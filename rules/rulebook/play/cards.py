@@ -1,4 +1,4 @@
-"""What a card keeps of a run: the steps that the author's lines name, or else those that matter."""
+"""Records the steps for a card: those that the author's lines name, or else those that matter."""
 
 import math
 import re
@@ -27,7 +27,7 @@ from rules.rulebook.steps import Alteration, Counted, Run, Values, amount_of, wo
 from rules.wording import phrase
 
 _MAX_CARD = 3_000
-"""Characters of working. Later steps are only stated."""
+"""A card keeps this many characters of working. Later steps are only stated."""
 _RESULTS = (HIT, SUCCESS, *AMOUNTS)
 
 

@@ -1,4 +1,4 @@
-"""A rulebook's own task roll, and its initiative."""
+"""Rolls a rulebook's own check, and its initiative."""
 
 import math
 

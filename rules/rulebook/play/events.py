@@ -1,4 +1,4 @@
-"""The record of a rulebook's action or check: the steps that its card shows, as data."""
+"""Defines the events of a rulebook's action or check, which hold its card's steps as data."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,19 +17,19 @@ _WITHHELD = "?"
 
 StoredValue = bool | int | str
 Unknown = tuple[Role, ...]
-"""The parties whose sheets some viewer may not know."""
+"""These are the parties whose sheets some viewer may not know."""
 
 
 @dataclass(frozen=True)
 class StepRecord:
-    """What a card has of one step."""
+    """Holds what a card has of one step."""
 
     value: StoredValue
     working: str = ""
-    """Its formula with the values that it read. Empty if that says nothing."""
+    """This is its formula with the values that it read, or empty if that says nothing."""
     rolled: bool = False
     stands_alone: bool = False
-    """Whether its value is worth a line even without the working."""
+    """This is true if its value is worth a line even without the working."""
     value_kept_from: tuple[Unknown, ...] = ()
     working_kept_from: tuple[Unknown, ...] = ()
     title: str = ""
@@ -63,7 +63,7 @@ class StepRecord:
 class _Carded(Event):
     entries: dict[str, StepRecord]
     card: tuple[str, ...] = ()
-    """The author's own lines, if there are any, with their placeholders."""
+    """These are the author's own lines, if there are any, with their placeholders."""
 
     def _parties(self) -> dict[Role, Who]:
         raise NotImplementedError
@@ -96,7 +96,7 @@ class _Carded(Event):
 
 @dataclass(kw_only=True)
 class _Acted(_Carded):
-    """One use of an action on one target."""
+    """Records one use of an action on one target."""
 
     attacker: Who
     target: Who
@@ -107,7 +107,7 @@ class _Acted(_Carded):
     healing: int
     self_damage: int
     effects: int
-    """What public effects add to `mod`."""
+    """Public effects add this much to `mod`."""
     steps: dict[str, StoredValue] | None = secret("attacker", "target")
     abridged: bool = False
     """The act's card had no room left for its entries."""
@@ -150,10 +150,10 @@ class _Acted(_Carded):
 
 @dataclass(kw_only=True)
 class Struck(_Acted, Strike, kind="book.strike"):
-    """An action that hits or misses. `action` is empty for the one called attack."""
+    """Records an action that hits or misses. `action` is empty for the one called attack."""
 
     harmless: bool = False
-    """Whether the action never deals damage."""
+    """This is true if the action never deals damage."""
 
     def shows(self, known: Shown) -> Shown:
         hits, dealt = shown_as(self.action, self.weapon, self.attacker.id)
@@ -176,7 +176,7 @@ class Struck(_Acted, Strike, kind="book.strike"):
 
 @dataclass(kw_only=True)
 class Used(_Acted, kind="book.use"):
-    """An action that neither hits nor misses."""
+    """Records an action that neither hits nor misses."""
 
     def lines(self) -> list[str]:
         other = "" if self.target.id == self.attacker.id else self.target

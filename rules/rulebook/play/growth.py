@@ -1,4 +1,4 @@
-"""A rulebook's own advancement and recovery."""
+"""Applies a rulebook's own advancement and recovery."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

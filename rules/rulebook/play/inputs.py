@@ -1,4 +1,4 @@
-"""What the names in a formula stand for, at one moment of a fight."""
+"""Supplies the values of the names in a formula, at one moment of a fight."""
 
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
@@ -22,11 +22,11 @@ class Situation(NamedTuple):
     fight: Fight
     me: Combatant[Any]
     given: Any
-    """The circumstances."""
+    """These are the circumstances."""
     weapon: Any = None
     target: Combatant | None = None
     effects: int = 0
-    """What they add to `mod`."""
+    """Effects add this much to `mod`."""
     secret_effects: int = 0
     """The part of that which is secret."""
     bound: Mapping[str, Value] = MappingProxyType({})

@@ -31,7 +31,7 @@ from rules.rulebook.steps import Alteration, Values, amount_of, result_of, run_s
 from rules.text.names import fold
 
 MAX_CARDS = 60_000
-"""The characters that one act's cards keep, over all its targets. The rest keep only values."""
+"""One act's cards keep this many characters over all its targets. The rest keep only values."""
 _MAX_VALUE = 999
 
 

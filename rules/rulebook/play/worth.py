@@ -1,4 +1,4 @@
-"""What an action is worth to an automatic turn: its mean damage or healing, by what is public."""
+"""Weighs an action for an automatic turn, by its mean damage or healing and what is public."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -21,12 +21,12 @@ from rules.text.stats import parse_stats
 _ONE_ESTIMATE = 6_000
 _AN_EFFECT, _A_LOST_TURN, _A_CHANGE = 1.5, 4, 2
 _TRUST_IN_GUESS = 0.25
-"""What a guess at a hidden foe counts for, beside each hit on it that was seen."""
+"""A guess at a hidden foe counts for this much, beside each hit on it that was seen."""
 
 
 class _Outlook(NamedTuple):
     chances: tuple[tuple[bool, int, int, float], ...]
-    """Each hit, damage and healing, with its chance. Empty if the steps can fail."""
+    """Each is a hit, damage and healing, with its chance. There are none if the steps can fail."""
     work: int
 
 

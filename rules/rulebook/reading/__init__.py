@@ -1,1 +1,1 @@
-"""From the text of a file to a Rulebook, or to every fault in it."""
+"""Reads the text of a file into a Rulebook, or finds every fault in it."""

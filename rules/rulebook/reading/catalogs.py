@@ -18,7 +18,7 @@ def without_faults(declared: Declared) -> Fields:
 
 
 def read_gear(section: Entry, noun: str, declared: Declared) -> type[Gear] | None:
-    """The model of this kind of gear, with its catalog. None if the game has none, or a fault."""
+    """Return the model of a kind of gear with its catalog, or None if it is absent or faulty."""
     if section.given and not declared:
         example = 'dice = "1d4"' if noun == "weapon" else "soak = 0"
         section.fault(
@@ -59,7 +59,7 @@ def read_combatants(section: Entry, model: type[Sheet], faulty: set[str]) -> dic
 
 
 def read_stats(entry: Entry, model: type[Sheet], faulty: set[str]) -> str:
-    """Stats as they would be typed. Those whose own declaration is `faulty` are not tried."""
+    """Read stats as they would be typed. Those whose own declaration is `faulty` are not tried."""
     text = entry.text().strip()
     with entry.refusals():
         stats = {k: v for k, v in parse_stats(text).items() if k.partition(".")[0] not in faulty}

@@ -21,7 +21,7 @@ class Context:
     counters: tuple[str, ...]
     budget: tuple[str, ...]
     from_map: tuple[str, ...]
-    """The names that only a map gives, which like `target` need a target."""
+    """Only a map gives these names, which like `target` need a target."""
     actions: tuple[str, ...]
     granted: frozenset[str]
     abilities: Mapping[str, str]

@@ -1,4 +1,4 @@
-"""TOML, with the line of everything in it. tomllib reads the values, but keeps no lines."""
+"""Reads TOML with the line of everything in it. tomllib reads the values, but keeps no lines."""
 
 import re
 import tomllib
@@ -49,14 +49,14 @@ class Fault(NamedTuple):
 @dataclass
 class Document:
     values: dict[str, Any] | None = None
-    """None if the text is too broken to read on."""
+    """This is None if the text is too broken to read on."""
     faults: list[Fault] = field(default_factory=list)
     lines: dict[Path, list[int]] = field(default_factory=dict)
-    """The line that each thing starts on, and then those of a text's own lines."""
+    """This holds the line that each thing starts on, and then those of a text's own lines."""
 
 
 def read_document(text: str) -> Document:
-    """A line that is not TOML is a fault. If it can be set aside, the rest is still read."""
+    """Read TOML, noting each broken line as a fault and reading on past it where possible."""
     document, lines = Document(), text.split("\n")
     for _ in range(_MAX_REPAIRS):
         locator = _Locator(text)
@@ -80,7 +80,7 @@ def read_document(text: str) -> Document:
 
 
 def _repaired(line: str) -> str:
-    """A line that can stand in for a broken one while the rest is read. Empty if there is none."""
+    """Return a line to stand in for a broken one while the rest is read, or "" if there is none."""
     name, _, value = (part.strip() for part in line.partition("="))
     if re.fullmatch(r"[\w -]+", name) and not re.fullmatch(r"[\w-]+", name, re.ASCII):
         return f'"{name}" = {value}'
@@ -115,17 +115,17 @@ class _Locator:
     def __init__(self, text: str) -> None:
         self.lines: dict[Path, list[int]] = {}
         self.statements: set[int] = set()
-        """The lines that start with a key of their own, outside any list or text."""
+        """These lines start with a key of their own, outside any list or text."""
         self.too_deep = 0
         self._line = 1
         self._table: Path = ()
         self._arrays: dict[Path, int] = {}
-        """The last index of each [[heading]]."""
+        """This holds the last index of each [[heading]]."""
         self._open: list[tuple[Path, int | None]] = []
-        """Each open list with its item's index, and each open inline table."""
+        """This holds each open list with its item's index, and each open inline table."""
         self._key: list[str] = []
         self._value: Path | None = None
-        """What the next value belongs to. None while a key is being read."""
+        """The next value belongs to this path. It is None while a key is being read."""
         self._heading = 0
         for token in _TOKEN.finditer(text):
             if token["text"]:

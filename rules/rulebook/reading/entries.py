@@ -1,4 +1,4 @@
-"""A value in a rulebook's file that knows its line, so that reading can go on past a fault."""
+"""Wraps each value of a rulebook's file with its line, so that reading can go on past a fault."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -18,7 +18,7 @@ DROP_QUOTES = "A number in quotes is read as dice or a word. Drop the quotes."
 
 
 class RulebookError(RuleError):
-    """The faults in a file, in the order of their lines, and whether checking stopped early."""
+    """A rulebook has faults. This lists them by line, and says whether checking stopped early."""
 
     def __init__(self, faults: Collection[Fault], stopped: bool = False) -> None:
         super().__init__(faults, stopped)
@@ -56,10 +56,10 @@ class Faults:
 
 @dataclass(frozen=True)
 class Entry:
-    """Each way of reading it reports a wrong value, and then gives one to go on with."""
+    """A value in the file. Each way of reading it reports a wrong one, and returns a stand-in."""
 
     value: Any
-    """None if the file leaves it out."""
+    """This is None if the file leaves it out."""
     path: Path
     faults: Faults
 
@@ -83,7 +83,7 @@ class Entry:
 
     @property
     def line(self) -> int:
-        """Its own line, or that of the nearest thing around it."""
+        """Return its own line, or that of the nearest thing around it."""
         around = (self.path[:end] for end in range(len(self.path), 0, -1))
         return next((self.faults.lines[p][0] for p in around if p in self.faults.lines), 1)
 
@@ -124,7 +124,7 @@ class Entry:
                 entry.fault(str(unknown(f"field {where}", entry.key, keys, hint)))
 
     def named(self, most: int | None = None) -> dict[str, "Entry"]:
-        """Its entries by the names that formulas and sheets know them by."""
+        """Return its entries by the names that formulas and sheets know them by."""
         named: dict[str, Entry] = {}
         for entry in self.entries(most):
             name = canonical_key(entry.key.replace(".", "_"))
@@ -137,7 +137,7 @@ class Entry:
         return named
 
     def items(self) -> list["Entry"]:
-        """The items of a list. A lone value is a list of one."""
+        """Return the items of a list. A lone value is a list of one."""
         if not isinstance(self.value, list):
             return [self] if self.given else []
         return [Entry(item, (*self.path, n), self.faults) for n, item in enumerate(self.value)]
@@ -153,7 +153,7 @@ class Entry:
         return " ".join(self.text().split())
 
     def text_lines(self) -> Iterator[tuple[int, str]]:
-        """Each line of a text, with its number in the file."""
+        """Yield each line of a text, with its number in the file."""
         numbers = self.faults.lines.get(self.path, [])[1:] or [self.line]
         for index, line in enumerate(self.text().split("\n")):
             yield numbers[min(index, len(numbers) - 1)], line
@@ -173,7 +173,7 @@ class Entry:
         return self.value is True
 
     def choice(self, choices: tuple[Any, ...]) -> Any:
-        """One of some words. The first is the default."""
+        """Return the value, which must be one of these words. The first is the default."""
         word = self.text(choices[0])
         if word.casefold() in choices:
             return word.casefold()

@@ -25,13 +25,13 @@ from rules.text.names import MAX_NAME, fold
 from rules.text.stats import canonical_key
 
 Declared = dict[str, Field | None]
-"""None is a field with a fault, whose uses are then not faults too."""
+"""None stands for a field with a fault, whose uses are then not faults too."""
 
 _KINDS = 'a whole number, true or false, dice such as "1d6", or a word with choices'
 
 
 def read_fields(table: Entry, taken: Mapping[str, str], most: int = MAX_FIELDS) -> Declared:
-    """`taken` has what each name that cannot be used is already."""
+    """Read a table of fields. `taken` says what each name that cannot be used already means."""
     fields: Declared = {}
     for name, entry in table.named(most).items():
         if name in taken:
@@ -117,7 +117,7 @@ def _choices(entry: Entry) -> tuple[int | str, ...]:
 
 
 def read_tables(section: Entry) -> tuple[dict[str, Table], dict[str, tuple[Kind, Kind]]]:
-    """The tables, and the kinds of their keys and values."""
+    """Return the tables, and the kinds of their keys and values."""
     tables, kinds = {}, {}
     for name, table in section.named().items():
         if name in (*FUNCTIONS, "has", "roll"):

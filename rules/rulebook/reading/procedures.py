@@ -24,7 +24,7 @@ from rules.rulebook.reading.secrecy import secrets_of
 from rules.text.errors import listed, quoted, unknown
 
 CARD_NAMES = ("me", "target", "weapon")
-"""What a card's lines may name besides steps."""
+"""A card's lines may name these besides steps."""
 _MAX_CARD_LINES = 20
 CARD_KEYS = ("public", "public_working", "card")
 _STEP = re.compile(r"([^=<>!#]+?)\s*=(?!=)(.*)")
@@ -84,7 +84,7 @@ def read_procedure(
 
 
 def _written_steps(entry: Entry, scope: Scope) -> dict[str, tuple[int, str]]:
-    """Each step's line and formula."""
+    """Return each step's line and formula."""
     steps: dict[str, tuple[int, str]] = {}
     for line, text in entry.text_lines():
         if not text.partition("#")[0].strip():

@@ -72,7 +72,7 @@ _GEAR_KEYS = {WEAPON: "the word for a weapon, whose fields go under [weapon]"}
 def read_rulebook(
     text: str, taken: Collection[str] = (), shipped: Shipped | None = None
 ) -> Rulebook:
-    """The rulebook in this text, whose id is not among the `taken`. Raises RulebookError."""
+    """Read the rulebook in a text, whose id must not be `taken`, or raise RulebookError."""
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     if len(text.encode(errors="replace")) > MAX_BYTES:
         line = text.encode(errors="replace")[:MAX_BYTES].count(b"\n") + 1

@@ -1,4 +1,4 @@
-"""Which steps a card may show to someone who does not know one combatant, or both.
+"""Works out which steps a card may show to someone who does not know one combatant, or both.
 
 It depends on the formulas alone, so that what a card leaves out gives nothing away either.
 """
@@ -18,10 +18,10 @@ def secrets_of(
     own: str,
     features: Collection[str],
 ) -> tuple[dict[frozenset[Role], Concealed], frozenset[str]]:
-    """What is kept from each kind of viewer, and the `listed` steps that give a sheet away.
+    """Return what is kept from each kind of viewer, and the `listed` steps that give a sheet away.
 
-    The working of an `explained` step is kept only from those who may not know a part of it.
-    `own` is a bare name that is read from the roller's sheet, if there is one.
+    The working of an `explained` step is kept only from those who may not know a part of it. `own`
+    is a bare name that is read from the roller's sheet, if there is one.
     """
     public = listed | {*AMOUNTS, HIT, SUCCESS}
     terms = {name: steps.keys() & _terms(step.formula.tree) for name, step in steps.items()}
@@ -71,7 +71,7 @@ def owners_of(name: str, own: str, features: Collection[str]) -> set[Role]:
 
 
 def _following(steps: Mapping[str, Step], first: set[str]) -> set[str]:
-    """These steps, and all that read them, however indirectly."""
+    """Return these steps, and all that read them, however indirectly."""
     found = set(first)
     for name, step in steps.items():
         if found.intersection(step.formula.reads):
@@ -80,7 +80,7 @@ def _following(steps: Mapping[str, Step], first: set[str]) -> set[str]:
 
 
 def _terms(node: Node) -> Iterator[str]:
-    """The names whose amounts go into a value. One that is only tested does not."""
+    """Yield the names whose amounts go into a value. One that is only tested does not."""
     match node:
         case Name(name):
             yield name
