@@ -329,7 +329,7 @@ def sheet_model(
 
 
 def _gear_field(model: type[Gear], default: Any) -> Any:
-    form = f"{'a catalog name, or ' * bool(model.catalog)}{model.form()}"
+    form = f"a catalog name, or {model.form()}" if model.catalog else model.form()
     parts = (f"{name}: {_help(field, choices=True)}" for name, field in model.declared.items())
     return pydantic.Field(default, description=". ".join((form, *parts)))
 
@@ -350,7 +350,7 @@ def _help(field: Field, *, choices: bool = False) -> str:
         if abs(bound) < MAX_NUMBER
     ]
     usual = f"{as_typed(field.default)} unless given"
-    words = listed(map(str, field.choices)) * choices
+    words = listed(map(str, field.choices)) if choices else ""
     return "; ".join(filter(None, (field.help, words, ", ".join((usual, *bounds)))))
 
 

@@ -126,11 +126,11 @@ def _tried(system: RulebookSystem, action: Action, sheets: list[Stats]) -> tuple
             figures = figures or "".join(f" · {part}" for part in parts if part)
     except StepError as error:
         return figures, [f"can fail in {error.place}, on line {error.line}. {error.cause}"]
-    tried = "the default stats" + " or a ready-made combatant's" * (len(sheets) > 1)
+    tried = "the default stats" + (" or a ready-made combatant's" if len(sheets) > 1 else "")
     doubts = []
     if not seen:
-        unpaid = action.cost and not action.requires
-        doubts += [f"costs more than anyone has with {tried}."] * bool(unpaid)
+        if action.cost and not action.requires:
+            doubts.append(f"costs more than anyone has with {tried}.")
     elif action.strikes and not any(result.hit for result in seen):
         doubts.append(f"can never hit with {tried}.")
     elif DAMAGE in action.steps and not any(result.damage for result in seen):

@@ -46,7 +46,9 @@ class ActionOdds(NamedTuple):
         """Say how the odds fall short of exact, or return "" if they do not."""
         if self.samples:
             return f"Estimated from {self.samples:,} rolls: too many outcomes to count exactly."
-        return "Exploding dice are cut off after a run rarer than 1 in a billion." * self.cut_off
+        if self.cut_off:
+            return "Exploding dice are cut off after a run rarer than 1 in a billion."
+        return ""
 
 
 def action_odds(

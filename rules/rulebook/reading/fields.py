@@ -58,7 +58,7 @@ def _field(entry: Entry) -> Field | None:
         default.fault(TOO_LARGE)
         return None
     if not isinstance(value, int | str):
-        entry.wrong(f"{_KINDS}{', as its default' * (default is not entry)}")
+        entry.wrong(_KINDS if default is entry else f"{_KINDS}, as its default")
         return None
     field = Field("number", value, entry["help"].one_line(), choices=choices)
     if choices and not (value in choices and type(value) is type(choices[0])):
