@@ -1,4 +1,4 @@
-"""What a turn can afford, in a game that gives each turn a budget of several actions."""
+"""Tracks what a turn can afford, in a game that gives each turn a budget of several actions."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from rules.model.state import Combatant, Fight
 from rules.text.errors import RuleError
 
 Amounts = Mapping[str, int]
-"""So much of each entry of a budget."""
+"""Amounts give a number for each entry of a budget."""
 
 MAX_BUDGET = 20
 
@@ -59,7 +59,7 @@ def as_its_turn_starts(fight: Fight, actor: Combatant) -> Fight:
 
 @dataclass(frozen=True)
 class Grant(Applicable):
-    """A step that adds to an entry of a budget, or takes from it, for the rest of a turn."""
+    """Adds to an entry of a budget, or takes from it, for the rest of a turn."""
 
     one: Combatant
     name: str

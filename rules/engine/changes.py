@@ -128,7 +128,7 @@ class HpChange(Change):
 
     @property
     def _harm(self) -> int:
-        """The damage that reactions answer."""
+        """Return the damage that reactions answer."""
         return 0
 
     def _soak_lines(self) -> list[str]:

@@ -26,7 +26,7 @@ Step = Event | Applicable
 
 
 class Harm(NamedTuple):
-    """Damage or a fall that reactions have yet to answer."""
+    """Holds damage or a fall that reactions have yet to answer."""
 
     one: Combatant
     source: int | None
@@ -48,7 +48,7 @@ class Scene(Generic[FightT]):
     depth: int = 0
     """This many reactions are in progress, each set off by the one before."""
     reacting: int = 0
-    """The work that the present act's reactions have taken."""
+    """The present act's reactions have taken this much work."""
     harms: list[Harm] = field(default_factory=list)
 
     @property

@@ -83,9 +83,9 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
     effects: tuple[Effect, ...] = (STUNNED, BURNING)
     growth: Growth = Growth()
     budget_names: tuple[str, ...] = ()
-    """The entries of a turn's `budget`. With none, a turn is one action."""
+    """These are the entries of a turn's `budget`. With none, a turn is one action."""
     counts_uses: bool = False
-    """Whether combatants keep count of what they have used since their turn began."""
+    """If this is true, combatants count what they have used since their turn began."""
     has_sustained_acts: bool = False
 
     # Acting
@@ -110,7 +110,7 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
 
     @cached_property
     def moments(self) -> frozenset[Moment]:
-        """The moments at which any reaction happens."""
+        """Return the moments at which any reaction happens."""
         return frozenset(reaction.on for reaction in self.reactions)
 
     def abilities_of(self, one: OwnCombatant) -> Sequence[Ability]:

@@ -13,7 +13,7 @@ KINDS = (ITEM, AMMO, COUNTER)
 MAX_COUNT = 9999
 Refill = Literal["turn", "fight", "short", "rest", "never"]
 REFILLS: tuple[Refill, ...] = get_args(Refill)
-"""When a counter goes back to its start, soonest first. Each includes those before it."""
+"""These are the times when a counter refills, soonest first. Each includes those before it."""
 
 _USE = re.compile(r"(?:^|[\s,;]+)(?:and )?(heal|damage|effect)s?(?![\w=:])\s*", re.IGNORECASE)
 
@@ -48,7 +48,7 @@ class Supply:
 
 @dataclass(frozen=True)
 class Gauge(Supply):
-    """A rulebook's counter, which may start below its size and fill up."""
+    """Holds a rulebook's counter, which may start below its size and fill up."""
 
     size: int = 0
     refill: Refill = "rest"

@@ -24,7 +24,7 @@ class _Loaded(NamedTuple):
 
 _loaded: OrderedDict[str, _Loaded] = OrderedDict()
 shipped: dict[str, System | str] = {}
-"""What a rulebook can extend. `rules.systems` fills it in, as it cannot be imported from here."""
+"""A rulebook can extend these. `rules.systems` fills this in, as it cannot be imported here."""
 _lock, _reading = Lock(), Lock()  # The bot reads rulebooks in a thread.
 
 

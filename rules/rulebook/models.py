@@ -151,7 +151,7 @@ class Gear(sheets.Gear):
 
 @dataclass(frozen=True)
 class SheetRules:
-    """All that a sheet's model takes from its rulebook, besides its fields."""
+    """Holds all that a sheet's model takes from its rulebook, besides its fields."""
 
     counters: Mapping[str, Counter]
     tables: Mapping[str, Table]
@@ -159,7 +159,7 @@ class SheetRules:
 
 
 class Extension(Declared, sheets.Sheet):
-    """What a rulebook adds to any sheet: stats, counters, features and abilities."""
+    """Holds what a rulebook adds to any sheet: stats, counters, features and abilities."""
 
     model_config = Declared.model_config
     rules: ClassVar[SheetRules] = SheetRules({}, {}, Offer({}, {}, {}, frozenset()))
@@ -217,23 +217,23 @@ class Extension(Declared, sheets.Sheet):
 
     @cached_property
     def feature_values(self) -> Mapping[str, int]:
-        """The value of each of its features, by its folded name."""
+        """Return the value of each of its features, by its folded name."""
         own = vars(self)
         return self.rules.offer.feature_values(own.get(FEATURES, ""), self.named)
 
     @cached_property
     def talents(self) -> Mapping[str, Talent]:
-        """Its abilities, by the verb that plays each."""
+        """Return its abilities, by the verb that plays each."""
         return self.rules.offer.talents(vars(self).get(ABILITIES, ""), self.named)
 
     @property
     def named(self) -> dict[str, str]:
-        """Its `feature.` and `ability.` stats, as they were typed."""
+        """Return its `feature.` and `ability.` stats, as they were typed."""
         return dict(vars(self).get("named_talents", ()))
 
 
 class Sheet(Extension):
-    """The sheet of a rulebook that stands alone."""
+    """Holds the sheet of a rulebook that stands alone."""
 
     hp: int
 

@@ -40,7 +40,7 @@ class Has:
 
 @dataclass(eq=False, slots=True)
 class Asked(Name):
-    """A question that the fight answers: `used strike`, or `me counts allies 1`."""
+    """Asks a question that the fight answers: `used strike`, or `me counts allies 1`."""
 
 
 @dataclass(eq=False, slots=True)

@@ -79,7 +79,7 @@ class _Group(NamedTuple):
 
 
 class _Line(NamedTuple):
-    """A step, or an alteration of one."""
+    """Holds a step, or an alteration of one."""
 
     name: str
     step: Step

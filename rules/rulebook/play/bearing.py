@@ -1,4 +1,4 @@
-"""The features and effects that a combatant bears, and the modifiers that they bring to an act."""
+"""Finds a combatant's features and effects, and the modifiers that they bring to an act."""
 
 from collections.abc import Collection, Iterator
 

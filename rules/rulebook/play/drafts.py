@@ -1,4 +1,4 @@
-"""An act on one target that modifiers have changed and that reactions can still amend."""
+"""Holds an act on one target that modifiers have changed and that reactions can still amend."""
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from rules.rulebook.reading.secrecy import owners_of
 from rules.rulebook.steps import Alteration
 
 Faces = dict[Hashable, list[tuple[int, int]]]
-"""The sides and face of each die that was rolled, by the formula that rolled it."""
+"""Faces list the sides and face of each die, by the formula that rolled it."""
 
 
 class RememberedDice:
@@ -56,7 +56,7 @@ class AmendableDraft(Draft):
 
 @dataclass(frozen=True)
 class Amend(Applicable):
-    """A step of a reaction that amends the draft which it answers, and tells what came of that."""
+    """Amends the draft that a reaction answers, and tells what came of that."""
 
     draft: AmendableDraft
     alterations: Sequence[Alteration]

@@ -33,7 +33,7 @@ class StepRecord:
     value_kept_from: tuple[Unknown, ...] = ()
     working_kept_from: tuple[Unknown, ...] = ()
     title: str = ""
-    """The name of the feature, effect or reaction, if this is its alteration of a step."""
+    """This names the feature, effect or reaction, if the record is its alteration of a step."""
 
     def seen_without(self, unknown: Unknown, *, is_named: bool) -> "StepRecord | None":
         """Return what is left of it for a viewer. An author's line may have `is_named` it."""
@@ -113,9 +113,12 @@ class _Acted(_Carded):
     """The act's card had no room left for its entries."""
     reacts: bool = False
     price: dict[str, int] = field(default_factory=dict)
-    """What a reaction took of its bearer's budget."""
+    """A reaction took this much of its bearer's budget."""
     bystander: Who | None = None
-    """A hidden party to the act that a reaction answered. It counts as a part of the target."""
+    """This is a hidden party to the act that a reaction answered.
+
+    It counts as part of the target.
+    """
 
     def _unknown(self, knows: Knows) -> Unknown:
         unknown = super()._unknown(knows)
@@ -187,10 +190,10 @@ class Used(_Acted, kind="book.use"):
 
 @dataclass(kw_only=True)
 class Altered(_Carded, Strike, kind="book.altered"):
-    """An attack that is written in Python, with what a rulebook's modifiers made of it."""
+    """Records an attack that is written in Python, with what a rulebook's modifiers made of it."""
 
     rolled: AnyEvent
-    """Its system's own event."""
+    """This is its system's own event."""
 
     def _parties(self) -> dict[Role, Who]:
         return {"me": self.attacker, "target": self.target}

@@ -28,9 +28,9 @@ class Situation(NamedTuple):
     effects: int = 0
     """Effects add this much to `mod`."""
     secret_effects: int = 0
-    """The part of that which is secret."""
+    """This is the part of that which is secret."""
     bound: Mapping[str, Value] = MappingProxyType({})
-    """What belongs to this use alone: `value`, an ability's fields, and a cause's steps."""
+    """These belong to this use alone: `value`, an ability's fields, and a cause's steps."""
 
     def values(self, names: Iterable[str]) -> dict[str, Value]:
         return {name: self._value(name) for name in names}

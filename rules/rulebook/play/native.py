@@ -1,4 +1,4 @@
-"""An attack that is written in Python, as a rulebook that extends its system can change it."""
+"""Lets a rulebook that extends a system change that system's attack, which is in Python."""
 
 import math
 from collections.abc import Sequence

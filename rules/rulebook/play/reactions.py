@@ -1,4 +1,4 @@
-"""One of a rulebook's actions that is never chosen, but happens when its event does."""
+"""Plays a rulebook's reaction: an action that is never chosen, but happens on an event."""
 
 import math
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from rules.rulebook.play.actions import BookAbility
 from rules.rulebook.talents import Talent
 
 BY_THE_BOOK = "auto"
-"""The standing order of a player who has given none."""
+"""This is the standing order of a player who has given none."""
 
 
 class BookReaction(BookAbility, Reaction[Use]):
@@ -29,7 +29,7 @@ class BookReaction(BookAbility, Reaction[Use]):
 
     @property
     def is_deliberate(self) -> bool:
-        """One that costs something is a choice, which the stunned cannot make."""
+        """Tell whether it costs something, and so is a choice that the stunned cannot make."""
         return self.on in (*ANSWERS, "left") and bool(self.action.cost or self.action.price)
 
     def order(self, one: Combatant) -> Order:
@@ -66,7 +66,7 @@ class BookReaction(BookAbility, Reaction[Use]):
         return not when or bool(self.aimed(use).settled(when))
 
     def check(self, use: Use) -> None:
-        """Whatever could refuse it has kept it from happening."""
+        """Refuse nothing, since whatever could refuse it has kept it from happening."""
 
     def _answers(self, trigger: Trigger) -> bool:
         of, cause = self.response.of, trigger.cause.ability if trigger.cause else None
@@ -79,7 +79,7 @@ class BookReaction(BookAbility, Reaction[Use]):
 
     @property
     def _needs_another(self) -> bool:
-        """Whether it does anything to its target, or reads it, and that is not its bearer."""
+        """Tell whether it affects or reads a target other than its bearer."""
         action = self.action
         aimed: Sequence[object] = (
             *(action.steps.keys() & {DAMAGE, HEALING}),
@@ -91,7 +91,7 @@ class BookReaction(BookAbility, Reaction[Use]):
         return bool(aimed) and action.aim != "self"
 
     def _is_in_range(self, use: Use, trigger: Trigger) -> bool:
-        """On a map, a `range` bounds how far the other party may be, or says what is being left."""
+        """Tell whether the other party is within `range` on a map, or is leaving that range."""
         one, other, reach = use.actor, self.target_of(trigger, use.fight), self.action.range
         if not (use.fight.map and (reach or trigger.moment == "left")):
             return trigger.moment != "left"

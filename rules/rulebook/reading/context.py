@@ -1,4 +1,4 @@
-"""What a rulebook declares for its formulas to use, and the reading of one formula or list."""
+"""Holds what a rulebook declares for its formulas to use, and reads one formula or list."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
@@ -25,9 +25,9 @@ class Context:
     actions: tuple[str, ...]
     granted: frozenset[str]
     abilities: Mapping[str, str]
-    """The action that each ability of the catalog fills in."""
+    """This names the action that each ability of the catalog fills in."""
     labels: tuple[str, ...]
-    """All that `of` and `used` can name: actions, tags and the catalog's abilities."""
+    """These are all that `of` and `used` can name: actions, tags and the catalog's abilities."""
     faults: Faults
 
     def scope(self, without: tuple[str, ...] = (), why: str = "") -> Scope:

@@ -17,13 +17,13 @@ from rules.text.names import fold
 from rules.text.stats import canonical_key
 
 Shipped = Mapping[str, System | str]
-"""By id: a system that is written in Python, or the text of a rulebook."""
+"""Each id maps to a system that is written in Python, or to the text of a rulebook."""
 
 _WORKED_OUT = Step(Formula(Constant(0), NUMBER, {}, False, 0, 1), 0, "")
 NATIVE_STEPS = Action(
     dict.fromkeys((HIT, DAMAGE), _WORKED_OUT), frozenset(), (), {}, frozenset(), inputs=(MOD,)
 )
-"""An attack that is written in Python, as modifiers and reactions see it."""
+"""This is an attack that is written in Python, as modifiers and reactions see it."""
 
 _NOT_INHERITED = ("format", "id", "title")
 _WHOLE_TABLES = ("check", "recovery")

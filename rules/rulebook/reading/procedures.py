@@ -54,7 +54,7 @@ def inputs_of(formulas: Iterable[Step], procedure: Procedure) -> tuple[str, ...]
 def read_procedure(
     entry: Entry, title: str, scope: Scope, results: tuple[str, ...], free: tuple[str, ...] = ()
 ) -> tuple[Procedure, Scope]:
-    """The steps and their card, and the scope that follows the last of them."""
+    """Read steps and their card. Return them with the scope that follows the last step."""
     taken = {name: kind for name, kind in scope.names.items() if name not in free}
     written = _written_steps(entry["steps"], replace(scope, names=taken))
     names = {name: kind for name, kind in scope.names.items() if name not in written}
