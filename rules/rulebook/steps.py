@@ -48,12 +48,12 @@ class Run(NamedTuple):
 
 
 class Alteration(NamedTuple):
-    """A modifier or an amendment, as one act meets it."""
+    """Holds a modifier or an amendment, as one act meets it."""
 
     modifier: Modifier
     title: str
     bound: tuple[tuple[str, Value], ...]
-    """All that it reads, but for the act's own steps and `mod`."""
+    """This is all that it reads, but for the act's own steps and `mod`."""
     owners: frozenset[Role]
     """It reads the sheets of these parties."""
     is_unseen: bool = False
@@ -61,7 +61,7 @@ class Alteration(NamedTuple):
 
 
 class Counted(NamedTuple):
-    """An alteration that rolled dice, or changed its step."""
+    """Records an alteration that rolled dice, or changed its step."""
 
     alteration: Alteration
     before: Value

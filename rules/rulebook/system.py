@@ -1,4 +1,4 @@
-"""The System that plays a rulebook, alone or on top of one that is written in Python."""
+"""Defines the System that plays a rulebook, alone or on top of one that is written in Python."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -34,7 +34,7 @@ from rules.wording import phrase
 MAX_CHOICES = 1_500
 """Past this, each further action is offered with one weapon, on a few targets."""
 _MOST_MADE = 500
-"""How many granted actions and abilities a system keeps ready."""
+"""A system keeps this many granted actions and abilities ready."""
 _ORDER_HELP = "when this reaction happens"
 
 
@@ -241,7 +241,7 @@ class _BookMovement(Movement):
 
 
 class _Standalone(RulebookSystem):
-    """A rulebook that extends no system in Python, and so has its own turn order and growth."""
+    """Plays a rulebook that extends no system in Python, with its own turn order and growth."""
 
     def __init__(self, book: Rulebook, load: Callable[[str], System]) -> None:
         super().__init__(book, load)

@@ -1,4 +1,4 @@
-"""The features and abilities that a sheet names, looked up in its rulebook."""
+"""Looks up the features and abilities that a sheet names in its rulebook."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -16,25 +16,25 @@ FEATURES, ABILITIES = "features", "abilities"
 
 
 class Talent(NamedTuple):
-    """An ability: an action with its fields filled in."""
+    """Holds an ability: an action with its fields filled in."""
 
     title: str
     pattern: str
     fields: tuple[tuple[str, Value], ...]
-    """By the names that formulas read: `ability.dice`."""
+    """Fields are listed by the names that formulas read: `ability.dice`."""
 
 
 @dataclass(frozen=True)
 class Offer:
-    """What a rulebook lets a sheet have."""
+    """Lists what a rulebook lets a sheet have."""
 
     features: Mapping[str, int]
-    """The default value of each, by its title."""
+    """This holds the default value of each feature, by its title."""
     abilities: Mapping[str, str]
     patterns: Mapping[str, Any]
-    """The model that reads the fields of each action that has them."""
+    """This holds the model that reads the fields of each action that has them."""
     verbs: frozenset[str]
-    """The names that an ability cannot have."""
+    """An ability cannot have these names."""
 
     def feature_values(self, listed: str, named: Mapping[str, str]) -> dict[str, int]:
         """Return the value of each feature that a sheet has, by its folded name."""
