@@ -60,6 +60,7 @@ class EntryView:
     starts_fight: int | None = None
     """This fight's log goes in this place of a campaign's story."""
     has_gm: bool = True
+    dice_revealed: bool = False
     fine_print: tuple[str, ...] = ()
     """These last lines are shown everywhere but on its card."""
     buries_a_prompt: bool = False

@@ -49,6 +49,8 @@ async def reveal(call: Call, game_id: int) -> GameTransaction:
     async with annotate_game(call, game_id) as tx:
         revealing.require_revealable(call, tx)
         tx.note("reveal", *revealing.publish_secret(tx))
+        if ending := await tx.store.log.ending(game_id):
+            tx.renew_card(ending)
     return tx
 
 

@@ -90,6 +90,7 @@ def _view(loaded: LoadedGame, entry: LogEntry, user_id: int | None, most: int | 
         post_link=_link(loaded, entry, entry.message_id),
         link=_link(loaded, entry, entry.message_id or entry.card_id),
         fine_print=tuple(line for event in fine_print for line in event.lines()),
+        dice_revealed=loaded.meta.revealed,
         member=loaded.user_in(about),
         pings={user: words for seat, words in pings.items() if (user := loaded.user_in(seat))},
     )

@@ -54,7 +54,7 @@ def _fight_buttons(shown: EntryView, *, is_cut_short: bool) -> list[Button]:
         and any(isinstance(event, Improvised) for event in shown.events)
     ):
         buttons.append(button("Undo", "take_back", shown.fight_id, shown.number))
-    if shown.kind == "end" and shown.has_gm and not shown.undone_by:
+    if shown.kind == "end" and shown.has_gm and not (shown.undone_by or shown.dice_revealed):
         buttons.append(button("Reveal the dice", "ask_reveal", shown.fight_id))
         buttons.append(button("Reopen", "reopen", shown.fight_id))
     if shown.buries_a_prompt:
@@ -77,7 +77,7 @@ def _campaign_buttons(shown: EntryView, *, with_details: bool = False) -> list[B
         "secrets": [button("GM: see the number", "camp_secrets", *entry, 0)],
     }
     buttons = [one for name in shown.offers for one in every[name]]
-    if shown.kind == "end" and not shown.undone_by:
+    if shown.kind == "end" and not (shown.undone_by or shown.dice_revealed):
         buttons.append(button("Reveal the dice", "ask_reveal", shown.fight_id))
     return [*buttons, button("Details", "details", *entry, 0)] if with_details else buttons
 
