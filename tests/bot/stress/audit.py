@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from contextlib import ExitStack
+from dataclasses import dataclass
 
 from bot.entries import Played
 from bot.game.campaigns.loaded import LoadedCampaign
@@ -19,6 +20,17 @@ from tests.bot.stress.replay import Replay
 
 _NUMBERED = re.compile(r"(Campaign )?#\d+")
 _MENTION = re.compile(r"<@(\d+)>")
+_DELETION = re.compile(r"v1:discard:(\d+):1")
+
+
+@dataclass
+class _Traces:
+    """What a game had left outside its own rows when it was last checked."""
+
+    channel_id: int
+    last_entry: int
+    messages: set[int]
+    carried: list
 
 
 class Audit:
@@ -27,7 +39,8 @@ class Audit:
     def __init__(self, discord, file):
         self._discord, self._file, self._database = discord, file, Database(str(file))
         self._replays, self._checked, self._first_items = {}, set(), {}
-        self._commands_checked = 0
+        self._commands_checked, self._latest_message = 0, 0
+        self._games, self._deleted = {}, []
 
     async def __aenter__(self):
         self._stack = ExitStack()
@@ -48,14 +61,55 @@ class Audit:
         assert not self._read("SELECT kind FROM outbox WHERE lane <> 'edit'"), "still owed"
         self._counts, self._cards, self._by_cause = Counter(), {}, defaultdict(list)
         self._requests = set()
+        earlier, self._games = self._games, {}
         async with reading(self._database) as store:
             for guild_id, id_ in self._read("SELECT guild_id, id FROM fights"):
                 row = await store.games.by_id(guild_id, id_)
                 await (self._check_fight if row.kind == "fight" else self._check_story)(store, row)
-        ledgers.check_characters(self._read, self._first_items)
+                self._games[id_] = self._traces_of(row)
+        self._note_deletions(earlier)
+        games = [*self._games.values(), *self._deleted]
+        carried = [change for game in games for change in game.carried]
+        ledgers.check_characters(self._read, self._first_items, carried)
         self._check_commands()
         self._check_channels()
         return self._counts
+
+    def _traces_of(self, row):
+        sql = """SELECT card_id FROM entries WHERE fight_id = ?1
+            UNION SELECT message_id FROM posted WHERE fight_id = ?1"""
+        messages = {row.tracker_id, *(id_ for (id_,) in self._read(sql, row.id))}
+        carried = ledgers.carried_by(self._read, row.id)
+        return _Traces(row.channel_id, row.last_entry, messages, carried)
+
+    def _note_deletions(self, earlier):
+        """Keep the traces of each game that a member has deleted since the last check."""
+        asked = {
+            int(found[1])
+            for sent in [*self._discord.interactions.values()][self._commands_checked :]
+            if (found := _DELETION.fullmatch(sent.payload["data"].get("custom_id", "")))
+            and not refused(sent)
+        }
+        assert not asked & self._games.keys(), "a game that was deleted is still there"
+        self._just_deleted = [earlier[id_] for id_ in asked & earlier.keys()]
+        self._deleted += self._just_deleted
+        for game in self._just_deleted:
+            game.messages |= {
+                id_
+                for id_, message in self._discord.channels[game.channel_id].messages.items()
+                if id_ > self._latest_message
+                and self._was_deleted_unchecked(game.channel_id, _footer(message))
+            }
+        channels = self._discord.channels.values()
+        self._latest_message = max((id_ for one in channels for id_ in one.messages), default=0)
+
+    def _was_deleted_unchecked(self, channel_id, words):
+        """Whether words name an entry that can have come and gone since the last check."""
+        number = re.search(r"#(\d+)", words)
+        return number and any(
+            game.channel_id == channel_id and int(number[1]) > game.last_entry
+            for game in self._just_deleted
+        )
 
     async def _check_fight(self, store, row):
         loaded, log = LoadedFight(row, 0), await store.log.between(row.id, 1, 10**9)
@@ -143,7 +197,8 @@ class Audit:
             self._commands_checked += 1
             entries, words = self._by_cause.get(str(sent.id), []), answer_to(sent)
             assert not (entries and refused(sent)), f"a refusal changed something: {words}"
-            assert entries or "see entry #" not in words, f"lost: {words}"
+            if not entries and "see entry #" in words:
+                assert self._was_deleted_unchecked(sent.channel.id, words), f"lost: {words}"
             acts = [one for one in entries if _is_typed_act(one)]
             assert len(acts) <= 1, f"one command acted twice: {sent.payload['data']}"
             self._counts["commands committed"] += bool(entries)
@@ -153,6 +208,7 @@ class Audit:
         """Whatever is shown is on record, or else repeats something that is."""
         cards = set(self._cards.values())
         trackers = {id_ for (id_,) in self._read("SELECT tracker_id FROM fights")}
+        of_deleted = {id_ for game in self._deleted for id_ in game.messages}
         spoken = {id_ for (id_,) in self._read("SELECT message_id FROM speech_messages")}
         sql = "SELECT id FROM speeches WHERE id NOT IN (SELECT speech_id FROM speech_messages)"
         assert not self._read(sql), "a post in character was never shown"
@@ -162,6 +218,8 @@ class Audit:
             for id_, message in channel.messages.items():
                 if message.webhook:
                     assert id_ in spoken_here, f"a post in character is left twice: {message.text}"
+                elif id_ in of_deleted:
+                    self._counts["messages of deleted games"] += 1
                 elif " as of #" in _footer(message):
                     self._counts["trackers posted twice"] += id_ not in trackers
                 elif _NUMBERED.match(_footer(message)) and id_ not in self._cards:

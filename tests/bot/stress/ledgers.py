@@ -22,7 +22,18 @@ def check_result(query, loaded):
     assert dict(query(sql, loaded.row.id)) == expected, f"the result of duel {loaded.row.id}"
 
 
-def check_characters(query, first_items):
+def carried_by(query, fight_id):
+    """Each change that a fight's end made, with its (campaign, character)."""
+    sql = """SELECT campaign_id, action FROM entries JOIN fights ON id = entries.fight_id
+        WHERE id = ? AND action ->> 'kind' = 'end' AND undone_by IS NULL AND campaign_id"""
+    return [
+        ((campaign, carried["character"]), carried["change"])
+        for campaign, ended in query(sql, fight_id)
+        for carried in json.loads(ended)["carried"] or ()
+    ]
+
+
+def check_characters(query, first_items, carried):
     """A campaign's characters have what its story and its fights gave them.
 
     The story does not say what one joined with, so `first_items` keeps that between calls.
@@ -32,11 +43,8 @@ def check_characters(query, first_items):
     for campaign, action in query(sql):
         for id_, change in json.loads(action)["changes"].items():
             changes[campaign, int(id_)].append(change)
-    sql = """SELECT campaign_id, action FROM entries JOIN fights ON id = entries.fight_id
-        WHERE action ->> 'kind' = 'end' AND undone_by IS NULL AND campaign_id"""
-    for campaign, ended in query(sql):
-        for carried in json.loads(ended)["carried"] or ():
-            changes[campaign, carried["character"]].append(carried["change"])
+    for id_, change in carried:
+        changes[id_].append(change)
     campaigns = query("SELECT id, state FROM fights WHERE kind = 'campaign'")
     characters = {(id_, one["id"]): one for id_, parts in campaigns for one in characters_in(parts)}
     for id_, character in characters.items():

@@ -106,3 +106,35 @@ async def test_each_planted_fault_is_found(live, discord, played, tmp_path):
     query(live.file, "UPDATE duel_results SET outcome = iif(outcome = 'win', 'loss', 'win')")
     with pytest.raises(AssertionError, match="the ladder has"):
         await ledgers.check_ladder(played["duel"])
+
+
+async def test_only_a_fight_that_a_member_deleted_may_leave_cards_behind(live, discord):
+    channel, gm, ana = discord.channel(), discord.member("gm"), discord.member("ana")
+
+    async def do(member, command, **options):
+        reply = await discord.slash(member, channel, command, **options)
+        await live.wait()
+        return reply
+
+    await do(gm, "campaign start", name="Saga")
+    await do(ana, "campaign join", character="Vex")
+    for name in ("Lost", "Deleted"):
+        await do(gm, "fight start", name=name)
+        await do(gm, "gm set", name="Vex", stats=f"item.Medkit={len(name)}")
+        await do(gm, "gm end")
+    async with Audit(discord, live.file) as audit:
+        await audit.check()
+        listed = await discord.press(gm, await do(gm, "fight list"), "Storage")
+        (label,) = (one for one, id_ in listed.buttons.items() if id_ == "v1:discard:3:0")
+        asked = await discord.press(gm, listed, label)
+        await discord.press(gm, asked, "Delete for good")
+        await live.wait()
+        for _ in range(2):
+            assert (await audit.check())["messages of deleted games"]
+
+        lost = "SELECT id FROM fights WHERE name = 'Lost'"
+        with closing(sqlite3.connect(live.file)) as connection, connection:
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute(f"DELETE FROM fights WHERE id = ({lost})")
+        with pytest.raises(AssertionError, match=r"the items of|no entry for"):
+            await audit.check()
