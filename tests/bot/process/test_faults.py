@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 import pytest_asyncio
+from discord import Permissions
 
 from bot.commands.interactions.responder import SLOW_UPLOAD
 from tests.bot.process.launcher import Launcher
@@ -198,6 +199,9 @@ async def test_an_archived_thread_is_edited_once_a_send_reopens_it(discord, laun
 async def test_a_locked_thread_is_explained_and_served_once_unlocked(discord, launcher):
     scene = await ready(discord, discord.channel(parent=discord.channel()))
     discord.update_thread(scene.channel, archived=True, locked=True)
+    assert "You cannot post in this channel" in (await scene.attack()).text
+    for player in scene.players:  # Posting there takes Manage Threads, which the bot lacks.
+        player.permissions = str(int(player.permissions) | Permissions(manage_threads=True).value)
     attack = scene.attack()
     await until(lambda: attack.followups)
     assert attack.followups[0].private
