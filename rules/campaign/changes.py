@@ -278,6 +278,24 @@ def takes_belongings(change: Difference) -> bool:
     )
 
 
+def shortfall(system: System, state: CharacterState, other: CharacterState) -> Difference:
+    """Return the change of stats that leaves a state no supply or weapon that the other lacks."""
+    stats, sheet = state.stats, sheet_of(system, state.stats)
+    had, has = (_supplies_left(sheet_of(system, one.stats), one) for one in (state, other))
+    for supply in sheet.all_supplies():
+        gone = had[supply.key].count - (has[supply.key].count if supply.key in has else 0)
+        if gone > 0:
+            left = replace(supply, count=max(0, supply.count - gone))
+            stats = with_stat(stats, f"{supply.kind}.{supply.name}", as_stat(left))
+    carried, kept = (
+        weapons.named_weapons(system, weapons.with_default_weapon(system, one.stats))
+        for one in (state, other)
+    )
+    for label in carried.keys() - kept.keys():
+        stats = weapons.without_weapon(weapons.with_default_weapon(system, stats), carried[label])
+    return difference(system, state, replace(state, stats=stats))
+
+
 def describe(system: System, before: CharacterState, after: CharacterState) -> str:
     """Word what changed, as in `HP 30 → 22/30 · Medkit 2 → 1`. Return "" if nothing did."""
     old, new = (sheet_of(system, one.stats) for one in (before, after))

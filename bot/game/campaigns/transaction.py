@@ -1,6 +1,6 @@
 """Finds a campaign, and changes it inside a write transaction."""
 
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -12,6 +12,7 @@ from bot.game.common.loaded import MAX_ENTRIES, DamagedGameError
 from bot.game.common.rights import Right
 from bot.game.common.transaction import GameTransaction
 from bot.game.fight.access import open_game, plays_here, saving
+from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
 from bot.game.permissions import count_against_slowmode
@@ -34,13 +35,38 @@ class CampaignTransaction(GameTransaction[CampaignMeta, Character], LoadedCampai
     def __init__(self, row: GameRow, call: Call, store: UnitOfWork) -> None:
         super().__init__(row, call, store)
         self._was_waiting = self._waiting()
+        self._enlisted: list[Character] = []
 
     async def save(self) -> None:
         """Save, and renew the card of each earlier entry that has begun or ceased to wait."""
         changed = (self._waiting() ^ self._was_waiting) - {one.number for one in self.entries}
         for entry in (await self.store.log.numbered(self.row.id, changed)).values():
             self.renew_card(entry)
+        for one in self._enlisted:
+            await self._engage_if_a_guest(one)
         await super().save()
+
+    async def engage(self, fight_id: int, character_ids: Collection[int]) -> None:
+        """Note that characters are in a fight, unless that is known already."""
+        engagements = await self.store.fights.engagements(self.row.id)
+        known = {one.character_id for one in engagements if one.fight.id == fight_id}
+        if new := set(character_ids) - known:
+            await self.store.fights.engage(fight_id, new, self.row.last_entry)
+
+    async def _engage_if_a_guest(self, one: Character) -> None:
+        """Note each of the campaign's fights that a newcomer to the party is in as a guest."""
+        fights, user_id = self.store.fights, self.player_of(one) or 0
+        theirs = await fights.open_ids_of(self.row.guild_id, user_id)
+        for header in await fights.open_in_campaign(self.row.id):
+            row = await fights.by_id(self.row.guild_id, header.id) if header.id in theirs else None
+            if not row or LoadedFight.fault_of(row):
+                continue
+            fight = LoadedFight(row, self.now)
+            if any(
+                self.character_for(fight.user_in(guest.seat) or 0, guest) is one
+                for guest in fight.participants.identities().values()
+            ):
+                await self.engage(row.id, [one.id])
 
     def _waiting(self) -> set[int]:
         """Return the requests and checks that can be answered now."""
@@ -69,6 +95,7 @@ class CampaignTransaction(GameTransaction[CampaignMeta, Character], LoadedCampai
         id_, seat = self.row.state["next_id"], self.seat(user_id)
         one = Character(id=id_, controller=seat, name=name, state=state, sheet_id=sheet_id)
         self.everyone.append(one)
+        self._enlisted.append(one)
         self.row.state = State(self.row.state | {"next_id": id_ + 1})
         self.put(one)
         return one

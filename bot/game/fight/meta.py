@@ -162,7 +162,9 @@ class FightMeta(GameMeta[JoinRequest]):
     queued: dict[int, Queued] = Field(default_factory=dict)
     tallies: dict[int, Tally] = Field(default_factory=dict)
     carried: dict[int, Difference] = Field(default_factory=dict)
-    """An earlier end carried these changes over, and reopening could not take them back."""
+    """These changes are already made where the characters are kept, so no end carries them."""
+    depleted: dict[int, int] = Field(default_factory=dict)
+    """Each of these combatants had spent things elsewhere when this entry reopened the fight."""
 
     def note_activity(self, round_: int) -> None:
         """Record that a person has done something in this round."""

@@ -135,6 +135,7 @@ async def _undoable(
         for entry in batch:
             with checking("image"):
                 image |= entry.before
+            _require_nothing_returns(loaded, entry)
             entries.append(replace(entry, before={}, after={}))
         if len(batch) == _BATCH:
             await asyncio.sleep(_PAUSE)
@@ -144,6 +145,16 @@ async def _undoable(
     if len(entries) > MAX_UNDO:
         raise RuleError(f"One undo takes back at most {MAX_UNDO} entries. Go back in steps.")
     return entries, image
+
+
+def _require_nothing_returns(loaded: LoadedFight, entry: LogEntry) -> None:
+    """Refuse to restore a sheet that lists things which were spent while the fight was ended."""
+    for id_, reopening in loaded.meta.depleted.items():
+        if _first_public(entry.number) <= reopening and entry.before.get(f"sheet:{id_}"):
+            raise RuleError(
+                f"Undoing {numbering.label(entry.number)} would bring back things that were spent "
+                "while the fight was ended. Use /gm set or /join instead."
+            )
 
 
 def _require_unchanged(loaded: LoadedFight, last_entry: int, command: str) -> None:

@@ -15,7 +15,7 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
 from bot.records import Identity as RecordKey
 from bot.records import Record
-from rules.campaign.changes import Difference, applied, describe, difference, taken_back
+from rules.campaign.changes import Difference, applied, describe, difference, shortfall, taken_back
 from rules.campaign.character import (
     DEAD,
     WOUNDS,
@@ -26,9 +26,13 @@ from rules.campaign.character import (
     with_stat,
     within_limits,
 )
+from rules.engine.step import step
+from rules.model.actions import Change
 from rules.model.events import Event, told
+from rules.model.state import Fight
 from rules.text.errors import RuleError
 from rules.text.names import fold
+from rules.text.ways_out import NoChangeError
 
 
 @dataclass(frozen=True)
@@ -124,6 +128,42 @@ async def take_back(tx: FightTransaction, carried: Sequence[Carried]) -> list[Ev
             states[id_] = before
     await home.save(states)
     return [told("carry.taken_back"), *lines] if states else lines
+
+
+async def without_what_is_gone(tx: FightTransaction) -> tuple[Fight, list[Event]]:
+    """Return a reopened fight less what its party has spent since the end, and events that say so.
+
+    Only sheets change, so that undoing a turn from before the end brings none of it back.
+    """
+    fight, system, lines = tx.fight, tx.fight.system, list[Event]()
+    if not tx.row.campaign_id:
+        return fight, lines
+    campaign = await campaign_of_fight(tx)
+    home = _Party(tx, campaign)
+    found, _ = await _by_character(home, create=False)
+    await campaign.engage(tx.row.id, found)
+    for id_, stints in found.items():
+        stint, state = stints[-1], home.states[id_]
+        for each in stints:
+            state = applied(system, state, each.change)
+        final = _final(tx, stint.entered, stint.end)
+        if not (gone := shortfall(system, final, state)):
+            continue
+        tx.meta.depleted[stint.combatant_id] = tx.row.last_entry + 1
+        tx.meta.redo.clear()
+        if one := fight.combatants.get(stint.combatant_id):
+            stats = applied(system, CharacterState(one.stats), gone).stats
+            stats = with_stat(stats, WOUNDS, stat(one.stats, WOUNDS))
+            with suppress(NoChangeError):  # Nobody is left without the system's default weapon.
+                fight, _ = step(fight, Change(one.id, stats), tx.dice())
+                # The campaign has lost these already, so the next end must not take them again.
+                start = applied(system, stint.entered, tx.meta.carried.get(one.id, Difference()))
+                tx.meta.carried[one.id] = difference(
+                    system, stint.entered, applied(system, start, gone)
+                )
+                words = describe(system, final, applied(system, final, gone))
+                lines.append(told("carry.gone", name=one.name, change=words))
+    return fight, lines
 
 
 def coming_back(tx: FightTransaction, identity: Identity, state: CharacterState) -> CharacterState:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from bot.entries import Carried, Ended
+from bot.entries import Carried, Ended, Note
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.transaction import campaign_here
@@ -232,7 +232,9 @@ async def reopen(call: Call, fight_id: int | None = None) -> FightTransaction:
             # Or a plain end would now drop what this one carried.
             tx.meta.settings = tx.meta.settings.model_copy(update={"carry_over": True})
         tx.automatic_turns_off = True
-        tx.note("reopen", told("life.reopened", name=row.name), *taken_back)
+        fight, gone = await carry_over.without_what_is_gone(tx)
+        lines = [told("life.reopened", name=row.name), *taken_back, *gone]
+        tx.record(Note(kind="reopen"), lines, fight if gone else None)
         if ending:
             await store.log.mark_undone(row.id, [ending.number], row.last_entry)
             tx.owe("recard", ending.number)
