@@ -22,12 +22,13 @@ from rules.model.events import load_event as load_event
 from rules.model.memo import model_cache
 from rules.model.state import MAX_COMBATANTS, Combatant, Fight
 from rules.model.typed import Frozen
+from rules.model.zones import Zone
 
 Parts = Mapping[str, Any]
 """Parts are kept by name. In an image, None stands for a part that does not exist."""
 
 _OWN_PARTS = {"system", "options", "board", "combatants", "reserves", "cues", "next_id"}
-_OWN_PARTS |= {"map", "background", "last_move"}
+_OWN_PARTS |= {"map", "background", "last_move", "last_area", "last_area_by", "zones"}
 _TURN = tuple(field.name for field in fields(Fight) if field.name not in _OWN_PARTS)
 """These are all the other fields of a fight, so that a new one is stored without being listed."""
 _KEPT_APART = {"sheet", "orders"}
@@ -74,6 +75,9 @@ def dump_fight(fight: Fight, earlier: tuple[Fight, Parts] | None = None) -> dict
         "map": fight.map and dict(fight.map.typed),
         "background": fight.background,
         "last_move": [list(cell) for cell in fight.last_move],
+        "last_area": fight.last_area,
+        "last_area_by": fight.last_area_by,
+        "zones": fight.zones and _adapter(tuple[Zone, ...]).dump_python(fight.zones, mode="json"),
     }
     parts |= {name: part for name, part in drawn.items() if part}
     was, stored = (earlier[0].combatants | earlier[0].reserves, earlier[1]) if earlier else ({}, {})
@@ -126,6 +130,11 @@ def load_fight(system: System, parts: Parts) -> Fight:
         map=maps.changed(None, **parts["map"]) if "map" in parts else None,
         background=parts.get("background", ""),
         last_move=tuple(Cell(*cell) for cell in parts.get("last_move", ())),
+        last_area=parts.get("last_area", ""),
+        last_area_by=parts.get("last_area_by", 0),
+        zones=_adapter(tuple[Zone, ...]).validate_python(parts["zones"])
+        if "zones" in parts
+        else (),
         **turn,
     )
 

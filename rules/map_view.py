@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase
 
+from rules.engine.map.zones import cells_of
 from rules.grid.cells import NOWHERE, Cell
-from rules.grid.edges import Edge, edges_in
+from rules.grid.edges import Edge, edges_in, read_marks
 from rules.grid.masks import cells_in
 from rules.grid.spaces import Space
 from rules.model.state import ENEMIES, PLAYERS, Combatant, Fight, health_level
@@ -34,6 +35,13 @@ class Token:
 
 
 @dataclass(frozen=True)
+class ZoneView:
+    name: str
+    maker: str
+    cells: tuple[Cell, ...]
+
+
+@dataclass(frozen=True)
 class MapView:
     rows: int
     columns: int
@@ -52,12 +60,16 @@ class MapView:
     thin_walls: tuple[Edge, ...] = ()
     shut_doors: tuple[Edge, ...] = ()
     open_doors: tuple[Edge, ...] = ()
+    last_area: tuple[Cell, ...] = ()
+    zones: tuple[ZoneView, ...] = ()
 
     def text(self, rows: range | None = None, columns: range | None = None) -> list[str]:
         """Draw all or part of it for a fixed-width font, 3 characters a cell, without names."""
         rows, columns = rows or range(self.rows), columns or range(self.columns)
         marks = dict.fromkeys(self.difficult, "~~")
-        marks |= {cell: "~o" if cell in marks else "o" for cell in self.reachable}
+        marks |= dict.fromkeys(self.last_area, "**")
+        marks |= {cell: "%%" for zone in self.zones for cell in zone.cells}
+        marks |= {cell: f"{marks.get(cell, '')[:1]}o" for cell in self.reachable}
         marks |= dict.fromkeys(self.cover, "::") | dict.fromkeys(self.corpses, "+")
         marks |= dict.fromkeys(self.walls, "##")
         for token in (*self.reserves, *self.tokens):
@@ -115,6 +127,12 @@ def view_map(fight: Fight, viewer: Viewer, mover: int | None = None) -> MapView 
         thin_walls=tuple(edges_in(ground.thin_walls)),
         shut_doors=tuple(edges_in(ground.shut_doors)),
         open_doors=tuple(edges_in(ground.open_doors)),
+        last_area=tuple(cells_in(read_marks(fight.last_area)[0] & ground.floor)),
+        zones=tuple(
+            ZoneView(zone.name, fight.get(zone.maker).name, tuple(cells_in(cells)))
+            for zone in fight.zones
+            if (cells := cells_of(fight, zone))
+        ),
     )
 
 

@@ -12,7 +12,8 @@ from rules.engine.resolve.abilities import ANSWERS, Chances, Estimate, Use
 from rules.engine.resolve.pipeline import announce, answer, prepare
 from rules.engine.scene import Scene
 from rules.model.actions import Act
-from rules.model.state import Fight
+from rules.model.state import Combatant, Fight
+from rules.text.errors import RuleError
 
 _Result = tuple[bool, int]
 _MOST_ALONE = 100_000
@@ -64,7 +65,15 @@ def aimed(fight: Fight, act: Act) -> Use:
     use.unread = True
     use.ability.check(use)
     announce(scene, use)
-    return use.on(use.targets[0])
+    return use.on(_first_target(use))
+
+
+def _first_target(use: Use) -> Combatant:
+    """Return whom the odds are for. A shape may be aimed at someone whom it does not catch."""
+    named = use.act.targets[:1] if use.ability.is_shaped else ()
+    if named and all(one.id not in named for one in use.targets):
+        raise RuleError(f"That would not catch {use.fight.get(named[0]).name}. Name another.")
+    return use.targets[0]
 
 
 def _may_be_answered(use: Use) -> bool:
@@ -91,7 +100,7 @@ def _with_reactions(fight: Fight, act: Act, dice: Dice) -> _Result:
     use = prepare(scene.fight, fight.system.ability(fight, act), act)
     use.unread = True
     announce(scene, use)
-    use = use.on(use.targets[0])
+    use = use.on(_first_target(use))
     draft = use.ability.draft(use, dice)
     answer(scene, use, draft)
     return draft.result

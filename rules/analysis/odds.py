@@ -205,7 +205,7 @@ def _check_pair(fight: Fight, act: Act, viewer: Viewer) -> None:
     attacker = fight.get(act.actor)
     require_open(attacker, viewer)
     if not act.targets:
-        raise RuleError("Odds need a target. Name one.")
+        raise RuleError("Odds need a target. Name a combatant.")
     target = fight.get(act.targets[0])
     if target is attacker:
         raise RuleError(f"{attacker.name} cannot be their own target. Choose another.")

@@ -10,7 +10,7 @@ from rules.engine.acts.play import play
 from rules.engine.changes import BY_GM, Inflict, Lift
 from rules.engine.cues import firing as cues
 from rules.engine.dice import Dice
-from rules.engine.map import placing
+from rules.engine.map import placing, zones
 from rules.engine.resolve.pipeline import answer_harm
 from rules.engine.scene import Scene
 from rules.model.actions import (
@@ -104,6 +104,7 @@ def _move_on(scene: Scene) -> None:
             return
         turns.drop_the_fallen(scene)
         upkeep.end_without_casters(scene)
+        zones.end_zones(scene)
         if turns.decide(scene):
             fight.pending = False
             return

@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from rules.engine import supplies
 from rules.engine.map.aiming import caught
+from rules.engine.map.aims import Aimer
 from rules.engine.map.walking import Walker
+from rules.engine.map.zones import has_zone
 from rules.engine.resolve.abilities import Effort, Option, Use, begin_use
 from rules.engine.resolve.pipeline import can_pay
 from rules.engine.targets import pick_target
@@ -61,6 +63,7 @@ class _Planner:
         self.options: list[Option] = []
         self.attacks: list[_Way] = []
         self.aids: list[_Way] = []
+        self.shapes: list[_Way] = []
         for ability in fight.system.abilities_of(actor):
             if ability.is_weighed and not fight.system.objection(fight, actor, ability.name):
                 self.options += ability.proposals(fight, actor)
@@ -68,6 +71,8 @@ class _Planner:
 
     def _add_ways(self, unarmed: Use) -> None:
         ability = unarmed.ability
+        if ability.zone and has_zone(self.fight, self.actor, ability.name):
+            return
         for weapon in ability.ways(unarmed):
             use = unarmed.on(self.actor)
             use.weapon = weapon
@@ -80,12 +85,18 @@ class _Planner:
                 _Way(use, most, reach or IN_SIGHT, thrift),
                 ability.aims(use),
             )
+            if self.walker and way.reach.shape:
+                if ("ally" if way.reach.shape.catches == "allies" else "foe") in aims:
+                    self.shapes.append(way)
+                continue
             if "foe" in aims:
                 self.attacks.append(way)
             if "ally" in aims:
                 self.aids.append(way)
 
     def best(self) -> Act | None:
+        if self.walker and self.shapes:
+            self.options += self._aim_shapes(self.walker)
         attack = self._attack_on_map(self.walker) if self.walker else self._attack()
         options = [*self.options, *filter(None, [attack]), *self._aid()]
         return max(options, key=lambda option: option.worth).act if options else None
@@ -155,7 +166,8 @@ class _Planner:
             return self._pick(open_, worth)
 
         chosen = best(foes, ever=False)
-        for foe in foes if walker.steps_left.free else ():
+        has_area = any(option.act.at and option.worth >= FUTILE for option in self.options)
+        for foe in foes if walker.steps_left.free and not has_area else ():
             if chosen and chosen.worth >= FUTILE:
                 break
             wanted = best([foe], ever=True)
@@ -164,6 +176,19 @@ class _Planner:
             ):
                 chosen = wanted
         return Option(chosen.worth, self._act(chosen.way, [chosen.foe])) if chosen else None
+
+    def _aim_shapes(self, walker: Walker) -> Iterator[Option]:
+        """Weigh each shape where it catches the most of those whom it is for, and harms no ally."""
+        aimer = Aimer(walker)
+        for way in self.shapes:
+            aims = aimer.best(way.reach, fallen=way.use.ability.targeting(way.use).fallen)
+            for aim in (aim for aim in aims if not aim.unwanted):
+                is_aid = aim.wanted[0].side == self.actor.side
+                if is_aid and min(map(health_level, aim.wanted)) > _WORTH_A_HEAL:
+                    continue
+                if (worth := sum(self._worth(way, one) for one in aim.wanted)) > 0:
+                    yield Option(worth, aim.applied(self._act(way, ()), self.actor))
+                break
 
     def _aid(self) -> Iterator[Option]:
         """Weigh healing for the worst hurt. It waits until someone is at half HP, or down."""

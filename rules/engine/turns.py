@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from rules.engine import budget, upkeep
+from rules.engine.resolve import lingering
 from rules.engine.resolve.abilities import Trigger
 from rules.engine.resolve.pipeline import answer_harm, react
 from rules.engine.scene import Applicable, Scene
@@ -289,6 +290,7 @@ def _start_turn(scene: Scene, one: Combatant) -> None:
     was_down = one.down
     upkeep.start_of_turn(scene, one)
     answer_harm(scene)
+    lingering.start_turn(scene, one)
     if one.down == was_down:  # One who has just fallen has nothing more until its next turn.
         react(scene, Trigger("turn_start", one))
     if not (one.standing and fight.system.start_turn(scene, one)):

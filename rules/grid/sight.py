@@ -12,6 +12,7 @@ from rules.grid.cells import MAX_COLUMNS, Cell
 from rules.grid.edges import edge_between, side_of
 from rules.grid.maps import BattleMap
 from rules.grid.masks import WIDTH, Mask, around, bit, cells_in
+from rules.grid.shapes import Shape
 from rules.grid.spaces import Space, filled, touching
 
 
@@ -22,6 +23,8 @@ class Reach(NamedTuple):
     least: int = 1
     area: int = 0
     """Everyone this near the target is struck too."""
+    shape: Shape | None = None
+    """It strikes everyone in this shape, and may be aimed at a cell."""
 
 
 ADJACENT = Reach()

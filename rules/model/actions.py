@@ -66,6 +66,8 @@ class Act:
     """This is the improvised act of the verb `do`."""
     repeat: bool = False
     """It is done again for as long as the turn can afford it and its target stands."""
+    at: str = ""
+    """A shape is aimed at this cell. Its `targets` then only confirm whom it may catch."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from rules.grid.maps import BattleMap
 from rules.grid.spaces import Space
 from rules.model.cues import Cue
 from rules.model.sheets import Board, Options, Orders, Sheet
+from rules.model.zones import Zone
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up, look_up_all
 from rules.text.stats import Stats
@@ -232,6 +233,10 @@ class Fight(_Copyable, Generic[SheetT, StatusT, OrdersT, OptionsT, BoardT]):
     background: str = ""
     """This is the key of the picture that the map is drawn on."""
     last_move: tuple[Cell, ...] = ()
+    last_area: str = ""
+    """The picture shows these cells, written as they are typed, until its user's next turn."""
+    last_area_by: int = 0
+    zones: tuple[Zone, ...] = ()
 
     @property
     def open_map(self) -> BattleMap | None:

@@ -8,9 +8,11 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from rules.engine.resolve.abilities import Moment
 from rules.engine.system import System
+from rules.grid.shapes import Catches, Form
 from rules.model.catalog import Catalog
 from rules.model.state import Effect
 from rules.model.supplies import Refill
+from rules.model.zones import ZoneRules
 from rules.rulebook.formula.checking import Formula, Kind
 from rules.rulebook.formula.operations import Table
 from rules.rulebook.formula.syntax import Value
@@ -173,6 +175,19 @@ class Counter:
 
 
 @dataclass(frozen=True)
+class Outline:
+    """An action's shape, whose size may depend on who uses it."""
+
+    form: Form
+    size: Step
+    width: int
+    catches: Catches
+    has_own_count: bool
+    """Whether the action's `targets` says how many it takes with no map."""
+    zone: ZoneRules | None
+
+
+@dataclass(frozen=True)
 class Action(Procedure):
     name: str = ""
     line: int = 0
@@ -194,6 +209,7 @@ class Action(Procedure):
     range: Step | None = None
     area: int = 0
     """Range and area are counted in cells, on a map."""
+    outline: Outline | None = None
     tags: tuple[str, ...] = ()
     fields: Fields = field(default_factory=dict)
     """With any, it is a pattern that an ability fills in."""
@@ -214,6 +230,10 @@ class Action(Procedure):
         """Yield the formulas that say whether it can be used."""
         yield from filter(None, (self.requires, self.response and self.response.when))
         yield from (step for _, step in (*self.cost, *self.price))
+
+    def extents(self) -> Iterator[Step]:
+        """Yield the formulas that say how far it reaches."""
+        yield from filter(None, (self.range, self.outline and self.outline.size))
 
     def formulas(self) -> Iterator[Step]:
         yield from (*self.steps.values(), *self.outcomes(), *self.conditions())
@@ -252,7 +272,7 @@ class Action(Procedure):
 
     @cached_property
     def uses_weapon(self) -> bool:
-        reads = (*self.inputs, *(self.range.formula.reads if self.range else ()))
+        reads = (*self.inputs, *(name for step in self.extents() for name in step.formula.reads))
         return any(name.startswith("weapon.") for name in reads)
 
     @property

@@ -5,6 +5,7 @@ from rules import codec
 from rules.model.actions import Act, Action, Add, AddCue, Begin, LayMap
 from rules.model.cues import CueText
 from rules.model.state import Combatant, Fight
+from rules.model.zones import Zone
 from tests.rules.play import ScriptedFight
 
 
@@ -17,6 +18,8 @@ def test_every_field_of_the_state_is_stored_and_every_action_has_a_kind():
     game.do(LayMap("4x4", "b2-b3", "c2", "Rat d4", "picture"))
     game.do(Begin())
     game.do(LayMap(place="Vex a2"))
+    game.fight.last_area, game.fight.last_area_by = "a1-b1", 1
+    game.fight.zones = (Zone(1, "web", "web", on=("enter",), cells="d1-d2", touched=(2,)),)
     parts = codec.dump_fight(game.fight)
     assert {field.name for field in fields(Fight)} - {*parts, *parts["turn"]} == {
         "system", "combatants", "reserves",

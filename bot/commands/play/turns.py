@@ -71,7 +71,9 @@ async def attack(
 
 
 @app_commands.command()
-@describe(action="What to do", target="Whom to do it to", **WITH_TARGETS)
+@describe(
+    action="What to do", target="Whom to do it to, or the cell to aim an area at", **WITH_TARGETS
+)
 @autocomplete(
     action=suggest.verbs,
     target=suggest.targets,

@@ -15,10 +15,11 @@ from bot.game.log.narration import clean_narration
 from bot.game.play import consent
 from rules.codec import dump_action, load_action
 from rules.engine.acts.play import check_ahead, needs_turn, refuse_unused
+from rules.grid.cells import as_cell
 from rules.model.actions import ATTACK, DO, MOVE, PASS, USE, Act, Deed, SetOrders
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
-from rules.text.names import look_up
+from rules.text.names import fold, look_up
 from rules.text.stats import parse_stats
 
 
@@ -125,13 +126,14 @@ def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent)
     system = loaded.fight.system
     known = (*system.actions, *system.actions_of(actor), *([MOVE] if loaded.fight.open_map else []))
     verbs = {verb: verb for verb in (*known, PASS)}
-    targets = [loaded.named(user_id, intent.target)] if intent.target.strip() else []
-    targets += loaded.all_named(user_id, intent.also) if intent.also else []
     verb = DO if intent.deed else USE if intent.item else ""
     verb = verb or (system.attack_verb if intent.verb == ATTACK else "")
     if verb == ATTACK and ATTACK not in system.verbs:
         raise RuleError(f"{system.title} has no attack. Say what you do with /do.")
     verb = verb or look_up(intent.verb, verbs, f"{system.title} action")
+    at = _cell_aimed_at(loaded, Act(actor.id, verb), intent.target)
+    targets = [loaded.named(user_id, intent.target)] if intent.target.strip() and not at else []
+    targets += loaded.all_named(user_id, intent.also) if intent.also else []
     if intent.to.strip() and verb != MOVE and not loaded.fight.open_map:
         raise RuleError("Moving first takes a battle map. Leave out the to option.")
     if unseen := next((one for one in targets if one.in_reserve), None):
@@ -147,7 +149,17 @@ def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent)
         intent.item.strip(),
         intent.count if intent.count > 1 else 0,
         intent.deed,
+        at=at,
     )
+
+
+def _cell_aimed_at(loaded: LoadedFight, act: Act, typed: str) -> str:
+    """Return the cell that was typed as a shape's target, unless a combatant has that very name."""
+    fight = loaded.fight
+    if not ((cell := as_cell(typed)) and fight.open_map):
+        return ""
+    is_a_name = any(fold(one.name) == fold(typed) for one in fight.combatants.values())
+    return str(cell) if fight.system.ability(fight, act).is_shaped and not is_a_name else ""
 
 
 def _take(

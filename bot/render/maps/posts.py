@@ -1,11 +1,13 @@
 """Renders the map in a message: what /map shows, and the picture that the tracker carries too."""
 
+from itertools import cycle
+
 from bot.render import text
 from bot.render.buttons import take_turn_button
 from bot.render.maps.scenes import initials, scene_of
 from bot.render.post import Button, Illustration, Post, button, panel
 from bot.views import MapPage
-from bot.worker.maps.scene import SIDE_MARKS, Scene
+from bot.worker.maps.scene import SIDE_MARKS, ZONE_MARKS, Scene
 from rules.grid.cells import write_cells
 from rules.grid.edges import Edge, edge_between, spell_out
 from rules.grid.masks import Mask, mask_of
@@ -26,6 +28,10 @@ def page(shown: MapPage, *, whole: bool) -> Post:
         lines.append(f"{text.bold(shown.mover)} {reach}")
     marks = initials(view)
     lines += ["", *(_line(one, marks) for one in sorted(view.tokens, key=_order))]
+    if view.zones:
+        lines += ["", "**Zones**"]
+        for zone, mark in zip(view.zones, cycle(ZONE_MARKS)):
+            lines.append(f"{mark} {text.escape(f'{zone.name} · {zone.maker}')}")
     if view.reserves:
         lines += ["", "**Coming in**", *(_line(one, marks) for one in view.reserves)]
     post = Post(embeds=[panel(f"🗺️ {shown.name}", text.fit(lines, 2000, "in Status"))])
@@ -65,7 +71,9 @@ def alt_text(view: MapView) -> str:
         parts.append(f"{one.who.name} ({one.who.side}, {_health(one)}) {place} {one.space}")
     if view.last_move:
         parts.append(f"Last move: {view.last_move[0]} to {view.last_move[-1]}")
+    parts += (f"{zone.maker}'s {zone.name}: {write_cells(zone.cells)}" for zone in view.zones)
     ground = {
+        "Last area": mask_of(view.last_area),
         "Shut doors": _edges(view.shut_doors),
         "Open doors": _edges(view.open_doors),
         "Walls": mask_of(view.walls) | _edges(view.thin_walls),
@@ -84,6 +92,8 @@ def _edges(edges: tuple[Edge, ...]) -> Mask:
 def _key(view: MapView) -> str:
     """Explain the text map's signs. The rarer ones are listed only where they are used."""
     rarer = {
+        "** last area": view.last_area,
+        "%% zone": view.zones,
         "~~ difficult": view.difficult,
         "| and --- thin wall": view.thin_walls,
         "= shut door": view.shut_doors,

@@ -49,6 +49,8 @@ def scene_of(view: MapView, *, whole: bool = False, focus: int = 0) -> Scene:
         thin_walls=view.thin_walls,
         shut_doors=view.shut_doors,
         open_doors=view.open_doors,
+        last_area=frozenset(view.last_area),
+        zones=tuple(frozenset(zone.cells) for zone in view.zones),
     )
 
 
@@ -85,6 +87,7 @@ def _cropped(view: MapView, focus: int) -> Window:
         *view.reachable,
         *(cell for one in standing if one.who.up for cell in one.space.corners),
         *view.last_move[::-1],
+        *view.last_area,
     ]
     start = [*wanted, *(one.cell for one in (*standing, *view.tokens)), Cell(0, 0)][0]
     others = [cell for one in (*standing, *view.reserves) for cell in one.space.corners]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from io import BytesIO
-from itertools import pairwise
+from itertools import cycle, pairwise
 from math import atan2, cos, sin
 
 from PIL import Image, ImageDraw
@@ -22,6 +22,8 @@ LABELS, RIM = 40, 14
 FRAME, GROUND, LINES, WALL = "#2b2f38", "#f1ede2", (40, 44, 52, 90), "#3d414b"
 COVER, REACHABLE, MOVE = "#8a5a22", (40, 190, 110, 95), "#7a1fd1"
 DIFFICULT, WAVES, DOOR = (70, 130, 180, 70), "#2d6391", "#f08a1d"
+AREA, ZONES = "#e5391b", ("#a23bd6", "#1f7ae0", "#d9a400", "#8a5a22")
+"""The zones' colors are in the order of ZONE_MARKS."""
 
 
 def picture(scene: Scene, images: Mapping[str, bytes]) -> Image.Image:
@@ -30,6 +32,8 @@ def picture(scene: Scene, images: Mapping[str, bytes]) -> Image.Image:
         ground = _ground(background, scene.whole, scene.window, canvas.size)
         canvas.image.paste(ground, (LABELS, LABELS))
     canvas.draw_terrain(see_through=bool(background))
+    for cells, color in (*zip(scene.zones, cycle(ZONES)), (scene.last_area, AREA)):
+        canvas.draw_area(cells, color)
     canvas.draw_last_move()
     canvas.draw_tokens(images)
     canvas.draw_edges()
@@ -83,6 +87,20 @@ class _Canvas:
             draw.rectangle((x, y, x + size, y + size), outline=COVER, width=4)
         for x, y in self._corners(self.scene.corpses):
             Font(size * 2 // 3, bold=True).write(draw, (x + size / 2, y + size / 2), "†", "center")
+
+    def draw_area(self, cells: frozenset[Cell], color: str) -> None:
+        """Tint some cells and outline them, so that areas can be told apart where they overlap."""
+        size = self.size
+        for x, y in self._corners(cells):
+            self.draw.rectangle((x, y, x + size - 1, y + size - 1), f"{color}50")
+        rim = [
+            Edge(*sorted((cell, other)))
+            for cell in cells
+            for other in cell.neighbors()
+            if cell in self.window and other not in cells
+        ]
+        for box in self._bars(rim, 2, 0, 1):
+            self.draw.rectangle(box, color)
 
     def draw_last_move(self) -> None:
         """Draw a dot where the move began, and an arrow to the cell where it ended."""

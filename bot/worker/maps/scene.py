@@ -7,6 +7,8 @@ from rules.grid.edges import Edge
 
 SIDE_MARKS = "🔵🟥🔶🔺⭐💜"
 """The shape and color of each side's tokens. The first two have most room for a portrait."""
+ZONE_MARKS = "🟪🟦🟨🟫"
+"""The colors that zones take in turn."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +65,8 @@ class Scene:
     thin_walls: tuple[Edge, ...] = ()
     shut_doors: tuple[Edge, ...] = ()
     open_doors: tuple[Edge, ...] = ()
+    last_area: frozenset[Cell] = frozenset()
+    zones: tuple[frozenset[Cell], ...] = ()
 
     @property
     def cropped(self) -> bool:

@@ -1,34 +1,48 @@
 """Fits the buttons to a map, by dropping what is out of reach and adding the moves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from rules.engine.acts.reaching import reach_of
 from rules.engine.map.aiming import caught, stretched
+from rules.engine.map.aims import Aim, Aimer
 from rules.engine.map.doors import DoorMove, usable_doors
 from rules.engine.map.walking import Walker
+from rules.engine.resolve.abilities import begin_use
+from rules.engine.resolve.lingering import entered
 from rules.grid.cells import Cell
 from rules.grid.edges import spell_out
 from rules.grid.sight import ADJACENT, Reach, is_covered, reaches
 from rules.model.actions import MOVE, Act, Choice
 from rules.model.state import Combatant
 from rules.text.errors import listed
+from rules.text.stats import COUNTER
 
 CLOSE_AND_ATTACK = "Close in and attack"
 _DOORS_OFFERED = 5
+_AIMS_OFFERED = 3
 
 
 def on_the_map(walker: Walker, offered: list[Choice], buttons: int | None) -> list[Choice]:
-    """Fit the choices to the map: plain attacks first, then moves, and then the rest."""
+    """Fit the choices to the map: plain attacks first, then shapes, moves and the rest."""
     verb = walker.fight.system.attack_verb
-    attacks = list(_in_reach(walker, [one for one in offered if one.act.verb == verb]))
+    aimer = Aimer(walker)
+    attacks = list(_in_reach(walker, aimer, [one for one in offered if one.act.verb == verb]))
     first = [one for one in attacks if not (one.act.to or one.act.hold)]
     ahead = first + [Choice(CLOSE_AND_ATTACK, one.label, one.act) for one in attacks if one.act.to]
-    for moves in (_closing_in, _opening_doors, _backing_away, _taking_cover):
+    shapes: dict[str, list[Choice]] = {}
+    rest: list[Choice] = []
+    for one in (one for one in offered if one.act.verb != verb):
+        is_shaped = not one.more and walker.fight.system.ability(walker.fight, one.act).is_shaped
+        (shapes.setdefault(one.button, []) if is_shaped else rest).append(one)
+    aims: list[Callable[[Walker], Iterator[Choice]]] = [
+        partial(_in_reach, aimer=aimer, offered=group) for group in shapes.values()
+    ]
+    for moves in (*aims, _closing_in, _opening_doors, _backing_away, _taking_cover):
         if buttons is None or len({one.button for one in ahead}) < buttons:
             ahead += moves(walker)
-    rest = [one for one in offered if one.act.verb != verb]
     if buttons and len(shown := {one.button for one in ahead}) >= buttons:
         rest = [one for one in rest if one.button in shown]
     held = [one for one in attacks if one.act.hold] or [
@@ -36,14 +50,15 @@ def on_the_map(walker: Walker, offered: list[Choice], buttons: int | None) -> li
         for one in (first if walker.steps_left.most and buttons is None else ())
     ]
     shutting = _using_doors(walker, opens=False) if buttons is None else ()
-    return [*ahead, *_in_reach(walker, rest), *held, *shutting]
+    return [*ahead, *_in_reach(walker, aimer, rest), *held, *shutting]
 
 
-def _in_reach(walker: Walker, offered: list[Choice]) -> Iterator[Choice]:
+def _in_reach(walker: Walker, aimer: Aimer, offered: list[Choice]) -> Iterator[Choice]:
     """Yield those that this turn's move allows, each with any move that it needs first."""
     fight, one = walker.fight, walker.one
     known: dict[tuple[str, str, str], Reach | None] = {}
     spots: dict[tuple[int, Reach], Cell | None] = {}
+    firsts: dict[tuple[str, ...], Choice] = {}
     near = {foe.id for foe in walker.nearest_foes}
     for choice in offered:
         act = choice.act
@@ -51,6 +66,10 @@ def _in_reach(walker: Walker, offered: list[Choice]) -> Iterator[Choice]:
             known[key] = reach_of(fight, act)
         if not (act.targets and (reach := known[key])):
             yield choice
+            continue
+        if reach.shape:  # Its aims take the place of all its choices of target.
+            is_first = firsts.setdefault((choice.button, *key), choice) is choice
+            yield from _aimed(walker, aimer, choice, reach) if is_first else ()
             continue
         target = fight.get(act.targets[0])
         others = [fight.get(id_) for id_ in act.targets if id_ != one.id]
@@ -64,6 +83,54 @@ def _in_reach(walker: Walker, offered: list[Choice]) -> Iterator[Choice]:
                 spots[target.id, reach] = walker.spot(target, reach)
             if cell := spots[target.id, reach]:
                 yield _told(walker, choice, reach, cell)
+
+
+def _aimed(walker: Walker, aimer: Aimer, choice: Choice, reach: Reach) -> Iterator[Choice]:
+    """Yield the best few aims of a shape, each saying whom it catches."""
+    assert reach.shape
+    fight, one, shape = walker.fight, walker.one, reach.shape
+    use = begin_use(fight, fight.system.ability(fight, choice.act), choice.act)
+    costs = (
+        f"{n} {name.replace('_', ' ')}"
+        for kind, name, n in use.ability.cost(use)
+        if kind == COUNTER
+    )
+    terms = [choice.act.weapon, ", ".join(costs)]
+    for aim in _worth_offering(aimer.best(reach, fallen=use.ability.targeting(use).fallen), one):
+        harmed = listed((ally.name for ally in aim.unwanted), "and", 2) if aim.unwanted else ""
+        parts = (
+            _zone_warning(walker, aim.stand),
+            harmed and f"⚠️ Also strikes {harmed}",
+            listed((other.name for other in aim.wanted), "and", 3),
+            f"{shape.form} at {aim.at}" if shape.needs_aim else "",
+            "" if aim.stand == one.cell else f"from {aim.stand}",
+            *terms,
+        )
+        label = " · ".join(filter(None, parts))
+        yield Choice(choice.button, label, aim.applied(choice.act, one), choice.more)
+
+
+def _worth_offering(aims: list[Aim], one: Combatant) -> list[Aim]:
+    """Keep the first few aims that no other outdoes, and the one that catches the most."""
+    kept: list[Aim] = []
+    for aim in aims:
+        rivals = (other for other in kept if other.stand == one.cell or aim.stand != one.cell)
+        ids = {caught.id for caught in aim.wanted}
+        is_outdone = any(ids <= {caught.id for caught in other.wanted} for other in rivals)
+        has_room = len(kept) < _AIMS_OFFERED or all(len(ids) > len(o.wanted) for o in kept)
+        if has_room and not is_outdone:
+            kept[_AIMS_OFFERED:] = [aim]
+    return kept
+
+
+def _zone_warning(walker: Walker, cell: Cell) -> str:
+    """Name the zones that a walk to a cell would set off, if any."""
+    fight, one = walker.fight, walker.one
+    if not fight.zones or cell == one.cell:
+        return ""
+    zones = entered(fight, one, walker.path_to(cell))
+    names = [zone.name for _, zone in zones if zone.catches != "allies"]
+    return f"⚠️ Enters {listed(names, 'and', 2)}" if names else ""
 
 
 def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
@@ -81,7 +148,8 @@ def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
         if is_covered(walker.ground, walker.space_at(cell), target.space):
             label += " · in cover"
     if cell != one.cell:
-        label, act = f"{label} · from {cell}", replace(act, to=str(cell))
+        label = " · ".join(filter(None, (_zone_warning(walker, cell), label, f"from {cell}")))
+        act = replace(act, to=str(cell))
     return Choice(choice.button, label, act, choice.more)
 
 
@@ -127,4 +195,5 @@ def _move(walker: Walker, button: str, cell: Cell, foe: Combatant | None = None)
     cost = f" ({walker.steps_left.cost})" if walker.steps_to(cell) > walker.steps_left.free else ""
     words, toward = (f"{button} on {foe.name}", (foe.id,)) if foe else (button, ())
     act = Act(walker.one.id, MOVE, toward, to=str(cell))
-    return Choice(button, f"{words} · to {cell}{cost}", act)
+    parts = words, _zone_warning(walker, cell), f"to {cell}{cost}"
+    return Choice(button, " · ".join(filter(None, parts)), act)

@@ -12,6 +12,7 @@ from rules.engine.map import placing
 from rules.engine.map.doors import DoorMove, SwingDoor, choose_door, read_door_move
 from rules.engine.map.walking import StepsLeft, Walker
 from rules.engine.resolve.abilities import Ability, Takes, Targeting, Trigger, Use
+from rules.engine.resolve.lingering import Travel
 from rules.engine.resolve.pipeline import Provoke
 from rules.engine.scene import Scene, Step
 from rules.grid.cells import Cell, as_cell
@@ -88,7 +89,7 @@ class Movement(Generic[OwnFight, OwnCombatant]):
     def along(self, use: Use[OwnFight, OwnCombatant], path: tuple[Cell, ...]) -> Iterator[Step]:
         """Work out what comes of walking a path."""
         yield Provoke(Trigger("left", use.actor, path=path))
-        yield Move(path=path, cost=steps_taken(use, path), **use.origin(use.actor))
+        yield Travel(Move(path=path, cost=steps_taken(use, path), **use.origin(use.actor)))
 
     def describe_distance(self, cells: int) -> str:
         return phrase("map.cells", count=cells)

@@ -3,10 +3,12 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from rules.engine.map import areas
 from rules.engine.map.aiming import allies_caught, require_allies_named, require_reach
 from rules.engine.map.doors import DoorMove
 from rules.engine.map.walking import Walker
 from rules.engine.resolve.abilities import begin_use
+from rules.engine.resolve.pipeline import prepare
 from rules.grid.maps import BattleMap
 from rules.grid.sight import ADJACENT, Reach
 from rules.model.actions import MOVE, PASS, Act
@@ -17,7 +19,7 @@ from rules.text.errors import RuleError
 def reach_of(fight: Fight, act: Act) -> Reach | None:
     """Return where an act's targets must be, or None if position does not matter."""
     ability = fight.system.ability(fight, act)
-    if not (act.targets and ability.takes_targets):
+    if not (ability.is_shaped or (act.targets and ability.takes_targets)):
         return None
     return ability.targeting(begin_use(fight, ability, act)).reach
 
@@ -26,6 +28,9 @@ def in_reach(fight: Fight, ground: BattleMap, act: Act) -> Act:
     """Return the act, with the first weapon that reaches if it names none, or else refuse it."""
     actor, system = fight.get(act.actor), fight.system
     if not (reach := reach_of(fight, act)):
+        return act
+    if reach.shape:
+        areas.require_aim(fight, ground, act, reach)
         return act
     try:
         require_reach(fight, ground, act, reach)
@@ -45,6 +50,11 @@ def aimed(fight: Fight, act: Act) -> Act:
     act = in_reach(fight, ground, act)
     if (reach := reach_of(fight, act)) and reach.area:
         require_allies_named(fight, act, reach)
+    elif reach and reach.shape:
+        use = prepare(fight, fight.system.ability(fight, act), act)
+        if not (use.targets or use.ability.zone):
+            raise RuleError(f"That {reach.shape.form} catches nobody. Move, or aim it elsewhere.")
+        areas.require_meant(fight, act, reach.shape, use.targets)
     return act
 
 
@@ -60,6 +70,8 @@ def with_move_first(walker: Walker, act: Act, *, wary: bool = False) -> Act | No
 
 def planned(walker: Walker, wanted: Act | None) -> Act:
     """Return an automatic turn's attack from a good cell, or else a move toward making it."""
+    if wanted and wanted.at:  # A shape's aim comes with any move that it needs.
+        return wanted
     fight, one = walker.fight, walker.one
     reach = wanted and reach_of(fight, wanted)
     goals = [(foe, ADJACENT) for foe in walker.nearest_foes]

@@ -1,7 +1,8 @@
 """Works out whether a target is in reach, who else is in an area, and who has cover."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 from rules.grid.maps import BattleMap
 from rules.grid.sight import ADJACENT, Reach, in_view, is_covered, reaches
@@ -18,13 +19,20 @@ class AlliesInAreaError(RuleError):
         super().__init__(warning, act)
         self.warning, self.act = warning, act
 
+    @classmethod
+    def of(cls, actor: Combatant, act: Act, allies: Sequence[Combatant]) -> Self:
+        names = listed((one.name for one in allies), "and", 6)
+        confirmed = replace(act, targets=(*act.targets, *(one.id for one in allies)))
+        return cls(f"That would also strike {names}, on {actor.name}'s side.", confirmed)
+
     def __str__(self) -> str:
         return f"{self.warning} To attack anyway, name them in the also option."
 
 
 def stretched(fight: Fight, one: Combatant, reach: Reach) -> Reach:
     """Return how far it reaches with something, which a long reach extends if that is 1 cell."""
-    return reach._replace(most=fight.system.movement.reach(one)) if reach.most == 1 else reach
+    is_touch = reach.most == 1 and not reach.shape
+    return reach._replace(most=fight.system.movement.reach(one)) if is_touch else reach
 
 
 def require_reach(fight: Fight, ground: BattleMap, act: Act, reach: Reach) -> None:
@@ -43,11 +51,7 @@ def require_allies_named(fight: Fight, act: Act, reach: Reach) -> None:
     actor = fight.get(act.actor)
     allies = allies_caught(fight, actor, fight.get(act.targets[0]), reach)
     if unnamed := [one for one in allies if one.id not in act.targets]:
-        names = listed((one.name for one in unnamed), "and", 6)
-        confirmed = replace(act, targets=(*act.targets, *(one.id for one in unnamed)))
-        raise AlliesInAreaError(
-            f"That would also strike {names}, on {actor.name}'s side.", confirmed
-        )
+        raise AlliesInAreaError.of(actor, act, unnamed)
 
 
 def caught(fight: Fight, actor: Combatant, target: Combatant, reach: Reach) -> list[Combatant]:

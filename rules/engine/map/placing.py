@@ -88,6 +88,7 @@ def _remove(scene: Scene) -> None:
     if not fight.map:
         raise NoChangeError("This fight has no map to take away.")
     fight.map, fight.background, fight.last_move = None, "", ()
+    fight.last_area, fight.last_area_by = "", 0
     for one in (fight.combatants | fight.reserves).values():
         one.cell, one.placed, one.moved, one.acted = NOWHERE, False, 0, False
     scene.say("map.taken_away")

@@ -16,14 +16,17 @@ from rules.engine.changes import Cause, Damage, Heal, Inflict
 from rules.engine.dice import Dice
 from rules.engine.effects import effect_modifier, effect_warning
 from rules.engine.map.aiming import caught, has_cover
+from rules.engine.map.areas import aim_of, area_of, in_area, seen_from
+from rules.engine.map.zones import ShowArea
 from rules.engine.scene import Step
 from rules.engine.targets import Aim, find_targets, pick_weapon
 from rules.grid.cells import Cell
 from rules.grid.sight import ADJACENT, Reach
 from rules.model.actions import ATTACK, Act, Choice
-from rules.model.events import Strike, who
+from rules.model.events import Strike, told, who
 from rules.model.sheets import Circumstances, Gear
 from rules.model.state import Combatant, CombatantT, Effect, Fight, FightT
+from rules.model.zones import ZoneRules
 from rules.text.errors import RuleError
 from rules.text.stats import AMMO
 
@@ -144,12 +147,14 @@ class Use(Generic[FightT, CombatantT, WeaponT, GivenT]):
     """Nobody will read its events."""
     is_free: bool = False
     """It is a part of another use, which has paid from the turn's budget."""
+    lingers: bool = False
+    """It is a zone that acts again, and costs nothing."""
 
     def on(self, target: Any) -> Self:
         """Return this use as it applies to one target."""
         return type(self)(
             self.fight, self.ability, self.act, self.actor, self.given, self.weapon, target,
-            self.targets, self.shared, self.trigger, self.unread, self.is_free,
+            self.targets, self.shared, self.trigger, self.unread, self.is_free, self.lingers,
         )  # fmt: skip
 
     @property
@@ -241,6 +246,9 @@ class Ability(Generic[UseT]):
     """This is true if its cost heads the card, as an item's does."""
     is_weighed: bool = False
     """This is true if automatic turns ask for its `ways` and `proposals`."""
+    is_shaped: bool = False
+    """Whether its reach has a shape, so that on a map it needs no combatant as its target."""
+    zone: ZoneRules | None = None
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -269,6 +277,8 @@ class Ability(Generic[UseT]):
         if not self.takes_targets:
             return [use.actor]
         fight, ids, (aim, most, reach, fallen) = use.fight, use.act.targets, self.targeting(use)
+        if reach and reach.shape and (ground := fight.open_map):
+            return in_area(fight, ground, use.act, reach, fallen=fallen)
         area = reach if reach and reach.area and fight.open_map else None
         found = find_targets(fight, use.actor, ids[:1] if area else ids, aim, most, fallen=fallen)
         return caught(fight, use.actor, found[0], area) if area else found
@@ -296,6 +306,22 @@ class Ability(Generic[UseT]):
     def procedure(self, use: UseT, dice: Dice) -> Iterable[Step]:
         """Work out what happens, as events to tell and changes to apply. It changes nothing."""
         raise NotImplementedError
+
+    def opening(self, use: UseT) -> Iterable[Step]:
+        """Work out what comes before its targets' results. By default that shows any area."""
+        ground, actor = use.fight.open_map, use.actor
+        if not (ground and (self.is_shaped or (use.act.targets and not use.unread))):
+            return
+        reach = self.targeting(use).reach
+        if reach and reach.shape:
+            if reach.shape.needs_aim:
+                aim = aim_of(use.fight, ground, use.act, reach)
+                yield told("map.aims", actor, form=reach.shape.form, cell=str(aim))
+            if not self.zone:
+                yield ShowArea(actor, area_of(use.fight, ground, use.act, reach))
+        elif reach and reach.area:
+            middle = use.targets[0].space
+            yield ShowArea(actor, seen_from(ground, middle, middle.around(reach.area)))
 
     def draft(self, use: UseT, dice: Dice) -> Draft:
         """Run the procedure. An ability that reactions can amend returns its own kind of draft."""

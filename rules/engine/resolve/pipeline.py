@@ -58,13 +58,18 @@ def require_cost(use: Use) -> None:
 def resolve(scene: Scene, use: Use) -> None:
     """Carry out a use. Raises RuleError if the rules forbid it."""
     ability, use.unread = use.ability, scene.unread
-    require_cost(use)
+    if not use.lingers:
+        require_cost(use)
     ability.check(use)
     price = use.price
     payments = [
         Spend(what=kind, name=name, count=amount, **use.origin(use.actor))
-        for kind, name, amount in ability.cost(use)
+        for kind, name, amount in (() if use.lingers else ability.cost(use))
     ]
+    if not use.lingers:
+        scene.apply_all(ability.opening(use))
+        if ability.zone and "appear" not in ability.zone.on:
+            use.targets = ()
     each = [use.on(target) for target in use.targets] if ability.for_each_target else [use]
     if not scene.depth:
         scene.reacting = 0
@@ -77,7 +82,7 @@ def resolve(scene: Scene, use: Use) -> None:
     start = len(scene.events)
     scene.apply_all(payments)
     receipts = [] if ability.pays_first else scene.take_events(start)
-    if scene.fight.system.counts_uses:
+    if scene.fight.system.counts_uses and not use.lingers:
         budget.spend(use.actor, price, ability.names)
     for one, draft in zip(each, drafts, strict=True):
         _carry_out(scene, one, draft)
@@ -111,7 +116,8 @@ def announce(scene: Scene, use: Use) -> bool:
 
 def answer(scene: Scene, use: Use, draft: Draft) -> None:
     """Let reactions answer an act on one target, once it is worked out."""
-    for moment in ANSWERS:
+    # Nobody is acting when a zone does, so only its target can answer.
+    for moment in ("targeted",) if use.lingers else ANSWERS:
         react(scene, Trigger(moment, use.actor, use.target, cause=use, draft=draft))
 
 

@@ -9,6 +9,7 @@ from rules.engine import supplies
 from rules.engine.changes import Cause
 from rules.engine.dice import Dice
 from rules.engine.effects import SUSTAINING, effect_warning
+from rules.engine.map.zones import has_zone
 from rules.engine.resolve.abilities import (
     Ability,
     Chances,
@@ -34,15 +35,17 @@ from rules.rulebook.book import (
     MOD,
     VALUE,
     Action,
+    Outline,
     Rulebook,
 )
 from rules.rulebook.formula.syntax import Value
 from rules.rulebook.formula.working import spoken
 from rules.rulebook.odds.actions import BUDGET, ActionOdds, action_odds
+from rules.rulebook.play.areas import open_zone, shaped
 from rules.rulebook.play.bearing import borne
 from rules.rulebook.play.drafts import alterations_for
 from rules.rulebook.play.inputs import Situation
-from rules.rulebook.play.outcomes import ActTotals, BookDraft
+from rules.rulebook.play.outcomes import ActTotals, BookDraft, start_sustaining, stop_sustaining
 from rules.rulebook.play.worth import worth
 from rules.rulebook.steps import StepError
 from rules.rulebook.talents import Talent, verb_of
@@ -72,7 +75,12 @@ class BookAbility(Ability[Use]):
         self.book, self.action, self.value, self.talent = book, action, value, talent
         self.name, self.strikes = verb_of(talent.title) if talent else action.name, action.strikes
         self.title = talent.title if talent else action.title
-        self.reads = (*action.inputs, *(action.range.formula.reads if action.range else ()))
+        self.reads = (
+            *action.inputs,
+            *(name for one in action.extents() for name in one.formula.reads),
+        )
+        if action.outline:
+            self.is_shaped, self.zone = True, action.outline.zone
         self.is_weighed = self.name != DEFEND
         named = (*action.price, *action.cost)
         costs = (
@@ -120,7 +128,10 @@ class BookAbility(Ability[Use]):
         if action.range and use.fight.map:
             cells = math.floor(self.situation(use).settled(action.range))
         reach = Reach(min(max(1, cells), IN_SIGHT.most), area=action.area)
-        return Targeting(action.aim, action.targets, reach, action.revives)
+        plain = Targeting(action.aim, action.targets, reach, action.revives)
+        return (
+            shaped(action, action.outline, self.situation(use), plain) if action.outline else plain
+        )
 
     def cost(self, use: Use) -> Sequence[Cost]:
         situation = self.situation(use)
@@ -146,6 +157,15 @@ class BookAbility(Ability[Use]):
         if dead := [one.name for one in use.targets if one.down and use.fight.system.is_dead(one)]:
             raise RuleError(f"{dead[0]} is dead. Choose another target.")
 
+    def opening(self, use: Use) -> Iterator[Step]:
+        yield from super().opening(use)
+        if self.zone:
+            sustained = self.action.sustained
+            yield from stop_sustaining(use) if sustained else ()
+            yield from open_zone(use, self.zone, self.title, sustained=sustained)
+            if sustained:
+                yield start_sustaining(use, self.book)
+
     def draft(self, use: Use, dice: Dice) -> BookDraft:
         return BookDraft(self.action, use, dice, self.aimed(use))
 
@@ -153,7 +173,7 @@ class BookAbility(Ability[Use]):
         return self.draft(use, dice).steps()
 
     def work(self, use: Use) -> int:
-        totals: ActTotals = use.shared["totals"]
+        totals: ActTotals = use.shared.get("totals") or ActTotals()
         return (self.action.size * len(use.targets) + 5 * totals.dice) // _TERMS_AN_EVENT
 
     def chances(self, use: Use, allowance: int = BUDGET) -> ActionOdds:
@@ -199,6 +219,8 @@ class BookAbility(Ability[Use]):
             return
         if action.sustained and SUSTAINING.name in borne(self.book, actor):
             return
+        if action.outline and not self._surrounds_its_user(fight, actor, action.outline):
+            return
         unarmed = begin_use(fight, self, Act(actor.id, self.name), armed=False)
         use = next(filter(can_pay, self._usable(unarmed)), None)
         if not use or self._could_go_on_forever(use):
@@ -211,8 +233,15 @@ class BookAbility(Ability[Use]):
             is_spare = self.takes(fight, use.act) is Takes.NOTHING or (
                 self.book.budget and not use.price.get(next(iter(self.book.budget)))
             )
-            act = Act(actor.id, self.name, tuple(in_need))
+            at = str(actor.cell) if self.is_shaped and fight.open_map else ""
+            act = Act(actor.id, self.name, tuple(in_need), at=at)
             yield Option(_BEFORE_ALL_ELSE if is_spare else _WITH_NOTHING_BETTER, act)
+
+    def _surrounds_its_user(self, fight: Fight, actor: Combatant, outline: Outline) -> bool:
+        """Tell whether its shape can be put round the actor, to help nobody but its side."""
+        is_centered = outline.form == "circle" or bool(self.action.range)
+        fits = not fight.open_map or (is_centered and outline.catches == "allies")
+        return fits and not has_zone(fight, actor, self.name)
 
     def _would_help(self, one: Combatant) -> bool:
         has = {fold(effect.name) for effect in one.effects}
@@ -238,15 +267,15 @@ class BookAbility(Ability[Use]):
         targets = [one for one in targets if self.does_something(fight, one)][
             : 5 if crowded else None
         ]
-        groups = [[target] for target in targets]
-        if len(several := targets[: action.targets]) > 1 and action.aim != "any":
-            groups.insert(0, several)
         unarmed = begin_use(fight, self, Act(actor.id, self.name), armed=False)
         for use in islice(filter(can_pay, self._usable(unarmed)), 1 if crowded else None):
             weapon = use.weapon.label if use.weapon and len(self._weapons(actor)) > 1 else ""
             counters = {name: n for kind, name, n in self.cost(use) if kind == COUNTER}
             named = (use.price if action.price else {}) | counters  # type: ignore[operator]
             cost = ", ".join(f"{n} {spoken(name)}" for name, n in named.items() if n)
+            groups = [[target] for target in targets]
+            if len(several := targets[: self.targeting(use).most]) > 1 and action.aim != "any":
+                groups.insert(0, several)
             for group in groups:
                 names = self.title if action.aim == "self" else ", ".join(c.name for c in group)
                 warning = effect_warning(actor, group[0]) if action.aim == "foe" else ""

@@ -13,7 +13,17 @@ from rules.engine.resolve.abilities import ANSWERS, Use
 from rules.engine.scene import Step
 from rules.model.events import who
 from rules.model.state import Combatant
-from rules.rulebook.book import DAMAGE, HEALING, HIT, MOD, SELF_DAMAGE, Action, Modifier, Role
+from rules.rulebook.book import (
+    DAMAGE,
+    HEALING,
+    HIT,
+    MOD,
+    SELF_DAMAGE,
+    Action,
+    Modifier,
+    Role,
+    Rulebook,
+)
 from rules.rulebook.formula.evaluate import Evaluator
 from rules.rulebook.formula.working import spoken
 from rules.rulebook.play.cards import record_steps, stored, worked_out
@@ -45,6 +55,18 @@ class ActTotals:
     self_damage: int = 0
     faces: Faces = field(default_factory=dict)
     """Those of the steps that are rolled once for all."""
+
+
+def stop_sustaining(use: Use) -> Iterator[Step]:
+    """Yield the steps that end all that the actor has sustained until now."""
+    for one in use.fight.combatants.values():
+        ended = (effect for effect in one.effects if effect.sustainer == use.actor.id)
+        yield from (Lift(effect=effect.name, **use.origin(one)) for effect in ended)
+
+
+def start_sustaining(use: Use, book: Rulebook) -> Step:
+    marker = next(one for one in book.effects if one.name == SUSTAINING.name)
+    return replace(use.inflict(marker, use.actor), stated=True)
 
 
 class BookDraft(AmendableDraft):
@@ -133,14 +155,11 @@ class BookDraft(AmendableDraft):
         for effect in use.target.effects if earned else ():
             if fold(effect.name) in action.lifts and effect.name not in renewed:
                 yield Lift(effect=effect.name, **use.origin())
-        if action.sustained and use.target is use.targets[0]:
-            for one in use.fight.combatants.values():
-                ended = (effect for effect in one.effects if effect.sustainer == use.actor.id)
-                yield from (Lift(effect=effect.name, **use.origin(one)) for effect in ended)
+        if action.sustained and use.target is use.targets[0] and not use.ability.zone:
+            yield from stop_sustaining(use)
         yield from inflicted
         if action.sustained and inflicted:
-            marker = next(one for one in self.book.effects if one.name == SUSTAINING.name)
-            yield replace(use.inflict(marker, use.actor), stated=True)
+            yield start_sustaining(use, self.book)
 
     def _amendment(self) -> Iterator[Step]:
         use, response = self.use, self.action.response

@@ -30,6 +30,7 @@ from rules.rulebook.book import (
 )
 from rules.rulebook.formula.checking import NUMBER, Kind, Scope, blank_of
 from rules.rulebook.limits import MAX_AREA, MAX_GEAR_FIELDS, MAX_LISTED, MAX_TARGETS, MAX_TERMS
+from rules.rulebook.reading.areas import AREA_KEYS, read_outline
 from rules.rulebook.reading.catalogs import without_faults
 from rules.rulebook.reading.context import Context, read_formula, read_names
 from rules.rulebook.reading.entries import Entry
@@ -50,6 +51,7 @@ _REACTION_KEYS = ("of", "when", "amend", "policy", "while_down")
 _KEYS = (
     *("steps", "help", "target", "targets", "shared", "requires", "cost", "inflict", "range"),
     *("area", "tags", "fields", "change", "lift", "sustained", "on", *_REACTION_KEYS, *CARD_KEYS),
+    *AREA_KEYS,
 )
 _TAKEN_VERBS = {*COMMON_VERBS, MOVE, "check"} - {DEFEND}
 
@@ -119,6 +121,7 @@ def _action(name: str, entry: Entry, context: Context, cause: Mapping[str, Kind]
         inflicts=tuple(_inflictions(entry["inflict"], name, after, context)),
         range=read_formula(reach, own, f"the range of {name}") if reach.given else None,
         area=entry["area"].whole(0, 0, MAX_AREA),
+        outline=read_outline(entry, name, own),
         tags=tags_of(entry),
         fields=without_faults(fields),
         field_kinds=field_kinds,
@@ -145,7 +148,9 @@ def _check(entry: Entry, action: Action) -> None:
         entry["targets"].fault(f"{name} is too long for so many targets. Give it fewer.")
     if action.area and (action.aim != "foe" or size * MAX_COMBATANTS > MAX_TERMS):
         entry["area"].fault("Only an action on foes has an area, and not a very long one.")
-    if action.sustained and not action.inflicts:
+    if action.outline and size * MAX_COMBATANTS > MAX_TERMS:
+        entry[action.outline.form].fault(f"{name} is too long to have a shape. Shorten it.")
+    if action.sustained and not (action.inflicts or entry["zone"].given):
         entry["sustained"].fault(f"{name} inflicts nothing, so there is nothing to sustain.")
     if action.response:
         _check_reaction(entry, action, action.response)

@@ -20,7 +20,7 @@ _MAX_STATE_TERMS = 200
 def check_work(book: Rulebook, native: Mapping[str, Action], faults: Faults) -> None:
     settled = [step for one in book.counters.values() for step in (one.size, one.start) if step]
     for action in book.actions.values():
-        settled += [*action.conditions(), *filter(None, [action.range])]
+        settled += [*action.conditions(), *action.extents()]
     if step := _first_past(settled, MAX_SETTLED_TERMS):
         cause = f"Counters, costs and requirements hold at most {MAX_SETTLED_TERMS:,} terms in all."
         faults.add(step.line, f"{cause} Shorten them, as with tables.")
@@ -46,7 +46,7 @@ def _check_action(book: Rulebook, action: Action, faults: Faults) -> None:
         if not modifier.of or action.fields or not labels.isdisjoint(modifier.of)
         if modifier.step in (*action.steps, *action.inputs)
     )
-    most = MAX_COMBATANTS if action.area else action.targets
+    most = MAX_COMBATANTS if action.area or action.outline else action.targets
     room = min(MAX_MODIFIER_TERMS, 2 * MAX_TERMS // most - action.size)
     if step := _first_past(modifiers, room):
         faults.add(

@@ -8,6 +8,7 @@ from rules.engine.changes import Move
 from rules.engine.dice import Dice
 from rules.engine.map.walking import StepsLeft, Walker
 from rules.engine.resolve.abilities import Ability, Takes, Trigger, Use
+from rules.engine.resolve.lingering import Travel
 from rules.engine.resolve.pipeline import Provoke
 from rules.engine.scene import Step
 from rules.engine.turns import EndTurn, UseUp
@@ -48,7 +49,7 @@ class Metres(Movement[Fight, Fighter]):
         """Yield the steps of a move. Leaving a foe is a withdrawal if it can be, or else a run."""
         fight, one, steps = use.fight, use.actor, steps_taken(use, path)
         metres = steps * METRES_A_CELL
-        move = Move(path=path, cost=metres, unit="m", **use.origin(one))
+        move = Travel(Move(path=path, cost=metres, unit="m", **use.origin(one)))
         if not (foes := left_behind(fight, one, path)):
             if _gives_up_action(fight, one, metres):
                 yield told("hack100.goes_further", actor=one.name)

@@ -1,5 +1,7 @@
 """Moving on a map: by buttons alone, by command, undone, queued, and with allies in an area."""
 
+from pathlib import Path
+
 
 async def on_a_map(club, place, weapon="Combat Knife"):
     await club.duel()
@@ -76,3 +78,25 @@ async def test_an_npc_opens_a_door_and_attacks_in_one_automatic_turn(club):
     fight = (await club.loaded()).fight
     assert (fight.map.shut_doors, await club.up()) == (0, ["Vex"])
     assert fight.named("Ogre").space.distance(fight.named("Vex").space) == 2
+
+
+async def test_a_shape_is_aimed_by_button_or_at_a_cell_and_undo_takes_its_zone_away(club):
+    book = Path(__file__).parents[3] / "rules/engine/map/storm.toml"
+    preview = await club.do(club.gm, "rulebook import", file=(book.name, book.read_bytes()))
+    await club.press(club.gm, preview, "Import")
+    await club.do(club.gm, "fight start", system="storm", turns="open")
+    await club.do(club.gm, "gm add", name="Vex", player=club.ana)
+    await club.do(club.gm, "gm add", name="Imp", count=2)
+    await club.do(club.gm, "gm map", size="8x14", place="Vex d1, Imp 1 b8, Imp 2 f8")
+    await club.do(club.gm, "gm begin")
+    assert "Name a combatant" in await club.refusal(
+        club.ana, "odds", target="d8", action="fireball"
+    )
+    card = await club.do(club.ana, "act", action="fireball", target="D8")
+    assert "Vex aims a circle at d8" in card
+    assert "Imp 2" in card
+    await club.undo()
+    await club.do(club.ana, "act", action="thorns", target="d5")
+    assert "thorns · Vex" in await club.do(club.ana, "map")
+    await club.undo()
+    assert "thorns" not in await club.do(club.ana, "map")

@@ -1,0 +1,117 @@
+"""Where zones are and who is in them, and how they begin and end."""
+
+from dataclasses import dataclass
+
+from rules.engine.changes import Cause, Inflict, Lift
+from rules.engine.effects import MAX_EFFECTS
+from rules.engine.map.areas import can_catch, spread, with_user
+from rules.engine.scene import Applicable, Scene
+from rules.grid.edges import read_marks, write_marks
+from rules.grid.masks import Mask
+from rules.grid.shapes import Shape
+from rules.model.events import who
+from rules.model.state import Combatant, Effect, Fight
+from rules.model.zones import MAX_ZONES, Zone
+from rules.text.errors import RuleError
+from rules.text.names import fold
+
+
+def cells_of(fight: Fight, zone: Zone, among: Mask = -1) -> Mask:
+    """Return the cells that a zone covers now, of those that are asked about."""
+    maker, ground = fight.combatants.get(zone.maker), fight.open_map
+    if not (maker and ground):
+        return 0
+    if not zone.radius:
+        return read_marks(zone.cells)[0] & ground.floor & among
+    shape = Shape("circle", zone.radius, catches=zone.catches)
+    return (
+        with_user(shape, maker.space, spread(ground, shape, maker.space, maker.cell, among)) & among
+    )
+
+
+def affects(fight: Fight, zone: Zone, one: Combatant) -> bool:
+    """Tell whether a zone would act on someone who was in it."""
+    maker = fight.combatants.get(zone.maker)
+    if not (maker and one.standing and _bears(maker, zone.maker_effect)):
+        return False
+    spares_maker = one is maker and zone.radius and zone.catches != "allies"
+    return can_catch(zone.catches, maker, one) and not spares_maker
+
+
+def is_inside(fight: Fight, zone: Zone, one: Combatant) -> bool:
+    if fight.open_map and (zone.cells or zone.radius):
+        return bool(cells_of(fight, zone, one.space.mask))
+    return _bears(one, zone.member_effect)
+
+
+def has_zone(fight: Fight, maker: Combatant, verb: str) -> bool:
+    return any((zone.maker, zone.verb) == (maker.id, verb) for zone in fight.zones)
+
+
+@dataclass(frozen=True)
+class ShowArea(Applicable):
+    """A step that puts an area in the picture, until its user's next turn or the next area."""
+
+    user: Combatant
+    cells: Mask
+
+    def apply(self, scene: Scene) -> None:
+        fight = scene.fight
+        if self.cells and not scene.unread:
+            fight.last_area, fight.last_area_by = write_marks(self.cells), self.user.id
+
+
+@dataclass(frozen=True)
+class OpenZone(Applicable):
+    """A step that starts a zone, in place of any that its maker has of the same kind."""
+
+    zone: Zone
+    effect: Effect
+    """Its maker gets this, which says how long it lasts."""
+    members: tuple[Combatant, ...]
+    """With no map, these are in it."""
+
+    def apply(self, scene: Scene) -> None:
+        fight, zone = scene.fight, self.zone
+        maker = fight.get(zone.maker)
+        if _bears(maker, zone.maker_effect):
+            scene.apply(_lift(maker, zone, zone.maker_effect))
+        end_zones(scene)
+        if len(fight.zones) >= MAX_ZONES or len(maker.effects) >= MAX_EFFECTS:
+            raise RuleError(
+                f"A fight holds {MAX_ZONES} zones, and each is one of its maker's {MAX_EFFECTS} "
+                "effects. Wait for one to end."
+            )
+        fight.zones += (zone,)
+        effects = [(maker, self.effect)]
+        effects += [(one, Effect(zone.member_effect)) for one in self.members]
+        for one, effect in effects:
+            cause = Cause("ability", zone.name)
+            scene.apply(
+                Inflict(source=who(maker), target=who(one), cause=cause, effect=effect, stated=True)
+            )
+
+
+def end_zones(scene: Scene) -> None:
+    """End each zone whose maker has lost its effect, or is no longer fighting."""
+    fight = scene.fight
+    for zone in fight.zones:
+        maker = fight.combatants.get(zone.maker)
+        bears_it = maker and _bears(maker, zone.maker_effect)
+        if maker and bears_it and maker.standing:
+            continue
+        fight.zones = tuple(other for other in fight.zones if other is not zone)
+        if maker and bears_it:
+            scene.apply(_lift(maker, zone, zone.maker_effect))
+        scene.say("map.zone_ends", zone=zone.name)
+        if all(other.name != zone.name for other in fight.zones):
+            members = [one for one in fight.combatants.values() if _bears(one, zone.member_effect)]
+            scene.apply_all(_lift(one, zone, zone.member_effect) for one in members)
+
+
+def _bears(one: Combatant, effect: str) -> bool:
+    return any(fold(borne.name) == fold(effect) for borne in one.effects)
+
+
+def _lift(one: Combatant, zone: Zone, effect: str) -> Lift:
+    return Lift(target=who(one), cause=Cause("ability", zone.name), effect=effect)

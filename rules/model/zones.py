@@ -1,0 +1,50 @@
+"""Areas that last."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rules.grid.shapes import Catches
+from rules.text.stats import Stats
+
+MAX_ZONES = 20
+
+Occasion = Literal["appear", "enter", "start"]
+"""When a zone acts on someone: as it appears round them, as they enter, or as their turn starts."""
+
+
+@dataclass(frozen=True)
+class ZoneRules:
+    """How an ability's area lasts."""
+
+    turns: int | None = None
+    """It ends as this many more of its maker's turns have started."""
+    follows: bool = False
+    on: tuple[Occasion, ...] = ("enter", "start")
+
+
+@dataclass(frozen=True)
+class Zone:
+    """An area that lasts for as long as its maker bears the effect that is named for it."""
+
+    maker: int
+    name: str
+    verb: str
+    """With `weapon` and `extra`, this is the act that it repeats."""
+    weapon: str = ""
+    extra: Stats = field(default_factory=dict)
+    on: tuple[Occasion, ...] = ()
+    catches: Catches = "everyone"
+    cells: str = ""
+    """They are written as they are typed. One that follows its maker has a `radius` instead."""
+    radius: int = 0
+    touched: tuple[int, ...] = ()
+    """It has acted on these since their turn last started."""
+
+    @property
+    def maker_effect(self) -> str:
+        return f"{self.name} zone"
+
+    @property
+    def member_effect(self) -> str:
+        """This effect puts its bearer inside, where there is no map to say so."""
+        return f"in {self.name}"

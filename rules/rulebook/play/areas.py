@@ -1,0 +1,59 @@
+"""Works out the shape of a rulebook's action for one use, and opens its zone."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rules.engine.map.areas import area_of
+from rules.engine.map.zones import OpenZone
+from rules.engine.resolve.abilities import Targeting, Use
+from rules.engine.scene import Step
+from rules.grid.cells import MAX_COLUMNS
+from rules.grid.edges import write_marks
+from rules.grid.shapes import Shape
+from rules.grid.sight import Reach
+from rules.model.events import told
+from rules.model.state import Effect
+from rules.model.zones import Zone, ZoneRules
+from rules.rulebook.book import Action, Outline
+from rules.rulebook.limits import MAX_TARGETS
+from rules.rulebook.play.inputs import Situation
+from rules.text.names import fold
+
+_CELLS_A_TARGET = {"cone": 2, "line": 4, "cube": 1, "circle": 1}
+"""With no map, a shape takes one named target for so many cells of its size."""
+
+
+def shaped(action: Action, outline: Outline, situation: Situation, plain: Targeting) -> Targeting:
+    """Add an action's shape to the targeting that it would have without one."""
+    assert plain.reach
+    size = min(max(1, math.floor(situation.settled(outline.size))), MAX_COLUMNS)
+    shape = Shape(outline.form, size, bool(action.range), outline.width, outline.catches)
+    stand_in = min(math.ceil(size / _CELLS_A_TARGET[outline.form]), MAX_TARGETS)
+    return plain._replace(
+        most=plain.most if outline.has_own_count else stand_in,
+        reach=Reach(plain.reach.most if shape.is_thrown else shape.sure_reach, shape=shape),
+    )
+
+
+def open_zone(use: Use, rules: ZoneRules, title: str, *, sustained: bool) -> Iterator[Step]:
+    """Yield the steps that start the zone of a use."""
+    actor, ground, reach = use.actor, use.fight.open_map, use.ability.targeting(use).reach
+    assert reach
+    assert reach.shape
+    act, name = use.act, fold(title)
+    zone = Zone(
+        actor.id, name, use.ability.name, act.weapon, act.extra, rules.on, reach.shape.catches
+    )
+    if ground and rules.follows:
+        zone = replace(zone, radius=reach.shape.size)
+    elif ground:
+        zone = replace(zone, cells=write_marks(area_of(use.fight, ground, act, reach)))
+    effect = Effect(zone.maker_effect, rules.turns, sustainer=actor.id if sustained else None)
+    yield OpenZone(zone, effect, () if ground else tuple(use.targets))
+    held = () if ground else tuple(one.name for one in use.targets)
+    yield told("map.zone_begins", actor, zone=name, follows=bool(zone.radius))
+    if rules.turns:
+        yield told("map.zone_lasts", turns=rules.turns)
+    if held:
+        yield told("map.zone_holds", names=held)

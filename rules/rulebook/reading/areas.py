@@ -1,0 +1,58 @@
+"""Reads the shape of an action, and the zone that it leaves."""
+
+from typing import get_args
+
+from rules.engine.effects import MAX_TURNS
+from rules.grid.cells import MAX_COLUMNS
+from rules.grid.shapes import Catches, Form
+from rules.model.zones import Occasion, ZoneRules
+from rules.rulebook.book import Outline
+from rules.rulebook.formula.checking import Scope
+from rules.rulebook.reading.context import read_formula
+from rules.rulebook.reading.entries import Entry
+from rules.text.errors import listed
+
+_FORMS: tuple[Form, ...] = get_args(Form)
+AREA_KEYS = (*_FORMS, "width", "catches", "zone")
+_MAX_WIDTH = 6
+
+
+def read_outline(entry: Entry, name: str, scope: Scope) -> Outline | None:
+    """Read an action's shape, if it has one. The scope is that of its range."""
+    forms = [form for form in _FORMS if entry[form].given]
+    if not forms:
+        for key in (key for key in AREA_KEYS if entry[key].given):
+            entry[key].fault(f"{key} needs a shape: {listed(_FORMS)}, as in circle = 3.")
+        return None
+    form, aim = forms[0], entry["target"].text().casefold()
+    if forms[1:] or entry["area"].given:
+        entry[forms[-1]].fault("An action has one shape or area. Leave the others out.")
+    if aim == "self" or entry["on"].given:
+        entry[form].fault("A reaction, or an action on oneself, has one target and no shape.")
+    if form in ("cone", "line") and entry["range"].given:
+        entry["range"].fault(f"A {form} starts at its user, so it has no range. Leave that out.")
+    if form != "line" and entry["width"].given:
+        entry["width"].fault("Only a line has a width. Leave that out.")
+    size = read_formula(entry[form], scope, f"the {form} of {name}")
+    if (fixed := size.formula.kind.fixed) is not None and not 1 <= fixed <= MAX_COLUMNS:
+        entry[form].fault(f"A {form} is measured in cells, from 1 to {MAX_COLUMNS}.")
+    usual = "allies" if aim == "ally" else "everyone"
+    return Outline(
+        form,
+        size,
+        width=entry["width"].whole(1, 1, _MAX_WIDTH),
+        catches=entry["catches"].choice(tuple(dict.fromkeys((usual, *get_args(Catches))))),
+        has_own_count=entry["targets"].given,
+        zone=_zone(entry["zone"], is_round_its_user=form == "circle" and not entry["range"].given),
+    )
+
+
+def _zone(entry: Entry, *, is_round_its_user: bool) -> ZoneRules | None:
+    if not entry.given:
+        return None
+    entry.allow(("turns", "follows", "on"))
+    if (follows := entry["follows"].flag()) and not is_round_its_user:
+        entry["follows"].fault("Only a circle with no range follows its maker.")
+    on = tuple(dict.fromkeys(item.choice(get_args(Occasion)) for item in entry["on"].items()))
+    turns = entry["turns"].whole(1, 1, MAX_TURNS) if entry["turns"].given else None
+    return ZoneRules(turns, follows, on or ZoneRules.on)
