@@ -134,12 +134,16 @@ async def skills(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
 
 
 @completer
-async def verbs(call: Call, _options: Namespace, _typed: str) -> Iterable[str]:
-    return sorted((await surroundings(call)).verbs, key=lambda verb: verb in (ATTACK, MOVE))
+async def verbs(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    around = await surroundings(call, options.actor or "")
+    return sorted(around.verbs, key=lambda verb: verb in (ATTACK, MOVE))
 
 
 @completer
 async def attacks(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
+    if not (options.system or options.attacker):
+        with suppress(RuleError):  # There may be no fight here, or nobody of theirs in it.
+            return await suggestions.attacks(call, options.actor or "")
     return (await _system(call, options)).attacks
 
 

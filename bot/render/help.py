@@ -9,12 +9,26 @@ from bot.render.post import Button, Post, button, button_page, paged, panel
 from rules.analysis.tables import wearing
 from rules.engine.system import System
 from rules.model.typed import Typed, help_for
+from rules.rulebook.book import Quality, Rulebook
+from rules.rulebook.play.reactions import BookReaction
+from rules.rulebook.system import RulebookSystem
 from rules.text.errors import listed
+from rules.text.names import fold
 from rules.text.stats import WEAPON, Stats
 
 _MOST_LISTED = 100
 """At most this many of one kind of gear or combatant are listed. A book may have thousands."""
 _SYSTEMS = "rule systems"
+_MOMENTS = {
+    "turn_start": "as your turn starts",
+    "turn_end": "as your turn ends",
+    "acting": "when you act",
+    "targeted": "when you are the target",
+    "witness": "when another acts",
+    "damaged": "when you lose HP",
+    "down": "as you would go down",
+    "left": "when a foe moves away",
+}
 
 
 @dataclass(frozen=True)
@@ -225,6 +239,7 @@ def _system(system: System) -> tuple[str, list[str]]:
     weapons, armor = (islice(gear, _MOST_LISTED) for gear in (catalog.weapons, catalog.armor))
     sections = {
         "Actions": [f"`{verb}` {text.escape(one.help)}" for verb, one in system.verbs.items()],
+        **(_additions(system.book) if isinstance(system, RulebookSystem) else {}),
         "Stats": _keys(system.sheet_model),
         "Circumstances, for extra": _keys(system.circumstances_model),
         "Standing orders": _keys(system.orders_model),
@@ -239,6 +254,37 @@ def _system(system: System) -> tuple[str, list[str]]:
         *map(text.escape, (*system.primer.split("\n"), *filter(None, [system.credit]))),
         *blocks,
     ]
+
+
+def _additions(book: Rulebook) -> dict[str, list[str]]:
+    """List a rulebook's reactions, features and abilities, each under its heading."""
+    reactions = [BookReaction(book, one) for one in book.actions.values() if one.response]
+    effects = {fold(effect.name) for effect in book.effects}
+    features = (one for name, one in book.qualities.items() if name not in effects)
+    abilities = islice(book.abilities.items(), _MOST_LISTED)
+    return {
+        "Reactions, which /orders allows": [*map(_reaction, reactions)],
+        "Features, for features=": [text.escape(_feature(one)) for one in features],
+        "Abilities, for abilities=": [text.escape(f"{name}: {what}") for name, what in abilities],
+    }
+
+
+def _reaction(reaction: BookReaction) -> str:
+    about = ": ".join(filter(None, (_MOMENTS[reaction.on], reaction.help.strip())))
+    return f"`{reaction.order_name}` {text.escape(about)}"
+
+
+def _feature(feature: Quality) -> str:
+    """Describe a feature, as in `Regeneration (2): grants regenerate`."""
+    gives = {
+        "changes": dict.fromkeys(modifier.step for modifier in feature.modifiers),
+        "grants": feature.grants,
+        "includes": feature.includes,
+        "is immune to": feature.immune,
+    }
+    does = "; ".join(f"{verb} {listed(names, 'and')}" for verb, names in gives.items() if names)
+    title = f"{feature.title} ({feature.value})" if feature.value else feature.title
+    return f"{title}: {does}" if does else title
 
 
 def _keys(model: type[Typed]) -> list[str]:

@@ -21,6 +21,7 @@ async def surroundings(call: Call, typed_actor: str = "") -> Surroundings:
         actor = loaded.actor(call, typed_actor)
     seen = sorted(view_fight(fight, viewer).combatants, key=lambda one: (not one.up, one.id))
     sheet = view_sheet(fight, actor, viewer) if actor else None
+    verbs = fight.system.actions_of(actor) if actor and sheet else fight.system.actions
     return Surroundings(
         combatants=seen,
         playable=[
@@ -30,10 +31,20 @@ async def surroundings(call: Call, typed_actor: str = "") -> Surroundings:
         ],
         actor=view_combatant(fight, actor, viewer) if actor else None,
         weapons=sheet.weapons if sheet else [],
-        verbs=list(fight.system.actions),
+        verbs=list(verbs),
         effects=[effect.name for effect in fight.system.effects],
         sides=[one.side for one in seen],
     )
+
+
+async def attacks(call: Call, typed_actor: str) -> list[str]:
+    """List the attacks of the named combatant or the caller's own, if its sheet is open to them."""
+    loaded = await read_fight(call)
+    system, is_named = loaded.fight.system, bool(typed_actor.strip())
+    actor = loaded.named(call.user_id, typed_actor) if is_named else loaded.actor(call, "")
+    if not loaded.viewer(call.user_id).knows(actor):
+        return system.attacks
+    return [ability.name for ability in system.abilities_of(actor) if ability.strikes]
 
 
 async def destinations(call: Call, typed_actor: str) -> list[str]:
