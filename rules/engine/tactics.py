@@ -42,7 +42,7 @@ class _Way(NamedTuple):
     most: int
     reach: Reach
     thrift: float
-    """What its worth is multiplied by, for what it costs."""
+    """Its worth is multiplied by this, for what it costs."""
 
 
 class _Pick(NamedTuple):

@@ -27,13 +27,13 @@ MAX_TERMS = 60_000
 MAX_FAULTS = 100
 MAX_ID = 32
 MAX_LISTED = 20
-"""In one list of tags, names, modifiers, changes or amendments."""
+"""This limits one list of tags, names, modifiers, changes or amendments."""
 MAX_MODIFIERS = 400
 MAX_MODIFIER_TERMS = 3_000
-"""In all the modifiers that one action could meet."""
+"""This limits the terms in all the modifiers that one action could meet."""
 MAX_REACTION_TERMS = 400
-"""In one reaction. An act can set off some hundreds."""
+"""This limits the terms in one reaction, since an act can set off some hundreds."""
 MAX_BUDGET_ENTRIES = 8
 MAX_ABILITIES = 300
 MAX_TALENTS = 40
-"""The features on one sheet, and likewise its abilities."""
+"""One sheet may have this many features, and as many abilities."""

@@ -36,12 +36,15 @@ Chances = Mapping[tuple[bool, int], Fraction]
 Moment = Literal[
     "turn_start", "turn_end", "aimed", "acting", "targeted", "witness", "damaged", "down", "left"
 ]  # fmt: skip
-"""When a reaction can happen. `aimed` is before an attack's dice, and `left` as a foe moves or
-flees. The rulebook reference has the rest."""
+"""A moment says when a reaction can happen.
+
+`aimed` is before an attack's dice, and `left` is as a foe moves or flees. The rulebook reference
+has the rest.
+"""
 ANSWERS: tuple[Moment, ...] = ("acting", "targeted", "witness")
-"""The moments at which an act is worked out and not yet applied, in the order that they come."""
+"""At these moments, in this order, an act has been worked out and not yet applied."""
 Order = Literal["always", "never", "to_survive", "unasked"]
-"""A standing order for a reaction. `unasked` is a never that its player has not chosen."""
+"""This is a standing order for a reaction. `unasked` is a never that no player has chosen."""
 
 WeaponT = TypeVar("WeaponT", bound=Gear | None, default=Gear | None, covariant=True)
 GivenT = TypeVar("GivenT", bound=Circumstances, default=Circumstances, covariant=True)
@@ -87,21 +90,21 @@ class Trigger(NamedTuple):
 
     moment: Moment
     subject: Combatant
-    """Whose turn it is, who acts, who is harmed, or who leaves."""
+    """This is whose turn it is, who acts, who is harmed, or who leaves."""
     victim: Combatant | None = None
     """The attack is aimed at this combatant."""
     path: tuple[Cell, ...] = ()
     """The subject is about to take this path, on a map."""
     source: Combatant | None = None
-    """Who did the harm, if anyone in the fight did."""
+    """This is who did the harm, if anyone in the fight did."""
     harm: int = 0
     cause: Use | None = None
-    """The use of an ability that set it off, with its `draft`."""
+    """This is the use of an ability that set it off, with its `draft`."""
     draft: Draft | None = None
 
 
 class Draft:
-    """What a use comes to on one target, worked out and not yet applied."""
+    """Holds what a use comes to on one target, worked out and not yet applied."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
         self._steps = steps
@@ -116,13 +119,13 @@ class Draft:
 
     @property
     def result(self) -> tuple[bool, int]:
-        """Whether it hits, and its damage."""
+        """Return whether it hits, and its damage."""
         strike = next((step for step in self._steps if isinstance(step, Strike)), None)
         return (strike.hit, strike.damage) if strike else (False, 0)
 
     @property
     def values(self) -> Mapping[str, Any]:
-        """What a reaction can read of it, by name."""
+        """Return what a reaction can read of it, by name."""
         return dict(zip(("hit", "damage"), self.result, strict=True))
 
 
@@ -159,7 +162,7 @@ class Use(Generic[FightT, CombatantT, WeaponT, GivenT]):
 
     @property
     def price(self) -> Amounts:
-        """What it takes of its actor's budget."""
+        """Return what it takes of its actor's budget."""
         has_budget = self.fight.system.budget_names and not self.is_free
         return self.ability.price(self) if has_budget else {}
 
@@ -252,12 +255,12 @@ class Ability(Generic[UseT]):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """Its name and any tags, by which its uses are counted and answered."""
+        """Return its name and any tags, by which its uses are counted and answered."""
         return (self.name,)
 
     @property
     def can_be_answered(self) -> bool:
-        """Whether reactions see its draft."""
+        """Tell whether reactions see its draft."""
         return self.strikes
 
     # Playing it
@@ -412,11 +415,11 @@ class Reaction(Ability[UseT]):
     on: Moment
     while_down: bool = False
     amends: bool = False
-    """Whether it can change the draft that it answers."""
+    """This is true if it can change the draft that it answers."""
 
     @property
     def is_deliberate(self) -> bool:
-        """Whether a stun prevents it."""
+        """Tell whether a stun prevents it."""
         return self.on in ("aimed", "left")
 
     def price(self, use: UseT) -> Amounts:
@@ -424,7 +427,7 @@ class Reaction(Ability[UseT]):
 
     @property
     def order_name(self) -> str:
-        """The key of the standing order for it."""
+        """Return the key of the standing order for it."""
         return self.name
 
     def order(self, one: Any) -> Order:

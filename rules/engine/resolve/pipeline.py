@@ -29,9 +29,9 @@ from rules.model.state import Combatant, Fight
 MAX_DEPTH = 3
 """This many reactions may set each other off in a row."""
 MAX_REACTING = 4_000
-"""The work of one act's reactions, past which no more happen. Witnesses get the first half."""
+"""Past this much work, one act sets off no more reactions. Witnesses get the first half."""
 _WORK_OF_A_REACTION = 10
-"""Asking whether one happens counts as 1."""
+"""A reaction counts as this much work, while asking whether one happens counts as 1."""
 
 
 def prepare(fight: Fight, ability: Ability, act: Act) -> Use:
