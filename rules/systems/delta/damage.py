@@ -33,9 +33,9 @@ def impact(weapon: Weapon, delta: int, armor: int, shield: int) -> Impact:
 
 
 def earned(weapon: Weapon, result: Impact) -> list[Trait]:
-    """Return the weapon's traits whose effects an attack has earned, the weightiest last."""
-    traits = [trait for trait in weapon.rules if trait.inflicts and trait.when(result)]
-    return sorted(traits, key=lambda trait: trait.worth)
+    """Return one trait for each effect that an attack has earned, the weightiest last."""
+    traits = {one.inflicts.name: one for one in weapon.rules if one.inflicts and one.when(result)}
+    return sorted(traits.values(), key=lambda trait: trait.worth)
 
 
 def past_shield(hits: int, per_hit: int, absorbed: int) -> Iterator[tuple[int, int]]:

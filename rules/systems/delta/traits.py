@@ -1,4 +1,4 @@
-"""Defines D12 delta's weapon traits. To add one, add a line to `TRAITS` and nothing else."""
+"""Defines D12 delta's weapon traits. A new one needs no code but its line in `TRAITS`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -44,8 +44,9 @@ class Trait:
     """On a map, it also strikes everyone this near its target."""
     inflicts: Effect | None = None
     when: Callable[[Impact], bool] = lambda impact: impact.hits > 0
+    """This says whether an attack earns what the trait `inflicts`."""
     worth: int = 0
-    """Its effect is worth roughly this many HP. That is only used to rank a combatant's weapons."""
+    """Its effect is worth roughly this many HP. That ranks weapons, and orders effects."""
 
 
 TRAITS = {
