@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from rules.engine.map.aiming import stretched
 from rules.engine.map.placing import occupant, taken_cells
+from rules.engine.map.zones import affects, cells_of
 from rules.grid.cells import Cell
 from rules.grid.edges import EAST, SOUTH, beside, joined, spell_out, within
 from rules.grid.maps import BattleMap
@@ -81,7 +82,7 @@ class Walker:
         if other := occupant(self.fight, one, space):
             raise RuleError(f"{space} is taken by {other.name}. Choose another cell.")
         if path := shortest_path(ground, self._rings, cell):
-            return path
+            return self._round_hazards(path)
         path = shortest_path(ground, self._all_rings, cell)
         by_doors = self._path_through_doors(bit(cell), self._blocked)
         if (door := self._first_door(by_doors)) and (not path or len(by_doors) < len(path)):
@@ -118,10 +119,16 @@ class Walker:
         return self._lookouts_on(target).any(among, stretched(self.fight, self.one, reach))
 
     def spot(self, target: Combatant, reach: Reach, *, wary: bool = False) -> Cell | None:
-        """Find the nearest cell to act on the target from or, if `wary`, one out of harm's way."""
+        """Find the nearest cell to act on the target from or, if `wary`, one out of harm's way.
+
+        A cell in a harmful zone is the last choice.
+        """
         ends = self.ends(self.steps_left.free)
-        nearest_first = [ends] if wary else filter(None, (ring & ends for ring in self._rings))
-        spots = _first(self._origins(target, reach, among) for among in nearest_first)
+        safest_first = ends & ~self._hazards, ends & self._hazards
+        nearest_first = (
+            ring & some for some in safest_first for ring in ([-1] if wary else self._rings)
+        )
+        spots = _first(self._origins(target, reach, among) for among in nearest_first if among)
         if spots and wary:
             spots = self._farthest_from_foes(spots, SAFE_DISTANCE)
             spots = spots & self.ground.cover or spots
@@ -206,6 +213,23 @@ class Walker:
     @cached_property
     def _ever(self) -> Mask:
         return sum(self._all_rings) & self._free
+
+    @cached_property
+    def _hazards(self) -> Mask:
+        """The places at which a zone that is not there to help would act on it."""
+        cells = 0
+        for zone in self.fight.zones:
+            if zone.catches != "allies" and affects(self.fight, zone, self.one):
+                cells |= cells_of(self.fight, zone)
+        return touching(cells, self.one.size)
+
+    def _round_hazards(self, path: tuple[Cell, ...]) -> tuple[Cell, ...]:
+        """Return a path that keeps out of harmful zones, if one is as short as this one."""
+        if not self._hazards & mask_of(path[1:]):
+            return path
+        clear = rings(self._walkable, bit(path[0]), self._blocked | self._hazards)
+        as_short = list(islice(clear, self.steps_to(path[-1]) + 1))
+        return shortest_path(self._walkable, as_short, path[-1]) or path
 
     def _lookouts_on(self, target: Combatant) -> Lookouts:
         if target.id not in self._lookouts:

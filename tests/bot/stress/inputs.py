@@ -21,7 +21,7 @@ _BY_NAME = {
     **dict.fromkeys(("name", "target", "actor", "character", "rename", "who"), _NAMES),
     **dict.fromkeys(("dice", "roll", "damage", "heal"), _DICE),
     **dict.fromkeys(("say", "text", "words", "what", "note", "reason"), _WORDS),
-    **dict.fromkeys(("to", "walls", "cover"), _CELLS),
+    **dict.fromkeys(("to", "walls", "cover", "difficult", "doors", "open_doors"), _CELLS),
     **dict.fromkeys(("amount", "hp"), ("0", "max", "-5", "+3", "1")),
     **dict.fromkeys(("deadline", "until"), ("1 minute", "2h", "off", "1d 12h")),
     "stats": _STATS,

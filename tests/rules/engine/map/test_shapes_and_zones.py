@@ -127,6 +127,7 @@ def test_with_no_map_a_shape_takes_some_named_targets():
 
 def test_a_zone_acts_once_a_turn_on_whoever_starts_there_or_enters_and_then_ends():
     game = in_order("Vex d1, Ogre d6, Imp d9")
+    game.do(LayMap(walls="a6-b6 f6-h6"))
     events = game.act("Vex", "thorns", at="d6")
     assert "Ogre starts their turn in Vex's thorns" in told(events)
     assert struck(events) == ["Ogre"]
@@ -144,8 +145,18 @@ def test_a_zone_acts_once_a_turn_on_whoever_starts_there_or_enters_and_then_ends
     assert "3 left" in told(events)
 
 
+def test_a_walk_keeps_out_of_a_zone_where_that_costs_nothing():
+    game = in_order("Vex a1, Imp c9, Mara f3")
+    game.act("Vex", "thorns", at="b6")
+    assert not struck(game.act("Imp", "move", to="c3"))
+    game = in_order("Vex a1, Imp b9, Mara d5")
+    game.act("Vex", "thorns", at="b6")
+    assert labels(game, "Imp", "Close in and attack") == ["Mara · from d6"]
+
+
 def test_one_whom_a_zone_drops_stops_where_they_entered():
     game = in_order("Vex d1, Imp d9, Ogre a20")
+    game.do(LayMap(walls="a6-b6 f6-h6"))
     game.do(SetHp(game["Imp"].id, 1))
     game.act("Vex", "thorns", at="d6")
     assert struck(game.attack("Imp", "Vex", to="d3")) == ["Imp"]
