@@ -168,6 +168,8 @@ class QueuedView:
     state: Literal["queued", "asked", "handed back"]
     refusal: str
     decider: str
+    can_grow: bool
+    """This is true if a further act would be added to it."""
     deadline_waits: bool
 
 
@@ -198,9 +200,36 @@ class TurnMenu:
     """This is 0 if the buttons are for several combatants."""
     offers: list[Offer]
     name: str = ""
+    left: str = ""
+    """This says what is left of the turn, if it has a budget or is partly used."""
     has_map: bool = False
     drawing: list[str] = field(default_factory=list)
     legend: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TargetMenu:
+    """Lists whom an action with several targets can be used on."""
+
+    turn: TurnMenu
+    title: str
+    key: str
+    most: int
+    names: dict[int, str]
+    """Names are listed by combatant."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PassedUp:
+    """Describes a reaction that did not happen, because its player has given no order for it."""
+
+    actor_id: int
+    actor: str
+    key: str
+    title: str
+    help: str
+    other: str
+    """This names whom it would have answered, if anyone."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -271,6 +300,8 @@ class Prompt:
     called: list[Called]
     menu: TurnMenu | None
     """This is None once a later prompt has the buttons."""
+    passed_up: Sequence[PassedUp] = ()
+    """These are reactions of those whom the menu is for."""
     more: bool
     """This is true if the prompt leaves some choices to a private menu."""
     npcs: bool

@@ -32,6 +32,7 @@ ID_VERSION = "v1"
 ACCENT = discord.Colour.blurple()
 PAGE_SIZE = 3000
 BUTTONS_A_PAGE = 20
+MAX_OPTIONS = 25
 _MAP_FILE = "map.jpg"
 
 
@@ -44,6 +45,19 @@ class Button:
     label: str
     custom_id: str
     style: ButtonStyle
+    row: int | None = field(default=None, repr=False)
+    """Without one, it takes the first free place."""
+
+
+@dataclass
+class Select:
+    """Holds a list from which one or more options are chosen at once."""
+
+    placeholder: str
+    custom_id: str
+    labels: dict[int, str]
+    """Each option's label is listed by its value."""
+    most: int
 
 
 def button(
@@ -53,10 +67,27 @@ def button(
     return Button(shorten(unformatted(label), 80), component_id(name, *arguments), style)
 
 
-def _view(buttons: Sequence[Button]) -> discord.ui.View:
+def _view(buttons: Sequence[Button], select: Select | None) -> discord.ui.View:
     view = discord.ui.View(timeout=None)
+    if select:
+        options = [
+            discord.SelectOption(label=shorten(unformatted(label), 100), value=str(value))
+            for value, label in select.labels.items()
+        ]
+        view.add_item(
+            discord.ui.Select(
+                custom_id=select.custom_id,
+                placeholder=select.placeholder,
+                max_values=select.most,
+                options=options,
+            )
+        )
     for one in buttons:
-        view.add_item(discord.ui.Button(label=one.label, custom_id=one.custom_id, style=one.style))
+        view.add_item(
+            discord.ui.Button(
+                label=one.label, custom_id=one.custom_id, style=one.style, row=one.row
+            )
+        )
     view.stop()  # Presses are routed by id, so discord.py need not remember it.
     return view
 
@@ -88,6 +119,7 @@ class Post:
     """A large one stays on disk, and is read as it is sent."""
     illustration: Illustration | None = None
     """This is for its last embed. The sender calls `with_map` or `with_map_as_text` first."""
+    select: Select | None = None
 
     @property
     def upload_size(self) -> int:
@@ -126,7 +158,7 @@ class Post:
         arguments: dict[str, Any] = {
             "content": self.content or None,
             "embeds": self.embeds,
-            "view": _view(self.buttons),
+            "view": _view(self.buttons, self.select),
             "allowed_mentions": discord.AllowedMentions(
                 everyone=False, roles=False, replied_user=False, users=users or False
             ),

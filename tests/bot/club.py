@@ -46,7 +46,8 @@ class Seen:
 
     @property
     def buttons(self):
-        return {b.label: b.custom_id for row in self.raw.components for b in row.children}
+        parts = (part for row in self.raw.components for part in row.children)
+        return {one.label: one.custom_id for one in parts if isinstance(one, discord.Button)}
 
     @property
     def refused(self):

@@ -39,7 +39,8 @@ def check_message(message):
     buttons = [button for row in rows for button in row["components"]]
     assert len(rows) <= 5
     assert all(len(row["components"]) <= 5 for row in rows)
-    assert all(_length(b["custom_id"]) <= 100 and _length(b["label"]) <= 80 for b in buttons)
+    assert all(_length(b["custom_id"]) <= 100 and _length(b.get("label")) <= 80 for b in buttons)
+    assert all(b["max_values"] <= len(b["options"]) <= 25 for b in buttons if "options" in b)
     assert len({button["custom_id"] for button in buttons}) == len(buttons)
     assert len(str(message.get("nonce", ""))) <= 25
     if message.get("content"):  # Whatever the text holds, only members who are listed are pinged.

@@ -64,3 +64,9 @@ def answers(interaction: discord.Interaction) -> dict[str, str]:
     data: Any = interaction.data
     boxes = (row["component"] for row in data["components"])
     return {box["custom_id"]: box.get("value") or "" for box in boxes}
+
+
+def selected(interaction: discord.Interaction) -> list[str]:
+    """Return the values that were chosen from a list."""
+    data: Any = interaction.data
+    return list(data.get("values", ()))

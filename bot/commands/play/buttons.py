@@ -1,12 +1,20 @@
 """The buttons of a turn and of its card, with which a whole fight can be played."""
 
-from bot.commands.interactions.components import answers, form, handles, text_box
+from bot.commands.interactions.components import answers, form, handles, selected, text_box
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.interactions.present_prompt import present_prompt
 from bot.commands.play.turns import answer_turn
 from bot.game import games
 from bot.game.fight.access import read_fight
-from bot.game.fight.choices import NotOfferedError, goes_without_saying, holders, key_of
+from bot.game.fight.choices import (
+    ASKED_FIRST,
+    NotOfferedError,
+    choices,
+    goes_without_saying,
+    holders,
+    key_of,
+    target_sets,
+)
 from bot.game.log import history, narration
 from bot.game.log.story import view_entry
 from bot.game.play import turns
@@ -28,7 +36,12 @@ async def menu(
     if len(ones) > 1 or not (actor_id or call.user_id in loaded.answering_for(actor)):
         await exchange.tell(menus.actors(views.actors_menus(loaded, ones), token, group, page))
     elif not (offered := views.groups_of(loaded, actor).get(group)):
-        await exchange.tell(menus.actions(views.actions_menu(loaded, actor), page))
+        if several := target_sets(loaded, choices(loaded, actor) if group else []).get(group):
+            await exchange.tell(menus.targets(views.target_menu(loaded, actor, group, several)))
+        else:
+            await exchange.tell(menus.actions(views.actions_menu(loaded, actor), page))
+    elif (verb := offered[0].act.verb) in ASKED_FIRST:
+        await exchange.tell(menus.confirm_leaving(views.options_menu(loaded, actor, offered), verb))
     elif goes_without_saying(loaded, offered):
         await do(exchange, fight_id, token, actor.id, key_of(offered[0]))
     else:
@@ -38,12 +51,22 @@ async def menu(
 
 @handles("do")
 async def do(exchange: Exchange, fight_id: int, token: int, actor_id: int, choice: str) -> None:
+    """Play a button's choice, or the act for which a list's targets were chosen."""
+    targets = selected(exchange.interaction)
     try:
-        tx = await turns.choose(exchange.call, fight_id, token, actor_id, choice)
+        tx = await turns.choose(exchange.call, fight_id, token, actor_id, choice, targets)
     except NotOfferedError as error:
         await exchange.tell(await present_prompt(exchange.call, str(error)))
     else:
         await answer_turn(exchange, tx, actor_id)
+
+
+@handles("order")
+async def order(exchange: Exchange, fight_id: int, actor_id: int, key: str, policy: str) -> None:
+    """Set the standing order for a reaction that a ping has told of."""
+    tx, name = await turns.order_reaction(exchange.call, fight_id, actor_id, key, policy)
+    words = f"{tx.fight.get(actor_id).name} now has the order {name}={policy}. /orders changes it."
+    await exchange.announce(tx, notice(words))
 
 
 @handles("details")

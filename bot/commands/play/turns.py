@@ -16,7 +16,8 @@ from bot.game.log.story import view_entry
 from bot.game.play import turns
 from bot.game.play.turns import Intent
 from bot.game.views import fights
-from bot.render.fight import cards, queue, tracker
+from bot.game.views.menus import secret_menu
+from bot.render.fight import cards, menus, queue, tracker
 from bot.render.post import button, notice
 from rules.engine.map.aiming import AlliesInAreaError
 from rules.model.actions import ATTACK, MOVE, PASS
@@ -39,6 +40,7 @@ WITH_TARGETS = ON_A_TURN | {
     weapon="Your first weapon, unless you name another",
     to="On a map, where to move first",
     mod="A bonus or penalty, shown on the card",
+    repeat="Make all the attacks that are left this turn, until the target falls",
     **WITH_TARGETS,
 )
 @autocomplete(
@@ -61,11 +63,12 @@ async def attack(
     hold: bool = False,
     queue: bool = False,
     to: str = "",
+    repeat: bool = False,
 ) -> None:
-    """Attack: rolls both sides, applies the damage and ends your turn"""
+    """Attack: rolls both sides and applies the damage"""
     intent = Intent(
         verb=ATTACK, actor=actor, target=target, also=also, weapon=weapon, to=to,
-        mod=mod, extra=extra, say=say, hold=hold, queue=queue,
+        mod=mod, extra=extra, say=say, hold=hold, queue=queue, repeat=repeat,
     )  # fmt: skip
     await take_turn(Exchange.of(interaction), intent)
 
@@ -152,7 +155,7 @@ async def answer_turn(
 ) -> None:
     """Say what became of an act, and hand back the words of any that it replaced."""
     waiting = tx.meta.queued.get(actor_id)
-    reply, waits = None, bool(waiting and waiting.key == exchange.call.cause)
+    reply, waits = None, bool(waiting and waiting.parts[-1].key == exchange.call.cause)
     if waiting and waits:
         reply = queue.queued(fights.view_queued(tx, waiting), tx.fight.get(actor_id).name)
     elif options_are_secret:
@@ -167,6 +170,8 @@ async def answer_turn(
     for one in dropped:
         if one.narration or one.state == "asked":
             await exchange.tell(queue.dropped(one, "Given up"))
+    if not waits and (menu := secret_menu(tx, actor_id)):
+        await exchange.tell(menus.actions(menu, 0))
 
 
 @handles("cancel")

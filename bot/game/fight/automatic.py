@@ -10,6 +10,7 @@ from bot.entries import Automatic, Why
 from bot.game.common.rights import Right
 from bot.game.common.ways_out import refusal_text
 from bot.game.fight.loaded import LoadedFight
+from bot.game.fight.meta import Queued
 from bot.game.fight.slices import Slice
 from bot.game.fight.transaction import FightTransaction
 from rules.engine.step import play_automatic, step
@@ -107,18 +108,31 @@ def _open_turn(fight: Fight, id_: int) -> tuple[int, int] | None:
 def play_queued(
     tx: FightTransaction, one: Combatant, why: Why, pings: dict[int, str] | None = None
 ) -> int:
-    """Play what is queued, or hand it back. Return how many events that took."""
+    """Play what is queued in order, and hand back the rest. Return how many events that took."""
     queued = tx.meta.queued.pop(one.id)
     if not tx.rights.allows(tx.user_in(queued.seat), Right.PLAY, one.controller):
         return 0  # It has changed hands since.
-    try:
-        entry = tx.play(queued.act, why, narration=queued.narration, seat=queued.seat, pings=pings)
-    except RuleError as error:
-        tx.meta.queued[one.id] = queued
-        tx.hand_back(one.id, refusal_text(error))
-        return 0
-    tx.meta.note_activity(tx.fight.round)  # A person chose it, whoever's command set it off.
-    return len(entry.events)
+    turn, parts, events = _open_turn(tx.fight, one.id), queued.parts, 0
+    for place, part in enumerate(parts):
+        refusal = ""
+        if place and (tx.has_verdict or not turn or _open_turn(tx.fight, one.id) != turn):
+            if part.act.verb == PASS and not part.narration:
+                break  # The turn has ended itself, which is all that this asked for.
+            refusal = "The turn was over before it could happen."
+        else:
+            try:
+                entry = tx.play(
+                    part.act, why, narration=part.narration, seat=part.seat, pings=pings
+                )
+            except RuleError as error:
+                refusal = refusal_text(error)
+        if refusal:
+            tx.meta.queued[one.id] = Queued.in_order(parts[place:])
+            tx.hand_back(one.id, refusal, for_good=place > 0)
+            break
+        tx.meta.note_activity(tx.fight.round)  # A person chose it, whoever's command set it off.
+        events, why, pings = events + len(entry.events), "queued", None
+    return events
 
 
 def needs_nobody(tx: FightTransaction, one: Combatant) -> bool:

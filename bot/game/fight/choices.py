@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+from dataclasses import dataclass, replace
 
 from bot.game.common.rights import Right
 from bot.game.fight.loaded import LoadedFight
 from rules.engine.acts.choices import choices as legal_acts
-from rules.model.actions import PASS, Act, Choice
+from rules.engine.resolve.abilities import begin_use
+from rules.model.actions import FLEE, PASS, YIELD, Act, Choice
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
 
 PASS_BUTTON = "Pass"
+ASKED_FIRST = (FLEE, YIELD)
+"""A button asks before it plays one of these, since its player cannot take it back."""
 STALE = "That button belongs to a turn that has moved on. /status has the buttons for this one."
 
 
@@ -33,7 +37,39 @@ def goes_without_saying(loaded: LoadedFight, group: list[Choice]) -> bool:
     only_foe = first.act.verb == fight.system.attack_verb and len(fight.foes_of(actor)) == 1
     if fight.open_map and len(first.act.targets) > 1:  # Only its label says who is in the area.
         return False
-    return len(group) == 1 and (first.label == first.button or only_foe)
+    is_plain = first.label == first.button or only_foe
+    return len(group) == 1 and is_plain and first.act.verb not in ASKED_FIRST
+
+
+@dataclass(frozen=True)
+class TargetSet:
+    """Holds an act that lacks only its targets, which can be any `most` of the `candidates`."""
+
+    act: Act
+    most: int
+    candidates: list[int]
+
+
+def target_sets(loaded: LoadedFight, offered: list[Choice]) -> dict[str, TargetSet]:
+    """Find the choices whose targets can be combined, and return them by their menu's key."""
+    alike: dict[str, list[Act]] = {}
+    for act in (choice.act for choice in offered):
+        if len(act.targets) == 1 and not act.to:
+            alike.setdefault(repr(replace(act, targets=())), []).append(act)
+    return {
+        fingerprint(kind): TargetSet(acts[0], most, [act.targets[0] for act in acts])
+        for kind, acts in alike.items()
+        if len(acts) > 1 and (most := min(len(acts), _most_targets(loaded, acts[0]))) > 1
+    }
+
+
+def _most_targets(loaded: LoadedFight, act: Act) -> int:
+    """Return how many targets a player can name. On a map, an area decides whom it catches."""
+    fight = loaded.fight
+    ability = fight.system.ability(fight, act)
+    targeting = ability.targeting(begin_use(fight, ability, act))
+    is_area = fight.open_map and (reach := targeting.reach) and (reach.area or reach.shape)
+    return 1 if is_area else targeting.most
 
 
 def fingerprint(words: str) -> str:

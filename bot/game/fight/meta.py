@@ -1,5 +1,6 @@
 """Defines all that the bot keeps about a fight besides the game itself. Undo never touches it."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -7,7 +8,7 @@ from pydantic import BaseModel, Field
 from bot.game.common.meta import GameMeta, Request
 from bot.game.fight.tally import Tally
 from rules.campaign.changes import Difference
-from rules.model.actions import Act
+from rules.model.actions import FLEE, PASS, YIELD, Act
 from rules.model.events import AnyEvent
 
 Stop = Literal["defeat", "first blood", "half HP"]
@@ -61,6 +62,23 @@ class Queued(BaseModel):
     """This is true if it was played, and is handed back because the GM undid that."""
     unanswered: bool = False
     """This is true if it still lacked consent when it was handed back."""
+    then: list["Queued"] = Field(default_factory=list)
+    """These later acts of the same turn follow it, in a game with a budget."""
+
+    @property
+    def parts(self) -> list["Queued"]:
+        """Return each act of the turn on its own, in order."""
+        return [self.model_copy(update={"then": []}), *self.then]
+
+    @property
+    def is_whole_turn(self) -> bool:
+        """Tell whether its last act ends the turn, so that no other could follow."""
+        return self.parts[-1].act.verb in (PASS, FLEE, YIELD)
+
+    @staticmethod
+    def in_order(parts: Sequence["Queued"]) -> "Queued":
+        """Join single acts into one turn."""
+        return parts[0].model_copy(update={"then": [*parts[1:]]})
 
     @property
     def ready(self) -> bool:

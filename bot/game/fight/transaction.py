@@ -149,11 +149,12 @@ class FightTransaction(GameTransaction[FightMeta, Combatant], LoadedFight):
         if (duel := self.meta.duel) and not duel.verdict:
             duel.verdict = verdicts.judge(self, duel)
 
-    def hand_back(self, id_: int, refusal: str) -> None:
-        """Keep a queued act that the rules refuse from being played."""
+    def hand_back(self, id_: int, refusal: str, *, for_good: bool = False) -> None:
+        """Keep a refused act from being played. Unless `for_good`, an undo queues it again."""
         queued = self.meta.queued[id_]
         queued.unanswered = bool(queued.asked)
-        queued.refusal, queued.refused_at, queued.asked = refusal, self.row.last_entry, 0
+        queued.refusal, queued.asked = refusal, 0
+        queued.refused_at = 0 if for_good else self.row.last_entry
 
     def _require_room(self, logged: Logged, state: State, before: Parts, after: Parts) -> None:
         """Refuse a member's edit that adds to the sheets or cues of a fight that is too large."""

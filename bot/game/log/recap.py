@@ -81,7 +81,7 @@ def _recap(
         others=others[-most_others:],
         more=len(others) > most_others or len(tally.entries) == ENTRIES_KEPT,
         handed_back=(refused.refusal if known else "") if refused else None,
-        words_kept=bool(refused and refused.narration),
+        words_kept=bool(refused and any(one.narration for one in refused.parts)),
     )
 
 

@@ -146,7 +146,8 @@ def _place_in(loaded: LoadedGame, seat: int) -> Document:
         "characters": [c.name for c in loaded.cast if c.controller == seat],
         "queued": [
             {"action": one.act.verb, "narration": one.narration}
-            for one in meta.queued.values()
+            for queued in meta.queued.values()
+            for one in queued.parts
             if one.seat == seat
         ],
     }

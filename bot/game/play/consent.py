@@ -134,7 +134,8 @@ def _allow(tx: FightTransaction, actor: Combatant, how: Why = "allowed") -> None
         )
         return
     automatic.play_queued(tx, actor, how, pings)
-    if actor.id in tx.meta.queued:  # The fight has changed since it was asked.
+    left = tx.meta.queued.get(actor.id)
+    if left and len(left.then) == len(queued.then):  # The fight has changed since it was asked.
         tx.note("allowed", told("request.action_too_late", name=actor.name, amended=amended))
     _prompt_again(tx, actor)
 

@@ -1,12 +1,20 @@
 """Plays what a player does on a turn, by command or by button, and ahead of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from bot.game.call import Call
 from bot.game.common.rights import Right
 from bot.game.fight import clocks
 from bot.game.fight.access import edit_fight, read_fight
-from bot.game.fight.choices import NotOfferedError, choices, holders, key_of
+from bot.game.fight.choices import (
+    NotOfferedError,
+    choices,
+    fingerprint,
+    holders,
+    key_of,
+    target_sets,
+)
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.transaction import FightTransaction
@@ -15,12 +23,13 @@ from bot.game.log.narration import clean_narration
 from bot.game.play import consent
 from rules.codec import dump_action, load_action
 from rules.engine.acts.play import check_ahead, needs_turn, refuse_unused
+from rules.engine.budget import MAX_BUDGET
 from rules.grid.cells import as_cell
-from rules.model.actions import ATTACK, DO, MOVE, PASS, USE, Act, Deed, SetOrders
+from rules.model.actions import ATTACK, DO, MOVE, PASS, USE, Act, Choice, Deed, SetOrders
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
 from rules.text.names import fold, look_up
-from rules.text.stats import parse_stats
+from rules.text.stats import Stats, parse_stats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +46,7 @@ class Intent:
     extra: str = ""
     say: str = ""
     hold: bool = False
+    repeat: bool = False
     queue: bool = False
     item: str = ""
     count: int = 1
@@ -60,16 +70,26 @@ async def act(call: Call, intent: Intent) -> tuple[FightTransaction, Combatant]:
 
 
 async def choose(
-    call: Call, fight_id: int, token: int, actor_id: int, choice: str
+    call: Call, fight_id: int, token: int, actor_id: int, choice: str, targets: Sequence[str] = ()
 ) -> FightTransaction:
-    """Play the choice that a button offered, if its turn token is still unspent."""
+    """Play what a button offered, or a list of `targets`, if its turn token is still unspent."""
     async with edit_fight(call, fight_id) as tx:
         (actor,) = holders(tx, call.user_id, token, actor_id)
-        offered = {key_of(one): one.act for one in choices(tx, actor)}
+        legal = choices(tx, actor)
+        offered = _on_targets(tx, legal, targets) if targets else {key_of(c): c.act for c in legal}
         if choice not in offered:
             raise NotOfferedError("That is no longer possible.")
         _take(tx, actor, offered[choice])
     return tx
+
+
+def _on_targets(loaded: LoadedFight, legal: list[Choice], ids: Sequence[str]) -> dict[str, Act]:
+    """Return each act that can take all these targets, aimed at them, by the key of its list."""
+    return {
+        key: replace(one.act, targets=tuple(map(int, ids)))
+        for key, one in target_sets(loaded, legal).items()
+        if {*ids} <= {*map(str, one.candidates)}
+    }
 
 
 async def keep_unconfirmed(call: Call, intent: Intent, act: Act) -> tuple[int, int]:
@@ -100,11 +120,27 @@ async def give_orders(call: Call, actor_name: str, typed: str) -> tuple[LoadedFi
         return seen, seen.actor(call, actor_name)
     async with edit_fight(call) as tx:
         actor = tx.actor(call, actor_name)
-        orders = actor.orders.read(typed)
-        if orders.keys() & actor.orders.personal:
-            tx.rights.require(call, Right.GIVE_PERSONAL_ORDERS, actor.controller, actor.name)
-        tx.play(SetOrders(actor.id, orders))
+        _set_orders(tx, actor, actor.orders.read(typed))
     return tx, tx.fight.get(actor.id)
+
+
+async def order_reaction(
+    call: Call, fight_id: int, actor_id: int, key: str, policy: str
+) -> tuple[FightTransaction, str]:
+    """Set the standing order whose name has this fingerprint. Return that name too."""
+    async with edit_fight(call, fight_id) as tx:
+        actor = tx.fight.get(actor_id)
+        tx.rights.require(call, Right.PLAY, actor.controller, actor.name)
+        if not (name := {fingerprint(name): name for name in actor.orders.fields()}.get(key)):
+            raise RuleError(f"{actor.name} has no such reaction. /orders shows what can be set.")
+        _set_orders(tx, actor, {name: policy})
+    return tx, name
+
+
+def _set_orders(tx: FightTransaction, actor: Combatant, orders: Stats) -> None:
+    if orders.keys() & actor.orders.personal:
+        tx.rights.require(tx.call, Right.GIVE_PERSONAL_ORDERS, actor.controller, actor.name)
+    tx.play(SetOrders(actor.id, orders))
 
 
 async def unqueue(call: Call, fight_id: int, actor_id: int, key: str) -> FightTransaction:
@@ -113,7 +149,7 @@ async def unqueue(call: Call, fight_id: int, actor_id: int, key: str) -> FightTr
         tx.rights.require(call, Right.PLAY, actor.controller, actor.name)
         if not (queued := tx.meta.queued.get(actor_id)):
             raise RuleError(f"{actor.name} has nothing queued. It may have been rolled already.")
-        if queued.key != key:
+        if all(one.key != key for one in queued.parts):
             raise RuleError(
                 f"That action is gone already, and {actor.name} has another queued since. "
                 "/orders shows it, and can cancel it."
@@ -149,6 +185,7 @@ def resolve(loaded: LoadedFight, user_id: int, actor: Combatant, intent: Intent)
         intent.item.strip(),
         intent.count if intent.count > 1 else 0,
         intent.deed,
+        intent.repeat,
         at=at,
     )
 
@@ -177,16 +214,37 @@ def _take(
         return
     if not later:
         tried(tx.fight, act)  # Nobody is asked to allow what is illegal.
+    queued = Queued(act=act, seat=tx.seat(tx.call.user_id), narration=narration, key=tx.call.cause)
+    if later and (earlier := _turn_so_far(tx, queued)):
+        _require_room_after(earlier, asking=bool(asking))
+        earlier.then.append(queued)
+        return
     _drop_queued(tx, actor)
-    seat = tx.seat(tx.call.user_id)
-    tx.meta.queued[actor.id] = Queued(act=act, seat=seat, narration=narration, key=tx.call.cause)
+    tx.meta.queued[actor.id] = queued
     if asking:
         consent.ask(tx, actor)
 
 
+def _turn_so_far(tx: FightTransaction, new: Queued) -> Queued | None:
+    """Return the queued turn that an act adds to. Without a budget, an act replaces the last."""
+    old = tx.meta.queued.get(new.act.actor)
+    is_open = old and old.seat == new.seat and not (old.refusal or old.is_whole_turn)
+    return old if is_open and tx.fight.system.budget_names else None
+
+
+def _require_room_after(earlier: Queued, *, asking: bool) -> None:
+    if asking:
+        raise RuleError(
+            "That has to be allowed first, so it can only begin a queued turn. "
+            "Cancel what is queued with /orders, or do it when the turn comes."
+        )
+    if len(earlier.parts) >= MAX_BUDGET:
+        raise RuleError(f"A queued turn holds {MAX_BUDGET} acts. /orders can cancel them.")
+
+
 def _after_queued_move(tx: FightTransaction, act: Act, narration: str) -> tuple[Act, str]:
-    """Join an action to a queued move, since a turn on a map is a move and an action."""
-    move = tx.meta.queued.get(act.actor)
+    """Join an action to a queued move, where a turn on a map is a move and one action."""
+    move = None if tx.fight.system.budget_names else tx.meta.queued.get(act.actor)
     if act.to or not (tx.fight.open_map and move and move.ready and move.act.verb == MOVE):
         return act, narration
     del tx.meta.queued[act.actor]

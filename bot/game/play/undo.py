@@ -114,7 +114,9 @@ async def redo(call: Call) -> FightTransaction:
         _rewind(tx, logged, lines, undoing.before)
         await tx.store.log.mark_undone(tx.row.id, numbers, None)
         for id_, queued in list(tx.meta.queued.items()):
-            if queued.undone and queued.key in causes:
+            if kept := [one for one in queued.parts if not (one.undone and one.key in causes)]:
+                tx.meta.queued[id_] = Queued.in_order(kept)
+            else:
                 del tx.meta.queued[id_]
         _refuse_again(tx)
     return tx
@@ -186,7 +188,10 @@ def _hand_back(tx: FightTransaction, entry: LogEntry) -> None:
                 refusal=UNDONE,
                 undone=True,
             )
-            tx.meta.queued.setdefault(act.actor, queued)
+            later = tx.meta.queued.setdefault(act.actor, queued)
+            is_rest_of_turn = later is not queued and later.refusal and later.seat == seat
+            if is_rest_of_turn and tx.fight.system.budget_names:
+                tx.meta.queued[act.actor] = Queued.in_order([queued, *later.parts])
 
 
 def _queue_again(tx: FightTransaction, since: int) -> None:

@@ -102,11 +102,12 @@ def view_queued(loaded: LoadedFight, queued: Queued) -> QueuedView:
         fight_id=loaded.row.id,
         actor_id=queued.act.actor,
         key=queued.key,
-        what=describe_act(loaded, queued.act),
-        narration=queued.narration,
+        what=", then ".join(describe_act(loaded, one.act) for one in queued.parts),
+        narration="\n\n".join(one.narration for one in queued.parts if one.narration),
         state="handed back" if queued.refusal else "asked" if queued.asked else "queued",
         refusal=queued.refusal,
         decider=loaded.rights.policy.decider,
+        can_grow=bool(loaded.fight.system.budget_names) and not queued.is_whole_turn,
         deadline_waits=not loaded.rights.policy.strict,
     )
 
@@ -123,6 +124,7 @@ def describe_act(loaded: LoadedFight, act: Act) -> str:
         act.item,
         names and (f"on {names}" if deed or act.item else names),
         act.weapon and f"with {act.weapon}",
+        act.repeat and "as often as the turn allows",
         act.to and not moves_first and f"to {act.to}",
         act.extra and f"({format_stats(act.extra)})",
         deed and (terms := _terms(deed)) and f"({terms})",

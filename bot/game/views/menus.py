@@ -2,11 +2,23 @@
 
 from collections.abc import Sequence
 
-from bot.game.fight.choices import PASS_BUTTON, choices, fingerprint, goes_without_saying, key_of
+from bot.game.fight.choices import (
+    ASKED_FIRST,
+    PASS_BUTTON,
+    TargetSet,
+    choices,
+    fingerprint,
+    goes_without_saying,
+    key_of,
+    target_sets,
+)
 from bot.game.fight.loaded import LoadedFight
-from bot.views import Offer, TurnMenu
-from rules.model.actions import Choice
+from bot.views import Offer, PassedUp, TargetMenu, TurnMenu
+from rules.engine import budget
+from rules.model.actions import PASS, Choice
 from rules.model.state import Combatant
+from rules.model.typed import help_for
+from rules.text.sums import counted
 from rules.view import view_drawing
 
 ON_A_PROMPT = 3
@@ -30,7 +42,11 @@ def actions_menu(loaded: LoadedFight, one: Combatant, *, everyday: bool = False)
         first = group[0]
         if everyday and first.more:
             continue
-        if len(group) > 1 or goes_without_saying(loaded, group):
+        if first.act.verb == PASS and _has_done_something(loaded, one):
+            offers.append(Offer("End turn", key, plays=False))
+        elif first.act.verb in ASKED_FIRST:
+            offers.append(Offer(first.label, key, plays=False))
+        elif len(group) > 1 or goes_without_saying(loaded, group):
             offers.append(Offer(first.button, key, plays=False))
         else:
             named = first.label.casefold().startswith(first.button.casefold())
@@ -39,8 +55,52 @@ def actions_menu(loaded: LoadedFight, one: Combatant, *, everyday: bool = False)
     return _menu(loaded, one, offers)
 
 
-def options_menu(loaded: LoadedFight, one: Combatant, group: Sequence[Choice]) -> TurnMenu:
-    return _menu(loaded, one, [Offer(c.label, key_of(c), plays=True) for c in group])
+def options_menu(loaded: LoadedFight, one: Combatant, group: list[Choice]) -> TurnMenu:
+    """Build a menu of a group's choices, after any buttons that ask for several targets."""
+    several = [
+        Offer(" · ".join(filter(None, ("Choose targets…", each.act.weapon))), key, plays=False)
+        for key, each in target_sets(loaded, group).items()
+    ]
+    return _menu(loaded, one, [*several, *(Offer(c.label, key_of(c), plays=True) for c in group)])
+
+
+def secret_menu(loaded: LoadedFight, actor_id: int) -> TurnMenu | None:
+    """Build the menu for the rest of a hidden combatant's turn, which no prompt may show."""
+    one = next((one for one in loaded.called_up if one.id == actor_id), None)
+    is_midway = one and one.hidden and _has_done_something(loaded, one)
+    return actions_menu(loaded, one) if one and is_midway else None
+
+
+def target_menu(loaded: LoadedFight, one: Combatant, key: str, targets: TargetSet) -> TargetMenu:
+    return TargetMenu(
+        turn=_menu(loaded, one, []),
+        title=_spoken(targets.act.verb).capitalize(),
+        key=key,
+        most=targets.most,
+        names={id_: loaded.fight.get(id_).name for id_ in targets.candidates},
+    )
+
+
+def passed_up(loaded: LoadedFight, one: Combatant) -> list[PassedUp]:
+    """List the reactions that this turn's ping tells of, until each is given an order."""
+    names = [name for name in one.passed_up if name in one.hinted]
+    if one.hidden or not names:
+        return []
+    # The effect that granted a reaction may have ended since, which leaves only its order's help.
+    helps = {name: help_for(field) for name, field in one.orders.fields().items()}
+    helps |= {each.order_name: each.help for each in loaded.fight.system.reactions_of(one)}
+    return [
+        PassedUp(
+            actor_id=one.id,
+            actor=one.name,
+            key=fingerprint(name),
+            title=_spoken(name).capitalize(),
+            help=helps[name].strip(),
+            other=one.passed_up[name],
+        )
+        for name in names
+        if name not in one.orders.typed()
+    ]
 
 
 def shared_menu(loaded: LoadedFight, token: int, ones: Sequence[Combatant]) -> TurnMenu:
@@ -82,7 +142,38 @@ def _menu(loaded: LoadedFight, one: Combatant, offers: list[Offer]) -> TurnMenu:
         actor_id=one.id,
         name=one.name,
         offers=offers,
+        left=_what_is_left(loaded, one),
         has_map=loaded.fight.open_map is not None,
         drawing=drawing,
         legend=legend,
     )
+
+
+def _has_done_something(loaded: LoadedFight, one: Combatant) -> bool:
+    """Tell whether it has acted or moved in the turn at hand."""
+    system = loaded.fight.system
+    has_spent = budget.left(loaded.fight, one) != system.budget(one)
+    has_used = any(ability.name in one.used for ability in system.abilities_of(one))
+    return bool(one.acted or one.moved or has_spent or has_used)
+
+
+def _what_is_left(loaded: LoadedFight, one: Combatant) -> str:
+    """Describe the rest of a turn, as in `1 action, 2 cells`. A plain, fresh turn gives ""."""
+    fight, movement = loaded.fight, loaded.fight.system.movement
+    amounts = budget.left(fight, one)
+    if not (amounts or _has_done_something(loaded, one)):
+        return ""
+    usable = (amounts or {"action": 1}) if movement.has_action(fight, one) else {}
+    parts = [_amount(number, _spoken(name)) for name, number in usable.items() if number]
+    if fight.open_map and (steps := movement.steps_left(fight, one)).most:
+        parts.append(movement.describe_distance(steps.free or steps.most))
+    return ", ".join(parts)
+
+
+def _amount(number: int, name: str) -> str:
+    """Count a budget's entry. Its name may be plural already, or an abbreviation such as `ap`."""
+    return f"{number} {name}" if name.endswith("s") or len(name) < 3 else counted(number, name)
+
+
+def _spoken(name: str) -> str:
+    return name.replace("_", " ")

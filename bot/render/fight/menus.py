@@ -1,14 +1,26 @@
 """Renders private menus of buttons: who acts, what they do, whom to join as, and confirmations."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from discord import ButtonStyle
 
 from bot.render import text
 from bot.render.buttons import status_button
 from bot.render.maps.posts import map_button
-from bot.render.post import Button, Post, button, button_page, notice, pager, panel
-from bot.views import JoinMenu, TurnMenu, UndoProposal
+from bot.render.post import (
+    MAX_OPTIONS,
+    Button,
+    Post,
+    Select,
+    button,
+    button_page,
+    component_id,
+    notice,
+    pager,
+    panel,
+)
+from bot.views import JoinMenu, TargetMenu, TurnMenu, UndoProposal
 
 
 def offer_buttons(menu: TurnMenu) -> list[Button]:
@@ -41,6 +53,31 @@ def options(menu: TurnMenu, title: str, group: str, page: int) -> Post:
     buttons = offer_buttons(menu)
     buttons[0].style = ButtonStyle.secondary
     return _turn_menu(menu, f"{text.bold(menu.name)} · {text.escape(title)}", buttons, page, group)
+
+
+def targets(menu: TargetMenu) -> Post:
+    """Render the list from which the targets of one act are ticked."""
+    turn, names = menu.turn, dict(islice(menu.names.items(), MAX_OPTIONS))
+    words, most = f"{text.bold(turn.name)} · {text.escape(menu.title)}", min(menu.most, len(names))
+    if len(names) < len(menu.names):
+        words += f"\nA list holds {MAX_OPTIONS}. For the others, use /act with its also option."
+    id_ = component_id("do", turn.fight_id, turn.token, turn.actor_id, menu.key)
+    select = Select(f"Choose up to {most} targets", id_, names, most)
+    return Post(words, buttons=[_back(turn)], select=select)
+
+
+def confirm_leaving(menu: TurnMenu, verb: str) -> Post:
+    """Ask whether a combatant is to flee or yield, which is the menu's one offer."""
+    place = menu.fight_id, menu.token, menu.actor_id, menu.offers[0].key
+    return notice(
+        f"Does {menu.name} {verb}? That puts them out of the fight, and you cannot take it back.",
+        button(f"Yes, {verb}", "do", *place, style=ButtonStyle.danger),
+        _back(menu),
+    )
+
+
+def what_is_left(menu: TurnMenu) -> list[str]:
+    return [f"Left: {text.escape(menu.left)}"] if menu.left else []
 
 
 def characters(menu: JoinMenu, handler: str = "join", verb: str = "Join") -> Post:
@@ -86,7 +123,12 @@ def confirm_reveal(fight_id: int) -> Post:
     )
 
 
+def _back(menu: TurnMenu) -> Button:
+    return button("Back", "menu", menu.fight_id, menu.token, menu.actor_id, "", 0)
+
+
 def _turn_menu(menu: TurnMenu, question: str, buttons: list[Button], page: int, group: str) -> Post:
+    question = "\n".join([question, *what_is_left(menu)])
     field = text.drawing(menu.drawing, menu.legend)
     words = f"{question}\n{field}" if 0 < text.size(field) < 1500 else question
     return button_page(

@@ -1,18 +1,20 @@
 """Renders messages that ask someone to do something: a turn's ping, a reminder, a request."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from discord import ButtonStyle
 
 from bot.render import text
 from bot.render.buttons import status_button, take_turn_button
-from bot.render.fight.menus import offer_buttons
+from bot.render.fight.menus import offer_buttons, what_is_left
 from bot.render.fight.recap import handed_back, hp_span, news_of
 from bot.render.post import Button, Post, button, panel
 from bot.views import (
     Called,
     DirectCall,
     Late,
+    PassedUp,
     Prompt,
     Recap,
     Reminder,
@@ -23,6 +25,9 @@ from bot.views import (
 from rules.text.errors import listed
 
 MAX_BUTTONS = 5
+MAX_PASSED_UP = 4
+"""A prompt tells of this many reactions at a time, as each takes one of its five rows."""
+_ORDERS = {"Always": "always", "To survive": "to_survive", "Never": "never"}
 
 Block = tuple[str, Sequence[int]]
 """A block is some markdown, and the users whom it pings."""
@@ -46,11 +51,15 @@ def prompt(view: Prompt) -> list[Post]:
         blocks.append(("\n".join(lines), called.users if called.pinged else ()))
     if not view.menu:
         return _posts(blocks, [])
+    blocks += ((line, ()) for line in what_is_left(view.menu))
     if view.improvised:
         blocks.append(("Say what you do with /do.", ()))
     if view.menu.drawing:
         blocks.append((text.drawing(view.menu.drawing, view.menu.legend), ()))
-    return _posts(blocks, _turn_buttons(view, view.menu))
+    passed_up = view.passed_up[:MAX_PASSED_UP]
+    blocks += ((_passed_up(one), ()) for one in passed_up)
+    orders = _order_buttons(view.menu.fight_id, passed_up)
+    return _posts(blocks, [*_turn_buttons(view, view.menu), *orders])
 
 
 def direct(view: DirectCall) -> Post:
@@ -119,6 +128,27 @@ def _turn_buttons(view: Prompt, menu: TurnMenu) -> list[Button]:
         rest.append(button("Recap", "recap", menu.fight_id))
     del buttons[MAX_BUTTONS - len(rest) - 1 : -1]
     return [*buttons, *rest, status_button(menu.fight_id)][:MAX_BUTTONS]
+
+
+def _passed_up(one: PassedUp) -> str:
+    against = f" against {text.escape(one.other)}" if one.other else ""
+    does = f": {text.escape(text.shorten(one.help, 300))}" if one.help else ""
+    return (
+        f"💡 {text.escape(one.actor)} could have used {text.bold(one.title)}{against}{does}. "
+        "When should that happen from now on?"
+    )
+
+
+def _order_buttons(fight_id: int, passed_up: Sequence[PassedUp]) -> list[Button]:
+    """Build a row of standing orders for each reaction. If there are several, each is named."""
+    buttons, are_several_actors = [], len({one.actor_id for one in passed_up}) > 1
+    for row, one in enumerate(passed_up, 1):
+        name = f"{one.title} ({one.actor})" if are_several_actors else one.title
+        for words, order in _ORDERS.items():
+            label = f"{words}: {name}" if len(passed_up) > 1 else words
+            made = button(label, "order", fight_id, one.actor_id, one.key, order)
+            buttons.append(replace(made, row=row))
+    return buttons
 
 
 def _call(view: Prompt, called: Called, *, alone: bool) -> str:

@@ -13,6 +13,8 @@ def queued(view: QueuedView, actor: str) -> Post:
         else f"Queued: {view.what}. It is rolled when {actor}'s turn comes, or handed back if it "
         "cannot be."
     )
+    if view.can_grow and view.state == "queued":
+        words += " Queue more to add to the turn. A queued /pass ends it without a ping."
     return notice(words, cancel_button("Cancel it", view))
 
 

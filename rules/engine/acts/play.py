@@ -69,6 +69,8 @@ def refuse_unused(fight: Fight, act: Act) -> None:
         uses_the_turn and act.verb != FLEE and fight.system.movement.may_hold(fight, use.actor)
     )
     unused = ["hold"] if act.hold and not may_hold else []
+    if act.repeat and not fight.system.budget_names:
+        raise RuleError(f"A turn of {fight.system.title} is one action. Leave out repeat.")
     if unused := unused + ability.unused(use):
         why = " It keeps the turn for a move, and none can follow." if unused == ["hold"] else ""
         raise RuleError(

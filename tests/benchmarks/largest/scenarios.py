@@ -140,6 +140,7 @@ def every_fight_command():
         Press("menu", lambda stage: (*fight_id(stage), 0, 0, "", 0), by="player 5"),
         Press("do", by="player 5"),
         slash("orders", by="player 1", set="missed=pass"),
+        Press("order", lambda stage: (*fight_id(stage), 1, "none", "never"), may_refuse=True),
         slash("roll", by="ana", dice=DICE, to="gm"),
         slash("leave", by="player 2"),
         slash("gm effect", name=foe, effect=HERO, turns=99, rules="damage=1"),

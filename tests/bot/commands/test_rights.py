@@ -12,6 +12,7 @@ from discord.app_commands import Command
 import bot
 from bot.commands.interactions.components import HANDLERS
 from bot.commands.tree import COMMANDS as TREE
+from bot.game.fight.choices import fingerprint
 from tests.bot.game.speech.test_portraits import picture
 from tests.rules.rulebook.books import SKIRMISH
 
@@ -201,6 +202,11 @@ BUTTONS = {
     "narrate": (GM | OWNER, "", "owner: pass"),
     "narrated": (GM | OWNER, "narrated:1:7", "owner: pass"),
     "npcs": (GM, "", *NPC_UP),
+    "order": (
+        GM | OWNER, f"order:2:1:{fingerprint('push')}:always", *ENDED,
+        "gm: rulebook import file=reactions", "gm: Import", "gm: fight start system=strain",
+        "gm: gm share member=co-gm", "owner: join character=Duelist",
+    ),
     "preview": (OWNER, "preview:1:0", "owner: sheet import file=csv"),
     "recap": (ONLOOKERS, "recap:1"),
     "removal": (GM | OWNER | MODERATOR, "removal:1", "owner: pass say=Hm."),
@@ -275,6 +281,7 @@ class Matrix:
             "csv": CSV,
             "png": PNG,
             "toml": TOML,
+            "reactions": ("a.toml", Path("docs/examples/strain.toml").read_bytes()),
             "revised": (TOML[0], TOML[1] + b"#"),
         }
         for key, value in pairs.items():

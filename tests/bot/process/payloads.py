@@ -101,7 +101,8 @@ class Message:
     @property
     def buttons(self):
         rows = self.body.get("components") or []
-        return {one["label"]: one["custom_id"] for row in rows for one in row["components"]}
+        parts = (part for row in rows for part in row["components"])
+        return {one["label"]: one["custom_id"] for one in parts if "label" in one}
 
     @property
     def pings(self):

@@ -11,10 +11,10 @@ async def add_book(club, name, more=""):
     await club.press(club.gm, preview, "Import")
 
 
-async def three_actions(club, *, more="", ogre="hp=500", count=1, **start):
+async def three_actions(club, *, more="", ogre="hp=500", count=1):
     """Begin a fight that runs Vex (Ana's), Mara (Ben's), then the hidden Ogre."""
     await add_book(club, "three-actions", more)
-    await club.do(club.gm, "fight start", system="trio", **start)
+    await club.do(club.gm, "fight start", system="trio")
     for member, name, presence in ((club.ana, "Vex", 90), (club.ben, "Mara", 45)):
         stats = f"hp=500 attack=50 hardness=2 presence={presence}"
         await club.do(club.gm, "gm add", name=name, stats=stats, player=member)

@@ -102,7 +102,7 @@ async def test_a_hack100_move_is_split_around_the_action_with_one_ping(club):
     first_prompt = club.last("Pass")
     await club.do(member, "move", to="1")
     await club.do(member, "attack", target=loaded.fight.foes_of(actor)[0].name, hold=True)
-    assert "Attack" not in club.last("Pass").buttons
+    assert "Attack" not in club.last("End turn").buttons
     assert "moved on" in await club.refused_press(member, first_prompt, "Pass")
     assert len(club.pings(member)) == 1
     await club.do(member, "move", to="1")
