@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 from contextlib import closing, contextmanager
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -12,6 +13,7 @@ from discord import Permissions
 from bot.commands.interactions.responder import SLOW_UPLOAD
 from tests.bot.process.launcher import Launcher
 from tests.bot.process.loopback import Loopback, until
+from tests.bot.process.payloads import MEMBER_PERMISSIONS
 from tests.bot.process.scene import Scene, query
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -200,8 +202,9 @@ async def test_a_locked_thread_is_explained_and_served_once_unlocked(discord, la
     scene = await ready(discord, discord.channel(parent=discord.channel()))
     discord.update_thread(scene.channel, archived=True, locked=True)
     assert "You cannot post in this channel" in (await scene.attack()).text
-    for player in scene.players:  # Posting there takes Manage Threads, which the bot lacks.
-        player.permissions = str(int(player.permissions) | Permissions(manage_threads=True).value)
+    # Posting there takes Manage Threads, which the players now get and the bot still lacks.
+    managing = str(int(MEMBER_PERMISSIONS) | Permissions(manage_threads=True).value)
+    scene.players = [replace(one, permissions=managing) for one in scene.players]
     attack = scene.attack()
     await until(lambda: attack.followups)
     assert attack.followups[0].private

@@ -28,6 +28,8 @@ async def multiply(database):
     async with database.write() as connection:
         for table in schema.metadata.sorted_tables:
             copy = (c + literal_column(shifts[c.name]) if c.name in shifts else c for c in table.c)
+            if table is schema.servers:  # A server has only one.
+                copy = (c + literal_column("n") if c.primary_key else c for c in table.c)
             rows = select(*copy).select_from(table, text(COPIES))
             await connection.execute(insert(table).from_select(list(table.c), rows))
         if not database.file:  # PostgreSQL does this by itself, and SQLite never.
@@ -66,6 +68,7 @@ async def plans(driver):
     await rolls.save(driver.call(), "swing", "d6")
     async with writing(driver.database) as store:
         await store.drafts.keep(GUILD, GM, NOW, {})
+        await store.servers.put({}, guild_id=GUILD)  # An empty table is rightly scanned.
         await store.posted.save([posting(fight_id, 1)])
     await multiply(driver.database)
 

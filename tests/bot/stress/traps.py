@@ -34,7 +34,7 @@ WORK = {
     "a cue": Work(f'INSERT INTO entries.*"act(s|or)":.*{CUE}'),
     "a deadline": Work('INSERT INTO entries.*"why": ?"late"'),
     "a duel's result": Work("INSERT INTO duel_results"),
-    "a carry-over": Work("INSERT INTO entries.*Carried over to"),
+    "a carry-over": Work(r"INSERT INTO entries.*carry\.to_"),
     "a change to the party": Work('INSERT INTO entries.*"changes"'),
 }
 
