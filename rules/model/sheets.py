@@ -1,7 +1,8 @@
 """Defines the bases of a system's sheet, gear, options, circumstances, orders and field."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -59,6 +60,12 @@ MeleeReach = Annotated[
     Annotated[int, Field(ge=1, le=10)] | None,
     Field(description="cells that it reaches in melee on a map; 1 unless given"),
 ]
+
+
+@lru_cache(256)
+def _shared(part: Hashable) -> Hashable:
+    """Return a recent equal of a skill or supply, so that the sheets of a side hold one copy."""
+    return part
 
 
 class Gear(Frozen):
@@ -159,6 +166,11 @@ class Sheet(Typed):
                 "ammo and counters. Leave some out."
             )
         return self
+
+    @field_validator("skills", "supplies")
+    @classmethod
+    def _share(cls, parts: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
+        return tuple(map(_shared, parts))
 
     @field_validator("portrait")
     @classmethod
