@@ -32,7 +32,7 @@ async def test_a_fight_is_counted_as_it_grows_and_given_back_when_deleted(driver
     await lifecycle.end(driver.call())
     counted, measured = await counted_and_measured(driver.database)
     assert counted == measured > 0
-    await space.delete(driver.call(), "fight", fight_id)
+    await space.delete(driver.call(), fight_id)
     assert await counted_and_measured(driver.database) == (0, 0)
 
 

@@ -12,7 +12,7 @@ async def test_a_fights_card_is_found_only_by_its_own_id_and_in_its_own_channel(
     number = (await driver.attack(say="Hm.")).entries[0].number
     async with driver.call().write() as store:
         await store.log.annotate(fight_id, number, card_id=CARD)
-    assert await words_behind(driver.call(), CARD, "", number) == Words(True, fight_id, number)
+    assert await words_behind(driver.call(), CARD, "", number) == Words(fight_id, number)
     assert not await words_behind(driver.call(), CARD + 1, "", number)
     assert not await words_behind(driver.elsewhere().call(), CARD, "", number)
 
@@ -20,8 +20,8 @@ async def test_a_fights_card_is_found_only_by_its_own_id_and_in_its_own_channel(
 async def test_a_campaigns_card_is_found(driver):
     await running.start(driver.call(), "Saga", "delta", "")
     await campaign_joining.join(driver.call(driver.player), "Vex")
-    row = (await rewards.award(driver.call(), 1, "", "", "Hm.")).entry.row
+    (entry,) = (await rewards.award(driver.call(), 1, "", "", "Hm.")).entries
     async with driver.call().write() as store:
-        await store.campaigns.annotate(row.id, card_id=CARD)
-    found = await words_behind(driver.call(), CARD, "", row.number)
-    assert found == Words(False, row.campaign_id, row.number)
+        await store.log.annotate(entry.fight_id, entry.number, card_id=CARD)
+    found = await words_behind(driver.call(), CARD, "", entry.number)
+    assert found == Words(entry.fight_id, entry.number)
