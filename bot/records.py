@@ -12,7 +12,7 @@ from rules.engine.cues.firing import MAX_CUES
 from rules.engine.cues.text import write_cue
 from rules.engine.dice import RandomDice
 from rules.engine.roster import read_sheet
-from rules.engine.step import step
+from rules.engine.step import step, tried
 from rules.engine.system import System
 from rules.engine.targets import side_named
 from rules.grid.cells import read_cell
@@ -150,7 +150,7 @@ def changes_field(fight: Fight, settings: Stats) -> bool:
     if not settings:
         return False
     try:
-        step(fight, SetField(settings), RandomDice(Random(0)))
+        tried(fight, SetField(settings))
     except NoChangeError:
         return False
     return True
@@ -164,7 +164,7 @@ def laying_out(record: Record, fight: Fight) -> list[LayMap]:
         raise unknown("part of a map called", key, _MAP_KEYS)
     order = LayMap(**record.map)
     try:
-        step(fight, order, RandomDice(Random(0)))
+        tried(fight, order)
     except NoChangeError:
         return []
     return [order]
@@ -248,13 +248,13 @@ def _check_map(record: Record, fight: Fight, members: Collection[Member]) -> Non
     if places and not (record.map or fight.map):
         raise RuleError("Members have cells, but the encounter has no map. Give it size=8x10.")
     for order in (*laying_out(record, fight), *places):
-        fight, _ = step(fight, order, RandomDice(Random(0)))
+        fight = tried(fight, order)
 
 
 def _checked_cue(fight: Fight, cue: CueText, gear: GearByName) -> CueText:
     try:
         stats = format_stats(_resolved(parse_stats(cue.stats), gear))
-        fight, _ = step(fight, AddCue(replace(cue, stats=stats)), RandomDice(Random(0)))
+        fight = tried(fight, AddCue(replace(cue, stats=stats)))
         if not fight.cues:
             raise RuleError("A saved cue has to wait for something. Give it a round.")
     except RuleError as error:

@@ -1,6 +1,7 @@
 """Defines the one function that moves a fight on."""
 
 from dataclasses import replace
+from random import Random
 from typing import assert_never
 
 from rules.engine import consent, hp, roster, turns, upkeep
@@ -9,7 +10,7 @@ from rules.engine.acts.automatic import plan
 from rules.engine.acts.play import play
 from rules.engine.changes import BY_GM, Inflict, Lift
 from rules.engine.cues import firing as cues
-from rules.engine.dice import Dice
+from rules.engine.dice import Dice, RandomDice
 from rules.engine.map import placing, zones
 from rules.engine.resolve.pipeline import answer_harm
 from rules.engine.scene import Scene
@@ -64,6 +65,11 @@ def step(fight: Fight, action: Action, dice: Dice) -> tuple[Fight, list[Event]]:
     scene: Scene = Scene(fight.copy(), dice)
     step_in_place(scene, action)
     return scene.fight, scene.events
+
+
+def tried(fight: Fight, action: Action) -> Fight:
+    """Return the fight that would follow, with dice that decide nothing, or raise RuleError."""
+    return step(fight, action, RandomDice(Random(0)))[0]
 
 
 def step_in_place(scene: Scene, action: Action) -> None:

@@ -12,7 +12,6 @@ from bot.game.fight.access import edit_fight, find, finish_edit
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Duel, Entrant, FightMeta, Verdict
 from bot.game.fight.transaction import FightTransaction
-from bot.game.fight.trial import tried
 from bot.game.permissions import require_can_answer
 from bot.game.settings import Settings
 from bot.game.setup import characters, lifecycle
@@ -23,6 +22,7 @@ from bot.game.times import parse_deadline
 from bot.store.unit import UnitOfWork
 from bot.views import JoinMenu
 from rules.engine.roster import read_sheet
+from rules.engine.step import tried
 from rules.engine.system import System
 from rules.model.actions import Add, Begin, SetField
 from rules.model.events import told

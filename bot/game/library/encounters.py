@@ -14,12 +14,11 @@ from bot.game.common.rights import Right
 from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.transaction import FightTransaction
-from bot.game.fight.trial import tried
 from bot.game.library import collection
 from bot.records import Member, Record, changes_field, checked, laying_out, placing
 from rules.engine.cues.text import read_cue, write_cue
 from rules.engine.dice import DerivedDice
-from rules.engine.step import step
+from rules.engine.step import step, tried
 from rules.grid.cells import NOWHERE
 from rules.model.actions import Action, AddCue, PlanSurprise, SetField
 from rules.model.cues import CueText

@@ -7,8 +7,8 @@ from bot.game.call import Call
 from bot.game.common.rights import Right
 from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.transaction import FightTransaction
-from bot.game.fight.trial import tried
 from bot.game.permissions import require_can_attach
+from rules.engine.step import tried
 from rules.model.actions import LayMap
 
 

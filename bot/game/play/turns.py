@@ -18,12 +18,12 @@ from bot.game.fight.choices import (
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.transaction import FightTransaction
-from bot.game.fight.trial import tried
 from bot.game.log.narration import clean_narration
 from bot.game.play import consent
 from rules.codec import dump_action, load_action
 from rules.engine.acts.play import check_ahead, needs_turn, refuse_unused
 from rules.engine.budget import MAX_BUDGET
+from rules.engine.step import tried
 from rules.grid.cells import as_cell
 from rules.model.actions import ATTACK, DO, MOVE, PASS, USE, Act, Choice, Deed, SetOrders
 from rules.model.state import Combatant

@@ -13,7 +13,6 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.participants import Participants
 from bot.game.fight.transaction import FightTransaction
-from bot.game.fight.trial import tried
 from bot.game.log.story import headline, headline_author, is_gm_only
 from bot.game.play import consent
 from bot.store.formats import checking
@@ -21,6 +20,7 @@ from bot.store.queries.log import LogEntry, in_order
 from bot.views import UndoProposal
 from rules.codec import Parts, load_fight, restore
 from rules.engine.consent import without_old_consent
+from rules.engine.step import tried
 from rules.model.actions import Act
 from rules.model.events import Aside, Event, Quoted
 from rules.text.errors import RuleError

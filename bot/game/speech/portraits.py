@@ -9,9 +9,9 @@ from bot.game.campaigns.transaction import campaign_here, edit_campaign
 from bot.game.common.rights import Right
 from bot.game.fight.access import edit_fight
 from bot.game.fight.loaded import LoadedFight
-from bot.game.fight.trial import tried
 from bot.game.library import collection
 from rules.campaign.rewards import edited
+from rules.engine.step import tried
 from rules.model.actions import Change
 from rules.model.events import Aside, told
 from rules.model.state import Combatant
