@@ -194,7 +194,7 @@ def sheet_lines(
         idle = supply.kind == AMMO and not find(weapons, supply.name)
         remark = "no such weapon" if idle else supply.use
         groups[supply.kind].append(
-            f"{supply.name} {supply.count}{f' ({remark})' if remark else ''}"
+            f"{supply.title} {supply.count}{f' ({remark})' if remark else ''}"
         )
     rest = {
         "skills": " · ".join(f"{name} {rating}" for name, rating in sheet.skills),

@@ -344,7 +344,7 @@ def _describe_supplies(had: dict[str, Supply], has: dict[str, Supply]) -> Iterat
         new_use = key in has and supply.use and (key not in had or had[key].use != supply.use)
         if was != now or new_use:
             use = f" ({supply.use})" if new_use else ""
-            yield f"{_label(f'{supply.kind}.{supply.name}')} {was} → {now}{use}"
+            yield f"{_label(f'{supply.kind}.{supply.title}')} {was} → {now}{use}"
 
 
 def _supplies_left(sheet: Sheet, state: CharacterState) -> dict[str, Supply]:

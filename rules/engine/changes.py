@@ -323,6 +323,7 @@ class Spend(Change, kind="spend"):
     what: str
     name: str
     count: int
+    label: str = ""
     left: int | None = secret("target", default=None)
 
     def apply(self, scene: Scene) -> None:
@@ -330,6 +331,7 @@ class Spend(Change, kind="spend"):
         supplies.require(one, self.what, self.name, self.count)
         one.spent = {**one.spent, key: one.spent.get(key, 0) + self.count}
         self.left = supplies.left(one, self.what, self.name)
+        self.label = supplies.label(one, self.what, self.name)
         scene.tell(self)
         self._rederive(scene, one)
 
@@ -338,7 +340,7 @@ class Spend(Change, kind="spend"):
         if self.what == AMMO and not known:
             return []
         details = {"owner": self.target, "known": known, "several": self.count > 1}
-        name = self.name.replace("_", " ") if self.what == COUNTER else self.name
+        name = self.label or (self.name.replace("_", " ") if self.what == COUNTER else self.name)
         return [phrase(f"supply.{self.what}", **vars(self) | {"name": name}, **details)]
 
 
@@ -349,6 +351,7 @@ class Tally(Change, kind="tally"):
     name: str
     amount: int
     working: str = ""
+    label: str = ""
     left: int | None = secret("target", default=None)
     most: int | None = secret("target", default=None)
 
@@ -357,13 +360,15 @@ class Tally(Change, kind="tally"):
         if self.amount and (counter := supplies.find_supply(one, COUNTER, self.name)):
             wanted = supplies.left(one, COUNTER, self.name) + self.amount
             self.left, self.most = min(max(0, wanted), counter.most), counter.most
+            self.label = counter.label
             spent = {**one.spent, counter.key: counter.count - self.left}
             one.spent = {key: count for key, count in spent.items() if count}
             scene.tell(self)
             self._rederive(scene, one)
 
     def lines(self) -> list[str]:
-        details = vars(self) | {"name": self.name.replace("_", " "), "amount": abs(self.amount)}
+        name = self.label or self.name.replace("_", " ")
+        details = vars(self) | {"name": name, "amount": abs(self.amount)}
         key = "book.gains" if self.amount > 0 else "book.loses"
         return [phrase(key, known=self.left is not None, **details)]
 

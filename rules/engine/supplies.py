@@ -47,8 +47,13 @@ def require(one: Combatant, kind: str, name: str, count: int = 1) -> None:
         return
     if kind == AMMO:
         raise RuleError(f"{one.name}'s {name} is empty. Use another weapon, or do something else.")
-    amount = f"only {have}" if have else "no"
-    raise RuleError(f"{one.name} has {amount} {name} left. Do something else.")
+    amount, words = f"only {have}" if have else "no", label(one, kind, name) or name
+    raise RuleError(f"{one.name} has {amount} {words} left. Do something else.")
+
+
+def label(one: Combatant, kind: str, name: str) -> str:
+    """Return the words that a rulebook gives to a supply, or "" if it goes by its name."""
+    return supply.label if (supply := find_supply(one, kind, name)) else ""
 
 
 def may_spend(one: Combatant) -> bool:
@@ -76,7 +81,7 @@ def describe(one: Combatant) -> list[str]:
     forms = {AMMO: "{name} ammo {left}", COUNTER: "{name} {left}/{full}"}
     return [
         forms.get(full.kind, "{name} {left}").format(
-            name=full.name, left=_left_of(one, full), full=full.most
+            name=full.title, left=_left_of(one, full), full=full.most
         )
         for full in one.sheet.all_supplies()
     ]

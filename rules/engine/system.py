@@ -261,9 +261,13 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
                 gear += [f"weapon: {self.describe_gear(one, options)}" for one in value]
             elif isinstance(value, Gear):
                 gear.append(f"{key}: {self.describe_gear(value, options)}")
-            elif (value or value != field.default) and key not in _DESCRIBED_ELSEWHERE:
+            elif (value or value != field.default) and self.is_worth_stating(key, value):
                 numbers.append(f"{key} {as_typed(value)}")
         return [" · ".join(numbers), *gear]
+
+    def is_worth_stating(self, stat: str, value: object) -> bool:
+        """Tell whether a stat with this value belongs in the first line of a sheet."""
+        return stat not in _DESCRIBED_ELSEWHERE
 
     def describe_gear(self, gear: Gear, options: OwnOptions) -> str:
         """Word a weapon or a piece of armor, with its numbers."""

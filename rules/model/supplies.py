@@ -1,7 +1,7 @@
 """Defines the things on a sheet that run down: items, ammunition and counters."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, get_args
 
@@ -27,6 +27,12 @@ class Supply:
     heal: str = ""
     damage: str = ""
     effect: str = ""
+    label: str = field(default="", kw_only=True)
+    """A rulebook may give its counter other words than its name."""
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
     @property
     def key(self) -> str:

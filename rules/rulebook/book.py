@@ -15,7 +15,7 @@ from rules.model.supplies import Refill
 from rules.model.zones import ZoneRules
 from rules.rulebook.formula.checking import Formula, Kind
 from rules.rulebook.formula.operations import Table
-from rules.rulebook.formula.syntax import Value
+from rules.rulebook.formula.syntax import Count, Value, descendants
 from rules.rulebook.limits import MAX_NUMBER
 
 Aim = Literal["foe", "ally", "self", "any"]
@@ -85,6 +85,17 @@ class Procedure:
     """What is concealed depends on whose sheets the viewer does not know."""
     telling: frozenset[str]
     """`public` lists these steps, though a subtraction from them gives a sheet away."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """A card has these words for steps and other names."""
+    hidden: frozenset[str] = frozenset()
+    """These steps only serve others, and have no line on a card."""
+
+    @cached_property
+    def counts(self) -> Mapping[str, tuple[Count, ...]]:
+        """Return what later steps count of each step's dice."""
+        nodes = (node for step in self.steps.values() for node in descendants(step.formula.tree))
+        asked = {node.name: node for node in nodes if isinstance(node, Count)}.values()
+        return {pool: tuple(c for c in asked if c.step == pool) for pool in {c.step for c in asked}}
 
     def sources(self, names: Iterable[str]) -> list[str]:
         """Return these steps and all that they use, each as soon as it can be worked out."""
@@ -172,6 +183,7 @@ class Counter:
     start: Step | None
     """Without one, it starts full."""
     refill: Refill
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -190,6 +202,7 @@ class Outline:
 @dataclass(frozen=True)
 class Action(Procedure):
     name: str = ""
+    label: str = ""
     line: int = 0
     help: str = ""
     aim: Aim = "foe"
@@ -277,7 +290,8 @@ class Action(Procedure):
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ").capitalize()
+        words = self.label or self.name.replace("_", " ")
+        return words[0].upper() + words[1:]
 
 
 @dataclass(frozen=True)

@@ -211,7 +211,8 @@ class Extension(Declared, sheets.Sheet):
             key = supply_key(COUNTER, name)
             if (size := own.get(key, size)) > 0 or key in own:
                 count = size if start is None else min(max(0, start), size)
-                gauges.append(Gauge(COUNTER, name, count, size=size, refill=counters[name].refill))
+                refill, label = counters[name].refill, counters[name].label
+                gauges.append(Gauge(COUNTER, name, count, size=size, refill=refill, label=label))
         given = {gauge.key for gauge in gauges}
         return (*gauges, *(one for one in self.supplies if one.key not in given))
 

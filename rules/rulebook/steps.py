@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from rules.rulebook.book import DAMAGE, HEALING, HIT, MOD, Modifier, Procedure, Role, Step
 from rules.rulebook.formula.checking import NUMBER, Scope, check
 from rules.rulebook.formula.evaluate import Evaluator, Trace
+from rules.rulebook.formula.operations import Table
 from rules.rulebook.formula.syntax import FormulaError, Number, Value
 from rules.text.errors import RuleError
 
@@ -45,6 +46,7 @@ class Run(NamedTuple):
     rolled: set[str]
     """These steps rolled dice."""
     altered: list["Counted"]
+    tables: Mapping[str, Table] = {}
 
 
 class Alteration(NamedTuple):
@@ -109,7 +111,7 @@ def run_steps(
     starting: Callable[[Hashable], None] = lambda _: None,
 ) -> Run:
     """Work out every step from the top. `starting` is told of each formula before it rolls."""
-    run = Run(dict(given), {}, set(), [])
+    run = Run(dict(given), {}, set(), [], evaluator.tables)
     evaluator.trace = run.trace
     for name, line in program(procedure, alterations):
         if isinstance(line, Alteration):
@@ -121,6 +123,11 @@ def run_steps(
         run.values[name] = work_out(line, run.values, evaluator)
         if evaluator.dice.rolled > before:
             run.rolled.add(name)
+        for count in procedure.counts.get(name, ()):
+            dice = pool.dice if (pool := run.trace[line.formula.tree]) else ()
+            run.values[count.name] = sum(
+                die.kept and count.low <= die.value <= count.high for die in dice
+            )
     return run
 
 

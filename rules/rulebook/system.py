@@ -254,12 +254,8 @@ class _Standalone(RulebookSystem):
     def roll_initiative(self, scene: Scene, one: Combatant) -> tuple[int, ...]:
         return checks.roll_initiative(self.book, scene, one), scene.dice.roll(TIEBREAK_DIE)
 
-    def describe_sheet(self, sheet: Any, options: Any) -> list[str]:
-        """Word a sheet, leaving out the words and dice that are the usual ones."""
-        first, *gear = super().describe_sheet(sheet, options)
-        usual = {
-            f"{name} {field.default}"
-            for name, field in self.book.stats.items()
-            if field.kind == "word" or field.default == "0"
-        }
-        return [" · ".join(part for part in first.split(" · ") if part not in usual), *gear]
+    def is_worth_stating(self, stat: str, value: object) -> bool:
+        """Leave out a word that is the usual one, and dice that are usually none and still are."""
+        field = self.book.stats.get(stat)
+        is_usual = field and value == field.default and (field.kind == "word" or value == "0")
+        return not is_usual and super().is_worth_stating(stat, value)

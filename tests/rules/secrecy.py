@@ -98,12 +98,14 @@ def public_in(system):
         return _PUBLIC_IN.get(system.id, Public())
     procedures = [*book.actions.values(), *filter(None, [book.check])]
     steps = {name for one in procedures for name in one.public}
-    parts = ("", ".value", ".working", ".rolled", "/.value", "/.working")
+    parts = ("", ".value", ".working", ".rolled", "/.value", "/.working", "/need.working")
     entries = [f"entries.{step}{part}" for step in steps for part in parts]
     # A feature or a reaction is named on the card once it counts, and is then no longer secret.
     names = {"mod", "hit", *(name for one in procedures for name in one.steps)}
     seen = (f"entries.{name}/{part}" for name in names for part in ("?", ".title"))
-    shown = " ".join(["weapon hit damage healing self_damage success", *entries, *seen])
+    # So is whatever changed an amount, such as a critical hit or a resistance.
+    notes = (f"entries.{name}/note{part}" for name in names for part in ("?", ".working"))
+    shown = " ".join(["weapon hit damage healing self_damage success", *entries, *seen, *notes])
     kinds = dict.fromkeys(("book.strike", "book.use", "book.check"), shown)
     kinds |= {"rulebook.initiative": "total", "tally": "amount", "inflict": "effect.value"}
     base = _PUBLIC_IN[book.base.id] if book.base else Public()

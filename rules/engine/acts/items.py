@@ -81,7 +81,7 @@ class UseItem(Plain):
 
     def choices(self, fight: Fight, actor: Combatant) -> Iterator[Choice]:
         for item in usable(actor):
-            label = f"{item.name} ({item.count})"
+            label = f"{item.title} ({item.count})"
             if item.count and item.kind == COUNTER and not fight.system.rules_counter(item.name):
                 yield Choice("Use", label, Act(actor.id, USE, item=item.name), more=True)
             for one in _likely_targets(fight, actor, item) if item.count and item.use else ():
@@ -106,7 +106,7 @@ def can_be_healed(fight: Fight, one: Combatant) -> bool:
 
 
 def named(actor: Combatant, act: Act) -> Supply:
-    carried = {supply.name: supply for supply in usable(actor)}
+    carried = {name: one for one in usable(actor) for name in (one.title, one.name)}
     if not carried:
         raise RuleError(
             f"{actor.name} has no {quoted(act.item)}, nor any other item or counter. "

@@ -18,6 +18,7 @@ from rules.rulebook.formula.syntax import (
     Comparison,
     Conditional,
     Constant,
+    Count,
     Dice,
     FormulaError,
     Has,
@@ -59,6 +60,10 @@ class Scope:
     features: Collection[str] = ()
     labels: Collection[str] = ()
     """These are the actions and tags whose uses can be counted."""
+    words: Mapping[str, str] = field(default_factory=dict)
+    """These are the labels that the whole rulebook gives to names."""
+    pools: Collection[str] = ()
+    """These are the steps whose dice can be counted."""
     out_of_reach: Callable[[str], str] = lambda _: ""
     """Given a name that exists elsewhere, this says why it cannot be used here."""
     blame_quotes: Callable[[int], None] = lambda _: None
@@ -151,6 +156,8 @@ class _Checker:
         match node:
             case Constant(value):
                 return kind_of_values([value]) if isinstance(value, str) else _number(value)
+            case Count():
+                return self._count(node)
             case Asked(name):
                 return self._asked(name)
             case Name(name):
@@ -218,6 +225,14 @@ class _Checker:
         whole = [known for known in names if known.endswith(f".{name}")]
         kin = [known for known in names if owner and known.startswith(f"{owner}.")]
         raise FormulaError(str(unknown("name", name, whole or kin or names)))
+
+    def _count(self, node: Count) -> Kind:
+        if self._name(node.step) != UNKNOWN and node.step not in self._scope.pools:
+            raise FormulaError(
+                f"The dice of {node.step} cannot be counted here. Only a step can count, and only "
+                "a step above it that is one roll, such as pool = 5d10."
+            )
+        return NUMBER
 
     def _asked(self, name: str) -> Kind:
         if reason := self._scope.out_of_reach(name):
@@ -290,7 +305,16 @@ class _Checker:
         if name not in self._scope.tables:
             for argument in node.arguments:
                 self.kind(argument)
-            known = [*self._scope.tables, *FUNCTIONS, "has", "roll", "used", "allies", "foes"]
+            known = [
+                *self._scope.tables,
+                *FUNCTIONS,
+                "has",
+                "roll",
+                "count",
+                "used",
+                "allies",
+                "foes",
+            ]
             hint = "To round, use floor or ceil." if name in ("round", "int") else ""
             raise FormulaError(str(unknown("function or table", name, known, hint)))
         keys, values = self._scope.tables[name]

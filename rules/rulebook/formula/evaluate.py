@@ -30,8 +30,9 @@ from rules.rulebook.limits import MAX_DICE, MAX_TERMS
 Trace = dict[Node, Any]
 """A trace holds what the working needs besides the tree.
 
-Dice have their RolledPool or None, a Roll its tree and that tree's trace, a Call its value, a
-Conditional whether it held, and a Logic or Comparison how many parts it read and its value.
+Dice have their RolledPool or None, a Roll its tree and that tree's trace, a Call its value and its
+arguments, a Conditional whether it held, a Logic how many parts it read and its value, and a
+Comparison the sides that it read and its value.
 """
 
 
@@ -41,7 +42,7 @@ class Evaluator:
     def __init__(
         self, tables: Mapping[str, Table], dice: sources.Dice, most_dice: int = MAX_DICE
     ) -> None:
-        self._tables = tables
+        self.tables = tables
         self.dice = _CountedDice(dice, most_dice)
         self.terms = 0
         self.values: Mapping[str, Any] = {}
@@ -72,7 +73,8 @@ class Evaluator:
                 return within_limits(rolled.total) if rolled else 0
             case Call():
                 arguments = [self.value(argument) for argument in node.arguments]
-                self.trace[node] = result = function(node.name, self._tables)(*arguments)
+                result = function(node.name, self.tables)(*arguments)
+                self.trace[node] = result, arguments
                 return result
             case Unary():
                 return UNARY[node.sign](self.value(node.operand))
@@ -80,13 +82,12 @@ class Evaluator:
                 return self._roll(node)
 
     def _compare(self, node: Comparison) -> bool:
-        left = self.value(node.parts[0])
-        for read, sign in enumerate(node.signs, 2):
-            right = self.value(node.parts[read - 1])
-            if not (holds := COMPARISONS[sign](left, right)):
+        sides = [self.value(node.parts[0])]
+        for sign, part in zip(node.signs, node.parts[1:], strict=True):
+            sides.append(self.value(part))
+            if not (holds := COMPARISONS[sign](*sides[-2:])):
                 break
-            left = right
-        self.trace[node] = read, holds
+        self.trace[node] = sides, holds
         return holds
 
     def _settle(self, node: Logic) -> Any:

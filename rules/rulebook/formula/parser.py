@@ -15,6 +15,7 @@ from rules.rulebook.formula.syntax import (
     Comparison,
     Conditional,
     Constant,
+    Count,
     Dice,
     FormulaError,
     Has,
@@ -239,6 +240,8 @@ class _Parser:
                 raise FormulaError(
                     f"{name} takes me or target, and a number of cells: {name}(me, 1)."
                 )
+            case "count", _:
+                return _count(arguments)
             case "roll", [source]:
                 return Roll(source)
             case "roll", _:
@@ -276,6 +279,27 @@ class _Parser:
             raise FormulaError(f"A formula has at most {MAX_FORMULA} characters. Split it up.")
         self._next = self._token_at(end)
         return dice
+
+
+def _count(arguments: list[Node]) -> Count:
+    match [*arguments[:1], *map(_face, arguments[1:])]:
+        case [Name(step), int(low), int(high)] if low <= high:
+            return Count(f"{step} shows {low} {high}", step, low, high)
+        case [Name(step), int(face)]:
+            return Count(f"{step} shows {face} {face}", step, face, face)
+    raise FormulaError(
+        "count takes a step that rolls dice, and a face or the lowest and highest of several: "
+        "count(pool, 1) or count(pool, 8, 10)."
+    )
+
+
+def _face(node: Node) -> int | None:
+    match node:
+        case Constant(int(face)):
+            return face
+        case Unary(("+" | "-") as sign, Constant(int(face))):
+            return -face if sign == "-" else face
+    return None
 
 
 def _literal(node: Node, otherwise: int) -> int:

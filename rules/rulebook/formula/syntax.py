@@ -1,5 +1,6 @@
 """Defines the tree of a parsed formula. Nodes are compared by identity."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -41,6 +42,15 @@ class Has:
 @dataclass(eq=False, slots=True)
 class Asked(Name):
     """Asks a question that the fight answers: `used strike`, or `me counts allies 1`."""
+
+
+@dataclass(eq=False, slots=True)
+class Count(Name):
+    """Asks how many dice of a step show a face from `low` to `high`."""
+
+    step: str
+    low: int
+    high: int
 
 
 @dataclass(eq=False, slots=True)
@@ -129,3 +139,25 @@ def children(node: Node) -> tuple[Node, ...]:
             return condition, then, otherwise
         case _:
             return ()
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    """Yield a node and all under it, in the order written."""
+    yield node
+    for child in children(node):
+        yield from descendants(child)
+
+
+def terms(node: Node) -> Iterator[str]:
+    """Yield the names whose amounts go into a value. One that is only tested does not."""
+    match node:
+        case Count(step=name) | Name(name):
+            yield name
+        case Comparison() | Unary("not"):
+            return
+        case Conditional(_, then, otherwise):
+            yield from terms(then)
+            yield from terms(otherwise)
+        case _:
+            for child in children(node):
+                yield from terms(child)

@@ -11,6 +11,7 @@ from rules.engine.dice import GivenDice, RandomDice
 from rules.rulebook.book import RESULTS, Action, Step
 from rules.rulebook.formula.evaluate import Evaluator
 from rules.rulebook.formula.operations import Table
+from rules.rulebook.formula.syntax import Count, Dice, descendants
 from rules.rulebook.odds.formulas import FormulaOdds
 from rules.rulebook.odds.spreads import Budget, OverBudgetError, Spread
 from rules.rulebook.steps import (
@@ -104,10 +105,11 @@ class _Exact:
         self.odds.values = self._values
 
     def results(self, alterations: Sequence[Alteration]) -> Spread:
-        lines = self._lines(alterations)
+        lines = [_reading_counts(line) for line in self._lines(alterations)]
         uses = sum((Counter(line.reads) for line in lines), Counter(RESULTS))
         groups: list[_Group] = []
-        for name, step, bound, reads in lines:
+        for line in lines:
+            _, _, bound, reads = line
             needed = [group for group in groups if reads.keys() & group.names]
             groups = [group for group in groups if not reads.keys() & group.names]
             lone = [g for g in needed if len(g.names) == 1 and uses[g.names[0]] == 1]
@@ -119,7 +121,7 @@ class _Exact:
             joint = self._joined([group for group in needed if group not in lone])
             hidden = {key: self._values[key] for key in bound if key in self._values}
             self._values.update(bound)
-            groups.append(self._after(joint, name, step, uses))
+            groups.append(self._after(joint, line, uses))
             self._values.update(hidden)
         names, states = self._joined(groups)
         return self._budget.mapped(states, lambda s: result_of(dict(zip(names, s, strict=True))))
@@ -150,9 +152,11 @@ class _Exact:
             states = self._budget.combined(states, group.states, operator.add)
         return _Group(names, states)
 
-    def _after(self, group: _Group, name: str, step: Step, uses: Counter[str]) -> _Group:
-        budget = self._budget
-        read = [at for at, other in enumerate(group.names) if other in step.formula.reads]
+    def _after(self, group: _Group, line: _Line, uses: Counter[str]) -> _Group:
+        budget, name, step = self._budget, line.name, line.step
+        is_own = step is self._action.steps.get(name)
+        counts = [one for one in self._action.counts.get(name, ()) if is_own and uses[one.name]]
+        read = [at for at, other in enumerate(group.names) if other in line.reads]
         stay = [at for at, other in enumerate(group.names) if uses[other] and other != name]
         budget.spend(len(group.states) * (1 + len(group.names) // 4))
         # States that agree on what the step reads share its outcomes.
@@ -160,10 +164,19 @@ class _Exact:
         known, held = {}, 0
         for values in {values: None for values, _ in split}:
             self._values.update(zip(_at(group.names, read), values, strict=True))
-            known[values] = self._outcomes(step)
+            known[values] = self._tallies(line, counts, uses) if counts else self._outcomes(step)
             budget.hold((held := held + len(known[values])) // 4)  # Plain numbers are small.
-        states = budget.followed(split, lambda s: known[s[0]], lambda s, new: (*s[1], new))
-        return _Group((*_at(group.names, stay), name), states)
+        states = budget.followed(
+            split, lambda s: known[s[0]], lambda s, new: s[1] + (new if counts else (new,))
+        )
+        return _Group((*_at(group.names, stay), name, *(one.name for one in counts)), states)
+
+    def _tallies(self, line: _Line, counts: Sequence[Count], uses: Counter[str]) -> Spread:
+        formula = line.step.formula
+        assert isinstance(formula.tree, Dice)  # Nothing else can be counted.
+        self._budget.spend(3 * formula.size)
+        with faults_in(line.step):
+            return self.odds.tallies(formula.tree, counts, with_total=uses[line.name] > 0)
 
     def _outcomes(self, step: Step) -> Spread:
         self._budget.spend(step.formula.size)
@@ -172,6 +185,13 @@ class _Exact:
         self._budget.spend(2 * step.formula.size)
         with faults_in(step):
             return self.odds.spread(step.formula.tree)
+
+
+def _reading_counts(line: _Line) -> _Line:
+    """Make a line read each count that it asks for, in place of the step that is counted."""
+    counts = [node for node in descendants(line.step.formula.tree) if isinstance(node, Count)]
+    reads = Counter(line.reads) - Counter(one.step for one in counts)
+    return line._replace(reads=reads + Counter(one.name for one in counts))
 
 
 def _at(state: tuple[Any, ...], places: list[int]) -> tuple[Any, ...]:

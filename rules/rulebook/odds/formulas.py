@@ -3,7 +3,7 @@
 Its dice are independent, once the steps above are fixed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial, reduce
 from typing import Any
 
@@ -18,6 +18,7 @@ from rules.rulebook.formula.syntax import (
     Comparison,
     Conditional,
     Constant,
+    Count,
     Dice,
     Has,
     Logic,
@@ -64,9 +65,7 @@ class FormulaOdds:
             case Logic():
                 return self._settle(node)
             case Dice():
-                pool = partial(pool_of, node)
-                pools = budget.combined(self.spread(node.count), self.spread(node.sides), pool)
-                return budget.followed(pools, self._totals)
+                return budget.followed(self._pools_of(node), self._totals)
             case Call():
                 return self._call(node)
             case Unary():
@@ -75,6 +74,23 @@ class FormulaOdds:
                 return budget.followed(
                     self.spread(node.source), lambda text: self.spread(dice_formula(text).tree)
                 )
+
+    def tallies(self, node: Dice, counts: Sequence[Count], *, with_total: bool) -> Spread:
+        """Return the joint distribution of a roll's total, or of 0, and of counts of its dice."""
+
+        def of_pool(pool: Pool | None) -> Spread:
+            if pool is None:
+                return {(0,) * (1 + len(counts)): 1}
+            odds = PoolOdds(pool, self._budget)
+            spread = odds.tallies([(one.low, one.high) for one in counts], with_total=with_total)
+            self.cut_off |= odds.cut_off
+            return spread
+
+        return self._budget.followed(self._pools_of(node), of_pool)
+
+    def _pools_of(self, node: Dice) -> Spread:
+        count, sides = self.spread(node.count), self.spread(node.sides)
+        return self._budget.combined(count, sides, partial(pool_of, node))
 
     def _totals(self, pool: Pool | None) -> Spread:
         if pool is None:

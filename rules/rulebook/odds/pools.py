@@ -7,6 +7,7 @@ whole hands, which are sorted tuples, cut down to what a keep will keep.
 import math
 import operator
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import reduce
 from itertools import takewhile
 
@@ -18,6 +19,8 @@ CUT_OFF = 10**9
 """A die stops exploding once a run that long comes less than once in so many."""
 
 Hand = tuple[int, ...]
+_BASE = 2**16
+"""This is more than the dice that any pool can come to."""
 
 
 class PoolOdds:
@@ -28,6 +31,26 @@ class PoolOdds:
         """This is set once a run of explosions has been cut short."""
         self._counts = [each for each in pool.modifiers if each.action in SCORES]
         self._chains: dict[Modifier, Spread] = {}
+        self._ranges: Sequence[tuple[int, int]] = ()
+        self._with_total = True
+
+    def tallies(self, ranges: Sequence[tuple[int, int]], *, with_total: bool) -> Spread:
+        """Return the joint distribution of the total, or of 0, and of the dice in each range.
+
+        The counts are scored as the low digits of the total, so they add up as it does.
+        """
+        if any(each.action is Action.IMPLODE for each in self._pool.modifiers):
+            raise OverBudgetError  # The hand does not hold the faces that were shown.
+        self._ranges, self._with_total = ranges, with_total
+
+        def unpacked(score: int) -> tuple[int, ...]:
+            counts = []
+            for _ in ranges:
+                score, count = divmod(score, _BASE)
+                counts.append(count)
+            return score, *reversed(counts)
+
+        return self._budget.mapped(self.totals(), unpacked)
 
     def totals(self) -> Spread:
         budget, pool = self._budget, self._pool
@@ -84,6 +107,13 @@ class PoolOdds:
         return self._budget.mapped(self._budget.uniform(self._pool.faces), lambda face: (face,))
 
     def _score(self, hand: Hand) -> int:
+        score = self._total(hand) if self._with_total else 0
+        self._budget.spend(len(hand) * len(self._ranges))
+        for low, high in self._ranges:
+            score = score * _BASE + sum(low <= face <= high for face in hand)
+        return score
+
+    def _total(self, hand: Hand) -> int:
         if not self._counts:
             return sum(hand)
         self._budget.spend(len(hand) * len(self._counts))

@@ -26,7 +26,7 @@ from rules.engine.resolve.pipeline import can_pay
 from rules.engine.scene import Step
 from rules.engine.targets import pick_weapon
 from rules.grid.sight import IN_SIGHT, Reach
-from rules.model.actions import DEFEND, Act, Choice
+from rules.model.actions import ATTACK, DEFEND, Act, Choice
 from rules.model.sheets import Gear
 from rules.model.state import Combatant, Fight
 from rules.rulebook.book import (
@@ -84,7 +84,7 @@ class BookAbility(Ability[Use]):
         self.is_weighed = self.name != DEFEND
         named = (*action.price, *action.cost)
         costs = (
-            f"{step.formula.kind.fixed or 'some'} {spoken(name)}"
+            f"{step.formula.kind.fixed or 'some'} {self.word_for(name)}"
             for name, step in named
             if step.formula.kind.fixed != 0
         )
@@ -96,11 +96,21 @@ class BookAbility(Ability[Use]):
         return tuple(dict.fromkeys((self.name, self.action.name, *self.action.tags)))
 
     @property
+    def _called(self) -> str:
+        return spoken(self.name) if self.talent or not self.action.label else self.action.label
+
+    @property
     def can_be_answered(self) -> bool:
         return True
 
     def cause(self, use: Use) -> Cause:
-        return Cause("ability", self.title) if self.talent else super().cause(use)
+        if self.talent or (self.action.label and self.name != ATTACK):
+            return Cause("ability", self.title if self.talent else self.action.label)
+        return super().cause(use)
+
+    def word_for(self, spent: str) -> str:
+        """Return the label of a counter or of an entry of the budget, or else its name."""
+        return self.action.labels.get(spent, spoken(spent))
 
     def takes(self, fight: Fight, act: Act) -> Takes:
         is_free = not self.book.budget and any(
@@ -142,11 +152,11 @@ class BookAbility(Ability[Use]):
         if use.act.to:
             raise RuleError(f"{self.title} takes no place. Leave that out.")
         if self.action.is_granted and self.value is None:
-            raise RuleError(f"{use.actor.name} has nothing that grants {spoken(self.name)}.")
+            raise RuleError(f"{use.actor.name} has nothing that grants {self._called}.")
         if not self.allows(use):
             using = f" with {use.weapon.label}" if use.act.weapon and use.weapon else ""
             about = f" ({self.action.help})" if self.action.help else ""
-            raise RuleError(f"{use.actor.name} cannot use {spoken(self.name)}{using}{about}.")
+            raise RuleError(f"{use.actor.name} cannot use {self._called}{using}{about}.")
 
     def unused(self, use: Use) -> list[str]:
         modifiers = (each for quality in self.book.qualities.values() for each in quality.modifiers)
@@ -272,7 +282,7 @@ class BookAbility(Ability[Use]):
             weapon = use.weapon.label if use.weapon and len(self._weapons(actor)) > 1 else ""
             counters = {name: n for kind, name, n in self.cost(use) if kind == COUNTER}
             named = (use.price if action.price else {}) | counters  # type: ignore[operator]
-            cost = ", ".join(f"{n} {spoken(name)}" for name, n in named.items() if n)
+            cost = ", ".join(f"{n} {self.word_for(name)}" for name, n in named.items() if n)
             groups = [[target] for target in targets]
             if len(several := targets[: self.targeting(use).most]) > 1 and action.aim != "any":
                 groups.insert(0, several)

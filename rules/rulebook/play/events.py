@@ -35,12 +35,24 @@ class StepRecord:
     title: str = ""
     """This names the feature, effect or reaction, if the record is its alteration of a step."""
 
+    label: str = ""
+    """This is the author's word for the step that is altered."""
+    is_worded: bool = False
+    """This is set if `working` is the whole line. It is then empty if only `variants` have one."""
+    variants: tuple[tuple[Unknown, str], ...] = ()
+    """These viewers are shown another line, or none if it is empty."""
+
     def seen_without(self, unknown: Unknown, *, is_named: bool) -> "StepRecord | None":
         """Return what is left of it for a viewer. An author's line may have `is_named` it."""
+        if self.is_worded:
+            line = dict(self.variants).get(unknown, self.working)
+            return StepRecord("", line, is_worded=True) if line else None
         if self.title:
             value = "" if unknown in self.value_kept_from else self.value
             working = "" if unknown in self.working_kept_from else self.working
-            return StepRecord(value, working, self.rolled and bool(working), title=self.title)
+            return StepRecord(
+                value, working, self.rolled and bool(working), title=self.title, label=self.label
+            )
         if unknown in self.value_kept_from:
             return None
         if unknown in self.working_kept_from or is_named:
@@ -51,10 +63,12 @@ class StepRecord:
 
     def line(self, key: str) -> str:
         """Word it. Its key is the step's name, and for an alteration a / and a number too."""
+        if self.is_worded:
+            return self.working
         name = key.partition("/")[0]
         if self.title and not self.working:
-            value = shown(self.value)
-            return phrase("book.altered_secretly", label=self.title, step=spoken(name), value=value)
+            value, step = shown(self.value), self.label or spoken(name)
+            return phrase("book.altered_secretly", label=self.title, step=step, value=value)
         title = self.title or _title(name)
         return phrase("rulebook.step", rolled=self.rolled, title=title, text=self.working)
 

@@ -173,7 +173,8 @@ class BookDraft(AmendableDraft):
             modifier = Modifier(name, frozenset(), "me", "set", step, {})
             bound = tuple((read, values[read]) for read in reads)
             owners = frozenset[Role](("me", "target") if reads else ())
-            title = use.ability.cause(use).name.capitalize()
+            called = use.ability.cause(use).name
+            title = called[:1].upper() + called[1:]
             is_unseen = bool(reads) and is_witness
             alterations.append(Alteration(modifier, title, bound, owners, is_unseen=is_unseen))
         yield Amend(cause, alterations)
@@ -194,8 +195,10 @@ class BookDraft(AmendableDraft):
             entries = record_steps(
                 action, run, hidden, unused, secret_mod=bool(self.secret_effects)
             )
-            written = (*action.card, *(entry.working for entry in entries.values()))
+            variants = (line for entry in entries.values() for _, line in entry.variants)
+            written = (*action.card, *(entry.working for entry in entries.values()), *variants)
             self.totals.room -= sum(map(len, written)) + 100 * len(entries)
+        price = use.price.items() if trigger else ()
         parts: dict[str, Any] = result._asdict() | {
             "attacker": who(use.actor),
             "target": who(use.target),
@@ -208,7 +211,7 @@ class BookDraft(AmendableDraft):
             "card": () if abridged else action.card,
             "abridged": abridged,
             "reacts": bool(trigger and trigger.moment in (*ANSWERS, "damaged", "down", "left")),
-            "price": {spoken(name): n for name, n in use.price.items() if n} if trigger else {},
+            "price": {action.labels.get(name, spoken(name)): n for name, n in price if n},
         }
         name = use.ability.cause(use).name if use.ability.name != "attack" else ""
         if not (action.strikes and (result.hit or not result.healing)):

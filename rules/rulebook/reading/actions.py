@@ -1,5 +1,6 @@
 """Reads a rulebook's actions and reactions."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import get_args
@@ -35,6 +36,7 @@ from rules.rulebook.reading.catalogs import without_faults
 from rules.rulebook.reading.context import Context, read_formula, read_names
 from rules.rulebook.reading.entries import Entry
 from rules.rulebook.reading.fields import kind_of, read_fields
+from rules.rulebook.reading.labels import read_label
 from rules.rulebook.reading.procedures import (
     CARD_KEYS,
     inputs_of,
@@ -49,6 +51,7 @@ from rules.text.stats import canonical_key
 _EFFECT_KEYS = ("steps", "cost", "inflict", "change", "lift", "amend")
 _REACTION_KEYS = ("of", "when", "amend", "policy", "while_down")
 _KEYS = (
+    "label",
     *("steps", "help", "target", "targets", "shared", "requires", "cost", "inflict", "range"),
     *("area", "tags", "fields", "change", "lift", "sustained", "on", *_REACTION_KEYS, *CARD_KEYS),
     *AREA_KEYS,
@@ -90,7 +93,15 @@ def read_actions(
             kinds = steps | kinds if not of or labels.intersection(of) else kinds
         kinds = {step: kind._replace(fixed=None) for step, kind in kinds.items()}
         actions[name] = chosen.get(name) or _action(name, entry, context, kinds)
+    _check_labels(entries, actions)
     return actions
+
+
+def _check_labels(entries: Mapping[str, Entry], actions: Mapping[str, Action]) -> None:
+    titles = Counter(fold(one.title) for one in actions.values())
+    for name, one in actions.items():
+        if one.label and titles[fold(one.title)] > 1:
+            entries[name]["label"].fault(f"Another action is called {quoted(one.label)} too.")
 
 
 def _action(name: str, entry: Entry, context: Context, cause: Mapping[str, Kind]) -> Action:
@@ -110,6 +121,7 @@ def _action(name: str, entry: Entry, context: Context, cause: Mapping[str, Kind]
     action = Action(
         **vars(procedure),
         name=name,
+        label=read_label(entry["label"]),
         line=entry.line,
         help=entry["help"].one_line(),
         aim=entry["target"].choice(get_args(Aim)),

@@ -28,6 +28,8 @@ class Context:
     """This names the action that each ability of the catalog fills in."""
     labels: tuple[str, ...]
     """These are all that `of` and `used` can name: actions, tags and the catalog's abilities."""
+    words: Mapping[str, str]
+    """These are the labels that the whole rulebook gives to names."""
     faults: Faults
 
     def scope(self, without: tuple[str, ...] = (), why: str = "") -> Scope:
@@ -45,6 +47,7 @@ class Context:
             self.effects,
             self.features,
             labels=self.labels,
+            words=self.words,
             out_of_reach=lambda name: why if is_barred(name) else "",
             blame_quotes=lambda line: self.faults.add(line, DROP_QUOTES),
         )

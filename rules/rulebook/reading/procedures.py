@@ -17,16 +17,18 @@ from rules.rulebook.book import (
 from rules.rulebook.formula.checking import NUMBER, Scope, check
 from rules.rulebook.formula.dice import too_many_dice
 from rules.rulebook.formula.parser import name_key
+from rules.rulebook.formula.syntax import Dice
 from rules.rulebook.limits import MAX_DICE, MAX_FORMULA, MAX_STEPS
 from rules.rulebook.reading.context import Context, described
 from rules.rulebook.reading.entries import Entry, name_problem
+from rules.rulebook.reading.labels import read_labels
 from rules.rulebook.reading.secrecy import secrets_of
 from rules.text.errors import listed, quoted, unknown
 
 CARD_NAMES = ("me", "target", "weapon")
 """A card's lines may name these besides steps."""
 _MAX_CARD_LINES = 20
-CARD_KEYS = ("public", "public_working", "card")
+CARD_KEYS = ("public", "public_working", "card", "labels", "hide")
 _STEP = re.compile(r"([^=<>!#]+?)\s*=(?!=)(.*)")
 
 
@@ -62,7 +64,8 @@ def read_procedure(
     def out_of_reach(name: str) -> str:
         return "A step uses only those above it." if name in written else scope.out_of_reach(name)
 
-    inner = replace(scope, names=names, out_of_reach=out_of_reach)
+    pools: set[str] = set()
+    inner = replace(scope, names=names, pools=pools, out_of_reach=out_of_reach)
     steps, dice = {}, 0
     for name, (line, text) in written.items():
         place = f"the step {name} of {title}"
@@ -76,11 +79,16 @@ def read_procedure(
         if dice <= MAX_DICE < (dice := dice + formula.fewest_dice):
             report(too_many_dice())
         steps[name], names[name] = Step(formula, line, place), formula.kind
+        if isinstance(formula.tree, Dice):
+            pools.add(name)
     public, explained = (step_names(entry[key], steps) for key in ("public", "public_working"))
     card = _card(entry["card"], (*steps, *results, *CARD_NAMES))
     own = "skill" if SUCCESS in results else VALUE if VALUE in set(free) - steps.keys() else ""
     concealed, telling = secrets_of(steps, public | explained, explained, own, scope.features)
-    return Procedure(steps, public | explained, card, concealed, telling), inner
+    labels = {**scope.words, **read_labels(entry["labels"], (*names, *scope.tables))}
+    hidden = step_names(entry["hide"], steps)
+    procedure = Procedure(steps, public | explained, card, concealed, telling, labels, hidden)
+    return procedure, replace(inner, pools=())
 
 
 def _written_steps(entry: Entry, scope: Scope) -> dict[str, tuple[int, str]]:

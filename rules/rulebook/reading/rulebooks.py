@@ -11,7 +11,16 @@ from rules.model.actions import COMMON_VERBS, MOVE
 from rules.model.catalog import Catalog
 from rules.model.sheets import MAX_HP, Sheet
 from rules.model.supplies import REFILLS
-from rules.rulebook.book import MAP_NAMES, VALUE, Action, Counter, Field, Rulebook, Step
+from rules.rulebook.book import (
+    CHECK_INPUTS,
+    MAP_NAMES,
+    VALUE,
+    Action,
+    Counter,
+    Field,
+    Rulebook,
+    Step,
+)
 from rules.rulebook.formula.checking import NUMBER, Kind
 from rules.rulebook.formula.dice import too_many_dice
 from rules.rulebook.limits import (
@@ -45,7 +54,8 @@ from rules.rulebook.reading.extending import (
 )
 from rules.rulebook.reading.fields import Declared, kind_of, read_fields, read_tables
 from rules.rulebook.reading.growth import read_advancement, read_recovery
-from rules.rulebook.reading.procedures import read_check
+from rules.rulebook.reading.labels import read_label, read_labels
+from rules.rulebook.reading.procedures import read_check, written_names
 from rules.rulebook.reading.qualities import (
     feature_entries,
     granted_names,
@@ -63,7 +73,7 @@ _KEYS = (
     *("format", "id", "title", "credit", "primer", "typical", "stats", "weapon", "weapons"),
     *("armor", "armors", "options", "circumstances", "counters", "effects", "tables", "turns"),
     *("actions", "check", "characters", "enemies", "advancement", "recovery"),
-    *("extends", "states", "features", "abilities"),
+    *("extends", "states", "features", "abilities", "labels"),
 )
 _STATES = ("down", "dead")
 _GEAR_KEYS = {WEAPON: "the word for a weapon, whose fields go under [weapon]"}
@@ -138,6 +148,7 @@ def _read(file: Entry, text: str, taken: Collection[str], base: System | None) -
         granted=frozenset(granted_names(qualities.values())),
         abilities=filled,
         labels=tuple(dict.fromkeys((*native, *entries, *tags, *filled))),
+        words=_words(file, (*names, *MAP_NAMES, *tables)),
         faults=file.faults,
     )
 
@@ -307,12 +318,23 @@ def _check_free_names(
         budget[name].fault(f"{quoted(name)} is already a counter. Choose another name.")
 
 
+def _words(file: Entry, names: tuple[str, ...]) -> dict[str, str]:
+    """Read the labels that hold in every action: those under [labels], and the counters' own."""
+    procedures = (*file["actions"].entries(), file["check"])
+    steps = (name for one in procedures for name in written_names(one["steps"]))
+    fields = (name for one in procedures for name in one["fields"].named())
+    words = read_labels(file["labels"], (*names, *steps, *fields, *CHECK_INPUTS))
+    own = {name: read_label(one["label"]) for name, one in file["counters"].named().items()}
+    return words | {name: label for name, label in own.items() if label}
+
+
 def _counter(name: str, entry: Entry, context: Context) -> Counter:
     changing = ("me has", *(f"me.{other}" for other in context.counters))
     scope = context.own_scope("A counter's size comes from the sheet's stats alone.", *changing)
+    label = context.words.get(name, "")
     if not isinstance(entry.value, dict):
-        return Counter(read_formula(entry, scope, f"the counter {name}"), None, "rest")
-    entry.allow(("size", "start", "refill"))
+        return Counter(read_formula(entry, scope, f"the counter {name}"), None, "rest", label)
+    entry.allow(("size", "start", "refill", "label"))
     if not entry["size"].given:
         entry.fault(f"The counter {name} needs a size, as in {{ size = 3, start = 0 }}.")
     start = entry["start"]
@@ -320,6 +342,7 @@ def _counter(name: str, entry: Entry, context: Context) -> Counter:
         read_formula(entry["size"], scope, f"the counter {name}"),
         read_formula(start, scope, f"the start of {name}") if start.given else None,
         entry["refill"].choice(("rest", *(word for word in REFILLS if word != "rest"))),
+        label,
     )
 
 

@@ -3,10 +3,10 @@
 It depends on the formulas alone, so that what a card leaves out gives nothing away either.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 
 from rules.rulebook.book import AMOUNTS, HIT, SUCCESS, Concealed, Role, Step
-from rules.rulebook.formula.syntax import Comparison, Conditional, Name, Node, Unary, children
+from rules.rulebook.formula.syntax import terms
 
 _UNKNOWNS: tuple[tuple[Role, ...], ...] = ((), ("me",), ("target",), ("me", "target"))
 
@@ -24,24 +24,20 @@ def secrets_of(
     is a bare name that is read from the roller's sheet, if there is one.
     """
     public = listed | {*AMOUNTS, HIT, SUCCESS}
-    terms = {name: steps.keys() & _terms(step.formula.tree) for name, step in steps.items()}
+    added = {name: steps.keys() & terms(step.formula.tree) for name, step in steps.items()}
     random = _following(steps, {name for name, step in steps.items() if step.formula.rolls})
+    inputs = {read for step in steps.values() for read in step.formula.reads}
     concealed, telling = {}, set()
     for unknown in _UNKNOWNS:
-        direct = {
-            name
-            for name, step in steps.items()
-            if any(
-                owners_of(read, own, features).intersection(unknown) for read in step.formula.reads
-            )
-        }
+        secret = {name for name in inputs if owners_of(name, own, features).intersection(unknown)}
+        direct = {name for name, step in steps.items() if secret.intersection(step.formula.reads)}
         from_sheet = _following(steps, direct)
 
         # A roll that is added into a public figure from the sheet could be taken off it again.
         feeding = from_sheet & public
         for name in reversed(list(steps)):
             if name in feeding and (name in from_sheet or name not in public):
-                feeding |= terms[name]
+                feeding |= added[name]
         rolls = (feeding - from_sheet) & random
         telling |= (rolls & listed) - explained
 
@@ -53,7 +49,9 @@ def secrets_of(
             if name in values or (values | unrounded).intersection(step.formula.reads):
                 workings.add(name)
                 values |= {name} - public
-        concealed[frozenset(unknown)] = Concealed(frozenset(values), frozenset(workings))
+        concealed[frozenset(unknown)] = Concealed(
+            frozenset(values | secret), frozenset(workings | secret)
+        )
     return concealed, frozenset(telling)
 
 
@@ -77,18 +75,3 @@ def _following(steps: Mapping[str, Step], first: set[str]) -> set[str]:
         if found.intersection(step.formula.reads):
             found.add(name)
     return found
-
-
-def _terms(node: Node) -> Iterator[str]:
-    """Yield the names whose amounts go into a value. One that is only tested does not."""
-    match node:
-        case Name(name):
-            yield name
-        case Comparison() | Unary("not"):
-            return
-        case Conditional(_, then, otherwise):
-            yield from _terms(then)
-            yield from _terms(otherwise)
-        case _:
-            for child in children(node):
-                yield from _terms(child)

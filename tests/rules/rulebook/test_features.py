@@ -67,7 +67,7 @@ def test_the_card_names_each_that_counted_and_a_hidden_ones_only_then():
     start = game.fight
     assert told(game.attack("Ann", "Orc", faces=[5])).splitlines()[:4] == [
         "Ann hits Orc: 3 damage",
-        "🎲 Damage: 1d6 (5)",
+        "🎲 Damage: 5 (d6)",
         "Keen: damage 5 → 6",
         "Tough: damage 6 → 3",
     ]
@@ -80,7 +80,7 @@ def test_a_modifiers_dice_come_after_its_steps_and_later_steps_read_the_sum():
     blessed = '[effects.blessed]\nturns = 3\nmodifiers = [{ step = "total", add = "1d4" }]'
     game = in_turns(around("total = 1d20\nhit = total >= 10\ndamage = 1d6", blessed))
     give(game, "Ann", "blessed")
-    assert "🎲 Blessed: 8 total + 1d4 (2) = 10" in told(game.attack("Ann", "Orc", faces=[8, 2, 6]))
+    assert "🎲 Blessed: 10 (8 total + d4 2)" in told(game.attack("Ann", "Orc", faces=[8, 2, 6]))
     assert game["Orc"].hp == 4
 
 

@@ -52,19 +52,15 @@ def test_the_example_plays_as_written():
     game = duel(SKIRMISH, HERO, "hp=99 ac=15")
     assert card(game, 3, 19, 5, extra="edge=advantage mod=1") == [
         "Ann hits Orc with Rapier: 12 damage",
-        "🎲 Die: 2d20kh1 (19; dropped 3) = 19",
-        "Total: 19 die + 4 attack + 1 mod = 24",
-        "Crit: yes (19 die ≥ 19 weapon crit)",
-        "Hit: yes (crit)",
-        "🎲 Damage: 1d8 (5) × 2 + 2 might = 12",
+        "🎲 To hit: 24 (2d20kh1 [19; dropped 3] + 4 attack + 1 mod) against AC 15",
+        "Critical hit: damage doubled",
+        "🎲 Damage: 12 (d8 5 × 2 + 2 might)",
     ]
     assert (game["Orc"].hp, [effect.name for effect in game["Orc"].effects]) == (87, ["prone"])
     assert card(game, 8) == [
         "Ann misses Orc with Rapier",
         "With +2 from effects",
-        "🎲 Die: 1d20 (8)",
-        "Total: 8 die + 4 attack + 2 mod = 14",
-        "Hit: no (no crit, 14 total < 15 ac)",
+        "🎲 To hit: 14 (d20 8 + 4 attack + 2 mod) against AC 15",
     ]
 
 
@@ -74,8 +70,9 @@ def test_a_hidden_sheet_stays_off_the_card():
     def seen(*hidden, viewer=None):
         return card(duel(SKIRMISH, HERO, "ac=15", hidden=hidden), 12, 5, viewer=viewer)
 
-    assert seen("Ann") == seen("Ann", "Orc") == [result, "Total: 16"]
-    assert seen("Orc") == [result, "🎲 Die: 1d20 (12)", "Total: 12 die + 4 attack = 16"]
+    assert seen("Ann") == [result, "To hit: 16 against AC 15"]
+    assert seen("Ann", "Orc") == [result, "To hit: 16"]
+    assert seen("Orc") == [result, "🎲 To hit: 16 (d20 12 + 4 attack)"]
     assert seen("Ann", "Orc", viewer=GM) == seen()
 
 
@@ -83,8 +80,8 @@ def test_a_roll_is_hidden_wherever_a_subtraction_would_give_a_sheet_away():
     steps = "a = 1d6\nb = a * 2\ntwin = a\nluck = 1d4\nlucky = luck > target.soak\n"
     steps += "damage = b - target.soak + lucky"
     text = around(steps, "soak = 3")
-    assert card(duel(text, hidden=["Orc"]), 5, 2)[1:] == ["🎲 Luck: 1d4 (2)"]
-    assert "🎲 A: 1d6 (5)" in card(duel(text, hidden=["Ann"]), 5, 2)
+    assert card(duel(text, hidden=["Orc"]), 5, 2)[1:] == ["🎲 Luck: 2 (d4)", "Damage reduced: soak"]
+    assert "🎲 B: 10 (d6 5 × 2)" in card(duel(text, hidden=["Ann"]), 5, 2)
 
     own = around(steps, "soak = 3", 'card = ["{me} rolls {a} and {luck}: {damage} to {target}"]')
     assert card(duel(own, hidden=["Orc"]), 1, 2)[1:] == ["Ann rolls ? and 2: 0 to Orc"]
@@ -92,7 +89,7 @@ def test_a_roll_is_hidden_wherever_a_subtraction_would_give_a_sheet_away():
 
     steps = "hit = 1d6 > target.soak\nrolled = 1d8 + me.soak if hit else 0\ndamage = rolled"
     open_dice = around(steps, "soak = 3", 'public_working = ["rolled"]')
-    assert card(duel(open_dice, hidden=["Orc"]), 6, 2)[1:] == ["🎲 Rolled: 1d8 (2) + 3 soak = 5"]
+    assert card(duel(open_dice, hidden=["Orc"]), 6, 2)[1:] == ["🎲 Rolled: 5 (d8 2 + 3 soak)"]
     assert card(duel(open_dice, hidden=["Ann"]), 6, 2)[2:] == ["Rolled: 5"]
 
 
@@ -219,7 +216,7 @@ def test_a_check_is_the_rulebooks_own():
     game = duel(around("damage = 1", f"wits = 2\n{check}"), "skill.Climb=3", hidden=["Orc"])
     assert told(game.do(Check(1, "climb", vs=2), [5, 6, 1])).split("\n")[:2] == [
         "Ann checks Climb against 2: success",
-        "🎲 Total: 3d6t≥5 (5✓, 6✓, 1) = 2",
+        "🎲 Total: 2 (3d6t≥5 [5✓, 6✓, 1]) against 2",
     ]
     assert told(game.do(Check(1, "wits"), [1, 1])).startswith("Ann checks wits\n")
     opposed = told(game.do(Check(1, "wits", against=2), [6, 6, 6, 1]))
@@ -277,7 +274,7 @@ def test_self_damage_hurts_the_user_hit_or_miss_and_keeps_a_hidden_sheet():
     game = duel(around(steps, "harm = 7"), hidden=["Orc"])
     assert "Self damage" not in told(game.act("Ann", "attack", "Orc", faces=[10]))
     events = game.act("Ann", "attack", "Orc", faces=[8])
-    assert "Self damage: 7 harm ÷ 2 = 3.5 → 3" in told(events, GM)
+    assert "Self damage: 3 (7 harm ÷ 2, rounded down)" in told(events, GM)
     public = told(events, PUBLIC)
     assert "Ann takes 3 damage" in public
     assert "harm" not in public
@@ -350,7 +347,7 @@ def test_dice_are_used_in_the_order_written_and_shared_ones_once():
 
 def test_a_term_that_comes_to_nothing_is_left_out_unless_it_rolled():
     game = duel(around("damage = 1d6 + 2 * cover - me.might * 1d4", "might = 0"))
-    assert card(game, 5, 3)[1] == "🎲 Damage: 1d6 (5) − 0 might × 1d4 (3) = 5"
+    assert card(game, 5, 3)[1] == "🎲 Damage: 5 (d6 5 − 0 might × d4 3)"
 
 
 @pytest.mark.parametrize(("die", "effects"), [(1, []), (2, ["prone"])])

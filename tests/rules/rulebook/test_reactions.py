@@ -39,8 +39,7 @@ def test_a_parry_is_in_its_place_on_the_card_with_what_it_changed_and_cost():
     game = in_turns(around(ROLL, PARRY))
     assert told(game.attack("Ann", "Orc", faces=[12, 4])).splitlines() == [
         "Ann misses Orc",
-        "🎲 Total: 1d20 (12)",
-        "Hit: yes (12 total ≥ 10)",
+        "🎲 Total: 12 (d20) against 10",
         "Parry: hit yes → no",
         "Orc reacts with parry (1 reaction)",
         "The hit becomes a miss",
@@ -93,7 +92,7 @@ def test_a_players_counter_is_spent_only_by_their_order_and_they_are_told_once()
     assert game["Ann"].passed_up == {}
     order(game, "Ann", push="always")
     assert reactions(game.attack("Ann", "Orc", faces=NEAR_MISS)) == [("Ann", "push")]
-    assert supplies.describe(game["Ann"]) == ["stress 0/4", "fate_points 1/2"]
+    assert supplies.describe(game["Ann"]) == ["stress 0/4", "Fate 1/2"]
     assert supplies.describe(game["Orc"]) == ["stress 2/4"]
 
 

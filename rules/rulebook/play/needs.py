@@ -1,0 +1,74 @@
+"""Finds what each roll of a run was compared with, so that a card can show the two together."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from rules.rulebook.book import AMOUNTS, HIT, SUCCESS, Procedure
+from rules.rulebook.formula.syntax import (
+    Comparison,
+    Constant,
+    Dice,
+    Name,
+    Node,
+    Roll,
+    descendants,
+    terms,
+)
+from rules.rulebook.formula.working import Working
+from rules.rulebook.steps import Run
+
+ORDERINGS = ("<", "<=", ">", ">=")
+
+
+class Need(NamedTuple):
+    step: str
+    """The comparison stands in this step."""
+    comparison: Comparison
+    against: Node
+
+
+def bare_rolls(procedure: Procedure, run: Run) -> set[str]:
+    """Return the steps that are nothing but dice, and that a later step adds in."""
+    working, steps = Working(run.values, run.trace), procedure.steps
+    added = {name for step in steps.values() for name in terms(step.formula.tree)}
+    return {
+        name
+        for name in run.rolled & added
+        if isinstance(working.taken(steps[name].formula.tree), Dice | Roll)
+    }
+
+
+def needs(
+    procedure: Procedure, run: Run, unused: Collection[str], bare: Collection[str]
+) -> dict[str, list[Need]]:
+    """Return, for each roll, its comparisons in the one step that matters most to the result.
+
+    Those with a figure that varies are preferred. Several plain numbers are bands, and no need.
+    """
+    rolls = set(run.rolled)
+    for name, step in procedure.steps.items():
+        if not rolls.isdisjoint(terms(step.formula.tree)):
+            rolls.add(name)
+    rolls -= {*AMOUNTS, *bare}
+    found: dict[str, list[Need]] = {}
+    for step_name in sorted(procedure.steps, key=lambda name: name not in (HIT, SUCCESS)):
+        here = [] if step_name in unused else list(_comparisons(procedure, step_name, rolls))
+        for roll in {name for name, _ in here} - found.keys():
+            own = [need for name, need in here if name == roll]
+            varying = [need for need in own if not isinstance(need.against, Constant)]
+            if varying or len(own) == 1:
+                found[roll] = varying or own
+    return found
+
+
+def _comparisons(
+    procedure: Procedure, step: str, rolls: Collection[str]
+) -> Iterator[tuple[str, Need]]:
+    for node in descendants(procedure.steps[step].formula.tree):
+        if isinstance(node, Comparison) and len(node.signs) == 1 and node.signs[0] in ORDERINGS:
+            for one, other in (node.parts, node.parts[::-1]):
+                if isinstance(one, Name) and one.name in rolls:
+                    has_dice = any(isinstance(part, Dice | Roll) for part in descendants(other))
+                    if not (has_dice or (isinstance(other, Constant) and not other.value)):
+                        yield one.name, Need(step, node, other)
+                    break

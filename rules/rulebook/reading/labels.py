@@ -1,0 +1,39 @@
+"""Reads the words that an author gives to steps, counters, actions and other names."""
+
+from collections.abc import Collection, Iterator
+
+from rules.rulebook.formula.parser import name_key
+from rules.rulebook.formula.working import bare
+from rules.rulebook.reading.entries import Entry
+from rules.text.errors import unknown
+
+MAX_LABEL = 32
+_MAX_LABELS = 200
+
+
+def read_label(entry: Entry) -> str:
+    """Read one label. Return "" if there is none."""
+    label = entry.one_line()
+    if isinstance(entry.value, str) and not 0 < len(label) <= MAX_LABEL:
+        entry.fault(f"A label has from 1 to {MAX_LABEL} characters.")
+    return label[:MAX_LABEL]
+
+
+def read_labels(entry: Entry, known: Collection[str]) -> dict[str, str]:
+    """Read a table of labels for the `known` names, with or without their `me.` or `target.`."""
+    names, labels = dict.fromkeys(map(bare, known)), {}
+    for key, one in _dotted(entry):
+        if (name := bare(name_key(key))) not in names:
+            one.fault(str(unknown("step or name", key, names)))
+        elif label := read_label(one):
+            labels[name] = label
+    return labels
+
+
+def _dotted(entry: Entry, prefix: str = "") -> Iterator[tuple[str, Entry]]:
+    """Yield its entries by their whole keys. TOML nests a dotted key that has no quotes."""
+    for one in entry.entries(_MAX_LABELS):
+        if isinstance(one.value, dict) and prefix.count(".") < 2:
+            yield from _dotted(one, f"{prefix}{one.key}.")
+        else:
+            yield prefix + one.key, one
