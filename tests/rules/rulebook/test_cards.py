@@ -4,6 +4,7 @@ from collections import Counter
 from fractions import Fraction
 from itertools import product
 from random import Random
+from unittest.mock import Mock
 
 import pytest
 
@@ -117,11 +118,11 @@ def test_any_steps_make_a_card_that_shows_each_roll_once(seed):
         steps = random_steps(random, 3, ["1d7", "1d7", "me.might", "target.might"])
         game = in_turns(around(steps, f"might = 2\n{TABLE}"))
         game.do(Change(game["Orc"].id, hidden=True))
-        dice = RandomDice(random)
+        dice = Mock(wraps=RandomDice(random))
         _, (event, *_) = step(game.fight, Act(1, "attack", (2,)), dice)
         text = "\n".join(event.lines())
         if event.hit and "…" not in text:
-            assert text.count("d7") == len(dice.rolled), steps
+            assert text.count("d7") == dice.roll.call_count, steps
 
 
 def test_labels_and_hidden_steps():
