@@ -98,7 +98,7 @@ def public_in(system):
         return _PUBLIC_IN.get(system.id, Public())
     procedures = [*book.actions.values(), *filter(None, [book.check])]
     steps = {name for one in procedures for name in one.public}
-    parts = ("", ".value", ".working", ".rolled", "/.value", "/.working", "/need.working")
+    parts = ("", ".value", "/.value", "/.working", "/need.value")
     entries = [f"entries.{step}{part}" for step in steps for part in parts]
     # A feature or a reaction is named on the card once it counts, and is then no longer secret.
     names = {"mod", "hit", *(name for one in procedures for name in one.steps)}

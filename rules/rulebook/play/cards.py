@@ -48,9 +48,9 @@ def record_steps(
         if name in own:
             records[name] = own[name]
         for at, one in enumerate(() if name in unused else counted):
-            is_last = one is counted[-1] and name + NEED not in own
+            is_last = one is counted[-1] and NEED.format(name) not in own
             records[f"{name}/{at}"] = _alteration(run, one, kept, procedure.labels, is_last=is_last)
-        records |= {key: own[key] for key in (name + NEED, name + NOTE) if key in own}
+        records |= {key: own[key] for key in (NEED.format(name), NOTE.format(name)) if key in own}
     return records
 
 
@@ -69,12 +69,20 @@ def _worded(
     reading = Reading(procedure, run, unused)
     full = Lines(reading, Concealed()).all()
     views = {viewer: Lines(reading, kept.concealed(viewer)).all() for viewer in kept.viewers}
+    figures = {NEED.format(name): run.values[name] for name in procedure.public}
+    figures |= {name: reading.unaltered.get(name, run.values[name]) for name in procedure.public}
     records = {}
     for key in {key for lines in (full, *views.values()) for key in lines}:
         line = full.get(key, "")
         others = ((viewer, lines.get(key, "")) for viewer, lines in views.items())
         variants = tuple((viewer, other) for viewer, other in others if other != line)
-        records[key] = StepRecord("", line, is_worded=True, variants=variants)
+        records[key] = StepRecord(
+            "" if key in AMOUNTS else stored(figures.get(key, "")),
+            line,
+            value_kept_from=kept.values(key.partition("/")[0]),
+            is_worded=True,
+            variants=variants,
+        )
     return records
 
 

@@ -38,17 +38,17 @@ class StepRecord:
     label: str = ""
     """This is the author's word for the step that is altered."""
     is_worded: bool = False
-    """This is set if `working` is the whole line. It is then empty if only `variants` have one."""
+    """This is set if `working` is the whole line. Only a public step then has a `value`."""
     variants: tuple[tuple[Unknown, str], ...] = ()
     """These viewers are shown another line, or none if it is empty."""
 
     def seen_without(self, unknown: Unknown, *, is_named: bool) -> "StepRecord | None":
         """Return what is left of it for a viewer. An author's line may have `is_named` it."""
+        value = "" if unknown in self.value_kept_from else self.value
         if self.is_worded:
             line = dict(self.variants).get(unknown, self.working)
-            return StepRecord("", line, is_worded=True) if line else None
+            return StepRecord(value, line, is_worded=True) if line else None
         if self.title:
-            value = "" if unknown in self.value_kept_from else self.value
             working = "" if unknown in self.working_kept_from else self.working
             return StepRecord(
                 value, working, self.rolled and bool(working), title=self.title, label=self.label

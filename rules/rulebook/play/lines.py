@@ -24,8 +24,8 @@ from rules.rulebook.play.swings import causes, swings
 from rules.rulebook.steps import Run, amount_of
 from rules.wording import phrase
 
-NEED, NOTE = "/need", "/note"
-"""After a step's name, these are the keys of its altered roll, and of what is named about it."""
+NEED, NOTE = "{}/need", "{}/note"
+"""With a step's name, these are the keys of its altered roll, and of what is named about it."""
 _MAX_CARD = 3_000
 """Past so many characters, a card states each further step without its working."""
 
@@ -102,7 +102,9 @@ class Lines:
     def _number(self, name: str, value: Any, *, is_open: bool) -> str:
         against = self._against(name)
         if against and name in self._reading.unaltered:
-            self._lines[name + NEED] = self._line(name, shown(self._run.values[name]) + against)
+            self._lines[NEED.format(name)] = self._line(
+                name, shown(self._run.values[name]) + against
+            )
             against = ""
         if not is_open:
             stands_alone = against or (value and name not in AMOUNTS)
@@ -156,8 +158,8 @@ class Lines:
             return self._line(name, self._rolled_test(name, value), rolled=True)
         reasons = ", ".join(dict.fromkeys(self._reasons(name))) if is_open else ""
         if name in (HIT, SUCCESS):
-            key = f"book.why_{'' if value else 'no_'}{name}"
-            return phrase(key, reasons=reasons) if reasons else ""
+            key = "book.why_hit" if name == HIT else "book.why_success"
+            return phrase(key, yes=value, no=not value, reasons=reasons) if reasons else ""
         return self._line(name, reasons) if value else ""
 
     def _rolled_test(self, name: str, value: Value) -> str:
@@ -204,12 +206,12 @@ class Lines:
             text = "; ".join(dict.fromkeys(filter(None, changes)))
             own = self._lines.get(name, "")
             if name in AMOUNTS:
-                self._lines[name + NOTE] = text[0].upper() + text[1:]
+                self._lines[NOTE.format(name)] = text[0].upper() + text[1:]
             elif not own or (text and own == self._title(name)):
                 self._lines.pop(name, None)
-                self._lines[name + NOTE] = self._line(name, text)
+                self._lines[NOTE.format(name)] = self._line(name, text)
             elif text:
-                self._lines[name + NOTE] = text[0].upper() + text[1:]
+                self._lines[NOTE.format(name)] = text[0].upper() + text[1:]
 
 
 def _needed(value: Value, working: str) -> str:

@@ -52,8 +52,8 @@ async def test_a_rulebook_is_previewed_imported_and_played_like_any_system(club)
     assert "Players: " in await club.do(gm, "gm simulate", fights=10)
     card = await club.press(ana, club.last("Attack"), "Attack")
     assert "Vex hits Bandit with Rapier" in card
-    assert "Hit: yes" not in card
-    assert "Hit: yes" in await club.press(gm, card, "Details")
+    assert "AC 19" not in card
+    assert "against AC 19" in await club.press(gm, card, "Details")
     await club.do(ana, "act", action="mend", queue=True)
     await club.do(gm, "gm npcs")
     assert club.last("Vex spends 1 mana")
