@@ -91,6 +91,13 @@ class Choice:
     act: Act
     more: bool = False
     """This is set for a choice that is seldom needed, and belongs under More."""
+    stands_alone: bool = False
+    """This is set if the label says what is done, and so needs no `button` before it."""
+
+    @property
+    def caption(self) -> str:
+        """Return what it is called outside its menu."""
+        return self.label if self.stands_alone else f"{self.button}: {self.label}"
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class NotOfferedError(RuleError):
 
 def choices(loaded: LoadedFight, actor: Combatant, buttons: int | None = None) -> list[Choice]:
     """List a turn's choices. The everyday ones come first, and end with passing."""
-    passing = Choice(PASS_BUTTON, PASS_BUTTON, Act(actor.id, PASS))
+    passing = Choice(PASS_BUTTON, PASS_BUTTON, Act(actor.id, PASS), stands_alone=True)
     return sorted(
         [*legal_acts(loaded.fight, actor, buttons), passing], key=lambda choice: choice.more
     )

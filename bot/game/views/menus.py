@@ -45,13 +45,11 @@ def actions_menu(loaded: LoadedFight, one: Combatant, *, everyday: bool = False)
         if first.act.verb == PASS and _has_done_something(loaded, one):
             offers.append(Offer("End turn", key, plays=False))
         elif first.act.verb in ASKED_FIRST:
-            offers.append(Offer(first.label, key, plays=False))
+            offers.append(Offer(first.caption, key, plays=False))
         elif len(group) > 1 or goes_without_saying(loaded, group):
             offers.append(Offer(first.button, key, plays=False))
         else:
-            named = first.label.casefold().startswith(first.button.casefold())
-            label = first.label if named else f"{first.button}: {first.label}"
-            offers.append(Offer(label, key_of(first), plays=True))
+            offers.append(Offer(first.caption, key_of(first), plays=True))
     return _menu(loaded, one, offers)
 
 

@@ -70,6 +70,7 @@ class Defend(Plain):
                 "Defend yourself" if one is actor else f"Guard {one.name}",
                 Act(actor.id, DEFEND, () if one is actor else (one.id,)),
                 more=True,
+                stands_alone=True,
             )
             for one in sorted(fight.allies_of(actor), key=lambda one: one is not actor)
             if len(one.effects) < MAX_EFFECTS
@@ -87,7 +88,7 @@ class Flee(Plain):
         yield turns.EndTurn(use.actor)
 
     def choices(self, fight: Fight, actor: Combatant) -> Iterable[Choice]:
-        return [Choice("Flee", "Flee the fight", Act(actor.id, FLEE), more=True)]
+        return [Choice("Flee", "Flee the fight", Act(actor.id, FLEE), more=True, stands_alone=True)]
 
 
 class Yield(Plain):
@@ -105,7 +106,7 @@ class Yield(Plain):
         yield Leave(use.actor, "yielded")
 
     def choices(self, fight: Fight, actor: Combatant) -> Iterable[Choice]:
-        return [Choice("Yield", "Yield", Act(actor.id, YIELD), more=True)]
+        return [Choice("Yield", "Yield", Act(actor.id, YIELD), more=True, stands_alone=True)]
 
 
 COMMON: dict[str, Ability] = {

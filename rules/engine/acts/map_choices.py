@@ -150,7 +150,7 @@ def _told(walker: Walker, choice: Choice, reach: Reach, cell: Cell) -> Choice:
     if cell != one.cell:
         label = " · ".join(filter(None, (_zone_warning(walker, cell), label, f"from {cell}")))
         act = replace(act, to=str(cell))
-    return Choice(choice.button, label, act, choice.more)
+    return replace(choice, label=label, act=act)
 
 
 def _closing_in(walker: Walker) -> Iterator[Choice]:
@@ -178,7 +178,7 @@ def _using_doors(walker: Walker, *, opens: bool) -> Iterator[Choice]:
         label += f" ({left.cost})" if steps > left.free else ""
         hold = not has_action and steps < left.most  # It may still want to walk through.
         act = Act(one.id, MOVE, to=str(DoorMove(opens, door)), hold=hold)
-        yield Choice(f"{verb} door", label, act, more=not opens)
+        yield Choice(f"{verb} door", label, act, more=not opens, stands_alone=True)
 
 
 def _backing_away(walker: Walker) -> Iterator[Choice]:
@@ -196,4 +196,4 @@ def _move(walker: Walker, button: str, cell: Cell, foe: Combatant | None = None)
     words, toward = (f"{button} on {foe.name}", (foe.id,)) if foe else (button, ())
     act = Act(walker.one.id, MOVE, toward, to=str(cell))
     parts = words, _zone_warning(walker, cell), f"to {cell}{cost}"
-    return Choice(button, " · ".join(filter(None, parts)), act)
+    return Choice(button, " · ".join(filter(None, parts)), act, stands_alone=True)

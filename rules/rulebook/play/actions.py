@@ -291,7 +291,13 @@ class BookAbility(Ability[Use]):
                 warning = effect_warning(actor, group[0]) if action.aim == "foe" else ""
                 label = " · ".join(filter(None, (names, weapon, cost))) + warning
                 act = Act(actor.id, self.name, tuple(one.id for one in group), weapon)
-                yield Choice(self.title, label, act, more=self.name == DEFEND)
+                yield Choice(
+                    self.title,
+                    label,
+                    act,
+                    more=self.name == DEFEND,
+                    stands_alone=action.aim == "self",
+                )
 
     def _candidates(self, fight: Fight, actor: Combatant) -> list[Combatant]:
         """Return whom it can be used on, the likeliest first."""

@@ -110,7 +110,9 @@ class FirstAid(Ability[HackUse]):
         for one in patients(fight, actor):
             if not one.status.aided:
                 act = Act(actor.id, FIRST_AID, (one.id,))
-                yield Choice("First aid", f"First aid for {one.name}", act, more=True)
+                yield Choice(
+                    "First aid", f"First aid for {one.name}", act, more=True, stands_alone=True
+                )
 
 
 def patients(fight: Fight, actor: Fighter) -> list[Fighter]:
