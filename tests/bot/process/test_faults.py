@@ -201,7 +201,8 @@ async def test_an_archived_thread_is_edited_once_a_send_reopens_it(discord, laun
 async def test_a_locked_thread_is_explained_and_served_once_unlocked(discord, launcher):
     scene = await ready(discord, discord.channel(parent=discord.channel()))
     discord.update_thread(scene.channel, archived=True, locked=True)
-    assert "You cannot post in this channel" in (await scene.attack()).text
+    silenced = await discord.slash(scene.up, scene.channel, "pass")
+    assert "You cannot post in this channel" in silenced.text
     # Posting there takes Manage Threads, which the players now get and the bot still lacks.
     managing = str(int(MEMBER_PERMISSIONS) | Permissions(manage_threads=True).value)
     scene.players = [replace(one, permissions=managing) for one in scene.players]

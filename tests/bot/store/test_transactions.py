@@ -8,7 +8,7 @@ from sqlalchemy import text
 from bot.game.fight.access import edit_fight
 from bot.game.play import gm
 from bot.store.errors import RepeatedCauseError, StorageError
-from bot.store.queries.fights import Fights
+from bot.store.queries.fights import Games
 from bot.store.queries.log import Log
 from bot.store.queries.outbox import Outbox
 from rules.model.events import told
@@ -49,7 +49,7 @@ async def test_nothing_shows_until_everything_does(driver, before, monkeypatch):
     assert {("card", number), ("tracker", number)} <= {(one.kind, one.entry) for one in owed}
 
 
-@pytest.mark.parametrize(("group", "name"), [(Fights, "save"), (Log, "append"), (Outbox, "add")])
+@pytest.mark.parametrize(("group", "name"), [(Games, "save"), (Log, "append"), (Outbox, "add")])
 async def test_a_failure_after_any_write_leaves_nothing(driver, before, monkeypatch, group, name):
     after_each(monkeypatch, group, name, lambda c: c.execute(text("SELECT * FROM missing")))
     with pytest.raises(StorageError, match="missing"):
