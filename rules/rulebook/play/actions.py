@@ -58,7 +58,7 @@ _LARGE_ACTION = 1000
 """Past this many terms, an automatic turn weighs an action with only two weapons."""
 _BEFORE_ALL_ELSE = 10_000
 _WITH_NOTHING_BETTER = 0.9
-"""The worth of protecting someone: less than that of any attack which is not futile."""
+"""Protecting someone is worth this, which is less than any attack that is not futile."""
 _AIMS = {
     "foe": "on a foe",
     "ally": "on an ally or yourself",
@@ -71,7 +71,7 @@ class BookAbility(Ability[Use]):
     def __init__(
         self, book: Rulebook, action: Action, value: int | None = None, talent: Talent | None = None
     ) -> None:
-        """`value` is that of whatever grants it, and a `talent` fills in its fields."""
+        """Wrap an action. `value` is that of whatever grants it, and `talent` fills its fields."""
         self.book, self.action, self.value, self.talent = book, action, value, talent
         self.name, self.strikes = verb_of(talent.title) if talent else action.name, action.strikes
         self.title = talent.title if talent else action.title

@@ -47,14 +47,14 @@ _MAX_VALUE = 999
 
 @dataclass
 class ActTotals:
-    """What the targets of one act share."""
+    """Holds what the targets of one act share."""
 
     dice: int = 0
     terms: int = 0
     room: int = MAX_CARDS
     self_damage: int = 0
     faces: Faces = field(default_factory=dict)
-    """Those of the steps that are rolled once for all."""
+    """These are the dice of the steps that are rolled once for all."""
 
 
 def stop_sustaining(use: Use) -> Iterator[Step]:
@@ -97,7 +97,7 @@ class BookDraft(AmendableDraft):
 
     @property
     def values(self) -> Values:
-        """Its inputs and steps, with its results as they apply: a miss deals no damage."""
+        """Return its inputs and steps, with its results as they apply: a miss does no damage."""
         hit, damage, healing = result_of(self.run.values)
         return self.run.values | {HIT: hit, DAMAGE: damage, HEALING: healing}
 
