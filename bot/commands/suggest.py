@@ -173,14 +173,14 @@ async def characters(call: Call, _options: Namespace, _typed: str) -> Iterable[s
 @completer
 async def templates(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
     system = await _system(call, options)
-    own = await collection.browse(call, ("npc",), system.id)
+    own = await collection.browse(call, ("npc",), system)
     return [*own, *system.catalog.enemies, *system.catalog.characters]
 
 
 @completer
 async def sheets_and_templates(call: Call, options: Namespace, _typed: str) -> Iterable[str]:
     system = await _system(call, options)
-    own = await collection.browse(call, ("character", "npc"), system.id)
+    own = await collection.browse(call, ("character", "npc"), system)
     return [*own, *system.catalog.characters, *system.catalog.enemies]
 
 
@@ -290,7 +290,7 @@ async def _values(call: Call, system: System, key: str, annotation: Any) -> list
     if key not in (WEAPON, ARMOR):
         return ["yes", "no"] if annotation is bool else [str(one) for one in choices_of(annotation)]
     async with call.read() as store:
-        homebrew = await collection.gear_of(store, call, system.id)
+        homebrew = await collection.gear_of(store, call, system)
     catalog = system.catalog.weapons if key == WEAPON else system.catalog.armor
     return [*(piece.name for piece in homebrew if key in piece.stats), *catalog]
 

@@ -46,6 +46,8 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
     """
 
     id: str
+    extends: str = ""
+    """This is the id of a system whose sheets it plays unchanged, if there is one."""
     title: str
     credit: str
     primer: str
@@ -87,6 +89,10 @@ class System(Generic[OwnFight, OwnCombatant, OwnSheet, OwnOptions]):
     counts_uses: bool = False
     """If this is true, combatants count what they have used since their turn began."""
     has_sustained_acts: bool = False
+
+    def plays(self, system_id: str) -> bool:
+        """Tell whether what was made for a system can be used in this one."""
+        return system_id in (self.id, self.extends)
 
     # Acting
 

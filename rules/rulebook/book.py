@@ -339,6 +339,8 @@ class Rulebook:
     qualities: Mapping[str, Quality]
     """Every feature, and each effect that is a table, by its folded name."""
     abilities: Mapping[str, str]
+    extends: str
+    """This is the id of the shipped system that it starts from, if any."""
     base: System | None
     """The system in Python that it extends, if any."""
     effects: tuple[Effect, ...]

@@ -55,7 +55,7 @@ class RulebookSystem(System):
 
     def __init__(self, book: Rulebook, load: Callable[[str], System]) -> None:
         self.book, self._load = book, load
-        self.id, self.title = book.id, book.title
+        self.id, self.title, self.extends = book.id, book.title, book.extends
         self.credit, self.primer, self.typical = book.credit, book.primer, book.typical
         self.catalog, self.effects = book.catalog, book.effects
         self.sheet_model = book.sheet_model

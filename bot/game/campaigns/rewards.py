@@ -18,7 +18,7 @@ MAX_AWARDED = 200
 
 async def typed_stats(tx: CampaignTransaction, typed: str) -> dict[str, str]:
     """Parse typed stats, with gear from the caller's library written out."""
-    gear = await collection.gear_of(tx.store, tx.call, tx.row.system)
+    gear = await collection.gear_of(tx.store, tx.call, tx.system)
     return with_gear(parse_stats(typed), gear)
 
 

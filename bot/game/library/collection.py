@@ -33,14 +33,14 @@ MAX_SIZE = 20 * 2**20
 
 
 async def contents(
-    store: UnitOfWork, call: Call, kinds: Kinds, system: str = ""
+    store: UnitOfWork, call: Call, kinds: Kinds, system: System | None = None
 ) -> dict[str, Label]:
     """Return the records that the caller may read, by name.
 
     What is shared says so, or sharing a “Raider” would swap the one that its recipient means.
     """
     labels = await store.records.labels(call.guild_id, call.user_id, kinds)
-    labels = [label for label in labels if system in ("", label.system)]
+    labels = _playable(labels, system) if system else labels
     counts = Counter((label.folded_name, label.owner_id == call.user_id) for label in labels)
     named = {}
     for label in labels:
@@ -50,6 +50,17 @@ async def contents(
         notes += [] if own else [f"shared {label.id}" if repeated else "shared"]
         named[f"{label.name} ({', '.join(notes)})" if notes else label.name] = label
     return named
+
+
+def _playable(labels: Sequence[Label], system: System) -> list[Label]:
+    """Keep a system's records, and those of the one that it extends whose names are still free."""
+    taken = {(one.owner_id, one.kind, one.folded_name) for one in labels if one.system == system.id}
+    return [
+        one
+        for one in labels
+        if one.system == system.id
+        or (system.plays(one.system) and (one.owner_id, one.kind, one.folded_name) not in taken)
+    ]
 
 
 def exactly(named: dict[str, Label], typed: str) -> Label | None:
@@ -85,7 +96,7 @@ async def _require_rules(store: UnitOfWork, call: Call, record: Record) -> Syste
     return system
 
 
-async def browse(call: Call, kinds: Kinds, system: str = "") -> dict[str, Label]:
+async def browse(call: Call, kinds: Kinds, system: System | None = None) -> dict[str, Label]:
     async with call.read() as store:
         return await contents(store, call, kinds, system)
 
@@ -115,7 +126,7 @@ async def _find(
     return label
 
 
-async def gear_of(store: UnitOfWork, call: Call, system: str = "") -> list[Record]:
+async def gear_of(store: UnitOfWork, call: Call, system: System | None = None) -> list[Record]:
     """Return the homebrew gear that the caller may use. Their own comes last, to win a clash."""
     labels = (await contents(store, call, ("gear",), system)).values()
     return await store.records.read([label.id for label in reversed(labels)])
@@ -269,7 +280,7 @@ async def require_space(store: UnitOfWork, call: Call, adding: Mapping[Identity,
 
 async def _checked(store: UnitOfWork, call: Call, record: Record) -> Record:
     system = await _require_rules(store, call, record)
-    return checked(record, system, GearByName(await gear_of(store, call, system.id)))
+    return checked(record, system, GearByName(await gear_of(store, call, system)))
 
 
 def _require_free(own: Mapping[Identity, int], record: Record) -> None:

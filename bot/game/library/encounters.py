@@ -126,7 +126,7 @@ def _build(basis: _Basis, dice: DerivedDice) -> _Built:
     record, fight = basis.record, basis.fight
     acts: list[Action] = []
     events: list[Event] = []
-    if record.system != fight.system.id:
+    if not fight.system.plays(record.system):
         raise RuleError(
             f"{quoted(record.name)} is for {record.system}, and this fight is {fight.system.id}. "
             "Choose another encounter."

@@ -59,7 +59,7 @@ async def own_sheet(call: Call, typed: str) -> tuple[System, str, dict[str, str]
     async with call.read() as store:
         system = await system_for(store, call, "")
         sheets = await collection.contents(store, call, collection.SHEETS)
-        fitting = [one for one in sheets.values() if one.system == system.id] or [*sheets.values()]
+        fitting = [one for one in sheets.values() if system.plays(one.system)] or [*sheets.values()]
         if len(fitting) > 1 and not typed.strip():
             names = listed(one.name for one in fitting)
             raise RuleError(f"Say which of your sheets rolls, with the actor option: {names}.")

@@ -125,7 +125,7 @@ def _is_hidden(loaded: LoadedFight, call: Call, typed: str) -> bool:
 
 
 async def _only_sheet(store: UnitOfWork, call: Call, system: System) -> Description:
-    sheets = await collection.contents(store, call, collection.SHEETS, system.id)
+    sheets = await collection.contents(store, call, collection.SHEETS, system)
     if len(sheets) != 1:
         raise RuleError(
             "Say who attacks with the attacker option: stats, one of your sheets, "
@@ -140,11 +140,11 @@ async def _described(
     """Read typed stats, or find them by name in the party, the asker's records or the catalog."""
     if one := next((one for one in party if fold(one.name) == fold(typed)), None):
         return Description(one.state.stats, one.name)
-    named = await collection.contents(store, call, ("character", "npc"), system.id)
+    named = await collection.contents(store, call, ("character", "npc"), system)
     if label := collection.exactly(named, typed):
         return Description((await store.records.one(label.id)).stats, label.name)
     ready_made = find({**system.catalog.characters, **system.catalog.enemies}, typed)
     stats = with_gear(
-        staging.read_stats(system, typed), await collection.gear_of(store, call, system.id)
+        staging.read_stats(system, typed), await collection.gear_of(store, call, system)
     )
     return Description(stats, ready_made[0] if ready_made else "")

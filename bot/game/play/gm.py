@@ -229,7 +229,7 @@ def _move_past(tx: FightTransaction, chosen: list[Combatant], *, by_orders: bool
 
 async def _template(tx: FightTransaction, typed: str, *, has_stats: bool) -> tuple[str, Stats, str]:
     """Return the name and stats of the NPC that is called this, or else a remark that none is."""
-    npcs = await collection.contents(tx.store, tx.call, ("npc",), tx.row.system)
+    npcs = await collection.contents(tx.store, tx.call, ("npc",), tx.fight.system)
     if label := collection.exactly(npcs, typed):
         return label.name, (await tx.store.records.one(label.id)).stats, ""
     catalog = tx.fight.system.catalog
@@ -248,5 +248,5 @@ async def stats_with_gear(tx: FightTransaction, typed: str) -> Stats:
     """Parse typed stats, with the GM's homebrew gear written out."""
     if not typed.strip():
         return {}
-    gear = await collection.gear_of(tx.store, tx.call, tx.row.system)
+    gear = await collection.gear_of(tx.store, tx.call, tx.fight.system)
     return with_gear(parse_stats(typed), gear)

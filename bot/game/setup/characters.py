@@ -40,7 +40,7 @@ async def candidates(
     store: UnitOfWork, call: Call, system: System, taken: Sequence[str] = ()
 ) -> list[Candidate]:
     """List the caller's own characters, and then the ready-made ones whose names are free."""
-    sheets = (await collection.contents(store, call, collection.SHEETS, system.id)).values()
+    sheets = (await collection.contents(store, call, collection.SHEETS, system)).values()
     used = {fold(one.name) for one in sheets} | {*map(fold, taken)}
     ready_made = (name for name in system.catalog.characters if fold(name) not in used)
     return [Candidate(one.name, one.id) for one in sheets] + [Candidate(n) for n in ready_made]

@@ -61,7 +61,8 @@ async def start(
         default = here.row.system if here else await usual_system(store, call.guild_id, systems)
     if here and here.row.rulebook:
         systems = systems.including({here.row.system: here.row.rulebook})
-    system = await system_named(systems, system_id.strip() or (saved.system if saved else default))
+    default = saved.system if saved and not (here and here.system.plays(saved.system)) else default
+    system = await system_named(systems, system_id.strip() or default)
     campaign = campaign if campaign and system.id == campaign.row.system else None
     if without.strip() and not campaign:
         raise RuleError("Only a campaign's fight has a party to leave someone out of.")

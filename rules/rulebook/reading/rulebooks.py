@@ -190,6 +190,7 @@ def _read(file: Entry, text: str, taken: Collection[str], base: System | None) -
         dead=dead,
         qualities=read_qualities(qualities, context, native | actions),
         abilities=offer.abilities,
+        extends=fold(file["extends"].text()),
         base=base,
         effects=tuple(effects.values()),
         tables=tables,

@@ -1,5 +1,7 @@
 """A rulebook's reactions, features and abilities in autocomplete and help."""
 
+import pytest
+
 from tests.bot.game.play.books import add_book
 
 
@@ -25,3 +27,30 @@ async def test_help_lists_reactions_features_and_abilities(club):
     assert "Regeneration (2): grants regenerate" in page
     assert "Fireproof: is immune to burning" in page
     assert "Plasma burst: blast 3d6" in page
+
+
+@pytest.mark.parametrize("base", ["delta", "d20"])
+async def test_what_was_saved_for_a_system_plays_in_a_book_that_extends_it(club, base):
+    gm, ana = club.gm, club.ana
+    book = f'format = 1\nid = "plus"\ntitle = "Plus"\nextends = "{base}"\n'
+    preview = await club.do(gm, "rulebook import", file=("a.toml", book.encode()))
+    await club.press(gm, preview, "Import")
+    await club.do(ana, "sheet create", name="Kit", system=base, stats="hp=41")
+    await club.do(gm, "library npc", name="Imp", system=base, stats="hp=43")
+    await club.do(gm, "fight start", system="plus")
+    assert "Kit" in await club.suggest(ana, "join", "character")
+    assert "Imp" in await club.suggest(gm, "gm add", "name")
+    await club.do(ana, "join", character="Kit")
+    await club.do(gm, "gm add", name="Imp")
+    assert [one.hp for one in (await club.loaded()).cast] == [41, 43]
+    await club.do(gm, "gm end")
+
+    await club.do(gm, "fight start", system=base)
+    await club.do(gm, "gm add", name="Imp")
+    await club.do(gm, "library encounter", name="Den")
+    await club.do(gm, "gm end")
+    await club.do(gm, "campaign start", name="Saga", system="plus")
+    await club.do(ana, "campaign join", character="Kit")
+    await club.do(gm, "fight start", encounter="Den")
+    loaded = await club.loaded()
+    assert (loaded.row.system, sorted(one.hp for one in loaded.cast)) == ("plus", [41, 43])
