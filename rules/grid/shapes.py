@@ -1,4 +1,4 @@
-"""The cells of a cone, a line, a cube or a circle, before walls are taken into account."""
+"""Finds the cells of a cone, a line, a cube or a circle, before walls are taken into account."""
 
 from math import isqrt
 from typing import Literal, NamedTuple
@@ -10,17 +10,17 @@ from rules.grid.spaces import Space
 Form = Literal["cone", "line", "cube", "circle"]
 Catches = Literal["everyone", "foes", "allies"]
 _HalfPlane = tuple[int, int, int]
-"""The cells where `a * down + b * across >= c`, counted from an origin."""
+"""A half plane is the cells where `a * down + b * across >= c`, counted from an origin."""
 
 
 class Shape(NamedTuple):
     form: Form
     size: int
-    """In cells: the length of a cone or a line, the side of a cube, or the radius of a circle."""
+    """This is a cone's or line's length, a cube's side or a circle's radius, in cells."""
     is_thrown: bool = False
-    """Whether it is centered on its aim. Otherwise it starts at its user."""
+    """This is true if it is centered on its aim. Otherwise it starts at its user."""
     width: int = 1
-    """Of a line."""
+    """Only a line has a width."""
     catches: Catches = "everyone"
 
     @property
@@ -29,7 +29,7 @@ class Shape(NamedTuple):
 
     @property
     def sure_reach(self) -> int:
-        """One that starts at its user can catch anyone this near, in any direction."""
+        """Return how near anyone must be for a shape from its user to catch them anywhere."""
         return isqrt((self.size**2 + self.size) // 2) if self.form == "circle" else self.size
 
     def source(self, user: Space, aim: Cell) -> Space:

@@ -1,4 +1,4 @@
-"""Areas that last."""
+"""Defines zones, which are areas that last."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,12 +9,12 @@ from rules.text.stats import Stats
 MAX_ZONES = 20
 
 Occasion = Literal["appear", "enter", "start"]
-"""When a zone acts on someone: as it appears round them, as they enter, or as their turn starts."""
+"""A zone acts on someone as it appears round them, as they enter, or as their turn starts."""
 
 
 @dataclass(frozen=True)
 class ZoneRules:
-    """How an ability's area lasts."""
+    """Says how an ability's area lasts."""
 
     turns: int | None = None
     """It ends as this many more of its maker's turns have started."""
@@ -24,7 +24,7 @@ class ZoneRules:
 
 @dataclass(frozen=True)
 class Zone:
-    """An area that lasts for as long as its maker bears the effect that is named for it."""
+    """Holds an area that lasts while its maker bears the effect that is named for it."""
 
     maker: int
     name: str
@@ -46,5 +46,5 @@ class Zone:
 
     @property
     def member_effect(self) -> str:
-        """This effect puts its bearer inside, where there is no map to say so."""
+        """Return the effect that puts its bearer inside, where there is no map to say so."""
         return f"in {self.name}"

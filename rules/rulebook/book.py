@@ -30,12 +30,12 @@ DISTANCE, COVER = MAP_NAMES = ("distance", "cover")
 SUCCESS, TOTAL = "success", "total"
 MOD, VALUE = "mod", "value"
 ONE_ACTION = "action"
-"""What a cost calls the whole of a turn, in a game with no budget."""
+"""In a game with no budget, a cost uses this name for the whole of a turn."""
 MOMENTS = tuple(moment for moment in get_args(Moment) if moment != "aimed")
 Policy = Literal["always", "never", "to_survive"]
 POLICIES = get_args(Policy)
 PHASES = ("set", "add", "multiply")
-"""The order in which modifiers apply to a step."""
+"""Modifiers apply to a step in this order."""
 CHECK_INPUTS = ("skill", "is_stat", "vs", "mod")
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 """This matches a placeholder in a card's line."""
@@ -131,7 +131,7 @@ class Infliction:
 
 @dataclass(frozen=True)
 class Adjustment:
-    """What an action adds to a counter, or to an entry of the budget."""
+    """Says what an action adds to a counter, or to an entry of the budget."""
 
     on: Role
     name: str
@@ -140,7 +140,7 @@ class Adjustment:
 
 @dataclass(frozen=True)
 class Response:
-    """What makes an action a reaction."""
+    """Holds what makes an action a reaction."""
 
     on: Moment
     of: frozenset[str]
@@ -149,7 +149,7 @@ class Response:
     policy: Policy | None
     while_down: bool
     blanks: Mapping[str, Value]
-    """What a step of its cause that holds dice or a word reads as, where there is none such."""
+    """These stand in for its cause's steps of dice or words, where the cause lacks them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,14 +160,14 @@ class Modifier:
     """It applies when its bearer has this part in an action."""
     phase: str
     formula: Step
-    """The step's new value. It reads the old one by the step's own name."""
+    """This gives the step's new value. It reads the old one by the step's own name."""
     blanks: Mapping[str, Value]
-    """What the steps and fields that it reads stand for in an action that lacks them."""
+    """These stand in for the steps and fields that it reads, in an action that lacks them."""
 
 
 @dataclass(frozen=True)
 class Quality:
-    """What a feature or an effect gives its bearer."""
+    """Holds what a feature or an effect gives its bearer."""
 
     title: str
     value: int
@@ -188,14 +188,14 @@ class Counter:
 
 @dataclass(frozen=True)
 class Outline:
-    """An action's shape, whose size may depend on who uses it."""
+    """Holds an action's shape, whose size may depend on who uses it."""
 
     form: Form
     size: Step
     width: int
     catches: Catches
     has_own_count: bool
-    """Whether the action's `targets` says how many it takes with no map."""
+    """This is true if the action's `targets` says how many it takes with no map."""
     zone: ZoneRules | None
 
 
@@ -211,9 +211,9 @@ class Action(Procedure):
     """These steps are rolled once for all the targets."""
     requires: Step | None = None
     cost: tuple[tuple[str, Step], ...] = ()
-    """The counters that it spends."""
+    """It spends these counters."""
     price: tuple[tuple[str, Step], ...] = ()
-    """What it takes of the turn's budget, if it says."""
+    """It takes this much of the turn's budget, if the rulebook says."""
     inflicts: tuple[Infliction, ...] = ()
     inputs: tuple[str, ...] = ()
     """These are all the names that its formulas read, but for its own steps."""
@@ -225,7 +225,7 @@ class Action(Procedure):
     outline: Outline | None = None
     tags: tuple[str, ...] = ()
     fields: Fields = field(default_factory=dict)
-    """With any, it is a pattern that an ability fills in."""
+    """An action with any fields is a pattern that an ability fills in."""
     field_kinds: Mapping[str, Kind] = field(default_factory=dict)
     is_granted: bool = False
     changes: tuple[Adjustment, ...] = ()
@@ -253,7 +253,7 @@ class Action(Procedure):
 
     @property
     def is_plain(self) -> bool:
-        """Whether everyone can choose it as it stands."""
+        """Tell whether everyone can choose it as it stands."""
         return not (self.fields or self.response or self.is_granted)
 
     @property
@@ -337,12 +337,12 @@ class Rulebook:
     down: Step | None
     dead: Step | None
     qualities: Mapping[str, Quality]
-    """Every feature, and each effect that is a table, by its folded name."""
+    """This holds every feature, and each effect that is a table, by its folded name."""
     abilities: Mapping[str, str]
     extends: str
     """This is the id of the shipped system that it starts from, if any."""
     base: System | None
-    """The system in Python that it extends, if any."""
+    """This is the system in Python that it extends, if any."""
     effects: tuple[Effect, ...]
     tables: Mapping[str, Table]
     initiative: Step
@@ -362,7 +362,7 @@ class Rulebook:
 
     @property
     def has_its_own_value(self) -> bool:
-        """Whether `value` is one of its options or circumstances, and so no feature's value."""
+        """Tell whether `value` is an option or circumstance, and so not a feature's value."""
         return VALUE in self.options or VALUE in self.circumstances
 
     def formulas(self) -> Iterator[Step]:

@@ -16,20 +16,20 @@ from rules.model.actions import Act
 from rules.model.state import Combatant
 
 _TRIED, _TRIED_IN_A_TURN, _TRIED_AFTER_THAT = 600, 1800, 12
-"""How many ways to stand and aim are tried for one shape, for all, and then for each further."""
+"""This many ways to stand and aim are tried for one shape, for all, and then for each further."""
 _TRACED = 30
-"""How many of the most promising are checked against the walls."""
+"""This many of the most promising are checked against the walls."""
 _WALKED_TO = 4
 
 
 class Aim(NamedTuple):
     stand: Cell
-    """Where its user moves first, which may be where it is."""
+    """Its user moves here first, which may be where it is."""
     at: Cell
     wanted: tuple[Combatant, ...]
-    """The foes that it catches or, if it is meant for allies, those."""
+    """These are the foes that it catches or, if it is meant for allies, those."""
     unwanted: tuple[Combatant, ...]
-    """The allies that it would harm."""
+    """It would harm these allies."""
 
     def applied(self, act: Act, user: Combatant) -> Act:
         """Return an act with this aim. It names everyone in it, so it needs no confirming."""

@@ -1,4 +1,4 @@
-"""Where an act with a shape is aimed, and whom it catches."""
+"""Works out where an act with a shape is aimed, and whom it catches."""
 
 from collections.abc import Iterable, Sequence
 

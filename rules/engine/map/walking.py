@@ -216,7 +216,7 @@ class Walker:
 
     @cached_property
     def _hazards(self) -> Mask:
-        """The places at which a zone that is not there to help would act on it."""
+        """Return the places at which a zone that is not there to help would act on it."""
         cells = 0
         for zone in self.fight.zones:
             if zone.catches != "allies" and affects(self.fight, zone, self.one):

@@ -1,4 +1,4 @@
-"""Where zones are and who is in them, and how they begin and end."""
+"""Tracks where zones are and who is in them, and how they begin and end."""
 
 from dataclasses import dataclass
 
@@ -50,7 +50,7 @@ def has_zone(fight: Fight, maker: Combatant, verb: str) -> bool:
 
 @dataclass(frozen=True)
 class ShowArea(Applicable):
-    """A step that puts an area in the picture, until its user's next turn or the next area."""
+    """Puts an area in the picture, until its user's next turn or the next area."""
 
     user: Combatant
     cells: Mask
@@ -63,7 +63,7 @@ class ShowArea(Applicable):
 
 @dataclass(frozen=True)
 class OpenZone(Applicable):
-    """A step that starts a zone, in place of any that its maker has of the same kind."""
+    """Starts a zone, in place of any that its maker has of the same kind."""
 
     zone: Zone
     effect: Effect

@@ -250,7 +250,7 @@ class Ability(Generic[UseT]):
     is_weighed: bool = False
     """This is true if automatic turns ask for its `ways` and `proposals`."""
     is_shaped: bool = False
-    """Whether its reach has a shape, so that on a map it needs no combatant as its target."""
+    """This is true if its reach has a shape, so that on a map it needs no combatant as target."""
     zone: ZoneRules | None = None
 
     @property

@@ -1,4 +1,4 @@
-"""What zones do to those who enter them, or start a turn in them."""
+"""Resolves what zones do to those who enter them, or start a turn in them."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -51,7 +51,7 @@ def entered(fight: Fight, one: Combatant, path: Sequence[Cell]) -> Iterator[tupl
 
 @dataclass(frozen=True)
 class Travel(Applicable):
-    """A step that makes a move in parts, so that each zone acts where it is entered."""
+    """Makes a move in parts, so that each zone acts where it is entered."""
 
     move: Move
 
