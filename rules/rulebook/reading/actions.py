@@ -34,7 +34,7 @@ from rules.rulebook.limits import MAX_AREA, MAX_GEAR_FIELDS, MAX_LISTED, MAX_TAR
 from rules.rulebook.reading.areas import AREA_KEYS, read_outline
 from rules.rulebook.reading.catalogs import without_faults
 from rules.rulebook.reading.context import Context, read_formula, read_names
-from rules.rulebook.reading.entries import Entry
+from rules.rulebook.reading.entries import TomlValue
 from rules.rulebook.reading.fields import kind_of, read_fields
 from rules.rulebook.reading.labels import read_label
 from rules.rulebook.reading.procedures import (
@@ -59,7 +59,7 @@ _KEYS = (
 _TAKEN_VERBS = {*COMMON_VERBS, MOVE, "check"} - {DEFEND}
 
 
-def tags_of(entry: Entry) -> tuple[str, ...]:
+def tags_of(entry: TomlValue) -> tuple[str, ...]:
     items = entry["tags"].items()
     if len(items) > MAX_LISTED:
         entry["tags"].fault(f"An action has at most {MAX_LISTED} tags.")
@@ -67,7 +67,7 @@ def tags_of(entry: Entry) -> tuple[str, ...]:
 
 
 def read_actions(
-    entries: Mapping[str, Entry], context: Context, native: Mapping[str, Action]
+    entries: Mapping[str, TomlValue], context: Context, native: Mapping[str, Action]
 ) -> dict[str, Action]:
     """Read every action. The `native` ones are written in Python, and can only be answered."""
     for name, entry in entries.items():
@@ -97,14 +97,14 @@ def read_actions(
     return actions
 
 
-def _check_labels(entries: Mapping[str, Entry], actions: Mapping[str, Action]) -> None:
+def _check_labels(entries: Mapping[str, TomlValue], actions: Mapping[str, Action]) -> None:
     titles = Counter(fold(one.title) for one in actions.values())
     for name, one in actions.items():
         if one.label and titles[fold(one.title)] > 1:
             entries[name]["label"].fault(f"Another action is called {quoted(one.label)} too.")
 
 
-def _action(name: str, entry: Entry, context: Context, cause: Mapping[str, Kind]) -> Action:
+def _action(name: str, entry: TomlValue, context: Context, cause: Mapping[str, Kind]) -> Action:
     """Read one action. A reaction has the kinds of the steps of whatever can `cause` it."""
     entry.allow(_KEYS)
     fields = read_fields(entry["fields"], {}, MAX_GEAR_FIELDS)
@@ -150,7 +150,7 @@ def _action(name: str, entry: Entry, context: Context, cause: Mapping[str, Kind]
     return action
 
 
-def _check(entry: Entry, action: Action) -> None:
+def _check(entry: TomlValue, action: Action) -> None:
     name, size = action.name, action.size
     if not any(entry[key].given for key in _EFFECT_KEYS):
         entry.fault(f'The action {name} does nothing. Give it steps, as in steps = "damage = 1d6".')
@@ -170,7 +170,7 @@ def _check(entry: Entry, action: Action) -> None:
         entry[key].fault(f'Only a reaction has {key}. Say when it happens: on = "targeted".')
 
 
-def _check_reaction(entry: Entry, action: Action, response: Response) -> None:
+def _check_reaction(entry: TomlValue, action: Action, response: Response) -> None:
     if action.targets > 1 or action.area:
         entry.fault("A reaction has the one target that its moment gives it.")
     if response.amends and response.on not in ANSWERS:
@@ -194,7 +194,7 @@ def _sets_itself_off(action: Action, response: Response) -> bool:
 
 
 def _response(
-    entry: Entry, name: str, context: Context, after: Scope, cause: Mapping[str, Kind]
+    entry: TomlValue, name: str, context: Context, after: Scope, cause: Mapping[str, Kind]
 ) -> Response:
     when, amends = entry["when"], []
     for step, one in entry["amend"].named(MAX_LISTED).items():
@@ -214,7 +214,7 @@ def _response(
     )
 
 
-def _shared(entry: Entry, procedure: Procedure, context: Context) -> frozenset[str]:
+def _shared(entry: TomlValue, procedure: Procedure, context: Context) -> frozenset[str]:
     shared = procedure.sources(step_names(entry, procedure.steps))
     varying = {"mod", *context.from_map} - procedure.steps.keys()
     for name in sorted(shared):
@@ -224,7 +224,7 @@ def _shared(entry: Entry, procedure: Procedure, context: Context) -> frozenset[s
     return frozenset(shared)
 
 
-def _cost(entry: Entry, action: str, scope: Scope, context: Context) -> list[tuple[str, Step]]:
+def _cost(entry: TomlValue, action: str, scope: Scope, context: Context) -> list[tuple[str, Step]]:
     costs, known = [], (*context.counters, *context.budget)
     for name, amount in entry.named().items():
         step = read_formula(amount, scope, f"the cost of {action}")
@@ -239,7 +239,7 @@ def _cost(entry: Entry, action: str, scope: Scope, context: Context) -> list[tup
     return costs
 
 
-def _changes(entry: Entry, action: str, scope: Scope, context: Context) -> Iterator[Adjustment]:
+def _changes(entry: TomlValue, action: str, scope: Scope, context: Context) -> Iterator[Adjustment]:
     known = (*context.counters, *context.budget)
     for key, one in _flattened(entry):
         role, _, name = key.partition(".")
@@ -254,7 +254,7 @@ def _changes(entry: Entry, action: str, scope: Scope, context: Context) -> Itera
             yield Adjustment("me" if role == "me" else "target", name, amount)
 
 
-def _flattened(entry: Entry) -> Iterator[tuple[str, Entry]]:
+def _flattened(entry: TomlValue) -> Iterator[tuple[str, TomlValue]]:
     """Yield its entries by their whole keys. TOML nests a dotted key that has no quotes."""
     for one in entry.entries(MAX_LISTED):
         if isinstance(one.value, dict):
@@ -265,7 +265,9 @@ def _flattened(entry: Entry) -> Iterator[tuple[str, Entry]]:
             yield fold(one.key), one
 
 
-def _inflictions(entry: Entry, action: str, scope: Scope, context: Context) -> Iterable[Infliction]:
+def _inflictions(
+    entry: TomlValue, action: str, scope: Scope, context: Context
+) -> Iterable[Infliction]:
     items = entry.items()
     if len(items) > 2 * MAX_EFFECTS:
         entry.fault(f"An action inflicts at most {2 * MAX_EFFECTS} effects.")

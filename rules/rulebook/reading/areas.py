@@ -9,7 +9,7 @@ from rules.model.zones import Occasion, ZoneRules
 from rules.rulebook.book import Outline
 from rules.rulebook.formula.checking import Scope
 from rules.rulebook.reading.context import read_formula
-from rules.rulebook.reading.entries import Entry
+from rules.rulebook.reading.entries import TomlValue
 from rules.text.errors import listed
 
 _FORMS: tuple[Form, ...] = get_args(Form)
@@ -17,7 +17,7 @@ AREA_KEYS = (*_FORMS, "width", "catches", "zone")
 _MAX_WIDTH = 6
 
 
-def read_outline(entry: Entry, name: str, scope: Scope) -> Outline | None:
+def read_outline(entry: TomlValue, name: str, scope: Scope) -> Outline | None:
     """Read an action's shape, if it has one. The scope is that of its range."""
     forms = [form for form in _FORMS if entry[form].given]
     if not forms:
@@ -47,7 +47,7 @@ def read_outline(entry: Entry, name: str, scope: Scope) -> Outline | None:
     )
 
 
-def _zone(entry: Entry, *, is_round_its_user: bool) -> ZoneRules | None:
+def _zone(entry: TomlValue, *, is_round_its_user: bool) -> ZoneRules | None:
     if not entry.given:
         return None
     entry.allow(("turns", "follows", "on"))

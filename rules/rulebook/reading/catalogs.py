@@ -6,7 +6,7 @@ from rules.model.sheets import Sheet
 from rules.model.typed import as_typed
 from rules.rulebook.book import Fields
 from rules.rulebook.models import Gear, gear_model
-from rules.rulebook.reading.entries import Entry
+from rules.rulebook.reading.entries import TomlValue
 from rules.rulebook.reading.fields import Declared
 from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import clean_name
@@ -17,7 +17,7 @@ def without_faults(declared: Declared) -> Fields:
     return {name: field for name, field in declared.items() if field}
 
 
-def read_gear(section: Entry, noun: str, declared: Declared) -> type[Gear] | None:
+def read_gear(section: TomlValue, noun: str, declared: Declared) -> type[Gear] | None:
     """Return the model of a kind of gear with its catalog, or None if it is absent or faulty."""
     if section.given and not declared:
         example = 'dice = "1d4"' if noun == "weapon" else "soak = 0"
@@ -39,7 +39,7 @@ def read_gear(section: Entry, noun: str, declared: Declared) -> type[Gear] | Non
     return gear_model(noun, model.declared, catalog)
 
 
-def _notation(entry: Entry, declared: Declared) -> str:
+def _notation(entry: TomlValue, declared: Declared) -> str:
     if not isinstance(entry.value, dict):
         return _typed(entry)
     given = entry.named()
@@ -48,17 +48,17 @@ def _notation(entry: Entry, declared: Declared) -> str:
     return "/".join(_typed(given[name]) if name in given else "" for name in declared).rstrip("/")
 
 
-def _typed(entry: Entry) -> str:
+def _typed(entry: TomlValue) -> str:
     if isinstance(entry.value, int):
         return as_typed(entry.value if isinstance(entry.value, bool) else entry.whole(0))
     return entry.one_line()
 
 
-def read_combatants(section: Entry, model: type[Sheet], faulty: set[str]) -> dict[str, str]:
+def read_combatants(section: TomlValue, model: type[Sheet], faulty: set[str]) -> dict[str, str]:
     return {name: read_stats(entry, model, faulty) for name, entry in named_entries(section)}
 
 
-def read_stats(entry: Entry, model: type[Sheet], faulty: set[str]) -> str:
+def read_stats(entry: TomlValue, model: type[Sheet], faulty: set[str]) -> str:
     """Read stats as they would be typed. Those whose own declaration is `faulty` are not tried."""
     text = entry.text().strip()
     with entry.refusals():
@@ -73,8 +73,8 @@ def read_stats(entry: Entry, model: type[Sheet], faulty: set[str]) -> str:
     return text
 
 
-def named_entries(section: Entry, most: int | None = None) -> list[tuple[str, Entry]]:
-    named: dict[str, tuple[str, Entry]] = {}
+def named_entries(section: TomlValue, most: int | None = None) -> list[tuple[str, TomlValue]]:
+    named: dict[str, tuple[str, TomlValue]] = {}
     for entry in section.entries(most):
         with entry.refusals():
             name = clean_name(entry.key)

@@ -7,7 +7,7 @@ from rules.model.state import Effect
 from rules.rulebook.book import Action, Step
 from rules.rulebook.formula.checking import NUMBER, Kind, Scope, check
 from rules.rulebook.limits import MAX_LISTED
-from rules.rulebook.reading.entries import DROP_QUOTES, Entry, Faults
+from rules.rulebook.reading.entries import DROP_QUOTES, Faults, TomlValue
 from rules.text.errors import unknown
 from rules.text.stats import canonical_key
 
@@ -65,7 +65,7 @@ class Context:
 
 
 def read_formula(
-    entry: Entry, scope: Scope, place: str, *, dice: bool = False, like: Kind = NUMBER
+    entry: TomlValue, scope: Scope, place: str, *, dice: bool = False, like: Kind = NUMBER
 ) -> Step:
     """Read a number, or a formula in quotes that comes to one or to what it must be `like`."""
     text = str(entry.value) if isinstance(entry.value, bool) else None
@@ -85,7 +85,7 @@ def described(kind: Kind) -> str:
 
 
 def read_names(
-    entry: Entry, noun: str, known: Collection[str], key: Callable[[str], str] = canonical_key
+    entry: TomlValue, noun: str, known: Collection[str], key: Callable[[str], str] = canonical_key
 ) -> tuple[str, ...]:
     """Read a list of names that are among the `known`. A lone name is a list of one."""
     names, items = [], entry.items()

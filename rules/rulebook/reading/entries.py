@@ -55,7 +55,7 @@ class Faults:
 
 
 @dataclass(frozen=True)
-class Entry:
+class TomlValue:
     """A value in the file. Each way of reading it reports a wrong one, and returns a stand-in."""
 
     value: Any
@@ -103,11 +103,11 @@ class Entry:
         except RuleError as error:
             self.fault(f"In {quoted(self.key)}: {error}")
 
-    def __getitem__(self, key: str) -> "Entry":
+    def __getitem__(self, key: str) -> "TomlValue":
         value = self.value.get(key) if isinstance(self.value, dict) else None
-        return Entry(value, (*self.path, key), self.faults)
+        return TomlValue(value, (*self.path, key), self.faults)
 
-    def entries(self, most: int | None = None) -> list["Entry"]:
+    def entries(self, most: int | None = None) -> list["TomlValue"]:
         if not isinstance(self.value, dict):
             if self.given:
                 self.wrong("a table: a [heading] with lines under it, or { name = value }")
@@ -123,9 +123,9 @@ class Entry:
                 where = f"in {self.key} called" if self.path else "called"
                 entry.fault(str(unknown(f"field {where}", entry.key, keys, hint)))
 
-    def named(self, most: int | None = None) -> dict[str, "Entry"]:
+    def named(self, most: int | None = None) -> dict[str, "TomlValue"]:
         """Return its entries by the names that formulas and sheets know them by."""
-        named: dict[str, Entry] = {}
+        named: dict[str, TomlValue] = {}
         for entry in self.entries(most):
             name = canonical_key(entry.key.replace(".", "_"))
             if problem := name_problem(name):
@@ -136,11 +136,11 @@ class Entry:
                 named[name] = entry
         return named
 
-    def items(self) -> list["Entry"]:
+    def items(self) -> list["TomlValue"]:
         """Return the items of a list. A lone value is a list of one."""
         if not isinstance(self.value, list):
             return [self] if self.given else []
-        return [Entry(item, (*self.path, n), self.faults) for n, item in enumerate(self.value)]
+        return [TomlValue(item, (*self.path, n), self.faults) for n, item in enumerate(self.value)]
 
     def text(self, default: str = "") -> str:
         if isinstance(self.value, str):

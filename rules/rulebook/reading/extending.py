@@ -11,7 +11,7 @@ from rules.rulebook.book import DAMAGE, HIT, MOD, Action, Step
 from rules.rulebook.formula.checking import NUMBER, Formula, Kind
 from rules.rulebook.formula.syntax import Constant
 from rules.rulebook.reading.document import read_document
-from rules.rulebook.reading.entries import Entry
+from rules.rulebook.reading.entries import TomlValue
 from rules.text.errors import quoted, unknown
 from rules.text.names import fold
 from rules.text.stats import canonical_key
@@ -30,7 +30,7 @@ _WHOLE_TABLES = ("check", "recovery")
 _FIXED_IN_PYTHON = ("weapon", "weapons", "armor", "armors", "advancement", "recovery")
 
 
-def extended(file: Entry, shipped: Shipped) -> tuple[Entry, System | None]:
+def extended(file: TomlValue, shipped: Shipped) -> tuple[TomlValue, System | None]:
     """Return the file with all that it inherits from a rulebook, or else with its Python system."""
     entry = file["extends"]
     if not entry.given:

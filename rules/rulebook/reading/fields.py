@@ -19,7 +19,7 @@ from rules.rulebook.formula.checking import (
 from rules.rulebook.formula.operations import FUNCTIONS, TOO_LARGE, Table, within_limits
 from rules.rulebook.formula.syntax import FormulaError, Number, Value
 from rules.rulebook.limits import MAX_CHOICES, MAX_FIELDS, MAX_NUMBER
-from rules.rulebook.reading.entries import DROP_QUOTES, Entry
+from rules.rulebook.reading.entries import DROP_QUOTES, TomlValue
 from rules.text.errors import quoted, unknown
 from rules.text.names import MAX_NAME, fold
 from rules.text.stats import canonical_key
@@ -30,7 +30,7 @@ Declared = dict[str, Field | None]
 _KINDS = 'a whole number, true or false, dice such as "1d6", or a word with choices'
 
 
-def read_fields(table: Entry, taken: Mapping[str, str], most: int = MAX_FIELDS) -> Declared:
+def read_fields(table: TomlValue, taken: Mapping[str, str], most: int = MAX_FIELDS) -> Declared:
     """Read a table of fields. `taken` says what each name that cannot be used already means."""
     fields: Declared = {}
     for name, entry in table.named(most).items():
@@ -47,7 +47,7 @@ def kind_of(field: Field | None) -> Kind:
     return kind._replace(quoted_on=field.quoted_on)
 
 
-def _field(entry: Entry) -> Field | None:
+def _field(entry: TomlValue) -> Field | None:
     if isinstance(entry.value, dict):
         entry.allow(("default", "help", "min", "max", "choices"))
     default = entry["default"] if isinstance(entry.value, dict) else entry
@@ -71,7 +71,7 @@ def _field(entry: Entry) -> Field | None:
     return _other_field(entry, default, field)
 
 
-def _other_field(entry: Entry, default: Entry, field: Field) -> Field | None:
+def _other_field(entry: TomlValue, default: TomlValue, field: Field) -> Field | None:
     """Finish a field that is a flag, a word or dice."""
     if default.is_quoted_number or any(item.is_quoted_number for item in entry["choices"].items()):
         field = replace(field, quoted_on=entry.line)
@@ -85,7 +85,7 @@ def _other_field(entry: Entry, default: Entry, field: Field) -> Field | None:
     return _dice_field(default, field)
 
 
-def _dice_field(default: Entry, field: Field) -> Field | None:
+def _dice_field(default: TomlValue, field: Field) -> Field | None:
     text = str(field.default)
     try:
         return replace(field, kind="dice", default=tidy_dice(text))
@@ -100,7 +100,7 @@ def _dice_field(default: Entry, field: Field) -> Field | None:
         return None
 
 
-def _choices(entry: Entry) -> tuple[int | str, ...]:
+def _choices(entry: TomlValue) -> tuple[int | str, ...]:
     items = entry.items()
     if entry.given and not (isinstance(entry.value, list) and 0 < len(items) <= MAX_CHOICES):
         entry.wrong(f'a list of 1 to {MAX_CHOICES} words, as in ["near", "far"]')
@@ -116,7 +116,7 @@ def _choices(entry: Entry) -> tuple[int | str, ...]:
     return tuple(words.values())
 
 
-def read_tables(section: Entry) -> tuple[dict[str, Table], dict[str, tuple[Kind, Kind]]]:
+def read_tables(section: TomlValue) -> tuple[dict[str, Table], dict[str, tuple[Kind, Kind]]]:
     """Return the tables, and the kinds of their keys and values."""
     tables, kinds = {}, {}
     for name, table in section.named().items():
@@ -141,7 +141,7 @@ def read_tables(section: Entry) -> tuple[dict[str, Table], dict[str, tuple[Kind,
     return tables, kinds
 
 
-def _table_key(entry: Entry) -> Value:
+def _table_key(entry: TomlValue) -> Value:
     if re.fullmatch(r"[0-9]+ ?[-–] ?[0-9]+|[0-9]+\+", entry.key):
         entry.fault(f"Write only where the range {quoted(entry.key)} starts. It runs to the next.")
         return -entry.line - MAX_NUMBER
@@ -150,7 +150,7 @@ def _table_key(entry: Entry) -> Value:
     return entry.key
 
 
-def _number(entry: Entry, value: Decimal | int) -> Number:
+def _number(entry: TomlValue, value: Decimal | int) -> Number:
     # An exponent is checked first, since 1e999999999 would take long to write out.
     if isinstance(value, Decimal) and not (value.is_finite() and abs(value.adjusted()) < 40):
         value = MAX_NUMBER + 1
@@ -159,7 +159,7 @@ def _number(entry: Entry, value: Decimal | int) -> Number:
     return 0
 
 
-def _table_values(entries: list[Entry]) -> tuple[list[Value], Kind]:
+def _table_values(entries: list[TomlValue]) -> tuple[list[Value], Kind]:
     for entry in entries:
         if not isinstance(entry.value, int | str | Decimal):
             entry.wrong('a number, "dice" or a "word"')

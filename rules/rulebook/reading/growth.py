@@ -6,7 +6,7 @@ from dataclasses import replace
 from rules.rulebook.book import Advance, Field, Recovery
 from rules.rulebook.formula.checking import NUMBER, Kind, Scope
 from rules.rulebook.reading.context import Context, read_formula
-from rules.rulebook.reading.entries import Entry
+from rules.rulebook.reading.entries import TomlValue
 from rules.rulebook.reading.fields import Declared, kind_of
 from rules.text.errors import unknown
 from rules.text.stats import SKILL
@@ -14,7 +14,7 @@ from rules.text.stats import SKILL
 MAX_ALSO = 10
 
 
-def read_advancement(section: Entry, context: Context, stats: Declared) -> dict[str, Advance]:
+def read_advancement(section: TomlValue, context: Context, stats: Declared) -> dict[str, Advance]:
     numbers = [name for name, field in stats.items() if not field or field.kind == "number"]
     scope, rules = _scope(context, stats, {"value": NUMBER}), {}
     for name, entry in _of_stats(section.named(len(stats) + 1), [*numbers, SKILL]).items():
@@ -34,7 +34,7 @@ def read_advancement(section: Entry, context: Context, stats: Declared) -> dict[
     return rules
 
 
-def read_recovery(section: Entry, context: Context, stats: Declared) -> Recovery | None:
+def read_recovery(section: TomlValue, context: Context, stats: Declared) -> Recovery | None:
     if not section.given:
         return None
     section.allow(("healing", "help"))
@@ -47,7 +47,7 @@ def read_recovery(section: Entry, context: Context, stats: Declared) -> Recovery
     return Recovery(healing, section["help"].one_line())
 
 
-def _of_stats(entries: Mapping[str, Entry], known: list[str]) -> Mapping[str, Entry]:
+def _of_stats(entries: Mapping[str, TomlValue], known: list[str]) -> Mapping[str, TomlValue]:
     for name, entry in entries.items():
         if name not in known:
             entry.fault(str(unknown("whole-number stat", name, known)))

@@ -4,14 +4,14 @@ from collections.abc import Collection, Iterator
 
 from rules.rulebook.formula.parser import name_key
 from rules.rulebook.formula.working import bare
-from rules.rulebook.reading.entries import Entry
+from rules.rulebook.reading.entries import TomlValue
 from rules.text.errors import unknown
 
 MAX_LABEL = 32
 _MAX_LABELS = 200
 
 
-def read_label(entry: Entry) -> str:
+def read_label(entry: TomlValue) -> str:
     """Read one label. Return "" if there is none."""
     label = entry.one_line()
     if isinstance(entry.value, str) and not 0 < len(label) <= MAX_LABEL:
@@ -19,7 +19,7 @@ def read_label(entry: Entry) -> str:
     return label[:MAX_LABEL]
 
 
-def read_labels(entry: Entry, known: Collection[str]) -> dict[str, str]:
+def read_labels(entry: TomlValue, known: Collection[str]) -> dict[str, str]:
     """Read a table of labels for the `known` names, with or without their `me.` or `target.`."""
     names, labels = dict.fromkeys(map(bare, known)), {}
     for key, one in _dotted(entry):
@@ -30,7 +30,7 @@ def read_labels(entry: Entry, known: Collection[str]) -> dict[str, str]:
     return labels
 
 
-def _dotted(entry: Entry, prefix: str = "") -> Iterator[tuple[str, Entry]]:
+def _dotted(entry: TomlValue, prefix: str = "") -> Iterator[tuple[str, TomlValue]]:
     """Yield its entries by their whole keys. TOML nests a dotted key that has no quotes."""
     for one in entry.entries(_MAX_LABELS):
         if isinstance(one.value, dict) and prefix.count(".") < 2:

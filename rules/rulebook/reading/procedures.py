@@ -20,7 +20,7 @@ from rules.rulebook.formula.parser import name_key
 from rules.rulebook.formula.syntax import Dice
 from rules.rulebook.limits import MAX_DICE, MAX_FORMULA, MAX_STEPS
 from rules.rulebook.reading.context import Context, described
-from rules.rulebook.reading.entries import Entry, name_problem
+from rules.rulebook.reading.entries import TomlValue, name_problem
 from rules.rulebook.reading.labels import read_labels
 from rules.rulebook.reading.secrecy import secrets_of
 from rules.text.errors import listed, quoted, unknown
@@ -32,7 +32,7 @@ CARD_KEYS = ("public", "public_working", "card", "labels", "hide")
 _STEP = re.compile(r"([^=<>!#]+?)\s*=(?!=)(.*)")
 
 
-def read_check(entry: Entry, context: Context) -> Check | None:
+def read_check(entry: TomlValue, context: Context) -> Check | None:
     if not entry.given:
         return None
     entry.allow(("steps", "vs", *CARD_KEYS))
@@ -54,7 +54,7 @@ def inputs_of(formulas: Iterable[Step], procedure: Procedure) -> tuple[str, ...]
 
 
 def read_procedure(
-    entry: Entry, title: str, scope: Scope, results: tuple[str, ...], free: tuple[str, ...] = ()
+    entry: TomlValue, title: str, scope: Scope, results: tuple[str, ...], free: tuple[str, ...] = ()
 ) -> tuple[Procedure, Scope]:
     """Read steps and their card. Return them with the scope that follows the last step."""
     taken = {name: kind for name, kind in scope.names.items() if name not in free}
@@ -91,7 +91,7 @@ def read_procedure(
     return procedure, replace(inner, pools=())
 
 
-def _written_steps(entry: Entry, scope: Scope) -> dict[str, tuple[int, str]]:
+def _written_steps(entry: TomlValue, scope: Scope) -> dict[str, tuple[int, str]]:
     """Return each step's line and formula."""
     steps: dict[str, tuple[int, str]] = {}
     for line, text in entry.text_lines():
@@ -117,13 +117,13 @@ def _written_steps(entry: Entry, scope: Scope) -> dict[str, tuple[int, str]]:
     return steps
 
 
-def written_names(entry: Entry) -> list[str]:
+def written_names(entry: TomlValue) -> list[str]:
     """Return the names of some steps, before they are checked."""
     lines = entry.value.split("\n") if isinstance(entry.value, str) else ()
     return [name_key(match[1]) for line in lines if (match := _STEP.match(line.strip()))]
 
 
-def step_names(entry: Entry, steps: Mapping[str, Step]) -> frozenset[str]:
+def step_names(entry: TomlValue, steps: Mapping[str, Step]) -> frozenset[str]:
     names = set()
     for item in entry.items():
         if (name := name_key(item.text())) in steps:
@@ -133,7 +133,7 @@ def step_names(entry: Entry, steps: Mapping[str, Step]) -> frozenset[str]:
     return frozenset(names)
 
 
-def _card(entry: Entry, known: tuple[str, ...]) -> tuple[str, ...]:
+def _card(entry: TomlValue, known: tuple[str, ...]) -> tuple[str, ...]:
     lines = []
     for item in entry.items():
         lines.append(line := item.one_line())

@@ -15,7 +15,7 @@ from rules.rulebook.formula.checking import NUMBER, Formula, Kind, blank_of
 from rules.rulebook.formula.syntax import Arithmetic, Conditional, Name, Node
 from rules.rulebook.limits import MAX_FIELDS, MAX_LISTED, MAX_MODIFIERS
 from rules.rulebook.reading.context import Context, read_formula, read_names
-from rules.rulebook.reading.entries import Entry
+from rules.rulebook.reading.entries import TomlValue
 from rules.text.errors import RuleError, quoted, unknown
 from rules.text.names import clean_name, fold
 from rules.text.stats import canonical_key, parse_stats
@@ -26,7 +26,7 @@ _EFFECT_KEYS = (*_RULE_KEYS, VALUE, "while_down", "lasts")
 _SIGNS = {"add": "+", "multiply": "*"}
 
 
-def read_effects(section: Entry, usual: tuple[Effect, ...]) -> dict[str, Effect]:
+def read_effects(section: TomlValue, usual: tuple[Effect, ...]) -> dict[str, Effect]:
     """Return the rulebook's effects and then the usual ones, by their folded names."""
     effects: dict[str, Effect] = {}
     for entry in section.entries(MAX_FIELDS):
@@ -44,7 +44,7 @@ def read_effects(section: Entry, usual: tuple[Effect, ...]) -> dict[str, Effect]
     return effects | {effect.name: effect for effect in usual if effect.name not in effects}
 
 
-def _typed_rules(entry: Entry) -> dict[str, str]:
+def _typed_rules(entry: TomlValue) -> dict[str, str]:
     """Return an effect's rules as a GM would type them, from its text or its table."""
     if isinstance(entry.value, dict):
         entry.allow((*_EFFECT_KEYS, *_QUALITY_KEYS))
@@ -54,9 +54,9 @@ def _typed_rules(entry: Entry) -> dict[str, str]:
     return parse_stats(text)
 
 
-def feature_entries(section: Entry, effects: Collection[str]) -> dict[str, Entry]:
+def feature_entries(section: TomlValue, effects: Collection[str]) -> dict[str, TomlValue]:
     """Return the features by their folded names."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, TomlValue] = {}
     for entry in section.entries(MAX_FIELDS):
         entry.allow((VALUE, *_QUALITY_KEYS))
         with entry.refusals():
@@ -69,13 +69,13 @@ def feature_entries(section: Entry, effects: Collection[str]) -> dict[str, Entry
     return entries
 
 
-def granted_names(entries: Collection[Entry]) -> set[str]:
+def granted_names(entries: Collection[TomlValue]) -> set[str]:
     items = (item for entry in entries for item in entry["grants"].items())
     return {canonical_key(item.value) for item in items if isinstance(item.value, str)}
 
 
 def read_qualities(
-    entries: Mapping[str, Entry], context: Context, actions: Mapping[str, Action]
+    entries: Mapping[str, TomlValue], context: Context, actions: Mapping[str, Action]
 ) -> dict[str, Quality]:
     """Read what each feature and effect adds. `actions` has any that are written in Python too."""
     qualities = {}
@@ -102,7 +102,7 @@ def read_qualities(
     return qualities
 
 
-def _check_totals(entries: Mapping[str, Entry], qualities: Mapping[str, Quality]) -> None:
+def _check_totals(entries: Mapping[str, TomlValue], qualities: Mapping[str, Quality]) -> None:
     try:
         TopologicalSorter({name: one.includes for name, one in qualities.items()}).prepare()
     except CycleError as error:
@@ -117,7 +117,7 @@ def _check_totals(entries: Mapping[str, Entry], qualities: Mapping[str, Quality]
 
 
 def _modifiers(
-    item: Entry, title: str, context: Context, actions: Mapping[str, Action]
+    item: TomlValue, title: str, context: Context, actions: Mapping[str, Action]
 ) -> Iterator[Modifier]:
     """Yield one modifier for each of `set`, `add` and `multiply` that the entry has."""
     if not (item["step"].given and any(item[phase].given for phase in PHASES)):

@@ -44,7 +44,7 @@ from rules.rulebook.reading.catalogs import (
 )
 from rules.rulebook.reading.context import Context, read_formula
 from rules.rulebook.reading.document import Fault, read_document
-from rules.rulebook.reading.entries import DROP_QUOTES, Entry, Faults, RulebookError
+from rules.rulebook.reading.entries import DROP_QUOTES, Faults, RulebookError, TomlValue
 from rules.rulebook.reading.extending import (
     Shipped,
     extended,
@@ -92,14 +92,14 @@ def read_rulebook(
     if document.values is None:
         raise RulebookError(document.faults, stopped=True)
     faults = Faults(document)
-    file, base = extended(Entry(document.values, (), faults), shipped or {})
+    file, base = extended(TomlValue(document.values, (), faults), shipped or {})
     book = _read(file, text, taken, base)
     if faults.found:
         raise RulebookError(faults.found)
     return book
 
 
-def _read(file: Entry, text: str, taken: Collection[str], base: System | None) -> Rulebook:
+def _read(file: TomlValue, text: str, taken: Collection[str], base: System | None) -> Rulebook:
     _check_format(file["format"])
     file.allow(_KEYS)
     gear = {
@@ -216,7 +216,7 @@ def _read(file: Entry, text: str, taken: Collection[str], base: System | None) -
     return book
 
 
-def _settings(file: Entry, base: System | None) -> tuple[Declared, Declared]:
+def _settings(file: TomlValue, base: System | None) -> tuple[Declared, Declared]:
     """Read the options and the circumstances."""
     used: tuple[str, ...] = ("mod", "round", "action")
     if base:
@@ -229,8 +229,8 @@ def _settings(file: Entry, base: System | None) -> tuple[Declared, Declared]:
 
 
 def _offer(
-    features: Mapping[str, Entry],
-    abilities: Mapping[str, Entry],
+    features: Mapping[str, TomlValue],
+    abilities: Mapping[str, TomlValue],
     actions: Mapping[str, Action],
     base: System | None,
 ) -> Offer:
@@ -258,7 +258,7 @@ def _kinds(fields: Declared, prefix: str = "") -> dict[str, Kind]:
     return {prefix + name: kind_of(field) for name, field in fields.items()}
 
 
-def _check_format(entry: Entry) -> None:
+def _check_format(entry: TomlValue) -> None:
     if not entry.given:
         entry.fault(f"The format is missing. Start the file with the line: format = {FORMAT}")
     elif entry.is_quoted_number:
@@ -267,7 +267,7 @@ def _check_format(entry: Entry) -> None:
         entry.fault(f"This version of Fracas reads only format = {FORMAT}.")
 
 
-def _id(entry: Entry, taken: Collection[str]) -> str:
+def _id(entry: TomlValue, taken: Collection[str]) -> str:
     id_ = entry.text("-").strip().lower()
     if not entry.given:
         entry.fault('The id is missing. Above the first [heading], add one such as id = "mygame".')
@@ -280,7 +280,7 @@ def _id(entry: Entry, taken: Collection[str]) -> str:
     return id_
 
 
-def _title(entry: Entry) -> str:
+def _title(entry: TomlValue) -> str:
     if not entry.given:
         entry.fault('The title is missing. Above the first [heading], add title = "My game".')
     with entry.refusals():
@@ -288,7 +288,7 @@ def _title(entry: Entry) -> str:
     return ""
 
 
-def _stats(section: Entry, base: System | None, *, armored: bool) -> Declared:
+def _stats(section: TomlValue, base: System | None, *, armored: bool) -> Declared:
     if base:
         own = (*base.sheet_model.model_fields, *base.sheet_model.fields(), "max_hp")
         return read_fields(section, dict.fromkeys(own, f"a stat of {base.title}"))
@@ -308,7 +308,7 @@ def _stats(section: Entry, base: System | None, *, armored: bool) -> Declared:
 
 
 def _check_free_names(
-    counters: Mapping[str, Entry], budget: Mapping[str, Entry], stats: Collection[str]
+    counters: Mapping[str, TomlValue], budget: Mapping[str, TomlValue], stats: Collection[str]
 ) -> None:
     for name, entry in (*counters.items(), *budget.items()):
         # The stat `actions` is typed on a sheet, where an entry of the budget never is.
@@ -319,7 +319,7 @@ def _check_free_names(
         budget[name].fault(f"{quoted(name)} is already a counter. Choose another name.")
 
 
-def _words(file: Entry, names: tuple[str, ...]) -> dict[str, str]:
+def _words(file: TomlValue, names: tuple[str, ...]) -> dict[str, str]:
     """Read the labels that hold in every action: those under [labels], and the counters' own."""
     procedures = (*file["actions"].entries(), file["check"])
     steps = (name for one in procedures for name in written_names(one["steps"]))
@@ -329,7 +329,7 @@ def _words(file: Entry, names: tuple[str, ...]) -> dict[str, str]:
     return words | {name: label for name, label in own.items() if label}
 
 
-def _counter(name: str, entry: Entry, context: Context) -> Counter:
+def _counter(name: str, entry: TomlValue, context: Context) -> Counter:
     changing = ("me has", *(f"me.{other}" for other in context.counters))
     scope = context.own_scope("A counter's size comes from the sheet's stats alone.", *changing)
     label = context.words.get(name, "")
@@ -347,7 +347,7 @@ def _counter(name: str, entry: Entry, context: Context) -> Counter:
     )
 
 
-def _initiative(section: Entry, context: Context, circumstances: Declared) -> Step:
+def _initiative(section: TomlValue, context: Context, circumstances: Declared) -> Step:
     section.allow(("initiative", "speed", "size", "budget"))
     entry = section["initiative"]
     scope = context.scope(("target", "mod", *circumstances), "Initiative belongs to no action.")
@@ -358,13 +358,13 @@ def _initiative(section: Entry, context: Context, circumstances: Declared) -> St
     return step
 
 
-def _speed(entry: Entry, context: Context, stats: Declared, circumstances: Declared) -> Step:
+def _speed(entry: TomlValue, context: Context, stats: Declared, circumstances: Declared) -> Step:
     stat = stats.get("speed")
     usual = "me.speed" if stat and stat.kind == "number" and int(stat.default) > 0 else USUAL_SPEED
     scope = context.scope(("target", "weapon", "mod", *circumstances), "Speed is no action's.")
     return read_formula(entry if entry.given else replace(entry, value=usual), scope, "the speed")
 
 
-def _size(entry: Entry, context: Context, circumstances: Declared) -> Step | None:
+def _size(entry: TomlValue, context: Context, circumstances: Declared) -> Step | None:
     scope = context.scope(("target", "weapon", "mod", *circumstances), "Size is no action's.")
     return read_formula(entry, scope, "the size") if entry.given else None
