@@ -108,7 +108,7 @@ async def suggestions(call: Call, what: Suggested, typed_actor: str = "") -> lis
             return [*skills, *(name for sheet in sheets for name in sheet.numbers())]
     one = campaign.actor(call, typed_actor)
     if what == "items":
-        return [item.name for item in usable(campaign.as_combatant(one)) if item.count]
+        return [item.title for item in usable(campaign.as_combatant(one)) if item.count]
     listing = rewards.belongings if what == "belongings" else rewards.prices
     return [*listing(campaign.system, one.state)]
 

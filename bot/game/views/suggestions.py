@@ -61,7 +61,7 @@ async def destinations(call: Call, typed_actor: str) -> list[str]:
 
 async def items(call: Call, typed_actor: str) -> list[str]:
     actor = (await read_fight(call)).actor(call, typed_actor)
-    return [item.name for item in usable(actor) if item.count]
+    return [item.title for item in usable(actor) if item.count]
 
 
 async def skills(call: Call, typed_actor: str) -> list[str]:

@@ -106,13 +106,15 @@ def can_be_healed(fight: Fight, one: Combatant) -> bool:
 
 
 def named(actor: Combatant, act: Act) -> Supply:
-    carried = {name: one for one in usable(actor) for name in (one.title, one.name)}
+    """Return the item or counter that an act names, by its name or else by what it is shown as."""
+    carried = {one.title: one for one in usable(actor)}
     if not carried:
         raise RuleError(
             f"{actor.name} has no {quoted(act.item)}, nor any other item or counter. "
             "A sheet takes them as in item.Medkit=2 heal 2d6."
         )
-    return carried.get(act.item) or look_up(
+    by_name = {one.name: one for one in usable(actor)}
+    return by_name.get(act.item) or look_up(
         act.item, carried, f"item or counter of {actor.name}'s called"
     )
 

@@ -151,7 +151,9 @@ def test_the_labels_of_a_counter_and_an_action_are_used_wherever_they_are_shown(
     lines = [line for event in game.act("Ann", "zap_2", "Orc") for line in event.lines()]
     assert lines[0] == "Ann hits Orc with Greater Zap: 2 damage"
     assert {"Ann spends 1 Mana (1 left)", "Orc loses 1 Mana: 1/2"} <= set(lines)
-    game.act("Orc", "use", item="Mana")
+    game.act("Orc", "use", item="mana")
+    game.act("Ann", "use", item="mp_1")
+    assert supplies.describe(game["Ann"]) == ["Mana 0/2"]
     with pytest.raises(RuleError, match="Orc has no Mana left"):
         game.act("Orc", "zap_2", "Ann")
 
