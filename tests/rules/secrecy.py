@@ -49,7 +49,7 @@ _PUBLIC_IN = {
     "delta": Public(
         {
             "delta.attack": "attack_roll evasion_roll delta hits per_hit scaled reduction armor "
-            "absorbed weapon melee damage_type traits"
+            "absorbed shield@attacker weapon melee damage_type traits"
         },
         status="ranges",
     ),
@@ -109,7 +109,9 @@ def public_in(system):
     kinds = dict.fromkeys(("book.strike", "book.use", "book.check"), shown)
     kinds |= {"rulebook.initiative": "total", "tally": "amount", "inflict": "effect.value"}
     base = _PUBLIC_IN[book.base.id] if book.base else Public()
-    return replace(base, figures={**base.figures, **kinds}, derived=not book.base)
+    # A counter that puts one down shows then, as HP do.
+    lines = (*base.lines, " is Down") if book.down else base.lines
+    return replace(base, figures={**base.figures, **kinds}, lines=lines, derived=not book.base)
 
 
 def assert_secrets_kept(fight, action, random):

@@ -102,7 +102,9 @@ def is_harmful(fight: Fight, item: Supply) -> bool:
 
 
 def can_be_healed(fight: Fight, one: Combatant) -> bool:
-    return not one.out and one.hp < one.sheet.max_hp and not fight.system.is_dead(one)
+    # Where HP alone do not put one down, those of a hidden one who is down are still secret.
+    may_be_hurt = one.hp < one.sheet.max_hp or (one.down and one.hidden)
+    return may_be_hurt and not one.out and not fight.system.is_dead(one)
 
 
 def named(actor: Combatant, act: Act) -> Supply:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from itertools import islice
 
 from rules.engine import supplies
+from rules.engine.acts.items import can_be_healed
 from rules.engine.changes import Cause
 from rules.engine.dice import Dice
 from rules.engine.effects import SUSTAINING, effect_warning
@@ -269,7 +270,7 @@ class BookAbility(Ability[Use]):
         """Tell whether it could change anything for a target: it heals nobody who is unhurt."""
         if target.down and fight.system.is_dead(target):
             return False
-        return not self.action.only_heals or target.hp < target.sheet.max_hp
+        return not self.action.only_heals or can_be_healed(fight, target)
 
     def choices(self, fight: Fight, actor: Combatant, *, crowded: bool = False) -> Iterator[Choice]:
         """Offer it with each weapon on each target or, if `crowded`, with one on a few."""
