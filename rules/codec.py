@@ -40,7 +40,7 @@ _KINDS = {
     actions.Afflict: "afflict",
     actions.Assign: "assign",
     actions.Begin: "begin",
-    actions.Change: "change",
+    actions.Modify: "change",
     actions.Check: "check",
     actions.Continue: "continue",
     actions.DeleteCue: "delete_cue",

@@ -14,7 +14,7 @@ from bot.files.decoding import CODE_PAGES
 from bot.files.limits import TOO_LARGE
 from bot.game.call import Call
 from bot.game.library import collection, forms, transfer
-from bot.records import Kind, Record
+from bot.model.records import Kind, Record
 from bot.render import library
 from bot.render.post import button, notice, refused_file
 from bot.store.queries.records import Label

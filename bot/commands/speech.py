@@ -18,12 +18,12 @@ from bot.game.call import Call
 from bot.game.log.narration import MAX_NARRATION
 from bot.game.speech import claiming, portraits, removing, writing
 from bot.game.views import menus as menu_views
+from bot.model.views import Authorship
 from bot.render.fight import menus, speech
 from bot.render.post import Post, button, notice, panel
 from bot.render.text import shorten, unformatted
 from bot.store.queries.outbox import Lane
 from bot.store.queries.speeches import Speech
-from bot.views import Authorship
 from rules.text.errors import RuleError, listed
 
 MAX_TITLE = 45

@@ -8,7 +8,6 @@ from typing import Any
 import discord
 from discord.app_commands import Choice, Namespace
 
-from bot.campaign_views import Suggested
 from bot.commands.interactions.services import Services
 from bot.game.call import Call
 from bot.game.campaigns import views as campaign_views
@@ -20,7 +19,8 @@ from bot.game.setup import campaign_joining, seating
 from bot.game.systems import system_for, systems_here, systems_of
 from bot.game.views import suggestions
 from bot.game.views.suggestions import surroundings
-from bot.records import ARMOR
+from bot.model.campaign_views import Suggested
+from bot.model.records import ARMOR
 from bot.render import help as help_topics
 from bot.store.errors import StorageError
 from rules.engine.system import System

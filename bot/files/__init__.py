@@ -25,7 +25,7 @@ from bot.files.limits import (
     TOO_MANY_ROWS,
 )
 from bot.files.resolving import Resolver
-from bot.records import Kind, Record
+from bot.model.records import Kind, Record
 from rules.systems import Systems
 from rules.text.errors import RuleError
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from bot.files.cells import Cell
-from bot.records import Kind
+from bot.model.records import Kind
 from rules.engine.system import System
 from rules.text.names import MAX_NAME
 from rules.text.stats import NAMED, canonical_key

@@ -11,7 +11,7 @@ from bot.files.columns import COMBATANTS, KINDS, NOTES, OF_ENCOUNTER, column_key
 from bot.files.entries import RawRecord, Value
 from bot.files.findings import Findings, Place
 from bot.files.limits import MAX_COLUMNS, MAX_ROWS, TOO_MANY_ROWS
-from bot.records import Record
+from bot.model.records import Record
 from rules.model.cues import CUE_OPTIONS, CueText
 from rules.text.errors import RuleError, listed, quoted, unknown
 from rules.text.names import visible

@@ -6,7 +6,7 @@ from bot.files.cells import restored
 from bot.files.columns import FIXED, heads_its_column
 from bot.files.entries import DEFAULT
 from bot.files.limits import MAX_COLUMNS
-from bot.records import Record
+from bot.model.records import Record
 from rules.systems import Systems
 from rules.text.errors import RuleError
 from rules.text.names import fold

@@ -11,7 +11,7 @@ from bot.files.columns import KINDS, NOTE, OF_ENCOUNTER, OF_MEMBER
 from bot.files.entries import DEFAULT, RawRecord
 from bot.files.findings import Findings
 from bot.files.stats import stats_of
-from bot.records import GearByName, Identity, Kind, Member, Record, checked, on_ready_made
+from bot.model.records import GearByName, Identity, Kind, Member, Record, checked, on_ready_made
 from rules.engine.system import System
 from rules.model.cues import parse_cues
 from rules.model.state import ENEMIES, MAX_COMBATANTS, TurnMode

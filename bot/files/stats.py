@@ -7,7 +7,7 @@ from bot.files.cells import restored
 from bot.files.columns import CURRENT_HP, MAX_HP, NOTE, meant_by, stat_key
 from bot.files.entries import RawRecord, Value
 from bot.files.findings import CellError, Findings
-from bot.records import ARMOR
+from bot.model.records import ARMOR
 from rules.engine.system import System
 from rules.text.errors import RuleError, quoted
 from rules.text.names import plain

@@ -1,6 +1,5 @@
 """Finishes the restoring of a backup, before anyone can play on."""
 
-from bot.entries import Note
 from bot.game.call import Call
 from bot.game.campaigns.transaction import edit_campaign
 from bot.game.common import unreadable_rows
@@ -10,6 +9,7 @@ from bot.game.fight.access import edit_fight
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log import sealing
 from bot.game.members import erasure
+from bot.model.entries import Note
 from bot.store.database import Database
 from bot.store.maintenance.marks import RESTORE_NOTE, RestoreNote
 from bot.store.unit import reading, writing

@@ -12,6 +12,7 @@ from discord.ext import tasks
 from bot.commands.interactions.services import Services
 from bot.commands.interactions.throttle import Throttles
 from bot.commands.tree import Tree
+from bot.config.settings import Settings
 from bot.delivery.attachments import Attachments, Save
 from bot.delivery.clock import Clock
 from bot.delivery.dispatcher import Dispatcher
@@ -25,7 +26,6 @@ from bot.game.call import Call
 from bot.game.restore import finish_restore
 from bot.game.setup import lifecycle
 from bot.host.command_sync import sync_commands
-from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.shards import Shards
 from bot.worker import Limits, Worker

@@ -10,10 +10,10 @@ import sys
 import aiohttp
 import discord
 
+from bot.config.errors import HostError
+from bot.config.settings import Settings
 from bot.delivery.attachments import stream
-from bot.errors import HostError
 from bot.host.client import Fracas, invite_link
-from bot.settings import Settings
 from bot.store.maintenance.opening import opened
 
 NO_TOKEN = (

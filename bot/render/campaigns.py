@@ -1,6 +1,6 @@
 """Renders a campaign's pages: its party, and one character."""
 
-from bot.campaign_views import CampaignView, CharacterPage, CharacterView
+from bot.model.campaign_views import CampaignView, CharacterPage, CharacterView
 from bot.render import text
 from bot.render.post import Post, button, fit_or_attach, paged, panel
 from rules.text.sums import counted

@@ -6,7 +6,7 @@ from discord import ButtonStyle
 
 from bot.files import document
 from bot.game.library.transfer import Export, Incoming, Preview, Tally
-from bot.records import Member, Record
+from bot.model.records import Member, Record
 from bot.render import text
 from bot.render.post import Post, attachment, button, page_number, paged, pager, panel
 from bot.store.queries.records import Label

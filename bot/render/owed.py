@@ -2,10 +2,7 @@
 
 from typing import assert_never
 
-from bot.render.fight import cards, duels, prompts
-from bot.render.fight.tracker import tracker
-from bot.render.post import Post
-from bot.views import (
+from bot.model.views import (
     ChallengeView,
     EntryView,
     FightSummary,
@@ -16,6 +13,9 @@ from bot.views import (
     RequestView,
     Standstill,
 )
+from bot.render.fight import cards, duels, prompts
+from bot.render.fight.tracker import tracker
+from bot.render.post import Post
 
 
 def posts(view: OwedView | None) -> list[Post]:

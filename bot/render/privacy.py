@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from discord import ButtonStyle
 
+from bot.config.settings import Settings
 from bot.render import text
 from bot.render.post import Post, button, panel
-from bot.settings import Settings
 from rules.text.sums import counted
 
 _STORED = """\

@@ -1,6 +1,6 @@
 """Defines what can go wrong in storage. Each message is one plain line."""
 
-from bot.errors import HostError
+from bot.config.errors import HostError
 from rules.text.errors import RuleError
 
 

@@ -11,7 +11,7 @@ from rules.engine.map import placing
 from rules.engine.scene import Applicable, Scene
 from rules.engine.targets import side_named
 from rules.grid.cells import NOWHERE
-from rules.model.actions import Add, Change
+from rules.model.actions import Add, Modify
 from rules.model.events import Changed, told, who
 from rules.model.sheets import Sheet
 from rules.model.state import ENEMIES, MAX_COMBATANTS, PLAYERS, Combatant, Fight, Out
@@ -118,7 +118,7 @@ class Leave(Applicable):
         set_out(scene, self.one, self.out)
 
 
-def change(scene: Scene, one: Combatant, order: Change) -> None:
+def change(scene: Scene, one: Combatant, order: Modify) -> None:
     fight, before = scene.fight, len(scene.events)
     # Hiding comes first, so that what changes with it is already secret.
     if order.hidden is not None and order.hidden != one.hidden:

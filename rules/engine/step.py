@@ -24,11 +24,11 @@ from rules.model.actions import (
     Afflict,
     Assign,
     Begin,
-    Change,
     Check,
     Continue,
     DeleteCue,
     LayMap,
+    Modify,
     PlanSurprise,
     Remove,
     RemoveEffect,
@@ -139,7 +139,7 @@ def _apply(scene: Scene, action: Action) -> None:  # noqa: C901 - one flat case 
         case (
             Afflict()
             | Assign()
-            | Change()
+            | Modify()
             | RemoveEffect()
             | Remove()
             | SetHp()
@@ -178,7 +178,7 @@ def _apply(scene: Scene, action: Action) -> None:  # noqa: C901 - one flat case 
 def _apply_to_one(scene: Scene, action: Targeted) -> None:
     with scene.about(action.target) as [one]:
         match action:
-            case Change():
+            case Modify():
                 roster.change(scene, one, action)
             case Remove(by_gm=by_gm):
                 scene.say("roster.removed" if by_gm else "roster.leaves", name=one.name)
@@ -200,7 +200,7 @@ def _apply_to_one(scene: Scene, action: Targeted) -> None:
 
 def _apply_to_several(scene: Scene, actions: tuple[Targeted, ...]) -> None:
     """Apply each action that would change something. If none would, refuse them."""
-    edited = [action for action in actions if isinstance(action, Change) and action.edits]
+    edited = [action for action in actions if isinstance(action, Modify) and action.edits]
     sizes = (len({**scene.fight.anyone(one.target).stats, **one.edits}) for one in edited)
     if sum(sizes) > MAX_STATS_AT_ONCE:
         raise RuleError(f"Those sheets have over {MAX_STATS_AT_ONCE:,} stats in all. Name fewer.")

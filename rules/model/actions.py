@@ -121,7 +121,7 @@ class Remove:
 
 
 @dataclass(frozen=True)
-class Change:
+class Modify:
     """Alter a combatant. What is None stays as it is; `stats` is the whole new sheet."""
 
     target: int
@@ -249,7 +249,7 @@ class Skip:
     targets: tuple[int, ...] = ()
 
 
-Targeted = Afflict | Assign | Change | RemoveEffect | Remove | SetHp | SetOrders | SetOut
+Targeted = Afflict | Assign | Modify | RemoveEffect | Remove | SetHp | SetOrders | SetOut
 """Each of these acts on one combatant, who may be a reserve."""
 
 

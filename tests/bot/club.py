@@ -9,10 +9,10 @@ import simcord
 from simcord.backend.errors import BackendError
 from simcord.backend.models import Overwrite
 
+from bot.config.settings import Settings
 from bot.game.call import Call
 from bot.game.fight.access import read_fight
 from bot.host.client import Fracas
-from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.schema import metadata
 from bot.store.unit import writing

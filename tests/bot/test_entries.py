@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.entries import TYPES, Played, load_logged
+from bot.model.entries import TYPES, Played, load_logged
 from rules.codec import load_action
 
 RELEASES = sorted((Path(__file__).parents[1] / "promises").glob("release-*/fracas.sqlite"))

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.records import Member, Record, with_gear
+from bot.model.records import Member, Record, with_gear
 from rules.text.errors import RuleError
 from tests.bot.files.saving import checked
 

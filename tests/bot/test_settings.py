@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.errors import HostError
-from bot.settings import Settings
+from bot.config.errors import HostError
+from bot.config.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 peek = runpy.run_path(str(ROOT / "run"))["setting"]

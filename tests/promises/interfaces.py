@@ -7,8 +7,8 @@ from discord.app_commands import ContextMenu
 
 import rules
 from bot.commands.tree import COMMANDS
+from bot.config.settings import Settings
 from bot.host.cli import app
-from bot.settings import Settings
 from rules.model.typed import choices_of
 from rules.systems import SYSTEMS
 from tests.docs.reference import shell_commands, slash_commands

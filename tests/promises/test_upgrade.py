@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import text
 
-from bot.settings import Settings
+from bot.config.settings import Settings
 from bot.store.errors import StorageError
 from bot.store.maintenance.migrations import REVISIONS, last_ids, revision
 from bot.store.maintenance.opening import opened

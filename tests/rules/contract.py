@@ -25,10 +25,10 @@ from rules.model.actions import (
     AdjustHp,
     Afflict,
     Begin,
-    Change,
     Check,
     Deed,
     LayMap,
+    Modify,
     Remove,
     SetHp,
     SetOrders,
@@ -69,7 +69,7 @@ def skirmish(system, turns="initiative", size=3, first=0):
         is_common = not fight.map
         layout = GROUNDS[ON_A_MAP.index(first)] if is_common else LayMap("4x9", "b5-c5")
         if is_common and first == ON_A_MAP[-1] and "reach" in system.sheet_model.attributes():
-            giant = Change(max(fight.combatants), edits={"size": "2x2", "reach": "2"})
+            giant = Modify(max(fight.combatants), edits={"size": "2x2", "reach": "2"})
             fight, _ = step(fight, giant, dice)
         fight, _ = step(fight, layout, dice)
     return fight
@@ -89,11 +89,11 @@ def meddle(fight, random):
             SetHp(random.choice([*fight.up, target.id]), 0),
             SetHp(target.id, target.sheet.max_hp),
             Afflict(target.id, random.choice(system.effects)),
-            Change(target.id, initiative=random.randint(1, 20)),
-            Change(target.id, stats=parse_stats(stats)),
+            Modify(target.id, initiative=random.randint(1, 20)),
+            Modify(target.id, stats=parse_stats(stats)),
             SetOrders(target.id, {key: str(order)}),
             Skip(),
-            Change(target.id, edits={**KIT, "actions": "2"}),
+            Modify(target.id, edits={**KIT, "actions": "2"}),
             Check(target.id, "Stealth", vs=10),
             AdjustHp(tuple(fight.combatants), random.choice(["-1d4", "+1d4"])),
             Several((SetOut(target.id, None if target.out else "yielded"),)),
@@ -110,7 +110,7 @@ def random_play(system, seed, steps=80):
     dice = RandomDice(random)
     fight = skirmish(system, system.turn_modes[seed % len(system.turn_modes)], first=seed)
     if seed % 2:
-        fight, _ = step(fight, Several(tuple(Change(i, edits=KIT) for i in fight.combatants)), dice)
+        fight, _ = step(fight, Several(tuple(Modify(i, edits=KIT) for i in fight.combatants)), dice)
     action = Begin((1,) * (seed % 2))
     for _ in range(steps):
         saved = codec.dump_fight(fight)
@@ -287,10 +287,10 @@ class Contract:
         if not (weapon := begin_use(fight, system.verbs[action.verb], action).weapon):
             pytest.skip("it has no weapons")
         key = f"ammo.{weapon.label}"
-        loaded, _ = step(fight, Change(actor.id, edits={key: "1"}), dice)
+        loaded, _ = step(fight, Modify(actor.id, edits={key: "1"}), dice)
         fired, _ = step(loaded, action, dice)
         assert supplies.left(fired.get(actor.id), AMMO, weapon.label) == 0
-        empty, _ = step(loaded, Change(actor.id, edits={key: "-1"}), dice)
+        empty, _ = step(loaded, Modify(actor.id, edits={key: "-1"}), dice)
         with pytest.raises(RuleError, match="is empty"):
             step(empty, action, dice)
         assert plan(empty, actor.id) != action

@@ -13,7 +13,7 @@ from rules.engine.acts.automatic import plan
 from rules.engine.dice import RandomDice
 from rules.grid import sight
 from rules.grid.sight import sees
-from rules.model.actions import Change, LayMap
+from rules.model.actions import LayMap, Modify
 from rules.model.edits import edit_stats
 from rules.model.events import Strike
 from rules.model.state import MAX_COMBATANTS
@@ -37,7 +37,7 @@ def test_edits_stop_at_a_sheet_that_could_still_be_typed(system):
         for number in range(50):
             name = f"{number}{'x' * 60}"
             edits = {f"skill.{name}": "1"} | ({f"item.{name}": "1"} if number < 25 else {})
-            fight, _ = step(fight, Change(1, edits=edits), DICE)
+            fight, _ = step(fight, Modify(1, edits=edits), DICE)
 
     with pytest.raises(RuleError, match="a sheet holds 4,000"):
         grow()
@@ -75,7 +75,7 @@ def test_letters_that_expand_count_at_their_full_length():
 def test_sides_that_everyone_has_left_do_not_pile_up():
     fight, _ = step(SYSTEMS["delta"].new_fight(), Add("Ogre", {}, count=2), DICE)
     for number in range(3 * MAX_COMBATANTS):
-        fight, _ = step(fight, Change(1, side=f"Side {number}"), DICE)
+        fight, _ = step(fight, Modify(1, side=f"Side {number}"), DICE)
     assert len(fight.sides) <= MAX_COMBATANTS
     assert {one.side for one in fight.combatants.values()} <= set(fight.sides)
 

@@ -8,7 +8,7 @@ from rules import codec
 from rules.engine.acts.play import check_ahead
 from rules.engine.dice import DerivedDice, GivenDice, RandomDice
 from rules.engine.step import step
-from rules.model.actions import Act, Begin, Change, Check, Deed, Several, Skip
+from rules.model.actions import Act, Begin, Check, Deed, Modify, Several, Skip
 from rules.model.state import ENEMIES, PLAYERS
 from rules.rulebook.loading import load
 from rules.systems import SYSTEMS
@@ -37,7 +37,7 @@ def acts_of(fight, one):
 def test_an_act_is_queued_restarted_audited_undone_and_redone_and_keeps_secrets(name, side):
     system, dice = SYSTEMS.get(name) or load(SKIRMISH), RandomDice(Random(0))
     fight = skirmish(system, system.turn_modes[0], size=2)
-    fight, _ = step(fight, Several(tuple(Change(i, edits=KIT) for i in fight.combatants)), dice)
+    fight, _ = step(fight, Several(tuple(Modify(i, edits=KIT) for i in fight.combatants)), dice)
     fight, _ = step(fight, Begin(), dice)
     id_ = [one.id for one in fight.turn_takers() if one.side == side][-1]
     while id_ not in fight.up:

@@ -11,12 +11,12 @@ import discord
 from bot.commands.interactions.permissions import PermissionLookup, held_here
 from bot.commands.interactions.responder import DiscordClock
 from bot.commands.interactions.throttle import Throttles
+from bot.config.settings import Settings
 from bot.delivery.attachments import Attachments
 from bot.delivery.dispatcher import Dispatcher
 from bot.delivery.names import Names
 from bot.delivery.pictures import Pictures
 from bot.game.call import Call
-from bot.settings import Settings
 from bot.store.database import Database
 from bot.worker import Worker
 

@@ -8,8 +8,8 @@ from bot.commands.interactions.components import handles
 from bot.commands.interactions.exchange import Exchange
 from bot.commands.options import Commands
 from bot.game.views import maps
+from bot.model.views import MapPage
 from bot.render.maps import posts
-from bot.views import MapPage
 
 
 @app_commands.command(name="map")

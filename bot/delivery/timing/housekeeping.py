@@ -4,8 +4,8 @@ import asyncio
 import logging
 from collections.abc import Callable
 
+from bot.config.settings import Settings
 from bot.game.library.images import UNUSED_DAYS
-from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.errors import StorageError
 from bot.store.maintenance import scrubbing

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from random import Random
 
-from bot.entries import Answer, GroupCheck, Note
 from bot.game.call import Call
 from bot.game.campaigns.loaded import Character
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
 from bot.game.common.rights import News, Right
 from bot.game.preferences import member_of
+from bot.model.entries import Answer, GroupCheck, Note
 from bot.store.queries.log import LogEntry
 from rules.campaign import acts
 from rules.engine.dice import Dice, RandomDice

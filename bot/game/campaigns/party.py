@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from bot.entries import Note
 from bot.game.call import Call
 from bot.game.campaigns.loaded import Character, Wish
 from bot.game.campaigns.rewards import typed_stats
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
 from bot.game.common.rights import News, Right
 from bot.game.permissions import may_show
+from bot.model.entries import Note
 from rules.campaign import rewards
 from rules.campaign.changes import describe
 from rules.campaign.character import CharacterState

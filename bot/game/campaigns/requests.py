@@ -1,6 +1,5 @@
 """Lets the GM allow or decline a request, and take an earlier entry back."""
 
-from bot.entries import Ended, PartyChanged
 from bot.game.call import Call
 from bot.game.campaigns import acts, party
 from bot.game.campaigns.loaded import Character, Wish
@@ -8,6 +7,7 @@ from bot.game.campaigns.rewards import require_not_fighting
 from bot.game.campaigns.transaction import ENDED, CampaignTransaction, edit_campaign
 from bot.game.common.rights import Right
 from bot.game.log import sealing
+from bot.model.entries import Ended, PartyChanged
 from rules.campaign.changes import Difference, taken_back, takes_belongings
 from rules.campaign.character import CharacterState
 from rules.model.actions import DO, Act

@@ -5,7 +5,7 @@ from bot.game.campaigns.loaded import Character
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
 from bot.game.common.rights import Right
 from bot.game.library import collection
-from bot.records import with_gear
+from bot.model.records import with_gear
 from rules.campaign import rewards
 from rules.campaign.rewards import Rest
 from rules.model.events import Event, told

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from bot.entries import Ended
 from bot.game.call import Call
 from bot.game.campaigns.loaded import CampaignMeta, LoadedCampaign
 from bot.game.campaigns.transaction import (
@@ -17,6 +16,7 @@ from bot.game.log import sealing
 from bot.game.preferences import server_of
 from bot.game.server import require_gm_role
 from bot.game.systems import system_named, systems_of, usual_system
+from bot.model.entries import Ended
 from bot.store.queries.fights import GameRow
 from bot.store.queries.states import State
 from rules.model.events import Event, told

@@ -5,7 +5,6 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 
-from bot.entries import ChangeKind, PartyChanged
 from bot.game.call import Call
 from bot.game.campaigns.loaded import PART, CampaignMeta, Character, LoadedCampaign
 from bot.game.common.loaded import MAX_ENTRIES, DamagedGameError
@@ -16,6 +15,7 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
 from bot.game.permissions import count_against_slowmode
+from bot.model.entries import ChangeKind, PartyChanged
 from bot.store.queries.fights import GameRow
 from bot.store.queries.log import LogEntry
 from bot.store.queries.states import State

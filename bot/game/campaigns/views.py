@@ -2,7 +2,6 @@
 
 import re
 
-from bot.campaign_views import CampaignView, CharacterPage, CharacterView, Suggested
 from bot.game.call import Call
 from bot.game.campaigns.loaded import Character, LoadedCampaign
 from bot.game.campaigns.running import MAX_CAMPAIGNS, describe_settings
@@ -11,6 +10,7 @@ from bot.game.common.loaded import place_of
 from bot.game.common.rights import Right, Role
 from bot.game.fight.access import may_see
 from bot.game.permissions import may_read
+from bot.model.campaign_views import CampaignView, CharacterPage, CharacterView, Suggested
 from bot.store.queries.fights import Engagement
 from rules.campaign import rewards
 from rules.engine import supplies

@@ -12,12 +12,12 @@ from typing import Any, Generic, Protocol
 
 from typing_extensions import TypeVar
 
-from bot import numbering
 from bot.game import permissions
 from bot.game.call import Call, Place
 from bot.game.common.meta import GameMeta
 from bot.game.common.rights import News, Policy, Right, Rights
 from bot.game.systems import system_of
+from bot.model import numbering
 from bot.store.errors import DamagedRowError
 from bot.store.formats import checking
 from bot.store.queries.fights import GameHeader, GameRow

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
-from bot import numbering
-from bot.entries import Logged, Note, NoteKind
 from bot.game.call import NOBODY, Call
 from bot.game.common.loaded import NARRATOR, LoadedGame, MetaT, OneT
 from bot.game.common.meta import Request
 from bot.game.common.rights import News, Right
+from bot.model import numbering
+from bot.model.entries import Logged, Note, NoteKind
 from bot.store.queries.fights import GameRow
 from bot.store.queries.log import LogEntry
 from bot.store.queries.outbox import EDITS, Kind, Owed

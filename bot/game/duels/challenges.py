@@ -19,8 +19,8 @@ from bot.game.setup.characters import Candidate
 from bot.game.setup.seating import seat_player
 from bot.game.systems import played_here, system_named, systems_of, usual_system
 from bot.game.times import parse_deadline
+from bot.model.views import JoinMenu
 from bot.store.unit import UnitOfWork
-from bot.views import JoinMenu
 from rules.engine.roster import read_sheet
 from rules.engine.step import tried
 from rules.engine.system import System

@@ -4,7 +4,7 @@ from bot.game.call import Call
 from bot.game.duels.ratings import Ratings
 from bot.game.job import Job
 from bot.game.systems import systems_of
-from bot.views import Ladder, Ranking
+from bot.model.views import Ladder, Ranking
 from bot.worker import Worker
 from rules.systems import SYSTEMS
 from rules.text.names import fold

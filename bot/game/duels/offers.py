@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-from bot.entries import Note, Played
 from bot.game.call import Call
 from bot.game.common.rights import News, Right
 from bot.game.fight import clocks
@@ -11,6 +10,7 @@ from bot.game.fight.meta import Duel, Offer, OfferKind, Verdict
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import headline, headline_author
 from bot.game.play import undo
+from bot.model.entries import Note, Played
 from bot.store.queries.log import LogEntry
 from rules.model.actions import Skip
 from rules.model.events import told

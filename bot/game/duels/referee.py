@@ -2,7 +2,6 @@
 
 import asyncio
 
-from bot.entries import Note
 from bot.game.call import Call
 from bot.game.common.rights import News, Right, Role
 from bot.game.duels.ratings import Ratings, Showing, duels_in
@@ -13,6 +12,7 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.fight.verdicts import other
 from bot.game.log import revealing, sealing
 from bot.game.setup import lifecycle
+from bot.model.entries import Note
 from bot.store.queries.ladder import DuelOutcome, Result
 from rules.model.actions import Skip
 from rules.model.events import Event, Quoted, told

@@ -5,7 +5,6 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from functools import partial
 from typing import TypeVar
 
-from bot.entries import Note
 from bot.game import permissions
 from bot.game.call import Call
 from bot.game.common import unreadable_rows
@@ -16,6 +15,7 @@ from bot.game.common.ways_out import refusal_text
 from bot.game.fight import automatic, clocks, notices, pictures
 from bot.game.fight.loaded import LoadedFight, after_the_end
 from bot.game.fight.transaction import FightTransaction
+from bot.model.entries import Note
 from bot.store.queries.fights import GameHeader, GameRow
 from bot.store.queries.rulebooks import is_ready, make_ready
 from bot.store.unit import UnitOfWork

@@ -6,13 +6,13 @@ They are played in slices, one a transaction, so that a large fight holds up no 
 from collections.abc import Callable
 from enum import Enum, auto
 
-from bot.entries import Automatic, Why
 from bot.game.common.rights import Right
 from bot.game.common.ways_out import refusal_text
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import Queued
 from bot.game.fight.slices import Slice
 from bot.game.fight.transaction import FightTransaction
+from bot.model.entries import Automatic, Why
 from rules.engine.step import play_automatic, step
 from rules.model.actions import PASS, Act, Action, Continue
 from rules.model.events import Event

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
-from bot.entries import Logged, Rewound
+from bot.model.entries import Logged, Rewound
 from rules.engine.changes import Change, Damage, HpChange, Move, Spend
 from rules.model.earlier_events import Health
 from rules.model.events import Event, Strike, Who

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from pydantic_core import to_json
 
-from bot.entries import Batch, Logged, Played, Rewound, Why
 from bot.game.call import NOBODY, Call
 from bot.game.common.rights import News
 from bot.game.common.transaction import GameTransaction
@@ -12,6 +11,7 @@ from bot.game.fight import tally, verdicts
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import FightMeta, LastAct, Queued
 from bot.game.fight.slices import Slice
+from bot.model.entries import Batch, Logged, Played, Rewound, Why
 from bot.store.queries.fights import GameRow
 from bot.store.queries.log import LogEntry
 from bot.store.queries.states import State

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.game.call import Call
 from bot.game.preferences import member_of, save_member
 from bot.game.systems import system_for, system_named, system_of, systems_of
-from bot.records import GearByName, Identity, Kind, Record, checked, on_ready_made
+from bot.model.records import GearByName, Identity, Kind, Record, checked, on_ready_made
 from bot.store.queries.records import Label
 from bot.store.queries.rulebooks import make_ready
 from bot.store.unit import UnitOfWork

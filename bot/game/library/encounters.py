@@ -8,14 +8,14 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from bot.entries import Batch
 from bot.game.call import Call
 from bot.game.common.rights import Right
 from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
-from bot.records import Member, Record, changes_field, checked, laying_out, placing
+from bot.model.entries import Batch
+from bot.model.records import Member, Record, changes_field, checked, laying_out, placing
 from rules.engine.cues.text import read_cue, write_cue
 from rules.engine.dice import DerivedDice
 from rules.engine.step import step, tried

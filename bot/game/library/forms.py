@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from bot.game.call import Call
 from bot.game.library import collection
-from bot.records import Record
+from bot.model.records import Record
 from bot.store.queries.records import Label
 from rules.engine.system import System
 from rules.model.sheets import Gear

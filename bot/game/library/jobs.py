@@ -6,7 +6,7 @@ Records go to and from the bot as text. As objects, a file's worth would take it
 from typing import Any, NamedTuple
 
 from bot.files import Format, read_file, write_part
-from bot.records import Identity, Kind, Record
+from bot.model.records import Identity, Kind, Record
 from rules.systems import Systems
 from rules.text.names import fold
 

@@ -13,7 +13,7 @@ from bot.game.call import Call
 from bot.game.library import collection
 from bot.game.library.jobs import Packed, read_draft, write_texts
 from bot.game.systems import system_for, systems_of
-from bot.records import Identity, Kind, Member, Record
+from bot.model.records import Identity, Kind, Member, Record
 from bot.store.queries.records import Label, row_of
 from bot.store.unit import UnitOfWork
 from bot.worker import Worker

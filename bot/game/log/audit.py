@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
-from bot import numbering
 from bot.game.common.meta import Restore
+from bot.model import numbering
 from rules.engine.dice import DerivedDice, fingerprint
 
 Sides = Annotated[int, Field(ge=1, le=10**9)]

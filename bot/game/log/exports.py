@@ -14,8 +14,8 @@ from bot.game.fight.loaded import LoadedFight
 from bot.game.job import Job
 from bot.game.log import history, revealing
 from bot.game.log.round_maps import RoundMaps
+from bot.model.views import EntryView, FightHeading
 from bot.store.queries.fights import GameRow
-from bot.views import EntryView, FightHeading
 from bot.worker import Worker
 from bot.worker.output import json_pieces, save
 

@@ -9,8 +9,8 @@ from bot.game.call import Call
 from bot.game.common import unreadable_rows
 from bot.game.fight.access import NO_FIGHT, may_see, read_fight_history
 from bot.game.fight.loaded import LoadedFight
+from bot.model.views import FightLink
 from bot.store.queries.fights import GameHeader
-from bot.views import FightLink
 from rules.text.errors import RuleError
 from rules.text.names import look_up, whole_name
 

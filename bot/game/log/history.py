@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
-from bot.entries import Story
 from bot.game.call import Call
 from bot.game.common.loaded import NO_ENTRY, LoadedGame
 from bot.game.common.rights import Right
 from bot.game.log.story import is_gm_only, view_entry, view_whole_entry
+from bot.model.entries import Story
+from bot.model.views import EntryView, FightHeading, LogPage
 from bot.store.queries.log import LogEntry, in_order
-from bot.views import EntryView, FightHeading, LogPage
 from rules.text.errors import RuleError
 
 BATCH = 100

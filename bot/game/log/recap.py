@@ -6,17 +6,17 @@ What happened to their own characters comes from the tallies. The rest is the en
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
-from bot.entries import Automatic, Played
 from bot.game.call import Call
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.meta import LastAct
 from bot.game.fight.tally import ENTRIES_KEPT, HpLine, Tally, other_news
 from bot.game.log import history
 from bot.game.log.story import view_entry
+from bot.model.entries import Automatic, Played
+from bot.model.views import CatchUp, EntryView, Happening, HpNews, Recap
 from bot.store.errors import DamagedRowError
 from bot.store.formats import checking
 from bot.store.queries.log import LogEntry
-from bot.views import CatchUp, EntryView, Happening, HpNews, Recap
 from rules.codec import load_event
 from rules.engine.changes import Damage, Move, Spend
 from rules.model.events import Event, Strike, Who

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from bot.game.call import Call
 from bot.game.fight.loaded import LoadedFight
+from bot.model.views import EntryView, RoundMap
 from bot.store.errors import DamagedRowError
 from bot.store.formats import checking
-from bot.views import EntryView, RoundMap
 from rules.codec import dump_fight, load_fight, restore
 from rules.map_view import view_map
 from rules.view import PUBLIC

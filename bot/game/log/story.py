@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from bot import numbering
-from bot.entries import (
+from bot.game.common.loaded import NARRATOR, LoadedGame
+from bot.game.fight import pictures
+from bot.game.fight.loaded import LoadedFight
+from bot.model import numbering
+from bot.model.entries import (
     Automatic,
     Ended,
     FightStarted,
@@ -17,15 +20,12 @@ from bot.entries import (
     Shared,
     Story,
 )
-from bot.game.common.loaded import NARRATOR, LoadedGame
-from bot.game.fight import pictures
-from bot.game.fight.loaded import LoadedFight
+from bot.model.views import CardOffer, EntryView
 from bot.store.errors import DamagedRowError
 from bot.store.formats import checking
 from bot.store.queries.events import AllEvents, FirstEvents
 from bot.store.queries.log import LogEntry, stand_in
 from bot.store.unit import UnitOfWork
-from bot.views import CardOffer, EntryView
 from rules.codec import load_event
 from rules.model.actions import Act, Add, Assign, Several
 from rules.model.events import Aside, Event, told

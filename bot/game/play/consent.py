@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-from bot.entries import Note, Why
 from bot.game.call import Call
 from bot.game.common.rights import News, Right
 from bot.game.common.transaction import ANSWERED
@@ -12,6 +11,7 @@ from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.transaction import FightTransaction
 from bot.game.setup import seating
+from bot.model.entries import Note, Why
 from rules.engine.acts.play import check_ahead, needs_turn
 from rules.model.actions import Act, Deed
 from rules.model.events import told

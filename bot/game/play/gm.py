@@ -12,7 +12,7 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
 from bot.game.log.narration import without_comment
 from bot.game.setup.seating import seat_player
-from bot.records import with_gear
+from bot.model.records import with_gear
 from rules.engine.effects import make_effect
 from rules.model.actions import (
     Add,
@@ -20,7 +20,7 @@ from rules.model.actions import (
     Afflict,
     Assign,
     Begin,
-    Change,
+    Modify,
     Remove,
     RemoveEffect,
     SetField,
@@ -91,14 +91,14 @@ async def alter(call: Call, names: str, changes: Alterations) -> FightTransactio
             raise RuleError("Only one can be given a name at a time. Name one.")
         edits = await stats_with_gear(tx, changes.stats)
         actions: list[Targeted] = [
-            Change(
+            Modify(
                 one.id, None, changes.name, changes.side, changes.hidden, changes.initiative, edits
             )
             for one in ones
         ]
         if changes.player or changes.npc:
             seat = await seat_player(tx, changes.player) if changes.player else None
-            actions = [action for action in actions if action != Change(action.target)]
+            actions = [action for action in actions if action != Modify(action.target)]
             actions += [Assign(one.id, seat) for one in ones]
         _play_together(tx, actions)
     return tx

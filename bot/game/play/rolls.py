@@ -2,7 +2,6 @@
 
 from random import SystemRandom
 
-from bot.entries import Note, PrivateRoll
 from bot.game import permissions
 from bot.game.call import Call
 from bot.game.campaigns.transaction import CampaignTransaction, between_fights, edit_campaign
@@ -12,6 +11,7 @@ from bot.game.fight.access import edit_fight, plays_here, read_fight
 from bot.game.log.narration import MAX_NARRATION
 from bot.game.play import checks
 from bot.game.preferences import member_of, save_member
+from bot.model.entries import Note, PrivateRoll
 from rules import notation
 from rules.engine.amounts import filled_in
 from rules.engine.dice import RandomDice

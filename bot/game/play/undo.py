@@ -3,8 +3,6 @@
 import asyncio
 from dataclasses import replace
 
-from bot import numbering
-from bot.entries import Automatic, Played, Rewound
 from bot.game.call import Call
 from bot.game.common.rights import Right
 from bot.game.common.ways_out import refusal_text
@@ -15,9 +13,11 @@ from bot.game.fight.participants import Participants
 from bot.game.fight.transaction import FightTransaction
 from bot.game.log.story import headline, headline_author, is_gm_only
 from bot.game.play import consent
+from bot.model import numbering
+from bot.model.entries import Automatic, Played, Rewound
+from bot.model.views import UndoProposal
 from bot.store.formats import checking
 from bot.store.queries.log import LogEntry, in_order
-from bot.views import UndoProposal
 from rules.codec import Parts, load_fight, restore
 from rules.engine.consent import without_old_consent
 from rules.engine.step import tried

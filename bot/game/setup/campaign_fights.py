@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from bot.entries import FightStarted
 from bot.game.campaigns import party
 from bot.game.campaigns.loaded import Character, LoadedCampaign
 from bot.game.campaigns.transaction import campaign_of_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.participants import Identity
 from bot.game.fight.transaction import FightTransaction
+from bot.model.entries import FightStarted
 from bot.store.unit import UnitOfWork
 from rules.model.events import told
 from rules.text.errors import RuleError

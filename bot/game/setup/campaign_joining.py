@@ -6,8 +6,8 @@ from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign, read_campaign
 from bot.game.setup import characters
 from bot.game.setup.characters import Candidate
+from bot.model.views import JoinMenu
 from bot.store.unit import UnitOfWork
-from bot.views import JoinMenu
 from rules.text.errors import RuleError
 from rules.text.names import fold, look_up, whole_name
 

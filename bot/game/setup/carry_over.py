@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bot.entries import Carried
 from bot.game.campaigns.transaction import CampaignTransaction, campaign_of_fight
 from bot.game.fight.participants import Departure, Identity, Participant, departure_of
 from bot.game.fight.transaction import FightTransaction
 from bot.game.library import collection
-from bot.records import Identity as RecordKey
-from bot.records import Record
+from bot.model.entries import Carried
+from bot.model.records import Identity as RecordKey
+from bot.model.records import Record
 from rules.campaign.changes import Difference, applied, describe, difference, shortfall, taken_back
 from rules.campaign.character import (
     DEAD,
@@ -27,7 +27,7 @@ from rules.campaign.character import (
     within_limits,
 )
 from rules.engine.step import step
-from rules.model.actions import Change
+from rules.model.actions import Modify
 from rules.model.events import Event, told
 from rules.model.state import Fight
 from rules.text.errors import RuleError
@@ -155,7 +155,7 @@ async def without_what_is_gone(tx: FightTransaction) -> tuple[Fight, list[Event]
             stats = applied(system, CharacterState(one.stats), gone).stats
             stats = with_stat(stats, WOUNDS, stat(one.stats, WOUNDS))
             with suppress(NoChangeError):  # Nobody is left without the system's default weapon.
-                fight, _ = step(fight, Change(one.id, stats), tx.dice())
+                fight, _ = step(fight, Modify(one.id, stats), tx.dice())
                 # The campaign has lost these already, so the next end must not take them again.
                 start = applied(system, stint.entered, tx.meta.carried.get(one.id, Difference()))
                 tx.meta.carried[one.id] = difference(

@@ -7,8 +7,8 @@ from bot.game.call import Call
 from bot.game.campaigns.loaded import Character
 from bot.game.fight.choices import fingerprint
 from bot.game.library import collection
+from bot.model.views import CharacterOffer, JoinMenu
 from bot.store.unit import UnitOfWork
-from bot.views import CharacterOffer, JoinMenu
 from rules.engine.roster import read_sheet
 from rules.engine.system import System
 from rules.model.state import Fight

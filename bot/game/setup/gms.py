@@ -1,12 +1,12 @@
 """Changes who runs a fight or a campaign, by adding co-GMs or handing it over."""
 
-from bot.entries import Shared
 from bot.game.call import Call
 from bot.game.campaigns.transaction import CampaignTransaction, edit_campaign
 from bot.game.common.rights import Right, Role
 from bot.game.common.transaction import GameTransaction
 from bot.game.fight.access import edit_fight
 from bot.game.fight.transaction import FightTransaction
+from bot.model.entries import Shared
 from rules.model.events import told
 from rules.text.errors import RuleError
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from bot.entries import Carried, Ended, Note
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.campaigns.transaction import campaign_here
@@ -19,6 +18,7 @@ from bot.game.preferences import server_of
 from bot.game.server import require_gm_role
 from bot.game.setup import campaign_fights, carry_over, seating
 from bot.game.systems import system_named, systems_of, usual_system
+from bot.model.entries import Carried, Ended, Note
 from bot.store.queries.fights import GameRow
 from bot.store.queries.states import State
 from bot.store.unit import UnitOfWork

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from bot.entries import Batch
 from bot.game.call import Call
 from bot.game.campaigns.loaded import Character
 from bot.game.common.rights import Right
@@ -14,11 +13,12 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.preferences import member_of
 from bot.game.setup import campaign_fights, carry_over, characters
 from bot.game.setup.characters import Candidate
+from bot.model.entries import Batch
+from bot.model.views import JoinMenu
 from bot.store.unit import UnitOfWork
-from bot.views import JoinMenu
 from rules.campaign.character import WOUNDS, CharacterState, sheet_of, with_stat
 from rules.engine.roster import read_sheet
-from rules.model.actions import Action, Add, Afflict, Change, Remove
+from rules.model.actions import Action, Add, Afflict, Modify, Remove
 from rules.model.events import told
 from rules.model.state import PLAYERS, Combatant
 from rules.text.errors import RuleError
@@ -239,7 +239,7 @@ async def _submit(tx: FightTransaction, request: JoinRequest) -> None:
     meta = tx.meta
     if request.replaces:
         one = tx.fight.get(request.replaces)
-        if _change(tx, one, request) == Change(one.id):
+        if _change(tx, one, request) == Modify(one.id):
             raise RuleError(f"{one.name} is in the fight already, as the sheet now stands.")
     if not tx.fight.round or tx.rights.allows(tx.call.user_id, Right.SKIP_ASKING):
         await admit(tx, request)
@@ -253,11 +253,11 @@ async def _submit(tx: FightTransaction, request: JoinRequest) -> None:
     tx.keep_request(tx.note("request", asks, announce=False), request)
 
 
-def _change(tx: FightTransaction, one: Combatant, request: JoinRequest) -> Change:
+def _change(tx: FightTransaction, one: Combatant, request: JoinRequest) -> Modify:
     """Return the change that a request asks for. A name that someone else has is not taken."""
     taken = {fold(other.name) for other in tx.fight.combatants.values() if other is not one}
     renamed = request.name != one.name and fold(request.name) not in taken
-    return Change(
+    return Modify(
         one.id,
         stats=request.stats if request.stats != one.stats else None,
         name=request.name if renamed else None,

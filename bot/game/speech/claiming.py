@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, replace
 
-from bot.entries import Story
 from bot.game import games
 from bot.game.call import Call
 from bot.game.common.loaded import NARRATOR
@@ -14,9 +13,10 @@ from bot.game.fight.transaction import FightTransaction
 from bot.game.log.narration import clean_narration
 from bot.game.speech.removing import claim_of, may_delete_post
 from bot.game.speech.writing import own, writes
+from bot.model.entries import Story
+from bot.model.views import Authorship
 from bot.store.queries.log import LogEntry
 from bot.store.queries.speeches import Speech
-from bot.views import Authorship
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed, quoted
 from rules.text.names import fold

@@ -3,16 +3,16 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bot.entries import Played
 from bot.game.call import Call
 from bot.game.campaigns.transaction import campaign_here, edit_campaign
 from bot.game.common.rights import Right
 from bot.game.fight.access import edit_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.library import collection
+from bot.model.entries import Played
 from rules.campaign.rewards import edited
 from rules.engine.step import tried
-from rules.model.actions import Change
+from rules.model.actions import Modify
 from rules.model.events import Aside, told
 from rules.model.state import Combatant
 from rules.text.errors import RuleError, listed
@@ -92,7 +92,7 @@ async def _give_in_fight(call: Call, to: Subject, edits: dict[str, str]) -> None
     async with edit_fight(call, to.fight_id, needs=Right.JOIN) as tx:
         one = tx.fight.anyone(to.combatant_id)
         tx.rights.require(call, Right.PLAY, one.controller, one.name)
-        change, news = Change(one.id, edits=edits), told("log.portrait", name=one.name)
+        change, news = Modify(one.id, edits=edits), told("log.portrait", name=one.name)
         after = tried(tx.fight, change)
         event = Aside(event=news) if one.in_reserve else news
         tx.record(Played(action=change), [event], after, announce=False)

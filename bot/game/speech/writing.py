@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sized
 from dataclasses import dataclass, replace
 
-from bot.entries import Story
 from bot.game import permissions
 from bot.game.call import Call
 from bot.game.campaigns.loaded import LoadedCampaign
@@ -15,6 +14,7 @@ from bot.game.fight.access import edit_fight, read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.log.narration import clean_narration
 from bot.game.speech.removing import GONE
+from bot.model.entries import Story
 from bot.store.queries.outbox import Owed
 from bot.store.queries.speeches import Speech
 from bot.store.unit import UnitOfWork

@@ -1,1 +1,1 @@
-"""Builds the views of `bot.views`: what one viewer may know of a loaded fight."""
+"""Builds the views of `bot.model.views`: what one viewer may know of a loaded fight."""

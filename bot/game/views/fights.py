@@ -7,7 +7,7 @@ from bot.game.fight.meta import Queued
 from bot.game.settings import describe_deadline
 from bot.game.views.duels import terms_line
 from bot.game.views.maps import map_of
-from bot.views import CombatantPage, FightSummary, QueuedView
+from bot.model.views import CombatantPage, FightSummary, QueuedView
 from rules.engine.effects import describe_effect
 from rules.model.actions import MOVE, Act, Deed
 from rules.model.state import ENEMIES, PLAYERS, Combatant

@@ -6,7 +6,7 @@ from bot.game.call import Call
 from bot.game.fight.access import read_fight
 from bot.game.fight.loaded import LoadedFight
 from bot.game.fight.pictures import if_allowed
-from bot.views import MapPage
+from bot.model.views import MapPage
 from rules.map_view import MapView, Token, view_map
 from rules.text.errors import RuleError
 from rules.view import PUBLIC, named

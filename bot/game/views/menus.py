@@ -13,7 +13,7 @@ from bot.game.fight.choices import (
     target_sets,
 )
 from bot.game.fight.loaded import LoadedFight
-from bot.views import Offer, PassedUp, TargetMenu, TurnMenu
+from bot.model.views import Offer, PassedUp, TargetMenu, TurnMenu
 from rules.engine import budget
 from rules.model.actions import PASS, Choice
 from rules.model.state import Combatant

@@ -12,9 +12,7 @@ from bot.game.log.story import view_entry
 from bot.game.play import consent
 from bot.game.views import duels, menus
 from bot.game.views.fights import describe_act, summary
-from bot.store.queries.log import LogEntry
-from bot.store.queries.outbox import Owed
-from bot.views import (
+from bot.model.views import (
     Called,
     DirectCall,
     Late,
@@ -28,6 +26,8 @@ from bot.views import (
     Users,
     Waiting,
 )
+from bot.store.queries.log import LogEntry
+from bot.store.queries.outbox import Owed
 from rules.model.state import Combatant
 from rules.view import PUBLIC, sheet_lines
 

@@ -6,7 +6,7 @@ from bot.game.call import Call
 from bot.game.common.rights import Right
 from bot.game.fight.access import read_fight
 from bot.game.fight.choices import choices
-from bot.views import Surroundings
+from bot.model.views import Surroundings
 from rules.engine.acts.items import usable
 from rules.map_view import reachable
 from rules.model.actions import MOVE

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bot.errors import HostError
+from bot.config.errors import HostError
 from bot.host.cli.analysis.attack import attack
 from bot.host.cli.analysis.odds import odds
 from bot.host.cli.analysis.simulate import simulate

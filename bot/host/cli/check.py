@@ -11,7 +11,7 @@ import typer
 from bot.host.cli.systems import open_system
 
 if TYPE_CHECKING:
-    from bot.records import Record
+    from bot.model.records import Record
 
 _RULEBOOK = re.compile(rb"^\W*format *= *\d", re.MULTILINE)
 """Notepad may have saved one as .txt."""
@@ -45,7 +45,7 @@ def check(
     from typing import get_args
 
     from bot.files import MAX_BYTES, read_file, write_records
-    from bot.records import Kind
+    from bot.model.records import Kind
     from rules.systems import DEFAULT_SYSTEM, SYSTEMS
     from rules.text.errors import RuleError
     from rules.text.names import look_up

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from bot.errors import HostError
+from bot.config.errors import HostError
 from bot.host.cli.signals import interrupt_on_signals
 from bot.host.cli.systems import SYSTEM_HELP, open_system
 from rules.engine.system import System

@@ -10,10 +10,10 @@ from typing import Any
 import aiohttp
 import discord
 
+from bot.config.settings import Settings
 from bot.host.client import PERMISSIONS, invite_link
 from bot.host.doctor.finding import Finding
 from bot.host.service import BAD_TOKEN, NO_TOKEN
-from bot.settings import Settings
 from rules.text.errors import listed
 from rules.text.names import visible
 

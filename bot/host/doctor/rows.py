@@ -9,7 +9,7 @@ from bot.delivery.timing.presence import PresenceNote
 from bot.game import games
 from bot.game.preferences import Member, Server
 from bot.host.doctor.finding import Finding
-from bot.records import Record
+from bot.model.records import Record
 from bot.store import schema
 from bot.store.database import Database
 from bot.store.errors import DamagedRowError

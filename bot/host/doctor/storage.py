@@ -3,10 +3,10 @@
 import time
 from collections.abc import AsyncIterator, Iterator
 
+from bot.config.settings import Settings
 from bot.host.doctor.files import check_files
 from bot.host.doctor.finding import Finding
 from bot.host.doctor.rows import check_rows
-from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.errors import StorageError
 from bot.store.maintenance import lock, migrations, snapshots

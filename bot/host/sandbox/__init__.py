@@ -16,13 +16,13 @@ from discord import app_commands
 from simcord.preview import Preview
 
 from bot.commands.interactions.exchange import Exchange
+from bot.config.settings import Settings
 from bot.game.common.transaction import EDIT_DELAY
 from bot.game.times import DAY
 from bot.host.client import Fracas
 from bot.host.sandbox.page import move_page, open_page, sole_control
 from bot.host.sandbox.scenes import SCENES, set_scene
 from bot.render.post import Post
-from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.maintenance.migrations import migrate
 from bot.worker import Limits

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import discord
 
+from bot.model.views import EntryView
 from bot.render import text
 from bot.render.buttons import take_turn_button
 from bot.render.fight.footers import card_footer, footer
 from bot.render.fight.speech import narration_embeds
 from bot.render.post import ACCENT, PAGE_SIZE, Button, Post, button, notice, paged, panel
-from bot.views import EntryView
 from rules.model.events import Event, Improvised, Strike
 
 MAX_PINGS = 80

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from discord import ButtonStyle
 
+from bot.model.views import ChallengeView, Ladder, Ranking
 from bot.render import text
 from bot.render.post import Post, button, fit_or_attach, paged, panel
-from bot.views import ChallengeView, Ladder, Ranking
 
 CLOSED_CHALLENGE = "The terms and sheets, as they were offered:"
 SHEET_ROOM = 2000

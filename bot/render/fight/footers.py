@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from bot.numbering import label
-from bot.views import EntryView
+from bot.model.numbering import label
+from bot.model.views import EntryView
 
 _WHY = {
     "npcs": "NPCs' turns",

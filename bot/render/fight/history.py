@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from bot.model.views import FightLink, LogPage
 from bot.render import text
 from bot.render.fight import cards, footers
 from bot.render.post import Post, button, paged, panel
-from bot.views import FightLink, LogPage
 from rules.text.errors import listed
 
 

@@ -5,6 +5,7 @@ from itertools import islice
 
 from discord import ButtonStyle
 
+from bot.model.views import JoinMenu, TargetMenu, TurnMenu, UndoProposal
 from bot.render import text
 from bot.render.buttons import status_button
 from bot.render.maps.posts import map_button
@@ -20,7 +21,6 @@ from bot.render.post import (
     pager,
     panel,
 )
-from bot.views import JoinMenu, TargetMenu, TurnMenu, UndoProposal
 
 
 def offer_buttons(menu: TurnMenu) -> list[Button]:

@@ -5,12 +5,7 @@ from dataclasses import replace
 
 from discord import ButtonStyle
 
-from bot.render import text
-from bot.render.buttons import status_button, take_turn_button
-from bot.render.fight.menus import offer_buttons, what_is_left
-from bot.render.fight.recap import handed_back, hp_span, news_of
-from bot.render.post import Button, Post, button, panel
-from bot.views import (
+from bot.model.views import (
     Called,
     DirectCall,
     Late,
@@ -22,6 +17,11 @@ from bot.views import (
     Standstill,
     TurnMenu,
 )
+from bot.render import text
+from bot.render.buttons import status_button, take_turn_button
+from bot.render.fight.menus import offer_buttons, what_is_left
+from bot.render.fight.recap import handed_back, hp_span, news_of
+from bot.render.post import Button, Post, button, panel
 from rules.text.errors import listed
 
 MAX_BUTTONS = 5

@@ -1,8 +1,8 @@
 """Renders an action that waits for its turn or for consent, and its words when it is given up."""
 
+from bot.model.views import QueuedView
 from bot.render import text
 from bot.render.post import Button, Post, button, notice
-from bot.views import QueuedView
 
 
 def queued(view: QueuedView, actor: str) -> Post:

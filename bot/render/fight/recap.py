@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from bot.model.views import CatchUp, Happening, HpNews, Recap
 from bot.render import text
 from bot.render.buttons import take_turn_button
 from bot.render.fight.tracker import health
 from bot.render.post import Post, button, panel
-from bot.views import CatchUp, Happening, HpNews, Recap
 from rules.text.errors import listed
 from rules.text.sums import counted, numeral
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import discord
 from discord import ButtonStyle
 
+from bot.model.views import Authorship
 from bot.render import text
 from bot.render.post import Button, Post, button
-from bot.views import Authorship
 
 LINKS_GIVEN = 10
 MAX_WORDS = 5000

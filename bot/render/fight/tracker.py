@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from discord import ButtonStyle
 
+from bot.model.views import CombatantPage, FightSummary
 from bot.render import text
 from bot.render.buttons import status_button, take_turn_button
 from bot.render.fight import queue
 from bot.render.maps.posts import caption, illustration, map_button
 from bot.render.post import Post, button, paged, panel
-from bot.views import CombatantPage, FightSummary
 from bot.worker.maps.scene import SIDE_MARKS
 from rules.text.errors import listed
 from rules.text.stats import format_stats

@@ -2,8 +2,8 @@
 
 from base64 import b64encode
 
+from bot.model.views import RoundMap
 from bot.render.maps.scenes import scene_of
-from bot.views import RoundMap
 from bot.worker import maps
 
 EACH_BYTES = 80_000

@@ -2,11 +2,11 @@
 
 from itertools import cycle
 
+from bot.model.views import MapPage
 from bot.render import text
 from bot.render.buttons import take_turn_button
 from bot.render.maps.scenes import initials, scene_of
 from bot.render.post import Button, Illustration, Post, button, panel
-from bot.views import MapPage
 from bot.worker.maps.scene import SIDE_MARKS, ZONE_MARKS, Scene
 from rules.grid.cells import write_cells
 from rules.grid.edges import Edge, edge_between, spell_out

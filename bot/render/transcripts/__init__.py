@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+from bot.model.views import EntryView, FightHeading
 from bot.store.privacy.signed import unsigned
-from bot.views import EntryView, FightHeading
 from bot.worker.output import json_pieces
 from rules.codec import dump_event
 from rules.model.events import Event

@@ -11,11 +11,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
+from bot.model.views import EntryView, FightHeading
 from bot.render.fight.footers import footer
 from bot.render.maps.figures import Figures
 from bot.render.maps.posts import alt_text
 from bot.render.text import whole_link
-from bot.views import EntryView, FightHeading
 from rules.text.links import LINK, rewrite
 
 _MARKDOWN = re.compile(

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 
-from bot.settings import Settings
+from bot.config.settings import Settings
 from bot.store.database import Database
 from bot.store.errors import StorageError
 from bot.store.maintenance import child_process, migrations, scrubbing, snapshots

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Row, Select, Text, bindparam, cast, insert, select, update
 
-from bot import numbering
-from bot.entries import Ended, Logged, Note, load_logged
+from bot.model import numbering
+from bot.model.entries import Ended, Logged, Note, load_logged
 from bot.store.database import Queries
 from bot.store.errors import DamagedRowError, RepeatedCauseError
 from bot.store.formats import FORMAT, Values, checking, upgraded

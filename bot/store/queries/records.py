@@ -18,7 +18,7 @@ from sqlalchemy import (
     update,
 )
 
-from bot.records import Identity, Kind, Record
+from bot.model.records import Identity, Kind, Record
 from bot.store.database import Queries
 from bot.store.errors import DamagedRowError
 from bot.store.formats import FORMAT, JsonText, checking, upgraded

@@ -10,7 +10,7 @@ from rules.engine.changes import BY_CUE, Adjust
 from rules.engine.cues.text import list_cue, read_cue, write_cue
 from rules.engine.dice import RandomDice
 from rules.engine.scene import Scene
-from rules.model.actions import Change
+from rules.model.actions import Modify
 from rules.model.cues import Cue, CueText, Trigger
 from rules.model.events import Announced, Quoted, told, who
 from rules.model.state import Combatant, Fight
@@ -111,7 +111,7 @@ def _change(scene: Scene, cue: Cue) -> None:
     with scene.about(cue.target) as [one]:
         old_max = one.sheet.max_hp
         with suppress(NoChangeError):
-            roster.change(scene, one, Change(one.id, name=cue.rename or None, edits=cue.stats))
+            roster.change(scene, one, Modify(one.id, name=cue.rename or None, edits=cue.stats))
         if cue.hp:
             hp.adjust(scene, [one], cue.hp, BY_CUE)
         elif one.down and "hp" in cue.stats:

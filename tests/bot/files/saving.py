@@ -6,8 +6,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import openpyxl
 import pytest
 
-from bot import records
 from bot.files import read_file, write_records
+from bot.model import records
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
 

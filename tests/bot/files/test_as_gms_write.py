@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bot.files import MAX_BYTES, read_file, write_part, write_records
-from bot.records import Member, Record
+from bot.model.records import Member, Record
 from rules.systems import SYSTEMS, Systems
 from rules.text.stats import parse_stats
 from tests.bot.files.saving import checked, read, reading, refusal, write

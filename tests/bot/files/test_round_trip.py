@@ -9,7 +9,7 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from bot.files import Format
-from bot.records import Member, Record
+from bot.model.records import Member, Record
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
 from rules.text.names import fold

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.records import Record
+from bot.model.records import Record
 from rules.text.errors import RuleError
 from tests.bot.files.saving import checked, read, reading, refusal, write
 

@@ -2,9 +2,9 @@
 
 import pytest
 
+from bot.config.settings import Settings
 from bot.game.fight import transaction
 from bot.game.times import DAY
-from bot.settings import Settings
 from bot.store import schema
 from tests.bot.store.test_metering import counted_and_measured
 from tests.rules.rulebook.books import SKIRMISH

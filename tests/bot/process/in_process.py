@@ -5,10 +5,10 @@ import asyncio
 import discord as library
 import yarl
 
+from bot.config.settings import Settings
 from bot.delivery.attachments import stream
 from bot.delivery.timing.presence import HEARTBEAT
 from bot.host.client import Fracas
-from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.unit import writing
 from tests.bot.process.loopback import until

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from bot.settings import Settings
+from bot.config.settings import Settings
 from tests.bot.process.loopback import PATIENCE, until
 
 ROOT = Path(__file__).parents[3]

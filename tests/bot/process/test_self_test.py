@@ -5,7 +5,7 @@ import signal
 import discord as library
 import pytest
 
-from bot.errors import HostError
+from bot.config.errors import HostError
 from bot.host.cli.hosting.doctor import _channel_id
 from bot.host.doctor.account import rest_client
 from bot.host.doctor.channel import check_channel

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 from sqlalchemy import func, select
 
+from bot.config.settings import Settings
 from bot.game import space
 from bot.game.setup import lifecycle
-from bot.settings import Settings
 from bot.store import metering, schema
 from bot.store.errors import QuotaError
 from bot.store.maintenance.migrations import migrate

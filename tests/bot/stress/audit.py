@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from bot.entries import Played
 from bot.game.campaigns.loaded import LoadedCampaign
 from bot.game.fight.loaded import LoadedFight
 from bot.game.log.story import is_gm_only, view_entry
+from bot.model.entries import Played
 from bot.render.fight.cards import card
 from bot.store.database import Database
 from bot.store.maintenance import snapshots

@@ -1,7 +1,7 @@
 """Plays a fight's log again through the rules, so that HP, items and all else follow from it."""
 
-from bot import numbering
 from bot.game.fight.participants import Participants
+from bot.model import numbering
 from rules.codec import dump_event, dump_fight, load_fight, restore
 from rules.engine.dice import DerivedDice
 from rules.engine.step import step

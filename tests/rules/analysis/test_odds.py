@@ -11,7 +11,7 @@ from rules.analysis.standins import Description
 from rules.engine.acts.automatic import plan
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
-from rules.model.actions import Act, Afflict, Begin, Change, SetField, SetHp, SetOrders
+from rules.model.actions import Act, Afflict, Begin, Modify, SetField, SetHp, SetOrders
 from rules.model.state import Effect
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
@@ -180,7 +180,7 @@ def test_hidden_sheets_that_look_alike_give_identical_answers(system):
             acts = [Act(asker.id, targets=(target.id,)) for target in hidden[:2]]
             answers = [answer(fight, act, PUBLIC) for act in acts]
             for stats in (other for other in (*sheets, _raised(one)) if other != one.stats):
-                twin = step(fight, Change(one.id, stats=stats, name=one.name), dice)[0]
+                twin = step(fight, Modify(one.id, stats=stats, name=one.name), dice)[0]
                 if view_fight(twin, PUBLIC) == view_fight(fight, PUBLIC):
                     compared += twin.get(one.id).sheet != one.sheet
                     assert [answer(twin, act, PUBLIC) for act in acts] == answers

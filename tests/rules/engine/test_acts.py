@@ -7,7 +7,7 @@ from rules.engine.acts.checks import roll_alone
 from rules.engine.acts.choices import choices
 from rules.engine.acts.play import check_ahead
 from rules.engine.dice import GivenDice
-from rules.model.actions import Act, Change, Check, Deed, SetHp, SetOrders, SetOut, Several
+from rules.model.actions import Act, Check, Deed, Modify, SetHp, SetOrders, SetOut, Several
 from rules.systems import get_system
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
@@ -139,7 +139,7 @@ def test_the_gm_sets_or_adds_to_what_is_left(game):
     game.act("Vex", "use", "Rat", item="Fire Bomb")
 
     def after(edits):
-        game.do(Change(VEX, edits=parse_stats(edits)))
+        game.do(Modify(VEX, edits=parse_stats(edits)))
         return supplies.describe(game["Vex"])
 
     assert "Fire Bomb 1" in after("item.fire bomb=1")

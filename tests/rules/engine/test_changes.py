@@ -4,7 +4,7 @@ from rules.model.actions import (
     Add,
     AdjustHp,
     Assign,
-    Change,
+    Modify,
     Remove,
     SetField,
     SetHp,
@@ -39,7 +39,7 @@ def test_a_lower_maximum_only_caps_and_a_sign_adds(system, typed, result):
     game = ScriptedFight(system)
     game.player("Vex", "hp=40")
     game.do(SetHp(1, 28))
-    game.do(Change(1, edits={"hp": typed}))
+    game.do(Modify(1, edits={"hp": typed}))
     assert (game["Vex"].hp, game["Vex"].sheet.max_hp) == result
 
 
@@ -62,7 +62,7 @@ def test_a_sign_adds_only_where_a_stat_cannot_be_negative(system, before, edits,
 @pytest.mark.parametrize(
     "action",
     [
-        Change(1, name="Vex", side="players", hidden=False, edits={"hp": "40"}),
+        Modify(1, name="Vex", side="players", hidden=False, edits={"hp": "40"}),
         Assign(1, 1),
         Assign(2, None),
         SetField({"range": "off"}),
@@ -88,7 +88,7 @@ def test_several_take_one_roll_and_those_unchanged_are_left_out(game):
 def test_an_npcs_note_is_the_gms_alone_even_when_it_is_not_hidden(game):
     assert "note: Secret: fears fire" in view_sheet(game.fight, game["Ogre"], GM).lines
     assert "fears" not in str(view_sheet(game.fight, game["Ogre"], PUBLIC))
-    assert told(game.do(Change(2, edits={"note": "lies", "attack": "1"}))).endswith("d: attack=1")
+    assert told(game.do(Modify(2, edits={"note": "lies", "attack": "1"}))).endswith("d: attack=1")
     assert "lies" not in told(game.events)
 
 
@@ -127,4 +127,4 @@ def test_beginning_with_one_side_warns():
 def test_too_many_stats_at_once_are_refused(game):
     game.do(Add("Mule", {f"skill.S{n}": "1" for n in range(50)}, count=40))
     with pytest.raises(RuleError, match="over 2,000 stats in all"):
-        game.do(Several(tuple(Change(id_, edits={"hp": "+1"}) for id_ in game.fight.combatants)))
+        game.do(Several(tuple(Modify(id_, edits={"hp": "+1"}) for id_ in game.fight.combatants)))

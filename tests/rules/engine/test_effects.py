@@ -1,7 +1,7 @@
 import pytest
 
 from rules.engine.effects import BURNING, MAX_EFFECTS, STUNNED, describe_effect, make_effect
-from rules.model.actions import AdjustHp, Afflict, Change, Deed, RemoveEffect, SetHp
+from rules.model.actions import AdjustHp, Afflict, Deed, Modify, RemoveEffect, SetHp
 from rules.model.state import Effect
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
@@ -155,7 +155,7 @@ def test_an_effect_reads_well_whatever_its_name():
 def test_a_healing_effect_claims_no_more_than_it_restored(stats, hidden, said):
     table = bearing(Effect("regen", heal=5), stats=stats)
     if hidden:
-        table.do(Change(RAIDER, hidden=True))
+        table.do(Modify(RAIDER, hidden=True))
     table.passes("Vex")
     assert told(table.events).splitlines()[1:2] == said
 

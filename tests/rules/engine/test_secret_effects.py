@@ -8,7 +8,7 @@ import pytest
 from rules.analysis.odds import forecast
 from rules.engine.acts.automatic import plan
 from rules.engine.acts.choices import choices
-from rules.model.actions import Act, Afflict, Change, SetHp
+from rules.model.actions import Act, Afflict, Modify, SetHp
 from rules.model.state import Effect
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
@@ -71,5 +71,5 @@ def test_a_secret_defense_counts_but_is_not_shown():
 
 def test_they_show_once_the_npc_is_revealed():
     game = warded("delta")
-    game.do(Change(OGRE, hidden=False))
+    game.do(Modify(OGRE, hidden=False))
     assert all(number in repr(view_fight(game.fight, PUBLIC)) for number in NUMBERS)

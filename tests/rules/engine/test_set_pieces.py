@@ -10,8 +10,8 @@ from rules.model.actions import (
     AdjustHp,
     Afflict,
     Begin,
-    Change,
     DeleteCue,
+    Modify,
     Remove,
     SetHp,
     SetOut,
@@ -87,7 +87,7 @@ def test_nothing_that_a_player_sees_differs_for_reserves_and_cues():
     plain, prepared = lineup("wB"), lineup("wB")
     secret = prepared.do(Add("Raider", count=3, side="Pirates", reserve=True))
     secret += cue(prepared, "round 9", bring="Raiders", say="Horns!")
-    secret += prepared.do(Change(-1, name="Captain", edits={"hp": "50"}))
+    secret += prepared.do(Modify(-1, name="Captain", edits={"hp": "50"}))
     secret += prepared.do(AdjustHp((-1, -2), "-1"))
     secret += prepared.do(Remove(-3))
     assert view_events(secret, PUBLIC) == []
@@ -193,7 +193,7 @@ def test_a_cue_that_no_longer_fits_tells_the_gm_and_stops_nothing():
 
 def test_a_simulation_plays_the_cues():
     game = lineup("wR")
-    game.do(Change(1, edits={"hp": "300", "attack": "9"}))
+    game.do(Modify(1, edits={"hp": "300", "attack": "9"}))
     game.do(Add("Dragon", {"hp": "9999", "attack": "99"}, side="Dragons", reserve=True))
     assert simulate(game.fight, 20).wins["Players"].count == 20
     cue(game, "Rat down", bring="all")

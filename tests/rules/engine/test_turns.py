@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from rules.engine.turns import in_order
-from rules.model.actions import PASS, Act, Add, Change, Remove, SetHp, SetRules, Skip
+from rules.model.actions import PASS, Act, Add, Modify, Remove, SetHp, SetRules, Skip
 from rules.model.state import ENEMIES, PLAYERS
 from rules.text.errors import RuleError
 from rules.view import GM
@@ -107,7 +107,7 @@ def test_falling_and_being_healed_gives_no_second_turn():
 @pytest.mark.parametrize(("who", "to", "turns"), [(A, 1, "BCD|BCDA"), (D, 30, "BDC|DABC")])
 def test_a_changed_initiative_neither_gives_nor_costs_a_turn(who, to, turns):
     table = four(passed="A")
-    table.do(Change(who, initiative=to))
+    table.do(Modify(who, initiative=to))
     assert next_turns(table, 7) == turns
 
 

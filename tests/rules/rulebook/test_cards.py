@@ -13,7 +13,7 @@ from rules.engine import supplies
 from rules.engine.acts.choices import choices
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
-from rules.model.actions import Act, Change
+from rules.model.actions import Act, Modify
 from rules.rulebook.loading import load
 from rules.rulebook.odds.actions import action_odds
 from rules.rulebook.play.events import StepRecord
@@ -34,7 +34,7 @@ def card(book, faces, hero="", foe="", *, hidden=(), verb="attack"):
     game.player("Ann", hero)
     game.enemy("Orc", f"hp=99 {foe}")
     for name in hidden:
-        game.do(Change(game[name].id, hidden=True))
+        game.do(Modify(game[name].id, hidden=True))
     game.begin_in_order()
     events = game.act("Ann", verb, "Orc", faces=faces)
     stored = [codec.load_event(codec.dump_event(one)) for one in events]
@@ -117,7 +117,7 @@ def test_any_steps_make_a_card_that_shows_each_roll_once(seed):
     for _ in range(40):
         steps = random_steps(random, 3, ["1d7", "1d7", "me.might", "target.might"])
         game = in_turns(around(steps, f"might = 2\n{TABLE}"))
-        game.do(Change(game["Orc"].id, hidden=True))
+        game.do(Modify(game["Orc"].id, hidden=True))
         dice = Mock(wraps=RandomDice(random))
         _, (event, *_) = step(game.fight, Act(1, "attack", (2,)), dice)
         text = "\n".join(event.lines())

@@ -10,7 +10,7 @@ import pytest
 from rules.analysis.enumeration import attack_chances, enumerate_attack
 from rules.engine.acts.automatic import plan
 from rules.engine.acts.choices import choices
-from rules.model.actions import Afflict, Change, RemoveEffect, SetHp, SetOrders
+from rules.model.actions import Afflict, Modify, RemoveEffect, SetHp, SetOrders
 from rules.rulebook.loading import load
 from rules.systems import SYSTEMS
 from rules.text.errors import RuleError
@@ -63,7 +63,7 @@ def test_modifiers_set_then_add_then_multiply(hero, foe, damage):
 
 def test_the_card_names_each_that_counted_and_a_hidden_ones_only_then():
     game = in_turns(around("damage = 1d6", ORDERED), "features=Keen", "features=Tough")
-    game.do(Change(game["Orc"].id, hidden=True))
+    game.do(Modify(game["Orc"].id, hidden=True))
     start = game.fight
     assert told(game.attack("Ann", "Orc", faces=[5])).splitlines()[:4] == [
         "Ann hits Orc: 3 damage",
@@ -133,7 +133,7 @@ def test_the_immune_take_no_such_effect():
 @pytest.mark.parametrize("ending", ["another act", "lifted", "down"])
 def test_what_is_sustained_ends_with_its_sustaining(ending):
     game = in_turns(around("damage = 1", HELD), more=["Imp", "Bat"])
-    game.do(Change(game["Bat"].id, side="Players"))
+    game.do(Modify(game["Bat"].id, side="Players"))
     game.act("Ann", "freeze", "Orc")
     assert (effects(game, "Orc"), effects(game, "Ann")) == ({"frozen": 0}, {"sustaining": 0})
     if ending == "another act":

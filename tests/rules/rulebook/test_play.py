@@ -12,7 +12,7 @@ from rules.engine import supplies
 from rules.engine.acts.automatic import plan
 from rules.engine.dice import GivenDice
 from rules.engine.step import step
-from rules.model.actions import Act, Afflict, Change, Check, SetHp, SetOrders
+from rules.model.actions import Act, Afflict, Check, Modify, SetHp, SetOrders
 from rules.rulebook import loading
 from rules.rulebook.loading import load
 from rules.rulebook.review import review
@@ -31,7 +31,7 @@ def duel(text, hero="", foe="", *, hidden=(), options=""):
     game.player("Ann", hero)
     game.enemy("Orc", foe)
     for name in hidden:
-        game.do(Change(game[name].id, hidden=True))
+        game.do(Modify(game[name].id, hidden=True))
     game.begin()
     return game
 

@@ -8,7 +8,7 @@ from rules.analysis.odds import forecast
 from rules.engine import supplies
 from rules.engine.effects import STUNNED
 from rules.engine.resolve.pipeline import MAX_DEPTH, MAX_REACTING
-from rules.model.actions import Act, Add, AdjustHp, Afflict, Change, LayMap, SetHp, SetOrders
+from rules.model.actions import Act, Add, AdjustHp, Afflict, LayMap, Modify, SetHp, SetOrders
 from rules.model.state import Effect
 from rules.view import GM, PUBLIC
 from tests.rules.play import told
@@ -73,7 +73,7 @@ def test_odds_count_reactions_that_their_asker_may_know_of():
     game = in_turns(around(ROLL, parry), foe="features=Fencer")
     attack = Act(game["Ann"].id, targets=(game["Orc"].id,))
     assert forecast(game.fight, attack, GM).odds.hit == Fraction(6, 20)
-    game.do(Change(game["Orc"].id, hidden=True))
+    game.do(Modify(game["Orc"].id, hidden=True))
     assert forecast(game.fight, attack, PUBLIC).odds.hit == Fraction(11, 20)
     order(game, "Orc", parry="never")
     assert forecast(game.fight, attack, GM).odds.hit == Fraction(11, 20)
@@ -100,7 +100,7 @@ def test_a_players_counter_is_spent_only_by_their_order_and_they_are_told_once()
 def test_to_survive_acts_only_when_its_bearer_would_go_down(hp, after):
     game = in_turns(around(ROLL, PARRY))
     order(game, "Orc", parry="to survive")
-    game.do(Change(game["Orc"].id, edits={"hp": str(hp), "note": "Wary"}))
+    game.do(Modify(game["Orc"].id, edits={"hp": str(hp), "note": "Wary"}))
     game.attack("Ann", "Orc", faces=[12, 4])
     assert game["Orc"].hp == after
 

@@ -9,7 +9,7 @@ from rules.engine.acts.automatic import plan
 from rules.engine.acts.choices import choices
 from rules.engine.acts.play import check_ahead
 from rules.engine.dice import GivenDice
-from rules.model.actions import Act, Afflict, Change, Deed, LayMap, SetHp
+from rules.model.actions import Act, Afflict, Deed, LayMap, Modify, SetHp
 from rules.model.events import Strike
 from rules.text.errors import RuleError
 from tests.rules.play import told
@@ -148,13 +148,13 @@ def test_damage_takes_hp_and_then_strength_with_a_save():
 
 def test_the_dead_cannot_be_helped_and_the_down_can():
     game = in_turns(GRIT, more=["Bo"])
-    game.do(Change(game["Bo"].id, side="Players"))
+    game.do(Modify(game["Bo"].id, side="Players"))
     game.do(Afflict(game["Bo"].id, game.fight.system.effects[0]))
     assert game["Bo"].down
     before = game.fight
     assert "Bo is Unhurt" in told(game.act("Ann", "tend", "Bo"))
     game.fight = before
-    game.do(Change(game["Bo"].id, edits={"counter.strength": "0"}))
+    game.do(Modify(game["Bo"].id, edits={"counter.strength": "0"}))
     assert game.fight.system.health(game["Bo"]) == "Dead"
     with pytest.raises(RuleError, match="Bo is dead"):
         game.act("Ann", "tend", "Bo")
@@ -163,11 +163,11 @@ def test_the_dead_cannot_be_helped_and_the_down_can():
 def test_a_counter_fills_up_to_its_size_and_a_gm_sets_what_it_shows():
     game = in_turns(STRAIN, "fight=9", "nerve=3", more=["Imp"])
     assert supplies.describe(game["Orc"]) == ["stress 0/4"]
-    game.do(Change(game["Orc"].id, edits={"counter.stress": "2"}))
+    game.do(Modify(game["Orc"].id, edits={"counter.stress": "2"}))
     assert supplies.describe(game["Orc"]) == ["stress 2/4"]
     game.attack("Ann", "Orc", faces=[3] * 4 + [1] * 4)
     assert (supplies.describe(game["Orc"]), game["Orc"].down) == (["stress 4/4"], True)
-    game.do(Change(game["Orc"].id, edits={"counter.stress": "-3"}))
+    game.do(Modify(game["Orc"].id, edits={"counter.stress": "-3"}))
     assert (count(game, "Orc", "stress"), game["Orc"].standing) == (1, True)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from rules.analysis.simulation import simulate
 from rules.engine.acts.automatic import plan
-from rules.model.actions import ATTACK, Afflict, Change, SetHp
+from rules.model.actions import ATTACK, Afflict, Modify, SetHp
 from rules.model.state import Effect
 from rules.systems import SYSTEMS
 from tests.rules.play import WITH_ATTACKS, ScriptedFight
@@ -98,7 +98,7 @@ def test_the_weapon_suits_what_cards_have_shown_until_the_sheet_changes(
     weapons = [act.weapon for act in automatic_attacks(game, "Ann", 6)]
     assert (weapons[0], weapons[-1]) == (first, later)
     assert plan(facing(system, own, foe, hidden=False).fight, 1).weapon == later
-    game.do(Change(game["Ned"].id, stats={"hp": "9999"}))
+    game.do(Modify(game["Ned"].id, stats={"hp": "9999"}))
     assert automatic_attacks(game, "Ann", 1)[0].weapon == first
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from bot.errors import HostError
+from bot.config.errors import HostError
 
 
 @contextmanager
@@ -34,7 +34,7 @@ def backup(
     ] = None,
 ) -> None:
     """Copy the database and check the copy. The bot may be running."""
-    from bot.settings import Settings
+    from bot.config.settings import Settings
     from bot.store.maintenance.backups import Backups
 
     backups, now = Backups.configured(Settings.load()), int(time.time())
@@ -73,7 +73,7 @@ def restore(
     """Put a backup in the database's place, keeping what it replaces. Stop the bot first."""
     import asyncio
 
-    from bot.settings import Settings
+    from bot.config.settings import Settings
     from bot.store.maintenance.backups import RESTORE_POSTGRES, Backups
     from bot.store.maintenance.lock import sole_use
 

@@ -15,7 +15,7 @@ def copy(
     import asyncio
     from contextlib import AsyncExitStack
 
-    from bot.settings import Settings
+    from bot.config.settings import Settings
     from bot.store.database import Database
     from bot.store.maintenance import copying
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from bot.errors import HostError
+from bot.config.errors import HostError
 from bot.host.cli.signals import interrupt_on_signals
 
 CHANNEL_HELP = "Also post, edit, pin and upload in this channel, and delete it all again."
@@ -39,11 +39,11 @@ async def _examine(channel_id: int | None) -> int:
     import platform
     from importlib.metadata import version
 
+    from bot.config.settings import Settings
     from bot.host.doctor.account import check_account, rest_client
     from bot.host.doctor.channel import check_channel
     from bot.host.doctor.finding import Finding
     from bot.host.doctor.storage import check_storage
-    from bot.settings import Settings
 
     verdicts = []
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from bot.errors import HostError
+from bot.config.errors import HostError
 
 
 def forget(
@@ -30,9 +30,9 @@ def forget(
 async def _forget(user_id: int) -> int:
     import time
 
+    from bot.config.settings import Settings
     from bot.game.call import Call
     from bot.game.members.erasure import erase
-    from bot.settings import Settings
     from bot.store.database import Database
     from bot.store.maintenance import migrations
 

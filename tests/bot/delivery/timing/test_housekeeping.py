@@ -4,8 +4,8 @@ from pathlib import Path
 
 from simcord.backend import serializers
 
+from bot.config.settings import Settings
 from bot.delivery.timing.housekeeping import Housekeeper
-from bot.settings import Settings
 from bot.store.maintenance.backups import DAY
 from bot.store.queries import ownership
 from bot.store.shards import Shards

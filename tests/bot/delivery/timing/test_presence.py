@@ -2,10 +2,10 @@
 
 import pytest
 
+from bot.config.settings import Settings
 from bot.delivery.clock import PATIENCE
 from bot.game.times import DAY, HOUR
 from bot.host.client import Fracas
-from bot.settings import Settings
 from bot.store.database import Database
 from bot.store.unit import reading, writing
 

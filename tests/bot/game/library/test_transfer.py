@@ -5,7 +5,7 @@ import discord
 import pytest
 
 from bot.game.library import collection
-from bot.records import Record
+from bot.model.records import Record
 from bot.store.unit import writing
 from tests.bot.game.library.test_sheets import filled_in
 

@@ -8,8 +8,8 @@ from random import Random
 import discord
 from sqlalchemy import update
 
+from bot.config.settings import Settings
 from bot.game.log.audit import Audit, faults
-from bot.settings import Settings
 from bot.store.maintenance import scrubbing, snapshots
 from bot.store.schema import entries
 

@@ -1,10 +1,10 @@
 """The limits on fights and logs, which lose nothing."""
 
+from bot.config.settings import Settings
 from bot.game.common import game
 from bot.game.log import sealing
 from bot.game.log.audit import Audit, faults
 from bot.game.times import DAY
-from bot.settings import Settings
 
 
 async def test_a_member_and_a_server_can_start_only_so_many_fights(club):

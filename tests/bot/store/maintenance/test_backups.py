@@ -11,7 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from bot.settings import Settings
+from bot.config.settings import Settings
 from bot.store.errors import StorageError
 from bot.store.maintenance import lock, migrations, snapshots
 from bot.store.maintenance.backups import DAY, Backups

@@ -1,7 +1,7 @@
 """What `fracas doctor` says of a database, on both kinds."""
 
+from bot.config.settings import Settings
 from bot.host.doctor.storage import check_storage
-from bot.settings import Settings
 from bot.store.maintenance.migrations import migrate
 
 

@@ -7,10 +7,10 @@ import pytest
 from sqlalchemy import text
 from typer.testing import CliRunner
 
+from bot.config.settings import Settings
 from bot.delivery.timing.housekeeping import Housekeeper
 from bot.game.members import erasure
 from bot.host.cli import app
-from bot.settings import Settings
 from bot.store.maintenance.backups import DAY, Backups
 from bot.store.maintenance.migrations import migrate
 from bot.store.shards import Shards

@@ -6,7 +6,7 @@ from rules.analysis.odds import attack_odds
 from rules.engine.acts.automatic import plan
 from rules.grid.sight import in_view, sees
 from rules.map_view import view_map
-from rules.model.actions import Act, Add, Change, LayMap, SetHp
+from rules.model.actions import Act, Add, LayMap, Modify, SetHp
 from rules.rulebook.loading import load
 from rules.view import PUBLIC
 from tests.rules.engine.map.test_on_a_map import arena, buttons, refusal, struck
@@ -56,7 +56,7 @@ def test_placing_needs_room_for_every_cell():
 
 def test_one_who_grows_or_gets_up_is_moved_clear_of_others():
     game = arena("delta", "Vex d4, Ogre c3")
-    assert "Ogre now fills" in told(game.do(Change(game["Ogre"].id, edits={"size": "2"})))
+    assert "Ogre now fills" in told(game.do(Modify(game["Ogre"].id, edits={"size": "2"})))
     assert game["Vex"].space.distance(game["Ogre"].space) == 1
     game.do(SetHp(game["Ogre"].id, 0))
     game.act("Vex", "move", to=str(game["Ogre"].cell.shifted(1, 1)))

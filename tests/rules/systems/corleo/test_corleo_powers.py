@@ -7,7 +7,7 @@ import pytest
 from rules.engine.acts.automatic import plan
 from rules.engine.dice import RandomDice
 from rules.engine.step import step
-from rules.model.actions import Change, Remove, SetField, SetOrders
+from rules.model.actions import Modify, Remove, SetField, SetOrders
 from rules.systems import get_system
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
@@ -259,7 +259,7 @@ def test_thralls_fall_with_their_master():
 
 def test_a_hidden_masters_level_stays_out_of_its_golems_card_and_badges():
     arena = graveyard()
-    arena.do(Change(arena["Ash"].id, hidden=True))
+    arena.do(Modify(arena["Ash"].id, hidden=True))
     events = arena.act("Ash", "golem")
     assert "Level 27" in told(events, GM)
     assert "level" not in told(events).lower() + str(arena.seen.combatants)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.model.actions import Afflict, Change
+from rules.model.actions import Afflict, Modify
 from rules.model.state import Effect
 from rules.text.errors import RuleError
 from rules.view import GM, PUBLIC, view_fight
@@ -36,7 +36,7 @@ def test_a_mark_finds_its_combatant_unless_it_is_someones_name():
     assert [one.name for one in arena.fight.all_named("e2, P1,E1 Rex")] == ["Sal", "Ash", "Rex"]
     with pytest.raises(RuleError, match="no combatant “E3”"):
         arena["E3"]
-    arena.do(Change(arena["Sal"].id, name="E1"))
+    arena.do(Modify(arena["Sal"].id, name="E1"))
     assert arena["E1"].status.mark == "E2"
 
 

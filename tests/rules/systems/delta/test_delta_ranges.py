@@ -5,7 +5,7 @@ import pytest
 from rules.analysis.odds import attack_odds
 from rules.analysis.simulation import simulate
 from rules.engine.acts.automatic import plan
-from rules.model.actions import Act, Change, SetField
+from rules.model.actions import Act, Modify, SetField
 from rules.systems.delta.ranges import between
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
@@ -106,7 +106,7 @@ def test_the_gm_sets_what_is_left_of_a_shield():
         ("shield_now=-1", 2),
         ("shield=12 shield_now=+99", 12),
     ):
-        events = game.do(Change(1, edits=parse_stats(edits)))
+        events = game.do(Modify(1, edits=parse_stats(edits)))
         assert game["Drone"].status.shield == points
         assert not any(map(str.isdigit, told(events)))
     for id_, typed, refusal in (
@@ -115,7 +115,7 @@ def test_the_gm_sets_what_is_left_of_a_shield():
         (2, "3", "no shield"),
     ):
         with pytest.raises(RuleError, match=refusal):
-            game.do(Change(id_, edits={"shield_now": typed}))
+            game.do(Modify(id_, edits={"shield_now": typed}))
 
 
 def test_one_whose_gun_is_empty_closes_in_with_a_blade():

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.model.actions import Afflict, Change
+from rules.model.actions import Afflict, Modify
 from rules.model.state import Effect
 from rules.text.errors import RuleError
 from rules.text.stats import parse_stats
@@ -63,9 +63,9 @@ def test_a_shield_starts_full_and_recharges_on_its_owners_turn_up_to_full():
 def test_a_new_sheet_keeps_what_was_drained():
     game = duel("1x7", "shield=10")
     shoot(game, 1)
-    game.do(Change(2, stats=parse_stats("hp=99 shield=20")))
+    game.do(Modify(2, stats=parse_stats("hp=99 shield=20")))
     assert game["Raider"].status.shield == 13
-    game.do(Change(2, stats=parse_stats("hp=99 shield=5")))
+    game.do(Modify(2, stats=parse_stats("hp=99 shield=5")))
     assert game["Raider"].status.shield == 0
 
 

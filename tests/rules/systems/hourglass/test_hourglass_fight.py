@@ -1,7 +1,7 @@
 """Hourglass: what an attack takes from the fight around it."""
 
 from rules.engine.acts.automatic import plan
-from rules.model.actions import Afflict, Begin, Change, Remove, SetHp
+from rules.model.actions import Afflict, Begin, Modify, Remove, SetHp
 from rules.model.events import Strike
 from rules.model.state import Effect
 from rules.view import GM, PUBLIC, Viewer, view_combatant, view_event
@@ -42,7 +42,7 @@ def test_a_threat_ends_on_turning_away_shooting_falling_or_leaving():
         lambda game: swing(game, "Ash", "Guard", weapon="shortbow"),
         lambda game: game.do(SetHp(game["Ash"].id, 0)),
         lambda game: game.do(Remove(game["Ash"].id)),
-        lambda game: game.do(Change(game["Ash"].id, side="Players")),
+        lambda game: game.do(Modify(game["Ash"].id, side="Players")),
     ):
         game = mugging()
         swing(game, "Ash", "Guard")
@@ -97,7 +97,7 @@ def test_a_side_uses_the_best_tactics_of_those_standing():
 
 def test_a_hidden_allys_tactics_stay_secret_even_from_whoever_uses_them():
     game = led_by_a_captain(hidden=True)
-    game.do(Change(game["Recruit"].id, hidden=True))
+    game.do(Modify(game["Recruit"].id, hidden=True))
     controller = Viewer(controls=frozenset({game["Recruit"].id}))
     for pair in (("Recruit", "Hero"), ("Hero", "Recruit")):
         event = swing(game, *pair)

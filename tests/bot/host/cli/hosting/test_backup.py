@@ -7,9 +7,9 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
-from bot.errors import HostError
+from bot.config.errors import HostError
+from bot.config.settings import Settings
 from bot.host.cli import app
-from bot.settings import Settings
 
 # From Python 3.14, Path.is_file answers False where it used to raise.
 TOO_LONG = "There is no file xxx" if sys.version_info >= (3, 14) else "be used: File name too long"

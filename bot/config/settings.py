@@ -14,7 +14,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from bot.errors import HostError
+from bot.config.errors import HostError
 
 
 class Settings(BaseSettings):
