@@ -44,6 +44,7 @@ Speed = Annotated[
     Field(description="cells a turn on a map; 6 unless given"),
 ]
 _SIZES = {"tiny": 1, "small": 1, "medium": 1, "large": 2, "huge": 3, "gargantuan": 4}
+_SIZES |= {word[0]: side for word, side in _SIZES.items()}
 _SIZES |= {f"{side}{by}{side}": side for side in range(1, MAX_SIZE + 1) for by in "x×"}
 
 

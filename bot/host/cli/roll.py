@@ -22,7 +22,7 @@ def roll(
 
     rolled = notation.roll(" ".join(dice), RandomDice(Random(seed)))
     if as_json:
-        typer.echo(json.dumps(asdict(rolled)))
+        typer.echo(json.dumps({k: v for k, v in asdict(rolled).items() if k != "has_words"}))
         return
     heading = ""
     for result in rolled.results:

@@ -93,6 +93,8 @@ async def test_nothing_that_was_lost_reaches_the_restored_fights(
     assert "has restored a backup" in page
 
     await club.do(gm, "gm npcs")
+    # These are too many dice for another secret to roll alike by chance.
+    await club.do(gm, "gm hp", name="Ogre", amount="+12d6")
     (export := tmp_path / "audit.json").write_bytes(await reveal(club))
     verified = await fracas(club, "verify", str(export))
     for line in verified.splitlines()[2:]:

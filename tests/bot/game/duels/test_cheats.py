@@ -4,7 +4,7 @@ import pytest
 from discord.app_commands import Command
 
 from bot.commands import gm
-from bot.game.common import game
+from bot.game.common import loaded as loaded_games
 
 REQUIRED = {"name": "Mara", "amount": "1", "effect": "stunned", "set": "range=close"}
 
@@ -123,7 +123,7 @@ async def test_whoever_fills_the_log_forfeits_even_if_the_other_adds_the_last_en
     for _ in range(3):
         await club.do(club.ben, "away", until="3 days")
         await club.do(club.ben, "away", until="off")
-    monkeypatch.setattr(game, "MAX_ENTRIES", (await club.loaded()).row.last_entry + 1)
+    monkeypatch.setattr(loaded_games, "MAX_ENTRIES", (await club.loaded()).row.last_entry + 1)
     await club.do(club.ana, "offer", what="draw")
     await club.wait(1)
     assert "Vex wins" in club.last("Mara forfeits by filling most of the log")
@@ -133,7 +133,7 @@ async def test_whoever_fills_the_log_forfeits_even_if_the_other_adds_the_last_en
 
 async def test_a_challenge_whose_log_fills_frees_its_channel(club, duelists, monkeypatch):
     await club.do(club.ana, "duel", opponent=club.ben)
-    monkeypatch.setattr(game, "MAX_ENTRIES", (await club.loaded()).row.last_entry + 1)
+    monkeypatch.setattr(loaded_games, "MAX_ENTRIES", (await club.loaded()).row.last_entry + 1)
     await club.do(club.ana, "away", until="3 days")
     await club.wait(1)
     assert await duelists.has_ended()

@@ -27,8 +27,8 @@ async def test_a_preview_says_all_that_an_import_will_do(club, monkeypatch):
     form = await club.press(ana, made, "Edit")
     assert "item.Rope=1" in filled_in(form)["stats"]
     typo = await club.submit(ana, form, name="Kit", stats="atack=9")
-    preview = await upload("name,hp,size\nKit,20,S\nSæþór,22,L", "cp1252")
-    for words in ("Windows-1252", "column “size”", "1 new and 1 replaced", "wounds", "item.Rope"):
+    preview = await upload("name,hp,build\nKit,20,S\nSæþór,22,L", "cp1252")
+    for words in ("Windows-1252", "column “build”", "1 new and 1 replaced", "wounds", "item.Rope"):
         assert words in preview
     again = await club.press(ana, typo, "Back to what I typed")
     assert filled_in(again)["stats"] == "atack=9"

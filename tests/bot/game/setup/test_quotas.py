@@ -1,7 +1,7 @@
 """The limits on fights and logs, which lose nothing."""
 
 from bot.config.settings import Settings
-from bot.game.common import game
+from bot.game.common import loaded as loaded_games
 from bot.game.log import sealing
 from bot.game.log.audit import Audit, faults
 from bot.game.times import DAY
@@ -20,7 +20,7 @@ async def test_a_member_and_a_server_can_start_only_so_many_fights(club):
 
 async def test_a_full_log_stops_its_fight_which_can_be_ended_and_verified(club, monkeypatch):
     gm = club.gm
-    monkeypatch.setattr(game, "MAX_ENTRIES", 7)
+    monkeypatch.setattr(loaded_games, "MAX_ENTRIES", 7)
     monkeypatch.setattr(sealing, "BATCH", 3)
     await club.duel()
     await club.do(gm, "gm settings", deadline="1d", missed="skip")

@@ -67,7 +67,7 @@ def test_a_row_refers_to_another_without_its_accents(file):
 
 
 def test_unknown_columns_and_other_code_pages_take_an_option(file):
-    file.write_bytes("name,size,hp\nИван,Small,7".encode("cp1251"))
+    file.write_bytes("name,build,hp\nИван,Small,7".encode("cp1251"))
     with pytest.raises(RuleError, match="--skip-unknown"):
         run(file)
     assert "Windows-1252" in run(file, "--skip-unknown").stderr

@@ -8,6 +8,7 @@ from rules.grid.sight import in_view, sees
 from rules.map_view import view_map
 from rules.model.actions import Act, Add, LayMap, Modify, SetHp
 from rules.rulebook.loading import load
+from rules.systems import get_system
 from rules.view import PUBLIC
 from tests.rules.engine.map.test_on_a_map import arena, buttons, refusal, struck
 from tests.rules.play import told
@@ -98,3 +99,8 @@ def test_a_rulebook_keeps_its_own_size_and_reach_and_may_say_how_large_one_is():
 def test_freeform_takes_only_a_square_as_a_size():
     game = arena("freeform", "Vex a1, Ogre a3", Vex="size=3", Ogre="size=3x3")
     assert (game["Vex"].size, game["Ogre"].size) == (1, 3)
+
+
+@pytest.mark.parametrize(("typed", "side"), [("S", 1), ("m", 1), ("L", 2), ("H", 3), ("G", 4)])
+def test_a_size_can_be_a_letter(typed, side):
+    assert get_system("delta").sheet_model.parse({"size": typed}).size == side
