@@ -11,7 +11,6 @@ from icepool import Die, d
 
 from rules.analysis import staging
 from rules.analysis.enumeration import aimed
-from rules.rulebook.odds.actions import action_odds
 from rules.systems import get_system
 from rules.text.stats import parse_stats
 from tests.benchmarks.odds import MOST_SECONDS, cache_clearers, timed
@@ -82,12 +81,9 @@ SHEETS = {"d20": (CASTER, D20_TARGET, "edge=advantage"), "percentile": ("", "mel
 def ours(book, fight, act):
     action = book.actions[act.verb]
     use = aimed(fight, act)
-    inputs = use.ability.inputs(use)
     return {
         damage + healing if hit or not action.strikes else MISS: chance
-        for (hit, damage, healing), chance in action_odds(
-            action, inputs, book.tables
-        ).chances.items()
+        for (hit, damage, healing), chance in use.ability.chances(use).chances.items()
     }
 
 
